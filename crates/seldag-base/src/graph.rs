@@ -1,0 +1,121 @@
+//! A snapshot of a control-flow graph, which the analyses of IR and of machine code share. Linear in the edges.
+
+use std::marker::PhantomData;
+
+use crate::{BitSet, Index, IndexVec};
+
+/// One list of `T` for each index, all in one buffer.
+#[derive(Clone, Debug)]
+pub struct Lists<I, T> {
+    starts: Vec<u32>,
+    items: Vec<T>,
+    index: PhantomData<fn(I)>,
+}
+
+impl<I: Index, T: Copy> Lists<I, T> {
+    /// Groups `pairs` by their key, which is below `keys`. Each list keeps the order of `pairs`.
+    pub fn group(keys: usize, pairs: &[(I, T)]) -> Self {
+        let mut starts = vec![0u32; keys + 2];
+        for (key, _) in pairs {
+            starts[key.index() + 2] += 1;
+        }
+        for key in 2..starts.len() {
+            starts[key] += starts[key - 1];
+        }
+        let mut items: Vec<T> = pairs.iter().map(|&(_, item)| item).collect();
+        for &(key, item) in pairs {
+            let next = &mut starts[key.index() + 1];
+            items[*next as usize] = item;
+            *next += 1;
+        }
+        Self { starts, items, index: PhantomData }
+    }
+}
+
+impl<I: Index, T> std::ops::Index<I> for Lists<I, T> {
+    type Output = [T];
+
+    #[inline]
+    fn index(&self, key: I) -> &[T] {
+        &self.items[self.starts[key.index()] as usize..self.starts[key.index() + 1] as usize]
+    }
+}
+
+/// The edges between the blocks that the entry reaches, and an order to visit those blocks in.
+#[derive(Clone, Debug)]
+pub struct Cfg<B: Index> {
+    successors: Lists<B, B>,
+    predecessors: Lists<B, B>,
+    order: Vec<B>,
+    positions: IndexVec<B, u32>,
+}
+
+impl<B: Index> Cfg<B> {
+    const UNREACHABLE: u32 = u32::MAX;
+
+    /// Walks a graph of `blocks` blocks from `entry`. Parallel edges stay parallel.
+    pub fn new<Edges: IntoIterator<Item = B>>(blocks: usize, entry: B, successors_of: impl Fn(B) -> Edges) -> Self {
+        let mut edges = Vec::with_capacity(2 * blocks);
+        for block in (0..blocks).map(B::new) {
+            edges.extend(successors_of(block).into_iter().map(|successor| (block, successor)));
+        }
+        let successors = Lists::group(blocks, &edges);
+        let order = reverse_postorder(blocks, entry, &successors);
+        let mut positions = IndexVec::filled(Self::UNREACHABLE, blocks);
+        for (position, &block) in order.iter().enumerate() {
+            positions[block] = position as u32;
+        }
+        edges.retain_mut(|edge| {
+            *edge = (edge.1, edge.0);
+            positions[edge.1] != Self::UNREACHABLE
+        });
+        Self { successors, predecessors: Lists::group(blocks, &edges), order, positions }
+    }
+
+    /// How many blocks there are, reachable or not.
+    pub fn block_count(&self) -> usize {
+        self.positions.len()
+    }
+
+    pub fn successors(&self, block: B) -> &[B] {
+        &self.successors[block]
+    }
+
+    /// The reachable predecessors.
+    pub fn predecessors(&self, block: B) -> &[B] {
+        &self.predecessors[block]
+    }
+
+    /// The reachable blocks, each after its dominators. A block's first successor tends to follow it.
+    pub fn reverse_postorder(&self) -> &[B] {
+        &self.order
+    }
+
+    /// Where a reachable `block` stands in the reverse postorder.
+    pub fn position(&self, block: B) -> usize {
+        self.positions[block] as usize
+    }
+
+    pub fn is_reachable(&self, block: B) -> bool {
+        self.positions[block] != Self::UNREACHABLE
+    }
+}
+
+fn reverse_postorder<B: Index>(blocks: usize, entry: B, successors: &Lists<B, B>) -> Vec<B> {
+    let mut order = Vec::with_capacity(blocks);
+    let mut seen = BitSet::new(blocks);
+    let mut stack = vec![(entry, successors[entry].iter())];
+    seen.insert(entry);
+    while let Some((block, remaining)) = stack.last_mut() {
+        match remaining.next_back() {
+            Some(&next) if seen.insert(next) => stack.push((next, successors[next].iter())),
+            Some(_) => {}
+            None => {
+                order.push(*block);
+                stack.pop();
+            }
+        }
+    }
+    order.reverse();
+    order
+}

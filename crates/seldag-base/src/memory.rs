@@ -1,0 +1,219 @@
+//! What is known about a memory access, and whether two accesses can touch the same byte.
+//!
+//! A [`MemRef`] travels with its load or store from the IR to the packetizer. A query costs a few comparisons,
+//! plus a walk up the type tree where both accesses carry a type.
+
+use crate::IndexVec;
+
+/// A power of two, in bytes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Align(u8);
+
+impl Align {
+    pub const BYTE: Self = Self(0);
+
+    /// The greatest power of two that divides `bytes`.
+    pub const fn of(bytes: u64) -> Self {
+        Self((bytes | 1 << 32).trailing_zeros() as u8)
+    }
+
+    pub const fn bytes(self) -> u64 {
+        1 << self.0
+    }
+
+    pub const fn log2(self) -> u32 {
+        self.0 as u32
+    }
+
+    /// The alignment `offset` bytes past an address with this one.
+    pub const fn at_offset(self, offset: i64) -> Self {
+        Self::of(self.bytes() | offset as u64)
+    }
+
+    pub const fn round_up(self, size: u64) -> u64 {
+        size.next_multiple_of(self.bytes())
+    }
+}
+
+/// How an access is ordered against other threads.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Ordering {
+    #[default]
+    NotAtomic,
+    Unordered,
+    Monotonic,
+    Acquire,
+    Release,
+    AcquireRelease,
+    SequentiallyConsistent,
+}
+
+/// The object that an address points into. Numbers only tell objects of one kind apart.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Base {
+    Unknown,
+    /// Whatever this IR value points into. Offsets from it compare only while the value stays the same, so never
+    /// from one trip of a loop to the next.
+    Pointer(u32),
+    /// The object of a `noalias` parameter.
+    Restricted(u32),
+    Global(u32),
+    /// A stack slot whose address other pointers may hold.
+    Stack(u32),
+    /// A stack slot that only accesses with this same base touch, such as a spill slot. Calls leave it alone.
+    Private(u32),
+    /// The arguments of the next call, counted from the stack pointer.
+    Outgoing,
+    /// Memory that nothing writes while the function runs.
+    Constant,
+}
+
+crate::index! {
+    /// A scalar or struct type in the tree of type-based alias analysis.
+    pub struct TypeNode = "type";
+}
+
+crate::index! {
+    /// The meaning of a `!tbaa` attachment.
+    pub struct TypeTag = "tbaa";
+}
+
+crate::index! {
+    /// The meaning of an `!alias.scope` or `!noalias` attachment.
+    pub struct ScopeList = "scopes";
+}
+
+/// A struct's fields by rising offset. A scalar has its parent as its one field, and a root has none.
+#[derive(Clone, Debug, Default)]
+pub struct TypeNodeData {
+    pub fields: Vec<(u64, TypeNode)>,
+}
+
+/// An access of the scalar type `access`, `offset` bytes into an object of type `base`.
+#[derive(Clone, Copy, Debug)]
+pub struct TypeTagData {
+    pub base: TypeNode,
+    pub access: TypeNode,
+    pub offset: u64,
+}
+
+/// A module's aliasing metadata. A field's type has a lower index than the type that holds it.
+#[derive(Clone, Debug, Default)]
+pub struct AliasTables {
+    pub types: IndexVec<TypeNode, TypeNodeData>,
+    pub tags: IndexVec<TypeTag, TypeTagData>,
+    /// Each scope as its domain's number and its own.
+    pub scope_lists: IndexVec<ScopeList, Vec<(u32, u32)>>,
+}
+
+/// One access to memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct MemRef {
+    pub base: Base,
+    /// Bytes from the base, if that is a constant.
+    pub offset: Option<i32>,
+    pub size: u32,
+    pub align: Align,
+    pub is_volatile: bool,
+    /// Reading cannot fault, wherever in the function the address is available.
+    pub is_dereferenceable: bool,
+    pub ordering: Ordering,
+    pub tag: Option<TypeTag>,
+    pub scopes: Option<ScopeList>,
+    pub disjoint_scopes: Option<ScopeList>,
+}
+
+impl MemRef {
+    /// A plain access.
+    pub const fn new(base: Base, offset: Option<i32>, size: u32, align: Align) -> Self {
+        Self {
+            base,
+            offset,
+            size,
+            align,
+            is_volatile: false,
+            is_dereferenceable: false,
+            ordering: Ordering::NotAtomic,
+            tag: None,
+            scopes: None,
+            disjoint_scopes: None,
+        }
+    }
+
+    /// The `size` bytes of this access that start `offset` bytes in.
+    pub fn part(self, offset: u32, size: u32) -> Self {
+        let from_base = self.offset.and_then(|start| start.checked_add_unsigned(offset));
+        Self { offset: from_base, size, align: self.align.at_offset(offset.into()), ..self }
+    }
+
+    /// Whether the access must happen exactly once, and in order with others like it.
+    pub fn is_ordered(&self) -> bool {
+        self.is_volatile || self.ordering != Ordering::NotAtomic
+    }
+
+    /// Whether a write through one of the two can change a byte of the other.
+    pub fn may_alias(&self, other: &Self, tables: &AliasTables) -> bool {
+        if self.base == other.base && !matches!(self.base, Base::Unknown | Base::Constant) {
+            if let (Some(first), Some(second)) = (self.offset, other.offset) {
+                let distance = i64::from(second) - i64::from(first);
+                return distance < self.size.into() && -distance < other.size.into();
+            }
+        } else if are_distinct_objects(self.base, other.base) {
+            return false;
+        }
+        self.tag.zip(other.tag).is_none_or(|(first, second)| tables.types_may_alias(first, second))
+            && !tables.excludes(self.scopes, other.disjoint_scopes)
+            && !tables.excludes(other.scopes, self.disjoint_scopes)
+    }
+}
+
+impl std::fmt::Display for MemRef {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        if self.is_volatile {
+            out.write_str("volatile ")?;
+        }
+        if self.ordering != Ordering::NotAtomic {
+            write!(out, "{:?} ", self.ordering)?;
+        }
+        write!(out, "{} bytes at {:?}", self.size, self.base)?;
+        if let Some(offset) = self.offset {
+            write!(out, "{offset:+}")?;
+        }
+        write!(out, ", align {}", self.align.bytes())
+    }
+}
+
+fn are_distinct_objects(first: Base, second: Base) -> bool {
+    let is_unreachable = |base| matches!(base, Base::Private(_) | Base::Outgoing | Base::Constant);
+    let is_identified = |base| matches!(base, Base::Restricted(_) | Base::Global(_) | Base::Stack(_));
+    is_unreachable(first) || is_unreachable(second) || (is_identified(first) && is_identified(second))
+}
+
+impl AliasTables {
+    fn types_may_alias(&self, first: TypeTag, second: TypeTag) -> bool {
+        let (first, second) = (self.tags[first], self.tags[second]);
+        let offset_in = |outer, inner: TypeTagData| self.path(outer).find(|&(node, _)| node == inner.base);
+        match (offset_in(first, second), offset_in(second, first)) {
+            (Some((_, offset)), _) => offset == second.offset || second.base == second.access,
+            (_, Some((_, offset))) => offset == first.offset || first.base == first.access,
+            // Trees of different languages say nothing about each other.
+            (None, None) => self.path(first).last().map(|root| root.0) != self.path(second).last().map(|root| root.0),
+        }
+    }
+
+    /// The types that hold the accessed scalar, from the outermost struct to the root, with the offset into each.
+    fn path(&self, tag: TypeTagData) -> impl Iterator<Item = (TypeNode, u64)> {
+        std::iter::successors(Some((tag.base, tag.offset)), |&(node, offset)| {
+            let fields = &self.types[node].fields;
+            let &(start, field) = fields[..fields.partition_point(|field| field.0 <= offset)].last()?;
+            Some((field, offset - start))
+        })
+    }
+
+    /// Whether, in some domain, every scope in `scopes` is among `disjoint`.
+    fn excludes(&self, scopes: Option<ScopeList>, disjoint: Option<ScopeList>) -> bool {
+        let Some((scopes, disjoint)) = scopes.zip(disjoint) else { return false };
+        let (scopes, disjoint) = (&self.scope_lists[scopes], &self.scope_lists[disjoint]);
+        scopes.iter().any(|&(domain, _)| scopes.iter().all(|scope| scope.0 != domain || disjoint.contains(scope)))
+    }
+}

@@ -1,0 +1,1 @@
+//! The SelectionDAG of seldag: building, combining, legalization and selection.

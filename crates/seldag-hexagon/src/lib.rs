@@ -1,0 +1,1 @@
+//! The Hexagon target of seldag.

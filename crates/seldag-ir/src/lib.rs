@@ -1,0 +1,1 @@
+//! LLVM IR for seldag: data model, readers, verifier and printer.

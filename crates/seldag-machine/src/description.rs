@@ -1,0 +1,115 @@
+//! What the shared passes know about each opcode: one row of a static table.
+
+use crate::{RegisterClass, RegisterFile, Units};
+
+/// A generic opcode, or a row of [`Tables::instructions`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Opcode(u16);
+
+bitflags::bitflags! {
+    /// What an instruction does besides computing its definitions from its operands.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub struct Properties: u16 {
+        const LOADS = 1 << 0;
+        const STORES = 1 << 1;
+        /// Has an effect that nothing here describes. It is never removed, and never passes an access or a call.
+        const SIDE_EFFECTS = 1 << 2;
+        /// Clobbers every register that is neither callee-saved nor reserved.
+        const CALL = 1 << 3;
+        /// Goes to a successor of its block.
+        const BRANCH = 1 << 4;
+        /// Leaves the function: a return or a tail call. The epilogue goes before it.
+        const RETURN = 1 << 5;
+        /// Acts only if a condition holds, and otherwise lets the next instruction run.
+        const CONDITIONAL = 1 << 6;
+        /// Cheaper to repeat than to reload, provided that it reads no allocatable register.
+        const REMATERIALIZABLE = 1 << 7;
+        /// Its first two uses may be exchanged.
+        const COMMUTATIVE = 1 << 8;
+    }
+}
+
+/// One opcode.
+///
+/// An instruction lists its definitions, then its other operands. It may add register operands of its own to
+/// either list, as a call does for arguments and results.
+#[derive(Clone, Copy, Debug)]
+pub struct Description {
+    pub name: &'static str,
+    /// The class of each definition.
+    pub results: &'static [RegisterClass],
+    /// Operands that must get one register: a definition's position, and a position among the other operands.
+    pub ties: &'static [(u8, u8)],
+    pub properties: Properties,
+    /// Cycles until a dependent instruction can issue without a stall.
+    pub latency: u8,
+    /// Registers that no operand names.
+    pub implicit_uses: Units,
+    pub implicit_definitions: Units,
+}
+
+impl Description {
+    /// A row with no results and no implicit registers, to be completed with `..`.
+    pub const fn new(name: &'static str, properties: Properties) -> Self {
+        let (implicit_uses, implicit_definitions) = (Units::NONE, Units::NONE);
+        Self { name, results: &[], ties: &[], properties, latency: 1, implicit_uses, implicit_definitions }
+    }
+
+    /// Whether it stands among the instructions that end a block.
+    #[inline]
+    pub fn is_terminator(&self) -> bool {
+        self.properties.intersects(Properties::BRANCH | Properties::RETURN)
+    }
+}
+
+macro_rules! generic_opcodes {
+    ($($(#[$documentation:meta])* $name:ident = $number:literal, $properties:expr;)*) => {
+        impl Opcode {
+            $($(#[$documentation])* pub const $name: Self = Self($number);)*
+        }
+        const GENERIC: &[Description] = &[$(Description::new(stringify!($name), $properties)),*];
+    };
+}
+
+generic_opcodes! {
+    /// `result = PHI value, block, value, block, ...`, with each predecessor once. Phis open their block.
+    PHI = 0, Properties::empty();
+    /// `result = COPY source`. The classes differ only if the target can move between them.
+    COPY = 1, Properties::empty();
+    /// `result = PAIR low, high`.
+    PAIR = 2, Properties::empty();
+    /// `result = UNDEFINED`: any bits will do, and each use may see different ones.
+    UNDEFINED = 3, Properties::REMATERIALIZABLE;
+    /// `LABEL address`: defines the address's label at this point of the code.
+    LABEL = 4, Properties::SIDE_EFFECTS;
+}
+
+impl Opcode {
+    /// The opcode of row `row` of the target's table.
+    pub const fn target(row: usize) -> Self {
+        Self((GENERIC.len() + row) as u16)
+    }
+
+    /// The row in the target's table, unless the opcode is generic.
+    #[inline]
+    pub const fn row(self) -> Option<usize> {
+        (self.0 as usize).checked_sub(GENERIC.len())
+    }
+}
+
+/// A target's registers and instructions.
+#[derive(Debug)]
+pub struct Tables {
+    pub registers: RegisterFile,
+    pub instructions: &'static [Description],
+}
+
+impl Tables {
+    #[inline]
+    pub fn describe(&self, opcode: Opcode) -> &'static Description {
+        match opcode.row() {
+            Some(row) => &self.instructions[row],
+            None => &GENERIC[usize::from(opcode.0)],
+        }
+    }
+}

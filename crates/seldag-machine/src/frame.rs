@@ -1,0 +1,52 @@
+//! What a function keeps on the stack.
+
+use seldag_base::{Align, IndexVec};
+
+seldag_base::index! {
+    /// An object in the stack frame.
+    pub struct Slot = "slot";
+}
+
+/// Who decides where a slot lies.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SlotKind {
+    /// An `alloca` or a temporary.
+    Local,
+    Spill,
+    /// This many bytes into the arguments that the caller left on the stack.
+    Incoming(u32),
+    /// The saved argument registers of a variadic function: see [`Frame::first_variadic_register`].
+    VariadicRegisters,
+    /// The first byte above the outgoing arguments. It moves with the stack pointer, so it is the address of the
+    /// newest dynamic `alloca`.
+    DynamicArea,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct SlotData {
+    pub kind: SlotKind,
+    pub size: u64,
+    pub align: Align,
+}
+
+/// The needs that selection and allocation record, and that frame layout meets.
+#[derive(Clone, Debug, Default)]
+pub struct Frame {
+    pub slots: IndexVec<Slot, SlotData>,
+    /// The most bytes that any call passes on the stack. They lie at the stack pointer, which stays put around calls.
+    pub outgoing_bytes: u32,
+    /// The body moves the stack pointer, by multiples of the stack's alignment.
+    pub has_dynamic_objects: bool,
+    /// The body or the user needs the frame pointer and the return address in their usual places.
+    pub keeps_frame_pointer: bool,
+    /// A callee such as `setjmp` may return twice, so a spill slot must not be reused for another value.
+    pub calls_returns_twice: bool,
+    /// The prologue saves the argument registers from this one on, counted from zero.
+    pub first_variadic_register: Option<u8>,
+}
+
+impl Frame {
+    pub fn add_slot(&mut self, kind: SlotKind, size: u64, align: Align) -> Slot {
+        self.slots.push(SlotData { kind, size, align })
+    }
+}

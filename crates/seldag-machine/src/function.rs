@@ -1,0 +1,269 @@
+//! A function of machine instructions: an arena, with each block a linked list through it.
+//!
+//! Inserting, moving and removing an instruction take constant time. Until blocks are laid out, control never
+//! falls through: a block ends in an unconditional terminator, or has no successors.
+
+use rustc_hash::FxHashMap;
+use seldag_base::{Align, Cfg, IndexVec, MemRef};
+use seldag_emit::{Address, Label};
+use smallvec::SmallVec;
+
+use crate::{
+    AddressId, Constraint, Description, Frame, Instruction, InstructionData, MemRefId, Operand, RegisterClass, Tables,
+    VirtualRegister,
+};
+
+seldag_base::index! {
+    /// A basic block of machine code.
+    pub struct Block = "bb";
+}
+
+/// The share of a block's runs that take an edge, from 0 to 1.
+pub type Probability = f32;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Edge {
+    pub to: Block,
+    pub probability: Probability,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct BlockData {
+    /// Each successor once.
+    pub successors: SmallVec<[Edge; 2]>,
+    /// The number by which a `blockaddress` names this block. Edges from a computed goto to it cannot be split.
+    pub address_taken: Option<u32>,
+    /// The jump table through which the block's indirect branch goes.
+    pub jump_table: Option<Label>,
+    first: Option<Instruction>,
+    last: Option<Instruction>,
+}
+
+/// What a label of the function stands for.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Data {
+    /// The place of a `LABEL` instruction.
+    Code,
+    /// An entry of the constant pool.
+    Constant { bytes: Vec<u8>, align: Align },
+    /// The addresses of blocks; if `is_relative`, their 32-bit distances from the table.
+    JumpTable { targets: Vec<Block>, is_relative: bool },
+}
+
+/// What the passes should favour.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Goal {
+    /// `-O0` or `optnone`.
+    CompileTime,
+    #[default]
+    Speed,
+    /// `optsize` or `minsize`.
+    Size,
+}
+
+/// A place between instructions.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Position {
+    Start(Block),
+    Before(Instruction),
+    After(Instruction),
+    End(Block),
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Links {
+    block: Option<Block>,
+    previous: Option<Instruction>,
+    next: Option<Instruction>,
+}
+
+/// A function from selection to emission.
+#[derive(Clone, Debug)]
+pub struct Function {
+    pub tables: &'static Tables,
+    pub goal: Goal,
+    pub blocks: IndexVec<Block, BlockData>,
+    /// The blocks in use, in the order of emission. The entry is first and has no predecessors.
+    pub layout: Vec<Block>,
+    pub classes: IndexVec<VirtualRegister, RegisterClass>,
+    pub addresses: IndexVec<AddressId, Address>,
+    pub accesses: IndexVec<MemRefId, MemRef>,
+    pub labels: IndexVec<Label, Data>,
+    pub frame: Frame,
+    instructions: IndexVec<Instruction, InstructionData>,
+    links: IndexVec<Instruction, Links>,
+    address_ids: FxHashMap<Address, AddressId>,
+}
+
+impl Function {
+    /// A function with no blocks.
+    pub fn new(tables: &'static Tables, goal: Goal) -> Self {
+        Self {
+            tables,
+            goal,
+            blocks: IndexVec::new(),
+            layout: Vec::new(),
+            classes: IndexVec::new(),
+            addresses: IndexVec::new(),
+            accesses: IndexVec::new(),
+            labels: IndexVec::new(),
+            frame: Frame::default(),
+            instructions: IndexVec::new(),
+            links: IndexVec::new(),
+            address_ids: FxHashMap::default(),
+        }
+    }
+
+    /// Makes room for `count` more instructions.
+    pub fn reserve(&mut self, count: usize) {
+        self.instructions.reserve(count);
+        self.links.reserve(count);
+    }
+
+    /// A new empty block, at the end of the layout.
+    pub fn add_block(&mut self) -> Block {
+        let block = self.blocks.push(BlockData::default());
+        self.layout.push(block);
+        block
+    }
+
+    pub fn entry(&self) -> Block {
+        self.layout[0]
+    }
+
+    pub fn cfg(&self) -> Cfg<Block> {
+        Cfg::new(self.blocks.len(), self.entry(), |block| self.successors(block))
+    }
+
+    pub fn successors(&self, block: Block) -> impl Iterator<Item = Block> {
+        self.blocks[block].successors.iter().map(|edge| edge.to)
+    }
+
+    pub fn add_register(&mut self, class: RegisterClass) -> VirtualRegister {
+        self.classes.push(class)
+    }
+
+    pub fn address_id(&mut self, address: Address) -> AddressId {
+        *self.address_ids.entry(address).or_insert_with_key(|address| self.addresses.push(address.clone()))
+    }
+
+    #[inline]
+    pub fn describe(&self, instruction: Instruction) -> &'static Description {
+        self.tables.describe(self[instruction].opcode)
+    }
+
+    pub fn access(&self, instruction: Instruction) -> Option<&MemRef> {
+        self[instruction].access.map(|access| &self.accesses[access])
+    }
+
+    /// One more than the highest instruction index, for sizing side tables.
+    pub fn instruction_count(&self) -> usize {
+        self.instructions.len()
+    }
+
+    /// The block that holds `instruction`, unless it was removed.
+    #[inline]
+    pub fn block_of(&self, instruction: Instruction) -> Option<Block> {
+        self.links[instruction].block
+    }
+
+    #[inline]
+    pub fn first(&self, block: Block) -> Option<Instruction> {
+        self.blocks[block].first
+    }
+
+    #[inline]
+    pub fn last(&self, block: Block) -> Option<Instruction> {
+        self.blocks[block].last
+    }
+
+    #[inline]
+    pub fn next(&self, instruction: Instruction) -> Option<Instruction> {
+        self.links[instruction].next
+    }
+
+    #[inline]
+    pub fn previous(&self, instruction: Instruction) -> Option<Instruction> {
+        self.links[instruction].previous
+    }
+
+    pub fn instructions(&self, block: Block) -> impl Iterator<Item = Instruction> {
+        std::iter::successors(self.first(block), |&instruction| self.next(instruction))
+    }
+
+    pub fn instructions_backwards(&self, block: Block) -> impl Iterator<Item = Instruction> {
+        std::iter::successors(self.last(block), |&instruction| self.previous(instruction))
+    }
+
+    /// The place just before the terminators of `block`.
+    pub fn before_terminators(&self, block: Block) -> Position {
+        let terminators = self.instructions_backwards(block).take_while(|&last| self.describe(last).is_terminator());
+        terminators.last().map_or(Position::End(block), Position::Before)
+    }
+
+    /// Adds an instruction, and marks the uses that its description ties.
+    pub fn insert(&mut self, position: Position, mut data: InstructionData) -> Instruction {
+        for &(definition, tied) in self.tables.describe(data.opcode).ties {
+            if let Operand::Register(operand) = &mut data.uses_mut()[usize::from(tied)] {
+                operand.constraint = Constraint::Tied(definition);
+            }
+        }
+        let instruction = self.instructions.push(data);
+        self.links.push(Links { block: None, previous: None, next: None });
+        self.link(instruction, position);
+        instruction
+    }
+
+    /// Moves an instruction, or brings a removed one back.
+    pub fn move_to(&mut self, instruction: Instruction, position: Position) {
+        self.remove(instruction);
+        self.link(instruction, position);
+    }
+
+    /// Takes an instruction out of its block. Its data stays readable.
+    pub fn remove(&mut self, instruction: Instruction) {
+        let Links { block: Some(block), previous, next } = self.links[instruction] else { return };
+        self.join(block, previous, next);
+        self.links[instruction].block = None;
+    }
+
+    fn link(&mut self, instruction: Instruction, position: Position) {
+        let block_of = |neighbour| self.block_of(neighbour).expect("a position is beside an instruction in a block");
+        let (block, previous, next) = match position {
+            Position::Start(block) => (block, None, self.first(block)),
+            Position::Before(next) => (block_of(next), self.previous(next), Some(next)),
+            Position::After(previous) => (block_of(previous), Some(previous), self.next(previous)),
+            Position::End(block) => (block, self.last(block), None),
+        };
+        self.links[instruction].block = Some(block);
+        self.join(block, previous, Some(instruction));
+        self.join(block, Some(instruction), next);
+    }
+
+    fn join(&mut self, block: Block, previous: Option<Instruction>, next: Option<Instruction>) {
+        match previous {
+            Some(previous) => self.links[previous].next = next,
+            None => self.blocks[block].first = next,
+        }
+        match next {
+            Some(next) => self.links[next].previous = previous,
+            None => self.blocks[block].last = previous,
+        }
+    }
+}
+
+impl std::ops::Index<Instruction> for Function {
+    type Output = InstructionData;
+
+    #[inline]
+    fn index(&self, instruction: Instruction) -> &InstructionData {
+        &self.instructions[instruction]
+    }
+}
+
+impl std::ops::IndexMut<Instruction> for Function {
+    #[inline]
+    fn index_mut(&mut self, instruction: Instruction) -> &mut InstructionData {
+        &mut self.instructions[instruction]
+    }
+}

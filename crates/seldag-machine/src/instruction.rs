@@ -1,0 +1,147 @@
+//! One machine instruction and its operands.
+
+use smallvec::SmallVec;
+
+use crate::{Block, Half, Opcode, PhysicalRegister, Register, Slot, VirtualRegister};
+
+seldag_base::index! {
+    /// An instruction of a [`Function`](crate::Function). It keeps its index when it moves.
+    pub struct Instruction = "i";
+}
+
+seldag_base::index! {
+    /// A row of [`Function::addresses`](crate::Function::addresses). Equal addresses share a row.
+    pub struct AddressId = "address";
+}
+
+seldag_base::index! {
+    /// A row of [`Function::accesses`](crate::Function::accesses).
+    pub struct MemRefId = "access";
+}
+
+seldag_base::index! {
+    /// The number of the IR instruction that something was made from. Line tables are derived from it.
+    pub struct Origin = "ir";
+}
+
+/// What the allocator must respect besides an operand's class.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Constraint {
+    #[default]
+    None,
+    /// This use gets the register of the definition at that position.
+    Tied(u8),
+    /// This definition is written before the uses are read, so it shares a register with none of them.
+    EarlyClobber,
+}
+
+/// A register as an operand. Only a use of a virtual pair names a half: definitions are whole.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct RegisterOperand {
+    pub register: Register,
+    pub half: Option<Half>,
+    pub constraint: Constraint,
+}
+
+/// Something that an instruction defines or reads.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Operand {
+    Register(RegisterOperand),
+    /// In its natural unit (an offset counts bytes), however the encoding scales or extends it.
+    Immediate(i64),
+    Block(Block),
+    Address(AddressId),
+    /// Stands for a base register until the frame is laid out. The next operand is an immediate offset into it.
+    Slot(Slot),
+}
+
+impl Operand {
+    /// A use of one half of a pair.
+    pub fn half(pair: VirtualRegister, half: Half) -> Self {
+        Self::Register(RegisterOperand { register: pair.into(), half: Some(half), constraint: Constraint::None })
+    }
+
+    #[inline]
+    pub fn register(&self) -> Option<Register> {
+        if let Self::Register(operand) = self { Some(operand.register) } else { None }
+    }
+
+    #[inline]
+    pub fn physical_register(&self) -> Option<PhysicalRegister> {
+        self.register()?.as_physical()
+    }
+
+    /// The virtual register that this names, in whole or in half.
+    #[inline]
+    pub fn virtual_register(&self) -> Option<VirtualRegister> {
+        self.register()?.as_virtual()
+    }
+
+    #[inline]
+    pub fn immediate(&self) -> Option<i64> {
+        if let Self::Immediate(value) = *self { Some(value) } else { None }
+    }
+
+    #[inline]
+    pub fn block(&self) -> Option<Block> {
+        if let Self::Block(block) = *self { Some(block) } else { None }
+    }
+}
+
+impl From<Register> for Operand {
+    #[inline]
+    fn from(register: Register) -> Self {
+        Self::Register(RegisterOperand { register, half: None, constraint: Constraint::None })
+    }
+}
+
+impl From<PhysicalRegister> for Operand {
+    #[inline]
+    fn from(register: PhysicalRegister) -> Self {
+        Register::from(register).into()
+    }
+}
+
+impl From<VirtualRegister> for Operand {
+    #[inline]
+    fn from(register: VirtualRegister) -> Self {
+        Register::from(register).into()
+    }
+}
+
+/// An opcode with its operands.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct InstructionData {
+    pub opcode: Opcode,
+    /// How many of the operands, from the first, are definitions.
+    pub definition_count: u16,
+    /// What it loads or stores. An access without one may touch anything, and keeps its order.
+    pub access: Option<MemRefId>,
+    pub origin: Option<Origin>,
+    pub operands: SmallVec<[Operand; 4]>,
+}
+
+impl InstructionData {
+    #[inline]
+    pub fn new(opcode: Opcode, definitions: &[Operand], uses: &[Operand]) -> Self {
+        let mut operands = SmallVec::from_slice(definitions);
+        operands.extend_from_slice(uses);
+        Self { opcode, definition_count: definitions.len() as u16, access: None, origin: None, operands }
+    }
+
+    #[inline]
+    pub fn definitions(&self) -> &[Operand] {
+        &self.operands[..self.definition_count.into()]
+    }
+
+    /// Every operand that is not a definition.
+    #[inline]
+    pub fn uses(&self) -> &[Operand] {
+        &self.operands[self.definition_count.into()..]
+    }
+
+    #[inline]
+    pub fn uses_mut(&mut self) -> &mut [Operand] {
+        &mut self.operands[self.definition_count.into()..]
+    }
+}

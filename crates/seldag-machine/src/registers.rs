@@ -1,0 +1,184 @@
+//! Registers, and the static table in which a target describes its own.
+//!
+//! Registers overlap only as pairs and their halves. Each register covers a set of *units*, so two registers
+//! conflict exactly when their units meet, which is one `and`.
+
+use std::fmt;
+use std::ops::{BitAnd, BitOr, BitOrAssign, Not};
+
+/// A row of [`RegisterFile::registers`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct PhysicalRegister(pub u16);
+
+seldag_base::index! {
+    /// A value that has no register yet.
+    pub struct VirtualRegister = "%";
+}
+
+/// A row of [`RegisterFile::classes`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct RegisterClass(pub u8);
+
+/// A physical or a virtual register, in four bytes.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Register(u32);
+
+impl Register {
+    const FIRST_VIRTUAL: u32 = 1 << u16::BITS;
+
+    #[inline]
+    pub fn as_physical(self) -> Option<PhysicalRegister> {
+        u16::try_from(self.0).ok().map(PhysicalRegister)
+    }
+
+    #[inline]
+    pub fn as_virtual(self) -> Option<VirtualRegister> {
+        self.0.checked_sub(Self::FIRST_VIRTUAL).map(|index| VirtualRegister::new(index as usize))
+    }
+}
+
+impl From<PhysicalRegister> for Register {
+    #[inline]
+    fn from(register: PhysicalRegister) -> Self {
+        Self(register.0.into())
+    }
+}
+
+impl From<VirtualRegister> for Register {
+    #[inline]
+    fn from(register: VirtualRegister) -> Self {
+        Self(register.index() as u32 + Self::FIRST_VIRTUAL)
+    }
+}
+
+impl fmt::Debug for Register {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.as_virtual() {
+            Some(register) => register.fmt(formatter),
+            None => write!(formatter, "${}", self.0),
+        }
+    }
+}
+
+/// One half of a pair.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Half {
+    Low,
+    High,
+}
+
+/// A set of register units. A target has at most 128.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Units(pub u128);
+
+impl Units {
+    pub const NONE: Self = Self(0);
+
+    /// `count` units in a row.
+    pub const fn range(first: u32, count: u32) -> Self {
+        Self(((1 << count) - 1) << first)
+    }
+
+    pub const fn union(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+
+    #[inline]
+    pub fn intersects(self, other: Self) -> bool {
+        self.0 & other.0 != 0
+    }
+
+    /// The numbers of the units, rising.
+    #[inline]
+    pub fn iter(self) -> impl Iterator<Item = usize> {
+        let nonzero = |bits: u128| (bits != 0).then_some(bits);
+        std::iter::successors(nonzero(self.0), move |bits| nonzero(bits & (bits - 1)))
+            .map(|bits| bits.trailing_zeros() as usize)
+    }
+}
+
+impl BitOr for Units {
+    type Output = Self;
+
+    fn bitor(self, other: Self) -> Self {
+        self.union(other)
+    }
+}
+
+impl BitOrAssign for Units {
+    fn bitor_assign(&mut self, other: Self) {
+        self.0 |= other.0;
+    }
+}
+
+impl BitAnd for Units {
+    type Output = Self;
+
+    fn bitand(self, other: Self) -> Self {
+        Self(self.0 & other.0)
+    }
+}
+
+impl Not for Units {
+    type Output = Self;
+
+    fn not(self) -> Self {
+        Self(!self.0)
+    }
+}
+
+/// One physical register.
+#[derive(Clone, Copy, Debug)]
+pub struct RegisterInfo {
+    /// As assembly text spells it.
+    pub name: &'static str,
+    pub class: RegisterClass,
+    /// Its number in an instruction word.
+    pub encoding: u8,
+    pub units: Units,
+    /// A pair's low and high half.
+    pub halves: Option<[PhysicalRegister; 2]>,
+}
+
+/// Registers that can stand in for each other.
+#[derive(Clone, Copy, Debug)]
+pub struct ClassInfo {
+    pub name: &'static str,
+    /// The registers that the allocator may hand out, best first.
+    pub order: &'static [PhysicalRegister],
+    /// The size and alignment of a spill slot.
+    pub bytes: u32,
+    /// For a class of pairs, the class of the halves.
+    pub half: Option<RegisterClass>,
+    /// For a class that has no loads and stores, the class to copy through.
+    pub spill_through: Option<RegisterClass>,
+}
+
+/// All of a target's registers.
+#[derive(Debug)]
+pub struct RegisterFile {
+    pub registers: &'static [RegisterInfo],
+    pub classes: &'static [ClassInfo],
+    /// What a call leaves alone, and so what a function must save before it writes there.
+    pub callee_saved: Units,
+    /// Never allocated and always live, such as the stack pointer.
+    pub reserved: Units,
+}
+
+impl std::ops::Index<PhysicalRegister> for RegisterFile {
+    type Output = RegisterInfo;
+
+    #[inline]
+    fn index(&self, register: PhysicalRegister) -> &RegisterInfo {
+        &self.registers[usize::from(register.0)]
+    }
+}
+
+impl std::ops::Index<RegisterClass> for RegisterFile {
+    type Output = ClassInfo;
+
+    #[inline]
+    fn index(&self, class: RegisterClass) -> &ClassInfo {
+        &self.classes[usize::from(class.0)]
+    }
+}

@@ -1,0 +1,1 @@
+//! A retargetable SelectionDAG code generator that stands in for llc.
