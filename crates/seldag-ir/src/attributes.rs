@@ -1,0 +1,139 @@
+//! What a function, a call, a parameter or a result promises or asks for.
+//!
+//! Only attributes that can change generated code are kept.
+
+use std::sync::Arc;
+
+use seldag_base::Align;
+
+use crate::Type;
+
+bitflags::bitflags! {
+    /// The attributes of a function or a call that need no argument.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+    pub struct FunctionFlags: u32 {
+        const NO_UNWIND = 1;
+        const NO_RETURN = 1 << 1;
+        const WILL_RETURN = 1 << 2;
+        const RETURNS_TWICE = 1 << 3;
+        const COLD = 1 << 4;
+        const HOT = 1 << 5;
+        const NAKED = 1 << 6;
+        const OPT_NONE = 1 << 7;
+        const OPT_SIZE = 1 << 8;
+        const MIN_SIZE = 1 << 9;
+        const UNWIND_TABLE = 1 << 10;
+        const NO_BUILTIN = 1 << 11;
+        const NO_MERGE = 1 << 12;
+        const NO_DUPLICATE = 1 << 13;
+        const CONVERGENT = 1 << 14;
+        const STRICT_FP = 1 << 15;
+        const NO_IMPLICIT_FLOAT = 1 << 16;
+        const NO_RED_ZONE = 1 << 17;
+        const NULL_POINTER_IS_VALID = 1 << 18;
+        const STACK_PROTECT = 1 << 19;
+        const STACK_PROTECT_STRONG = 1 << 20;
+        const STACK_PROTECT_REQUIRED = 1 << 21;
+        const SPECULATABLE = 1 << 22;
+        /// From `memory(...)`, like the next two.
+        const NEVER_READS = 1 << 23;
+        const NEVER_WRITES = 1 << 24;
+        /// It touches no memory that the module can name, except through its pointer arguments.
+        const ONLY_ARGUMENT_MEMORY = 1 << 25;
+    }
+}
+
+/// A `"key"="value"` attribute.
+pub type StringAttribute = (Box<str>, Box<str>);
+
+/// The attributes of a function.
+#[derive(Clone, Debug, Default)]
+pub struct FunctionAttributes {
+    pub flags: FunctionFlags,
+    /// From `alignstack`.
+    pub stack_align: Option<Align>,
+    /// Shared by the functions of one attribute group.
+    pub strings: Arc<Vec<StringAttribute>>,
+}
+
+impl FunctionAttributes {
+    /// The value of a string attribute such as `target-cpu`. It is empty if only the key is given.
+    pub fn string(&self, key: &str) -> Option<&str> {
+        self.strings.iter().rev().find(|attribute| &*attribute.0 == key).map(|attribute| &*attribute.1)
+    }
+}
+
+bitflags::bitflags! {
+    /// The attributes of a parameter, an argument or a result, without their own arguments.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+    pub struct ParameterFlags: u16 {
+        const SIGN_EXTEND = 1;
+        const ZERO_EXTEND = 1 << 1;
+        const IN_REGISTER = 1 << 2;
+        const NO_ALIAS = 1 << 3;
+        const NEST = 1 << 4;
+        const BY_VALUE = 1 << 5;
+        const STRUCT_RETURN = 1 << 6;
+        const RETURNED = 1 << 7;
+        const NON_NULL = 1 << 8;
+        const NO_UNDEF = 1 << 9;
+        /// From `readonly` or `readnone`.
+        const READ_ONLY = 1 << 10;
+        /// From `captures(none)`.
+        const NO_CAPTURE = 1 << 11;
+    }
+}
+
+/// The attributes of a parameter, an argument or a result.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct ParameterAttributes {
+    pub flags: ParameterFlags,
+    pub align: Option<Align>,
+    /// How many bytes can be read through the pointer.
+    pub dereferenceable: u32,
+    /// The type in `byval`, `sret`, `byref` or `elementtype`.
+    pub pointee: Option<Type>,
+}
+
+impl ParameterAttributes {
+    /// These attributes of an argument, with those that the callee declares for the parameter.
+    pub fn union(self, declared: Self) -> Self {
+        Self {
+            flags: self.flags | declared.flags,
+            align: self.align.or(declared.align),
+            dereferenceable: self.dereferenceable.max(declared.dereferenceable),
+            pointee: self.pointee.or(declared.pointee),
+        }
+    }
+}
+
+/// A calling convention, by LLVM's number for it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Convention(pub u16);
+
+impl Convention {
+    pub const C: Self = Self(0);
+    pub const FAST: Self = Self(8);
+    pub const COLD: Self = Self(9);
+    pub const GHC: Self = Self(10);
+    pub const PRESERVE_MOST: Self = Self(14);
+    pub const PRESERVE_ALL: Self = Self(15);
+    pub const SWIFT: Self = Self(16);
+    pub const FAST_TLS: Self = Self(17);
+    pub const TAIL: Self = Self(18);
+    pub const SWIFT_TAIL: Self = Self(20);
+    pub const PRESERVE_NONE: Self = Self(21);
+}
+
+/// What a call says about reusing its caller's frame.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum TailCall {
+    #[default]
+    Unmarked,
+    /// `tail`: the callee does not use the caller's stack objects.
+    Allowed,
+    /// `musttail`.
+    Required,
+    /// `notail`.
+    Forbidden,
+}

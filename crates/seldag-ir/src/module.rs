@@ -1,0 +1,227 @@
+//! A module: its functions, variables and aliases, and all that their bodies share.
+
+use rustc_hash::FxHashMap;
+use seldag_base::{AliasTables, Align, Diagnostic, IndexVec};
+
+use crate::{Body, Convention, FunctionAttributes, ParameterAttributes, Type, Types, Value, Values, keywords};
+
+seldag_base::index! {
+    /// A function, a variable, an alias or an ifunc. They are numbered in the order of the input.
+    pub struct Global = "@g";
+}
+
+seldag_base::index! {
+    /// A group of sections that the linker keeps or drops together.
+    pub struct Comdat = "comdat";
+}
+
+keywords! {
+    /// How the linker treats definitions of one name.
+    pub enum Linkage {
+        External = "external",
+        ExternWeak = "extern_weak",
+        Private = "private",
+        Internal = "internal",
+        AvailableExternally = "available_externally",
+        LinkOnce = "linkonce",
+        LinkOnceOdr = "linkonce_odr",
+        Weak = "weak",
+        WeakOdr = "weak_odr",
+        Common = "common",
+        Appending = "appending",
+    }
+}
+
+impl Linkage {
+    /// Whether no other module can name it.
+    pub fn is_local(self) -> bool {
+        matches!(self, Self::Private | Self::Internal)
+    }
+}
+
+keywords! {
+    /// Whether other shared objects can see or replace a symbol.
+    pub enum Visibility { Default = "default", Hidden = "hidden", Protected = "protected", }
+}
+
+keywords! {
+    /// Where the address of a global means nothing, so that it may share its bytes with another.
+    pub enum UnnamedAddress { Everywhere = "unnamed_addr", InModule = "local_unnamed_addr", }
+}
+
+keywords! {
+    /// How code finds a thread-local variable, from the most general way to the cheapest.
+    #[derive(PartialOrd, Ord)]
+    pub enum TlsModel {
+        GeneralDynamic = "generaldynamic",
+        LocalDynamic = "localdynamic",
+        InitialExec = "initialexec",
+        LocalExec = "localexec",
+    }
+}
+
+keywords! {
+    /// Which of several groups with one name the linker keeps.
+    pub enum ComdatSelection {
+        Any = "any",
+        ExactMatch = "exactmatch",
+        Largest = "largest",
+        NoDeduplicate = "nodeduplicate",
+        SameSize = "samesize",
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct ComdatData {
+    pub name: Box<[u8]>,
+    pub selection: ComdatSelection,
+}
+
+/// What all globals have.
+#[derive(Clone, Debug)]
+pub struct GlobalData {
+    /// Empty for one that only has a number, such as `@0`.
+    pub name: Box<[u8]>,
+    pub kind: GlobalKind,
+    /// The type of a variable's contents, or a function's signature.
+    pub value_type: Type,
+    pub address_space: u32,
+    pub linkage: Linkage,
+    pub visibility: Visibility,
+    /// Stated, or implied by the linkage or the visibility.
+    pub is_dso_local: bool,
+    pub unnamed_address: Option<UnnamedAddress>,
+    pub thread_local: Option<TlsModel>,
+    pub section: Option<Box<[u8]>>,
+    pub comdat: Option<Comdat>,
+    pub align: Option<Align>,
+    /// Its byte offset in the text of the module, or zero.
+    pub offset: u32,
+    /// The number of its `!dbg` node.
+    pub debug_node: Option<u32>,
+}
+
+/// The values here are among [`Module::constants`].
+#[derive(Clone, Debug)]
+pub enum GlobalKind {
+    Function(Function),
+    Variable { initializer: Option<Value>, is_constant: bool },
+    Alias { aliasee: Value },
+    IFunc { resolver: Value },
+}
+
+/// What a function has besides its code. The values are among [`Module::constants`].
+#[derive(Clone, Debug, Default)]
+pub struct Function {
+    pub convention: Convention,
+    pub attributes: FunctionAttributes,
+    pub result: ParameterAttributes,
+    pub parameters: Vec<ParameterAttributes>,
+    pub personality: Option<Value>,
+    /// Data to put just before the entry.
+    pub prefix: Option<Value>,
+    /// Data to put at the entry.
+    pub prologue: Option<Value>,
+    pub(crate) source: Option<BodySource>,
+}
+
+/// Where the code of a function is to be had.
+#[derive(Clone, Debug)]
+pub(crate) enum BodySource {
+    Built(Box<Body>),
+}
+
+impl Function {
+    /// Roughly how much code it has, for comparing with other functions of the module. Zero for a declaration.
+    pub fn size_estimate(&self) -> usize {
+        match &self.source {
+            None => 0,
+            Some(BodySource::Built(body)) => body.value_count() * 40,
+        }
+    }
+}
+
+impl GlobalData {
+    pub fn as_function(&self) -> Option<&Function> {
+        if let GlobalKind::Function(function) = &self.kind { Some(function) } else { None }
+    }
+
+    /// Whether the object file only refers to it. That includes `available_externally` definitions.
+    pub fn is_declaration(&self) -> bool {
+        self.linkage == Linkage::AvailableExternally
+            || matches!(
+                self.kind,
+                GlobalKind::Function(Function { source: None, .. }) | GlobalKind::Variable { initializer: None, .. }
+            )
+    }
+
+    /// Whether it is an intrinsic or a list such as `llvm.used`, which have no symbol.
+    pub fn is_reserved(&self) -> bool {
+        self.name.starts_with(b"llvm.")
+    }
+}
+
+/// A module flag whose value is a number or a string.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum ModuleFlag {
+    Int(u64),
+    String(Box<[u8]>),
+}
+
+/// One translation unit.
+pub struct Module {
+    /// What diagnostics call the input.
+    pub file_name: String,
+    pub source_filename: Option<Box<[u8]>>,
+    pub triple: Option<String>,
+    /// Every line of `module asm`, each with its newline.
+    pub assembly: Vec<u8>,
+    pub types: Types,
+    pub globals: IndexVec<Global, GlobalData>,
+    pub comdats: IndexVec<Comdat, ComdatData>,
+    /// The initializers and the other constants that globals refer to.
+    pub constants: Values,
+    pub alias_tables: AliasTables,
+    /// By name, such as `PIC Level` and `PIE Level`.
+    pub flags: Vec<(Box<[u8]>, ModuleFlag)>,
+    pub(crate) names: FxHashMap<Box<[u8]>, Global>,
+}
+
+impl Module {
+    pub fn global_named(&self, name: &[u8]) -> Option<Global> {
+        self.names.get(name).copied()
+    }
+
+    /// The value of a numeric module flag.
+    pub fn flag(&self, name: &str) -> Option<u64> {
+        self.flags.iter().find_map(|flag| match flag {
+            (key, ModuleFlag::Int(value)) if **key == *name.as_bytes() => Some(*value),
+            _ => None,
+        })
+    }
+
+    /// Panics if `global` is not a function.
+    pub fn function(&self, global: Global) -> &Function {
+        self.globals[global].as_function().expect("the global is a function")
+    }
+
+    /// Gives a function new code.
+    pub fn set_body(&mut self, function: Global, body: Body) {
+        if let GlobalKind::Function(function) = &mut self.globals[function].kind {
+            function.source = Some(BodySource::Built(Box::new(body)));
+        }
+    }
+
+    /// Reads and verifies the code of a function.
+    pub fn body(&self, function: Global) -> Result<Body, Diagnostic> {
+        match self.globals[function].as_function().and_then(|function| function.source.as_ref()) {
+            Some(BodySource::Built(body)) => Ok(Body::clone(body)),
+            None => Err(self.error_at(0, "there is no body").in_function(&self.globals[function].name)),
+        }
+    }
+
+    /// An error at the offset of a global or of an instruction's [`Origin`](crate::Origin).
+    pub fn error_at(&self, _offset: u32, message: impl Into<String>) -> Diagnostic {
+        Diagnostic::new(message).in_file(&self.file_name)
+    }
+}
