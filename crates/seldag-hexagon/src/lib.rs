@@ -1,1 +1,11 @@
 //! The Hexagon target of seldag.
+
+pub mod op;
+pub mod registers;
+pub mod relocation;
+mod subtarget;
+pub mod table;
+
+pub use registers::TABLES;
+pub use subtarget::{Environment, Features, Subtarget, UnknownCpu};
+pub use table::{fits, is_extendable, opposite, predicated};

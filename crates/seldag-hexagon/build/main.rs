@@ -1,0 +1,219 @@
+//! Turns `instructions.txt` into static Rust tables, so that nothing is built at start-up.
+
+mod relatives;
+mod syntax;
+
+use std::collections::BTreeMap;
+use std::fmt::{self, Write};
+use std::path::Path;
+
+use relatives::Relatives;
+use syntax::{Bank, Kind};
+
+/// One line of the table.
+pub struct Line<'a> {
+    name: &'a str,
+    kind: &'a str,
+    slots: &'a str,
+    version: &'a str,
+    flags: Vec<&'a str>,
+    word: &'a str,
+    fields: &'a str,
+    extendable: Option<(&'a str, &'a str)>,
+    syntax: &'a str,
+}
+
+fn main() -> Result<(), Box<dyn std::error::Error>> {
+    println!("cargo::rerun-if-changed=instructions.txt");
+    let table = std::fs::read_to_string("instructions.txt")?;
+    let lines: Vec<_> = table.lines().filter(|line| !line.starts_with("//")).map(Line::parse).collect();
+    let directory = std::env::var("OUT_DIR")?;
+    std::fs::write(Path::new(&directory).join("opcodes.rs"), opcodes(&lines)?)?;
+    std::fs::write(Path::new(&directory).join("table.rs"), tables(&lines)?)?;
+    Ok(())
+}
+
+fn opcodes(lines: &[Line<'_>]) -> Result<String, fmt::Error> {
+    let mut out = String::new();
+    for (row, Line { name, syntax, .. }) in lines.iter().enumerate() {
+        writeln!(out, "/// `{syntax}`\npub const {name}: Opcode = Opcode::target({row});")?;
+    }
+    Ok(out)
+}
+
+fn tables(lines: &[Line<'_>]) -> Result<String, fmt::Error> {
+    let relatives = Relatives::new(lines);
+    // Most rows share their list of fields with others.
+    let mut field_lists = BTreeMap::new();
+    let (mut descriptions, mut rows) = (String::new(), String::new());
+    for line in lines {
+        let operands = Operands::of(line);
+        let next = field_lists.len();
+        let list = *field_lists.entry(line.fields(&operands)).or_insert(next);
+        writeln!(descriptions, "{},", line.description(&operands))?;
+        writeln!(rows, "Row {{ fields: FIELDS_{list}, {}, {} }},", line.row(), relatives.of(line))?;
+    }
+    let count = lines.len();
+    let mut out = format!("pub(crate) static DESCRIPTIONS: [Description; {count}] = [\n{descriptions}];\n");
+    writeln!(out, "static ROWS: [Row; {count}] = [\n{rows}];")?;
+    for (fields, list) in field_lists {
+        writeln!(out, "const FIELDS_{list}: &[Field] = &[{fields}];")?;
+    }
+    Ok(out)
+}
+
+/// Where an instruction's machine operands are, by their positions in the syntax.
+struct Operands {
+    definitions: Vec<usize>,
+    uses: Vec<usize>,
+    ties: Vec<(usize, usize)>,
+}
+
+impl Operands {
+    fn of(line: &Line<'_>) -> Self {
+        let all = syntax::operands(line.syntax);
+        let (mut definitions, mut uses, mut ties) = (Vec::new(), Vec::new(), Vec::new());
+        for (position, &(text, kind)) in all.iter().enumerate() {
+            let letter = if matches!(kind, Kind::Register(_)) { &text[1..2] } else { "" };
+            let is_first = !all[..position].contains(&(text, kind));
+            let is_last = !all[position + 1..].contains(&(text, kind));
+            if "dexy".contains(letter) && !letter.is_empty() && is_first {
+                definitions.push(position);
+            }
+            match letter {
+                "x" | "y" if is_last => {
+                    ties.extend(definitions.iter().position(|&other| all[other].0 == text).zip(Some(uses.len())));
+                    uses.push(position);
+                }
+                "d" | "e" | "x" | "y" => {}
+                _ if matches!(kind, Kind::Fixed(_)) => {}
+                _ => uses.push(position),
+            }
+        }
+        if line.syntax.starts_with("if (") && !definitions.is_empty() && &all[definitions[0]].0[1..2] == "d" {
+            ties.push((0, uses.len()));
+        }
+        Self { definitions, uses, ties }
+    }
+}
+
+impl<'a> Line<'a> {
+    fn parse(line: &'a str) -> Self {
+        let columns: Vec<_> = line.splitn(9, ' ').collect();
+        let [name, kind, slots, version, flags, word, fields, extendable, syntax] =
+            columns.try_into().expect("a row has nine columns");
+        let (flags, extendable) = (flags.split(',').collect(), extendable.split_once(':'));
+        Self { name, kind, slots, version: &version[1..], flags, word, fields, extendable, syntax }
+    }
+
+    fn has(&self, flag: &str) -> bool {
+        self.flags.contains(&flag)
+    }
+
+    fn description(&self, operands: &Operands) -> String {
+        let all = syntax::operands(self.syntax);
+        let class = |&position: &usize| match all[position].1 {
+            Kind::Register(Bank::Pair | Bank::ShortPair) => "PAIR",
+            Kind::Register(Bank::Predicate) => "PREDICATE",
+            Kind::Register(Bank::Control | Bank::Modifier) => "CONTROL",
+            Kind::Register(Bank::ControlPair) => "CONTROL_PAIR",
+            _ => "WORD",
+        };
+        let results = operands.definitions.iter().map(class).collect::<Vec<_>>().join(", ");
+        let latency = if ["load", "multiply", "float"].contains(&self.kind) { 2 } else { 1 };
+        let (uses, definitions) = (self.implicit("uses="), self.implicit("defines="));
+        format!(
+            "Description {{ name: {:?}, results: &[{results}], ties: &{:?}, properties: {}, latency: {latency}, \
+             implicit_uses: {uses}, implicit_definitions: {definitions} }}",
+            self.name,
+            operands.ties,
+            self.properties(),
+        )
+    }
+
+    fn properties(&self) -> String {
+        let properties = [
+            ("LOADS", self.has("loads") || ["load", "memop"].contains(&self.kind)),
+            ("STORES", self.has("stores") || ["store", "new_store", "memop"].contains(&self.kind)),
+            ("SIDE_EFFECTS", self.has("effects")),
+            ("CALL", self.has("call")),
+            ("BRANCH", self.has("branch")),
+            ("RETURN", self.has("return")),
+            ("CONDITIONAL", self.has("conditional") || self.syntax.contains("if (")),
+            ("REMATERIALIZABLE", self.has("rematerializable")),
+            ("COMMUTATIVE", self.has("commutative")),
+        ];
+        let present = properties.into_iter().filter(|property| property.1);
+        union("Properties::empty()", present.map(|property| format!("Properties::{}", property.0)))
+    }
+
+    fn implicit(&self, prefix: &str) -> String {
+        let names = self.flags.iter().filter_map(|flag| flag.strip_prefix(prefix)).flat_map(|list| list.split('+'));
+        union("Units::NONE", names.map(|name| format!("units({})", name.to_uppercase())))
+    }
+
+    fn fields(&self, operands: &Operands) -> String {
+        let all = syntax::operands(self.syntax);
+        let fields = all.iter().zip(self.fields.split('/')).enumerate().map(|(position, (&operand, places))| {
+            let index_in = |list: &[usize]| list.iter().position(|&other| other == position);
+            let source = match (index_in(&operands.definitions), index_in(&operands.uses), operand.1) {
+                (Some(index), ..) => format!("Source::Definition({index})"),
+                (_, Some(index), _) => format!("Source::Use({index})"),
+                (.., Kind::Fixed(value)) => format!("Source::Fixed({value})"),
+                _ => unreachable!("an operand is defined, used or fixed"),
+            };
+            let format = match (operand.1, all[..position].iter().position(|&other| other == operand)) {
+                (Kind::Fixed(_), _) => "Fixed".into(),
+                (Kind::Register(_), Some(first)) => format!("Repeat({first})"),
+                (Kind::Register(bank), None) => format!("{bank:?}"),
+                (Kind::Immediate { is_always_extended: true, .. }, _) => "Extended".into(),
+                (Kind::Immediate { is_signed: true, scale, .. }, _) => format!("Signed {{ scale: {scale} }}"),
+                (Kind::Immediate { scale, .. }, _) => format!("Unsigned {{ scale: {scale} }}"),
+                (Kind::Target { .. }, _) => "Target".into(),
+            };
+            format!("Field {{ format: Format::{format}, source: {source}, flips: &{:?} }}", flips(places))
+        });
+        fields.collect::<Vec<_>>().join(", ")
+    }
+
+    fn row(&self) -> String {
+        let placeholder = |token: &syntax::Token<'a>| match token.kind {
+            None | Some(Kind::Fixed(_)) => token.text,
+            Some(_) => "%",
+        };
+        let template: String = syntax::tokens(self.syntax).iter().map(placeholder).collect();
+        let kind: String = self.kind.split('_').map(|word| word[..1].to_uppercase() + &word[1..]).collect();
+        let slots: u8 = self.slots.chars().filter_map(|slot| slot.to_digit(4)).map(|slot| 1 << slot).sum();
+        let extendable = self.extendable.map_or("None".into(), |(field, relocation)| {
+            format!("Some(Extendable {{ field: {field}, relocation: relocation::R_HEX_{relocation} }})")
+        });
+        let condition = match self.syntax.strip_prefix("if (").and_then(|rest| rest.split_once(')')) {
+            Some((test, _)) if !test.contains('(') => {
+                format!("Some(Condition {{ sense: {}, is_new: {} }})", !test.starts_with('!'), test.ends_with(".new"))
+            }
+            _ => "None".into(),
+        };
+        format!(
+            "template: {template:?}, word: 0x{}, kind: Kind::{kind}, slots: {slots}, version: {}, needs_audio: {}, \
+             is_late: {}, extendable: {extendable}, condition: {condition}",
+            self.word,
+            self.version,
+            self.has("audio"),
+            self.has("late"),
+        )
+    }
+}
+
+fn union(empty: &str, members: impl Iterator<Item = String>) -> String {
+    members.reduce(|all, member| format!("{all}.union({member})")).unwrap_or(empty.into())
+}
+
+/// The masks that `5-13,21+26` stands for.
+fn flips(places: &str) -> Vec<u32> {
+    let place = |text: &str| text.parse::<u32>().expect("a place is a number");
+    let runs = places.split(',').filter(|&run| run != "-").flat_map(|run| match run.split_once('-') {
+        Some((first, last)) => (place(first)..=place(last)).map(|bit| 1 << bit).collect(),
+        None => vec![run.split('+').map(|bit| 1 << place(bit)).sum()],
+    });
+    runs.collect()
+}

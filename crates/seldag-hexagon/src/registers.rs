@@ -1,0 +1,111 @@
+//! Hexagon's registers and their classes.
+//!
+//! Units 0 to 31 are the words, 32 to 35 the predicates, and 64 to 95 the control registers by number. Units 36 to
+//! 39 and 96 to 127 are kept for HVX's predicates and vectors.
+
+use seldag_machine::{ClassInfo, PhysicalRegister, RegisterClass, RegisterFile, RegisterInfo, Tables, Units};
+
+pub const WORD: RegisterClass = RegisterClass(0);
+pub const PAIR: RegisterClass = RegisterClass(1);
+pub const PREDICATE: RegisterClass = RegisterClass(2);
+/// No register of the two control classes is allocated.
+pub const CONTROL: RegisterClass = RegisterClass(3);
+pub const CONTROL_PAIR: RegisterClass = RegisterClass(4);
+
+const FIRST_PREDICATE_UNIT: u32 = 32;
+const FIRST_CONTROL_UNIT: u32 = 64;
+
+macro_rules! registers {
+    ($($class:ident { $($name:ident $text:literal $number:literal),* })*) => {
+        #[allow(clippy::upper_case_acronyms)]
+        enum Row { $($($name),*),* }
+        $($(pub const $name: PhysicalRegister = PhysicalRegister(Row::$name as u16);)*)*
+        const REGISTERS: &[RegisterInfo] = &[$($(describe($text, $class, $number)),*),*];
+    };
+}
+
+registers! {
+    WORD {
+        R0 "r0" 0, R1 "r1" 1, R2 "r2" 2, R3 "r3" 3, R4 "r4" 4, R5 "r5" 5, R6 "r6" 6, R7 "r7" 7,
+        R8 "r8" 8, R9 "r9" 9, R10 "r10" 10, R11 "r11" 11, R12 "r12" 12, R13 "r13" 13, R14 "r14" 14, R15 "r15" 15,
+        R16 "r16" 16, R17 "r17" 17, R18 "r18" 18, R19 "r19" 19, R20 "r20" 20, R21 "r21" 21, R22 "r22" 22, R23 "r23" 23,
+        R24 "r24" 24, R25 "r25" 25, R26 "r26" 26, R27 "r27" 27, R28 "r28" 28, R29 "r29" 29, R30 "r30" 30, R31 "r31" 31
+    }
+    PAIR {
+        D0 "r1:0" 0, D1 "r3:2" 2, D2 "r5:4" 4, D3 "r7:6" 6, D4 "r9:8" 8, D5 "r11:10" 10, D6 "r13:12" 12,
+        D7 "r15:14" 14, D8 "r17:16" 16, D9 "r19:18" 18, D10 "r21:20" 20, D11 "r23:22" 22, D12 "r25:24" 24,
+        D13 "r27:26" 26, D14 "r29:28" 28, D15 "r31:30" 30
+    }
+    PREDICATE { P0 "p0" 0, P1 "p1" 1, P2 "p2" 2, P3 "p3" 3 }
+    CONTROL {
+        SA0 "sa0" 0, LC0 "lc0" 1, SA1 "sa1" 2, LC1 "lc1" 3, M0 "m0" 6, M1 "m1" 7, USR "usr" 8, PC "pc" 9,
+        UGP "ugp" 10, GP "gp" 11, CS0 "cs0" 12, CS1 "cs1" 13, UPCYCLELO "upcyclelo" 14, UPCYCLEHI "upcyclehi" 15,
+        FRAMELIMIT "framelimit" 16, FRAMEKEY "framekey" 17, UTIMERLO "utimerlo" 30, UTIMERHI "utimerhi" 31
+    }
+    CONTROL_PAIR { UPCYCLE "c15:14" 14, UTIMER "c31:30" 30 }
+}
+
+pub const SP: PhysicalRegister = R29;
+pub const FP: PhysicalRegister = R30;
+pub const LR: PhysicalRegister = R31;
+
+/// `r0` to `r31`.
+pub const fn word(number: usize) -> PhysicalRegister {
+    assert!(number < 32);
+    PhysicalRegister(R0.0 + number as u16)
+}
+
+/// `D0` (r1:0) to `D15`.
+pub const fn pair(number: usize) -> PhysicalRegister {
+    assert!(number < 16);
+    PhysicalRegister(D0.0 + number as u16)
+}
+
+#[inline]
+pub const fn info(register: PhysicalRegister) -> &'static RegisterInfo {
+    &REGISTERS[register.0 as usize]
+}
+
+#[inline]
+pub const fn units(register: PhysicalRegister) -> Units {
+    info(register).units
+}
+
+const fn describe(name: &'static str, class: RegisterClass, number: u8) -> RegisterInfo {
+    let (first_unit, count) = match class {
+        WORD => (0, 1),
+        PAIR => (0, 2),
+        PREDICATE => (FIRST_PREDICATE_UNIT, 1),
+        CONTROL => (FIRST_CONTROL_UNIT, 1),
+        _ => (FIRST_CONTROL_UNIT, 2),
+    };
+    let halves = if class.0 == PAIR.0 { Some([word(number as usize), word(number as usize + 1)]) } else { None };
+    RegisterInfo { name, class, encoding: number, units: Units::range(first_unit + number as u32, count), halves }
+}
+
+const fn class(name: &'static str, bytes: u32, order: &'static [PhysicalRegister]) -> ClassInfo {
+    ClassInfo { name, order, bytes, half: None, spill_through: None }
+}
+
+/// Caller-saved registers first, since they cost no save.
+const WORD_ORDER: &[PhysicalRegister] = &[
+    R0, R1, R2, R3, R4, R5, R6, R7, R8, R9, R10, R11, R12, R13, R14, R15, R28, R16, R17, R18, R19, R20, R21, R22, R23,
+    R24, R25, R26, R27,
+];
+const PAIR_ORDER: &[PhysicalRegister] = &[D0, D1, D2, D3, D4, D5, D6, D7, D8, D9, D10, D11, D12, D13];
+
+pub static TABLES: Tables = Tables {
+    registers: RegisterFile {
+        registers: REGISTERS,
+        classes: &[
+            class("word", 4, WORD_ORDER),
+            ClassInfo { half: Some(WORD), ..class("pair", 8, PAIR_ORDER) },
+            ClassInfo { spill_through: Some(WORD), ..class("predicate", 4, &[P0, P1, P2, P3]) },
+            ClassInfo { spill_through: Some(WORD), ..class("control", 4, &[]) },
+            ClassInfo { spill_through: Some(PAIR), ..class("control_pair", 8, &[]) },
+        ],
+        callee_saved: Units::range(16, 12),
+        reserved: Units::range(29, 3).union(Units::range(FIRST_CONTROL_UNIT, 32)),
+    },
+    instructions: &crate::table::DESCRIPTIONS,
+};

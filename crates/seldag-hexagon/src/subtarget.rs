@@ -1,0 +1,158 @@
+//! Which Hexagon a function is compiled for: its version, optional features and environment.
+
+use std::fmt;
+
+bitflags::bitflags! {
+    /// What `-mattr` and the `target-features` attribute switch.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+    pub struct Features: u32 {
+        const PACKETS = 1 << 0;
+        const DUPLEX = 1 << 1;
+        const COMPOUND = 1 << 2;
+        const MEMOPS = 1 << 3;
+        const NEW_VALUE_JUMPS = 1 << 4;
+        const NEW_VALUE_STORES = 1 << 5;
+        const SMALL_DATA = 1 << 6;
+        const LONG_CALLS = 1 << 7;
+        const MEM_NOSHUF = 1 << 8;
+        const NORETURN_STACK_ELIMINATION = 1 << 9;
+        const RESERVED_R19 = 1 << 10;
+        /// A core with three slots.
+        const TINY_CORE = 1 << 11;
+        const BEFORE_V65 = 1 << 12;
+        const AUDIO = 1 << 13;
+        const CABAC = 1 << 14;
+        const ZREG = 1 << 15;
+        const HVX = 1 << 16;
+        const HVX_64_BYTES = 1 << 17;
+        const HVX_128_BYTES = 1 << 18;
+        const HVX_IEEE_FLOAT = 1 << 19;
+        const HVX_QFLOAT = 1 << 20;
+    }
+}
+
+const FEATURE_NAMES: &[(&str, Features)] = &[
+    ("packets", Features::PACKETS),
+    ("duplex", Features::DUPLEX),
+    ("compound", Features::COMPOUND),
+    ("memops", Features::MEMOPS),
+    ("nvj", Features::NEW_VALUE_JUMPS),
+    ("nvs", Features::NEW_VALUE_STORES),
+    ("small-data", Features::SMALL_DATA),
+    ("long-calls", Features::LONG_CALLS),
+    ("mem_noshuf", Features::MEM_NOSHUF),
+    ("noreturn-stack-elim", Features::NORETURN_STACK_ELIMINATION),
+    ("reserved-r19", Features::RESERVED_R19),
+    ("tinycore", Features::TINY_CORE),
+    ("prev65", Features::BEFORE_V65),
+    ("audio", Features::AUDIO),
+    ("cabac", Features::CABAC),
+    ("zreg", Features::ZREG),
+    ("hvx", Features::HVX),
+    ("hvx-length64b", Features::HVX_64_BYTES),
+    ("hvx-length128b", Features::HVX_128_BYTES),
+    ("hvx-ieee-fp", Features::HVX_IEEE_FLOAT),
+    ("hvx-qfloat", Features::HVX_QFLOAT),
+];
+
+const VERSIONS: &[u8] = &[60, 62, 65, 66, 67, 68, 69, 71, 73, 75, 79, 81];
+const DEFAULT_VERSION: u8 = 68;
+
+/// The system that the code runs on. The two differ in how they pass variadic arguments.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Environment {
+    LinuxMusl,
+    Elf,
+}
+
+/// A CPU that seldag does not know, or one older than v60.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct UnknownCpu(pub String);
+
+impl fmt::Display for UnknownCpu {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "'{}' is not a supported Hexagon processor; use one of", self.0)?;
+        VERSIONS.iter().try_for_each(|version| write!(out, " hexagonv{version},"))?;
+        out.write_str(" hexagonv67t, hexagonv71t")
+    }
+}
+
+impl std::error::Error for UnknownCpu {}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Subtarget {
+    /// 68 for v68.
+    pub version: u8,
+    /// The version of HVX that a feature such as `hvxv66` named.
+    pub hvx_version: Option<u8>,
+    pub features: Features,
+    pub environment: Environment,
+}
+
+impl Subtarget {
+    /// The CPU `cpu`, such as `hexagonv68`, with its usual features. An empty name or `generic` is v68.
+    pub fn new(cpu: &str, environment: Environment) -> Result<Self, UnknownCpu> {
+        let (version, is_tiny) = match cpu {
+            "" | "generic" => (DEFAULT_VERSION, false),
+            "hexagonv67t" => (67, true),
+            "hexagonv71t" => (71, true),
+            _ => (cpu.strip_prefix("hexagon").and_then(parse_version).ok_or_else(|| UnknownCpu(cpu.into()))?, false),
+        };
+        let mut features = Features::PACKETS | Features::COMPOUND | Features::MEMOPS | Features::SMALL_DATA;
+        features |= Features::NEW_VALUE_STORES;
+        features.set(Features::DUPLEX | Features::NEW_VALUE_JUMPS, !is_tiny);
+        features.set(Features::TINY_CORE | Features::AUDIO, is_tiny);
+        features.set(Features::BEFORE_V65, version < 65);
+        features.set(Features::MEM_NOSHUF, version >= 65);
+        features.set(Features::CABAC, version < 73 && !is_tiny);
+        features.set(Features::ZREG, matches!(version, 66 | 67) && !is_tiny);
+        Ok(Self { version, hvx_version: None, features, environment })
+    }
+
+    /// Applies a list such as `+long-calls,-duplex`, and gives a warning for each feature that it does not know.
+    pub fn apply_features(&mut self, list: &str) -> Vec<String> {
+        let items = list.split(',').map(str::trim).filter(|item| !item.is_empty());
+        let unknown = items.filter(|item| self.apply_feature(item).is_none());
+        unknown.map(|item| format!("'{item}' is not a recognized feature for this target (ignoring feature)")).collect()
+    }
+
+    fn apply_feature(&mut self, item: &str) -> Option<()> {
+        let (name, is_on) = (item.strip_prefix(['+', '-']).unwrap_or(item), !item.starts_with('-'));
+        if let Some(version) = name.strip_prefix("hvx").and_then(parse_version) {
+            if is_on {
+                self.hvx_version = self.hvx_version.max(Some(version));
+                self.features |= Features::HVX;
+            } else {
+                self.hvx_version = self.hvx_version.filter(|&current| current < version);
+            }
+        } else if let Some(version) = parse_version(name) {
+            self.version = self.version.max(if is_on { version } else { 0 });
+        } else if !matches!(name, "v5" | "v55") {
+            self.features.set(FEATURE_NAMES.iter().find(|known| known.0 == name)?.1, is_on);
+        }
+        Some(())
+    }
+
+    #[inline]
+    pub fn has(self, features: Features) -> bool {
+        self.features.contains(features)
+    }
+
+    /// The ELF header's `e_flags`: the version's digits, read as hexadecimal.
+    pub fn elf_flags(self) -> u32 {
+        let tiny = if self.has(Features::TINY_CORE) { 0x8000 } else { 0 };
+        tiny | u32::from(self.version / 10 * 16 + self.version % 10)
+    }
+
+    /// The tags and values of `.hexagon.attributes`.
+    pub fn attributes(self) -> Vec<(u8, u8)> {
+        let hvx = self.has(Features::HVX).then(|| (5, self.hvx_version.unwrap_or(self.version)));
+        let flags = [Features::HVX_IEEE_FLOAT, Features::HVX_QFLOAT, Features::ZREG, Features::AUDIO, Features::CABAC];
+        let flags = (6..).zip(flags).filter(|&(_, feature)| self.has(feature)).map(|(tag, _)| (tag, 1));
+        [(4, self.version)].into_iter().chain(hvx).chain(flags).collect()
+    }
+}
+
+fn parse_version(name: &str) -> Option<u8> {
+    name.strip_prefix('v')?.parse().ok().filter(|version| VERSIONS.contains(version))
+}

@@ -1,0 +1,221 @@
+//! The instruction table: one [`Row`] for each line of `instructions.txt`, made by the build script.
+//!
+//! An instruction's definitions come in the order of its syntax, then its other operands. A register that is read
+//! and written (`Rx`) is in both lists, tied. A predicated definition takes the old value as one more, last, tied
+//! use. Immediates are in natural units. The extendable operand takes any 32-bit value, signed or unsigned, or an
+//! address. Calls and returns add register operands of their own, which have no field.
+
+use seldag_machine::{Description, Opcode, Properties, Units};
+
+use crate::registers::*;
+use crate::{Features, Subtarget, op, relocation};
+
+include!(concat!(env!("OUT_DIR"), "/table.rs"));
+
+/// The unit that runs an instruction, which decides what may share its packet.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Alu,
+    /// Shifts, bit operations and 64-bit arithmetic.
+    Xtype,
+    Multiply,
+    Float,
+    Control,
+    Load,
+    Store,
+    /// A store of a value made in the same packet.
+    NewStore,
+    /// Loads, changes and stores back.
+    Memop,
+    Prefetch,
+    Jump,
+    JumpRegister,
+    /// Compares a value made in the same packet, and jumps.
+    NewJump,
+    /// A compare or transfer, and a jump, in one word.
+    Compound,
+    /// Has a packet to itself.
+    Solo,
+    /// Has no word of its own.
+    Pseudo,
+    /// The five groups of sub-instructions, of which two make a duplex word.
+    SubA,
+    SubL1,
+    SubL2,
+    SubS1,
+    SubS2,
+}
+
+/// How a field holds its operand. Its width is the number of its [`Field::flips`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    Word,
+    Pair,
+    /// r0 to r7 and r16 to r23.
+    ShortWord,
+    ShortPair,
+    Predicate,
+    Modifier,
+    Control,
+    ControlPair,
+    /// A word written in the same packet, as the distance back to its producer.
+    New,
+    Signed {
+        scale: u8,
+    },
+    Unsigned {
+        scale: u8,
+    },
+    /// An immediate that always has an extender.
+    Extended,
+    /// A distance from the packet, in words.
+    Target,
+    /// Part of the opcode.
+    Fixed,
+    /// The same register as that field.
+    Repeat(u8),
+}
+
+/// Where a field's operand comes from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Source {
+    Definition(u8),
+    Use(u8),
+    Fixed(i32),
+}
+
+/// One operand, as the syntax spells it and the word holds it.
+#[derive(Clone, Copy, Debug)]
+pub struct Field {
+    pub format: Format,
+    pub source: Source,
+    /// The bits of the word that each bit of the field flips.
+    pub flips: &'static [u32],
+}
+
+impl Field {
+    /// Whether the field holds the number `value` with no extender.
+    #[inline]
+    pub fn fits(&self, value: i32) -> bool {
+        let (is_signed, scale) = match self.format {
+            Format::Signed { scale } => (true, scale),
+            Format::Unsigned { scale } => (false, scale),
+            Format::Target => (true, 2),
+            _ => return false,
+        };
+        let width = self.flips.len() as u8 + scale;
+        let lowest = if is_signed { -1 << (width - 1) } else { 0 };
+        value & ((1 << scale) - 1) == 0 && (value.wrapping_sub(lowest) as u32) >> width == 0
+    }
+}
+
+/// The field that an extender widens to 32 bits.
+#[derive(Clone, Copy, Debug)]
+pub struct Extendable {
+    pub field: u8,
+    /// The relocation for the low six bits of an address there.
+    pub relocation: u8,
+}
+
+/// When a predicated instruction acts. The predicate is its first use.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Condition {
+    /// The value that the predicate must have.
+    pub sense: bool,
+    /// The predicate is the one made in the same packet.
+    pub is_new: bool,
+}
+
+/// What Hexagon's own passes know about an opcode.
+#[derive(Debug)]
+pub struct Row {
+    /// The syntax, with `%` for each field that is not fixed.
+    pub template: &'static str,
+    /// The encoding, with every field zero.
+    pub word: u32,
+    /// In the order of the syntax.
+    pub fields: &'static [Field],
+    pub kind: Kind,
+    /// A bit for each slot that can run it.
+    pub slots: u8,
+    pub version: u8,
+    pub needs_audio: bool,
+    /// Its predicate result comes too late for a `.new` use.
+    pub is_late: bool,
+    pub extendable: Option<Extendable>,
+    pub condition: Option<Condition>,
+    /// The forms that act only if a predicate is false, and only if it is true. Their immediates may be narrower.
+    pub predicated: [Option<Opcode>; 2],
+    /// The form with the other sense.
+    pub opposite: Option<Opcode>,
+    /// The form that reads its predicate from the same packet.
+    pub dot_new: Option<Opcode>,
+    /// The store that reads its value from the same packet.
+    pub new_value: Option<Opcode>,
+    /// The branch with the hint that it is taken.
+    pub taken: Option<Opcode>,
+    /// The sub-instructions and compounds that can stand for it, given the right operands.
+    pub compact: &'static [Opcode],
+    /// For a compound, its second instruction.
+    pub jump: Option<Opcode>,
+}
+
+impl Row {
+    pub fn is_available(&self, subtarget: Subtarget) -> bool {
+        self.version <= subtarget.version && (!self.needs_audio || subtarget.has(Features::AUDIO))
+    }
+
+    /// The field of the use at `position`.
+    #[inline]
+    pub fn use_field(&self, position: usize) -> Option<&'static Field> {
+        self.fields.iter().find(|field| field.source == Source::Use(position as u8))
+    }
+
+    #[inline]
+    pub fn extendable_field(&self) -> Option<&'static Field> {
+        self.extendable.map(|extendable| &self.fields[usize::from(extendable.field)])
+    }
+}
+
+/// The row of an opcode that is not generic.
+#[inline]
+pub fn row(opcode: Opcode) -> &'static Row {
+    &ROWS[opcode.row().expect("only target opcodes have rows")]
+}
+
+/// Every opcode of the table.
+pub fn opcodes() -> impl Iterator<Item = Opcode> {
+    (0..ROWS.len()).map(Opcode::target)
+}
+
+/// The 32 bits that an immediate operand stands for, whether it was given signed or unsigned.
+#[inline]
+pub fn as_word(value: i64) -> Option<i32> {
+    (i64::from(i32::MIN)..=i64::from(u32::MAX)).contains(&value).then_some(value as i32)
+}
+
+/// Whether the use at `position` holds `value` with no extender.
+#[inline]
+pub fn fits(opcode: Opcode, position: usize, value: i64) -> bool {
+    // The one immediate that is widened to 64 bits, where 0xffff_ffff is not -1.
+    let word = if opcode == op::A2_tfrpi { i32::try_from(value).ok() } else { as_word(value) };
+    row(opcode).use_field(position).zip(word).is_some_and(|(field, value)| field.fits(value))
+}
+
+/// Whether the use at `position` takes any 32-bit value or address, at the price of an extender.
+#[inline]
+pub fn is_extendable(opcode: Opcode, position: usize) -> bool {
+    row(opcode).extendable_field().is_some_and(|field| field.source == Source::Use(position as u8))
+}
+
+/// The form of `opcode` that acts only if its predicate equals `sense`.
+#[inline]
+pub fn predicated(opcode: Opcode, sense: bool) -> Option<Opcode> {
+    ROWS[opcode.row()?].predicated[usize::from(sense)]
+}
+
+/// The form of a conditional `opcode` with the other sense.
+#[inline]
+pub fn opposite(opcode: Opcode) -> Option<Opcode> {
+    ROWS[opcode.row()?].opposite
+}

@@ -1,0 +1,195 @@
+//! Finds an instruction's encoding from the packets that the assembler makes of it.
+//!
+//! An encoding is linear over bits: flipping one bit of an operand flips a fixed set of bits of the word. So one
+//! probe with every operand at a base value, and one for each operand bit, give it all.
+
+use super::assembler::Assembled;
+use super::forms::Form;
+use super::syntax::{self, Bank, Kind};
+
+const PARSE_BITS: u32 = 0xc000;
+const SUB_INSTRUCTION_BITS: u32 = 0x1fff;
+/// Register numbers that stay apart when one bit of one of them flips.
+const DISTANT_REGISTERS: [i64; 4] = [0, 6, 10, 12];
+/// A register that no operand reaches, for the other instructions of a probe.
+const BYSTANDER: &str = "r21";
+/// Extended values of both signs, which between them set each low bit that a branch can.
+const EXTENDED_SAMPLES: [i64; 2] = [0x1234_5668, -0x2345_67ac];
+
+/// A form, and the value of each of its operands as its field holds it.
+pub struct Probe<'a> {
+    form: &'a Form,
+    operands: Vec<(&'a str, Kind)>,
+    base: Vec<i64>,
+}
+
+/// What the probes showed.
+pub struct Encoding {
+    pub word: u32,
+    /// For each operand, the bits of the word that each of its own bits flips.
+    pub fields: Vec<Vec<u32>>,
+    /// The operand that takes an extender, and its relocation.
+    pub extendable: Option<(usize, String)>,
+}
+
+impl<'a> Probe<'a> {
+    pub fn new(form: &'a Form) -> Self {
+        let operands = syntax::operands(&form.syntax);
+        let mut registers = DISTANT_REGISTERS.into_iter();
+        let base = operands.iter().map(|&(_, kind)| match kind {
+            Kind::Register(Bank::Word | Bank::ShortWord) => registers.next().unwrap_or_default(),
+            Kind::Register(Bank::Pair | Bank::ShortPair) => registers.next().unwrap_or_default() / 2,
+            Kind::Register(Bank::New) => 1,
+            // Far from 1 and -1, which have sub-instructions of their own.
+            Kind::Immediate { bits: 7, .. } if form.kind == "sub_a" => 6,
+            _ => 0,
+        });
+        Self { form, base: base.collect(), operands }
+    }
+
+    /// The packets to assemble, in the order in which [`Self::solve`] reads them.
+    pub fn packets(&self) -> Vec<String> {
+        let mut packets = vec![self.packet(&self.base, None)];
+        for (position, &(_, kind)) in self.operands.iter().enumerate() {
+            for bit in 0..self.width(position) {
+                let mut values = self.base.clone();
+                values[position] ^= if kind == Kind::Register(Bank::New) { 3 } else { 1 << bit };
+                packets.push(self.packet(&values, None));
+            }
+        }
+        for position in self.extension_candidates() {
+            let samples = EXTENDED_SAMPLES.iter().map(i64::to_string).chain(["symbol".into()]);
+            packets.extend(samples.map(|value| self.packet(&self.base, Some((position, &value)))));
+        }
+        packets
+    }
+
+    /// Reads the results of [`Self::packets`]. `None` if the assembler refused one that it should take.
+    pub fn solve(&self, results: &[Assembled]) -> Option<Encoding> {
+        let mut results = results.iter();
+        let base = results.next()?;
+        let mut encoding = Encoding { word: self.word(base)?, fields: Vec::new(), extendable: None };
+        for (position, &(_, kind)) in self.operands.iter().enumerate() {
+            let mut flips = Vec::new();
+            for result in results.by_ref().take(self.width(position).into()) {
+                flips.push(self.word(result)? ^ self.word(base)?);
+            }
+            if kind == Kind::Register(Bank::New) {
+                // From distance 1 to distance 2, both bits flip.
+                flips = vec![1 << flips[0].trailing_zeros(), 2 << flips[0].trailing_zeros()];
+            }
+            encoding.word ^= scatter(self.base[position], &flips);
+            encoding.fields.push(flips);
+        }
+        for position in self.extension_candidates() {
+            let mut samples = EXTENDED_SAMPLES.iter().zip(results.by_ref()).map(|(&value, result)| {
+                let expected = self.word(base).map(|word| word ^ scatter(value & 63, &encoding.fields[position]));
+                self.word(result) == expected && matches!(result.words[..], [.., extender, _] if extender >> 28 == 0)
+            });
+            let is_extendable = samples.next()? & samples.next()?;
+            if let (Some(relocation), true) = (&results.next()?.relocation, is_extendable) {
+                encoding.extendable = Some((position, relocation.clone()));
+            }
+        }
+        Some(encoding)
+    }
+
+    fn is_sub_instruction(&self) -> bool {
+        self.form.kind.starts_with("sub_")
+    }
+
+    fn word(&self, result: &Assembled) -> Option<u32> {
+        let word = *result.words.last()?;
+        if self.is_sub_instruction() {
+            (word & PARSE_BITS == 0).then_some(word & SUB_INSTRUCTION_BITS)
+        } else {
+            Some(word & !PARSE_BITS)
+        }
+    }
+
+    /// The first operand with the same name: a read-write register may be spelled twice.
+    fn first_mention(&self, position: usize) -> usize {
+        let is_register = matches!(self.operands[position].1, Kind::Register(_));
+        self.operands.iter().position(|&other| is_register && other == self.operands[position]).unwrap_or(position)
+    }
+
+    /// How many probes an operand needs.
+    fn width(&self, position: usize) -> u8 {
+        match self.operands[position].1 {
+            _ if self.first_mention(position) != position => 0,
+            Kind::Register(Bank::Word | Bank::Control) => 5,
+            Kind::Register(Bank::Pair | Bank::ControlPair | Bank::ShortWord) => 4,
+            Kind::Register(Bank::ShortPair) => 3,
+            Kind::Register(Bank::Predicate) => 2,
+            Kind::Register(Bank::Modifier | Bank::New) => 1,
+            Kind::Immediate { bits, .. } | Kind::Target { bits } => bits,
+            Kind::Fixed(_) => 0,
+        }
+    }
+
+    fn extension_candidates(&self) -> impl Iterator<Item = usize> {
+        // With an extender, an access relative to gp is the absolute one.
+        let is_eligible = !self.is_sub_instruction() && !self.form.syntax.contains("(gp+");
+        (0..self.operands.len()).filter(move |&position| is_eligible && self.width(position) >= 6)
+    }
+
+    /// The instruction, after whatever else it needs in its packet.
+    fn packet(&self, values: &[i64], extended: Option<(usize, &str)>) -> String {
+        let (mut text, mut position) = (String::new(), 0);
+        let (mut new_predicate, mut distance) = (None, None);
+        let tokens = syntax::tokens(&self.form.syntax);
+        for (index, token) in tokens.iter().enumerate() {
+            let Some(kind) = token.kind else {
+                text += token.text;
+                continue;
+            };
+            let value = values[self.first_mention(position)];
+            let operand = match extended {
+                Some((extended, value)) if extended == position => format!("##{value}"),
+                _ => spell(token.text, kind, value),
+            };
+            if kind == Kind::Register(Bank::New) {
+                distance = Some(value);
+            } else if tokens.get(index + 2).is_some_and(|after| after.text == "new") && self.form.kind != "compound" {
+                new_predicate = Some(operand.clone());
+            }
+            text += &operand;
+            position += 1;
+        }
+        let compare = new_predicate.map(|predicate| format!("{predicate}=cmp.eq(r25,r25)"));
+        let producer = Some(format!("{BYSTANDER}=r25"));
+        let before = match distance {
+            Some(1) => [compare, producer],
+            Some(_) => [producer, compare.or(Some("nop".into()))],
+            // An extended sub-instruction must take the high half, which leaves the low one to the probe.
+            None => [compare, self.is_sub_instruction().then(|| format!("{BYSTANDER}=add({BYSTANDER},##1000)"))],
+        };
+        before.into_iter().flatten().chain([text]).collect::<Vec<_>>().join("; ")
+    }
+}
+
+fn scatter(value: i64, flips: &[u32]) -> u32 {
+    flips.iter().enumerate().filter(|(bit, _)| value >> bit & 1 != 0).fold(0, |word, (_, flip)| word ^ flip)
+}
+
+fn spell(text: &str, kind: Kind, value: i64) -> String {
+    let signed = |bits: u8| value << (64 - bits) >> (64 - bits);
+    let short = |number: i64| if number < 8 { number } else { number + 8 };
+    match kind {
+        Kind::Register(Bank::Word) => format!("r{value}"),
+        Kind::Register(Bank::Pair) => format!("r{}:{}", 2 * value + 1, 2 * value),
+        Kind::Register(Bank::ShortWord) => format!("r{}", short(value)),
+        Kind::Register(Bank::ShortPair) => format!("r{}:{}", short(2 * value) + 1, short(2 * value)),
+        Kind::Register(Bank::Predicate) => format!("p{value}"),
+        Kind::Register(Bank::Modifier) => format!("m{value}"),
+        Kind::Register(Bank::Control) => format!("c{value}"),
+        Kind::Register(Bank::ControlPair) => format!("c{}:{}", 2 * value + 1, 2 * value),
+        Kind::Register(Bank::New) => BYSTANDER.into(),
+        Kind::Immediate { is_always_extended: true, .. } => format!("##{value}"),
+        Kind::Immediate { is_signed, bits, scale, .. } => {
+            format!("#{}", if is_signed { signed(bits) } else { value } << scale)
+        }
+        Kind::Target { bits } => format!("#{}", signed(bits) << 2),
+        Kind::Fixed(_) => text.into(),
+    }
+}
