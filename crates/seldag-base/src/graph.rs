@@ -41,6 +41,13 @@ impl<I: Index, T> std::ops::Index<I> for Lists<I, T> {
     }
 }
 
+impl<I: Index, T> std::ops::IndexMut<I> for Lists<I, T> {
+    #[inline]
+    fn index_mut(&mut self, key: I) -> &mut [T] {
+        &mut self.items[self.starts[key.index()] as usize..self.starts[key.index() + 1] as usize]
+    }
+}
+
 /// The edges between the blocks that the entry reaches, and an order to visit those blocks in.
 #[derive(Clone, Debug)]
 pub struct Cfg<B: Index> {

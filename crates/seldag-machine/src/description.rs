@@ -82,6 +82,10 @@ generic_opcodes! {
     UNDEFINED = 3, Properties::REMATERIALIZABLE;
     /// `LABEL address`: defines the address's label at this point of the code.
     LABEL = 4, Properties::SIDE_EFFECTS;
+    /// `SPILL slot, offset, source`. Only the allocator sees it.
+    SPILL = 5, Properties::STORES;
+    /// `result = RELOAD slot, offset`. Only the allocator sees it.
+    RELOAD = 6, Properties::LOADS;
 }
 
 impl Opcode {

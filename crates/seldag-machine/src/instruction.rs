@@ -77,6 +77,15 @@ impl Operand {
         self.register()?.as_virtual()
     }
 
+    /// The position of the definition whose register this use must share.
+    #[inline]
+    pub fn tied_to(&self) -> Option<usize> {
+        match *self {
+            Self::Register(RegisterOperand { constraint: Constraint::Tied(result), .. }) => Some(result.into()),
+            _ => None,
+        }
+    }
+
     #[inline]
     pub fn immediate(&self) -> Option<i64> {
         if let Self::Immediate(value) = *self { Some(value) } else { None }
@@ -138,6 +147,16 @@ impl InstructionData {
     #[inline]
     pub fn uses(&self) -> &[Operand] {
         &self.operands[self.definition_count.into()..]
+    }
+
+    /// A phi's values, each with the block that it comes from.
+    pub fn incoming(&self) -> impl Iterator<Item = (Operand, Block)> {
+        self.uses().chunks_exact(2).filter_map(|pair| Some((pair[0], pair[1].block()?)))
+    }
+
+    /// The block that a branch names.
+    pub fn target(&self) -> Option<Block> {
+        self.operands.iter().find_map(Operand::block)
     }
 
     #[inline]

@@ -3,19 +3,38 @@
 //! Instruction selection hands over a [`Function`] in SSA form. The passes here take it to physical registers and
 //! a final block order. They learn about the target from its [`Tables`] and through hooks.
 
+mod allocate;
 mod description;
+mod edges;
+mod error;
 mod frame;
+mod frame_layout;
+mod frequency;
 mod function;
 mod instruction;
+mod layout;
+mod liveness;
 mod print;
+mod query;
 mod registers;
+mod shrink_wrap;
+mod target;
+mod verify;
 
+pub use allocate::allocate;
 pub use description::{Description, Opcode, Properties, Tables};
+pub use error::Error;
 pub use frame::{Frame, Slot, SlotData, SlotKind};
+pub use frame_layout::{FrameHeader, FrameLayout, FrameNeeds, Place, SavedRegister, frame};
+pub use frequency::Frequencies;
 pub use function::{Block, BlockData, Data, Edge, Function, Goal, Position, Probability};
 pub use instruction::{
     AddressId, Constraint, Instruction, InstructionData, MemRefId, Operand, Origin, RegisterOperand,
 };
+pub use layout::layout;
+pub use liveness::Liveness;
 pub use registers::{
     ClassInfo, Half, PhysicalRegister, Register, RegisterClass, RegisterFile, RegisterInfo, Units, VirtualRegister,
 };
+pub use target::MachineTarget;
+pub use verify::verify;

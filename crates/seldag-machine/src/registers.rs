@@ -73,6 +73,7 @@ pub struct Units(pub u128);
 
 impl Units {
     pub const NONE: Self = Self(0);
+    pub const CAPACITY: usize = u128::BITS as usize;
 
     /// `count` units in a row.
     pub const fn range(first: u32, count: u32) -> Self {
@@ -163,6 +164,19 @@ pub struct RegisterFile {
     pub callee_saved: Units,
     /// Never allocated and always live, such as the stack pointer.
     pub reserved: Units,
+}
+
+impl RegisterFile {
+    /// The pair that has `half` as one of its halves.
+    pub fn pair_with(&self, half: PhysicalRegister) -> Option<PhysicalRegister> {
+        let pairs = self.classes.iter().find(|class| class.half == Some(self[half].class))?;
+        pairs.order.iter().copied().find(|&pair| self[pair].units.intersects(self[half].units))
+    }
+
+    /// What a call overwrites.
+    pub fn caller_saved(&self) -> Units {
+        !(self.callee_saved | self.reserved)
+    }
 }
 
 impl std::ops::Index<PhysicalRegister> for RegisterFile {

@@ -1,0 +1,365 @@
+//! Gives registers to pieces of webs.
+//!
+//! Pieces that a physical register attracts go first, then those that span blocks, longest first, then the rest in
+//! the order of the code. A piece takes a free register, or evicts pieces with fewer references for their length, or
+//! is split. A piece around one instruction outweighs all others, so this ends.
+
+use std::cmp::Reverse;
+use std::ops::Range;
+
+use seldag_base::IndexVec;
+use smallvec::SmallVec;
+
+use super::occupancy::Occupancy;
+use super::program::{End, Lane, Point, Program};
+use super::webs::{Reference, Segment, Segments, Web, Webs};
+use crate::{Error, Function, Goal, PhysicalRegister, RegisterClass, RegisterFile, Units};
+
+/// Added to a piece's length, so that the weights of short pieces depend on their references and not on chance.
+const LENGTH_BIAS: f32 = 50.0;
+/// The weight of each lane of a piece that cannot be split.
+const UNSPILLABLE: f32 = 1e30;
+/// The most pieces that one piece evicts at once, and the most times that it evicts.
+const MOST_VICTIMS: usize = 8;
+const MOST_EVICTIONS: u8 = 3;
+/// How many points apart two values of one register should be, so that the scheduler may overlap them.
+const REUSE_DISTANCE: Point = 16;
+/// What saving and restoring one more register costs, in runs of the entry block.
+const SAVE_COST: f32 = 1.0;
+/// How many blocks splitting may visit for each step of the function.
+const SPLIT_BUDGET: usize = 24;
+
+seldag_base::index! {
+    /// A row of [`Assignment::pieces`].
+    pub struct PieceId = "piece";
+}
+
+/// How a piece came to be, which decides how it is split next.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stage {
+    /// Any shape, after this many splits.
+    Region(u8),
+    /// From one reference to another in the same block.
+    Local,
+    /// Around one instruction.
+    Minimal,
+}
+
+/// A part of a web that stays in one register. It starts with a step or a definition.
+pub struct Piece {
+    pub web: Web,
+    pub lanes: [Segments; 2],
+    pub stage: Stage,
+    /// The web's class, or that of its halves if only one lane is here.
+    pub class: RegisterClass,
+    pub register: Option<PhysicalRegister>,
+    /// The total frequency of its references.
+    cost: f32,
+    length: u32,
+    is_hinted: bool,
+    evictions: u8,
+}
+
+impl Piece {
+    fn weight(&self) -> f32 {
+        match self.stage {
+            Stage::Minimal => UNSPILLABLE * self.lanes.iter().filter(|lane| !lane.is_empty()).count() as f32,
+            _ => self.cost / (self.length as f32 + LENGTH_BIAS),
+        }
+    }
+
+    /// From its first point to its last.
+    pub fn hull(&self) -> Range<Point> {
+        let start = self.lanes.iter().filter_map(|lane| lane.first()).map(|first| first.start).min();
+        let end = self.lanes.iter().filter_map(|lane| lane.last()).map(|last| last.end).max();
+        start.unwrap_or(0)..end.unwrap_or(0)
+    }
+
+    /// Each segment with the half that it belongs to.
+    pub fn segments(&self) -> impl Iterator<Item = (usize, &Segment)> {
+        self.lanes.iter().enumerate().flat_map(|(half, lane)| lane.iter().map(move |segment| (half, segment)))
+    }
+
+    pub fn references<'a>(&'a self, webs: &'a Webs) -> impl Iterator<Item = (usize, &'a Reference)> {
+        self.segments().flat_map(|(half, segment)| {
+            webs.references_in(Lane::of(self.web, half), segment.points()).iter().map(move |at| (half, at))
+        })
+    }
+}
+
+/// The part of a piece's `register` that holds the lane `half`.
+pub fn part(registers: &RegisterFile, register: PhysicalRegister, half: usize) -> PhysicalRegister {
+    registers[register].halves.map_or(register, |halves| halves[half])
+}
+
+pub struct Assignment {
+    /// Those without a register were split, and count for nothing.
+    pub pieces: IndexVec<PieceId, Piece>,
+    pub occupancy: Occupancy,
+    /// The callee-saved units that the prologue need not save so far.
+    pub untouched: Units,
+}
+
+pub struct Assigner<'a> {
+    pub function: &'a Function,
+    pub registers: &'static RegisterFile,
+    pub program: &'a Program,
+    pub webs: &'a Webs,
+    pub result: Assignment,
+    pub split_budget: usize,
+    /// The next piece is last.
+    queue: Vec<PieceId>,
+    /// The register that each lane was last given.
+    latest: IndexVec<Lane, Option<PhysicalRegister>>,
+}
+
+pub fn assign(function: &Function, program: &Program, webs: &Webs) -> Result<Assignment, Error> {
+    let registers = &function.tables.registers;
+    let occupancy = Occupancy::new(registers, program, allocatable_units(function) & !program.reserved);
+    let pieces = IndexVec::with_capacity(function.classes.len());
+    let mut assigner = Assigner {
+        function,
+        registers,
+        program,
+        webs,
+        result: Assignment { pieces, occupancy, untouched: registers.callee_saved },
+        split_budget: if function.goal == Goal::CompileTime { 0 } else { SPLIT_BUDGET * program.steps.len() },
+        queue: Vec::with_capacity(function.classes.len()),
+        latest: IndexVec::filled(None, webs.ranges.len()),
+    };
+    for web in function.classes.indices() {
+        assigner.enqueue(web, [0, 1].map(|half| webs.ranges[Lane::of(web, half)].clone()), Stage::Region(0));
+    }
+    assigner.sort_queue(0);
+    while let Some(piece) = assigner.queue.pop() {
+        assigner.place(piece)?;
+    }
+    Ok(assigner.result)
+}
+
+/// The units of the classes that `function` has values of, or needs for spilling them.
+fn allocatable_units(function: &Function) -> Units {
+    let registers = &function.tables.registers;
+    let mut is_used = vec![false; registers.classes.len()];
+    function.classes.iter().for_each(|class| is_used[usize::from(class.0)] = true);
+    let used = registers.classes.iter().zip(is_used).filter(|(_, is_used)| *is_used).flat_map(|(class, _)| {
+        [class].into_iter().chain([class.half, class.spill_through].into_iter().flatten().map(|at| &registers[at]))
+    });
+    used.flat_map(|class| class.order).fold(Units::NONE, |units, &register| units | registers[register].units)
+}
+
+impl Assigner<'_> {
+    /// Makes a piece of `lanes`, unless they are empty.
+    pub fn enqueue(&mut self, web: Web, lanes: [Segments; 2], stage: Stage) {
+        let class = self.function.classes[web];
+        let class = match lanes.each_ref().map(|lane| lane.is_empty()) {
+            [true, true] => return,
+            [false, false] => class,
+            _ => self.registers[class].half.unwrap_or(class),
+        };
+        let (mut cost, mut is_hinted) = (0.0, false);
+        let mut piece = Piece { web, lanes, stage, class, register: None, cost, length: 0, is_hinted, evictions: 0 };
+        for (_, reference) in piece.references(self.webs) {
+            cost += reference.frequency;
+            is_hinted |= matches!(reference.partner, Some(End::Physical(_)));
+        }
+        piece.length = piece.segments().map(|(_, segment)| segment.end - segment.start).sum();
+        piece.cost = if self.is_constant(web) { cost / 2.0 } else { cost };
+        piece.is_hinted = is_hinted;
+        self.queue.push(self.result.pieces.push(piece));
+    }
+
+    fn is_constant(&self, web: Web) -> bool {
+        self.webs.constant(self.function, self.program, web).is_some()
+    }
+
+    /// Orders the pieces queued since the queue had length `from`.
+    fn sort_queue(&mut self, from: usize) {
+        self.queue[from..].sort_by_cached_key(|&piece| {
+            let piece = &self.result.pieces[piece];
+            let hull = piece.hull();
+            let is_global = self.program.block_at(hull.start) != self.program.block_at(hull.end - 1);
+            let rank = if is_global { piece.length } else { !hull.start };
+            u64::from(piece.is_hinted) << 33 | u64::from(is_global) << 32 | u64::from(rank)
+        });
+    }
+
+    fn place(&mut self, id: PieceId) -> Result<(), Error> {
+        let piece = &self.result.pieces[id];
+        let mut avoided = self.program.reserved;
+        if piece.stage != Stage::Region(0) || !self.webs.pinned.contains(piece.web) {
+            match self.free_register(piece) {
+                Some(register) if self.is_worth_saving(piece, register) => {
+                    self.give(id, register);
+                    return Ok(());
+                }
+                Some(_) => avoided |= self.result.untouched,
+                None => {
+                    if let Some((register, victims)) = self.cheapest_eviction(piece) {
+                        victims.into_iter().for_each(|victim| self.evict(victim));
+                        self.result.pieces[id].evictions = self.result.pieces[id].evictions.saturating_add(1);
+                        self.give(id, register);
+                        return Ok(());
+                    }
+                }
+            }
+        }
+        if piece.stage == Stage::Minimal {
+            return Err(Error::OutOfRegisters(self.registers[piece.class].name));
+        }
+        let queued = self.queue.len();
+        self.split(id, avoided);
+        self.sort_queue(queued);
+        Ok(())
+    }
+
+    fn units(&self, register: PhysicalRegister, half: usize) -> Units {
+        self.registers[part(self.registers, register, half)].units
+    }
+
+    fn fits(&self, piece: &Piece, register: PhysicalRegister) -> bool {
+        piece.lanes.iter().enumerate().all(|(half, lane)| {
+            let units = self.units(register, half);
+            lane.iter().all(|segment| self.result.occupancy.is_free(units, segment.points()))
+        })
+    }
+
+    /// The registers that would save a move, best first.
+    fn hints(&self, piece: &Piece) -> SmallVec<[(PhysicalRegister, f32); 4]> {
+        let mut hints: SmallVec<[(PhysicalRegister, f32); 4]> = SmallVec::new();
+        let mut add = |half: usize, wanted: Option<PhysicalRegister>, frequency: f32| {
+            let Some(wanted) = wanted else { return };
+            let mut order = self.registers[piece.class].order.iter();
+            let Some(&register) = order.find(|&&at| part(self.registers, at, half) == wanted) else { return };
+            match hints.iter_mut().find(|hint| hint.0 == register) {
+                Some(hint) => hint.1 += frequency,
+                None => hints.push((register, frequency)),
+            }
+        };
+        for (half, reference) in piece.references(self.webs) {
+            match reference.partner {
+                Some(End::Physical(register)) => add(half, Some(register), reference.frequency),
+                Some(End::Lane(lane)) => add(half, self.latest[lane], reference.frequency),
+                None => {}
+            }
+        }
+        for half in (0..2).filter(|&half| !piece.lanes[half].is_empty()) {
+            add(half, self.latest[Lane::of(piece.web, half)], self.program.frequency_at(piece.hull().start) / 2.0);
+        }
+        hints.sort_by(|first, second| second.1.total_cmp(&first.1));
+        hints
+    }
+
+    fn free_register(&self, piece: &Piece) -> Option<PhysicalRegister> {
+        let (occupancy, untouched) = (&self.result.occupancy, self.result.untouched);
+        let units = |register: PhysicalRegister| self.registers[register].units;
+        let mut hints = self.hints(piece).into_iter().map(|hint| hint.0);
+        if let Some(hint) = hints.find(|&hint| !units(hint).intersects(untouched) && self.fits(piece, hint)) {
+            return Some(hint);
+        }
+        let order = self.registers[piece.class].order.iter().copied();
+        let scratch = order.clone().filter(|&register| !units(register).intersects(self.registers.callee_saved));
+        let hull = piece.hull();
+        let distance = if self.function.goal == Goal::Speed { REUSE_DISTANCE } else { 0 };
+        let surroundings = occupancy.surroundings(hull.clone(), distance);
+        let is_quiet = |register| {
+            occupancy.is_free(units(register), surroundings.start..hull.start + 1)
+                && occupancy.is_free(units(register), hull.end - 1..surroundings.end)
+        };
+        if piece.segments().all(|(_, segment)| self.program.calls_in(segment.points()).is_empty())
+            || self.registers[piece.class].half.is_some()
+        {
+            let quiet = scratch.clone().find(|&register| is_quiet(register) && self.fits(piece, register));
+            let idlest = || {
+                let fitting = scratch.filter(|&register| self.fits(piece, register));
+                fitting.min_by_key(|&register| Reverse(occupancy.idle_time(units(register), hull.start)))
+            };
+            if let Some(register) = quiet.or_else(idlest) {
+                return Some(register);
+            }
+        }
+        let saved = order.clone().filter(|&at| units(at).intersects(self.registers.callee_saved & !untouched));
+        saved.chain(order.filter(|&at| units(at).intersects(untouched))).find(|&register| self.fits(piece, register))
+    }
+
+    /// Whether `register` is free to use, or saves more than the prologue and epilogue would spend on it.
+    fn is_worth_saving(&self, piece: &Piece, register: PhysicalRegister) -> bool {
+        if !self.registers[register].units.intersects(self.result.untouched) || piece.stage == Stage::Minimal {
+            return true;
+        }
+        if self.is_constant(piece.web) {
+            return piece.cost > 2.0 * SAVE_COST;
+        }
+        // Storing and reloading around a call or two that hardly ever run leaves the common path without a frame.
+        let calls = piece.segments().flat_map(|(_, segment)| self.program.calls_in(segment.points()));
+        let calls: SmallVec<[f32; 3]> = calls.take(3).map(|&call| self.program.frequency_at(call)).collect();
+        self.function.goal != Goal::Speed
+            || !matches!(calls.len(), 1 | 2)
+            || calls.iter().sum::<f32>() > SAVE_COST / 16.0
+    }
+
+    fn cheapest_eviction(&self, piece: &Piece) -> Option<(PhysicalRegister, SmallVec<[PieceId; MOST_VICTIMS]>)> {
+        if piece.evictions >= MOST_EVICTIONS && piece.stage != Stage::Minimal {
+            return None;
+        }
+        let (mut best, mut limit) = (None, piece.weight());
+        for &register in self.registers[piece.class].order {
+            if let Some((heaviest, victims)) = self.victims(piece, register, limit) {
+                (best, limit) = (Some((register, victims)), heaviest);
+            }
+        }
+        best
+    }
+
+    /// The pieces that keep `piece` out of `register` and their greatest weight, if they are few and under `limit`.
+    fn victims(
+        &self,
+        piece: &Piece,
+        register: PhysicalRegister,
+        limit: f32,
+    ) -> Option<(f32, SmallVec<[PieceId; MOST_VICTIMS]>)> {
+        let occupancy = &self.result.occupancy;
+        let (mut heaviest, mut victims) = (0.0f32, SmallVec::new());
+        for (half, segment) in piece.segments() {
+            let units = self.units(register, half);
+            if units.intersects(self.program.reserved) || occupancy.is_fixed(units, segment.points()) {
+                return None;
+            }
+            for holder in units.iter().flat_map(|unit| occupancy.holders(unit, segment.points())) {
+                if !victims.contains(&holder) {
+                    heaviest = heaviest.max(self.result.pieces[holder].weight());
+                    if heaviest >= limit || victims.len() == MOST_VICTIMS {
+                        return None;
+                    }
+                    victims.push(holder);
+                }
+            }
+        }
+        Some((heaviest, victims))
+    }
+
+    fn give(&mut self, id: PieceId, register: PhysicalRegister) {
+        let (registers, result) = (self.registers, &mut self.result);
+        result.pieces[id].register = Some(register);
+        let piece = &result.pieces[id];
+        for (half, segment) in piece.segments() {
+            let part = part(registers, register, half);
+            result.occupancy.take(registers[part].units, segment.points(), id);
+            self.latest[Lane::of(piece.web, half)] = Some(part);
+        }
+        if registers[register].units.intersects(result.untouched) {
+            // Registers are saved in pairs, where the target has them.
+            let saved = registers.pair_with(register).unwrap_or(register);
+            result.untouched = result.untouched & !registers[saved].units;
+        }
+    }
+
+    fn evict(&mut self, id: PieceId) {
+        let register = self.result.pieces[id].register.take().expect("a holder has a register");
+        for (half, segment) in self.result.pieces[id].segments() {
+            let units = self.registers[part(self.registers, register, half)].units;
+            self.result.occupancy.release(units, segment.points());
+        }
+        self.queue.push(id);
+    }
+}

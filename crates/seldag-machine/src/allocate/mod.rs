@@ -1,0 +1,133 @@
+//! Register allocation: from machine SSA to physical registers and spill slots.
+//!
+//! 1. [`program`] numbers the code and reduces phis, copies, pairs and ties to *transfers* between *lanes*. A lane
+//!    is a register that is no pair, or one half of a pair.
+//! 2. [`webs`] finds where each lane is live, and coalesces the ends of transfers into *webs*.
+//! 3. [`assign`] gives registers to *pieces* of webs. A web starts as one piece; one that finds no register evicts
+//!    lighter pieces, or is cut by [`split`]. What no piece covers lives on the stack or is rematerialized.
+//! 4. [`resolve`] rewrites operands and adds a move wherever a value changes place, ordered by [`moves`].
+//!
+//! The code is not touched until the last step, so no analysis is ever updated. The cost is linear in the size of the
+//! live ranges: evictions are counted for each piece, and splitting draws on a budget.
+
+mod assign;
+mod check;
+mod moves;
+mod occupancy;
+mod program;
+mod resolve;
+mod split;
+mod webs;
+
+use seldag_base::{Align, Base, Cfg, Dominators, Loops, MemRef};
+
+use crate::{
+    Block, Error, Frequencies, Function, Instruction, InstructionData, MachineTarget, Opcode, Operand, Position,
+    RegisterClass, Slot, SlotKind,
+};
+
+/// Replaces every virtual register, and every generic instruction but `LABEL`.
+///
+/// With `is_checked`, an independent checker then proves that each instruction reads the values that it read before.
+pub fn allocate(function: &mut Function, target: &dyn MachineTarget, is_checked: bool) -> Result<(), Error> {
+    let cfg = function.cfg();
+    function.layout.retain(|&block| cfg.is_reachable(block));
+    let abrupt = abrupt_blocks(function, &cfg);
+    for &block in &abrupt {
+        demote_phis(function, target, block);
+    }
+    let original = is_checked.then(|| function.clone());
+    let loops = Loops::new(&cfg, &Dominators::new(&cfg));
+    let frequencies = Frequencies::new(function, &cfg, &loops);
+    let reserved = function.tables.registers.reserved | target.reserved_registers(function);
+    let program = program::Program::new(function, cfg, loops, frequencies, reserved);
+    let webs = webs::Webs::new(function, &program, &abrupt);
+    let assignment = assign::assign(function, &program, &webs)?;
+    resolve::resolve(function, target, &program, &webs, &assignment);
+    if let Some(original) = original {
+        check::check(&original, function, reserved).map_err(Error::Fault)?;
+    }
+    expand_moves(function, target);
+    Ok(())
+}
+
+/// The blocks with an incoming edge that can hold no code: those that several computed gotos reach.
+/// Values enter them on the stack.
+fn abrupt_blocks(function: &Function, cfg: &Cfg<Block>) -> Vec<Block> {
+    let is_abrupt = |&block: &Block| {
+        let mut gotos = cfg.predecessors(block).iter().filter(|&&from| function.ends_in_computed_goto(from));
+        function.blocks[block].address_taken.is_some() && gotos.nth(1).is_some()
+    };
+    function.layout.iter().copied().filter(is_abrupt).collect()
+}
+
+/// Passes each phi of `block` through a slot of its own.
+fn demote_phis(function: &mut Function, target: &dyn MachineTarget, block: Block) {
+    let copy = |to, from| InstructionData::new(Opcode::COPY, &[to], &[from]);
+    for phi in function.phis(block).collect::<Vec<_>>() {
+        let result = function[phi].operands[0];
+        let class = function.class_of(result);
+        let class = function.tables.registers[class].spill_through.unwrap_or(class);
+        let slot = add_spill_slot(function, class);
+        for (value, from) in function[phi].incoming().collect::<Vec<_>>() {
+            let (carrier, end) = (function.add_register(class).into(), function.before_terminators(from));
+            function.insert(end, copy(carrier, value));
+            let store = with_access(function, target.store(carrier, class, slot, 0), class, slot, 0);
+            function.insert(end, store);
+        }
+        let carrier = function.add_register(class).into();
+        let load = with_access(function, target.load(carrier, class, slot, 0), class, slot, 0);
+        function.insert(Position::Before(phi), load);
+        function[phi] = copy(result, carrier);
+    }
+}
+
+fn add_spill_slot(function: &mut Function, class: RegisterClass) -> Slot {
+    let registers = &function.tables.registers;
+    let bytes = registers[registers[class].spill_through.unwrap_or(class)].bytes.into();
+    function.frame.add_slot(SlotKind::Spill, bytes, Align::of(bytes))
+}
+
+fn with_access(
+    function: &mut Function,
+    data: InstructionData,
+    class: RegisterClass,
+    slot: Slot,
+    offset: i64,
+) -> InstructionData {
+    let bytes = function.tables.registers[class].bytes;
+    let access = MemRef::new(Base::Private(slot.index() as u32), Some(offset as i32), bytes, Align::of(bytes.into()));
+    let access = function.accesses.push(MemRef { is_dereferenceable: true, ..access });
+    InstructionData { access: Some(access), ..data }
+}
+
+/// Turns the generic moves between physical registers and slots into the target's instructions.
+fn expand_moves(function: &mut Function, target: &dyn MachineTarget) {
+    for instruction in function.all_instructions() {
+        if function[instruction].opcode.row().is_none() {
+            expand_move(function, target, instruction);
+        }
+    }
+}
+
+fn expand_move(function: &mut Function, target: &dyn MachineTarget, instruction: Instruction) {
+    let data = &function[instruction];
+    let physical = |operand: Operand| operand.physical_register().expect("every register is allocated");
+    let origin = data.origin;
+    let expanded = match (data.opcode, &data.operands[..]) {
+        (Opcode::COPY, &[to, from]) => target.copy(physical(to), physical(from)),
+        (Opcode::PAIR, &[to, low, high]) => {
+            target.pair(physical(to), physical(low), physical(high)).expect("the target offered this pair")
+        }
+        (Opcode::SPILL, &[Operand::Slot(slot), Operand::Immediate(offset), from]) => {
+            let class = function.class_of(from);
+            with_access(function, target.store(from, class, slot, offset), class, slot, offset)
+        }
+        (Opcode::RELOAD, &[to, Operand::Slot(slot), Operand::Immediate(offset)]) => {
+            let class = function.class_of(to);
+            with_access(function, target.load(to, class, slot, offset), class, slot, offset)
+        }
+        _ => return,
+    };
+    function[instruction] = InstructionData { origin, ..expanded };
+}

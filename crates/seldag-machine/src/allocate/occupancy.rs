@@ -1,0 +1,140 @@
+//! Which register units are taken at which points, and by whom. One bit for each unit and point, so a test of a
+//! range reads a word for every 32 instructions.
+
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+
+use super::assign::PieceId;
+use super::program::{Point, Program};
+use crate::{RegisterFile, Units};
+
+/// Rows of one bit for each point.
+#[derive(Clone)]
+struct Bitmap {
+    words: Vec<u64>,
+    row_length: usize,
+}
+
+/// The words that the nonempty `range` touches, each with the mask of its bits there.
+fn masks(range: Range<Point>) -> impl Iterator<Item = (usize, u64)> {
+    let (first, last) = (range.start as usize / 64, (range.end as usize - 1) / 64);
+    (first..last + 1).map(move |word| {
+        let from = if word == first { u64::MAX << (range.start % 64) } else { u64::MAX };
+        (word, if word == last { from & u64::MAX >> (63 - (range.end - 1) % 64) } else { from })
+    })
+}
+
+impl Bitmap {
+    fn new(rows: usize, points: Point) -> Self {
+        let row_length = (points as usize).div_ceil(64);
+        Self { words: vec![0; rows * row_length], row_length }
+    }
+
+    fn set(&mut self, row: usize, range: Range<Point>) {
+        masks(range).for_each(|(word, mask)| self.words[row * self.row_length + word] |= mask);
+    }
+
+    fn clear(&mut self, row: usize, range: Range<Point>) {
+        masks(range).for_each(|(word, mask)| self.words[row * self.row_length + word] &= !mask);
+    }
+
+    #[inline]
+    fn first(&self, row: usize, range: Range<Point>) -> Option<Point> {
+        masks(range).find_map(|(word, mask)| {
+            let bits = self.words[row * self.row_length + word] & mask;
+            (bits != 0).then(|| 64 * word as Point + bits.trailing_zeros())
+        })
+    }
+
+    /// The last point up to `point` that is set, looking back at most `words` whole words.
+    #[inline]
+    fn last(&self, row: usize, point: Point, words: usize) -> Option<Point> {
+        let top = point as usize / 64;
+        (top.saturating_sub(words)..top + 1).rev().find_map(|word| {
+            let mask = if word == top { u64::MAX >> (63 - point % 64) } else { u64::MAX };
+            let bits = self.words[row * self.row_length + word] & mask;
+            (bits != 0).then(|| 64 * word as Point + bits.ilog2())
+        })
+    }
+}
+
+pub struct Occupancy {
+    /// The units that the bitmaps have a row for.
+    tracked: Units,
+    taken: Bitmap,
+    /// The part of `taken` that the code itself asks for.
+    fixed: Bitmap,
+    /// The first point of each range that a piece holds.
+    starts: Bitmap,
+    /// The holder and the end of the range that starts at a unit and point.
+    holders: FxHashMap<(u32, Point), (PieceId, Point)>,
+    /// One row: the calls and the starts of blocks, which nothing is scheduled across.
+    barriers: Bitmap,
+}
+
+impl Occupancy {
+    /// Knows only the units in `tracked`.
+    pub fn new(registers: &RegisterFile, program: &Program, tracked: Units) -> Self {
+        let (rows, points) = (tracked.iter().last().map_or(0, |unit| unit + 1), program.point_count());
+        let (mut fixed, mut barriers) = (Bitmap::new(rows, points), Bitmap::new(1, points));
+        program.calls.iter().for_each(|&call| barriers.set(0, call..call + 1));
+        for unit in (tracked & !registers.callee_saved).iter() {
+            fixed.words[unit * fixed.row_length..][..fixed.row_length].copy_from_slice(&barriers.words);
+        }
+        program.spans.iter().for_each(|span| barriers.set(0, span.start..span.start + 1));
+        for (units, range) in &program.fixed {
+            (*units & tracked).iter().for_each(|unit| fixed.set(unit, range.clone()));
+        }
+        let holders = FxHashMap::with_capacity_and_hasher(program.steps.len(), Default::default());
+        Self { tracked, taken: fixed.clone(), fixed, starts: Bitmap::new(rows, points), holders, barriers }
+    }
+
+    #[inline]
+    pub fn is_free(&self, units: Units, range: Range<Point>) -> bool {
+        units & self.tracked == units && units.iter().all(|unit| self.taken.first(unit, range.clone()).is_none())
+    }
+
+    pub fn is_fixed(&self, units: Units, range: Range<Point>) -> bool {
+        units.iter().any(|unit| self.fixed.first(unit, range.clone()).is_some())
+    }
+
+    pub fn take(&mut self, units: Units, range: Range<Point>, holder: PieceId) {
+        for unit in units.iter() {
+            self.taken.set(unit, range.clone());
+            self.starts.set(unit, range.start..range.start + 1);
+            self.holders.insert((unit as u32, range.start), (holder, range.end));
+        }
+    }
+
+    pub fn release(&mut self, units: Units, range: Range<Point>) {
+        for unit in units.iter() {
+            self.taken.clear(unit, range.clone());
+            self.starts.clear(unit, range.start..range.start + 1);
+        }
+    }
+
+    /// The pieces that hold `unit` within `range`, where nothing is fixed.
+    pub fn holders(&self, unit: usize, mut range: Range<Point>) -> impl Iterator<Item = PieceId> {
+        std::iter::from_fn(move || {
+            let point = if range.is_empty() { None } else { self.taken.first(unit, range.clone()) }?;
+            let start = self.starts.last(unit, point, usize::MAX).expect("a taken point is in a range");
+            let (holder, end) = self.holders[&(unit as u32, start)];
+            range.start = end;
+            Some(holder)
+        })
+    }
+
+    /// The points around `range`, at most `reach` each way, that a scheduler could mix with it.
+    pub fn surroundings(&self, range: Range<Point>, reach: Point) -> Range<Point> {
+        let barrier = self.barriers.last(0, range.start, 1).map_or(0, |barrier| barrier + 1);
+        let limit = (range.end + reach).min(64 * self.barriers.row_length as Point);
+        let end = self.barriers.first(0, range.end - 1..limit).unwrap_or(limit);
+        barrier.max(range.start.saturating_sub(reach)).min(range.start)..end.max(range.end)
+    }
+
+    /// For how many points before `point` the units have been free, up to a word's worth or so.
+    pub fn idle_time(&self, units: Units, point: Point) -> Point {
+        units.iter().map(|unit| point - self.taken.last(unit, point, 1).unwrap_or(0)).min().unwrap_or(0)
+    }
+}

@@ -1,0 +1,337 @@
+//! Cuts a piece that found no register into pieces that may.
+//!
+//! First the loops that refer to it are cut out, to compete with their own weight. Then it keeps whatever registers
+//! are free, in regions grown along the hottest edges and shrunk to where holding the value saves reloads. What is
+//! left gets a piece for each run of references in a block, and finally for each instruction.
+//!
+//! The cuts only bear on the quality of the code: resolution copes with any. Each costs the piece's number of blocks.
+
+use std::ops::Range;
+
+use seldag_base::Loop;
+
+use super::assign::{Assigner, PieceId, Stage};
+use super::program::{Lane, Point};
+use super::webs::{Segment, Segments, Web, overlapping};
+use crate::{RegisterClass, Units};
+
+/// How many times a web's descendants are split by region.
+const MOST_GENERATIONS: u8 = 5;
+/// A value enters a block in a register only if reloading on edges costs less than this share of reloading later.
+/// It is under one because an edge may need a block and a jump of its own.
+const EDGE_RELOAD_SHARE: f32 = 0.6;
+
+/// A stretch of a piece within one block: either one call, or no call. It starts and ends with whole steps.
+struct Atom {
+    points: Range<Point>,
+    frequency: f32,
+    /// From the step of the first reference to just after the last.
+    referenced: Option<Range<Point>>,
+    /// The first reference needs the value that comes in.
+    reads_first: bool,
+    /// One bit for each register in the class's order that is free throughout.
+    free: u64,
+    /// The value comes in through a register.
+    enters: bool,
+}
+
+impl Atom {
+    fn leaves_in_register(&self) -> bool {
+        self.enters || (self.referenced.is_some() && self.free != 0)
+    }
+}
+
+/// The flow of the value from one atom to another.
+#[derive(Clone, Copy)]
+struct Link {
+    from: usize,
+    to: usize,
+    frequency: f32,
+}
+
+/// The piece being split.
+struct Parent {
+    web: Web,
+    lanes: [Segments; 2],
+}
+
+impl Parent {
+    /// The parts of the lanes within the rising `ranges`.
+    fn clip(&self, ranges: impl Iterator<Item = Range<Point>> + Clone) -> [Segments; 2] {
+        self.lanes.each_ref().map(|lane| clip(lane, ranges.clone()))
+    }
+}
+
+fn clip(lane: &[Segment], ranges: impl Iterator<Item = Range<Point>>) -> Segments {
+    let mut clipped = Segments::new();
+    for range in ranges {
+        for segment in overlapping(lane, range.clone()) {
+            let (start, end) = (segment.start.max(range.start), segment.end.min(range.end));
+            match clipped.last_mut() {
+                Some(last) if last.end == start => last.end = end,
+                _ => clipped.push(Segment { start, end, ..*segment }),
+            }
+        }
+    }
+    clipped
+}
+
+impl Assigner<'_> {
+    /// Queues the parts of `piece`. They are planned as if the registers in `avoided` were taken.
+    pub fn split(&mut self, piece: PieceId, avoided: Units) {
+        let piece = &mut self.result.pieces[piece];
+        let (stage, class, hull) = (piece.stage, piece.class, piece.hull());
+        let parent = Parent { web: piece.web, lanes: std::mem::take(&mut piece.lanes) };
+        match stage {
+            Stage::Region(generation)
+                if generation < MOST_GENERATIONS && self.split_budget > 0 && !self.webs.pinned.contains(parent.web) =>
+            {
+                let (mut atoms, stage) = (self.atoms(&parent), Stage::Region(generation + 1));
+                let depth = |atom: &Atom| self.program.loops.depth(self.program.block_at(atom.points.start)) as usize;
+                let work = atoms.iter().map(|atom| 1 + depth(atom) / 4).sum();
+                self.split_budget = self.split_budget.saturating_sub(work);
+                if self.split_budget == 0 || !self.split_at_loops(&parent, &atoms, stage) {
+                    self.find_free_registers(&parent, &mut atoms, class, avoided);
+                    self.split_into_regions(&parent, &mut atoms, stage);
+                }
+            }
+            Stage::Region(_) => self.split_at_references(&parent, hull, Stage::Local),
+            Stage::Local | Stage::Minimal => self.split_at_references(&parent, hull, Stage::Minimal),
+        }
+    }
+
+    fn atoms(&self, parent: &Parent) -> Vec<Atom> {
+        let steps = |segment: &Segment| segment.start & !1..segment.end.next_multiple_of(2);
+        let mut extents: Vec<Range<Point>> = parent.lanes.iter().flatten().map(steps).collect();
+        extents.sort_by_key(|extent| extent.start);
+        extents.dedup_by(|next, kept| {
+            let touches = next.start <= kept.end;
+            if touches {
+                kept.end = kept.end.max(next.end);
+            }
+            touches
+        });
+        let mut atoms = Vec::new();
+        for Range { mut start, end } in extents {
+            while start < end {
+                let block = self.program.block_at(start);
+                let limit = end.min(self.program.spans[block].end);
+                let cut = match self.program.calls_in(start..limit).first() {
+                    Some(&call) if call == start + 1 => call + 1,
+                    Some(&call) => call - 1,
+                    None => limit,
+                };
+                let references = self.references(parent, start..cut);
+                let (first, last) = (references.first(), references.last());
+                atoms.push(Atom {
+                    points: start..cut,
+                    frequency: self.program.frequencies[block],
+                    referenced: first.zip(last).map(|(first, last)| first.point & !1..last.point + 1),
+                    reads_first: first.is_some_and(|first| !first.is_definition),
+                    free: 0,
+                    enters: false,
+                });
+                start = cut;
+            }
+        }
+        atoms
+    }
+
+    /// The references that `parent` covers within `range`, rising.
+    fn references(&self, parent: &Parent, range: Range<Point>) -> Vec<Mention> {
+        let mut mentions = Vec::new();
+        for (half, lane) in parent.lanes.iter().enumerate() {
+            for segment in overlapping(lane, range.clone()) {
+                let points = segment.start.max(range.start)..segment.end.min(range.end);
+                mentions.extend(self.webs.references_in(Lane::of(parent.web, half), points).iter().map(|at| Mention {
+                    point: at.point,
+                    half,
+                    is_definition: at.is_definition,
+                    needs_register: at.partner.is_none(),
+                }));
+            }
+        }
+        mentions.sort_by_key(|mention| mention.point);
+        mentions
+    }
+
+    /// Cuts out the outermost loops that hold references but not the whole piece. Tells whether there are any.
+    fn split_at_loops(&mut self, parent: &Parent, atoms: &[Atom], stage: Stage) -> bool {
+        let (program, loops) = (self.program, &self.program.loops);
+        let block = |atom: &Atom| program.block_at(atom.points.start);
+        let mut common = loops.innermost(block(&atoms[0]));
+        for atom in atoms {
+            while let Some(around) = common.filter(|&around| !loops.contains(around, block(atom))) {
+                common = loops.parent(around);
+            }
+        }
+        let outermost = |atom| loops.enclosing(block(atom)).take_while(|&around| Some(around) != common).last();
+        let mut referring: Vec<Loop> =
+            atoms.iter().filter(|at| at.referenced.is_some()).filter_map(outermost).collect();
+        referring.sort_unstable();
+        let owner = |atom| outermost(atom).filter(|around| referring.binary_search(around).is_ok());
+        let mut parts: Vec<_> = atoms.iter().map(|atom| (owner(atom), atom.points.clone())).collect();
+        parts.sort_by_key(|part| part.0);
+        if parts[0].0 == parts[parts.len() - 1].0 {
+            return false;
+        }
+        for part in parts.chunk_by(|first, second| first.0 == second.0) {
+            self.enqueue(parent.web, parent.clip(part.iter().map(|part| part.1.clone())), stage);
+        }
+        true
+    }
+
+    fn find_free_registers(&self, parent: &Parent, atoms: &mut [Atom], class: RegisterClass, avoided: Units) {
+        let order = self.registers[class].order.iter().take(u64::BITS as usize);
+        for atom in atoms {
+            let clipped = parent.clip(std::iter::once(atom.points.clone()));
+            for (bit, &register) in order.clone().enumerate() {
+                let is_free = |(half, lane): (usize, &Segments)| {
+                    let units = self.registers[super::assign::part(self.registers, register, half)].units;
+                    !units.intersects(avoided)
+                        && lane.iter().all(|at| self.result.occupancy.is_free(units, at.points()))
+                };
+                atom.free |= u64::from(clipped.iter().enumerate().all(is_free)) << bit;
+            }
+        }
+    }
+
+    /// By rising `to`.
+    fn links(&self, atoms: &[Atom]) -> Vec<Link> {
+        let mut links = Vec::with_capacity(2 * atoms.len());
+        for (to, atom) in atoms.iter().enumerate() {
+            let start = atom.points.start;
+            if self.program.opens_block(start) {
+                for &(predecessor, frequency) in &self.program.incoming[self.program.block_at(start)] {
+                    let end = self.program.spans[predecessor].end;
+                    if let Ok(from) = atoms.binary_search_by_key(&end, |atom| atom.points.end) {
+                        links.push(Link { from, to, frequency });
+                    }
+                }
+            } else if to > 0 && atoms[to - 1].points.end == start {
+                links.push(Link { from: to - 1, to, frequency: atom.frequency });
+            }
+        }
+        links
+    }
+
+    fn split_into_regions(&mut self, parent: &Parent, atoms: &mut [Atom], stage: Stage) {
+        let mut links = self.links(atoms);
+        choose_entries(atoms, &links);
+        links.retain(|link| atoms[link.to].enters && atoms[link.from].leaves_in_register());
+        let mut passes_on = vec![false; atoms.len()];
+        links.iter().for_each(|link| passes_on[link.from] = true);
+        let regions = grow_regions(atoms, &mut links);
+
+        let mut parts = Vec::new();
+        for (index, atom) in atoms.iter().enumerate() {
+            let referenced = atom.referenced.as_ref().unwrap_or(&atom.points);
+            if atom.enters || passes_on[index] {
+                let start = if atom.enters { atom.points.start } else { referenced.start };
+                parts.push((regions[index], start..if passes_on[index] { atom.points.end } else { referenced.end }));
+            } else if atom.referenced.is_some() {
+                self.split_at_references(parent, atom.points.clone(), Stage::Local);
+            }
+        }
+        parts.sort_by_key(|part| part.0);
+        for part in parts.chunk_by(|first, second| first.0 == second.0) {
+            self.enqueue(parent.web, parent.clip(part.iter().map(|part| part.1.clone())), stage);
+        }
+    }
+
+    /// Makes a piece for each step with references, or at [`Stage::Local`] for each run of them between calls.
+    fn split_at_references(&mut self, parent: &Parent, range: Range<Point>, stage: Stage) {
+        let program = self.program;
+        let is_same_step = |first: &Mention, second: &Mention| first.point / 2 == second.point / 2;
+        let is_same_run = |first: &Mention, second: &Mention| {
+            is_same_step(first, second)
+                || (stage == Stage::Local
+                    && program.block_at(first.point) == program.block_at(second.point)
+                    && program.calls_in(first.point..second.point).is_empty())
+        };
+        for run in self.references(parent, range).chunk_by(is_same_run) {
+            let is_minimal = is_same_step(&run[0], &run[run.len() - 1]);
+            let lanes = [0, 1].map(|half| {
+                let mut own = run.iter().filter(|at| at.half == half && (at.needs_register || !is_minimal));
+                let points = own.next().map(|first| first.point & !1..own.next_back().unwrap_or(first).point + 1);
+                clip(&parent.lanes[half], points.into_iter())
+            });
+            self.enqueue(parent.web, lanes, if is_minimal { Stage::Minimal } else { stage });
+        }
+    }
+}
+
+/// A reference to either lane of a piece.
+struct Mention {
+    point: Point,
+    half: usize,
+    is_definition: bool,
+    needs_register: bool,
+}
+
+/// Decides which atoms the value enters in a register: those that lead to a use, less those where that only moves
+/// reloads to an earlier place. It approximates a minimum cut between the atoms without a register and the uses.
+fn choose_entries(atoms: &mut [Atom], links: &[Link]) {
+    let mut by_source = links.to_vec();
+    by_source.sort_by_key(|link| link.from);
+    let incoming =
+        |atom| links[links.partition_point(|link| link.to < atom)..].iter().take_while(move |at| at.to == atom);
+    let outgoing = |atom| {
+        by_source[by_source.partition_point(|link| link.from < atom)..].iter().take_while(move |at| at.from == atom)
+    };
+    let mut pending: Vec<usize> = (0..atoms.len()).filter(|&atom| atoms[atom].reads_first).collect();
+    while let Some(atom) = pending.pop() {
+        if atoms[atom].free != 0 && !std::mem::replace(&mut atoms[atom].enters, true) {
+            pending.extend(incoming(atom).map(|link| link.from).filter(|&from| atoms[from].referenced.is_none()));
+        }
+    }
+
+    // For each atom, how often the value arrives from the stack, and how often it would be reloaded if it entered so.
+    let mut missing: Vec<f32> = atoms.iter().map(|atom| atom.frequency).collect();
+    let mut wanted: Vec<f32> = atoms.iter().map(|atom| if atom.reads_first { atom.frequency } else { 0.0 }).collect();
+    for link in links {
+        if atoms[link.from].leaves_in_register() {
+            missing[link.to] -= link.frequency;
+        }
+        if atoms[link.to].enters && atoms[link.from].referenced.is_none() {
+            wanted[link.from] += link.frequency;
+        }
+    }
+    pending.extend((0..atoms.len()).rev());
+    while let Some(atom) = pending.pop() {
+        let rounding = atoms[atom].frequency * 1e-4;
+        if !atoms[atom].enters || missing[atom].max(0.0) + rounding < EDGE_RELOAD_SHARE * wanted[atom] {
+            continue;
+        }
+        atoms[atom].enters = false;
+        for link in incoming(atom).filter(|link| atoms[link.from].referenced.is_none()) {
+            wanted[link.from] -= link.frequency;
+            pending.push(link.from);
+        }
+        for link in outgoing(atom).filter(|_| atoms[atom].referenced.is_none()) {
+            missing[link.to] += link.frequency;
+            pending.push(link.to);
+        }
+    }
+}
+
+/// Joins atoms along `links`, hottest first, while some register stays free in all. Returns each atom's region.
+fn grow_regions(atoms: &mut [Atom], links: &mut [Link]) -> Vec<usize> {
+    fn find(regions: &mut [usize], mut atom: usize) -> usize {
+        while regions[atom] != atom {
+            regions[atom] = regions[regions[atom]];
+            atom = regions[atom];
+        }
+        atom
+    }
+    let mut regions: Vec<usize> = (0..atoms.len()).collect();
+    links.sort_by(|first, second| second.frequency.total_cmp(&first.frequency));
+    for link in links {
+        let (from, to) = (find(&mut regions, link.from), find(&mut regions, link.to));
+        if atoms[from].free & atoms[to].free != 0 {
+            atoms[from].free &= atoms[to].free;
+            regions[to] = from;
+        }
+    }
+    (0..atoms.len()).map(|atom| find(&mut regions, atom)).collect()
+}

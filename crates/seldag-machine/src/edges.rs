@@ -1,0 +1,137 @@
+//! Edits of the control-flow graph that keep terminators, jump tables and successor lists in step.
+
+use rustc_hash::FxHashMap;
+use seldag_base::BitSet;
+
+use crate::{Block, Data, Edge, Function, MachineTarget, Opcode, Operand, Position};
+
+impl Function {
+    /// Sends each edge out of `block` to the block that `map` gives for its target. Phis are left alone.
+    pub fn redirect(&mut self, block: Block, map: impl Fn(Block) -> Block) {
+        if self.successors(block).all(|successor| map(successor) == successor) {
+            return;
+        }
+        let mut next = self.last(block);
+        while let Some(terminator) = next.filter(|&last| self.describe(last).is_terminator()) {
+            rename_blocks(&mut self[terminator].operands, &map);
+            next = self.previous(terminator);
+        }
+        if let Some(Data::JumpTable { targets, .. }) =
+            self.blocks[block].jump_table.map(|table| &mut self.labels[table])
+        {
+            targets.iter_mut().for_each(|target| *target = map(*target));
+        }
+        let edges = &mut self.blocks[block].successors;
+        edges.iter_mut().for_each(|edge| edge.to = map(edge.to));
+        if edges.len() > 2 {
+            edges.sort_by_key(|edge| edge.to);
+        }
+        edges.dedup_by(|next, kept| {
+            kept.probability += if next.to == kept.to { next.probability } else { 0.0 };
+            next.to == kept.to
+        });
+    }
+
+    /// Ends `block`, which has no terminators, with a jump.
+    pub fn end_with_jump(&mut self, target: &dyn MachineTarget, block: Block, to: Block) {
+        self.insert(Position::End(block), target.jump(to));
+        self.blocks[block].successors = [Edge { to, probability: 1.0 }].into_iter().collect();
+    }
+
+    pub fn remove_terminators(&mut self, block: Block) {
+        while let Some(last) = self.last(block).filter(|&last| self.describe(last).is_terminator()) {
+            self.remove(last);
+        }
+    }
+
+    /// Makes the phis of `block` expect from `new` what they expected from `old`.
+    pub fn rename_predecessor(&mut self, block: Block, old: Block, new: Block) {
+        let mut next = self.first(block);
+        while let Some(phi) = next.filter(|&first| self[first].opcode == Opcode::PHI) {
+            rename_blocks(&mut self[phi].operands, |from| if from == old { new } else { from });
+            next = self.next(phi);
+        }
+    }
+
+    /// Puts a new block on each of `edges`, among which those of one source are neighbours.
+    ///
+    /// On an edge from a computed goto, the new block takes over the address, so no other goto may have that target.
+    pub fn split_edges(&mut self, target: &dyn MachineTarget, edges: &[(Block, Block)]) -> Vec<Block> {
+        let (mut added, mut loop_starts) = (Vec::new(), FxHashMap::default());
+        for group in edges.chunk_by(|first, second| first.0 == second.0) {
+            let (from, mut middles) = (group[0].0, FxHashMap::default());
+            for &(_, to) in group {
+                let middle = self.add_block();
+                self.end_with_jump(target, middle, to);
+                self.rename_predecessor(to, from, middle);
+                if self.ends_in_computed_goto(from) {
+                    self.blocks[middle].address_taken = self.blocks[to].address_taken.take();
+                }
+                let ends_loop = |end| target.ends_hardware_loop(self[end].opcode) && self[end].target() == Some(to);
+                if self.terminators(from).any(ends_loop) {
+                    loop_starts.insert(to, middle);
+                }
+                middles.insert(to, middle);
+                added.push(middle);
+            }
+            self.redirect(from, |to| middles.get(&to).copied().unwrap_or(to));
+        }
+        for instruction in if loop_starts.is_empty() { Vec::new() } else { self.all_instructions() } {
+            if self[instruction].opcode != Opcode::PHI && !self.describe(instruction).is_terminator() {
+                rename_blocks(&mut self[instruction].operands, |start| {
+                    loop_starts.get(&start).copied().unwrap_or(start)
+                });
+            }
+        }
+        added
+    }
+
+    /// The blocks that something other than a branch names, such as a `blockaddress` or a hardware loop's set-up.
+    /// They must stay where control enters.
+    pub fn named_blocks(&self) -> BitSet<Block> {
+        let mut named = BitSet::new(self.blocks.len());
+        named.insert(self.entry());
+        for &block in &self.layout {
+            let is_plain = |&at: &_| self[at].opcode != Opcode::PHI && !self.describe(at).is_terminator();
+            let operands = self.instructions(block).filter(is_plain).filter_map(|at| self[at].target());
+            for each in operands.chain(self.blocks[block].address_taken.map(|_| block)) {
+                named.insert(each);
+            }
+        }
+        named
+    }
+
+    /// Moves the code and the successors of `source` to the end of `block`, which has no terminators.
+    pub fn absorb(&mut self, block: Block, source: Block) {
+        while let Some(first) = self.first(source) {
+            self.move_to(first, Position::End(block));
+        }
+        self.blocks[block].successors = std::mem::take(&mut self.blocks[source].successors);
+        self.blocks[block].jump_table = self.blocks[source].jump_table.take();
+    }
+
+    /// Whether the allocated code of `block` may exist twice.
+    pub fn can_duplicate(&self, target: &dyn MachineTarget, block: Block) -> bool {
+        self.instructions(block)
+            .all(|at| self[at].opcode != Opcode::LABEL && !target.ends_hardware_loop(self[at].opcode))
+    }
+
+    /// Copies the allocated code and the successors of `source` to the end of `block`, which has no terminators.
+    pub fn append_duplicate(&mut self, block: Block, source: Block) {
+        let mut next = self.first(source);
+        while let Some(instruction) = next {
+            self.insert(Position::End(block), self[instruction].clone());
+            next = self.next(instruction);
+        }
+        self.blocks[block].successors = self.blocks[source].successors.clone();
+        self.blocks[block].jump_table = self.blocks[source].jump_table;
+    }
+}
+
+fn rename_blocks(operands: &mut [Operand], map: impl Fn(Block) -> Block) {
+    for operand in operands {
+        if let Operand::Block(block) = operand {
+            *block = map(*block);
+        }
+    }
+}

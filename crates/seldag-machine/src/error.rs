@@ -1,0 +1,25 @@
+//! Why a machine pass gave up on a function.
+
+use std::fmt;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Error {
+    /// One instruction needs more registers of the named class than there are.
+    OutOfRegisters(&'static str),
+    /// The stack frame does not fit the target's address space.
+    FrameTooLarge,
+    /// A checker found wrong code, which is seldag's fault and not the input's.
+    Fault(String),
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::OutOfRegisters(class) => write!(out, "an instruction needs more {class} registers than there are"),
+            Self::FrameTooLarge => out.write_str("the stack frame does not fit the address space"),
+            Self::Fault(fault) => write!(out, "internal fault: {fault}"),
+        }
+    }
+}
+
+impl std::error::Error for Error {}

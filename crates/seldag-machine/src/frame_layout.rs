@@ -1,0 +1,168 @@
+//! Lays out the stack frame, adds the prologue and epilogues, and gives every slot an address.
+//!
+//! From the top down, a frame holds the target's header of saved registers, the slots, and the outgoing arguments.
+//! The slots that are named most often for their size lie nearest the base register, where offsets are short.
+//! Two passes over the code.
+
+use seldag_base::{Align, BitSet, IndexVec};
+
+use crate::shrink_wrap::{self, Wrapping};
+use crate::{
+    Block, Error, Function, Instruction, MachineTarget, Operand, PhysicalRegister, Position, Properties, Slot,
+    SlotKind, Units,
+};
+
+/// What the allocated body asks of its frame.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct FrameNeeds {
+    /// The registers that the body writes, calls' clobbers included.
+    pub written: Units,
+    /// The registers that its operands read.
+    pub read: Units,
+    pub has_calls: bool,
+    /// The greatest alignment of a slot or of the stack.
+    pub align: Align,
+}
+
+/// A register of the caller's, stored `offset` bytes from the stack pointer that the function was entered with.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct SavedRegister {
+    pub register: PhysicalRegister,
+    pub offset: i32,
+}
+
+/// The top of the frame, which the target plans.
+#[derive(Clone, Debug, Default)]
+pub struct FrameHeader {
+    /// A multiple of the stack's alignment.
+    pub bytes: u32,
+    pub saved: Vec<SavedRegister>,
+    /// The frame pointer, if the prologue sets one, and its offset from the stack pointer at entry.
+    pub frame_pointer: Option<(PhysicalRegister, i32)>,
+}
+
+/// A finished frame: all that unwinding needs.
+#[derive(Clone, Debug, Default)]
+pub struct FrameLayout {
+    pub header: FrameHeader,
+    /// How far the prologue lowers the stack pointer, before it rounds that down to `align`.
+    pub bytes: u64,
+    pub align: Align,
+    /// The block that the prologue opens. The frame exists in the blocks that it reaches.
+    pub prologue: Option<Block>,
+}
+
+/// A byte of the stack.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Place {
+    /// From the stack pointer as the prologue leaves it.
+    Local(i64),
+    /// From the stack pointer at entry.
+    Incoming(i64),
+    /// From the stack pointer as it is now.
+    Dynamic(i64),
+    /// From the first saved argument register.
+    VariadicRegisters(i64),
+}
+
+/// Runs after [`allocate`](crate::allocate). No slot operand is left.
+pub fn frame(function: &mut Function, target: &dyn MachineTarget) -> Result<FrameLayout, Error> {
+    let survey = Survey::new(function, target);
+    let header = target.frame_header(function, &survey.needs);
+    let outgoing = target.stack_alignment().round_up(function.frame.outgoing_bytes.into());
+    let (offsets, end) = place_slots(function, &survey.mentions, outgoing, target.frame_limit())?;
+    let bytes = target.stack_alignment().round_up(end) + u64::from(header.bytes);
+    if bytes > target.frame_limit() {
+        return Err(Error::FrameTooLarge);
+    }
+    let mut layout = FrameLayout { header, bytes, align: survey.needs.align, prologue: None };
+    if bytes > 0 {
+        let Wrapping { prologue, exits } = shrink_wrap::wrap(function, target, &survey.needy);
+        layout.prologue = Some(prologue);
+        exits.into_iter().for_each(|exit| target.insert_epilogue(function, exit, &layout));
+        let start = function.first(prologue).map_or(Position::End(prologue), Position::Before);
+        target.insert_prologue(function, start, &layout);
+    }
+    for (instruction, position, slot) in survey.slot_operands {
+        let offset = function[instruction].operands[position + 1].immediate().expect("an offset follows a slot");
+        let place = match function.frame.slots[slot].kind {
+            SlotKind::Local | SlotKind::Spill => Place::Local(offsets[slot] as i64 + offset),
+            SlotKind::Incoming(start) => Place::Incoming(i64::from(start) + offset),
+            SlotKind::VariadicRegisters => Place::VariadicRegisters(offset),
+            SlotKind::DynamicArea => Place::Dynamic(outgoing as i64 + offset),
+        };
+        target.address_slot(function, instruction, position, place, &layout);
+    }
+    Ok(layout)
+}
+
+struct Survey {
+    needs: FrameNeeds,
+    /// The blocks that cannot run without the frame.
+    needy: BitSet<Block>,
+    mentions: IndexVec<Slot, u32>,
+    slot_operands: Vec<(Instruction, usize, Slot)>,
+}
+
+impl Survey {
+    fn new(function: &Function, target: &dyn MachineTarget) -> Self {
+        let registers = &function.tables.registers;
+        let mut needs = FrameNeeds { align: target.stack_alignment(), ..FrameNeeds::default() };
+        let (mut needy, mut slot_operands) = (BitSet::new(function.blocks.len()), Vec::new());
+        let mut mentions = IndexVec::filled(0, function.frame.slots.len());
+        for &block in &function.layout {
+            for instruction in function.instructions(block) {
+                let (data, before) = (&function[instruction], slot_operands.len());
+                for (position, operand) in data.operands.iter().enumerate() {
+                    if let Operand::Slot(slot) = *operand {
+                        slot_operands.push((instruction, position, slot));
+                        mentions[slot] += 1;
+                        if matches!(function.frame.slots[slot].kind, SlotKind::Local | SlotKind::Spill) {
+                            needs.align = needs.align.max(function.frame.slots[slot].align);
+                        }
+                    }
+                }
+                let is_call = function.has(instruction, Properties::CALL);
+                let (read, written) = (function.units_of(data.uses()), function.units_written(instruction));
+                let named = read | function.units_of(data.definitions());
+                (needs.read, needs.written) = (needs.read | read, needs.written | written);
+                needs.has_calls |= is_call;
+                if is_call
+                    || slot_operands.len() > before
+                    || named.intersects(registers.callee_saved | registers.reserved)
+                {
+                    needy.insert(block);
+                }
+            }
+        }
+        Self { needs, needy, mentions, slot_operands }
+    }
+}
+
+/// Gives an offset from `start` on to each slot that is in use, and returns where the last one ends.
+fn place_slots(
+    function: &Function,
+    mentions: &IndexVec<Slot, u32>,
+    start: u64,
+    limit: u64,
+) -> Result<(IndexVec<Slot, u64>, u64), Error> {
+    let slots = &function.frame.slots;
+    let is_placed = |&slot: &Slot| mentions[slot] > 0 && matches!(slots[slot].kind, SlotKind::Local | SlotKind::Spill);
+    let mut order: Vec<Slot> = slots.indices().filter(is_placed).collect();
+    // Slots of about the same density go by alignment, to save padding.
+    let density = |slot: Slot| ((u64::from(mentions[slot]) << 24) / slots[slot].size.max(1) + 1).ilog2() / 2;
+    order.sort_by_key(|&slot| std::cmp::Reverse((density(slot), slots[slot].align)));
+    if function.frame.has_dynamic_objects {
+        // The frame pointer, above the slots, is then their base.
+        order.reverse();
+    }
+    let (mut offsets, mut end) = (IndexVec::filled(0, slots.len()), start);
+    for slot in order {
+        offsets[slot] = slots[slot].align.round_up(end);
+        end = offsets[slot]
+            .checked_add(slots[slot].size.max(1))
+            .filter(|&end| end <= limit)
+            .ok_or(Error::FrameTooLarge)?;
+    }
+    Ok((offsets, end))
+}

@@ -1,0 +1,76 @@
+//! Which physical registers are live where, after allocation. One pass over the code, then a worklist over blocks.
+
+use seldag_base::{BitSet, IndexVec};
+
+use crate::{Block, Function, Instruction, Properties, Units};
+
+/// The units that are live into each block. Reserved ones always are.
+#[derive(Clone, Debug)]
+pub struct Liveness {
+    live_in: IndexVec<Block, Units>,
+    at_return: Units,
+}
+
+impl Liveness {
+    /// For a function that has its prologue and epilogues, so that every return reads the callee-saved registers.
+    pub fn new(function: &Function) -> Self {
+        Self::solve(function, function.tables.registers.callee_saved)
+    }
+
+    /// For a function whose frame is not laid out yet.
+    pub fn before_frame(function: &Function) -> Self {
+        Self::solve(function, Units::NONE)
+    }
+
+    fn solve(function: &Function, at_return: Units) -> Self {
+        let (cfg, reserved) = (function.cfg(), function.tables.registers.reserved);
+        let mut liveness = Self { live_in: IndexVec::filled(reserved, function.blocks.len()), at_return };
+        let mut written = IndexVec::filled(Units::NONE, function.blocks.len());
+        for &block in &function.layout {
+            for instruction in function.instructions_backwards(block) {
+                let (reads, writes) = liveness.effect(function, instruction);
+                liveness.live_in[block] = liveness.live_in[block] & !writes | reads;
+                written[block] |= writes;
+            }
+        }
+        let mut pending = cfg.reverse_postorder().to_vec();
+        let mut is_done = BitSet::new(function.blocks.len());
+        while let Some(block) = pending.pop() {
+            is_done.insert(block);
+            for &from in cfg.predecessors(block) {
+                let live = liveness.live_in[from] | liveness.live_in[block] & !written[from];
+                if std::mem::replace(&mut liveness.live_in[from], live) != live && is_done.contains(from) {
+                    is_done.remove(from);
+                    pending.push(from);
+                }
+            }
+        }
+        liveness
+    }
+
+    /// What `instruction` reads, and what it surely overwrites.
+    #[inline]
+    fn effect(&self, function: &Function, instruction: Instruction) -> (Units, Units) {
+        let exits = if function.has(instruction, Properties::RETURN) { self.at_return } else { Units::NONE };
+        let writes = match function.has(instruction, Properties::CONDITIONAL) {
+            true => function.units_of(function[instruction].definitions()),
+            false => function.units_written(instruction),
+        };
+        (function.units_read(instruction) | exits, writes & !function.tables.registers.reserved)
+    }
+
+    pub fn live_in(&self, block: Block) -> Units {
+        self.live_in[block]
+    }
+
+    /// What any successor needs.
+    pub fn live_out(&self, function: &Function, block: Block) -> Units {
+        function.successors(block).fold(function.tables.registers.reserved, |live, to| live | self.live_in[to])
+    }
+
+    /// What is live before `instruction`, given what is live after it.
+    pub fn before(&self, function: &Function, instruction: Instruction, after: Units) -> Units {
+        let (reads, writes) = self.effect(function, instruction);
+        after & !writes | reads
+    }
+}

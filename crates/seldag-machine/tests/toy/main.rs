@@ -1,0 +1,86 @@
+//! The machine passes on an imaginary target: generated functions must do the same before and after each.
+
+mod generate;
+mod run;
+mod target;
+
+use seldag_base::Align;
+use seldag_machine::*;
+
+use generate::generate;
+use run::run;
+use target::*;
+
+const SEEDS: u64 = 1500;
+
+fn text(function: &Function) -> String {
+    function.display(&|global| global.to_string()).to_string()
+}
+
+type Pass = fn(&mut Function) -> Result<(), Error>;
+
+const PASSES: &[(&str, Pass)] = &[
+    ("verify", |function| verify(function)),
+    ("allocate", |function| allocate(function, &Toy, true)),
+    ("frame", |function| frame(function, &Toy).map(drop)),
+    ("layout", |function| {
+        layout(function, &Toy);
+        Ok(())
+    }),
+];
+
+#[test]
+fn passes_keep_behaviour() {
+    for seed in 0..SEEDS {
+        let mut function = generate(seed, [Goal::Speed, Goal::Speed, Goal::Size, Goal::CompileTime][seed as usize % 4]);
+        let expected = [0, 1].map(|argument| run(&function, argument));
+        for (name, pass) in PASSES {
+            let before = function.clone();
+            let outcome = pass(&mut function).map(|()| [0, 1].map(|argument| run(&function, argument)));
+            assert_eq!(outcome, Ok(expected.clone()), "seed {seed}, {name}:\n{}\n{}", text(&before), text(&function));
+        }
+    }
+}
+
+#[test]
+fn the_verifier_rejects_a_use_before_its_definition() {
+    let mut function = generate(0, Goal::Speed);
+    let entry = function.entry();
+    function.insert(Position::Start(entry), InstructionData::new(OBSERVE, &[], &[VirtualRegister::new(0).into()]));
+    assert_eq!(
+        verify(&function),
+        Err(Error::Fault("a definition does not dominate its use: OBSERVE %0 in bb0".into()))
+    );
+}
+
+#[test]
+fn too_many_operands_are_an_error() {
+    let mut function = Function::new(&TABLES, Goal::Speed);
+    let end = Position::End(function.add_block());
+    let flags = [(); 3].map(|()| function.add_register(FLAG).into());
+    flags.iter().for_each(|&flag| _ = function.insert(end, InstructionData::new(MIX, &[flag], &[])));
+    function.insert(end, InstructionData::new(OBSERVE, &[], &flags));
+    assert_eq!(allocate(&mut function, &Toy, true), Err(Error::OutOfRegisters("flag")));
+}
+
+#[test]
+fn a_frame_past_the_address_space_is_an_error() {
+    let mut function = Function::new(&TABLES, Goal::Speed);
+    let end = Position::End(function.add_block());
+    let slot = function.frame.add_slot(SlotKind::Local, u64::MAX, Align::BYTE);
+    function.insert(end, Toy.load(word(0).into(), WORD, slot, 0));
+    assert_eq!(frame(&mut function, &Toy).err(), Some(Error::FrameTooLarge));
+}
+
+#[test]
+fn frequencies_multiply_in_nested_loops() {
+    let mut function = Function::new(&TABLES, Goal::Speed);
+    let edges: [&[(usize, f32)]; 5] = [&[(1, 1.0)], &[(2, 1.0)], &[(2, 0.75), (3, 0.25)], &[(1, 0.5), (4, 0.5)], &[]];
+    for successors in edges {
+        let block = function.add_block();
+        let edge = |&(to, probability)| Edge { to: Block::new(to), probability };
+        function.blocks[block].successors = successors.iter().map(edge).collect();
+    }
+    let frequencies = Frequencies::of(&function, &function.cfg());
+    assert_eq!([0, 1, 2, 3, 4].map(|block| frequencies[Block::new(block)]), [1.0, 2.0, 8.0, 2.0, 1.0]);
+}
