@@ -4,7 +4,7 @@ use std::fmt;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 
-/// How many bytes of a source line are kept on each side of the fault. Generated lines run to megabytes.
+/// How many bytes of a source line are kept after the fault. The renderer cuts what comes before it.
 const CONTEXT_BYTES: usize = 120;
 
 /// Why an input was refused. It is one pointer wide, so a `Result` stays cheap.
@@ -53,9 +53,8 @@ impl Diagnostic {
         let line = before.iter().filter(|&&byte| byte == b'\n').count() + 1;
         let before = before.rsplit(|&byte| byte == b'\n').next().unwrap_or_default();
         let after = after.split(|&byte| byte == b'\n' || byte == b'\r').next().unwrap_or_default();
-        let column = String::from_utf8_lossy(before).chars().count() + 1;
-        let mut excerpt = String::from(if before.len() > CONTEXT_BYTES { "..." } else { "" });
-        excerpt += &String::from_utf8_lossy(&before[before.len().saturating_sub(CONTEXT_BYTES)..]);
+        let mut excerpt = String::from_utf8_lossy(before).into_owned();
+        let column = excerpt.chars().count() + 1;
         let offset = excerpt.len();
         excerpt += &String::from_utf8_lossy(&after[..after.len().min(CONTEXT_BYTES)]);
         excerpt += if after.len() > CONTEXT_BYTES { "..." } else { "" };
@@ -94,11 +93,8 @@ impl fmt::Display for Diagnostic {
         let group = Group::with_title(Level::ERROR.primary_title(title));
         let group = match (place, file) {
             (Some(place), _) => {
-                // The renderer would count the column from the start of the excerpt, so the origin is given apart.
-                let origin = Origin::path(file.as_deref().unwrap_or("<input>")).line(place.line);
-                let snippet = Snippet::source(&place.excerpt).line_start(place.line);
-                let mark = AnnotationKind::Primary.span(place.offset..place.offset);
-                group.element(origin.char_column(place.column)).element(snippet.annotation(mark))
+                let snippet = Snippet::source(&place.excerpt).line_start(place.line).path(file.as_deref());
+                group.element(snippet.annotation(AnnotationKind::Primary.span(place.offset..place.offset)))
             }
             (None, Some(file)) => group.element(Origin::path(file)),
             (None, None) => group,

@@ -53,7 +53,7 @@ pub struct Body {
     pub(crate) blocks: IndexVec<Block, BlockData>,
     /// May be shorter than the values, if the last of those are constants.
     details: IndexVec<Value, Details>,
-    pub(crate) targets: Vec<Block>,
+    targets: Vec<Block>,
     numbers: Vec<u32>,
     aliasing: IndexVec<AliasingIndex, Aliasing>,
     calls: IndexVec<Call, CallSite>,
@@ -193,6 +193,13 @@ impl Body {
 
 /// Edits. None of them updates a phi unless it says so.
 impl Body {
+    /// Makes room for about `values` more values.
+    pub(crate) fn reserve(&mut self, values: usize) {
+        self.values.data.reserve(values);
+        self.values.operands.reserve(2 * values);
+        self.details.reserve(values);
+    }
+
     pub fn add_block(&mut self) -> Block {
         self.blocks.push(BlockData::default())
     }
@@ -296,6 +303,17 @@ impl Body {
             self.rename_predecessor(successor, block, tail);
         }
         tail
+    }
+
+    /// Renumbers the blocks. `order` has each once, and the entry first.
+    pub(crate) fn reorder_blocks(&mut self, order: &[Block]) {
+        let mut renamed = IndexVec::filled(Self::ENTRY, order.len());
+        for (position, &old) in order.iter().enumerate() {
+            renamed[old] = Block::new(position);
+        }
+        self.blocks = order.iter().map(|&old| std::mem::take(&mut self.blocks[old])).collect();
+        let homes = self.details.iter_mut().filter_map(|details| details.block.as_mut());
+        homes.chain(&mut self.targets).for_each(|block| *block = renamed[*block]);
     }
 
     pub fn set_indices(&mut self, instruction: Value, indices: &[u32]) {

@@ -9,8 +9,10 @@ mod data_layout;
 mod instruction;
 mod intrinsic;
 mod module;
+mod text;
 mod types;
 mod values;
+mod verify;
 
 pub use attributes::*;
 pub use body::*;
@@ -18,6 +20,7 @@ pub use data_layout::*;
 pub use instruction::*;
 pub use intrinsic::*;
 pub use module::*;
+pub use text::read_text;
 pub use types::*;
 pub use values::*;
 

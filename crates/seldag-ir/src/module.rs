@@ -1,8 +1,9 @@
 //! A module: its functions, variables and aliases, and all that their bodies share.
 
-use rustc_hash::FxHashMap;
 use seldag_base::{AliasTables, Align, Diagnostic, IndexVec};
 
+use crate::text::{self, BodyText, Tables};
+use crate::verify::verify_body;
 use crate::{Body, Convention, FunctionAttributes, ParameterAttributes, Type, Types, Value, Values, keywords};
 
 seldag_base::index! {
@@ -128,6 +129,7 @@ pub struct Function {
 /// Where the code of a function is to be had.
 #[derive(Clone, Debug)]
 pub(crate) enum BodySource {
+    Text(BodyText),
     Built(Box<Body>),
 }
 
@@ -136,6 +138,7 @@ impl Function {
     pub fn size_estimate(&self) -> usize {
         match &self.source {
             None => 0,
+            Some(BodySource::Text(text)) => text.length(),
             Some(BodySource::Built(body)) => body.value_count() * 40,
         }
     }
@@ -184,12 +187,14 @@ pub struct Module {
     pub alias_tables: AliasTables,
     /// By name, such as `PIC Level` and `PIE Level`.
     pub flags: Vec<(Box<[u8]>, ModuleFlag)>,
-    pub(crate) names: FxHashMap<Box<[u8]>, Global>,
+    /// The input, and the names in it that bodies refer to.
+    pub(crate) text: Vec<u8>,
+    pub(crate) tables: Tables,
 }
 
 impl Module {
     pub fn global_named(&self, name: &[u8]) -> Option<Global> {
-        self.names.get(name).copied()
+        self.tables.globals.get_text(name)
     }
 
     /// The value of a numeric module flag.
@@ -214,14 +219,25 @@ impl Module {
 
     /// Reads and verifies the code of a function.
     pub fn body(&self, function: Global) -> Result<Body, Diagnostic> {
-        match self.globals[function].as_function().and_then(|function| function.source.as_ref()) {
+        let global = &self.globals[function];
+        let body = match global.as_function().and_then(|function| function.source.as_ref()) {
+            Some(BodySource::Text(text)) => text::read_body(self, function, *text),
             Some(BodySource::Built(body)) => Ok(Body::clone(body)),
-            None => Err(self.error_at(0, "there is no body").in_function(&self.globals[function].name)),
-        }
+            None => Err(self.error_at(global.offset, "there is no body")),
+        };
+        let verified = body.and_then(|body| self.verify(function, &body).map(|()| body));
+        verified.map_err(|error| error.in_file(&self.file_name).in_function(&global.name))
+    }
+
+    /// Checks that `body` is valid code for `function`.
+    pub fn verify(&self, function: Global, body: &Body) -> Result<(), Diagnostic> {
+        verify_body(self, function, body).map_err(|error| error.in_function(&self.globals[function].name))
     }
 
     /// An error at the offset of a global or of an instruction's [`Origin`](crate::Origin).
-    pub fn error_at(&self, _offset: u32, message: impl Into<String>) -> Diagnostic {
-        Diagnostic::new(message).in_file(&self.file_name)
+    #[cold]
+    pub fn error_at(&self, offset: u32, message: impl Into<String>) -> Diagnostic {
+        let error = Diagnostic::new(message).in_file(&self.file_name);
+        if offset == 0 { error } else { error.at(&self.text, offset as usize) }
     }
 }

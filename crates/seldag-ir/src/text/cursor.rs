@@ -1,0 +1,314 @@
+//! The tokens of IR text, taken straight from its bytes as the parser asks for them.
+
+use std::borrow::Cow;
+
+use memchr::{memchr, memchr_iter, memchr2, memchr3};
+use seldag_base::{Align, Diagnostic};
+
+use super::{Name, Result};
+
+/// The bytes that keywords, numbers and unquoted names are made of.
+const IS_WORD_BYTE: [bool; 256] = {
+    let (mut table, mut byte) = ([false; 256], 0u8);
+    while byte < 128 {
+        table[byte as usize] = byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'.' | b'$' | b'-');
+        byte += 1;
+    }
+    table
+};
+
+/// A place in the text. It is always at the start of a token, or at the end.
+#[derive(Clone, Copy)]
+pub(super) struct Cursor<'a> {
+    text: &'a [u8],
+    offset: usize,
+}
+
+impl<'a> Cursor<'a> {
+    pub(super) fn new(text: &'a [u8], offset: usize) -> Self {
+        let mut cursor = Self { text, offset };
+        cursor.advance(0);
+        cursor
+    }
+
+    pub(super) fn offset(&self) -> usize {
+        self.offset
+    }
+
+    pub(super) fn text(&self) -> &'a [u8] {
+        self.text
+    }
+
+    pub(super) fn rest(&self) -> &'a [u8] {
+        &self.text[self.offset..]
+    }
+
+    /// The byte `distance` ahead, or zero past the end.
+    #[inline]
+    pub(super) fn ahead(&self, distance: usize) -> u8 {
+        self.text.get(self.offset + distance).copied().unwrap_or(0)
+    }
+
+    #[inline]
+    pub(super) fn peek(&self) -> u8 {
+        self.ahead(0)
+    }
+
+    /// Steps over a token of `length` bytes and the space after it.
+    #[inline]
+    pub(super) fn advance(&mut self, length: usize) {
+        self.offset += length;
+        loop {
+            match self.peek() {
+                b' ' | b'\n' | b'\t' | b'\r' => self.offset += 1,
+                b';' | b'/' if self.skip_comment() => {}
+                _ => return,
+            }
+        }
+    }
+
+    #[inline(never)]
+    fn skip_comment(&mut self) -> bool {
+        let length = comment_length(self.rest());
+        self.offset += length;
+        length > 0
+    }
+
+    #[inline]
+    pub(super) fn eat(&mut self, byte: u8) -> bool {
+        let is_there = self.peek() == byte;
+        if is_there {
+            self.advance(1);
+        }
+        is_there
+    }
+
+    #[inline]
+    pub(super) fn expect(&mut self, byte: u8) -> Result<()> {
+        if self.eat(byte) { Ok(()) } else { Err(self.expected_byte(byte)) }
+    }
+
+    #[inline]
+    pub(super) fn word_length(&self, distance: usize) -> usize {
+        let rest = self.text.get(self.offset + distance..).unwrap_or_default();
+        rest.iter().position(|&byte| !IS_WORD_BYTE[byte as usize]).unwrap_or(rest.len())
+    }
+
+    /// The keyword or number that comes next. It is empty at anything else, a label included.
+    #[inline]
+    pub(super) fn word(&self) -> &'a [u8] {
+        let length = self.word_length(0);
+        if self.ahead(length) == b':' { &[] } else { &self.rest()[..length] }
+    }
+
+    #[inline]
+    pub(super) fn eat_word(&mut self, word: &str) -> bool {
+        let after = self.ahead(word.len());
+        let is_there = self.rest().starts_with(word.as_bytes()) && !IS_WORD_BYTE[after as usize] && after != b':';
+        if is_there {
+            self.advance(word.len());
+        }
+        is_there
+    }
+
+    pub(super) fn expect_word(&mut self, word: &str) -> Result<()> {
+        if self.eat_word(word) { Ok(()) } else { Err(self.expected(&format!("`{word}`"))) }
+    }
+
+    /// Takes the next word if `meaning` knows it.
+    #[inline]
+    pub(super) fn keyword<T>(&mut self, meaning: impl FnOnce(&[u8]) -> Option<T>) -> Option<T> {
+        let word = self.word();
+        meaning(word).inspect(|_| self.advance(word.len()))
+    }
+
+    /// Takes a comma only if `word` follows it, and then that too.
+    #[inline]
+    pub(super) fn eat_comma_and(&mut self, word: &str) -> bool {
+        let mut ahead = *self;
+        let is_there = ahead.eat(b',') && ahead.eat_word(word);
+        if is_there {
+            *self = ahead;
+        }
+        is_there
+    }
+
+    /// Takes a comma that leads to another operand, but not one that leads to metadata.
+    #[inline]
+    pub(super) fn eat_operand_comma(&mut self) -> bool {
+        let mut ahead = *self;
+        let is_there = ahead.eat(b',') && ahead.peek() != b'!';
+        if is_there {
+            *self = ahead;
+        }
+        is_there
+    }
+
+    pub(super) fn number<T: TryFrom<u64>>(&mut self) -> Result<T> {
+        self.keyword(|word| T::try_from(decimal(word)?).ok()).ok_or_else(|| self.expected("a number in range"))
+    }
+
+    /// The number after `align`.
+    pub(super) fn alignment(&mut self) -> Result<Align> {
+        let align = |word: &[u8]| decimal(word).filter(|bytes| bytes.is_power_of_two() && *bytes <= 1 << 32);
+        self.keyword(align).map(Align::of).ok_or_else(|| self.expected("a power of two up to 4294967296"))
+    }
+
+    /// A quoted string, with its escapes undone.
+    pub(super) fn string(&mut self) -> Result<Cow<'a, [u8]>> {
+        self.raw_string().map(unescape)
+    }
+
+    fn raw_string(&mut self) -> Result<&'a [u8]> {
+        let inside = self.rest().strip_prefix(b"\"").ok_or_else(|| self.expected("a string"))?;
+        let length = memchr(b'"', inside).ok_or_else(|| self.error("this string is never closed"))?;
+        self.advance(length + 2);
+        Ok(&inside[..length])
+    }
+
+    pub(super) fn utf8_string(&mut self) -> Result<String> {
+        Ok(String::from_utf8_lossy(&self.string()?).into_owned())
+    }
+
+    /// A sigil and the name after it.
+    #[inline]
+    pub(super) fn name(&mut self, sigil: u8) -> Result<Name<'a>> {
+        if self.peek() != sigil {
+            return Err(self.expected_byte(sigil));
+        }
+        self.offset += 1;
+        self.bare_name()
+    }
+
+    #[inline]
+    pub(super) fn bare_name(&mut self) -> Result<Name<'a>> {
+        let word = &self.rest()[..self.word_length(0)];
+        if word.is_empty() {
+            return self.quoted_name();
+        }
+        let number = decimal(word).and_then(|number| u32::try_from(number).ok());
+        self.advance(word.len());
+        Ok(number.map_or(Name::Text(word.into()), Name::Number))
+    }
+
+    fn quoted_name(&mut self) -> Result<Name<'a>> {
+        let start = self.offset;
+        let text = if self.peek() == b'"' { self.string()? } else { return Err(self.expected("a name")) };
+        if text.contains(&0) {
+            return Err(self.error_at(start, "a name cannot hold a zero byte"));
+        }
+        Ok(Name::Text(text))
+    }
+
+    /// A sigil and the number after it.
+    pub(super) fn numbered(&mut self, sigil: u8) -> Result<u32> {
+        self.expect(sigil)?;
+        self.number()
+    }
+
+    /// Steps over one token, or over a pair of brackets and all that they hold.
+    pub(super) fn skip(&mut self) -> Result<()> {
+        match self.peek() {
+            b'"' => self.raw_string().map(drop),
+            b'(' => self.skip_brackets(b'(', b')'),
+            b'[' => self.skip_brackets(b'[', b']'),
+            b'{' => self.skip_brackets(b'{', b'}'),
+            _ if self.rest().is_empty() => Err(self.expected("more")),
+            _ => {
+                self.advance(1 + self.word_length(1));
+                Ok(())
+            }
+        }
+    }
+
+    fn skip_brackets(&mut self, open: u8, close: u8) -> Result<()> {
+        let (rest, mut at, mut depth) = (self.rest(), 0, 0);
+        while let Some(mut distance) = memchr3(close, b'"', b';', &rest[at..]) {
+            distance = memchr(b'/', &rest[at..at + distance]).unwrap_or(distance);
+            depth += memchr_iter(open, &rest[at..at + distance]).count();
+            at += distance;
+            depth -= usize::from(rest[at] == close);
+            at += opaque_length(&rest[at..]);
+            if depth == 0 {
+                self.advance(at);
+                return Ok(());
+            }
+        }
+        Err(self.error(format!("this `{}` is never closed; is the file cut short?", open as char)))
+    }
+
+    /// Fails unless everything before `offset` has been read.
+    pub(super) fn expect_offset(&self, offset: usize) -> Result<()> {
+        if self.offset == offset { Ok(()) } else { Err(self.expected("a definition or a declaration")) }
+    }
+
+    #[cold]
+    pub(super) fn error(&self, message: impl Into<String>) -> Diagnostic {
+        self.error_at(self.offset, message)
+    }
+
+    #[cold]
+    pub(super) fn error_at(&self, offset: usize, message: impl Into<String>) -> Diagnostic {
+        Diagnostic::new(message).at(self.text, offset)
+    }
+
+    #[cold]
+    fn expected_byte(&self, byte: u8) -> Diagnostic {
+        self.expected(&format!("`{}`", byte as char))
+    }
+
+    #[cold]
+    pub(super) fn expected(&self, what: &str) -> Diagnostic {
+        match self.rest().get(..(1 + self.word_length(1)).min(40)) {
+            Some(token) => self.error(format!("expected {what}, found `{}`", token.escape_ascii())),
+            None => self.error(format!("expected {what}, found the end of the file")),
+        }
+    }
+}
+
+/// The length of the comment that `rest` starts with, or zero.
+fn comment_length(rest: &[u8]) -> usize {
+    match rest {
+        [b';', ..] => memchr2(b'\n', b'\r', rest).unwrap_or(rest.len()),
+        [b'/', b'*', inside @ ..] => memchr::memmem::find(inside, b"*/").map_or(rest.len(), |length| length + 4),
+        _ => 0,
+    }
+}
+
+/// The length of the string or comment that `rest` starts with, or else one.
+pub(super) fn opaque_length(rest: &[u8]) -> usize {
+    match rest {
+        [b'"', inside @ ..] => memchr(b'"', inside).map_or(rest.len(), |length| length + 2),
+        _ => comment_length(rest).max(1),
+    }
+}
+
+/// The value of a word that is all digits, if it fits.
+#[inline]
+pub(super) fn decimal(word: &[u8]) -> Option<u64> {
+    word.first()?;
+    word.iter().try_fold(0u64, |sum, byte| {
+        let digit = byte.wrapping_sub(b'0');
+        if digit < 10 { sum.checked_mul(10)?.checked_add(digit.into()) } else { None }
+    })
+}
+
+fn unescape(mut raw: &[u8]) -> Cow<'_, [u8]> {
+    if !raw.contains(&b'\\') {
+        return raw.into();
+    }
+    let digit = |byte: &u8| char::from(*byte).to_digit(16);
+    let mut bytes = Vec::with_capacity(raw.len());
+    loop {
+        let byte;
+        (byte, raw) = match raw {
+            [] => return bytes.into(),
+            [b'\\', b'\\', rest @ ..] => (b'\\', rest),
+            [b'\\', high, low, rest @ ..] if let (Some(high), Some(low)) = (digit(high), digit(low)) => {
+                ((high << 4 | low) as u8, rest)
+            }
+            [byte, rest @ ..] => (*byte, rest),
+        };
+        bytes.push(byte);
+    }
+}

@@ -1,0 +1,194 @@
+//! The reader of LLVM's text format.
+//!
+//! A skim finds where each top-level entity starts, jumping over anything in brackets. With every name known, the
+//! entities other than function bodies are then read in order. A body is read later, by whichever thread wants it.
+//! All of it is linear in the text, and recursion stops at [`MAX_NESTING`].
+
+mod attributes;
+mod body;
+mod calls;
+mod constants;
+mod cursor;
+mod globals;
+mod instructions;
+mod literals;
+mod metadata;
+mod names;
+mod skim;
+mod types;
+
+use std::ops::{Deref, DerefMut};
+use std::sync::OnceLock;
+
+use rustc_hash::FxHashMap;
+use seldag_base::{Diagnostic, IndexVec};
+
+pub(crate) use body::{BodyText, read_body};
+use cursor::Cursor;
+use names::{Name, Names};
+use skim::{Entity, Outline};
+
+use crate::verify::verify_module;
+use crate::{Comdat, DataLayout, FunctionAttributes, Global, IntrinsicName, MAX_NESTING, Module, Type, Types, Values};
+
+type Result<T> = std::result::Result<T, Diagnostic>;
+
+/// What the names and numbers in the text stand for.
+#[derive(Default)]
+pub(crate) struct Tables {
+    pub(crate) globals: Names<'static, Global>,
+    intrinsics: IndexVec<Global, Option<IntrinsicName>>,
+    comdats: Names<'static, Comdat>,
+    /// Positions in `type_definitions`.
+    type_names: Names<'static, usize>,
+    /// Where each named type is defined, and the type once that has been read.
+    type_definitions: Vec<(usize, OnceLock<Type>)>,
+    attribute_groups: FxHashMap<u32, FunctionAttributes>,
+    metadata: metadata::Metadata,
+    block_addresses: FxHashMap<Global, skim::AddressedBlocks>,
+}
+
+/// Reads and verifies everything but the function bodies.
+///
+/// `choose_layout` is given the triple and the data layout that the text states. It returns the layout to use, which
+/// is the caller's chance to supply a target's or to refuse a wrong one.
+pub fn read_text(
+    file_name: &str,
+    text: Vec<u8>,
+    choose_layout: impl FnOnce(Option<&str>, Option<DataLayout>) -> Result<DataLayout>,
+) -> Result<Module> {
+    let read = || {
+        check_encoding(&text)?;
+        let (outline, tables) = skim::skim(&text)?;
+        let types = Types::new(choose_layout(outline.triple.as_deref(), outline.layout.clone())?);
+        let mut module = read_entities(&text, outline, tables, types)?;
+        (module.file_name, module.text) = (file_name.to_owned(), text);
+        verify_module(&module)?;
+        Ok(module)
+    };
+    read().map_err(|error: Diagnostic| error.in_file(file_name))
+}
+
+fn check_encoding(text: &[u8]) -> Result<()> {
+    let problem = match text {
+        [0xef, 0xbb, 0xbf, ..] => "the file starts with a UTF-8 byte-order mark (BOM); save it without one",
+        [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => "the file starts with a UTF-16 byte-order mark (BOM); save it as UTF-8",
+        [b'B', b'C', 0xc0, 0xde, ..] | [0xde, 0xc0, 0x17, 0x0b, ..] => "the file is bitcode, not IR text",
+        _ if u32::try_from(text.len()).is_err() => "the file is larger than the limit of 4 GiB",
+        _ => return Ok(()),
+    };
+    Err(Diagnostic::new(problem))
+}
+
+fn read_entities(text: &[u8], outline: Outline, mut tables: Tables, types: Types) -> Result<Module> {
+    for &(entity, start, end) in &outline.entities {
+        let mut parser = Parser::new(text, start, &types, &tables);
+        if entity == Entity::AttributeGroup {
+            let (number, attributes) = parser.attribute_group()?;
+            parser.expect_offset(end)?;
+            tables.attribute_groups.insert(number, attributes);
+        }
+    }
+    let alias_tables = tables.metadata.decode_aliasing(text)?;
+    let flags = tables.metadata.module_flags(text)?;
+    let (mut globals, mut constants) = (IndexVec::new(), Values::default());
+    for &(entity, start, end) in &outline.entities {
+        let mut parser = Parser::new(text, start, &types, &tables);
+        match entity {
+            Entity::Type => parser.type_definition()?,
+            Entity::Variable => _ = globals.push(parser.variable_or_alias(&mut constants)?),
+            Entity::Function => _ = globals.push(parser.function(&mut constants, end)?),
+            Entity::AttributeGroup => continue,
+        }
+        parser.expect_offset(end)?;
+    }
+    let Outline { triple, source_filename, assembly, comdats, .. } = outline;
+    let (file_name, text) = Default::default();
+    Ok(Module {
+        file_name,
+        source_filename,
+        triple,
+        assembly,
+        types,
+        globals,
+        comdats,
+        constants,
+        alias_tables,
+        flags,
+        text,
+        tables,
+    })
+}
+
+/// A cursor that knows the module's names, and so can read types, attributes and constants.
+struct Parser<'a> {
+    cursor: Cursor<'a>,
+    types: &'a Types,
+    tables: &'a Tables,
+    depth: u32,
+    /// The named types whose definitions are being read.
+    open_types: Vec<usize>,
+}
+
+impl<'a> Parser<'a> {
+    fn new(text: &'a [u8], offset: usize, types: &'a Types, tables: &'a Tables) -> Self {
+        Self { cursor: Cursor::new(text, offset), types, tables, depth: 0, open_types: Vec::new() }
+    }
+
+    /// Reads one level further into a type or a constant.
+    fn nested<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        if self.depth >= MAX_NESTING {
+            return Err(self.too_deep());
+        }
+        self.depth += 1;
+        let result = read(self);
+        self.depth -= 1;
+        result
+    }
+
+    fn too_deep(&self) -> Diagnostic {
+        self.error(format!("this is nested deeper than the limit of {MAX_NESTING}"))
+    }
+
+    /// Reads items separated by commas, and the `close` after them.
+    fn list(&mut self, close: u8, mut item: impl FnMut(&mut Self) -> Result<()>) -> Result<()> {
+        if self.eat(close) {
+            return Ok(());
+        }
+        loop {
+            item(self)?;
+            if !self.eat(b',') {
+                return self.expect(close);
+            }
+        }
+    }
+
+    fn parenthesized<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        self.expect(b'(')?;
+        let inner = read(self)?;
+        self.expect(b')')?;
+        Ok(inner)
+    }
+
+    fn global_reference(&mut self) -> Result<Global> {
+        let start = self.offset();
+        let name = self.name(b'@')?;
+        self.tables.globals.get(&name).ok_or_else(|| self.error_at(start, format!("`@{name}` is not declared")))
+    }
+}
+
+impl<'a> Deref for Parser<'a> {
+    type Target = Cursor<'a>;
+
+    #[inline]
+    fn deref(&self) -> &Cursor<'a> {
+        &self.cursor
+    }
+}
+
+impl DerefMut for Parser<'_> {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        &mut self.cursor
+    }
+}

@@ -1,0 +1,56 @@
+//! The checks that let the rest of the compiler trust its input. They are linear, apart from sorting each phi.
+
+mod flow;
+mod globals;
+mod instructions;
+mod intrinsics;
+mod operations;
+
+use seldag_base::Diagnostic;
+
+pub(crate) use globals::verify_module;
+pub(crate) use operations::check_operation;
+
+use crate::{Body, Global, Module, Value};
+
+/// What is wrong, if anything.
+type Check = Result<(), String>;
+
+/// Fails the enclosing check with a formatted message unless the condition holds.
+macro_rules! require {
+    ($condition:expr, $($message:tt)*) => {
+        if !$condition {
+            return Err(format!($($message)*));
+        }
+    };
+}
+use require;
+
+struct Verifier<'a> {
+    module: &'a Module,
+    function: Global,
+    body: &'a Body,
+}
+
+pub(crate) fn verify_body(module: &Module, function: Global, body: &Body) -> Result<(), Diagnostic> {
+    let verifier = Verifier { module, function, body };
+    let whole = |message: String| module.error_at(module.globals[function].offset, message);
+    verifier.check_parameters().map_err(whole)?;
+    for block in body.blocks() {
+        if body.instructions(block).is_empty() {
+            return Err(whole(format!("the block {block} is empty")));
+        }
+        for (position, &instruction) in body.instructions(block).iter().enumerate() {
+            verifier.at(instruction, verifier.check_instruction(instruction))?;
+            verifier.at(instruction, verifier.check_place(block, position))?;
+        }
+    }
+    verifier.check_flow()
+}
+
+impl Verifier<'_> {
+    #[inline]
+    fn at(&self, instruction: Value, check: Check) -> Result<(), Diagnostic> {
+        check.map_err(|message| self.module.error_at(self.body.origin(instruction).offset, message))
+    }
+}
