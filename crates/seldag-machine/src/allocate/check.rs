@@ -6,7 +6,7 @@
 
 use std::collections::BTreeSet;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use seldag_base::IndexVec;
 use smallvec::SmallVec;
 
@@ -26,6 +26,8 @@ enum Cell {
     Stack(Slot, i64),
     /// Holds the phis that are undefined on every path so far.
     Anywhere,
+    /// Holds the phis that are this constant on every path so far.
+    Constant(Symbol),
 }
 
 pub fn check(original: &Function, allocated: &Function, reserved: Units) -> Result<(), String> {
@@ -34,6 +36,7 @@ pub fn check(original: &Function, allocated: &Function, reserved: Units) -> Resu
     let mut states: IndexVec<Block, Option<State>> = IndexVec::filled(None, allocated.blocks.len());
     let arguments = checker.meaning.arguments.iter().map(|&(register, symbol)| (Cell::Register(register), symbol));
     states[allocated.entry()] = Some(State(arguments.collect()).sorted());
+    let constants = checker.meaning.constants.values().flatten().copied().collect();
     let mut pending = BTreeSet::from([0]);
     while let Some(position) = pending.pop_first() {
         let block = cfg.reverse_postorder()[position];
@@ -46,7 +49,8 @@ pub fn check(original: &Function, allocated: &Function, reserved: Units) -> Resu
         }
         let source = if block.index() < original.blocks.len() { block } else { cfg.predecessors(block)[0] };
         for to in allocated.successors(block) {
-            let arriving = state.through_phis(checker.meaning.phis.get(&(source, to)).map_or(&[], Vec::as_slice));
+            let arriving =
+                state.through_phis(checker.meaning.phis.get(&(source, to)).map_or(&[], Vec::as_slice), &constants);
             let met = states[to].as_ref().map_or_else(|| arriving.clone(), |old| old.meet(&arriving));
             if states[to].as_ref() != Some(&met) {
                 states[to] = Some(met);
@@ -197,10 +201,11 @@ impl State {
         Self([kept(self, other), kept(other, self)].concat()).sorted()
     }
 
-    fn through_phis(&self, phis: &[(Symbol, Symbol)]) -> Self {
+    fn through_phis(&self, phis: &[(Symbol, Symbol)], constants: &FxHashSet<Symbol>) -> Self {
         let mut results: Vec<Symbol> = phis.iter().map(|phi| phi.1).collect();
         results.sort_unstable();
         let mut facts: Vec<_> = self.0.iter().copied().filter(|fact| results.binary_search(&fact.1).is_err()).collect();
+        facts.extend(phis.iter().filter(|phi| constants.contains(&phi.0)).map(|phi| (Cell::Constant(phi.0), phi.1)));
         for &(cell, symbol) in self.0.iter().chain(&[(Cell::Anywhere, UNDEFINED)]) {
             let takers = phis[phis.partition_point(|phi| phi.0 < symbol)..].iter().take_while(|phi| phi.0 == symbol);
             facts.extend(takers.map(|phi| (cell, phi.1)));
@@ -255,7 +260,11 @@ impl Checker<'_> {
             _ if self.allocated.describe(instruction).is_terminator() => return Ok(()),
             _ => {
                 let symbols = self.meaning.constants.get(&(data.opcode, data.uses().to_vec())).ok_or("is unknown")?;
-                self.cells(data.operands[0]).into_iter().zip(symbols).for_each(|(cell, &at)| state.set(cell, &[at]));
+                for (cell, &symbol) in self.cells(data.operands[0]).into_iter().zip(symbols) {
+                    let mut names = state.get(Cell::Constant(symbol));
+                    names.insert(names.partition_point(|&name| name < symbol), symbol);
+                    state.set(cell, &names);
+                }
                 return Ok(());
             }
         };

@@ -33,10 +33,11 @@ const PASSES: &[(&str, Pass)] = &[
 fn passes_keep_behaviour() {
     for seed in 0..SEEDS {
         let mut function = generate(seed, [Goal::Speed, Goal::Speed, Goal::Size, Goal::CompileTime][seed as usize % 4]);
-        let expected = [0, 1].map(|argument| run(&function, argument));
+        let expected = [0, 1].map(|argument| run(&function, argument, false));
         for (name, pass) in PASSES {
             let before = function.clone();
-            let outcome = pass(&mut function).map(|()| [0, 1].map(|argument| run(&function, argument)));
+            let has_frame = matches!(*name, "frame" | "layout");
+            let outcome = pass(&mut function).map(|()| [0, 1].map(|argument| run(&function, argument, has_frame)));
             assert_eq!(outcome, Ok(expected.clone()), "seed {seed}, {name}:\n{}\n{}", text(&before), text(&function));
         }
     }

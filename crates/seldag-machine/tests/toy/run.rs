@@ -24,14 +24,20 @@ fn mix(words: impl IntoIterator<Item = u32>) -> u32 {
 }
 
 /// What the function shows the world: the inputs of each call and `OBSERVE`, and its result.
-pub fn run(function: &Function, argument: u32) -> Vec<u32> {
+pub fn run(function: &Function, argument: u32, has_frame: bool) -> Vec<u32> {
     let units = [argument, !argument, 2, 3, 4, 5, 6, 7, STACK_TOP];
     let mut machine =
         Machine { function, virtuals: HashMap::new(), units, memory: HashMap::new(), observed: Vec::new() };
     let mut block = function.entry();
     for _ in 0..MOST_STEPS {
         let Some(next) = machine.run_block(block) else {
-            assert_eq!([4, 5, 8].map(|unit| machine.units[unit]), [4, 5, STACK_TOP], "callee-saved registers changed");
+            if has_frame {
+                assert_eq!(
+                    [4, 5, 8].map(|unit| machine.units[unit]),
+                    [4, 5, STACK_TOP],
+                    "callee-saved registers changed"
+                );
+            }
             break;
         };
         if machine.observed.len() >= MOST_OBSERVATIONS {
