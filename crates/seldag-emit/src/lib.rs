@@ -1,5 +1,25 @@
 //! Sections, symbols and fixups for seldag, written as ELF or assembly text.
+//!
+//! The [`SymbolTable`] is fixed first. Worker threads then compile each function to a [`Chunk`], and a [`Module`]
+//! collects chunks and [`Data`] in input order and writes them out. Everything is linear in the size of the output.
 
+mod assembly;
+mod chunk;
+mod data;
+mod elf;
+mod link;
+mod module;
+mod names;
+mod section;
 mod symbol;
+mod target;
 
-pub use symbol::{Address, GlobalSymbol, Label, Modifier, Symbol};
+pub use chunk::{Binary, Chunk, Code, LocalData, Relocation};
+pub use data::{Data, Reference};
+pub use module::{Error, Module, Placement};
+pub use names::Names;
+pub use section::{Section, SectionFlags, SectionId, SectionKind};
+pub use symbol::{
+    Address, Binding, GlobalSymbol, Label, Modifier, Symbol, SymbolInfo, SymbolKind, SymbolTable, Visibility,
+};
+pub use target::{Attributes, Target};

@@ -4,6 +4,8 @@
 
 use std::borrow::Cow;
 
+use seldag_base::IndexVec;
+
 seldag_base::index! {
     /// A function, variable or alias of the module. It has the number of the IR global that it stands for.
     pub struct GlobalSymbol = "global";
@@ -68,3 +70,44 @@ impl From<Symbol> for Address {
         Self { symbol, offset: 0, modifier: Modifier::None }
     }
 }
+
+/// Who can refer to a symbol.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Binding {
+    /// This module, and the symbol table leaves it out.
+    Private,
+    Local,
+    Global,
+    /// Everyone, and another definition may replace it. If undefined, it may stay so.
+    Weak,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Visibility {
+    #[default]
+    Default,
+    Hidden,
+    Protected,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SymbolKind {
+    Function,
+    Object,
+    ThreadLocal,
+    /// A function that returns the address to use.
+    IndirectFunction,
+}
+
+/// What is known of a global before anything is compiled.
+#[derive(Clone, Debug)]
+pub struct SymbolInfo {
+    /// As the object file spells it. Only a private symbol's may be empty.
+    pub name: Box<[u8]>,
+    pub binding: Binding,
+    pub visibility: Visibility,
+    pub kind: SymbolKind,
+}
+
+/// Every global of a module. One that is neither defined nor referred to stays out of the object.
+pub type SymbolTable = IndexVec<GlobalSymbol, SymbolInfo>;

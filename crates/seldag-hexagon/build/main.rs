@@ -157,6 +157,7 @@ impl<'a> Line<'a> {
         let fields = all.iter().zip(self.fields.split('/')).enumerate().map(|(position, (&operand, places))| {
             let index_in = |list: &[usize]| list.iter().position(|&other| other == position);
             let source = match (index_in(&operands.definitions), index_in(&operands.uses), operand.1) {
+                (Some(index), ..) if matches!(&operand.0[1..2], "x" | "y") => format!("Source::Update({index})"),
                 (Some(index), ..) => format!("Source::Definition({index})"),
                 (_, Some(index), _) => format!("Source::Use({index})"),
                 (.., Kind::Fixed(value)) => format!("Source::Fixed({value})"),
@@ -181,7 +182,7 @@ impl<'a> Line<'a> {
             None | Some(Kind::Fixed(_)) => token.text,
             Some(_) => "%",
         };
-        let template: String = syntax::tokens(self.syntax).iter().map(placeholder).collect();
+        let template = space_assignment(syntax::tokens(self.syntax).iter().map(placeholder).collect());
         let kind: String = self.kind.split('_').map(|word| word[..1].to_uppercase() + &word[1..]).collect();
         let slots: u8 = self.slots.chars().filter_map(|slot| slot.to_digit(4)).map(|slot| 1 << slot).sum();
         let extendable = self.extendable.map_or("None".into(), |(field, relocation)| {
@@ -195,13 +196,24 @@ impl<'a> Line<'a> {
         };
         format!(
             "template: {template:?}, word: 0x{}, kind: Kind::{kind}, slots: {slots}, version: {}, needs_audio: {}, \
-             is_late: {}, extendable: {extendable}, condition: {condition}",
+             is_late: {}, sets_status: {}, extendable: {extendable}, condition: {condition}",
             self.word,
             self.version,
             self.has("audio"),
             self.has("late"),
+            self.syntax.contains("sat") || self.name.starts_with('F'),
         )
     }
+}
+
+/// Puts spaces around the `=` or `+=` that stands outside parentheses.
+fn space_assignment(mut template: String) -> String {
+    let is_outside = |&at: &usize| template[..at].matches('(').count() == template[..at].matches(')').count();
+    if let Some(at) = template.match_indices('=').map(|found| found.0).find(is_outside) {
+        template.insert(at + 1, ' ');
+        template.insert(template[..at].trim_end_matches(['+', '-', '&', '|', '^']).len(), ' ');
+    }
+    template
 }
 
 fn union(empty: &str, members: impl Iterator<Item = String>) -> String {

@@ -2,6 +2,8 @@
 
 mod frame;
 mod machine;
+mod emit;
+mod object;
 pub mod op;
 pub mod registers;
 pub mod relocation;
@@ -9,6 +11,7 @@ mod subtarget;
 pub mod table;
 
 pub use machine::Machine;
+pub use emit::{EmitOptions, Output, emit_function};
 pub use registers::TABLES;
 pub use subtarget::{Environment, Features, Subtarget, UnknownCpu};
 pub use table::{fits, is_extendable, opposite, predicated};

@@ -12,8 +12,8 @@ pub const PREDICATE: RegisterClass = RegisterClass(2);
 pub const CONTROL: RegisterClass = RegisterClass(3);
 pub const CONTROL_PAIR: RegisterClass = RegisterClass(4);
 
-const FIRST_PREDICATE_UNIT: u32 = 32;
-const FIRST_CONTROL_UNIT: u32 = 64;
+pub(crate) const FIRST_PREDICATE_UNIT: u32 = 32;
+pub(crate) const FIRST_CONTROL_UNIT: u32 = 64;
 
 macro_rules! registers {
     ($($class:ident { $($name:ident $text:literal $number:literal),* })*) => {

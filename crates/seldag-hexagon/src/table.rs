@@ -80,6 +80,8 @@ pub enum Format {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Source {
     Definition(u8),
+    /// A definition that is read as well.
+    Update(u8),
     Use(u8),
     Fixed(i32),
 }
@@ -142,6 +144,8 @@ pub struct Row {
     pub needs_audio: bool,
     /// Its predicate result comes too late for a `.new` use.
     pub is_late: bool,
+    /// It may set sticky flags in `usr`. Their order does not matter, so they are not among its definitions.
+    pub sets_status: bool,
     pub extendable: Option<Extendable>,
     pub condition: Option<Condition>,
     /// The forms that act only if a predicate is false, and only if it is true. Their immediates may be narrower.

@@ -4,6 +4,7 @@
 //! a final block order. They learn about the target from its [`Tables`] and through hooks.
 
 mod allocate;
+pub mod dependence;
 mod description;
 mod edges;
 mod error;

@@ -1,0 +1,246 @@
+//! Writes a module as text in the GNU assembler's dialect.
+
+use std::io::Write;
+
+use rustc_hash::FxHashSet;
+use seldag_base::{Align, IndexVec};
+
+use crate::data::Piece;
+use crate::module::Item;
+use crate::{
+    Binding, Chunk, Code, Data, GlobalSymbol, Module, Names, Placement, Reference, SectionFlags, SectionId,
+    SectionKind, Symbol, SymbolKind, Visibility,
+};
+
+const BYTES_PER_LINE: usize = 64;
+
+const FLAG_LETTERS: [(SectionFlags, u8); 8] = [
+    (SectionFlags::ALLOCATED, b'a'),
+    (SectionFlags::EXCLUDED, b'e'),
+    (SectionFlags::EXECUTABLE, b'x'),
+    (SectionFlags::WRITABLE, b'w'),
+    (SectionFlags::MERGEABLE, b'M'),
+    (SectionFlags::STRINGS, b'S'),
+    (SectionFlags::THREAD_LOCAL, b'T'),
+    (SectionFlags::RETAINED, b'R'),
+];
+
+impl Module<'_> {
+    /// The module as assembly text. Its functions must be [`Code::Text`].
+    pub fn write_assembly(&self) -> Vec<u8> {
+        let mut seen = FxHashSet::default();
+        let mut writer = Writer {
+            module: self,
+            out: Vec::new(),
+            names: Names {
+                symbols: self.symbols,
+                owner: GlobalSymbol::new(0),
+                is_reserved_word: self.target.is_reserved_word,
+            },
+            section: None,
+            repeats_name: self.sections.iter().map(|section| !seen.insert((&section.name, &section.group))).collect(),
+            is_defined: IndexVec::filled(false, self.symbols.len()),
+        };
+        writer.header();
+        self.items.iter().for_each(|item| writer.item(item));
+        writer.declarations();
+        writer.out
+    }
+}
+
+struct Writer<'a> {
+    module: &'a Module<'a>,
+    out: Vec<u8>,
+    names: Names<'a>,
+    section: Option<SectionId>,
+    /// The assembler needs a number to tell such a section from the earlier one.
+    repeats_name: IndexVec<SectionId, bool>,
+    is_defined: IndexVec<GlobalSymbol, bool>,
+}
+
+impl Writer<'_> {
+    /// Lets `write!` append to the text, which cannot fail.
+    fn write_fmt(&mut self, arguments: std::fmt::Arguments<'_>) {
+        let _ = self.out.write_fmt(arguments);
+    }
+
+    fn header(&mut self) {
+        for (tag, value) in self.module.target.attributes.iter().flat_map(|attributes| &attributes.entries) {
+            writeln!(self, "\t.attribute\t{tag}, {value}");
+        }
+        if let Some(name) = &self.module.file_name {
+            self.string(".file", name);
+        }
+    }
+
+    fn item(&mut self, item: &Item) {
+        match *item {
+            Item::Data { symbol, placement, ref data } => {
+                self.place(placement);
+                if let Some(symbol) = symbol {
+                    self.define(symbol);
+                    self.label(&Symbol::Global(symbol));
+                }
+                self.data(data);
+                if let Some(symbol) = symbol {
+                    self.directive(".size", symbol, format_args!(", {}\n", data.size()));
+                }
+            }
+            Item::Function { symbol, placement, data_section, ref chunk } => {
+                self.function(symbol, placement, data_section, chunk);
+            }
+            Item::Common { symbol, size, align } => {
+                self.is_defined[symbol] = true;
+                self.visibility(symbol);
+                self.directive(".comm", symbol, format_args!(",{size},{}\n", align.bytes()));
+            }
+            Item::Alias { symbol, target, offset, size } => {
+                self.define(symbol);
+                self.directive(".set", symbol, format_args!(", "));
+                self.names.write(&mut self.out, &Symbol::Global(target));
+                writeln!(self, "{offset:+}");
+                self.directive(".size", symbol, format_args!(", {size}\n"));
+            }
+        }
+    }
+
+    fn function(&mut self, symbol: GlobalSymbol, placement: Placement, data_section: Option<SectionId>, chunk: &Chunk) {
+        let Code::Text(text) = &chunk.code else { panic!("a function was compiled for an object file") };
+        self.names.owner = symbol;
+        self.place(placement);
+        self.define(symbol);
+        self.label(&Symbol::Global(symbol));
+        self.out.extend_from_slice(text);
+        self.directive(".size", symbol, format_args!(", .-"));
+        self.names.write(&mut self.out, &Symbol::Global(symbol));
+        writeln!(self);
+        for (local, section) in chunk.data.iter().zip(data_section.into_iter().cycle()) {
+            self.place(Placement { section, align: local.align });
+            self.label(&Symbol::Label(local.label));
+            self.data(&local.data);
+        }
+    }
+
+    /// Says what the assembler would not assume about the symbols that other modules define.
+    fn declarations(&mut self) {
+        for (symbol, info) in self.module.symbols.enumerate() {
+            if !self.is_defined[symbol] {
+                if info.binding == Binding::Weak {
+                    self.directive(".weak", symbol, format_args!("\n"));
+                }
+                self.visibility(symbol);
+            }
+        }
+    }
+
+    fn place(&mut self, Placement { section, align }: Placement) {
+        writeln!(self);
+        if self.section.replace(section) != Some(section) {
+            self.switch_to(section);
+        }
+        if align != Align::BYTE {
+            writeln!(self, "\t.p2align\t{}", align.log2());
+        }
+    }
+
+    fn switch_to(&mut self, id: SectionId) {
+        let section = &self.module.sections[id];
+        write!(self, "\t.section\t");
+        self.names.write_name(&mut self.out, &section.name);
+        write!(self, ",\"");
+        self.out.extend(FLAG_LETTERS.iter().filter(|flag| section.flags.contains(flag.0)).map(|flag| flag.1));
+        write!(self, "{}\",@{}", if section.group.is_some() { "G" } else { "" }, section.kind.spellings().1);
+        if section.flags.contains(SectionFlags::MERGEABLE) {
+            write!(self, ",{}", section.entry_size);
+        }
+        if let Some(group) = &section.group {
+            write!(self, ",");
+            self.names.write_name(&mut self.out, group);
+            write!(self, ",comdat");
+        }
+        if self.repeats_name[id] {
+            write!(self, ",unique,{}", id.index());
+        }
+        writeln!(self);
+    }
+
+    fn define(&mut self, symbol: GlobalSymbol) {
+        self.is_defined[symbol] = true;
+        let info = &self.module.symbols[symbol];
+        match info.binding {
+            Binding::Global => self.directive(".globl", symbol, format_args!("\n")),
+            Binding::Weak => self.directive(".weak", symbol, format_args!("\n")),
+            Binding::Private | Binding::Local => {}
+        }
+        self.visibility(symbol);
+        let kind = match info.kind {
+            SymbolKind::Function => "function",
+            SymbolKind::Object => "object",
+            SymbolKind::ThreadLocal => "tls_object",
+            SymbolKind::IndirectFunction => "gnu_indirect_function",
+        };
+        self.directive(".type", symbol, format_args!(",@{kind}\n"));
+    }
+
+    fn visibility(&mut self, symbol: GlobalSymbol) {
+        match self.module.symbols[symbol].visibility {
+            Visibility::Default => {}
+            Visibility::Hidden => self.directive(".hidden", symbol, format_args!("\n")),
+            Visibility::Protected => self.directive(".protected", symbol, format_args!("\n")),
+        }
+    }
+
+    fn directive(&mut self, name: &str, symbol: GlobalSymbol, rest: std::fmt::Arguments<'_>) {
+        write!(self, "\t{name}\t");
+        self.names.write(&mut self.out, &Symbol::Global(symbol));
+        self.write_fmt(rest);
+    }
+
+    fn label(&mut self, symbol: &Symbol) {
+        self.names.write(&mut self.out, symbol);
+        writeln!(self, ":");
+    }
+
+    fn data(&mut self, data: &Data) {
+        if self.section.is_some_and(|section| self.module.sections[section].kind == SectionKind::Zeros)
+            && data.is_zero()
+        {
+            return writeln!(self, "\t.space\t{}", data.size());
+        }
+        for piece in &data.pieces {
+            match piece {
+                Piece::Bytes(bytes) => bytes.chunks(BYTES_PER_LINE).for_each(|line| self.string(".ascii", line)),
+                Piece::Zeros(count) => writeln!(self, "\t.space\t{count}"),
+                Piece::Reference(reference) => self.reference(reference),
+            }
+        }
+    }
+
+    fn reference(&mut self, Reference { size, address, minus }: &Reference) {
+        match size {
+            1 => write!(self, "\t.byte\t"),
+            _ => write!(self, "\t.{size}byte\t"),
+        }
+        self.names.write(&mut self.out, &address.symbol);
+        if let Some(minus) = minus {
+            write!(self, "-");
+            self.names.write(&mut self.out, minus);
+        }
+        if address.offset != 0 {
+            write!(self, "{:+}", address.offset);
+        }
+        writeln!(self);
+    }
+
+    fn string(&mut self, directive: &str, bytes: &[u8]) {
+        write!(self, "\t{directive}\t\"");
+        for &byte in bytes {
+            match byte {
+                b'"' | b'\\' => self.out.extend([b'\\', byte]),
+                b' '..=b'~' => self.out.push(byte),
+                _ => self.out.extend([b'\\', b'0' + (byte >> 6), b'0' + (byte >> 3 & 7), b'0' + (byte & 7)]),
+            }
+        }
+        writeln!(self, "\"");
+    }
+}

@@ -1,0 +1,50 @@
+//! One compiled function. It refers to nothing by position, so any thread can make it.
+
+use seldag_base::Align;
+
+use crate::{Address, Data, Label};
+
+#[derive(Clone, Debug)]
+pub struct Chunk {
+    pub code: Code,
+    /// What the code needs or prefers.
+    pub align: Align,
+    /// Its jump tables and constant pool.
+    pub data: Vec<LocalData>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Code {
+    /// For [`Module::write_elf`](crate::Module::write_elf).
+    Binary(Binary),
+    /// For [`Module::write_assembly`](crate::Module::write_assembly): the lines after the function's own label.
+    Text(Vec<u8>),
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Binary {
+    pub bytes: Vec<u8>,
+    pub relocations: Vec<Relocation>,
+    /// The offset of each label in the code that something may refer to.
+    pub labels: Vec<(Label, u32)>,
+    /// The number and the offset of each block whose address is taken.
+    pub block_addresses: Vec<(u32, u32)>,
+}
+
+/// A place in the code for the linker to fill.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Relocation {
+    pub offset: u32,
+    /// The target's ELF number.
+    pub kind: u32,
+    /// Its offset is the addend.
+    pub address: Address,
+}
+
+/// Read-only data that belongs to one function.
+#[derive(Clone, Debug)]
+pub struct LocalData {
+    pub label: Label,
+    pub align: Align,
+    pub data: Data,
+}

@@ -1,0 +1,252 @@
+//! Joins a module's definitions into sections, and resolves every reference that needs no linker.
+//!
+//! One pass gives each definition its place; a second, which knows all places, makes bytes and relocations.
+
+use rustc_hash::FxHashMap;
+use seldag_base::{Align, IndexVec};
+
+use crate::data::Piece;
+use crate::module::Item;
+use crate::{
+    Address, Binary, Binding, Chunk, Code, Data, Error, GlobalSymbol, Label, Modifier, Module, Placement, Reference,
+    SectionFlags, SectionId, SectionKind, Symbol,
+};
+
+#[derive(Clone, Copy, Debug)]
+pub struct Place {
+    pub section: SectionId,
+    pub offset: u64,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Definition {
+    Undefined,
+    At { place: Place, size: u64 },
+    Common { size: u64, align: Align },
+}
+
+/// What a relocation is relative to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Anchor<'a> {
+    Global(GlobalSymbol),
+    Section(SectionId),
+    /// A name that is no global of the module.
+    External(&'a [u8]),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Entry<'a> {
+    pub offset: u64,
+    pub kind: u32,
+    pub anchor: Anchor<'a>,
+    pub addend: i64,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Contents<'a> {
+    /// Empty in a section of zeros.
+    pub bytes: Vec<u8>,
+    pub size: u64,
+    pub align: Align,
+    pub relocations: Vec<Entry<'a>>,
+}
+
+/// A module whose definitions all have their places.
+pub struct Linked<'a> {
+    pub module: &'a Module<'a>,
+    pub contents: IndexVec<SectionId, Contents<'a>>,
+    pub definitions: IndexVec<GlobalSymbol, Definition>,
+    by_name: FxHashMap<&'a [u8], GlobalSymbol>,
+    labels: FxHashMap<(GlobalSymbol, Label), Place>,
+    block_addresses: FxHashMap<(GlobalSymbol, u32), Place>,
+}
+
+/// Something to copy into a section.
+enum Body<'a> {
+    Code(&'a Binary),
+    Data(&'a Data),
+}
+
+/// A body, the global that owns it, and its place.
+type Placed<'a> = (Body<'a>, Option<GlobalSymbol>, Place);
+
+impl<'a> Linked<'a> {
+    pub fn new(module: &'a Module<'a>) -> Result<Self, Error> {
+        let public = module.symbols.enumerate().filter(|(_, info)| info.binding != Binding::Private);
+        let mut linked = Self {
+            module,
+            contents: IndexVec::filled(Contents::default(), module.sections.len()),
+            definitions: IndexVec::filled(Definition::Undefined, module.symbols.len()),
+            by_name: public.map(|(symbol, info)| (&*info.name, symbol)).collect(),
+            labels: FxHashMap::default(),
+            block_addresses: FxHashMap::default(),
+        };
+        let mut bodies = Vec::new();
+        module.items.iter().for_each(|item| linked.place_item(item, &mut bodies));
+        linked.check_sizes()?;
+        linked.place_aliases()?;
+        for (body, owner, place) in bodies {
+            let outcome = match body {
+                Body::Code(binary) => linked.copy_code(binary, owner, place),
+                Body::Data(data) => linked.copy_data(data, owner, place),
+            };
+            outcome.map_err(|message| Error { symbol: owner, message })?;
+        }
+        Ok(linked)
+    }
+
+    /// The module's global of that name, or else an external symbol.
+    pub fn named(&self, name: &'a [u8]) -> Anchor<'a> {
+        self.by_name.get(name).map_or(Anchor::External(name), |&global| Anchor::Global(global))
+    }
+
+    fn reserve(&mut self, Placement { section, align }: Placement, size: u64) -> Place {
+        let contents = &mut self.contents[section];
+        let offset = contents.size.checked_next_multiple_of(align.bytes()).unwrap_or(u64::MAX);
+        contents.size = offset.saturating_add(size);
+        contents.align = contents.align.max(align);
+        Place { section, offset }
+    }
+
+    fn place_item(&mut self, item: &'a Item, bodies: &mut Vec<Placed<'a>>) {
+        match *item {
+            Item::Data { symbol, placement, ref data } => {
+                let place = self.reserve(placement, data.size());
+                if let Some(symbol) = symbol {
+                    self.definitions[symbol] = Definition::At { place, size: data.size() };
+                }
+                bodies.push((Body::Data(data), symbol, place));
+            }
+            Item::Function { symbol, placement, data_section, ref chunk } => {
+                bodies.push(self.place_code(symbol, placement, chunk));
+                for (local, section) in chunk.data.iter().zip(data_section.into_iter().cycle()) {
+                    let place = self.reserve(Placement { section, align: local.align }, local.data.size());
+                    self.labels.insert((symbol, local.label), place);
+                    bodies.push((Body::Data(&local.data), Some(symbol), place));
+                }
+            }
+            Item::Common { symbol, size, align } => self.definitions[symbol] = Definition::Common { size, align },
+            Item::Alias { .. } => {}
+        }
+    }
+
+    fn place_code(&mut self, symbol: GlobalSymbol, placement: Placement, chunk: &'a Chunk) -> Placed<'a> {
+        let Code::Binary(binary) = &chunk.code else { panic!("a function was compiled for assembly text") };
+        let size = binary.bytes.len() as u64;
+        let place = self.reserve(placement, size);
+        self.definitions[symbol] = Definition::At { place, size };
+        let inside = |offset: u32| Place { offset: place.offset + u64::from(offset), ..place };
+        self.labels.extend(binary.labels.iter().map(|&(label, offset)| ((symbol, label), inside(offset))));
+        let blocks = binary.block_addresses.iter();
+        self.block_addresses.extend(blocks.map(|&(block, offset)| ((symbol, block), inside(offset))));
+        (Body::Code(binary), Some(symbol), place)
+    }
+
+    fn check_sizes(&self) -> Result<(), Error> {
+        let limit = if self.module.target.is_64_bit { i64::MAX as u64 } else { u32::MAX.into() };
+        let Some((section, _)) = self.contents.enumerate().find(|(_, contents)| contents.size > limit) else {
+            return Ok(());
+        };
+        let name = String::from_utf8_lossy(&self.module.sections[section].name);
+        Err(Error { symbol: None, message: format!("section '{name}' is larger than the target's address space") })
+    }
+
+    fn place_aliases(&mut self) -> Result<(), Error> {
+        for item in &self.module.items {
+            let &Item::Alias { symbol, target, offset, size } = item else { continue };
+            let Definition::At { place, .. } = self.definitions[target] else {
+                return Err(Error { symbol: Some(symbol), message: "an alias must point to a definition".into() });
+            };
+            let place = Place { offset: place.offset.wrapping_add_signed(offset), ..place };
+            self.definitions[symbol] = Definition::At { place, size };
+        }
+        Ok(())
+    }
+
+    fn copy_code(&mut self, binary: &'a Binary, owner: Option<GlobalSymbol>, place: Place) -> Result<(), String> {
+        let bytes = &mut self.contents[place.section].bytes;
+        bytes.resize(place.offset as usize, 0);
+        bytes.extend_from_slice(&binary.bytes);
+        for relocation in &binary.relocations {
+            let (anchor, addend) = self.anchor(&relocation.address, owner)?;
+            let offset = place.offset + u64::from(relocation.offset);
+            self.contents[place.section].relocations.push(Entry { offset, kind: relocation.kind, anchor, addend });
+        }
+        Ok(())
+    }
+
+    fn copy_data(&mut self, data: &'a Data, owner: Option<GlobalSymbol>, place: Place) -> Result<(), String> {
+        if self.module.sections[place.section].kind == SectionKind::Zeros {
+            return if data.is_zero() { Ok(()) } else { Err("a section of zeros cannot hold this initializer".into()) };
+        }
+        self.contents[place.section].bytes.resize(place.offset as usize, 0);
+        for piece in &data.pieces {
+            let bytes = &mut self.contents[place.section].bytes;
+            match piece {
+                Piece::Bytes(piece) => bytes.extend_from_slice(piece),
+                Piece::Zeros(count) => bytes.resize(bytes.len() + *count as usize, 0),
+                Piece::Reference(reference) => {
+                    let here = Place { offset: bytes.len() as u64, ..place };
+                    let value = self.resolve(reference, owner, here)?;
+                    self.contents[place.section].bytes.extend(self.module.target.bytes(value, reference.size));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// The value to store for a reference, having added the relocation that it needs.
+    fn resolve(&mut self, reference: &'a Reference, owner: Option<GlobalSymbol>, here: Place) -> Result<u64, String> {
+        let Reference { size, address, minus } = reference;
+        let (anchor, mut addend) = self.anchor(address, owner)?;
+        let mut kinds = self.module.target.absolute_relocations;
+        if let Some(minus) = minus {
+            match (self.place_of(&address.symbol, owner), self.place_of(minus, owner)) {
+                (Some(to), Some(from)) if to.section == from.section => {
+                    return Ok(to.offset.wrapping_sub(from.offset).wrapping_add_signed(address.offset));
+                }
+                (_, Some(from)) if from.section == here.section => {
+                    addend = addend.wrapping_add(here.offset.wrapping_sub(from.offset) as i64);
+                    kinds = self.module.target.relative_relocations;
+                }
+                _ => return Err("the distance between symbols of different sections is not a constant".into()),
+            }
+        }
+        let Some(&(_, kind)) = kinds.iter().find(|kind| kind.0 == *size) else {
+            return Err(format!("the target has no relocation for an address of {size} bytes"));
+        };
+        self.contents[here.section].relocations.push(Entry { offset: here.offset, kind, anchor, addend });
+        Ok(0)
+    }
+
+    fn place_of(&self, symbol: &Symbol, owner: Option<GlobalSymbol>) -> Option<Place> {
+        let global = match *symbol {
+            Symbol::Global(global) => global,
+            Symbol::Named(ref name) => *self.by_name.get(name.as_bytes())?,
+            Symbol::Label(label) => return self.labels.get(&(owner?, label)).copied(),
+            Symbol::BlockAddress { function, block } => return self.block_addresses.get(&(function, block)).copied(),
+        };
+        if let Definition::At { place, .. } = self.definitions[global] { Some(place) } else { None }
+    }
+
+    /// What to relocate against, and the addend.
+    fn anchor(&self, address: &'a Address, owner: Option<GlobalSymbol>) -> Result<(Anchor<'a>, i64), String> {
+        let place = match address.symbol {
+            Symbol::Named(ref name) => return Ok((self.named(name.as_bytes()), address.offset)),
+            Symbol::Global(global) if self.needs_symbol(global, address.modifier) => {
+                return Ok((Anchor::Global(global), address.offset));
+            }
+            _ => self.place_of(&address.symbol, owner).ok_or("an address refers to code that was not emitted")?,
+        };
+        Ok((Anchor::Section(place.section), address.offset.wrapping_add_unsigned(place.offset)))
+    }
+
+    /// Whether a section and an offset cannot stand for the global: the linker moves merged entries one by one,
+    /// and keeps its tables by symbol.
+    fn needs_symbol(&self, global: GlobalSymbol, modifier: Modifier) -> bool {
+        let Definition::At { place, .. } = self.definitions[global] else { return true };
+        self.module.symbols[global].binding != Binding::Private
+            || !matches!(modifier, Modifier::None | Modifier::PcRelative)
+            || self.module.sections[place.section].flags.contains(SectionFlags::MERGEABLE)
+    }
+}

@@ -1,0 +1,95 @@
+//! Everything that goes into one object file, in the order in which it was defined.
+
+use std::fmt;
+
+use rustc_hash::FxHashMap;
+use seldag_base::{Align, IndexVec};
+
+use crate::{Chunk, Data, GlobalSymbol, Section, SectionFlags, SectionId, SectionKind, SymbolTable, Target};
+
+/// Something that an object file cannot express.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Error {
+    /// The global in which it occurs.
+    pub symbol: Option<GlobalSymbol>,
+    pub message: String,
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(&self.message)
+    }
+}
+
+impl std::error::Error for Error {}
+
+/// Where a definition goes.
+#[derive(Clone, Copy, Debug)]
+pub struct Placement {
+    pub section: SectionId,
+    pub align: Align,
+}
+
+#[derive(Debug)]
+pub(crate) enum Item {
+    Data { symbol: Option<GlobalSymbol>, placement: Placement, data: Data },
+    Function { symbol: GlobalSymbol, placement: Placement, data_section: Option<SectionId>, chunk: Chunk },
+    Common { symbol: GlobalSymbol, size: u64, align: Align },
+    Alias { symbol: GlobalSymbol, target: GlobalSymbol, offset: i64, size: u64 },
+}
+
+/// An object file under construction.
+#[derive(Debug)]
+pub struct Module<'a> {
+    pub target: Target,
+    pub symbols: &'a SymbolTable,
+    /// The source file's name, for the symbol table.
+    pub file_name: Option<Box<[u8]>>,
+    pub(crate) sections: IndexVec<SectionId, Section>,
+    pub(crate) items: Vec<Item>,
+    section_ids: FxHashMap<Section, SectionId>,
+}
+
+impl<'a> Module<'a> {
+    /// A module with nothing but the note that its stack need not be executable.
+    pub fn new(target: Target, symbols: &'a SymbolTable) -> Self {
+        let (sections, items, section_ids) = Default::default();
+        let mut module = Self { target, symbols, file_name: None, sections, items, section_ids };
+        let section = module.section(Section::new(".note.GNU-stack", SectionKind::Bytes, SectionFlags::empty()));
+        module.define_data(None, Placement { section, align: Align::BYTE }, Data::default());
+        module
+    }
+
+    /// The module's section that equals `section`, which is added if it is new.
+    pub fn section(&mut self, section: Section) -> SectionId {
+        *self.section_ids.entry(section).or_insert_with_key(|section| self.sections.push(section.clone()))
+    }
+
+    /// Appends a variable, or data with no name such as an entry of `.init_array`.
+    pub fn define_data(&mut self, symbol: Option<GlobalSymbol>, placement: Placement, data: Data) {
+        self.items.push(Item::Data { symbol, placement, data });
+    }
+
+    /// Appends a function. Its [`Chunk::data`], if it has any, goes to the section that `data_section` describes.
+    pub fn define_function(
+        &mut self,
+        symbol: GlobalSymbol,
+        placement: Placement,
+        chunk: Chunk,
+        data_section: impl FnOnce() -> Section,
+    ) {
+        let data_section = (!chunk.data.is_empty()).then(|| self.section(data_section()));
+        let placement = Placement { align: placement.align.max(chunk.align), ..placement };
+        self.items.push(Item::Function { symbol, placement, data_section, chunk });
+    }
+
+    /// Defines zeros that the linker allocates and merges by name.
+    pub fn define_common(&mut self, symbol: GlobalSymbol, size: u64, align: Align) {
+        self.items.push(Item::Common { symbol, size, align });
+    }
+
+    /// Defines `symbol` as `offset` bytes into `target`: a function or variable of this module, or an earlier alias.
+    pub fn define_alias(&mut self, symbol: GlobalSymbol, target: GlobalSymbol, offset: i64, size: u64) {
+        self.items.push(Item::Alias { symbol, target, offset, size });
+    }
+}

@@ -1,0 +1,68 @@
+//! Sections, as ELF has them.
+
+use object::elf;
+
+seldag_base::index! {
+    /// A section of a [`Module`](crate::Module).
+    pub struct SectionId = "section";
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum SectionKind {
+    Bytes,
+    /// Takes no room in the file.
+    Zeros,
+    InitArray,
+    FiniArray,
+    PreinitArray,
+    Note,
+}
+
+bitflags::bitflags! {
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+    pub struct SectionFlags: u32 {
+        const ALLOCATED = elf::SHF_ALLOC;
+        const WRITABLE = elf::SHF_WRITE;
+        const EXECUTABLE = elf::SHF_EXECINSTR;
+        /// The linker may merge equal entries of [`Section::entry_size`] bytes.
+        const MERGEABLE = elf::SHF_MERGE;
+        /// The entries to merge are strings that end in zero.
+        const STRINGS = elf::SHF_STRINGS;
+        const THREAD_LOCAL = elf::SHF_TLS;
+        /// Survives `--gc-sections`.
+        const RETAINED = elf::SHF_GNU_RETAIN;
+        const EXCLUDED = elf::SHF_EXCLUDE;
+    }
+}
+
+/// Sections that differ in any field are different, even under one name.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Section {
+    pub name: Box<[u8]>,
+    pub kind: SectionKind,
+    pub flags: SectionFlags,
+    pub entry_size: u32,
+    /// The name of its comdat group.
+    pub group: Option<Box<[u8]>>,
+}
+
+impl Section {
+    /// A section in no group.
+    pub fn new(name: impl AsRef<[u8]>, kind: SectionKind, flags: SectionFlags) -> Self {
+        Self { name: name.as_ref().into(), kind, flags, entry_size: 0, group: None }
+    }
+}
+
+impl SectionKind {
+    /// Its `sh_type`, and its name in a `.section` directive.
+    pub(crate) fn spellings(self) -> (u32, &'static str) {
+        match self {
+            Self::Bytes => (elf::SHT_PROGBITS, "progbits"),
+            Self::Zeros => (elf::SHT_NOBITS, "nobits"),
+            Self::InitArray => (elf::SHT_INIT_ARRAY, "init_array"),
+            Self::FiniArray => (elf::SHT_FINI_ARRAY, "fini_array"),
+            Self::PreinitArray => (elf::SHT_PREINIT_ARRAY, "preinit_array"),
+            Self::Note => (elf::SHT_NOTE, "note"),
+        }
+    }
+}

@@ -1,0 +1,36 @@
+//! What the writers need to know about a target.
+
+/// An ELF target and its assembler.
+#[derive(Clone, Debug)]
+pub struct Target {
+    /// `e_machine`.
+    pub machine: u16,
+    /// `e_flags`.
+    pub flags: u32,
+    pub is_64_bit: bool,
+    pub is_big_endian: bool,
+    /// The relocation that stores an address in data, for each size in bytes that has one.
+    pub absolute_relocations: &'static [(u8, u32)],
+    /// The same, for the distance from the place itself.
+    pub relative_relocations: &'static [(u8, u32)],
+    pub attributes: Option<Attributes>,
+    /// Whether the assembler would take a name for something else, such as a register, unless it is quoted.
+    pub is_reserved_word: fn(&[u8]) -> bool,
+}
+
+/// Build attributes, which tell the linker what the code needs.
+#[derive(Clone, Debug)]
+pub struct Attributes {
+    pub section: &'static str,
+    pub vendor: &'static str,
+    /// Tags and their values, all below 128.
+    pub entries: Vec<(u8, u8)>,
+}
+
+impl Target {
+    /// The low `size` bytes of `value`, in the target's byte order.
+    pub(crate) fn bytes(&self, value: u64, size: u8) -> impl Iterator<Item = u8> + use<> {
+        let is_big_endian = self.is_big_endian;
+        (0..size).map(move |index| (value >> (8 * if is_big_endian { size - 1 - index } else { index })) as u8)
+    }
+}

@@ -1,0 +1,232 @@
+//! Lets an operation join a packet that writes one of its registers.
+//!
+//! All of a packet reads before any of it writes, so a plain reader would see the old value. The ways around that
+//! are `.new` predicates, new-value stores and jumps, and addressing a new frame from the old stack pointer.
+
+use seldag_machine::{Opcode, Properties, Units};
+
+use super::operation::{Operation, Reach};
+use super::packet::Packet;
+use crate::registers::{self, FP, SP};
+use crate::table::{self, Format, Kind, Source};
+use crate::{Features, Subtarget, op};
+
+/// The saved frame pointer and return address, which `allocframe` pushes.
+const FRAME_RECORD_BYTES: i32 = 8;
+
+/// A packet that is being filled.
+#[derive(Debug)]
+pub struct OpenPacket {
+    pub packet: Packet,
+    pub writes: Units,
+    subtarget: Subtarget,
+}
+
+impl OpenPacket {
+    pub fn new(subtarget: Subtarget) -> Self {
+        Self { packet: Packet::default(), writes: Units::NONE, subtarget }
+    }
+
+    /// Adds an operation that comes, in the program, after every member on which it depends.
+    ///
+    /// `follows_store` says that it loads what a member may store.
+    pub fn add(&mut self, operation: &Operation, reads: Units, writes: Units, follows_store: bool) -> bool {
+        let (count, stores_first) = (self.packet.operations.len(), self.packet.stores_first);
+        let ends_loop = self.packet.ends_loop;
+        let is_added = (!follows_store || self.order_store_first(operation))
+            && self.push(operation, reads, writes).is_some()
+            && self.packet.fits(self.subtarget);
+        if is_added {
+            self.writes |= writes;
+        } else {
+            self.packet.operations.truncate(count);
+            (self.packet.stores_first, self.packet.ends_loop) = (stores_first, ends_loop);
+        }
+        is_added
+    }
+
+    /// Adds a compare and the jump on its result as one operation, which leaves the predicate unwritten.
+    pub fn add_new_value_jump(&mut self, compare: &Operation, jump: &Operation) -> bool {
+        let fused = self.subtarget.has(Features::NEW_VALUE_JUMPS).then(|| self.new_value_jump(compare, jump));
+        fused.flatten().is_some_and(|fused| self.add(&fused, Units::NONE, Units::NONE, false))
+    }
+
+    pub fn finish(&mut self) -> Packet {
+        self.writes = Units::NONE;
+        self.packet.finish(self.subtarget);
+        std::mem::take(&mut self.packet)
+    }
+
+    fn push(&mut self, operation: &Operation, reads: Units, writes: Units) -> Option<()> {
+        let is_fresh = reads.intersects(self.writes);
+        if operation.kind() == Kind::Pseudo {
+            self.packet.ends_loop = Some(u8::from(operation.opcode == op::ENDLOOP1));
+            return (!is_fresh).then_some(());
+        }
+        if is_fresh && let Some(transfers) = as_transfers(operation) {
+            // Both are judged against the packet as it was, since they read what the `mux` would have read.
+            let forwarded = transfers.map(|transfer| transfer.map(|transfer| self.forward(transfer)));
+            for transfer in forwarded.into_iter().flatten() {
+                self.packet.operations.push(transfer?);
+            }
+            return (!writes.intersects(self.writes)).then_some(());
+        }
+        let operation = if is_fresh { self.forward(*operation)? } else { *operation };
+        if writes.intersects(self.writes) && !self.excludes_writers(&operation, writes) {
+            return None;
+        }
+        self.packet.operations.push(operation);
+        Some(())
+    }
+
+    fn order_store_first(&mut self, load: &Operation) -> bool {
+        self.packet.stores_first = true;
+        let is_plain = |operation: &Operation, kind| {
+            operation.kind() == kind && operation.row().slots == 0b11 && operation.guard().is_none()
+        };
+        let mut stores = self.packet.operations.iter().filter(|member| member.has(Properties::STORES));
+        self.subtarget.has(Features::MEM_NOSHUF)
+            && is_plain(load, Kind::Load)
+            && stores.all(|store| is_plain(store, Kind::Store))
+    }
+
+    fn writers(&self, units: Units) -> impl Iterator<Item = &Operation> {
+        self.packet.operations.iter().filter(move |member| member.writes().intersects(units))
+    }
+
+    fn only_writer(&self, units: Units) -> Option<&Operation> {
+        let mut writers = self.writers(units);
+        writers.next().filter(|_| writers.next().is_none())
+    }
+
+    /// Whether `operation` acts only when the one member that writes the same register does not.
+    fn excludes_writers(&self, operation: &Operation, writes: Units) -> bool {
+        let guards = operation.guard().zip(self.only_writer(writes).and_then(Operation::guard));
+        let is_forwarded = |member: &Operation| member.new_field().is_some_and(|at| member.units(at).intersects(writes));
+        guards.is_some_and(|(ours, theirs)| {
+            ours.1 == theirs.1 && ours.0.is_new == theirs.0.is_new && ours.0.sense != theirs.0.sense
+        }) && !self.packet.operations.iter().any(is_forwarded)
+    }
+
+    /// The form of `operation` that reads what this packet writes.
+    fn forward(&self, mut operation: Operation) -> Option<Operation> {
+        let mut stale = operation.reads() & self.writes;
+        if operation.guard().is_some() && stale.intersects(operation.units(0)) {
+            self.only_writer(operation.units(0)).filter(|producer| !producer.row().is_late)?;
+            operation.opcode = operation.row().dot_new?;
+            stale = stale & !operation.units(0);
+        }
+        if stale == Units::NONE {
+            return Some(operation);
+        }
+        let producer = self.only_writer(stale)?;
+        if producer.opcode == op::S2_allocframe {
+            return from_old_stack_pointer(operation, stale, producer.values[0]);
+        }
+        let opcode = operation.row().new_value.filter(|_| self.subtarget.has(Features::NEW_VALUE_STORES))?;
+        let value = operation.row().fields.len() - 1;
+        let is_made = producer.new_value() == stale && producer.guard().is_none_or(|guard| Some(guard) == operation.guard());
+        (is_made && !operation.reads_except(Some(value)).intersects(stale)).then_some(Operation { opcode, ..operation })
+    }
+
+    fn new_value_jump(&self, compare: &Operation, jump: &Operation) -> Option<Operation> {
+        let fresh = compare.reads() & self.writes;
+        self.only_writer(fresh).filter(|producer| {
+            producer.new_value() == fresh && producer.guard().is_none() && producer.kind() != Kind::Float
+        })?;
+        let [_, mut left, mut right, ..] = compare.values;
+        let (forms, is_negated) = new_value_forms(compare.opcode).filter(|_| !compare.is_extended)?;
+        let form = match (compare.units(1) == fresh, compare.units(2) == fresh) {
+            (true, false) => forms.iter().take(if compare.units(2) == Units::NONE { 2 } else { 1 }),
+            (false, true) => forms[1..].iter().take(1),
+            _ => return None,
+        };
+        if compare.units(2) == fresh && compare.has(Properties::COMMUTATIVE) {
+            (left, right) = (right, left);
+        }
+        let mut forms = form.map(|&opcode| Operation {
+            opcode,
+            values: [left, right, 0, 0, 0],
+            is_extended: jump.reach != Reach::Short,
+            ..*jump
+        });
+        let mut fused = forms.find(Operation::is_encodable)?;
+        if jump.guard()?.0.sense == is_negated {
+            fused.opcode = fused.row().opposite?;
+        }
+        if jump.row().taken.is_none() {
+            fused.opcode = fused.row().taken?;
+        }
+        Some(fused)
+    }
+}
+
+/// The new-value jumps for a compare, and whether it is the negation of theirs.
+///
+/// With a register, they take the new value on the left and on the right. With a number, either may hold it.
+pub fn new_value_forms(compare: Opcode) -> Option<([Opcode; 2], bool)> {
+    let forms = match compare {
+        op::C2_cmpeq | op::C4_cmpneq => [op::J4_cmpeq_t_jumpnv_nt; 2],
+        op::C2_cmpgt | op::C4_cmplte => [op::J4_cmpgt_t_jumpnv_nt, op::J4_cmplt_t_jumpnv_nt],
+        op::C2_cmpgtu | op::C4_cmplteu => [op::J4_cmpgtu_t_jumpnv_nt, op::J4_cmpltu_t_jumpnv_nt],
+        op::C2_cmpeqi | op::C4_cmpneqi => [op::J4_cmpeqi_t_jumpnv_nt, op::J4_cmpeqn1_t_jumpnv_nt],
+        op::C2_cmpgti | op::C4_cmpltei => [op::J4_cmpgti_t_jumpnv_nt, op::J4_cmpgtn1_t_jumpnv_nt],
+        op::C2_cmpgtui | op::C4_cmplteui => [op::J4_cmpgtui_t_jumpnv_nt; 2],
+        op::S2_tstbit_i | op::S4_ntstbit_i => [op::J4_tstbit0_t_jumpnv_nt; 2],
+        _ => return None,
+    };
+    Some((forms, table::row(compare).template.contains('!')))
+}
+
+/// The registers that `operation` could take from its own packet, for judging the critical path.
+pub fn forwardable(operation: &Operation) -> Units {
+    let row = operation.row();
+    let mut units = Units::NONE;
+    if row.dot_new.is_some() {
+        units |= operation.units(0);
+    } else if is_mux(operation.opcode) {
+        units |= operation.units(1);
+    }
+    if row.new_value.is_some() {
+        units |= operation.units(row.fields.len() - 1);
+    }
+    units
+}
+
+fn is_mux(opcode: Opcode) -> bool {
+    matches!(opcode, op::C2_mux | op::C2_muxii | op::C2_muxir | op::C2_muxri)
+}
+
+/// A `mux`, which has no `.new` form, as two predicated transfers. One that would change nothing is left out.
+fn as_transfers(mux: &Operation) -> Option<[Option<Operation>; 2]> {
+    let [result, predicate, ..] = mux.values;
+    let transfer = |position: usize, sense: bool| {
+        let is_register = mux.row().fields[position].format == Format::Word;
+        let opcode = match (is_register, sense) {
+            (true, true) => op::A2_tfrt,
+            (true, false) => op::A2_tfrf,
+            (false, true) => op::C2_cmoveit,
+            (false, false) => op::C2_cmoveif,
+        };
+        let is_extended = mux.is_extended && mux.linked_field() == Some(position);
+        let (values, link) = ([predicate, result, mux.values[position], 0, 0], mux.link.filter(|_| is_extended));
+        (!is_register || mux.values[position] != result).then_some(Operation { opcode, values, link, is_extended, ..*mux })
+    };
+    is_mux(mux.opcode).then(|| [transfer(2, true), transfer(3, false)])
+}
+
+/// Rewrites an address in the frame that the packet's `allocframe(#size)` makes.
+fn from_old_stack_pointer(mut operation: Operation, base: Units, size: i32) -> Option<Operation> {
+    let row = operation.row();
+    let is_offset = operation.opcode == op::A2_addi || row.template.contains("(%+%)");
+    let is_base = |&at: &usize| matches!(row.fields[at].source, Source::Use(_)) && operation.units(at) == base;
+    let at = (0..row.fields.len().saturating_sub(1)).find(is_base).filter(|_| is_offset && !operation.is_extended)?;
+    if operation.reads_except(Some(at)).intersects(base | registers::units(SP) | registers::units(FP)) {
+        return None;
+    }
+    let below = FRAME_RECORD_BYTES + if base == registers::units(SP) { size } else { 0 };
+    let offset = operation.values[at + 1] - below;
+    (operation.values[at], operation.values[at + 1]) = (registers::info(SP).encoding.into(), offset);
+    let is_in_record = (-FRAME_RECORD_BYTES..0).contains(&offset);
+    (operation.is_encodable() && !is_in_record).then_some(operation)
+}

@@ -1,0 +1,224 @@
+//! Cuts a function into regions, packs them, and finds how far each branch must reach.
+//!
+//! Branches start short. A region with a branch that falls short is packed again with a longer one, which may take
+//! a word that its packet lacked. Reaches only grow, and each round leaves a wider margin, so few rounds are needed.
+
+use std::ops::Range;
+
+use seldag_base::{AliasTables, IndexVec};
+use seldag_emit::{Label, Modifier, Symbol};
+use seldag_machine::dependence::NodeSet;
+use seldag_machine::{Block, Data, Function, Instruction, Opcode, Operand};
+
+use super::liveness::units_of;
+use super::operation::{Link, Operation, Reach};
+use super::packet::{MOST_WORDS, Packet, Word};
+use super::schedule::Packetizer;
+use crate::registers::{self, UPCYCLE, USR, UTIMER};
+use crate::table::{self, Kind};
+use crate::{Subtarget, op};
+
+/// A region takes no further block once it is this long.
+const REGION_GOAL: usize = 48;
+/// The rounds that are exact. Each later one halves what a field is trusted to reach.
+const EXACT_ROUNDS: u32 = 4;
+/// More instructions than a short branch can span, even if all are in duplexes.
+const SHORT_SPAN: u32 = 400;
+
+/// What the code consists of, in order.
+#[derive(Clone, Debug)]
+pub enum Piece {
+    /// The start of a block that is entered other than by falling into it.
+    Block(Block),
+    Label(Label),
+    /// Straight-line code with side exits. The ranges are of [`Layout::instructions`] and [`Layout::packets`].
+    Region { instructions: Range<usize>, packets: Range<usize> },
+}
+
+/// A function in finished packets.
+pub struct Layout {
+    pub pieces: Vec<Piece>,
+    /// In bytes, for each block that has a piece.
+    pub offsets: IndexVec<Block, u32>,
+    pub size: u32,
+    instructions: Vec<Instruction>,
+    packets: Vec<Packet>,
+}
+
+impl Layout {
+    pub fn new(function: &Function, subtarget: Subtarget, aliases: &AliasTables) -> Self {
+        let offsets = IndexVec::filled(0, function.blocks.len());
+        let mut layout = Self { pieces: Vec::new(), offsets, size: 0, instructions: Vec::new(), packets: Vec::new() };
+        layout.cut(function);
+        layout.packets.reserve(layout.instructions.len() / 2 + 1);
+        let mut reaches = layout.estimate_reaches(function);
+        let mut packetizer = Packetizer::new(function, subtarget, aliases);
+        let mut stale: Vec<usize> = (0..layout.pieces.len()).collect();
+        for round in 0.. {
+            for &piece in &stale {
+                let Piece::Region { instructions, packets } = &mut layout.pieces[piece] else { continue };
+                let (start, region) = (layout.packets.len(), &layout.instructions[instructions.clone()]);
+                packetizer.pack(region.iter().map(|&member| (member, reaches[member])), &mut layout.packets);
+                *packets = start..layout.packets.len();
+            }
+            layout.measure();
+            stale = layout.lengthen_branches(&mut reaches, u32::saturating_sub(round, EXACT_ROUNDS));
+            if stale.is_empty() {
+                break;
+            }
+        }
+        layout
+    }
+
+    pub fn packets(&self, piece: &Piece) -> &[Packet] {
+        if let Piece::Region { packets, .. } = piece { &self.packets[packets.clone()] } else { &[] }
+    }
+
+    /// Makes the pieces, and leaves in `offsets` the number of instructions before each block.
+    fn cut(&mut self, function: &Function) {
+        let is_entered = entered_blocks(function);
+        let mut start = 0;
+        for &block in &function.layout {
+            if is_entered[block] || self.instructions.len() - start >= REGION_GOAL {
+                self.end_region(&mut start);
+            }
+            if is_entered[block] {
+                self.pieces.push(Piece::Block(block));
+                self.offsets[block] = self.instructions.len() as u32;
+            }
+            for instruction in function.instructions(block) {
+                let opcode = function[instruction].opcode;
+                let is_alone = opcode == Opcode::LABEL || stands_alone(function, instruction);
+                if is_alone || self.instructions.len() - start == NodeSet::CAPACITY {
+                    self.end_region(&mut start);
+                }
+                if opcode == Opcode::LABEL {
+                    self.pieces.push(Piece::Label(label_of(function, instruction)));
+                    continue;
+                }
+                self.instructions.push(instruction);
+                if is_alone || matches!(opcode, op::ENDLOOP0 | op::ENDLOOP1) {
+                    self.end_region(&mut start);
+                }
+            }
+        }
+        self.end_region(&mut start);
+    }
+
+    fn end_region(&mut self, start: &mut usize) {
+        let instructions = std::mem::replace(start, self.instructions.len())..self.instructions.len();
+        if !instructions.is_empty() {
+            self.pieces.push(Piece::Region { instructions, packets: 0..0 });
+        }
+    }
+
+    /// Spares the branches that are plainly too far a first round as short ones.
+    fn estimate_reaches(&self, function: &Function) -> IndexVec<Instruction, Reach> {
+        let mut reaches = IndexVec::filled(Reach::Short, function.instruction_count());
+        if self.instructions.len() as u32 > SHORT_SPAN {
+            for (position, &instruction) in (0u32..).zip(&self.instructions) {
+                let target = function[instruction].uses().iter().find_map(Operand::block);
+                if target.is_some_and(|target| self.offsets[target].abs_diff(position) > SHORT_SPAN) {
+                    reaches[instruction] = Reach::Medium;
+                }
+            }
+        }
+        reaches
+    }
+
+    fn measure(&mut self) {
+        let mut offset = 0;
+        for piece in &self.pieces {
+            if let Piece::Block(block) = *piece {
+                self.offsets[block] = offset;
+            }
+            offset += self.packets(piece).iter().map(Packet::size).sum::<u32>();
+        }
+        self.size = offset;
+    }
+
+    /// Gives a longer reach to each branch that needs one, and returns the pieces that hold them.
+    fn lengthen_branches(&self, reaches: &mut IndexVec<Instruction, Reach>, halvings: u32) -> Vec<usize> {
+        let (mut stale, mut offset) = (Vec::new(), 0);
+        for (number, piece) in self.pieces.iter().enumerate() {
+            for packet in self.packets(piece) {
+                for branch in local_branches(packet) {
+                    let (Some(Link::Block(target)), Some(instruction)) = (branch.link, branch.instruction) else {
+                        continue;
+                    };
+                    let distance = i64::from(self.offsets[target]) - i64::from(offset);
+                    if !spans(&branch, packet, distance << halvings.min(24)) {
+                        let is_fused = matches!(branch.kind(), Kind::Compound | Kind::NewJump);
+                        reaches[instruction] = if is_fused { Reach::Medium } else { Reach::Long };
+                        stale.push(number);
+                    }
+                }
+                offset += packet.size();
+            }
+        }
+        stale.dedup();
+        stale
+    }
+}
+
+/// The words of a packet that hold a distance to a block, and have no extender.
+fn local_branches(packet: &Packet) -> impl Iterator<Item = Operation> {
+    packet.words.iter().filter_map(|&word| match word {
+        Word::Single(at) => {
+            let operation = packet.operation(at);
+            (matches!(operation.link, Some(Link::Block(_))) && !operation.is_extended).then_some(*operation)
+        }
+        Word::Compound(opcode, parts) => Some(packet.compound(opcode, parts)),
+        Word::Duplex(..) => None,
+    })
+}
+
+fn spans(branch: &Operation, packet: &Packet, distance: i64) -> bool {
+    // An assembler's layout differs a little from ours, and it cannot extend a branch in a full packet.
+    let is_full = packet.size() as usize == 4 * MOST_WORDS || packet.operations.len() > MOST_WORDS;
+    let distance = if is_full { (distance + distance / 4) & !3 } else { distance };
+    let field = branch.row().extendable_field();
+    field.zip(i32::try_from(distance).ok()).is_some_and(|(field, distance)| field.fits(distance))
+}
+
+fn entered_blocks(function: &Function) -> IndexVec<Block, bool> {
+    let mut is_entered = IndexVec::filled(false, function.blocks.len());
+    for (position, &block) in function.layout.iter().enumerate() {
+        let next = function.layout.get(position + 1).copied();
+        is_entered[block] |= function.blocks[block].address_taken.is_some();
+        let far = function.successors(block).filter(|&successor| Some(successor) != next);
+        let operands = function.instructions(block).flat_map(|instruction| function[instruction].uses());
+        let unreached = next.filter(|&next| function.successors(block).all(|successor| successor != next));
+        far.chain(operands.filter_map(Operand::block)).chain(unreached).for_each(|block| is_entered[block] = true);
+    }
+    for data in function.labels.iter() {
+        if let Data::JumpTable { targets, .. } = data {
+            targets.iter().for_each(|&target| is_entered[target] = true);
+        }
+    }
+    is_entered
+}
+
+/// Whether an instruction needs a packet of its own, and nothing may pass it.
+fn stands_alone(function: &Function, instruction: Instruction) -> bool {
+    let data = &function[instruction];
+    match data.opcode {
+        op::PS_crash => true,
+        // Saturation and floating point use the status register without saying so, and a clock must be read in place.
+        op::A2_tfrcrr | op::A2_tfrrcr | op::A4_tfrcpp => {
+            units_of(&data.operands).intersects(registers::units(USR) | registers::units(UPCYCLE) | registers::units(UTIMER))
+        }
+        // An assembler would put these in a duplex, where the linker cannot relocate a thread-local operand.
+        op::A2_tfrsi | op::A2_addi => data.uses().iter().any(|operand| {
+            matches!(*operand, Operand::Address(address) if function.addresses[address].modifier != Modifier::None)
+        }),
+        opcode => opcode.row().is_some() && table::row(opcode).kind == Kind::Solo,
+    }
+}
+
+fn label_of(function: &Function, instruction: Instruction) -> Label {
+    match function[instruction].uses() {
+        &[Operand::Address(address)] if let Symbol::Label(label) = function.addresses[address].symbol => label,
+        _ => panic!("`{}` names no label", function.display_instruction(instruction)),
+    }
+}

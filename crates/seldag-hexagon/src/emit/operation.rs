@@ -1,0 +1,268 @@
+//! An allocated instruction in the form that packets hold: a row of the table, and a number for each field.
+
+use seldag_emit::Modifier;
+use seldag_machine::{AddressId, Block, Function, Instruction, Opcode, Operand, Properties, RegisterClass, Units};
+
+use crate::registers::{self, CONTROL, CONTROL_PAIR, FIRST_CONTROL_UNIT, FIRST_PREDICATE_UNIT, PAIR, PREDICATE, WORD};
+use crate::table::{self, Condition, Field, Format, Kind, Row, Source};
+use crate::{Features, Subtarget, TABLES, op};
+
+const MOST_FIELDS: usize = 5;
+/// What `llvm.trap` loads from. It is misaligned, so the load faults whatever is mapped there.
+const CRASH_ADDRESS: u32 = 0xbadc_0fee;
+
+/// An operand whose value is not known until the code is laid out or linked.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Link {
+    Block(Block),
+    Address(AddressId, Modifier),
+}
+
+/// How far a branch to a block must be able to go.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Reach {
+    /// As far as a compound or a new-value jump goes.
+    #[default]
+    Short,
+    /// As far as its own field goes.
+    Medium,
+    /// Anywhere, with an extender.
+    Long,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Operation {
+    pub opcode: Opcode,
+    /// Register numbers and immediates, by field.
+    pub values: [i32; MOST_FIELDS],
+    /// Stands in for the value of [`Self::linked_field`].
+    pub link: Option<Link>,
+    pub is_extended: bool,
+    pub reach: Reach,
+    /// What it was made from. Padding has none.
+    pub instruction: Option<Instruction>,
+}
+
+impl Operation {
+    /// An operation with no extender and no link.
+    pub fn plain(opcode: Opcode, given: &[i32]) -> Self {
+        let mut values = [0; MOST_FIELDS];
+        values[..given.len()].copy_from_slice(given);
+        Self { opcode, values, link: None, is_extended: false, reach: Reach::Short, instruction: None }
+    }
+
+    /// # Panics
+    /// If an operand does not suit its field.
+    pub fn new(function: &Function, instruction: Instruction, reach: Reach, subtarget: Subtarget) -> Self {
+        let data = &function[instruction];
+        let mut operation = Self { reach, instruction: Some(instruction), ..Self::plain(data.opcode, &[]) };
+        let is_right = data.opcode.row().is_some()
+            && operation.row().fields.iter().enumerate().all(|(position, field)| {
+                let operand = match field.source {
+                    Source::Definition(index) | Source::Update(index) => data.definitions().get(usize::from(index)).copied(),
+                    Source::Use(index) => data.uses().get(usize::from(index)).copied(),
+                    Source::Fixed(value) => Some(Operand::Immediate(value.into())),
+                };
+                operand.is_some_and(|operand| operation.fill(position, operand, function, subtarget).is_some())
+            })
+            && function.describe(instruction).ties.iter().all(|&(definition, tied)| {
+                let tied = data.uses().get(usize::from(tied)).and_then(Operand::register);
+                tied == data.definitions()[usize::from(definition)].register()
+            });
+        assert!(is_right, "cannot encode `{}`", function.display_instruction(instruction));
+        operation.canonical()
+    }
+
+    fn fill(&mut self, position: usize, operand: Operand, function: &Function, subtarget: Subtarget) -> Option<()> {
+        let row = self.row();
+        let field = &row.fields[position];
+        let is_extendable = row.extendable.is_some_and(|extendable| usize::from(extendable.field) == position);
+        match (operand, field.format) {
+            (Operand::Register(_), format) => {
+                let register = registers::info(operand.physical_register()?);
+                self.values[position] = register.encoding.into();
+                let is_right = class(format) == Some(register.class) || matches!(format, Format::Repeat(_));
+                (is_right && field.holds(&self.values, position)).then_some(())
+            }
+            (Operand::Immediate(value), Format::Signed { .. } | Format::Unsigned { .. } | Format::Extended) => {
+                let value = if self.opcode == op::A2_tfrpi { value.try_into().ok()? } else { table::as_word(value)? };
+                self.values[position] = value;
+                self.is_extended |= !field.fits(value);
+                (is_extendable || field.fits(value)).then_some(())
+            }
+            (Operand::Immediate(value), Format::Fixed) => {
+                self.values[position] = value as i32;
+                Some(())
+            }
+            (Operand::Block(block), Format::Target) => {
+                self.link = Some(Link::Block(block));
+                self.is_extended = is_extendable && self.reach == Reach::Long;
+                Some(())
+            }
+            (Operand::Address(address), format) => {
+                let modifier = function.addresses[address].modifier;
+                self.link = Some(Link::Address(address, modifier));
+                self.is_extended = match format {
+                    Format::Target => row.condition.is_some() || subtarget.has(Features::LONG_CALLS),
+                    _ => is_extendable,
+                };
+                (is_extendable || (modifier == Modifier::GpRelative && row.template.contains("(gp+"))).then_some(())
+            }
+            _ => None,
+        }
+    }
+
+    /// The spelling that has an encoding, or the one that has a compact form.
+    fn canonical(mut self) -> Self {
+        match self.opcode {
+            op::PS_crash => {
+                (self.opcode, self.is_extended) = (op::PS_loadrdabs, true);
+                self.values[..2].copy_from_slice(&[0, CRASH_ADDRESS as i32]);
+            }
+            op::A2_add if self.values[0] == self.values[2] => self.values.swap(1, 2),
+            _ => {}
+        }
+        self
+    }
+
+    #[inline]
+    pub fn row(&self) -> &'static Row {
+        table::row(self.opcode)
+    }
+
+    #[inline]
+    pub fn kind(&self) -> Kind {
+        self.row().kind
+    }
+
+    #[inline]
+    pub fn has(&self, properties: Properties) -> bool {
+        TABLES.describe(self.opcode).properties.intersects(properties)
+    }
+
+    /// Whether it changes the flow of control.
+    #[inline]
+    pub fn is_branch(&self) -> bool {
+        self.has(Properties::BRANCH | Properties::CALL | Properties::RETURN)
+    }
+
+    /// The field that holds the link, or that the extender widens.
+    pub fn linked_field(&self) -> Option<usize> {
+        let row = self.row();
+        let only_number = || row.fields.iter().position(|field| class(field.format).is_none());
+        row.extendable.map(|extendable| extendable.field.into()).or_else(only_number)
+    }
+
+    /// The condition under which it acts, and the number of the predicate.
+    #[inline]
+    pub fn guard(&self) -> Option<(Condition, i32)> {
+        Some((self.row().condition?, self.values[0]))
+    }
+
+    /// The register in a field, if it holds one.
+    #[inline]
+    pub fn units(&self, position: usize) -> Units {
+        let number = self.values[position] as u32;
+        match self.row().fields[position].format {
+            Format::Word | Format::ShortWord | Format::New => Units::range(number, 1),
+            Format::Pair | Format::ShortPair => Units::range(number, 2),
+            Format::Predicate => Units::range(FIRST_PREDICATE_UNIT + number, 1),
+            Format::Control | Format::Modifier => Units::range(FIRST_CONTROL_UNIT + number, 1),
+            Format::ControlPair => Units::range(FIRST_CONTROL_UNIT + number, 2),
+            _ => Units::NONE,
+        }
+    }
+
+    /// The registers that it reads in its packet, leaving out the field `except`.
+    ///
+    /// A predicated definition does not read the old value, and what a callee reads is not counted.
+    pub fn reads_except(&self, except: Option<usize>) -> Units {
+        let (row, description) = (self.row(), TABLES.describe(self.opcode));
+        let is_late = self.has(Properties::CALL) || matches!(self.opcode, op::PS_tailcall_i | op::PS_tailcall_r);
+        let mut reads = if is_late { Units::NONE } else { description.implicit_uses };
+        for (position, field) in row.fields.iter().enumerate() {
+            let is_read = !matches!(field.source, Source::Definition(_));
+            if is_read && Some(position) != except {
+                reads |= self.units(position);
+            }
+        }
+        reads
+    }
+
+    #[inline]
+    pub fn reads(&self) -> Units {
+        self.reads_except(None)
+    }
+
+    pub fn writes(&self) -> Units {
+        let fields = self.row().fields.iter().enumerate();
+        let definitions = fields.filter(|(_, field)| matches!(field.source, Source::Definition(_) | Source::Update(_)));
+        definitions.fold(TABLES.describe(self.opcode).implicit_definitions, |all, (at, _)| all | self.units(at))
+    }
+
+    /// The register that a new-value store or jump may take from it.
+    pub fn new_value(&self) -> Units {
+        let first = usize::from(self.row().condition.is_some());
+        match self.row().fields.get(first) {
+            Some(Field { format: Format::Word, source: Source::Definition(0) | Source::Update(0), .. }) if !self.has(Properties::STORES) => {
+                self.units(first)
+            }
+            _ => Units::NONE,
+        }
+    }
+
+    /// The field that takes a word from the same packet.
+    pub fn new_field(&self) -> Option<usize> {
+        let row = self.row();
+        let is_consumer = matches!(row.kind, Kind::NewStore | Kind::NewJump);
+        is_consumer.then(|| row.fields.iter().position(|field| field.format == Format::New))?
+    }
+
+    /// Whether every field holds its value.
+    pub fn is_encodable(&self) -> bool {
+        let row = self.row();
+        let widened = if self.is_extended || self.link.is_some() { self.linked_field() } else { None };
+        row.fields.iter().enumerate().all(|(position, field)| match field.format {
+            Format::Fixed if Some(position) == widened => false,
+            _ => Some(position) == widened || field.holds(&self.values, position),
+        })
+    }
+
+    /// The form that acts only if `predicate` equals `sense`, if there is one of the same size.
+    pub fn predicated(&self, predicate: i32, sense: bool) -> Option<Self> {
+        let mut predicated = Self { opcode: self.row().predicated[usize::from(sense)]?, ..*self };
+        predicated.values.rotate_right(1);
+        predicated.values[0] = predicate;
+        // Only the wide fields have relocations for anything but a plain address.
+        let is_linkable = matches!(self.link, None | Some(Link::Address(_, Modifier::None)));
+        let keeps_extender = !self.is_extended || predicated.row().extendable.is_some();
+        (is_linkable && keeps_extender && predicated.is_encodable()).then_some(predicated)
+    }
+}
+
+fn class(format: Format) -> Option<RegisterClass> {
+    match format {
+        Format::Word | Format::ShortWord | Format::New => Some(WORD),
+        Format::Pair | Format::ShortPair => Some(PAIR),
+        Format::Predicate => Some(PREDICATE),
+        Format::Control | Format::Modifier => Some(CONTROL),
+        Format::ControlPair => Some(CONTROL_PAIR),
+        _ => None,
+    }
+}
+
+impl Field {
+    /// Whether this field, the one at `position`, holds its value with no extender.
+    #[inline]
+    pub(crate) fn holds(&self, values: &[i32], position: usize) -> bool {
+        let value = values[position];
+        match self.format {
+            Format::ShortWord | Format::ShortPair => value & 8 == 0,
+            Format::Modifier => value & !1 == registers::info(registers::M0).encoding.into(),
+            Format::Fixed => self.source == Source::Fixed(value),
+            Format::Repeat(first) => value == values[usize::from(first)],
+            Format::Signed { .. } | Format::Unsigned { .. } | Format::Extended | Format::Target => self.fits(value),
+            _ => true,
+        }
+    }
+}

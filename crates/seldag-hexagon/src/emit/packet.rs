@@ -1,0 +1,282 @@
+//! Packets: which operations fit in one, and how they become at most four words.
+//!
+//! Words stand in falling order of their slots. Two operations may share a word: a compound takes one slot, and a
+//! duplex takes slots 1 and 0. Registers are not looked at here, but in [`super::forwarding`].
+
+use seldag_emit::Modifier;
+use seldag_machine::{Opcode, Properties};
+use smallvec::SmallVec;
+
+use super::operation::{Link, Operation, Reach};
+use crate::table::{self, Kind};
+use crate::{Features, Subtarget, op};
+
+pub const MOST_WORDS: usize = 4;
+const ALL_SLOTS: u8 = 0b1111;
+const HIGH_SLOTS: u8 = 0b1100;
+const TINY_CORE_SLOTS: u8 = 0b1101;
+
+/// One word that is not an extender. Its numbers are positions in [`Packet::operations`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Word {
+    Single(u8),
+    /// A compare or transfer, and a jump.
+    Compound(Opcode, [u8; 2]),
+    /// The sub-instructions of slot 1 and slot 0.
+    Duplex([Opcode; 2], [u8; 2]),
+}
+
+impl Word {
+    pub fn parts(&self) -> &[u8] {
+        match self {
+            Self::Single(part) => std::slice::from_ref(part),
+            Self::Compound(_, parts) | Self::Duplex(_, parts) => parts,
+        }
+    }
+}
+
+type Words = SmallVec<[Word; 6]>;
+
+#[derive(Clone, Debug, Default)]
+pub struct Packet {
+    /// Branches are in the order of their priority, and accesses that may overlap in the order of the program.
+    pub operations: SmallVec<[Operation; 4]>,
+    /// The hardware loop, 0 or 1, that it ends.
+    pub ends_loop: Option<u8>,
+    /// Its load sees its store: `:mem_noshuf`.
+    pub stores_first: bool,
+    /// Set by [`Self::finish`].
+    pub words: Words,
+}
+
+impl Packet {
+    /// Whether there are words and slots for all operations, and the rules for branches and stores hold.
+    pub fn fits(&self, subtarget: Subtarget) -> bool {
+        if !self.branches_agree() || (self.operations.len() > 1 && !subtarget.has(Features::PACKETS)) {
+            return false;
+        }
+        let words = self.with_compounds(subtarget);
+        if words.len() > MOST_WORDS || self.in_slots(&words, slots(subtarget)).is_none() {
+            return false;
+        }
+        // An assembler may make other compounds than we do, and then have no word left to extend one.
+        let has_plain_jump = || words.iter().any(|word| matches!(word, &Word::Single(at) if self.is_plain_jump(at)));
+        let (size, limit) = (words.len() + self.extenders(), slots(subtarget).count_ones() as usize);
+        size <= limit || (size == limit + 1 && !has_plain_jump() && self.with_duplex(&words, subtarget).is_some())
+    }
+
+    /// Chooses the words of a packet that [fits](Self::fits).
+    pub fn finish(&mut self, subtarget: Subtarget) {
+        // The end of a loop is marked in the parse bits of a word that is not the last.
+        let fewest = self.ends_loop.map_or(1, |number| usize::from(number) + 2);
+        while self.operations.len() + self.extenders() < fewest {
+            self.operations.push(Operation::plain(op::A2_nop, &[]));
+        }
+        let words = self.with_compounds(subtarget);
+        let duplexed = (words.len() + self.extenders() > fewest).then(|| self.with_duplex(&words, subtarget)).flatten();
+        self.words = duplexed.or_else(|| self.in_slots(&words, slots(subtarget))).expect("the packet fits");
+    }
+
+    /// In bytes, once it is finished.
+    pub fn size(&self) -> u32 {
+        4 * (self.words.len() + self.extenders()) as u32
+    }
+
+    #[inline]
+    pub fn operation(&self, position: u8) -> &Operation {
+        &self.operations[usize::from(position)]
+    }
+
+    /// The one operation that a compound is.
+    pub fn compound(&self, opcode: Opcode, parts: [u8; 2]) -> Operation {
+        let [first, jump] = parts.map(|part| self.operation(part));
+        let mut compound = Operation { opcode, values: first.values, ..*jump };
+        let count = first.row().fields.len();
+        compound.values[count..].copy_from_slice(&jump.values[..jump.values.len() - count]);
+        compound
+    }
+
+    fn extenders(&self) -> usize {
+        self.operations.iter().filter(|operation| operation.is_extended).count()
+    }
+
+    fn is_plain_jump(&self, position: u8) -> bool {
+        let operation = self.operation(position);
+        operation.kind() == Kind::Jump && !operation.has(Properties::CALL)
+    }
+
+    /// Two branches must both be direct, and the first conditional. A loop's end counts as one that pairs with none.
+    fn branches_agree(&self) -> bool {
+        let mut branches = self.operations.iter().filter(|operation| operation.is_branch());
+        match (branches.next(), branches.next(), branches.next()) {
+            (None, ..) => true,
+            _ if self.ends_loop.is_some() => false,
+            (_, None, _) => true,
+            (Some(first), Some(second), third) => {
+                third.is_none() && first.guard().is_some() && first.kind() == Kind::Jump && second.kind() == Kind::Jump
+            }
+        }
+    }
+
+    /// A word for each operation, or for each pair that makes a compound.
+    fn with_compounds(&self, subtarget: Subtarget) -> Words {
+        let count = self.operations.len() as u8;
+        let mut words: Words = (0..count).map(Word::Single).collect();
+        for jump in 0..count {
+            let Operation { link: Some(Link::Block(_)), reach: Reach::Short, .. } = self.operation(jump) else {
+                continue;
+            };
+            let compound = words.iter().enumerate().find_map(|(at, &word)| match word {
+                Word::Single(first) if subtarget.has(Features::COMPOUND) => Some((at, self.fuse(first, jump)?)),
+                _ => None,
+            });
+            if let Some((at, compound)) = compound {
+                words.remove(at);
+                words.iter_mut().filter(|word| **word == Word::Single(jump)).for_each(|word| *word = compound);
+            }
+        }
+        words
+    }
+
+    fn fuse(&self, first: u8, jump: u8) -> Option<Word> {
+        let operation = self.operation(first);
+        let is_forwarded = |other: &Operation| other.new_field().is_some_and(|at| other.units(at) == operation.writes());
+        let mut compounds = operation.row().compact.iter().copied();
+        let opcode = compounds.find(|&opcode| {
+            table::row(opcode).jump == Some(self.operation(jump).opcode)
+                && self.compound(opcode, [first, jump]).is_encodable()
+        })?;
+        (!operation.is_extended && !self.operations.iter().any(is_forwarded))
+            .then_some(Word::Compound(opcode, [first, jump]))
+    }
+
+    /// The words in the order of their slots, if each can have one of `available`.
+    fn in_slots(&self, words: &[Word], available: u8) -> Option<Words> {
+        let mut masks = self.slot_masks(words)?;
+        let mut ordered = Words::new();
+        // Any two masks are nested or disjoint, so giving each slot to its choosiest taker never goes wrong.
+        for slot in [8, 4, 2, 1].into_iter().filter(|slot| available & slot != 0) {
+            let takers = (0..words.len()).filter(|&at| masks[at] & slot != 0);
+            if let Some(at) = takers.min_by_key(|&at| masks[at].count_ones()) {
+                masks[at] = 0;
+                ordered.push(words[at]);
+            }
+        }
+        (ordered.len() == words.len()).then_some(ordered)
+    }
+
+    /// The slots that each word may take, given the others.
+    fn slot_masks(&self, words: &[Word]) -> Option<[u8; MOST_WORDS]> {
+        let mut masks = [0; MOST_WORDS];
+        let (mut low, mut first_branch) = (SmallVec::<[(usize, &Operation); 4]>::new(), None);
+        for (at, word) in words.iter().enumerate() {
+            let (opcode, operation) = match *word {
+                Word::Compound(opcode, [_, jump]) => (opcode, self.operation(jump)),
+                _ => (self.operation(word.parts()[0]).opcode, self.operation(word.parts()[0])),
+            };
+            masks[at] = table::row(opcode).slots;
+            if masks[at] & HIGH_SLOTS == 0 {
+                low.push((at, operation));
+            } else if operation.is_branch()
+                && let Some(first) = first_branch.replace(at)
+            {
+                (masks[first], masks[at]) = (8, 4);
+            }
+        }
+        match low[..] {
+            [] => {}
+            [(only, _)] => masks[only] = 1,
+            [first, second] => {
+                let wants_slot_0 = |(at, operation): (usize, &Operation)| {
+                    (masks[at] == 1, operation.has(Properties::STORES) && !self.stores_first)
+                };
+                let (high, low) = if wants_slot_0(first) > wants_slot_0(second) { (second, first) } else { (first, second) };
+                let may_store = low.1.kind() == Kind::Store || (self.stores_first && masks[low.0] != 1);
+                if high.1.has(Properties::STORES) && !may_store {
+                    return None;
+                }
+                (masks[high.0], masks[low.0]) = (masks[high.0] & 2, 1);
+            }
+            _ => return None,
+        }
+        Some(masks)
+    }
+
+    /// The words in order, with two of them joined into a duplex.
+    fn with_duplex(&self, words: &[Word], subtarget: Subtarget) -> Option<Words> {
+        if words.len() < 2 || self.stores_first || !subtarget.has(Features::DUPLEX) {
+            return None;
+        }
+        let compact = |word: &Word| match *word {
+            Word::Single(at) => Some((sub_instruction(self.operation(at))?, at)),
+            _ => None,
+        };
+        let candidates: SmallVec<[(Opcode, u8); 4]> = words.iter().filter_map(compact).collect();
+        let mut pairs = (0..candidates.len()).flat_map(|second| (0..second).map(move |first| (first, second)));
+        pairs.find_map(|(first, second)| {
+            let (first, second) = (candidates[first], candidates[second]);
+            let is_store = |(_, at)| self.operation(at).kind() == Kind::Store;
+            let is_frame = |(opcode, _)| opcode == op::SS2_allocframe;
+            let may_swap = !(is_store(first) && is_store(second)) || is_frame(first);
+            let duplex = self.duplex(first, second).or_else(|| self.duplex(second, first).filter(|_| may_swap))?;
+            let rest: Words = words.iter().copied().filter(|word| !duplex.parts().contains(&word.parts()[0])).collect();
+            let mut ordered = self.in_slots(&rest, HIGH_SLOTS)?;
+            ordered.push(duplex);
+            Some(ordered)
+        })
+    }
+
+    fn duplex(&self, high: (Opcode, u8), low: (Opcode, u8)) -> Option<Word> {
+        let (high_row, low_row) = (table::row(high.0), table::row(low.0));
+        duplex_class(high_row.kind, low_row.kind)?;
+        let is_ordered = high_row.kind != low_row.kind || high_row.word <= low_row.word;
+        (is_ordered && high_row.slots & 2 != 0 && !self.operation(low.1).is_extended)
+            .then_some(Word::Duplex([high.0, low.0], [high.1, low.1]))
+    }
+}
+
+fn slots(subtarget: Subtarget) -> u8 {
+    if subtarget.has(Features::TINY_CORE) { TINY_CORE_SLOTS } else { ALL_SLOTS }
+}
+
+/// The half of a duplex that does the same as `operation`.
+fn sub_instruction(operation: &Operation) -> Option<Opcode> {
+    let row = operation.row();
+    if operation.is_extended {
+        // The linker cannot find the field in a duplex for anything but a plain address.
+        let is_linkable = matches!(operation.link, None | Some(Link::Address(_, Modifier::None)));
+        let opcode = match operation.opcode {
+            op::A2_tfrsi => op::SA1_seti,
+            op::A2_addi if operation.values[0] == operation.values[1] => op::SA1_addi,
+            _ => return None,
+        };
+        return (is_linkable && table::row(opcode).fields[0].holds(&operation.values, 0)).then_some(opcode);
+    }
+    row.compact.iter().copied().find(|&opcode| {
+        let row = table::row(opcode);
+        row.jump.is_none() && row.fields.iter().enumerate().all(|(at, field)| field.holds(&operation.values, at))
+    })
+}
+
+/// The number that tells the groups of a duplex's halves, if they can pair in that order.
+pub fn duplex_class(high: Kind, low: Kind) -> Option<u32> {
+    use Kind::{SubA, SubL1, SubL2, SubS1, SubS2};
+    const CLASSES: [(Kind, Kind); 15] = [
+        (SubL1, SubL1),
+        (SubL1, SubL2),
+        (SubL2, SubL2),
+        (SubA, SubA),
+        (SubA, SubL1),
+        (SubA, SubL2),
+        (SubA, SubS1),
+        (SubA, SubS2),
+        (SubL1, SubS1),
+        (SubL2, SubS1),
+        (SubS1, SubS1),
+        (SubS1, SubS2),
+        (SubL1, SubS2),
+        (SubL2, SubS2),
+        (SubS2, SubS2),
+    ];
+    CLASSES.iter().position(|&class| class == (high, low)).map(|class| class as u32)
+}

@@ -1,0 +1,113 @@
+//! Turns finished packets into assembly text.
+//!
+//! Compounds and duplexes are printed as the instructions that they stand for, which an assembler joins again.
+//! Instructions come in the order of their words, which is also the order of a packet's stores and branches.
+
+use std::io::Write;
+
+use seldag_base::IndexVec;
+use seldag_emit::{Address, Label, Modifier, Names, Symbol};
+use seldag_machine::{AddressId, Block};
+
+use super::operation::{Link, Operation};
+use super::packet::Packet;
+use crate::registers::CONTROL;
+use crate::table::Format;
+use crate::TABLES;
+
+pub struct Printer<'a> {
+    pub text: Vec<u8>,
+    pub names: Names<'a>,
+    pub addresses: &'a IndexVec<AddressId, Address>,
+    pub block_label: &'a dyn Fn(Block) -> Label,
+}
+
+impl Printer<'_> {
+    /// Lets `write!` append to the text, which cannot fail.
+    fn write_fmt(&mut self, arguments: std::fmt::Arguments<'_>) {
+        let _ = self.text.write_fmt(arguments);
+    }
+
+    pub fn label(&mut self, symbol: &Symbol) {
+        self.names.write(&mut self.text, symbol);
+        writeln!(self, ":");
+    }
+
+    pub fn packet(&mut self, packet: &Packet) {
+        writeln!(self, "\t{{");
+        for &part in packet.words.iter().flat_map(|word| word.parts()) {
+            write!(self, "\t\t");
+            self.operation(packet.operation(part));
+            writeln!(self);
+        }
+        write!(self, "\t}}{}", if packet.stores_first { " :mem_noshuf" } else { "" });
+        if let Some(number) = packet.ends_loop {
+            write!(self, " :endloop{number}");
+        }
+        writeln!(self);
+    }
+
+    fn operation(&mut self, operation: &Operation) {
+        let row = operation.row();
+        let mut fields = (0..row.fields.len()).filter(|&position| row.fields[position].format != Format::Fixed);
+        for text in row.template.split('%') {
+            self.text.extend_from_slice(text.as_bytes());
+            if let Some(position) = fields.next() {
+                self.field(operation, position);
+            }
+        }
+    }
+
+    fn field(&mut self, operation: &Operation, position: usize) {
+        let value = operation.values[position];
+        match operation.row().fields[position].format {
+            Format::Word | Format::ShortWord | Format::New => write!(self, "r{value}"),
+            Format::Pair | Format::ShortPair => write!(self, "r{}:{value}", value + 1),
+            Format::Predicate => write!(self, "p{value}"),
+            Format::ControlPair => write!(self, "c{}:{value}", value + 1),
+            Format::Control | Format::Modifier => {
+                let mut registers = TABLES.registers.registers.iter();
+                match registers.find(|register| register.class == CONTROL && value == register.encoding.into()) {
+                    Some(register) => write!(self, "{}", register.name),
+                    None => write!(self, "c{value}"),
+                }
+            }
+            Format::Repeat(first) => self.field(operation, first.into()),
+            format => self.number(operation, position, format),
+        }
+    }
+
+    fn number(&mut self, operation: &Operation, position: usize, format: Format) {
+        let is_linked = operation.linked_field() == Some(position);
+        match format {
+            _ if is_linked && operation.is_extended => write!(self, "##"),
+            Format::Target => {}
+            _ => write!(self, "#"),
+        }
+        match operation.link.filter(|_| is_linked) {
+            Some(Link::Block(block)) => self.names.write(&mut self.text, &Symbol::Label((self.block_label)(block))),
+            Some(Link::Address(address, _)) => self.address(&self.addresses[address], operation, format),
+            None if matches!(format, Format::Signed { .. }) => write!(self, "{}", operation.values[position]),
+            None => write!(self, "{}", operation.values[position] as u32),
+        }
+    }
+
+    fn address(&mut self, address: &Address, operation: &Operation, format: Format) {
+        self.names.write(&mut self.text, &address.symbol);
+        let suffix = match address.modifier {
+            Modifier::PcRelative if format != Format::Target => "@PCREL",
+            Modifier::Plt if !operation.is_extended => "@PLT",
+            Modifier::None | Modifier::GpRelative | Modifier::PcRelative | Modifier::Plt => "",
+            Modifier::Got => "@GOT",
+            Modifier::ThreadOffset => "@TPREL",
+            Modifier::InitialExec => "@IE",
+            Modifier::InitialExecGot => "@IEGOT",
+            Modifier::GeneralDynamicGot => "@GDGOT",
+            Modifier::GeneralDynamicCall => "@GDPLT",
+        };
+        write!(self, "{suffix}");
+        if address.offset != 0 {
+            write!(self, "{:+}", address.offset as i32);
+        }
+    }
+}

@@ -1,0 +1,301 @@
+//! The packetizer: a list scheduler that fills one packet after another from a region's dependences.
+//!
+//! A region may hold several exits. The instructions up to the next exit come first, by their height on the
+//! critical path. Slots that they leave empty go to instructions from beyond it, if these are harmless where the
+//! exit leads or can be predicated on its not being taken. Nothing moves down past an exit, so no path gets longer.
+//! The cost is quadratic in the size of a region, which is bounded.
+
+use std::cmp::Reverse;
+
+use seldag_base::{AliasTables, Base};
+use seldag_machine::dependence::{Dependences, Effects, MemoryEffect, NodeSet};
+use seldag_machine::{Function, Goal, Instruction, Properties, Units};
+
+use super::forwarding::{self, OpenPacket};
+use super::liveness::{self, Liveness};
+use super::operation::{Link, Operation, Reach};
+use super::packet::Packet;
+use crate::registers::{self, SP};
+use crate::table::Kind;
+use crate::{Subtarget, TABLES};
+
+/// How many exits an instruction may pass.
+const MOST_EXITS_PASSED: u8 = 2;
+/// Slots 0 and 1 serve memory, and slots 2 and 3 serve the rest that is not simple arithmetic.
+const SLOTS_PER_UNIT: u16 = 2;
+
+#[derive(Clone, Copy, Debug)]
+struct Node {
+    operation: Operation,
+    dependences: Dependences,
+    /// How many exits come before it.
+    segment: u8,
+    /// The cycles from its issue to the end of its segment, at least.
+    height: u16,
+    /// When its result can be read without a stall, once it is placed.
+    result_time: u16,
+    /// For a compare, the jump that is the only reader of its result.
+    jump: Option<u8>,
+    /// For an exit, what is live where it leads.
+    live_when_taken: Units,
+}
+
+/// Packs the regions of one function.
+pub struct Packetizer<'a> {
+    function: &'a Function,
+    subtarget: Subtarget,
+    aliases: &'a AliasTables,
+    liveness: Liveness,
+    nodes: Vec<Node>,
+    effects: Vec<Effects<'a>>,
+    exits: NodeSet,
+    /// The nodes that are not placed yet, most urgent first.
+    waiting: Vec<u8>,
+    /// The nodes in finished packets, and those in the open one.
+    done: NodeSet,
+    members: NodeSet,
+    open: OpenPacket,
+    /// When the open packet issues.
+    time: u16,
+}
+
+impl<'a> Packetizer<'a> {
+    pub fn new(function: &'a Function, subtarget: Subtarget, aliases: &'a AliasTables) -> Self {
+        let (nodes, effects, waiting, exits, done, members, time) = Default::default();
+        let (liveness, open) = (Liveness::new(function), OpenPacket::new(subtarget));
+        Self { function, subtarget, aliases, liveness, nodes, effects, exits, waiting, done, members, open, time }
+    }
+
+    /// Appends the packets of a region to `packets`.
+    pub fn pack(&mut self, region: impl Iterator<Item = (Instruction, Reach)>, packets: &mut Vec<Packet>) {
+        self.nodes.clear();
+        self.effects.clear();
+        (self.exits, self.done, self.members, self.time) = Default::default();
+        if self.function.goal == Goal::CompileTime {
+            return self.pack_in_order(region, packets);
+        }
+        for (instruction, reach) in region {
+            let (operation, effects) = self.describe(instruction, reach);
+            self.add_node(instruction, operation, effects);
+        }
+        self.measure_heights();
+        self.waiting.extend(0..self.nodes.len() as u8);
+        let nodes = &self.nodes;
+        self.waiting.sort_unstable_by_key(|&at| {
+            let node = &nodes[usize::from(at)];
+            (node.segment, Reverse(node.height), node.operation.row().slots.count_ones(), at)
+        });
+        while !self.waiting.is_empty() {
+            self.fill_packet();
+            packets.push(self.open.finish());
+        }
+    }
+
+    /// Each instruction joins the packet of those before it, or else starts the next.
+    fn pack_in_order(&mut self, region: impl Iterator<Item = (Instruction, Reach)>, packets: &mut Vec<Packet>) {
+        for (instruction, reach) in region {
+            let (operation, effects) = self.describe(instruction, reach);
+            let Dependences { strict, stores, .. } = Dependences::new(&self.effects, &effects, self.aliases);
+            let may_join = (strict | stores).is_empty() && !self.effects.last().is_some_and(|last| last.is_exit);
+            if !(may_join && self.open.add(&operation, effects.reads, effects.writes, false)) {
+                packets.push(self.open.finish());
+                self.effects.clear();
+                let is_added = self.open.add(&operation, effects.reads, effects.writes, false);
+                assert!(is_added, "an instruction fits an empty packet");
+            }
+            self.effects.push(effects);
+        }
+        packets.push(self.open.finish());
+    }
+
+    fn describe(&self, instruction: Instruction, reach: Reach) -> (Operation, Effects<'a>) {
+        let (function, description) = (self.function, self.function.describe(instruction));
+        let operation = self.with_hint(Operation::new(function, instruction, reach, self.subtarget));
+        let writes = operation.writes();
+        let mut effects = Effects {
+            reads: operation.reads(),
+            writes,
+            late_reads: Units::NONE,
+            late_writes: Units::NONE,
+            memory: MemoryEffect::of(function, instruction, writes.intersects(registers::units(SP))),
+            is_exit: description.is_terminator(),
+        };
+        if description.properties.contains(Properties::CALL) {
+            effects.late_reads = description.implicit_uses | liveness::units_of(function[instruction].uses());
+            effects.late_writes = liveness::call_clobbers() | liveness::units_of(function[instruction].definitions());
+            if function.frame.calls_returns_twice {
+                (effects.late_writes, effects.memory) = (!Units::NONE, MemoryEffect::Unknown);
+            }
+        }
+        (operation, effects)
+    }
+
+    /// Tells the predictor that a likely branch is taken.
+    fn with_hint(&self, operation: Operation) -> Operation {
+        let (Some(opcode), Some(Link::Block(target))) = (operation.row().taken, operation.link) else {
+            return operation;
+        };
+        let block = operation.instruction.and_then(|instruction| self.function.block_of(instruction));
+        let mut edges = block.into_iter().flat_map(|block| &self.function.blocks[block].successors);
+        let is_likely = edges.any(|edge| edge.to == target && edge.probability > 0.5);
+        if is_likely { Operation { opcode, ..operation } } else { operation }
+    }
+
+    fn add_node(&mut self, instruction: Instruction, operation: Operation, effects: Effects<'a>) {
+        let position = self.nodes.len();
+        let dependences = Dependences::new(&self.effects, &effects, self.aliases);
+        let segment = self.nodes.last().map_or(0, |last| last.segment + u8::from(self.exits.contains(position - 1)));
+        let mut live_when_taken = Units::NONE;
+        if effects.is_exit {
+            self.exits |= NodeSet::of(position);
+            live_when_taken = self.liveness.when_taken(self.function, instruction);
+            if let (Some(compare), Some(Link::Block(_))) = (dependences.producers.last(), operation.link)
+                && forwarding::new_value_forms(self.nodes[compare].operation.opcode).is_some()
+                && self.nodes[compare].segment == segment
+                && !self.liveness.after(self.function, instruction).intersects(effects.reads)
+            {
+                self.nodes[compare].jump = Some(position as u8);
+            }
+        }
+        self.nodes.push(Node { operation, dependences, segment, height: 0, result_time: 0, jump: None, live_when_taken });
+        self.effects.push(effects);
+    }
+
+    fn measure_heights(&mut self) {
+        let (mut segment_start, mut queued) = (usize::MAX, [0; 2]);
+        for later in (0..self.nodes.len()).rev() {
+            if later < segment_start {
+                segment_start = (self.exits & NodeSet::before(later)).last().map_or(0, |exit| exit + 1);
+                queued = [0; 2];
+            }
+            let Node { operation, dependences, jump, .. } = self.nodes[later];
+            // However short its chain, it is urgent if many after it wait for the same two slots.
+            if let slots @ (1..=3 | 4 | 8 | 12) = operation.row().slots {
+                let queued = &mut queued[usize::from(slots > 3)];
+                self.nodes[later].height = self.nodes[later].height.max(*queued / SLOTS_PER_UNIT);
+                *queued += 1;
+            }
+            let (height, Effects { reads, writes, .. }) = (self.nodes[later].height, self.effects[later]);
+            let awaited = if jump.is_some() { Units::NONE } else { reads & !forwarding::forwardable(&operation) };
+            for earlier in (dependences.all & !NodeSet::before(segment_start)).iter() {
+                let written = self.effects[earlier].writes;
+                let distance = match written.intersects(awaited) {
+                    true => self.latency(earlier),
+                    false => u16::from(dependences.strict.contains(earlier) || written.intersects(writes)),
+                };
+                self.nodes[earlier].height = self.nodes[earlier].height.max(height + distance);
+            }
+        }
+    }
+
+    fn latency(&self, node: usize) -> u16 {
+        TABLES.describe(self.nodes[node].operation.opcode).latency.into()
+    }
+
+    fn fill_packet(&mut self) {
+        let segment = self.nodes[usize::from(self.waiting[0])].segment;
+        let mut refused = NodeSet::EMPTY;
+        let mut position = 0;
+        while let Some(node) = self.waiting.get(position).map(|&node| usize::from(node)) {
+            if self.nodes[node].segment > segment + MOST_EXITS_PASSED {
+                break;
+            }
+            position += 1;
+            if refused.contains(node) || !self.is_ready(node, NodeSet::EMPTY) {
+                continue;
+            }
+            let Some(time) = self.issue_time(node, segment) else { continue };
+            if self.try_node(node) || self.try_new_value_jump(node) {
+                let members = self.members;
+                self.waiting.retain(|&node| !members.contains(node.into()));
+                (self.time, position) = (time, 0);
+            } else if self.nodes[node].jump.is_none() && self.nodes[node].segment == segment {
+                refused |= NodeSet::of(node);
+            }
+        }
+        assert!(!self.members.is_empty(), "an instruction fits an empty packet");
+        for member in self.members.iter() {
+            self.nodes[member].result_time = self.time + self.latency(member);
+        }
+        (self.done, self.members, self.time) = (self.done | self.members, NodeSet::EMPTY, self.time + 1);
+    }
+
+    /// Whether all that `node` depends on is placed, or is in `along`.
+    #[inline]
+    fn is_ready(&self, node: usize, along: NodeSet) -> bool {
+        let Dependences { all, strict, .. } = self.nodes[node].dependences;
+        all.is_subset(self.done | self.members | along) && strict.is_subset(self.done)
+    }
+
+    /// When the packet would issue with `node` in it, unless that stalls something more urgent.
+    fn issue_time(&self, node: usize, segment: u8) -> Option<u16> {
+        let Node { dependences, height, .. } = self.nodes[node];
+        let results = (dependences.producers & self.done).iter().map(|producer| self.nodes[producer].result_time);
+        let time = results.fold(self.time, u16::max);
+        let is_most_urgent = || {
+            self.nodes[node].segment == segment && self.members.iter().all(|member| self.nodes[member].height <= height)
+        };
+        (time == self.time || is_most_urgent()).then_some(time)
+    }
+
+    fn try_node(&mut self, node: usize) -> bool {
+        let Node { mut operation, dependences, .. } = self.nodes[node];
+        let Effects { mut reads, writes, .. } = self.effects[node];
+        let passed = self.exits & NodeSet::before(node) & !self.done;
+        let mut harmed = passed.iter().filter(|&exit| !self.is_harmless(node, exit));
+        if let Some(exit) = harmed.next() {
+            let Some(predicated) = self.predicate_on(node, exit).filter(|_| harmed.next().is_none()) else {
+                return false;
+            };
+            (operation, reads) = (predicated, reads | predicated.units(0));
+        }
+        drop(harmed);
+        let is_added = self.open.add(&operation, reads, writes, dependences.stores.intersects(self.members));
+        if is_added {
+            self.members |= NodeSet::of(node);
+        }
+        is_added
+    }
+
+    fn try_new_value_jump(&mut self, compare: usize) -> bool {
+        let Some(jump) = self.nodes[compare].jump.map(usize::from) else { return false };
+        let is_added = self.effects[compare].reads.intersects(self.open.writes)
+            && self.is_ready(jump, NodeSet::of(compare))
+            && self.open.add_new_value_jump(&self.nodes[compare].operation, &self.nodes[jump].operation);
+        if is_added {
+            self.members |= NodeSet::of(compare) | NodeSet::of(jump);
+        }
+        is_added
+    }
+
+    /// Whether it does not matter that `node` runs although `exit` is taken.
+    fn is_harmless(&self, node: usize, exit: usize) -> bool {
+        let (Node { operation, dependences, .. }, effects) = (&self.nodes[node], &self.effects[node]);
+        let cannot_fault = match effects.memory {
+            // A branch that shares the exit's packet yields to it.
+            MemoryEffect::None | MemoryEffect::Call => true,
+            MemoryEffect::Access { stores: false, reference, .. } if !reference.is_ordered() => {
+                // An address made beyond the exit is junk when the exit is taken.
+                (reference.is_dereferenceable || matches!(reference.base, Base::Private(_)))
+                    && dependences.producers.is_subset(NodeSet::before(exit))
+            }
+            _ => false,
+        };
+        cannot_fault && !operation.row().sets_status && !effects.writes.intersects(self.nodes[exit].live_when_taken)
+    }
+
+    /// The form of `node` that runs only if `exit` is not taken.
+    fn predicate_on(&self, node: usize, exit: usize) -> Option<Operation> {
+        let (operation, exit) = (&self.nodes[node].operation, &self.nodes[exit]);
+        let (condition, predicate) = exit.operation.guard()?;
+        let is_fused = self.open.packet.operations.iter().any(|member| member.kind() == Kind::NewJump);
+        let is_known = exit.dependences.producers.is_subset(self.done | self.members) && !is_fused;
+        let is_movable = !operation.is_branch() && !matches!(self.effects[node].memory, MemoryEffect::Unknown);
+        let predicated = (is_known && is_movable).then(|| operation.predicated(predicate, !condition.sense))??;
+        // A later value of the predicate in this packet would be taken for the exit's.
+        let is_overwritten = self.members.iter().any(|member| {
+            self.effects[member].writes.intersects(predicated.units(0)) && !exit.dependences.producers.contains(member)
+        });
+        (!is_overwritten).then_some(predicated)
+    }
+}

@@ -1,0 +1,222 @@
+//! Which instructions of a scheduling region must keep their order, once registers are allocated.
+//!
+//! A region has at most [`NodeSet::CAPACITY`] instructions, so a set of them is one machine word or two, and
+//! comparing every pair costs a bounded time per instruction. Instructions that issue together all read their
+//! operands before any of them writes.
+
+use std::ops::{BitAnd, BitOr, BitOrAssign, Not};
+
+use seldag_base::{AliasTables, Base, MemRef, Ordering};
+
+use crate::{Function, Instruction, Properties, Units};
+
+/// Instructions of one region, by their positions in it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct NodeSet(u128);
+
+impl NodeSet {
+    pub const CAPACITY: usize = u128::BITS as usize;
+    pub const EMPTY: Self = Self(0);
+
+    #[inline]
+    pub fn of(node: usize) -> Self {
+        Self(1 << node)
+    }
+
+    /// Every node that comes before `node`.
+    #[inline]
+    pub fn before(node: usize) -> Self {
+        Self((1 << node) - 1)
+    }
+
+    #[inline]
+    pub fn is_empty(self) -> bool {
+        self.0 == 0
+    }
+
+    #[inline]
+    pub fn contains(self, node: usize) -> bool {
+        self.intersects(Self::of(node))
+    }
+
+    #[inline]
+    pub fn intersects(self, other: Self) -> bool {
+        self.0 & other.0 != 0
+    }
+
+    #[inline]
+    pub fn is_subset(self, other: Self) -> bool {
+        self.0 & !other.0 == 0
+    }
+
+    #[inline]
+    pub fn last(self) -> Option<usize> {
+        self.0.checked_ilog2().map(|node| node as usize)
+    }
+
+    #[inline]
+    pub fn iter(self) -> impl Iterator<Item = usize> {
+        Units(self.0).iter()
+    }
+}
+
+impl BitOr for NodeSet {
+    type Output = Self;
+
+    fn bitor(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+}
+
+impl BitOrAssign for NodeSet {
+    fn bitor_assign(&mut self, other: Self) {
+        self.0 |= other.0;
+    }
+}
+
+impl BitAnd for NodeSet {
+    type Output = Self;
+
+    fn bitand(self, other: Self) -> Self {
+        Self(self.0 & other.0)
+    }
+}
+
+impl Not for NodeSet {
+    type Output = Self;
+
+    fn not(self) -> Self {
+        Self(!self.0)
+    }
+}
+
+/// What an instruction does to memory.
+#[derive(Clone, Copy, Debug)]
+pub enum MemoryEffect<'a> {
+    None,
+    Access {
+        loads: bool,
+        stores: bool,
+        reference: &'a MemRef,
+    },
+    Call,
+    /// Moves the stack pointer. What lies below it is lost, so no access may pass.
+    MovesStack,
+    /// Might do anything.
+    Unknown,
+}
+
+impl<'a> MemoryEffect<'a> {
+    pub fn of(function: &'a Function, instruction: Instruction, moves_stack: bool) -> Self {
+        let properties = function.describe(instruction).properties;
+        let (loads, stores) = (properties.contains(Properties::LOADS), properties.contains(Properties::STORES));
+        match function.access(instruction) {
+            _ if properties.contains(Properties::SIDE_EFFECTS) => Self::Unknown,
+            _ if properties.contains(Properties::CALL) => Self::Call,
+            None if moves_stack => Self::MovesStack,
+            _ if !loads && !stores => Self::None,
+            Some(reference) if reference.ordering <= Ordering::Monotonic && !moves_stack => {
+                Self::Access { loads, stores, reference }
+            }
+            _ => Self::Unknown,
+        }
+    }
+}
+
+/// What an instruction reads and writes.
+#[derive(Clone, Copy, Debug)]
+pub struct Effects<'a> {
+    pub reads: Units,
+    pub writes: Units,
+    /// What a callee reads and writes, after everything that issues with the call.
+    pub late_reads: Units,
+    pub late_writes: Units,
+    pub memory: MemoryEffect<'a>,
+    /// It may leave the region, so everything before it must have issued.
+    pub is_exit: bool,
+}
+
+/// How an instruction must stand to an earlier one, from the weakest to the strongest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Dependence {
+    None,
+    NotBefore,
+    /// A load of what the earlier one may store.
+    Forwarded,
+    After,
+}
+
+/// The earlier instructions on which one depends.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Dependences {
+    /// All of them. It may issue with them, unless a set below or the target's rules say otherwise.
+    pub all: NodeSet,
+    /// Those that must issue strictly earlier.
+    pub strict: NodeSet,
+    /// Those that write a register that it reads.
+    pub producers: NodeSet,
+    /// The stores whose bytes it may load.
+    pub stores: NodeSet,
+}
+
+impl Dependences {
+    /// The dependences of `later` on `earlier`, which are the instructions before it, in order.
+    ///
+    /// Passing an exit upwards is no dependence: whether that is harmless is for the scheduler to find.
+    pub fn new(earlier: &[Effects<'_>], later: &Effects<'_>, aliases: &AliasTables) -> Self {
+        let mut dependences = Self::default();
+        let overwrites = later.writes | later.late_writes;
+        let touches = later.reads | later.late_reads | overwrites;
+        for (position, first) in earlier.iter().enumerate() {
+            let node = NodeSet::of(position);
+            let mut dependence = through_memory(first.memory, later.memory, aliases);
+            if first.writes.intersects(later.reads) {
+                dependences.producers |= node;
+            }
+            if let MemoryEffect::Call | MemoryEffect::Unknown = first.memory
+                && (later.is_exit || first.late_writes.intersects(touches) || first.late_reads.intersects(overwrites))
+            {
+                dependence = Dependence::After;
+            }
+            match dependence {
+                Dependence::After => dependences.strict |= node,
+                Dependence::Forwarded => dependences.stores |= node,
+                Dependence::NotBefore => {}
+                Dependence::None => {
+                    let is_control = later.is_exit || (first.is_exit && matches!(later.memory, MemoryEffect::Call));
+                    if !(is_control || first.writes.intersects(touches) || first.reads.intersects(overwrites)) {
+                        continue;
+                    }
+                }
+            }
+            dependences.all |= node;
+        }
+        dependences
+    }
+}
+
+#[inline]
+fn through_memory(first: MemoryEffect<'_>, second: MemoryEffect<'_>, aliases: &AliasTables) -> Dependence {
+    use MemoryEffect::{Access, Call, MovesStack, Unknown};
+    let escapes = |reference: &MemRef| !matches!(reference.base, Base::Private(_) | Base::Constant);
+    match (first, second) {
+        (MemoryEffect::None, _) | (_, MemoryEffect::None) => Dependence::None,
+        (Unknown, _) | (_, Unknown) | (Call, Call | MovesStack) => Dependence::After,
+        (MovesStack, _) | (_, MovesStack) => Dependence::NotBefore,
+        // An unwinder needs the saved registers to be in their slots.
+        (Access { stores, reference, .. }, Call) if stores || escapes(reference) => Dependence::NotBefore,
+        (Call, Access { reference, .. }) if escapes(reference) => Dependence::After,
+        (Access { .. }, Call) | (Call, Access { .. }) => Dependence::None,
+        (Access { stores: first_stores, reference: first, .. }, Access { loads, stores, reference: second }) => {
+            if first.is_ordered() && second.is_ordered() {
+                Dependence::After
+            } else if !(first_stores || stores) || !first.may_alias(second, aliases) {
+                Dependence::None
+            } else if first_stores && loads {
+                Dependence::Forwarded
+            } else {
+                Dependence::NotBefore
+            }
+        }
+    }
+}
