@@ -1,8 +1,8 @@
 //! The Hexagon target of seldag.
 
+mod emit;
 mod frame;
 mod machine;
-mod emit;
 mod object;
 pub mod op;
 pub mod registers;
@@ -10,8 +10,8 @@ pub mod relocation;
 mod subtarget;
 pub mod table;
 
-pub use machine::Machine;
 pub use emit::{EmitOptions, Output, emit_function};
+pub use machine::Machine;
 pub use registers::TABLES;
 pub use subtarget::{Environment, Features, Subtarget, UnknownCpu};
 pub use table::{fits, is_extendable, opposite, predicated};

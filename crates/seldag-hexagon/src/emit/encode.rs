@@ -67,8 +67,10 @@ impl Encoder<'_> {
             Some(Link::Block(block)) => operation.values[field] = self.offsets[block].wrapping_sub(packet_start) as i32,
             Some(Link::Address(address, modifier)) => {
                 let kinds = relocations(operation, field, modifier, is_in_duplex);
-                let kinds = kinds.unwrap_or_else(|| panic!("no {modifier:?} relocation for `{}`", operation.row().template));
-                let is_relative = modifier == Modifier::PcRelative || operation.row().fields[field].format == Format::Target;
+                let kinds =
+                    kinds.unwrap_or_else(|| panic!("no {modifier:?} relocation for `{}`", operation.row().template));
+                let is_relative =
+                    modifier == Modifier::PcRelative || operation.row().fields[field].format == Format::Target;
                 for (offset, kind) in (self.binary.bytes.len() as u32..).step_by(4).zip(kinds.into_iter().flatten()) {
                     let mut address = self.addresses[address].clone();
                     // The linker measures from the word, and the processor from the packet.

@@ -102,7 +102,8 @@ impl OpenPacket {
     /// Whether `operation` acts only when the one member that writes the same register does not.
     fn excludes_writers(&self, operation: &Operation, writes: Units) -> bool {
         let guards = operation.guard().zip(self.only_writer(writes).and_then(Operation::guard));
-        let is_forwarded = |member: &Operation| member.new_field().is_some_and(|at| member.units(at).intersects(writes));
+        let is_forwarded =
+            |member: &Operation| member.new_field().is_some_and(|at| member.units(at).intersects(writes));
         guards.is_some_and(|(ours, theirs)| {
             ours.1 == theirs.1 && ours.0.is_new == theirs.0.is_new && ours.0.sense != theirs.0.sense
         }) && !self.packet.operations.iter().any(is_forwarded)
@@ -125,7 +126,8 @@ impl OpenPacket {
         }
         let opcode = operation.row().new_value.filter(|_| self.subtarget.has(Features::NEW_VALUE_STORES))?;
         let value = operation.row().fields.len() - 1;
-        let is_made = producer.new_value() == stale && producer.guard().is_none_or(|guard| Some(guard) == operation.guard());
+        let is_made =
+            producer.new_value() == stale && producer.guard().is_none_or(|guard| Some(guard) == operation.guard());
         (is_made && !operation.reads_except(Some(value)).intersects(stale)).then_some(Operation { opcode, ..operation })
     }
 
@@ -210,7 +212,13 @@ fn as_transfers(mux: &Operation) -> Option<[Option<Operation>; 2]> {
         };
         let is_extended = mux.is_extended && mux.linked_field() == Some(position);
         let (values, link) = ([predicate, result, mux.values[position], 0, 0], mux.link.filter(|_| is_extended));
-        (!is_register || mux.values[position] != result).then_some(Operation { opcode, values, link, is_extended, ..*mux })
+        (!is_register || mux.values[position] != result).then_some(Operation {
+            opcode,
+            values,
+            link,
+            is_extended,
+            ..*mux
+        })
     };
     is_mux(mux.opcode).then(|| [transfer(2, true), transfer(3, false)])
 }

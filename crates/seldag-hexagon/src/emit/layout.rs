@@ -32,7 +32,10 @@ pub enum Piece {
     Block(Block),
     Label(Label),
     /// Straight-line code with side exits. The ranges are of [`Layout::instructions`] and [`Layout::packets`].
-    Region { instructions: Range<usize>, packets: Range<usize> },
+    Region {
+        instructions: Range<usize>,
+        packets: Range<usize>,
+    },
 }
 
 /// A function in finished packets.

@@ -27,7 +27,10 @@ const WORD_BYTES: u8 = 4;
 pub enum Output<'a> {
     Binary,
     /// Assembly text for the function that is `symbol`.
-    Text { symbols: &'a SymbolTable, symbol: GlobalSymbol },
+    Text {
+        symbols: &'a SymbolTable,
+        symbol: GlobalSymbol,
+    },
 }
 
 #[derive(Clone, Copy, Debug)]

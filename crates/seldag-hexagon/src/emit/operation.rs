@@ -59,7 +59,9 @@ impl Operation {
         let is_right = data.opcode.row().is_some()
             && operation.row().fields.iter().enumerate().all(|(position, field)| {
                 let operand = match field.source {
-                    Source::Definition(index) | Source::Update(index) => data.definitions().get(usize::from(index)).copied(),
+                    Source::Definition(index) | Source::Update(index) => {
+                        data.definitions().get(usize::from(index)).copied()
+                    }
                     Source::Use(index) => data.uses().get(usize::from(index)).copied(),
                     Source::Fixed(value) => Some(Operand::Immediate(value.into())),
                 };
@@ -204,7 +206,9 @@ impl Operation {
     pub fn new_value(&self) -> Units {
         let first = usize::from(self.row().condition.is_some());
         match self.row().fields.get(first) {
-            Some(Field { format: Format::Word, source: Source::Definition(0) | Source::Update(0), .. }) if !self.has(Properties::STORES) => {
+            Some(Field { format: Format::Word, source: Source::Definition(0) | Source::Update(0), .. })
+                if !self.has(Properties::STORES) =>
+            {
                 self.units(first)
             }
             _ => Units::NONE,

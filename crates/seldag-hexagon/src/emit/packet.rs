@@ -140,7 +140,8 @@ impl Packet {
 
     fn fuse(&self, first: u8, jump: u8) -> Option<Word> {
         let operation = self.operation(first);
-        let is_forwarded = |other: &Operation| other.new_field().is_some_and(|at| other.units(at) == operation.writes());
+        let is_forwarded =
+            |other: &Operation| other.new_field().is_some_and(|at| other.units(at) == operation.writes());
         let mut compounds = operation.row().compact.iter().copied();
         let opcode = compounds.find(|&opcode| {
             table::row(opcode).jump == Some(self.operation(jump).opcode)
@@ -190,7 +191,8 @@ impl Packet {
                 let wants_slot_0 = |(at, operation): (usize, &Operation)| {
                     (masks[at] == 1, operation.has(Properties::STORES) && !self.stores_first)
                 };
-                let (high, low) = if wants_slot_0(first) > wants_slot_0(second) { (second, first) } else { (first, second) };
+                let (high, low) =
+                    if wants_slot_0(first) > wants_slot_0(second) { (second, first) } else { (first, second) };
                 let may_store = low.1.kind() == Kind::Store || (self.stores_first && masks[low.0] != 1);
                 if high.1.has(Properties::STORES) && !may_store {
                     return None;

@@ -11,9 +11,9 @@ use seldag_machine::{AddressId, Block};
 
 use super::operation::{Link, Operation};
 use super::packet::Packet;
+use crate::TABLES;
 use crate::registers::CONTROL;
 use crate::table::Format;
-use crate::TABLES;
 
 pub struct Printer<'a> {
     pub text: Vec<u8>,

@@ -157,7 +157,15 @@ impl<'a> Packetizer<'a> {
                 self.nodes[compare].jump = Some(position as u8);
             }
         }
-        self.nodes.push(Node { operation, dependences, segment, height: 0, result_time: 0, jump: None, live_when_taken });
+        self.nodes.push(Node {
+            operation,
+            dependences,
+            segment,
+            height: 0,
+            result_time: 0,
+            jump: None,
+            live_when_taken,
+        });
         self.effects.push(effects);
     }
 
