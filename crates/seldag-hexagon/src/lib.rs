@@ -1,5 +1,6 @@
 //! The Hexagon target of seldag.
 
+mod conditional;
 mod emit;
 mod frame;
 mod machine;

@@ -2,12 +2,12 @@
 
 use seldag_base::Align;
 use seldag_machine::{
-    Block, FrameHeader, FrameLayout, FrameNeeds, Function, Instruction, InstructionData, MachineTarget, Opcode,
-    Operand, PhysicalRegister, Place, Position, RegisterClass, Slot, Units,
+    Block, Condition, Definitions, FrameHeader, FrameLayout, FrameNeeds, Function, Instruction, InstructionData,
+    MachineTarget, Opcode, Operand, PhysicalRegister, Place, Position, RegisterClass, Select, Slot, Units,
 };
 
 use crate::registers::{self, CONTROL, CONTROL_PAIR, PAIR, PREDICATE, WORD};
-use crate::{Features, Subtarget, frame, op, table};
+use crate::{Features, Subtarget, conditional, frame, op, table};
 
 /// The machine-level hooks of one subtarget.
 #[derive(Clone, Copy, Debug)]
@@ -15,10 +15,20 @@ pub struct Machine {
     pub subtarget: Subtarget,
 }
 
-/// The predicate that a conditional jump tests, and the value for which it jumps.
-fn condition(branch: &InstructionData) -> Option<(Operand, bool)> {
-    matches!(branch.opcode, op::J2_jumpt | op::J2_jumpf).then(|| (branch.operands[0], branch.opcode == op::J2_jumpt))
-}
+/// Each access at a base and offset, with its form that advances the base.
+const POST_INCREMENTS: &[(Opcode, Opcode)] = &[
+    (op::L2_loadrb_io, op::L2_loadrb_pi),
+    (op::L2_loadrub_io, op::L2_loadrub_pi),
+    (op::L2_loadrh_io, op::L2_loadrh_pi),
+    (op::L2_loadruh_io, op::L2_loadruh_pi),
+    (op::L2_loadri_io, op::L2_loadri_pi),
+    (op::L2_loadrd_io, op::L2_loadrd_pi),
+    (op::S2_storerb_io, op::S2_storerb_pi),
+    (op::S2_storerh_io, op::S2_storerh_pi),
+    (op::S2_storerf_io, op::S2_storerf_pi),
+    (op::S2_storeri_io, op::S2_storeri_pi),
+    (op::S2_storerd_io, op::S2_storerd_pi),
+];
 
 impl MachineTarget for Machine {
     fn copy(&self, to: PhysicalRegister, from: PhysicalRegister) -> InstructionData {
@@ -69,10 +79,69 @@ impl MachineTarget for Machine {
     }
 
     fn conditional_return(&self, branch: &InstructionData, exit: &InstructionData) -> Option<InstructionData> {
-        let (predicate, sense) = condition(branch)?;
-        let mut folded = InstructionData { opcode: table::predicated(exit.opcode, sense)?, ..exit.clone() };
-        folded.operands.insert(exit.definition_count.into(), predicate);
-        matches!(exit.opcode, op::PS_jmpret | op::L4_return).then_some(folded)
+        let is_foldable =
+            matches!((branch.opcode, exit.opcode), (op::J2_jumpt | op::J2_jumpf, op::PS_jmpret | op::L4_return));
+        conditional::predicated(exit, conditional::condition(branch).filter(|_| is_foldable)?)
+    }
+
+    fn is_cheap(&self, data: &InstructionData) -> bool {
+        data.uses().iter().enumerate().all(|(position, operand)| match *operand {
+            Operand::Immediate(value) => table::fits(data.opcode, position, value),
+            Operand::Address(_) => false,
+            Operand::Register(_) | Operand::Block(_) | Operand::Slot(_) => true,
+        })
+    }
+
+    fn condition(&self, data: &InstructionData) -> Option<Condition> {
+        conditional::condition(data)
+    }
+
+    fn predicated(&self, data: &InstructionData, condition: Condition) -> Option<InstructionData> {
+        conditional::predicated(data, condition)
+    }
+
+    fn select(
+        &self,
+        function: &Function,
+        definitions: &Definitions,
+        result: Operand,
+        select: Select,
+    ) -> Option<InstructionData> {
+        matches!(function.class_of(result), WORD | PAIR)
+            .then(|| conditional::select(function, definitions, result, select))
+    }
+
+    fn as_select(&self, data: &InstructionData) -> Option<Select> {
+        conditional::as_select(data)
+    }
+
+    fn constant(&self, result: Operand, value: i64) -> Option<InstructionData> {
+        Some(InstructionData::new(op::A2_tfrsi, &[result], &[Operand::Immediate(value)]))
+    }
+
+    fn as_increment(&self, data: &InstructionData) -> Option<(Operand, i64)> {
+        match (data.opcode, data.uses()) {
+            (op::A2_addi, &[base, Operand::Immediate(step)]) => Some((base, step)),
+            _ => None,
+        }
+    }
+
+    fn post_increment(
+        &self,
+        access: &InstructionData,
+        base: Operand,
+        step: i64,
+        result: Operand,
+    ) -> Option<InstructionData> {
+        let &(_, opcode) = POST_INCREMENTS.iter().find(|forms| forms.0 == access.opcode)?;
+        if access.uses()[..2] != [base, Operand::Immediate(0)] || !table::fits(opcode, 1, step) {
+            return None;
+        }
+        let mut joined = InstructionData { opcode, definition_count: access.definition_count + 1, ..access.clone() };
+        joined.operands.insert(access.definitions().len(), result);
+        joined.uses_mut()[..2]
+            .copy_from_slice(&[Operand::tied(base, access.definition_count as u8), Operand::Immediate(step)]);
+        Some(joined)
     }
 
     fn stack_alignment(&self) -> Align {

@@ -29,6 +29,12 @@ bitflags::bitflags! {
     }
 }
 
+impl Properties {
+    /// Any of these keeps an instruction from being removed, or a load from passing it.
+    pub const EFFECTS: Self =
+        Self::STORES.union(Self::SIDE_EFFECTS).union(Self::CALL).union(Self::BRANCH).union(Self::RETURN);
+}
+
 /// One opcode.
 ///
 /// An instruction lists its definitions, then its other operands. It may add register operands of its own to

@@ -1,7 +1,7 @@
 //! Edits of the control-flow graph that keep terminators, jump tables and successor lists in step.
 
 use rustc_hash::FxHashMap;
-use seldag_base::BitSet;
+use seldag_base::{BitSet, IndexVec};
 
 use crate::{Block, Data, Edge, Function, MachineTarget, Opcode, Operand, Position};
 
@@ -44,11 +44,11 @@ impl Function {
         }
     }
 
-    /// Makes the phis of `block` expect from `new` what they expected from `old`.
-    pub fn rename_predecessor(&mut self, block: Block, old: Block, new: Block) {
+    /// Makes the phis of `block` expect each value from the block that `map` gives.
+    pub fn rename_predecessors(&mut self, block: Block, map: impl Fn(Block) -> Block) {
         let mut next = self.first(block);
         while let Some(phi) = next.filter(|&first| self[first].opcode == Opcode::PHI) {
-            rename_blocks(&mut self[phi].operands, |from| if from == old { new } else { from });
+            rename_blocks(&mut self[phi].operands, &map);
             next = self.next(phi);
         }
     }
@@ -63,7 +63,7 @@ impl Function {
             for &(_, to) in group {
                 let middle = self.add_block();
                 self.end_with_jump(target, middle, to);
-                self.rename_predecessor(to, from, middle);
+                self.rename_predecessors(to, |old| if old == from { middle } else { old });
                 if self.ends_in_computed_goto(from) {
                     self.blocks[middle].address_taken = self.blocks[to].address_taken.take();
                 }
@@ -101,9 +101,32 @@ impl Function {
         named
     }
 
-    /// Moves the code and the successors of `source` to the end of `block`, which has no terminators.
-    pub fn absorb(&mut self, block: Block, source: Block) {
+    /// Joins each block to the only one that jumps to it, and drops the blocks that nothing reaches. No phi may name
+    /// one of those.
+    pub fn merge_straight_lines(&mut self) {
+        let (cfg, named) = (self.cfg(), self.named_blocks());
+        let mut homes: IndexVec<Block, Block> = self.blocks.indices().collect();
+        for &block in cfg.reverse_postorder() {
+            let is_private = |&next: &Block| cfg.predecessors(next).len() == 1 && !named.contains(next);
+            while let Some(next) = self.only_jump(block).filter(is_private) {
+                self.remove_terminators(block);
+                self.absorb(block, next);
+                homes[next] = block;
+            }
+        }
+        self.layout.retain(|&block| cfg.is_reachable(block) && homes[block] == block);
+        for position in 0..self.layout.len() {
+            self.rename_predecessors(self.layout[position], |from| homes[from]);
+        }
+    }
+
+    /// Moves the code and the successors of `source` to the end of `block`, its only predecessor.
+    fn absorb(&mut self, block: Block, source: Block) {
         while let Some(first) = self.first(source) {
+            if self[first].opcode == Opcode::PHI {
+                self[first].opcode = Opcode::COPY;
+                self[first].operands.truncate(2);
+            }
             self.move_to(first, Position::End(block));
         }
         self.blocks[block].successors = std::mem::take(&mut self.blocks[source].successors);

@@ -77,6 +77,19 @@ impl Operand {
         self.register()?.as_virtual()
     }
 
+    /// The register `operand`, as a use that shares the register of the definition at `result`.
+    pub fn tied(operand: Self, result: u8) -> Self {
+        operand.constrained(Constraint::Tied(result))
+    }
+
+    pub fn untied(self) -> Self {
+        self.constrained(Constraint::None)
+    }
+
+    fn constrained(self, constraint: Constraint) -> Self {
+        if let Self::Register(named) = self { Self::Register(RegisterOperand { constraint, ..named }) } else { self }
+    }
+
     /// The position of the definition whose register this use must share.
     #[inline]
     pub fn tied_to(&self) -> Option<usize> {

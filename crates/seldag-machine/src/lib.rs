@@ -15,6 +15,7 @@ mod function;
 mod instruction;
 mod layout;
 mod liveness;
+mod optimize;
 mod print;
 mod query;
 mod registers;
@@ -34,8 +35,9 @@ pub use instruction::{
 };
 pub use layout::layout;
 pub use liveness::Liveness;
+pub use optimize::{Definitions, PASSES, Pass, Users, optimize};
 pub use registers::{
     ClassInfo, Half, PhysicalRegister, Register, RegisterClass, RegisterFile, RegisterInfo, Units, VirtualRegister,
 };
-pub use target::MachineTarget;
+pub use target::{Condition, MachineTarget, Select};
 pub use verify::verify;

@@ -1,6 +1,11 @@
 //! Small questions about a function that many passes ask.
 
-use crate::{Block, Function, Instruction, Opcode, Operand, Properties, RegisterClass, SlotKind, Units};
+use seldag_base::{Base, MemRef};
+
+use crate::{
+    Block, Condition, Function, Instruction, InstructionData, MachineTarget, Opcode, Operand, Properties,
+    RegisterClass, SlotKind, Units,
+};
 
 impl Function {
     /// Every instruction in layout order, as a snapshot that stays valid while the function changes.
@@ -78,6 +83,48 @@ impl Function {
         (self.has(instruction, Properties::REMATERIALIZABLE) || is_slot_address())
             && data.definition_count == 1
             && data.uses().iter().all(is_fixed)
+    }
+
+    /// Whether the results of `instruction` are virtual, depend on its virtual operands alone, and are all that it does.
+    pub fn is_pure(&self, instruction: Instruction) -> bool {
+        let is_constant = |access: &MemRef| access.base == Base::Constant && !access.is_ordered();
+        self.is_self_contained(instruction)
+            && !self.has(instruction, Properties::EFFECTS)
+            && (!self.has(instruction, Properties::LOADS) || self.access(instruction).is_some_and(is_constant))
+    }
+
+    /// Whether `instruction` is pure, and harmless on paths that did not run it.
+    pub fn is_speculatable(&self, instruction: Instruction) -> bool {
+        self.is_pure(instruction) && self.access(instruction).is_none_or(|access| access.is_dereferenceable)
+    }
+
+    /// Whether `instruction` depends neither on physical registers nor on its place in the code.
+    fn is_self_contained(&self, instruction: Instruction) -> bool {
+        let (data, description) = (&self[instruction], self.describe(instruction));
+        let is_free = |operand: &Operand| match *operand {
+            Operand::Register(named) => named.register.as_virtual().is_some(),
+            Operand::Slot(slot) => self.frame.slots[slot].kind != SlotKind::DynamicArea,
+            Operand::Block(_) => false,
+            Operand::Immediate(_) | Operand::Address(_) => true,
+        };
+        data.opcode != Opcode::UNDEFINED
+            && description.implicit_uses | description.implicit_definitions == Units::NONE
+            && data.operands.iter().all(is_free)
+    }
+
+    /// The form of `instruction` that acts only under `condition`, but for the old value of its result.
+    pub(crate) fn predicated(
+        &self,
+        target: &dyn MachineTarget,
+        instruction: Instruction,
+        condition: Condition,
+    ) -> Option<InstructionData> {
+        let data = &self[instruction];
+        let is_simple = self.is_self_contained(instruction)
+            && !self.has(instruction, Properties::EFFECTS - Properties::STORES)
+            && data.definitions().len() <= 1
+            && data.operands.iter().all(|&operand| operand == operand.untied());
+        is_simple.then(|| target.predicated(data, condition))?
     }
 
     /// The target of `block`, if it ends in nothing but a direct jump.

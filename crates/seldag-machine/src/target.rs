@@ -3,9 +3,39 @@
 use seldag_base::Align;
 
 use crate::{
-    Block, FrameHeader, FrameLayout, FrameNeeds, Function, Instruction, InstructionData, Opcode, Operand,
+    Block, Definitions, FrameHeader, FrameLayout, FrameNeeds, Function, Instruction, InstructionData, Opcode, Operand,
     PhysicalRegister, Place, Position, RegisterClass, Slot, Units,
 };
+
+/// Holds when a register has a truth value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Condition {
+    pub predicate: Operand,
+    pub sense: bool,
+}
+
+impl std::ops::Not for Condition {
+    type Output = Self;
+
+    fn not(self) -> Self {
+        Self { sense: !self.sense, ..self }
+    }
+}
+
+/// `value` if the condition holds, and `otherwise` if not.
+#[derive(Clone, Copy, Debug)]
+pub struct Select {
+    pub condition: Condition,
+    pub value: Operand,
+    pub otherwise: Operand,
+}
+
+impl Select {
+    /// The same choice, under the opposite condition.
+    pub fn swapped(self) -> Self {
+        Self { condition: !self.condition, value: self.otherwise, otherwise: self.value }
+    }
+}
 
 /// The hooks of one subtarget. Those with a default only make the code better.
 pub trait MachineTarget {
@@ -39,6 +69,58 @@ pub trait MachineTarget {
 
     /// One instruction that acts as `exit`, which leaves the function, when `branch` would be taken.
     fn conditional_return(&self, _branch: &InstructionData, _exit: &InstructionData) -> Option<InstructionData> {
+        None
+    }
+
+    /// Whether `data` is no longer than an ordinary instruction, as one with a large constant may be.
+    fn is_cheap(&self, _data: &InstructionData) -> bool {
+        true
+    }
+
+    /// The condition of a branch or a predicated instruction. If-conversion needs it, and so the hooks that follow.
+    fn condition(&self, _data: &InstructionData) -> Option<Condition> {
+        None
+    }
+
+    /// The form of `data` that acts only under `condition`. The caller adds the old value of a result, as a last use.
+    fn predicated(&self, _data: &InstructionData, _condition: Condition) -> Option<InstructionData> {
+        None
+    }
+
+    /// One instruction that sets `result` to a choice of two registers. It may look at how they are defined.
+    fn select(
+        &self,
+        _function: &Function,
+        _definitions: &Definitions,
+        _result: Operand,
+        _select: Select,
+    ) -> Option<InstructionData> {
+        None
+    }
+
+    /// The choice that `data` makes between registers, or between a register and an immediate.
+    fn as_select(&self, _data: &InstructionData) -> Option<Select> {
+        None
+    }
+
+    /// One instruction that sets `result` to an immediate of [`as_select`](Self::as_select).
+    fn constant(&self, _result: Operand, _value: i64) -> Option<InstructionData> {
+        None
+    }
+
+    /// The register and the constant that `data` adds.
+    fn as_increment(&self, _data: &InstructionData) -> Option<(Operand, i64)> {
+        None
+    }
+
+    /// The form of `access`, which goes through `base`, that also sets `result` to `base + step`.
+    fn post_increment(
+        &self,
+        _access: &InstructionData,
+        _base: Operand,
+        _step: i64,
+        _result: Operand,
+    ) -> Option<InstructionData> {
         None
     }
 

@@ -12,6 +12,7 @@
 
 mod assign;
 mod check;
+mod copies;
 mod moves;
 mod occupancy;
 mod program;
@@ -22,7 +23,7 @@ mod webs;
 use seldag_base::{Align, Base, Cfg, Dominators, Loops, MemRef};
 
 use crate::{
-    Block, Error, Frequencies, Function, Instruction, InstructionData, MachineTarget, Opcode, Operand, Position,
+    Block, Error, Frequencies, Function, Goal, Instruction, InstructionData, MachineTarget, Opcode, Operand, Position,
     RegisterClass, Slot, SlotKind,
 };
 
@@ -44,6 +45,9 @@ pub fn allocate(function: &mut Function, target: &dyn MachineTarget, is_checked:
     let webs = webs::Webs::new(function, &program, &abrupt);
     let assignment = assign::assign(function, &program, &webs)?;
     resolve::resolve(function, target, &program, &webs, &assignment);
+    if function.goal != Goal::CompileTime {
+        copies::loosen_copies(function, reserved);
+    }
     if let Some(original) = original {
         check::check(&original, function, reserved).map_err(Error::Fault)?;
     }

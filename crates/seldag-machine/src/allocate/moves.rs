@@ -182,7 +182,9 @@ impl<'a> Mover<'a> {
         };
         match (whole(low.to, high.to)?, low.from, high.from) {
             (Register(to), Register(low), Register(high)) => {
-                self.target.pair(to, low, high)?;
+                let is_half =
+                    |from: PhysicalRegister| Some(registers[from].class) == registers[registers[to].class].half;
+                self.target.pair(to, low, high).filter(|_| is_half(low) && is_half(high))?;
                 Some(InstructionData::new(Opcode::PAIR, &[to.into()], &[low.into(), high.into()]))
             }
             (to, ..) => single(function, Move { from: whole(low.from, high.from)?, to, ..low }),

@@ -30,21 +30,6 @@ pub fn skip_empty_blocks(function: &mut Function, target: &dyn MachineTarget) {
     }
 }
 
-/// Joins each block to the only one that jumps to it, and drops the blocks that nothing reaches.
-pub fn merge_straight_lines(function: &mut Function) {
-    let (cfg, named) = (function.cfg(), function.named_blocks());
-    let mut merged = BitSet::new(function.blocks.len());
-    for &block in cfg.reverse_postorder() {
-        let is_private = |&next: &Block| cfg.predecessors(next).len() == 1 && !named.contains(next);
-        while let Some(next) = function.only_jump(block).filter(is_private) {
-            function.remove_terminators(block);
-            function.absorb(block, next);
-            merged.insert(next);
-        }
-    }
-    function.layout.retain(|&block| cfg.is_reachable(block) && !merged.contains(block));
-}
-
 /// Turns a branch to a lone return into a conditional return.
 pub fn return_conditionally(function: &mut Function, target: &dyn MachineTarget) {
     for block in function.layout.clone() {

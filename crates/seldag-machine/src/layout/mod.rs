@@ -13,10 +13,10 @@ pub fn layout(function: &mut Function, target: &dyn MachineTarget) {
     }
     if function.goal != Goal::CompileTime {
         fold::skip_empty_blocks(function, target);
-        fold::merge_straight_lines(function);
+        function.merge_straight_lines();
         duplicate::duplicate_tails(function, target);
         fold::return_conditionally(function, target);
-        fold::merge_straight_lines(function);
+        function.merge_straight_lines();
         let cfg = function.cfg();
         function.layout = place::order(function, target, &cfg, &Frequencies::of(function, &cfg));
     }

@@ -183,6 +183,10 @@ impl Generator {
     fn add_terminators(&mut self) {
         let (flag, selector) = (self.value(FLAG), self.value(WORD));
         let targets: Vec<Block> = self.function.successors(self.block).collect();
+        // Every cycle shows something, so that a run ends.
+        if targets.iter().any(|&to| to <= self.block) {
+            self.emit(OBSERVE, &[], &[selector]);
+        }
         match targets[..] {
             [] => {
                 self.emit(Opcode::COPY, &[word(0).into()], &[selector]);

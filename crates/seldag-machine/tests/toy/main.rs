@@ -11,16 +11,20 @@ use generate::generate;
 use run::run;
 use target::*;
 
-const SEEDS: u64 = 1500;
+const SEEDS: u64 = 4000;
 
 fn text(function: &Function) -> String {
     function.display(&|global| global.to_string()).to_string()
 }
 
-type Pass = fn(&mut Function) -> Result<(), Error>;
+type Step = fn(&mut Function) -> Result<(), Error>;
 
-const PASSES: &[(&str, Pass)] = &[
+const STEPS: &[(&str, Step)] = &[
     ("verify", |function| verify(function)),
+    ("optimize", |function| {
+        optimize(function, &Toy);
+        verify(function)
+    }),
     ("allocate", |function| allocate(function, &Toy, true)),
     ("frame", |function| frame(function, &Toy).map(drop)),
     ("layout", |function| {
@@ -34,7 +38,7 @@ fn passes_keep_behaviour() {
     for seed in 0..SEEDS {
         let mut function = generate(seed, [Goal::Speed, Goal::Speed, Goal::Size, Goal::CompileTime][seed as usize % 4]);
         let expected = [0, 1].map(|argument| run(&function, argument, false));
-        for (name, pass) in PASSES {
+        for (name, pass) in STEPS {
             let before = function.clone();
             let has_frame = matches!(*name, "frame" | "layout");
             let outcome = pass(&mut function).map(|()| [0, 1].map(|argument| run(&function, argument, has_frame)));

@@ -7,8 +7,8 @@ use seldag_machine::*;
 use crate::target::*;
 
 /// A run stops after this many observations, since a generated function may loop for ever.
-const MOST_OBSERVATIONS: usize = 120;
-const MOST_STEPS: usize = 20_000;
+const MOST_OBSERVATIONS: usize = 60;
+
 const STACK_TOP: u32 = 1 << 20;
 
 struct Machine<'a> {
@@ -29,7 +29,7 @@ pub fn run(function: &Function, argument: u32, has_frame: bool) -> Vec<u32> {
     let mut machine =
         Machine { function, virtuals: HashMap::new(), units, memory: HashMap::new(), observed: Vec::new() };
     let mut block = function.entry();
-    for _ in 0..MOST_STEPS {
+    loop {
         let Some(next) = machine.run_block(block) else {
             if has_frame {
                 assert_eq!(
@@ -97,10 +97,25 @@ impl Machine<'_> {
                     self.observed.extend(inputs);
                     return None;
                 }
+                SELECT => self.write(data.operands[0], |half| {
+                    inputs[1 + half + if inputs[0] & 1 == 1 { 0 } else { inputs.len() / 2 }]
+                }),
+                GUARDED => self.run_guarded(data, &inputs),
                 _ => self.compute(data, &inputs),
             }
         }
         Some(function.layout[function.layout.iter().position(|&at| at == block).expect("the block is in use") + 1])
+    }
+
+    /// `GUARDED flag, sense, row, operands..., old` acts as the opcode of that row if the flag has that sense.
+    fn run_guarded(&mut self, data: &InstructionData, inputs: &[u32]) {
+        let old = data.definitions().first().map_or(Vec::new(), |_| self.read(data.operands[data.operands.len() - 1]));
+        if inputs[0] & 1 == inputs[1] {
+            let opcode = Opcode::target(inputs[2] as usize);
+            self.compute(&InstructionData { opcode, ..data.clone() }, &inputs[3..inputs.len() - old.len()]);
+        } else if let &[result] = data.definitions() {
+            self.write(result, |half| old[half]);
+        }
     }
 
     fn indirect_target(&self, block: Block, selector: u32) -> Block {
@@ -118,6 +133,9 @@ impl Machine<'_> {
     fn compute(&mut self, data: &InstructionData, inputs: &[u32]) {
         let address = |half: usize| inputs[0].wrapping_add(inputs[1]) + 4 * half as u32;
         match data.opcode {
+            MOVE if data.uses().len() == 2 && data.uses().iter().any(|&half| self.function.class_of(half) != WORD) => {
+                panic!("a pair is made of words")
+            }
             MOVE | Opcode::COPY | Opcode::PAIR => self.write(data.operands[0], |half| inputs[half]),
             Opcode::UNDEFINED => self.write(data.operands[0], |_| 0),
             ADD => self.write(data.operands[0], address),

@@ -45,6 +45,8 @@ opcodes! {
     CONSTANT Properties::REMATERIALIZABLE;
     ADD Properties::empty();
     MIX Properties::empty();
+    SELECT Properties::empty();
+    GUARDED Properties::LOADS.union(Properties::STORES);
     OBSERVE Properties::SIDE_EFFECTS;
     LOAD Properties::LOADS;
     STORE Properties::STORES;
@@ -114,6 +116,31 @@ impl MachineTarget for Toy {
 
     fn invert(&self, branch: &InstructionData) -> Option<InstructionData> {
         Some(InstructionData { opcode: if branch.opcode == JUMP_IF { JUMP_UNLESS } else { JUMP_IF }, ..branch.clone() })
+    }
+
+    fn condition(&self, data: &InstructionData) -> Option<Condition> {
+        (data.opcode == JUMP_IF).then(|| Condition { predicate: data.operands[0], sense: true })
+    }
+
+    fn predicated(&self, data: &InstructionData, condition: Condition) -> Option<InstructionData> {
+        let guard = [
+            condition.predicate,
+            Operand::Immediate(condition.sense.into()),
+            Operand::Immediate(data.opcode.row()? as i64),
+        ];
+        let guarded = InstructionData::new(GUARDED, data.definitions(), &[&guard, data.uses()].concat());
+        matches!(data.opcode, LOAD | STORE | CONSTANT).then_some(guarded)
+    }
+
+    fn select(&self, function: &Function, _: &Definitions, result: Operand, select: Select) -> Option<InstructionData> {
+        let Select { condition, value, otherwise } = if select.condition.sense { select } else { select.swapped() };
+        (function.class_of(result) != FLAG)
+            .then(|| InstructionData::new(SELECT, &[result], &[condition.predicate, value, otherwise]))
+    }
+
+    fn as_select(&self, data: &InstructionData) -> Option<Select> {
+        let (SELECT, &[predicate, value, otherwise]) = (data.opcode, data.uses()) else { return None };
+        Some(Select { condition: Condition { predicate, sense: true }, value, otherwise })
     }
 
     fn stack_alignment(&self) -> Align {
