@@ -45,7 +45,7 @@ impl Parser<'_> {
     fn global_address(&mut self, values: &mut Values, ty: Type) -> Result<Value> {
         let (start, global) = (self.offset(), self.global_reference()?);
         if self.tables.intrinsics[global].is_some() {
-            return Err(self.error_at(start, "a name that starts with `llvm.` has no address"));
+            return Err(self.error_at(start, "an intrinsic has no address"));
         }
         Ok(values.constant(Kind::Global(global), pointer_like(ty), &[]))
     }

@@ -60,7 +60,7 @@ impl<'a> Skimmer<'a> {
     fn entity(&mut self) -> Result<Option<Entity>> {
         let start = self.cursor.offset();
         match self.cursor.peek() {
-            b'@' => return self.global_name().map(|()| Some(Entity::Variable)),
+            b'@' => return self.global_name(Entity::Variable),
             b'%' => {
                 let name = self.cursor.name(b'%')?;
                 define(&self.cursor, start, &mut self.tables.type_names, name, self.tables.type_definitions.len())?;
@@ -76,7 +76,7 @@ impl<'a> Skimmer<'a> {
                     }
                     self.cursor.skip()?;
                 }
-                return self.global_name().map(|()| Some(Entity::Function));
+                return self.global_name(Entity::Function);
             }
             _ if self.cursor.eat_word("attributes") => return Ok(Some(Entity::AttributeGroup)),
             _ if self.cursor.eat_word("target") => self.target()?,
@@ -117,11 +117,12 @@ impl<'a> Skimmer<'a> {
         Ok(())
     }
 
-    fn global_name(&mut self) -> Result<()> {
+    fn global_name(&mut self, entity: Entity) -> Result<Option<Entity>> {
         let start = self.cursor.offset();
         let name = self.cursor.name(b'@')?;
-        let global = self.tables.intrinsics.push(IntrinsicName::resolve(name.text()));
-        define(&self.cursor, start, &mut self.tables.globals, name, global)
+        let intrinsic = IntrinsicName::resolve(name.text()).filter(|_| entity == Entity::Function);
+        let global = self.tables.intrinsics.push(intrinsic);
+        define(&self.cursor, start, &mut self.tables.globals, name, global).map(|()| Some(entity))
     }
 
     fn comdat(&mut self) -> Result<()> {

@@ -1,0 +1,243 @@
+//! The text reader and the verifier, with LLVM's own tools as the judges of what is valid.
+
+use std::io::Write;
+use std::process::{Command, Stdio};
+
+use seldag_base::{Base, Diagnostic, MemRef};
+use seldag_ir::*;
+
+const SYNTAX: &str = include_str!("inputs/syntax.ll");
+
+fn read(text: impl Into<Vec<u8>>) -> Result<Module, Diagnostic> {
+    let default = DataLayout::parse("e-p:32:32").unwrap();
+    let module = read_text("test.ll", text.into(), |_, layout| Ok(layout.unwrap_or(default)))?;
+    for (function, global) in module.globals.enumerate() {
+        if global.as_function().is_some() && !global.is_declaration() {
+            module.body(function)?;
+        }
+    }
+    Ok(module)
+}
+
+/// The output of a tool, if it succeeds.
+fn run(tool: &str, arguments: &[&str], input: &str) -> Option<Vec<u8>> {
+    let mut command = Command::new(tool);
+    command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
+    let mut child = command.spawn().unwrap_or_else(|error| panic!("{tool}: {error}"));
+    child.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
+    Some(child.wait_with_output().unwrap()).filter(|output| output.status.success()).map(|output| output.stdout)
+}
+
+fn body(module: &Module, name: &str) -> Body {
+    module.body(module.global_named(name.as_bytes()).unwrap()).unwrap()
+}
+
+fn initializer(module: &Module, name: &str) -> Value {
+    match module.globals[module.global_named(name.as_bytes()).unwrap()].kind {
+        GlobalKind::Variable { initializer, .. } => initializer.unwrap(),
+        _ => panic!("{name} is not a variable"),
+    }
+}
+
+fn function(lines: &str) -> String {
+    format!("define i32 @f(i32 %x, ptr %p, i1 %c) personality ptr null {{\nentry:\n{lines}\n}}\n")
+}
+
+#[test]
+fn reads_what_llvm_reads_and_prints() {
+    let printed = run("opt-22", &["-S"], SYNTAX).expect("the fixture is valid");
+    // The pass that adds debug records cannot take scalable vectors.
+    let fixed = SYNTAX.replace("vscale x ", "");
+    let with_debug_records = run("opt-22", &["-S", "-passes=debugify"], &fixed).unwrap();
+    for text in [
+        printed,
+        with_debug_records,
+        SYNTAX.replace('\n', "\r\n").into(),
+        SYNTAX.replace(", ", ",\t").trim_end().into(),
+    ] {
+        read(text).unwrap_or_else(|error| panic!("{error}"));
+    }
+}
+
+#[test]
+fn reads_random_modules() {
+    for seed in 1..=10 {
+        let text = run("llvm-stress-22", &["-size=300", &format!("-seed={seed}")], "").unwrap();
+        read(text).unwrap_or_else(|error| panic!("seed {seed}: {error}"));
+    }
+}
+
+#[test]
+fn keeps_the_meaning_of_globals() {
+    let module = read(SYNTAX).unwrap();
+    let (constants, types) = (&module.constants, &module.types);
+    assert_eq!((&module.assembly[..], module.flag("PIC Level")), (&b"first\nsecond\n"[..], Some(2)));
+    let quoted = &module.globals[Global::new(1)];
+    assert_eq!((quoted.thread_local, quoted.is_dso_local), (Some(TlsModel::InitialExec), true));
+    assert_eq!(module.comdats[quoted.comdat.unwrap()].selection, ComdatSelection::NoDeduplicate);
+    assert_eq!(module.global_named(b"\xff"), Some(Global::new(2)));
+    let Kind::Data(bytes) = constants.kind(initializer(&module, "halves")) else { panic!("not packed") };
+    assert_eq!(constants.bytes(bytes), [0xfe, 0xff, 2, 1]);
+    let mixed = constants.operands(initializer(&module, "mixed")).iter().map(|&member| constants.as_u64(member));
+    assert!(mixed.eq([Some(1), None, Some(255)]));
+    let outer = constants.ty(initializer(&module, "later"));
+    assert_eq!((types.size(outer), types.align(outer).bytes(), types.member_offset(outer, 2)), (40, 8, 24));
+}
+
+#[test]
+fn keeps_the_meaning_of_code() {
+    let module = read(SYNTAX).unwrap();
+    let flow = body(&module, "flow");
+    assert_eq!(flow.successors(Body::ENTRY), [5, 1, 1].map(Block::new));
+    assert_eq!(flow.branch_weights(flow.terminator(Body::ENTRY)), Some(&[1, 2000, u32::MAX][..]));
+    for (&label, block) in module.constants.operands(initializer(&module, "labels")).iter().zip([5, 1]) {
+        let Kind::BlockAddress { number, .. } = module.constants.kind(label) else { panic!("not a label") };
+        assert_eq!(flow.address_number(Block::new(block)), Some(number));
+    }
+    let site = flow.call_site(flow.kind(flow.terminator(Block::new(1))).call().unwrap());
+    assert!(site.flags.contains(FunctionFlags::NEVER_WRITES | FunctionFlags::ONLY_ARGUMENT_MEMORY));
+    assert!(!site.flags.contains(FunctionFlags::NEVER_READS));
+    assert_eq!((site.convention, site.arguments[1].flags), (Convention::FAST, ParameterFlags::ZERO_EXTEND));
+
+    let memory = body(&module, "memory");
+    let [int, float, constant] = [0, 1, 2].map(|position| memory.aliasing(memory.instructions(Body::ENTRY)[position]));
+    let typed = |tag| MemRef { tag, ..MemRef::new(Base::Unknown, None, 4, Default::default()) };
+    assert!(!typed(int.tag).may_alias(&typed(float.tag), &module.alias_tables));
+    assert!(typed(int.tag).may_alias(&typed(constant.tag), &module.alias_tables));
+    assert!(constant.is_invariant && int.scopes.is_some() && int.scopes == float.disjoint_scopes);
+    let steps: Vec<_> = memory.address_steps(&module.types, memory.instructions(Body::ENTRY)[4]).collect();
+    use AddressStep::{Element, Field};
+    assert!(matches!(
+        steps[..],
+        [Element { stride: 40, .. }, Field { offset: 24 }, Element { stride: 5, .. }, Field { offset: 1 }]
+    ));
+}
+
+#[test]
+fn literals_have_the_bits_that_llvm_gives_them() {
+    #[rustfmt::skip]
+    let literals = [
+        ("half", "-1.5", 16), ("half", "0x3E70000000000000", 16), ("bfloat", "3.0", 16), ("bfloat", "0xR7FC1", 16),
+        ("float", "0x36A0000000000000", 32), ("float", "0x7FF4000000000000", 32), ("float", "-0.0", 32),
+        ("float", "+1.25e+2", 32), ("double", "1.0e-320", 64), ("x86_fp80", "0xK4000C000000000000001", 80),
+        ("fp128", "0xL00000000000000014000800000000000", 128), ("i32", "s0x0FE", 32), ("i8", "300", 8),
+        ("i130", "-340282366920938463463374607431768211457", 130), ("i70", "u0x3F0000000000000001", 70),
+    ];
+    let line = |(ty, text, bits)| format!("global i{bits} bitcast ({ty} {text} to i{bits})");
+    let text: String = (0..).zip(literals).map(|(at, literal)| format!("@g{at} = {}\n", line(literal))).collect();
+    let (ours, folded) = (read(&*text).unwrap(), read(run("opt-22", &["-S"], &text).unwrap()).unwrap());
+    for (at, literal) in (0..).zip(literals) {
+        let name = format!("g{at}");
+        let found = ours.constants.as_bits(ours.constants.operand(initializer(&ours, &name), 0));
+        assert_eq!(found, folded.constants.as_bits(initializer(&folded, &name)), "{literal:?}");
+    }
+}
+
+#[test]
+fn edits_keep_a_body_valid() {
+    let module = read(function("br label %next\nnext:\n%a = phi i32 [%x, %entry]\nret i32 %a")).unwrap();
+    let mut body = body(&module, "f");
+    let tail = body.split_block(Body::ENTRY, 0);
+    let (next, condition, seven) = (Block::new(1), body.parameters()[2], body.int(Type::I32, 7));
+    body.terminate(Body::ENTRY, Kind::Branch, &[condition], &[tail, next]);
+    assert!(module.verify(Global::new(0), &body).unwrap_err().message().contains("phi"));
+    let phi = body.phis(next)[0];
+    body.add_incoming(phi, Body::ENTRY, seven);
+    module.verify(Global::new(0), &body).unwrap();
+    assert!(body.incoming(phi).eq([(tail, body.parameters()[0]), (Body::ENTRY, seven)]));
+}
+
+#[track_caller]
+fn assert_refused(text: &str, expected: &str) {
+    let error = read(text).err().unwrap_or_else(|| panic!("accepted {text}"));
+    assert!(error.message().contains(expected), "{error}");
+}
+
+#[test]
+fn refuses_what_llvm_refuses() {
+    let pad = "pad:\n%e = landingpad i32 cleanup";
+    let invoke = "%a = invoke i32 %p() to label %b unwind label %pad";
+    #[rustfmt::skip]
+    let bodies = [
+        ("%a = add i32 %b, 1\n%b = add i32 %x, 1\nret i32 %a", "dominate"),
+        ("%a = add i32 %a, 1\nret i32 %a", "dominate"),
+        ("br i1 %c, label %l, label %r\nl:\n%a = add i32 %x, 1\nbr label %r\nr:\nret i32 %a", "dominate"),
+        (&format!("{invoke}\nb:\nret i32 0\n{pad}\nret i32 %a"), "dominate"),
+        (&format!("{invoke}\nb:\nret i32 %a\n{pad}\nbr label %b"), "dominate"),
+        (&format!("br label %pad\n{pad}\nret i32 0"), "unwinds"),
+        ("ret i32 %missing", "not defined"),
+        ("br label %missing", "not defined"),
+        ("br label %entry", "entry block"),
+        ("%x = add i32 1, 1\nret i32 0", "already"),
+        ("%a = add i64 %x, 1\nret i32 0", "has type `i32`"),
+        ("%a = fadd i32 %x, 1\nret i32 0", "needs floats"),
+        ("%a = zext i32 %x to i8\nret i32 0", "cannot turn"),
+        ("%a = add i32 %x, 1", "terminator"),
+        ("ret i64 0", "returns"),
+        ("ret i32 0, !dbg !4", "`!4` is not defined"),
+        ("br label %b\nb:\n%a = phi i32 [0, %b]\nret i32 %a", "each edge"),
+        ("br i1 %c, label %b, label %b\nb:\n%a = phi i32 [0, %entry], [1, %entry]\nret i32 %a", "different values"),
+        ("switch i32 %x, label %b [i32 1, label %b i32 1, label %b]\nb:\nret i32 0", "twice"),
+        ("%a = getelementptr {i8}, ptr %p, i32 0, i32 1\nret i32 0", "field"),
+        ("%a = load atomic i32, ptr %p release, align 4\nret i32 0", "ordering"),
+        ("%a = call i32 (i64) %p(i32 %x)\nret i32 %a", "signature"),
+        ("%a = call i32 @llvm.ctlz.i32(i32 %x, i1 %c)\nret i32 %a", "llvm.ctlz"),
+        ("%a = call i32 @llvm.smax.i32(i32 %x)\nret i32 %a", "llvm.smax"),
+        ("%a = musttail call i32 @f(i32 %x, ptr %p, i1 %c)\nunreachable", "musttail"),
+    ];
+    let modules = [
+        ("@g = global i8 0\n@g = global i8 0", "twice"),
+        ("%T = type {i32, %T}\n@g = global %T zeroinitializer", "recursive"),
+        ("@a = alias i32, ptr @b\n@b = alias i32, ptr @a", "cycle"),
+        ("@g = global [2 x i8] [i8 1]", "2 members"),
+        ("@g = global float 0.1", "can hold"),
+        ("@g = global i8 0 junk", "found `junk`"),
+        ("define void @f() {\nret void", "never closed"),
+        ("\u{feff}@g = global i8 0", "byte-order mark"),
+    ];
+    let bodies = bodies.map(|(lines, expected)| (function(lines), expected));
+    for (text, expected) in bodies.iter().map(|(text, expected)| (&**text, *expected)).chain(modules) {
+        assert!(run("opt-22", &["-disable-output"], text).is_none(), "LLVM accepts {text}");
+        assert_refused(text, expected);
+    }
+}
+
+#[test]
+fn refuses_what_is_past_a_limit() {
+    let nested = |depth| format!("@g = global {}i8{} zeroinitializer", "[1 x ".repeat(depth), "]".repeat(depth));
+    read(nested(1000)).unwrap();
+    assert_refused(&nested(100_000), "limit");
+    assert_refused(&(0..5000).map(|at| format!("%t{at} = type {{%t{}}}\n", at + 1)).collect::<String>(), "limit");
+    assert_refused(&format!("@g = global i8 {}", "add (i8 ".repeat(100_000) + &")".repeat(100_000)), "limit");
+    for ty in ["i65537", "<65537 x i8>", "[300 x [300 x i8]]"] {
+        assert_refused(&function(&format!("%a = load {ty}, ptr %p\nret i32 0")), "limit");
+    }
+    assert_refused(&function("%a = alloca [4294967296 x [4294967296 x i64]]\nret i32 0"), "address space");
+    assert_refused("declare void @f(i8* %p)", "typed pointers");
+}
+
+#[test]
+fn an_error_shows_its_place() {
+    let error = read(function("  %a = add i32 %x, true")).err().unwrap();
+    let expected = "error: in function `f`: this has type `i1`, but `i32` is expected
+ --> test.ll:3:20
+  |
+3 |   %a = add i32 %x, true
+  |                    ^";
+    assert_eq!(error.to_string(), expected);
+    let long = read(format!("@g = global [99999 x i8] [{}i9 0]", "i8 0, ".repeat(50_000))).err().unwrap().to_string();
+    assert!(long.contains("test.ll:1:300027") && long.len() < 600, "{long}");
+}
+
+/// Cutting out any one word, or cutting the file short there, gives a module or an error that can be shown.
+#[test]
+fn damage_never_panics() {
+    let spaces: Vec<usize> = SYNTAX.match_indices([' ', '\n', '(']).map(|(at, _)| at).collect();
+    let mut refused = 0;
+    for &[start, end] in spaces.array_windows() {
+        for text in [format!("{}{}", &SYNTAX[..start], &SYNTAX[end..]), SYNTAX[..end - 1].to_owned()] {
+            refused += usize::from(read(text).is_err_and(|error| error.to_string().contains("test.ll")));
+        }
+    }
+    assert!(refused > spaces.len());
+}
