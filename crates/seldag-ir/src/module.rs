@@ -210,6 +210,12 @@ impl Module {
         self.globals[global].as_function().expect("the global is a function")
     }
 
+    /// The functions whose code goes into the object file.
+    pub fn defined_functions(&self) -> impl Iterator<Item = Global> {
+        let is_defined = |global: &GlobalData| global.as_function().is_some() && !global.is_declaration();
+        self.globals.indices().filter(move |&global| is_defined(&self.globals[global]))
+    }
+
     /// Gives a function new code.
     pub fn set_body(&mut self, function: Global, body: Body) {
         if let GlobalKind::Function(function) = &mut self.globals[function].kind {

@@ -11,10 +11,8 @@ const SYNTAX: &str = include_str!("inputs/syntax.ll");
 fn read(text: impl Into<Vec<u8>>) -> Result<Module, Diagnostic> {
     let default = DataLayout::parse("e-p:32:32").unwrap();
     let module = read_text("test.ll", text.into(), |_, layout| Ok(layout.unwrap_or(default)))?;
-    for (function, global) in module.globals.enumerate() {
-        if global.as_function().is_some() && !global.is_declaration() {
-            module.body(function)?;
-        }
+    for function in module.defined_functions() {
+        module.body(function)?;
     }
     Ok(module)
 }

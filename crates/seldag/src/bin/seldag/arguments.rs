@@ -1,0 +1,140 @@
+//! The command line. It is llc's, where a long option takes one dash or two.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use clap::builder::{BoolishValueParser, PossibleValuesParser, TypedValueParser};
+use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
+use seldag::{FileType, FramePointer, OptLevel, Options, RelocationModel};
+
+use crate::files;
+
+pub struct Invocation {
+    pub input: PathBuf,
+    pub output: Option<PathBuf>,
+    pub options: Options,
+}
+
+const LEVELS: &[(&str, OptLevel)] =
+    &[("0", OptLevel::None), ("1", OptLevel::Less), ("2", OptLevel::Default), ("3", OptLevel::Aggressive)];
+const FILE_TYPES: &[(&str, FileType)] =
+    &[("asm", FileType::Assembly), ("obj", FileType::Object), ("null", FileType::Null)];
+const MODELS: &[(&str, RelocationModel)] =
+    &[("static", RelocationModel::Static), ("pic", RelocationModel::PositionIndependent)];
+const FRAME_POINTERS: &[(&str, FramePointer)] =
+    &[("none", FramePointer::None), ("non-leaf", FramePointer::NonLeaf), ("all", FramePointer::All)];
+
+fn command() -> Command {
+    let path = |name| Arg::new(name).value_name("FILE").value_parser(value_parser!(PathBuf));
+    let option = |name, value_name| Arg::new(name).long(name).value_name(value_name);
+    let list = |name, value_name| option(name, value_name).action(ArgAction::Append).value_delimiter(',');
+    let switch = |name| {
+        let optional = option(name, "BOOL").num_args(0..=1).require_equals(true).default_missing_value("true");
+        optional.value_parser(BoolishValueParser::new()).hide_possible_values(true)
+    };
+    let arguments = [
+        path("input").default_value("-").help("LLVM IR to compile, or - for standard input"),
+        path("output").short('o').allow_hyphen_values(true).help("Where to write [default: the input, as .s or .o]"),
+        choice(option("filetype", "TYPE"), FILE_TYPES).default_value("asm").help("What to write"),
+        choice(Arg::new("level").short('O').value_name("LEVEL"), LEVELS)
+            .default_value("2")
+            .help("How hard to optimise"),
+        option("mtriple", "TRIPLE").help("The target, in place of the module's"),
+        option("march", "ARCH").help("The architecture, in place of the triple's"),
+        option("mcpu", "CPU").help("The processor, for functions that name none"),
+        list("mattr", "FEATURES").allow_hyphen_values(true).help("Features to add (+name) or remove (-name)"),
+        choice(option("relocation-model", "MODEL"), MODELS)
+            .default_value("static")
+            .help("Where the code may be loaded"),
+        choice(option("frame-pointer", "RULE"), FRAME_POINTERS).default_value("none").help("Which functions keep one"),
+        switch("function-sections").help("Give each function its own section"),
+        switch("data-sections").help("Give each variable its own section"),
+        Arg::new("threads")
+            .short('j')
+            .value_name("N")
+            .value_parser(value_parser!(usize))
+            .help("Threads [default: all cores]"),
+        switch("verify-machineinstrs").help("Check the compiler's own work after each phase"),
+        switch("time-passes").help("Print the time that each phase takes"),
+        list("debug-only", "TOPIC").value_parser(["isel"]).help("Print the DAG after each phase"),
+        switch("print-after-all").help("Print the machine code after each phase"),
+        list("filter-print-funcs", "NAMES").help("Print only these functions"),
+    ];
+    Command::new("seldag")
+        .version(env!("CARGO_PKG_VERSION"))
+        .about("Compiles LLVM IR to assembly text or an ELF object, in place of llc")
+        .after_help("As in llc, a long option takes one dash or two.")
+        .args_override_self(true)
+        .args(arguments)
+}
+
+fn choice<T: Copy + Send + Sync>(argument: Arg, choices: &'static [(&'static str, T)]) -> Arg {
+    let meaning = |name: String| choices.iter().find(|choice| choice.0 == name).expect("clap checked the name").1;
+    argument.value_parser(PossibleValuesParser::new(choices.iter().map(|choice| choice.0)).map(meaning))
+}
+
+pub fn parse(arguments: impl Iterator<Item = OsString>) -> Result<Invocation, clap::Error> {
+    let command = command();
+    let arguments = with_usual_dashes(&command, arguments);
+    let matches = command.try_get_matches_from(arguments)?;
+    let (input, file_type): (PathBuf, _) = (given(&matches, "input"), given(&matches, "filetype"));
+    let output = matches.get_one("output").cloned().unwrap_or_else(|| default_output(&input, file_type));
+    Ok(Invocation { input, output: (file_type != FileType::Null).then_some(output), options: options(&matches) })
+}
+
+fn given<T: Clone + Default + Send + Sync + 'static>(matches: &ArgMatches, name: &str) -> T {
+    matches.get_one(name).cloned().unwrap_or_default()
+}
+
+fn options(matches: &ArgMatches) -> Options {
+    let list = |name| matches.get_many::<String>(name).into_iter().flatten().cloned().collect::<Vec<_>>();
+    let text = |name| matches.get_one::<String>(name).filter(|text| !text.is_empty());
+    let options = Options::new()
+        .with_file_type(given(matches, "filetype"))
+        .with_opt_level(given(matches, "level"))
+        .with_cpu(&given::<String>(matches, "mcpu"))
+        .with_features(&list("mattr").join(","))
+        .with_relocation_model(given(matches, "relocation-model"))
+        .with_frame_pointer(given(matches, "frame-pointer"))
+        .with_function_sections(given(matches, "function-sections"))
+        .with_data_sections(given(matches, "data-sections"))
+        .with_threads(given(matches, "threads"))
+        .with_verification(given(matches, "verify-machineinstrs"))
+        .with_timing(given(matches, "time-passes"))
+        .with_dag_dumps(matches.contains_id("debug-only"))
+        .with_machine_dumps(given(matches, "print-after-all"))
+        .with_dumped_functions(list("filter-print-funcs"));
+    let options = text("mtriple").into_iter().fold(options, |options, triple| options.with_triple(triple));
+    text("march").into_iter().fold(options, |options, architecture| options.with_architecture(architecture))
+}
+
+/// Gives each long option two dashes and each short one a single dash, leaving values and file names alone.
+fn with_usual_dashes(command: &Command, mut arguments: impl Iterator<Item = OsString>) -> Vec<OsString> {
+    let mut result: Vec<OsString> = arguments.next().into_iter().collect();
+    while let Some(argument) = arguments.next() {
+        let text = argument.to_str().and_then(|text| text.strip_prefix('-')).unwrap_or_default();
+        let bare = text.strip_prefix('-').unwrap_or(text);
+        if bare.is_empty() {
+            let ends_options = text == "-";
+            result.push(argument);
+            result.extend(arguments.by_ref().take(if ends_options { usize::MAX } else { 0 }));
+            continue;
+        }
+        let is_short = matches!(bare.as_bytes(), [_] | [_, b'=' | b'0'..=b'9', ..] | [b'O', ..]);
+        result.push(format!("{}{bare}", if is_short { "-" } else { "--" }).into());
+        let is_named = |option: &&Arg| option.get_long() == Some(bare) || bare.chars().eq(option.get_short());
+        if command.get_arguments().find(is_named).is_some_and(|option| !option.is_require_equals_set()) {
+            result.extend(arguments.next());
+        }
+    }
+    result
+}
+
+fn default_output(input: &Path, file_type: FileType) -> PathBuf {
+    let extension = if file_type == FileType::Object { "o" } else { "s" };
+    match input.extension() {
+        _ if files::is_standard(input) => input.into(),
+        Some(old) if old == "ll" || old == "bc" => input.with_extension(extension),
+        _ => input.with_added_extension(extension),
+    }
+}

@@ -1,0 +1,32 @@
+//! Reading the input and writing the output, where `-` is the standard stream.
+
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::path::Path;
+
+pub fn is_standard(path: &Path) -> bool {
+    path.as_os_str() == "-"
+}
+
+pub fn read(path: &Path) -> io::Result<Vec<u8>> {
+    if !is_standard(path) {
+        return fs::read(path);
+    }
+    let mut bytes = Vec::new();
+    io::stdin().read_to_end(&mut bytes).map(|_| bytes)
+}
+
+/// Replaces a file in one step, so that a failure leaves the old one as it was.
+pub fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    if is_standard(path) {
+        return io::stdout().write_all(bytes).and_then(|()| io::stdout().flush());
+    }
+    // Renaming would replace a device, a pipe or a link such as /dev/stdout, instead of writing to it.
+    if fs::symlink_metadata(path).is_ok_and(|metadata| !metadata.is_file()) {
+        return fs::write(path, bytes);
+    }
+    let directory = path.parent().unwrap_or(path);
+    let mut file = tempfile::Builder::new().prefix(".seldag").make_in(directory, |path| File::create_new(path))?;
+    file.as_file_mut().write_all(bytes)?;
+    file.persist(path).map(drop).map_err(|failure| failure.error)
+}

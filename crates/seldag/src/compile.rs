@@ -1,0 +1,158 @@
+//! Takes a module from text to output. Functions compile in parallel and join in the order of the input, so the
+//! output, the dumps and the first error are the same for any number of threads.
+
+use std::cmp::Reverse;
+use std::io::Write;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::thread;
+
+use seldag_base::Diagnostic;
+use seldag_emit::{Chunk, SymbolTable};
+use seldag_ir::{Global, Module};
+
+use crate::globals::{Definitions, symbol_table};
+use crate::pipeline::{self, Buffers};
+use crate::target::Target;
+use crate::trace::Trace;
+use crate::{FileType, Options};
+
+/// Below this many bytes of IR for each thread, starting one costs more than it saves.
+const BYTES_PER_THREAD: usize = 16 << 10;
+const STACK_BYTES: usize = 16 << 20;
+
+/// What the functions of a module share while they compile.
+pub(crate) struct Unit<'a> {
+    pub(crate) module: &'a Module,
+    pub(crate) options: &'a Options,
+    pub(crate) target: &'a Target,
+    pub(crate) symbols: &'a SymbolTable,
+}
+
+/// Compiles the LLVM IR in `input`, which errors call `file_name`.
+///
+/// Warnings, dumps and timings go to `log`. A failure to write them does not fail the compilation.
+pub fn compile(file_name: &str, input: Vec<u8>, options: &Options, log: &mut dyn Write) -> Result<Vec<u8>, Diagnostic> {
+    let mut trace = Trace::new(options);
+    let output = trace.guard(|trace| compile_module(file_name, input, options, trace, log));
+    if options.times_phases {
+        let _ = write!(log, "{}", trace.time_report());
+    }
+    output.map_err(|error| error.in_file(file_name))
+}
+
+fn compile_module<'a>(
+    file_name: &str,
+    input: Vec<u8>,
+    options: &'a Options,
+    trace: &mut Trace<'a>,
+    log: &mut dyn Write,
+) -> Result<Vec<u8>, Diagnostic> {
+    trace.enter("read module");
+    let mut target = None;
+    let module = seldag_ir::read_text(file_name, input, |triple, stated| {
+        let layout = target.insert(Target::choose(triple, options)?).data_layout();
+        match stated {
+            Some(stated) if stated != layout => Err(Diagnostic::new("the module's data layout is not the target's")),
+            _ => Ok(layout),
+        }
+    })?;
+    let target = target.expect("reading a module chooses its layout");
+
+    trace.enter("define variables");
+    let (format, warnings) = target.object_format(&module, options)?;
+    for warning in warnings {
+        let _ = writeln!(log, "warning: {warning}");
+    }
+    let symbols = symbol_table(&module);
+    let unit = Unit { module: &module, options, target: &target, symbols: &symbols };
+    let mut definitions = Definitions::new(&unit, format)?;
+    definitions.define_variables()?;
+
+    trace.pause();
+    let outcomes = compile_functions(&unit, options, trace);
+
+    trace.enter("write");
+    for Outcome { function, chunk, dumps } in outcomes {
+        let _ = log.write_all(dumps.as_bytes());
+        definitions.define_function(function, chunk?)?;
+    }
+    let object = definitions.finish()?;
+    let written = match options.file_type {
+        FileType::Assembly => return Ok(object.write_assembly()),
+        FileType::Object => object.write_elf(),
+        FileType::Null => return Ok(Vec::new()),
+    };
+    written.map_err(|error| match error.symbol {
+        Some(symbol) => crate::globals::blame(&module, Global::new(symbol.index()), &error.message),
+        None => Diagnostic::new(error.message),
+    })
+}
+
+struct Outcome {
+    function: Global,
+    chunk: Result<Chunk, Diagnostic>,
+    dumps: String,
+}
+
+/// In the order of the input. Those after the first failure may be missing.
+fn compile_functions<'a>(unit: &Unit, options: &'a Options, trace: &mut Trace<'a>) -> Vec<Outcome> {
+    let size = |&function: &Global| unit.module.function(function).size_estimate();
+    let mut queue: Vec<Global> = unit.module.defined_functions().collect();
+    let threads = thread_count(options, queue.len().min(queue.iter().map(size).sum::<usize>() / BYTES_PER_THREAD));
+    if threads > 1 {
+        // A large function that started last would keep the other threads waiting.
+        queue.sort_by_key(|function| Reverse(size(function)));
+    }
+    let (next, first_failure) = (AtomicUsize::new(0), AtomicUsize::new(usize::MAX));
+    let work = || {
+        let (mut outcomes, mut trace, mut buffers) = (Vec::new(), Trace::new(options), Buffers::default());
+        while let Some(&function) = queue.get(next.fetch_add(1, Relaxed)) {
+            if function.index() < first_failure.load(Relaxed) {
+                let chunk = compile_function(unit, function, &mut buffers, &mut trace);
+                if chunk.is_err() {
+                    first_failure.fetch_min(function.index(), Relaxed);
+                    // A failure may leave them in any state.
+                    buffers = Buffers::default();
+                }
+                outcomes.push(Outcome { function, chunk, dumps: trace.take_dumps() });
+            }
+        }
+        (outcomes, trace)
+    };
+    let mut all = Vec::with_capacity(queue.len());
+    thread::scope(|scope| {
+        // This thread works too, so it does no harm if the system refuses more.
+        let spawn = |_| thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work).ok();
+        let others: Vec<_> = (1..threads).map_while(spawn).collect();
+        let joined = others.into_iter().map(|other| other.join().expect("a worker catches its panics"));
+        for (outcomes, worker_trace) in std::iter::once(work()).chain(joined) {
+            all.extend(outcomes);
+            trace.absorb(worker_trace);
+        }
+    });
+    all.sort_unstable_by_key(|outcome| outcome.function);
+    all
+}
+
+fn thread_count(options: &Options, useful: usize) -> usize {
+    match options.threads {
+        _ if useful < 2 => 1,
+        0 => thread::available_parallelism().map_or(1, usize::from).min(useful),
+        asked => asked.min(useful),
+    }
+}
+
+fn compile_function(
+    unit: &Unit,
+    function: Global,
+    buffers: &mut Buffers,
+    trace: &mut Trace,
+) -> Result<Chunk, Diagnostic> {
+    let name = &unit.module.globals[function].name;
+    trace.begin_function(name);
+    let chunk = trace.guard(|trace| {
+        trace.enter("read and verify bodies");
+        pipeline::compile_function(unit, function, unit.module.body(function)?, buffers, trace)
+    });
+    chunk.map_err(|error| error.in_function(name))
+}

@@ -1,0 +1,207 @@
+//! Turns the globals of a module into the symbols and definitions of an object file, in linear time.
+
+mod initializers;
+mod numbers;
+mod sections;
+
+use seldag_base::{Align, BitSet, Diagnostic};
+use seldag_emit::{self as emit, Binding, Chunk, Data, GlobalSymbol, Placement, Section, Symbol};
+use seldag_emit::{SymbolInfo, SymbolKind, SymbolTable};
+use seldag_ir::{Global, GlobalData, GlobalKind, Linkage, Module, TypeKind, Value, Visibility};
+
+use crate::compile::Unit;
+use sections::{Class, Request};
+
+/// The priority of a constructor that asks for none.
+const DEFAULT_PRIORITY: u64 = 65535;
+/// As in llc, a variable larger than this that states no alignment gets this one.
+const LARGE_ALIGN: Align = Align::of(16);
+
+/// What cannot be done, for the caller to pin on a global.
+type Outcome<T> = Result<T, String>;
+
+fn symbol(global: Global) -> GlobalSymbol {
+    GlobalSymbol::new(global.index())
+}
+
+pub(crate) fn blame(module: &Module, global: Global, problem: &str) -> Diagnostic {
+    let global = &module.globals[global];
+    module.error_at(global.offset, format!("`@{}`: {problem}", String::from_utf8_lossy(&global.name)))
+}
+
+/// One symbol for each global, with the same number.
+pub(crate) fn symbol_table(module: &Module) -> SymbolTable {
+    let mut unnamed = 0;
+    let describe = |global: &GlobalData| {
+        let name = if global.name.is_empty() && global.linkage != Linkage::Private {
+            unnamed += 1;
+            format!("__unnamed_{unnamed}").as_bytes().into()
+        } else {
+            // This byte asks for the name as it is, which ELF gives anyway.
+            global.name.strip_prefix(b"\x01").unwrap_or(&global.name).into()
+        };
+        let binding = match global.linkage {
+            Linkage::Private => Binding::Private,
+            Linkage::Internal => Binding::Local,
+            Linkage::External | Linkage::AvailableExternally | Linkage::Common | Linkage::Appending => Binding::Global,
+            Linkage::ExternWeak | Linkage::Weak | Linkage::WeakOdr => Binding::Weak,
+            Linkage::LinkOnce | Linkage::LinkOnceOdr => Binding::Weak,
+        };
+        let visibility = match global.visibility {
+            Visibility::Default => emit::Visibility::Default,
+            Visibility::Hidden => emit::Visibility::Hidden,
+            Visibility::Protected => emit::Visibility::Protected,
+        };
+        let kind = match global.kind {
+            GlobalKind::IFunc { .. } => SymbolKind::IndirectFunction,
+            _ if global.thread_local.is_some() => SymbolKind::ThreadLocal,
+            _ if global.value_type.kind() == TypeKind::Function => SymbolKind::Function,
+            _ => SymbolKind::Object,
+        };
+        SymbolInfo { name, binding, visibility, kind }
+    };
+    module.globals.iter().map(describe).collect()
+}
+
+/// An object file that is being filled with a module's definitions.
+pub(crate) struct Definitions<'a> {
+    unit: &'a Unit<'a>,
+    module: &'a Module,
+    object: emit::Module<'a>,
+    /// What `llvm.used` keeps from the linker's garbage collection.
+    retained: BitSet<Global>,
+}
+
+impl<'a> Definitions<'a> {
+    pub(crate) fn new(unit: &'a Unit<'a>, format: emit::Target) -> Result<Self, Diagnostic> {
+        let module = unit.module;
+        if !module.assembly.trim_ascii().is_empty() {
+            return Err(Diagnostic::new("`module asm` is not supported"));
+        }
+        let mut object = emit::Module::new(format, unit.symbols);
+        let base_name = |path: &[u8]| path.rsplit(|&byte| byte == b'/').next().map(Box::from);
+        object.file_name = module.source_filename.as_deref().and_then(base_name);
+        let mut retained = BitSet::new(module.globals.len());
+        if let Some(GlobalKind::Variable { initializer: Some(list), .. }) =
+            module.global_named(b"llvm.used").map(|used| &module.globals[used].kind)
+        {
+            let used = module.constants.operands(*list).iter().filter_map(|&entry| numbers::base(module, entry));
+            used.for_each(|(global, _)| _ = retained.insert(global));
+        }
+        Ok(Self { unit, module, object, retained })
+    }
+
+    pub(crate) fn define_variables(&mut self) -> Result<(), Diagnostic> {
+        for (global, data) in self.module.globals.enumerate() {
+            let GlobalKind::Variable { initializer: Some(initializer), is_constant } = data.kind else { continue };
+            let defined = match &*data.name {
+                b"llvm.global_ctors" => self.define_constructors(initializer, Class::Constructors),
+                b"llvm.global_dtors" => self.define_constructors(initializer, Class::Destructors),
+                b"llvm.used" | b"llvm.compiler.used" => Ok(()),
+                _ if data.is_declaration() || data.section.as_deref() == Some(b"llvm.metadata") => Ok(()),
+                _ if data.linkage == Linkage::Appending => Err("ELF has no `appending` linkage".into()),
+                _ => self.define_variable(global, initializer, is_constant),
+            };
+            defined.map_err(|problem| blame(self.module, global, &problem))?;
+        }
+        Ok(())
+    }
+
+    fn define_variable(&mut self, global: Global, initializer: Value, is_constant: bool) -> Outcome<()> {
+        let (variable, types) = (&self.module.globals[global], &self.module.types);
+        let (ty, size) = (variable.value_type, types.size(variable.value_type));
+        if size >> types.layout().pointer(variable.address_space).bits.min(63) != 0 {
+            return Err(format!("`{}` is larger than the address space", types.display(ty)));
+        }
+        let align = match variable.align {
+            // The entries of a named section often make up an array, which padding would break.
+            Some(stated) if variable.section.is_some() => stated,
+            Some(stated) => stated.max(types.align(ty)),
+            None if size > LARGE_ALIGN.bytes() => types.preferred_align(ty).max(LARGE_ALIGN),
+            None => types.preferred_align(ty),
+        };
+        if variable.linkage == Linkage::Common && variable.thread_local.is_none() && variable.section.is_none() {
+            self.object.define_common(symbol(global), size.max(1), align);
+            return Ok(());
+        }
+        let data = initializers::lay_out(self.module, initializer)?;
+        let class = Class::of_variable(self.unit, variable, is_constant, initializer, &data, align);
+        let section = self.section(global, class, self.unit.options.data_sections)?;
+        if section.kind == emit::SectionKind::Zeros && !data.is_zero() {
+            return Err("its section can hold only zeros".into());
+        }
+        let placement = Placement { section: self.object.section(section), align };
+        self.object.define_data(Some(symbol(global)), placement, data);
+        Ok(())
+    }
+
+    fn section(&self, global: Global, class: Class, is_separate: bool) -> Outcome<Section> {
+        let name = self.module.globals[global].section.as_deref();
+        Request { class, name, owner: global, is_separate, is_retained: self.retained.contains(global) }
+            .grant(self.unit)
+    }
+
+    /// Each entry of `list` is a priority, a function, and optionally a global without which it is dropped.
+    fn define_constructors(&mut self, list: Value, class: Class) -> Outcome<()> {
+        let (module, constants) = (self.module, &self.module.constants);
+        for &entry in constants.operands(list) {
+            let &[priority, function, ref key @ ..] = constants.operands(entry) else { continue };
+            let priority = constants.as_u64(priority).ok_or("a priority must be a number")?;
+            let key = key.first().and_then(|&key| numbers::base(module, key)).map(|(key, _)| key);
+            let data = initializers::lay_out(module, function)?;
+            if data.is_zero() || key.is_some_and(|key| module.globals[key].is_declaration()) {
+                continue;
+            }
+            let mut section = class.usual_section();
+            if priority < DEFAULT_PRIORITY {
+                section.name = [&section.name[..], format!(".{priority}").as_bytes()].concat().into();
+            }
+            section.group = key.map(|key| sections::group(module, key)).transpose()?.flatten();
+            let align = module.types.align(constants.ty(function));
+            let placement = Placement { section: self.object.section(section), align };
+            self.object.define_data(None, placement, data);
+        }
+        Ok(())
+    }
+
+    pub(crate) fn define_function(&mut self, function: Global, chunk: Chunk) -> Result<(), Diagnostic> {
+        let (module, is_separate) = (self.module, self.unit.options.function_sections);
+        let fail = |problem: String| blame(module, function, &problem);
+        if module.function(function).prefix.or(module.function(function).prologue).is_some() {
+            return Err(fail("prefix and prologue data are not supported".into()));
+        }
+        let section = self.section(function, Class::Code, is_separate).map_err(fail)?;
+        let align = module.globals[function].align.unwrap_or(Align::BYTE);
+        let placement = Placement { section: self.object.section(section), align };
+        let class = Class::of_constants(self.unit, chunk.data.iter().map(|local| -> &Data { &local.data }));
+        let tables = Request { class, name: None, owner: function, is_separate, is_retained: false };
+        let tables = tables.grant(self.unit).map_err(fail)?;
+        self.object.define_function(symbol(function), placement, chunk, || tables);
+        Ok(())
+    }
+
+    /// Defines the aliases, each after the one that it names.
+    pub(crate) fn finish(mut self) -> Result<emit::Module<'a>, Diagnostic> {
+        let (module, mut seen, mut chain) = (self.module, BitSet::new(self.module.globals.len()), Vec::new());
+        for mut alias in module.globals.indices().filter(|&global| !module.globals[global].is_declaration()) {
+            while let GlobalKind::Alias { aliasee: target } | GlobalKind::IFunc { resolver: target } =
+                module.globals[alias].kind
+                && seen.insert(alias)
+            {
+                let base = numbers::base(module, target).filter(|base| !module.globals[base.0].is_declaration());
+                let (base, offset) =
+                    base.ok_or_else(|| blame(module, alias, "it must name a place in a definition"))?;
+                chain.push((std::mem::replace(&mut alias, base), base, offset));
+            }
+            for (alias, base, offset) in chain.drain(..).rev() {
+                let size = module.types.size(module.globals[alias].value_type);
+                self.object.define_alias(symbol(alias), symbol(base), offset, size);
+            }
+        }
+        Ok(self.object)
+    }
+}
+
+fn global_of(symbol: &Symbol) -> Option<Global> {
+    if let Symbol::Global(symbol) = symbol { Some(Global::new(symbol.index())) } else { None }
+}

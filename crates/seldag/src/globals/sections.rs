@@ -1,0 +1,168 @@
+//! Which section a definition belongs in, by the conventions of ELF linkers.
+
+use seldag_base::Align;
+use seldag_emit::{Data, Section, SectionFlags as Flags, SectionKind};
+use seldag_ir::{ComdatSelection, Global, GlobalData, Kind, Module, UnnamedAddress, Value};
+
+use super::Outcome;
+use crate::RelocationModel;
+use crate::compile::Unit;
+
+/// What a section holds.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Class {
+    Code,
+    ReadOnly,
+    /// Read-only once the dynamic linker has filled in its addresses.
+    Relocated,
+    Writable,
+    Zeros,
+    ThreadData,
+    ThreadZeros,
+    /// Equal strings may share their bytes. With the size of a character.
+    Strings(u32, Align),
+    /// Equal constants of this size may share their bytes.
+    Constants(u32),
+    Constructors,
+    Destructors,
+    EarlyConstructors,
+    Notes,
+}
+
+/// The names that linkers and assemblers give a meaning to, alone or before a dot.
+const KNOWN_NAMES: &[(&str, Class)] = &[
+    (".text", Class::Code),
+    (".rodata", Class::ReadOnly),
+    (".data.rel.ro", Class::Relocated),
+    (".data", Class::Writable),
+    (".bss", Class::Zeros),
+    (".sbss", Class::Zeros),
+    (".tdata", Class::ThreadData),
+    (".tbss", Class::ThreadZeros),
+    (".init_array", Class::Constructors),
+    (".fini_array", Class::Destructors),
+    (".preinit_array", Class::EarlyConstructors),
+    (".note", Class::Notes),
+];
+
+impl Class {
+    pub(super) fn of_variable(
+        unit: &Unit,
+        variable: &GlobalData,
+        is_constant: bool,
+        initializer: Value,
+        data: &Data,
+        align: Align,
+    ) -> Self {
+        let is_placed = variable.section.is_some();
+        let is_zero = !is_placed && data.is_zero();
+        if variable.thread_local.is_some() {
+            return if is_zero { Self::ThreadZeros } else { Self::ThreadData };
+        }
+        if !is_constant {
+            return if is_zero { Self::Zeros } else { Self::Writable };
+        }
+        if is_placed
+            || variable.unnamed_address != Some(UnnamedAddress::Everywhere)
+            || data.references().next().is_some()
+        {
+            return Self::of_constants(unit, [data]);
+        }
+        match (character_size(unit.module, initializer), data.size()) {
+            (Some(character), _) => Self::Strings(character, align),
+            (None, size @ (4 | 8 | 16 | 32)) if align.bytes() <= size => Self::Constants(size as u32),
+            _ => Self::ReadOnly,
+        }
+    }
+
+    /// The class of data that the program never writes.
+    pub(super) fn of_constants<'a>(unit: &Unit, data: impl IntoIterator<Item = &'a Data>) -> Self {
+        let moves = unit.options.relocation_model == RelocationModel::PositionIndependent;
+        let mut references = data.into_iter().flat_map(Data::references);
+        if moves && references.any(|reference| reference.minus.is_none()) { Self::Relocated } else { Self::ReadOnly }
+    }
+
+    pub(super) fn usual_section(self) -> Section {
+        let (kind, flags) = match self {
+            Self::Code => (SectionKind::Bytes, Flags::EXECUTABLE),
+            Self::ReadOnly => (SectionKind::Bytes, Flags::empty()),
+            Self::Relocated | Self::Writable => (SectionKind::Bytes, Flags::WRITABLE),
+            Self::Zeros => (SectionKind::Zeros, Flags::WRITABLE),
+            Self::ThreadData => (SectionKind::Bytes, Flags::WRITABLE | Flags::THREAD_LOCAL),
+            Self::ThreadZeros => (SectionKind::Zeros, Flags::WRITABLE | Flags::THREAD_LOCAL),
+            Self::Strings(..) => (SectionKind::Bytes, Flags::MERGEABLE | Flags::STRINGS),
+            Self::Constants(_) => (SectionKind::Bytes, Flags::MERGEABLE),
+            Self::Constructors => (SectionKind::InitArray, Flags::WRITABLE),
+            Self::Destructors => (SectionKind::FiniArray, Flags::WRITABLE),
+            Self::EarlyConstructors => (SectionKind::PreinitArray, Flags::WRITABLE),
+            Self::Notes => (SectionKind::Note, Flags::empty()),
+        };
+        let (name, entry_size) = match self {
+            Self::Strings(size, align) => (format!(".rodata.str{size}.{}", align.bytes()), size),
+            Self::Constants(size) => (format!(".rodata.cst{size}"), size),
+            _ => (KNOWN_NAMES.iter().find(|known| known.1 == self).expect("every other class has a name").0.into(), 0),
+        };
+        Section { entry_size, ..Section::new(name, kind, flags | Flags::ALLOCATED) }
+    }
+}
+
+/// The size of each character, if `constant` is a string whose only zero is its last character.
+fn character_size(module: &Module, constant: Value) -> Option<u32> {
+    let ty = module.constants.ty(constant);
+    let length = module.types.member_count(ty);
+    let character = (ty.kind() == seldag_ir::TypeKind::Array).then(|| module.types.member(ty, 0))?;
+    let size = character.int_bits().filter(|bits| matches!(bits, 8 | 16 | 32))? / 8;
+    let first_zero = match module.constants.kind(constant) {
+        Kind::Zero => 0,
+        Kind::Data(bytes) => {
+            let mut characters = module.constants.bytes(bytes).chunks(size as usize);
+            characters.position(|character| character.iter().all(|&byte| byte == 0))?
+        }
+        _ => return None,
+    };
+    (first_zero as u64 + 1 == length).then_some(size)
+}
+
+/// A section for a global, or for the tables of a function.
+pub(super) struct Request<'a> {
+    pub(super) class: Class,
+    /// The name that the input gives it.
+    pub(super) name: Option<&'a [u8]>,
+    pub(super) owner: Global,
+    /// Whether the linker should be able to drop it alone.
+    pub(super) is_separate: bool,
+    pub(super) is_retained: bool,
+}
+
+impl Request<'_> {
+    pub(super) fn grant(self, unit: &Unit) -> Outcome<Section> {
+        let mut section = self.class.usual_section();
+        // The linker drops duplicates from a mergeable section by itself.
+        let is_separate = self.is_separate && !section.flags.contains(Flags::MERGEABLE);
+        if let Some(name) = self.name {
+            let is_under = |known: &str| matches!(name.strip_prefix(known.as_bytes()), Some([] | [b'.', ..]));
+            if let Some((_, class)) = KNOWN_NAMES.iter().find(|known| is_under(known.0)) {
+                let implied = class.usual_section();
+                (section.kind, section.flags) = (implied.kind, section.flags | implied.flags);
+            }
+            section.name = name.into();
+        } else if is_separate || self.is_retained || unit.module.globals[self.owner].comdat.is_some() {
+            let own = &unit.symbols[super::symbol(self.owner)].name;
+            let number = if own.is_empty() { self.owner.index().to_string() } else { String::new() };
+            section.name = [&section.name[..], b".", own, number.as_bytes()].concat().into();
+        }
+        section.flags.set(Flags::RETAINED, self.is_retained);
+        section.group = group(unit.module, self.owner)?;
+        Ok(section)
+    }
+}
+
+/// The name of the group of which the linker keeps one copy, if `global` is in one.
+pub(super) fn group(module: &Module, global: Global) -> Outcome<Option<Box<[u8]>>> {
+    let Some(comdat) = module.globals[global].comdat.map(|comdat| &module.comdats[comdat]) else { return Ok(None) };
+    match comdat.selection {
+        ComdatSelection::Any => Ok(Some(comdat.name.clone())),
+        ComdatSelection::NoDeduplicate => Ok(None),
+        other => Err(format!("ELF has no `{}` comdats", other.keyword())),
+    }
+}

@@ -1,0 +1,112 @@
+//! What a caller can choose about a compilation. Each choice is one of llc's flags, with llc's default.
+
+/// How hard to work on the code.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum OptLevel {
+    /// `-O0`.
+    None,
+    /// `-O1`.
+    Less,
+    /// `-O2`.
+    #[default]
+    Default,
+    /// `-O3`.
+    Aggressive,
+}
+
+/// What to produce.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum FileType {
+    /// Text for an assembler.
+    #[default]
+    Assembly,
+    /// An ELF object file.
+    Object,
+    /// Nothing, though the input is compiled all the same.
+    Null,
+}
+
+/// Whether the code may be loaded at any address.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum RelocationModel {
+    /// Every address is fixed by the linker.
+    #[default]
+    Static,
+    /// For shared objects and position-independent executables.
+    PositionIndependent,
+}
+
+/// Which functions keep a frame pointer that they do not need.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum FramePointer {
+    /// None of them.
+    #[default]
+    None,
+    /// Those that make calls.
+    NonLeaf,
+    /// All of them.
+    All,
+}
+
+macro_rules! options {
+    ($($(#[$documentation:meta])* $setter:ident($field:ident: $given:ty) => $stored:ty = $value:expr;)*) => {
+        /// The settings of one compilation.
+        #[derive(Clone, Debug, Default)]
+        pub struct Options {
+            $(pub(crate) $field: $stored,)*
+        }
+
+        impl Options {
+            /// The defaults: optimised, static assembly text for the module's own target.
+            pub fn new() -> Self {
+                Self::default()
+            }
+
+            $($(#[$documentation])*
+            #[must_use]
+            pub fn $setter(mut self, $field: $given) -> Self {
+                self.$field = $value;
+                self
+            })*
+        }
+    };
+}
+
+options! {
+    /// Replaces the module's target triple.
+    with_triple(triple: &str) => Option<String> = Some(triple.into());
+    /// Replaces the first part of the triple.
+    with_architecture(architecture: &str) => Option<String> = Some(architecture.into());
+    /// The processor for functions that have no `target-cpu`.
+    with_cpu(cpu: &str) => String = cpu.into();
+    /// A list such as `+long-calls,-duplex`, applied after each function's `target-features`.
+    with_features(features: &str) => String = features.into();
+    /// See [`OptLevel`].
+    with_opt_level(opt_level: OptLevel) => OptLevel = opt_level;
+    /// See [`FileType`].
+    with_file_type(file_type: FileType) => FileType = file_type;
+    /// See [`RelocationModel`].
+    with_relocation_model(relocation_model: RelocationModel) => RelocationModel = relocation_model;
+    /// The rule for functions that have no `frame-pointer` attribute.
+    with_frame_pointer(frame_pointer: FramePointer) => FramePointer = frame_pointer;
+    /// Gives each function its own section.
+    with_function_sections(function_sections: bool) => bool = function_sections;
+    /// Gives each variable its own section.
+    with_data_sections(data_sections: bool) => bool = data_sections;
+    /// Checks the compiler's own work after each phase.
+    with_verification(verifies: bool) => bool = verifies;
+    /// Logs the time that each phase takes.
+    with_timing(times_phases: bool) => bool = times_phases;
+    /// Logs the DAG after each phase.
+    with_dag_dumps(dumps_dag: bool) => bool = dumps_dag;
+    /// Logs the machine code after each phase.
+    with_machine_dumps(dumps_machine_code: bool) => bool = dumps_machine_code;
+    /// Limits the dumps to these functions, unless there are none.
+    with_dumped_functions(dumped_functions: Vec<String>) => Vec<String> = dumped_functions;
+    /// The most threads to use; zero means one for each core. The output is the same for any number.
+    with_threads(threads: usize) => usize = threads;
+}
