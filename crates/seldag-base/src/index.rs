@@ -126,6 +126,10 @@ impl<I: Index, T> IndexVec<I, T> {
         self.items.is_empty()
     }
 
+    pub fn truncate(&mut self, length: usize) {
+        self.items.truncate(length);
+    }
+
     pub fn clear(&mut self) {
         self.items.clear();
     }

@@ -1,1 +1,42 @@
-//! The SelectionDAG of seldag: building, combining, legalization and selection.
+//! The SelectionDAG of seldag: from a function of IR to machine instructions in SSA form.
+//!
+//! A [`Builder`] holds the function. [`translate`] gives it its first [`Dag`]; [`combine`], [`legalize_types`] and
+//! [`legalize_operations`] each replace that by a fresh one; and [`select`] covers the last with instructions. All
+//! that they know of the target comes from its [`TargetLowering`].
+
+mod builder;
+mod call;
+mod combine;
+mod dag;
+mod fields;
+mod fold;
+mod known_bits;
+mod legalize;
+mod lowering;
+mod math;
+mod memory;
+mod opcode;
+mod print;
+mod select;
+mod sweep;
+mod translate;
+mod value_type;
+mod verify;
+
+pub use builder::{Builder, IntoValue, Relocation};
+pub use call::{Assignment, Attributes, Call, Field, Location, Part, Passing};
+pub use combine::{Stage, combine};
+pub use dag::{Dag, Extra, Value, Values};
+pub use fields::*;
+pub use fold::{low_mask, sign_extend};
+pub use known_bits::KnownBits;
+pub use legalize::{TypeAction, legalize_operations, legalize_types, one, two};
+pub use lowering::{Action, ByteOrder, Operation, TargetLowering};
+pub use math::MathFunction;
+pub use memory::Place;
+pub use opcode::{Declaration, Family, Opcode, family};
+pub use seldag_rules::rules;
+pub use select::{IntoOperand, Selected, Selector, select};
+pub use translate::translate;
+pub use value_type::*;
+pub use verify::{Legality, verify};

@@ -1,0 +1,275 @@
+//! Lowering both sides of a call: formal arguments and returns, actual arguments and results.
+//!
+//! The target only says where each [`Part`] goes. Calls of the IR and the legalizer's runtime calls share this code.
+
+mod parts;
+
+use seldag_base::{Align, Base, MemRef};
+use seldag_emit::Symbol;
+use seldag_machine::{PhysicalRegister, SlotKind};
+
+pub use parts::{Assignment, Attributes, Field, Location, Part, Passing};
+
+use crate::{Builder, CHAIN, Destination, Extension, Extra, GLUE, Opcode, Place, Source, Value, ValueType, Values};
+
+/// A call to be made.
+pub struct Call<'a> {
+    pub callee: Value,
+    pub arguments: &'a [(Field, Value)],
+    pub results: &'a [Field],
+}
+
+/// How the function being compiled hands back its result.
+pub(crate) enum ResultPassing {
+    Registers(Vec<Part>, Vec<PhysicalRegister>),
+    Memory(Vec<Field>, Value),
+}
+
+/// What the entry of a function receives.
+pub(crate) struct Entry {
+    pub chain: Value,
+    /// The value of each field of the parameters.
+    pub parameters: Values,
+    pub result: ResultPassing,
+    pub assignment: Assignment,
+}
+
+impl Builder<'_> {
+    /// Reads the formal arguments.
+    pub(crate) fn lower_entry(&self, parameters: &[Field], results: &[Field]) -> Entry {
+        let result_parts = self.parts(results.iter().copied());
+        let registers = self.target.assign_results(&result_parts);
+        let parts = self.argument_parts(parameters.iter().copied(), registers.is_none());
+        let assignment = self.target.assign_arguments(&parts);
+        let mut chain = Value::ENTRY;
+        // Registers first, before anything can clobber them.
+        let mut values = Values::from_elem(chain, parts.len());
+        for ((part, location), value) in parts.iter().zip(&assignment.locations).zip(&mut values) {
+            if let Location::Register(register) = *location {
+                (*value, chain) = self.copy_from_register(chain, register, part.ty);
+            }
+        }
+        for ((part, location), value) in parts.iter().zip(&assignment.locations).zip(&mut values) {
+            if let Location::Stack(offset) = *location {
+                *value = self.incoming_part(part, offset);
+            }
+        }
+        let mut parameters = self.join_parts(&parts, &values);
+        let result = match registers {
+            Some(registers) => ResultPassing::Registers(result_parts, registers),
+            None => ResultPassing::Memory(results.to_vec(), parameters.remove(0)),
+        };
+        Entry { chain, parameters, result, assignment }
+    }
+
+    fn incoming_part(&self, part: &Part, offset: u32) -> Value {
+        let by_value = part.whole.attributes.by_value;
+        let size = by_value.map_or(part.ty.bytes(), |(size, _)| size);
+        let address = self.incoming_address(offset, size);
+        if by_value.is_some() {
+            return address;
+        }
+        let access = MemRef::new(Base::Constant, None, size, self.target.stack_align().at_offset(offset.into()));
+        self.load(Value::ENTRY, part.ty, Place { address, access: MemRef { is_dereferenceable: true, ..access } }).0
+    }
+
+    /// The address of `size` bytes among the arguments that the caller left on the stack.
+    pub fn incoming_address(&self, offset: u32, size: u32) -> Value {
+        let align = self.target.stack_align().at_offset(offset.into());
+        let slot = self.function().frame.add_slot(SlotKind::Incoming(offset), size.into(), align);
+        self.unfolded(Opcode::FrameIndex(slot), &[self.pointer_type()], &[])
+    }
+
+    /// Ends a block by returning `values`, one for each field of the result.
+    pub(crate) fn lower_return(&self, chain: Value, passing: &ResultPassing, values: &[Value]) {
+        let (chain, copies) = match passing {
+            ResultPassing::Registers(parts, registers) => {
+                (chain, registers.iter().copied().zip(self.cut_into_parts(parts, values.iter().copied())).collect())
+            }
+            ResultPassing::Memory(fields, address) => {
+                let whole =
+                    Place { address: *address, access: MemRef::new(Base::Unknown, None, 0, self.result_align(fields)) };
+                let store =
+                    |(field, &value): (&Field, _)| self.store(chain, value, self.part_of(whole, field.offset, 0));
+                (self.token_factor(&fields.iter().zip(values).map(store).collect::<Values>()), Vec::new())
+            }
+        };
+        let operands = self.copy_to_registers(chain, None, &copies);
+        self.unfolded(Opcode::Return(self.register_lists(&copies, &[])), &[CHAIN], &operands);
+    }
+
+    /// Makes a call. Gives the chain after it, and the value of each field of the result.
+    pub fn lower_call(&self, chain: Value, call: &Call) -> (Value, Values) {
+        let result_parts = self.parts(call.results.iter().copied());
+        let registers = self.target.assign_results(&result_parts);
+        let memory = registers.is_none().then(|| self.temporary(result_size(call.results)));
+        let parts = self.argument_parts(call.arguments.iter().map(|argument| argument.0), memory.is_some());
+        let fields = memory.iter().map(|place| place.address).chain(call.arguments.iter().map(|argument| argument.1));
+        let values = self.cut_into_parts(&parts, fields);
+        let assignment = self.target.assign_arguments(&parts);
+
+        let chain = self.pass_on_stack(chain, &parts, &values, &assignment);
+        let copies = register_copies(&assignment, &values);
+        let operands = self.copy_to_registers(chain, Some(call.callee), &copies);
+        let registers = registers.unwrap_or_default();
+        let node = self.unfolded(Opcode::Call(self.register_lists(&copies, &registers)), &[CHAIN, GLUE], &operands);
+        let end = self.unfolded(Opcode::CallSeqEnd, &[CHAIN, GLUE], &[node, node.result(1)]);
+
+        if let Some(memory) = memory {
+            let load = |field: &Field| self.load(end, field.ty, self.part_of(memory, field.offset, 0));
+            let (results, chains): (Values, Values) = call.results.iter().map(load).unzip();
+            return (self.token_factor(&chains), results);
+        }
+        let (mut chain, mut glue) = (end, end.result(1));
+        let mut results = Values::new();
+        for (part, register) in result_parts.iter().zip(registers) {
+            let opcode = Opcode::CopyFromReg(Source::Physical(register));
+            let copy = self.unfolded(opcode, &[part.ty, CHAIN, GLUE], &[chain, glue]);
+            (chain, glue) = (copy.result(1), copy.result(2));
+            results.push(copy);
+        }
+        (chain, self.join_parts(&result_parts, &results))
+    }
+
+    /// Ends a block by jumping to the callee, if everything travels in registers. The caller has checked that the
+    /// callee's result is this function's.
+    pub(crate) fn lower_tail_call(&self, chain: Value, call: &Call) -> Option<()> {
+        self.target.assign_results(&self.parts(call.results.iter().copied()))?;
+        let parts = self.parts(call.arguments.iter().map(|argument| argument.0));
+        let assignment = self.target.assign_arguments(&parts);
+        if assignment.locations.iter().any(|location| matches!(location, Location::Stack(_))) {
+            return None;
+        }
+        let values = self.cut_into_parts(&parts, call.arguments.iter().map(|argument| argument.1));
+        let copies = register_copies(&assignment, &values);
+        let operands = self.copy_to_registers(chain, Some(call.callee), &copies);
+        self.unfolded(Opcode::TailCall(self.register_lists(&copies, &[])), &[CHAIN], &operands);
+        Some(())
+    }
+
+    /// Calls a runtime routine that only computes a value. `extension` applies to its narrow integers.
+    ///
+    /// The call starts a chain of its own, so it vanishes if the value is not used.
+    pub fn call_function(
+        &self,
+        name: &'static str,
+        result: ValueType,
+        arguments: &[Value],
+        extension: Extension,
+    ) -> Value {
+        self.call_runtime(Value::ENTRY, name, Some(result), arguments, extension).1[0]
+    }
+
+    /// Calls a runtime routine for its effect on memory, and gives the chain after it.
+    pub fn call_procedure(&self, chain: Value, name: &'static str, arguments: &[Value]) -> Value {
+        self.call_runtime(chain, name, None, arguments, Extension::Sign).0
+    }
+
+    /// Calls a runtime routine, known by its name in libgcc or the C library.
+    pub fn call_runtime(
+        &self,
+        chain: Value,
+        name: &'static str,
+        result: Option<ValueType>,
+        arguments: &[Value],
+        extension: Extension,
+    ) -> (Value, Values) {
+        let argument = |(&value, position)| {
+            let attributes = Attributes { extension, ..Attributes::default() };
+            (Field { attributes, ..Field::plain(self.ty(value), position) }, value)
+        };
+        let arguments: Vec<_> = arguments.iter().zip(0..).map(argument).collect();
+        let callee = self.target_address(Symbol::Named(self.target.runtime_name(name).into()).into());
+        self.lower_call(
+            chain,
+            &Call { callee, arguments: &arguments, results: result.map(|ty| Field::plain(ty, 0)).as_slice() },
+        )
+    }
+
+    /// The value in a physical register, and the chain after reading it.
+    pub fn copy_from_register(&self, chain: Value, register: PhysicalRegister, ty: ValueType) -> (Value, Value) {
+        let copy = self.unfolded(Opcode::CopyFromReg(Source::Physical(register)), &[ty, CHAIN], &[chain]);
+        (copy, copy.result(1))
+    }
+
+    /// Writes a reserved register, such as the stack pointer.
+    pub fn copy_to_register(&self, chain: Value, register: PhysicalRegister, value: Value) -> Value {
+        self.unfolded(Opcode::CopyToReg(Destination::Physical(register)), &[CHAIN], &[chain, value])
+    }
+
+    fn argument_parts(&self, fields: impl Iterator<Item = Field>, has_hidden_pointer: bool) -> Vec<Part> {
+        let attributes = Attributes { is_result_pointer: true, ..Attributes::default() };
+        let hidden = has_hidden_pointer.then_some(Field { attributes, ..Field::plain(self.pointer_type(), 0) });
+        let shifted = fields.map(|field| Field { argument: field.argument + u32::from(has_hidden_pointer), ..field });
+        self.parts(hidden.into_iter().chain(shifted))
+    }
+
+    /// Opens the call sequence and writes the parts that go on the stack.
+    fn pass_on_stack(&self, mut chain: Value, parts: &[Part], values: &[Value], assignment: &Assignment) -> Value {
+        let start = |chain| self.unfolded(Opcode::CallSeqStart(assignment.stack_bytes), &[CHAIN], &[chain]);
+        if assignment.stack_bytes == 0 {
+            return start(chain);
+        }
+        let reserved = self.function().frame.outgoing_bytes.max(assignment.stack_bytes);
+        self.function().frame.outgoing_bytes = reserved;
+        let address;
+        (address, chain) = self.copy_from_register(chain, self.target.stack_pointer(), self.pointer_type());
+        let area = Place { address, access: MemRef::new(Base::Outgoing, Some(0), 0, self.target.stack_align()) };
+        let mut stores = Vec::new();
+        for ((part, &value), location) in parts.iter().zip(values).zip(&assignment.locations) {
+            match (*location, part.whole.attributes.by_value) {
+                // This may call `memcpy`, so it comes before the sequence opens.
+                (Location::Stack(offset), Some((size, align))) => {
+                    let from = Place { address: value, access: MemRef::new(Base::Unknown, None, size, align) };
+                    chain = self.copy(chain, self.part_of(area, offset, size), from);
+                }
+                (Location::Stack(offset), None) => stores.push((offset, value)),
+                (Location::Register(_), _) => {}
+            }
+        }
+        stores
+            .into_iter()
+            .fold(start(chain), |chain, (offset, value)| self.store(chain, value, self.part_of(area, offset, 0)))
+    }
+
+    /// Glues copies together, and gives the operands of the call or return that reads them.
+    fn copy_to_registers(
+        &self,
+        mut chain: Value,
+        callee: Option<Value>,
+        copies: &[(PhysicalRegister, Value)],
+    ) -> Values {
+        let mut glue = None;
+        for &(register, value) in copies {
+            let operands: Values = [chain, value].into_iter().chain(glue).collect();
+            chain = self.unfolded(Opcode::CopyToReg(Destination::Physical(register)), &[CHAIN, GLUE], &operands);
+            glue = Some(chain.result(1));
+        }
+        [chain].into_iter().chain(callee).chain(glue).collect()
+    }
+
+    fn register_lists(&self, copies: &[(PhysicalRegister, Value)], definitions: &[PhysicalRegister]) -> crate::ExtraId {
+        self.add_extra(Extra::Registers {
+            uses: copies.iter().map(|copy| copy.0).collect(),
+            definitions: definitions.into(),
+        })
+    }
+
+    /// What another compiler's hidden result pointer is sure to be aligned to: the needs of the widest lane.
+    fn result_align(&self, fields: &[Field]) -> Align {
+        let of = |field: &Field| Align::of(field.ty.scalar().bytes().into()).at_offset(field.offset.into());
+        fields.iter().map(of).max().unwrap_or_default().min(self.target.stack_align())
+    }
+}
+
+fn result_size(fields: &[Field]) -> u32 {
+    fields.iter().map(|field| field.offset + field.ty.bytes().next_power_of_two()).max().unwrap_or(0)
+}
+
+fn register_copies(assignment: &Assignment, values: &[Value]) -> Vec<(PhysicalRegister, Value)> {
+    let in_register = |(location, &value): (&Location, &Value)| match *location {
+        Location::Register(register) => Some((register, value)),
+        Location::Stack(_) => None,
+    };
+    assignment.locations.iter().zip(values).filter_map(in_register).collect()
+}

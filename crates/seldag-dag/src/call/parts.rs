@@ -1,0 +1,172 @@
+//! Cutting arguments and results into the parts that a calling convention places, and joining them again.
+//!
+//! Every part knows the value that it came from, so a convention can keep the parts of one argument together.
+
+use seldag_base::Align;
+use seldag_machine::PhysicalRegister;
+
+use crate::{Builder, ByteOrder, Extension, Opcode, Value, ValueType, Values};
+
+/// What an argument's attributes say about passing it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Attributes {
+    /// `signext` or `zeroext`.
+    pub extension: Extension,
+    /// `byval`: the argument points to this many bytes with this alignment, and a copy of them is passed.
+    pub by_value: Option<(u32, Align)>,
+    /// `sret`, or the hidden pointer to a result that registers cannot hold.
+    pub is_result_pointer: bool,
+    /// It matches the `...` of a variadic callee.
+    pub is_unnamed: bool,
+}
+
+/// An argument or result, or one scalar or vector field of one that is an aggregate.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Field {
+    pub ty: ValueType,
+    /// Which argument it belongs to. A hidden result pointer is argument zero.
+    pub argument: u32,
+    /// Its offset in the aggregate.
+    pub offset: u32,
+    pub attributes: Attributes,
+}
+
+impl Field {
+    /// A whole argument with no attributes.
+    pub fn plain(ty: ValueType, argument: u32) -> Self {
+        Self { ty, argument, offset: 0, attributes: Attributes::default() }
+    }
+}
+
+/// One register's worth of an argument or result.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Part {
+    /// A legal type.
+    pub ty: ValueType,
+    /// What it was cut from.
+    pub whole: Field,
+    /// Its position among the `count` parts of the whole, in the order of memory.
+    pub index: u32,
+    pub count: u32,
+}
+
+/// How a value is cut up: into `count` parts of the legal type `part`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Passing {
+    pub part: ValueType,
+    pub count: u32,
+}
+
+/// Where a part travels.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Location {
+    Register(PhysicalRegister),
+    /// This many bytes above the stack pointer at the call.
+    Stack(u32),
+}
+
+/// The places of a call's argument parts.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Assignment {
+    pub locations: Vec<Location>,
+    pub stack_bytes: u32,
+}
+
+impl Assignment {
+    /// Gives the next part `size` bytes of the stack.
+    pub fn push_on_stack(&mut self, size: u32, align: Align) {
+        let offset = align.round_up(self.stack_bytes.into()) as u32;
+        self.locations.push(Location::Stack(offset));
+        self.stack_bytes = offset.saturating_add(size);
+    }
+}
+
+impl Builder<'_> {
+    fn passing(&self, ty: ValueType) -> Passing {
+        self.target.passing(ty).unwrap_or_else(|| {
+            if self.is_legal_type(ty) {
+                return Passing { part: ty, count: 1 };
+            }
+            let fitting = self.integer_types().filter(|part| part.bits() >= ty.bits()).min_by_key(|part| part.bits());
+            let part = fitting.unwrap_or_else(|| self.widest_integer());
+            Passing { part, count: ty.bits().div_ceil(part.bits()) }
+        })
+    }
+
+    /// The parts of all of `fields`.
+    pub(crate) fn parts(&self, fields: impl IntoIterator<Item = Field>) -> Vec<Part> {
+        let parts_of = |whole: Field| {
+            let Passing { part, count } = self.passing(whole.ty);
+            (0..count).map(move |index| Part { ty: part, whole, index, count })
+        };
+        fields.into_iter().flat_map(parts_of).collect()
+    }
+
+    /// The value of each of `parts`, given that of each field.
+    pub(crate) fn cut_into_parts(&self, parts: &[Part], fields: impl IntoIterator<Item = Value>) -> Values {
+        let mut values = Values::new();
+        for (parts, value) in by_field(parts).zip(fields) {
+            let Part { ty, whole, count, .. } = parts[0];
+            if ty == whole.ty {
+                values.push(value);
+                continue;
+            }
+            let bits = self.bitcast(value, ValueType::integer(whole.ty.bits()));
+            let padded = ValueType::integer(ty.bits() * count.next_power_of_two());
+            let start = values.len();
+            self.bisect(self.resize(bits, padded, whole.attributes.extension), ty, &mut values);
+            values.truncate(start + parts.len());
+            if self.target.byte_order() == ByteOrder::Big {
+                values[start..].reverse();
+            }
+        }
+        values
+    }
+
+    /// Appends the pieces of type `ty` that an integer consists of, the least significant first.
+    pub(crate) fn bisect(&self, value: Value, ty: ValueType, pieces: &mut Values) {
+        if self.bits(value) == ty.bits() {
+            pieces.push(self.bitcast(value, ty));
+        } else {
+            self.halves(value).into_iter().for_each(|half| self.bisect(half, ty, pieces));
+        }
+    }
+
+    /// The value of each field, given that of each of its `parts`.
+    pub(crate) fn join_parts(&self, parts: &[Part], values: &[Value]) -> Values {
+        let mut values = values.iter().copied();
+        by_field(parts).map(|parts| self.join_field(parts[0], values.by_ref().take(parts.len()).collect())).collect()
+    }
+
+    fn join_field(&self, Part { ty, whole, .. }: Part, mut pieces: Values) -> Value {
+        if ty == whole.ty {
+            return pieces[0];
+        }
+        if self.target.byte_order() == ByteOrder::Big {
+            pieces.reverse();
+        }
+        pieces.iter_mut().for_each(|piece| *piece = self.bitcast(*piece, ValueType::integer(ty.bits())));
+        let (joined, bits) = (self.join_pieces(pieces), whole.ty.bits());
+        let joined = match whole.attributes.extension {
+            Extension::Zero if bits < ty.bits() => self.unary(Opcode::AssertZext(bits), joined),
+            Extension::Sign if bits < ty.bits() => self.unary(Opcode::AssertSext(bits), joined),
+            _ => joined,
+        };
+        self.bitcast(self.truncate(joined, ValueType::integer(bits)), whole.ty)
+    }
+
+    /// The integer that consists of `pieces`, the least significant first, and of junk up to a power of two of them.
+    pub(crate) fn join_pieces(&self, mut pieces: Values) -> Value {
+        while pieces.len() > 1 {
+            let high = |pair: &[Value]| pair.get(1).copied().unwrap_or_else(|| self.undef(self.ty(pair[0])));
+            pieces = pieces.chunks(2).map(|pair| self.pair(pair[0], high(pair))).collect();
+        }
+        pieces[0]
+    }
+}
+
+fn by_field(parts: &[Part]) -> impl Iterator<Item = &[Part]> {
+    parts.chunk_by(|_, next| next.index != 0)
+}

@@ -1,0 +1,160 @@
+//! What opcodes carry besides operands: conditions, extensions and the like.
+
+use seldag_machine::PhysicalRegister;
+
+seldag_base::index! {
+    /// The register that joins a `Phi` to the `CopyToReg` in each predecessor.
+    pub struct PhiId = "%phi";
+}
+
+seldag_base::index! {
+    /// Something too large for an opcode to hold: see [`Extra`](crate::Extra).
+    pub struct ExtraId = "extra";
+}
+
+/// Where a `CopyToReg` writes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Destination {
+    Physical(PhysicalRegister),
+    Phi(PhiId),
+}
+
+/// Where a `CopyFromReg` reads.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Source {
+    Physical(PhysicalRegister),
+    /// The virtual register of a value of an earlier block, which is the second operand.
+    Definition,
+}
+
+/// What fills the high bits when a value gets wider.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Extension {
+    /// Junk.
+    #[default]
+    Any,
+    Zero,
+    Sign,
+}
+
+/// How the bits of an integer are read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Signedness {
+    Signed,
+    Unsigned,
+}
+
+impl Signedness {
+    /// The extension that keeps the number.
+    pub fn extension(self) -> Extension {
+        self.pick(Extension::Sign, Extension::Zero)
+    }
+
+    /// `signed` or `unsigned`, as the case may be.
+    pub fn pick<T>(self, signed: T, unsigned: T) -> T {
+        if self == Self::Signed { signed } else { unsigned }
+    }
+}
+
+/// What becomes of a result that its type cannot hold.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Overflow {
+    Undefined,
+    Saturate,
+}
+
+/// A comparison of integers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Condition {
+    Eq,
+    Ne,
+    SLt,
+    SLe,
+    SGt,
+    SGe,
+    ULt,
+    ULe,
+    UGt,
+    UGe,
+}
+
+impl Condition {
+    /// The condition that holds when this one fails.
+    pub fn inverse(self) -> Self {
+        use Condition::*;
+        [Ne, Eq, SGe, SGt, SLe, SLt, UGe, UGt, ULe, ULt][self as usize]
+    }
+
+    /// The same question with the operands exchanged.
+    pub fn swapped(self) -> Self {
+        use Condition::*;
+        [Eq, Ne, SGt, SGe, SLt, SLe, UGt, UGe, ULt, ULe][self as usize]
+    }
+
+    pub fn as_unsigned(self) -> Self {
+        use Condition::*;
+        [Eq, Ne, ULt, ULe, UGt, UGe, ULt, ULe, UGt, UGe][self as usize]
+    }
+
+    /// `None` for equality, which holds either way.
+    pub fn signedness(self) -> Option<Signedness> {
+        match self {
+            Self::Eq | Self::Ne => None,
+            _ if self == self.as_unsigned() => Some(Signedness::Unsigned),
+            _ => Some(Signedness::Signed),
+        }
+    }
+
+    /// Whether it holds for operands in this order, compared with its own signedness.
+    pub fn accepts(self, order: std::cmp::Ordering) -> bool {
+        match self {
+            Self::Eq => order.is_eq(),
+            Self::Ne => order.is_ne(),
+            Self::SLt | Self::ULt => order.is_lt(),
+            Self::SLe | Self::ULe => order.is_le(),
+            Self::SGt | Self::UGt => order.is_gt(),
+            Self::SGe | Self::UGe => order.is_ge(),
+        }
+    }
+}
+
+/// A comparison of floats. `O` fails on a NaN and `U` holds.
+///
+/// Each one's number is the set of outcomes that it accepts: 1 equal, 2 greater, 4 less, 8 unordered.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum FloatCondition {
+    Never,
+    OEq,
+    OGt,
+    OGe,
+    OLt,
+    OLe,
+    ONe,
+    Ordered,
+    Unordered,
+    UEq,
+    UGt,
+    UGe,
+    ULt,
+    ULe,
+    UNe,
+    Always,
+}
+
+impl FloatCondition {
+    /// The condition that accepts a set of outcomes.
+    pub fn accepting(outcomes: u8) -> Self {
+        use FloatCondition::*;
+        [Never, OEq, OGt, OGe, OLt, OLe, ONe, Ordered, Unordered, UEq, UGt, UGe, ULt, ULe, UNe, Always]
+            [usize::from(outcomes)]
+    }
+
+    pub fn inverse(self) -> Self {
+        Self::accepting(self as u8 ^ 15)
+    }
+
+    pub fn swapped(self) -> Self {
+        let outcomes = self as u8;
+        Self::accepting(outcomes & 9 | (outcomes & 2) << 1 | (outcomes & 4) >> 1)
+    }
+}

@@ -1,0 +1,256 @@
+//! Both legalizers: rewrites a DAG until it has only the target's types, and then only its operations.
+//!
+//! A rule is a plain function from a node to equal, simpler nodes. It appends them to the old DAG, where they are
+//! legalized in turn, and whatever is legal is copied to the new one. A value of an illegal type ends up as a *form*
+//! (see [`TypeAction`]): one node that puts it together from simpler values, and that its users' rules take apart
+//! again by folding. Forms are never copied, so they vanish.
+//!
+//! Each node is visited once. Rules nest only as deep as a type can be halved.
+
+mod actions;
+mod integer;
+mod operation;
+
+use seldag_base::IndexVec;
+
+pub use self::actions::TypeAction;
+use crate::family;
+use crate::{
+    Action, Builder, CHAIN, Dag, Destination, Family, Opcode, Operation, PhiId, Source, Value, ValueType, Values,
+};
+
+/// How deep rules may nest before that counts as a cycle among them.
+const MAX_DEPTH: u32 = 400;
+
+/// Leaves only types that the target has.
+pub fn legalize_types(builder: &Builder) -> Result<(), String> {
+    let dag = builder.dag();
+    if (0..dag.value_count()).all(|place| builder.is_legal_type(dag.ty(Value::new(place)))) {
+        return Ok(());
+    }
+    drop(dag);
+    integer::choose_load_extensions(builder);
+    Legalizer::run(builder, Scope::Types)
+}
+
+/// Leaves only operations that the target's patterns cover.
+pub fn legalize_operations(builder: &Builder) -> Result<(), String> {
+    Legalizer::run(builder, Scope::TypesAndOperations)
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Scope {
+    Types,
+    TypesAndOperations,
+}
+
+/// What became of a value of the old DAG.
+#[derive(Clone, Copy)]
+enum Fate {
+    /// Not visited yet, or a form.
+    Stays,
+    /// It equals this other old value, which is copied or stays.
+    Replaced(Value),
+    /// It is this value of the new DAG.
+    Copied(Value),
+}
+
+struct Legalizer<'a> {
+    b: &'a Builder<'a>,
+    scope: Scope,
+    output: Dag,
+    fates: IndexVec<Value, Fate>,
+    /// The first of the registers that stand for a phi of an illegal type.
+    phi_parts: IndexVec<PhiId, Option<PhiId>>,
+    depth: u32,
+}
+
+impl<'a> Legalizer<'a> {
+    fn run(b: &'a Builder, scope: Scope) -> Result<(), String> {
+        let count = b.dag().value_count();
+        let mut fates = IndexVec::filled(Fate::Stays, count);
+        fates[Value::ENTRY] = Fate::Copied(Value::ENTRY);
+        let mut legalizer =
+            Self { b, scope, output: Dag::with_capacity(count), fates, phi_parts: IndexVec::new(), depth: 0 };
+        let blocks: Vec<_> = b.dag().blocks().collect();
+        b.dag.borrow_mut().become_scratch();
+        for (block, places) in blocks {
+            legalizer.output.start_block(block);
+            legalizer.visit_all(places)?;
+        }
+        b.dag.replace(legalizer.output);
+        Ok(())
+    }
+
+    fn visit_all(&mut self, places: std::ops::Range<usize>) -> Result<(), String> {
+        let mut place = places.start;
+        while place < places.end {
+            let node = Value::new(place);
+            place += self.b.dag().results(node).len();
+            self.visit(node)?;
+        }
+        Ok(())
+    }
+
+    fn resolve(&self, value: Value) -> Value {
+        if let Fate::Replaced(replacement) = self.fates[value] { replacement } else { value }
+    }
+
+    fn visit(&mut self, node: Value) -> Result<(), String> {
+        let b = self.b;
+        let (mut has_new_operands, mut has_legal_types) = (false, true);
+        let mut dag = b.dag.borrow_mut();
+        for operand in dag.operands_mut(node) {
+            has_new_operands |= matches!(self.fates[*operand], Fate::Replaced(_));
+            *operand = self.resolve(*operand);
+            has_legal_types &= matches!(self.fates[*operand], Fate::Copied(_));
+        }
+        if dag.opcode(node) == Opcode::CopyFromReg(Source::Definition) {
+            self.fates[node] = Fate::Replaced(dag.operand(node, 1));
+            return Ok(());
+        }
+        has_legal_types &= dag.results(node).all(|result| b.is_legal_type(dag.ty(result)));
+        dag.origin = dag.origin(node);
+        let first_new = dag.value_count();
+        drop(dag);
+
+        if !has_legal_types && b.is_form(node) {
+            return Ok(());
+        }
+        let folded = has_new_operands.then(|| b.fold(b.opcode(node), b.ty(node), &b.operand_list(node))).flatten();
+        let replacements = match folded {
+            Some(value) => Some(one(value)),
+            None if !has_legal_types => Some(self.legalize_type(node)),
+            None if self.scope == Scope::TypesAndOperations => operation::legalize(b, node),
+            None => None,
+        };
+        match replacements {
+            Some(replacements) => self.replace(node, &replacements, first_new),
+            None => {
+                self.copy(node);
+                Ok(())
+            }
+        }
+    }
+
+    fn copy(&mut self, node: Value) {
+        let dag = self.b.dag();
+        let copy_of = |&operand: &Value| match self.fates[operand] {
+            Fate::Copied(copy) => copy,
+            _ => unreachable!("the operands of a legal node are copied first"),
+        };
+        self.output.origin = dag.origin(node);
+        let operands: Values = dag.operands(node).iter().map(copy_of).collect();
+        let copy = self.output.add(dag.opcode(node), &dag.result_types(node), &operands);
+        for (index, result) in dag.results(node).enumerate() {
+            self.fates[result] = Fate::Copied(copy.result(index));
+        }
+    }
+
+    /// Legalizes the nodes that a rule added from `first_new` on, then lets its results stand for those of `node`.
+    fn replace(&mut self, node: Value, replacements: &[Value], first_new: usize) -> Result<(), String> {
+        self.b.verdict().map_err(|what| format!("cannot compile {what}"))?;
+        assert!(self.depth < MAX_DEPTH, "the rules for {} go round in a circle", self.b.describe(node));
+        let count = self.b.dag().value_count();
+        self.fates.resize(count, Fate::Stays);
+        self.depth += 1;
+        self.visit_all(first_new..count)?;
+        self.depth -= 1;
+        for (result, &replacement) in self.b.dag().results(node).zip(replacements) {
+            assert_eq!(
+                self.b.ty(result),
+                self.b.ty(replacement),
+                "a rule changed the type of {}",
+                self.b.describe(node)
+            );
+            self.fates[result] = Fate::Replaced(self.resolve(replacement));
+        }
+        Ok(())
+    }
+
+    fn legalize_type(&mut self, node: Value) -> Values {
+        let b = self.b;
+        let operation = Operation::of(&b.dag(), node);
+        if b.target.action(operation) == Action::Custom
+            && let Some(replacements) = b.target.lower(b, node)
+        {
+            return replacements;
+        }
+        let ty = b.type_to_legalize(node);
+        if let Family::Move(opcode) = operation.opcode.family()
+            && let Some(replacements) = self.move_parts(node, opcode, ty)
+        {
+            return replacements;
+        }
+        match b.type_action(ty) {
+            TypeAction::Legal => unreachable!("{} has an illegal type", b.describe(node)),
+            TypeAction::PromoteInteger(wide) => integer::promote(b, node, ty, wide),
+            TypeAction::ExpandInteger => integer::expand(b, node),
+            TypeAction::Unsupported => b.refuse_node(node),
+        }
+    }
+
+    /// The rule that all actions share: a value that is only moved is moved part by part.
+    fn move_parts(&mut self, node: Value, opcode: family::Move, ty: ValueType) -> Option<Values> {
+        let b = self.b;
+        let each =
+            |value, change: &dyn Fn(Value) -> Value| b.form_parts(value).into_iter().map(change).collect::<Values>();
+        let parts: Values = match opcode {
+            family::Move::Phi(register) => {
+                let parts = b.form_parts(b.undef(ty));
+                let phi = |(register, &part): (PhiId, &Value)| b.unfolded(Opcode::Phi(register), &[b.ty(part)], &[]);
+                self.split_phi(register, parts.len()).zip(&parts).map(phi).collect()
+            }
+            family::Move::CopyToReg(Destination::Phi(register)) => {
+                let [chain, value] = b.operands(node);
+                let parts = b.form_parts(value);
+                let copy = |chain, (register, part)| {
+                    b.unfolded(Opcode::CopyToReg(Destination::Phi(register)), &[CHAIN], &[chain, part])
+                };
+                return Some(one(self.split_phi(register, parts.len()).zip(parts).fold(chain, copy)));
+            }
+            family::Move::CopyToReg(Destination::Physical(_)) | family::Move::CopyFromReg(_) => {
+                return Some(b.refuse_node(node));
+            }
+            family::Move::Freeze => each(b.operand(node, 0), &|part| b.unary(Opcode::Freeze, part)),
+            family::Move::Pin => {
+                let [chain, value] = b.operands(node);
+                let parts = each(value, &|part| b.unfolded(Opcode::Pin, &[b.ty(part), CHAIN], &[chain, part]));
+                let chains: Values = parts.iter().map(|part| part.result(1)).collect();
+                return Some(two(b.form(ty, &parts), b.token_factor(&chains)));
+            }
+            // Only the condition is illegal.
+            family::Move::Select if b.ty(node) != ty => return None,
+            family::Move::Select => {
+                let [condition, if_true, if_false] = b.operands(node);
+                let sides = b.form_parts(if_true).into_iter().zip(b.form_parts(if_false));
+                sides.map(|(if_true, if_false)| b.select(condition, if_true, if_false)).collect()
+            }
+        };
+        Some(one(b.form(ty, &parts)))
+    }
+
+    fn split_phi(&mut self, register: PhiId, count: usize) -> impl Iterator<Item = PhiId> + use<> {
+        self.phi_parts.resize(self.b.phi_count(), None);
+        let first = *self.phi_parts[register].get_or_insert_with(|| self.b.add_phis(count));
+        (first.index()..).map(PhiId::new)
+    }
+}
+
+/// The replacement for a node with one result.
+pub fn one(value: Value) -> Values {
+    Values::from_slice(&[value])
+}
+
+/// The replacements for a node with two results.
+pub fn two(first: Value, second: Value) -> Values {
+    Values::from_slice(&[first, second])
+}
+
+impl Builder<'_> {
+    /// Refuses a node that nothing can compile, and gives stand-ins for its results.
+    pub fn refuse_node(&self, node: Value) -> Values {
+        self.refuse(self.describe(node));
+        self.dag().results(node).collect()
+    }
+}

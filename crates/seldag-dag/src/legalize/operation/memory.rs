@@ -1,0 +1,63 @@
+//! Loads and stores that no instruction can do, because of their size or alignment, as several that one can.
+
+use crate::legalize::{one, two};
+use crate::{Builder, Extension, Place, Value, ValueType, Values, family};
+
+/// The replacement for a load or store of a legal type, if it needs one.
+pub(super) fn legalize(b: &Builder, node: Value, opcode: family::Memory) -> Option<Values> {
+    let (chain, place) = (b.operand(node, 0), b.place_of(node));
+    let ty = b.ty(if let family::Memory::Load(..) = opcode { node } else { b.operand(node, 1) });
+    let size = place.access.size;
+    let is_whole = size.is_power_of_two() && b.target.allows_access(&place.access);
+    // Registers wider than an address are pairs, which are loaded whole or not at all.
+    let carrier = match ty.is_integer() && !ty.is_vector() {
+        true if size <= b.pointer_type().bytes() && ty.bits() > b.pointer_type().bits() => b.pointer_type(),
+        false if !is_whole => ValueType::integer(ty.bits()),
+        _ if is_whole => return None,
+        _ => ty,
+    };
+    Some(match opcode {
+        family::Memory::Load(_, extension) if carrier == ty => load_in_two(b, chain, ty, place, extension),
+        family::Memory::Load(_, extension) => {
+            let (value, chain) = b.extending_load(chain, carrier, place, extension);
+            two(b.bitcast(b.resize(value, ValueType::integer(ty.bits()), extension), ty), chain)
+        }
+        family::Memory::Store(_) if carrier == ty => one(store_in_two(b, chain, b.operand(node, 1), place)),
+        family::Memory::Store(_) => {
+            let bits = b.bitcast(b.operand(node, 1), ValueType::integer(ty.bits()));
+            one(b.truncating_store(chain, b.truncate(bits, carrier), place))
+        }
+    })
+}
+
+/// The size of the first piece: the greatest power of two below the whole.
+fn low_size(place: Place) -> u32 {
+    place.access.size.next_power_of_two() / 2
+}
+
+fn is_pair_of(b: &Builder, ty: ValueType, bytes: u32) -> bool {
+    ty.bytes() == 2 * bytes && b.is_legal_type(ValueType::integer(8 * bytes))
+}
+
+fn load_in_two(b: &Builder, chain: Value, ty: ValueType, place: Place, extension: Extension) -> Values {
+    let bytes = low_size(place);
+    let piece = if is_pair_of(b, ty, bytes) { ValueType::integer(8 * bytes) } else { ty };
+    let [low, high] = b.split_place(place, bytes);
+    let (low, high) =
+        (b.extending_load(chain, piece, low, Extension::Zero), b.extending_load(chain, piece, high, extension));
+    let value = if piece == ty { b.or(low.0, b.shl(high.0, 8 * bytes)) } else { b.pair(low.0, high.0) };
+    two(value, b.token_factor(&[low.1, high.1]))
+}
+
+fn store_in_two(b: &Builder, chain: Value, value: Value, place: Place) -> Value {
+    let bytes = low_size(place);
+    let pieces = if is_pair_of(b, b.ty(value), bytes) { b.halves(value) } else { [value, b.srl(value, 8 * bytes)] };
+    let places = b.split_place(place, bytes);
+    b.token_factor(&[0, 1].map(|side| b.truncating_store(chain, pieces[side], places[side])))
+}
+
+/// The last resort for a bitcast, and its definition.
+pub(in crate::legalize) fn bitcast_through_memory(b: &Builder, node: Value) -> Value {
+    let slot = b.temporary(b.ty(node).bytes());
+    b.load(b.store(Value::ENTRY, b.operand(node, 0), slot), b.ty(node), slot).0
+}

@@ -1,0 +1,143 @@
+//! What a target tells the DAG phases: its types, an action for each operation, its calling convention and patterns.
+
+use seldag_base::{Align, MemRef};
+use seldag_machine::{PhysicalRegister, RegisterClass, Tables};
+
+use crate::{
+    Assignment, Builder, Dag, Declaration, Opcode, Part, Passing, Selected, Selector, TypeAction, Value, ValueType,
+    Values,
+};
+
+/// Which byte of an integer has the lowest address.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ByteOrder {
+    Little,
+    Big,
+}
+
+/// How to make an operation on legal types selectable.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Action {
+    /// A pattern covers it.
+    Legal,
+    /// Do it in this wider integer type.
+    Promote(ValueType),
+    /// Build it from simpler operations, or call the runtime if there is no such way.
+    Expand,
+    /// Call the runtime's routine for it.
+    LibCall,
+    /// Ask [`TargetLowering::lower`].
+    Custom,
+}
+
+/// A node, as far as its action depends on it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Operation {
+    pub opcode: Opcode,
+    /// The type of the first result.
+    pub result: ValueType,
+    /// The type of the first operand that is not a chain; with none, the result's.
+    pub operand: ValueType,
+}
+
+impl Operation {
+    /// An operation whose operand and result have one type.
+    pub fn new(opcode: Opcode, ty: ValueType) -> Self {
+        Self { opcode, result: ty, operand: ty }
+    }
+
+    #[inline]
+    pub fn of(dag: &Dag, node: Value) -> Self {
+        let result = dag.ty(node);
+        let operand = dag.operands(node).iter().take(2).map(|&operand| dag.ty(operand)).find(|ty| !ty.is_token());
+        Self { opcode: dag.opcode(node), result, operand: operand.unwrap_or(result) }
+    }
+}
+
+/// A target, set up for one function.
+pub trait TargetLowering {
+    fn tables(&self) -> &'static Tables;
+
+    /// The types that registers hold, commonest first.
+    fn legal_types(&self) -> &[(ValueType, RegisterClass)];
+
+    /// The integer type of an address.
+    fn pointer_type(&self) -> ValueType;
+
+    /// C's `int`, which some runtime routines take or give.
+    fn int_type(&self) -> ValueType {
+        crate::I32
+    }
+
+    fn byte_order(&self) -> ByteOrder {
+        ByteOrder::Little
+    }
+
+    fn stack_pointer(&self) -> PhysicalRegister;
+
+    /// The alignment of the stack pointer at a call.
+    fn stack_align(&self) -> Align;
+
+    /// Another way than the usual one to make an illegal type legal.
+    fn type_action(&self, _ty: ValueType) -> Option<TypeAction> {
+        None
+    }
+
+    /// How to handle an operation. For one on illegal types, only [`Action::Custom`] counts.
+    fn action(&self, operation: Operation) -> Action;
+
+    /// A value to replace each result of a node whose action is [`Action::Custom`]. The new nodes are legalized in
+    /// turn. With `None`, the node stays, or takes the usual way if its types are illegal.
+    fn lower(&self, _builder: &Builder, _node: Value) -> Option<Values> {
+        None
+    }
+
+    /// Whether one instruction can do this access, whose size is a power of two. If not, it is split.
+    fn allows_access(&self, access: &MemRef) -> bool {
+        access.align.bytes() >= access.size.into()
+    }
+
+    /// The target's name for a routine of the compiler's runtime, given libgcc's.
+    fn runtime_name(&self, name: &'static str) -> &'static str {
+        name
+    }
+
+    /// How an argument or result of this type is cut into parts, if not as the type legalizer would.
+    fn passing(&self, _ty: ValueType) -> Option<Passing> {
+        None
+    }
+
+    /// A place for each part of a call's arguments.
+    fn assign_arguments(&self, parts: &[Part]) -> Assignment;
+
+    /// A register for each part of a result. With `None` it goes to memory, through a hidden first argument.
+    fn assign_results(&self, parts: &[Part]) -> Option<Vec<PhysicalRegister>>;
+
+    /// Prepares a variadic function for `VaStart`, given where its named parameters are.
+    fn enter_variadic_function(&self, builder: &Builder, named: &Assignment);
+
+    /// The declarations of the [`Opcode::Target`] nodes, by number.
+    fn nodes(&self) -> &'static [Declaration] {
+        &[]
+    }
+
+    /// Emits the instructions for a legal node, by the first pattern that matches.
+    fn select(&self, selector: &Selector, node: Value) -> Option<Selected>;
+}
+
+impl Builder<'_> {
+    /// Whether a pattern covers `opcode` on `ty`.
+    pub fn is_legal(&self, opcode: Opcode, ty: ValueType) -> bool {
+        self.is_legal_type(ty) && self.target.action(Operation::new(opcode, ty)) == Action::Legal
+    }
+
+    /// The legal scalar integer types.
+    pub(crate) fn integer_types(&self) -> impl Iterator<Item = ValueType> {
+        self.target.legal_types().iter().map(|legal| legal.0).filter(|ty| ty.is_integer() && !ty.is_vector())
+    }
+
+    pub fn widest_integer(&self) -> ValueType {
+        self.integer_types().max_by_key(|ty| ty.bits()).expect("the pointer type is legal")
+    }
+}

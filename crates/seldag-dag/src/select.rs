@@ -1,0 +1,307 @@
+//! Instruction selection: covers a legal DAG with the target's patterns, and leaves machine code in SSA form.
+//!
+//! It runs backwards, so a node is selected only if an instruction has asked for its register; one that a pattern
+//! swallowed is never asked for. Leaves are selected afresh for each user. One pass, with no search.
+
+use std::cell::RefCell;
+
+use seldag_base::{IndexVec, Lists};
+use seldag_emit::{Address, Symbol};
+use seldag_machine::{
+    self as machine, Block, Function, Half, InstructionData, Operand, PhysicalRegister, Position, Properties,
+    VirtualRegister,
+};
+
+use crate::sweep::Sweep;
+use crate::{Builder, Destination, Extension, Extra, Opcode, PhiId, Source, Value, ValueType};
+
+/// What a pattern gave.
+#[derive(Clone, Copy, Debug)]
+pub struct Selected {
+    pattern: &'static str,
+    result: Operand,
+}
+
+/// Turns the DAG of `builder` into instructions. `trace` hears which pattern covered each node, last node first.
+pub fn select(builder: Builder, trace: &mut dyn FnMut(Value, &'static str)) -> Result<Function, String> {
+    let dag = builder.dag();
+    let selector = Selector {
+        b: &builder,
+        sweep: Sweep::new(&builder, &dag),
+        registers: IndexVec::filled(None, dag.value_count()).into(),
+        emitted: RefCell::default(),
+    };
+    builder.function().reserve(dag.value_count() / 2);
+    let mut phis = Phis::default();
+    for (block, places) in dag.blocks().rev() {
+        for node in dag.nodes(places).rev().filter(|&node| selector.is_needed(node)) {
+            match dag.opcode(node) {
+                Opcode::Phi(register) => phis.results.push((register, block, selector.result_register(node))),
+                Opcode::CopyToReg(Destination::Phi(register)) => {
+                    phis.inputs.push((register, [selector.register(dag.operand(node, 1)), Operand::Block(block)]));
+                }
+                _ => trace(node, selector.cover(node)),
+            }
+            selector.flush(block, node);
+        }
+    }
+    builder.verdict()?;
+    phis.insert(builder.phi_count(), &mut builder.function());
+    drop(dag);
+    Ok(builder.into_function())
+}
+
+/// Phis are put together last, when every predecessor has been selected.
+#[derive(Default)]
+struct Phis {
+    results: Vec<(PhiId, Block, VirtualRegister)>,
+    inputs: Vec<(PhiId, [Operand; 2])>,
+}
+
+impl Phis {
+    fn insert(self, count: usize, function: &mut Function) {
+        let inputs = Lists::group(count, &self.inputs);
+        for (register, block, result) in self.results {
+            let phi = InstructionData::new(machine::Opcode::PHI, &[result.into()], inputs[register].as_flattened());
+            function.insert(Position::Start(block), phi);
+        }
+    }
+}
+
+/// What patterns are written against. It dereferences to the [`Builder`], for looking at nodes.
+pub struct Selector<'a> {
+    b: &'a Builder<'a>,
+    sweep: Sweep,
+    registers: RefCell<IndexVec<Value, Option<VirtualRegister>>>,
+    /// The instructions for the current node, in order.
+    emitted: RefCell<Vec<InstructionData>>,
+}
+
+impl<'a> std::ops::Deref for Selector<'a> {
+    type Target = Builder<'a>;
+
+    fn deref(&self) -> &Builder<'a> {
+        self.b
+    }
+}
+
+/// The driver.
+impl Selector<'_> {
+    fn is_needed(&self, node: Value) -> bool {
+        let dag = self.dag();
+        let is_asked_for = dag.results(node).any(|result| self.registers.borrow()[result].is_some());
+        match dag.opcode(node) {
+            Opcode::TokenFactor | Opcode::CallSeqStart(_) | Opcode::CallSeqEnd => false,
+            Opcode::Phi(register) => self.sweep.live_phis.contains(register),
+            Opcode::CopyToReg(Destination::Phi(register)) => self.sweep.live_phis.contains(register),
+            Opcode::Load(access, _) => is_asked_for || self.access(access).is_ordered(),
+            Opcode::CopyFromReg(_) => is_asked_for,
+            _ => {
+                is_asked_for || dag.results(node).any(|result| dag.ty(result).is_token() && self.sweep.uses[result] > 0)
+            }
+        }
+    }
+
+    /// Emits the instructions that define the results of `node`, and names the pattern.
+    fn cover(&self, node: Value) -> &'static str {
+        let Selected { pattern, result } = self.matched(node);
+        let dag = self.dag();
+        let results = dag.results(node).filter(|&result| !dag.ty(result).is_token());
+        let mut results = results.map(|result| Operand::from(self.result_register(result))).peekable();
+        let mut emitted = self.emitted.borrow_mut();
+        match emitted.last_mut() {
+            Some(last) if last.definitions().first() == Some(&result) => {
+                last.operands[..last.definition_count.into()]
+                    .iter_mut()
+                    .zip(results)
+                    .for_each(|(slot, result)| *slot = result);
+            }
+            _ => emitted
+                .extend(results.next().map(|copy| InstructionData::new(machine::Opcode::COPY, &[copy], &[result]))),
+        }
+        if let Opcode::Call(lists) | Opcode::TailCall(lists) | Opcode::Return(lists) = dag.opcode(node)
+            && let (Extra::Registers { uses, definitions }, Some(last)) = (&*self.extra(lists), emitted.last_mut())
+        {
+            last.operands
+                .insert_many(last.definition_count.into(), definitions.iter().map(|&register| register.into()));
+            last.definition_count += definitions.len() as u16;
+            last.operands.extend(uses.iter().map(|&register| register.into()));
+        }
+        pattern
+    }
+
+    fn matched(&self, node: Value) -> Selected {
+        self.target.select(self, node).or_else(|| self.select_generic(node)).unwrap_or_else(|| {
+            self.refuse(format!(
+                "no pattern selects {}; add one, or give the operation another action",
+                self.describe(node)
+            ));
+            self.fire("none", Operand::Immediate(0))
+        })
+    }
+
+    /// The nodes that mean the same on every target.
+    fn select_generic(&self, node: Value) -> Option<Selected> {
+        let operand = |position| self.register(self.operand(node, position));
+        let result = match self.opcode(node) {
+            Opcode::Undef => self.undefined(self.ty(node)),
+            Opcode::Freeze => operand(0),
+            Opcode::CopyFromReg(Source::Physical(register)) => register.into(),
+            Opcode::CopyToReg(Destination::Physical(register)) => self.copy_to(register, operand(1)),
+            Opcode::BuildPair => self.pair_of(self.ty(node), operand(0), operand(1)),
+            Opcode::Extend(Extension::Any) if self.is_half_of(self.operand(node, 0), node) => {
+                self.pair_of(self.ty(node), operand(0), self.undefined(self.ty(self.operand(node, 0))))
+            }
+            Opcode::Label(label) => {
+                let address = self.function().address_id(Symbol::Label(label).into());
+                self.apply(machine::Opcode::LABEL, &[Operand::Address(address)])
+            }
+            _ => return None,
+        };
+        Some(self.fire("generic", result))
+    }
+
+    /// Moves the instructions for `node` to the front of `block`, and tells those that touch memory what they touch.
+    fn flush(&self, block: Block, node: Value) {
+        let access =
+            if let Opcode::Load(access, _) | Opcode::Store(access) = self.opcode(node) { Some(access) } else { None };
+        let (origin, mut function) = (self.dag().origin(node), self.function());
+        for mut data in self.emitted.borrow_mut().drain(..).rev() {
+            let touches_memory =
+                function.tables.describe(data.opcode).properties.intersects(Properties::LOADS | Properties::STORES);
+            (data.origin, data.access) = (origin, access.filter(|_| touches_memory));
+            function.insert(Position::Start(block), data);
+        }
+    }
+
+    fn new_register(&self, ty: ValueType) -> VirtualRegister {
+        self.function().add_register(self.register_class(ty).expect("the DAG has only legal types"))
+    }
+
+    fn result_register(&self, value: Value) -> VirtualRegister {
+        *self.registers.borrow_mut()[value].get_or_insert_with(|| self.new_register(self.ty(value)))
+    }
+
+    fn is_half_of(&self, part: Value, whole: Value) -> bool {
+        let half = self.register_class(self.ty(whole)).and_then(|class| self.target.tables().registers[class].half);
+        half.is_some() && half == self.register_class(self.ty(part))
+    }
+
+    fn emit(&self, opcode: machine::Opcode, definitions: &[Operand], uses: &[Operand]) -> Operand {
+        self.emitted.borrow_mut().push(InstructionData::new(opcode, definitions, uses));
+        definitions.first().copied().unwrap_or(Operand::Immediate(0))
+    }
+}
+
+/// For patterns.
+impl Selector<'_> {
+    /// The register that holds `value`. A node that changes no bit shares its operand's register, or a half of it.
+    pub fn register(&self, value: Value) -> Operand {
+        let value = self.definition(value);
+        let source = || self.operand(value, 0);
+        match self.opcode(value) {
+            Opcode::AssertZext(_) | Opcode::AssertSext(_) => self.register(source()),
+            Opcode::Bitcast | Opcode::Truncate | Opcode::Extend(Extension::Any)
+                if self.register_class(self.ty(value)) == self.register_class(self.ty(source())) =>
+            {
+                self.register(source())
+            }
+            Opcode::Truncate if self.is_half_of(value, source()) => self.half(source(), Half::Low),
+            Opcode::ExtractHalf(half) if self.is_half_of(value, source()) => self.half(source(), half),
+            opcode if opcode.is_leaf() => self.matched(value).result,
+            _ => self.result_register(value).into(),
+        }
+    }
+
+    /// One half of a value that lives in a register pair.
+    pub fn half(&self, value: Value, half: Half) -> Operand {
+        let value = self.definition(value);
+        match self.opcode(value) {
+            Opcode::BuildPair => self.register(self.operand(value, half as usize)),
+            Opcode::Extend(_) if half == Half::Low && self.is_half_of(self.operand(value, 0), value) => {
+                self.register(self.operand(value, 0))
+            }
+            _ => Operand::half(self.register(value).virtual_register().expect("a value has a virtual register"), half),
+        }
+    }
+
+    /// Joins two registers into one of type `ty`.
+    pub fn pair_of(&self, ty: ValueType, low: Operand, high: Operand) -> Operand {
+        self.emit(machine::Opcode::PAIR, &[self.new_register(ty).into()], &[low, high])
+    }
+
+    pub fn undefined(&self, ty: ValueType) -> Operand {
+        self.emit(machine::Opcode::UNDEFINED, &[self.new_register(ty).into()], &[])
+    }
+
+    pub fn copy_to(&self, register: PhysicalRegister, value: Operand) -> Operand {
+        self.emit(machine::Opcode::COPY, &[register.into()], &[value])
+    }
+
+    /// The operand for a `GlobalAddress` or `TargetAddress`.
+    pub fn address(&self, value: Value) -> Option<Operand> {
+        let (Opcode::GlobalAddress(address, offset) | Opcode::TargetAddress(address, offset)) = self.opcode(value)
+        else {
+            return None;
+        };
+        let mut function = self.function();
+        let plain = function.addresses[address].clone();
+        Some(Operand::Address(function.address_id(Address { offset: plain.offset + i64::from(offset), ..plain })))
+    }
+
+    /// The value of `CallFrameSize`.
+    pub fn call_frame_size(&self) -> i64 {
+        self.target.stack_align().round_up(self.function().frame.outgoing_bytes.into()) as i64
+    }
+
+    /// Whether only one node of its own block uses `value`, so that a pattern which swallows it repeats no work.
+    pub fn has_one_use(&self, value: Value) -> bool {
+        self.sweep.uses[value] <= 1
+    }
+
+    /// Emits an instruction that defines new registers, and gives the first.
+    pub fn apply(&self, opcode: machine::Opcode, uses: &[Operand]) -> Operand {
+        let mut function = self.function();
+        let classes = function.tables.describe(opcode).results;
+        let definitions: smallvec::SmallVec<[Operand; 2]> =
+            classes.iter().map(|&class| function.add_register(class).into()).collect();
+        self.emit(opcode, &definitions, uses)
+    }
+
+    pub fn argument(&self, argument: impl IntoOperand) -> Operand {
+        argument.into_operand(self)
+    }
+
+    /// Ends a pattern. If the last instruction defines `result`, its definitions become the node's results.
+    pub fn fire(&self, pattern: &'static str, result: impl IntoOperand) -> Selected {
+        Selected { pattern, result: result.into_operand(self) }
+    }
+}
+
+/// What a pattern may give an instruction: a value becomes its register, and a number an immediate.
+pub trait IntoOperand {
+    fn into_operand(self, selector: &Selector) -> Operand;
+}
+
+macro_rules! into_operand {
+    ($($ty:ty: |$this:ident, $selector:pat_param| $operand:expr,)*) => {$(
+        impl IntoOperand for $ty {
+            #[inline]
+            fn into_operand(self, $selector: &Selector) -> Operand {
+                let $this = self;
+                $operand
+            }
+        }
+    )*};
+}
+
+into_operand! {
+    Value: |value, selector| selector.register(value),
+    Operand: |operand, _| operand,
+    Block: |block, _| Operand::Block(block),
+    machine::Slot: |slot, _| Operand::Slot(slot),
+    PhysicalRegister: |register, _| register.into(),
+    i64: |number, _| Operand::Immediate(number),
+    i32: |number, _| Operand::Immediate(number.into()),
+    u32: |number, _| Operand::Immediate(number.into()),
+}

@@ -1,0 +1,168 @@
+//! Stack objects, address arithmetic, loads and stores, and what the IR tells about the memory behind a pointer.
+
+use seldag_base::{Align, Base, MemRef, Ordering};
+use seldag_ir::{self as ir, Access, AddressStep, Body, GlobalKind, Kind, ParameterFlags};
+use seldag_machine::SlotKind;
+
+use super::Translator;
+use crate::{Opcode, Place, Value, Values};
+
+/// How many steps of address arithmetic are followed back to find an object.
+const SEARCH_DEPTH: usize = 6;
+
+/// What a pointer points to the start of.
+struct Object {
+    base: Base,
+    /// How many bytes are certain to be there.
+    size: u64,
+    align: Align,
+}
+
+impl Translator<'_> {
+    pub(super) fn alloca(&mut self, alloca: ir::Value, element: ir::Type, align: Align) {
+        let (b, pointer) = (self.b, self.b.pointer_type());
+        let (count, stride) = (self.body.operand(alloca, 0), self.module.types.size(element));
+        let address = match self.body.as_u64(count).filter(|_| self.ir_block == Body::ENTRY) {
+            Some(count) => {
+                let size = count.saturating_mul(stride);
+                if size.checked_shr(pointer.bits() - 1).is_some_and(|excess| excess > 0) {
+                    return b.refuse(format!("an `alloca` of {size} bytes, which the address space cannot hold"));
+                }
+                // Alignment up to the stack's is nearly free, and lets block copies use wide accesses.
+                let useful = Align::of(1 << size.max(1).ilog2()).min(b.target.stack_align());
+                let slot = b.function().frame.add_slot(SlotKind::Local, size.max(1), align.max(useful));
+                self.slots.insert(alloca, slot);
+                b.unfolded(Opcode::FrameIndex(slot), &[pointer], &[])
+            }
+            None => {
+                b.function().frame.has_dynamic_objects = true;
+                let bytes = b.mul(b.zero_extend(self.value(count), pointer), stride);
+                self.effect_with_result(Opcode::DynamicAlloca(align), pointer, &[bytes])
+            }
+        };
+        self.define(alloca, address);
+    }
+
+    /// The constant part is added last, where an addressing mode can take it.
+    pub(super) fn element_address(&self, address: ir::Value) -> Value {
+        let (b, ty) = (self.b, self.value_type(self.body.ty(address)));
+        let in_every_lane =
+            |value: Value| if b.ty(value).is_vector() { value } else { b.splat(ty.with_scalar(b.ty(value)), value) };
+        let mut sum = in_every_lane(self.value(self.body.operand(address, 0)));
+        let mut constant = 0u64;
+        for step in self.body.address_steps(&self.module.types, address) {
+            match (self.constant_step(step), step) {
+                (None, AddressStep::Element { index, stride }) => {
+                    sum = b.add(sum, b.mul(b.sign_extend(in_every_lane(self.value(index)), ty), stride));
+                }
+                (offset, _) => constant = constant.wrapping_add(offset.unwrap_or(0) as u64),
+            }
+        }
+        if constant == 0 { sum } else { b.add(sum, constant) }
+    }
+
+    fn constant_step(&self, step: AddressStep) -> Option<i64> {
+        match step {
+            AddressStep::Field { offset } => Some(offset as i64),
+            AddressStep::Element { index, stride } => Some(self.body.as_i64(index)?.wrapping_mul(stride as i64)),
+        }
+    }
+
+    pub(super) fn load(&mut self, load: ir::Value, access: Access) {
+        let place = self.accessed_place(load, self.body.operand(load, 0), self.body.ty(load), access);
+        let is_ordered = place.access.is_ordered();
+        let chain = if is_ordered { self.root() } else { self.chain };
+        let mut fields = Values::new();
+        for field in self.field_types(self.body.ty(load)) {
+            let (value, after) = self.b.load(chain, field.ty, self.b.part_of(place, field.offset, 0));
+            fields.push(value);
+            self.loads.push(after);
+        }
+        if is_ordered {
+            self.root();
+        }
+        self.define_fields(load, fields);
+    }
+
+    pub(super) fn store(&mut self, store: ir::Value, access: Access) {
+        let [value, pointer] = [0, 1].map(|position| self.body.operand(store, position));
+        let place = self.accessed_place(store, pointer, self.body.ty(value), access);
+        for (field, value) in self.field_types(self.body.ty(value)).iter().zip(self.fields(value)) {
+            self.chain = self.b.store(self.root(), value, self.b.part_of(place, field.offset, 0));
+        }
+    }
+
+    fn accessed_place(&self, instruction: ir::Value, pointer: ir::Value, ty: ir::Type, access: Access) -> Place {
+        let size = self.module.types.store_size(ty) as u32;
+        if access.ordering != Ordering::NotAtomic
+            && (size > self.b.widest_integer().bytes() || access.align.bytes() < size.into())
+        {
+            self.b.refuse(format!("an atomic access of {size} bytes with alignment {}", access.align.bytes()));
+        }
+        let mut place = self.place(instruction, pointer, size, access.align);
+        (place.access.is_volatile, place.access.ordering) = (access.is_volatile, access.ordering);
+        place
+    }
+
+    /// The `size` bytes at `pointer`, as `instruction` touches them.
+    pub(super) fn place(&self, instruction: ir::Value, pointer: ir::Value, size: u32, align: Align) -> Place {
+        let aliasing = self.body.aliasing(instruction);
+        let (object, offset) = self.underlying_object(pointer);
+        let base = if aliasing.is_invariant { Base::Constant } else { object.base };
+        let is_inside = |offset: i32| u64::try_from(offset).is_ok_and(|offset| offset + u64::from(size) <= object.size);
+        let access = MemRef {
+            is_dereferenceable: offset.is_some_and(is_inside),
+            tag: aliasing.tag,
+            scopes: aliasing.scopes,
+            disjoint_scopes: aliasing.disjoint_scopes,
+            ..MemRef::new(base, offset, size, offset.map_or(align, |at| align.max(object.align.at_offset(at.into()))))
+        };
+        Place { address: self.value(pointer), access }
+    }
+
+    /// An identified object that `pointer` points into, or else the pointer that it is a constant away from.
+    fn underlying_object(&self, mut pointer: ir::Value) -> (Object, Option<i32>) {
+        let (mut nearest, mut offset) = ((pointer, 0), Some(0i32));
+        for _ in 0..SEARCH_DEPTH {
+            if !matches!(self.body.kind(pointer), Kind::GetElementPtr(_)) {
+                break;
+            }
+            for step in self.body.address_steps(&self.module.types, pointer) {
+                offset = offset.and_then(|sum| sum.checked_add(self.constant_step(step)?.try_into().ok()?));
+            }
+            pointer = self.body.operand(pointer, 0);
+            nearest = offset.map_or(nearest, |offset| (pointer, offset));
+        }
+        match self.object(pointer) {
+            Object { base: Base::Pointer(_), .. } => (self.object(nearest.0), Some(nearest.1)),
+            identified => (identified, offset),
+        }
+    }
+
+    fn object(&self, pointer: ir::Value) -> Object {
+        let unknown = Object { base: Base::Pointer(pointer.index() as u32), size: 0, align: Align::BYTE };
+        match self.body.kind(pointer) {
+            Kind::Alloca { .. } if let Some(&slot) = self.slots.get(&pointer) => {
+                let data = self.b.function().frame.slots[slot];
+                Object { base: Base::Stack(slot.index() as u32), size: data.size, align: data.align }
+            }
+            Kind::Global(global) => {
+                let data = &self.module.globals[global];
+                let GlobalKind::Variable { is_constant, .. } = data.kind else { return unknown };
+                let is_there = data.linkage != ir::Linkage::ExternWeak && self.module.types.is_sized(data.value_type);
+                Object {
+                    base: if is_constant { Base::Constant } else { Base::Global(global.index() as u32) },
+                    size: if is_there { self.module.types.size(data.value_type) } else { 0 },
+                    align: data.align.unwrap_or_default(),
+                }
+            }
+            Kind::Parameter(position) => {
+                let attributes = self.function.parameters[position as usize];
+                let is_alone = attributes.flags.intersects(ParameterFlags::NO_ALIAS | ParameterFlags::BY_VALUE);
+                let base = if is_alone { Base::Restricted(position) } else { unknown.base };
+                Object { base, size: attributes.dereferenceable.into(), ..unknown }
+            }
+            _ => unknown,
+        }
+    }
+}

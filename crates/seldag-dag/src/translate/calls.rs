@@ -1,0 +1,139 @@
+//! Parameters, calls and returns of the IR, described as fields for the calling convention.
+
+use seldag_emit::{Address, Modifier};
+use seldag_ir::{
+    self as ir, Body, CallSite, Convention, FunctionFlags, Kind, ParameterAttributes, ParameterFlags, TailCall,
+};
+use seldag_machine::Goal;
+
+use super::Translator;
+use super::constants::symbol;
+use super::control::Target;
+use crate::{Attributes, Call, Extension, Field, Relocation, Value};
+
+impl Translator<'_> {
+    pub(super) fn enter_function(&mut self) {
+        let entry = self.block_at(Target::Ir(Body::ENTRY));
+        self.start_block(entry);
+        self.check_convention(self.function.convention);
+        let declared = self.signature.parameters.iter().zip(&self.function.parameters).zip(0..);
+        let fields: Vec<_> =
+            declared.flat_map(|((&ty, attributes), position)| self.passed_fields(ty, attributes, position)).collect();
+        let entry = self.b.lower_entry(&fields, &self.passed_fields(self.signature.result, &self.function.result, 0));
+        if self.signature.is_variadic {
+            self.b.target.enter_variadic_function(self.b, &entry.assignment);
+        }
+        let mut values = entry.parameters.into_iter();
+        for &parameter in self.body.parameters() {
+            self.define_fields(parameter, values.by_ref().take(self.field_count(self.body.ty(parameter))).collect());
+        }
+        (self.chain, self.result) = (entry.chain, entry.result);
+    }
+
+    /// These conventions only ask for a trade-off, so the C convention serves for all of them.
+    fn check_convention(&self, convention: Convention) {
+        if ![Convention::C, Convention::FAST, Convention::COLD].contains(&convention) {
+            self.b.refuse(format!("calling convention {}", convention.0));
+        }
+    }
+
+    fn passed_fields(&self, ty: ir::Type, declared: &ParameterAttributes, argument: u32) -> Vec<Field> {
+        let types = &self.module.types;
+        let by_value = declared.pointee.filter(|_| declared.flags.contains(ParameterFlags::BY_VALUE)).map(|pointee| {
+            let size = i32::try_from(types.size(pointee))
+                .inspect_err(|_| self.b.refuse("a `byval` argument of 2 GiB or more"));
+            (size.unwrap_or(0) as u32, declared.align.unwrap_or(types.align(pointee)))
+        });
+        let is_result_pointer = declared.flags.contains(ParameterFlags::STRUCT_RETURN);
+        let attributes = Attributes { extension: extension(declared), by_value, is_result_pointer, is_unnamed: false };
+        self.field_types(ty).into_iter().map(|field| Field { argument, attributes, ..field }).collect()
+    }
+
+    pub(super) fn call(&mut self, instruction: ir::Value, site: &CallSite) {
+        let callee = self.body.callee(instruction).expect("a call has a callee");
+        if let Kind::InlineAsm { text, constraints, .. } = self.body.kind(callee) {
+            return self.inline_assembly(instruction, self.body.bytes(text), self.body.bytes(constraints));
+        }
+        self.check_convention(site.convention);
+        if site.flags.contains(FunctionFlags::RETURNS_TWICE) {
+            self.b.function().frame.calls_returns_twice = true;
+        }
+        let arguments = self.arguments(instruction, site);
+        let results = self.passed_fields(self.body.ty(instruction), &site.result, 0);
+        let call = Call { callee: self.callee(callee), arguments: &arguments, results: &results };
+        if self.is_in_tail_position(instruction, site) && self.b.lower_tail_call(self.root(), &call).is_some() {
+            self.block = None;
+            return;
+        }
+        if site.tail == TailCall::Required {
+            return self.b.refuse("a `musttail` call that passes arguments or its result in memory");
+        }
+        let (chain, values) = self.b.lower_call(self.root(), &call);
+        self.chain = chain;
+        self.define_fields(instruction, values);
+    }
+
+    fn arguments(&self, call: ir::Value, site: &CallSite) -> Vec<(Field, Value)> {
+        let named = self.module.types.signature(site.signature).parameters.len();
+        let mut arguments = Vec::new();
+        for (position, (&argument, attributes)) in self.body.arguments(call).iter().zip(&site.arguments).enumerate() {
+            let mut fields = self.passed_fields(self.body.ty(argument), attributes, position as u32);
+            fields.iter_mut().for_each(|field| field.attributes.is_unnamed = position >= named);
+            arguments.extend(fields.into_iter().zip(self.fields(argument)));
+        }
+        arguments
+    }
+
+    fn callee(&self, callee: ir::Value) -> Value {
+        let Some(global) = self.body.as_global(callee) else { return self.value(callee) };
+        let is_near = self.b.relocation == Relocation::Static || self.module.globals[global].is_dso_local;
+        let modifier = if is_near { Modifier::None } else { Modifier::Plt };
+        self.b.target_address(Address { symbol: symbol(global), offset: 0, modifier })
+    }
+
+    /// Whether the function returns just what `call` does, straight after it or one jump later.
+    fn is_in_tail_position(&self, call: ir::Value, site: &CallSite) -> bool {
+        let body = self.body;
+        if site.tail != TailCall::Allowed {
+            return site.tail == TailCall::Required;
+        }
+        let &[.., last_call, terminator] = body.instructions(self.ir_block) else { return false };
+        if last_call != call || self.b.goal() == Goal::CompileTime || site.flags.contains(FunctionFlags::RETURNS_TWICE)
+        {
+            return false;
+        }
+        let returned = match body.kind(terminator) {
+            Kind::Return => body.operands(terminator).first().copied(),
+            Kind::Jump => {
+                let successor = body.targets(terminator)[0];
+                let exit = body.instructions(successor)[body.phis(successor).len()];
+                if body.kind(exit) != Kind::Return {
+                    return false;
+                }
+                let incoming = |phi| self.phi_inputs.on_edge(self.ir_block, successor).find(|input| input.phi == phi);
+                body.operands(exit).first().map(|&value| incoming(value).map_or(value, |input| input.value))
+            }
+            _ => return false,
+        };
+        let promised = extension(&self.function.result);
+        returned
+            .is_none_or(|value| value == call && (promised == Extension::Any || promised == extension(&site.result)))
+            && self.function.attributes.string("disable-tail-calls") != Some("true")
+    }
+
+    pub(super) fn return_from_function(&mut self, instruction: ir::Value) {
+        let values = self.body.operands(instruction).first().map(|&value| self.fields(value)).unwrap_or_default();
+        self.b.lower_return(self.root(), &self.result, &values);
+        self.block = None;
+    }
+}
+
+fn extension(attributes: &ParameterAttributes) -> Extension {
+    if attributes.flags.contains(ParameterFlags::SIGN_EXTEND) {
+        Extension::Sign
+    } else if attributes.flags.contains(ParameterFlags::ZERO_EXTEND) {
+        Extension::Zero
+    } else {
+        Extension::Any
+    }
+}

@@ -1,0 +1,164 @@
+//! Calls of intrinsics. Most are one node; the rest touch memory or the stack, or are hints that need no code.
+
+use seldag_ir::{self as ir, CallSite, Intrinsic};
+
+use super::Translator;
+use crate::Overflow::{Saturate, Undefined};
+use crate::Signedness::{Signed, Unsigned};
+use crate::{I1, MathFunction, Opcode, Signedness, Value, Values};
+
+impl Translator<'_> {
+    pub(super) fn intrinsic(&mut self, call: ir::Value, intrinsic: Intrinsic, site: &CallSite) {
+        use Intrinsic::*;
+        let (b, pointer) = (self.b, self.b.pointer_type());
+        let value = match intrinsic {
+            LifetimeStart | LifetimeEnd | InvariantEnd | Assume | DoNothing | SideEffect | NoAliasScopeDecl
+            | FakeUse | VarAnnotation | PseudoProbe | VaEnd => return,
+            Memcpy | MemcpyInline | Memmove | Memset | MemsetInline => {
+                return self.block_operation(call, intrinsic, site);
+            }
+            Trap | UbsanTrap => return self.effect(Opcode::Trap, &[]),
+            DebugTrap => return self.effect(Opcode::DebugTrap, &[]),
+            Prefetch => return self.effect(Opcode::Prefetch, &self.operands::<1>(call)),
+            VaStart => return self.effect(Opcode::VaStart, &self.operands::<1>(call)),
+            VaCopy => return self.effect(Opcode::VaCopy, &self.operands::<2>(call)),
+            StackRestore => {
+                b.function().frame.has_dynamic_objects = true;
+                self.chain = b.copy_to_register(self.root(), b.target.stack_pointer(), self.operands::<1>(call)[0]);
+                return;
+            }
+            StackSave => {
+                let saved;
+                (saved, self.chain) = b.copy_from_register(self.root(), b.target.stack_pointer(), pointer);
+                saved
+            }
+            FrameAddress => self.effect_with_result(Opcode::FrameAddress(self.immediate(call, 0)), pointer, &[]),
+            ReturnAddress => self.effect_with_result(Opcode::ReturnAddress(self.immediate(call, 0)), pointer, &[]),
+            Expect
+            | ExpectWithProbability
+            | Annotation
+            | PtrAnnotation
+            | LaunderInvariantGroup
+            | StripInvariantGroup
+            | ThreadLocalAddress => self.operands::<1>(call)[0],
+            InvariantStart => b.undef(pointer),
+            IsConstant => b.constant(I1, 0),
+            AllowRuntimeCheck | AllowUbsanCheck => b.constant(I1, 1),
+            // Unknown: the least size or the greatest, as the call asks.
+            ObjectSize => b.constant(self.value_type(self.body.ty(call)), i64::from(self.immediate(call, 1)) - 1),
+            SAddWithOverflow => return self.with_overflow(call, Opcode::Add, Opcode::AddOverflows(Signed)),
+            UAddWithOverflow => return self.with_overflow(call, Opcode::Add, Opcode::AddOverflows(Unsigned)),
+            SSubWithOverflow => return self.with_overflow(call, Opcode::Sub, Opcode::SubOverflows(Signed)),
+            USubWithOverflow => return self.with_overflow(call, Opcode::Sub, Opcode::SubOverflows(Unsigned)),
+            SMulWithOverflow => return self.with_overflow(call, Opcode::Mul, Opcode::MulOverflows(Signed)),
+            UMulWithOverflow => return self.with_overflow(call, Opcode::Mul, Opcode::MulOverflows(Unsigned)),
+            _ => match self.pure_intrinsic(call, intrinsic) {
+                Some(value) => value,
+                None => {
+                    let name = site.name.map_or(intrinsic.name().as_bytes(), |name| self.body.bytes(name));
+                    return b.refuse(format!("the intrinsic `{}`", name.escape_ascii()));
+                }
+            },
+        };
+        self.define(call, value);
+    }
+
+    fn immediate(&self, call: ir::Value, position: usize) -> u32 {
+        self.body.as_u64(self.body.operand(call, position)).expect("the verifier checks immediate arguments") as u32
+    }
+
+    fn with_overflow(&mut self, call: ir::Value, operation: Opcode, test: Opcode) {
+        let [left, right] = self.operands(call);
+        let overflows = self.b.node(test, self.b.ty(left).with_scalar(I1), &[left, right]);
+        self.define_fields(call, Values::from_slice(&[self.b.binary(operation, left, right), overflows]));
+    }
+
+    /// An intrinsic that only computes one value from the leading arguments of `call`.
+    pub(super) fn pure_intrinsic(&self, call: ir::Value, intrinsic: Intrinsic) -> Option<Value> {
+        use Intrinsic::*;
+        let fixed_point = |opcode: fn(Signedness, crate::Overflow, u32) -> Opcode, signedness, overflow| {
+            (opcode(signedness, overflow, self.immediate(call, 2)), 2)
+        };
+        let (opcode, operand_count) = match intrinsic {
+            Ctpop => (Opcode::Ctpop, 1),
+            Ctlz => (Opcode::Ctlz, 1),
+            Cttz => (Opcode::Cttz, 1),
+            Bswap => (Opcode::ByteSwap, 1),
+            BitReverse => (Opcode::BitReverse, 1),
+            Abs => (Opcode::Abs, 1),
+            SMin => (Opcode::Min(Signed), 2),
+            UMin => (Opcode::Min(Unsigned), 2),
+            SMax => (Opcode::Max(Signed), 2),
+            UMax => (Opcode::Max(Unsigned), 2),
+            SAddSat => (Opcode::AddSat(Signed), 2),
+            UAddSat => (Opcode::AddSat(Unsigned), 2),
+            SSubSat => (Opcode::SubSat(Signed), 2),
+            USubSat => (Opcode::SubSat(Unsigned), 2),
+            SShlSat => (Opcode::ShlSat(Signed), 2),
+            UShlSat => (Opcode::ShlSat(Unsigned), 2),
+            SCmp => (Opcode::ThreeWayCompare(Signed), 2),
+            UCmp => (Opcode::ThreeWayCompare(Unsigned), 2),
+            Fshl => (Opcode::FunnelLeft, 3),
+            Fshr => (Opcode::FunnelRight, 3),
+            SMulFix => fixed_point(Opcode::MulFix, Signed, Undefined),
+            UMulFix => fixed_point(Opcode::MulFix, Unsigned, Undefined),
+            SMulFixSat => fixed_point(Opcode::MulFix, Signed, Saturate),
+            UMulFixSat => fixed_point(Opcode::MulFix, Unsigned, Saturate),
+            SDivFix => fixed_point(Opcode::DivFix, Signed, Undefined),
+            UDivFix => fixed_point(Opcode::DivFix, Unsigned, Undefined),
+            SDivFixSat => fixed_point(Opcode::DivFix, Signed, Saturate),
+            UDivFixSat => fixed_point(Opcode::DivFix, Unsigned, Saturate),
+            PtrMask => (Opcode::And, 2),
+            Fabs => (Opcode::FAbs, 1),
+            CopySign => (Opcode::FCopySign, 2),
+            Fma => (Opcode::Fma, 3),
+            FMulAdd => return Some(self.multiply_add(self.operands(call))),
+            _ => MathFunction::of(intrinsic).map(|function| (Opcode::FMath(function), function.operand_count()))?,
+        };
+        let operands: Values =
+            self.body.operands(call)[..operand_count].iter().map(|&operand| self.value(operand)).collect();
+        Some(self.b.node(opcode, self.value_type(self.body.ty(call)), &operands))
+    }
+
+    /// Fused where that is one instruction.
+    fn multiply_add(&self, [left, right, addend]: [Value; 3]) -> Value {
+        let (b, ty) = (self.b, self.b.ty(left));
+        if b.is_legal(Opcode::Fma, ty) {
+            return b.node(Opcode::Fma, ty, &[left, right, addend]);
+        }
+        b.binary(Opcode::FAdd, b.binary(Opcode::FMul, left, right), addend)
+    }
+
+    /// `memcpy`, `memmove` or `memset`: a few accesses if the size is small and known, and otherwise a call.
+    fn block_operation(&mut self, call: ir::Value, intrinsic: Intrinsic, site: &CallSite) {
+        let (b, chain) = (self.b, self.root());
+        let [to, source, size] = self.operands(call);
+        let is_fill = matches!(intrinsic, Intrinsic::Memset | Intrinsic::MemsetInline);
+        let inline = |chain, offset: u32, size: u32| {
+            let place = |position: usize| {
+                let align = site.arguments[position].align.unwrap_or_default();
+                let mut place = self.place(call, self.body.operand(call, position), offset + size, align);
+                place.access.is_volatile = self.immediate(call, 3) != 0;
+                b.part_of(place, offset, size)
+            };
+            if is_fill { b.fill_inline(chain, place(0), source) } else { b.copy_inline(chain, place(0), place(1)) }
+        };
+        let known_size = b.constant_of(size).and_then(|size| u32::try_from(size).ok());
+        let in_pieces =
+            |size: u32| (0..size).step_by(4).try_fold(chain, |chain, at| inline(chain, at, (size - at).min(4)));
+        let must_inline = matches!(intrinsic, Intrinsic::MemcpyInline | Intrinsic::MemsetInline);
+        let inlined =
+            known_size.and_then(|size| inline(chain, 0, size).or_else(|| must_inline.then(|| in_pieces(size))?));
+        self.chain = inlined.unwrap_or_else(|| {
+            let name = if is_fill {
+                "memset"
+            } else if intrinsic == Intrinsic::Memmove {
+                "memmove"
+            } else {
+                "memcpy"
+            };
+            let source = if is_fill { b.zero_extend(source, b.target.int_type()) } else { source };
+            b.call_procedure(chain, name, &[to, source, b.zero_extend(size, b.pointer_type())])
+        });
+    }
+}

@@ -1,0 +1,170 @@
+//! Builds the first DAG of a function from its IR, in one pass over the blocks in reverse postorder.
+//!
+//! Types stay as they are, however odd, except that pointers become integers and an aggregate becomes a list of its
+//! fields. What needs new control flow, such as a switch, gets its blocks here.
+
+mod addresses;
+mod assembly;
+mod calls;
+mod constants;
+mod control;
+mod instructions;
+mod intrinsics;
+mod probabilities;
+mod switch;
+mod types;
+
+use rustc_hash::FxHashMap;
+use seldag_base::{Cfg, Diagnostic, IndexVec};
+use seldag_ir::{self as ir, Body, Kind, Module};
+use seldag_machine::{Block, Origin, Slot};
+
+use self::control::PhiInputs;
+use self::probabilities::Estimator;
+use crate::call::ResultPassing;
+use crate::{Builder, PhiId, Value, Values};
+
+/// Fills the empty DAG of `builder` with the code of `function`.
+pub fn translate(builder: &Builder, module: &Module, function: ir::Global, body: &Body) -> Result<(), Diagnostic> {
+    let cfg = body.cfg();
+    let mut translator = Translator::new(builder, module, function, body, &cfg);
+    let verdict = |offset| builder.verdict().map_err(|what| module.error_at(offset, format!("cannot compile {what}")));
+    translator.enter_function();
+    verdict(module.globals[function].offset)?;
+    for &block in cfg.reverse_postorder() {
+        if !translator.enter_block(block) {
+            continue;
+        }
+        for &instruction in body.instructions(block) {
+            builder.dag.borrow_mut().origin = Some(Origin::new(instruction.index()));
+            translator.instruction(instruction);
+            verdict(body.origin(instruction).offset)?;
+            if translator.block.is_none() {
+                break;
+            }
+        }
+    }
+    builder.function().layout = builder.dag().blocks().map(|(block, _)| block).collect();
+    Ok(())
+}
+
+struct Translator<'a> {
+    b: &'a Builder<'a>,
+    module: &'a Module,
+    function: &'a ir::Function,
+    signature: ir::Signature<'a>,
+    body: &'a Body,
+    estimator: Estimator<'a>,
+    phi_inputs: PhiInputs,
+    values: IndexVec<ir::Value, Option<Value>>,
+    aggregates: FxHashMap<ir::Value, Values>,
+    /// The register of a phi's first field. The others follow it.
+    phis: FxHashMap<ir::Value, PhiId>,
+    slots: FxHashMap<ir::Value, Slot>,
+    /// Where each IR block starts, once an edge leads there.
+    blocks: IndexVec<ir::Block, Option<Block>>,
+    ir_block: ir::Block,
+    /// The block that is being filled, until it has its terminator.
+    block: Option<Block>,
+    /// The last effect, not counting `loads`.
+    chain: Value,
+    /// The chains of the plain loads since then. They need no order among themselves.
+    loads: Vec<Value>,
+    result: ResultPassing,
+}
+
+impl<'a> Translator<'a> {
+    fn new(b: &'a Builder, module: &'a Module, function: ir::Global, body: &'a Body, cfg: &'a Cfg<ir::Block>) -> Self {
+        Self {
+            b,
+            module,
+            function: module.function(function),
+            signature: module.types.signature(module.globals[function].value_type),
+            body,
+            estimator: Estimator::new(body, cfg),
+            phi_inputs: PhiInputs::new(body),
+            values: IndexVec::filled(None, body.value_count()),
+            aggregates: FxHashMap::default(),
+            phis: FxHashMap::default(),
+            slots: FxHashMap::default(),
+            blocks: IndexVec::filled(None, body.block_count()),
+            ir_block: Body::ENTRY,
+            block: None,
+            chain: Value::ENTRY,
+            loads: Vec::new(),
+            result: ResultPassing::Registers(Vec::new(), Vec::new()),
+        }
+    }
+
+    /// Starts on an IR block, unless folded branches and tail calls have left no way into it.
+    fn enter_block(&mut self, block: ir::Block) -> bool {
+        self.ir_block = block;
+        if let Some(start) = self.blocks[block].filter(|_| block != Body::ENTRY) {
+            self.start_block(start);
+        }
+        self.block.is_some()
+    }
+
+    fn start_block(&mut self, block: Block) {
+        self.b.dag.borrow_mut().start_block(block);
+        self.block = Some(block);
+        self.chain = Value::ENTRY;
+    }
+
+    /// A chain that follows every effect so far.
+    fn root(&mut self) -> Value {
+        if !self.loads.is_empty() {
+            self.chain = self.b.token_factor(&self.loads);
+            self.loads.clear();
+        }
+        self.chain
+    }
+
+    /// The DAG value of a scalar or vector.
+    fn value(&self, value: ir::Value) -> Value {
+        match self.values[value] {
+            Some(_) if self.is_compare_of_another_block(value) => self.compute(value),
+            Some(known) => known,
+            None => self.constant(value),
+        }
+    }
+
+    /// Repeating a compare beside its user is cheaper than keeping its result in a scarce register.
+    fn is_compare_of_another_block(&self, value: ir::Value) -> bool {
+        matches!(self.body.kind(value), Kind::ICmp(_))
+            && self.body.block_of(value) != Some(self.ir_block)
+            && (2..=self.b.widest_integer().bits())
+                .contains(&self.value_type(self.body.ty(self.body.operand(value, 0))).bits())
+    }
+
+    /// The first `N` operands of an instruction.
+    fn operands<const N: usize>(&self, instruction: ir::Value) -> [Value; N] {
+        std::array::from_fn(|position| self.value(self.body.operand(instruction, position)))
+    }
+
+    /// The DAG value of each field of any value.
+    fn fields(&self, value: ir::Value) -> Values {
+        if !self.body.ty(value).is_aggregate() {
+            return Values::from_slice(&[self.value(value)]);
+        }
+        self.aggregates.get(&value).cloned().unwrap_or_else(|| self.constant_aggregate(value))
+    }
+
+    fn define(&mut self, instruction: ir::Value, value: Value) {
+        self.values[instruction] = Some(value);
+    }
+
+    fn define_fields(&mut self, instruction: ir::Value, fields: Values) {
+        if self.body.ty(instruction).is_aggregate() {
+            self.aggregates.insert(instruction, fields);
+        } else {
+            self.values[instruction] = fields.first().copied();
+        }
+    }
+
+    /// Refuses `instruction`, and gives a stand-in for its value.
+    fn refuse(&self, instruction: ir::Value, what: impl Into<String>) -> Value {
+        self.b.refuse(what);
+        self.b.undef(self.value_type(self.body.ty(instruction)))
+    }
+}

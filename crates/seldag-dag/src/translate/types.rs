@@ -1,0 +1,77 @@
+//! From IR types to value types. An aggregate becomes the list of the scalars and vectors inside it.
+
+use seldag_ir::{self as ir, TypeKind};
+
+use super::Translator;
+use crate::{Attributes, Field, FloatFormat, I1, ValueType};
+
+/// The most bits in a vector that is used as a value.
+const MAX_VECTOR_BITS: u64 = 1 << 24;
+
+impl Translator<'_> {
+    /// The type of a scalar or vector. A scalable vector has its least length, since `vscale` is one.
+    pub(super) fn value_type(&self, ty: ir::Type) -> ValueType {
+        match ty.kind() {
+            TypeKind::Int(bits) => ValueType::integer(bits),
+            TypeKind::Pointer(_) => self.b.pointer_type(),
+            TypeKind::Float(ir::FloatFormat::Half) => ValueType::float(FloatFormat::Half),
+            TypeKind::Float(ir::FloatFormat::BFloat) => ValueType::float(FloatFormat::BFloat),
+            TypeKind::Float(ir::FloatFormat::Single) => ValueType::float(FloatFormat::Single),
+            TypeKind::Float(ir::FloatFormat::Double) => ValueType::float(FloatFormat::Double),
+            TypeKind::Float(ir::FloatFormat::Quad) => ValueType::float(FloatFormat::Quad),
+            TypeKind::Float(ir::FloatFormat::DoubleDouble) => ValueType::float(FloatFormat::DoubleDouble),
+            TypeKind::Vector { element, lanes, .. } if self.module.types.bits(ty) <= MAX_VECTOR_BITS => {
+                self.value_type(element).vector(lanes)
+            }
+            _ => {
+                self.b.refuse(format!("a value of type {}", self.module.types.display(ty)));
+                I1
+            }
+        }
+    }
+
+    /// The fields of a value of any type, as argument number zero with no attributes.
+    pub(super) fn field_types(&self, ty: ir::Type) -> Vec<Field> {
+        let mut fields = Vec::new();
+        self.push_fields(ty, 0, &mut fields);
+        fields
+    }
+
+    fn push_fields(&self, ty: ir::Type, offset: u64, fields: &mut Vec<Field>) {
+        let types = &self.module.types;
+        if !ty.is_aggregate() {
+            let field = |ty| Field {
+                ty: self.value_type(ty),
+                argument: 0,
+                offset: offset as u32,
+                attributes: Attributes::default(),
+            };
+            fields.extend((ty != ir::Type::VOID).then(|| field(ty)));
+        } else if types.size(ty) > 0 {
+            for member in 0..types.member_count(ty) {
+                self.push_fields(types.member(ty, member), offset + types.member_offset(ty, member), fields);
+            }
+        }
+    }
+
+    /// How many fields of an aggregate come before the member that `indices` lead to.
+    pub(super) fn fields_before(&self, mut ty: ir::Type, indices: &[u32]) -> usize {
+        let types = &self.module.types;
+        let mut count = 0;
+        for &index in indices {
+            let member = types.member(ty, index.into());
+            count += match ty.kind() {
+                TypeKind::Struct => {
+                    types.fields(ty)[..index as usize].iter().map(|&field| self.field_count(field)).sum()
+                }
+                _ => index as usize * self.field_count(member),
+            };
+            ty = member;
+        }
+        count
+    }
+
+    pub(super) fn field_count(&self, ty: ir::Type) -> usize {
+        if ty.is_aggregate() { self.field_types(ty).len() } else { 1 }
+    }
+}
