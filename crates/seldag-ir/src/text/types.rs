@@ -12,7 +12,7 @@ impl Parser<'_> {
         // Most of a module's types are one of these two.
         let ty = match self.rest() {
             [b'i', b'3', b'2', b' ' | b',', ..] => Some(Type::I32),
-            [b'p', b't', b'r', b' ' | b',', after, ..] if *after != b'a' && *after != b' ' => Some(Type::PTR),
+            [b'p', b't', b'r', b',', ..] | [b'p', b't', b'r', b' ', b'%' | b'@' | b'n', ..] => Some(Type::PTR),
             _ => None,
         };
         let ty = match ty {
