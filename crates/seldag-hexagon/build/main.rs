@@ -184,7 +184,8 @@ impl<'a> Line<'a> {
         };
         let template = space_assignment(syntax::tokens(self.syntax).iter().map(placeholder).collect());
         let kind: String = self.kind.split('_').map(|word| word[..1].to_uppercase() + &word[1..]).collect();
-        let slots: u8 = self.slots.chars().filter_map(|slot| slot.to_digit(4)).map(|slot| 1 << slot).sum();
+        let mask = |slots: &str| slots.chars().filter_map(|slot| slot.to_digit(4)).map(|slot| 1 << slot).sum();
+        let slots: Vec<u8> = self.slots.split('/').cycle().take(3).map(mask).collect();
         let extendable = self.extendable.map_or("None".into(), |(field, relocation)| {
             format!("Some(Extendable {{ field: {field}, relocation: relocation::R_HEX_{relocation} }})")
         });
@@ -195,11 +196,13 @@ impl<'a> Line<'a> {
             _ => "None".into(),
         };
         format!(
-            "template: {template:?}, word: 0x{}, kind: Kind::{kind}, slots: {slots}, version: {}, needs_audio: {}, \
-             is_late: {}, sets_status: {}, extendable: {extendable}, condition: {condition}",
+            "template: {template:?}, word: 0x{}, kind: Kind::{kind}, slots_by_core: {slots:?}, version: {}, needs_audio: {}, \
+             prefers_slot_3: {}, is_late: {}, \
+             sets_status: {}, extendable: {extendable}, condition: {condition}",
             self.word,
             self.version,
             self.has("audio"),
+            self.has("prefers_slot_3"),
             self.has("late"),
             self.syntax.contains("sat") || self.name.starts_with('F'),
         )

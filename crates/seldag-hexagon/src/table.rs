@@ -138,8 +138,10 @@ pub struct Row {
     /// In the order of the syntax.
     pub fields: &'static [Field],
     pub kind: Kind,
-    /// A bit for each slot that can run it.
-    pub slots: u8,
+    /// A bit for each slot that can run it: on v60, on later cores, and on tiny ones.
+    slots_by_core: [u8; 3],
+    /// Assemblers give it slot 3 where they can.
+    pub prefers_slot_3: bool,
     pub version: u8,
     pub needs_audio: bool,
     /// Its predicate result comes too late for a `.new` use.
@@ -165,6 +167,12 @@ pub struct Row {
 }
 
 impl Row {
+    /// A bit for each slot that can run it.
+    #[inline]
+    pub fn slots(&self, subtarget: Subtarget) -> u8 {
+        self.slots_by_core[if subtarget.has(Features::TINY_CORE) { 2 } else { usize::from(subtarget.version > 60) }]
+    }
+
     pub fn is_available(&self, subtarget: Subtarget) -> bool {
         self.version <= subtarget.version && (!self.needs_audio || subtarget.has(Features::AUDIO))
     }

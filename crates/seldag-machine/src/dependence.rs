@@ -137,12 +137,11 @@ pub struct Effects<'a> {
 }
 
 /// How an instruction must stand to an earlier one, from the weakest to the strongest.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug)]
 enum Dependence {
     None,
     NotBefore,
-    /// A load of what the earlier one may store.
-    Forwarded,
+
     After,
 }
 
@@ -155,8 +154,6 @@ pub struct Dependences {
     pub strict: NodeSet,
     /// Those that write a register that it reads.
     pub producers: NodeSet,
-    /// The stores whose bytes it may load.
-    pub stores: NodeSet,
 }
 
 impl Dependences {
@@ -180,7 +177,7 @@ impl Dependences {
             }
             match dependence {
                 Dependence::After => dependences.strict |= node,
-                Dependence::Forwarded => dependences.stores |= node,
+
                 Dependence::NotBefore => {}
                 Dependence::None => {
                     let is_control = later.is_exit || (first.is_exit && matches!(later.memory, MemoryEffect::Call));
@@ -213,7 +210,7 @@ fn through_memory(first: MemoryEffect<'_>, second: MemoryEffect<'_>, aliases: &A
             } else if !(first_stores || stores) || !first.may_alias(second, aliases) {
                 Dependence::None
             } else if first_stores && loads {
-                Dependence::Forwarded
+                Dependence::After
             } else {
                 Dependence::NotBefore
             }

@@ -27,6 +27,10 @@ impl Liveness {
         let mut liveness = Self { live_in: IndexVec::filled(reserved, function.blocks.len()), at_return };
         let mut written = IndexVec::filled(Units::NONE, function.blocks.len());
         for &block in &function.layout {
+            // After a call that does not return, an unwinder may still want the caller's registers.
+            if function.blocks[block].successors.is_empty() {
+                liveness.live_in[block] |= at_return;
+            }
             for instruction in function.instructions_backwards(block) {
                 let (reads, writes) = liveness.effect(function, instruction);
                 liveness.live_in[block] = liveness.live_in[block] & !writes | reads;

@@ -1,7 +1,8 @@
 //! Runs `llvm-mc-22` on a batch of packets, and reads the encodings back.
 
+use std::collections::HashMap;
 use std::io::{self, Write};
-use std::process::Command;
+use std::process::{Command, Output};
 
 /// What a packet assembled to.
 #[derive(Clone, Debug, Default)]
@@ -12,18 +13,32 @@ pub struct Assembled {
     pub relocation: Option<String>,
 }
 
-pub fn assemble(packets: &[String], options: &[&str]) -> io::Result<Vec<Assembled>> {
+fn run(text: &str, cpu: &str, options: &[&str]) -> io::Result<Output> {
     let mut source = tempfile::NamedTempFile::new()?;
-    let numbered = packets.iter().enumerate().map(|(number, packet)| format!("probe{number}:\n{{ {packet} }}\n"));
-    source.write_all(numbered.collect::<String>().as_bytes())?;
+    source.write_all(text.as_bytes())?;
     let output = Command::new("llvm-mc-22")
-        .args(["-triple=hexagon", "-mcpu=hexagonv68", "-mattr=+audio", "-show-encoding"])
+        .args(["-triple=hexagon", "-mcpu", cpu, "-mattr=+audio", "-show-encoding"])
         .args(options)
-        .arg(source.path())
+        .stdin(source.reopen()?)
         .output()?;
     if output.status.code().is_none() {
         return Err(io::Error::other(format!("llvm-mc-22 crashed: {}", String::from_utf8_lossy(&output.stderr))));
     }
+    Ok(output)
+}
+
+/// The slots, such as `23`, of the instruction on each line of a packet that has too few.
+pub fn slot_notes(source: &str, cpu: &str) -> io::Result<HashMap<usize, String>> {
+    let note = |line: &str| {
+        let (place, slots) = line.split_once(": note: Instruction can utilize slots: ")?;
+        Some((place.split(':').nth(1)?.parse().ok()?, slots.replace(", ", "")))
+    };
+    Ok(String::from_utf8_lossy(&run(source, cpu, &["-mno-compound"])?.stderr).lines().filter_map(note).collect())
+}
+
+pub fn assemble(packets: &[String], options: &[&str]) -> io::Result<Vec<Assembled>> {
+    let numbered = packets.iter().enumerate().map(|(number, packet)| format!("probe{number}:\n{{ {packet} }}\n"));
+    let output = run(&numbered.collect::<String>(), "hexagonv68", options)?;
     let mut results = vec![Assembled::default(); packets.len()];
     let mut current = 0;
     for line in String::from_utf8_lossy(&output.stdout).lines() {

@@ -78,17 +78,15 @@ fn intrinsics(header: &str) -> impl Iterator<Item = Form> {
 }
 
 fn intrinsic(name: &str, syntax: &str, class: &str, slots: &str, condition: &str) -> Form {
-    // The header gives every alias all four slots, whatever it stands for.
-    let high_slots = if slots == "0123" { "23" } else { slots };
     let (kind, slots) = match class {
         _ if name.starts_with('Y') => ("solo", "0"),
-        _ if name.starts_with('F') && (class == "M" || name.contains("conv")) => ("float", high_slots),
+        _ if name.starts_with('F') && syntax.starts_with('R') && !name.contains("imm") => ("float", "?"),
         "LD" => ("load", slots),
         "ST" => ("store", slots),
-        "M" => ("multiply", high_slots),
-        "CR" => ("control", slots),
-        _ if class.starts_with("ALU32") => ("alu", slots),
-        _ => ("xtype", high_slots),
+        "M" => ("multiply", "?"),
+        "CR" => ("control", "?"),
+        _ if class.starts_with("ALU32") => ("alu", "?"),
+        _ => ("xtype", "?"),
     };
     let flags = [
         (kind == "solo", "effects"),

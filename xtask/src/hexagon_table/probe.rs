@@ -64,6 +64,11 @@ impl<'a> Probe<'a> {
         packets
     }
 
+    /// The instruction alone, with its base operands.
+    pub fn instance(&self) -> String {
+        self.packet(&self.base, None).rsplit("; ").take(1).collect()
+    }
+
     /// Reads the results of [`Self::packets`]. `None` if the assembler refused one that it should take.
     pub fn solve(&self, results: &[Assembled]) -> Option<Encoding> {
         let mut results = results.iter();

@@ -20,7 +20,7 @@ pub fn check(packet: &Packet, subtarget: Subtarget) -> Verdict {
     require(operations.iter().all(|one| one.row().is_available(subtarget)), "the processor lacks an instruction")?;
     require(operations.iter().all(|one| one.is_encodable()), "an operand does not fit its field")?;
     check_words(packet, subtarget)?;
-    check_memory(packet, &operations, subtarget)?;
+    check_memory(&operations)?;
     check_branches(packet, &operations)?;
     check_writes(&operations)?;
     (0..operations.len()).try_for_each(|consumer| check_new_operands(&operations, consumer))
@@ -40,8 +40,8 @@ fn check_words(packet: &Packet, subtarget: Subtarget) -> Verdict {
     let mut free: u8 = if subtarget.has(Features::TINY_CORE) { 0b1101 } else { 0b1111 };
     for word in &packet.words {
         let slots = match *word {
-            Word::Single(at) => packet.operation(at).row().slots,
-            Word::Compound(opcode, _) => table::row(opcode).slots,
+            Word::Single(at) => packet.operation(at).row().slots(subtarget),
+            Word::Compound(opcode, _) => table::row(opcode).slots(subtarget),
             Word::Duplex(..) => u8::from(free & 0b11 == 0b11),
         };
         free &= (1 << (slots & free).checked_ilog2().ok_or("a word has no slot")?) - 1;
@@ -49,15 +49,13 @@ fn check_words(packet: &Packet, subtarget: Subtarget) -> Verdict {
     Ok(())
 }
 
-fn check_memory(packet: &Packet, operations: &[&Operation], subtarget: Subtarget) -> Verdict {
+fn check_memory(operations: &[&Operation]) -> Verdict {
     let low: Vec<_> = operations.iter().filter(|one| one.has(Properties::LOADS | Properties::STORES)).collect();
     let stores = low.iter().filter(|one| one.has(Properties::STORES)).count();
     let has = |kind| operations.iter().any(|one| one.kind() == kind);
     require(stores < 2 || !(has(Kind::NewStore) || has(Kind::Memop)), "this store allows no other")?;
     require(stores == 0 || !(has(Kind::NewJump) || has(Kind::Prefetch)), "a lone store needs slot 0")?;
-    let stores_first = matches!(low[..], [first, _] if first.has(Properties::STORES) && stores == 1);
-    require(stores_first == packet.stores_first, "a load and a store are in the wrong order")?;
-    require(!stores_first || subtarget.has(Features::MEM_NOSHUF), "the processor cannot store before it loads")
+    require(stores != 1 || low.last().is_some_and(|last| last.has(Properties::STORES)), "a store comes before a load")
 }
 
 fn check_branches(packet: &Packet, operations: &[&Operation]) -> Verdict {

@@ -145,7 +145,7 @@ fn relocations(operation: &Operation, field: usize, modifier: Modifier, is_in_du
             [R_HEX_B32_PCREL_X, low]
         }
         (Modifier::GeneralDynamicCall, R_HEX_B22_PCREL_X) => [R_HEX_GD_PLT_B32_PCREL_X, R_HEX_GD_PLT_B22_PCREL_X],
-        (Modifier::None, _) => [R_HEX_32_6_X, low],
+        (Modifier::None, _) if operation.opcode != op::C4_addipc => [R_HEX_32_6_X, low],
         (Modifier::PcRelative, _) if operation.opcode == op::C4_addipc => [R_HEX_B32_PCREL_X, R_HEX_6_PCREL_X],
         (Modifier::Got, R_HEX_16_X) => [R_HEX_GOT_32_6_X, R_HEX_GOT_16_X],
         (Modifier::Got, R_HEX_11_X) => [R_HEX_GOT_32_6_X, R_HEX_GOT_11_X],

@@ -28,19 +28,14 @@ impl OpenPacket {
     }
 
     /// Adds an operation that comes, in the program, after every member on which it depends.
-    ///
-    /// `follows_store` says that it loads what a member may store.
-    pub fn add(&mut self, operation: &Operation, reads: Units, writes: Units, follows_store: bool) -> bool {
-        let (count, stores_first) = (self.packet.operations.len(), self.packet.stores_first);
-        let ends_loop = self.packet.ends_loop;
-        let is_added = (!follows_store || self.order_store_first(operation))
-            && self.push(operation, reads, writes).is_some()
-            && self.packet.fits(self.subtarget);
+    pub fn add(&mut self, operation: &Operation, reads: Units, writes: Units) -> bool {
+        let (count, ends_loop) = (self.packet.operations.len(), self.packet.ends_loop);
+        let is_added = self.push(operation, reads, writes).is_some() && self.packet.fits(self.subtarget);
         if is_added {
             self.writes |= writes;
         } else {
             self.packet.operations.truncate(count);
-            (self.packet.stores_first, self.packet.ends_loop) = (stores_first, ends_loop);
+            self.packet.ends_loop = ends_loop;
         }
         is_added
     }
@@ -48,7 +43,7 @@ impl OpenPacket {
     /// Adds a compare and the jump on its result as one operation, which leaves the predicate unwritten.
     pub fn add_new_value_jump(&mut self, compare: &Operation, jump: &Operation) -> bool {
         let fused = self.subtarget.has(Features::NEW_VALUE_JUMPS).then(|| self.new_value_jump(compare, jump));
-        fused.flatten().is_some_and(|fused| self.add(&fused, Units::NONE, Units::NONE, false))
+        fused.flatten().is_some_and(|fused| self.add(&fused, Units::NONE, Units::NONE))
     }
 
     pub fn finish(&mut self) -> Packet {
@@ -77,17 +72,6 @@ impl OpenPacket {
         }
         self.packet.operations.push(operation);
         Some(())
-    }
-
-    fn order_store_first(&mut self, load: &Operation) -> bool {
-        self.packet.stores_first = true;
-        let is_plain = |operation: &Operation, kind| {
-            operation.kind() == kind && operation.row().slots == 0b11 && operation.guard().is_none()
-        };
-        let mut stores = self.packet.operations.iter().filter(|member| member.has(Properties::STORES));
-        self.subtarget.has(Features::MEM_NOSHUF)
-            && is_plain(load, Kind::Load)
-            && stores.all(|store| is_plain(store, Kind::Store))
     }
 
     fn writers(&self, units: Units) -> impl Iterator<Item = &Operation> {

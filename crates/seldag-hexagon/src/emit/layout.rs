@@ -10,7 +10,6 @@ use seldag_emit::{Label, Modifier, Symbol};
 use seldag_machine::dependence::NodeSet;
 use seldag_machine::{Block, Data, Function, Instruction, Opcode, Operand};
 
-use super::liveness::units_of;
 use super::operation::{Link, Operation, Reach};
 use super::packet::{MOST_WORDS, Packet, Word};
 use super::schedule::Packetizer;
@@ -209,7 +208,7 @@ fn stands_alone(function: &Function, instruction: Instruction) -> bool {
         op::PS_crash => true,
         // Saturation and floating point use the status register without saying so, and a clock must be read in place.
         op::A2_tfrcrr | op::A2_tfrrcr | op::A4_tfrcpp => {
-            units_of(&data.operands).intersects(registers::units(USR) | registers::units(UPCYCLE) | registers::units(UTIMER))
+            function.units_of(&data.operands).intersects(registers::units(USR) | registers::units(UPCYCLE) | registers::units(UTIMER))
         }
         // An assembler would put these in a duplex, where the linker cannot relocate a thread-local operand.
         op::A2_tfrsi | op::A2_addi => data.uses().iter().any(|operand| {

@@ -4,11 +4,12 @@ mod check;
 mod encode;
 mod forwarding;
 mod layout;
-mod liveness;
 mod operation;
 mod packet;
 mod print;
 mod schedule;
+#[cfg(test)]
+mod tests;
 
 use seldag_base::{AliasTables, Align};
 use seldag_emit::{Binary, Chunk, Code, GlobalSymbol, Label, LocalData, Names, Reference, Symbol, SymbolTable};

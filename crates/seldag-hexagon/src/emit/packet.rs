@@ -15,6 +15,7 @@ pub const MOST_WORDS: usize = 4;
 const ALL_SLOTS: u8 = 0b1111;
 const HIGH_SLOTS: u8 = 0b1100;
 const TINY_CORE_SLOTS: u8 = 0b1101;
+const SLOT_PAIRS: [(u8, u8); 6] = [(8, 4), (8, 2), (8, 1), (4, 2), (4, 1), (2, 1)];
 
 /// One word that is not an extender. Its numbers are positions in [`Packet::operations`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -43,8 +44,7 @@ pub struct Packet {
     pub operations: SmallVec<[Operation; 4]>,
     /// The hardware loop, 0 or 1, that it ends.
     pub ends_loop: Option<u8>,
-    /// Its load sees its store: `:mem_noshuf`.
-    pub stores_first: bool,
+
     /// Set by [`Self::finish`].
     pub words: Words,
 }
@@ -56,7 +56,7 @@ impl Packet {
             return false;
         }
         let words = self.with_compounds(subtarget);
-        if words.len() > MOST_WORDS || self.in_slots(&words, slots(subtarget)).is_none() {
+        if words.len() > MOST_WORDS || self.in_slots(&words, slots(subtarget), subtarget).is_none() {
             return false;
         }
         // An assembler may make other compounds than we do, and then have no word left to extend one.
@@ -74,7 +74,7 @@ impl Packet {
         }
         let words = self.with_compounds(subtarget);
         let duplexed = (words.len() + self.extenders() > fewest).then(|| self.with_duplex(&words, subtarget)).flatten();
-        self.words = duplexed.or_else(|| self.in_slots(&words, slots(subtarget))).expect("the packet fits");
+        self.words = duplexed.or_else(|| self.in_slots(&words, slots(subtarget), subtarget)).expect("the packet fits");
     }
 
     /// In bytes, once it is finished.
@@ -139,74 +139,69 @@ impl Packet {
     }
 
     fn fuse(&self, first: u8, jump: u8) -> Option<Word> {
-        let operation = self.operation(first);
-        let is_forwarded =
-            |other: &Operation| other.new_field().is_some_and(|at| other.units(at) == operation.writes());
-        let mut compounds = operation.row().compact.iter().copied();
-        let opcode = compounds.find(|&opcode| {
+        let operation = Some(self.operation(first)).filter(|operation| !operation.is_extended)?;
+        let opcode = operation.row().compact.iter().copied().find(|&opcode| {
             table::row(opcode).jump == Some(self.operation(jump).opcode)
                 && self.compound(opcode, [first, jump]).is_encodable()
         })?;
-        (!operation.is_extended && !self.operations.iter().any(is_forwarded))
-            .then_some(Word::Compound(opcode, [first, jump]))
+        Some(Word::Compound(opcode, [first, jump]))
     }
 
     /// The words in the order of their slots, if each can have one of `available`.
-    fn in_slots(&self, words: &[Word], available: u8) -> Option<Words> {
-        let mut masks = self.slot_masks(words)?;
-        let mut ordered = Words::new();
-        // Any two masks are nested or disjoint, so giving each slot to its choosiest taker never goes wrong.
-        for slot in [8, 4, 2, 1].into_iter().filter(|slot| available & slot != 0) {
-            let takers = (0..words.len()).filter(|&at| masks[at] & slot != 0);
-            if let Some(at) = takers.min_by_key(|&at| masks[at].count_ones()) {
-                masks[at] = 0;
-                ordered.push(words[at]);
-            }
-        }
-        (ordered.len() == words.len()).then_some(ordered)
-    }
-
-    /// The slots that each word may take, given the others.
-    fn slot_masks(&self, words: &[Word]) -> Option<[u8; MOST_WORDS]> {
+    fn in_slots(&self, words: &[Word], available: u8, subtarget: Subtarget) -> Option<Words> {
         let mut masks = [0; MOST_WORDS];
-        let (mut low, mut first_branch) = (SmallVec::<[(usize, &Operation); 4]>::new(), None);
+        let [mut accesses, mut branches, mut eager] = <[SmallVec<[usize; MOST_WORDS]>; 3]>::default();
         for (at, word) in words.iter().enumerate() {
-            let (opcode, operation) = match *word {
-                Word::Compound(opcode, [_, jump]) => (opcode, self.operation(jump)),
-                _ => (self.operation(word.parts()[0]).opcode, self.operation(word.parts()[0])),
-            };
-            masks[at] = table::row(opcode).slots;
+            let opcode = self.opcode(word);
+            masks[at] = table::row(opcode).slots(subtarget);
             if masks[at] & HIGH_SLOTS == 0 {
-                low.push((at, operation));
-            } else if operation.is_branch()
-                && let Some(first) = first_branch.replace(at)
-            {
-                (masks[first], masks[at]) = (8, 4);
+                accesses.push(at);
+            } else if self.operation(word.parts()[word.parts().len() - 1]).is_branch() {
+                branches.push(at);
+            }
+            if table::row(opcode).prefers_slot_3 {
+                eager.push(at);
             }
         }
-        match low[..] {
+        match accesses[..] {
             [] => {}
-            [(only, _)] => masks[only] = 1,
-            [first, second] => {
-                let wants_slot_0 = |(at, operation): (usize, &Operation)| {
-                    (masks[at] == 1, operation.has(Properties::STORES) && !self.stores_first)
-                };
-                let (high, low) =
-                    if wants_slot_0(first) > wants_slot_0(second) { (second, first) } else { (first, second) };
-                let may_store = low.1.kind() == Kind::Store || (self.stores_first && masks[low.0] != 1);
-                if high.1.has(Properties::STORES) && !may_store {
-                    return None;
-                }
-                (masks[high.0], masks[low.0]) = (masks[high.0] & 2, 1);
-            }
+            [only] => masks[only] = 1,
+            [first, second] => self.order_accesses(words, [first, second], &mut masks)?,
             _ => return None,
         }
-        Some(masks)
+        let pinned = |pins: &[(usize, u8)]| {
+            let mut masks = masks;
+            pins.iter().for_each(|&(at, slot)| masks[at] &= slot);
+            assign_slots(words, masks, available)
+        };
+        match (&branches[..], &eager[..]) {
+            // Of two branches, the one in the higher slot wins.
+            (&[first, second], _) => SLOT_PAIRS.iter().find_map(|&(high, low)| pinned(&[(first, high), (second, low)])),
+            (_, &[only]) => pinned(&[(only, 8)]).or_else(|| pinned(&[])),
+            _ => pinned(&[]),
+        }
+    }
+
+    fn opcode(&self, word: &Word) -> Opcode {
+        if let Word::Compound(opcode, _) = *word { opcode } else { self.operation(word.parts()[0]).opcode }
+    }
+
+    /// Shares slots 1 and 0 between two words. A store takes slot 1 only beside another.
+    ///
+    /// From v65, `:mem_noshuf` would let a load see the store beside it. QEMU 7.2 gets that wrong after a predicated
+    /// instruction in slot 1 did nothing, so we never ask for it.
+    fn order_accesses(&self, words: &[Word], mut pair: [usize; 2], masks: &mut [u8; MOST_WORDS]) -> Option<()> {
+        let operation = |at: usize| self.operation(words[at].parts()[0]);
+        pair.sort_by_key(|&at| (masks[at] == 1, operation(at).has(Properties::STORES)));
+        let [high, low] = pair;
+        let may_store = operation(low).kind() == Kind::Store;
+        (masks[high], masks[low]) = (masks[high] & 2, 1);
+        (may_store || !operation(high).has(Properties::STORES)).then_some(())
     }
 
     /// The words in order, with two of them joined into a duplex.
     fn with_duplex(&self, words: &[Word], subtarget: Subtarget) -> Option<Words> {
-        if words.len() < 2 || self.stores_first || !subtarget.has(Features::DUPLEX) {
+        if words.len() < 2 || !subtarget.has(Features::DUPLEX) {
             return None;
         }
         let compact = |word: &Word| match *word {
@@ -220,21 +215,36 @@ impl Packet {
             let is_store = |(_, at)| self.operation(at).kind() == Kind::Store;
             let is_frame = |(opcode, _)| opcode == op::SS2_allocframe;
             let may_swap = !(is_store(first) && is_store(second)) || is_frame(first);
-            let duplex = self.duplex(first, second).or_else(|| self.duplex(second, first).filter(|_| may_swap))?;
+            let duplex = self
+                .duplex(first, second, subtarget)
+                .or_else(|| self.duplex(second, first, subtarget).filter(|_| may_swap))?;
             let rest: Words = words.iter().copied().filter(|word| !duplex.parts().contains(&word.parts()[0])).collect();
-            let mut ordered = self.in_slots(&rest, HIGH_SLOTS)?;
+            let mut ordered = self.in_slots(&rest, HIGH_SLOTS, subtarget)?;
             ordered.push(duplex);
             Some(ordered)
         })
     }
 
-    fn duplex(&self, high: (Opcode, u8), low: (Opcode, u8)) -> Option<Word> {
+    fn duplex(&self, high: (Opcode, u8), low: (Opcode, u8), subtarget: Subtarget) -> Option<Word> {
         let (high_row, low_row) = (table::row(high.0), table::row(low.0));
         duplex_class(high_row.kind, low_row.kind)?;
         let is_ordered = high_row.kind != low_row.kind || high_row.word <= low_row.word;
-        (is_ordered && high_row.slots & 2 != 0 && !self.operation(low.1).is_extended)
+        (is_ordered && high_row.slots(subtarget) & 2 != 0 && !self.operation(low.1).is_extended)
             .then_some(Word::Duplex([high.0, low.0], [high.1, low.1]))
     }
+}
+
+/// Any two masks are nested or disjoint, so giving each slot to its choosiest taker never goes wrong.
+fn assign_slots(words: &[Word], mut masks: [u8; MOST_WORDS], available: u8) -> Option<Words> {
+    let mut ordered = Words::new();
+    for slot in [8, 4, 2, 1].into_iter().filter(|slot| available & slot != 0) {
+        let takers = (0..words.len()).filter(|&at| masks[at] & slot != 0);
+        if let Some(at) = takers.min_by_key(|&at| masks[at].count_ones()) {
+            masks[at] = 0;
+            ordered.push(words[at]);
+        }
+    }
+    (ordered.len() == words.len()).then_some(ordered)
 }
 
 fn slots(subtarget: Subtarget) -> u8 {
@@ -254,7 +264,7 @@ fn sub_instruction(operation: &Operation) -> Option<Opcode> {
         };
         return (is_linkable && table::row(opcode).fields[0].holds(&operation.values, 0)).then_some(opcode);
     }
-    row.compact.iter().copied().find(|&opcode| {
+    row.compact.iter().copied().rfind(|&opcode| {
         let row = table::row(opcode);
         row.jump.is_none() && row.fields.iter().enumerate().all(|(at, field)| field.holds(&operation.values, at))
     })

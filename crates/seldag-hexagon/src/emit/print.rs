@@ -40,7 +40,7 @@ impl Printer<'_> {
             self.operation(packet.operation(part));
             writeln!(self);
         }
-        write!(self, "\t}}{}", if packet.stores_first { " :mem_noshuf" } else { "" });
+        write!(self, "\t}}");
         if let Some(number) = packet.ends_loop {
             write!(self, " :endloop{number}");
         }
@@ -87,7 +87,9 @@ impl Printer<'_> {
         match operation.link.filter(|_| is_linked) {
             Some(Link::Block(block)) => self.names.write(&mut self.text, &Symbol::Label((self.block_label)(block))),
             Some(Link::Address(address, _)) => self.address(&self.addresses[address], operation, format),
-            None if matches!(format, Format::Signed { .. }) => write!(self, "{}", operation.values[position]),
+            None if matches!(format, Format::Signed { .. } | Format::Target) => {
+                write!(self, "{}", operation.values[position])
+            }
             None => write!(self, "{}", operation.values[position] as u32),
         }
     }

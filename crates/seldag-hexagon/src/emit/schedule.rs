@@ -9,13 +9,12 @@ use std::cmp::Reverse;
 
 use seldag_base::{AliasTables, Base};
 use seldag_machine::dependence::{Dependences, Effects, MemoryEffect, NodeSet};
-use seldag_machine::{Function, Goal, Instruction, Properties, Units};
+use seldag_machine::{Function, Goal, Instruction, Liveness, Properties, Units};
 
 use super::forwarding::{self, OpenPacket};
-use super::liveness::{self, Liveness};
 use super::operation::{Link, Operation, Reach};
 use super::packet::Packet;
-use crate::registers::{self, SP};
+use crate::registers::{self, FP, LR, SP};
 use crate::table::Kind;
 use crate::{Subtarget, TABLES};
 
@@ -45,7 +44,8 @@ pub struct Packetizer<'a> {
     function: &'a Function,
     subtarget: Subtarget,
     aliases: &'a AliasTables,
-    liveness: Liveness,
+    /// Packing in order needs none.
+    liveness: Option<Liveness>,
     nodes: Vec<Node>,
     effects: Vec<Effects<'a>>,
     exits: NodeSet,
@@ -62,7 +62,8 @@ pub struct Packetizer<'a> {
 impl<'a> Packetizer<'a> {
     pub fn new(function: &'a Function, subtarget: Subtarget, aliases: &'a AliasTables) -> Self {
         let (nodes, effects, waiting, exits, done, members, time) = Default::default();
-        let (liveness, open) = (Liveness::new(function), OpenPacket::new(subtarget));
+        let liveness = (function.goal != Goal::CompileTime).then(|| Liveness::new(function));
+        let open = OpenPacket::new(subtarget);
         Self { function, subtarget, aliases, liveness, nodes, effects, exits, waiting, done, members, open, time }
     }
 
@@ -83,7 +84,7 @@ impl<'a> Packetizer<'a> {
         let nodes = &self.nodes;
         self.waiting.sort_unstable_by_key(|&at| {
             let node = &nodes[usize::from(at)];
-            (node.segment, Reverse(node.height), node.operation.row().slots.count_ones(), at)
+            (node.segment, Reverse(node.height), node.operation.row().slots(self.subtarget).count_ones(), at)
         });
         while !self.waiting.is_empty() {
             self.fill_packet();
@@ -95,12 +96,12 @@ impl<'a> Packetizer<'a> {
     fn pack_in_order(&mut self, region: impl Iterator<Item = (Instruction, Reach)>, packets: &mut Vec<Packet>) {
         for (instruction, reach) in region {
             let (operation, effects) = self.describe(instruction, reach);
-            let Dependences { strict, stores, .. } = Dependences::new(&self.effects, &effects, self.aliases);
-            let may_join = (strict | stores).is_empty() && !self.effects.last().is_some_and(|last| last.is_exit);
-            if !(may_join && self.open.add(&operation, effects.reads, effects.writes, false)) {
+            let Dependences { strict, .. } = Dependences::new(&self.effects, &effects, self.aliases);
+            let may_join = strict.is_empty() && !self.effects.last().is_some_and(|last| last.is_exit);
+            if !(may_join && self.open.add(&operation, effects.reads, effects.writes)) {
                 packets.push(self.open.finish());
                 self.effects.clear();
-                let is_added = self.open.add(&operation, effects.reads, effects.writes, false);
+                let is_added = self.open.add(&operation, effects.reads, effects.writes);
                 assert!(is_added, "an instruction fits an empty packet");
             }
             self.effects.push(effects);
@@ -121,8 +122,9 @@ impl<'a> Packetizer<'a> {
             is_exit: description.is_terminator(),
         };
         if description.properties.contains(Properties::CALL) {
-            effects.late_reads = description.implicit_uses | liveness::units_of(function[instruction].uses());
-            effects.late_writes = liveness::call_clobbers() | liveness::units_of(function[instruction].definitions());
+            effects.late_reads = function.units_read(instruction);
+            effects.late_writes = function.units_written(instruction)
+                | !(TABLES.registers.callee_saved | registers::units(SP) | registers::units(FP));
             if function.frame.calls_returns_twice {
                 (effects.late_writes, effects.memory) = (!Units::NONE, MemoryEffect::Unknown);
             }
@@ -148,11 +150,11 @@ impl<'a> Packetizer<'a> {
         let mut live_when_taken = Units::NONE;
         if effects.is_exit {
             self.exits |= NodeSet::of(position);
-            live_when_taken = self.liveness.when_taken(self.function, instruction);
+            live_when_taken = self.live_when_taken(instruction);
             if let (Some(compare), Some(Link::Block(_))) = (dependences.producers.last(), operation.link)
                 && forwarding::new_value_forms(self.nodes[compare].operation.opcode).is_some()
                 && self.nodes[compare].segment == segment
-                && !self.liveness.after(self.function, instruction).intersects(effects.reads)
+                && !self.live_after(instruction).intersects(effects.reads)
             {
                 self.nodes[compare].jump = Some(position as u8);
             }
@@ -169,6 +171,25 @@ impl<'a> Packetizer<'a> {
         self.effects.push(effects);
     }
 
+    /// What is live where a branch or a return leads.
+    fn live_when_taken(&self, exit: Instruction) -> Units {
+        match (&self.liveness, self.function[exit].target()) {
+            (Some(liveness), Some(target)) => liveness.live_in(target),
+            _ if self.function.has(exit, Properties::RETURN) => {
+                self.function.units_read(exit) | TABLES.registers.callee_saved | TABLES.registers.reserved
+            }
+            _ => !Units::NONE,
+        }
+    }
+
+    /// What is live after a terminator, whichever way it goes.
+    fn live_after(&self, exit: Instruction) -> Units {
+        let function = self.function;
+        let (Some(liveness), Some(block)) = (&self.liveness, function.block_of(exit)) else { return !Units::NONE };
+        let rest = std::iter::successors(function.next(exit), |&later| function.next(later));
+        rest.fold(liveness.live_out(function, block), |live, later| live | function.units_read(later))
+    }
+
     fn measure_heights(&mut self) {
         let (mut segment_start, mut queued) = (usize::MAX, [0; 2]);
         for later in (0..self.nodes.len()).rev() {
@@ -178,7 +199,7 @@ impl<'a> Packetizer<'a> {
             }
             let Node { operation, dependences, jump, .. } = self.nodes[later];
             // However short its chain, it is urgent if many after it wait for the same two slots.
-            if let slots @ (1..=3 | 4 | 8 | 12) = operation.row().slots {
+            if let slots @ (1..=3 | 4 | 8 | 12) = operation.row().slots(self.subtarget) {
                 let queued = &mut queued[usize::from(slots > 3)];
                 self.nodes[later].height = self.nodes[later].height.max(*queued / SLOTS_PER_UNIT);
                 *queued += 1;
@@ -247,7 +268,7 @@ impl<'a> Packetizer<'a> {
     }
 
     fn try_node(&mut self, node: usize) -> bool {
-        let Node { mut operation, dependences, .. } = self.nodes[node];
+        let mut operation = self.nodes[node].operation;
         let Effects { mut reads, writes, .. } = self.effects[node];
         let passed = self.exits & NodeSet::before(node) & !self.done;
         let mut harmed = passed.iter().filter(|&exit| !self.is_harmless(node, exit));
@@ -258,7 +279,7 @@ impl<'a> Packetizer<'a> {
             (operation, reads) = (predicated, reads | predicated.units(0));
         }
         drop(harmed);
-        let is_added = self.open.add(&operation, reads, writes, dependences.stores.intersects(self.members));
+        let is_added = self.open.add(&operation, reads, writes);
         if is_added {
             self.members |= NodeSet::of(node);
         }
@@ -280,8 +301,9 @@ impl<'a> Packetizer<'a> {
     fn is_harmless(&self, node: usize, exit: usize) -> bool {
         let (Node { operation, dependences, .. }, effects) = (&self.nodes[node], &self.effects[node]);
         let cannot_fault = match effects.memory {
-            // A branch that shares the exit's packet yields to it.
-            MemoryEffect::None | MemoryEffect::Call => true,
+            MemoryEffect::None => true,
+            // A call yields to the exit in its packet. It may still write the link register, but the frame has that.
+            MemoryEffect::Call => return effects.writes == registers::units(LR),
             MemoryEffect::Access { stores: false, reference, .. } if !reference.is_ordered() => {
                 // An address made beyond the exit is junk when the exit is taken.
                 (reference.is_dereferenceable || matches!(reference.base, Base::Private(_)))

@@ -1,0 +1,40 @@
+//! Finds the slots that can run an instruction on each kind of core, and whether it prefers slot 3.
+//!
+//! The assembler names every instruction's slots when it refuses a packet for lack of them.
+
+use std::io;
+
+use super::assembler;
+use super::forms::Form;
+
+/// v60, the full cores from v62 on, and the tiny ones.
+const CORES: [&str; 3] = ["hexagonv60", "hexagonv68", "hexagonv71t"];
+const UNKNOWN: &str = "?";
+
+/// Completes the forms whose slots are `?`. `instances` has each one's text, with operands filled in.
+pub fn probe(forms: &mut [Form], instances: &[String]) -> io::Result<()> {
+    let (mut forms, instances): (Vec<_>, Vec<_>) =
+        forms.iter_mut().zip(instances).filter(|(form, _)| form.slots == UNKNOWN).unzip();
+    let crowded = instances.iter().map(|text| {
+        let first = if text.contains(".new") { "p0=cmp.eq(r25:24,r25:24)" } else { "r21=asl(r25,#1)" };
+        format!("{{ {first}; r22=asl(r25,#1); r23=asl(r25,#1)\n{text} }}\n")
+    });
+    let source: String = crowded.collect();
+    let mut notes = Vec::new();
+    for core in CORES {
+        notes.push(assembler::slot_notes(&source, core)?);
+    }
+    let after_shift: Vec<_> = instances.iter().map(|text| format!("r22=asl(r25,#1); {text}")).collect();
+    let shift = assembler::assemble(&["r22=asl(r25,#1)".into()], &[])?.remove(0).words;
+    let orders = assembler::assemble(&after_shift, &[])?;
+    for (number, (form, order)) in forms.iter_mut().zip(orders).enumerate() {
+        let line = 2 * number + 2;
+        let usual = notes[1].get(&line).ok_or_else(|| io::Error::other(format!("no slots for {}", form.name)))?;
+        // A core that lacks the instruction says nothing.
+        form.slots = notes.iter().map(|notes| notes.get(&line).unwrap_or(usual).as_str()).collect::<Vec<_>>().join("/");
+        if order.words.last() == shift.last() && usual != "3" {
+            form.flags.push("prefers_slot_3".into());
+        }
+    }
+    Ok(())
+}
