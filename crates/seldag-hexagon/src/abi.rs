@@ -1,0 +1,92 @@
+//! Hexagon's calling convention, as LLVM has it.
+//!
+//! Arguments take r0 to r5 and then the stack; a pair starts at an even register, and a skipped register stays
+//! unused. Results take r0 and r1. On Linux unnamed arguments travel like named ones, and the callee saves their
+//! registers just below its stack arguments. Elsewhere they all go on the stack.
+
+use seldag_base::{Align, Base, MemRef};
+use seldag_dag::{Assignment, Builder, I1, I32, Location, Opcode, Part, Passing, Place, Value, ValueType};
+use seldag_machine::{PhysicalRegister, SlotKind};
+
+use crate::registers::{info, pair, word};
+use crate::{Environment, Lowering};
+
+const ARGUMENT_REGISTERS: usize = 6;
+const RESULT_REGISTERS: usize = 2;
+
+pub(crate) fn passing(ty: ValueType) -> Option<Passing> {
+    (ty == I1).then_some(Passing { part: I32, count: 1 })
+}
+
+/// The register for `part`, if one below `limit` is left. `next` counts the words that are taken.
+fn take_register(part: &Part, next: &mut usize, limit: usize) -> Option<PhysicalRegister> {
+    let words = part.ty.bytes() as usize / 4;
+    let first = next.next_multiple_of(words);
+    *next = limit.min(first + words);
+    (first + words <= limit).then(|| if words == 2 { pair(first / 2) } else { word(first) })
+}
+
+pub(crate) fn assign_arguments(parts: &[Part], environment: Environment) -> Assignment {
+    let mut assignment = Assignment { locations: Vec::with_capacity(parts.len()), stack_bytes: 0 };
+    let mut next = 0usize;
+    for part in parts {
+        let attributes = part.whole.attributes;
+        if let Some((size, align)) = attributes.by_value {
+            assignment.push_on_stack(size.max(8).next_multiple_of(8), align.max(Align::of(8)));
+            continue;
+        }
+        let may_take_register = !attributes.is_unnamed || environment == Environment::LinuxMusl;
+        if may_take_register && part.index == 0 && part.count > 1 {
+            next = next.next_multiple_of(2);
+        }
+        match may_take_register.then(|| take_register(part, &mut next, ARGUMENT_REGISTERS)).flatten() {
+            Some(register) => assignment.locations.push(Location::Register(register)),
+            None => assignment.push_on_stack(part.ty.bytes(), Align::of(part.ty.bytes().into())),
+        }
+    }
+    assignment
+}
+
+pub(crate) fn assign_results(parts: &[Part]) -> Option<Vec<PhysicalRegister>> {
+    let mut next = 0;
+    parts.iter().map(|part| take_register(part, &mut next, RESULT_REGISTERS)).collect()
+}
+
+/// A `va_list` on Linux is three pointers: the next saved register, the end of those, and the next stack argument.
+/// Elsewhere it is only the last.
+impl Lowering {
+    pub(crate) fn save_unnamed_arguments(&self, b: &Builder, named: &Assignment, parts: &[Part]) {
+        self.named_stack_bytes.set(named.stack_bytes);
+        if self.subtarget.environment == Environment::LinuxMusl {
+            let words_up_to = |(part, location): (&Part, &Location)| match *location {
+                Location::Register(register) => usize::from(info(register).encoding) + part.ty.bytes() as usize / 4,
+                Location::Stack(_) if part.whole.attributes.by_value.is_some() => 0,
+                Location::Stack(_) => ARGUMENT_REGISTERS,
+            };
+            let taken = parts.iter().zip(&named.locations).map(words_up_to).max().unwrap_or(0);
+            b.function().frame.first_variadic_register = (taken < ARGUMENT_REGISTERS).then_some(taken as u8);
+        }
+    }
+
+    pub(crate) fn start_list(&self, b: &Builder, [chain, list]: [Value; 2]) -> Value {
+        let mut pointers = vec![b.incoming_address(self.named_stack_bytes.get(), 0)];
+        if self.subtarget.environment == Environment::LinuxMusl {
+            let end = b.incoming_address(0, 0);
+            let first = b.function().frame.first_variadic_register;
+            let start = first.map_or(end, |first| {
+                let size = 4 * (ARGUMENT_REGISTERS as u64 - u64::from(first));
+                let slot = b.function().frame.add_slot(SlotKind::VariadicRegisters, size, Align::of(4));
+                b.node(Opcode::FrameIndex(slot), I32, &[])
+            });
+            pointers.splice(..0, [start, end]);
+        }
+        let store = |chain, (pointer, index): (Value, u32)| b.store(chain, pointer, Place::unknown(b.add(list, 4 * index), 4));
+        pointers.into_iter().zip(0..).fold(chain, store)
+    }
+
+    pub(crate) fn copy_list(&self, b: &Builder, [chain, to, from]: [Value; 3]) -> Value {
+        let size = if self.subtarget.environment == Environment::LinuxMusl { 12 } else { 4 };
+        let list = |address| Place { address, access: MemRef::new(Base::Unknown, None, size, Align::of(4)) };
+        b.copy(chain, list(to), list(from))
+    }
+}

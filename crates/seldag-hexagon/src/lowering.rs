@@ -1,0 +1,207 @@
+//! What the DAG phases need to know about Hexagon: its types, the action for each operation, and custom lowerings.
+
+use std::cell::Cell;
+
+use seldag_base::{Align, Base, MemRef};
+use seldag_dag::*;
+use seldag_emit::{Address, Modifier, Symbol};
+use seldag_machine::{AddressId, PhysicalRegister, RegisterClass, Tables};
+
+use crate::registers::{FP, PAIR, PREDICATE, SP, TABLES, WORD};
+use crate::{Subtarget, abi, select};
+
+/// `ADD_PC address`.
+pub(crate) const ADD_PC: u16 = 0;
+/// `THREAD_POINTER`.
+pub(crate) const THREAD_POINTER: u16 = 1;
+
+const NODES: &[Declaration] = &[
+    Declaration {
+        name: "AddPc",
+        operands: "distance",
+        results: "address",
+        meaning: "The address of the packet, plus a symbol's distance from it.",
+    },
+    Declaration { name: "ThreadPointer", operands: "", results: "address", meaning: "The register `ugp`." },
+];
+
+/// Hexagon, set up for one function.
+pub struct Lowering {
+    pub(crate) subtarget: Subtarget,
+    /// In a variadic function, how many bytes of the stack its named parameters take.
+    pub(crate) named_stack_bytes: Cell<u32>,
+}
+
+impl Lowering {
+    pub fn new(subtarget: Subtarget) -> Self {
+        Self { subtarget, named_stack_bytes: Cell::new(0) }
+    }
+}
+
+impl TargetLowering for Lowering {
+    fn tables(&self) -> &'static Tables {
+        &TABLES
+    }
+
+    fn legal_types(&self) -> &[(ValueType, RegisterClass)] {
+        &[(I32, WORD), (I1, PREDICATE), (I64, PAIR), (F32, WORD), (F64, PAIR)]
+    }
+
+    fn pointer_type(&self) -> ValueType {
+        I32
+    }
+
+    fn stack_pointer(&self) -> PhysicalRegister {
+        SP
+    }
+
+    fn stack_align(&self) -> Align {
+        Align::of(8)
+    }
+
+    fn action(&self, Operation { opcode, result, operand }: Operation) -> Action {
+        use Action::*;
+        use FloatCondition::*;
+        use Opcode::*;
+        let version = self.subtarget.version;
+        match (opcode, operand) {
+            (GlobalAddress(..) | VaStart | VaCopy | FrameAddress(_) | ReturnAddress(_), _) => Custom,
+            (BrJumpTable(_) | DynamicAlloca(_), _) => Expand,
+            (Select, _) if result == I1 => Custom,
+            (And | Or | Xor | Select | Extend(_), _) => Legal,
+            (SignExtendInReg(_), I1) => Expand,
+            (_, I1) if matches!(opcode.family(), Family::Move(_) | Family::Leaf(_) | Family::Control(_)) => Legal,
+            (_, I1) => Promote(I32),
+
+            (Div(_) | Rem(_), _) => LibCall,
+            (MulHigh(_), I64) | (AddCarry | SubBorrow, I32) => Expand,
+            (FunnelLeft | FunnelRight, I32 | I64) => Custom,
+            (Min(_) | Max(_) | Abs | Parity, _) => Legal,
+            (AddSat(Signedness::Signed), _) | (SubSat(Signedness::Signed), I32) => Legal,
+            _ if matches!(opcode.family(), Family::Derived(_)) => Expand,
+
+            (FAdd | FSub | FMul | Fma | FMath(MathFunction::MinNum | MathFunction::MaxNum), F32) => Legal,
+            (FAdd | FSub, F64) if version >= 66 => Legal,
+            (FMul, F64) if version >= 67 => Legal,
+            (FSetCC(OEq | OGt | OGe | Unordered), _) => Legal,
+            (FSetCC(_), _) => Expand,
+            (FNeg | FAbs, _) => Legal,
+            _ if matches!(opcode.family(), Family::Float(_) | Family::Sign(_)) => Expand,
+            (FpToInt(_), _) if result == I1 => Promote(I32),
+            _ => Legal,
+        }
+    }
+
+    fn lower(&self, b: &Builder, node: Value) -> Option<Values> {
+        match b.opcode(node) {
+            Opcode::GlobalAddress(address, offset) => global_address(b, address, offset).map(one),
+            Opcode::VaStart => Some(one(self.start_list(b, b.operands(node)))),
+            Opcode::VaCopy => Some(one(self.copy_list(b, b.operands(node)))),
+            Opcode::FrameAddress(depth) => Some(frame_address(b, b.operand(node, 0), depth)),
+            Opcode::ReturnAddress(depth) => {
+                let frame = frame_address(b, b.operand(node, 0), depth);
+                let (address, chain) = b.load(frame[1], I32, Place::unknown(b.add(frame[0], 4), 4));
+                Some(two(address, chain))
+            }
+            Opcode::Select => Some(one(select_predicate(b, b.operands(node)))),
+            Opcode::FunnelLeft | Opcode::FunnelRight if b.is_legal_type(b.ty(node)) => funnel_shift(b, node),
+            _ => None,
+        }
+    }
+
+    fn runtime_name(&self, name: &'static str) -> &'static str {
+        macro_rules! renamed {
+            ($($routine:literal)*) => {
+                match name {
+                    $(concat!("__", $routine) => concat!("__hexagon_", $routine),)*
+                    _ => name,
+                }
+            };
+        }
+        renamed!("divsi3" "udivsi3" "modsi3" "umodsi3" "divdi3" "udivdi3" "moddi3" "umoddi3"
+                 "adddf3" "subdf3" "muldf3" "divdf3" "divsf3")
+    }
+
+    fn passing(&self, ty: ValueType) -> Option<Passing> {
+        abi::passing(ty)
+    }
+
+    fn assign_arguments(&self, parts: &[Part]) -> Assignment {
+        abi::assign_arguments(parts, self.subtarget.environment)
+    }
+
+    fn assign_results(&self, parts: &[Part]) -> Option<Vec<PhysicalRegister>> {
+        abi::assign_results(parts)
+    }
+
+    fn enter_variadic_function(&self, b: &Builder, named: &Assignment) {
+        self.save_unnamed_arguments(b, named);
+    }
+
+    fn nodes(&self) -> &'static [Declaration] {
+        NODES
+    }
+
+    fn select(&self, selector: &Selector, node: Value) -> Option<Selected> {
+        select::select(selector, node, self.subtarget)
+    }
+}
+
+/// An absolute address stays, for the patterns to fold into accesses. Any other kind takes some work.
+fn global_address(b: &Builder, address: AddressId, offset: i32) -> Option<Value> {
+    let address = Address { offset: offset.into(), ..b.function().addresses[address].clone() };
+    let linked = || b.target_address(address.clone());
+    let add_pc = |distance| b.node(Opcode::Target(ADD_PC), I32, &[distance]);
+    let in_offset_table = || {
+        let symbol = Symbol::Named("_GLOBAL_OFFSET_TABLE_".into());
+        b.add(add_pc(b.target_address(Address { symbol, offset: 0, modifier: Modifier::PcRelative })), linked())
+    };
+    let load = |address| {
+        let access = MemRef { is_dereferenceable: true, ..MemRef::new(Base::Constant, None, 4, Align::of(4)) };
+        b.load(Value::ENTRY, I32, Place { address, access }).0
+    };
+    let in_thread = |offset| b.add(b.node(Opcode::Target(THREAD_POINTER), I32, &[]), offset);
+    Some(match address.modifier {
+        Modifier::PcRelative => add_pc(linked()),
+        Modifier::Got => load(in_offset_table()),
+        Modifier::ThreadOffset => in_thread(linked()),
+        Modifier::InitialExec => in_thread(load(linked())),
+        Modifier::InitialExecGot => in_thread(load(in_offset_table())),
+        Modifier::GeneralDynamicGot => {
+            let callee = b.target_address(Address { modifier: Modifier::GeneralDynamicCall, ..address.clone() });
+            let word = Field::plain(I32, 0);
+            b.lower_call(Value::ENTRY, &Call { callee, arguments: &[(word, in_offset_table())], results: &[word] }).1[0]
+        }
+        _ => return None,
+    })
+}
+
+/// Each frame starts with its caller's frame pointer.
+fn frame_address(b: &Builder, chain: Value, depth: u32) -> Values {
+    b.function().frame.keeps_frame_pointer = true;
+    let own = b.copy_from_register(chain, FP, I32);
+    let (frame, chain) = (0..depth).fold(own, |(frame, chain), _| b.load(chain, I32, Place::unknown(frame, 4)));
+    two(frame, chain)
+}
+
+fn select_predicate(b: &Builder, [condition, if_true, if_false]: [Value; 3]) -> Value {
+    match (b.constant_of(if_true), b.constant_of(if_false)) {
+        (Some(-1), _) => b.or(condition, if_false),
+        (_, Some(-1)) => b.or(b.not(condition), if_true),
+        _ => b.or(b.and(condition, if_true), b.and(b.not(condition), if_false)),
+    }
+}
+
+/// A rotation by a constant is an instruction, and two words shift as a pair.
+fn funnel_shift(b: &Builder, node: Value) -> Option<Values> {
+    let [high, low, amount] = b.operands(node);
+    match b.constant_of(amount) {
+        Some(_) if high == low => None,
+        None if b.ty(node) == I32 => {
+            let (pair, amount) = (b.pair(low, high), b.zero_extend(b.and(amount, 31), I64));
+            let is_left = b.opcode(node) == Opcode::FunnelLeft;
+            Some(one(if is_left { b.halves(b.shl(pair, amount))[1] } else { b.halves(b.srl(pair, amount))[0] }))
+        }
+        _ => Some(b.expand(node)),
+    }
+}
