@@ -115,7 +115,7 @@ pub trait TargetLowering {
     fn assign_results(&self, parts: &[Part]) -> Option<Vec<PhysicalRegister>>;
 
     /// Prepares a variadic function for `VaStart`, given where its named parameters are.
-    fn enter_variadic_function(&self, builder: &Builder, named: &Assignment);
+    fn enter_variadic_function(&self, builder: &Builder, named: &[Part], assignment: &Assignment);
 
     /// The declarations of the [`Opcode::Target`] nodes, by number.
     fn nodes(&self) -> &'static [Declaration] {

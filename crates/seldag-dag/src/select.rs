@@ -91,7 +91,7 @@ impl Selector<'_> {
         let dag = self.dag();
         let is_asked_for = dag.results(node).any(|result| self.registers.borrow()[result].is_some());
         match dag.opcode(node) {
-            Opcode::TokenFactor | Opcode::CallSeqStart(_) | Opcode::CallSeqEnd => false,
+            Opcode::TokenFactor | Opcode::CallSeqStart(_) | Opcode::CallSeqEnd | Opcode::Unreachable => false,
             Opcode::Phi(register) => self.sweep.live_phis.contains(register),
             Opcode::CopyToReg(Destination::Phi(register)) => self.sweep.live_phis.contains(register),
             Opcode::Load(access, _) => is_asked_for || self.access(access).is_ordered(),

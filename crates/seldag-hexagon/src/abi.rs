@@ -80,7 +80,8 @@ impl Lowering {
             });
             pointers.splice(..0, [start, end]);
         }
-        let store = |chain, (pointer, index): (Value, u32)| b.store(chain, pointer, Place::unknown(b.add(list, 4 * index), 4));
+        let store =
+            |chain, (pointer, index): (Value, u32)| b.store(chain, pointer, Place::unknown(b.add(list, 4 * index), 4));
         pointers.into_iter().zip(0..).fold(chain, store)
     }
 

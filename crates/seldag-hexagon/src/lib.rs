@@ -1,17 +1,21 @@
 //! The Hexagon target of seldag.
 
+mod abi;
 mod conditional;
 mod emit;
 mod frame;
+mod lowering;
 mod machine;
 mod object;
 pub mod op;
 pub mod registers;
 pub mod relocation;
+mod select;
 mod subtarget;
 pub mod table;
 
 pub use emit::{EmitOptions, Output, emit_function};
+pub use lowering::Lowering;
 pub use machine::Machine;
 pub use registers::TABLES;
 pub use subtarget::{Environment, Features, Subtarget, UnknownCpu};

@@ -59,7 +59,7 @@ impl TargetLowering for Lowering {
         Align::of(8)
     }
 
-    fn action(&self, Operation { opcode, result, operand }: Operation) -> Action {
+    fn action(&self, Operation { opcode, result, operand, .. }: Operation) -> Action {
         use Action::*;
         use FloatCondition::*;
         use Opcode::*;
@@ -75,6 +75,7 @@ impl TargetLowering for Lowering {
 
             (Div(_) | Rem(_), _) => LibCall,
             (MulHigh(_), I64) | (AddCarry | SubBorrow, I32) => Expand,
+            (SubBorrow, I64) => Custom,
             (FunnelLeft | FunnelRight, I32 | I64) => Custom,
             (Min(_) | Max(_) | Abs | Parity, _) => Legal,
             (AddSat(Signedness::Signed), _) | (SubSat(Signedness::Signed), I32) => Legal,
@@ -102,6 +103,12 @@ impl TargetLowering for Lowering {
                 let frame = frame_address(b, b.operand(node, 0), depth);
                 let (address, chain) = b.load(frame[1], I32, Place::unknown(b.add(frame[0], 4), 4));
                 Some(two(address, chain))
+            }
+            // Subtracting is adding the complement, with a carry that is the opposite of the borrow.
+            Opcode::SubBorrow => {
+                let [left, right, borrow] = b.operands(node);
+                let sum = b.unfolded(Opcode::AddCarry, &[I64, I1], &[left, b.not(right), b.not(borrow)]);
+                Some(two(sum, b.not(sum.result(1))))
             }
             Opcode::Select => Some(one(select_predicate(b, b.operands(node)))),
             Opcode::FunnelLeft | Opcode::FunnelRight if b.is_legal_type(b.ty(node)) => funnel_shift(b, node),
@@ -134,8 +141,8 @@ impl TargetLowering for Lowering {
         abi::assign_results(parts)
     }
 
-    fn enter_variadic_function(&self, b: &Builder, named: &Assignment) {
-        self.save_unnamed_arguments(b, named);
+    fn enter_variadic_function(&self, b: &Builder, named: &[Part], assignment: &Assignment) {
+        self.save_unnamed_arguments(b, assignment, named);
     }
 
     fn nodes(&self) -> &'static [Declaration] {

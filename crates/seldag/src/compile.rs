@@ -11,7 +11,7 @@ use seldag_emit::{Chunk, SymbolTable};
 use seldag_ir::{Global, Module};
 
 use crate::globals::{Definitions, symbol_table};
-use crate::pipeline::{self, Buffers};
+use crate::pipeline;
 use crate::target::Target;
 use crate::trace::Trace;
 use crate::{FileType, Options};
@@ -105,14 +105,12 @@ fn compile_functions<'a>(unit: &Unit, options: &'a Options, trace: &mut Trace<'a
     }
     let (next, first_failure) = (AtomicUsize::new(0), AtomicUsize::new(usize::MAX));
     let work = || {
-        let (mut outcomes, mut trace, mut buffers) = (Vec::new(), Trace::new(options), Buffers::default());
+        let (mut outcomes, mut trace) = (Vec::new(), Trace::new(options));
         while let Some(&function) = queue.get(next.fetch_add(1, Relaxed)) {
             if function.index() < first_failure.load(Relaxed) {
-                let chunk = compile_function(unit, function, &mut buffers, &mut trace);
+                let chunk = compile_function(unit, function, &mut trace);
                 if chunk.is_err() {
                     first_failure.fetch_min(function.index(), Relaxed);
-                    // A failure may leave them in any state.
-                    buffers = Buffers::default();
                 }
                 outcomes.push(Outcome { function, chunk, dumps: trace.take_dumps() });
             }
@@ -142,17 +140,12 @@ fn thread_count(options: &Options, useful: usize) -> usize {
     }
 }
 
-fn compile_function(
-    unit: &Unit,
-    function: Global,
-    buffers: &mut Buffers,
-    trace: &mut Trace,
-) -> Result<Chunk, Diagnostic> {
+fn compile_function(unit: &Unit, function: Global, trace: &mut Trace) -> Result<Chunk, Diagnostic> {
     let name = &unit.module.globals[function].name;
     trace.begin_function(name);
     let chunk = trace.guard(|trace| {
         trace.enter("read and verify bodies");
-        pipeline::compile_function(unit, function, unit.module.body(function)?, buffers, trace)
+        pipeline::compile_function(unit, function, unit.module.body(function)?, trace)
     });
     chunk.map_err(|error| error.in_function(name))
 }

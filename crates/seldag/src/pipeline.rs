@@ -1,25 +1,157 @@
 //! The steps that take one function from IR to code.
 
 use seldag_base::Diagnostic;
-use seldag_emit::Chunk;
-use seldag_ir::{Body, Global};
+use seldag_dag::{self as dag, Builder, Legality, Relocation, Stage};
+use seldag_emit::{Chunk, GlobalSymbol};
+use seldag_ir::{Body, FunctionFlags, Global};
+use seldag_machine::{self as machine, Function, Goal};
 
 use crate::compile::Unit;
-use crate::trace::Trace;
-
-/// What one thread keeps from function to function.
-#[derive(Default)]
-pub(crate) struct Buffers {}
+use crate::trace::{Dump, Trace};
+use crate::{FramePointer, OptLevel, RelocationModel};
 
 pub(crate) fn compile_function(
     unit: &Unit,
-    function: Global,
-    _body: Body,
-    _buffers: &mut Buffers,
+    global: Global,
+    body: Body,
     trace: &mut Trace,
 ) -> Result<Chunk, Diagnostic> {
-    trace.enter("select");
-    let subtarget = unit.target.subtarget(&unit.module.function(function).attributes, unit.options)?.0;
-    let message = format!("there is no instruction selector for Hexagon v{}", subtarget.version);
-    Err(unit.module.error_at(unit.module.globals[function].offset, message))
+    let target = unit.target.for_function(unit, global)?;
+    let mut steps = Steps { unit, global, trace };
+    let goal = steps.goal();
+    let optimizes = goal != Goal::CompileTime;
+
+    let builder = Builder::new(target.lowering(), goal, steps.relocation(), 3 * body.value_count());
+    steps.trace.enter("build DAG");
+    dag::translate(&builder, unit.module, global, &body)?;
+    drop(body);
+    steps.inspect_dag(&builder, Legality::Nothing)?;
+    if optimizes {
+        steps.on_dag("combine", &builder, Legality::Nothing, |builder| {
+            dag::combine(builder, Stage::BeforeLegalization)
+        })?;
+    }
+    steps.on_dag("legalize types", &builder, Legality::Types, dag::legalize_types)?;
+    steps.on_dag("legalize operations", &builder, Legality::Operations, dag::legalize_operations)?;
+    if optimizes {
+        steps.on_dag("combine again", &builder, Legality::Operations, |builder| {
+            dag::combine(builder, Stage::AfterLegalization)
+        })?;
+    }
+    let function = &mut steps.select(builder)?;
+
+    for &(name, pass) in machine::PASSES.iter().filter(|_| optimizes) {
+        steps.on_ssa(name, function, |function| pass(function, target.machine()))?;
+    }
+    steps.on_code("allocate registers", function, |function| {
+        machine::allocate(function, target.machine(), unit.options.verifies)
+    })?;
+    steps.on_code("build frame", function, |function| machine::frame(function, target.machine()))?;
+    steps.on_code("lay out blocks", function, |function| {
+        machine::layout(function, target.machine());
+        Ok(())
+    })?;
+    steps.trace.enter("packetize and emit");
+    Ok(target.emit(unit, global, function))
+}
+
+/// Runs each step under its name, then dumps and checks its result as the options ask.
+struct Steps<'a, 'b> {
+    unit: &'a Unit<'a>,
+    global: Global,
+    trace: &'a mut Trace<'b>,
+}
+
+impl Steps<'_, '_> {
+    fn goal(&self) -> Goal {
+        let flags = self.unit.module.function(self.global).attributes.flags;
+        if self.unit.options.opt_level == OptLevel::None || flags.contains(FunctionFlags::OPT_NONE) {
+            Goal::CompileTime
+        } else if flags.intersects(FunctionFlags::OPT_SIZE | FunctionFlags::MIN_SIZE) {
+            Goal::Size
+        } else {
+            Goal::Speed
+        }
+    }
+
+    fn relocation(&self) -> Relocation {
+        match self.unit.options.relocation_model {
+            RelocationModel::Static => Relocation::Static,
+            _ => Relocation::PositionIndependent,
+        }
+    }
+
+    /// A function that calls has a frame pointer anyway.
+    fn keeps_frame_pointer(&self) -> bool {
+        let attribute = self.unit.module.function(self.global).attributes.string("frame-pointer");
+        attribute.map_or(self.unit.options.frame_pointer == FramePointer::All, |rule| rule == "all")
+    }
+
+    fn on_dag(
+        &mut self,
+        name: &'static str,
+        builder: &Builder,
+        promise: Legality,
+        phase: fn(&Builder) -> Result<(), String>,
+    ) -> Result<(), Diagnostic> {
+        self.trace.enter(name);
+        phase(builder).map_err(|message| self.error(message))?;
+        self.inspect_dag(builder, promise)
+    }
+
+    fn inspect_dag(&mut self, builder: &Builder, promise: Legality) -> Result<(), Diagnostic> {
+        self.trace.dump(Dump::Dag, builder.display(&names(self.unit)));
+        match self.unit.options.verifies {
+            true => dag::verify(builder, promise).map_err(|fault| self.trace.fault(&fault)),
+            false => Ok(()),
+        }
+    }
+
+    fn select(&mut self, builder: Builder) -> Result<Function, Diagnostic> {
+        self.trace.enter("select");
+        let mut patterns = Vec::new();
+        let is_traced = self.unit.options.dumps_dag;
+        let mut note = |node, pattern| patterns.extend(is_traced.then(|| format!("    {node}: {pattern}\n")));
+        let mut function = dag::select(builder, &mut note).map_err(|message| self.error(message))?;
+        function.frame.keeps_frame_pointer |= self.keeps_frame_pointer();
+        self.trace.dump(Dump::Dag, patterns.into_iter().rev().collect::<String>());
+        self.on_ssa("select", &mut function, |_| ())?;
+        Ok(function)
+    }
+
+    fn on_ssa(
+        &mut self,
+        name: &'static str,
+        function: &mut Function,
+        pass: impl FnOnce(&mut Function),
+    ) -> Result<(), Diagnostic> {
+        let verifies = self.unit.options.verifies;
+        self.on_code(name, function, |function| {
+            pass(function);
+            if verifies { machine::verify(function) } else { Ok(()) }
+        })
+    }
+
+    fn on_code<T>(
+        &mut self,
+        name: &'static str,
+        function: &mut Function,
+        pass: impl FnOnce(&mut Function) -> Result<T, machine::Error>,
+    ) -> Result<T, Diagnostic> {
+        self.trace.enter(name);
+        let outcome = pass(function);
+        self.trace.dump(Dump::MachineCode, function.display(&names(self.unit)));
+        outcome.map_err(|error| match error {
+            machine::Error::Fault(fault) => self.trace.fault(&fault),
+            _ => self.error(error.to_string()),
+        })
+    }
+
+    fn error(&self, message: String) -> Diagnostic {
+        self.unit.module.error_at(self.unit.module.globals[self.global].offset, message)
+    }
+}
+
+fn names<'a>(unit: &'a Unit) -> impl Fn(GlobalSymbol) -> String + 'a {
+    |symbol| unit.module.globals[Global::new(symbol.index())].name.escape_ascii().to_string()
 }

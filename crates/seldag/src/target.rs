@@ -1,10 +1,14 @@
 //! The choice of a target from the triple, and of a subtarget from the options and a function's attributes.
 
 use seldag_base::Diagnostic;
-use seldag_hexagon::{Environment, Subtarget};
-use seldag_ir::{DataLayout, FunctionAttributes, Module};
+use seldag_dag::TargetLowering;
+use seldag_emit::{Chunk, GlobalSymbol};
+use seldag_hexagon::{EmitOptions, Environment, Lowering, Machine, Output, Subtarget, emit_function};
+use seldag_ir::{DataLayout, FunctionAttributes, Global, Module};
+use seldag_machine::{Function, MachineTarget};
 
-use crate::Options;
+use crate::compile::Unit;
+use crate::{FileType, Options};
 
 const HEXAGON_LAYOUT: &str = "e-m:e-p:32:32:32-a:0-n16:32-i64:64:64";
 
@@ -27,6 +31,11 @@ impl Target {
 
     pub(crate) fn data_layout(&self) -> DataLayout {
         DataLayout::parse(HEXAGON_LAYOUT).expect("the target's own layout is valid")
+    }
+
+    pub(crate) fn for_function(&self, unit: &Unit, global: Global) -> Result<FunctionTarget, Diagnostic> {
+        let subtarget = self.subtarget(&unit.module.function(global).attributes, unit.options)?.0;
+        Ok(FunctionTarget { lowering: Lowering::new(subtarget), machine: Machine { subtarget } })
     }
 
     /// The subtarget of a function, and a warning for each unknown feature.
@@ -63,5 +72,30 @@ impl Target {
         warnings.sort_unstable();
         warnings.dedup();
         Ok((union.unwrap_or(default).object_target(), warnings))
+    }
+}
+
+/// The target, set up for one function.
+pub(crate) struct FunctionTarget {
+    lowering: Lowering,
+    machine: Machine,
+}
+
+impl FunctionTarget {
+    pub(crate) fn lowering(&self) -> &dyn TargetLowering {
+        &self.lowering
+    }
+
+    pub(crate) fn machine(&self) -> &dyn MachineTarget {
+        &self.machine
+    }
+
+    pub(crate) fn emit(&self, unit: &Unit, global: Global, function: &Function) -> Chunk {
+        let output = match unit.options.file_type {
+            FileType::Assembly => Output::Text { symbols: unit.symbols, symbol: GlobalSymbol::new(global.index()) },
+            FileType::Object | FileType::Null => Output::Binary,
+        };
+        let (subtarget, aliases) = (self.machine.subtarget, &unit.module.alias_tables);
+        emit_function(function, EmitOptions { subtarget, aliases, output, verify: unit.options.verifies })
     }
 }

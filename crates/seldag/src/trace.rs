@@ -10,7 +10,6 @@ use crate::Options;
 
 /// What a dump shows.
 #[derive(Clone, Copy)]
-#[expect(dead_code, reason = "the pipeline has no phase that dumps")]
 pub(crate) enum Dump {
     Dag,
     MachineCode,
@@ -61,7 +60,6 @@ impl<'a> Trace<'a> {
     }
 
     /// Notes the result of the current phase, if the options ask for it. `contents` is not formatted otherwise.
-    #[expect(dead_code, reason = "the pipeline has no phase that dumps")]
     pub(crate) fn dump(&mut self, kind: Dump, contents: impl fmt::Display) {
         let (is_wanted, title) = match kind {
             Dump::Dag => (self.options.dumps_dag, "DAG"),
@@ -83,12 +81,14 @@ impl<'a> Trace<'a> {
         self.pause();
         outcome.unwrap_or_else(|payload| {
             let cause = payload.downcast_ref::<String>().map(String::as_str).or(payload.downcast_ref().copied());
-            Err(Diagnostic::new(format!(
-                "internal fault in the phase `{}`: {}; please report this bug with the input and the command line",
-                self.phase,
-                cause.unwrap_or("no cause is known")
-            )))
+            Err(self.fault(cause.unwrap_or("no cause is known")))
         })
+    }
+
+    /// An error that is seldag's doing, and not the input's.
+    pub(crate) fn fault(&self, cause: &str) -> Diagnostic {
+        let advice = "please report this bug with the input and the command line";
+        Diagnostic::new(format!("internal fault in the phase `{}`: {cause}; {advice}", self.phase))
     }
 
     /// Adds the times of another thread.

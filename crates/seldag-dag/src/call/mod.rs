@@ -31,6 +31,7 @@ pub(crate) struct Entry {
     /// The value of each field of the parameters.
     pub parameters: Values,
     pub result: ResultPassing,
+    pub parts: Vec<Part>,
     pub assignment: Assignment,
 }
 
@@ -59,7 +60,7 @@ impl Builder<'_> {
             Some(registers) => ResultPassing::Registers(result_parts, registers),
             None => ResultPassing::Memory(results.to_vec(), parameters.remove(0)),
         };
-        Entry { chain, parameters, result, assignment }
+        Entry { chain, parameters, result, parts, assignment }
     }
 
     fn incoming_part(&self, part: &Part, offset: u32) -> Value {

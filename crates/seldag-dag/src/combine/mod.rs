@@ -28,7 +28,7 @@ pub enum Stage {
 }
 
 /// Simplifies the DAG of `builder`.
-pub fn combine(builder: &Builder, stage: Stage) {
+pub fn combine(builder: &Builder, stage: Stage) -> Result<(), String> {
     let count = builder.dag().value_count();
     let old = builder.dag.replace(Dag::with_capacity(count));
     let sweep = Sweep::new(builder, &old);
@@ -49,6 +49,7 @@ pub fn combine(builder: &Builder, stage: Stage) {
             }
         }
     }
+    builder.verdict()
 }
 
 /// A builder that also knows about uses and bits. Rules are written against it.

@@ -248,6 +248,11 @@ pub fn two(first: Value, second: Value) -> Values {
 }
 
 impl Builder<'_> {
+    /// What [`Action::Expand`] would put in place of a node, for a custom lowering to fall back on.
+    pub fn expand(&self, node: Value) -> Values {
+        operation::expand(self, node)
+    }
+
     /// Refuses a node that nothing can compile, and gives stand-ins for its results.
     pub fn refuse_node(&self, node: Value) -> Values {
         self.refuse(self.describe(node));

@@ -21,7 +21,7 @@ impl Translator<'_> {
             declared.flat_map(|((&ty, attributes), position)| self.passed_fields(ty, attributes, position)).collect();
         let entry = self.b.lower_entry(&fields, &self.passed_fields(self.signature.result, &self.function.result, 0));
         if self.signature.is_variadic {
-            self.b.target.enter_variadic_function(self.b, &entry.assignment);
+            self.b.target.enter_variadic_function(self.b, &entry.parts, &entry.assignment);
         }
         let mut values = entry.parameters.into_iter();
         for &parameter in self.body.parameters() {

@@ -73,29 +73,36 @@ fn test(s: &Selector, node: Value) -> Option<Test> {
     // The patterns are for `Eq` and the two strict orders. Any other condition is the opposite of one of those.
     let is_opposite = matches!(condition, Ne | SLe | SGe | ULe | UGe);
     let condition: Condition = if is_opposite { condition.inverse() } else { condition };
-    let (is_equal, is_greater, is_less) = (condition == Eq, matches!(condition, SGt | UGt), matches!(condition, SLt | ULt));
+    let (is_equal, is_greater, is_less) =
+        (condition == Eq, matches!(condition, SGt | UGt), matches!(condition, SLt | ULt));
     let sign = condition.signedness().unwrap_or(Signedness::Signed);
-    let [greater_than_immediate, greater, greater_pair] = sign.pick([C2_cmpgti, C2_cmpgt, C2_cmpgtp], [C2_cmpgtui, C2_cmpgtu, C2_cmpgtup]);
-    let order = |opcode, x, y| t.apply(opcode, &if is_greater { [s.register(x), s.register(y)] } else { [s.register(y), s.register(x)] });
-    let exceeds = |x, k: i64| t.apply(greater_than_immediate, &[s.register(x), s.argument(sign.pick(k, k as u32 as i64))]);
-    let matched = || rules! { t, node;
-        variable_bit:   SetCC(And:I32(Srl(x, position), 1), 0) if is_equal => S2_tstbit_r(x, position).negated();
-        variable_bit:   SetCC(And:I32(x, Shl(1, position)), 0) if is_equal => S2_tstbit_r(x, position).negated();
-        bit:            SetCC(And:I32(x, #mask), 0) if is_equal && let Some(bit) = single_bit(mask) => S2_tstbit_i(x, bit).negated();
-        low_bits_clear: SetCC(And:I32(x, #mask), 0) if is_equal && (0..64).contains(&mask) => C2_bitsclri(x, mask);
-        equal_byte:     SetCC(And:I32(x, 255), #k) if is_equal && (0..256).contains(&k) => A4_cmpbeqi(x, k);
-        equal_halfword: SetCC(And:I32(x, 65535), #k) if is_equal && (0..128).contains(&k) => A4_cmpheqi(x, k);
-        bits_clear:     SetCC(And:I32(x, mask), 0) if is_equal => C2_bitsclr(x, mask);
-        greater_byte:   SetCC(And:I32(x, 255), #k) if condition == UGt && (0..128).contains(&k) => A4_cmpbgtui(x, k);
-        less_byte:      SetCC(And:I32(x, 255), #k) if condition == ULt && (1..=128).contains(&k) => A4_cmpbgtui(x, k - 1).negated();
-        equal_number:   SetCC(x:I32, #k) if is_equal => C2_cmpeqi(x, k);
-        greater_number: SetCC(x:I32, #k) if is_greater => exceeds(x, k);
-        less_number:    SetCC(x:I32, #k) if is_less && k != sign.pick(i32::MIN.into(), 0) => exceeds(x, k - 1).negated();
-        negative_pair:  SetCC(x:I64, 0) if condition == SLt => C2_cmpgti(high(s, x), -1).negated();
-        natural_pair:   SetCC(x:I64, -1) if condition == SGt => C2_cmpgti(high(s, x), -1);
-        equal:          SetCC(x:I32|I64, y) if is_equal => C2_cmpeq|C2_cmpeqp(x, y);
-        ordered:        SetCC(x:I32, y) => order(greater, x, y);
-        ordered_pairs:  SetCC(x:I64, y) => order(greater_pair, x, y);
+    let [greater_than_immediate, greater, greater_pair] =
+        sign.pick([C2_cmpgti, C2_cmpgt, C2_cmpgtp], [C2_cmpgtui, C2_cmpgtu, C2_cmpgtup]);
+    let order = |opcode, x, y| {
+        t.apply(opcode, &if is_greater { [s.register(x), s.register(y)] } else { [s.register(y), s.register(x)] })
+    };
+    let exceeds =
+        |x, k: i64| t.apply(greater_than_immediate, &[s.register(x), s.argument(sign.pick(k, k as u32 as i64))]);
+    let matched = || {
+        rules! { t, node;
+            variable_bit:   SetCC(And:I32(Srl(x, position), 1), 0) if is_equal => S2_tstbit_r(x, position).negated();
+            variable_bit:   SetCC(And:I32(x, Shl(1, position)), 0) if is_equal => S2_tstbit_r(x, position).negated();
+            bit:            SetCC(And:I32(x, #mask), 0) if is_equal && let Some(bit) = single_bit(mask) => S2_tstbit_i(x, bit).negated();
+            low_bits_clear: SetCC(And:I32(x, #mask), 0) if is_equal && (0..64).contains(&mask) => C2_bitsclri(x, mask);
+            equal_byte:     SetCC(And:I32(x, 255), #k) if is_equal && (0..256).contains(&k) => A4_cmpbeqi(x, k);
+            equal_halfword: SetCC(And:I32(x, 65535), #k) if is_equal && (0..128).contains(&k) => A4_cmpheqi(x, k);
+            bits_clear:     SetCC(And:I32(x, mask), 0) if is_equal => C2_bitsclr(x, mask);
+            greater_byte:   SetCC(And:I32(x, 255), #k) if condition == UGt && (0..128).contains(&k) => A4_cmpbgtui(x, k);
+            less_byte:      SetCC(And:I32(x, 255), #k) if condition == ULt && (1..=128).contains(&k) => A4_cmpbgtui(x, k - 1).negated();
+            equal_number:   SetCC(x:I32, #k) if is_equal => C2_cmpeqi(x, k);
+            greater_number: SetCC(x:I32, #k) if is_greater => exceeds(x, k);
+            less_number:    SetCC(x:I32, #k) if is_less && k != sign.pick(i32::MIN.into(), 0) => exceeds(x, k - 1).negated();
+            negative_pair:  SetCC(x:I64, 0) if condition == SLt => C2_cmpgti(high(s, x), -1).negated();
+            natural_pair:   SetCC(x:I64, -1) if condition == SGt => C2_cmpgti(high(s, x), -1);
+            equal:          SetCC(x:I32|I64, y) if is_equal => C2_cmpeq|C2_cmpeqp(x, y);
+            ordered:        SetCC(x:I32, y) => order(greater, x, y);
+            ordered_pairs:  SetCC(x:I64, y) => order(greater_pair, x, y);
+        }
     };
     matched().map(|test| if is_opposite { test.negated() } else { test })
 }

@@ -1,7 +1,7 @@
 //! Patterns for integers in a register or a pair.
 
 use seldag_dag::Condition::{Eq, Ne};
-use seldag_dag::Extension::{Any, Sign, Zero};
+use seldag_dag::Extension::{Sign, Zero};
 use seldag_dag::Signedness::{Signed, Unsigned};
 use seldag_dag::{I1, I32, I64, Opcode, Selected, Selector, Value, low_mask, rules};
 use seldag_machine::Half::{High, Low};
@@ -63,10 +63,10 @@ fn fused(s: &Selector, node: Value) -> Option<Selected> {
     // The width of a mask of low bits, if a field of that width fits `offset` bits up.
     let field = |mask: i64, offset: i64| {
         let width = (mask as u64 & low_mask(bits)).trailing_ones();
-        (mask as u64 & low_mask(bits) == low_mask(width) && (1..bits).contains(&width) && width + offset as u32 <= bits).then_some(width)
+        (mask as u64 & low_mask(bits) == low_mask(width) && (1..bits).contains(&width) && width + offset as u32 <= bits)
+            .then_some(width)
     };
     rules! { s, node;
-        stack_address:    Add(FrameIndex[slot](), #k) => A2_addi(slot, k);
         stack_address:    Add(&FrameIndex[slot](), #k) => A2_addi(slot, k);
         shift_plus_symbol: Add(Shl(x, #k), a) if let Some(symbol) = s.address(a) => S4_addi_asl_ri(symbol, x, k);
         add_symbol:       Add(x, a @ &GlobalAddress()) => A2_addi(x, s.address(a)?);
@@ -131,9 +131,8 @@ fn plain(s: &Selector, node: Value) -> Option<Selected> {
         not_pair:         Xor:I64(x, -1) => A2_notp(x);
         arithmetic:       Add|Sub|And|Or|Xor:I32(x, y) => A2_add|A2_sub|A2_and|A2_or|A2_xor(x, y);
         arithmetic:       Add|Sub|And|Or|Xor:I64(x, y) => A2_addp|A2_subp|A2_andp|A2_orp|A2_xorp(x, y);
+        subtract_carry:   AddCarry(x, &Xor(y, -1), carry) => A4_subp_c(x, y, carry);
         add_carry:        AddCarry(x, y, carry) => A4_addp_c(x, y, carry);
-        // The core's carry is the opposite of a borrow, so the lowering has put a `not` on either side.
-        subtract_carry:   SubBorrow(x, y, carry) => A4_subp_c(x, y, carry);
 
         shift_halfword:   Shl|Sra:I32(x, 16) => A2_aslh|A2_asrh(x);
         shift_word_up:    Shl:I64(x, 32) => A4_combineri(low(s, x), 0);
@@ -168,8 +167,7 @@ fn plain(s: &Selector, node: Value) -> Option<Selected> {
 fn resize(s: &Selector, node: Value) -> Option<Selected> {
     let flag = |p, extension| choose_word(s, p, s.argument(if extension == Sign { -1 } else { 1 }), s.argument(0));
     rules! { s, node;
-        equality_number:  Extend[Zero|Any]:I32(SetCC[Eq](x:I32, #k)) => A4_rcmpeqi(x, k);
-        equality_number:  Extend[Zero|Any]:I32(SetCC[Ne](x:I32, #k)) => A4_rcmpneqi(x, k);
+        equality_number:  Extend[Zero]:I32(SetCC[Eq|Ne](x:I32, #k)) => A4_rcmpeqi|A4_rcmpneqi(x, k);
         equality:         Extend[Zero]:I32(SetCC[Eq|Ne](x:I32, y)) => A4_rcmpeq|A4_rcmpneq(x, y);
         flag:             Extend[extension]:I32(p:I1) => flag(p, extension);
         mask_in_pair:     Extend[Sign]:I64(p:I1) => C2_mask(p);

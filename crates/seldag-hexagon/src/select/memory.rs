@@ -23,8 +23,10 @@ enum Mode {
 
 type Row = [machine::Opcode; 4];
 
-const LOAD_SIGNED: [Row; 2] =
-    [[L2_loadrb_io, L4_loadrb_rr, L4_loadrb_ur, PS_loadrbabs], [L2_loadrh_io, L4_loadrh_rr, L4_loadrh_ur, PS_loadrhabs]];
+const LOAD_SIGNED: [Row; 2] = [
+    [L2_loadrb_io, L4_loadrb_rr, L4_loadrb_ur, PS_loadrbabs],
+    [L2_loadrh_io, L4_loadrh_rr, L4_loadrh_ur, PS_loadrhabs],
+];
 const LOAD: [Row; 4] = [
     [L2_loadrub_io, L4_loadrub_rr, L4_loadrub_ur, PS_loadrubabs],
     [L2_loadruh_io, L4_loadruh_rr, L4_loadruh_ur, PS_loadruhabs],
@@ -92,7 +94,8 @@ fn is_old_value(s: &Selector, old: Value, store: Value) -> bool {
         return false;
     }
     let (read, written, chain) = (s.place_of(old), s.place_of(store), s.operand(store, 0));
-    let follows = chain == old.result(1) || (s.opcode(chain) == Opcode::TokenFactor && s.dag().operands(chain).contains(&old.result(1)));
+    let follows = chain == old.result(1)
+        || (s.opcode(chain) == Opcode::TokenFactor && s.dag().operands(chain).contains(&old.result(1)));
     let is_plain = !read.access.is_ordered() && !written.access.is_ordered();
     follows && is_plain && read.address == written.address && read.access.size == written.access.size
 }
@@ -123,7 +126,8 @@ fn addressing(s: &Selector, address: Value, with_offset: machine::Opcode) -> (Mo
     let (base, offset) = base_and_offset(s, address);
     if base != address {
         let is_on_stack = matches!(s.opcode(base), Opcode::FrameIndex(_));
-        let takes_offset = is_on_stack || fits(with_offset, 1, offset) || (s.opcode(address) == Opcode::Add && s.has_one_use(address));
+        let takes_offset =
+            is_on_stack || fits(with_offset, 1, offset) || (s.opcode(address) == Opcode::Add && s.has_one_use(address));
         let (base, offset) = if takes_offset { (base, offset) } else { (address, 0) };
         return (Mode::Offset, smallvec![base_operand(s, base), s.argument(offset)]);
     }

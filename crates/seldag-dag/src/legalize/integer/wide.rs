@@ -1,7 +1,7 @@
 //! Operations on integers of many registers, whose inline code would grow faster than the width.
 //!
 //! They go through stack slots that hold limbs, least significant first on any target. A shift is an indexed load;
-//! multiplying and dividing are loops in the [built-in routines](crate::routines).
+//! multiplying and dividing are loops in the built-in routines.
 
 use seldag_base::{Align, MemRef};
 
