@@ -1,15 +1,15 @@
 //! Lets an operation join a packet that writes one of its registers.
 //!
 //! All of a packet reads before any of it writes, so a plain reader would see the old value. The ways around that
-//! are `.new` predicates, new-value stores and jumps, and addressing a new frame from the old stack pointer.
+//! are `.new` predicates, new-value stores and jumps, and reading what a copy or an addition reads.
 
 use seldag_machine::{Opcode, Properties, Units};
 
 use super::operation::{Operation, Reach};
 use super::packet::Packet;
 use crate::registers::{self, FP, SP};
-use crate::table::{self, Format, Kind, Source};
-use crate::{Features, Subtarget, op};
+use crate::table::{self, Field, Format, Kind, Source};
+use crate::{Features, Subtarget, TABLES, op};
 
 /// The saved frame pointer and return address, which `allocframe` pushes.
 const FRAME_RECORD_BYTES: i32 = 8;
@@ -58,15 +58,16 @@ impl OpenPacket {
             self.packet.ends_loop = Some(u8::from(operation.opcode == op::ENDLOOP1));
             return (!is_fresh).then_some(());
         }
-        if is_fresh && let Some(transfers) = as_transfers(operation) {
+        let Some(operation) = (if is_fresh { self.forward(operation) } else { Some(*operation) }) else {
             // Both are judged against the packet as it was, since they read what the `mux` would have read.
-            let forwarded = transfers.map(|transfer| transfer.map(|transfer| self.forward(transfer)));
-            for transfer in forwarded.into_iter().flatten() {
+            let transfers = as_transfers(operation).filter(|_| !writes.intersects(self.writes))?;
+            for transfer in
+                transfers.map(|transfer| transfer.map(|transfer| self.forward(&transfer))).into_iter().flatten()
+            {
                 self.packet.operations.push(transfer?);
             }
-            return (!writes.intersects(self.writes)).then_some(());
-        }
-        let operation = if is_fresh { self.forward(*operation)? } else { *operation };
+            return Some(());
+        };
         if writes.intersects(self.writes) && !self.excludes_writers(&operation, writes) {
             return None;
         }
@@ -93,26 +94,34 @@ impl OpenPacket {
         }) && !self.packet.operations.iter().any(is_forwarded)
     }
 
-    /// The form of `operation` that reads what this packet writes.
-    fn forward(&self, mut operation: Operation) -> Option<Operation> {
-        let mut stale = operation.reads() & self.writes;
-        if operation.guard().is_some() && stale.intersects(operation.units(0)) {
-            self.only_writer(operation.units(0)).filter(|producer| !producer.row().is_late)?;
-            operation.opcode = operation.row().dot_new?;
-            stale = stale & !operation.units(0);
+    /// The form of `operation` that gets the values which this packet makes.
+    fn forward(&self, original: &Operation) -> Option<Operation> {
+        let mut operation = *original;
+        for (at, field) in original.row().fields.iter().enumerate() {
+            let units = original.units(at);
+            if matches!(field.source, Source::Definition(_)) || !units.intersects(self.writes) {
+                continue;
+            }
+            let producer = self.only_writer(units).filter(|_| matches!(field.source, Source::Use(_)))?;
+            if field.format == Format::Predicate {
+                operation.opcode = operation.row().dot_new.filter(|_| at == 0 && !producer.row().is_late)?;
+            } else if let Some(source) = copied_from(producer, field.format, original.values[at]) {
+                operation.values[at] = source;
+            } else if let Some((base, offset)) = offset_from(producer, units).filter(|_| is_base(original, at)) {
+                (operation.values[at], operation.values[at + 1]) = (base, offset.wrapping_add(original.values[at + 1]));
+                // Such a load would miss what `allocframe` stores.
+                let is_in_record = (-FRAME_RECORD_BYTES..0).contains(&operation.values[at + 1]);
+                (!is_in_record || producer.opcode != op::S2_allocframe).then_some(())?;
+            } else {
+                let is_made = producer.new_value() == units
+                    && producer.guard().is_none_or(|guard| Some(guard) == operation.guard())
+                    && self.subtarget.has(Features::NEW_VALUE_STORES);
+                operation.opcode =
+                    operation.row().new_value.filter(|_| is_made && at + 1 == original.row().fields.len())?;
+            }
         }
-        if stale == Units::NONE {
-            return Some(operation);
-        }
-        let producer = self.only_writer(stale)?;
-        if producer.opcode == op::S2_allocframe {
-            return from_old_stack_pointer(operation, stale, producer.values[0]);
-        }
-        let opcode = operation.row().new_value.filter(|_| self.subtarget.has(Features::NEW_VALUE_STORES))?;
-        let value = operation.row().fields.len() - 1;
-        let is_made =
-            producer.new_value() == stale && producer.guard().is_none_or(|guard| Some(guard) == operation.guard());
-        (is_made && !operation.reads_except(Some(value)).intersects(stale)).then_some(Operation { opcode, ..operation })
+        let is_implicit = TABLES.describe(original.opcode).implicit_uses.intersects(original.reads() & self.writes);
+        (!is_implicit && operation.is_encodable()).then_some(operation)
     }
 
     fn new_value_jump(&self, compare: &Operation, jump: &Operation) -> Option<Operation> {
@@ -207,18 +216,46 @@ fn as_transfers(mux: &Operation) -> Option<[Option<Operation>; 2]> {
     is_mux(mux.opcode).then(|| [transfer(2, true), transfer(3, false)])
 }
 
-/// Rewrites an address in the frame that the packet's `allocframe(#size)` makes.
-fn from_old_stack_pointer(mut operation: Operation, base: Units, size: i32) -> Option<Operation> {
-    let row = operation.row();
-    let is_offset = operation.opcode == op::A2_addi || row.template.contains("(%+%)");
-    let is_base = |&at: &usize| matches!(row.fields[at].source, Source::Use(_)) && operation.units(at) == base;
-    let at = (0..row.fields.len().saturating_sub(1)).find(is_base).filter(|_| is_offset && !operation.is_extended)?;
-    if operation.reads_except(Some(at)).intersects(base | registers::units(SP) | registers::units(FP)) {
-        return None;
+/// The register from which `producer` copies into register `number`, in whole.
+fn copied_from(producer: &Operation, format: Format, number: i32) -> Option<i32> {
+    let [result, first, second, ..] = producer.values;
+    match (producer.opcode, format) {
+        (op::A2_tfr, Format::Word) => Some(first),
+        (op::A2_tfrp, Format::Word | Format::Pair) => Some(first + number - result),
+        (op::A2_combinew, Format::Word) => Some(if number == result { second } else { first }),
+        _ => None,
     }
-    let below = FRAME_RECORD_BYTES + if base == registers::units(SP) { size } else { 0 };
-    let offset = operation.values[at + 1] - below;
-    (operation.values[at], operation.values[at + 1]) = (registers::info(SP).encoding.into(), offset);
-    let is_in_record = (-FRAME_RECORD_BYTES..0).contains(&offset);
-    (operation.is_encodable() && !is_in_record).then_some(operation)
+}
+
+/// The old register and the constant whose sum `producer` writes to `units`.
+fn offset_from(producer: &Operation, units: Units) -> Option<(i32, i32)> {
+    let stack_pointer = registers::info(SP).encoding.into();
+    match (producer.opcode, producer.values) {
+        (op::A2_addi, [_, base, offset, ..]) if producer.link.is_none() => Some((base, offset)),
+        (op::S2_allocframe, _) if units == registers::units(FP) => Some((stack_pointer, -FRAME_RECORD_BYTES)),
+        (op::S2_allocframe, [size, ..]) if units == registers::units(SP) => {
+            Some((stack_pointer, -FRAME_RECORD_BYTES - size))
+        }
+        _ => None,
+    }
+}
+
+/// Whether the field is a register to which the next one, a number, is added.
+fn is_base(operation: &Operation, at: usize) -> bool {
+    let (row, is_number) =
+        (operation.row(), |field: &Field| matches!(field.format, Format::Signed { .. } | Format::Unsigned { .. }));
+    row.fields.get(at + 1).is_some_and(is_number)
+        && operation.link.is_none()
+        && (operation.opcode == op::A2_addi || row.template.contains("(%+%)"))
+}
+
+/// Whether a reader of what `producer` writes can most likely share its packet.
+pub fn is_transparent(producer: &Operation, reader: &Operation) -> bool {
+    match producer.opcode {
+        op::A2_tfr | op::A2_tfrp => true,
+        op::A2_addi | op::S2_allocframe => {
+            (0..2).any(|at| is_base(reader, at) && producer.writes().intersects(reader.units(at)))
+        }
+        _ => false,
+    }
 }

@@ -175,25 +175,19 @@ impl Operation {
         }
     }
 
-    /// The registers that it reads in its packet, leaving out the field `except`.
+    /// The registers that it reads in its packet.
     ///
     /// A predicated definition does not read the old value, and what a callee reads is not counted.
-    pub fn reads_except(&self, except: Option<usize>) -> Units {
+    pub fn reads(&self) -> Units {
         let (row, description) = (self.row(), TABLES.describe(self.opcode));
         let is_late = self.has(Properties::CALL) || matches!(self.opcode, op::PS_tailcall_i | op::PS_tailcall_r);
         let mut reads = if is_late { Units::NONE } else { description.implicit_uses };
         for (position, field) in row.fields.iter().enumerate() {
-            let is_read = !matches!(field.source, Source::Definition(_));
-            if is_read && Some(position) != except {
+            if !matches!(field.source, Source::Definition(_)) {
                 reads |= self.units(position);
             }
         }
         reads
-    }
-
-    #[inline]
-    pub fn reads(&self) -> Units {
-        self.reads_except(None)
     }
 
     pub fn writes(&self) -> Units {

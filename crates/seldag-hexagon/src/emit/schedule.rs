@@ -209,8 +209,10 @@ impl<'a> Packetizer<'a> {
             for earlier in (dependences.all & !NodeSet::before(segment_start)).iter() {
                 let written = self.effects[earlier].writes;
                 let distance = match written.intersects(awaited) {
-                    true => self.latency(earlier),
-                    false => u16::from(dependences.strict.contains(earlier) || written.intersects(writes)),
+                    true if !forwarding::is_transparent(&self.nodes[earlier].operation, &operation) => {
+                        self.latency(earlier)
+                    }
+                    _ => u16::from(dependences.strict.contains(earlier) || written.intersects(writes)),
                 };
                 self.nodes[earlier].height = self.nodes[earlier].height.max(height + distance);
             }

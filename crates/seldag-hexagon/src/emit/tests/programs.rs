@@ -6,7 +6,7 @@ use seldag_emit::Symbol;
 use seldag_machine::{Block, Edge, Function, Goal, InstructionData, Opcode, Operand, PhysicalRegister, Position};
 
 use super::{function_symbols, module_of, random_operation, run, subtarget};
-use crate::registers::{self, D0, P0, R0, R1, R26, R27, SP};
+use crate::registers::{self, D0, P0, R0, R1, R6, R26, R27, SP};
 use crate::table::{self, Format, Kind, Source};
 use crate::{EmitOptions, Output, TABLES, emit_function, op};
 
@@ -63,12 +63,13 @@ state:
 functions:
 ";
 
-const COMMON: [Opcode; 16] = [
+const COMMON: [Opcode; 17] = [
     op::A2_add,
     op::A2_addi,
     op::A2_tfr,
     op::A2_tfrsi,
     op::A2_sub,
+    op::A2_tfrp,
     op::A2_andir,
     op::A2_combinew,
     op::A2_zxtb,
@@ -147,7 +148,11 @@ impl Generator {
         access.is_dereferenceable = self.random.bool();
         let word = self.pick(&WORDS) as usize;
         let data = if size == 8 { registers::pair(word / 2) } else { registers::word(word) }.into();
-        let (pointer, offset) = (pointer.into(), Operand::Immediate(offset.into()));
+        let (mut pointer, mut offset) = (pointer.into(), Operand::Immediate(offset.into()));
+        if self.random.u8(..4) == 0 {
+            self.push(op::A2_addi, &[R6.into()], &[pointer, offset], None);
+            (pointer, offset) = (R6.into(), Operand::Immediate(0));
+        }
         match self.random.bool() {
             true => self.push(load, &[data], &[pointer, offset], Some(access)),
             false => self.push(store, &[], &[pointer, offset, data], Some(access)),
