@@ -13,8 +13,8 @@
 
 use seldag_base::{Align, Base, MemRef};
 use seldag_machine::{
-    FrameHeader, FrameLayout, FrameNeeds, Function, Instruction, InstructionData, Operand, PhysicalRegister, Place,
-    Position, SavedRegister, Units,
+    FrameHeader, FrameLayout, FrameNeeds, Function, Goal, Instruction, InstructionData, Operand, PhysicalRegister,
+    Place, Position, SavedRegister, Units,
 };
 
 use crate::registers::{self, D15, FP, LR, PAIR, R27, R28, SP, units};
@@ -67,7 +67,8 @@ pub fn header(function: &Function, needs: &FrameNeeds) -> FrameHeader {
     if needs.has_calls
         || is_realigned
         || frame.has_dynamic_objects
-        || frame.keeps_frame_pointer
+        // An optimised leaf leaves r30 and r31 as they are, which keeps the chain of frames intact.
+|| (frame.keeps_frame_pointer && function.goal == Goal::CompileTime)
         || needs.read.intersects(units(FP))
         || needs.written.intersects(units(FP) | units(LR) | units(SP))
     {

@@ -13,6 +13,7 @@
 mod assign;
 mod check;
 mod copies;
+mod cut;
 mod moves;
 mod occupancy;
 mod program;

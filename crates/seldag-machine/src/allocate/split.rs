@@ -1,7 +1,7 @@
 //! Cuts a piece that found no register into pieces that may.
 //!
 //! First the loops that refer to it are cut out, to compete with their own weight. Then it keeps whatever registers
-//! are free, in regions grown along the hottest edges and shrunk to where holding the value saves reloads. What is
+//! are free, in regions grown along the hottest edges and bounded by a minimum cut of the reloads. What is
 //! left gets a piece for each run of references in a block, and finally for each instruction.
 //!
 //! The cuts only bear on the quality of the code: resolution copes with any. Each costs the piece's number of blocks.
@@ -11,15 +11,21 @@ use std::ops::Range;
 use seldag_base::Loop;
 
 use super::assign::{Assigner, PieceId, Stage};
+use super::cut::Network;
 use super::program::{Lane, Point};
 use super::webs::{Segment, Segments, Web, overlapping};
 use crate::{RegisterClass, Units};
 
 /// How many times a web's descendants are split by region.
 const MOST_GENERATIONS: u8 = 5;
-/// A value enters a block in a register only if reloading on edges costs less than this share of reloading later.
-/// It is under one because an edge may need a block and a jump of its own.
-const EDGE_RELOAD_SHARE: f32 = 0.6;
+/// How much dearer a reload is on an edge than in a block, since the edge may need a block and a jump of its own.
+const EDGE_RELOAD_COST: f32 = 1.25;
+
+/// What an instruction costs at `frequency`. It takes room even where it never runs, and frequencies are guesses, so
+/// many cold instructions cost more than one that runs as often as all of them.
+fn cost(frequency: f32) -> f32 {
+    frequency.sqrt()
+}
 
 /// A stretch of a piece within one block: either one call, or no call. It starts and ends with whole steps.
 struct Atom {
@@ -196,28 +202,41 @@ impl Assigner<'_> {
         }
     }
 
-    /// By rising `to`.
-    fn links(&self, atoms: &[Atom]) -> Vec<Link> {
-        let mut links = Vec::with_capacity(2 * atoms.len());
+    /// Decides which atoms the value enters in a register, so that reloading is cheapest. Returns all links.
+    fn choose_entries(&self, atoms: &mut [Atom]) -> Vec<Link> {
+        let (mut links, mut network) = (Vec::with_capacity(2 * atoms.len()), Network::new(atoms.len()));
         for (to, atom) in atoms.iter().enumerate() {
+            if atom.free == 0 || (atom.referenced.is_some() && !atom.reads_first) {
+                continue;
+            }
+            if atom.reads_first {
+                network.add_sink(to, cost(atom.frequency));
+            }
+            let mut connect = |from: Option<usize>, frequency: f32, cost: f32| {
+                links.extend(from.map(|from| Link { from, to, frequency }));
+                match from.filter(|&from| atoms[from].free != 0) {
+                    None => network.add_source(to, cost),
+                    Some(from) if atoms[from].referenced.is_none() => network.add_edge(from, to, cost),
+                    Some(_) => {}
+                }
+            };
             let start = atom.points.start;
             if self.program.opens_block(start) {
                 for &(predecessor, frequency) in &self.program.incoming[self.program.block_at(start)] {
-                    let end = self.program.spans[predecessor].end;
-                    if let Ok(from) = atoms.binary_search_by_key(&end, |atom| atom.points.end) {
-                        links.push(Link { from, to, frequency });
-                    }
+                    let from = atoms.binary_search_by_key(&self.program.spans[predecessor].end, |atom| atom.points.end);
+                    connect(from.ok(), frequency, EDGE_RELOAD_COST * cost(frequency));
                 }
-            } else if to > 0 && atoms[to - 1].points.end == start {
-                links.push(Link { from: to - 1, to, frequency: atom.frequency });
+            } else {
+                let from = to.checked_sub(1).filter(|&from| atoms[from].points.end == start);
+                connect(from, atom.frequency, EDGE_RELOAD_COST * cost(atom.frequency));
             }
         }
+        atoms.iter_mut().zip(network.sink_side()).for_each(|(atom, enters)| atom.enters = enters);
         links
     }
 
     fn split_into_regions(&mut self, parent: &Parent, atoms: &mut [Atom], stage: Stage) {
-        let mut links = self.links(atoms);
-        choose_entries(atoms, &links);
+        let mut links = self.choose_entries(atoms);
         links.retain(|link| atoms[link.to].enters && atoms[link.from].leaves_in_register());
         let mut passes_on = vec![false; atoms.len()];
         links.iter().for_each(|link| passes_on[link.from] = true);
@@ -267,52 +286,6 @@ struct Mention {
     half: usize,
     is_definition: bool,
     needs_register: bool,
-}
-
-/// Decides which atoms the value enters in a register: those that lead to a use, less those where that only moves
-/// reloads to an earlier place. It approximates a minimum cut between the atoms without a register and the uses.
-fn choose_entries(atoms: &mut [Atom], links: &[Link]) {
-    let mut by_source = links.to_vec();
-    by_source.sort_by_key(|link| link.from);
-    let incoming =
-        |atom| links[links.partition_point(|link| link.to < atom)..].iter().take_while(move |at| at.to == atom);
-    let outgoing = |atom| {
-        by_source[by_source.partition_point(|link| link.from < atom)..].iter().take_while(move |at| at.from == atom)
-    };
-    let mut pending: Vec<usize> = (0..atoms.len()).filter(|&atom| atoms[atom].reads_first).collect();
-    while let Some(atom) = pending.pop() {
-        if atoms[atom].free != 0 && !std::mem::replace(&mut atoms[atom].enters, true) {
-            pending.extend(incoming(atom).map(|link| link.from).filter(|&from| atoms[from].referenced.is_none()));
-        }
-    }
-
-    // For each atom, how often the value arrives from the stack, and how often it would be reloaded if it entered so.
-    let mut missing: Vec<f32> = atoms.iter().map(|atom| atom.frequency).collect();
-    let mut wanted: Vec<f32> = atoms.iter().map(|atom| if atom.reads_first { atom.frequency } else { 0.0 }).collect();
-    for link in links {
-        if atoms[link.from].leaves_in_register() {
-            missing[link.to] -= link.frequency;
-        }
-        if atoms[link.to].enters && atoms[link.from].referenced.is_none() {
-            wanted[link.from] += link.frequency;
-        }
-    }
-    pending.extend((0..atoms.len()).rev());
-    while let Some(atom) = pending.pop() {
-        let rounding = atoms[atom].frequency * 1e-4;
-        if !atoms[atom].enters || missing[atom].max(0.0) + rounding < EDGE_RELOAD_SHARE * wanted[atom] {
-            continue;
-        }
-        atoms[atom].enters = false;
-        for link in incoming(atom).filter(|link| atoms[link.from].referenced.is_none()) {
-            wanted[link.from] -= link.frequency;
-            pending.push(link.from);
-        }
-        for link in outgoing(atom).filter(|_| atoms[atom].referenced.is_none()) {
-            missing[link.to] += link.frequency;
-            pending.push(link.to);
-        }
-    }
 }
 
 /// Joins atoms along `links`, hottest first, while some register stays free in all. Returns each atom's region.

@@ -2,6 +2,7 @@
 
 mod duplicate;
 mod fold;
+mod merge;
 mod place;
 
 use crate::{Block, Frequencies, Function, Goal, MachineTarget, Operand};
@@ -14,6 +15,8 @@ pub fn layout(function: &mut Function, target: &dyn MachineTarget) {
     if function.goal != Goal::CompileTime {
         fold::skip_empty_blocks(function, target);
         function.merge_straight_lines();
+        merge::merge_tails(function, target);
+        fold::skip_empty_blocks(function, target);
         duplicate::duplicate_tails(function, target);
         fold::return_conditionally(function, target);
         function.merge_straight_lines();
