@@ -24,6 +24,8 @@ const MOST_VICTIMS: usize = 8;
 const MOST_EVICTIONS: u8 = 3;
 /// How many points apart two values of one register should be, so that the scheduler may overlap them.
 const REUSE_DISTANCE: Point = 16;
+/// The most points that a piece has if its free registers are found in one sweep.
+const SHORT_PIECE: Point = 128;
 /// What saving and restoring one more register costs, in runs of the entry block.
 const SAVE_COST: f32 = 1.0;
 /// How many blocks splitting may visit for each step of the function.
@@ -217,7 +219,16 @@ impl Assigner<'_> {
         self.registers[part(self.registers, register, half)].units
     }
 
-    fn fits(&self, piece: &Piece, register: PhysicalRegister) -> bool {
+    /// Whether `register` avoids the units that are `taken` for each lane.
+    #[inline]
+    pub fn fits(&self, taken: [Units; 2], register: PhysicalRegister) -> bool {
+        match self.registers[register].halves {
+            Some(halves) => (0..2).all(|half| !self.registers[halves[half]].units.intersects(taken[half])),
+            None => !self.registers[register].units.intersects(taken[0] | taken[1]),
+        }
+    }
+
+    fn is_free(&self, piece: &Piece, register: PhysicalRegister) -> bool {
         piece.lanes.iter().enumerate().all(|(half, lane)| {
             let units = self.units(register, half);
             lane.iter().all(|segment| self.result.occupancy.is_free(units, segment.points()))
@@ -229,8 +240,11 @@ impl Assigner<'_> {
         let mut hints: SmallVec<[(PhysicalRegister, f32); 4]> = SmallVec::new();
         let mut add = |half: usize, wanted: Option<PhysicalRegister>, frequency: f32| {
             let Some(wanted) = wanted else { return };
-            let mut order = self.registers[piece.class].order.iter();
-            let Some(&register) = order.find(|&&at| part(self.registers, at, half) == wanted) else { return };
+            let register = match self.registers[wanted].class == piece.class {
+                true => Some(wanted),
+                false => self.registers.pair_with(wanted).filter(|&pair| part(self.registers, pair, half) == wanted),
+            };
+            let Some(register) = register else { return };
             match hints.iter_mut().find(|hint| hint.0 == register) {
                 Some(hint) => hint.1 += frequency,
                 None => hints.push((register, frequency)),
@@ -243,7 +257,7 @@ impl Assigner<'_> {
                 None => {}
             }
         }
-        for half in (0..2).filter(|&half| !piece.lanes[half].is_empty()) {
+        for half in (0..2).filter(|&half| piece.stage != Stage::Region(0) && !piece.lanes[half].is_empty()) {
             add(half, self.latest[Lane::of(piece.web, half)], self.program.frequency_at(piece.hull().start) / 2.0);
         }
         hints.sort_by(|first, second| second.1.total_cmp(&first.1));
@@ -254,32 +268,34 @@ impl Assigner<'_> {
         let (occupancy, untouched) = (&self.result.occupancy, self.result.untouched);
         let units = |register: PhysicalRegister| self.registers[register].units;
         let mut hints = self.hints(piece).into_iter().map(|hint| hint.0);
-        if let Some(hint) = hints.find(|&hint| !units(hint).intersects(untouched) && self.fits(piece, hint)) {
+        if let Some(hint) = hints.find(|&hint| !units(hint).intersects(untouched) && self.is_free(piece, hint)) {
             return Some(hint);
         }
-        let order = self.registers[piece.class].order.iter().copied();
-        let scratch = order.clone().filter(|&register| !units(register).intersects(self.registers.callee_saved));
-        let hull = piece.hull();
-        let distance = if self.function.goal == Goal::Speed { REUSE_DISTANCE } else { 0 };
-        let surroundings = occupancy.surroundings(hull.clone(), distance);
-        let is_quiet = |register| {
-            occupancy.is_free(units(register), surroundings.start..hull.start + 1)
-                && occupancy.is_free(units(register), hull.end - 1..surroundings.end)
-        };
-        if piece.segments().all(|(_, segment)| self.program.calls_in(segment.points()).is_empty())
-            || self.registers[piece.class].half.is_some()
-        {
-            let quiet = scratch.clone().find(|&register| is_quiet(register) && self.fits(piece, register));
-            let idlest = || {
-                let fitting = scratch.filter(|&register| self.fits(piece, register));
-                fitting.min_by_key(|&register| Reverse(occupancy.idle_time(units(register), hull.start)))
-            };
-            if let Some(register) = quiet.or_else(idlest) {
-                return Some(register);
+        let (order, hull) = (self.registers[piece.class].order.iter().copied(), piece.hull());
+        // One sweep over all units is quickest for a short piece. A long one soon meets most of what is in its way.
+        let is_short = piece.length <= SHORT_PIECE;
+        let taken = piece.lanes.each_ref().map(|lane| {
+            let swept = lane.iter().take(if is_short { usize::MAX } else { 1 });
+            swept.fold(Units::NONE, |taken, at| taken | occupancy.taken(at.start..at.end.min(at.start + SHORT_PIECE)))
+        });
+        let fits =
+            |&register: &PhysicalRegister| self.fits(taken, register) && (is_short || self.is_free(piece, register));
+        let mut scratch =
+            order.clone().filter(|&at| !units(at).intersects(self.registers.callee_saved)).filter(fits).peekable();
+        if let Some(&first) = scratch.peek() {
+            if self.function.goal != Goal::Speed {
+                return Some(first);
             }
+            let surroundings = occupancy.surroundings(hull.clone(), REUSE_DISTANCE);
+            let is_quiet = |&register: &PhysicalRegister| {
+                occupancy.is_free(units(register), surroundings.start..hull.start + 1)
+                    && occupancy.is_free(units(register), hull.end - 1..surroundings.end)
+            };
+            let quiet = scratch.clone().find(is_quiet);
+            return quiet.or_else(|| scratch.min_by_key(|&at| Reverse(occupancy.idle_time(units(at), hull.start))));
         }
         let saved = order.clone().filter(|&at| units(at).intersects(self.registers.callee_saved & !untouched));
-        saved.chain(order.filter(|&at| units(at).intersects(untouched))).find(|&register| self.fits(piece, register))
+        saved.chain(order.filter(|&at| units(at).intersects(untouched))).find(fits)
     }
 
     /// Whether `register` is free to use, or saves more than the prologue and epilogue would spend on it.

@@ -9,11 +9,11 @@ use super::assign::PieceId;
 use super::program::{Point, Program};
 use crate::{RegisterFile, Units};
 
-/// Rows of one bit for each point.
+/// Rows of one bit for each point. The words that the rows have for the same points are neighbours.
 #[derive(Clone)]
 struct Bitmap {
     words: Vec<u64>,
-    row_length: usize,
+    rows: usize,
 }
 
 /// The words that the nonempty `range` touches, each with the mask of its bits there.
@@ -27,22 +27,21 @@ fn masks(range: Range<Point>) -> impl Iterator<Item = (usize, u64)> {
 
 impl Bitmap {
     fn new(rows: usize, points: Point) -> Self {
-        let row_length = (points as usize).div_ceil(64);
-        Self { words: vec![0; rows * row_length], row_length }
+        Self { words: vec![0; rows * (points as usize).div_ceil(64)], rows }
     }
 
     fn set(&mut self, row: usize, range: Range<Point>) {
-        masks(range).for_each(|(word, mask)| self.words[row * self.row_length + word] |= mask);
+        masks(range).for_each(|(word, mask)| self.words[word * self.rows + row] |= mask);
     }
 
     fn clear(&mut self, row: usize, range: Range<Point>) {
-        masks(range).for_each(|(word, mask)| self.words[row * self.row_length + word] &= !mask);
+        masks(range).for_each(|(word, mask)| self.words[word * self.rows + row] &= !mask);
     }
 
     #[inline]
     fn first(&self, row: usize, range: Range<Point>) -> Option<Point> {
         masks(range).find_map(|(word, mask)| {
-            let bits = self.words[row * self.row_length + word] & mask;
+            let bits = self.words[word * self.rows + row] & mask;
             (bits != 0).then(|| 64 * word as Point + bits.trailing_zeros())
         })
     }
@@ -53,7 +52,7 @@ impl Bitmap {
         let top = point as usize / 64;
         (top.saturating_sub(words)..top + 1).rev().find_map(|word| {
             let mask = if word == top { u64::MAX >> (63 - point % 64) } else { u64::MAX };
-            let bits = self.words[row * self.row_length + word] & mask;
+            let bits = self.words[word * self.rows + row] & mask;
             (bits != 0).then(|| 64 * word as Point + bits.ilog2())
         })
     }
@@ -80,7 +79,7 @@ impl Occupancy {
         let (mut fixed, mut barriers) = (Bitmap::new(rows, points), Bitmap::new(1, points));
         program.calls.iter().for_each(|&call| barriers.set(0, call..call + 1));
         for unit in (tracked & !registers.callee_saved).iter() {
-            fixed.words[unit * fixed.row_length..][..fixed.row_length].copy_from_slice(&barriers.words);
+            fixed.words[unit..].iter_mut().step_by(rows).zip(&barriers.words).for_each(|(word, &calls)| *word = calls);
         }
         program.spans.iter().for_each(|span| barriers.set(0, span.start..span.start + 1));
         for (units, range) in &program.fixed {
@@ -93,6 +92,18 @@ impl Occupancy {
     #[inline]
     pub fn is_free(&self, units: Units, range: Range<Point>) -> bool {
         units & self.tracked == units && units.iter().all(|unit| self.taken.first(unit, range.clone()).is_none())
+    }
+
+    /// The units that are not free all through `range`.
+    pub fn taken(&self, range: Range<Point>) -> Units {
+        let (mut taken, rows) = (!self.tracked, self.taken.rows);
+        for (word, mask) in masks(range) {
+            for (chunk, words) in self.taken.words[word * rows..][..rows].chunks(64).enumerate() {
+                let bits = words.iter().rev().fold(0, |bits, &word| bits << 1 | u64::from(word & mask != 0));
+                taken |= Units(u128::from(bits) << (64 * chunk));
+            }
+        }
+        taken
     }
 
     pub fn is_fixed(&self, units: Units, range: Range<Point>) -> bool {
@@ -128,7 +139,7 @@ impl Occupancy {
     /// The points around `range`, at most `reach` each way, that a scheduler could mix with it.
     pub fn surroundings(&self, range: Range<Point>, reach: Point) -> Range<Point> {
         let barrier = self.barriers.last(0, range.start, 1).map_or(0, |barrier| barrier + 1);
-        let limit = (range.end + reach).min(64 * self.barriers.row_length as Point);
+        let limit = (range.end + reach).min(64 * self.barriers.words.len() as Point);
         let end = self.barriers.first(0, range.end - 1..limit).unwrap_or(limit);
         barrier.max(range.start.saturating_sub(reach)).min(range.start)..end.max(range.end)
     }

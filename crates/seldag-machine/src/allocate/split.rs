@@ -2,13 +2,14 @@
 //!
 //! First the loops that refer to it are cut out, to compete with their own weight. Then it keeps whatever registers
 //! are free, in regions grown along the hottest edges and bounded by a minimum cut of the reloads. What is
-//! left gets a piece for each run of references in a block, and finally for each instruction.
+//! left gets a piece for each run of references in a block, which is cut at its longer gaps in turn.
 //!
 //! The cuts only bear on the quality of the code: resolution copes with any. Each costs the piece's number of blocks.
 
 use std::ops::Range;
 
 use seldag_base::Loop;
+use smallvec::SmallVec;
 
 use super::assign::{Assigner, PieceId, Stage};
 use super::cut::Network;
@@ -101,8 +102,14 @@ impl Assigner<'_> {
                     self.split_into_regions(&parent, &mut atoms, stage);
                 }
             }
-            Stage::Region(_) => self.split_at_references(&parent, hull, Stage::Local),
-            Stage::Local | Stage::Minimal => self.split_at_references(&parent, hull, Stage::Minimal),
+            Stage::Region(_) => self.split_at_references(&parent, hull, Point::MAX),
+            Stage::Local | Stage::Minimal => {
+                // The longest gap is at least the mean, so each part is smaller than its parent.
+                let references = self.references(&parent, hull.clone());
+                let gaps = references.chunk_by(Mention::is_same_step).count().max(2) as Point - 1;
+                let steps = references[references.len() - 1].point / 2 - references[0].point / 2;
+                self.split_at_references(&parent, hull, steps / gaps);
+            }
         }
     }
 
@@ -144,8 +151,8 @@ impl Assigner<'_> {
     }
 
     /// The references that `parent` covers within `range`, rising.
-    fn references(&self, parent: &Parent, range: Range<Point>) -> Vec<Mention> {
-        let mut mentions = Vec::new();
+    fn references(&self, parent: &Parent, range: Range<Point>) -> SmallVec<[Mention; 8]> {
+        let mut mentions = SmallVec::<[Mention; 8]>::new();
         for (half, lane) in parent.lanes.iter().enumerate() {
             for segment in overlapping(lane, range.clone()) {
                 let points = segment.start.max(range.start)..segment.end.min(range.end);
@@ -188,17 +195,19 @@ impl Assigner<'_> {
     }
 
     fn find_free_registers(&self, parent: &Parent, atoms: &mut [Atom], class: RegisterClass, avoided: Units) {
-        let order = self.registers[class].order.iter().take(u64::BITS as usize);
+        let order = || self.registers[class].order.iter().take(u64::BITS as usize);
+        let mut last = None;
         for atom in atoms {
-            let clipped = parent.clip(std::iter::once(atom.points.clone()));
-            for (bit, &register) in order.clone().enumerate() {
-                let is_free = |(half, lane): (usize, &Segments)| {
-                    let units = self.registers[super::assign::part(self.registers, register, half)].units;
-                    !units.intersects(avoided)
-                        && lane.iter().all(|at| self.result.occupancy.is_free(units, at.points()))
-                };
-                atom.free |= u64::from(clipped.iter().enumerate().all(is_free)) << bit;
-            }
+            let taken = parent.lanes.each_ref().map(|lane| {
+                let within = |at: &Segment| at.start.max(atom.points.start)..at.end.min(atom.points.end);
+                let taken = overlapping(lane, atom.points.clone()).map(|at| self.result.occupancy.taken(within(at)));
+                taken.reduce(Units::union).map_or(Units::NONE, |taken| taken | avoided)
+            });
+            atom.free = match last {
+                Some((same, free)) if same == taken => free,
+                _ => order().enumerate().map(|(bit, &register)| u64::from(self.fits(taken, register)) << bit).sum(),
+            };
+            last = Some((taken, atom.free));
         }
     }
 
@@ -249,7 +258,7 @@ impl Assigner<'_> {
                 let start = if atom.enters { atom.points.start } else { referenced.start };
                 parts.push((regions[index], start..if passes_on[index] { atom.points.end } else { referenced.end }));
             } else if atom.referenced.is_some() {
-                self.split_at_references(parent, atom.points.clone(), Stage::Local);
+                self.split_at_references(parent, atom.points.clone(), Point::MAX);
             }
         }
         parts.sort_by_key(|part| part.0);
@@ -258,24 +267,23 @@ impl Assigner<'_> {
         }
     }
 
-    /// Makes a piece for each step with references, or at [`Stage::Local`] for each run of them between calls.
-    fn split_at_references(&mut self, parent: &Parent, range: Range<Point>, stage: Stage) {
+    /// Makes a piece for each run of references that has no call, no end of a block and no gap of `gap` steps.
+    fn split_at_references(&mut self, parent: &Parent, range: Range<Point>, gap: Point) {
         let program = self.program;
-        let is_same_step = |first: &Mention, second: &Mention| first.point / 2 == second.point / 2;
         let is_same_run = |first: &Mention, second: &Mention| {
-            is_same_step(first, second)
-                || (stage == Stage::Local
+            first.is_same_step(second)
+                || (second.point / 2 - first.point / 2 < gap
                     && program.block_at(first.point) == program.block_at(second.point)
                     && program.calls_in(first.point..second.point).is_empty())
         };
         for run in self.references(parent, range).chunk_by(is_same_run) {
-            let is_minimal = is_same_step(&run[0], &run[run.len() - 1]);
+            let is_minimal = run[0].is_same_step(&run[run.len() - 1]);
             let lanes = [0, 1].map(|half| {
                 let mut own = run.iter().filter(|at| at.half == half && (at.needs_register || !is_minimal));
                 let points = own.next().map(|first| first.point & !1..own.next_back().unwrap_or(first).point + 1);
                 clip(&parent.lanes[half], points.into_iter())
             });
-            self.enqueue(parent.web, lanes, if is_minimal { Stage::Minimal } else { stage });
+            self.enqueue(parent.web, lanes, if is_minimal { Stage::Minimal } else { Stage::Local });
         }
     }
 }
@@ -286,6 +294,12 @@ struct Mention {
     half: usize,
     is_definition: bool,
     needs_register: bool,
+}
+
+impl Mention {
+    fn is_same_step(&self, other: &Self) -> bool {
+        self.point / 2 == other.point / 2
+    }
 }
 
 /// Joins atoms along `links`, hottest first, while some register stays free in all. Returns each atom's region.

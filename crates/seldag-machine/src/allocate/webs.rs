@@ -82,6 +82,10 @@ impl Webs {
     /// The references to the leader `lane` within `range`.
     pub fn references_in(&self, lane: Lane, range: Range<Point>) -> &[Reference] {
         let all = &self.references[lane];
+        if all.first().zip(all.last()).is_none_or(|(first, last)| range.start <= first.point && last.point < range.end)
+        {
+            return all;
+        }
         let rest = &all[all.partition_point(|reference| reference.point < range.start)..];
         &rest[..rest.partition_point(|reference| reference.point < range.end)]
     }
