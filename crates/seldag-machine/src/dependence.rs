@@ -136,6 +136,14 @@ pub struct Effects<'a> {
     pub is_exit: bool,
 }
 
+impl Effects<'_> {
+    /// Every register that it reads or writes.
+    #[inline]
+    pub fn touches(&self) -> Units {
+        self.reads | self.writes | self.late_reads | self.late_writes
+    }
+}
+
 /// How an instruction must stand to an earlier one, from the weakest to the strongest.
 #[derive(Clone, Copy, Debug)]
 enum Dependence {
@@ -163,7 +171,7 @@ impl Dependences {
     pub fn new(earlier: &[Effects<'_>], later: &Effects<'_>, aliases: &AliasTables) -> Self {
         let mut dependences = Self::default();
         let overwrites = later.writes | later.late_writes;
-        let touches = later.reads | later.late_reads | overwrites;
+        let touches = later.touches();
         for (position, first) in earlier.iter().enumerate() {
             let node = NodeSet::of(position);
             let mut dependence = through_memory(first.memory, later.memory, aliases);

@@ -125,12 +125,12 @@ impl OpenPacket {
     }
 
     fn new_value_jump(&self, compare: &Operation, jump: &Operation) -> Option<Operation> {
+        let (forms, is_negated) = new_value_forms(compare.opcode).filter(|_| !compare.is_extended)?;
         let fresh = compare.reads() & self.writes;
         self.only_writer(fresh).filter(|producer| {
             producer.new_value() == fresh && producer.guard().is_none() && producer.kind() != Kind::Float
         })?;
         let [_, mut left, mut right, ..] = compare.values;
-        let (forms, is_negated) = new_value_forms(compare.opcode).filter(|_| !compare.is_extended)?;
         let form = match (compare.units(1) == fresh, compare.units(2) == fresh) {
             (true, false) => forms.iter().take(if compare.units(2) == Units::NONE { 2 } else { 1 }),
             (false, true) => forms[1..].iter().take(1),

@@ -36,7 +36,8 @@ impl Word {
     }
 }
 
-type Words = SmallVec<[Word; 6]>;
+/// Room for two compounds taken apart, two more operations, and a `mux` on trial as two.
+type Words = SmallVec<[Word; 8]>;
 
 #[derive(Clone, Debug, Default)]
 pub struct Packet {
@@ -55,6 +56,9 @@ impl Packet {
         if !self.branches_agree() || (self.operations.len() > 1 && !subtarget.has(Features::PACKETS)) {
             return false;
         }
+        if let Some(fits) = self.plainly_fits(subtarget) {
+            return fits;
+        }
         let words = self.with_compounds(subtarget);
         if words.len() > MOST_WORDS || self.in_slots(&words, slots(subtarget), subtarget).is_none() {
             return false;
@@ -65,6 +69,25 @@ impl Packet {
         size <= limit || (size == limit + 1 && !has_plain_jump() && self.with_duplex(&words, subtarget).is_some())
     }
 
+    /// Settles most packets by counting.
+    fn plainly_fits(&self, subtarget: Subtarget) -> Option<bool> {
+        let (mut low, mut high, mut branches, mut is_choosy) = (0, 0, 0, subtarget.has(Features::TINY_CORE));
+        for operation in &self.operations {
+            let slots = operation.row().slots(subtarget);
+            low += usize::from(slots & HIGH_SLOTS == 0);
+            high += usize::from(slots & !HIGH_SLOTS == 0);
+            branches += usize::from(operation.is_branch());
+            is_choosy |= slots.is_power_of_two();
+        }
+        let count = self.operations.len();
+        if low > 2 || (branches == 0 && (high > 2 || count > MOST_WORDS)) {
+            return Some(false);
+        }
+        let share = if is_choosy { 1 } else { 2 };
+        let limit = slots(subtarget).count_ones() as usize;
+        (low <= share && high <= share && branches <= 1 && count + self.extenders() <= limit).then_some(true)
+    }
+
     /// Chooses the words of a packet that [fits](Self::fits).
     pub fn finish(&mut self, subtarget: Subtarget) {
         // The end of a loop is marked in the parse bits of a word that is not the last.
@@ -72,9 +95,15 @@ impl Packet {
         while self.operations.len() + self.extenders() < fewest {
             self.operations.push(Operation::plain(op::A2_nop, &[]));
         }
+        if self.operations.len() == 1 {
+            return self.words.push(Word::Single(0));
+        }
         let words = self.with_compounds(subtarget);
         let duplexed = (words.len() + self.extenders() > fewest).then(|| self.with_duplex(&words, subtarget)).flatten();
-        self.words = duplexed.or_else(|| self.in_slots(&words, slots(subtarget), subtarget)).expect("the packet fits");
+        let in_slots = |words: &[Word]| self.in_slots(words, slots(subtarget), subtarget);
+        // A compound may have fewer slots to choose from than its jump.
+        self.words =
+            duplexed.or_else(|| in_slots(&words)).or_else(|| in_slots(&self.singles())).expect("the packet fits");
     }
 
     /// In bytes, once it is finished.
@@ -105,6 +134,13 @@ impl Packet {
         operation.kind() == Kind::Jump && !operation.has(Properties::CALL)
     }
 
+    /// Whether its branches leave room for a direct one after them.
+    pub fn takes_jump(&self) -> bool {
+        let mut branches = self.operations.iter().filter(|operation| operation.is_branch());
+        branches.next().is_none_or(|first| first.kind() == Kind::Jump && first.guard().is_some())
+            && branches.next().is_none()
+    }
+
     /// Two branches must both be direct, and the first conditional. A loop's end counts as one that pairs with none.
     fn branches_agree(&self) -> bool {
         let mut branches = self.operations.iter().filter(|operation| operation.is_branch());
@@ -118,10 +154,14 @@ impl Packet {
         }
     }
 
+    fn singles(&self) -> Words {
+        Words::from_buf_and_len(std::array::from_fn(|at| Word::Single(at as u8)), self.operations.len())
+    }
+
     /// A word for each operation, or for each pair that makes a compound.
     fn with_compounds(&self, subtarget: Subtarget) -> Words {
         let count = self.operations.len() as u8;
-        let mut words: Words = (0..count).map(Word::Single).collect();
+        let mut words = self.singles();
         for jump in 0..count {
             let Operation { link: Some(Link::Block(_)), reach: Reach::Short, .. } = self.operation(jump) else {
                 continue;
@@ -249,6 +289,12 @@ fn assign_slots(words: &[Word], mut masks: [u8; MOST_WORDS], available: u8) -> O
 
 fn slots(subtarget: Subtarget) -> u8 {
     if subtarget.has(Features::TINY_CORE) { TINY_CORE_SLOTS } else { ALL_SLOTS }
+}
+
+/// Whether the two would be one word in a packet of their own.
+pub fn is_compound(first: &Operation, jump: &Operation) -> bool {
+    let is_short = matches!(jump, Operation { link: Some(Link::Block(_)), reach: Reach::Short, .. });
+    is_short && Packet { operations: [*first, *jump][..].into(), ..Packet::default() }.fuse(0, 1).is_some()
 }
 
 /// The half of a duplex that does the same as `operation`.

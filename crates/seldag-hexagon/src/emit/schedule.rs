@@ -13,8 +13,8 @@ use seldag_machine::{Function, Goal, Instruction, Liveness, Properties, Units};
 
 use super::forwarding::{self, OpenPacket};
 use super::operation::{Link, Operation, Reach};
-use super::packet::Packet;
-use crate::registers::{self, FP, LR, SP};
+use super::packet::{self, Packet};
+use crate::registers::{self, FP, LR, P0, P1, SP};
 use crate::table::Kind;
 use crate::{Subtarget, TABLES};
 
@@ -35,6 +35,8 @@ struct Node {
     result_time: u16,
     /// For a compare, the jump that is the only reader of its result.
     jump: Option<u8>,
+    /// It waits for that jump, to make a compound with it.
+    waits_for_jump: bool,
     /// For an exit, what is live where it leads.
     live_when_taken: Units,
 }
@@ -77,8 +79,15 @@ impl<'a> Packetizer<'a> {
         }
         for (instruction, reach) in region {
             let (operation, effects) = self.describe(instruction, reach);
-            self.add_node(instruction, operation, effects);
+            self.add_node(operation, effects);
+            if effects.is_exit {
+                self.add_exit(instruction);
+            }
         }
+        for node in 0..self.nodes.len() {
+            self.nodes[node].dependences = Dependences::new(&self.effects[..node], &self.effects[node], self.aliases);
+        }
+        self.find_compounds();
         self.measure_heights();
         self.waiting.extend(0..self.nodes.len() as u8);
         let nodes = &self.nodes;
@@ -143,32 +152,70 @@ impl<'a> Packetizer<'a> {
         if is_likely { Operation { opcode, ..operation } } else { operation }
     }
 
-    fn add_node(&mut self, instruction: Instruction, operation: Operation, effects: Effects<'a>) {
-        let position = self.nodes.len();
-        let dependences = Dependences::new(&self.effects, &effects, self.aliases);
-        let segment = self.nodes.last().map_or(0, |last| last.segment + u8::from(self.exits.contains(position - 1)));
-        let mut live_when_taken = Units::NONE;
-        if effects.is_exit {
-            self.exits |= NodeSet::of(position);
-            live_when_taken = self.live_when_taken(instruction);
-            if let (Some(compare), Some(Link::Block(_))) = (dependences.producers.last(), operation.link)
-                && forwarding::new_value_forms(self.nodes[compare].operation.opcode).is_some()
-                && self.nodes[compare].segment == segment
-                && !self.live_after(instruction).intersects(effects.reads)
-            {
-                self.nodes[compare].jump = Some(position as u8);
-            }
-        }
+    fn add_node(&mut self, operation: Operation, effects: Effects<'a>) {
+        let follows_exit = self.effects.last().is_some_and(|last| last.is_exit);
+        let segment = self.nodes.last().map_or(0, |last| last.segment + u8::from(follows_exit));
+        let (dependences, height, result_time, jump, waits_for_jump, live_when_taken) = Default::default();
         self.nodes.push(Node {
             operation,
             dependences,
             segment,
-            height: 0,
-            result_time: 0,
-            jump: None,
+            height,
+            result_time,
+            jump,
+            waits_for_jump,
             live_when_taken,
         });
         self.effects.push(effects);
+    }
+
+    /// Completes the last node, and finds the compare that serves it alone.
+    fn add_exit(&mut self, instruction: Instruction) {
+        let (exit, previous) = (self.nodes.len() - 1, self.exits.last());
+        self.exits |= NodeSet::of(exit);
+        self.nodes[exit].live_when_taken = self.live_when_taken(instruction);
+        let Operation { link: Some(Link::Block(_)), .. } = self.nodes[exit].operation else { return };
+        let (predicate, start) = (self.effects[exit].reads, previous.map_or(0, |previous| previous + 1));
+        let Some(compare) = (start..exit).rfind(|&node| self.effects[node].touches().intersects(predicate)) else {
+            return;
+        };
+        let live = self.live_after(instruction);
+        let operation = &self.nodes[compare].operation;
+        if self.nodes[exit].operation.guard().is_none()
+            || operation.row().fields.is_empty()
+            || (self.effects[compare].writes, operation.units(0)) != (predicate, predicate)
+            || (live | self.effects[compare].reads).intersects(predicate)
+        {
+            return;
+        }
+        self.nodes[compare].jump = Some(exit as u8);
+        if let Some(previous) = previous.filter(|&previous| self.effects[previous].reads == predicate) {
+            let busy = self.effects[compare..].iter().fold(live, |busy, effects| busy | effects.touches());
+            self.rename_predicate(compare, exit, busy | self.nodes[previous].live_when_taken);
+        }
+    }
+
+    /// Frees a compare from the exit before it, so that two compares and their jumps can share a packet.
+    fn rename_predicate(&mut self, compare: usize, exit: usize, busy: Units) {
+        // Only these two have compounds.
+        let Some(free) = [P0, P1].into_iter().find(|&register| !busy.intersects(registers::units(register))) else {
+            return;
+        };
+        for node in [compare, exit] {
+            self.nodes[node].operation.values[0] = registers::info(free).encoding.into();
+        }
+        (self.effects[compare].writes, self.effects[exit].reads) = (registers::units(free), registers::units(free));
+    }
+
+    /// A compare gains nothing by going ahead of its jump, unless something else waits for it.
+    fn find_compounds(&mut self) {
+        for compare in 0..self.nodes.len() {
+            let Some(exit) = self.nodes[compare].jump.map(usize::from) else { continue };
+            let jump = &self.nodes[exit].operation;
+            let jump = Operation { opcode: jump.row().dot_new.unwrap_or(jump.opcode), ..*jump };
+            self.nodes[compare].waits_for_jump = packet::is_compound(&self.nodes[compare].operation, &jump)
+                && !self.nodes[compare + 1..exit].iter().any(|node| node.dependences.all.contains(compare));
+        }
     }
 
     /// What is live where a branch or a return leads.
@@ -205,7 +252,8 @@ impl<'a> Packetizer<'a> {
                 *queued += 1;
             }
             let (height, Effects { reads, writes, .. }) = (self.nodes[later].height, self.effects[later]);
-            let awaited = if jump.is_some() { Units::NONE } else { reads & !forwarding::forwardable(&operation) };
+            let is_fusable = jump.is_some() && forwarding::new_value_forms(operation.opcode).is_some();
+            let awaited = if is_fusable { Units::NONE } else { reads & !forwarding::forwardable(&operation) };
             for earlier in (dependences.all & !NodeSet::before(segment_start)).iter() {
                 let written = self.effects[earlier].writes;
                 let distance = match written.intersects(awaited) {
@@ -232,7 +280,7 @@ impl<'a> Packetizer<'a> {
                 break;
             }
             position += 1;
-            if refused.contains(node) || !self.is_ready(node, NodeSet::EMPTY) {
+            if refused.contains(node) || !self.is_ready(node, NodeSet::EMPTY) || self.is_waiting_for_jump(node) {
                 continue;
             }
             let Some(time) = self.issue_time(node, segment) else { continue };
@@ -256,6 +304,11 @@ impl<'a> Packetizer<'a> {
     fn is_ready(&self, node: usize, along: NodeSet) -> bool {
         let Dependences { all, strict, .. } = self.nodes[node].dependences;
         all.is_subset(self.done | self.members | along) && strict.is_subset(self.done)
+    }
+
+    fn is_waiting_for_jump(&self, node: usize) -> bool {
+        let Node { jump: Some(jump), waits_for_jump: true, .. } = self.nodes[node] else { return false };
+        !self.is_ready(jump.into(), NodeSet::of(node)) || !self.open.packet.takes_jump()
     }
 
     /// When the packet would issue with `node` in it, unless that stalls something more urgent.
