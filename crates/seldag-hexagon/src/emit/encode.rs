@@ -132,8 +132,8 @@ fn relocations(operation: &Operation, field: usize, modifier: Modifier, is_in_du
         let kind = match (modifier, format) {
             (Modifier::GpRelative, Format::Unsigned { scale }) => R_HEX_GPREL16_0 + scale,
             _ if row.extendable?.relocation != R_HEX_B22_PCREL_X => return None,
-            (Modifier::None | Modifier::PcRelative, _) => R_HEX_B22_PCREL,
-            (Modifier::Plt, _) => R_HEX_PLT_B22_PCREL,
+            // The linker sends a plain branch through the procedure linkage table when it has to.
+            (Modifier::None | Modifier::PcRelative | Modifier::Plt, _) => R_HEX_B22_PCREL,
             (Modifier::GeneralDynamicCall, _) => R_HEX_GD_PLT_B22_PCREL,
             _ => return None,
         };

@@ -86,7 +86,7 @@ impl Printer<'_> {
         }
         match operation.link.filter(|_| is_linked) {
             Some(Link::Block(block)) => self.names.write(&mut self.text, &Symbol::Label((self.block_label)(block))),
-            Some(Link::Address(address, _)) => self.address(&self.addresses[address], operation, format),
+            Some(Link::Address(address, _)) => self.address(&self.addresses[address], format),
             None if matches!(format, Format::Signed { .. } | Format::Target) => {
                 write!(self, "{}", operation.values[position])
             }
@@ -94,11 +94,11 @@ impl Printer<'_> {
         }
     }
 
-    fn address(&mut self, address: &Address, operation: &Operation, format: Format) {
+    fn address(&mut self, address: &Address, format: Format) {
         self.names.write(&mut self.text, &address.symbol);
         let suffix = match address.modifier {
             Modifier::PcRelative if format != Format::Target => "@PCREL",
-            Modifier::Plt if !operation.is_extended => "@PLT",
+
             Modifier::None | Modifier::GpRelative | Modifier::PcRelative | Modifier::Plt => "",
             Modifier::Got => "@GOT",
             Modifier::ThreadOffset => "@TPREL",
