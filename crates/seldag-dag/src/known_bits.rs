@@ -109,7 +109,7 @@ impl Builder<'_> {
             }
             opcode @ (Shl | Srl | Sra) => shift(opcode, bits, operand(0), dag.constant_of(dag.operand(value, 1))),
             Ctlz | Cttz | Ctpop => KnownBits::bounded(bits, 0, bits.ilog2() + 1, bits),
-            SetCC(_) | FSetCC(_) | Parity | AddOverflows(_) | SubOverflows(_) | MulOverflows(_) => {
+            SetCC(_) | FSetCC(_) | IsFpClass(_) | Parity | AddOverflows(_) | SubOverflows(_) | MulOverflows(_) => {
                 KnownBits::bounded(bits, 0, 1, bits)
             }
             AddCarry | SubBorrow if dag.node_of(value) != value => KnownBits::bounded(bits, 0, 1, bits),

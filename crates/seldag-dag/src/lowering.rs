@@ -98,6 +98,11 @@ pub trait TargetLowering {
         access.align.bytes() >= access.size.into()
     }
 
+    /// The least and the greatest size, in bytes, of a `LoadLinked`. Without any, atomics call the runtime.
+    fn atomic_sizes(&self) -> Option<std::ops::RangeInclusive<u32>> {
+        None
+    }
+
     /// The target's name for a routine of the compiler's runtime, given libgcc's.
     fn runtime_name(&self, name: &'static str) -> &'static str {
         name

@@ -140,6 +140,10 @@ opcodes! {
         DebugTrap = "chain" -> "chain";
         /// Orders this thread's accesses as other threads see them.
         Fence(ordering: Ordering) = "chain" -> "chain";
+        /// Reads a word, and starts watching for other writes to it.
+        LoadLinked = "chain, address" -> "value, chain";
+        /// Writes the word of the last `LoadLinked`, unless something else may have done so since.
+        StoreConditional = "chain, value, address" -> "succeeded, chain";
         /// Hints that memory will be read soon.
         Prefetch = "chain, address" -> "chain";
         /// Makes room on the stack.
@@ -302,6 +306,12 @@ opcodes! {
         FRem = "dividend, divisor" -> "value";
         /// The product of two values plus a third.
         Fma = "left, right, addend" -> "value";
+        /// A value to an integer power, rounded in no particular way.
+        FPowi = "base, power" -> "value";
+        /// A value times two to an integer power.
+        FLdexp = "value, power" -> "value";
+        /// The value scaled by a power of two to a magnitude from a half up to one, if it is finite and not zero.
+        FFraction = "value" -> "value";
         /// The function of this name in the C library.
         FMath(function: crate::MathFunction) = "value..." -> "value";
     }
@@ -320,6 +330,8 @@ opcodes! {
     FloatTest {
         /// One if the condition holds, else zero.
         FSetCC(condition: FloatCondition) = "left, right" -> "condition";
+        /// One if the value is in one of the classes, which are numbered as for `llvm.is.fpclass`.
+        IsFpClass(classes: u16) = "value" -> "condition";
     }
 
     /// Converts to or from a float.
@@ -330,6 +342,12 @@ opcodes! {
         FpRound = "value" -> "value";
         /// To an integer, rounding towards zero. Junk if it does not fit.
         FpToInt(signedness: Signedness) = "value" -> "value";
+        /// To an integer, rounding towards zero and clamping. A NaN gives zero.
+        FpToIntSat(signedness: Signedness) = "value" -> "value";
+        /// To a narrower float that holds the value exactly. A NaN keeps the top of its payload, and may stay signalling.
+        FpNarrow = "value" -> "value";
+        /// The power of two that `FFraction` divides by.
+        FExponent = "value" -> "power";
         /// From an integer, rounding once.
         IntToFp(signedness: Signedness) = "value" -> "value";
     }

@@ -66,7 +66,7 @@ impl TargetLowering for Lowering {
         let version = self.subtarget.version;
         match (opcode, operand) {
             (GlobalAddress(..) | VaStart | VaCopy | FrameAddress(_) | ReturnAddress(_), _) => Custom,
-            (BrJumpTable(_) | DynamicAlloca(_), _) => Expand,
+            (BrJumpTable(_) | DynamicAlloca(_) | Pin, _) => Expand,
             (Select, _) if result == I1 => Custom,
             (And | Or | Xor | Select | Extend(_), _) => Legal,
             (SignExtendInReg(_), I1) => Expand,
@@ -85,7 +85,7 @@ impl TargetLowering for Lowering {
             (FAdd | FSub, F64) if version >= 66 => Legal,
             (FMul, F64) if version >= 67 => Legal,
             (FSetCC(OEq | OGt | OGe | Unordered), _) => Legal,
-            (FSetCC(_), _) => Expand,
+            (FSetCC(_) | IsFpClass(_) | FpToIntSat(_) | FExponent, _) => Expand,
             (FNeg | FAbs, _) => Legal,
             _ if matches!(opcode.family(), Family::Float(_) | Family::Sign(_)) => Expand,
             (FpToInt(_), _) if result == I1 => Promote(I32),
@@ -114,6 +114,10 @@ impl TargetLowering for Lowering {
             Opcode::FunnelLeft | Opcode::FunnelRight if b.is_legal_type(b.ty(node)) => funnel_shift(b, node),
             _ => None,
         }
+    }
+
+    fn atomic_sizes(&self) -> Option<std::ops::RangeInclusive<u32>> {
+        Some(4..=8)
     }
 
     fn runtime_name(&self, name: &'static str) -> &'static str {

@@ -1,10 +1,14 @@
 //! A module: its functions, variables and aliases, and all that their bodies share.
 
+use std::sync::Arc;
+
 use seldag_base::{AliasTables, Align, Diagnostic, IndexVec};
 
 use crate::text::{self, BodyText, Tables};
 use crate::verify::verify_body;
-use crate::{Body, Convention, FunctionAttributes, ParameterAttributes, Type, Types, Value, Values, keywords};
+use crate::{
+    Body, Convention, FunctionAttributes, ParameterAttributes, StringAttribute, Type, Types, Value, Values, keywords,
+};
 
 seldag_base::index! {
     /// A function, a variable, an alias or an ifunc. They are numbered in the order of the input.
@@ -214,6 +218,28 @@ impl Module {
     pub fn defined_functions(&self) -> impl Iterator<Item = Global> {
         let is_defined = |global: &GlobalData| global.as_function().is_some() && !global.is_declaration();
         self.globals.indices().filter(move |&global| is_defined(&self.globals[global]))
+    }
+
+    /// Copies in a function of another module, with other string attributes. Its signature and code must have only
+    /// scalar types, and name no global.
+    pub fn adopt_function(
+        &mut self,
+        home: &Self,
+        name: &[u8],
+        strings: Arc<Vec<StringAttribute>>,
+    ) -> Result<Global, Diagnostic> {
+        if self.global_named(name).is_some() {
+            return Err(self.error_at(0, format!("the name `{}` is reserved", name.escape_ascii())));
+        }
+        let original = home.global_named(name).ok_or_else(|| home.error_at(0, "the function is not there"))?;
+        let signature = home.types.signature(home.globals[original].value_type);
+        let mut function = home.function(original).clone();
+        (function.attributes.strings, function.source) =
+            (strings, Some(BodySource::Built(Box::new(home.body(original)?))));
+        let value_type = self.types.function(signature.result, signature.parameters, signature.is_variadic);
+        let kind = GlobalKind::Function(function);
+        let global = self.globals.push(GlobalData { kind, value_type, offset: 0, ..home.globals[original].clone() });
+        Ok(global)
     }
 
     /// Gives a function new code.

@@ -7,11 +7,11 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::thread;
 
 use seldag_base::Diagnostic;
-use seldag_emit::{Chunk, SymbolTable};
+use seldag_emit::SymbolTable;
 use seldag_ir::{Global, Module};
 
 use crate::globals::{Definitions, symbol_table};
-use crate::pipeline;
+use crate::pipeline::{self, Compiled};
 use crate::target::Target;
 use crate::trace::Trace;
 use crate::{FileType, Options};
@@ -49,7 +49,7 @@ fn compile_module<'a>(
 ) -> Result<Vec<u8>, Diagnostic> {
     trace.enter("read module");
     let mut target = None;
-    let module = seldag_ir::read_text(file_name, input, |triple, stated| {
+    let mut module = seldag_ir::read_text(file_name, input, |triple, stated| {
         let layout = target.insert(Target::choose(triple, options)?).data_layout();
         match stated {
             Some(stated) if stated != layout => Err(Diagnostic::new("the module's data layout is not the target's")),
@@ -58,23 +58,27 @@ fn compile_module<'a>(
     })?;
     let target = target.expect("reading a module chooses its layout");
 
-    trace.enter("define variables");
     let (format, warnings) = target.object_format(&module, options)?;
     for warning in warnings {
         let _ = writeln!(log, "warning: {warning}");
     }
-    let symbols = symbol_table(&module);
-    let unit = Unit { module: &module, options, target: &target, symbols: &symbols };
-    let mut definitions = Definitions::new(&unit, format)?;
-    definitions.define_variables()?;
-
     trace.pause();
-    let outcomes = compile_functions(&unit, options, trace);
+    let mut symbols = symbol_table(&module);
+    let unit = Unit { module: &module, options, target: &target, symbols: &symbols };
+    let mut outcomes = compile_functions(&unit, module.defined_functions().collect(), options, trace);
+    let routines = add_routines(&mut module, &outcomes, &target)?;
+    if !routines.is_empty() {
+        symbols = symbol_table(&module);
+    }
+    let unit = Unit { module: &module, options, target: &target, symbols: &symbols };
+    outcomes.extend(compile_functions(&unit, routines, options, trace));
 
     trace.enter("write");
-    for Outcome { function, chunk, dumps } in outcomes {
+    let mut definitions = Definitions::new(&unit, format)?;
+    definitions.define_variables()?;
+    for Outcome { function, compiled, dumps } in outcomes {
         let _ = log.write_all(dumps.as_bytes());
-        definitions.define_function(function, chunk?)?;
+        definitions.define_function(function, compiled?.chunk)?;
     }
     let object = definitions.finish()?;
     let written = match options.file_type {
@@ -88,16 +92,33 @@ fn compile_module<'a>(
     })
 }
 
+/// Defines the built-in routines that the compiled functions call, as local functions of the module.
+fn add_routines(module: &mut Module, outcomes: &[Outcome], target: &Target) -> Result<Vec<Global>, Diagnostic> {
+    let calls = || outcomes.iter().filter_map(|outcome| outcome.compiled.as_ref().ok()).flat_map(|code| &code.routines);
+    let mut added = Vec::new();
+    for routine in seldag_dag::ROUTINES.iter().filter(|routine| calls().any(|&name| name == routine.name)) {
+        let home = seldag_ir::read_text(routine.name, routine.text.into(), |_, _| Ok(target.data_layout()))?;
+        let caller = outcomes.iter().find(|outcome| outcome.compiled.is_ok()).expect("a function calls it").function;
+        let attributes = module.function(caller).attributes.strings.clone();
+        added.push(module.adopt_function(&home, routine.name.as_bytes(), attributes)?);
+    }
+    Ok(added)
+}
+
 struct Outcome {
     function: Global,
-    chunk: Result<Chunk, Diagnostic>,
+    compiled: Result<Compiled, Diagnostic>,
     dumps: String,
 }
 
 /// In the order of the input. Those after the first failure may be missing.
-fn compile_functions<'a>(unit: &Unit, options: &'a Options, trace: &mut Trace<'a>) -> Vec<Outcome> {
+fn compile_functions<'a>(
+    unit: &Unit,
+    mut queue: Vec<Global>,
+    options: &'a Options,
+    trace: &mut Trace<'a>,
+) -> Vec<Outcome> {
     let size = |&function: &Global| unit.module.function(function).size_estimate();
-    let mut queue: Vec<Global> = unit.module.defined_functions().collect();
     let threads = thread_count(options, queue.len().min(queue.iter().map(size).sum::<usize>() / BYTES_PER_THREAD));
     if threads > 1 {
         // A large function that started last would keep the other threads waiting.
@@ -108,11 +129,11 @@ fn compile_functions<'a>(unit: &Unit, options: &'a Options, trace: &mut Trace<'a
         let (mut outcomes, mut trace) = (Vec::new(), Trace::new(options));
         while let Some(&function) = queue.get(next.fetch_add(1, Relaxed)) {
             if function.index() < first_failure.load(Relaxed) {
-                let chunk = compile_function(unit, function, &mut trace);
-                if chunk.is_err() {
+                let compiled = compile_function(unit, function, &mut trace);
+                if compiled.is_err() {
                     first_failure.fetch_min(function.index(), Relaxed);
                 }
-                outcomes.push(Outcome { function, chunk, dumps: trace.take_dumps() });
+                outcomes.push(Outcome { function, compiled, dumps: trace.take_dumps() });
             }
         }
         (outcomes, trace)
@@ -140,12 +161,12 @@ fn thread_count(options: &Options, useful: usize) -> usize {
     }
 }
 
-fn compile_function(unit: &Unit, function: Global, trace: &mut Trace) -> Result<Chunk, Diagnostic> {
+fn compile_function(unit: &Unit, function: Global, trace: &mut Trace) -> Result<Compiled, Diagnostic> {
     let name = &unit.module.globals[function].name;
     trace.begin_function(name);
-    let chunk = trace.guard(|trace| {
+    let compiled = trace.guard(|trace| {
         trace.enter("read and verify bodies");
         pipeline::compile_function(unit, function, unit.module.body(function)?, trace)
     });
-    chunk.map_err(|error| error.in_function(name))
+    compiled.map_err(|error| error.in_function(name))
 }

@@ -2,7 +2,7 @@
 
 use seldag_base::Diagnostic;
 use seldag_dag::{self as dag, Builder, Legality, Relocation, Stage};
-use seldag_emit::{Chunk, GlobalSymbol};
+use seldag_emit::{Chunk, GlobalSymbol, Symbol};
 use seldag_ir::{Body, FunctionFlags, Global};
 use seldag_machine::{self as machine, Function, Goal};
 
@@ -10,12 +10,18 @@ use crate::compile::Unit;
 use crate::trace::{Dump, Trace};
 use crate::{FramePointer, OptLevel, RelocationModel};
 
+pub(crate) struct Compiled {
+    pub(crate) chunk: Chunk,
+    /// The built-in routines that it calls.
+    pub(crate) routines: Vec<&'static str>,
+}
+
 pub(crate) fn compile_function(
     unit: &Unit,
     global: Global,
     body: Body,
     trace: &mut Trace,
-) -> Result<Chunk, Diagnostic> {
+) -> Result<Compiled, Diagnostic> {
     let target = unit.target.for_function(unit, global)?;
     let mut steps = Steps { unit, global, trace };
     let goal = steps.goal();
@@ -52,7 +58,13 @@ pub(crate) fn compile_function(
         Ok(())
     })?;
     steps.trace.enter("packetize and emit");
-    Ok(target.emit(unit, global, function))
+    Ok(Compiled { chunk: target.emit(unit, global, function), routines: called_routines(function) })
+}
+
+fn called_routines(function: &Function) -> Vec<&'static str> {
+    let is_named =
+        |&name: &&'static str| function.addresses.iter().any(|address| address.symbol == Symbol::Named(name.into()));
+    dag::ROUTINES.iter().map(|routine| routine.name).filter(is_named).collect()
 }
 
 /// Runs each step under its name, then dumps and checks its result as the options ask.

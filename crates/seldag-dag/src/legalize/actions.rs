@@ -1,8 +1,8 @@
 //! Which step takes a type towards legality, and the form that a value of that type has after it.
 
-use crate::{Builder, Extension, Opcode, Value, ValueType, Values};
+use crate::{Builder, Extension, F64, FloatFormat, Opcode, Value, ValueType, Values};
 
-use super::one;
+use super::{float, one};
 
 /// One step towards a legal type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -13,6 +13,14 @@ pub enum TypeAction {
     PromoteInteger(ValueType),
     /// The value is two integers of half the width. Its form is a `BuildPair`.
     ExpandInteger,
+    /// The value is the integer with the same bits. Its form is a `Bitcast`.
+    SoftenFloat,
+    /// The value is the sum of two doubles. Its form is a `Bitcast` of the pair of their bits.
+    ExpandFloat,
+    /// The value of a 16-bit format is held exactly in this wider one. Its form is an `FpNarrow`.
+    PromoteFloat(ValueType),
+    /// The value of a 16-bit format is held as its bits, and computed as a float. Its form is a `Bitcast`.
+    SoftPromoteHalf,
     /// There is no such step.
     Unsupported,
 }
@@ -25,8 +33,14 @@ impl Builder<'_> {
         if let Some(action) = self.target.type_action(ty) {
             return action;
         }
-        if ty.is_vector() || ty.is_float() {
+        if ty.is_vector() {
             return TypeAction::Unsupported;
+        }
+        match ty.float_format() {
+            Some(FloatFormat::Half | FloatFormat::BFloat) => return TypeAction::SoftPromoteHalf,
+            Some(FloatFormat::DoubleDouble) => return TypeAction::ExpandFloat,
+            Some(_) => return TypeAction::SoftenFloat,
+            None => {}
         }
         match self.integer_types().filter(|legal| legal.bits() > ty.bits()).min_by_key(|legal| legal.bits()) {
             Some(wide) => TypeAction::PromoteInteger(wide),
@@ -52,6 +66,10 @@ impl Builder<'_> {
                 opcode == Opcode::Truncate && self.has_type(self.operand(node, 0), wide)
             }
             (opcode, TypeAction::ExpandInteger) => opcode == Opcode::BuildPair,
+            (opcode, TypeAction::SoftenFloat | TypeAction::ExpandFloat | TypeAction::SoftPromoteHalf) => {
+                opcode == Opcode::Bitcast && self.has_type(self.operand(node, 0), self.ty(node).as_integer())
+            }
+            (opcode, TypeAction::PromoteFloat(_)) => opcode == Opcode::FpNarrow,
         }
     }
 
@@ -61,6 +79,15 @@ impl Builder<'_> {
             TypeAction::Legal | TypeAction::Unsupported => one(value),
             TypeAction::PromoteInteger(wide) => one(self.resize(value, wide, Extension::Any)),
             TypeAction::ExpandInteger => Values::from_slice(&self.halves(value)),
+            TypeAction::SoftenFloat | TypeAction::SoftPromoteHalf => one(self.to_bits(value)),
+            TypeAction::ExpandFloat => {
+                Values::from_slice(&self.halves(self.to_bits(value)).map(|bits| self.bitcast(bits, F64)))
+            }
+            TypeAction::PromoteFloat(wide) => one(match self.opcode(value) {
+                Opcode::FpNarrow => self.operand(value, 0),
+                Opcode::Undef => self.undef(wide),
+                _ => float::widen_exactly(self, self.to_bits(value), self.ty(value), wide),
+            }),
         }
     }
 
@@ -74,6 +101,11 @@ impl Builder<'_> {
             }
             TypeAction::PromoteInteger(_) => Opcode::Truncate,
             TypeAction::ExpandInteger => Opcode::BuildPair,
+            TypeAction::SoftenFloat | TypeAction::SoftPromoteHalf => Opcode::Bitcast,
+            TypeAction::ExpandFloat => {
+                return self.bitcast(self.pair(self.to_bits(parts[0]), self.to_bits(parts[1])), ty);
+            }
+            TypeAction::PromoteFloat(_) => Opcode::FpNarrow,
         };
         self.unfolded(opcode, &[ty], parts)
     }

@@ -8,6 +8,7 @@
 //! Each node is visited once. Rules nest only as deep as a type can be halved.
 
 mod actions;
+mod float;
 mod integer;
 mod operation;
 
@@ -186,6 +187,9 @@ impl<'a> Legalizer<'a> {
             TypeAction::Legal => unreachable!("{} has an illegal type", b.describe(node)),
             TypeAction::PromoteInteger(wide) => integer::promote(b, node, ty, wide),
             TypeAction::ExpandInteger => integer::expand(b, node),
+            TypeAction::SoftenFloat => float::soften(b, node),
+            TypeAction::ExpandFloat => float::expand_double_double(b, node),
+            TypeAction::PromoteFloat(_) | TypeAction::SoftPromoteHalf => float::promote(b, node, ty),
             TypeAction::Unsupported => b.refuse_node(node),
         }
     }

@@ -1,6 +1,6 @@
 //! Stack objects, address arithmetic, loads and stores, and what the IR tells about the memory behind a pointer.
 
-use seldag_base::{Align, Base, MemRef, Ordering};
+use seldag_base::{Align, Base, MemRef};
 use seldag_ir::{self as ir, Access, AddressStep, Body, GlobalKind, Kind, ParameterFlags};
 use seldag_machine::SlotKind;
 
@@ -94,11 +94,6 @@ impl Translator<'_> {
 
     fn accessed_place(&self, instruction: ir::Value, pointer: ir::Value, ty: ir::Type, access: Access) -> Place {
         let size = self.module.types.store_size(ty) as u32;
-        if access.ordering != Ordering::NotAtomic
-            && (size > self.b.widest_integer().bytes() || access.align.bytes() < size.into())
-        {
-            self.b.refuse(format!("an atomic access of {size} bytes with alignment {}", access.align.bytes()));
-        }
         let mut place = self.place(instruction, pointer, size, access.align);
         (place.access.is_volatile, place.access.ordering) = (access.is_volatile, access.ordering);
         place

@@ -13,6 +13,12 @@ impl Translator<'_> {
         match body.kind(instruction) {
             Kind::Phi => self.phi(instruction),
             Kind::Alloca { element, align } => self.alloca(instruction, element, align),
+            Kind::Load(access) if self.needs_lock(instruction, access) => {
+                self.locked_load(instruction, access.ordering)
+            }
+            Kind::Store(access) if self.needs_lock(body.operand(instruction, 0), access) => {
+                self.locked_store(instruction, access.ordering)
+            }
             Kind::Load(access) => self.load(instruction, access),
             Kind::Store(access) => self.store(instruction, access),
             Kind::Fence { is_single_thread: true, .. } => self.compiler_barrier(),
@@ -50,7 +56,9 @@ impl Translator<'_> {
             Kind::IndirectBr => self.computed_goto(instruction),
             Kind::Return => self.return_from_function(instruction),
             Kind::Unreachable => self.terminate(Opcode::Unreachable, &[], &[]),
-            Kind::AtomicRmw(..) | Kind::CmpXchg { .. } => b.refuse("an atomic read-modify-write"),
+            Kind::AtomicRmw(operation, access) => self.read_modify_write(instruction, operation, access),
+            Kind::CmpXchg { access, failure, .. } => self.compare_exchange(instruction, access, failure),
+            Kind::Constrained(operation, _) => self.constrained(instruction, operation),
             Kind::Invoke(_) | Kind::LandingPad { .. } | Kind::Resume => b.refuse("exception handling"),
             Kind::CallBr(_) => b.refuse("`asm goto`"),
             Kind::VaArg => b.refuse("`va_arg`"),

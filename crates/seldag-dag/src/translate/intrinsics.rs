@@ -18,6 +18,7 @@ impl Translator<'_> {
                 return self.block_operation(call, intrinsic, site);
             }
             Trap | UbsanTrap => return self.effect(Opcode::Trap, &[]),
+            Frexp | Modf | SinCos => return self.float_pair(call, intrinsic),
             DebugTrap => return self.effect(Opcode::DebugTrap, &[]),
             Prefetch => return self.effect(Opcode::Prefetch, &self.operands::<1>(call)),
             VaStart => return self.effect(Opcode::VaStart, &self.operands::<1>(call)),
@@ -63,7 +64,7 @@ impl Translator<'_> {
         self.define(call, value);
     }
 
-    fn immediate(&self, call: ir::Value, position: usize) -> u32 {
+    pub(super) fn immediate(&self, call: ir::Value, position: usize) -> u32 {
         self.body.as_u64(self.body.operand(call, position)).expect("the verifier checks immediate arguments") as u32
     }
 
@@ -112,21 +113,14 @@ impl Translator<'_> {
             Fabs => (Opcode::FAbs, 1),
             CopySign => (Opcode::FCopySign, 2),
             Fma => (Opcode::Fma, 3),
-            FMulAdd => return Some(self.multiply_add(self.operands(call))),
-            _ => MathFunction::of(intrinsic).map(|function| (Opcode::FMath(function), function.operand_count()))?,
+            _ => match MathFunction::of(intrinsic) {
+                Some(function) => (Opcode::FMath(function), function.operand_count()),
+                None => return self.float_intrinsic(call, intrinsic),
+            },
         };
         let operands: Values =
             self.body.operands(call)[..operand_count].iter().map(|&operand| self.value(operand)).collect();
         Some(self.b.node(opcode, self.value_type(self.body.ty(call)), &operands))
-    }
-
-    /// Fused where that is one instruction.
-    fn multiply_add(&self, [left, right, addend]: [Value; 3]) -> Value {
-        let (b, ty) = (self.b, self.b.ty(left));
-        if b.is_legal(Opcode::Fma, ty) {
-            return b.node(Opcode::Fma, ty, &[left, right, addend]);
-        }
-        b.binary(Opcode::FAdd, b.binary(Opcode::FMul, left, right), addend)
     }
 
     /// `memcpy`, `memmove` or `memset`: a few accesses if the size is small and known, and otherwise a call.

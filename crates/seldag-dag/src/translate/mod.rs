@@ -5,9 +5,11 @@
 
 mod addresses;
 mod assembly;
+mod atomics;
 mod calls;
 mod constants;
 mod control;
+mod floats;
 mod instructions;
 mod intrinsics;
 mod probabilities;

@@ -74,6 +74,8 @@ fn control(s: &Selector, node: Value) -> Option<Selected> {
         trap:               Trap() => PS_crash();
         debug_trap:         DebugTrap() => Y2_break();
         fence:              Fence() => Y2_barrier();
+        load_linked:        LoadLinked:I32|I64(_, address) => L2_loadw_locked|L4_loadd_locked(address);
+        store_conditional:  StoreConditional(_, x:I32|I64, address) => S2_storew_locked|S4_stored_locked(address, x);
         prefetch:           Prefetch(_, address) => Y2_dcfetchbo(address, 0);
         add_pc:             Target[ADD_PC](distance) => C4_addipc(s.address(distance)?);
         thread_pointer:     Target[THREAD_POINTER]() => A2_tfrcrr(UGP);

@@ -5,7 +5,7 @@
 
 use super::{expand_shift, wide};
 use crate::Signedness::Unsigned;
-use crate::legalize::{one, operation, two};
+use crate::legalize::{float, one, operation, two};
 use crate::{Builder, Condition, Extension, Family, I1, Opcode, Value, ValueType, Values, family};
 
 /// Replaces a node that has an integer result or operand which is too wide.
@@ -31,7 +31,7 @@ pub(in crate::legalize) fn expand(b: &Builder, node: Value) -> Values {
         Family::Compare(family::Compare::SetCC(condition)) => return one(compare(b, node, condition)),
         Family::Memory(opcode) => return memory(b, node, opcode),
         Family::Float(_) | Family::Sign(_) | Family::FloatTest(_) | Family::Convert(_) => {
-            return operation::call_runtime(b, node);
+            return float::expand(b, node);
         }
     };
     one(join(b, halves))

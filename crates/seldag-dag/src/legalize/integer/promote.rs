@@ -7,7 +7,7 @@
 use seldag_base::WideInt;
 
 use crate::Signedness::{Signed, Unsigned};
-use crate::legalize::{one, operation, two};
+use crate::legalize::{float, one, operation, two};
 use crate::{Builder, Condition, Extension, Family, Opcode, Signedness, Value, ValueType, Values, family};
 
 /// Replaces the results and operands of `node` that have the type `narrow` by ones of the type `wide`.
@@ -236,7 +236,9 @@ impl Promoter<'_> {
             IntToFp(signedness) => {
                 self.b.node(Opcode::IntToFp(Signed), self.b.ty(self.node), &[self.operand(0, signedness.extension())])
             }
-            FpExtend | FpRound => unreachable!("a conversion between floats has no integer to promote"),
+            FpToIntSat(_) => float::expand(self.b, self.node)[0],
+            FExponent => self.rebuild(Extension::Any),
+            FpExtend | FpRound | FpNarrow => unreachable!("a conversion between floats has no integer to promote"),
         }
     }
 }

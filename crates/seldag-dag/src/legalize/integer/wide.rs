@@ -5,7 +5,7 @@
 
 use seldag_base::{Align, MemRef};
 
-use crate::{Builder, Extension, I32, Opcode, Place, Signedness, Value, ValueType, Values, family};
+use crate::{Builder, Extension, I32, Opcode, Place, Signedness, Value, ValueType, Values, family, routines};
 
 /// Values of up to this many registers are multiplied and shifted inline.
 const INLINE_REGISTERS: u32 = 4;
@@ -19,7 +19,7 @@ pub(super) fn multiply(b: &Builder, left: Value, right: Value) -> Value {
     let [product, first, second] = [(); 3].map(|()| b.temporary(b.ty(left).bytes()));
     let chain = b.store_limbs(b.store_limbs(Value::ENTRY, left, first, I32), right, second, I32);
     let arguments = [product.address, first.address, second.address, b.constant(I32, (b.bits(left) / 32).into())];
-    b.load_limbs(b.call_procedure(chain, "__seldag_multiply", &arguments), b.ty(left), product, I32)
+    b.load_limbs(b.call_procedure(chain, routines::MULTIPLY.name, &arguments), b.ty(left), product, I32)
 }
 
 /// The quotient and the remainder.
@@ -36,7 +36,7 @@ pub(super) fn divide(b: &Builder, dividend: Value, divisor: Value, signedness: S
     let [quotient, remainder, second] = [0, 4, 0].map(|spare| b.temporary(ty.bytes() + spare));
     let chain = b.store_limbs(b.store_limbs(Value::ENTRY, dividend, remainder, I32), divisor, second, I32);
     let arguments = [quotient.address, remainder.address, second.address, b.constant(I32, (ty.bits() / 32).into())];
-    let chain = b.call_procedure(chain, "__seldag_divide", &arguments);
+    let chain = b.call_procedure(chain, routines::DIVIDE.name, &arguments);
     (b.load_limbs(chain, ty, quotient, I32), b.load_limbs(chain, ty, remainder, I32))
 }
 

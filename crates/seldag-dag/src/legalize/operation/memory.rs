@@ -61,3 +61,12 @@ pub(in crate::legalize) fn bitcast_through_memory(b: &Builder, node: Value) -> V
     let slot = b.temporary(b.ty(node).bytes());
     b.load(b.store(Value::ENTRY, b.operand(node, 0), slot), b.ty(node), slot).0
 }
+
+/// A volatile store and load keep their place, so a value that passes through them does too.
+pub(super) fn pin(b: &Builder, node: Value) -> Values {
+    let [chain, value] = b.operands(node);
+    let mut slot = b.temporary(b.ty(value).bytes());
+    slot.access.is_volatile = true;
+    let (value, chain) = b.load(b.store(chain, value, slot), b.ty(value), slot);
+    two(value, chain)
+}

@@ -5,7 +5,6 @@
 mod bits;
 mod control;
 mod derived;
-mod floats;
 mod memory;
 mod runtime;
 
@@ -14,7 +13,7 @@ use seldag_machine::Half;
 pub(super) use self::derived::{clamp, derive};
 pub(super) use self::memory::bitcast_through_memory;
 pub(super) use self::runtime::call_runtime;
-use super::{integer, one, two};
+use super::{float, integer, one, two};
 use crate::Signedness::{Signed, Unsigned};
 use crate::{
     Action, Builder, Condition, Extension, Family, Opcode, Operation, Signedness, Value, ValueType, Values, family,
@@ -35,6 +34,7 @@ pub(super) fn legalize(b: &Builder, node: Value) -> Option<Values> {
             Some(integer::promote(b, node, if is_by_operand { operation.operand } else { operation.result }, wide))
         }
         Action::Expand => Some(expand(b, node)),
+        Action::LibCall if operation.operand.is_float() || operation.result.is_float() => Some(float::expand(b, node)),
         Action::LibCall => Some(call_runtime(b, node)),
         Action::Custom => b.target.lower(b, node),
     }
@@ -43,6 +43,7 @@ pub(super) fn legalize(b: &Builder, node: Value) -> Option<Values> {
 /// A node in terms of simpler ones.
 pub(super) fn expand(b: &Builder, node: Value) -> Values {
     one(match b.opcode(node).family() {
+        Family::Move(family::Move::Pin) => return memory::pin(b, node),
         Family::Move(family::Move::Select) => select_by_mask(b, node),
         Family::Leaf(_) | Family::Move(_) | Family::Bitwise(_) | Family::Compare(_) | Family::Memory(_) => {
             return b.refuse_node(node);
@@ -54,9 +55,10 @@ pub(super) fn expand(b: &Builder, node: Value) -> Values {
         Family::Derived(opcode) => derive(b, node, opcode),
         Family::Resize(opcode) => resize_by_shifts(b, node, opcode, b.ty(node)),
         Family::Reinterpret(_) => bitcast_through_memory(b, node),
-        Family::Sign(opcode) => floats::sign(b, node, opcode),
-        Family::FloatTest(family::FloatTest::FSetCC(condition)) => return floats::compare(b, node, condition),
-        Family::Shift(_) | Family::Float(_) | Family::Convert(_) => return call_runtime(b, node),
+        Family::Shift(_) => return call_runtime(b, node),
+        Family::Float(_) | Family::Sign(_) | Family::FloatTest(_) | Family::Convert(_) => {
+            return float::expand(b, node);
+        }
     })
 }
 

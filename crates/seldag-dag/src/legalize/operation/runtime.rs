@@ -1,8 +1,8 @@
-//! Operations that are left to the compiler's runtime or the C library, under libgcc's names.
+//! Integer operations that are left to the compiler's runtime, under libgcc's names.
 
 use crate::Signedness::{Signed, Unsigned};
 use crate::legalize::one;
-use crate::{Builder, Extension, FloatFormat, Opcode, Value, Values};
+use crate::{Builder, Extension, Opcode, Value, Values};
 
 /// The names of one routine for integers of 8, 16, 32, 64 and 128 bits.
 macro_rules! by_width {
@@ -19,12 +19,7 @@ macro_rules! by_width {
 
 pub(in crate::legalize) fn call_runtime(b: &Builder, node: Value) -> Values {
     let (opcode, ty) = (b.opcode(node), b.ty(node));
-    let name = match ty.float_format() {
-        _ if ty.is_vector() => None,
-        Some(format) => float_routine(opcode, format),
-        None => integer_routine(opcode, ty.bits()),
-    };
-    let Some(name) = name else { return b.refuse_node(node) };
+    let Some(name) = integer_routine(opcode, ty.bits()).filter(|_| !ty.is_vector()) else { return b.refuse_node(node) };
     let mut arguments = b.operand_list(node);
     if matches!(opcode, Opcode::Shl | Opcode::Srl | Opcode::Sra) {
         arguments[1] = b.zero_extend(arguments[1], b.target.int_type());
@@ -45,22 +40,4 @@ fn integer_routine(opcode: Opcode, bits: u32) -> Option<&'static str> {
         _ => return None,
     };
     names.get(bits.ilog2().checked_sub(3)? as usize).copied()
-}
-
-fn float_routine(opcode: Opcode, format: FloatFormat) -> Option<&'static str> {
-    let [single, double] = match opcode {
-        Opcode::FAdd => ["__addsf3", "__adddf3"],
-        Opcode::FSub => ["__subsf3", "__subdf3"],
-        Opcode::FMul => ["__mulsf3", "__muldf3"],
-        Opcode::FDiv => ["__divsf3", "__divdf3"],
-        Opcode::FRem => ["fmodf", "fmod"],
-        Opcode::Fma => ["fmaf", "fma"],
-        Opcode::FMath(function) => return function.routine(format),
-        _ => return None,
-    };
-    match format {
-        FloatFormat::Single => Some(single),
-        FloatFormat::Double => Some(double),
-        _ => None,
-    }
 }
