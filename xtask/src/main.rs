@@ -1,13 +1,29 @@
 //! Development tasks: `cargo xtask TASK`.
 
+mod bench;
 mod hexagon_table;
 
-use std::process::ExitCode;
+use std::io;
+use std::path::PathBuf;
+use std::process::{Command, ExitCode};
+
+use xtask::toolchain::{self, Toolchain, repository};
+
+const USAGE: &str = "usage: cargo xtask TASK
+
+  example         compile examples/hello.c with seldag, and run it under QEMU
+  test [ARGS]     install what the tests need, and run `cargo test` with ARGS
+  bench [NAMES]   measure seldag beside llc-22 on real libraries
+  hexagon-table   derive Hexagon's instruction table again";
 
 fn main() -> ExitCode {
-    let outcome = match std::env::args().nth(1).as_deref() {
-        Some("hexagon-table") => hexagon_table::generate(),
-        _ => Err(std::io::Error::other("usage: cargo xtask hexagon-table")),
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    let outcome = match arguments.split_first().map(|(task, rest)| (task.as_str(), rest)) {
+        Some(("example", [])) => example(),
+        Some(("test", rest)) => test(rest),
+        Some(("bench", names)) => bench::run(names),
+        Some(("hexagon-table", [])) => hexagon_table::generate(),
+        _ => Err(io::Error::other(USAGE)),
     };
     outcome.map_or_else(
         |error| {
@@ -16,4 +32,31 @@ fn main() -> ExitCode {
         },
         |()| ExitCode::SUCCESS,
     )
+}
+
+fn cargo() -> Command {
+    let mut command = Command::new(env!("CARGO"));
+    command.current_dir(repository());
+    command
+}
+
+/// Builds the optimised compiler, and gives its path.
+fn release_build() -> io::Result<PathBuf> {
+    let target = repository().join("target");
+    toolchain::run_visibly(cargo().args(["build", "--release", "--package", "seldag", "--target-dir"]).arg(&target))?;
+    Ok(target.join("release/seldag"))
+}
+
+fn example() -> io::Result<()> {
+    let (tools, seldag, scratch) = (Toolchain::install()?, release_build()?, tempfile::tempdir()?);
+    let [module, object, program] = ["hello.ll", "hello.o", "hello"].map(|name| scratch.path().join(name));
+    tools.emit_ir(&repository().join("examples/hello.c"), &["-O2"], &module)?;
+    toolchain::run(Command::new(seldag).args(["-O2", "-filetype=obj"]).arg(&module).arg("-o").arg(&object))?;
+    tools.link(&[object], &program)?;
+    toolchain::run_visibly(&mut tools.emulator(&program))
+}
+
+fn test(arguments: &[String]) -> io::Result<()> {
+    Toolchain::install()?;
+    toolchain::run_visibly(cargo().args(["test", "--workspace"]).args(arguments))
 }

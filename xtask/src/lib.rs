@@ -1,0 +1,3 @@
+//! What the development tasks and the integration tests share.
+
+pub mod toolchain;
