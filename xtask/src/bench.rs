@@ -41,11 +41,14 @@ fn workloads() -> PathBuf {
 
 pub fn run(names: &[String]) -> io::Result<()> {
     let (tools, seldag) = (Toolchain::install()?, crate::release_build()?);
-    let programs: BTreeMap<String, Program> = toml::from_str(&fs::read_to_string(workloads().join("programs.toml"))?).map_err(io::Error::other)?;
+    let programs: BTreeMap<String, Program> =
+        toml::from_str(&fs::read_to_string(workloads().join("programs.toml"))?).map_err(io::Error::other)?;
     if let Some(unknown) = names.iter().find(|name| !programs.contains_key(*name)) {
         return Err(io::Error::other(format!("there is no program `{unknown}`; there are {:?}", programs.keys())));
     }
-    println!("| program | seldag, s | llc, s | speed-up | memory | packets | code size |\n|---|--:|--:|--:|--:|--:|--:|");
+    println!(
+        "| program | seldag, s | llc, s | speed-up | memory | packets | code size |\n|---|--:|--:|--:|--:|--:|--:|"
+    );
     let mut columns: [Vec<f64>; 4] = Default::default();
     for (name, program) in programs.iter().filter(|(name, _)| names.is_empty() || names.contains(name)) {
         let modules = make_modules(&tools, name, program)?;
@@ -61,7 +64,8 @@ pub fn run(names: &[String]) -> io::Result<()> {
         println!("| {name} | {:.2} | {:.1} | {} |", ours.seconds, theirs.seconds, cells(ratios));
         columns.iter_mut().zip(ratios).for_each(|(column, ratio)| column.extend(ratio));
     }
-    let mean = |column: Vec<f64>| (!column.is_empty()).then(|| column.iter().product::<f64>().powf(1.0 / column.len() as f64));
+    let mean =
+        |column: Vec<f64>| (!column.is_empty()).then(|| column.iter().product::<f64>().powf(1.0 / column.len() as f64));
     println!("| geometric mean | | | {} |", cells(columns.map(mean)));
     Ok(())
 }
@@ -76,11 +80,19 @@ fn make_modules(tools: &Toolchain, name: &str, program: &Program) -> io::Result<
     let mut flags = vec!["-O2".to_string()];
     flags.extend(program.include.iter().map(|folder| format!("-I{}", root.join(folder).display())));
     flags.extend(program.cflags.iter().cloned());
-    let skipped: Vec<_> = program.skip.iter().map(|pattern| glob::Pattern::new(pattern)).collect::<Result<_, _>>().map_err(io::Error::other)?;
+    let skipped: Vec<_> = program
+        .skip
+        .iter()
+        .map(|pattern| glob::Pattern::new(pattern))
+        .collect::<Result<_, _>>()
+        .map_err(io::Error::other)?;
     let mut sources = vec![workloads().join(format!("{name}.c"))];
     for pattern in &program.sources {
-        let found = glob::glob(&format!("{}/{pattern}", glob::Pattern::escape(&root.to_string_lossy()))).map_err(io::Error::other)?;
-        let is_wanted = |path: &PathBuf| !skipped.iter().any(|skip| path.file_name().is_some_and(|file| skip.matches_path(file.as_ref())));
+        let found = glob::glob(&format!("{}/{pattern}", glob::Pattern::escape(&root.to_string_lossy())))
+            .map_err(io::Error::other)?;
+        let is_wanted = |path: &PathBuf| {
+            !skipped.iter().any(|skip| path.file_name().is_some_and(|file| skip.matches_path(file.as_ref())))
+        };
         sources.extend(found.flatten().filter(is_wanted));
     }
     let folder = repository().join("target/bench").join(name);
@@ -97,7 +109,8 @@ fn fetch(tools: &Toolchain, package: &str) -> io::Result<PathBuf> {
     let (name, version) = package.split_once('@').ok_or_else(|| io::Error::other("a crate is NAME@VERSION"))?;
     let folder = tools.cached(package);
     tools.make_once(&folder, |folder| {
-        let manifest = "[package]\nname = \"sources\"\nedition = \"2021\"\n[lib]\npath = \"lib.rs\"\n[workspace]\n[dependencies]";
+        let manifest =
+            "[package]\nname = \"sources\"\nedition = \"2021\"\n[lib]\npath = \"lib.rs\"\n[workspace]\n[dependencies]";
         fs::write(folder.join("Cargo.toml"), format!("{manifest}\n{name} = \"={version}\"\n"))?;
         fs::write(folder.join("lib.rs"), "")
     })?;
@@ -108,13 +121,24 @@ fn fetch(tools: &Toolchain, package: &str) -> io::Result<PathBuf> {
     manifest.map(Path::to_path_buf).ok_or_else(|| io::Error::other(format!("Cargo did not find {package}")))
 }
 
-fn measure(tools: &Toolchain, compiler: &OsStr, name: &str, modules: &[PathBuf], without_pipeliner: &[String]) -> io::Result<Cost> {
+fn measure(
+    tools: &Toolchain,
+    compiler: &OsStr,
+    name: &str,
+    modules: &[PathBuf],
+    without_pipeliner: &[String],
+) -> io::Result<Cost> {
     let (scratch, mut cost, mut objects) = (tempfile::tempdir()?, Cost::default(), Vec::new());
     for module in modules {
         let object = scratch.path().join(format!("{}.o", stem(module)));
         let mut command = Command::new(compiler);
-        command.args([&format!("-mcpu={CPU}"), "-mattr=-small-data", "-O2", "-filetype=obj"]).arg(module).arg("-o").arg(&object);
-        command.args(without_pipeliner.iter().find(|&file| stem(module)[4..] == *file).map(|_| "-enable-pipeliner=false"));
+        command
+            .args([&format!("-mcpu={CPU}"), "-mattr=-small-data", "-O2", "-filetype=obj"])
+            .arg(module)
+            .arg("-o")
+            .arg(&object);
+        command
+            .args(without_pipeliner.iter().find(|&file| stem(module)[4..] == *file).map(|_| "-enable-pipeliner=false"));
         let usage = command.spawn()?.wait4()?;
         if !usage.status.success() {
             return Err(io::Error::other(format!("{command:?}: {}", usage.status)));
@@ -132,12 +156,20 @@ fn measure(tools: &Toolchain, compiler: &OsStr, name: &str, modules: &[PathBuf],
 
 fn count_packets(tools: &Toolchain, name: &str, mut objects: Vec<PathBuf>, scratch: &Path) -> io::Result<Option<f64>> {
     let (counter, program) = (scratch.join("counter.o"), scratch.join("program"));
-    run_command(tools.clang().args(["-O2", "-c"]).arg(repository().join("xtask/runtime/count_packets.c")).arg("-o").arg(&counter))?;
+    run_command(
+        tools
+            .clang()
+            .args(["-O2", "-c"])
+            .arg(repository().join("xtask/runtime/count_packets.c"))
+            .arg("-o")
+            .arg(&counter),
+    )?;
     objects.push(counter);
     tools.link(&objects, &program)?;
     let output = tools.emulator(&program).output()?;
     let is_right = output.status.success() && output.stdout == fs::read(workloads().join(format!("{name}.expected")))?;
-    let count = String::from_utf8_lossy(&output.stderr).lines().find_map(|line| line.strip_prefix("packets ")?.parse().ok());
+    let count =
+        String::from_utf8_lossy(&output.stderr).lines().find_map(|line| line.strip_prefix("packets ")?.parse().ok());
     Ok(count.filter(|_| is_right))
 }
 

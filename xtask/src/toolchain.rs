@@ -51,13 +51,19 @@ impl Toolchain {
     /// Installs whatever is missing. Other processes that want to do the same wait their turn.
     pub fn install() -> io::Result<Self> {
         let home = std::env::home_dir().ok_or_else(|| io::Error::other("there is no home folder"))?;
-        let tools = Self { cache: std::env::var_os("XDG_CACHE_HOME").map_or(home.join(".cache"), PathBuf::from).join("seldag") };
+        let tools = Self {
+            cache: std::env::var_os("XDG_CACHE_HOME").map_or(home.join(".cache"), PathBuf::from).join("seldag"),
+        };
         fs::create_dir_all(&tools.cache)?;
         let lock = File::create(tools.cache.join("lock"))?;
         lock.lock()?;
         install_packages()?;
         tools.make_once(&tools.zig(), |folder| {
-            run_visibly(Command::new("pip3").args(["install", "--quiet", &format!("ziglang=={ZIG_VERSION}"), "--target"]).arg(folder))
+            run_visibly(
+                Command::new("pip3")
+                    .args(["install", "--quiet", &format!("ziglang=={ZIG_VERSION}"), "--target"])
+                    .arg(folder),
+            )
         })?;
         tools.make_once(&tools.libraries(), |folder| tools.build_libraries(folder))?;
         Ok(tools)
@@ -99,7 +105,12 @@ impl Toolchain {
             fs::copy(folder.join(input), folder.join(input.file_name().expect("it names a file")))?;
         }
         let plugin = repository().join("xtask/runtime/alignment_trap.c");
-        run(Command::new("cc").args(["-O2", "-shared", "-fPIC"]).arg(plugin).arg("-o").arg(folder.join("alignment_trap.so"))).map(drop)
+        run(Command::new("cc")
+            .args(["-O2", "-shared", "-fPIC"])
+            .arg(plugin)
+            .arg("-o")
+            .arg(folder.join("alignment_trap.so")))
+        .map(drop)
     }
 
     /// The flags with which clang finds the C library's headers.
@@ -113,7 +124,9 @@ impl Toolchain {
     /// clang, set up for Hexagon.
     pub fn clang(&self) -> Command {
         let mut clang = Command::new("clang-22");
-        clang.args([&format!("--target={TRIPLE}"), &format!("-mcpu={CPU}"), "-fno-pic", "-G0", "-w"]).args(self.include_flags());
+        clang
+            .args([&format!("--target={TRIPLE}"), &format!("-mcpu={CPU}"), "-fno-pic", "-G0", "-w"])
+            .args(self.include_flags());
         clang
     }
 
@@ -128,7 +141,8 @@ impl Toolchain {
 
     /// Links a static program.
     pub fn link(&self, objects: &[PathBuf], program: &Path) -> io::Result<()> {
-        let mut archives = fs::read_dir(self.libraries())?.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
+        let mut archives =
+            fs::read_dir(self.libraries())?.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
         archives.retain(|path| path.extension() == Some("a".as_ref()));
         archives.sort();
         let mut lld = Command::new("ld.lld-22");
@@ -149,7 +163,8 @@ impl Toolchain {
 fn install_packages() -> io::Result<()> {
     let path = std::env::var_os("PATH").unwrap_or_default();
     let is_missing = |program| !std::env::split_paths(&path).any(|folder| folder.join(program).exists());
-    let missing: Vec<_> = PROGRAMS.iter().filter(|(program, _)| is_missing(program)).map(|(_, package)| package).collect();
+    let missing: Vec<_> =
+        PROGRAMS.iter().filter(|(program, _)| is_missing(program)).map(|(_, package)| package).collect();
     if missing.is_empty() {
         return Ok(());
     }

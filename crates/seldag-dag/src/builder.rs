@@ -272,15 +272,6 @@ impl Builder<'_> {
         self.splat(ty, self.unfolded(opcode, &[ty.scalar()], &[]))
     }
 
-    /// `scalar` in every lane of `ty`, which may be a scalar type.
-    pub fn splat(&self, ty: ValueType, scalar: Value) -> Value {
-        if ty.is_vector() {
-            self.refuse(format!("a constant of the vector type {ty}"));
-            return self.undef(ty);
-        }
-        scalar
-    }
-
     pub fn undef(&self, ty: ValueType) -> Value {
         self.unfolded(Opcode::Undef, &[ty], &[])
     }
@@ -330,9 +321,11 @@ impl Builder<'_> {
         self.node(Opcode::FSetCC(condition), self.ty(left).with_scalar(I1), &[left, right])
     }
 
+    /// One of two values, as a whole or, by a vector of conditions, lane by lane.
     pub fn select(&self, condition: Value, if_true: Value, if_false: impl IntoValue) -> Value {
         let ty = self.ty(if_true);
-        self.node(Opcode::Select, ty, &[condition, if_true, if_false.into_value(self, ty)])
+        let opcode = if self.ty(condition).is_vector() { Opcode::VSelect } else { Opcode::Select };
+        self.node(opcode, ty, &[condition, if_true, if_false.into_value(self, ty)])
     }
 
     /// An integer extended, truncated or left alone, to have the type `ty`.

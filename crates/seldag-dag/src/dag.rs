@@ -35,6 +35,8 @@ impl Value {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Extra {
     Bits(WideInt),
+    /// Which lane each lane of a shuffle picks, if any.
+    Mask(Vec<Option<u32>>),
     /// The registers that a call or return reads, and those that a call defines.
     Registers {
         uses: SmallVec<[PhysicalRegister; 8]>,

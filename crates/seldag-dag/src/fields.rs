@@ -1,6 +1,9 @@
 //! What opcodes carry besides operands: conditions, extensions and the like.
 
+use seldag_base::WideInt;
 use seldag_machine::PhysicalRegister;
+
+use crate::Opcode;
 
 seldag_base::index! {
     /// The register that joins a `Phi` to the `CopyToReg` in each predecessor.
@@ -61,6 +64,44 @@ impl Signedness {
 pub enum Overflow {
     Undefined,
     Saturate,
+}
+
+/// How the lanes of a vector are combined.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Reduction {
+    Add,
+    Mul,
+    And,
+    Or,
+    Xor,
+    Min(Signedness),
+    Max(Signedness),
+}
+
+impl Reduction {
+    /// What combines two lanes.
+    pub fn opcode(self) -> Opcode {
+        match self {
+            Self::Add => Opcode::Add,
+            Self::Mul => Opcode::Mul,
+            Self::And => Opcode::And,
+            Self::Or => Opcode::Or,
+            Self::Xor => Opcode::Xor,
+            Self::Min(signedness) => Opcode::Min(signedness),
+            Self::Max(signedness) => Opcode::Max(signedness),
+        }
+    }
+
+    /// The lane of `bits` bits that changes nothing.
+    pub fn neutral(self, bits: u32) -> WideInt {
+        match self {
+            Self::Add | Self::Or | Self::Xor | Self::Max(Signedness::Unsigned) => WideInt::zero(bits),
+            Self::Mul => WideInt::from_u64(bits, 1),
+            Self::And | Self::Min(Signedness::Unsigned) => WideInt::ones(bits),
+            Self::Min(Signedness::Signed) => WideInt::signed_max(bits),
+            Self::Max(Signedness::Signed) => WideInt::signed_min(bits),
+        }
+    }
 }
 
 /// A comparison of integers.

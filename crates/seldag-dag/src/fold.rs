@@ -31,13 +31,15 @@ impl Builder<'_> {
                 self.fold_binary(opcode, ty, left, right)
             }
             (Family::Derived(_), &[left, right]) if opcode.is_commutative() => self.commute(opcode, ty, left, right),
+            (Family::Vector(opcode), _) => self.fold_vector(opcode, ty, operands),
             (Family::Move(_), _) => self.fold_move(opcode, ty, operands),
             _ => None,
         }
     }
 
     fn is_constant(&self, value: Value) -> bool {
-        matches!(self.opcode(value), Opcode::Constant(_) | Opcode::WideConstant(_))
+        let scalar = self.splat_of(value).unwrap_or(value);
+        matches!(self.opcode(scalar), Opcode::Constant(_) | Opcode::WideConstant(_))
     }
 
     fn commute(&self, opcode: Opcode, ty: ValueType, left: Value, right: Value) -> Option<Value> {
@@ -46,7 +48,7 @@ impl Builder<'_> {
 
     fn fold_binary(&self, opcode: Opcode, ty: ValueType, left: Value, right: Value) -> Option<Value> {
         use Opcode::*;
-        let Some(number) = self.constant_of(right) else {
+        let Some(number) = self.uniform_constant_of(right) else {
             return match opcode {
                 And | Or if left == right => Some(left),
                 Xor | Sub if left == right => Some(self.constant(ty, 0)),
@@ -128,6 +130,9 @@ impl Builder<'_> {
                     (Half::High, Extension::Zero) => self.constant(ty, 0),
                     (Half::High, Extension::Sign) => self.sign_mask(low()),
                 }
+            }
+            (Bitcast, Splat | BuildVector) if !ty.is_vector() => {
+                self.constant(ty, self.packed_constant(operand)? as i64)
             }
             (Bitcast, Bitcast) => self.bitcast(inner(), ty),
             _ => return None,

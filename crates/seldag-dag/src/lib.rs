@@ -22,6 +22,7 @@ mod select;
 mod sweep;
 mod translate;
 mod value_type;
+mod vectors;
 mod verify;
 
 pub use builder::{Builder, IntoValue, Relocation};

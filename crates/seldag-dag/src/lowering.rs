@@ -122,6 +122,11 @@ pub trait TargetLowering {
     /// Prepares a variadic function for `VaStart`, given where its named parameters are.
     fn enter_variadic_function(&self, builder: &Builder, named: &[Part], assignment: &Assignment);
 
+    /// Steps the `va_list` at `list` past the next part of an unnamed argument. Gives its address, and the chain.
+    fn next_variadic_part(&self, builder: &Builder, chain: Value, list: Value, part: &Part) -> (Value, Value) {
+        builder.next_stack_part(chain, list, part)
+    }
+
     /// The declarations of the [`Opcode::Target`] nodes, by number.
     fn nodes(&self) -> &'static [Declaration] {
         &[]

@@ -7,7 +7,9 @@ use seldag_base::{Align, Ordering};
 use seldag_emit::Label;
 use seldag_machine::{AddressId, Block, Half, MemRefId, Slot};
 
-use crate::{Condition, Destination, Extension, ExtraId, FloatCondition, Overflow, PhiId, Signedness, Source};
+use crate::{
+    Condition, Destination, Extension, ExtraId, FloatCondition, Overflow, PhiId, Reduction, Signedness, Source,
+};
 
 /// What a node is for, in words. An operand in brackets may be missing, and one with `...` may repeat.
 #[derive(Clone, Copy, Debug)]
@@ -282,6 +284,29 @@ opcodes! {
     Compare {
         /// One if the condition holds, else zero.
         SetCC(condition: Condition) = "left, right" -> "condition";
+    }
+
+    /// Builds vectors and takes them apart. An integer that goes into a lane may be wider than it, and one that comes
+    /// out may be too, with junk in the high bits. An index has the type of an address; out of range, it gives junk.
+    Vector {
+        /// A vector of these lanes.
+        BuildVector = "lane..." -> "vector";
+        /// A vector with one value in every lane.
+        Splat = "lane" -> "vector";
+        /// One lane.
+        ExtractElement = "vector, index" -> "lane";
+        /// The vector with one lane replaced.
+        InsertElement = "vector, lane, index" -> "vector";
+        /// The lanes that a mask of any length picks from two vectors of one type, laid end to end.
+        Shuffle(mask: ExtraId) = "first, second" -> "vector";
+        /// Two vectors of any lengths, end to end.
+        ConcatVectors = "first, second" -> "vector";
+        /// As many lanes as the result has, from this one on.
+        ExtractSubvector(start: u32) = "vector" -> "vector";
+        /// In each lane one of two values, by that lane of a vector of `i1`.
+        VSelect = "mask, if true, if false" -> "vector";
+        /// All lanes of a vector of integers, combined in any order.
+        Reduce(reduction: Reduction) = "vector" -> "value";
     }
 
     /// Reads or writes whole bytes of memory; the access says how many.

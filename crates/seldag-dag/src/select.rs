@@ -184,7 +184,7 @@ impl Selector<'_> {
 
     fn is_half_of(&self, part: Value, whole: Value) -> bool {
         let half = self.register_class(self.ty(whole)).and_then(|class| self.target.tables().registers[class].half);
-        half.is_some() && half == self.register_class(self.ty(part))
+        !self.ty(whole).is_vector() && half.is_some() && half == self.register_class(self.ty(part))
     }
 
     fn emit(&self, opcode: machine::Opcode, definitions: &[Operand], uses: &[Operand]) -> Operand {
@@ -200,6 +200,7 @@ impl Selector<'_> {
         let value = self.definition(value);
         let source = || self.operand(value, 0);
         match self.opcode(value) {
+            Opcode::Truncate | Opcode::Extend(_) if self.ty(value).is_vector() => self.result_register(value).into(),
             Opcode::AssertZext(_) | Opcode::AssertSext(_) => self.register(source()),
             Opcode::Bitcast | Opcode::Truncate | Opcode::Extend(Extension::Any)
                 if self.register_class(self.ty(value)) == self.register_class(self.ty(source())) =>

@@ -83,6 +83,8 @@ fn demand(b: &Builder, dag: &Dag, node: Value, position: usize, demanded: u64) -
     let Some(bits) = dag.ty(node).small_integer_bits() else {
         return match dag.opcode(node) {
             Store(access) if position == 1 => low_mask(8 * b.access(access).size),
+            BuildVector | Splat => low_mask(dag.ty(node).scalar_bits()),
+            InsertElement if position == 1 => low_mask(dag.ty(node).scalar_bits()),
             _ => u64::MAX,
         };
     };

@@ -3,7 +3,9 @@
 use std::ops::Range;
 
 use crate::sweep::Sweep;
-use crate::{Action, Builder, CHAIN, Dag, Declaration, Family, GLUE, Opcode, Operation, Source, Value, family};
+use crate::{
+    Action, Builder, CHAIN, Dag, Declaration, Family, GLUE, Opcode, Operation, Source, Value, ValueType, family,
+};
 
 /// How much of a DAG the target must be able to take.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -85,6 +87,7 @@ fn types_agree(b: &Builder, dag: &Dag, node: Value) -> bool {
             family::Resize::ExtractHalf(_) => 2 * ty.bits() == operand(0).bits(),
             _ => ty == operand(0),
         },
+        Family::Vector(opcode) => lanes_agree(b, dag, node, opcode),
         Family::Reinterpret(_) => ty.bits() == operand(0).bits(),
         Family::Memory(family::Memory::Load(access, _)) => {
             operand(1) == b.pointer_type() && b.access(access).size <= ty.bytes()
@@ -94,6 +97,31 @@ fn types_agree(b: &Builder, dag: &Dag, node: Value) -> bool {
         }
         Family::Float(_) | Family::Sign(_) => ty.is_float() && ty == operand(0),
         Family::Convert(_) => ty.lanes() == operand(0).lanes(),
+    }
+}
+
+fn lanes_agree(b: &Builder, dag: &Dag, node: Value, opcode: family::Vector) -> bool {
+    use family::Vector::*;
+    let (ty, operands) = (dag.ty(node), dag.operands(node));
+    let operand = |position: usize| dag.ty(operands[position]);
+    let holds_lane = |scalar: ValueType, vector: ValueType| {
+        let is_wider = scalar.is_integer() && vector.is_integer() && scalar.bits() > vector.scalar_bits();
+        vector.is_vector() && !scalar.is_vector() && (scalar == vector.scalar() || is_wider)
+    };
+    match opcode {
+        BuildVector => {
+            operands.len() == ty.lanes() as usize
+                && holds_lane(operand(0), ty)
+                && operands.iter().all(|&lane| dag.ty(lane) == operand(0))
+        }
+        Splat => holds_lane(operand(0), ty),
+        ExtractElement => holds_lane(ty, operand(0)) && operand(1) == b.pointer_type(),
+        InsertElement => operand(0) == ty && holds_lane(operand(1), ty) && operand(2) == b.pointer_type(),
+        Shuffle(mask) => operand(0) == operand(1) && ty == operand(0).vector(b.shuffle_mask(mask).len() as u32),
+        ConcatVectors => [0, 1].map(|side| operand(side).vector(operand(0).lanes() + operand(1).lanes())) == [ty; 2],
+        ExtractSubvector(start) => ty.scalar() == operand(0).scalar() && start + ty.lanes() <= operand(0).lanes(),
+        VSelect => operand(0) == ty.with_bits(1) && operand(1) == ty && operand(2) == ty,
+        Reduce(_) => holds_lane(ty, operand(0)),
     }
 }
 

@@ -5,17 +5,36 @@
 //! registers just below its stack arguments. Elsewhere they all go on the stack.
 
 use seldag_base::{Align, Base, MemRef};
-use seldag_dag::{Assignment, Builder, I1, I32, Location, Opcode, Part, Passing, Place, Value, ValueType};
+use seldag_dag::{
+    Assignment, Builder, Condition, I1, I32, Location, Opcode, Part, Passing, Place, TypeSet, Value, ValueType,
+};
 use seldag_machine::{PhysicalRegister, SlotKind};
 
 use crate::registers::{info, pair, word};
+use crate::vector_lowering::{LONG, SHORT, V8I8};
 use crate::{Environment, Lowering};
 
 const ARGUMENT_REGISTERS: usize = 6;
 const RESULT_REGISTERS: usize = 2;
 
 pub(crate) fn passing(ty: ValueType) -> Option<Passing> {
-    (ty == I1).then_some(Passing { part: I32, count: 1 })
+    if ty.is_vector() { vector_passing(ty) } else { (ty == I1).then_some(Passing { part: I32, count: 1 }) }
+}
+
+/// A vector travels as a vector if one change gives a legal type: more lanes, wider lanes, or fewer lanes. Any other
+/// goes lane by lane. A mask takes the pair that it would select in.
+fn vector_passing(ty: ValueType) -> Option<Passing> {
+    let (lanes, bits) = (ty.lanes(), ty.scalar_bits());
+    let whole = |part| (SHORT.includes(part) || LONG.includes(part)).then_some(Passing { part, count: 1 });
+    match bits {
+        _ if ty.is_float() || lanes == 1 => None,
+        1 if lanes <= 8 => whole(ty.vector(lanes.next_power_of_two()).with_bits(64 / lanes.next_power_of_two())),
+        _ if !lanes.is_power_of_two() => whole(ty.vector(lanes.next_power_of_two())),
+        1 => Some(Passing { part: V8I8, count: lanes / 8 }),
+        8 | 16 | 32 if ty.bits() >= 64 => Some(Passing { part: ty.vector(64 / bits), count: ty.bits() / 64 }),
+        8 | 16 | 32 => whole(ty),
+        _ => [8, 16, 32].into_iter().filter(|&wider| wider > bits).find_map(|wider| whole(ty.with_bits(wider))),
+    }
 }
 
 /// The register for `part`, if one below `limit` is left. `next` counts the words that are taken.
@@ -48,8 +67,11 @@ pub(crate) fn assign_arguments(parts: &[Part], environment: Environment) -> Assi
 }
 
 pub(crate) fn assign_results(parts: &[Part]) -> Option<Vec<PhysicalRegister>> {
+    let is_short_mask = |ty: ValueType| ty.scalar() == I1 && (2..8).contains(&ty.lanes());
     let mut next = 0;
-    parts.iter().map(|part| take_register(part, &mut next, RESULT_REGISTERS)).collect()
+    let register =
+        |part: &Part| take_register(part, &mut next, RESULT_REGISTERS).filter(|_| !is_short_mask(part.whole.ty));
+    parts.iter().map(register).collect()
 }
 
 /// A `va_list` on Linux is three pointers: the next saved register, the end of those, and the next stack argument.
@@ -83,6 +105,24 @@ impl Lowering {
         let store =
             |chain, (pointer, index): (Value, u32)| b.store(chain, pointer, Place::unknown(b.add(list, 4 * index), 4));
         pointers.into_iter().zip(0..).fold(chain, store)
+    }
+
+    /// Gives the address of the next unnamed part, and the chain after stepping past it.
+    pub(crate) fn advance_list(&self, b: &Builder, chain: Value, list: Value, part: &Part) -> (Value, Value) {
+        if self.subtarget.environment != Environment::LinuxMusl {
+            return b.next_stack_part(chain, list, part);
+        }
+        let places = [0, 4, 8].map(|offset| Place::unknown(b.add(list, offset), 4));
+        let loads = places.map(|place| b.load(chain, I32, place));
+        let ([saved, end, stack], chain) = (loads.map(|load| load.0), b.token_factor(&loads.map(|load| load.1)));
+        // The saved registers end at a multiple of eight, so an even register has an aligned address.
+        let (size, starts_even) = (part.ty.bytes(), part.index == 0 && part.count > 1);
+        let in_registers = b.round_up(saved, Align::of(if starts_even { 8 } else { size.into() }));
+        let on_stack = b.round_up(stack, Align::of(size.into()));
+        let fits = b.compare(Condition::ULe, b.add(in_registers, size), end);
+        let chain = b.store(chain, b.select(fits, b.add(in_registers, size), end), places[0]);
+        let chain = b.store(chain, b.select(fits, stack, b.add(on_stack, size)), places[2]);
+        (b.select(fits, in_registers, on_stack), chain)
     }
 
     pub(crate) fn copy_list(&self, b: &Builder, [chain, to, from]: [Value; 3]) -> Value {

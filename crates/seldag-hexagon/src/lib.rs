@@ -13,6 +13,7 @@ pub mod relocation;
 mod select;
 mod subtarget;
 pub mod table;
+mod vector_lowering;
 
 pub use emit::{EmitOptions, Output, emit_function};
 pub use lowering::Lowering;

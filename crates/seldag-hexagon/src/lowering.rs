@@ -8,12 +8,20 @@ use seldag_emit::{Address, Modifier, Symbol};
 use seldag_machine::{AddressId, PhysicalRegister, RegisterClass, Tables};
 
 use crate::registers::{FP, PAIR, PREDICATE, SP, TABLES, WORD};
+use crate::vector_lowering::{self, V2I1, V2I16, V2I32, V4I1, V4I8, V4I16, V8I1, V8I8};
 use crate::{Subtarget, abi, select};
 
 /// `ADD_PC address`.
 pub(crate) const ADD_PC: u16 = 0;
 /// `THREAD_POINTER`.
 pub(crate) const THREAD_POINTER: u16 = 1;
+/// `TO_PREDICATE bits` and `FROM_PREDICATE mask`.
+pub(crate) const TO_PREDICATE: u16 = 2;
+pub(crate) const FROM_PREDICATE: u16 = 3;
+/// `SHIFT_LANES_LEFT vector, amount`, and its relatives.
+pub(crate) const SHIFT_LANES_LEFT: u16 = 4;
+pub(crate) const SHIFT_LANES_RIGHT: u16 = 5;
+pub(crate) const SHIFT_SIGNED_LANES_RIGHT: u16 = 6;
 
 const NODES: &[Declaration] = &[
     Declaration {
@@ -23,6 +31,11 @@ const NODES: &[Declaration] = &[
         meaning: "The address of the packet, plus a symbol's distance from it.",
     },
     Declaration { name: "ThreadPointer", operands: "", results: "address", meaning: "The register `ugp`." },
+    Declaration { name: "ToPredicate", operands: "bits", results: "mask", meaning: "A word's low byte as a mask." },
+    Declaration { name: "FromPredicate", operands: "mask", results: "bits", meaning: "A mask's eight bits." },
+    Declaration { name: "ShlLanes", operands: "vector, amount", results: "vector", meaning: "`Shl` by a scalar." },
+    Declaration { name: "SrlLanes", operands: "vector, amount", results: "vector", meaning: "`Srl` by a scalar." },
+    Declaration { name: "SraLanes", operands: "vector, amount", results: "vector", meaning: "`Sra` by a scalar." },
 ];
 
 /// Hexagon, set up for one function.
@@ -44,7 +57,21 @@ impl TargetLowering for Lowering {
     }
 
     fn legal_types(&self) -> &[(ValueType, RegisterClass)] {
-        &[(I32, WORD), (I1, PREDICATE), (I64, PAIR), (F32, WORD), (F64, PAIR)]
+        &[
+            (I32, WORD),
+            (I1, PREDICATE),
+            (I64, PAIR),
+            (F32, WORD),
+            (F64, PAIR),
+            (V4I8, WORD),
+            (V2I16, WORD),
+            (V8I8, PAIR),
+            (V4I16, PAIR),
+            (V2I32, PAIR),
+            (V2I1, PREDICATE),
+            (V4I1, PREDICATE),
+            (V8I1, PREDICATE),
+        ]
     }
 
     fn pointer_type(&self) -> ValueType {
@@ -59,12 +86,13 @@ impl TargetLowering for Lowering {
         Align::of(8)
     }
 
-    fn action(&self, Operation { opcode, result, operand, .. }: Operation) -> Action {
+    fn action(&self, operation @ Operation { opcode, result, operand, .. }: Operation) -> Action {
         use Action::*;
         use FloatCondition::*;
         use Opcode::*;
         let version = self.subtarget.version;
         match (opcode, operand) {
+            _ if result.is_vector() || operand.is_vector() => vector_lowering::action(operation),
             (GlobalAddress(..) | VaStart | VaCopy | FrameAddress(_) | ReturnAddress(_), _) => Custom,
             (BrJumpTable(_) | DynamicAlloca(_) | Pin, _) => Expand,
             (Select, _) if result == I1 => Custom,
@@ -95,6 +123,7 @@ impl TargetLowering for Lowering {
 
     fn lower(&self, b: &Builder, node: Value) -> Option<Values> {
         match b.opcode(node) {
+            _ if vector_lowering::has_vectors(b, node) => vector_lowering::lower(b, node),
             Opcode::GlobalAddress(address, offset) => global_address(b, address, offset).map(one),
             Opcode::VaStart => Some(one(self.start_list(b, b.operands(node)))),
             Opcode::VaCopy => Some(one(self.copy_list(b, b.operands(node)))),
@@ -147,6 +176,10 @@ impl TargetLowering for Lowering {
 
     fn enter_variadic_function(&self, b: &Builder, named: &[Part], assignment: &Assignment) {
         self.save_unnamed_arguments(b, assignment, named);
+    }
+
+    fn next_variadic_part(&self, b: &Builder, chain: Value, list: Value, part: &Part) -> (Value, Value) {
+        self.advance_list(b, chain, list, part)
     }
 
     fn nodes(&self) -> &'static [Declaration] {

@@ -47,9 +47,12 @@ fn check(tools: &Toolchain, source: &Path, mode: &Mode) -> Result<(), Failed> {
     let program = build(tools, source, &text, mode, scratch.path())?;
     let printed = run(&mut tools.emulator(&program))?.stdout;
     match expected_output(source, &text, scratch.path())? {
-        Some(expected) if expected != printed => {
-            Err(format!("expected:\n{}\nprinted:\n{}", String::from_utf8_lossy(&expected), String::from_utf8_lossy(&printed)).into())
-        }
+        Some(expected) if expected != printed => Err(format!(
+            "expected:\n{}\nprinted:\n{}",
+            String::from_utf8_lossy(&expected),
+            String::from_utf8_lossy(&printed)
+        )
+        .into()),
         _ => Ok(()),
     }
 }
@@ -65,14 +68,18 @@ fn is_c(source: &Path) -> bool {
 }
 
 fn build(tools: &Toolchain, source: &Path, text: &str, mode: &Mode, scratch: &Path) -> Result<PathBuf, Failed> {
-    let [mut module, output, mut object, program] = ["module.ll", "output", "assembled.o", "program"].map(|name| scratch.join(name));
+    let [mut module, output, mut object, program] =
+        ["module.ll", "output", "assembled.o", "program"].map(|name| scratch.join(name));
     if is_c(source) {
         tools.emit_ir(source, &[mode.cflags, &directive(text, "cflags:").unwrap_or_default()].concat(), &module)?;
     } else {
         module = source.into();
     }
     let mut seldag = Command::new(env!("CARGO_BIN_EXE_seldag"));
-    seldag.args([&format!("-mcpu={CPU}"), "-verify-machineinstrs"]).args(mode.flags).args(directive(text, "flags:").unwrap_or_default());
+    seldag
+        .args([&format!("-mcpu={CPU}"), "-verify-machineinstrs"])
+        .args(mode.flags)
+        .args(directive(text, "flags:").unwrap_or_default());
     run(seldag.arg(module).arg("-o").arg(&output))?;
     if mode.flags.contains(&"-filetype=asm") {
         tools.assemble(&output, &object)?;
@@ -91,6 +98,10 @@ fn expected_output(source: &Path, text: &str, scratch: &Path) -> Result<Option<V
     if !is_c(source) || directive(text, "hexagon only").is_some() {
         return Ok(None);
     }
-    run(Command::new("cc").args(["-O1", "-w", "-funsigned-char", "-ffp-contract=off"]).arg(source).args(["-lm", "-o"]).arg(&native))?;
+    run(Command::new("cc")
+        .args(["-O1", "-w", "-funsigned-char", "-ffp-contract=off"])
+        .arg(source)
+        .args(["-lm", "-o"])
+        .arg(&native))?;
     Ok(Some(run(&mut Command::new(native))?.stdout))
 }

@@ -3,6 +3,7 @@
 //! The target only says where each [`Part`] goes. Calls of the IR and the legalizer's runtime calls share this code.
 
 mod parts;
+mod variadic;
 
 use seldag_base::{Align, Base, MemRef};
 use seldag_emit::Symbol;

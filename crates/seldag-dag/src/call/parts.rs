@@ -52,7 +52,18 @@ pub struct Part {
     pub count: u32,
 }
 
+impl Part {
+    /// The same for one lane of a vector that travels lane by lane.
+    fn of_lane(self) -> Self {
+        let whole = Field::plain(self.whole.ty.scalar(), self.whole.argument);
+        Self { whole, count: self.count / self.whole.ty.lanes(), ..self }
+    }
+}
+
 /// How a value is cut up: into `count` parts of the legal type `part`.
+///
+/// A scalar gives its bits. A vector gives each lane an equal share of scalar parts; for vector parts, its lanes are
+/// extended to the width of theirs, and junk lanes fill the last.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Passing {
     pub part: ValueType,
@@ -89,6 +100,10 @@ impl Builder<'_> {
             if self.is_legal_type(ty) {
                 return Passing { part: ty, count: 1 };
             }
+            if ty.is_vector() {
+                let lane = self.passing(ty.scalar());
+                return Passing { count: ty.lanes() * lane.count.next_power_of_two(), ..lane };
+            }
             let fitting = self.integer_types().filter(|part| part.bits() >= ty.bits()).min_by_key(|part| part.bits());
             let part = fitting.unwrap_or_else(|| self.widest_integer());
             Passing { part, count: ty.bits().div_ceil(part.bits()) }
@@ -108,21 +123,30 @@ impl Builder<'_> {
     pub(crate) fn cut_into_parts(&self, parts: &[Part], fields: impl IntoIterator<Item = Value>) -> Values {
         let mut values = Values::new();
         for (parts, value) in by_field(parts).zip(fields) {
-            let Part { ty, whole, count, .. } = parts[0];
-            if ty == whole.ty {
-                values.push(value);
-                continue;
-            }
+            self.cut_field(parts[0], value, &mut values);
+        }
+        values
+    }
+
+    fn cut_field(&self, part @ Part { ty, whole, count, .. }: Part, value: Value, values: &mut Values) {
+        if ty == whole.ty {
+            values.push(value);
+        } else if whole.ty.is_vector() && ty.is_vector() {
+            let extended = self.resize(value, whole.ty.with_scalar(ty.scalar()), Extension::Any);
+            let padded = self.padded(extended, count * ty.lanes());
+            values.extend((0..count).map(|index| self.subvector(padded, index * ty.lanes(), ty.lanes())));
+        } else if whole.ty.is_vector() {
+            self.lanes(value).into_iter().for_each(|lane| self.cut_field(part.of_lane(), lane, values));
+        } else {
             let bits = self.bitcast(value, ValueType::integer(whole.ty.bits()));
             let padded = ValueType::integer(ty.bits() * count.next_power_of_two());
             let start = values.len();
-            self.bisect(self.resize(bits, padded, whole.attributes.extension), ty, &mut values);
-            values.truncate(start + parts.len());
+            self.bisect(self.resize(bits, padded, whole.attributes.extension), ty, values);
+            values.truncate(start + count as usize);
             if self.target.byte_order() == ByteOrder::Big {
                 values[start..].reverse();
             }
         }
-        values
     }
 
     /// Appends the pieces of type `ty` that an integer consists of, the least significant first.
@@ -140,9 +164,16 @@ impl Builder<'_> {
         by_field(parts).map(|parts| self.join_field(parts[0], values.by_ref().take(parts.len()).collect())).collect()
     }
 
-    fn join_field(&self, Part { ty, whole, .. }: Part, mut pieces: Values) -> Value {
+    fn join_field(&self, part @ Part { ty, whole, .. }: Part, mut pieces: Values) -> Value {
         if ty == whole.ty {
             return pieces[0];
+        }
+        if whole.ty.is_vector() && ty.is_vector() {
+            return self.truncate(self.subvector(self.concat_all(&pieces), 0, whole.ty.lanes()), whole.ty);
+        }
+        if whole.ty.is_vector() {
+            let lanes: Vec<_> = pieces.chunks(part.of_lane().count as usize).collect();
+            return self.build_vector(whole.ty, |lane| self.join_field(part.of_lane(), lanes[lane as usize].into()));
         }
         if self.target.byte_order() == ByteOrder::Big {
             pieces.reverse();

@@ -9,7 +9,7 @@ use crate::{Condition, Opcode, Signedness, Value};
 
 /// The quotient without a division, if `divisor` is a constant for which that pays.
 pub(super) fn quotient(c: &Combiner, dividend: Value, divisor: Value, signedness: Signedness) -> Option<Value> {
-    let (bits, number) = (c.bits(dividend), c.constant_of(divisor)?);
+    let (bits, number) = (c.bits(dividend), c.uniform_constant_of(divisor)?);
     if bits > 64 && number < 0 && signedness == Unsigned {
         return None;
     }

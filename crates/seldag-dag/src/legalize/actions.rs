@@ -2,7 +2,7 @@
 
 use crate::{Builder, Extension, F64, FloatFormat, Opcode, Value, ValueType, Values};
 
-use super::{float, one};
+use super::{float, one, vector};
 
 /// One step towards a legal type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,8 +21,13 @@ pub enum TypeAction {
     PromoteFloat(ValueType),
     /// The value of a 16-bit format is held as its bits, and computed as a float. Its form is a `Bitcast`.
     SoftPromoteHalf,
-    /// There is no such step.
-    Unsupported,
+    /// The value is its lanes. Its form is a `BuildVector`.
+    ScalarizeVector,
+    /// The value is two vectors, of which the first has a power of two of lanes. Its form is a `ConcatVectors`.
+    SplitVector,
+    /// The value is the first lanes of this longer vector, whose other lanes are junk that neither traps nor touches
+    /// memory. Its form is an `ExtractSubvector`.
+    WidenVector(ValueType),
 }
 
 impl Builder<'_> {
@@ -34,7 +39,7 @@ impl Builder<'_> {
             return action;
         }
         if ty.is_vector() {
-            return TypeAction::Unsupported;
+            return vector::type_action(self, ty);
         }
         match ty.float_format() {
             Some(FloatFormat::Half | FloatFormat::BFloat) => return TypeAction::SoftPromoteHalf,
@@ -60,7 +65,7 @@ impl Builder<'_> {
     /// Whether a node of an illegal type needs no rule, since its parts can be read off.
     pub(super) fn is_form(&self, node: Value) -> bool {
         match (self.opcode(node), self.type_action(self.ty(node))) {
-            (_, TypeAction::Legal | TypeAction::Unsupported) => false,
+            (_, TypeAction::Legal) => false,
             (Opcode::Constant(_) | Opcode::WideConstant(_) | Opcode::Undef, _) => true,
             (opcode, TypeAction::PromoteInteger(wide)) => {
                 opcode == Opcode::Truncate && self.has_type(self.operand(node, 0), wide)
@@ -70,13 +75,16 @@ impl Builder<'_> {
                 opcode == Opcode::Bitcast && self.has_type(self.operand(node, 0), self.ty(node).as_integer())
             }
             (opcode, TypeAction::PromoteFloat(_)) => opcode == Opcode::FpNarrow,
+            (_, action @ (TypeAction::ScalarizeVector | TypeAction::SplitVector | TypeAction::WidenVector(_))) => {
+                vector::is_form(self, node, action)
+            }
         }
     }
 
     /// The values that stand for `value` after one step.
     pub(super) fn form_parts(&self, value: Value) -> Values {
         match self.type_action(self.ty(value)) {
-            TypeAction::Legal | TypeAction::Unsupported => one(value),
+            TypeAction::Legal => one(value),
             TypeAction::PromoteInteger(wide) => one(self.resize(value, wide, Extension::Any)),
             TypeAction::ExpandInteger => Values::from_slice(&self.halves(value)),
             TypeAction::SoftenFloat | TypeAction::SoftPromoteHalf => one(self.to_bits(value)),
@@ -88,6 +96,9 @@ impl Builder<'_> {
                 Opcode::Undef => self.undef(wide),
                 _ => float::widen_exactly(self, self.to_bits(value), self.ty(value), wide),
             }),
+            TypeAction::ScalarizeVector => self.lanes(value),
+            TypeAction::SplitVector => Values::from_slice(&vector::split(self, value)),
+            TypeAction::WidenVector(wide) => one(self.padded(value, wide.lanes())),
         }
     }
 
@@ -95,10 +106,6 @@ impl Builder<'_> {
     pub(super) fn form(&self, ty: ValueType, parts: &[Value]) -> Value {
         let opcode = match self.type_action(ty) {
             TypeAction::Legal => return parts[0],
-            TypeAction::Unsupported => {
-                self.refuse(format!("a value of type {ty}"));
-                return parts[0];
-            }
             TypeAction::PromoteInteger(_) => Opcode::Truncate,
             TypeAction::ExpandInteger => Opcode::BuildPair,
             TypeAction::SoftenFloat | TypeAction::SoftPromoteHalf => Opcode::Bitcast,
@@ -106,6 +113,9 @@ impl Builder<'_> {
                 return self.bitcast(self.pair(self.to_bits(parts[0]), self.to_bits(parts[1])), ty);
             }
             TypeAction::PromoteFloat(_) => Opcode::FpNarrow,
+            TypeAction::ScalarizeVector => Opcode::BuildVector,
+            TypeAction::SplitVector => Opcode::ConcatVectors,
+            TypeAction::WidenVector(_) => Opcode::ExtractSubvector(0),
         };
         self.unfolded(opcode, &[ty], parts)
     }

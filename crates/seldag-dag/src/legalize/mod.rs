@@ -11,6 +11,7 @@ mod actions;
 mod float;
 mod integer;
 mod operation;
+mod vector;
 
 use seldag_base::IndexVec;
 
@@ -183,14 +184,23 @@ impl<'a> Legalizer<'a> {
         {
             return replacements;
         }
+        if operation.opcode == Opcode::Bitcast && (operation.result.is_vector() || operation.operand.is_vector()) {
+            return one(vector::bitcast(b, node));
+        }
         match b.type_action(ty) {
             TypeAction::Legal => unreachable!("{} has an illegal type", b.describe(node)),
             TypeAction::PromoteInteger(wide) => integer::promote(b, node, ty, wide),
             TypeAction::ExpandInteger => integer::expand(b, node),
+            // A legal vector whose lanes are floats of an illegal type.
+            _ if let (Family::Vector(opcode), false) = (operation.opcode.family(), ty.is_vector()) => {
+                vector::expand(b, node, opcode)
+            }
             TypeAction::SoftenFloat => float::soften(b, node),
             TypeAction::ExpandFloat => float::expand_double_double(b, node),
             TypeAction::PromoteFloat(_) | TypeAction::SoftPromoteHalf => float::promote(b, node, ty),
-            TypeAction::Unsupported => b.refuse_node(node),
+            TypeAction::ScalarizeVector | TypeAction::SplitVector | TypeAction::WidenVector(_) => {
+                vector::legalize(b, node, ty)
+            }
         }
     }
 
@@ -255,6 +265,11 @@ impl Builder<'_> {
     /// What [`Action::Expand`] would put in place of a node, for a custom lowering to fall back on.
     pub fn expand(&self, node: Value) -> Values {
         operation::expand(self, node)
+    }
+
+    /// A lane-wise operation on vectors, as one on scalars for each lane.
+    pub fn unroll(&self, node: Value) -> Values {
+        vector::unroll(self, node)
     }
 
     /// Refuses a node that nothing can compile, and gives stand-ins for its results.

@@ -61,7 +61,13 @@ impl Translator<'_> {
             Kind::Constrained(operation, _) => self.constrained(instruction, operation),
             Kind::Invoke(_) | Kind::LandingPad { .. } | Kind::Resume => b.refuse("exception handling"),
             Kind::CallBr(_) => b.refuse("`asm goto`"),
-            Kind::VaArg => b.refuse("`va_arg`"),
+            Kind::Predicated(operation, call) => self.predicated(instruction, operation, body.call_site(call)),
+            Kind::VaArg => {
+                let ([list], chain) = (self.operands(instruction), self.root());
+                let (chain, fields) = b.lower_variadic_argument(chain, list, &self.field_types(body.ty(instruction)));
+                self.chain = chain;
+                self.define_fields(instruction, fields);
+            }
             _ => self.define(instruction, self.compute(instruction)),
         }
     }
@@ -92,6 +98,9 @@ impl Translator<'_> {
                 self.b.node(Opcode::FSetCC(FloatCondition::accepting(predicate as u8)), ty, &self.operands::<2>(value))
             }
             Kind::GetElementPtr(_) => self.element_address(value),
+            Kind::Aggregate | Kind::ExtractElement | Kind::InsertElement | Kind::ShuffleVector => {
+                self.vector_operation(value, ty)
+            }
             _ => self
                 .refuse(value, format!("an operation that gives {}", self.module.types.display(self.body.ty(value)))),
         }

@@ -55,6 +55,7 @@ impl Translator<'_> {
             UMulWithOverflow => return self.with_overflow(call, Opcode::Mul, Opcode::MulOverflows(Unsigned)),
             _ => match self.pure_intrinsic(call, intrinsic) {
                 Some(value) => value,
+                None if self.vector_intrinsic(call, intrinsic, site) => return,
                 None => {
                     let name = site.name.map_or(intrinsic.name().as_bytes(), |name| self.body.bytes(name));
                     return b.refuse(format!("the intrinsic `{}`", name.escape_ascii()));

@@ -12,9 +12,12 @@ mod control;
 mod floats;
 mod instructions;
 mod intrinsics;
+mod masked;
+mod predicated;
 mod probabilities;
 mod switch;
 mod types;
+mod vectors;
 
 use rustc_hash::FxHashMap;
 use seldag_base::{Cfg, Diagnostic, IndexVec};

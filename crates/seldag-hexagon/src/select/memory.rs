@@ -90,7 +90,7 @@ pub(super) fn select(s: &Selector, node: Value, subtarget: Subtarget) -> Option<
 
 /// Whether `old` is what `store` overwrites, read for no other purpose and with no store in between.
 fn is_old_value(s: &Selector, old: Value, store: Value) -> bool {
-    if !matches!(s.opcode(old), Opcode::Load(..)) || !s.has_one_use(old) {
+    if !matches!(s.opcode(old), Opcode::Load(..)) || !s.has_one_use(old) || s.ty(old).is_vector() {
         return false;
     }
     let (read, written, chain) = (s.place_of(old), s.place_of(store), s.operand(store, 0));

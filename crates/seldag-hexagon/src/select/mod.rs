@@ -7,6 +7,7 @@ mod compare;
 mod float;
 mod integer;
 mod memory;
+mod vector;
 
 use seldag_dag::{F32, F64, Family, I1, I32, I64, Opcode, Selected, Selector, Value, ValueType, rules};
 use seldag_machine::Half::{High, Low};
@@ -16,17 +17,20 @@ use crate::Subtarget;
 use crate::lowering::{ADD_PC, THREAD_POINTER};
 use crate::op::*;
 use crate::registers::{R28, UGP};
+use crate::vector_lowering::{V2I16, V2I32, V4I8, V4I16, V8I8, has_vectors};
 
 /// The types that take one register, and those that take a pair.
-const WORDS: [ValueType; 2] = [I32, F32];
-const PAIRS: [ValueType; 2] = [I64, F64];
+const WORDS: [ValueType; 4] = [I32, F32, V4I8, V2I16];
+const PAIRS: [ValueType; 5] = [I64, F64, V8I8, V4I16, V2I32];
 
 pub(crate) fn select(s: &Selector, node: Value, subtarget: Subtarget) -> Option<Selected> {
     match s.opcode(node).family() {
         Family::Leaf(_) => leaf(s, node),
-        Family::Control(_) => control(s, node),
         Family::Memory(_) => memory::select(s, node, subtarget),
-        Family::Move(_) | Family::Compare(_) => compare::select(s, node),
+        Family::Move(_) => compare::select(s, node),
+        _ if has_vectors(s, node) => vector::select(s, node),
+        Family::Control(_) => control(s, node),
+        Family::Compare(_) => compare::select(s, node),
         Family::Float(_) | Family::Sign(_) | Family::FloatTest(_) | Family::Convert(_) => float::select(s, node),
         _ if s.ty(node) == I1 => compare::select(s, node),
         _ => integer::select(s, node, subtarget),

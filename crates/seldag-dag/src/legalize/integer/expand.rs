@@ -5,7 +5,7 @@
 
 use super::{expand_shift, wide};
 use crate::Signedness::Unsigned;
-use crate::legalize::{float, one, operation, two};
+use crate::legalize::{float, one, operation, two, vector};
 use crate::{Builder, Condition, Extension, Family, I1, Opcode, Value, ValueType, Values, family};
 
 /// Replaces a node that has an integer result or operand which is too wide.
@@ -29,6 +29,7 @@ pub(in crate::legalize) fn expand(b: &Builder, node: Value) -> Values {
         Family::Resize(opcode) => return one(resize(b, node, opcode)),
         Family::Reinterpret(_) => return one(operation::bitcast_through_memory(b, node)),
         Family::Compare(family::Compare::SetCC(condition)) => return one(compare(b, node, condition)),
+        Family::Vector(opcode) => return vector::expand(b, node, opcode),
         Family::Memory(opcode) => return memory(b, node, opcode),
         Family::Float(_) | Family::Sign(_) | Family::FloatTest(_) | Family::Convert(_) => {
             return float::expand(b, node);

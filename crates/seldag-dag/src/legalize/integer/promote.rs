@@ -16,7 +16,7 @@ pub(in crate::legalize) fn promote(b: &Builder, node: Value, narrow: ValueType, 
     one(match b.opcode(node).family() {
         Family::Leaf(_) => return b.refuse_node(node),
         Family::Move(_) | Family::Control(_) => return promoter.condition(),
-        Family::Bitwise(_) => promoter.rebuild(Extension::Any),
+        Family::Bitwise(_) | Family::Vector(_) => promoter.rebuild(Extension::Any),
         Family::Arithmetic(opcode) => promoter.arithmetic(opcode),
         Family::Shift(opcode) => promoter.shift(opcode),
         Family::Carry(_) => return promoter.carry(),

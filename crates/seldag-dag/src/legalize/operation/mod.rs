@@ -13,7 +13,7 @@ use seldag_machine::Half;
 pub(super) use self::derived::{clamp, derive};
 pub(super) use self::memory::bitcast_through_memory;
 pub(super) use self::runtime::call_runtime;
-use super::{float, integer, one, two};
+use super::{float, integer, one, two, vector};
 use crate::Signedness::{Signed, Unsigned};
 use crate::{
     Action, Builder, Condition, Extension, Family, Opcode, Operation, Signedness, Value, ValueType, Values, family,
@@ -30,10 +30,12 @@ pub(super) fn legalize(b: &Builder, node: Value) -> Option<Values> {
     match b.target.action(operation) {
         Action::Legal => None,
         Action::Promote(wide) => {
-            let is_by_operand = operation.operand.is_integer() && operation.opcode != Opcode::Select;
+            let is_by_operand =
+                operation.operand.is_integer() && !matches!(operation.opcode, Opcode::Select | Opcode::VSelect);
             Some(integer::promote(b, node, if is_by_operand { operation.operand } else { operation.result }, wide))
         }
         Action::Expand => Some(expand(b, node)),
+        Action::LibCall if operation.result.is_vector() => Some(vector::unroll(b, node)),
         Action::LibCall if operation.operand.is_float() || operation.result.is_float() => Some(float::expand(b, node)),
         Action::LibCall => Some(call_runtime(b, node)),
         Action::Custom => b.target.lower(b, node),
@@ -42,8 +44,12 @@ pub(super) fn legalize(b: &Builder, node: Value) -> Option<Values> {
 
 /// A node in terms of simpler ones.
 pub(super) fn expand(b: &Builder, node: Value) -> Values {
+    if let Some(replacements) = vector::expand_specially(b, node) {
+        return replacements;
+    }
     one(match b.opcode(node).family() {
         Family::Move(family::Move::Pin) => return memory::pin(b, node),
+        Family::Vector(opcode) => return vector::expand(b, node, opcode),
         Family::Move(family::Move::Select) => select_by_mask(b, node),
         Family::Leaf(_) | Family::Move(_) | Family::Bitwise(_) | Family::Compare(_) | Family::Memory(_) => {
             return b.refuse_node(node);
