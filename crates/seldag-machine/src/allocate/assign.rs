@@ -23,7 +23,7 @@ const UNSPILLABLE: f32 = 1e30;
 const MOST_VICTIMS: usize = 8;
 const MOST_EVICTIONS: u8 = 3;
 /// How many points apart two values of one register should be, so that the scheduler may overlap them.
-const REUSE_DISTANCE: Point = 16;
+const REUSE_DISTANCE: Point = 40;
 /// The most points that a piece has if its free registers are found in one sweep.
 const SHORT_PIECE: Point = 128;
 /// What saving and restoring one more register costs, in runs of the entry block.

@@ -329,3 +329,43 @@ impl Checker<'_> {
         Ok(())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::check;
+    use crate::*;
+
+    const fn word(unit: u32) -> RegisterInfo {
+        RegisterInfo { name: "w", class: RegisterClass(0), encoding: 0, units: Units::range(unit, 1), halves: None }
+    }
+
+    /// The second register is callee-saved.
+    static TABLES: Tables = Tables {
+        registers: RegisterFile {
+            registers: &[word(0), word(1)],
+            classes: &[ClassInfo { name: "word", order: &[], bytes: 4, half: None, spill_through: None }],
+            callee_saved: Units::range(1, 1),
+            reserved: Units::NONE,
+        },
+        instructions: &[Description::new("WORK", Properties::SIDE_EFFECTS), Description::new("CALL", Properties::CALL)],
+    };
+
+    /// Checks a value that is written to one register before a call, and read from another after it.
+    fn across_a_call(written: u16, read: u16) -> Result<(), String> {
+        let mut original = Function::new(&TABLES, Goal::Speed);
+        let (end, value) = (Position::End(original.add_block()), [original.add_register(RegisterClass(0)).into()]);
+        let writer = original.insert(end, InstructionData::new(Opcode::target(0), &value, &[]));
+        original.insert(end, InstructionData::new(Opcode::target(1), &[], &[]));
+        let reader = original.insert(end, InstructionData::new(Opcode::target(0), &[], &value));
+        let mut allocated = original.clone();
+        allocated[writer].operands[0] = PhysicalRegister(written).into();
+        allocated[reader].operands[0] = PhysicalRegister(read).into();
+        check(&original, &allocated, Units::NONE)
+    }
+
+    #[test]
+    fn clobbered_and_mistaken_registers_are_caught() {
+        let fault = Err("after allocation, WORK w in bb0 reads the wrong value".to_string());
+        assert_eq!([across_a_call(1, 1), across_a_call(0, 0), across_a_call(0, 1)], [Ok(()), fault.clone(), fault]);
+    }
+}

@@ -14,7 +14,7 @@ use crate::{Block, Frequencies, Function, Goal, Instruction, MachineTarget, Posi
 const LONGEST_TAIL: usize = 48;
 const SHORTEST_TAIL: usize = 3;
 /// A cut costs about one cycle. For each instruction that it saves, it may run in this share of the trips of its loop.
-const SHARE_PER_INSTRUCTION: f32 = 0.02;
+const SHARE_PER_INSTRUCTION: f32 = 0.06;
 
 /// A block, or what is left of several once they share their tail.
 #[derive(Clone, Copy)]

@@ -9,7 +9,7 @@ use seldag_base::{Cfg, IndexVec};
 use crate::{Block, Frequencies, Function, MachineTarget};
 
 /// How much more it saves to drop a jump than to turn a taken branch into one that is not.
-const JUMP_WEIGHT: f32 = 1.5;
+const JUMP_WEIGHT: f32 = 3.0;
 /// A chain is cold if none of its blocks runs this often for each run of the function.
 const COLD: f32 = 1.0 / 1024.0;
 

@@ -16,7 +16,7 @@ use crate::{
 };
 
 /// The share of a class's registers that is left for the values that live within one trip.
-const TEMPORARY_SHARE: f32 = 0.25;
+const TEMPORARY_SHARE: f32 = 0.35;
 /// An instruction moves only if it then runs this much less often.
 const LEAST_GAIN: f32 = 1.5;
 /// Blocks that run in fewer than this share of the trips neither claim registers nor count as calling.
@@ -113,7 +113,7 @@ impl Hoister<'_> {
         let order = registers[class].order.iter();
         match calls_often {
             true => order.filter(|&&register| registers[register].units.intersects(registers.callee_saved)).count(),
-            false => (order.len() as f32 * (1.0 - TEMPORARY_SHARE)) as usize - 1.min(order.len() / 2),
+            false => ((order.len() as f32 * (1.0 - TEMPORARY_SHARE)) as usize).saturating_sub(1),
         }
     }
 

@@ -17,7 +17,8 @@ const MOST_ROUNDS: usize = 3;
 const LONGEST_ARM: usize = 8;
 const MOST_JOIN_EDGES: usize = 64;
 /// How many instructions may run for nothing, on average, for the sake of one branch less.
-const MOST_WASTE: f32 = 3.0;
+/// It is low because a scheduler can also fill slots from beyond a branch, and only uses those that are idle.
+const MOST_WASTE: f32 = 1.5;
 /// How many selects and added instructions weigh as much as the branches that go, when size is the goal.
 const MOST_GROWTH: usize = 2;
 

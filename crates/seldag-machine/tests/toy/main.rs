@@ -89,3 +89,41 @@ fn frequencies_multiply_in_nested_loops() {
     let frequencies = Frequencies::of(&function, &function.cfg());
     assert_eq!([0, 1, 2, 3, 4].map(|block| frequencies[Block::new(block)]), [1.0, 2.0, 8.0, 2.0, 1.0]);
 }
+
+#[test]
+fn a_hardware_loop_follows_its_split_edge() {
+    let mut function = Function::new(&TABLES, Goal::Speed);
+    let [entry, body, exit] = [(); 3].map(|()| function.add_block());
+    let [first, second, left, right] = [(); 4].map(|()| Operand::from(function.add_register(WORD)));
+    let [to_entry, to_body, to_exit] = [entry, body, exit].map(Operand::Block);
+    let code: [(Block, Opcode, &[Operand], &[Operand]); 9] = [
+        (entry, MIX, &[first, second], &[]),
+        (entry, START_LOOP, &[], &[to_body]),
+        (entry, JUMP, &[], &[to_body]),
+        (body, Opcode::PHI, &[left], &[first, to_entry, right, to_body]),
+        (body, Opcode::PHI, &[right], &[second, to_entry, left, to_body]),
+        (body, OBSERVE, &[], &[left, right]),
+        (body, END_LOOP, &[], &[to_body]),
+        (body, JUMP, &[], &[to_exit]),
+        (exit, RETURN, &[], &[]),
+    ];
+    for (block, opcode, results, uses) in code {
+        function.insert(Position::End(block), InstructionData::new(opcode, results, uses));
+        function.blocks[block].successors.extend(
+            uses.first()
+                .and_then(Operand::block)
+                .filter(|_| opcode != START_LOOP)
+                .map(|to| Edge { to, probability: 0.5 }),
+        );
+    }
+    STEPS.iter().for_each(|(_, step)| step(&mut function).expect("the function is valid"));
+    let target = |opcode| {
+        function
+            .all_instructions()
+            .into_iter()
+            .find(|&at| function[at].opcode == opcode)
+            .and_then(|at| function[at].target())
+    };
+    assert_eq!(target(START_LOOP), target(END_LOOP));
+    assert!(target(END_LOOP).is_some_and(|start| start != body && function.layout.contains(&start)));
+}

@@ -55,6 +55,8 @@ opcodes! {
     JUMP_IF Properties::BRANCH.union(Properties::CONDITIONAL);
     JUMP_UNLESS Properties::BRANCH.union(Properties::CONDITIONAL);
     JUMP_INDIRECT Properties::BRANCH;
+    START_LOOP Properties::SIDE_EFFECTS;
+    END_LOOP Properties::BRANCH.union(Properties::CONDITIONAL);
     RETURN Properties::RETURN;
 }
 
@@ -115,7 +117,12 @@ impl MachineTarget for Toy {
     }
 
     fn invert(&self, branch: &InstructionData) -> Option<InstructionData> {
-        Some(InstructionData { opcode: if branch.opcode == JUMP_IF { JUMP_UNLESS } else { JUMP_IF }, ..branch.clone() })
+        let opcode = if branch.opcode == JUMP_IF { JUMP_UNLESS } else { JUMP_IF };
+        (branch.opcode != END_LOOP).then(|| InstructionData { opcode, ..branch.clone() })
+    }
+
+    fn ends_hardware_loop(&self, opcode: Opcode) -> bool {
+        opcode == END_LOOP
     }
 
     fn condition(&self, data: &InstructionData) -> Option<Condition> {
