@@ -45,7 +45,7 @@ impl Function {
     }
 
     /// Makes the phis of `block` expect each value from the block that `map` gives.
-    pub fn rename_predecessors(&mut self, block: Block, map: impl Fn(Block) -> Block) {
+    fn rename_predecessors(&mut self, block: Block, map: impl Fn(Block) -> Block) {
         let mut next = self.first(block);
         while let Some(phi) = next.filter(|&first| self[first].opcode == Opcode::PHI) {
             rename_blocks(&mut self[phi].operands, &map);

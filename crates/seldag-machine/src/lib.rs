@@ -35,7 +35,7 @@ pub use instruction::{
 };
 pub use layout::layout;
 pub use liveness::Liveness;
-pub use optimize::{Definitions, PASSES, Pass, Users, optimize};
+pub use optimize::{Definitions, PASSES, Pass, Users};
 pub use registers::{
     ClassInfo, Half, PhysicalRegister, Register, RegisterClass, RegisterFile, RegisterInfo, Units, VirtualRegister,
 };

@@ -1,4 +1,4 @@
-//! Optimisations of machine SSA. Each is a function of its own, and [`optimize`] runs them in a good order.
+//! Optimisations of machine SSA. Each is a function of its own, and [`PASSES`] lists them in a good order.
 
 mod chains;
 mod dead_code;
@@ -11,7 +11,7 @@ mod sink;
 
 pub use chains::{Definitions, Users};
 
-use crate::{Function, Goal, MachineTarget};
+use crate::{Function, MachineTarget};
 
 pub type Pass = fn(&mut Function, &dyn MachineTarget);
 
@@ -25,10 +25,3 @@ pub const PASSES: &[(&str, Pass)] = &[
     ("sink", sink::sink),
     ("post-increment", post_increment::form_post_increments),
 ];
-
-/// Runs [`PASSES`], unless the function's goal is compile time.
-pub fn optimize(function: &mut Function, target: &dyn MachineTarget) {
-    if function.goal != Goal::CompileTime {
-        PASSES.iter().for_each(|(_, pass)| pass(function, target));
-    }
-}

@@ -22,7 +22,8 @@ type Step = fn(&mut Function) -> Result<(), Error>;
 const STEPS: &[(&str, Step)] = &[
     ("verify", |function| verify(function)),
     ("optimize", |function| {
-        optimize(function, &Toy);
+        let optimizes = function.goal != Goal::CompileTime;
+        PASSES.iter().filter(|_| optimizes).for_each(|(_, pass)| pass(function, &Toy));
         verify(function)
     }),
     ("allocate", |function| allocate(function, &Toy, true)),
