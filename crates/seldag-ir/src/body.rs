@@ -56,7 +56,7 @@ pub struct Body {
     targets: Vec<Block>,
     numbers: Vec<u32>,
     aliasing: IndexVec<AliasingIndex, Aliasing>,
-    calls: IndexVec<Call, CallSite>,
+    pub(crate) calls: IndexVec<Call, CallSite>,
 }
 
 impl Deref for Body {

@@ -232,11 +232,14 @@ impl Module {
             return Err(self.error_at(0, format!("the name `{}` is reserved", name.escape_ascii())));
         }
         let original = home.global_named(name).ok_or_else(|| home.error_at(0, "the function is not there"))?;
-        let signature = home.types.signature(home.globals[original].value_type);
-        let mut function = home.function(original).clone();
-        (function.attributes.strings, function.source) =
-            (strings, Some(BodySource::Built(Box::new(home.body(original)?))));
-        let value_type = self.types.function(signature.result, signature.parameters, signature.is_variadic);
+        let own_signature = |ty| {
+            let signature = home.types.signature(ty);
+            self.types.function(signature.result, signature.parameters, signature.is_variadic)
+        };
+        let (mut function, mut body) = (home.function(original).clone(), home.body(original)?);
+        body.calls.iter_mut().for_each(|site| site.signature = own_signature(site.signature));
+        (function.attributes.strings, function.source) = (strings, Some(BodySource::Built(Box::new(body))));
+        let value_type = own_signature(home.globals[original].value_type);
         let kind = GlobalKind::Function(function);
         let global = self.globals.push(GlobalData { kind, value_type, offset: 0, ..home.globals[original].clone() });
         Ok(global)

@@ -9,7 +9,7 @@ use seldag_base::IndexVec;
 
 pub(super) use self::expand::expand;
 pub(super) use self::promote::promote;
-use crate::{Builder, Extension, Opcode, Signedness, Value};
+use crate::{Builder, Extension, Opcode, Signedness, TypeAction, Value};
 
 /// Marks each narrow load with the extension that most of its users want, which promotion then gets for nothing.
 pub(super) fn choose_load_extensions(b: &Builder) {
@@ -17,7 +17,9 @@ pub(super) fn choose_load_extensions(b: &Builder) {
     let mut votes_for_sign = IndexVec::filled(0i32, dag.value_count());
     for node in (0..dag.value_count()).map(Value::new).rev() {
         let wanted = match dag.opcode(node) {
-            Opcode::Load(access, Extension::Any) if !b.is_legal_type(dag.ty(node)) => {
+            Opcode::Load(access, Extension::Any)
+                if matches!(b.type_action(dag.ty(node)), TypeAction::PromoteInteger(_)) =>
+            {
                 let extension = if votes_for_sign[node] > 0 { Extension::Sign } else { Extension::Zero };
                 dag.set_opcode(node, Opcode::Load(access, extension));
                 continue;

@@ -61,14 +61,20 @@ impl Promoter<'_> {
         (0..count).map(|position| self.operand(position, extension)).collect()
     }
 
+    /// A condition that has a legal type keeps it.
+    fn promotes_result(&self) -> bool {
+        let is_condition = self.b.opcode(self.node).declaration().results == "condition";
+        self.b.has_type(self.node, self.narrow) && !(is_condition && self.b.is_legal_type(self.narrow))
+    }
+
     /// The type in which the first result is computed.
     fn result_type(&self) -> ValueType {
-        if self.b.has_type(self.node, self.narrow) { self.wide } else { self.b.ty(self.node) }
+        if self.promotes_result() { self.wide } else { self.b.ty(self.node) }
     }
 
     /// `value` as the first result.
     fn result(&self, value: Value) -> Value {
-        if self.b.has_type(self.node, self.narrow) { self.narrowed(value) } else { value }
+        if self.promotes_result() { self.narrowed(value) } else { value }
     }
 
     fn narrowed(&self, value: Value) -> Value {
