@@ -7,7 +7,7 @@ use std::ops::{Deref, DerefMut};
 use seldag_base::{Cfg, IndexVec};
 
 use crate::values::{Span, ValueData};
-use crate::{Aliasing, Call, CallSite, Flags, Kind, Type, Value, Values};
+use crate::{Aliasing, Call, CallSite, DebugRecord, Flags, Kind, Node, Type, Value, Values};
 
 seldag_base::index! {
     /// A basic block. Those of the input are numbered in its order.
@@ -41,8 +41,8 @@ pub(crate) struct Details {
 pub struct Origin {
     /// Its byte offset in the text of the module, or zero.
     pub offset: u32,
-    /// The number of its `!dbg` node.
-    pub debug_node: Option<u32>,
+    /// Its `!dbg` node, a `DILocation`.
+    pub debug_node: Option<Node>,
 }
 
 /// A function's code. It dereferences to its [`Values`].
@@ -57,6 +57,7 @@ pub struct Body {
     numbers: Vec<u32>,
     aliasing: IndexVec<AliasingIndex, Aliasing>,
     pub(crate) calls: IndexVec<Call, CallSite>,
+    pub(crate) debug_records: Vec<DebugRecord>,
 }
 
 impl Deref for Body {
@@ -90,6 +91,7 @@ impl Body {
             numbers: Vec::new(),
             aliasing: IndexVec::new(),
             calls: IndexVec::new(),
+            debug_records: Vec::new(),
         };
         body.parameters = (0..).zip(parameters).map(|(at, &ty)| body.create(Kind::Parameter(at), ty, &[])).collect();
         body
@@ -168,6 +170,11 @@ impl Body {
 
     pub fn origin(&self, instruction: Value) -> Origin {
         self.details[instruction].origin
+    }
+
+    /// In the order of the input. Edits do not update them.
+    pub fn debug_records(&self) -> &[DebugRecord] {
+        &self.debug_records
     }
 
     pub fn call_site(&self, call: Call) -> &CallSite {

@@ -3,22 +3,28 @@
 //! A [`Module`] has everything but the function bodies and can be shared between threads. [`Module::body`] reads
 //! and verifies one function, giving a [`Body`] that its caller owns and may edit. An instruction is its [`Value`].
 
+mod attachments;
 mod attributes;
 mod body;
 mod data_layout;
+mod debug;
 mod instruction;
 mod intrinsic;
+mod metadata;
 mod module;
 mod text;
 mod types;
 mod values;
 mod verify;
 
+pub use attachments::Attachment;
 pub use attributes::*;
 pub use body::*;
 pub use data_layout::*;
+pub use debug::*;
 pub use instruction::*;
 pub use intrinsic::*;
+pub use metadata::*;
 pub use module::*;
 pub use text::read_text;
 pub use types::*;

@@ -2,12 +2,15 @@
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
 use seldag_base::{AliasTables, Align, Diagnostic, IndexVec};
 
+use crate::attachments::AliasNodes;
 use crate::text::{self, BodyText, Tables};
 use crate::verify::verify_body;
 use crate::{
-    Body, Convention, FunctionAttributes, ParameterAttributes, StringAttribute, Type, Types, Value, Values, keywords,
+    Body, Convention, FunctionAttributes, Node, ParameterAttributes, StringAttribute, Type, Types, Value, Values,
+    keywords,
 };
 
 seldag_base::index! {
@@ -102,8 +105,7 @@ pub struct GlobalData {
     pub align: Option<Align>,
     /// Its byte offset in the text of the module, or zero.
     pub offset: u32,
-    /// The number of its `!dbg` node.
-    pub debug_node: Option<u32>,
+    pub(crate) debug_nodes: Vec<Node>,
 }
 
 /// The values here are among [`Module::constants`].
@@ -191,8 +193,10 @@ pub struct Module {
     pub alias_tables: AliasTables,
     /// By name, such as `PIC Level` and `PIE Level`.
     pub flags: Vec<(Box<[u8]>, ModuleFlag)>,
+    pub(crate) alias_nodes: AliasNodes,
+    pub(crate) named_metadata: FxHashMap<Box<[u8]>, Vec<Node>>,
     /// The input, and the names in it that bodies refer to.
-    pub(crate) text: Vec<u8>,
+    pub(crate) input: Vec<u8>,
     pub(crate) tables: Tables,
 }
 
@@ -273,6 +277,6 @@ impl Module {
     #[cold]
     pub fn error_at(&self, offset: u32, message: impl Into<String>) -> Diagnostic {
         let error = Diagnostic::new(message).in_file(&self.file_name);
-        if offset == 0 { error } else { error.at(&self.text, offset as usize) }
+        if offset == 0 { error } else { error.at(&self.input, offset as usize) }
     }
 }

@@ -239,3 +239,19 @@ fn damage_never_panics() {
     }
     assert!(refused > spaces.len());
 }
+
+#[test]
+fn decodes_debug_information() {
+    let text = run("opt-22", &["-S", "-passes=debugify"], &function("%a = add i32 %x, 1\nret i32 %a")).unwrap();
+    let module = read(text).unwrap();
+    let (body, node) = (body(&module, "f"), |node| module.node(node).unwrap());
+    let [record] = body.debug_records() else { panic!("not one record") };
+    let &[add, ret] = body.instructions(Body::ENTRY) else { panic!("not two instructions") };
+    assert_eq!((record.before, &record.values[..]), (ret, &[DebugValue::Local(add)][..]));
+    assert_eq!(node(body.origin(ret).debug_node.unwrap()).number("line"), 2);
+    let ty = node(node(record.variable).node("type").unwrap());
+    assert_eq!((ty.kind, ty.number("tag"), ty.number("encoding")), (NodeKind::BasicType, 0x24, 7));
+    let subprogram = node(module.debug_nodes(Global::new(0)).unwrap()[0]);
+    assert_eq!((subprogram.string("name"), subprogram.number("spFlags")), (&b"f"[..], 0x18));
+    assert_eq!(subprogram.node("unit").as_slice(), module.compile_units());
+}

@@ -4,9 +4,9 @@
 
 use std::ops::{Deref, DerefMut};
 
-use super::metadata::Operand;
 use super::{Cursor, Name, Names, Parser, Result};
-use crate::{Aliasing, Block, Body, Flags, Global, Kind, Module, Origin, Type, Value};
+use crate::attachments::Attachment;
+use crate::{Block, Body, Flags, Global, Kind, Module, Origin, Type, Value};
 
 /// Where in the module's text a function is.
 #[derive(Clone, Copy, Debug)]
@@ -41,6 +41,9 @@ pub(super) struct BodyParser<'a> {
     forward: Vec<(Local, usize)>,
     /// The blocks defined so far.
     order: Vec<Block>,
+    /// Where the debug records since the last instruction start, and the earlier ones with what follows each.
+    pub(super) pending_records: Vec<Cursor<'a>>,
+    records: Vec<(Cursor<'a>, Value)>,
     /// The parts of the instruction being read.
     pub(super) operands: Vec<Value>,
     pub(super) targets: Vec<Block>,
@@ -74,19 +77,21 @@ pub(crate) fn read_body(module: &Module, function: Global, text: BodyText) -> Re
     let mut body = Body::new(module.types.signature(module.globals[function].value_type).parameters);
     body.reserve(text.length() / 48);
     let mut reader = BodyParser {
-        parser: Parser::new(&module.text, text.parameters as usize, &module.types, &module.tables),
+        parser: Parser::new(&module.input, text.parameters as usize, &module.types, &module.tables),
         module,
         body,
         locals: Locals::default(),
         forward: Vec::new(),
         order: Vec::new(),
+        pending_records: Vec::new(),
+        records: Vec::new(),
         operands: Vec::new(),
         targets: Vec::new(),
         indices: Vec::new(),
         flags: Flags::empty(),
     };
     reader.name_parameters()?;
-    reader.parser.cursor = Cursor::new(&module.text, text.start as usize + 1);
+    reader.parser.cursor = Cursor::new(&module.input, text.start as usize + 1);
     loop {
         reader.block()?;
         reader.skip_use_list_orders()?;
@@ -144,6 +149,7 @@ impl<'a> BodyParser<'a> {
     fn statement(&mut self, block: Block) -> Result<bool> {
         let start = self.offset();
         if self.rest().starts_with(b"#dbg_") {
+            self.pending_records.push(self.parser.cursor);
             self.skip()?;
             return self.skip().map(|()| false);
         }
@@ -166,6 +172,7 @@ impl<'a> BodyParser<'a> {
         self.body.set_flags(value, self.flags);
         self.body.set_targets(value, &self.targets);
         self.body.set_indices(value, &self.indices);
+        self.records.extend(self.pending_records.drain(..).map(|place| (place, value)));
         self.attachments(start, value)?;
         Ok(kind.is_terminator())
     }
@@ -194,39 +201,12 @@ impl<'a> BodyParser<'a> {
     }
 
     fn attachments(&mut self, start: usize, value: Value) -> Result<()> {
-        let metadata = &self.module.tables.metadata;
-        let (mut origin, mut aliasing) = (Origin { offset: start as u32, debug_node: None }, Aliasing::default());
+        self.body.set_origin(value, Origin { offset: start as u32, debug_node: None });
         while self.eat(b',') {
-            match self.attachment()? {
-                (b"tbaa", Operand::Node(node)) if let Some((tag, is_constant)) = metadata.tags.get_number(node) => {
-                    aliasing.tag = Some(tag);
-                    aliasing.is_invariant |= is_constant;
-                }
-                (b"dbg", Operand::Node(node)) => origin.debug_node = Some(node),
-                (b"alias.scope", Operand::Node(node)) => aliasing.scopes = metadata.scope_lists.get_number(node),
-                (b"noalias", Operand::Node(node)) => aliasing.disjoint_scopes = metadata.scope_lists.get_number(node),
-                (b"invariant.load", _) => aliasing.is_invariant = true,
-                (b"nontemporal", _) => aliasing.is_nontemporal = true,
-                (b"prof", node) => self.branch_weights(value, &node)?,
-                _ => {}
+            let (name, node) = self.attachment()?;
+            if let Some(kind) = Attachment::from_keyword(name) {
+                self.module.attach(&mut self.body, value, kind, node)?;
             }
-        }
-        self.body.set_origin(value, origin);
-        if aliasing != Aliasing::default() {
-            // Only what is read can be known not to change.
-            aliasing.is_invariant &= matches!(self.body.kind(value), Kind::Load(_));
-            self.body.set_aliasing(value, aliasing);
-        }
-        Ok(())
-    }
-
-    fn branch_weights(&mut self, value: Value, node: &Operand) -> Result<()> {
-        let operands = self.module.tables.metadata.tuple(self.text(), node)?;
-        let branches = self.body.kind(value).is_terminator() || self.body.kind(value) == Kind::Select;
-        if branches && matches!(operands.first(), Some(Operand::String(kind)) if **kind == *b"branch_weights") {
-            let weight =
-                |operand: &Operand| if let Operand::Int(weight) = operand { Some(*weight as u32) } else { None };
-            self.body.set_branch_weights(value, &operands.iter().filter_map(weight).collect::<Vec<_>>());
         }
         Ok(())
     }
@@ -256,6 +236,15 @@ impl<'a> BodyParser<'a> {
                 self.forward.push((Local::Value(value), start));
                 Ok(value)
             }
+        }
+    }
+
+    /// The name of a value that has been defined.
+    pub(super) fn defined_value(&mut self) -> Result<Value> {
+        let (start, name) = (self.offset(), self.name(b'%')?);
+        match self.locals.names.get(&name) {
+            Some(Local::Value(value)) => Ok(value),
+            _ => Err(self.error_at(start, format!("`%{name}` is not defined"))),
         }
     }
 
@@ -308,6 +297,8 @@ impl<'a> BodyParser<'a> {
                 _ => return Err(self.error_at(*offset, format!("`%{label}` is not a block that can be jumped to"))),
             }
         }
+        let records = std::mem::take(&mut self.records);
+        self.debug_records(&records)?;
         self.body.reorder_blocks(&self.order);
         Ok(self.body)
     }

@@ -5,7 +5,6 @@ use smallvec::SmallVec;
 use super::Result;
 use super::body::BodyParser;
 use super::instructions::Head;
-use super::metadata::Operand;
 use crate::{Bytes, Call, CallSite, Global, Intrinsic, IntrinsicName, Kind, ParameterAttributes, TailCall};
 use crate::{Type, TypeKind, Value};
 
@@ -54,6 +53,7 @@ impl BodyParser<'_> {
         let (convention, result) = (self.convention()?, self.parameter_attributes()?);
         let (space, start, stated) = (self.address_space()?, self.offset(), self.ty()?);
         if self.rest().starts_with(b"@llvm.dbg.") {
+            self.pending_records.push(self.parser.cursor);
             self.name(b'@')?;
             self.skip()?;
             return self.call_attributes().map(|_| None);
@@ -137,12 +137,7 @@ impl BodyParser<'_> {
     }
 
     fn metadata_argument(&mut self) -> Result<()> {
-        let operand = self.any_metadata_operand()?;
-        let string = match (&operand, &self.tables.metadata.tuple(self.text(), &operand)?[..]) {
-            (Operand::String(string), _) | (_, [Operand::String(string)]) => Some(self.body.add_bytes(string)),
-            _ => None,
-        };
-        self.operands.push(self.body.constant(Kind::Metadata(string), Type::METADATA, &[]));
-        Ok(())
+        let field = self.tables.metadata.field(&mut self.parser.cursor)?;
+        self.module.metadata_argument(&mut self.body, field).map(|argument| self.operands.push(argument))
     }
 }

@@ -2,10 +2,9 @@
 
 use smallvec::SmallVec;
 
-use super::metadata::Operand;
 use super::{BodyText, Name, Parser, Result};
 use crate::module::BodySource;
-use crate::{Function, GlobalData, GlobalKind, Linkage, ParameterAttributes, TlsModel, Type};
+use crate::{Function, GlobalData, GlobalKind, Linkage, Node, ParameterAttributes, TlsModel, Type};
 use crate::{UnnamedAddress, Values, Visibility};
 
 impl<'a> Parser<'a> {
@@ -73,7 +72,7 @@ impl<'a> Parser<'a> {
             comdat: None,
             align: None,
             offset: 0,
-            debug_node: None,
+            debug_nodes: Vec::new(),
         }
     }
 
@@ -105,8 +104,8 @@ impl<'a> Parser<'a> {
         } else if self.eat_word("partition") || self.eat_word("code_model") {
             self.string()?;
         } else if self.peek() == b'!' {
-            if let (b"dbg", Operand::Node(number)) = self.attachment()? {
-                global.debug_node.get_or_insert(number);
+            if let (b"dbg", node) = self.attachment()? {
+                global.debug_nodes.push(node);
             }
         } else if self.keyword(|word| is_sanitizer(word).then_some(())).is_none() {
             return Ok(false);
@@ -116,26 +115,24 @@ impl<'a> Parser<'a> {
 
     /// `!name !node`.
     #[inline]
-    pub(super) fn attachment(&mut self) -> Result<(&'a [u8], Operand<'a>)> {
+    pub(super) fn attachment(&mut self) -> Result<(&'a [u8], Node)> {
         self.expect(b'!')?;
         let name = self.word();
         self.advance(name.len());
-        match (self.offset(), self.metadata_operand()?) {
-            (start, Operand::Node(number)) if self.tables.metadata.offsets.get_number(number).is_none() => {
-                Err(self.error_at(start, format!("`!{number}` is not defined")))
-            }
-            (_, node) => Ok((name, node)),
-        }
+        Ok((name, self.tables.metadata.reference(&mut self.cursor)?))
     }
 
     /// A `define` or a `declare` that the skim found to reach `end`.
     pub(super) fn function(&mut self, constants: &mut Values, end: usize) -> Result<GlobalData> {
         let is_defined = self.eat_word("define") || !self.eat_word("declare");
+        let mut debug_nodes = Vec::new();
         while self.peek() == b'!' {
-            self.attachment()?;
+            if let (b"dbg", node) = self.attachment()? {
+                debug_nodes.push(node);
+            }
         }
         let linkage = self.keyword(Linkage::from_keyword);
-        let mut global = self.global_prefix(linkage);
+        let mut global = GlobalData { debug_nodes, ..self.global_prefix(linkage) };
         let mut function =
             Function { convention: self.convention()?, result: self.parameter_attributes()?, ..Function::default() };
         let result = self.ty()?;

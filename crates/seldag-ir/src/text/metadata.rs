@@ -1,169 +1,155 @@
-//! Metadata in text. Every node is located, but only tuples are read: for aliasing, weights and module flags.
-//!
-//! Bodies are read after the module's tables freeze, so aliasing nodes are known by their shape rather than by what
-//! they are attached to. A node of an unexpected shape says nothing, which is always safe.
+//! Metadata in text. A [`Node`] is the offset of the `!` that its contents start with.
 
 use std::borrow::Cow;
+use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
-use seldag_base::{AliasTables, ScopeList, TypeNode, TypeNodeData, TypeTag, TypeTagData};
+use seldag_base::WideInt;
 
 use super::cursor::decimal;
 use super::{Cursor, Names, Result};
-use crate::ModuleFlag;
+use crate::{DebugFlags, EMISSION_KINDS, Field, Node, NodeData, NodeKind, SubprogramFlags};
 
-/// Deeper type trees and longer scope lists are dropped, since every aliasing query walks them.
-const MAX_TYPE_DEPTH: u32 = 64;
-const MAX_SCOPES: usize = 64;
-
+/// Where each numbered node is.
 #[derive(Default)]
-pub(super) struct Metadata {
-    /// Where the contents of each node start.
-    pub(super) offsets: Names<'static, u32>,
-    /// The numbers of the nodes that are tuples.
-    pub(super) tuples: Vec<u32>,
-    /// Each with whether it marks constant memory.
-    pub(super) tags: Names<'static, (TypeTag, bool)>,
-    pub(super) scope_lists: Names<'static, ScopeList>,
+pub(crate) struct Metadata {
+    pub(super) nodes: Names<'static, Node>,
 }
 
-/// An operand of a node, of an attachment or of an intrinsic.
-#[derive(Clone)]
-pub(super) enum Operand<'a> {
-    Node(u32),
-    /// A tuple written in place, with its offset.
-    Tuple(u32),
-    String(Cow<'a, [u8]>),
-    Int(u64),
-    Other,
-}
-
-impl<'a> Cursor<'a> {
-    /// An operand that starts with `!`.
-    #[inline]
-    pub(super) fn metadata_operand(&mut self) -> Result<Operand<'a>> {
-        let start = self.offset() as u32;
+impl Cursor<'_> {
+    /// Steps over a node that is written in place.
+    pub(super) fn skip_node(&mut self) -> Result<Node> {
+        let node = Node::new(self.offset());
         self.expect(b'!')?;
-        match self.peek() {
-            b'0'..=b'9' => self.number().map(Operand::Node),
-            b'"' => self.string().map(Operand::String),
-            b'{' => self.skip().map(|()| Operand::Tuple(start)),
-            _ => {
-                self.advance(self.word().len());
-                if self.peek() == b'(' { self.skip().map(|()| Operand::Other) } else { Err(self.expected("metadata")) }
-            }
+        let kind = self.word();
+        self.advance(kind.len());
+        if self.peek() != if kind.is_empty() { b'{' } else { b'(' } {
+            return Err(self.expected("metadata"));
         }
+        self.skip().map(|()| node)
     }
 
-    /// An operand that may also be a typed value. It ends at a comma or a closing bracket.
-    pub(super) fn any_metadata_operand(&mut self) -> Result<Operand<'a>> {
-        self.eat_word("distinct");
-        if self.peek() == b'!' {
-            return self.metadata_operand();
-        }
-        let mut operand = Operand::Other;
-        if self.keyword(|word| decimal(word.strip_prefix(b"i")?)).is_some() {
-            let negated = |word: &[u8]| Some(decimal(word.strip_prefix(b"-")?)?.wrapping_neg());
-            operand = self.keyword(|word| decimal(word).or_else(|| negated(word))).map_or(operand, Operand::Int);
-        }
-        while !matches!(self.peek(), b',' | b'}' | b')') {
+    /// Goes to the comma or the bracket that ends an operand.
+    pub(super) fn skip_operand(&mut self) -> Result<()> {
+        let mut angles = 0;
+        while angles > 0 || !matches!(self.peek(), b',' | b'}' | b')') {
+            angles += i32::from(self.peek() == b'<') - i32::from(self.peek() == b'>');
             self.skip()?;
         }
-        Ok(operand)
+        Ok(())
     }
 }
 
 impl Metadata {
-    /// The operands of a tuple. Anything else has none.
-    pub(super) fn tuple<'a>(&self, text: &'a [u8], node: &Operand) -> Result<Vec<Operand<'a>>> {
-        let offset = match *node {
-            Operand::Node(number) => self.offsets.get_number(number),
-            Operand::Tuple(offset) => Some(offset),
-            _ => None,
-        };
-        let mut cursor = Cursor::new(text, offset.map_or(text.len(), |offset| offset as usize));
-        let mut operands = Vec::new();
-        if cursor.eat(b'!') && cursor.eat(b'{') && !cursor.eat(b'}') {
-            operands.push(cursor.any_metadata_operand()?);
-            while cursor.eat(b',') {
-                operands.push(cursor.any_metadata_operand()?);
-            }
-            cursor.expect(b'}')?;
+    /// A numbered node, or one that is written in place.
+    #[inline]
+    pub(super) fn reference(&self, cursor: &mut Cursor) -> Result<Node> {
+        if !cursor.ahead(1).is_ascii_digit() {
+            return cursor.skip_node();
         }
-        Ok(operands)
+        let (start, number) = (cursor.offset(), cursor.numbered(b'!')?);
+        self.nodes.get_number(number).ok_or_else(|| cursor.error_at(start, format!("`!{number}` is not defined")))
     }
 
-    pub(super) fn module_flags(&self, text: &[u8]) -> Result<Vec<(Box<[u8]>, ModuleFlag)>> {
-        let list = self.offsets.get_text(b"llvm.module.flags").map_or(Operand::Other, Operand::Tuple);
-        let mut flags = Vec::new();
-        for flag in self.tuple(text, &list)? {
-            match &self.tuple(text, &flag)?[..] {
-                [_, Operand::String(key), Operand::Int(value)] => flags.push((key[..].into(), ModuleFlag::Int(*value))),
-                [_, Operand::String(key), Operand::String(value)] => {
-                    flags.push((key[..].into(), ModuleFlag::String(value[..].into())));
-                }
-                _ => {}
-            }
+    /// A field or an operand, up to the comma or the bracket after it.
+    pub(super) fn field<'a>(&self, cursor: &mut Cursor<'a>) -> Result<Field<'a>> {
+        cursor.eat_word("distinct");
+        if cursor.peek() == b'!' && cursor.ahead(1) != b'"' {
+            return self.reference(cursor).map(Field::Node);
         }
-        Ok(flags)
+        if cursor.eat(b'!') || cursor.peek() == b'"' {
+            return cursor.string().map(Field::String);
+        }
+        cursor.keyword(|word| decimal(word.strip_prefix(b"i")?));
+        let mut bits = cursor.keyword(number);
+        while cursor.eat(b'|') {
+            bits = Some(bits.unwrap_or(0) | cursor.keyword(number).unwrap_or(0));
+        }
+        cursor.skip_operand().map(|()| bits.map_or(Field::Null, Field::Number))
     }
 
-    pub(super) fn decode_aliasing(&mut self, text: &[u8]) -> Result<AliasTables> {
-        let read = |&number: &u32| Ok((number, self.tuple(text, &Operand::Node(number))?));
-        let tuples = self.tuples.iter().map(read).collect::<Result<_>>()?;
-        let mut decoder = AliasDecoder { tuples: &tuples, types: FxHashMap::default(), tables: AliasTables::default() };
-        for &number in &self.tuples {
-            if let Some(tag) = decoder.tag(&tuples[&number]) {
-                self.tags.insert(super::Name::Number(number), tag);
-            } else if let Some(list) = decoder.scope_list(&tuples[&number]) {
-                self.scope_lists.insert(super::Name::Number(number), list);
+    pub(crate) fn node<'a>(&self, text: &'a [u8], node: Node) -> Result<NodeData<'a>> {
+        let mut cursor = Cursor::new(text, node.index());
+        cursor.expect(b'!')?;
+        let name = cursor.word();
+        cursor.advance(name.len());
+        let kind = NodeKind::from_keyword(name).unwrap_or(NodeKind::Other);
+        let mut node = NodeData { kind, fields: Vec::new(), operands: Vec::new() };
+        let close = if kind == NodeKind::Tuple { b'}' } else { b')' };
+        cursor.advance(1);
+        let mut has_more = kind != NodeKind::Other && cursor.peek() != close;
+        while has_more {
+            if matches!(kind, NodeKind::Tuple | NodeKind::Expression) {
+                node.operands.push(self.field(&mut cursor)?);
+            } else {
+                let name = &cursor.rest()[..cursor.word_length(0)];
+                cursor.advance(name.len());
+                cursor.expect(b':')?;
+                node.fields.push((name, self.field(&mut cursor)?));
+            }
+            has_more = cursor.eat(b',');
+            if !has_more {
+                cursor.expect(close)?;
             }
         }
-        Ok(decoder.tables)
+        add_default(&mut node);
+        Ok(node)
     }
 }
 
-struct AliasDecoder<'a> {
-    tuples: &'a FxHashMap<u32, Vec<Operand<'a>>>,
-    /// A node that is being decoded has no type yet, which ends any cycle.
-    types: FxHashMap<u32, Option<TypeNode>>,
-    tables: AliasTables,
+/// States the one field of a kind that is not zero when text leaves it out.
+fn add_default(node: &mut NodeData) {
+    let (name, number) = match node.kind {
+        NodeKind::BasicType => ("tag", gimli::DW_TAG_base_type.0),
+        NodeKind::TemplateValueParameter => ("tag", gimli::DW_TAG_template_value_parameter.0),
+        NodeKind::MacroFile => ("type", gimli::DW_MACINFO_start_file.0.into()),
+        NodeKind::GlobalVariable => ("isDefinition", 1),
+        _ => return,
+    };
+    if *node.field(name) == Field::Null {
+        node.fields.push((name.as_bytes(), Field::Number(number.into())));
+    }
 }
 
-impl AliasDecoder<'_> {
-    fn tag(&mut self, operands: &[Operand]) -> Option<(TypeTag, bool)> {
-        let [Operand::Node(base), Operand::Node(access), Operand::Int(offset), rest @ ..] = operands else {
-            return None;
-        };
-        let tag = TypeTagData { base: self.type_node(*base, 0)?, access: self.type_node(*access, 0)?, offset: *offset };
-        Some((self.tables.tags.push(tag), matches!(rest, [Operand::Int(1)])))
-    }
-
-    fn type_node(&mut self, number: u32, depth: u32) -> Option<TypeNode> {
-        if let Some(&known) = self.types.get(&number) {
-            return known;
+/// What a literal or a name stands for.
+fn number(word: &[u8]) -> Option<i128> {
+    let name = || std::str::from_utf8(word).unwrap_or_default();
+    match word {
+        _ if let Some(small) = decimal(word) => Some(small.into()),
+        [b'0'..=b'9' | b'-', ..] => Some(WideInt::from_decimal(128, word)?.low_u128() as i128),
+        b"false" => Some(0),
+        b"true" => Some(1),
+        _ if let Some(flag) = name().strip_prefix("DIFlag") => {
+            Some(DebugFlags::from_name(flag).map_or(0, |flag| flag.bits().into()))
         }
-        self.types.insert(number, None);
-        let [Operand::String(_), members @ ..] = &self.tuples.get(&number)?[..] else { return None };
-        let mut field = |member: &[Operand]| match *member {
-            _ if depth == MAX_TYPE_DEPTH => None,
-            [Operand::Node(field), Operand::Int(offset)] => Some((offset, self.type_node(field, depth + 1)?)),
-            [Operand::Node(parent)] => Some((0, self.type_node(parent, depth + 1)?)),
-            _ => None,
-        };
-        let fields: Vec<_> = members.chunks(2).map(&mut field).collect::<Option<_>>()?;
-        let node = fields.is_sorted_by_key(|field| field.0).then(|| self.tables.types.push(TypeNodeData { fields }));
-        self.types.insert(number, node);
-        node
-    }
-
-    fn scope_list(&mut self, operands: &[Operand]) -> Option<ScopeList> {
-        let scope = |operand: &Operand| {
-            let &Operand::Node(scope) = operand else { return None };
-            let [_, Operand::Node(domain), ..] = self.tuples.get(&scope)?[..] else { return None };
-            Some((domain, scope))
-        };
-        let scopes: Vec<_> = operands.iter().map(scope).collect::<Option<_>>()?;
-        (1..=MAX_SCOPES).contains(&scopes.len()).then(|| self.tables.scope_lists.push(scopes))
+        _ if let Some(flag) = name().strip_prefix("DISPFlag") => {
+            Some(SubprogramFlags::from_name(flag).map_or(0, |flag| flag.bits().into()))
+        }
+        [b'A'..=b'Z', ..] => NAMED_NUMBERS.get(name()).map(|&number| number.into()),
+        _ => None,
     }
 }
+
+static NAMED_NUMBERS: LazyLock<FxHashMap<Cow<str>, u16>> = LazyLock::new(|| {
+    let mut names = FxHashMap::default();
+    let mut add = |name: Option<&'static str>, number| names.extend(name.map(|name| (name.into(), number)));
+    // Vendors number their tags from 0x4080 and their languages from 0x8000.
+    for number in (0..0x100).chain(0x4080..0x4300).chain(0x8000..0x8100) {
+        add(gimli::DwTag(number).static_string(), number);
+        add(gimli::DwLang(number).static_string(), number);
+    }
+    for number in 0..=u8::MAX {
+        add(gimli::DwOp(number).static_string(), number.into());
+        add(gimli::DwAte(number).static_string(), number.into());
+        add(gimli::DwCc(number).static_string(), number.into());
+        add(gimli::DwVirtuality(number).static_string(), number.into());
+        add(gimli::DwMacinfo(number).static_string(), number.into());
+    }
+    let checksums = ["CSK_None", "CSK_MD5", "CSK_SHA1", "CSK_SHA256"];
+    for list in [EMISSION_KINDS, checksums, ["Default", "GNU", "None", "Apple"]] {
+        (0..).zip(list).for_each(|(number, name)| add(Some(name), number));
+    }
+    let operators = "fragment convert tag_offset entry_value implicit_pointer arg extract_bits_sext extract_bits_zext";
+    names.extend(operators.split(' ').map(|name| format!("DW_OP_LLVM_{name}").into()).zip(0x1000..));
+    names
+});

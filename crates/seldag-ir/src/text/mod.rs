@@ -14,6 +14,7 @@ mod instructions;
 mod literals;
 mod metadata;
 mod names;
+mod records;
 mod skim;
 mod types;
 
@@ -29,7 +30,9 @@ use names::{Name, Names};
 use skim::{Entity, Outline};
 
 use crate::verify::verify_module;
-use crate::{Comdat, DataLayout, FunctionAttributes, Global, IntrinsicName, MAX_NESTING, Module, Type, Types, Values};
+use crate::{
+    Comdat, DataLayout, Field, FunctionAttributes, Global, IntrinsicName, MAX_NESTING, Module, Type, Types, Values,
+};
 
 type Result<T> = std::result::Result<T, Diagnostic>;
 
@@ -44,7 +47,7 @@ pub(crate) struct Tables {
     /// Where each named type is defined, and the type once that has been read.
     type_definitions: Vec<(usize, OnceLock<Type>)>,
     attribute_groups: FxHashMap<u32, FunctionAttributes>,
-    metadata: metadata::Metadata,
+    pub(crate) metadata: metadata::Metadata,
     block_addresses: FxHashMap<Global, skim::AddressedBlocks>,
 }
 
@@ -59,10 +62,12 @@ pub fn read_text(
 ) -> Result<Module> {
     let read = || {
         check_encoding(&text)?;
-        let (outline, tables) = skim::skim(&text)?;
+        let (mut outline, tables) = skim::skim(&text)?;
+        let tuples = std::mem::take(&mut outline.tuples);
         let types = Types::new(choose_layout(outline.triple.as_deref(), outline.layout.clone())?);
         let mut module = read_entities(&text, outline, tables, types)?;
-        (module.file_name, module.text) = (file_name.to_owned(), text);
+        (module.file_name, module.input) = (file_name.to_owned(), text);
+        module.decode_tuples(&tuples)?;
         verify_module(&module)?;
         Ok(module)
     };
@@ -89,8 +94,11 @@ fn read_entities(text: &[u8], outline: Outline, mut tables: Tables, types: Types
             tables.attribute_groups.insert(number, attributes);
         }
     }
-    let alias_tables = tables.metadata.decode_aliasing(text)?;
-    let flags = tables.metadata.module_flags(text)?;
+    let mut named_metadata = FxHashMap::<_, Vec<_>>::default();
+    for (name, list) in outline.named_metadata {
+        let items = tables.metadata.node(text, list)?.operands;
+        named_metadata.entry(name).or_default().extend(items.iter().filter_map(Field::as_node));
+    }
     let (mut globals, mut constants) = (IndexVec::new(), Values::default());
     for &(entity, start, end) in &outline.entities {
         let mut parser = Parser::new(text, start, &types, &tables);
@@ -103,7 +111,7 @@ fn read_entities(text: &[u8], outline: Outline, mut tables: Tables, types: Types
         parser.expect_offset(end)?;
     }
     let Outline { triple, source_filename, assembly, comdats, .. } = outline;
-    let (file_name, text) = Default::default();
+    let (file_name, input, alias_tables, alias_nodes, flags) = Default::default();
     Ok(Module {
         file_name,
         source_filename,
@@ -115,7 +123,9 @@ fn read_entities(text: &[u8], outline: Outline, mut tables: Tables, types: Types
         constants,
         alias_tables,
         flags,
-        text,
+        alias_nodes,
+        named_metadata,
+        input,
         tables,
     })
 }

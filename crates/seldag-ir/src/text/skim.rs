@@ -5,7 +5,7 @@ use seldag_base::IndexVec;
 
 use super::cursor::opaque_length;
 use super::{Cursor, Name, Names, Result, Tables};
-use crate::{Comdat, ComdatData, ComdatSelection, DataLayout, IntrinsicName};
+use crate::{Comdat, ComdatData, ComdatSelection, DataLayout, IntrinsicName, Node};
 
 /// An entity that cannot be read until all names are known.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -26,6 +26,9 @@ pub(super) struct Outline {
     pub(super) source_filename: Option<Box<[u8]>>,
     pub(super) assembly: Vec<u8>,
     pub(super) comdats: IndexVec<Comdat, ComdatData>,
+    pub(super) tuples: Vec<Node>,
+    /// A name may come more than once.
+    pub(super) named_metadata: Vec<(Box<[u8]>, Node)>,
 }
 
 /// The blocks of one function that a `blockaddress` names, numbered in the order of their first mention.
@@ -141,16 +144,13 @@ impl<'a> Skimmer<'a> {
         let name = self.cursor.name(b'!')?;
         self.cursor.expect(b'=')?;
         self.cursor.eat_word("distinct");
-        let node = self.cursor.offset() as u32;
-        if let (Name::Number(number), b'{') = (&name, self.cursor.ahead(1)) {
-            self.tables.metadata.tuples.push(*number);
-        }
-        self.cursor.metadata_operand()?;
-        // Named metadata may be given in several pieces.
-        if matches!(name, Name::Text(_)) && self.tables.metadata.offsets.get(&name).is_some() {
+        let (is_tuple, node) = (self.cursor.ahead(1) == b'{', self.cursor.skip_node()?);
+        if let Name::Text(name) = name {
+            self.outline.named_metadata.push((name.into(), node));
             return Ok(());
         }
-        define(&self.cursor, start, &mut self.tables.metadata.offsets, name, node)
+        self.outline.tuples.extend(is_tuple.then_some(node));
+        define(&self.cursor, start, &mut self.tables.metadata.nodes, name, node)
     }
 
     fn target(&mut self) -> Result<()> {
