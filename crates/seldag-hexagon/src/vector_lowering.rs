@@ -8,6 +8,7 @@ use seldag_dag::Signedness::{Signed, Unsigned};
 use seldag_dag::*;
 
 use crate::lowering::{FROM_PREDICATE, SHIFT_LANES_LEFT, SHIFT_LANES_RIGHT, SHIFT_SIGNED_LANES_RIGHT, TO_PREDICATE};
+use crate::select::Permutation;
 
 pub(crate) const V4I8: ValueType = I8.vector(4);
 pub(crate) const V2I16: ValueType = I16.vector(2);
@@ -58,6 +59,7 @@ pub(crate) fn action(Operation { opcode, result, operand, .. }: Operation) -> Ac
         _ if MASKS.includes(operand) => Expand,
 
         BuildVector => Legal,
+        Shuffle(_) if result == operand => Custom,
         InsertElement | And | Or | Xor | Shl | Srl | Sra => Custom,
         Reduce(Reduction::Add) if operand == V8I8 || operand == V4I16 => Legal,
         SetCC(_) | Min(_) | Max(_) => by_length(operand),
@@ -93,7 +95,8 @@ pub(crate) fn lower(b: &Builder, node: Value) -> Option<Values> {
         BuildVector => build_mask(b, ty, &operands),
         ExtractElement => b.truncate(b.srl(predicate_bits(b, first), b.mul(operands[1], 8 / b.ty(first).lanes())), ty),
         InsertElement if b.constant_index(operands[2]).is_some() => return None,
-        InsertElement => return Some(b.expand(node)),
+        Shuffle(_) if Permutation::of(b, node).is_some() => return None,
+        InsertElement | Shuffle(_) => return Some(b.expand(node)),
         Reduce(Reduction::And) => b.compare(Condition::Eq, predicate_bits(b, first), 255),
         Reduce(_) => b.compare(Condition::Ne, predicate_bits(b, first), 0),
         ConcatVectors | ExtractSubvector(_) => regroup(b, node).unwrap_or_else(|| b.expand(node)[0]),

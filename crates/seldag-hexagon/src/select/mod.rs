@@ -7,12 +7,14 @@ mod compare;
 mod float;
 mod integer;
 mod memory;
+mod shuffle;
 mod vector;
 
 use seldag_dag::{F32, F64, Family, I1, I32, I64, Opcode, Selected, Selector, Value, ValueType, rules};
 use seldag_machine::Half::{High, Low};
 use seldag_machine::Operand;
 
+pub(crate) use self::shuffle::Permutation;
 use crate::Subtarget;
 use crate::lowering::{ADD_PC, THREAD_POINTER};
 use crate::op::*;

@@ -7,7 +7,7 @@ use seldag_dag::{I64, Opcode, Reduction, Selected, Selector, Value, low_mask, ru
 use seldag_machine::Half::{High, Low};
 use seldag_machine::Operand;
 
-use super::{high, low, pair_constant};
+use super::{Permutation, high, low, pair_constant};
 use crate::lowering::{FROM_PREDICATE, SHIFT_LANES_LEFT, SHIFT_LANES_RIGHT, SHIFT_SIGNED_LANES_RIGHT, TO_PREDICATE};
 use crate::op::*;
 use crate::vector_lowering::{LONG, MASKS, SHORT, V2I1, V2I16, V2I32, V4I1, V4I8, V4I16, V8I8};
@@ -80,6 +80,7 @@ fn lanes(s: &Selector, node: Value) -> Option<Selected> {
         splat:            Splat:V2I16(x) => A2_combine_ll(x, x);
         splat:            Splat:V8I8(x) => twice(S2_vsplatrb(x));
         splat:            Splat:V2I32(x) => twice(s.register(x));
+        shuffle:          Shuffle() => Permutation::of(s, node)?.emit(s);
         build_word:       BuildVector:SHORT() => pack(s, &s.operand_list(node), s.bits(node));
         build_pair:       BuildVector:LONG() => build_pair(s, node);
         insert_in_word:   InsertElement:SHORT(x, lane, #index) => S2_insert(x, lane, s.bits(node), index as u32 * s.bits(node));

@@ -19,7 +19,7 @@ pub(super) use self::bitcast::bitcast;
 pub(super) use self::lanewise::unroll;
 use super::{TypeAction, one, two};
 use crate::vectors::SHORT_VECTOR;
-use crate::{Action, Builder, Extension, Family, Opcode, Operation, Reduction, Value, ValueType, Values, family};
+use crate::{Action, Builder, Extension, Family, I1, Opcode, Operation, Reduction, Value, ValueType, Values, family};
 
 /// Heads for a legal vector with the same lanes, if there is one.
 pub(super) fn type_action(b: &Builder, ty: ValueType) -> TypeAction {
@@ -144,8 +144,8 @@ fn reduce(b: &Builder, node: Value, reduction: Reduction) -> Value {
     let is_even = ty.lanes() > 2 && ty.lanes().is_power_of_two();
     let reduced = match action {
         TypeAction::WidenVector(wide) if has(b, b.opcode(node), b.pointer_type(), wide) => {
-            let neutral = b.wide_constant(ty.vector(wide.lanes() - ty.lanes()), &reduction.neutral(ty.scalar_bits()));
-            reduce(b.concat(vector, neutral))
+            let is_real = b.build_vector(wide.with_scalar(I1), |lane| b.constant(I1, (lane < ty.lanes()).into()));
+            reduce(b.select(is_real, b.padded(vector, wide.lanes()), &reduction.neutral(ty.scalar_bits())))
         }
         _ if is_even && (action == TypeAction::SplitVector || has(b, opcode, half, half)) => {
             let [first, second] = split(b, vector);
