@@ -119,6 +119,11 @@ pub trait TargetLowering {
     /// A register for each part of a result. With `None` it goes to memory, through a hidden first argument.
     fn assign_results(&self, parts: &[Part]) -> Option<Vec<PhysicalRegister>>;
 
+    /// The type that a result has in that memory: its own, or one of as many bytes that it is sign-extended to.
+    fn stored_result_type(&self, ty: ValueType) -> ValueType {
+        ty
+    }
+
     /// Prepares a variadic function for `VaStart`, given where its named parameters are.
     fn enter_variadic_function(&self, builder: &Builder, named: &[Part], assignment: &Assignment);
 

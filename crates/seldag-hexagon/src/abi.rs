@@ -11,7 +11,7 @@ use seldag_dag::{
 use seldag_machine::{PhysicalRegister, SlotKind};
 
 use crate::registers::{info, pair, word};
-use crate::vector_lowering::{LONG, SHORT, V8I8};
+use crate::vector_lowering::{LONG, MASKS, SHORT, V8I8};
 use crate::{Environment, Lowering};
 
 const ARGUMENT_REGISTERS: usize = 6;
@@ -72,6 +72,11 @@ pub(crate) fn assign_results(parts: &[Part]) -> Option<Vec<PhysicalRegister>> {
     let register =
         |part: &Part| take_register(part, &mut next, RESULT_REGISTERS).filter(|_| !is_short_mask(part.whole.ty));
     parts.iter().map(register).collect()
+}
+
+/// A mask that is returned through memory is the eight bits of its predicate.
+pub(crate) fn stored_result_type(ty: ValueType) -> ValueType {
+    if MASKS.includes(ty) { ty.with_bits(8 / ty.lanes()) } else { ty }
 }
 
 /// A `va_list` on Linux is three pointers: the next saved register, the end of those, and the next stack argument.

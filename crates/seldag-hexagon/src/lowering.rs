@@ -174,6 +174,10 @@ impl TargetLowering for Lowering {
         abi::assign_results(parts)
     }
 
+    fn stored_result_type(&self, ty: ValueType) -> ValueType {
+        abi::stored_result_type(ty)
+    }
+
     fn enter_variadic_function(&self, b: &Builder, named: &[Part], assignment: &Assignment) {
         self.save_unnamed_arguments(b, assignment, named);
     }

@@ -40,6 +40,8 @@ bitflags::bitflags! {
         const NEVER_WRITES = 1 << 24;
         /// It touches no memory that the module can name, except through its pointer arguments.
         const ONLY_ARGUMENT_MEMORY = 1 << 25;
+        /// Its `vscale_range` rules out one.
+        const LARGE_VSCALE = 1 << 26;
     }
 }
 

@@ -91,8 +91,10 @@ impl Builder<'_> {
             ResultPassing::Memory(fields, address) => {
                 let whole =
                     Place { address: *address, access: MemRef::new(Base::Unknown, None, 0, self.result_align(fields)) };
-                let store =
-                    |(field, &value): (&Field, _)| self.store(chain, value, self.part_of(whole, field.offset, 0));
+                let store = |(field, &value): (&Field, _)| {
+                    let stored = self.sign_extend(value, self.target.stored_result_type(field.ty));
+                    self.store(chain, stored, self.part_of(whole, field.offset, 0))
+                };
                 (self.token_factor(&fields.iter().zip(values).map(store).collect::<Values>()), Vec::new())
             }
         };
@@ -118,7 +120,11 @@ impl Builder<'_> {
         let end = self.unfolded(Opcode::CallSeqEnd, &[CHAIN, GLUE], &[node, node.result(1)]);
 
         if let Some(memory) = memory {
-            let load = |field: &Field| self.load(end, field.ty, self.part_of(memory, field.offset, 0));
+            let load = |field: &Field| {
+                let place = self.part_of(memory, field.offset, 0);
+                let (stored, chain) = self.load(end, self.target.stored_result_type(field.ty), place);
+                (self.truncate(stored, field.ty), chain)
+            };
             let (results, chains): (Values, Values) = call.results.iter().map(load).unzip();
             return (self.token_factor(&chains), results);
         }

@@ -21,12 +21,22 @@ impl Translator<'_> {
             TypeKind::Float(ir::FloatFormat::Quad) => ValueType::float(FloatFormat::Quad),
             TypeKind::Float(ir::FloatFormat::DoubleDouble) => ValueType::float(FloatFormat::DoubleDouble),
             TypeKind::Vector { element, lanes, .. } if self.module.types.bits(ty) <= MAX_VECTOR_BITS => {
+                if ty.is_scalable() {
+                    self.rely_on_vscale();
+                }
                 self.value_type(element).vector(lanes)
             }
             _ => {
                 self.b.refuse(format!("a value of type {}", self.module.types.display(ty)));
                 I1
             }
+        }
+    }
+
+    /// `vscale` is one, so a function that was promised more cannot use it.
+    pub(super) fn rely_on_vscale(&self) {
+        if self.function.attributes.flags.contains(ir::FunctionFlags::LARGE_VSCALE) {
+            self.b.refuse("scalable vectors under a `vscale_range` that excludes 1");
         }
     }
 

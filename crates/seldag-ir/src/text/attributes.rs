@@ -133,6 +133,12 @@ impl Parser<'_> {
         if self.eat_word("memory") {
             return self.memory_effects().map(Some);
         }
+        if self.eat_word("vscale_range") {
+            let mut least = None;
+            self.expect(b'(')?;
+            self.list(b')', |parser| parser.number().map(|bound: u32| _ = least.get_or_insert(bound)))?;
+            return Ok(Some(if least > Some(1) { FunctionFlags::LARGE_VSCALE } else { FunctionFlags::empty() }));
+        }
         let flags = self.keyword(function_flags);
         if flags.is_some() && self.peek() == b'(' {
             self.skip()?;
@@ -257,7 +263,7 @@ fn function_flags(word: &[u8]) -> Option<FunctionFlags> {
         | b"optforfuzzing" | b"presplitcoroutine" | b"safestack" | b"sanitize_address" | b"sanitize_alloc_token"
         | b"sanitize_hwaddress" | b"sanitize_memory" | b"sanitize_memtag" | b"sanitize_numerical_stability"
         | b"sanitize_realtime" | b"sanitize_realtime_blocking" | b"sanitize_thread" | b"sanitize_type"
-        | b"shadowcallstack" | b"skipprofile" | b"speculative_load_hardening" | b"vscale_range" => {
+        | b"shadowcallstack" | b"skipprofile" | b"speculative_load_hardening" => {
             FunctionFlags::empty()
         }
         _ => return None,
