@@ -13,6 +13,7 @@ const USAGE: &str = "usage: cargo xtask TASK
 
   example         compile examples/hello.c with seldag, and run it under QEMU
   test [ARGS]     install what the tests need, and run `cargo test` with ARGS
+  prove           have z3 prove the integer rules of the legalizer and the combiner
   bench [NAMES]   measure seldag beside llc-22 on real libraries
   hexagon-table   derive Hexagon's instruction table again";
 
@@ -21,6 +22,7 @@ fn main() -> ExitCode {
     let outcome = match arguments.split_first().map(|(task, rest)| (task.as_str(), rest)) {
         Some(("example", [])) => example(),
         Some(("test", rest)) => test(rest),
+        Some(("prove", [])) => prove(),
         Some(("bench", names)) => bench::run(names),
         Some(("hexagon-table", [])) => hexagon_table::generate(),
         _ => Err(io::Error::other(USAGE)),
@@ -59,4 +61,11 @@ fn example() -> io::Result<()> {
 fn test(arguments: &[String]) -> io::Result<()> {
     Toolchain::install()?;
     toolchain::run_visibly(cargo().args(["test", "--workspace"]).args(arguments))
+}
+
+/// The proofs are tests of `seldag-dag`, since they look inside it. Without the variable they take only a sample.
+fn prove() -> io::Result<()> {
+    toolchain::install_packages()?;
+    let arguments = ["test", "--package", "seldag-dag", "--lib", "--", "checks::proofs", "--nocapture"];
+    toolchain::run_visibly(cargo().env("SELDAG_PROVE_ALL", "1").args(arguments))
 }

@@ -22,6 +22,7 @@ const PROGRAMS: &[(&str, &str)] = &[
     ("llvm-mc-22", "llvm-22"),
     ("qemu-hexagon", "qemu-user"),
     ("pip3", "python3-pip"),
+    ("z3", "z3"),
 ];
 
 pub fn repository() -> &'static Path {
@@ -160,7 +161,8 @@ impl Toolchain {
     }
 }
 
-fn install_packages() -> io::Result<()> {
+/// Installs the programs that are missing.
+pub fn install_packages() -> io::Result<()> {
     let path = std::env::var_os("PATH").unwrap_or_default();
     let is_missing = |program| !std::env::split_paths(&path).any(|folder| folder.join(program).exists());
     let missing: Vec<_> =

@@ -6,10 +6,14 @@
 
 mod builder;
 mod call;
+#[cfg(test)]
+mod checks;
 mod combine;
 mod dag;
 mod fields;
 mod fold;
+#[cfg(test)]
+mod interpret;
 mod known_bits;
 mod legalize;
 mod lowering;

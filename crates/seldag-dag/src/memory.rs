@@ -50,6 +50,11 @@ impl Builder<'_> {
         [self.part_of(place, low, low_size), self.part_of(place, high, high_size)]
     }
 
+    /// The low and the high half of an integer in the order of their addresses, or the other way round.
+    pub(crate) fn in_memory_order<T>(&self, [low, high]: [T; 2]) -> [T; 2] {
+        if self.target.byte_order() == ByteOrder::Little { [low, high] } else { [high, low] }
+    }
+
     /// A new stack slot. Its address may be passed to a call.
     pub fn temporary(&self, size: u32) -> Place {
         let align = Align::of(size.next_power_of_two().into()).min(self.target.stack_align());

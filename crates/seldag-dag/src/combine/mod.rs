@@ -211,6 +211,8 @@ impl Combiner<'_> {
     }
 
     fn fire(&self, _rule: &'static str, result: Value) -> Value {
+        #[cfg(test)]
+        crate::checks::note(_rule);
         result
     }
 }

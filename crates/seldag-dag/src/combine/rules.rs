@@ -46,8 +46,8 @@ pub(super) fn simplify(c: &Combiner, node: Value) -> Option<Value> {
         clear_low_bits:   Shl(Srl|Sra(x, #k), #k) if bits <= 64 => And(x, !low_bits(k));
         extend_by_shifts: Sra(Shl(x, #k), #k) => sign_extend(x, (bits - k) as u32);
         shift_mask:       Srl(And(x, #mask), #k) if bits <= 64 => And(Srl(x, k), (mask as u64 & low_mask(bits as u32)).wrapping_shr(k as u32) as i64);
-        funnel_by_zero:   FunnelLeft(x, _, 0) => x;
-        funnel_by_zero:   FunnelRight(_, x, 0) => x;
+        funnel_left_by_zero: FunnelLeft(x, _, 0) => x;
+        funnel_right_by_zero: FunnelRight(_, x, 0) => x;
 
         zero_extend_truncation: Extend[Zero](cut @ Truncate(x)) if c.ty(x) == ty && bits <= 64 && c.ty(cut) != I1 && !c.is_legal_type(c.ty(cut)) => And(x, low_bits(c.bits(cut).into()));
         sign_extend_truncation: Extend[Sign](cut @ Truncate(x)) if c.ty(x) == ty && !c.is_legal_type(c.ty(cut)) => sign_extend(x, c.bits(cut));
@@ -62,8 +62,8 @@ pub(super) fn simplify(c: &Combiner, node: Value) -> Option<Value> {
         half_of_pair:     ExtractHalf[which](&BuildPair(low, high)) => if which == Low { low } else { high };
 
         invert_compare:   Xor(SetCC[condition](x, y), #k) if is_true(k) => test(condition.inverse(), x, y);
-        compare_boolean:  SetCC[Ne](&Extend[Zero](x:I1), 0) => resize(x, Zero);
-        compare_boolean:  SetCC[Eq](&Extend[Zero](x:I1), 0) => resize(Xor(x, -1), Zero);
+        extension_is_set: SetCC[Ne](&Extend[Zero](x:I1), 0) => resize(x, Zero);
+        extension_is_clear: SetCC[Eq](&Extend[Zero](x:I1), 0) => resize(Xor(x, -1), Zero);
         compare_boolean:  SetCC[Ne](x, 0) if c.ty(x) == ty && is_boolean(x) => x;
         compare_difference: SetCC[condition](Sub|Xor(x, y), 0) if condition.signedness().is_none() => test(condition, x, y);
         compare_sum:      SetCC[condition](Add(x, #a), #k) if condition.signedness().is_none() && is_small(x) => against(condition, x, k.wrapping_sub(a));

@@ -59,7 +59,9 @@ impl Builder<'_> {
         let dag = self.dag();
         let types = dag.results(node).chain(dag.operands(node).iter().copied()).map(|value| dag.ty(value));
         let illegal = types.filter(|&ty| !self.is_legal_type(ty));
-        illegal.min_by_key(|ty| (!ty.is_vector(), !ty.is_float())).expect("the node has an illegal type")
+        // The rules for other floats cannot read a double-double.
+        let is_pair = |ty: &ValueType| ty.float_format() == Some(FloatFormat::DoubleDouble);
+        illegal.min_by_key(|ty| (!ty.is_vector(), !is_pair(ty), !ty.is_float())).expect("the node has an illegal type")
     }
 
     /// Whether a node of an illegal type needs no rule, since its parts can be read off.
@@ -88,9 +90,9 @@ impl Builder<'_> {
             TypeAction::PromoteInteger(wide) => one(self.resize(value, wide, Extension::Any)),
             TypeAction::ExpandInteger => Values::from_slice(&self.halves(value)),
             TypeAction::SoftenFloat | TypeAction::SoftPromoteHalf => one(self.to_bits(value)),
-            TypeAction::ExpandFloat => {
-                Values::from_slice(&self.halves(self.to_bits(value)).map(|bits| self.bitcast(bits, F64)))
-            }
+            TypeAction::ExpandFloat => Values::from_slice(
+                &self.in_memory_order(self.halves(self.to_bits(value))).map(|bits| self.bitcast(bits, F64)),
+            ),
             TypeAction::PromoteFloat(wide) => one(match self.opcode(value) {
                 Opcode::FpNarrow => self.operand(value, 0),
                 Opcode::Undef => self.undef(wide),
@@ -110,7 +112,8 @@ impl Builder<'_> {
             TypeAction::ExpandInteger => Opcode::BuildPair,
             TypeAction::SoftenFloat | TypeAction::SoftPromoteHalf => Opcode::Bitcast,
             TypeAction::ExpandFloat => {
-                return self.bitcast(self.pair(self.to_bits(parts[0]), self.to_bits(parts[1])), ty);
+                let [low, high] = self.in_memory_order([parts[0], parts[1]]).map(|double| self.to_bits(double));
+                return self.bitcast(self.pair(low, high), ty);
             }
             TypeAction::PromoteFloat(_) => Opcode::FpNarrow,
             TypeAction::ScalarizeVector => Opcode::BuildVector,

@@ -179,6 +179,8 @@ impl<'a> Legalizer<'a> {
             return replacements;
         }
         let ty = b.type_to_legalize(node);
+        #[cfg(test)]
+        crate::checks::note_action(b, node, ty);
         if let Family::Move(opcode) = operation.opcode.family()
             && let Some(replacements) = self.move_parts(node, opcode, ty)
         {

@@ -12,6 +12,11 @@ impl Translator<'_> {
         let (b, ty) = (self.b, self.value_type(self.body.ty(constant)));
         match self.body.kind(constant) {
             Kind::Int(bits) | Kind::Float(bits) => b.constant(ty, bits as i64),
+            // The IR lists the leading double first, and so does memory.
+            Kind::Wide(bytes) if ty.float_format() == Some(crate::FloatFormat::DoubleDouble) => {
+                let (leading, correction) = self.body.bytes(bytes).split_at(8);
+                b.wide_constant(ty, &WideInt::from_le_bytes(128, &b.in_memory_order([leading, correction]).concat()))
+            }
             Kind::Wide(bytes) => b.wide_constant(ty, &WideInt::from_le_bytes(ty.bits(), self.body.bytes(bytes))),
             Kind::Zero => b.constant(ty, 0),
             Kind::Undef | Kind::Poison => b.undef(ty),

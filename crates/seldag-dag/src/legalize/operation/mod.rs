@@ -73,7 +73,8 @@ fn select_by_mask(b: &Builder, node: Value) -> Value {
     let (ty, integer) = (b.ty(node), ValueType::integer(b.ty(node).bits()));
     let [if_true, if_false] = [if_true, if_false].map(|value| b.bitcast(value, integer));
     let mask = b.neg(b.zero_extend(condition, integer));
-    b.bitcast(b.xor(if_false, b.and(b.xor(if_true, if_false), mask)), ty)
+    // Each side is read once, since the one that is not chosen may be undefined and differ from one read to the next.
+    b.bitcast(b.or(b.and(if_true, mask), b.and(if_false, b.not(mask))), ty)
 }
 
 fn arithmetic(b: &Builder, node: Value, opcode: family::Arithmetic) -> Values {

@@ -18,7 +18,11 @@ pub(in crate::legalize) fn bitcast(b: &Builder, node: Value) -> Value {
             split(b, operand).map(|half| b.bitcast(half, to.vector(b.ty(half).bits() / to.scalar_bits())));
         return b.concat(first, second);
     }
-    let in_question = if from.is_vector() { (!to.is_vector()).then_some(from) } else { Some(to) };
+    let in_question = match (from.is_vector(), to.is_vector()) {
+        (true, false) => Some(from),
+        (true, true) if !(b.is_legal_type(from) && b.is_legal_type(to)) => None,
+        _ => Some(to),
+    };
     Bits::of(b, operand, 0, in_question).read_as(to, 0)
 }
 
@@ -36,7 +40,7 @@ struct Bits<'a> {
     b: &'a Builder<'a>,
     /// Integers of at most a word, each with the number of bits below it, in that order.
     fields: Vec<(u32, Value)>,
-    /// A vector whose bitcast to or from a scalar is the very thing to be replaced.
+    /// A vector whose bitcast is the very thing to be replaced.
     in_question: Option<ValueType>,
 }
 
@@ -62,7 +66,8 @@ impl<'a> Bits<'a> {
     fn carrier(&self, ty: ValueType) -> Option<ValueType> {
         let (b, word, integer) = (self.b, self.b.pointer_type(), ValueType::integer(ty.bits()));
         let words = word.vector(ty.bits() / word.bits());
-        if self.in_question != Some(ty) && is_direct(b, ty, integer) {
+        // Going by way of any vector as large would fold back into the bitcast in question.
+        if self.in_question.is_none_or(|vector| vector.bits() != ty.bits()) && is_direct(b, ty, integer) {
             return Some(integer);
         }
         let is_long = words != ty && words.lanes() > 1 && words.bits() == ty.bits();
