@@ -10,7 +10,7 @@ use seldag_base::{IndexVec, WideInt};
 use seldag_machine::{Block, Origin, PhysicalRegister};
 use smallvec::SmallVec;
 
-use crate::{CHAIN, ExtraId, Opcode, Source, TypeSet, ValueType};
+use crate::{AssemblyOperand, CHAIN, ExtraId, Opcode, Source, TypeSet, ValueType};
 
 seldag_base::index! {
     /// One result of a node. The first result also names the node.
@@ -41,6 +41,13 @@ pub enum Extra {
     Registers {
         uses: SmallVec<[PhysicalRegister; 8]>,
         definitions: SmallVec<[PhysicalRegister; 8]>,
+    },
+    /// The number of a template among the function's, and what it asks of each result and operand of its node.
+    Assembly {
+        template: usize,
+        results: Vec<AssemblyOperand>,
+        clobbers: Vec<PhysicalRegister>,
+        operands: Vec<AssemblyOperand>,
     },
 }
 

@@ -199,3 +199,16 @@ impl FloatCondition {
         Self::accepting(outcomes & 9 | (outcomes & 2) << 1 | (outcomes & 4) >> 1)
     }
 }
+
+/// Where inline assembly wants a result or an operand.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum AssemblyOperand {
+    Register,
+    /// A result that is written before the operands are all read.
+    EarlyClobber,
+    Physical(PhysicalRegister),
+    /// An operand in the register of that result.
+    Tied(u8),
+    Immediate(i64),
+    Symbol,
+}

@@ -132,6 +132,18 @@ pub trait TargetLowering {
         builder.next_stack_part(chain, list, part)
     }
 
+    /// The register that inline assembly or `llvm.read_register` calls `name`.
+    fn register_named(&self, name: &str) -> Option<PhysicalRegister> {
+        let position =
+            self.tables().registers.registers.iter().position(|register| register.name.eq_ignore_ascii_case(name));
+        Some(PhysicalRegister(position? as u16))
+    }
+
+    /// The name of the register to use for one of the target's own constraint letters.
+    fn constraint_register(&self, _letter: char) -> Option<&'static str> {
+        None
+    }
+
     /// The declarations of the [`Opcode::Target`] nodes, by number.
     fn nodes(&self) -> &'static [Declaration] {
         &[]

@@ -160,6 +160,8 @@ opcodes! {
         FrameAddress(depth: u32) = "chain" -> "address, chain";
         /// The return address of this function, or of the caller this many levels up.
         ReturnAddress(depth: u32) = "chain" -> "address, chain";
+        /// Runs inline assembly.
+        InlineAsm(details: ExtraId) = "chain, [operand]..." -> "[value]..., chain";
         /// The target's own node of this number.
         Target(number: u16) = "[value]..." -> "value...";
     }
@@ -404,6 +406,6 @@ impl Declaration {
     pub(crate) fn allows(list: &str, count: usize) -> bool {
         let names = list.split_terminator(", ");
         let required = names.clone().filter(|name| !name.starts_with('[')).count();
-        count >= required && (list.ends_with("...") || count <= names.count())
+        count >= required && (list.contains("...") || count <= names.count())
     }
 }

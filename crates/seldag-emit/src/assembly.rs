@@ -14,7 +14,7 @@ use crate::{
 
 const BYTES_PER_LINE: usize = 64;
 
-const FLAG_LETTERS: [(SectionFlags, u8); 8] = [
+pub(crate) const FLAG_LETTERS: [(SectionFlags, u8); 8] = [
     (SectionFlags::ALLOCATED, b'a'),
     (SectionFlags::EXCLUDED, b'e'),
     (SectionFlags::EXECUTABLE, b'x'),
@@ -89,6 +89,13 @@ impl Writer<'_> {
             Item::Function { symbol, placement, data_section, ref chunk } => {
                 self.function(symbol, placement, data_section, chunk);
             }
+            Item::Text(ref text) => {
+                writeln!(self, "\t.text");
+                self.out.extend_from_slice(text);
+                writeln!(self);
+                self.section = None;
+            }
+            Item::Fragment { .. } => {}
             Item::Common { symbol, size, align } => {
                 self.is_defined[symbol] = true;
                 self.visibility(symbol);
@@ -176,6 +183,7 @@ impl Writer<'_> {
         let kind = match info.kind {
             SymbolKind::Function => "function",
             SymbolKind::Object => "object",
+            SymbolKind::Unknown => "notype",
             SymbolKind::ThreadLocal => "tls_object",
             SymbolKind::IndirectFunction => "gnu_indirect_function",
         };

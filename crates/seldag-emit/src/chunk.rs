@@ -2,7 +2,8 @@
 
 use seldag_base::Align;
 
-use crate::{Address, Data, Label};
+use crate::assembler::Assembled;
+use crate::{Address, Data, Label, Reference};
 
 #[derive(Clone, Debug)]
 pub struct Chunk {
@@ -11,6 +12,8 @@ pub struct Chunk {
     pub align: Align,
     /// Its jump tables and constant pool.
     pub data: Vec<LocalData>,
+    /// What its inline assembly puts elsewhere.
+    pub assembled: Assembled,
 }
 
 #[derive(Clone, Debug)]
@@ -29,6 +32,10 @@ pub struct Binary {
     pub labels: Vec<(Label, u32)>,
     /// The number and the offset of each block whose address is taken.
     pub block_addresses: Vec<(u32, u32)>,
+    /// The symbols that assembly text defines, with their offsets.
+    pub names: Vec<(String, u32)>,
+    /// The addresses that it has as data, with their offsets.
+    pub references: Vec<(u32, Reference)>,
 }
 
 /// A place in the code for the linker to fill.

@@ -212,6 +212,7 @@ impl<'a> Plan<'a> {
             (_, Definition::Undefined) => elf::STT_NOTYPE,
             (SymbolKind::Function, _) => elf::STT_FUNC,
             (SymbolKind::Object, _) => elf::STT_OBJECT,
+            (SymbolKind::Unknown, _) => elf::STT_NOTYPE,
             (SymbolKind::IndirectFunction, _) => elf::STT_GNU_IFUNC,
         };
         let st_other = match info.visibility {

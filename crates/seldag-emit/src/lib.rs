@@ -3,6 +3,7 @@
 //! The [`SymbolTable`] is fixed first. Worker threads then compile each function to a [`Chunk`], and a [`Module`]
 //! collects chunks and [`Data`] in input order and writes them out. Everything is linear in the size of the output.
 
+pub mod assembler;
 mod assembly;
 mod chunk;
 mod data;

@@ -5,6 +5,7 @@
 use rustc_hash::FxHashMap;
 use seldag_base::{Align, IndexVec};
 
+use crate::assembler::{Declaration, is_temporary};
 use crate::data::Piece;
 use crate::module::Item;
 use crate::{
@@ -72,7 +73,8 @@ type Placed<'a> = (Body<'a>, Option<GlobalSymbol>, Place);
 
 impl<'a> Linked<'a> {
     pub fn new(module: &'a Module<'a>) -> Result<Self, Error> {
-        let public = module.symbols.enumerate().filter(|(_, info)| info.binding != Binding::Private);
+        let public =
+            module.symbols.enumerate().filter(|(_, info)| info.binding != Binding::Private || is_temporary(&info.name));
         let mut linked = Self {
             module,
             contents: IndexVec::filled(Contents::default(), module.sections.len()),
@@ -84,6 +86,7 @@ impl<'a> Linked<'a> {
         let mut bodies = Vec::new();
         module.items.iter().for_each(|item| linked.place_item(item, &mut bodies));
         linked.check_sizes()?;
+        linked.place_names(&bodies).map_err(|message| Error { symbol: None, message })?;
         linked.place_aliases()?;
         for (body, owner, place) in bodies {
             let outcome = match body {
@@ -126,7 +129,10 @@ impl<'a> Linked<'a> {
                 }
             }
             Item::Common { symbol, size, align } => self.definitions[symbol] = Definition::Common { size, align },
-            Item::Alias { .. } => {}
+            Item::Fragment { owner, placement, ref binary } => {
+                bodies.push((Body::Code(binary), owner, self.reserve(placement, binary.bytes.len() as u64)));
+            }
+            Item::Alias { .. } | Item::Text(_) => {}
         }
     }
 
@@ -140,6 +146,42 @@ impl<'a> Linked<'a> {
         let blocks = binary.block_addresses.iter();
         self.block_addresses.extend(blocks.map(|&(block, offset)| ((symbol, block), inside(offset))));
         (Body::Code(binary), Some(symbol), place)
+    }
+
+    /// Defines the labels of assembly text, and then what its directives say of them.
+    fn place_names(&mut self, bodies: &[Placed<'a>]) -> Result<(), String> {
+        for (body, _, start) in bodies {
+            let Body::Code(binary) = body else { continue };
+            for (name, offset) in &binary.names {
+                self.define_name(name, Place { offset: start.offset + u64::from(*offset), ..*start })?;
+            }
+        }
+        for (name, declaration) in &self.module.declarations {
+            let place = |name: &String| {
+                let found = self.place_of(&Symbol::Named(name.clone().into()), None);
+                found.ok_or_else(|| format!("assembly text needs a definition of `{name}`"))
+            };
+            let size = match declaration {
+                Declaration::Size(size) => *size,
+                Declaration::End(end) => place(end)?.offset.wrapping_sub(place(name)?.offset),
+                Declaration::Alias(target, offset) => {
+                    let target = place(target)?;
+                    self.define_name(name, Place { offset: target.offset.wrapping_add_signed(*offset), ..target })?;
+                    continue;
+                }
+                Declaration::Binding(_) | Declaration::Visibility(_) | Declaration::Kind(_) => continue,
+            };
+            self.definitions[self.by_name[name.as_bytes()]] = Definition::At { place: place(name)?, size };
+        }
+        Ok(())
+    }
+
+    fn define_name(&mut self, name: &str, place: Place) -> Result<(), String> {
+        match std::mem::replace(&mut self.definitions[self.by_name[name.as_bytes()]], Definition::At { place, size: 0 })
+        {
+            Definition::Undefined => Ok(()),
+            _ => Err(format!("assembly text defines `{name}`, which is defined already")),
+        }
     }
 
     fn check_sizes(&self) -> Result<(), Error> {
@@ -164,9 +206,21 @@ impl<'a> Linked<'a> {
     }
 
     fn copy_code(&mut self, binary: &'a Binary, owner: Option<GlobalSymbol>, place: Place) -> Result<(), String> {
+        if self.module.sections[place.section].kind == SectionKind::Zeros {
+            let is_zero = binary.references.is_empty() && binary.bytes.iter().all(|&byte| byte == 0);
+            return if is_zero { Ok(()) } else { Err("assembly text puts data in a section of zeros".into()) };
+        }
         let bytes = &mut self.contents[place.section].bytes;
         bytes.resize(place.offset as usize, 0);
         bytes.extend_from_slice(&binary.bytes);
+        for (offset, reference) in &binary.references {
+            let here = Place { offset: place.offset + u64::from(*offset), ..place };
+            let value = self.module.target.bytes(self.resolve(reference, owner, here)?, reference.size);
+            self.contents[place.section].bytes[here.offset as usize..]
+                .iter_mut()
+                .zip(value)
+                .for_each(|(byte, new)| *byte = new);
+        }
         for relocation in &binary.relocations {
             let (anchor, addend) = self.anchor(&relocation.address, owner)?;
             let offset = place.offset + u64::from(relocation.offset);
@@ -232,6 +286,9 @@ impl<'a> Linked<'a> {
     /// What to relocate against, and the addend.
     fn anchor(&self, address: &'a Address, owner: Option<GlobalSymbol>) -> Result<(Anchor<'a>, i64), String> {
         let place = match address.symbol {
+            Symbol::Named(ref name) if is_temporary(name.as_bytes()) => self
+                .place_of(&address.symbol, owner)
+                .ok_or_else(|| format!("assembly text does not define the label `{name}`"))?,
             Symbol::Named(ref name) => return Ok((self.named(name.as_bytes()), address.offset)),
             Symbol::Global(global) if self.needs_symbol(global, address.modifier) => {
                 return Ok((Anchor::Global(global), address.offset));

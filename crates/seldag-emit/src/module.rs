@@ -5,7 +5,10 @@ use std::fmt;
 use rustc_hash::FxHashMap;
 use seldag_base::{Align, IndexVec};
 
-use crate::{Chunk, Data, GlobalSymbol, Section, SectionFlags, SectionId, SectionKind, SymbolTable, Target};
+use crate::assembler::{Assembled, Declaration, Fragment};
+use crate::{
+    Binary, Chunk, Code, Data, GlobalSymbol, Section, SectionFlags, SectionId, SectionKind, SymbolTable, Target,
+};
 
 /// Something that an object file cannot express.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -32,10 +35,35 @@ pub struct Placement {
 
 #[derive(Debug)]
 pub(crate) enum Item {
-    Data { symbol: Option<GlobalSymbol>, placement: Placement, data: Data },
-    Function { symbol: GlobalSymbol, placement: Placement, data_section: Option<SectionId>, chunk: Chunk },
-    Common { symbol: GlobalSymbol, size: u64, align: Align },
-    Alias { symbol: GlobalSymbol, target: GlobalSymbol, offset: i64, size: u64 },
+    Data {
+        symbol: Option<GlobalSymbol>,
+        placement: Placement,
+        data: Data,
+    },
+    Function {
+        symbol: GlobalSymbol,
+        placement: Placement,
+        data_section: Option<SectionId>,
+        chunk: Chunk,
+    },
+    Common {
+        symbol: GlobalSymbol,
+        size: u64,
+        align: Align,
+    },
+    Alias {
+        symbol: GlobalSymbol,
+        target: GlobalSymbol,
+        offset: i64,
+        size: u64,
+    },
+    Fragment {
+        owner: Option<GlobalSymbol>,
+        placement: Placement,
+        binary: Binary,
+    },
+    /// Module assembly, for the text writer.
+    Text(Vec<u8>),
 }
 
 /// An object file under construction.
@@ -47,14 +75,15 @@ pub struct Module<'a> {
     pub file_name: Option<Box<[u8]>>,
     pub(crate) sections: IndexVec<SectionId, Section>,
     pub(crate) items: Vec<Item>,
+    pub(crate) declarations: Vec<(String, Declaration)>,
     section_ids: FxHashMap<Section, SectionId>,
 }
 
 impl<'a> Module<'a> {
     /// A module with nothing but the note that its stack need not be executable.
     pub fn new(target: Target, symbols: &'a SymbolTable) -> Self {
-        let (sections, items, section_ids) = Default::default();
-        let mut module = Self { target, symbols, file_name: None, sections, items, section_ids };
+        let (sections, items, declarations, section_ids) = Default::default();
+        let mut module = Self { target, symbols, file_name: None, sections, items, declarations, section_ids };
         let section = module.section(Section::new(".note.GNU-stack", SectionKind::Bytes, SectionFlags::empty()));
         module.define_data(None, Placement { section, align: Align::BYTE }, Data::default());
         module
@@ -75,12 +104,34 @@ impl<'a> Module<'a> {
         &mut self,
         symbol: GlobalSymbol,
         placement: Placement,
-        chunk: Chunk,
+        mut chunk: Chunk,
         data_section: impl FnOnce() -> Section,
     ) {
         let data_section = (!chunk.data.is_empty()).then(|| self.section(data_section()));
         let placement = Placement { align: placement.align.max(chunk.align), ..placement };
+        let assembled = std::mem::take(&mut chunk.assembled);
         self.items.push(Item::Function { symbol, placement, data_section, chunk });
+        self.add_assembled(Some(symbol), assembled);
+    }
+
+    /// Appends module assembly, whose symbols [have been declared](crate::assembler::declare_symbols). It starts in `text`.
+    pub fn define_assembly(&mut self, text: Section, chunk: Chunk) {
+        match chunk.code {
+            Code::Text(text) => self.items.push(Item::Text(text)),
+            Code::Binary(binary) => {
+                let placement = Placement { section: self.section(text), align: chunk.align };
+                self.items.push(Item::Fragment { owner: None, placement, binary });
+                self.add_assembled(None, chunk.assembled);
+            }
+        }
+    }
+
+    fn add_assembled(&mut self, owner: Option<GlobalSymbol>, assembled: Assembled) {
+        for Fragment { section, align, binary } in assembled.fragments {
+            let placement = Placement { section: self.section(section), align };
+            self.items.push(Item::Fragment { owner, placement, binary });
+        }
+        self.declarations.extend(assembled.declarations);
     }
 
     /// Defines zeros that the linker allocates and merges by name.

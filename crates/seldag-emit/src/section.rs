@@ -54,6 +54,9 @@ impl Section {
 }
 
 impl SectionKind {
+    pub(crate) const ALL: [Self; 6] =
+        [Self::Bytes, Self::Zeros, Self::InitArray, Self::FiniArray, Self::PreinitArray, Self::Note];
+
     /// Its `sh_type`, and its name in a `.section` directive.
     pub(crate) fn spellings(self) -> (u32, &'static str) {
         match self {

@@ -97,6 +97,8 @@ pub enum SymbolKind {
     ThreadLocal,
     /// A function that returns the address to use.
     IndirectFunction,
+    /// A label from assembly text.
+    Unknown,
 }
 
 /// What is known of a global before anything is compiled.

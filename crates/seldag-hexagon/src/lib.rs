@@ -15,7 +15,7 @@ mod subtarget;
 pub mod table;
 mod vector_lowering;
 
-pub use emit::{EmitOptions, Output, emit_function};
+pub use emit::{AssemblyError, EmitOptions, Output, emit_assembly, emit_function};
 pub use lowering::Lowering;
 pub use machine::Machine;
 pub use registers::TABLES;

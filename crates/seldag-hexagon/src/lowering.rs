@@ -186,6 +186,14 @@ impl TargetLowering for Lowering {
         self.advance_list(b, chain, list, part)
     }
 
+    fn register_named(&self, name: &str) -> Option<PhysicalRegister> {
+        crate::registers::named(name)
+    }
+
+    fn constraint_register(&self, letter: char) -> Option<&'static str> {
+        (letter == 'a').then_some("m0")
+    }
+
     fn nodes(&self) -> &'static [Declaration] {
         NODES
     }

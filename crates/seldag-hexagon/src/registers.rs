@@ -71,6 +71,46 @@ pub const fn units(register: PhysicalRegister) -> Units {
     info(register).units
 }
 
+/// The register that assembly text or a constraint calls `name`, if the compiler knows it.
+pub fn named(name: &str) -> Option<PhysicalRegister> {
+    let numbered = name.strip_prefix(['d', 'D']).and_then(|number| number.parse().ok()).filter(|&number| number < 16);
+    let spelt = spelt(name);
+    let is_spelt = |register: &RegisterInfo| Some((register.class, register.encoding.into())) == spelt;
+    numbered.map(pair).or_else(|| Some(PhysicalRegister(REGISTERS.iter().position(is_spelt)? as u16)))
+}
+
+/// The class and the number of any register that assembly text can name.
+pub(crate) fn spelt(name: &str) -> Option<(RegisterClass, i32)> {
+    const ALIASES: [(&str, &str); 8] = [
+        ("sp", "r29"),
+        ("fp", "r30"),
+        ("lr", "r31"),
+        ("lr:fp", "r31:30"),
+        ("p3:0", "c4"),
+        ("upcycle", "c15:14"),
+        ("utimer", "c31:30"),
+        ("pktcount", "c19:18"),
+    ];
+    let name = ALIASES.iter().find(|alias| alias.0.eq_ignore_ascii_case(name)).map_or(name, |alias| alias.1);
+    let number = |digits: &str| digits.parse::<u8>().ok().filter(|&number| number < 32).map(i32::from);
+    let (letter, digits) = name.split_at_checked(1)?;
+    let pair = digits
+        .split_once(':')
+        .and_then(|(high, low)| number(low).filter(|&low| low % 2 == 0 && number(high) == Some(low + 1)));
+    match (letter, number(digits), pair) {
+        ("r" | "R", Some(number), _) => Some((WORD, number)),
+        ("r" | "R", _, Some(number)) => Some((PAIR, number)),
+        ("p" | "P", Some(number @ ..4), _) => Some((PREDICATE, number)),
+        ("c" | "C", Some(number), _) => Some((CONTROL, number)),
+        ("c" | "C", _, Some(number)) => Some((CONTROL_PAIR, number)),
+        _ if name.len() < 2 || name.len() > 10 => None,
+        _ => REGISTERS[SA0.0.into()..]
+            .iter()
+            .find(|it| it.name.eq_ignore_ascii_case(name))
+            .map(|it| (it.class, it.encoding.into())),
+    }
+}
+
 const fn describe(name: &'static str, class: RegisterClass, number: u8) -> RegisterInfo {
     let (first_unit, count) = match class {
         WORD => (0, 1),

@@ -1,5 +1,7 @@
 //! The numbers of Hexagon's ELF relocations.
 
+use seldag_emit::Modifier;
+
 pub const R_HEX_B22_PCREL: u8 = 1;
 pub const R_HEX_32: u8 = 6;
 pub const R_HEX_16: u8 = 7;
@@ -38,3 +40,15 @@ pub const R_HEX_TPREL_16_X: u8 = 84;
 pub const R_HEX_TPREL_11_X: u8 = 85;
 pub const R_HEX_GD_PLT_B22_PCREL_X: u8 = 94;
 pub const R_HEX_GD_PLT_B32_PCREL_X: u8 = 95;
+
+/// How assembly text spells each modifier, after an `@`.
+pub(crate) const SUFFIXES: [(Modifier, &str); 8] = [
+    (Modifier::PcRelative, "PCREL"),
+    (Modifier::Got, "GOT"),
+    (Modifier::Plt, "PLT"),
+    (Modifier::ThreadOffset, "TPREL"),
+    (Modifier::InitialExec, "IE"),
+    (Modifier::InitialExecGot, "IEGOT"),
+    (Modifier::GeneralDynamicGot, "GDGOT"),
+    (Modifier::GeneralDynamicCall, "GDPLT"),
+];

@@ -88,6 +88,8 @@ generic_opcodes! {
     UNDEFINED = 3, Properties::REMATERIALIZABLE;
     /// `LABEL address`: defines the address's label at this point of the code.
     LABEL = 4, Properties::SIDE_EFFECTS;
+    /// `results, clobbers = ASSEMBLY operands, template`: inline assembly, by its number in the function.
+    ASSEMBLY = 5, Properties::SIDE_EFFECTS.union(Properties::LOADS).union(Properties::STORES);
     /// `SPILL slot, offset, source`. Only the allocator sees it.
     SPILL = 5, Properties::STORES;
     /// `result = RELOAD slot, offset`. Only the allocator sees it.

@@ -135,8 +135,9 @@ impl Function {
 
     /// Whether the allocated code of `block` may exist twice.
     pub fn can_duplicate(&self, target: &dyn MachineTarget, block: Block) -> bool {
-        self.instructions(block)
-            .all(|at| self[at].opcode != Opcode::LABEL && !target.ends_hardware_loop(self[at].opcode))
+        self.instructions(block).all(|at| {
+            !matches!(self[at].opcode, Opcode::LABEL | Opcode::ASSEMBLY) && !target.ends_hardware_loop(self[at].opcode)
+        })
     }
 
     /// Copies the allocated code and the successors of `source` to the end of `block`, which has no terminators.

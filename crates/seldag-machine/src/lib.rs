@@ -4,6 +4,7 @@
 //! a final block order. They learn about the target from its [`Tables`] and through hooks.
 
 mod allocate;
+mod assembly;
 pub mod dependence;
 mod description;
 mod edges;
@@ -24,6 +25,7 @@ mod target;
 mod verify;
 
 pub use allocate::allocate;
+pub use assembly::{Assembly, TemplatePiece};
 pub use description::{Description, Opcode, Properties, Tables};
 pub use error::Error;
 pub use frame::{Frame, Slot, SlotData, SlotKind};

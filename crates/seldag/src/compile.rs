@@ -8,6 +8,7 @@ use std::thread;
 
 use seldag_base::Diagnostic;
 use seldag_emit::SymbolTable;
+use seldag_emit::assembler::declare_symbols;
 use seldag_ir::{Global, Module};
 
 use crate::globals::{Definitions, symbol_table};
@@ -74,7 +75,12 @@ fn compile_module<'a>(
     outcomes.extend(compile_functions(&unit, routines, options, trace));
 
     trace.enter("write");
+    let assembly = target.assemble_module(&unit)?;
+    let chunks = outcomes.iter().filter_map(|outcome| Some(&outcome.compiled.as_ref().ok()?.chunk));
+    declare_symbols(&mut symbols, assembly.iter().chain(chunks));
+    let unit = Unit { module: &module, options, target: &target, symbols: &symbols };
     let mut definitions = Definitions::new(&unit, format)?;
+    assembly.into_iter().for_each(|chunk| definitions.define_assembly(chunk));
     definitions.define_variables()?;
     for Outcome { function, compiled, dumps } in outcomes {
         let _ = log.write_all(dumps.as_bytes());

@@ -30,7 +30,6 @@ pub(crate) fn compile_function(
     let builder = Builder::new(target.lowering(), goal, steps.relocation(), 3 * body.value_count());
     steps.trace.enter("build DAG");
     dag::translate(&builder, unit.module, global, &body)?;
-    drop(body);
     steps.inspect_dag(&builder, Legality::Nothing)?;
     if optimizes {
         steps.on_dag("combine", &builder, Legality::Nothing, |builder| {
@@ -58,7 +57,11 @@ pub(crate) fn compile_function(
         Ok(())
     })?;
     steps.trace.enter("packetize and emit");
-    Ok(Compiled { chunk: target.emit(unit, global, function), routines: called_routines(function) })
+    let chunk = target.emit(unit, global, function).map_err(|error| {
+        let offset = error.origin.map_or(0, |origin| body.origin(seldag_ir::Value::new(origin.index())).offset);
+        unit.module.error_at(offset, format!("in inline assembly: {}", error.message))
+    })?;
+    Ok(Compiled { chunk, routines: called_routines(function) })
 }
 
 fn called_routines(function: &Function) -> Vec<&'static str> {

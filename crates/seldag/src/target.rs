@@ -3,7 +3,9 @@
 use seldag_base::Diagnostic;
 use seldag_dag::TargetLowering;
 use seldag_emit::{Chunk, GlobalSymbol};
-use seldag_hexagon::{EmitOptions, Environment, Lowering, Machine, Output, Subtarget, emit_function};
+use seldag_hexagon::{
+    AssemblyError, EmitOptions, Environment, Lowering, Machine, Output, Subtarget, emit_assembly, emit_function,
+};
 use seldag_ir::{DataLayout, FunctionAttributes, Global, Module};
 use seldag_machine::{Function, MachineTarget};
 
@@ -36,6 +38,17 @@ impl Target {
     pub(crate) fn for_function(&self, unit: &Unit, global: Global) -> Result<FunctionTarget, Diagnostic> {
         let subtarget = self.subtarget(&unit.module.function(global).attributes, unit.options)?.0;
         Ok(FunctionTarget { lowering: Lowering::new(subtarget), machine: Machine { subtarget } })
+    }
+
+    /// The module's own assembly text, if it has any.
+    pub(crate) fn assemble_module(&self, unit: &Unit) -> Result<Option<Chunk>, Diagnostic> {
+        let text = String::from_utf8_lossy(&unit.module.assembly);
+        if text.trim().is_empty() {
+            return Ok(None);
+        }
+        let subtarget = self.subtarget(&FunctionAttributes::default(), unit.options)?.0;
+        let chunk = emit_assembly(&text, subtarget, output(unit));
+        chunk.map(Some).map_err(|message| Diagnostic::new(format!("in `module asm`: {message}")))
     }
 
     /// The subtarget of a function, and a warning for each unknown feature.
@@ -90,12 +103,16 @@ impl FunctionTarget {
         &self.machine
     }
 
-    pub(crate) fn emit(&self, unit: &Unit, global: Global, function: &Function) -> Chunk {
-        let output = match unit.options.file_type {
-            FileType::Assembly => Output::Text { symbols: unit.symbols, symbol: GlobalSymbol::new(global.index()) },
-            FileType::Object | FileType::Null => Output::Binary,
-        };
-        let (subtarget, aliases) = (self.machine.subtarget, &unit.module.alias_tables);
-        emit_function(function, EmitOptions { subtarget, aliases, output, verify: unit.options.verifies })
+    pub(crate) fn emit(&self, unit: &Unit, global: Global, function: &Function) -> Result<Chunk, AssemblyError> {
+        let (subtarget, aliases, symbol) =
+            (self.machine.subtarget, &unit.module.alias_tables, GlobalSymbol::new(global.index()));
+        emit_function(
+            function,
+            EmitOptions { subtarget, aliases, output: output(unit), symbol, verify: unit.options.verifies },
+        )
     }
+}
+
+fn output<'a>(unit: &Unit<'a>) -> Output<'a> {
+    if unit.options.file_type == FileType::Assembly { Output::Text(unit.symbols) } else { Output::Binary }
 }

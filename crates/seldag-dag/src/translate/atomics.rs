@@ -168,13 +168,13 @@ impl Translator<'_> {
         self.effect_with_result(Opcode::StoreConditional, I1, &[merged, word.address])
     }
 
-    fn spill(&mut self, value: Value) -> Place {
+    pub(super) fn spill(&mut self, value: Value) -> Place {
         let slot = self.b.temporary(self.b.ty(value).bytes());
         self.chain = self.b.store(self.root(), value, slot);
         slot
     }
 
-    fn read(&mut self, ty: ValueType, place: Place) -> Value {
+    pub(super) fn read(&mut self, ty: ValueType, place: Place) -> Value {
         let value;
         (value, self.chain) = self.b.load(self.root(), ty, place);
         value

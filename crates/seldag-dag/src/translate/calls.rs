@@ -52,7 +52,7 @@ impl Translator<'_> {
     pub(super) fn call(&mut self, instruction: ir::Value, site: &CallSite) {
         let callee = self.body.callee(instruction).expect("a call has a callee");
         if let Kind::InlineAsm { text, constraints, .. } = self.body.kind(callee) {
-            return self.inline_assembly(instruction, self.body.bytes(text), self.body.bytes(constraints));
+            return self.inline_assembly(instruction, site, self.body.bytes(text), self.body.bytes(constraints));
         }
         self.check_convention(site.convention);
         if site.flags.contains(FunctionFlags::RETURNS_TWICE) {

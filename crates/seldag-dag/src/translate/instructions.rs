@@ -23,7 +23,7 @@ impl Translator<'_> {
             Kind::Store(access) => self.store(instruction, access),
             Kind::Fence { is_single_thread: true, .. } => self.compiler_barrier(),
             Kind::Fence { ordering, .. } => self.effect(Opcode::Fence(ordering), &[]),
-            Kind::Call(call) => self.call(instruction, body.call_site(call)),
+            Kind::Call(call) | Kind::CallBr(call) => self.call(instruction, body.call_site(call)),
             Kind::Intrinsic(intrinsic, call) => self.intrinsic(instruction, intrinsic, body.call_site(call)),
             Kind::ExtractValue => {
                 let aggregate = body.operand(instruction, 0);
@@ -60,7 +60,6 @@ impl Translator<'_> {
             Kind::CmpXchg { access, failure, .. } => self.compare_exchange(instruction, access, failure),
             Kind::Constrained(operation, _) => self.constrained(instruction, operation),
             Kind::Invoke(_) | Kind::LandingPad { .. } | Kind::Resume => b.refuse("exception handling"),
-            Kind::CallBr(_) => b.refuse("`asm goto`"),
             Kind::Predicated(operation, call) => self.predicated(instruction, operation, body.call_site(call)),
             Kind::VaArg => {
                 let ([list], chain) = (self.operands(instruction), self.root());

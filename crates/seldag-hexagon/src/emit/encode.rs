@@ -84,6 +84,11 @@ impl Encoder<'_> {
     }
 }
 
+/// Whether the linker can fill the linked field of `operation`.
+pub fn is_linkable(operation: &Operation, modifier: Modifier) -> bool {
+    operation.linked_field().is_some_and(|field| relocations(operation, field, modifier, false).is_some())
+}
+
 fn extender(value: i32) -> u32 {
     let high = value as u32 >> LOW_BITS;
     (high >> 14) << 16 | high & 0x3fff

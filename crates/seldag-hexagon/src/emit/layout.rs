@@ -10,12 +10,13 @@ use seldag_emit::{Label, Modifier, Symbol};
 use seldag_machine::dependence::NodeSet;
 use seldag_machine::{Block, Data, Function, Instruction, Opcode, Operand};
 
+use super::assembler::{Assembler, Run, fill_template};
 use super::operation::{Link, Operation, Reach};
 use super::packet::{MOST_WORDS, Packet, Word};
 use super::schedule::Packetizer;
 use crate::registers::{self, UPCYCLE, USR, UTIMER};
 use crate::table::{self, Kind};
-use crate::{Subtarget, op};
+use crate::{AssemblyError, Subtarget, op};
 
 /// A region takes no further block once it is this long.
 const REGION_GOAL: usize = 48;
@@ -30,6 +31,7 @@ pub enum Piece {
     /// The start of a block that is entered other than by falling into it.
     Block(Block),
     Label(Label),
+    Assembly(Instruction, Run),
     /// Straight-line code with side exits. The ranges are of [`Layout::instructions`] and [`Layout::packets`].
     Region {
         instructions: Range<usize>,
@@ -40,18 +42,33 @@ pub enum Piece {
 /// A function in finished packets.
 pub struct Layout {
     pub pieces: Vec<Piece>,
-    /// In bytes, for each block that has a piece.
+    /// In bytes, for each block that has a piece, and then for each label of inline assembly.
     pub offsets: IndexVec<Block, u32>,
+    /// If the function has inline assembly.
+    pub assembler: Option<Assembler>,
     pub size: u32,
     instructions: Vec<Instruction>,
     packets: Vec<Packet>,
 }
 
 impl Layout {
-    pub fn new(function: &Function, subtarget: Subtarget, aliases: &AliasTables) -> Self {
+    pub fn new(
+        function: &Function,
+        subtarget: Subtarget,
+        aliases: &AliasTables,
+        name: &str,
+    ) -> Result<Self, AssemblyError> {
         let offsets = IndexVec::filled(0, function.blocks.len());
-        let mut layout = Self { pieces: Vec::new(), offsets, size: 0, instructions: Vec::new(), packets: Vec::new() };
+        let mut layout = Self {
+            pieces: Vec::new(),
+            offsets,
+            assembler: None,
+            size: 0,
+            instructions: Vec::new(),
+            packets: Vec::new(),
+        };
         layout.cut(function);
+        layout.assemble(function, subtarget, name)?;
         layout.packets.reserve(layout.instructions.len() / 2 + 1);
         let mut reaches = layout.estimate_reaches(function);
         let mut packetizer = Packetizer::new(function, subtarget, aliases);
@@ -64,12 +81,41 @@ impl Layout {
                 *packets = start..layout.packets.len();
             }
             layout.measure();
+            while layout.lengthen_assembly(function, subtarget)? {
+                layout.measure();
+            }
             stale = layout.lengthen_branches(&mut reaches, u32::saturating_sub(round, EXACT_ROUNDS));
             if stale.is_empty() {
                 break;
             }
         }
-        layout
+        Ok(layout)
+    }
+
+    fn assemble(&mut self, function: &Function, subtarget: Subtarget, name: &str) -> Result<(), AssemblyError> {
+        if function.assemblies.is_empty() {
+            return Ok(());
+        }
+        let mut assembler = Assembler::new(subtarget, name.into(), function.addresses.clone(), function.blocks.len());
+        for (instruction, run) in assembly_runs(&mut self.pieces) {
+            let text = fill_template(function, instruction, name, None);
+            *run = text.and_then(|text| assembler.assemble(&text)).map_err(AssemblyError::at(function, instruction))?;
+        }
+        for (instruction, run) in assembly_runs(&mut self.pieces) {
+            assembler.bind(run).map_err(AssemblyError::at(function, instruction))?;
+        }
+        self.offsets.resize(assembler.offsets.len(), 0);
+        self.assembler = Some(assembler);
+        Ok(())
+    }
+
+    fn lengthen_assembly(&mut self, function: &Function, subtarget: Subtarget) -> Result<bool, AssemblyError> {
+        let mut has_grown = false;
+        for (instruction, run) in assembly_runs(&mut self.pieces) {
+            has_grown |=
+                run.lengthen_branches(&self.offsets, subtarget).map_err(AssemblyError::at(function, instruction))?;
+        }
+        Ok(has_grown)
     }
 
     pub fn packets(&self, piece: &Piece) -> &[Packet] {
@@ -90,12 +136,17 @@ impl Layout {
             }
             for instruction in function.instructions(block) {
                 let opcode = function[instruction].opcode;
-                let is_alone = opcode == Opcode::LABEL || stands_alone(function, instruction);
+                let is_alone =
+                    matches!(opcode, Opcode::LABEL | Opcode::ASSEMBLY) || stands_alone(function, instruction);
                 if is_alone || self.instructions.len() - start == NodeSet::CAPACITY {
                     self.end_region(&mut start);
                 }
                 if opcode == Opcode::LABEL {
                     self.pieces.push(Piece::Label(label_of(function, instruction)));
+                    continue;
+                }
+                if opcode == Opcode::ASSEMBLY {
+                    self.pieces.push(Piece::Assembly(instruction, Run::default()));
                     continue;
                 }
                 self.instructions.push(instruction);
@@ -130,11 +181,15 @@ impl Layout {
 
     fn measure(&mut self) {
         let mut offset = 0;
-        for piece in &self.pieces {
-            if let Piece::Block(block) = *piece {
-                self.offsets[block] = offset;
+        for piece in &mut self.pieces {
+            match piece {
+                Piece::Block(block) => self.offsets[*block] = offset,
+                Piece::Label(_) => {}
+                Piece::Assembly(_, run) => offset = run.measure(offset, &mut self.offsets),
+                Piece::Region { packets, .. } => {
+                    offset += self.packets[packets.clone()].iter().map(Packet::size).sum::<u32>()
+                }
             }
-            offset += self.packets(piece).iter().map(Packet::size).sum::<u32>();
         }
         self.size = offset;
     }
@@ -143,6 +198,9 @@ impl Layout {
     fn lengthen_branches(&self, reaches: &mut IndexVec<Instruction, Reach>, halvings: u32) -> Vec<usize> {
         let (mut stale, mut offset) = (Vec::new(), 0);
         for (number, piece) in self.pieces.iter().enumerate() {
+            if let Piece::Assembly(_, run) = piece {
+                offset = run.extent.end;
+            }
             for packet in self.packets(piece) {
                 for branch in local_branches(packet) {
                     let (Some(Link::Block(target)), Some(instruction)) = (branch.link, branch.instruction) else {
@@ -161,6 +219,12 @@ impl Layout {
         stale.dedup();
         stale
     }
+}
+
+fn assembly_runs(pieces: &mut [Piece]) -> impl Iterator<Item = (Instruction, &mut Run)> {
+    pieces.iter_mut().filter_map(|piece| {
+        if let Piece::Assembly(instruction, run) = piece { Some((*instruction, run)) } else { None }
+    })
 }
 
 /// The words of a packet that hold a distance to a block, and have no extender.

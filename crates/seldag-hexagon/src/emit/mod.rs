@@ -1,5 +1,6 @@
 //! From an allocated function to its bytes or its assembly text: packetize, relax branches, then encode or print.
 
+mod assembler;
 mod check;
 mod encode;
 mod forwarding;
@@ -11,12 +12,14 @@ mod schedule;
 #[cfg(test)]
 mod tests;
 
-use seldag_base::{AliasTables, Align};
+use seldag_base::{AliasTables, Align, IndexVec};
+use seldag_emit::assembler::Assembled;
 use seldag_emit::{Binary, Chunk, Code, GlobalSymbol, Label, LocalData, Names, Reference, Symbol, SymbolTable};
-use seldag_machine::{Block, Data, Function};
+use seldag_machine::{Block, Data, Function, Instruction, Origin};
 
 use crate::Subtarget;
 use crate::object::is_reserved_word;
+use assembler::{Assembler, fill_template};
 use encode::Encoder;
 use layout::{Layout, Piece};
 use print::Printer;
@@ -27,11 +30,22 @@ const WORD_BYTES: u8 = 4;
 #[derive(Clone, Copy, Debug)]
 pub enum Output<'a> {
     Binary,
-    /// Assembly text for the function that is `symbol`.
-    Text {
-        symbols: &'a SymbolTable,
-        symbol: GlobalSymbol,
-    },
+    /// Assembly text, with these names.
+    Text(&'a SymbolTable),
+}
+
+/// A mistake in the user's assembly text.
+#[derive(Clone, Debug)]
+pub struct AssemblyError {
+    pub origin: Option<Origin>,
+    pub message: String,
+}
+
+impl AssemblyError {
+    fn at(function: &Function, instruction: Instruction) -> impl Fn(String) -> Self {
+        let origin = function[instruction].origin;
+        move |message| Self { origin, message }
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -39,6 +53,8 @@ pub struct EmitOptions<'a> {
     pub subtarget: Subtarget,
     pub aliases: &'a AliasTables,
     pub output: Output<'a>,
+    /// The function's own symbol.
+    pub symbol: GlobalSymbol,
     /// Check every packet against the processor's rules.
     pub verify: bool,
 }
@@ -47,19 +63,39 @@ pub struct EmitOptions<'a> {
 ///
 /// # Panics
 /// On an internal fault: an instruction that has no encoding, or a packet that fails its check.
-pub fn emit_function(function: &Function, options: EmitOptions<'_>) -> Chunk {
-    let layout = Layout::new(function, options.subtarget, options.aliases);
+pub fn emit_function(function: &Function, options: EmitOptions<'_>) -> Result<Chunk, AssemblyError> {
+    let scope = if function.assemblies.is_empty() { String::new() } else { options.symbol.index().to_string() };
+    let mut layout = Layout::new(function, options.subtarget, options.aliases, &scope)?;
     if options.verify {
         verify(function, &layout, options.subtarget);
     }
-    let code = match options.output {
-        Output::Binary => Code::Binary(binary(function, &layout)),
-        Output::Text { symbols, symbol } => {
-            Code::Text(text(function, &layout, Names { symbols, owner: symbol, is_reserved_word }))
+    let assembled = layout.assembler.as_mut().map(Assembler::finish).transpose();
+    let assembled = assembled.map_err(|message| AssemblyError { origin: None, message })?.unwrap_or_default();
+    let (code, assembled) = match options.output {
+        Output::Binary => (Code::Binary(binary(function, &layout)), assembled),
+        Output::Text(symbols) => {
+            let names = Names { symbols, owner: options.symbol, is_reserved_word };
+            (Code::Text(text(function, &layout, names, &scope)), Assembled::default())
         }
     };
+    let needs = layout
+        .pieces
+        .iter()
+        .filter_map(|piece| if let Piece::Assembly(_, run) = piece { Some(run.align()) } else { None });
     let data = function.labels.enumerate().filter_map(|(label, data)| local_data(function, label, data));
-    Chunk { code, align: Align::of(WORD_BYTES.into()), data: data.collect() }
+    Ok(Chunk { code, align: needs.fold(Align::of(WORD_BYTES.into()), Align::max), data: data.collect(), assembled })
+}
+
+/// Assembles a module's own assembly text. As text it is only checked, and stays as it is.
+pub fn emit_assembly(text: &str, subtarget: Subtarget, output: Output<'_>) -> Result<Chunk, String> {
+    let mut assembler = Assembler::new(subtarget, "module".into(), IndexVec::new(), 0);
+    let mut run = assembler.assemble(text)?;
+    let (binary, assembled) = (assembler.encode_alone(&mut run)?, assembler.finish()?);
+    let (code, assembled) = match output {
+        Output::Binary => (Code::Binary(binary), assembled),
+        Output::Text(_) => (Code::Text(text.into()), Assembled::default()),
+    };
+    Ok(Chunk { code, align: run.align(), data: Vec::new(), assembled })
 }
 
 /// Blocks take the labels after the function's own.
@@ -79,13 +115,15 @@ fn verify(function: &Function, layout: &Layout, subtarget: Subtarget) {
 
 fn binary(function: &Function, layout: &Layout) -> Binary {
     let binary = Binary { bytes: Vec::with_capacity(layout.size as usize), ..Binary::default() };
-    let mut encoder = Encoder { binary, addresses: &function.addresses, offsets: &layout.offsets };
+    let addresses = layout.assembler.as_ref().map_or(&function.addresses, |assembler| &assembler.addresses);
+    let mut encoder = Encoder { binary, addresses, offsets: &layout.offsets };
     for piece in &layout.pieces {
         let offset = encoder.binary.bytes.len() as u32;
         match *piece {
             Piece::Block(block) => {
                 encoder.binary.block_addresses.extend(function.blocks[block].address_taken.zip(Some(offset)));
             }
+            Piece::Assembly(_, ref run) => run.encode(&mut encoder),
             Piece::Label(label) => encoder.binary.labels.push((label, offset)),
             Piece::Region { .. } => layout.packets(piece).iter().for_each(|packet| encoder.packet(packet)),
         }
@@ -99,7 +137,16 @@ fn binary(function: &Function, layout: &Layout) -> Binary {
     encoder.binary
 }
 
-fn text(function: &Function, layout: &Layout, names: Names<'_>) -> Vec<u8> {
+fn text(function: &Function, layout: &Layout, names: Names<'_>, scope: &str) -> Vec<u8> {
+    let spell = |address| {
+        let (seldag_emit::Address { symbol, offset, .. }, mut name) = (&function.addresses[address], Vec::new());
+        names.write(&mut name, symbol);
+        format!(
+            "{}{}",
+            String::from_utf8_lossy(&name),
+            if *offset == 0 { String::new() } else { format!("{offset:+}") }
+        )
+    };
     let block_label = &|block| block_label(function, block);
     let mut printer = Printer { text: Vec::new(), names, addresses: &function.addresses, block_label };
     for piece in &layout.pieces {
@@ -109,6 +156,10 @@ fn text(function: &Function, layout: &Layout, names: Names<'_>) -> Vec<u8> {
                 if let Some(block) = function.blocks[block].address_taken {
                     printer.label(&Symbol::BlockAddress { function: names.owner, block });
                 }
+            }
+            Piece::Assembly(instruction, _) => {
+                let text = fill_template(function, instruction, scope, Some(&spell)).expect("it has been assembled");
+                printer.text.extend_from_slice(format!("\t// inline assembly\n\t{text}\n\t.p2align 2\n").as_bytes());
             }
             Piece::Label(label) => printer.label(&Symbol::Label(label)),
             Piece::Region { .. } => layout.packets(piece).iter().for_each(|packet| printer.packet(packet)),

@@ -13,6 +13,7 @@ use super::operation::{Link, Operation};
 use super::packet::Packet;
 use crate::TABLES;
 use crate::registers::CONTROL;
+use crate::relocation::SUFFIXES;
 use crate::table::Format;
 
 pub struct Printer<'a> {
@@ -96,18 +97,11 @@ impl Printer<'_> {
 
     fn address(&mut self, address: &Address, format: Format) {
         self.names.write(&mut self.text, &address.symbol);
-        let suffix = match address.modifier {
-            Modifier::PcRelative if format != Format::Target => "@PCREL",
-
-            Modifier::None | Modifier::GpRelative | Modifier::PcRelative | Modifier::Plt => "",
-            Modifier::Got => "@GOT",
-            Modifier::ThreadOffset => "@TPREL",
-            Modifier::InitialExec => "@IE",
-            Modifier::InitialExecGot => "@IEGOT",
-            Modifier::GeneralDynamicGot => "@GDGOT",
-            Modifier::GeneralDynamicCall => "@GDPLT",
-        };
-        write!(self, "{suffix}");
+        // A plain branch is relative, and goes through the procedure linkage table if it has to.
+        let is_implied = format == Format::Target && matches!(address.modifier, Modifier::PcRelative | Modifier::Plt);
+        if let Some((_, suffix)) = SUFFIXES.iter().find(|entry| entry.0 == address.modifier && !is_implied) {
+            write!(self, "@{suffix}");
+        }
         if address.offset != 0 {
             write!(self, "{:+}", address.offset as i32);
         }

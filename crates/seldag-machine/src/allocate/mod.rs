@@ -28,7 +28,7 @@ use crate::{
     RegisterClass, Slot, SlotKind,
 };
 
-/// Replaces every virtual register, and every generic instruction but `LABEL`.
+/// Replaces every virtual register, and every generic instruction but `LABEL` and `ASSEMBLY`.
 ///
 /// With `is_checked`, an independent checker then proves that each instruction reads the values that it read before.
 pub fn allocate(function: &mut Function, target: &dyn MachineTarget, is_checked: bool) -> Result<(), Error> {

@@ -75,9 +75,6 @@ pub(crate) struct Definitions<'a> {
 impl<'a> Definitions<'a> {
     pub(crate) fn new(unit: &'a Unit<'a>, format: emit::Target) -> Result<Self, Diagnostic> {
         let module = unit.module;
-        if !module.assembly.trim_ascii().is_empty() {
-            return Err(Diagnostic::new("`module asm` is not supported"));
-        }
         let mut object = emit::Module::new(format, unit.symbols);
         let base_name = |path: &[u8]| path.rsplit(|&byte| byte == b'/').next().map(Box::from);
         object.file_name = module.source_filename.as_deref().and_then(base_name);
@@ -89,6 +86,10 @@ impl<'a> Definitions<'a> {
             used.for_each(|(global, _)| _ = retained.insert(global));
         }
         Ok(Self { unit, module, object, retained })
+    }
+
+    pub(crate) fn define_assembly(&mut self, chunk: Chunk) {
+        self.object.define_assembly(Class::Code.usual_section(), chunk);
     }
 
     pub(crate) fn define_variables(&mut self) -> Result<(), Diagnostic> {

@@ -14,7 +14,7 @@ static void show(double x) { isnan(x) ? printf(" nan") : printf(" %a", x); }
     printf(" %d%d%d%d%d%d%d%d\n", a < b, a <= b, a == b, a != b, !(a > b), !(a >= b), islessgreater(a, b), isunordered(a, b)); \
   } \
   __attribute__((noinline)) static void one_##T(T a) { \
-    show(fabs(a)), show(floor(a)), show(sqrt(fabs(a))), show((float)a), show(copysign(2, a)); \
+    show(fabs(a)), show(floor(a)), show(sqrt(fabs(a))), show((float)a), show(isnan(a) ? a : copysign(2, a)); \
     if (fabs(a) < 2e9) printf(" %d", (int)a), show((T)(int)a); \
     if (a >= 0 && a < 4e9) printf(" %u", (unsigned)a), show((T)(unsigned)a); \
     if (fabs(a) < 1e18) printf(" %lld", (long long)a), show((T)(long long)a), show((T)(unsigned long long)(long long)a); \

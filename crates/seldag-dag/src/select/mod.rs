@@ -3,6 +3,8 @@
 //! It runs backwards, so a node is selected only if an instruction has asked for its register; one that a pattern
 //! swallowed is never asked for. Leaves are selected afresh for each user. One pass, with no search.
 
+mod assembly;
+
 use std::cell::RefCell;
 
 use seldag_base::{IndexVec, Lists};
@@ -40,6 +42,7 @@ pub fn select(builder: Builder, trace: &mut dyn FnMut(Value, &'static str)) -> R
                 Opcode::CopyToReg(Destination::Phi(register)) => {
                     phis.inputs.push((register, [selector.register(dag.operand(node, 1)), Operand::Block(block)]));
                 }
+                Opcode::InlineAsm(details) => selector.inline_assembly(node, details),
                 _ => trace(node, selector.cover(node)),
             }
             selector.flush(block, node);

@@ -1,0 +1,83 @@
+//! The two strings of LLVM's inline assembly: the list of constraints, and the template with `$` for operands.
+
+use seldag_machine::TemplatePiece;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Output,
+    Input,
+    Clobber,
+    /// A block that an `asm goto` may jump to.
+    Label,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Constraint<'a> {
+    pub role: Role,
+    pub is_early_clobber: bool,
+    /// Its argument is the address of the operand.
+    pub is_indirect: bool,
+    /// Letters to choose from, a register's name in braces, or the number of an output.
+    pub code: &'a str,
+}
+
+impl<'a> Constraint<'a> {
+    /// Of several alternatives, it keeps the first.
+    pub fn parse(text: &'a str) -> Self {
+        let code = text.trim_start_matches(['=', '~', '!', '&', '*', '%']);
+        let has = |sign| text[..text.len() - code.len()].contains(sign);
+        let role =
+            [('=', Role::Output), ('~', Role::Clobber), ('!', Role::Label)].into_iter().find(|entry| has(entry.0));
+        let code = code.split('|').next().unwrap_or_default();
+        Self {
+            role: role.map_or(Role::Input, |entry| entry.1),
+            is_early_clobber: has('&'),
+            is_indirect: has('*'),
+            code,
+        }
+    }
+
+    pub fn register_name(&self) -> Option<&'a str> {
+        self.code.strip_prefix('{')?.strip_suffix('}')
+    }
+
+    pub fn allows(&self, letters: &str) -> bool {
+        self.register_name().is_none() && self.code.contains(|letter| letters.contains(letter))
+    }
+}
+
+/// Cuts a template into pieces. `operand` gives the piece for an operand's number and modifier.
+pub fn template(
+    mut text: &str,
+    operand: impl Fn(usize, Option<char>) -> Option<TemplatePiece>,
+) -> Result<Vec<TemplatePiece>, String> {
+    let mut pieces = Vec::new();
+    let literal = |text: &str| TemplatePiece::Text(text.into());
+    while let Some((before, after)) = text.split_once('$') {
+        let digits = after.len() - after.trim_start_matches(|c: char| c.is_ascii_digit()).len();
+        let braced = after.strip_prefix('{').and_then(|inner| inner.split_once('}'));
+        let (reference, rest) =
+            braced.unwrap_or_else(|| after.split_at(after.ceil_char_boundary(digits.max(1).min(after.len()))));
+        let (number, modifier) = reference.split_once(':').unwrap_or((reference, ""));
+        text = rest;
+        pieces.push(literal(before));
+        pieces.push(match (number, modifier) {
+            ("$", _) => literal("$"),
+            ("(" | ")", _) => continue,
+            // Only the first of several dialects is kept.
+            ("|", _) => {
+                text = text.split_once("$)").map_or("", |(_, rest)| rest);
+                continue;
+            }
+            ("", "uid") => TemplatePiece::Unique,
+            ("", "comment") => literal("//"),
+            ("", "private") => literal(".L"),
+            _ => {
+                let piece = number.parse().ok().and_then(|number| operand(number, modifier.chars().next()));
+                piece.ok_or_else(|| format!("`${reference}` names no operand"))?
+            }
+        });
+    }
+    pieces.push(literal(text));
+    Ok(pieces)
+}
