@@ -6,6 +6,7 @@ use std::cell::{Cell, Ref, RefCell, RefMut};
 
 use seldag_base::WideInt;
 use seldag_emit::{Address, Modifier, Symbol};
+use seldag_ir::{GlobalData, GlobalKind, Linkage, Module, TypeKind};
 use seldag_machine::{Function, Goal, Half, RegisterClass};
 
 use crate::dag::Extras;
@@ -23,10 +24,31 @@ pub enum Relocation {
     PositionIndependent,
 }
 
+/// How code finds the module's globals.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Addressing {
+    pub relocation: Relocation,
+    /// The size of the largest variable that lies near the global pointer; zero for none.
+    pub small_data_bytes: u32,
+}
+
+impl Addressing {
+    /// Every module must judge a variable alike, so only what its declaration shows may count.
+    pub fn is_small_data(self, module: &Module, global: &GlobalData) -> bool {
+        let ty = global.value_type;
+        self.small_data_bytes > 0
+            && matches!(global.kind, GlobalKind::Variable { is_constant: false, .. })
+            && (global.thread_local.is_none() && global.section.is_none())
+            && !matches!(global.linkage, Linkage::Common | Linkage::ExternWeak | Linkage::Internal | Linkage::Private)
+            && (ty.kind() != TypeKind::Array && module.types.is_sized(ty))
+            && (1..=self.small_data_bytes.into()).contains(&module.types.size(ty))
+    }
+}
+
 /// A function on its way through the DAG phases.
 pub struct Builder<'a> {
     pub target: &'a dyn TargetLowering,
-    pub relocation: Relocation,
+    pub addressing: Addressing,
     pub(crate) dag: RefCell<Dag>,
     function: RefCell<Function>,
     extras: RefCell<Extras>,
@@ -77,10 +99,10 @@ macro_rules! binary_operations {
 /// The function and its parts.
 impl<'a> Builder<'a> {
     /// A builder with an empty DAG, sized for about `nodes` nodes.
-    pub fn new(target: &'a dyn TargetLowering, goal: Goal, relocation: Relocation, nodes: usize) -> Self {
+    pub fn new(target: &'a dyn TargetLowering, goal: Goal, addressing: Addressing, nodes: usize) -> Self {
         Self {
             target,
-            relocation,
+            addressing,
             dag: RefCell::new(Dag::with_capacity(nodes)),
             function: RefCell::new(Function::new(target.tables(), goal)),
             extras: RefCell::default(),
@@ -278,7 +300,8 @@ impl Builder<'_> {
 
     /// The address of a symbol that is certain to be in this object file.
     pub fn local_address(&self, symbol: Symbol) -> Value {
-        let modifier = if self.relocation == Relocation::Static { Modifier::None } else { Modifier::PcRelative };
+        let modifier =
+            if self.addressing.relocation == Relocation::Static { Modifier::None } else { Modifier::PcRelative };
         self.global_address(symbol, modifier)
     }
 

@@ -81,7 +81,10 @@ impl Builder<'_> {
             Opcode::GlobalAddress(address, first) => {
                 let total = i32::try_from(offset).ok()?.checked_add(first)?;
                 let modifier = self.function().addresses[address].modifier;
-                let takes_offset = matches!(modifier, Modifier::None | Modifier::PcRelative | Modifier::ThreadOffset);
+                let takes_offset = matches!(
+                    modifier,
+                    Modifier::None | Modifier::GpRelative | Modifier::PcRelative | Modifier::ThreadOffset
+                );
                 takes_offset.then(|| self.unfolded(Opcode::GlobalAddress(address, total), &[ty], &[]))
             }
             _ => None,

@@ -29,7 +29,7 @@ mod value_type;
 mod vectors;
 mod verify;
 
-pub use builder::{Builder, IntoValue, Relocation};
+pub use builder::{Addressing, Builder, IntoValue, Relocation};
 pub use call::{Assignment, Attributes, Call, Field, Location, Part, Passing};
 pub use combine::{Stage, combine};
 pub use dag::{Dag, Extra, Value, Values};

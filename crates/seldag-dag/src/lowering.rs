@@ -139,6 +139,16 @@ pub trait TargetLowering {
         Some(PhysicalRegister(position? as u16))
     }
 
+    /// Whether a program may keep something of its own in `register`.
+    fn is_reserved(&self, register: PhysicalRegister) -> bool {
+        self.tables().registers.reserved.intersects(self.tables().registers[register].units)
+    }
+
+    /// Where a landing pad finds the exception and its selector. Without them, `invoke` is refused.
+    fn exception_registers(&self) -> Option<[PhysicalRegister; 2]> {
+        None
+    }
+
     /// The name of the register to use for one of the target's own constraint letters.
     fn constraint_register(&self, _letter: char) -> Option<&'static str> {
         None

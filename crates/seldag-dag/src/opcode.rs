@@ -130,6 +130,10 @@ opcodes! {
         Br(target: Block) = "chain" -> "chain";
         /// Goes to the first block if the condition holds, and otherwise to the second.
         BrCond(taken: Block, otherwise: Block) = "chain, condition" -> "chain";
+        /// Goes to the first block if the call before it throws, and otherwise to the second.
+        BrUnwind(landing: Block, returning: Block, clauses: u32) = "chain" -> "chain";
+        /// Leaves the function for an exception's handler, with the stack pointer moved by an offset.
+        EhReturn = "chain, offset, handler" -> "chain";
         /// Goes to the block at an address.
         BrInd = "chain, address" -> "chain";
         /// Goes to the block that a table lists at an index.
@@ -160,6 +164,16 @@ opcodes! {
         FrameAddress(depth: u32) = "chain" -> "address, chain";
         /// The return address of this function, or of the caller this many levels up.
         ReturnAddress(depth: u32) = "chain" -> "address, chain";
+        /// How many cycles have passed, or zero if the target does not count them.
+        ReadCycleCounter = "chain" -> "count, chain";
+        /// The same for a clock of fixed frequency.
+        ReadSteadyCounter = "chain" -> "count, chain";
+        /// The rounding mode, numbered as C's `FLT_ROUNDS`.
+        GetRounding = "chain" -> "mode, chain";
+        /// Changes the rounding mode.
+        SetRounding = "chain, mode" -> "chain";
+        /// The address that thread-local variables are relative to.
+        ThreadPointer = "" -> "address";
         /// Runs inline assembly.
         InlineAsm(details: ExtraId) = "chain, [operand]..." -> "[value]..., chain";
         /// The target's own node of this number.
@@ -392,7 +406,18 @@ impl Opcode {
     /// Whether it ends a block.
     pub fn is_terminator(self) -> bool {
         use Opcode::*;
-        matches!(self, Br(_) | BrCond(..) | BrInd | BrJumpTable(_) | Return(_) | TailCall(_) | Unreachable)
+        matches!(
+            self,
+            Br(_)
+                | BrCond(..)
+                | BrUnwind(..)
+                | EhReturn
+                | BrInd
+                | BrJumpTable(_)
+                | Return(_)
+                | TailCall(_)
+                | Unreachable
+        )
     }
 
     #[inline]

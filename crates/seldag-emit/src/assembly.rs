@@ -14,7 +14,8 @@ use crate::{
 
 const BYTES_PER_LINE: usize = 64;
 
-pub(crate) const FLAG_LETTERS: [(SectionFlags, u8); 8] = [
+pub(crate) const FLAG_LETTERS: [(SectionFlags, u8); 9] = [
+    (SectionFlags::SMALL_DATA, b's'),
     (SectionFlags::ALLOCATED, b'a'),
     (SectionFlags::EXCLUDED, b'e'),
     (SectionFlags::EXECUTABLE, b'x'),
@@ -86,8 +87,8 @@ impl Writer<'_> {
                     self.directive(".size", symbol, format_args!(", {}\n", data.size()));
                 }
             }
-            Item::Function { symbol, placement, data_section, ref chunk } => {
-                self.function(symbol, placement, data_section, chunk);
+            Item::Function { symbol, placement, ref data_sections, ref chunk } => {
+                self.function(symbol, placement, data_sections, chunk);
             }
             Item::Text(ref text) => {
                 writeln!(self, "\t.text");
@@ -111,7 +112,7 @@ impl Writer<'_> {
         }
     }
 
-    fn function(&mut self, symbol: GlobalSymbol, placement: Placement, data_section: Option<SectionId>, chunk: &Chunk) {
+    fn function(&mut self, symbol: GlobalSymbol, placement: Placement, data_sections: &[SectionId], chunk: &Chunk) {
         let Code::Text(text) = &chunk.code else { panic!("a function was compiled for an object file") };
         self.names.owner = symbol;
         self.place(placement);
@@ -121,7 +122,7 @@ impl Writer<'_> {
         self.directive(".size", symbol, format_args!(", .-"));
         self.names.write(&mut self.out, &Symbol::Global(symbol));
         writeln!(self);
-        for (local, section) in chunk.data.iter().zip(data_section.into_iter().cycle()) {
+        for (local, &section) in chunk.data.iter().zip(data_sections) {
             self.place(Placement { section, align: local.align });
             self.label(&Symbol::Label(local.label));
             self.data(&local.data);

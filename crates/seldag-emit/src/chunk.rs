@@ -53,5 +53,14 @@ pub struct Relocation {
 pub struct LocalData {
     pub label: Label,
     pub align: Align,
+    pub place: DataPlace,
     pub data: Data,
+}
+
+/// Which section a function's own data goes to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DataPlace {
+    Constants,
+    /// `.eh_frame`.
+    UnwindFrames,
 }

@@ -62,6 +62,11 @@ impl Data {
         }
     }
 
+    pub fn append(&mut self, other: Self) {
+        self.size += other.size;
+        self.pieces.extend(other.pieces);
+    }
+
     pub fn push_reference(&mut self, reference: Reference) {
         self.size += u64::from(reference.size);
         self.pieces.push(Piece::Reference(reference));

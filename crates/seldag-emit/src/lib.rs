@@ -14,8 +14,9 @@ mod names;
 mod section;
 mod symbol;
 mod target;
+pub mod unwind;
 
-pub use chunk::{Binary, Chunk, Code, LocalData, Relocation};
+pub use chunk::{Binary, Chunk, Code, DataPlace, LocalData, Relocation};
 pub use data::{Data, Reference};
 pub use module::{Error, Module, Placement};
 pub use names::Names;

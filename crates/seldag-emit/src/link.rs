@@ -120,9 +120,9 @@ impl<'a> Linked<'a> {
                 }
                 bodies.push((Body::Data(data), symbol, place));
             }
-            Item::Function { symbol, placement, data_section, ref chunk } => {
+            Item::Function { symbol, placement, ref data_sections, ref chunk } => {
                 bodies.push(self.place_code(symbol, placement, chunk));
-                for (local, section) in chunk.data.iter().zip(data_section.into_iter().cycle()) {
+                for (local, &section) in chunk.data.iter().zip(data_sections) {
                     let place = self.reserve(Placement { section, align: local.align }, local.data.size());
                     self.labels.insert((symbol, local.label), place);
                     bodies.push((Body::Data(&local.data), Some(symbol), place));

@@ -7,7 +7,8 @@ use seldag_base::{Align, IndexVec};
 
 use crate::assembler::{Assembled, Declaration, Fragment};
 use crate::{
-    Binary, Chunk, Code, Data, GlobalSymbol, Section, SectionFlags, SectionId, SectionKind, SymbolTable, Target,
+    Binary, Chunk, Code, Data, DataPlace, GlobalSymbol, LocalData, Section, SectionFlags, SectionId, SectionKind,
+    SymbolTable, Target,
 };
 
 /// Something that an object file cannot express.
@@ -43,7 +44,7 @@ pub(crate) enum Item {
     Function {
         symbol: GlobalSymbol,
         placement: Placement,
-        data_section: Option<SectionId>,
+        data_sections: Vec<SectionId>,
         chunk: Chunk,
     },
     Common {
@@ -99,18 +100,24 @@ impl<'a> Module<'a> {
         self.items.push(Item::Data { symbol, placement, data });
     }
 
-    /// Appends a function. Its [`Chunk::data`], if it has any, goes to the section that `data_section` describes.
+    /// Appends a function. Its constants, if it has any, go to the section that `constants` describes.
     pub fn define_function(
         &mut self,
         symbol: GlobalSymbol,
         placement: Placement,
         mut chunk: Chunk,
-        data_section: impl FnOnce() -> Section,
+        constants: impl Fn() -> Section,
     ) {
-        let data_section = (!chunk.data.is_empty()).then(|| self.section(data_section()));
+        let section_for = |local: &LocalData| match local.place {
+            DataPlace::Constants => self.section(constants()),
+            DataPlace::UnwindFrames => {
+                self.section(Section::new(".eh_frame", SectionKind::Bytes, SectionFlags::ALLOCATED))
+            }
+        };
+        let data_sections = chunk.data.iter().map(section_for).collect();
         let placement = Placement { align: placement.align.max(chunk.align), ..placement };
         let assembled = std::mem::take(&mut chunk.assembled);
-        self.items.push(Item::Function { symbol, placement, data_section, chunk });
+        self.items.push(Item::Function { symbol, placement, data_sections, chunk });
         self.add_assembled(Some(symbol), assembled);
     }
 

@@ -31,6 +31,8 @@ bitflags::bitflags! {
         const THREAD_LOCAL = elf::SHF_TLS;
         /// Survives `--gc-sections`.
         const RETAINED = elf::SHF_GNU_RETAIN;
+        /// Addressed from the global pointer.
+        const SMALL_DATA = elf::SHF_MIPS_GPREL;
         const EXCLUDED = elf::SHF_EXCLUDE;
     }
 }

@@ -7,6 +7,7 @@ use crate::{op, table};
 
 pub fn condition(data: &InstructionData) -> Option<Condition> {
     data.opcode.row()?;
+    data.opcode.row()?;
     let sense = table::row(data.opcode).condition?.sense;
     Some(Condition { predicate: *data.uses().first()?, sense })
 }

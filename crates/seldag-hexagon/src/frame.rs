@@ -25,6 +25,8 @@ const ALIGNED_BASE: PhysicalRegister = R27;
 /// Forms the address for an instruction whose offset is out of range and takes no extender.
 const SCRATCH: PhysicalRegister = R28;
 const ARGUMENT_REGISTERS: u8 = 6;
+/// An unwinder leaves the exception in their saved copies.
+const EXCEPTION_PAIRS: [PhysicalRegister; 2] = [registers::D0, registers::D1];
 const SAVED_PAIRS: std::ops::Range<usize> = 8..14;
 
 pub fn reserved_registers(function: &Function) -> Units {
@@ -78,7 +80,9 @@ pub fn header(function: &Function, needs: &FrameNeeds) -> FrameHeader {
     }
     let written =
         needs.written | if is_realigned && frame.has_dynamic_objects { units(ALIGNED_BASE) } else { Units::NONE };
-    for register in SAVED_PAIRS.map(registers::pair).filter(|&pair| units(pair).intersects(written)) {
+    let for_handler = EXCEPTION_PAIRS.into_iter().filter(|_| frame.returns_to_handler);
+    for register in SAVED_PAIRS.map(registers::pair).filter(|&pair| units(pair).intersects(written)).chain(for_handler)
+    {
         offset -= 8;
         header.saved.push(SavedRegister { register, offset });
     }
@@ -108,7 +112,7 @@ fn address(function: &Function, layout: &FrameLayout, place: Place) -> (Physical
     match place {
         Place::Local(offset) if is_dynamic && is_realigned => (ALIGNED_BASE, offset),
         Place::Local(offset) if is_dynamic => from_entry(offset - layout.bytes as i64),
-        Place::Local(offset) | Place::Dynamic(offset) => (SP, offset),
+        Place::Local(offset) => (SP, offset),
         Place::Incoming(offset) => from_entry(offset),
         Place::VariadicRegisters(offset) => from_entry(offset - i64::from(variadic_bytes(function))),
     }
@@ -174,7 +178,11 @@ pub fn insert_prologue(function: &mut Function, position: Position, layout: &Fra
 
 pub fn insert_epilogue(function: &mut Function, exit: Instruction, layout: &FrameLayout) {
     let position = Position::Before(exit);
+    let goes_to_handler = function[exit].opcode == op::PS_jmpret && function[exit].uses() == [SCRATCH.into()];
     for (register, address, access) in saves(function, layout) {
+        if !goes_to_handler && EXCEPTION_PAIRS.map(Operand::from).contains(&register) {
+            continue;
+        }
         let access = Some(function.accesses.push(access));
         function.insert(
             position,
@@ -184,7 +192,7 @@ pub fn insert_epilogue(function: &mut Function, exit: Instruction, layout: &Fram
     let mut remaining = layout.bytes as i64;
     if layout.header.frame_pointer.is_some() {
         remaining = variadic_area(function).into();
-        if remaining == 0 && function[exit].opcode == op::PS_jmpret {
+        if remaining == 0 && function[exit].opcode == op::PS_jmpret && !goes_to_handler {
             function[exit].opcode = op::L4_return;
         } else {
             function.insert(position, InstructionData::new(op::L2_deallocframe, &[], &[]));
@@ -192,6 +200,11 @@ pub fn insert_epilogue(function: &mut Function, exit: Instruction, layout: &Fram
     }
     if remaining > 0 {
         function.insert(position, add(SP, SP, remaining));
+    }
+    if goes_to_handler {
+        function.insert(position, InstructionData::new(op::A2_add, &[SP.into()], &[SP.into(), SCRATCH.into()]));
+        let restored = EXCEPTION_PAIRS.map(Operand::from);
+        function[exit].operands.extend(restored);
     }
 }
 

@@ -7,21 +7,19 @@ use seldag_dag::*;
 use seldag_emit::{Address, Modifier, Symbol};
 use seldag_machine::{AddressId, PhysicalRegister, RegisterClass, Tables};
 
-use crate::registers::{FP, PAIR, PREDICATE, SP, TABLES, WORD};
+use crate::registers::{FP, PAIR, PREDICATE, R0, R1, R19, SP, TABLES, UPCYCLE, USR, UTIMER, WORD};
 use crate::vector_lowering::{self, V2I1, V2I16, V2I32, V4I1, V4I8, V4I16, V8I1, V8I8};
-use crate::{Subtarget, abi, select};
+use crate::{Features, Subtarget, abi, select};
 
 /// `ADD_PC address`.
 pub(crate) const ADD_PC: u16 = 0;
-/// `THREAD_POINTER`.
-pub(crate) const THREAD_POINTER: u16 = 1;
 /// `TO_PREDICATE bits` and `FROM_PREDICATE mask`.
-pub(crate) const TO_PREDICATE: u16 = 2;
-pub(crate) const FROM_PREDICATE: u16 = 3;
+pub(crate) const TO_PREDICATE: u16 = 1;
+pub(crate) const FROM_PREDICATE: u16 = 2;
 /// `SHIFT_LANES_LEFT vector, amount`, and its relatives.
-pub(crate) const SHIFT_LANES_LEFT: u16 = 4;
-pub(crate) const SHIFT_LANES_RIGHT: u16 = 5;
-pub(crate) const SHIFT_SIGNED_LANES_RIGHT: u16 = 6;
+pub(crate) const SHIFT_LANES_LEFT: u16 = 3;
+pub(crate) const SHIFT_LANES_RIGHT: u16 = 4;
+pub(crate) const SHIFT_SIGNED_LANES_RIGHT: u16 = 5;
 
 const NODES: &[Declaration] = &[
     Declaration {
@@ -30,13 +28,15 @@ const NODES: &[Declaration] = &[
         results: "address",
         meaning: "The address of the packet, plus a symbol's distance from it.",
     },
-    Declaration { name: "ThreadPointer", operands: "", results: "address", meaning: "The register `ugp`." },
     Declaration { name: "ToPredicate", operands: "bits", results: "mask", meaning: "A word's low byte as a mask." },
     Declaration { name: "FromPredicate", operands: "mask", results: "bits", meaning: "A mask's eight bits." },
     Declaration { name: "ShlLanes", operands: "vector, amount", results: "vector", meaning: "`Shl` by a scalar." },
     Declaration { name: "SrlLanes", operands: "vector, amount", results: "vector", meaning: "`Srl` by a scalar." },
     Declaration { name: "SraLanes", operands: "vector, amount", results: "vector", meaning: "`Sra` by a scalar." },
 ];
+
+/// Where `usr` has the rounding mode. Its numbers are those of `FLT_ROUNDS` with the low bit flipped.
+const ROUNDING_SHIFT: i32 = 22;
 
 /// Hexagon, set up for one function.
 pub struct Lowering {
@@ -94,6 +94,7 @@ impl TargetLowering for Lowering {
         match (opcode, operand) {
             _ if result.is_vector() || operand.is_vector() => vector_lowering::action(operation),
             (GlobalAddress(..) | VaStart | VaCopy | FrameAddress(_) | ReturnAddress(_), _) => Custom,
+            (ReadCycleCounter | ReadSteadyCounter | GetRounding | SetRounding | EhReturn, _) => Custom,
             (BrJumpTable(_) | DynamicAlloca(_) | Pin, _) => Expand,
             (Select, _) if result == I1 => Custom,
             (And | Or | Xor | Select | Extend(_), _) => Legal,
@@ -125,6 +126,22 @@ impl TargetLowering for Lowering {
         match b.opcode(node) {
             _ if vector_lowering::has_vectors(b, node) => vector_lowering::lower(b, node),
             Opcode::GlobalAddress(address, offset) => global_address(b, address, offset).map(one),
+            Opcode::ReadCycleCounter => Some(read_register(b, node, UPCYCLE)),
+            Opcode::ReadSteadyCounter => Some(read_register(b, node, UTIMER)),
+            Opcode::GetRounding => {
+                let status = read_register(b, node, USR);
+                Some(two(b.xor(b.and(b.srl(status[0], ROUNDING_SHIFT), 3), 1), status[1]))
+            }
+            Opcode::SetRounding => {
+                let (status, chain) = b.copy_from_register(b.operand(node, 0), USR, I32);
+                let mode = b.shl(b.xor(b.and(b.operand(node, 1), 3), 1), ROUNDING_SHIFT);
+                Some(one(b.copy_to_register(chain, USR, b.or(b.and(status, !(3 << ROUNDING_SHIFT)), mode))))
+            }
+            Opcode::EhReturn => {
+                let frame = &mut b.function().frame;
+                (frame.saves_all_registers, frame.returns_to_handler) = (true, true);
+                None
+            }
             Opcode::VaStart => Some(one(self.start_list(b, b.operands(node)))),
             Opcode::VaCopy => Some(one(self.copy_list(b, b.operands(node)))),
             Opcode::FrameAddress(depth) => Some(frame_address(b, b.operand(node, 0), depth)),
@@ -190,6 +207,15 @@ impl TargetLowering for Lowering {
         crate::registers::named(name)
     }
 
+    fn is_reserved(&self, register: PhysicalRegister) -> bool {
+        TABLES.registers.reserved.intersects(crate::registers::units(register))
+            || (register == R19 && self.subtarget.has(Features::RESERVED_R19))
+    }
+
+    fn exception_registers(&self) -> Option<[PhysicalRegister; 2]> {
+        Some([R0, R1])
+    }
+
     fn constraint_register(&self, letter: char) -> Option<&'static str> {
         (letter == 'a').then_some("m0")
     }
@@ -216,7 +242,7 @@ fn global_address(b: &Builder, address: AddressId, offset: i32) -> Option<Value>
         let access = MemRef { is_dereferenceable: true, ..MemRef::new(Base::Constant, None, 4, Align::of(4)) };
         b.load(Value::ENTRY, I32, Place { address, access }).0
     };
-    let in_thread = |offset| b.add(b.node(Opcode::Target(THREAD_POINTER), I32, &[]), offset);
+    let in_thread = |offset| b.add(b.node(Opcode::ThreadPointer, I32, &[]), offset);
     Some(match address.modifier {
         Modifier::PcRelative => add_pc(linked()),
         Modifier::Got => load(in_offset_table()),
@@ -226,10 +252,19 @@ fn global_address(b: &Builder, address: AddressId, offset: i32) -> Option<Value>
         Modifier::GeneralDynamicGot => {
             let callee = b.target_address(Address { modifier: Modifier::GeneralDynamicCall, ..address.clone() });
             let word = Field::plain(I32, 0);
-            b.lower_call(Value::ENTRY, &Call { callee, arguments: &[(word, in_offset_table())], results: &[word] }).1[0]
+            b.lower_call(
+                Value::ENTRY,
+                &Call { callee, arguments: &[(word, in_offset_table())], results: &[word], also_defined: &[] },
+            )
+            .1[0]
         }
         _ => return None,
     })
+}
+
+fn read_register(b: &Builder, node: Value, register: PhysicalRegister) -> Values {
+    let (value, chain) = b.copy_from_register(b.operand(node, 0), register, b.ty(node));
+    two(value, chain)
 }
 
 /// Each frame starts with its caller's frame pointer.

@@ -144,6 +144,10 @@ impl MachineTarget for Machine {
         Some(joined)
     }
 
+    fn stack_pointer(&self) -> PhysicalRegister {
+        registers::SP
+    }
+
     fn stack_alignment(&self) -> Align {
         frame::STACK_ALIGNMENT
     }

@@ -90,10 +90,12 @@ generic_opcodes! {
     LABEL = 4, Properties::SIDE_EFFECTS;
     /// `results, clobbers = ASSEMBLY operands, template`: inline assembly, by its number in the function.
     ASSEMBLY = 5, Properties::SIDE_EFFECTS.union(Properties::LOADS).union(Properties::STORES);
+    /// `UNWIND block, clauses`: the way that control takes if the last call of the block throws.
+    UNWIND = 6, Properties::BRANCH.union(Properties::CONDITIONAL);
     /// `SPILL slot, offset, source`. Only the allocator sees it.
-    SPILL = 5, Properties::STORES;
+    SPILL = 7, Properties::STORES;
     /// `result = RELOAD slot, offset`. Only the allocator sees it.
-    RELOAD = 6, Properties::LOADS;
+    RELOAD = 8, Properties::LOADS;
 }
 
 impl Opcode {

@@ -136,7 +136,8 @@ impl Function {
     /// Whether the allocated code of `block` may exist twice.
     pub fn can_duplicate(&self, target: &dyn MachineTarget, block: Block) -> bool {
         self.instructions(block).all(|at| {
-            !matches!(self[at].opcode, Opcode::LABEL | Opcode::ASSEMBLY) && !target.ends_hardware_loop(self[at].opcode)
+            !matches!(self[at].opcode, Opcode::LABEL | Opcode::ASSEMBLY | Opcode::UNWIND)
+                && !target.ends_hardware_loop(self[at].opcode)
         })
     }
 

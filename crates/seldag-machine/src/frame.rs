@@ -17,9 +17,8 @@ pub enum SlotKind {
     Incoming(u32),
     /// The saved argument registers of a variadic function: see [`Frame::first_variadic_register`].
     VariadicRegisters,
-    /// The first byte above the outgoing arguments. It moves with the stack pointer, so it is the address of the
-    /// newest dynamic `alloca`.
-    DynamicArea,
+    /// The stack protector's word, which lies above all other slots.
+    Canary,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -41,6 +40,12 @@ pub struct Frame {
     pub keeps_frame_pointer: bool,
     /// A callee such as `setjmp` may return twice, so a spill slot must not be reused for another value.
     pub calls_returns_twice: bool,
+    /// The prologue saves every callee-saved register, for an unwinder to find.
+    pub saves_all_registers: bool,
+    /// Some exit goes to an exception's handler, and restores the registers that describe the exception.
+    pub returns_to_handler: bool,
+    /// Registers that the body reads or writes by name, and so must not be allocated.
+    pub reserved: crate::Units,
     /// The prologue saves the argument registers from this one on, counted from zero.
     pub first_variadic_register: Option<u8>,
 }

@@ -7,6 +7,7 @@
 use seldag_base::{Align, BitSet, IndexVec};
 
 use crate::shrink_wrap::{self, Wrapping};
+use crate::unwind;
 use crate::{
     Block, Error, Function, Instruction, MachineTarget, Operand, PhysicalRegister, Position, Properties, Slot,
     SlotKind, Units,
@@ -59,14 +60,15 @@ pub enum Place {
     Local(i64),
     /// From the stack pointer at entry.
     Incoming(i64),
-    /// From the stack pointer as it is now.
-    Dynamic(i64),
     /// From the first saved argument register.
     VariadicRegisters(i64),
 }
 
 /// Runs after [`allocate`](crate::allocate). No slot operand is left.
 pub fn frame(function: &mut Function, target: &dyn MachineTarget) -> Result<FrameLayout, Error> {
+    if function.unwinding.personality.is_some() {
+        unwind::separate_landing_pads(function, target);
+    }
     let survey = Survey::new(function, target);
     let header = target.frame_header(function, &survey.needs);
     let outgoing = target.stack_alignment().round_up(function.frame.outgoing_bytes.into());
@@ -86,12 +88,14 @@ pub fn frame(function: &mut Function, target: &dyn MachineTarget) -> Result<Fram
     for (instruction, position, slot) in survey.slot_operands {
         let offset = function[instruction].operands[position + 1].immediate().expect("an offset follows a slot");
         let place = match function.frame.slots[slot].kind {
-            SlotKind::Local | SlotKind::Spill => Place::Local(offsets[slot] as i64 + offset),
+            SlotKind::Local | SlotKind::Spill | SlotKind::Canary => Place::Local(offsets[slot] as i64 + offset),
             SlotKind::Incoming(start) => Place::Incoming(i64::from(start) + offset),
             SlotKind::VariadicRegisters => Place::VariadicRegisters(offset),
-            SlotKind::DynamicArea => Place::Dynamic(outgoing as i64 + offset),
         };
         target.address_slot(function, instruction, position, place, &layout);
+    }
+    if function.unwinding.needs_table {
+        function.unwinding.frame = unwind::describe_frame(function, &layout, target.stack_pointer());
     }
     Ok(layout)
 }
@@ -108,6 +112,9 @@ impl Survey {
     fn new(function: &Function, target: &dyn MachineTarget) -> Self {
         let registers = &function.tables.registers;
         let mut needs = FrameNeeds { align: target.stack_alignment(), ..FrameNeeds::default() };
+        if function.frame.saves_all_registers {
+            needs.written = registers.callee_saved;
+        }
         let (mut needy, mut slot_operands) = (BitSet::new(function.blocks.len()), Vec::new());
         let mut mentions = IndexVec::filled(0, function.frame.slots.len());
         for &block in &function.layout {
@@ -135,6 +142,8 @@ impl Survey {
                 }
             }
         }
+        // What the user writes by name is meant to outlast the function.
+        needs.written = needs.written & !(function.frame.reserved & registers.callee_saved);
         Self { needs, needy, mentions, slot_operands }
     }
 }
@@ -156,6 +165,7 @@ fn place_slots(
         // The frame pointer, above the slots, is then their base.
         order.reverse();
     }
+    order.extend(slots.indices().filter(|&slot| slots[slot].kind == SlotKind::Canary));
     let (mut offsets, mut end) = (IndexVec::filled(0, slots.len()), start);
     for slot in order {
         offsets[slot] = slots[slot].align.round_up(end);

@@ -22,6 +22,7 @@ mod query;
 mod registers;
 mod shrink_wrap;
 mod target;
+mod unwind;
 mod verify;
 
 pub use allocate::allocate;
@@ -42,4 +43,5 @@ pub use registers::{
     ClassInfo, Half, PhysicalRegister, Register, RegisterClass, RegisterFile, RegisterInfo, Units, VirtualRegister,
 };
 pub use target::{Condition, MachineTarget, Select};
+pub use unwind::Unwinding;
 pub use verify::verify;

@@ -23,7 +23,7 @@ impl Liveness {
     }
 
     fn solve(function: &Function, at_return: Units) -> Self {
-        let (cfg, reserved) = (function.cfg(), function.tables.registers.reserved);
+        let (cfg, reserved) = (function.cfg(), function.tables.registers.reserved | function.frame.reserved);
         let mut liveness = Self { live_in: IndexVec::filled(reserved, function.blocks.len()), at_return };
         let mut written = IndexVec::filled(Units::NONE, function.blocks.len());
         for &block in &function.layout {
@@ -60,7 +60,10 @@ impl Liveness {
             true => function.units_of(function[instruction].definitions()),
             false => function.units_written(instruction),
         };
-        (function.units_read(instruction) | exits, writes & !function.tables.registers.reserved)
+        (
+            function.units_read(instruction) | exits,
+            writes & !(function.tables.registers.reserved | function.frame.reserved),
+        )
     }
 
     pub fn live_in(&self, block: Block) -> Units {

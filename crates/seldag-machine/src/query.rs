@@ -1,10 +1,11 @@
 //! Small questions about a function that many passes ask.
 
 use seldag_base::{Base, MemRef};
+use seldag_emit::Modifier;
 
 use crate::{
     Block, Condition, Function, Instruction, InstructionData, MachineTarget, Opcode, Operand, Properties,
-    RegisterClass, SlotKind, Units,
+    RegisterClass, Units,
 };
 
 impl Function {
@@ -71,8 +72,7 @@ impl Function {
     pub fn is_rematerializable(&self, instruction: Instruction) -> bool {
         let is_fixed = |operand: &Operand| match *operand {
             Operand::Register(_) => false,
-            Operand::Slot(slot) => self.frame.slots[slot].kind != SlotKind::DynamicArea,
-            Operand::Immediate(_) | Operand::Block(_) | Operand::Address(_) => true,
+            Operand::Slot(_) | Operand::Immediate(_) | Operand::Block(_) | Operand::Address(_) => true,
         };
         let data = &self[instruction];
         // The address of a slot is one addition to a register that stays put.
@@ -103,9 +103,8 @@ impl Function {
         let (data, description) = (&self[instruction], self.describe(instruction));
         let is_free = |operand: &Operand| match *operand {
             Operand::Register(named) => named.register.as_virtual().is_some(),
-            Operand::Slot(slot) => self.frame.slots[slot].kind != SlotKind::DynamicArea,
             Operand::Block(_) => false,
-            Operand::Immediate(_) | Operand::Address(_) => true,
+            Operand::Slot(_) | Operand::Immediate(_) | Operand::Address(_) => true,
         };
         data.opcode != Opcode::UNDEFINED
             && description.implicit_uses | description.implicit_definitions == Units::NONE
@@ -120,9 +119,13 @@ impl Function {
         condition: Condition,
     ) -> Option<InstructionData> {
         let data = &self[instruction];
+        let has_plain_relocation = |operand: &Operand| {
+            !matches!(*operand, Operand::Address(address) if self.addresses[address].modifier != Modifier::None)
+        };
         let is_simple = self.is_self_contained(instruction)
             && !self.has(instruction, Properties::EFFECTS - Properties::STORES)
             && data.definitions().len() <= 1
+            && data.uses().iter().all(has_plain_relocation)
             && data.operands.iter().all(|&operand| operand == operand.untied());
         is_simple.then(|| target.predicated(data, condition))?
     }

@@ -21,7 +21,10 @@ pub struct Wrapping {
 
 pub fn wrap(function: &mut Function, target: &dyn MachineTarget, needy: &BitSet<Block>) -> Wrapping {
     let frame = &function.frame;
-    let is_fixed = frame.has_dynamic_objects || frame.calls_returns_twice || frame.first_variadic_register.is_some();
+    let is_fixed = frame.has_dynamic_objects
+        || frame.calls_returns_twice
+        || frame.saves_all_registers
+        || frame.first_variadic_register.is_some();
     let may_move = function.goal == Goal::Speed && !is_fixed && !needy.contains(function.entry());
     let late = if may_move { wrap_late(function, target, needy) } else { None };
     let (prologue, framed) = late.unwrap_or_else(|| (function.entry(), function.layout.clone()));

@@ -124,6 +124,8 @@ pub trait MachineTarget {
         None
     }
 
+    fn stack_pointer(&self) -> PhysicalRegister;
+
     fn stack_alignment(&self) -> Align;
 
     /// The most bytes that a frame may have.

@@ -29,7 +29,11 @@ pub fn verify(function: &Function) -> Result<(), Error> {
     let verifier = Verifier { function, dominators: Dominators::new(&cfg), cfg, definitions };
     for &block in &function.layout {
         verifier.check_edges(block).map_err(|rule| Error::Fault(format!("{rule}: {block}")))?;
-        let mut written = if block == function.entry() { !Units::NONE } else { function.tables.registers.reserved };
+        let mut written = if block == function.entry() {
+            !Units::NONE
+        } else {
+            function.tables.registers.reserved | function.frame.reserved
+        };
         for (index, instruction) in function.instructions(block).enumerate() {
             let is_written = function.units_read(instruction) & !written == Units::NONE;
             require(is_written, "a physical register is read before its block writes it")

@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::thread;
 
 use seldag_base::Diagnostic;
+use seldag_dag::{Addressing, Relocation};
 use seldag_emit::SymbolTable;
 use seldag_emit::assembler::declare_symbols;
 use seldag_ir::{Global, Module};
@@ -15,10 +16,11 @@ use crate::globals::{Definitions, symbol_table};
 use crate::pipeline::{self, Compiled};
 use crate::target::Target;
 use crate::trace::Trace;
-use crate::{FileType, Options};
+use crate::{FileType, Options, RelocationModel};
 
 /// Below this many bytes of IR for each thread, starting one costs more than it saves.
 const BYTES_PER_THREAD: usize = 16 << 10;
+const SMALL_DATA_BYTES: u32 = 8;
 const STACK_BYTES: usize = 16 << 20;
 
 /// What the functions of a module share while they compile.
@@ -27,6 +29,26 @@ pub(crate) struct Unit<'a> {
     pub(crate) options: &'a Options,
     pub(crate) target: &'a Target,
     pub(crate) symbols: &'a SymbolTable,
+}
+
+impl Unit<'_> {
+    pub(crate) fn addressing(&self) -> Addressing {
+        let moves = match self.options.relocation_model {
+            RelocationModel::Static => false,
+            RelocationModel::PositionIndependent => true,
+            RelocationModel::AsTheModuleSays => self.module.flag("PIC Level").is_some_and(|level| level > 0),
+        };
+        let feature = self.options.features.split(',').rfind(|feature| feature.ends_with("small-data"));
+        let small_data_bytes = match feature {
+            _ if moves => 0,
+            Some("-small-data") => 0,
+            _ => self.options.small_data_threshold.unwrap_or(feature.map_or(0, |_| SMALL_DATA_BYTES)),
+        };
+        Addressing {
+            relocation: if moves { Relocation::PositionIndependent } else { Relocation::Static },
+            small_data_bytes,
+        }
+    }
 }
 
 /// Compiles the LLVM IR in `input`, which errors call `file_name`.

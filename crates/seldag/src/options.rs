@@ -37,6 +37,8 @@ pub enum RelocationModel {
     Static,
     /// For shared objects and position-independent executables.
     PositionIndependent,
+    /// Position-independent if the module has a `PIC Level`, as the front end's own code generator would be.
+    AsTheModuleSays,
 }
 
 /// Which functions keep a frame pointer that they do not need.
@@ -93,6 +95,8 @@ options! {
     with_relocation_model(relocation_model: RelocationModel) => RelocationModel = relocation_model;
     /// The rule for functions that have no `frame-pointer` attribute.
     with_frame_pointer(frame_pointer: FramePointer) => FramePointer = frame_pointer;
+    /// Addresses variables of up to this many bytes from the global pointer. `+small-data` alone means 8.
+    with_small_data_threshold(small_data_threshold: u32) => Option<u32> = Some(small_data_threshold);
     /// Gives each function its own section.
     with_function_sections(function_sections: bool) => bool = function_sections;
     /// Gives each variable its own section.

@@ -1,14 +1,14 @@
 //! The steps that take one function from IR to code.
 
 use seldag_base::Diagnostic;
-use seldag_dag::{self as dag, Builder, Legality, Relocation, Stage};
+use seldag_dag::{self as dag, Builder, Legality, Stage};
 use seldag_emit::{Chunk, GlobalSymbol, Symbol};
 use seldag_ir::{Body, FunctionFlags, Global};
 use seldag_machine::{self as machine, Function, Goal};
 
 use crate::compile::Unit;
 use crate::trace::{Dump, Trace};
-use crate::{FramePointer, OptLevel, RelocationModel};
+use crate::{FramePointer, OptLevel};
 
 pub(crate) struct Compiled {
     pub(crate) chunk: Chunk,
@@ -27,7 +27,7 @@ pub(crate) fn compile_function(
     let goal = steps.goal();
     let optimizes = goal != Goal::CompileTime;
 
-    let builder = Builder::new(target.lowering(), goal, steps.relocation(), 3 * body.value_count());
+    let builder = Builder::new(target.lowering(), goal, unit.addressing(), 3 * body.value_count());
     steps.trace.enter("build DAG");
     dag::translate(&builder, unit.module, global, &body)?;
     steps.inspect_dag(&builder, Legality::Nothing)?;
@@ -86,13 +86,6 @@ impl Steps<'_, '_> {
             Goal::Size
         } else {
             Goal::Speed
-        }
-    }
-
-    fn relocation(&self) -> Relocation {
-        match self.unit.options.relocation_model {
-            RelocationModel::Static => Relocation::Static,
-            _ => Relocation::PositionIndependent,
         }
     }
 

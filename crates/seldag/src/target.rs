@@ -1,7 +1,7 @@
 //! The choice of a target from the triple, and of a subtarget from the options and a function's attributes.
 
 use seldag_base::Diagnostic;
-use seldag_dag::TargetLowering;
+use seldag_dag::{Relocation, TargetLowering};
 use seldag_emit::{Chunk, GlobalSymbol};
 use seldag_hexagon::{
     AssemblyError, EmitOptions, Environment, Lowering, Machine, Output, Subtarget, emit_assembly, emit_function,
@@ -106,9 +106,17 @@ impl FunctionTarget {
     pub(crate) fn emit(&self, unit: &Unit, global: Global, function: &Function) -> Result<Chunk, AssemblyError> {
         let (subtarget, aliases, symbol) =
             (self.machine.subtarget, &unit.module.alias_tables, GlobalSymbol::new(global.index()));
+        let is_position_independent = unit.addressing().relocation == Relocation::PositionIndependent;
         emit_function(
             function,
-            EmitOptions { subtarget, aliases, output: output(unit), symbol, verify: unit.options.verifies },
+            EmitOptions {
+                subtarget,
+                aliases,
+                output: output(unit),
+                symbol,
+                is_position_independent,
+                verify: unit.options.verifies,
+            },
         )
     }
 }

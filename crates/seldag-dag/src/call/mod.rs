@@ -18,6 +18,8 @@ pub struct Call<'a> {
     pub callee: Value,
     pub arguments: &'a [(Field, Value)],
     pub results: &'a [Field],
+    /// Registers that are read after the call besides the results, such as those that hold an exception.
+    pub also_defined: &'a [PhysicalRegister],
 }
 
 /// How the function being compiled hands back its result.
@@ -37,8 +39,8 @@ pub(crate) struct Entry {
 }
 
 impl Builder<'_> {
-    /// Reads the formal arguments.
-    pub(crate) fn lower_entry(&self, parameters: &[Field], results: &[Field]) -> Entry {
+    /// Reads the formal arguments. `incoming` tells whether those on the stack stay as they are.
+    pub(crate) fn lower_entry(&self, parameters: &[Field], results: &[Field], incoming: Base) -> Entry {
         let result_parts = self.parts(results.iter().copied());
         let registers = self.target.assign_results(&result_parts);
         let parts = self.argument_parts(parameters.iter().copied(), registers.is_none());
@@ -53,7 +55,7 @@ impl Builder<'_> {
         }
         for ((part, location), value) in parts.iter().zip(&assignment.locations).zip(&mut values) {
             if let Location::Stack(offset) = *location {
-                *value = self.incoming_part(part, offset);
+                *value = self.incoming_part(part, offset, incoming);
             }
         }
         let mut parameters = self.join_parts(&parts, &values);
@@ -64,14 +66,14 @@ impl Builder<'_> {
         Entry { chain, parameters, result, parts, assignment }
     }
 
-    fn incoming_part(&self, part: &Part, offset: u32) -> Value {
+    fn incoming_part(&self, part: &Part, offset: u32, base: Base) -> Value {
         let by_value = part.whole.attributes.by_value;
         let size = by_value.map_or(part.ty.bytes(), |(size, _)| size);
         let address = self.incoming_address(offset, size);
         if by_value.is_some() {
             return address;
         }
-        let access = MemRef::new(Base::Constant, None, size, self.target.stack_align().at_offset(offset.into()));
+        let access = MemRef::new(base, None, size, self.target.stack_align().at_offset(offset.into()));
         self.load(Value::ENTRY, part.ty, Place { address, access: MemRef { is_dereferenceable: true, ..access } }).0
     }
 
@@ -102,7 +104,7 @@ impl Builder<'_> {
         self.unfolded(Opcode::Return(self.register_lists(&copies, &[])), &[CHAIN], &operands);
     }
 
-    /// Makes a call. Gives the chain after it, and the value of each field of the result.
+    /// Makes a call. Gives the chain after it, and the value of each field of the result and of each other register.
     pub fn lower_call(&self, chain: Value, call: &Call) -> (Value, Values) {
         let result_parts = self.parts(call.results.iter().copied());
         let registers = self.target.assign_results(&result_parts);
@@ -115,28 +117,80 @@ impl Builder<'_> {
         let chain = self.pass_on_stack(chain, &parts, &values, &assignment);
         let copies = register_copies(&assignment, &values);
         let operands = self.copy_to_registers(chain, Some(call.callee), &copies);
-        let registers = registers.unwrap_or_default();
-        let node = self.unfolded(Opcode::Call(self.register_lists(&copies, &registers)), &[CHAIN, GLUE], &operands);
+        let mut defined: Vec<_> =
+            registers.unwrap_or_default().into_iter().zip(result_parts.iter().map(|part| part.ty)).collect();
+        let part_count = defined.len();
+        defined.extend(call.also_defined.iter().map(|&register| (register, self.pointer_type())));
+        let node = self.unfolded(Opcode::Call(self.register_lists(&copies, &defined)), &[CHAIN, GLUE], &operands);
         let end = self.unfolded(Opcode::CallSeqEnd, &[CHAIN, GLUE], &[node, node.result(1)]);
 
-        if let Some(memory) = memory {
-            let load = |field: &Field| {
-                let place = self.part_of(memory, field.offset, 0);
-                let (stored, chain) = self.load(end, self.target.stored_result_type(field.ty), place);
-                (self.truncate(stored, field.ty), chain)
-            };
-            let (results, chains): (Values, Values) = call.results.iter().map(load).unzip();
-            return (self.token_factor(&chains), results);
-        }
-        let (mut chain, mut glue) = (end, end.result(1));
-        let mut results = Values::new();
-        for (part, register) in result_parts.iter().zip(registers) {
-            let opcode = Opcode::CopyFromReg(Source::Physical(register));
-            let copy = self.unfolded(opcode, &[part.ty, CHAIN, GLUE], &[chain, glue]);
+        let (mut chain, mut glue, mut values) = (end, end.result(1), Values::new());
+        for (register, ty) in defined {
+            let copy =
+                self.unfolded(Opcode::CopyFromReg(Source::Physical(register)), &[ty, CHAIN, GLUE], &[chain, glue]);
             (chain, glue) = (copy.result(1), copy.result(2));
-            results.push(copy);
+            values.push(copy);
         }
-        (chain, self.join_parts(&result_parts, &results))
+        let mut results = match memory {
+            Some(memory) => {
+                let load = |field: &Field| {
+                    let place = self.part_of(memory, field.offset, 0);
+                    let (stored, chain) = self.load(chain, self.target.stored_result_type(field.ty), place);
+                    (self.truncate(stored, field.ty), chain)
+                };
+                let (results, chains): (Values, Values) = call.results.iter().map(load).unzip();
+                chain = self.token_factor(&chains);
+                results
+            }
+            None => self.join_parts(&result_parts, &values[..part_count]),
+        };
+        results.extend_from_slice(&values[part_count..]);
+        (chain, results)
+    }
+
+    /// Ends a block by jumping to a callee that has this function's signature, and so takes over its stack arguments.
+    pub(crate) fn lower_required_tail_call(
+        &self,
+        mut chain: Value,
+        call: &Call,
+        result: &ResultPassing,
+        incoming_bytes: u32,
+    ) {
+        let hidden = if let ResultPassing::Memory(_, address) = *result { Some(address) } else { None };
+        let parts = self.argument_parts(call.arguments.iter().map(|argument| argument.0), hidden.is_some());
+        let values =
+            self.cut_into_parts(&parts, hidden.into_iter().chain(call.arguments.iter().map(|argument| argument.1)));
+        let assignment = self.target.assign_arguments(&parts);
+        if assignment.stack_bytes > incoming_bytes {
+            return self.refuse("a `musttail` call with more stack arguments than its caller has");
+        }
+        // Everything is read before anything is overwritten.
+        let mut writes = Vec::new();
+        for ((part, &value), location) in parts.iter().zip(&values).zip(&assignment.locations) {
+            let Location::Stack(offset) = *location else { continue };
+            let saved = part.whole.attributes.by_value.map(|(size, align)| {
+                let saved = self.temporary(size);
+                chain = self.copy(
+                    chain,
+                    saved,
+                    Place { address: value, access: MemRef::new(Base::Unknown, None, size, align) },
+                );
+                saved
+            });
+            writes.push((offset, value, saved));
+        }
+        for (offset, value, saved) in writes {
+            let size = saved.map_or(self.ty(value).bytes(), |saved| saved.access.size);
+            let access = MemRef::new(Base::Unknown, None, size, self.target.stack_align().at_offset(offset.into()));
+            let place = Place { address: self.incoming_address(offset, size), access };
+            chain = saved.map_or_else(|| self.store(chain, value, place), |saved| self.copy(chain, place, saved));
+        }
+        self.jump_to(chain, call.callee, &register_copies(&assignment, &values));
+    }
+
+    fn jump_to(&self, chain: Value, callee: Value, copies: &[(PhysicalRegister, Value)]) {
+        let operands = self.copy_to_registers(chain, Some(callee), copies);
+        self.unfolded(Opcode::TailCall(self.register_lists(copies, &[])), &[CHAIN], &operands);
     }
 
     /// Ends a block by jumping to the callee, if everything travels in registers. The caller has checked that the
@@ -149,9 +203,7 @@ impl Builder<'_> {
             return None;
         }
         let values = self.cut_into_parts(&parts, call.arguments.iter().map(|argument| argument.1));
-        let copies = register_copies(&assignment, &values);
-        let operands = self.copy_to_registers(chain, Some(call.callee), &copies);
-        self.unfolded(Opcode::TailCall(self.register_lists(&copies, &[])), &[CHAIN], &operands);
+        self.jump_to(chain, call.callee, &register_copies(&assignment, &values));
         Some(())
     }
 
@@ -190,7 +242,12 @@ impl Builder<'_> {
         let callee = self.target_address(Symbol::Named(self.target.runtime_name(name).into()).into());
         self.lower_call(
             chain,
-            &Call { callee, arguments: &arguments, results: result.map(|ty| Field::plain(ty, 0)).as_slice() },
+            &Call {
+                callee,
+                arguments: &arguments,
+                results: result.map(|ty| Field::plain(ty, 0)).as_slice(),
+                also_defined: &[],
+            },
         )
     }
 
@@ -256,11 +313,16 @@ impl Builder<'_> {
         [chain].into_iter().chain(callee).chain(glue).collect()
     }
 
-    fn register_lists(&self, copies: &[(PhysicalRegister, Value)], definitions: &[PhysicalRegister]) -> crate::ExtraId {
-        self.add_extra(Extra::Registers {
-            uses: copies.iter().map(|copy| copy.0).collect(),
-            definitions: definitions.into(),
-        })
+    fn register_lists(
+        &self,
+        copies: &[(PhysicalRegister, Value)],
+        defined: &[(PhysicalRegister, ValueType)],
+    ) -> crate::ExtraId {
+        let units = |register: PhysicalRegister| self.target.tables().registers[register].units;
+        let is_new =
+            |&at: &usize| !defined[..at].iter().any(|earlier| units(earlier.0).intersects(units(defined[at].0)));
+        let definitions = (0..defined.len()).filter(is_new).map(|at| defined[at].0).collect();
+        self.add_extra(Extra::Registers { uses: copies.iter().map(|copy| copy.0).collect(), definitions })
     }
 
     /// What another compiler's hidden result pointer is sure to be aligned to: the needs of the widest lane.

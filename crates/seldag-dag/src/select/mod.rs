@@ -8,7 +8,7 @@ mod assembly;
 use std::cell::RefCell;
 
 use seldag_base::{IndexVec, Lists};
-use seldag_emit::{Address, Symbol};
+use seldag_emit::{Address, Modifier, Symbol};
 use seldag_machine::{
     self as machine, Block, Function, Half, InstructionData, Operand, PhysicalRegister, Position, Properties,
     VirtualRegister,
@@ -242,15 +242,26 @@ impl Selector<'_> {
         self.emit(machine::Opcode::COPY, &[register.into()], &[value])
     }
 
-    /// The operand for a `GlobalAddress` or `TargetAddress`.
+    /// The operand for a `GlobalAddress` or `TargetAddress`. That of small data is its plain address.
     pub fn address(&self, value: Value) -> Option<Operand> {
+        let address = self.address_of(value)?;
+        let modifier = if address.modifier == Modifier::GpRelative { Modifier::None } else { address.modifier };
+        Some(Operand::Address(self.function().address_id(Address { modifier, ..address })))
+    }
+
+    /// The operand for a `GlobalAddress` of small data, as a distance from the global pointer.
+    pub fn small_data_address(&self, value: Value) -> Option<Operand> {
+        let address = self.address_of(value).filter(|address| address.modifier == Modifier::GpRelative)?;
+        Some(Operand::Address(self.function().address_id(address)))
+    }
+
+    fn address_of(&self, value: Value) -> Option<Address> {
         let (Opcode::GlobalAddress(address, offset) | Opcode::TargetAddress(address, offset)) = self.opcode(value)
         else {
             return None;
         };
-        let mut function = self.function();
-        let plain = function.addresses[address].clone();
-        Some(Operand::Address(function.address_id(Address { offset: plain.offset + i64::from(offset), ..plain })))
+        let plain = self.function().addresses[address].clone();
+        Some(Address { offset: plain.offset + i64::from(offset), ..plain })
     }
 
     /// The value of `CallFrameSize`.

@@ -1,15 +1,16 @@
 //! Parameters, calls and returns of the IR, described as fields for the calling convention.
 
+use seldag_base::Base;
 use seldag_emit::{Address, Modifier};
 use seldag_ir::{
     self as ir, Body, CallSite, Convention, FunctionFlags, Kind, ParameterAttributes, ParameterFlags, TailCall,
 };
-use seldag_machine::Goal;
+use seldag_machine::{Goal, PhysicalRegister};
 
 use super::Translator;
 use super::constants::symbol;
 use super::control::Target;
-use crate::{Attributes, Call, Extension, Field, Relocation, Value};
+use crate::{Attributes, Call, Extension, Field, Relocation, Value, Values};
 
 impl Translator<'_> {
     pub(super) fn enter_function(&mut self) {
@@ -19,7 +20,12 @@ impl Translator<'_> {
         let declared = self.signature.parameters.iter().zip(&self.function.parameters).zip(0..);
         let fields: Vec<_> =
             declared.flat_map(|((&ty, attributes), position)| self.passed_fields(ty, attributes, position)).collect();
-        let entry = self.b.lower_entry(&fields, &self.passed_fields(self.signature.result, &self.function.result, 0));
+        let results = self.passed_fields(self.signature.result, &self.function.result, 0);
+        let entry = self.b.lower_entry(
+            &fields,
+            &results,
+            if self.has_required_tail_call() { Base::Unknown } else { Base::Constant },
+        );
         if self.signature.is_variadic {
             self.b.target.enter_variadic_function(self.b, &entry.parts, &entry.assignment);
         }
@@ -27,7 +33,17 @@ impl Translator<'_> {
         for &parameter in self.body.parameters() {
             self.define_fields(parameter, values.by_ref().take(self.field_count(self.body.ty(parameter))).collect());
         }
-        (self.chain, self.result) = (entry.chain, entry.result);
+        (self.chain, self.result, self.incoming_bytes) = (entry.chain, entry.result, entry.assignment.stack_bytes);
+        let flags = self.function.attributes.flags;
+        self.b.function().unwinding.needs_table =
+            flags.contains(FunctionFlags::UNWIND_TABLE) || !flags.contains(FunctionFlags::NO_UNWIND);
+        self.protect_stack();
+    }
+
+    /// Such a call overwrites the function's own stack arguments.
+    fn has_required_tail_call(&self) -> bool {
+        let is_required = |&call: &ir::Value| matches!(self.body.kind(call), Kind::Call(site) if self.body.call_site(site).tail == TailCall::Required);
+        self.body.blocks().any(|block| self.body.instructions(block).iter().rev().take(3).any(is_required))
     }
 
     /// These conventions only ask for a trade-off, so the C convention serves for all of them.
@@ -49,10 +65,17 @@ impl Translator<'_> {
         self.field_types(ty).into_iter().map(|field| Field { argument, attributes, ..field }).collect()
     }
 
-    pub(super) fn call(&mut self, instruction: ir::Value, site: &CallSite) {
+    /// Makes a call, and gives what it leaves in the registers `also_defined`.
+    pub(super) fn call(
+        &mut self,
+        instruction: ir::Value,
+        site: &CallSite,
+        also_defined: &[PhysicalRegister],
+    ) -> Values {
         let callee = self.body.callee(instruction).expect("a call has a callee");
         if let Kind::InlineAsm { text, constraints, .. } = self.body.kind(callee) {
-            return self.inline_assembly(instruction, site, self.body.bytes(text), self.body.bytes(constraints));
+            self.inline_assembly(instruction, site, self.body.bytes(text), self.body.bytes(constraints));
+            return Values::new();
         }
         self.check_convention(site.convention);
         if site.flags.contains(FunctionFlags::RETURNS_TWICE) {
@@ -60,17 +83,26 @@ impl Translator<'_> {
         }
         let arguments = self.arguments(instruction, site);
         let results = self.passed_fields(self.body.ty(instruction), &site.result, 0);
-        let call = Call { callee: self.callee(callee), arguments: &arguments, results: &results };
-        if self.is_in_tail_position(instruction, site) && self.b.lower_tail_call(self.root(), &call).is_some() {
-            self.block = None;
-            return;
-        }
+        let call = Call { callee: self.callee(callee), arguments: &arguments, results: &results, also_defined };
         if site.tail == TailCall::Required {
-            return self.b.refuse("a `musttail` call that passes arguments or its result in memory");
+            self.required_tail_call(&call);
+        } else if !self.is_in_tail_position(instruction, site) || self.b.lower_tail_call(self.root(), &call).is_none() {
+            let (chain, mut values) = self.b.lower_call(self.root(), &call);
+            let others = values.drain(results.len()..).collect();
+            self.chain = chain;
+            self.define_fields(instruction, values);
+            return others;
         }
-        let (chain, values) = self.b.lower_call(self.root(), &call);
-        self.chain = chain;
-        self.define_fields(instruction, values);
+        self.block = None;
+        Values::new()
+    }
+
+    fn required_tail_call(&mut self, call: &Call) {
+        if self.signature.is_variadic {
+            return self.b.refuse("a `musttail` call that forwards unnamed arguments");
+        }
+        self.check_canary();
+        self.b.lower_required_tail_call(self.root(), call, &self.result, self.incoming_bytes);
     }
 
     fn arguments(&self, call: ir::Value, site: &CallSite) -> Vec<(Field, Value)> {
@@ -86,7 +118,7 @@ impl Translator<'_> {
 
     fn callee(&self, callee: ir::Value) -> Value {
         let Some(global) = self.body.as_global(callee) else { return self.value(callee) };
-        let is_near = self.b.relocation == Relocation::Static || self.module.globals[global].is_dso_local;
+        let is_near = self.b.addressing.relocation == Relocation::Static || self.module.globals[global].is_dso_local;
         let modifier = if is_near { Modifier::None } else { Modifier::Plt };
         self.b.target_address(Address { symbol: symbol(global), offset: 0, modifier })
     }
@@ -94,8 +126,8 @@ impl Translator<'_> {
     /// Whether the function returns just what `call` does, straight after it or one jump later.
     fn is_in_tail_position(&self, call: ir::Value, site: &CallSite) -> bool {
         let body = self.body;
-        if site.tail != TailCall::Allowed {
-            return site.tail == TailCall::Required;
+        if site.tail != TailCall::Allowed || self.canary.is_some() {
+            return false;
         }
         let &[.., last_call, terminator] = body.instructions(self.ir_block) else { return false };
         if last_call != call || self.b.goal() == Goal::CompileTime || site.flags.contains(FunctionFlags::RETURNS_TWICE)
@@ -123,6 +155,7 @@ impl Translator<'_> {
 
     pub(super) fn return_from_function(&mut self, instruction: ir::Value) {
         let values = self.body.operands(instruction).first().map(|&value| self.fields(value)).unwrap_or_default();
+        self.check_canary();
         self.b.lower_return(self.root(), &self.result, &values);
         self.block = None;
     }

@@ -48,9 +48,10 @@ impl Translator<'_> {
     /// How code finds a global: the cheapest way that its linkage and the relocation model allow.
     fn modifier(&self, global: ir::Global) -> Modifier {
         let data = &self.module.globals[global];
-        let is_static = self.b.relocation == Relocation::Static;
+        let is_static = self.b.addressing.relocation == Relocation::Static;
         let Some(asked) = data.thread_local else {
             return match () {
+                _ if self.b.addressing.is_small_data(self.module, data) => Modifier::GpRelative,
                 _ if is_static => Modifier::None,
                 // An undefined weak symbol is null, which no distance from the program counter can express.
                 _ if data.is_dso_local && data.linkage != ir::Linkage::ExternWeak => Modifier::PcRelative,

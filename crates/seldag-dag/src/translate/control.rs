@@ -56,7 +56,7 @@ impl Translator<'_> {
         self.define_fields(phi, fields.iter().zip(registers).map(node).collect());
     }
 
-    fn phi_registers(&mut self, phi: ir::Value) -> impl Iterator<Item = PhiId> + use<> {
+    pub(super) fn phi_registers(&mut self, phi: ir::Value) -> impl Iterator<Item = PhiId> + use<> {
         let (b, count) = (self.b, self.field_count(self.body.ty(phi)));
         let first = *self.phis.entry(phi).or_insert_with(|| b.add_phis(count));
         (first.index()..).map(PhiId::new).take(count)

@@ -11,7 +11,7 @@ impl Translator<'_> {
     pub(super) fn instruction(&mut self, instruction: ir::Value) {
         let (b, body) = (self.b, self.body);
         match body.kind(instruction) {
-            Kind::Phi => self.phi(instruction),
+            Kind::Phi | Kind::LandingPad { .. } => self.phi(instruction),
             Kind::Alloca { element, align } => self.alloca(instruction, element, align),
             Kind::Load(access) if self.needs_lock(instruction, access) => {
                 self.locked_load(instruction, access.ordering)
@@ -23,7 +23,7 @@ impl Translator<'_> {
             Kind::Store(access) => self.store(instruction, access),
             Kind::Fence { is_single_thread: true, .. } => self.compiler_barrier(),
             Kind::Fence { ordering, .. } => self.effect(Opcode::Fence(ordering), &[]),
-            Kind::Call(call) | Kind::CallBr(call) => self.call(instruction, body.call_site(call)),
+            Kind::Call(call) | Kind::CallBr(call) => _ = self.call(instruction, body.call_site(call), &[]),
             Kind::Intrinsic(intrinsic, call) => self.intrinsic(instruction, intrinsic, body.call_site(call)),
             Kind::ExtractValue => {
                 let aggregate = body.operand(instruction, 0);
@@ -59,7 +59,8 @@ impl Translator<'_> {
             Kind::AtomicRmw(operation, access) => self.read_modify_write(instruction, operation, access),
             Kind::CmpXchg { access, failure, .. } => self.compare_exchange(instruction, access, failure),
             Kind::Constrained(operation, _) => self.constrained(instruction, operation),
-            Kind::Invoke(_) | Kind::LandingPad { .. } | Kind::Resume => b.refuse("exception handling"),
+            Kind::Invoke(call) => self.invoke(instruction, body.call_site(call)),
+            Kind::Resume => self.resume(instruction),
             Kind::Predicated(operation, call) => self.predicated(instruction, operation, body.call_site(call)),
             Kind::VaArg => {
                 let ([list], chain) = (self.operands(instruction), self.root());

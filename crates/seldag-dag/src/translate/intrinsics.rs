@@ -53,6 +53,7 @@ impl Translator<'_> {
             USubWithOverflow => return self.with_overflow(call, Opcode::Sub, Opcode::SubOverflows(Unsigned)),
             SMulWithOverflow => return self.with_overflow(call, Opcode::Mul, Opcode::MulOverflows(Signed)),
             UMulWithOverflow => return self.with_overflow(call, Opcode::Mul, Opcode::MulOverflows(Unsigned)),
+            _ if self.machine_state(call, intrinsic) => return,
             _ => match self.pure_intrinsic(call, intrinsic) {
                 Some(value) => value,
                 None if self.vector_intrinsic(call, intrinsic, site) => return,

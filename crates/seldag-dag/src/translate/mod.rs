@@ -9,12 +9,15 @@ mod atomics;
 mod calls;
 mod constants;
 mod control;
+mod exceptions;
 mod floats;
 mod instructions;
 mod intrinsics;
+mod machine_state;
 mod masked;
 mod predicated;
 mod probabilities;
+mod protector;
 mod switch;
 mod types;
 mod vectors;
@@ -27,7 +30,7 @@ use seldag_machine::{Block, Origin, Slot};
 use self::control::PhiInputs;
 use self::probabilities::Estimator;
 use crate::call::ResultPassing;
-use crate::{Builder, PhiId, Value, Values};
+use crate::{Builder, PhiId, Place, Value, Values};
 
 /// Fills the empty DAG of `builder` with the code of `function`.
 pub fn translate(builder: &Builder, module: &Module, function: ir::Global, body: &Body) -> Result<(), Diagnostic> {
@@ -76,6 +79,11 @@ struct Translator<'a> {
     /// The chains of the plain loads since then. They need no order among themselves.
     loads: Vec<Value>,
     result: ResultPassing,
+    /// For each landing pad that has been met, the number of its clauses.
+    clause_lists: FxHashMap<ir::Value, u32>,
+    canary: Option<Place>,
+    /// How many bytes of the stack its own arguments take.
+    incoming_bytes: u32,
 }
 
 impl<'a> Translator<'a> {
@@ -97,6 +105,9 @@ impl<'a> Translator<'a> {
             block: None,
             chain: Value::ENTRY,
             loads: Vec::new(),
+            clause_lists: FxHashMap::default(),
+            canary: None,
+            incoming_bytes: 0,
             result: ResultPassing::Registers(Vec::new(), Vec::new()),
         }
     }

@@ -212,7 +212,7 @@ impl Translator<'_> {
         }
         let target = |to| landings.get(&to).map_or(Target::Ir(to), |&landing| Target::Added(landing));
         let targets = entries.into_iter().map(|to| self.block_at(target(to))).collect();
-        let is_relative = self.b.relocation == Relocation::PositionIndependent;
+        let is_relative = self.b.addressing.relocation == Relocation::PositionIndependent;
         let table = self.b.function().labels.push(Data::JumpTable { targets, is_relative });
         self.b.function().blocks[self.block.expect("a block is open")].jump_table = Some(table);
         let edges: Vec<_> = weights.into_iter().map(|(to, weight)| (target(to), weight)).collect();

@@ -32,6 +32,8 @@ pub enum Piece {
     Block(Block),
     Label(Label),
     Assembly(Instruction, Run),
+    /// Where a call that has a landing pad returns to.
+    Unwind(Instruction),
     /// Straight-line code with side exits. The ranges are of [`Layout::instructions`] and [`Layout::packets`].
     Region {
         instructions: Range<usize>,
@@ -136,13 +138,17 @@ impl Layout {
             }
             for instruction in function.instructions(block) {
                 let opcode = function[instruction].opcode;
-                let is_alone =
-                    matches!(opcode, Opcode::LABEL | Opcode::ASSEMBLY) || stands_alone(function, instruction);
+                let is_alone = matches!(opcode, Opcode::LABEL | Opcode::ASSEMBLY | Opcode::UNWIND)
+                    || stands_alone(function, instruction);
                 if is_alone || self.instructions.len() - start == NodeSet::CAPACITY {
                     self.end_region(&mut start);
                 }
                 if opcode == Opcode::LABEL {
                     self.pieces.push(Piece::Label(label_of(function, instruction)));
+                    continue;
+                }
+                if opcode == Opcode::UNWIND {
+                    self.pieces.push(Piece::Unwind(instruction));
                     continue;
                 }
                 if opcode == Opcode::ASSEMBLY {
@@ -184,7 +190,7 @@ impl Layout {
         for piece in &mut self.pieces {
             match piece {
                 Piece::Block(block) => self.offsets[*block] = offset,
-                Piece::Label(_) => {}
+                Piece::Label(_) | Piece::Unwind(_) => {}
                 Piece::Assembly(_, run) => offset = run.measure(offset, &mut self.offsets),
                 Piece::Region { packets, .. } => {
                     offset += self.packets[packets.clone()].iter().map(Packet::size).sum::<u32>()

@@ -14,7 +14,10 @@ mod tests;
 
 use seldag_base::{AliasTables, Align, IndexVec};
 use seldag_emit::assembler::Assembled;
-use seldag_emit::{Binary, Chunk, Code, GlobalSymbol, Label, LocalData, Names, Reference, Symbol, SymbolTable};
+use seldag_emit::unwind::{CallSite, Tables};
+use seldag_emit::{
+    Binary, Chunk, Code, DataPlace, GlobalSymbol, Label, LocalData, Names, Reference, Symbol, SymbolTable,
+};
 use seldag_machine::{Block, Data, Function, Instruction, Origin};
 
 use crate::Subtarget;
@@ -55,6 +58,7 @@ pub struct EmitOptions<'a> {
     pub output: Output<'a>,
     /// The function's own symbol.
     pub symbol: GlobalSymbol,
+    pub is_position_independent: bool,
     /// Check every packet against the processor's rules.
     pub verify: bool,
 }
@@ -83,6 +87,7 @@ pub fn emit_function(function: &Function, options: EmitOptions<'_>) -> Result<Ch
         .iter()
         .filter_map(|piece| if let Piece::Assembly(_, run) = piece { Some(run.align()) } else { None });
     let data = function.labels.enumerate().filter_map(|(label, data)| local_data(function, label, data));
+    let data = data.chain(unwind_tables(function, &layout, options));
     Ok(Chunk { code, align: needs.fold(Align::of(WORD_BYTES.into()), Align::max), data: data.collect(), assembled })
 }
 
@@ -101,6 +106,42 @@ pub fn emit_assembly(text: &str, subtarget: Subtarget, output: Output<'_>) -> Re
 /// Blocks take the labels after the function's own.
 fn block_label(function: &Function, block: Block) -> Label {
     Label::new(function.labels.len() + block.index())
+}
+
+/// Then each instruction has one, for the place just before it.
+fn instruction_label(function: &Function, instruction: Instruction) -> Label {
+    Label::new(function.labels.len() + function.blocks.len() + instruction.index())
+}
+
+/// Then come the start and the end of the code, and the labels of its tables.
+fn late_label(function: &Function, number: usize) -> Label {
+    instruction_label(function, Instruction::new(function.instruction_count() + number))
+}
+
+fn unwind_tables(function: &Function, layout: &Layout, options: EmitOptions<'_>) -> Vec<LocalData> {
+    if !function.unwinding.needs_table {
+        return Vec::new();
+    }
+    let call_site = |piece: &Piece| {
+        let Piece::Unwind(unwind) = *piece else { return None };
+        let (landing, clauses) = function.landing_pad(unwind)?;
+        Some(CallSite {
+            return_address: instruction_label(function, unwind),
+            landing_pad: block_label(function, landing),
+            clauses,
+        })
+    };
+    let tables = Tables {
+        target: &options.subtarget.object_target(),
+        is_position_independent: options.is_position_independent,
+        code: [0, 1].map(|number| late_label(function, number)),
+        frame: &function.unwinding.frame,
+        return_address_register: crate::registers::info(crate::registers::LR).encoding,
+        personality: function.unwinding.personality.as_ref(),
+        call_sites: &layout.pieces.iter().filter_map(call_site).collect::<Vec<_>>(),
+        first_free_label: late_label(function, 2),
+    };
+    tables.build()
 }
 
 fn verify(function: &Function, layout: &Layout, subtarget: Subtarget) {
@@ -124,6 +165,15 @@ fn binary(function: &Function, layout: &Layout) -> Binary {
                 encoder.binary.block_addresses.extend(function.blocks[block].address_taken.zip(Some(offset)));
             }
             Piece::Assembly(_, ref run) => run.encode(&mut encoder),
+            Piece::Unwind(unwind) => {
+                let landing = function
+                    .landing_pad(unwind)
+                    .map(|(block, _)| (block_label(function, block), layout.offsets[block]));
+                encoder
+                    .binary
+                    .labels
+                    .extend([(instruction_label(function, unwind), offset)].into_iter().chain(landing));
+            }
             Piece::Label(label) => encoder.binary.labels.push((label, offset)),
             Piece::Region { .. } => layout.packets(piece).iter().for_each(|packet| encoder.packet(packet)),
         }
@@ -133,6 +183,9 @@ fn binary(function: &Function, layout: &Layout) -> Binary {
             let labels = targets.iter().map(|&block| (block_label(function, block), layout.offsets[block]));
             encoder.binary.labels.extend(labels);
         }
+    }
+    if function.unwinding.needs_table {
+        encoder.binary.labels.extend([(late_label(function, 0), 0), (late_label(function, 1), layout.size)]);
     }
     encoder.binary
 }
@@ -149,6 +202,8 @@ fn text(function: &Function, layout: &Layout, names: Names<'_>, scope: &str) -> 
     };
     let block_label = &|block| block_label(function, block);
     let mut printer = Printer { text: Vec::new(), names, addresses: &function.addresses, block_label };
+    let ends = [0, 1].map(|number| function.unwinding.needs_table.then(|| Symbol::Label(late_label(function, number))));
+    ends[0].iter().for_each(|start| printer.label(start));
     for piece in &layout.pieces {
         match *piece {
             Piece::Block(block) => {
@@ -161,10 +216,12 @@ fn text(function: &Function, layout: &Layout, names: Names<'_>, scope: &str) -> 
                 let text = fill_template(function, instruction, scope, Some(&spell)).expect("it has been assembled");
                 printer.text.extend_from_slice(format!("\t// inline assembly\n\t{text}\n\t.p2align 2\n").as_bytes());
             }
+            Piece::Unwind(unwind) => printer.label(&Symbol::Label(instruction_label(function, unwind))),
             Piece::Label(label) => printer.label(&Symbol::Label(label)),
             Piece::Region { .. } => layout.packets(piece).iter().for_each(|packet| printer.packet(packet)),
         }
     }
+    ends[1].iter().for_each(|end| printer.label(end));
     printer.text
 }
 
@@ -185,5 +242,5 @@ fn local_data(function: &Function, label: Label, source: &Data) -> Option<LocalD
             Align::of(WORD_BYTES.into())
         }
     };
-    Some(LocalData { label, align, data })
+    Some(LocalData { label, align, place: DataPlace::Constants, data })
 }

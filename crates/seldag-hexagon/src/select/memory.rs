@@ -19,27 +19,29 @@ enum Mode {
     AbsoluteIndexed,
     /// `##address`.
     Absolute,
+    /// `gp + #offset`.
+    SmallData,
 }
 
-type Row = [machine::Opcode; 4];
+type Row = [machine::Opcode; 5];
 
 const LOAD_SIGNED: [Row; 2] = [
-    [L2_loadrb_io, L4_loadrb_rr, L4_loadrb_ur, PS_loadrbabs],
-    [L2_loadrh_io, L4_loadrh_rr, L4_loadrh_ur, PS_loadrhabs],
+    [L2_loadrb_io, L4_loadrb_rr, L4_loadrb_ur, PS_loadrbabs, L2_loadrbgp],
+    [L2_loadrh_io, L4_loadrh_rr, L4_loadrh_ur, PS_loadrhabs, L2_loadrhgp],
 ];
 const LOAD: [Row; 4] = [
-    [L2_loadrub_io, L4_loadrub_rr, L4_loadrub_ur, PS_loadrubabs],
-    [L2_loadruh_io, L4_loadruh_rr, L4_loadruh_ur, PS_loadruhabs],
-    [L2_loadri_io, L4_loadri_rr, L4_loadri_ur, PS_loadriabs],
-    [L2_loadrd_io, L4_loadrd_rr, L4_loadrd_ur, PS_loadrdabs],
+    [L2_loadrub_io, L4_loadrub_rr, L4_loadrub_ur, PS_loadrubabs, L2_loadrubgp],
+    [L2_loadruh_io, L4_loadruh_rr, L4_loadruh_ur, PS_loadruhabs, L2_loadruhgp],
+    [L2_loadri_io, L4_loadri_rr, L4_loadri_ur, PS_loadriabs, L2_loadrigp],
+    [L2_loadrd_io, L4_loadrd_rr, L4_loadrd_ur, PS_loadrdabs, L2_loadrdgp],
 ];
 const STORE: [Row; 4] = [
-    [S2_storerb_io, S4_storerb_rr, S4_storerb_ur, PS_storerbabs],
-    [S2_storerh_io, S4_storerh_rr, S4_storerh_ur, PS_storerhabs],
-    [S2_storeri_io, S4_storeri_rr, S4_storeri_ur, PS_storeriabs],
-    [S2_storerd_io, S4_storerd_rr, S4_storerd_ur, PS_storerdabs],
+    [S2_storerb_io, S4_storerb_rr, S4_storerb_ur, PS_storerbabs, S2_storerbgp],
+    [S2_storerh_io, S4_storerh_rr, S4_storerh_ur, PS_storerhabs, S2_storerhgp],
+    [S2_storeri_io, S4_storeri_rr, S4_storeri_ur, PS_storeriabs, S2_storerigp],
+    [S2_storerd_io, S4_storerd_rr, S4_storerd_ur, PS_storerdabs, S2_storerdgp],
 ];
-const STORE_HIGH_HALFWORD: Row = [S2_storerf_io, S4_storerf_rr, S4_storerf_ur, PS_storerfabs];
+const STORE_HIGH_HALFWORD: Row = [S2_storerf_io, S4_storerf_rr, S4_storerf_ur, PS_storerfabs, S2_storerfgp];
 
 /// These have only a small unsigned offset, and come for bytes, halfwords and words.
 type BySize = [machine::Opcode; 3];
@@ -120,6 +122,9 @@ fn base_operand(s: &Selector, base: Value) -> Operand {
 
 /// The mode for an address, and its operands. `with_offset` is the access's opcode for [`Mode::Offset`].
 fn addressing(s: &Selector, address: Value, with_offset: machine::Opcode) -> (Mode, SmallVec<[Operand; 4]>) {
+    if let Some(symbol) = s.small_data_address(address) {
+        return (Mode::SmallData, smallvec![symbol]);
+    }
     if let Some(symbol) = s.address(address) {
         return (Mode::Absolute, smallvec![symbol]);
     }

@@ -16,14 +16,16 @@ use seldag_machine::Operand;
 
 pub(crate) use self::shuffle::Permutation;
 use crate::Subtarget;
-use crate::lowering::{ADD_PC, THREAD_POINTER};
+use crate::lowering::ADD_PC;
 use crate::op::*;
-use crate::registers::{R28, UGP};
+use crate::registers::{FP, R28, UGP};
 use crate::vector_lowering::{V2I16, V2I32, V4I8, V4I16, V8I8, has_vectors};
 
 /// The types that take one register, and those that take a pair.
 const WORDS: [ValueType; 4] = [I32, F32, V4I8, V2I16];
 const PAIRS: [ValueType; 5] = [I64, F64, V8I8, V4I16, V2I32];
+
+const UNWIND: seldag_machine::Opcode = seldag_machine::Opcode::UNWIND;
 
 pub(crate) fn select(s: &Selector, node: Value, subtarget: Subtarget) -> Option<Selected> {
     match s.opcode(node).family() {
@@ -76,6 +78,9 @@ fn control(s: &Selector, node: Value) -> Option<Selected> {
         return_to_caller:   Return() => PS_jmpret();
         jump:               Br[block]() => J2_jump(block);
         branch:             BrCond[taken, otherwise](_, condition) => { jump_if(condition, taken); J2_jump(otherwise) };
+        unwind:             BrUnwind[landing, returning, clauses]() => { UNWIND(landing, clauses); J2_jump(returning) };
+        // The handler takes the place of the return address, and the epilogue adds the offset.
+        handler_return:     EhReturn(_, offset, handler) => { S2_storeri_io(FP, 4, handler); PS_jmpret(s.copy_to(R28, s.register(offset))) };
         indirect_jump:      BrInd(_, address) => J2_jumpr(address);
         trap:               Trap() => PS_crash();
         debug_trap:         DebugTrap() => Y2_break();
@@ -84,7 +89,7 @@ fn control(s: &Selector, node: Value) -> Option<Selected> {
         store_conditional:  StoreConditional(_, x:I32|I64, address) => S2_storew_locked|S4_stored_locked(address, x);
         prefetch:           Prefetch(_, address) => Y2_dcfetchbo(address, 0);
         add_pc:             Target[ADD_PC](distance) => C4_addipc(s.address(distance)?);
-        thread_pointer:     Target[THREAD_POINTER]() => A2_tfrcrr(UGP);
+        thread_pointer:     ThreadPointer() => A2_tfrcrr(UGP);
     }
 }
 

@@ -41,7 +41,7 @@ pub fn allocate(function: &mut Function, target: &dyn MachineTarget, is_checked:
     let original = is_checked.then(|| function.clone());
     let loops = Loops::new(&cfg, &Dominators::new(&cfg));
     let frequencies = Frequencies::new(function, &cfg, &loops);
-    let reserved = function.tables.registers.reserved | target.reserved_registers(function);
+    let reserved = function.tables.registers.reserved | function.frame.reserved | target.reserved_registers(function);
     let program = program::Program::new(function, cfg, loops, frequencies, reserved);
     let webs = webs::Webs::new(function, &program, &abrupt);
     let assignment = assign::assign(function, &program, &webs)?;

@@ -2,7 +2,7 @@
 
 use seldag_base::{BitSet, IndexVec};
 
-use crate::{Block, Edge, Function, InstructionData, MachineTarget, Position, Properties};
+use crate::{Block, Edge, Function, InstructionData, MachineTarget, Opcode, Position, Properties};
 
 /// Sends every branch past the blocks that hold only a jump.
 pub fn skip_empty_blocks(function: &mut Function, target: &dyn MachineTarget) {
@@ -24,6 +24,7 @@ pub fn skip_empty_blocks(function: &mut Function, target: &dyn MachineTarget) {
         if let Some([branch, jump]) = function.two_way_branch(block)
             && function[branch].target() == function[jump].target()
             && !target.ends_hardware_loop(function[branch].opcode)
+            && function[branch].opcode != Opcode::UNWIND
         {
             function.remove(branch);
         }

@@ -150,6 +150,10 @@ impl MachineTarget for Toy {
         Some(Select { condition: Condition { predicate, sense: true }, value, otherwise })
     }
 
+    fn stack_pointer(&self) -> PhysicalRegister {
+        SP
+    }
+
     fn stack_alignment(&self) -> Align {
         Align::of(8)
     }

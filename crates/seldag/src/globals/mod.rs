@@ -5,7 +5,7 @@ mod numbers;
 mod sections;
 
 use seldag_base::{Align, BitSet, Diagnostic};
-use seldag_emit::{self as emit, Binding, Chunk, Data, GlobalSymbol, Placement, Section, Symbol};
+use seldag_emit::{self as emit, Binding, Chunk, Data, DataPlace, GlobalSymbol, Placement, Section, Symbol};
 use seldag_emit::{SymbolInfo, SymbolKind, SymbolTable};
 use seldag_ir::{Global, GlobalData, GlobalKind, Linkage, Module, TypeKind, Value, Visibility};
 
@@ -174,10 +174,13 @@ impl<'a> Definitions<'a> {
         let section = self.section(function, Class::Code, is_separate).map_err(fail)?;
         let align = module.globals[function].align.unwrap_or(Align::BYTE);
         let placement = Placement { section: self.object.section(section), align };
-        let class = Class::of_constants(self.unit, chunk.data.iter().map(|local| -> &Data { &local.data }));
+        let class = Class::of_constants(
+            self.unit,
+            chunk.data.iter().filter(|local| local.place == DataPlace::Constants).map(|local| -> &Data { &local.data }),
+        );
         let tables = Request { class, name: None, owner: function, is_separate, is_retained: false };
         let tables = tables.grant(self.unit).map_err(fail)?;
-        self.object.define_function(symbol(function), placement, chunk, || tables);
+        self.object.define_function(symbol(function), placement, chunk, || tables.clone());
         Ok(())
     }
 

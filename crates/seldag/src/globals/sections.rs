@@ -1,11 +1,11 @@
 //! Which section a definition belongs in, by the conventions of ELF linkers.
 
 use seldag_base::Align;
+use seldag_dag::Relocation;
 use seldag_emit::{Data, Section, SectionFlags as Flags, SectionKind};
 use seldag_ir::{ComdatSelection, Global, GlobalData, Kind, Module, UnnamedAddress, Value};
 
 use super::Outcome;
-use crate::RelocationModel;
 use crate::compile::Unit;
 
 /// What a section holds.
@@ -17,6 +17,9 @@ pub(super) enum Class {
     Relocated,
     Writable,
     Zeros,
+    /// Addressed from the global pointer. With the size of its smallest access, by which linkers sort it.
+    SmallData(u64),
+    SmallZeros(u64),
     ThreadData,
     ThreadZeros,
     /// Equal strings may share their bytes. With the size of a character.
@@ -59,6 +62,10 @@ impl Class {
         if variable.thread_local.is_some() {
             return if is_zero { Self::ThreadZeros } else { Self::ThreadData };
         }
+        if unit.addressing().is_small_data(unit.module, variable) {
+            let size = unit.module.types.align(variable.value_type).bytes();
+            return if is_zero { Self::SmallZeros(size) } else { Self::SmallData(size) };
+        }
         if !is_constant {
             return if is_zero { Self::Zeros } else { Self::Writable };
         }
@@ -77,7 +84,7 @@ impl Class {
 
     /// The class of data that the program never writes.
     pub(super) fn of_constants<'a>(unit: &Unit, data: impl IntoIterator<Item = &'a Data>) -> Self {
-        let moves = unit.options.relocation_model == RelocationModel::PositionIndependent;
+        let moves = unit.addressing().relocation == Relocation::PositionIndependent;
         let mut references = data.into_iter().flat_map(Data::references);
         if moves && references.any(|reference| reference.minus.is_none()) { Self::Relocated } else { Self::ReadOnly }
     }
@@ -88,6 +95,8 @@ impl Class {
             Self::ReadOnly => (SectionKind::Bytes, Flags::empty()),
             Self::Relocated | Self::Writable => (SectionKind::Bytes, Flags::WRITABLE),
             Self::Zeros => (SectionKind::Zeros, Flags::WRITABLE),
+            Self::SmallData(_) => (SectionKind::Bytes, Flags::WRITABLE | Flags::SMALL_DATA),
+            Self::SmallZeros(_) => (SectionKind::Zeros, Flags::WRITABLE | Flags::SMALL_DATA),
             Self::ThreadData => (SectionKind::Bytes, Flags::WRITABLE | Flags::THREAD_LOCAL),
             Self::ThreadZeros => (SectionKind::Zeros, Flags::WRITABLE | Flags::THREAD_LOCAL),
             Self::Strings(..) => (SectionKind::Bytes, Flags::MERGEABLE | Flags::STRINGS),
@@ -99,6 +108,8 @@ impl Class {
         };
         let (name, entry_size) = match self {
             Self::Strings(size, align) => (format!(".rodata.str{size}.{}", align.bytes()), size),
+            Self::SmallData(size) => (format!(".sdata.{size}"), 0),
+            Self::SmallZeros(size) => (format!(".sbss.{size}"), 0),
             Self::Constants(size) => (format!(".rodata.cst{size}"), size),
             _ => (KNOWN_NAMES.iter().find(|known| known.1 == self).expect("every other class has a name").0.into(), 0),
         };

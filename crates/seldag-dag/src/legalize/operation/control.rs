@@ -20,12 +20,13 @@ pub(super) fn expand(b: &Builder, node: Value, opcode: family::Control) -> Value
         }
         Trap | DebugTrap => one(b.call_procedure(chain, "abort", &[])),
         Prefetch => one(chain),
+        ReadCycleCounter | ReadSteadyCounter => two(b.constant(b.ty(node), 0), chain),
         _ => b.refuse_node(node),
     }
 }
 
 fn jump_through_table(b: &Builder, chain: Value, table: Value, index: Value) -> Value {
-    let is_relative = b.relocation == Relocation::PositionIndependent;
+    let is_relative = b.addressing.relocation == Relocation::PositionIndependent;
     let size = if is_relative { 4 } else { b.pointer_type().bytes() };
     let access = MemRef::new(Base::Constant, None, size, Align::of(size.into()));
     let place = Place { address: b.add(table, b.mul(index, size)), access };

@@ -259,7 +259,14 @@ fn outcome(features: &str, goal: Goal, via_assembly: bool) -> Vec<u8> {
     let (symbols, subtarget) = (function_symbols((0..FUNCTIONS).map(name)), subtarget("hexagonv67", features));
     let chunks = symbols.indices().map(|symbol| {
         let output = if via_assembly { Output::Text(&symbols) } else { Output::Binary };
-        let options = EmitOptions { subtarget, aliases: &AliasTables::default(), output, symbol, verify: true };
+        let options = EmitOptions {
+            subtarget,
+            aliases: &AliasTables::default(),
+            output,
+            symbol,
+            is_position_independent: false,
+            verify: true,
+        };
         emit_function(&random_function(symbol.index() as u64, goal), options).unwrap()
     });
     let module = module_of(subtarget, &symbols, chunks);

@@ -47,6 +47,9 @@ fn command() -> Command {
             .default_value("static")
             .help("Where the code may be loaded"),
         choice(option("frame-pointer", "RULE"), FRAME_POINTERS).default_value("none").help("Which functions keep one"),
+        option("hexagon-small-data-threshold", "BYTES")
+            .value_parser(value_parser!(u32))
+            .help("Address variables up to this size from GP"),
         switch("function-sections").help("Give each function its own section"),
         switch("data-sections").help("Give each variable its own section"),
         Arg::new("threads")
@@ -63,7 +66,7 @@ fn command() -> Command {
     Command::new("seldag")
         .version(env!("CARGO_PKG_VERSION"))
         .about("Compiles LLVM IR to assembly text or an ELF object, in place of llc")
-        .after_help("As in llc, a long option takes one dash or two.")
+        .after_help("As in llc, a long option takes one dash or two.\n`seldag cc ARGUMENTS` compiles C and C++, with clang's arguments.")
         .args_override_self(true)
         .args(arguments)
 }
@@ -104,6 +107,8 @@ fn options(matches: &ArgMatches) -> Options {
         .with_dag_dumps(matches.contains_id("debug-only"))
         .with_machine_dumps(given(matches, "print-after-all"))
         .with_dumped_functions(list("filter-print-funcs"));
+    let threshold = matches.get_one("hexagon-small-data-threshold");
+    let options = threshold.into_iter().fold(options, |options, &bytes| options.with_small_data_threshold(bytes));
     let options = text("mtriple").into_iter().fold(options, |options, triple| options.with_triple(triple));
     text("march").into_iter().fold(options, |options, architecture| options.with_architecture(architecture))
 }

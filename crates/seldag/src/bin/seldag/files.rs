@@ -4,11 +4,27 @@ use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::Path;
 
+use seldag::Diagnostic;
+
 pub fn is_standard(path: &Path) -> bool {
     path.as_os_str() == "-"
 }
 
-pub fn read(path: &Path) -> io::Result<Vec<u8>> {
+pub fn read(path: &Path) -> Result<Vec<u8>, Diagnostic> {
+    read_bytes(path).map_err(|error| Diagnostic::new(format!("cannot read `{}`: {error}", path.display())))
+}
+
+/// A reader that has closed its pipe wants no more, which is no failure.
+pub fn write(path: &Path, bytes: &[u8]) -> Result<(), Diagnostic> {
+    match replace(path, bytes) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Diagnostic::new(format!("cannot write `{}`: {error}", path.display())))
+        }
+        _ => Ok(()),
+    }
+}
+
+fn read_bytes(path: &Path) -> io::Result<Vec<u8>> {
     if !is_standard(path) {
         return fs::read(path);
     }
@@ -17,7 +33,7 @@ pub fn read(path: &Path) -> io::Result<Vec<u8>> {
 }
 
 /// Replaces a file in one step, so that a failure leaves the old one as it was.
-pub fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
+fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     if is_standard(path) {
         return io::stdout().write_all(bytes).and_then(|()| io::stdout().flush());
     }

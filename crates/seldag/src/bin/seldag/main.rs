@@ -1,6 +1,7 @@
 //! The `seldag` command, which takes llc's place.
 
 mod arguments;
+mod cc;
 mod files;
 
 use std::io::{self, Write};
@@ -10,6 +11,9 @@ use arguments::Invocation;
 use seldag::Diagnostic;
 
 fn main() -> ExitCode {
+    if std::env::args_os().nth(1).is_some_and(|first| first == "cc") {
+        return cc::main(&std::env::args_os().skip(2).collect::<Vec<_>>());
+    }
     let invocation = match arguments::parse(std::env::args_os()) {
         Ok(invocation) => invocation,
         Err(message) => {
@@ -18,20 +22,16 @@ fn main() -> ExitCode {
             return if message.use_stderr() { ExitCode::FAILURE } else { ExitCode::SUCCESS };
         }
     };
-    let Err(error) = run(&invocation) else { return ExitCode::SUCCESS };
+    run(&invocation).map_or_else(|error| fail(&error), |()| ExitCode::SUCCESS)
+}
+
+fn fail(error: &Diagnostic) -> ExitCode {
     let _ = writeln!(io::stderr(), "{error}");
     ExitCode::FAILURE
 }
 
 fn run(Invocation { input, output, options }: &Invocation) -> Result<(), Diagnostic> {
     let name = if files::is_standard(input) { "<stdin>".into() } else { input.to_string_lossy() };
-    let text = files::read(input).map_err(|error| Diagnostic::new(format!("cannot read `{name}`: {error}")))?;
-    let bytes = seldag::compile(&name, text, options, &mut io::stderr())?;
-    let Some(output) = output else { return Ok(()) };
-    match files::write(output, &bytes) {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-            Err(Diagnostic::new(format!("cannot write `{}`: {error}", output.display())))
-        }
-        _ => Ok(()),
-    }
+    let bytes = seldag::compile(&name, files::read(input)?, options, &mut io::stderr())?;
+    output.as_ref().map_or(Ok(()), |output| files::write(output, &bytes))
 }

@@ -1,0 +1,237 @@
+//! A function's entry in `.eh_frame`, and the exception table that its personality routine reads.
+//!
+//! Both are plain data that refers to labels, so they serve ELF and text alike. The frame is described as it is at
+//! every call, which is all that unwinding needs; the prologue and epilogue are not tracked step by step. Each
+//! function has a common entry of its own, which linkers merge.
+
+use gimli::leb128::write::Leb128;
+use seldag_base::Align;
+
+use crate::{Address, Data, DataPlace, Label, LocalData, Reference, Symbol, Target};
+
+const ABSOLUTE: u8 = 0x00;
+const UNSIGNED_4: u8 = 0x03;
+const RELATIVE_SIGNED_4: u8 = 0x1b;
+const INDIRECT: u8 = 0x80;
+const OMITTED: u8 = 0xff;
+
+const DEFINE_FRAME_ADDRESS: u8 = 0x0c;
+const SAVED_AT_OFFSET: u8 = 0x80;
+/// Offsets of saved registers are multiples of this.
+const DATA_FACTOR: i32 = -4;
+
+/// Where a frame keeps its caller's registers. All registers go by their DWARF numbers, which are below 64.
+#[derive(Clone, Debug, Default)]
+pub struct SavedRegisters {
+    /// The stack pointer at entry is this register plus `offset`.
+    pub base: u8,
+    pub offset: i64,
+    /// Each register, and how far from that it is saved.
+    pub saved: Vec<(u8, i32)>,
+}
+
+/// One thing that a landing pad wants.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Clause {
+    /// An exception of the type with this number, counted from one.
+    Catch(u32),
+    /// One of none of these types.
+    Filter(Vec<u32>),
+    Cleanup,
+}
+
+/// The routine that decides what a function catches, and what it decides by.
+#[derive(Clone, Debug)]
+pub struct Personality {
+    pub routine: Symbol,
+    /// Without an address, a type matches anything.
+    pub types: Vec<Option<Address>>,
+    /// The clauses of each landing pad, in order.
+    pub clauses: Vec<Vec<Clause>>,
+}
+
+/// A call that has a landing pad.
+#[derive(Clone, Copy, Debug)]
+pub struct CallSite {
+    pub return_address: Label,
+    pub landing_pad: Label,
+    /// A position in [`Personality::clauses`].
+    pub clauses: usize,
+}
+
+/// All that the tables of one function say.
+pub struct Tables<'a> {
+    pub target: &'a Target,
+    pub is_position_independent: bool,
+    /// The ends of the code.
+    pub code: [Label; 2],
+    pub frame: &'a SavedRegisters,
+    pub return_address_register: u8,
+    pub personality: Option<&'a Personality>,
+    /// In the order of the code.
+    pub call_sites: &'a [CallSite],
+    /// Three labels in a row, from this one, are free for the tables.
+    pub first_free_label: Label,
+}
+
+impl Tables<'_> {
+    pub fn build(&self) -> Vec<LocalData> {
+        let [entry, table, routine] = [0, 1, 2].map(|index| Label::new(self.first_free_label.index() + index));
+        let local = |label, place, data| LocalData { label, align: Align::of(self.pointer_size().into()), place, data };
+        let personality = self.personality.filter(|_| !self.call_sites.is_empty() || self.has_own_rules());
+        let mut tables =
+            vec![local(entry, DataPlace::UnwindFrames, self.frame_entry(entry, personality, table, routine))];
+        if let Some(personality) = personality {
+            tables.push(local(table, DataPlace::Constants, self.exception_table(personality)));
+            if self.is_position_independent {
+                let mut slot = Data::default();
+                slot.push_reference(self.pointer(personality.routine.clone().into()));
+                tables.push(local(routine, DataPlace::Constants, slot));
+            }
+        }
+        tables
+    }
+
+    /// Landing pads that no call reaches still show that the personality is in use.
+    fn has_own_rules(&self) -> bool {
+        self.personality.is_some_and(|personality| !personality.clauses.is_empty())
+    }
+
+    fn pointer_size(&self) -> u8 {
+        if self.target.is_64_bit { 8 } else { 4 }
+    }
+
+    fn pointer(&self, address: Address) -> Reference {
+        Reference { size: self.pointer_size(), address, minus: None }
+    }
+
+    fn word(&self, number: u64) -> Vec<u8> {
+        self.target.bytes(number, 4).collect()
+    }
+
+    /// A common entry, then the function's own.
+    fn frame_entry(&self, start: Label, personality: Option<&Personality>, table: Label, routine: Label) -> Data {
+        let mut data = Data::default();
+        let push_relative = |data: &mut Data, label| data.push_reference(distance(start, label, -(data.size() as i64)));
+        let padded = |size: usize| size.next_multiple_of(self.pointer_size().into()) as u64;
+
+        let augmentation: &[u8] = if personality.is_some() { b"zPLR\0" } else { b"zR\0" };
+        let header =
+            [&[0, 0, 0, 0, 1], augmentation, &[1], &signed(DATA_FACTOR.into()), &[self.return_address_register]]
+                .concat();
+        let routine_size = if self.is_position_independent { 4 } else { self.pointer_size() };
+        let extra_size = personality.map_or(1, |_| 3 + routine_size);
+        let common_size = padded(4 + header.len() + 1 + usize::from(extra_size));
+        data.push_bytes(&[&self.word(common_size - 4), &header[..], &[extra_size]].concat());
+        if let Some(personality) = personality {
+            if self.is_position_independent {
+                data.push_bytes(&[INDIRECT | RELATIVE_SIGNED_4]);
+                push_relative(&mut data, routine);
+            } else {
+                data.push_bytes(&[ABSOLUTE]);
+                data.push_reference(self.pointer(personality.routine.clone().into()));
+            }
+            data.push_bytes(&[RELATIVE_SIGNED_4]);
+        }
+        data.push_bytes(&[RELATIVE_SIGNED_4]);
+        data.push_zeros(common_size - data.size());
+
+        let mut rules = [&[DEFINE_FRAME_ADDRESS, self.frame.base], &unsigned(self.frame.offset as u64)[..]].concat();
+        for &(register, offset) in &self.frame.saved {
+            rules.push(SAVED_AT_OFFSET | register);
+            rules.extend(unsigned((offset / DATA_FACTOR) as u64));
+        }
+        let extra_size = personality.map_or(0, |_| 4);
+        let own_size = padded(17 + usize::from(extra_size) + rules.len());
+        data.push_bytes(&[self.word(own_size - 4), self.word(common_size + 4)].concat());
+        push_relative(&mut data, self.code[0]);
+        data.push_reference(distance(self.code[0], self.code[1], 0));
+        data.push_bytes(&[extra_size]);
+        personality.into_iter().for_each(|_| push_relative(&mut data, table));
+        data.push_bytes(&rules);
+        data.push_zeros(common_size + own_size - data.size());
+        data
+    }
+
+    /// The header, the call sites, the actions, the types backwards, and the filters.
+    fn exception_table(&self, personality: &Personality) -> Data {
+        let (mut actions, mut filters) = (Vec::new(), Vec::new());
+        let first_actions: Vec<u64> =
+            personality.clauses.iter().map(|list| add_actions(list, &mut actions, &mut filters)).collect();
+        let sites = self.call_site_table(&first_actions);
+        let sites_header = [&[UNSIGNED_4], &unsigned(sites.size())[..]].concat();
+
+        // The distance to the end of the types takes five bytes whatever it is, so that it cannot change the padding.
+        let types_start = (7 + sites_header.len() as u64 + sites.size() + actions.len() as u64)
+            .next_multiple_of(self.pointer_size().into());
+        let to_types_end = types_start + personality.types.len() as u64 * u64::from(self.pointer_size()) - 7;
+        let padded = (0..5).map(|index| (to_types_end >> (7 * index)) as u8 & 0x7f | if index < 4 { 0x80 } else { 0 });
+        let mut data = Data::default();
+        data.push_bytes(&[OMITTED, ABSOLUTE].into_iter().chain(padded).chain(sites_header).collect::<Vec<_>>());
+        data.append(sites);
+        data.push_bytes(&actions);
+        data.push_zeros(types_start - data.size());
+        for ty in personality.types.iter().rev() {
+            match ty {
+                Some(address) => data.push_reference(self.pointer(address.clone())),
+                None => data.push_zeros(self.pointer_size().into()),
+            }
+        }
+        data.push_bytes(&filters);
+        data
+    }
+
+    /// A routine looks up the byte before a return address. The code between those has entries without a pad, since
+    /// a call with no entry at all must not throw.
+    fn call_site_table(&self, first_actions: &[u64]) -> Data {
+        let (mut table, [start, end]) = (Data::default(), self.code);
+        let mut previous = start;
+        for site in self.call_sites.iter().map(Some).chain([None]) {
+            let (next, before) = site.map_or((end, 0), |site| (site.return_address, -1));
+            table.push_reference(distance(start, previous, 0));
+            table.push_reference(distance(previous, next, before));
+            table.push_zeros(5);
+            if let Some(site) = site {
+                table.push_reference(distance(start, next, before));
+                table.push_bytes(&self.word(1));
+                table.push_reference(distance(start, site.landing_pad, 0));
+                table.push_bytes(&unsigned(first_actions[site.clauses]));
+            }
+            previous = next;
+        }
+        table
+    }
+}
+
+/// Appends a chain of actions, and gives the number by which a call site names it.
+fn add_actions(clauses: &[Clause], actions: &mut Vec<u8>, filters: &mut Vec<u8>) -> u64 {
+    if clauses.iter().all(|clause| *clause == Clause::Cleanup) {
+        return 0;
+    }
+    let first = actions.len() as u64 + 1;
+    for (position, clause) in clauses.iter().enumerate() {
+        actions.extend(signed(match clause {
+            Clause::Catch(number) => (*number).into(),
+            Clause::Cleanup => 0,
+            Clause::Filter(types) => {
+                let offset = filters.len() as i64;
+                filters.extend(types.iter().chain(&[0]).flat_map(|&number| unsigned(number.into())));
+                -1 - offset
+            }
+        }));
+        actions.push(u8::from(position + 1 < clauses.len()));
+    }
+    first
+}
+
+fn distance(from: Label, to: Label, offset: i64) -> Reference {
+    Reference { size: 4, address: Address { offset, ..Symbol::Label(to).into() }, minus: Some(Symbol::Label(from)) }
+}
+
+fn unsigned(number: u64) -> Vec<u8> {
+    Leb128::unsigned(number).bytes().into()
+}
+
+fn signed(number: i64) -> Vec<u8> {
+    Leb128::signed(number).bytes().into()
+}
