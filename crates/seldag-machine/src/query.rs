@@ -119,9 +119,7 @@ impl Function {
         condition: Condition,
     ) -> Option<InstructionData> {
         let data = &self[instruction];
-        let has_plain_relocation = |operand: &Operand| {
-            !matches!(*operand, Operand::Address(address) if self.addresses[address].modifier != Modifier::None)
-        };
+        let has_plain_relocation = |operand: &Operand| !matches!(*operand, Operand::Address(address) if self.addresses[address].modifier != Modifier::None);
         let is_simple = self.is_self_contained(instruction)
             && !self.has(instruction, Properties::EFFECTS - Properties::STORES)
             && data.definitions().len() <= 1

@@ -18,7 +18,7 @@ use seldag_machine::Goal;
 
 use self::targets::Imaginary;
 use crate::{
-    Builder, CHAIN, Extra, Legality, Opcode, Relocation, Stage, Value, ValueType, combine, legalize_operations,
+    Addressing, Builder, CHAIN, Extra, Legality, Opcode, Stage, Value, ValueType, combine, legalize_operations,
     legalize_types,
 };
 
@@ -90,7 +90,7 @@ struct Maker<'a> {
 
 impl<'a> Maker<'a> {
     fn new(target: &'a Imaginary, version: Version) -> Self {
-        let b = Builder::new(target, Goal::Speed, Relocation::Static, 0);
+        let b = Builder::new(target, Goal::Speed, Addressing::default(), 0);
         let entry = b.function().add_block();
         b.dag.borrow_mut().start_block(entry);
         Self { b, version }

@@ -227,7 +227,8 @@ impl<'a> Interpreter<'a> {
             BrCond(taken, otherwise) => Flow::Jump(if self.number(&operands[0]) != 0 { taken } else { otherwise }),
             Unreachable | Trap | DebugTrap => return Err(Fault::Trap("the program stops".into())),
             Call(_) | TailCall(_) | BrInd | BrJumpTable(_) | LoadLinked | StoreConditional | DynamicAlloca(_)
-            | VaStart | VaCopy | FrameAddress(_) | ReturnAddress(_) | Target(_) => {
+            | VaStart | VaCopy | FrameAddress(_) | ReturnAddress(_) | BrUnwind(..) | EhReturn | ReadCycleCounter
+            | ReadSteadyCounter | GetRounding | SetRounding | ThreadPointer | InlineAsm(_) | Target(_) => {
                 return Err(Fault::Trap("only a real target can run this".into()));
             }
         })
