@@ -76,7 +76,7 @@ fn cells(ratios: [Option<f64>; 4]) -> String {
 
 /// The IR of the driver and of each source file, at `-O2`.
 fn make_modules(tools: &Toolchain, name: &str, program: &Program) -> io::Result<Vec<PathBuf>> {
-    let root = fetch(tools, &program.package)?;
+    let root = tools.fetch_crate(&program.package)?;
     let mut flags = vec!["-O2".to_string()];
     flags.extend(program.include.iter().map(|folder| format!("-I{}", root.join(folder).display())));
     flags.extend(program.cflags.iter().cloned());
@@ -102,23 +102,6 @@ fn make_modules(tools: &Toolchain, name: &str, program: &Program) -> io::Result<
         tools.emit_ir(source, &flags, &module).map(|()| module)
     };
     sources.iter().enumerate().map(emit).collect()
-}
-
-/// Has Cargo download `name@version`, and gives the folder that it is unpacked in.
-fn fetch(tools: &Toolchain, package: &str) -> io::Result<PathBuf> {
-    let (name, version) = package.split_once('@').ok_or_else(|| io::Error::other("a crate is NAME@VERSION"))?;
-    let folder = tools.cached(package);
-    tools.make_once(&folder, |folder| {
-        let manifest =
-            "[package]\nname = \"sources\"\nedition = \"2021\"\n[lib]\npath = \"lib.rs\"\n[workspace]\n[dependencies]";
-        fs::write(folder.join("Cargo.toml"), format!("{manifest}\n{name} = \"={version}\"\n"))?;
-        fs::write(folder.join("lib.rs"), "")
-    })?;
-    let listing = run_command(crate::cargo().args(["metadata", "--format-version=1"]).current_dir(folder))?.stdout;
-    let metadata: serde_json::Value = serde_json::from_slice(&listing)?;
-    let entry = metadata["packages"].as_array().into_iter().flatten().find(|entry| entry["name"] == name);
-    let manifest = entry.and_then(|entry| Path::new(entry["manifest_path"].as_str()?).parent());
-    manifest.map(Path::to_path_buf).ok_or_else(|| io::Error::other(format!("Cargo did not find {package}")))
 }
 
 fn measure(

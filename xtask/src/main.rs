@@ -15,6 +15,7 @@ const USAGE: &str = "usage: cargo xtask TASK
   test [ARGS]     install what the tests need, and run `cargo test` with ARGS
   prove           have z3 prove the integer rules of the legalizer and the combiner
   bench [NAMES]   measure seldag beside llc-22 on real libraries
+  sysroot         install the tools, and print the path of a sysroot for Hexagon
   hexagon-table   derive Hexagon's instruction table again";
 
 fn main() -> ExitCode {
@@ -24,6 +25,7 @@ fn main() -> ExitCode {
         Some(("test", rest)) => test(rest),
         Some(("prove", [])) => prove(),
         Some(("bench", names)) => bench::run(names),
+        Some(("sysroot", [])) => Toolchain::install().map(|tools| println!("{}", tools.sysroot().display())),
         Some(("hexagon-table", [])) => hexagon_table::generate(),
         _ => Err(io::Error::other(USAGE)),
     };

@@ -51,7 +51,7 @@ pub(crate) fn assign_arguments(parts: &[Part], environment: Environment) -> Assi
     for part in parts {
         let attributes = part.whole.attributes;
         if let Some((size, align)) = attributes.by_value {
-            assignment.push_on_stack(size.max(8).next_multiple_of(8), align.max(Align::of(8)));
+            assignment.push_on_stack(size.max(8).next_multiple_of(4), align.max(Align::of(4)));
             continue;
         }
         let may_take_register = !attributes.is_unnamed || environment == Environment::LinuxMusl;

@@ -1,8 +1,8 @@
 //! Compiles each file in `programs/` in several ways, links it, and runs it under QEMU.
 //!
-//! A program must exit with status 0. If `NAME.expected` exists, it must print that; otherwise a C program must print
-//! what it does when the host's compiler builds it, unless it has a `hexagon only` line. The comment lines `cflags:`
-//! and `flags:` add flags for clang and for seldag.
+//! A program must exit with status 0. If `NAME.expected` exists, it must print that; otherwise a C or C++ program that
+//! prints anything must print what it does when the host's compiler builds it. The comment lines `cflags:` and
+//! `flags:` add flags for clang and for seldag.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -32,7 +32,7 @@ fn main() -> std::io::Result<()> {
     let mut trials = Vec::new();
     for entry in fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/programs"))? {
         let source = entry?.path();
-        for mode in MODES.iter().filter(|_| source.extension().is_some_and(|kind| kind == "c" || kind == "ll")) {
+        for mode in MODES.iter().filter(|_| source.extension().is_some_and(|kind| kind != "expected")) {
             let (tools, source) = (tools.clone(), source.clone());
             let name = format!("{} {}", source.file_name().unwrap_or_default().display(), mode.name);
             trials.push(Trial::test(name, move || check(&tools, &source, mode)));
@@ -46,7 +46,7 @@ fn check(tools: &Toolchain, source: &Path, mode: &Mode) -> Result<(), Failed> {
     let (text, scratch) = (fs::read_to_string(source)?, tempfile::tempdir()?);
     let program = build(tools, source, &text, mode, scratch.path())?;
     let printed = run(&mut tools.emulator(&program))?.stdout;
-    match expected_output(source, &text, scratch.path())? {
+    match expected_output(source, text.contains("printf("), scratch.path())? {
         Some(expected) if expected != printed => Err(format!(
             "expected:\n{}\nprinted:\n{}",
             String::from_utf8_lossy(&expected),
@@ -64,7 +64,7 @@ fn directive<'a>(text: &'a str, name: &str) -> Option<Vec<&'a str>> {
 }
 
 fn is_c(source: &Path) -> bool {
-    source.extension().is_some_and(|kind| kind == "c")
+    source.extension().is_some_and(|kind| kind == "c" || kind == "cpp")
 }
 
 fn build(tools: &Toolchain, source: &Path, text: &str, mode: &Mode, scratch: &Path) -> Result<PathBuf, Failed> {
@@ -90,15 +90,15 @@ fn build(tools: &Toolchain, source: &Path, text: &str, mode: &Mode, scratch: &Pa
     Ok(program)
 }
 
-fn expected_output(source: &Path, text: &str, scratch: &Path) -> Result<Option<Vec<u8>>, Failed> {
+fn expected_output(source: &Path, prints: bool, scratch: &Path) -> Result<Option<Vec<u8>>, Failed> {
     let (stated, native) = (source.with_extension("expected"), scratch.join("native"));
     if stated.exists() {
         return Ok(Some(fs::read(stated)?));
     }
-    if !is_c(source) || directive(text, "hexagon only").is_some() {
+    if !is_c(source) || !prints {
         return Ok(None);
     }
-    run(Command::new("cc")
+    run(Command::new(if source.extension() == Some("c".as_ref()) { "cc" } else { "c++" })
         .args(["-O1", "-w", "-funsigned-char", "-ffp-contract=off"])
         .arg(source)
         .args(["-lm", "-o"])

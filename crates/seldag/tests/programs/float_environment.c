@@ -1,6 +1,5 @@
 // Strict float operations keep their place among changes of the rounding mode; and the counters can be read.
 // cflags: -ffp-model=strict
-// hexagon only
 void set_rounding(int) __asm__("llvm.set.rounding");
 
 __attribute__((noinline)) static float both_ways(float a, float b, float *up) {

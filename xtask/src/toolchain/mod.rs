@@ -1,7 +1,9 @@
 //! The outside tools that turn seldag's objects into running programs: clang, lld, QEMU and a C library.
 //!
-//! The programs come from Debian. The C library is Zig's musl, which is built once, in about two minutes, and kept in
-//! the user's cache folder.
+//! The programs come from Debian. The [`sysroot`] is built once, in about two minutes, and kept in the user's cache
+//! folder.
+
+mod sysroot;
 
 use std::ffi::OsStr;
 use std::fs::{self, File};
@@ -21,6 +23,8 @@ const PROGRAMS: &[(&str, &str)] = &[
     ("ld.lld-22", "lld-22"),
     ("llvm-mc-22", "llvm-22"),
     ("qemu-hexagon", "qemu-user"),
+    ("make", "make"),
+    ("c++", "g++"),
     ("pip3", "python3-pip"),
     ("z3", "z3"),
 ];
@@ -59,14 +63,14 @@ impl Toolchain {
         let lock = File::create(tools.cache.join("lock"))?;
         lock.lock()?;
         install_packages()?;
-        tools.make_once(&tools.zig(), |folder| {
+        tools.make_once(&tools.python_packages(), |folder| {
             run_visibly(
                 Command::new("pip3")
                     .args(["install", "--quiet", &format!("ziglang=={ZIG_VERSION}"), "--target"])
                     .arg(folder),
             )
         })?;
-        tools.make_once(&tools.libraries(), |folder| tools.build_libraries(folder))?;
+        tools.make_once(&tools.sysroot(), |folder| sysroot::build(&tools.zig_folder(), folder))?;
         Ok(tools)
     }
 
@@ -85,49 +89,72 @@ impl Toolchain {
         fs::rename(staged.keep(), folder)
     }
 
-    fn zig(&self) -> PathBuf {
+    fn python_packages(&self) -> PathBuf {
         self.cached(&format!("zig-{ZIG_VERSION}"))
     }
 
-    fn libraries(&self) -> PathBuf {
-        self.cached(&format!("musl-{ZIG_VERSION}-{CPU}"))
+    /// Where the program `zig` is.
+    pub fn zig_folder(&self) -> PathBuf {
+        self.python_packages().join("ziglang")
     }
 
-    /// Zig builds its libraries to link an empty program, and says where they are.
-    fn build_libraries(&self, folder: &Path) -> io::Result<()> {
-        eprintln!("building the C library for Hexagon, once");
-        fs::write(folder.join("main.c"), "int main(void) { return 0; }")?;
-        let mut zig = Command::new(self.zig().join("ziglang/zig"));
-        zig.args(["cc", "-target", "hexagon-linux-musl", &format!("-mcpu={CPU}"), "-O2", "-v", "main.c", "-o", "main"]);
-        let log = String::from_utf8_lossy(&run(zig.current_dir(folder))?.stderr).into_owned();
-        let link = log.lines().find(|line| line.starts_with("ld.lld") && line.contains(" -o main "));
-        let words = link.ok_or_else(|| io::Error::other("zig did not print its link command"))?.split(' ');
-        for input in words.filter(|word| word.ends_with(".a") || word.ends_with("crt1.o")).map(Path::new) {
-            fs::copy(folder.join(input), folder.join(input.file_name().expect("it names a file")))?;
+    pub fn sysroot(&self) -> PathBuf {
+        self.cached(&format!("sysroot-{ZIG_VERSION}-{CPU}"))
+    }
+
+    /// The sources of Rust's standard library, which has no prebuilt form for Hexagon: rustup's, or conda-forge's.
+    pub fn rust_sources(&self) -> io::Result<PathBuf> {
+        const LIBRARY: &str = "lib/rustlib/src/rust/library";
+        let rustc = |flag| {
+            Ok::<_, io::Error>(
+                String::from_utf8_lossy(&run(Command::new("rustc").arg(flag))?.stdout).trim().to_string(),
+            )
+        };
+        let installed = Path::new(&rustc("--print=sysroot")?).join(LIBRARY);
+        let version = rustc("--version")?.split(' ').nth(1).unwrap_or_default().to_string();
+        let downloaded = self.cached(&format!("rust-src-{version}"));
+        if installed.exists()
+            || !downloaded.exists() && run(Command::new("rustup").args(["component", "add", "rust-src"])).is_ok()
+        {
+            return Ok(installed);
         }
-        let plugin = repository().join("xtask/runtime/alignment_trap.c");
-        run(Command::new("cc")
-            .args(["-O2", "-shared", "-fPIC"])
-            .arg(plugin)
-            .arg("-o")
-            .arg(folder.join("alignment_trap.so")))
-        .map(drop)
+        self.make_once(&downloaded, |folder| {
+            let flags = ["create", "-qy", "-c", "conda-forge", "--no-deps", &format!("rust-src={version}"), "-p"];
+            run(Command::new("micromamba").args(flags).arg(folder.join("prefix"))).map(drop)
+        })?;
+        Ok(downloaded.join("prefix").join(LIBRARY))
     }
 
-    /// The flags with which clang finds the C library's headers.
-    pub fn include_flags(&self) -> Vec<String> {
-        let root = self.zig().join("ziglang/lib/libc/include");
-        let folders = ["hexagon-linux-musl", "generic-musl", "hexagon-linux-any", "any-linux-any"];
-        let flags = folders.map(|folder| format!("-isystem{}", root.join(folder).display()));
-        ["-nostdlibinc".to_string()].into_iter().chain(flags).collect()
+    /// Has Cargo download `name@version`, and gives the folder that it is unpacked in.
+    pub fn fetch_crate(&self, package: &str) -> io::Result<PathBuf> {
+        let (name, version) = package.split_once('@').ok_or_else(|| io::Error::other("a crate is NAME@VERSION"))?;
+        let folder = self.cached(package);
+        self.make_once(&folder, |folder| {
+        let manifest =
+            "[package]\nname = \"sources\"\nedition = \"2021\"\n[lib]\npath = \"lib.rs\"\n[workspace]\n[dependencies]";
+        fs::write(folder.join("Cargo.toml"), format!("{manifest}\n{name} = \"={version}\"\n"))?;
+        fs::write(folder.join("lib.rs"), "")
+    })?;
+        let listing =
+            run(Command::new(env!("CARGO")).args(["metadata", "--format-version=1"]).current_dir(folder))?.stdout;
+        let metadata: serde_json::Value = serde_json::from_slice(&listing)?;
+        let entry = metadata["packages"].as_array().into_iter().flatten().find(|entry| entry["name"] == name);
+        let manifest = entry.and_then(|entry| Path::new(entry["manifest_path"].as_str()?).parent());
+        manifest.map(Path::to_path_buf).ok_or_else(|| io::Error::other(format!("Cargo did not find {package}")))
+    }
+
+    /// The flags that set clang, or `seldag cc`, up for Hexagon.
+    pub fn clang_flags(&self) -> Vec<String> {
+        let sysroot = format!("--sysroot={}", self.sysroot().display());
+        [&format!("--target={TRIPLE}"), &format!("-mcpu={CPU}"), &sysroot, "-fno-pic", "-G0", "-w"]
+            .map(String::from)
+            .into()
     }
 
     /// clang, set up for Hexagon.
     pub fn clang(&self) -> Command {
         let mut clang = Command::new("clang-22");
-        clang
-            .args([&format!("--target={TRIPLE}"), &format!("-mcpu={CPU}"), "-fno-pic", "-G0", "-w"])
-            .args(self.include_flags());
+        clang.args(self.clang_flags());
         clang
     }
 
@@ -142,13 +169,7 @@ impl Toolchain {
 
     /// Links a static program.
     pub fn link(&self, objects: &[PathBuf], program: &Path) -> io::Result<()> {
-        let mut archives =
-            fs::read_dir(self.libraries())?.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
-        archives.retain(|path| path.extension() == Some("a".as_ref()));
-        archives.sort();
-        let mut lld = Command::new("ld.lld-22");
-        lld.args(["-static", "--eh-frame-hdr"]).arg(self.libraries().join("crt1.o")).args(objects).args(archives);
-        run(lld.arg("-o").arg(program)).map(drop)
+        run(self.clang().args(["--driver-mode=g++", "-static"]).args(objects).arg("-o").arg(program)).map(drop)
     }
 
     /// QEMU, about to run `program` for at most two minutes. Like the hardware, it stops at a misaligned access.
@@ -156,7 +177,7 @@ impl Toolchain {
         let mut qemu = Command::new("timeout");
         // A fixed name and an empty environment keep addresses, and so packet counts, repeatable.
         qemu.args(["120", "env", "-i", "qemu-hexagon", "-cpu", "v67", "-0", "program", "-plugin"]);
-        qemu.arg(self.libraries().join("alignment_trap.so")).arg(program);
+        qemu.arg(self.sysroot().join("alignment_trap.so")).arg(program);
         qemu
     }
 }

@@ -1,0 +1,129 @@
+//! Builds a sysroot for `hexagon-unknown-linux-musl` in the layout that clang expects, from the sources that Zig ships.
+//!
+//! It has musl, the compiler's runtime, an unwinder and the C++ language runtime, all static. It has libc++'s headers
+//! but not its compiled parts, which would take many minutes to build.
+
+use std::fs;
+use std::io;
+use std::path::Path;
+use std::process::Command;
+
+use super::{CPU, TRIPLE, repository, run};
+
+/// From the most general to the most specific, which wins.
+const HEADER_FOLDERS: [&str; 4] = ["any-linux-any", "hexagon-linux-any", "generic-musl", "hexagon-linux-musl"];
+
+/// Each of Zig's link inputs, and its name in the sysroot.
+const LIBRARIES: [(&str, &str); 4] = [
+    ("crt1.o", "crt1.o"),
+    ("libc.a", "libmusl.a"),
+    ("libcompiler_rt.a", "libclang_rt.builtins-hexagon.a"),
+    ("libzigc.a", "libzigc.a"),
+];
+
+const UNWINDER: &str = "libunwind.cpp UnwindLevel1.c UnwindLevel1-gcc-ext.c UnwindRegistersRestore.S UnwindRegistersSave.S gcc_personality_v0.c";
+const LANGUAGE_RUNTIME: &str = "abort_message.cpp cxa_aux_runtime.cpp cxa_default_handlers.cpp cxa_exception.cpp \
+    cxa_exception_storage.cpp cxa_guard.cpp cxa_handlers.cpp cxa_personality.cpp cxa_virtual.cpp fallback_malloc.cpp \
+    private_typeinfo.cpp stdlib_exception.cpp stdlib_new_delete.cpp stdlib_typeinfo.cpp";
+
+/// What libc++ would have in its generated `__config_site`.
+const LIBCXX_SETTINGS: [(&str, &str); 13] = [
+    ("ABI_VERSION", "1"),
+    ("ABI_NAMESPACE", "__1"),
+    ("HAS_THREADS", "1"),
+    ("HAS_MONOTONIC_CLOCK", "1"),
+    ("HAS_TERMINAL", "1"),
+    ("HAS_MUSL_LIBC", "1"),
+    ("HAS_VENDOR_AVAILABILITY_ANNOTATIONS", "0"),
+    ("HAS_FILESYSTEM", "1"),
+    ("HAS_LOCALIZATION", "1"),
+    ("HAS_UNICODE", "1"),
+    ("HAS_WIDE_CHARACTERS", "1"),
+    ("PSTL_BACKEND_SERIAL", "1"),
+    ("HARDENING_MODE", "_LIBCPP_HARDENING_MODE_NONE"),
+];
+
+/// Fills `root`, given the folder of Zig's program.
+pub fn build(zig: &Path, root: &Path) -> io::Result<()> {
+    eprintln!("building a sysroot for Hexagon, once");
+    let (sources, libraries, scratch) = (zig.join("lib"), root.join("usr/lib"), tempfile::tempdir()?);
+    fs::create_dir_all(&libraries)?;
+    copy_headers(&sources, &root.join("usr/include"))?;
+    copy_c_library(zig, scratch.path(), &libraries)?;
+    build_archive(root, &sources, "libunwind", UNWINDER, scratch.path(), &libraries.join("libunwind.a"))?;
+    build_archive(root, &sources, "libcxxabi", LANGUAGE_RUNTIME, scratch.path(), &libraries.join("libc++abi.a"))?;
+    fs::write(libraries.join("libc.a"), "INPUT(-lmusl -lclang_rt.builtins-hexagon -lzigc)\n")?;
+    for empty in ["libc++.a", "libm.a", "libpthread.a"] {
+        fs::write(libraries.join(empty), "!<arch>\n")?;
+    }
+    let plugin = repository().join("xtask/runtime/alignment_trap.c");
+    run(Command::new("cc").args(["-O2", "-shared", "-fPIC"]).arg(plugin).arg("-o").arg(root.join("alignment_trap.so")))
+        .map(drop)
+}
+
+fn copy_headers(sources: &Path, include: &Path) -> io::Result<()> {
+    let for_cxx = include.join("c++/v1");
+    fs::create_dir_all(&for_cxx)?;
+    let of_c = HEADER_FOLDERS.map(|name| (sources.join("libc/include").join(name), include));
+    let of_cxx = ["libcxx", "libcxxabi"].map(|name| (sources.join(name).join("include"), &*for_cxx));
+    for (from, to) in of_c.into_iter().chain(of_cxx).filter(|(from, _)| from.exists()) {
+        run(Command::new("cp").arg("-RT").arg(from).arg(to))?;
+    }
+    let settings: String = LIBCXX_SETTINGS.map(|(name, value)| format!("#define _LIBCPP_{name} {value}\n")).concat();
+    fs::write(for_cxx.join("__config"), settings + &fs::read_to_string(for_cxx.join("__config"))?)
+}
+
+/// Zig builds its libraries to link an empty program, and says where they are.
+fn copy_c_library(zig: &Path, scratch: &Path, libraries: &Path) -> io::Result<()> {
+    fs::write(scratch.join("main.c"), "int main(void) { return 0; }")?;
+    let mut command = Command::new(zig.join("zig"));
+    command.args(["cc", "-target", "hexagon-linux-musl", &format!("-mcpu={CPU}"), "-O2", "-v", "main.c", "-o", "main"]);
+    let log = String::from_utf8_lossy(&run(command.current_dir(scratch))?.stderr).into_owned();
+    let link = log.lines().find(|line| line.starts_with("ld.lld") && line.contains(" -o main ")).unwrap_or_default();
+    for (name, new_name) in LIBRARIES {
+        let path = link.split(' ').find(|word| Path::new(word).ends_with(name));
+        fs::copy(
+            scratch.join(path.ok_or_else(|| io::Error::other(format!("zig did not link {name}")))?),
+            libraries.join(new_name),
+        )?;
+    }
+    Ok(())
+}
+
+fn build_archive(
+    root: &Path,
+    sources: &Path,
+    library: &str,
+    files: &str,
+    scratch: &Path,
+    archive: &Path,
+) -> io::Result<()> {
+    let mut objects = Vec::new();
+    for file in files.split(' ') {
+        let mut clang = Command::new("clang-22");
+        clang.args([
+            &format!("--target={TRIPLE}"),
+            &format!("-mcpu={CPU}"),
+            "-O2",
+            "-G0",
+            "-fno-pic",
+            "-w",
+            "-fexceptions",
+            "-c",
+        ]);
+        clang.args([
+            "-DNDEBUG",
+            "-D_LIBUNWIND_IS_NATIVE_ONLY",
+            "-D_LIBCXXABI_BUILDING_LIBRARY",
+            "-D_LIBCPP_BUILDING_LIBRARY",
+        ]);
+        clang.args(
+            ["-DLIBCXXABI_NON_DEMANGLING_TERMINATE"].into_iter().chain(file.ends_with(".cpp").then_some("-std=c++23")),
+        );
+        clang.arg("--sysroot").arg(root).args(file.ends_with(".cpp").then_some("--driver-mode=g++"));
+        clang.arg("-I").arg(sources.join("libunwind/include")).arg("-I").arg(sources.join("libcxx/src"));
+        objects.push(scratch.join(file).with_extension("o"));
+        run(clang.arg(sources.join(library).join("src").join(file)).arg("-o").args(objects.last()))?;
+    }
+    run(Command::new("llvm-ar-22").arg("rcs").arg(archive).args(objects)).map(drop)
+}
