@@ -7,14 +7,14 @@ use fastrand::Rng;
 use seldag_base::{Align, Base, MemRef};
 use seldag_machine::{Block, Half, Slot, SlotKind};
 
-use super::Maker;
 use super::inputs::{self, Domain};
+use super::{Maker, Version};
 use crate::Opcode::*;
 use crate::Signedness::{Signed, Unsigned};
 use crate::interpret::Floats;
 use crate::{
-    CHAIN, Condition, Destination, Extension, Extra, FloatCondition, FloatFormat, I1, I8, I16, I32, I64, MathFunction,
-    Opcode, Overflow, Place, Reduction, Signedness, Value, ValueType,
+    CHAIN, Condition, Destination, Extension, Extra, Field, FloatCondition, FloatFormat, I1, I8, I16, I32, I64,
+    MathFunction, Opcode, Overflow, Place, Reduction, Signedness, Value, ValueType,
 };
 
 pub(super) const CONDITIONS: [Condition; 10] = {
@@ -55,6 +55,8 @@ pub(super) fn uniform_operations(bits: u32, signedness: Signedness, scale: u32) 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Theme {
     Integers,
+    /// Long chains of simple operations on the usual integers, which is where the combiner works.
+    Words,
     Floats,
     Vectors,
 }
@@ -77,7 +79,11 @@ impl<'a> Generator<'a> {
             Self { m, random, theme, chain: Value::ENTRY, made: Vec::new(), inputs: Vec::new(), outputs: Vec::new() };
         let scalar = this.scalar_type();
         let ty = if theme == Theme::Vectors && this.one_in(5) { scalar } else { this.shaped(scalar) };
-        let depth = this.pick(if theme == Theme::Integers { &[1, 1, 2, 3, 4] } else { &[1, 1, 1, 2, 3] });
+        let depth = this.pick(match theme {
+            Theme::Integers => &[1, 1, 2, 3, 4],
+            Theme::Words => &[2, 3, 4, 5, 6],
+            Theme::Floats | Theme::Vectors => &[1, 1, 1, 2, 3],
+        });
         let result = this.operation(ty, depth);
         this.output(result);
         // A second use keeps rules from taking a value apart.
@@ -99,6 +105,7 @@ impl<'a> Generator<'a> {
 
     fn width(&mut self) -> u32 {
         match self.random.u8(..16) {
+            _ if self.theme == Theme::Words => self.pick(&[1, 8, 16, 32, 32, 32, 64, 64]),
             0..8 => self.pick(&[1, 8, 8, 16, 16, 32, 32, 64]),
             8..14 => self.random.u32(1..=64),
             14 => self.pick(&[65, 96, 127, 128, 128]),
@@ -191,7 +198,8 @@ impl<'a> Generator<'a> {
                 }
                 _ => Domain::All,
             };
-            self.operand(operand, depth, domain)
+            let is_constant = self.theme == Theme::Words && position == 1 && self.one_in(2);
+            if is_constant { self.constant(operand, domain) } else { self.operand(operand, depth, domain) }
         };
         let operands: Vec<_> = operands.iter().enumerate().map(operand).collect();
         self.m.node(opcode, ty, &operands)
@@ -212,7 +220,7 @@ impl<'a> Generator<'a> {
     }
 
     fn movement(&mut self, ty: ValueType, depth: u32) -> Value {
-        match self.random.u8(..7) {
+        match self.random.u8(..8) {
             0 => self.apply(Select, ty, &[I1, ty, ty], depth),
             1 => self.apply(Freeze, ty, &[ty], depth),
             2 => {
@@ -227,6 +235,7 @@ impl<'a> Generator<'a> {
                 self.load(ty, place)
             }
             4 => self.repeat(ty, depth),
+            5 => self.pass(ty, depth),
             _ => {
                 let others: Vec<_> =
                     (0..20).map(|_| self.scalar_type()).filter_map(|lane| same_size(ty, lane)).collect();
@@ -236,6 +245,24 @@ impl<'a> Generator<'a> {
                 self.apply(Bitcast, ty, &[other], depth)
             }
         }
+    }
+
+    /// A value that is cut into the parts of an argument and joined again. The reference leaves it whole.
+    fn pass(&mut self, ty: ValueType, depth: u32) -> Value {
+        let (b, value) = (&self.m.b, self.operand(ty, depth, Domain::All));
+        let extension = self.pick(&[Extension::Any, Extension::Zero, Extension::Sign]);
+        if self.m.version == Version::Reference {
+            return value;
+        }
+        let mut field = Field::plain(ty, 0);
+        if ty.is_integer() && !ty.is_vector() {
+            field.attributes.extension = extension;
+        }
+        // A caller that extends junk promises nothing.
+        let (parts, value) = (b.parts([field]), b.unary(Freeze, value));
+        // Otherwise the joins would fold with the cuts.
+        let frozen: Vec<_> = b.cut_into_parts(&parts, [value]).into_iter().map(|part| b.unary(Freeze, part)).collect();
+        b.join_parts(&parts, &frozen)[0]
     }
 
     fn effect(&mut self, opcode: Opcode, operands: &[Value]) {
@@ -294,6 +321,11 @@ impl<'a> Generator<'a> {
             9..13 if depth > 1 || !self.made.is_empty() => {
                 let opcode = self.pick(&[And, And, Or, Xor, Add, Sub, Shl, Srl, Sra]);
                 self.apply(opcode, ty, &[ty, ty], depth)
+            }
+            13..19 if self.theme == Theme::Words => {
+                let in_register = SignExtendInReg(self.random.u32(1..=bits));
+                let opcode = self.pick(&[And, Or, Mul, Shl, Srl, Sra, Div(s), Rem(s), Min(s), Max(s), in_register]);
+                self.apply(opcode, ty, &[ty, ty][usize::from(opcode == in_register)..], depth)
             }
             _ => {
                 let scale = self.random.u32(..bits + s.pick(0, 1));

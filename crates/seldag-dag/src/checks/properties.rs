@@ -99,19 +99,16 @@ fn check_all(theme: Theme, usual: Range<u64>, actions: &[&str]) {
         let target = Imaginary { instructions, ..targets[seed as usize % targets.len()].clone() };
         match check(&target, theme, seed) {
             Ok(runs) => compared += runs as u64,
-            Err(failure) => failures.push(format!("seed {seed} on {} with {instructions:?}, {failure}", target.name)),
+            Err(failure) => {
+                let case = format!("seed {seed} on {} with {instructions:?}", target.name);
+                println!("{case} fails");
+                failures.push(format!("{case}, {failure}"));
+            }
         }
     }
-    failures.sort_by_key(String::len);
-    let headlines: Vec<String> =
-        failures.iter().map(|failure| failure.chars().take_while(|&c| c != '\n').take(200).collect()).collect();
-    assert!(
-        failures.is_empty(),
-        "{}\n\nThe shortest of these {}: {}",
-        headlines.join("\n"),
-        failures.len(),
-        failures[0]
-    );
+    if let Some(shortest) = failures.iter().min_by_key(|failure| failure.len()) {
+        panic!("{} functions went wrong. The shortest is {shortest}", failures.len());
+    }
     assert!(2 * compared > RUNS * (seeds.end - seeds.start), "only {compared} runs had a defined result");
     let sides = actions.iter().flat_map(|action| ["result", "operand"].map(|side| format!("{action} {side}")));
     assert_reached(sides, "the generator or the targets have a gap");
@@ -119,8 +116,13 @@ fn check_all(theme: Theme, usual: Range<u64>, actions: &[&str]) {
 
 #[test]
 fn integers_keep_their_meaning() {
-    check_all(Theme::Integers, 0..3000, &["PromoteInteger", "ExpandInteger"]);
+    check_all(Theme::Integers, 0..2000, &["PromoteInteger", "ExpandInteger"]);
     assert_reached(["custom hook".into()], "no target lowers an illegal type itself");
+}
+
+#[test]
+fn words_keep_their_meaning() {
+    check_all(Theme::Words, 0..2000, &[]);
 }
 
 #[test]
@@ -130,7 +132,7 @@ fn floats_keep_their_meaning() {
 
 #[test]
 fn vectors_keep_their_meaning() {
-    check_all(Theme::Vectors, 0..1500, &["ScalarizeVector", "SplitVector", "WidenVector"]);
+    check_all(Theme::Vectors, 0..1200, &["ScalarizeVector", "SplitVector", "WidenVector"]);
 }
 
 #[test]

@@ -49,14 +49,16 @@ pub(super) fn shift(b: &Builder, opcode: family::Shift, value: Value, amount: Va
     let chain =
         b.store_limbs(Value::ENTRY, if is_left { b.pair(fill, value) } else { b.pair(value, fill) }, slot, limb);
 
-    // The mask keeps even a meaningless amount inside the slot.
-    let bytes = b.and(b.resize(b.srl(b.truncate(amount, I32), 3), pointer, Extension::Zero), ty.bytes() - limb.bytes());
+    // The mask keeps even a meaningless amount inside the slot. Known bits do not hold of junk, so they stop here.
+    let amount = b.unary(Opcode::Freeze, b.truncate(amount, I32));
+    let bytes = b.and(b.resize(b.srl(amount, 3), pointer, Extension::Zero), ty.bytes() - limb.bytes());
     let address =
         if is_left { b.sub(b.add(slot.address, ty.bytes() - limb.bytes()), bytes) } else { b.add(slot.address, bytes) };
     let align = slot.access.align.min(Align::of(limb.bytes().into()));
     let window = Place { address, access: MemRef { offset: None, align, ..slot.access } };
     let limbs = b.read_limbs(chain, window, limb, ty.bits() / limb.bits() + 1);
-    let (funnel, within) = (if is_left { Opcode::FunnelLeft } else { Opcode::FunnelRight }, b.truncate(amount, limb));
+    let (funnel, within) =
+        (if is_left { Opcode::FunnelLeft } else { Opcode::FunnelRight }, b.zero_extend(amount, limb));
     b.join_pieces(limbs.windows(2).map(|pair| b.node(funnel, limb, &[pair[1], pair[0], within])).collect())
 }
 

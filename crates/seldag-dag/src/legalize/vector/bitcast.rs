@@ -66,12 +66,14 @@ impl<'a> Bits<'a> {
     fn carrier(&self, ty: ValueType) -> Option<ValueType> {
         let (b, word, integer) = (self.b, self.b.pointer_type(), ValueType::integer(ty.bits()));
         let words = word.vector(ty.bits() / word.bits());
-        // Going by way of any vector as large would fold back into the bitcast in question.
-        if self.in_question.is_none_or(|vector| vector.bits() != ty.bits()) && is_direct(b, ty, integer) {
+        // From a vector as large as the one in question, a way to the integer would fold back into the same bitcast.
+        let is_open = self.in_question.is_none_or(|vector| vector.bits() != ty.bits());
+        if is_open && is_direct(b, ty, integer) {
             return Some(integer);
         }
         let is_long = words != ty && words.lanes() > 1 && words.bits() == ty.bits();
-        (is_long && b.is_legal_type(words) && is_direct(b, ty, words)).then_some(words)
+        let has_words = is_long && b.is_legal_type(words) && is_direct(b, ty, words);
+        (has_words && (is_open || !is_direct(b, words, integer))).then_some(words)
     }
 
     fn way(&self, ty: ValueType) -> Way {
