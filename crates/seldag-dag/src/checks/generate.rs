@@ -58,6 +58,8 @@ pub(super) enum Theme {
     /// Long chains of simple operations on the usual integers, which is where the combiner works.
     Words,
     Floats,
+    /// One float operation that generated code rounds. Few inputs are ties, so it needs many.
+    Rounding,
     Vectors,
 }
 
@@ -81,10 +83,11 @@ impl<'a> Generator<'a> {
         let ty = if theme == Theme::Vectors && this.one_in(5) { scalar } else { this.shaped(scalar) };
         let depth = this.pick(match theme {
             Theme::Integers => &[1, 1, 2, 3, 4],
+            Theme::Rounding => &[1],
             Theme::Words => &[2, 3, 4, 5, 6],
             Theme::Floats | Theme::Vectors => &[1, 1, 1, 2, 3],
         });
-        let result = this.operation(ty, depth);
+        let result = if theme == Theme::Rounding { this.rounding() } else { this.operation(ty, depth) };
         this.output(result);
         // A second use keeps rules from taking a value apart.
         if !this.made.is_empty() && this.one_in(3) {
@@ -360,6 +363,19 @@ impl<'a> Generator<'a> {
             }
         };
         self.apply(opcode, ty, &operands, depth)
+    }
+
+    fn rounding(&mut self) -> Value {
+        let (narrow, s) = (ValueType::float(self.pick(&FORMATS[..2])), self.pick(&[Signed, Unsigned]));
+        let (wide, integer) = (ValueType::float(self.pick(&FORMATS[2..])), ValueType::integer(self.width()));
+        let (any, function) = (self.float_type(), self.pick(&[MathFunction::RoundEven, MathFunction::Round]));
+        match self.random.u8(..5) {
+            0 => self.apply(Fma, narrow, &[narrow; 3], 1),
+            1 => self.apply(FpRound, narrow, &[wide], 1),
+            2 => self.apply(IntToFp(s), any, &[integer], 1),
+            3 => self.apply(FpToIntSat(s), integer, &[any], 1),
+            _ => self.apply(FMath(function), any, &[any], 1),
+        }
     }
 
     fn float_question(&mut self, ty: ValueType, depth: u32) -> Value {

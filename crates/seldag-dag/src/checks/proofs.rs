@@ -50,6 +50,8 @@ const COMBINES: &[(&str, &str)] = &[
     ("SignExtendInReg<2>(@(x, $k))", "And Sra"),
     ("@(Srl(x, 1), And(y, $k))", "Div<Signed> Rem<Signed>"),
     ("@(And(x, $a), Or(y, $k)):1", "SetCC<Eq> SetCC<ULt> SetCC<UGe>"),
+    ("Srl(@(And(x, $a), And(y, $k)), 1)", "Add Sub Mul Xor Div<Unsigned> Rem<Unsigned> Min<Unsigned> Max<Signed>"),
+    ("SignExtendInReg<3>(@(Sra(x, $a), Sra(y, $k)))", "Add Sub Mul Or Min<Signed>"),
     // Folds.
     (
         "@($a, $k)",

@@ -14,7 +14,9 @@ use crate::interpret::{Datum, Fault, Floats, Interpreter};
 use crate::{Builder, I32, Legality, ValueType};
 
 /// How many sets of inputs each function gets.
-const RUNS: u64 = 6;
+fn run_count(theme: Theme) -> u64 {
+    if theme == Theme::Rounding { 100 } else { 6 }
+}
 
 /// Inputs for which the reference is defined, and what it makes of them.
 struct Run {
@@ -62,7 +64,7 @@ fn check(target: &Imaginary, theme: Theme, seed: u64) -> Result<usize, String> {
         let (outputs, followed_junk) = execute(&reference.b, Legality::Nothing, &function, &inputs, seed).ok()?;
         (!followed_junk).then_some(Run { inputs, outputs })
     };
-    let runs: Vec<_> = (0..RUNS).filter_map(run).collect();
+    let runs: Vec<_> = (0..run_count(theme)).filter_map(run).collect();
     let optimizes = random.u8(..4) != 0;
     for phase in PHASES.iter().filter(|phase| optimizes || !phase.optimizes) {
         let fail = |what: String| format!("{}: {what}\n{}", phase.name, listing(&reference.b));
@@ -109,7 +111,7 @@ fn check_all(theme: Theme, usual: Range<u64>, actions: &[&str]) {
     if let Some(shortest) = failures.iter().min_by_key(|failure| failure.len()) {
         panic!("{} functions went wrong. The shortest is {shortest}", failures.len());
     }
-    assert!(2 * compared > RUNS * (seeds.end - seeds.start), "only {compared} runs had a defined result");
+    assert!(2 * compared > run_count(theme) * (seeds.end - seeds.start), "only {compared} runs had a defined result");
     let sides = actions.iter().flat_map(|action| ["result", "operand"].map(|side| format!("{action} {side}")));
     assert_reached(sides, "the generator or the targets have a gap");
 }
@@ -128,6 +130,11 @@ fn words_keep_their_meaning() {
 #[test]
 fn floats_keep_their_meaning() {
     check_all(Theme::Floats, 0..2000, &["SoftenFloat", "ExpandFloat", "PromoteFloat", "SoftPromoteHalf"]);
+}
+
+#[test]
+fn roundings_keep_their_meaning() {
+    check_all(Theme::Rounding, 0..250, &[]);
 }
 
 #[test]
