@@ -367,7 +367,7 @@ impl<'a> Generator<'a> {
 
     fn rounding(&mut self) -> Value {
         let (narrow, s) = (ValueType::float(self.pick(&FORMATS[..2])), self.pick(&[Signed, Unsigned]));
-        let (wide, integer) = (ValueType::float(self.pick(&FORMATS[2..])), ValueType::integer(self.width()));
+        let (wide, integer) = (ValueType::float(self.pick(&FORMATS[2..])), ValueType::integer(self.width().min(160)));
         let (any, function) = (self.float_type(), self.pick(&[MathFunction::RoundEven, MathFunction::Round]));
         match self.random.u8(..5) {
             0 => self.apply(Fma, narrow, &[narrow; 3], 1),

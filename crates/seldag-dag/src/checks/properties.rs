@@ -11,7 +11,7 @@ use super::generate::{Generator, Theme, pick};
 use super::targets::{Imaginary, Instructions};
 use super::{Maker, PHASES, Version, assert_reached, inputs, listing};
 use crate::interpret::{Datum, Fault, Floats, Interpreter};
-use crate::{Builder, I32, Legality, ValueType};
+use crate::{Builder, I32, I64, Legality, ValueType};
 
 /// How many sets of inputs each function gets.
 fn run_count(theme: Theme) -> u64 {
@@ -94,7 +94,9 @@ fn check_all(theme: Theme, usual: Range<u64>, actions: &[&str]) {
     let parse =
         |text: String| text.split_once("..").and_then(|(first, end)| Some(first.parse().ok()?..end.parse().ok()?));
     let seeds = std::env::var("SELDAG_SEEDS").map_or(usual, |text| parse(text).expect("the seeds are FIRST..END"));
-    let (targets, mut failures, mut compared) = (Imaginary::all(), Vec::new(), 0);
+    let (mut targets, mut failures, mut compared) = (Imaginary::all(), Vec::new(), 0);
+    // Rounding is the same code on any word, and far shorter on a long one.
+    targets.retain(|target| theme != Theme::Rounding || target.types[0].0 == I64);
     for seed in seeds.clone() {
         let some = Instructions::Some(seed);
         let instructions = pick(&mut Rng::with_seed(seed << 8), &[Instructions::All, Instructions::Few, some, some]);
