@@ -14,7 +14,7 @@
 use seldag_base::{Align, Base, MemRef};
 use seldag_machine::{
     FrameHeader, FrameLayout, FrameNeeds, Function, Goal, Instruction, InstructionData, Operand, PhysicalRegister,
-    Place, Position, SavedRegister, Units,
+    Place, Position, SavedRegister, SlotKind, Units,
 };
 
 use crate::registers::{self, D15, FP, LR, PAIR, R27, R28, SP, units};
@@ -64,13 +64,14 @@ fn variadic_area(function: &Function) -> i32 {
 
 pub fn header(function: &Function, needs: &FrameNeeds) -> FrameHeader {
     let (frame, is_realigned) = (&function.frame, needs.align > STACK_ALIGNMENT);
+    let has_locals = frame.slots.iter().any(|slot| !matches!(slot.kind, SlotKind::Incoming(_)));
     let mut header = FrameHeader::default();
     let mut offset = -variadic_area(function);
     if needs.has_calls
         || is_realigned
         || frame.has_dynamic_objects
-        // An optimised leaf leaves r30 and r31 as they are, which keeps the chain of frames intact.
-|| (frame.keeps_frame_pointer && function.goal == Goal::CompileTime)
+        // An optimised leaf with nothing on the stack leaves r30 and r31 as they are, and the chain of frames intact.
+        || (frame.keeps_frame_pointer && (function.goal == Goal::CompileTime || has_locals))
         || needs.read.intersects(units(FP))
         || needs.written.intersects(units(FP) | units(LR) | units(SP))
     {

@@ -89,6 +89,8 @@ pub struct Function {
     pub addresses: IndexVec<AddressId, Address>,
     pub accesses: IndexVec<MemRefId, MemRef>,
     pub labels: IndexVec<Label, Data>,
+    /// The numbers of blocks whose address is taken, but that nothing reaches. Any address will do for them.
+    pub dead_addresses: Vec<u32>,
     pub assemblies: Vec<crate::Assembly>,
     pub frame: Frame,
     pub unwinding: crate::Unwinding,
@@ -109,6 +111,7 @@ impl Function {
             addresses: IndexVec::new(),
             accesses: IndexVec::new(),
             labels: IndexVec::new(),
+            dead_addresses: Vec::new(),
             assemblies: Vec::new(),
             frame: Frame::default(),
             unwinding: crate::Unwinding::default(),

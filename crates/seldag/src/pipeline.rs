@@ -91,8 +91,11 @@ impl Steps<'_, '_> {
 
     /// A function that calls has a frame pointer anyway.
     fn keeps_frame_pointer(&self) -> bool {
-        let attribute = self.unit.module.function(self.global).attributes.string("frame-pointer");
-        attribute.map_or(self.unit.options.frame_pointer == FramePointer::All, |rule| rule == "all")
+        let attributes = &self.unit.module.function(self.global).attributes;
+        !attributes.flags.contains(FunctionFlags::NAKED)
+            && attributes
+                .string("frame-pointer")
+                .map_or(self.unit.options.frame_pointer == FramePointer::All, |rule| rule == "all")
     }
 
     fn on_dag(

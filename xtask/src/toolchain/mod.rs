@@ -102,7 +102,7 @@ impl Toolchain {
         self.cached(&format!("sysroot-{ZIG_VERSION}-{CPU}"))
     }
 
-    /// The sources of Rust's standard library, which has no prebuilt form for Hexagon: rustup's, or conda-forge's.
+    /// The sources of Rust's standard library, which has no prebuilt form for Hexagon: the installed ones, or conda-forge's.
     pub fn rust_sources(&self) -> io::Result<PathBuf> {
         const LIBRARY: &str = "lib/rustlib/src/rust/library";
         let rustc = |flag| {
@@ -113,14 +113,14 @@ impl Toolchain {
         let installed = Path::new(&rustc("--print=sysroot")?).join(LIBRARY);
         let version = rustc("--version")?.split(' ').nth(1).unwrap_or_default().to_string();
         let downloaded = self.cached(&format!("rust-src-{version}"));
-        if installed.exists()
-            || !downloaded.exists() && run(Command::new("rustup").args(["component", "add", "rust-src"])).is_ok()
-        {
+        if installed.exists() {
             return Ok(installed);
         }
         self.make_once(&downloaded, |folder| {
             let flags = ["create", "-qy", "-c", "conda-forge", "--no-deps", &format!("rust-src={version}"), "-p"];
-            run(Command::new("micromamba").args(flags).arg(folder.join("prefix"))).map(drop)
+            run(Command::new("micromamba").args(flags).arg(folder.join("prefix")))
+                .map(drop)
+                .map_err(|error| io::Error::other(format!("{error}\nRun `rustup component add rust-src` instead.")))
         })?;
         Ok(downloaded.join("prefix").join(LIBRARY))
     }

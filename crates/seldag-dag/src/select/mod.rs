@@ -7,8 +7,9 @@ mod assembly;
 
 use std::cell::RefCell;
 
-use seldag_base::{IndexVec, Lists};
-use seldag_emit::{Address, Modifier, Symbol};
+use rustc_hash::FxHashMap;
+use seldag_base::{Align, Base, IndexVec, Lists, MemRef};
+use seldag_emit::{Address, Label, Modifier, Symbol};
 use seldag_machine::{
     self as machine, Block, Function, Half, InstructionData, Operand, PhysicalRegister, Position, Properties,
     VirtualRegister,
@@ -32,6 +33,7 @@ pub fn select(builder: Builder, trace: &mut dyn FnMut(Value, &'static str)) -> R
         sweep: Sweep::new(&builder, &dag),
         registers: IndexVec::filled(None, dag.value_count()).into(),
         emitted: RefCell::default(),
+        pool: RefCell::default(),
     };
     builder.function().reserve(dag.value_count() / 2);
     let mut phis = Phis::default();
@@ -78,6 +80,8 @@ pub struct Selector<'a> {
     registers: RefCell<IndexVec<Value, Option<VirtualRegister>>>,
     /// The instructions for the current node, in order.
     emitted: RefCell<Vec<InstructionData>>,
+    /// The constant pool.
+    pool: RefCell<FxHashMap<Vec<u8>, Label>>,
 }
 
 impl<'a> std::ops::Deref for Selector<'a> {
@@ -172,7 +176,7 @@ impl Selector<'_> {
         for mut data in self.emitted.borrow_mut().drain(..).rev() {
             let touches_memory =
                 function.tables.describe(data.opcode).properties.intersects(Properties::LOADS | Properties::STORES);
-            (data.origin, data.access) = (origin, access.filter(|_| touches_memory));
+            (data.origin, data.access) = (origin, data.access.or(access.filter(|_| touches_memory)));
             function.insert(Position::Start(block), data);
         }
     }
@@ -262,6 +266,20 @@ impl Selector<'_> {
         };
         let plain = self.function().addresses[address].clone();
         Some(Address { offset: plain.offset + i64::from(offset), ..plain })
+    }
+
+    /// Puts `bytes` in the constant pool, and emits the instruction `load` with their address as its operand.
+    pub fn load_from_pool(&self, load: machine::Opcode, bytes: &[u8]) -> Operand {
+        let align = Align::of(bytes.len() as u64);
+        let add = || self.function().labels.push(machine::Data::Constant { bytes: bytes.into(), align });
+        let label = *self.pool.borrow_mut().entry(bytes.into()).or_insert_with(add);
+        let address = self.function().address_id(Symbol::Label(label).into());
+        let result = self.apply(load, &[Operand::Address(address)]);
+        let access =
+            MemRef { is_dereferenceable: true, ..MemRef::new(Base::Constant, None, bytes.len() as u32, align) };
+        self.emitted.borrow_mut().last_mut().expect("it has just been emitted").access =
+            Some(self.function().accesses.push(access));
+        result
     }
 
     /// The value of `CallFrameSize`.

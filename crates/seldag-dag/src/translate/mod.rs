@@ -52,6 +52,8 @@ pub fn translate(builder: &Builder, module: &Module, function: ir::Global, body:
             }
         }
     }
+    let dead = body.blocks().filter(|&block| translator.blocks[block].is_none());
+    builder.function().dead_addresses = dead.filter_map(|block| body.address_number(block)).collect();
     builder.function().layout = builder.dag().blocks().map(|(block, _)| block).collect();
     Ok(())
 }

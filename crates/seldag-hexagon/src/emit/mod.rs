@@ -184,6 +184,7 @@ fn binary(function: &Function, layout: &Layout) -> Binary {
             encoder.binary.labels.extend(labels);
         }
     }
+    encoder.binary.block_addresses.extend(function.dead_addresses.iter().map(|&block| (block, 0)));
     if function.unwinding.needs_table {
         encoder.binary.labels.extend([(late_label(function, 0), 0), (late_label(function, 1), layout.size)]);
     }
@@ -203,6 +204,10 @@ fn text(function: &Function, layout: &Layout, names: Names<'_>, scope: &str) -> 
     let block_label = &|block| block_label(function, block);
     let mut printer = Printer { text: Vec::new(), names, addresses: &function.addresses, block_label };
     let ends = [0, 1].map(|number| function.unwinding.needs_table.then(|| Symbol::Label(late_label(function, number))));
+    function
+        .dead_addresses
+        .iter()
+        .for_each(|&block| printer.label(&Symbol::BlockAddress { function: names.owner, block }));
     ends[0].iter().for_each(|start| printer.label(start));
     for piece in &layout.pieces {
         match *piece {

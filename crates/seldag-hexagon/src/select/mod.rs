@@ -10,7 +10,7 @@ mod memory;
 mod shuffle;
 mod vector;
 
-use seldag_dag::{F32, F64, Family, I1, I32, I64, Opcode, Selected, Selector, Value, ValueType, rules};
+use seldag_dag::{F32, F64, Family, I1, I32, I64, Opcode, Relocation, Selected, Selector, Value, ValueType, rules};
 use seldag_machine::Half::{High, Low};
 use seldag_machine::Operand;
 
@@ -52,13 +52,19 @@ fn leaf(s: &Selector, node: Value) -> Option<Selected> {
     }
 }
 
-/// Only one of the two immediates of a `combine` can be extended.
+/// Only one of the two immediates of a `combine` can be extended. Two extended transfers would fill a packet.
 fn pair_constant(s: &Selector, low: i32, high: i32) -> Operand {
     let immediates = [s.argument(high), s.argument(low)];
     if i8::try_from(low).is_ok() {
         s.apply(A2_combineii, &immediates)
     } else if i8::try_from(high).is_ok() {
         s.apply(A4_combineii, &immediates)
+    } else if !is_signed(low.into(), 16)
+        && !is_signed(high.into(), 16)
+        && low != high
+        && s.addressing.relocation == Relocation::Static
+    {
+        s.load_from_pool(PS_loadrdabs, [low, high].map(i32::to_le_bytes).as_flattened())
     } else {
         s.pair_of(I64, s.apply(A2_tfrsi, &immediates[1..]), s.apply(A2_tfrsi, &immediates[..1]))
     }

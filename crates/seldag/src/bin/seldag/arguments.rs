@@ -24,6 +24,21 @@ const MODELS: &[(&str, RelocationModel)] =
 const FRAME_POINTERS: &[(&str, FramePointer)] =
     &[("none", FramePointer::None), ("non-leaf", FramePointer::NonLeaf), ("all", FramePointer::All)];
 
+/// Flags of llc that only permit or tune something, without and with a value.
+const IGNORED_SWITCHES: &[&str] = &[
+    "asm-verbose",
+    "addrsig",
+    "disable-verify",
+    "enable-pipeliner",
+    "fast-isel",
+    "enable-misched",
+    "enable-unsafe-fp-math",
+    "enable-no-infs-fp-math",
+    "enable-no-nans-fp-math",
+    "enable-no-signed-zeros-fp-math",
+];
+const IGNORED_OPTIONS: &[&str] = &["code-model", "fp-contract", "regalloc", "debugger-tune", "thread-model"];
+
 fn command() -> Command {
     let path = |name| Arg::new(name).value_name("FILE").value_parser(value_parser!(PathBuf));
     let option = |name, value_name| Arg::new(name).long(name).value_name(value_name);
@@ -69,6 +84,8 @@ fn command() -> Command {
         .after_help("As in llc, a long option takes one dash or two.\n`seldag cc ARGUMENTS` compiles C and C++, with clang's arguments.")
         .args_override_self(true)
         .args(arguments)
+        .args(IGNORED_SWITCHES.iter().map(|&name| switch(name).hide(true)))
+        .args(IGNORED_OPTIONS.iter().map(|&name| option(name, "VALUE").hide(true)))
 }
 
 fn choice<T: Copy + Send + Sync>(argument: Arg, choices: &'static [(&'static str, T)]) -> Arg {
