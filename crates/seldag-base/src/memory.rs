@@ -146,6 +146,12 @@ impl MemRef {
         Self { offset: from_base, size, align: self.align.at_offset(offset.into()), ..self }
     }
 
+    /// What still holds beside the accesses of another trip of a loop, where pointers and scopes have changed.
+    pub fn across_trips(&self) -> Self {
+        let base = if let Base::Pointer(_) = self.base { Base::Unknown } else { self.base };
+        Self { base, scopes: None, disjoint_scopes: None, ..*self }
+    }
+
     /// Whether the access must happen exactly once, and in order with others like it.
     pub fn is_ordered(&self) -> bool {
         self.is_volatile || self.ordering != Ordering::NotAtomic
@@ -215,5 +221,46 @@ impl AliasTables {
         let Some((scopes, disjoint)) = scopes.zip(disjoint) else { return false };
         let (scopes, disjoint) = (&self.scope_lists[scopes], &self.scope_lists[disjoint]);
         scopes.iter().any(|&(domain, _)| scopes.iter().all(|scope| scope.0 != domain || disjoint.contains(scope)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn word(base: Base, offset: i32) -> MemRef {
+        MemRef::new(base, Some(offset), 4, Align::of(4))
+    }
+
+    #[test]
+    fn offsets_from_one_pointer_compare_only_within_a_trip() {
+        let (tables, first, second) = (AliasTables::default(), word(Base::Pointer(1), 0), word(Base::Pointer(1), 4));
+        assert!(!first.may_alias(&second, &tables));
+        assert!(first.may_alias(&word(Base::Pointer(1), 3), &tables));
+        assert!(first.across_trips().may_alias(&second, &tables));
+    }
+
+    #[test]
+    fn only_identified_objects_are_distinct() {
+        let tables = AliasTables::default();
+        assert!(!word(Base::Global(1), 0).may_alias(&word(Base::Stack(1), 0), &tables));
+        assert!(word(Base::Global(1), 0).may_alias(&word(Base::Pointer(2), 8), &tables));
+    }
+
+    #[test]
+    fn type_tags_follow_fields_and_parents() {
+        let mut tables = AliasTables::default();
+        let mut node = |fields: &[(u64, TypeNode)]| tables.types.push(TypeNodeData { fields: fields.into() });
+        let root = node(&[]);
+        let byte = node(&[(0, root)]);
+        let [int, float] = [node(&[(0, byte)]), node(&[(0, byte)])];
+        let pair = node(&[(0, int), (4, int)]);
+        let tags = [(byte, byte, 0), (int, int, 0), (float, float, 0), (pair, int, 0), (pair, int, 4)];
+        let [byte, int, float, first, second] = tags.map(|(base, access, offset)| MemRef {
+            tag: Some(tables.tags.push(TypeTagData { base, access, offset })),
+            ..word(Base::Unknown, 0)
+        });
+        assert!(byte.may_alias(&second, &tables) && int.may_alias(&second, &tables));
+        assert!(!int.may_alias(&float, &tables) && !first.may_alias(&second, &tables));
     }
 }

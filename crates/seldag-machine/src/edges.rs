@@ -1,9 +1,9 @@
 //! Edits of the control-flow graph that keep terminators, jump tables and successor lists in step.
 
 use rustc_hash::FxHashMap;
-use seldag_base::{BitSet, IndexVec};
+use seldag_base::{BitSet, IndexVec, MemRef};
 
-use crate::{Block, Data, Edge, Function, MachineTarget, Opcode, Operand, Position};
+use crate::{Block, Data, Edge, Function, InstructionData, MachineTarget, Opcode, Operand, Position};
 
 impl Function {
     /// Sends each edge out of `block` to the block that `map` gives for its target. Phis are left alone.
@@ -142,10 +142,12 @@ impl Function {
     }
 
     /// Copies the allocated code and the successors of `source` to the end of `block`, which has no terminators.
+    /// That may bring two trips of a loop together.
     pub fn append_duplicate(&mut self, block: Block, source: Block) {
         let mut next = self.first(source);
         while let Some(instruction) = next {
-            self.insert(Position::End(block), self[instruction].clone());
+            let access = self.access(instruction).map(MemRef::across_trips).map(|access| self.accesses.push(access));
+            self.insert(Position::End(block), InstructionData { access, ..self[instruction].clone() });
             next = self.next(instruction);
         }
         self.blocks[block].successors = self.blocks[source].successors.clone();

@@ -16,8 +16,11 @@ fn compile(text: &str, options: &Options) -> (Result<Vec<u8>, String>, String) {
 /// The packets and labels, one to a line.
 fn check_code(text: &str, expected: Expect) {
     let assembly = String::from_utf8(compile(text, &options()).0.unwrap()).unwrap();
-    let code: String =
-        assembly.lines().filter(|line| !line.starts_with("\t.")).map(|line| format!("{line}\n")).collect();
+    let code: String = assembly
+        .lines()
+        .filter(|line| !line.is_empty() && !line.starts_with("\t."))
+        .map(|line| format!("{line}\n"))
+        .collect();
     expected.assert_eq(&code.replace("\t{\n\t\t", "{ ").replace("\n\t\t", "; ").replace("\n\t}", " }"));
 }
 
@@ -40,7 +43,11 @@ fn addressing_modes_and_new_values() {
           store i32 %sum, ptr %field
           ret void
         }",
-        expect![],
+        expect![[r#"
+            f:
+            { r2 = memw(r0+r1<<#2); r3 = memh(r1<<#1+##table) }
+            { r4 = add(r2,r3); jumpr r31; memw(r0+#12) = r4.new }
+        "#]],
     );
 }
 
@@ -58,7 +65,12 @@ fn compares_take_immediates_and_feed_their_own_packet() {
           %result = phi i32 [%r, %call], [7, %0]
           ret i32 %result
         }",
-        expect![],
+        expect![[r#"
+            f:
+            { if (p0.new) jump:nt .LBB1_2; jump g; r1 = #7; p0 = cmp.gt(r0,#99) }
+            .LBB1_2:
+            { r0 = r1; jumpr r31 }
+        "#]],
     );
 }
 
@@ -71,7 +83,11 @@ fn promotion_adds_no_needless_extension() {
           %least = call i8 @llvm.umin.i8(i8 %half, i8 %b)
           ret i8 %least
         }",
-        expect![],
+        expect![[r#"
+            f:
+            { r3 = lsr(r0,#1); r2 = memub(r1+#0) }
+            { r0 = minu(r3,r2); jumpr r31 }
+        "#]],
     );
 }
 
@@ -82,7 +98,12 @@ fn an_underaligned_copy_moves_what_its_alignment_allows() {
           call void @llvm.memcpy.p0.p0.i32(ptr align 8 %to, ptr align 2 %from, i32 5, i1 false)
           ret void
         }",
-        expect![],
+        expect![[r#"
+            f:
+            { r2 = memuh(r1+#0); r3 = memuh(r1+#2) }
+            { r4 = memub(r1+#4); memh(r0+#0) = r2 }
+            { jumpr r31; memh(r0+#2) = r3; memb(r0+#4) = r4 }
+        "#]],
     );
 }
 
@@ -91,7 +112,21 @@ fn size_is_favoured_when_the_function_asks() {
     let function = |name, attribute| {
         format!("define i32 @{name}(i32 %x) nounwind {attribute} {{\n %r = sdiv i32 %x, 7\n ret i32 %r\n}}\n")
     };
-    check_code(&(function("fast", "") + &function("small", "minsize")), expect![]);
+    check_code(
+        &(function("fast", "") + &function("small", "minsize")),
+        expect![[r#"
+        fast:
+        { r2 = ##-1840700269 }
+        { r3 = mpy(r0,r2) }
+        { r4 = add(r3,r0) }
+        { r1 = asr(r4,#2) }
+        { r1 -= asr(r0,#31) }
+        { r0 = r1; jumpr r31 }
+        small:
+        { call __hexagon_divsi3; r1 = #7; allocframe(#0) }
+        { dealloc_return }
+    "#]],
+    );
 }
 
 const TWO_BLOCKS: &str = "define i8 @f(i8 %a, ptr %p) nounwind {
@@ -125,12 +160,41 @@ fn the_bytes_do_not_depend_on_the_threads() {
 
 #[test]
 fn an_unknown_intrinsic_is_named() {
-    check_error("define void @f() {\n  call void @llvm.x86.sse2.pause()\n  ret void\n}", expect![]);
+    check_error(
+        "define void @f() {\n  call void @llvm.x86.sse2.pause()\n  ret void\n}",
+        expect![[r#"
+        error: in function `f`: cannot compile the intrinsic `llvm.x86.sse2.pause`
+         --> input.ll:2:3
+          |
+        2 |   call void @llvm.x86.sse2.pause()
+          |   ^"#]],
+    );
 }
 
 #[test]
 fn a_mistake_in_assembly_shows_its_text_and_place() {
-    check_error("define void @f() {\n  call void asm \"nop\\0Ar0 = nonsense(r1)\", \"\"()\n  ret void\n}", expect![]);
-    check_error("define void @f() {\n  call void asm \"{ r0 = #1; r0 = #2 }\", \"\"()\n  ret void\n}", expect![]);
-    check_error("module asm \".macro m\"", expect![]);
+    check_error(
+        "define void @f() {\n  call void asm \"nop\\0Ar0 = nonsense(r1)\", \"\"()\n  ret void\n}",
+        expect![[r#"
+        error: in function `f`: in inline assembly: this is not an instruction, at `r0 = nonsense(r1)` in line 2 of the assembly text
+         --> input.ll:2:3
+          |
+        2 |   call void asm "nop\0Ar0 = nonsense(r1)", ""()
+          |   ^"#]],
+    );
+    check_error(
+        "define void @f() {\n  call void asm \"{ r0 = #1; r0 = #2 }\", \"\"()\n  ret void\n}",
+        expect![[r#"
+        error: in function `f`: in inline assembly: in this packet, a register is written twice, at `}` in line 1 of the assembly text
+         --> input.ll:2:3
+          |
+        2 |   call void asm "{ r0 = #1; r0 = #2 }", ""()
+          |   ^"#]],
+    );
+    check_error(
+        "module asm \".macro m\"",
+        expect![[r#"
+        error: in `module asm`: the directive `.macro` is not supported here, at `.macro m` in line 1 of the assembly text
+        --> input.ll"#]],
+    );
 }
