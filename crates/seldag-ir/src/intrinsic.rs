@@ -2,6 +2,7 @@
 //!
 //! The verifier holds every call to its row, so later phases can trust the operands.
 
+use crate::upgrade::renamed_intrinsic;
 use crate::{BinaryOp, CastOp};
 
 /// What the overloaded type `T` of an intrinsic may be.
@@ -295,7 +296,7 @@ impl IntrinsicName {
         let name = std::str::from_utf8(name.strip_prefix(b"llvm.")?).unwrap_or_default();
         let suffix = name.match_indices('.').find(|&(dot, _)| is_type_suffix(&name[dot + 1..]));
         let name = suffix.map_or(name, |(dot, _)| &name[..dot]);
-        let known = if let Some(intrinsic) = Intrinsic::from_name(name) {
+        let known = if let Some(intrinsic) = Intrinsic::from_name(name).or_else(|| renamed_intrinsic(name)) {
             Some(Self::Plain(intrinsic))
         } else if let Some(plain) = name.strip_prefix("experimental.constrained.") {
             // Here `trunc` rounds a float, while after `vp.` it narrows an integer.

@@ -5,7 +5,9 @@
 
 mod attachments;
 mod attributes;
+mod bitcode;
 mod body;
+mod calls;
 mod data_layout;
 mod debug;
 mod instruction;
@@ -14,6 +16,7 @@ mod metadata;
 mod module;
 mod text;
 mod types;
+mod upgrade;
 mod values;
 mod verify;
 
@@ -26,7 +29,6 @@ pub use instruction::*;
 pub use intrinsic::*;
 pub use metadata::*;
 pub use module::*;
-pub use text::read_text;
 pub use types::*;
 pub use values::*;
 

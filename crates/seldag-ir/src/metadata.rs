@@ -7,6 +7,7 @@ use std::borrow::Cow;
 
 use seldag_base::Diagnostic;
 
+use crate::module::Source;
 use crate::{Module, keywords};
 
 seldag_base::index! {
@@ -108,7 +109,11 @@ impl<'a> NodeData<'a> {
 impl Module {
     /// Decodes a node of this module.
     pub fn node(&self, node: Node) -> Result<NodeData<'_>, Diagnostic> {
-        self.tables.metadata.node(&self.input, node).map_err(|error| error.in_file(&self.file_name))
+        let decoded = match &self.source {
+            Source::Text(tables) => tables.metadata.node(&self.input, node),
+            Source::Bitcode(tables) => tables.node(self, node),
+        };
+        decoded.map_err(|error| error.in_file(&self.file_name))
     }
 
     /// The items of the tuple in a field such as `elements`. An absent field has none.

@@ -6,15 +6,17 @@ use rustc_hash::FxHashMap;
 use seldag_base::{AliasTables, Align, Diagnostic, IndexVec};
 
 use crate::attachments::AliasNodes;
-use crate::text::{self, BodyText, Tables};
-use crate::verify::verify_body;
+use crate::bitcode::{self, BodyBits};
+use crate::text::{self, BodyText};
+use crate::verify::{verify_body, verify_module};
 use crate::{
-    Body, Convention, FunctionAttributes, Node, ParameterAttributes, StringAttribute, Type, Types, Value, Values,
-    keywords,
+    Body, Convention, DataLayout, FunctionAttributes, Node, ParameterAttributes, StringAttribute, Type, Types, Value,
+    Values, keywords,
 };
 
 seldag_base::index! {
-    /// A function, a variable, an alias or an ifunc. They are numbered in the order of the input.
+    /// A function, a variable, an alias or an ifunc. The variables come first and the functions last, each
+    /// in the order of the input.
     pub struct Global = "@g";
 }
 
@@ -136,6 +138,7 @@ pub struct Function {
 #[derive(Clone, Debug)]
 pub(crate) enum BodySource {
     Text(BodyText),
+    Bitcode(BodyBits),
     Built(Box<Body>),
 }
 
@@ -145,12 +148,34 @@ impl Function {
         match &self.source {
             None => 0,
             Some(BodySource::Text(text)) => text.length(),
+            Some(BodySource::Bitcode(bits)) => bits.length,
             Some(BodySource::Built(body)) => body.value_count() * 40,
         }
     }
 }
 
 impl GlobalData {
+    /// A global of which nothing else is known yet.
+    pub(crate) fn new(linkage: Linkage, visibility: Visibility, is_dso_local: bool) -> Self {
+        let is_hidden = visibility != Visibility::Default && linkage != Linkage::ExternWeak;
+        Self {
+            name: Box::default(),
+            kind: GlobalKind::Variable { initializer: None, is_constant: false },
+            value_type: Type::VOID,
+            address_space: 0,
+            linkage,
+            visibility,
+            is_dso_local: is_dso_local || is_hidden || linkage.is_local(),
+            unnamed_address: None,
+            thread_local: None,
+            section: None,
+            comdat: None,
+            align: None,
+            offset: 0,
+            debug_nodes: Vec::new(),
+        }
+    }
+
     pub fn as_function(&self) -> Option<&Function> {
         if let GlobalKind::Function(function) = &self.kind { Some(function) } else { None }
     }
@@ -195,14 +220,60 @@ pub struct Module {
     pub flags: Vec<(Box<[u8]>, ModuleFlag)>,
     pub(crate) alias_nodes: AliasNodes,
     pub(crate) named_metadata: FxHashMap<Box<[u8]>, Vec<Node>>,
-    /// The input, and the names in it that bodies refer to.
     pub(crate) input: Vec<u8>,
-    pub(crate) tables: Tables,
+    pub(crate) source: Source,
+}
+
+/// What the names and numbers in the input stand for.
+pub(crate) enum Source {
+    Text(Box<text::Tables>),
+    Bitcode(Box<bitcode::Tables>),
+}
+
+/// Reads and verifies everything but the function bodies, from text or from bitcode.
+///
+/// `choose_layout` is given the triple and the data layout that the input states. It returns the layout to use, which
+/// is the caller's chance to supply a target's or to refuse a wrong one.
+pub fn read(
+    file_name: &str,
+    input: Vec<u8>,
+    choose_layout: impl FnOnce(Option<&str>, Option<DataLayout>) -> Result<DataLayout, Diagnostic>,
+) -> Result<Module, Diagnostic> {
+    let read = || {
+        let reader = if bitcode::is_bitcode(&input) { bitcode::read } else { text::read };
+        let (mut module, tuples) = reader(input, choose_layout)?;
+        module.file_name = file_name.to_owned();
+        module.decode_tuples(&tuples)?;
+        verify_module(&module).map(|()| module)
+    };
+    read().map_err(|error| error.in_file(file_name))
 }
 
 impl Module {
+    pub(crate) fn new(types: Types) -> Self {
+        Self {
+            file_name: String::new(),
+            source_filename: None,
+            triple: None,
+            assembly: Vec::new(),
+            types,
+            globals: IndexVec::new(),
+            comdats: IndexVec::new(),
+            constants: Values::default(),
+            alias_tables: AliasTables::default(),
+            flags: Vec::new(),
+            alias_nodes: AliasNodes::default(),
+            named_metadata: FxHashMap::default(),
+            input: Vec::new(),
+            source: Source::Text(Box::default()),
+        }
+    }
+
     pub fn global_named(&self, name: &[u8]) -> Option<Global> {
-        self.tables.globals.get_text(name)
+        match &self.source {
+            Source::Text(tables) => tables.globals.get_text(name),
+            Source::Bitcode(tables) => tables.names.get(name).copied(),
+        }
     }
 
     /// The value of a numeric module flag.
@@ -259,10 +330,11 @@ impl Module {
     /// Reads and verifies the code of a function.
     pub fn body(&self, function: Global) -> Result<Body, Diagnostic> {
         let global = &self.globals[function];
-        let body = match global.as_function().and_then(|function| function.source.as_ref()) {
-            Some(BodySource::Text(text)) => text::read_body(self, function, *text),
-            Some(BodySource::Built(body)) => Ok(Body::clone(body)),
-            None => Err(self.error_at(global.offset, "there is no body")),
+        let body = match (global.as_function().and_then(|function| function.source.as_ref()), &self.source) {
+            (Some(BodySource::Text(text)), Source::Text(tables)) => text::read_body(self, tables, function, *text),
+            (Some(BodySource::Bitcode(bits)), Source::Bitcode(tables)) => tables.read_body(self, function, *bits),
+            (Some(BodySource::Built(body)), _) => Ok(Body::clone(body)),
+            _ => Err(self.error_at(global.offset, "there is no body")),
         };
         let verified = body.and_then(|body| self.verify(function, &body).map(|()| body));
         verified.map_err(|error| error.in_file(&self.file_name).in_function(&global.name))

@@ -404,6 +404,13 @@ impl Types {
         u64::from(lane) * u64::from(ty.lanes())
     }
 
+    /// The bytes of a number that [`Kind::Data`](crate::Kind::Data) can hold.
+    pub(crate) fn packed_size(&self, element: Type) -> Option<usize> {
+        let bits = self.bits(element);
+        let is_plain = (element.is_int() || element.is_float()) && matches!(bits, 8 | 16 | 32 | 64);
+        (is_plain && self.size(element) * 8 == bits).then_some(bits as usize / 8)
+    }
+
     /// The bytes that a store writes.
     pub fn store_size(&self, ty: Type) -> u64 {
         self.compound(ty).map_or_else(|| self.bits(ty).div_ceil(8), |compound| compound.size)

@@ -209,6 +209,20 @@ impl Values {
         if operands.length == 0 { *self.leaves.entry((kind, ty)).or_insert_with(add) } else { add() }
     }
 
+    /// A constant struct, array or vector. One number in every lane makes a splat, however the input spells it.
+    pub fn aggregate(&mut self, ty: Type, members: &[Value]) -> Value {
+        match members {
+            [first, rest @ ..]
+                if ty.is_vector()
+                    && matches!(self.kind(*first), Kind::Int(_) | Kind::Float(_))
+                    && rest.iter().all(|lane| lane == first) =>
+            {
+                self.constant(Kind::Splat, ty, &[*first])
+            }
+            _ => self.constant(Kind::Aggregate, ty, members),
+        }
+    }
+
     /// A scalar integer constant: `number`, truncated or sign-extended to the type.
     pub fn int(&mut self, ty: Type, number: i64) -> Value {
         match ty.int_bits().expect("an integer constant has an integer type") {

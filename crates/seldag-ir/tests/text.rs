@@ -1,34 +1,10 @@
 //! The text reader and the verifier, with LLVM's own tools as the judges of what is valid.
 
-use std::io::Write;
-use std::process::{Command, Stdio};
+mod common;
 
-use seldag_base::{Base, Diagnostic, MemRef};
+use common::{SYNTAX, body, read, run};
+use seldag_base::{Base, MemRef};
 use seldag_ir::*;
-
-const SYNTAX: &str = include_str!("inputs/syntax.ll");
-
-fn read(text: impl Into<Vec<u8>>) -> Result<Module, Diagnostic> {
-    let default = DataLayout::parse("e-p:32:32").unwrap();
-    let module = read_text("test.ll", text.into(), |_, layout| Ok(layout.unwrap_or(default)))?;
-    for function in module.defined_functions() {
-        module.body(function)?;
-    }
-    Ok(module)
-}
-
-/// The output of a tool, if it succeeds.
-fn run(tool: &str, arguments: &[&str], input: &str) -> Option<Vec<u8>> {
-    let mut command = Command::new(tool);
-    command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
-    let mut child = command.spawn().unwrap_or_else(|error| panic!("{tool}: {error}"));
-    child.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
-    Some(child.wait_with_output().unwrap()).filter(|output| output.status.success()).map(|output| output.stdout)
-}
-
-fn body(module: &Module, name: &str) -> Body {
-    module.body(module.global_named(name.as_bytes()).unwrap()).unwrap()
-}
 
 fn initializer(module: &Module, name: &str) -> Value {
     match module.globals[module.global_named(name.as_bytes()).unwrap()].kind {
@@ -242,7 +218,7 @@ fn damage_never_panics() {
 
 #[test]
 fn decodes_debug_information() {
-    let text = run("opt-22", &["-S", "-passes=debugify"], &function("%a = add i32 %x, 1\nret i32 %a")).unwrap();
+    let text = run("opt-22", &["-S", "-passes=debugify"], function("%a = add i32 %x, 1\nret i32 %a")).unwrap();
     let module = read(text).unwrap();
     let (body, node) = (body(&module, "f"), |node| module.node(node).unwrap());
     let [record] = body.debug_records() else { panic!("not one record") };
@@ -254,4 +230,21 @@ fn decodes_debug_information() {
     let subprogram = node(module.debug_nodes(Global::new(0)).unwrap()[0]);
     assert_eq!((subprogram.string("name"), subprogram.number("spFlags")), (&b"f"[..], 0x18));
     assert_eq!(subprogram.node("unit").as_slice(), module.compile_units());
+}
+
+#[test]
+fn upgrades_older_spellings() {
+    let module = read(include_str!("inputs/older.ll")).unwrap();
+    let body = body(&module, "f");
+    let &[slot, start, load, scatter, reverse, save, _] = body.instructions(Body::ENTRY) else { panic!("other code") };
+    let align = |call, at: usize| body.call_site(body.kind(call).call().unwrap()).arguments[at].align.unwrap().bytes();
+    assert_eq!(body.operands(start), [slot]);
+    assert_eq!((align(load, 0), body.operands(load).len(), align(scatter, 1)), (8, 3, 4));
+    assert!(matches!(body.kind(reverse), Kind::Intrinsic(Intrinsic::VectorReverse, _)));
+    assert!(matches!(body.kind(save), Kind::Intrinsic(Intrinsic::StackSave, _)));
+    let [record] = body.debug_records() else { panic!("not one record") };
+    assert_eq!((record.before, &record.values[..]), (scatter, &[DebugValue::Local(reverse)][..]));
+    assert_eq!(module.node(record.location).unwrap().number("line"), 9);
+    let fragment = [DW_OP_LLVM_FRAGMENT, 0, 8].map(|number| Field::Number(number.into()));
+    assert_eq!(module.node(record.expression).unwrap().operands, fragment);
 }

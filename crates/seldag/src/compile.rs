@@ -72,7 +72,7 @@ fn compile_module<'a>(
 ) -> Result<Vec<u8>, Diagnostic> {
     trace.enter("read module");
     let mut target = None;
-    let mut module = seldag_ir::read_text(file_name, input, |triple, stated| {
+    let mut module = seldag_ir::read(file_name, input, |triple, stated| {
         let layout = target.insert(Target::choose(triple, options)?).data_layout();
         match stated {
             Some(stated) if stated != layout => Err(Diagnostic::new("the module's data layout is not the target's")),
@@ -125,7 +125,7 @@ fn add_routines(module: &mut Module, outcomes: &[Outcome], target: &Target) -> R
     let calls = || outcomes.iter().filter_map(|outcome| outcome.compiled.as_ref().ok()).flat_map(|code| &code.routines);
     let mut added = Vec::new();
     for routine in seldag_dag::ROUTINES.iter().filter(|routine| calls().any(|&name| name == routine.name)) {
-        let home = seldag_ir::read_text(routine.name, routine.text.into(), |_, _| Ok(target.data_layout()))?;
+        let home = seldag_ir::read(routine.name, routine.text.into(), |_, _| Ok(target.data_layout()))?;
         let caller = outcomes.iter().find(|outcome| outcome.compiled.is_ok()).expect("a function calls it").function;
         let attributes = module.function(caller).attributes.strings.clone();
         added.push(module.adopt_function(&home, routine.name.as_bytes(), attributes)?);

@@ -4,7 +4,7 @@
 
 use std::ops::{Deref, DerefMut};
 
-use super::{Cursor, Name, Names, Parser, Result};
+use super::{Cursor, Name, Names, Parser, Result, Tables};
 use crate::attachments::Attachment;
 use crate::{Block, Body, Flags, Global, Kind, Module, Origin, Type, Value};
 
@@ -73,11 +73,11 @@ impl<'a> Locals<'a> {
     }
 }
 
-pub(crate) fn read_body(module: &Module, function: Global, text: BodyText) -> Result<Body> {
+pub(crate) fn read_body(module: &Module, tables: &Tables, function: Global, text: BodyText) -> Result<Body> {
     let mut body = Body::new(module.types.signature(module.globals[function].value_type).parameters);
     body.reserve(text.length() / 48);
     let mut reader = BodyParser {
-        parser: Parser::new(&module.input, text.parameters as usize, &module.types, &module.tables),
+        parser: Parser::new(&module.input, text.parameters as usize, &module.types, tables),
         module,
         body,
         locals: Locals::default(),
@@ -288,7 +288,7 @@ impl<'a> BodyParser<'a> {
                 return Err(self.error_at(offset, format!("`%{name}` is not defined")));
             }
         }
-        let addressed = self.module.tables.block_addresses.get(&function);
+        let addressed = self.parser.tables.block_addresses.get(&function);
         for (number, (label, offset)) in (0..).zip(addressed.iter().flat_map(|blocks| &blocks.labels)) {
             match self.locals.names.get(label) {
                 Some(Local::Block(block)) if block != Body::ENTRY => {

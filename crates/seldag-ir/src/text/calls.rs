@@ -5,26 +5,12 @@ use smallvec::SmallVec;
 use super::Result;
 use super::body::BodyParser;
 use super::instructions::Head;
-use crate::{Bytes, Call, CallSite, Global, Intrinsic, IntrinsicName, Kind, ParameterAttributes, TailCall};
-use crate::{Type, TypeKind, Value};
-
-#[derive(Clone, Copy)]
-enum Callee {
-    Value(Value),
-    /// With its name, and its declaration if it has one.
-    Intrinsic(IntrinsicName, Bytes, Option<Global>),
-}
+use crate::calls::{Callee, NO_BUNDLES};
+use crate::{Call, CallSite, IntrinsicName, Kind, ParameterAttributes, TailCall, Type, TypeKind};
 
 impl BodyParser<'_> {
     pub(super) fn call(&mut self, tail: TailCall) -> Result<Option<Head>> {
-        let Some((callee, call, ty)) = self.call_site(tail)? else { return Ok(None) };
-        let kind = match callee {
-            Callee::Value(_) => Kind::Call(call),
-            Callee::Intrinsic(IntrinsicName::Plain(intrinsic), ..) => Kind::Intrinsic(intrinsic, call),
-            Callee::Intrinsic(IntrinsicName::Constrained(operation), ..) => Kind::Constrained(operation, call),
-            Callee::Intrinsic(IntrinsicName::Predicated(operation), ..) => Kind::Predicated(operation, call),
-        };
-        Ok(Some((kind, ty)))
+        Ok(self.call_site(tail)?.map(|(callee, call, ty)| (callee.kind(call), ty)))
     }
 
     pub(super) fn invoke(&mut self) -> Result<Head> {
@@ -61,31 +47,17 @@ impl BodyParser<'_> {
         let callee = self.callee(Type::pointer(space))?;
         let (arguments, flags) = (self.arguments()?, self.call_attributes()?);
         if self.peek() == b'[' {
-            // The bundles of an assumption are only more assumptions.
-            if !matches!(callee, Callee::Intrinsic(IntrinsicName::Plain(Intrinsic::Assume), ..)) {
-                return Err(self.error("operand bundles are not supported"));
+            if !callee.ignores_bundles() {
+                return Err(self.error(NO_BUNDLES));
             }
             self.skip()?;
         }
-        let (name, declaration) = match callee {
-            Callee::Value(value) => (None, self.body.as_global(value)),
-            Callee::Intrinsic(_, name, declaration) => (Some(name), declaration),
-        };
-        let declaration = declaration.map(|global| &self.module.globals[global]);
-        let declared = declaration.and_then(|global| Some((global.value_type, global.as_function()?)));
-        let signature = self.call_signature(start, stated, declared.map(|declared| declared.0))?;
-        let mut site = CallSite { signature, convention, tail, flags, result, arguments, name };
-        if let Some((_, function)) = declared.filter(|declared| declared.0 == signature) {
-            site.flags |= function.attributes.flags;
-            site.result = site.result.union(function.result);
-            for (argument, &parameter) in site.arguments.iter_mut().zip(&function.parameters) {
-                *argument = argument.union(parameter);
-            }
-        }
-        if let Callee::Value(value) = callee {
-            self.operands.push(value);
-        }
-        Ok(Some((callee, self.body.add_call_site(site), self.types.signature(signature).result)))
+        let declared = callee.declaration(&self.body).map(|global| &self.module.globals[global]);
+        let declared = declared.filter(|global| global.as_function().is_some()).map(|global| global.value_type);
+        let signature = self.call_signature(start, stated, declared)?;
+        let site = CallSite { signature, convention, tail, flags, result, arguments, name: None };
+        let call = self.module.finish_call(&mut self.body, callee, site, &mut self.operands);
+        Ok(Some((callee, call, self.types.signature(signature).result)))
     }
 
     /// The function type of a call that may state only its result. Matching the callee's saves interning it.

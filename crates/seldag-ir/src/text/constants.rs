@@ -3,7 +3,9 @@
 use smallvec::SmallVec;
 
 use super::{Parser, Result};
-use crate::{BinaryOp, CastOp, Flags, Kind, Type, TypeKind, Value, Values};
+use crate::upgrade::upgrade_constant;
+use crate::verify::types as check;
+use crate::{BinaryOp, CastOp, Flags, FloatPredicate, IntPredicate, Kind, Type, TypeKind, Value, Values};
 
 type Operands = SmallVec<[Value; 4]>;
 
@@ -28,11 +30,7 @@ impl Parser<'_> {
 
     #[inline]
     pub(super) fn check_type(&self, start: usize, found: Type, expected: Type) -> Result<()> {
-        if found == expected {
-            return Ok(());
-        }
-        let (found, expected) = (self.types.display(found), self.types.display(expected));
-        Err(self.error_at(start, format!("this has type `{found}`, but `{expected}` is expected")))
+        self.at(start, check::same(self.types, found, expected))
     }
 
     fn number_constant(&mut self, values: &mut Values, ty: Type) -> Result<Value> {
@@ -99,7 +97,7 @@ impl Parser<'_> {
     fn members(&mut self, values: &mut Values, ty: Type, close: u8) -> Result<Value> {
         let (start, expected) = (self.offset(), self.types.member_count(ty));
         let element = (close == b']').then(|| self.types.member(ty, 0));
-        let mut packed_size = element.and_then(|element| self.packed_size(element));
+        let mut packed_size = element.and_then(|element| self.types.packed_size(element));
         let (mut packed, mut members, mut count) = (Vec::new(), Operands::new(), 0);
         self.list(close, |parser| {
             if count == expected {
@@ -124,14 +122,11 @@ impl Parser<'_> {
             let ty = self.types.display(ty);
             return Err(self.error_at(start, format!("`{ty}` has {expected} members, but {count} are given")));
         }
-        let kind = if packed_size.is_some() { Kind::Data(values.add_bytes(&packed)) } else { Kind::Aggregate };
-        Ok(values.constant(kind, ty, &members))
-    }
-
-    fn packed_size(&self, element: Type) -> Option<usize> {
-        let bits = self.types.bits(element);
-        let is_plain = (element.is_int() || element.is_float()) && matches!(bits, 8 | 16 | 32 | 64);
-        (is_plain && self.types.size(element) * 8 == bits).then_some(bits as usize / 8)
+        if packed_size.is_none() {
+            return Ok(values.aggregate(ty, &members));
+        }
+        let kind = Kind::Data(values.add_bytes(&packed));
+        Ok(values.constant(kind, ty, &[]))
     }
 
     fn expression(&mut self, values: &mut Values, ty: Type) -> Result<Value> {
@@ -144,6 +139,11 @@ impl Parser<'_> {
         let (start, word) = (self.offset(), self.word());
         let mut kind = self.keyword(expression_kind).ok_or_else(|| self.expected("a value"))?;
         let flags = self.flags();
+        match &mut kind {
+            Kind::ICmp(predicate) => *predicate = self.predicate(IntPredicate::from_keyword)?,
+            Kind::FCmp(predicate) => *predicate = self.predicate(FloatPredicate::from_keyword)?,
+            _ => {}
+        }
         if self.eat_word("inrange") {
             self.skip()?;
         }
@@ -166,7 +166,11 @@ impl Parser<'_> {
         values.set_flags(value, flags);
         crate::verify::check_operation(self.types, values, value)
             .map_err(|problem| self.error_at(start, format!("invalid `{}`: {problem}", word.escape_ascii())))?;
-        Ok(value)
+        Ok(upgrade_constant(values, value))
+    }
+
+    pub(super) fn predicate<T>(&mut self, meaning: impl FnOnce(&[u8]) -> Option<T>) -> Result<T> {
+        self.keyword(meaning).ok_or_else(|| self.expected("a predicate"))
     }
 
     fn block_address(&mut self) -> Result<Kind> {
@@ -201,10 +205,10 @@ fn expression_kind(word: &[u8]) -> Option<Kind> {
         b"extractelement" => Kind::ExtractElement,
         b"insertelement" => Kind::InsertElement,
         b"shufflevector" => Kind::ShuffleVector,
-        b"add" | b"sub" | b"xor" | b"mul" | b"shl" => Kind::Binary(BinaryOp::from_keyword(word)?),
-        b"trunc" | b"ptrtoint" | b"ptrtoaddr" | b"inttoptr" | b"bitcast" | b"addrspacecast" => {
-            Kind::Cast(CastOp::from_keyword(word)?)
-        }
+        b"icmp" => Kind::ICmp(IntPredicate::Eq),
+        b"fcmp" => Kind::FCmp(FloatPredicate::False),
+        _ if let Some(op) = BinaryOp::from_keyword(word) => Kind::Binary(op),
+        _ if let Some(op) = CastOp::from_keyword(word) => Kind::Cast(op),
         _ => return None,
     })
 }

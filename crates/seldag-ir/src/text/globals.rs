@@ -57,23 +57,7 @@ impl<'a> Parser<'a> {
         let is_dso_local = !self.eat_word("dso_preemptable") && self.eat_word("dso_local");
         let visibility = self.keyword(Visibility::from_keyword).unwrap_or(Visibility::Default);
         self.keyword(|word| matches!(word, b"dllimport" | b"dllexport").then_some(()));
-        let is_hidden = visibility != Visibility::Default && linkage != Linkage::ExternWeak;
-        GlobalData {
-            name: Box::default(),
-            kind: GlobalKind::Variable { initializer: None, is_constant: false },
-            value_type: Type::VOID,
-            address_space: 0,
-            linkage,
-            visibility,
-            is_dso_local: is_dso_local || is_hidden || linkage.is_local(),
-            unnamed_address: None,
-            thread_local: None,
-            section: None,
-            comdat: None,
-            align: None,
-            offset: 0,
-            debug_nodes: Vec::new(),
-        }
+        GlobalData::new(linkage, visibility, is_dso_local)
     }
 
     fn thread_local(&mut self) -> Result<Option<TlsModel>> {

@@ -118,7 +118,7 @@ impl BodyParser<'_> {
 
     fn compare(&mut self, predicate: impl FnOnce(&[u8]) -> Option<Kind>) -> Result<Head> {
         self.flags = self.flags();
-        let kind = self.keyword(predicate).ok_or_else(|| self.expected("a predicate"))?;
+        let kind = self.predicate(predicate)?;
         Ok((kind, self.pair()?.with_scalar(Type::I1)))
     }
 

@@ -104,6 +104,7 @@ fn add_default(node: &mut NodeData) {
         NodeKind::TemplateValueParameter => ("tag", gimli::DW_TAG_template_value_parameter.0),
         NodeKind::MacroFile => ("type", gimli::DW_MACINFO_start_file.0.into()),
         NodeKind::GlobalVariable => ("isDefinition", 1),
+        NodeKind::CompileUnit => ("splitDebugInlining", 1),
         _ => return,
     };
     if *node.field(name) == Field::Null {

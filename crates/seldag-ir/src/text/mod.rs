@@ -29,9 +29,9 @@ use cursor::Cursor;
 use names::{Name, Names};
 use skim::{Entity, Outline};
 
-use crate::verify::verify_module;
+use crate::module::Source;
 use crate::{
-    Comdat, DataLayout, Field, FunctionAttributes, Global, IntrinsicName, MAX_NESTING, Module, Type, Types, Values,
+    Comdat, DataLayout, Field, FunctionAttributes, Global, IntrinsicName, MAX_NESTING, Module, Node, Type, Types,
 };
 
 type Result<T> = std::result::Result<T, Diagnostic>;
@@ -51,83 +51,52 @@ pub(crate) struct Tables {
     block_addresses: FxHashMap<Global, skim::AddressedBlocks>,
 }
 
-/// Reads and verifies everything but the function bodies.
-///
-/// `choose_layout` is given the triple and the data layout that the text states. It returns the layout to use, which
-/// is the caller's chance to supply a target's or to refuse a wrong one.
-pub fn read_text(
-    file_name: &str,
+/// Reads everything but the function bodies, and gives the module with its tuples.
+pub(crate) fn read(
     text: Vec<u8>,
     choose_layout: impl FnOnce(Option<&str>, Option<DataLayout>) -> Result<DataLayout>,
-) -> Result<Module> {
-    let read = || {
-        check_encoding(&text)?;
-        let (mut outline, tables) = skim::skim(&text)?;
-        let tuples = std::mem::take(&mut outline.tuples);
-        let types = Types::new(choose_layout(outline.triple.as_deref(), outline.layout.clone())?);
-        let mut module = read_entities(&text, outline, tables, types)?;
-        (module.file_name, module.input) = (file_name.to_owned(), text);
-        module.decode_tuples(&tuples)?;
-        verify_module(&module)?;
-        Ok(module)
-    };
-    read().map_err(|error: Diagnostic| error.in_file(file_name))
+) -> Result<(Module, Vec<Node>)> {
+    check_encoding(&text)?;
+    let (outline, mut tables) = skim::skim(&text)?;
+    let mut module = Module::new(Types::new(choose_layout(outline.triple.as_deref(), outline.layout.clone())?));
+    read_entities(&text, &outline, &mut tables, &mut module)?;
+    let Outline { triple, source_filename, assembly, comdats, tuples, .. } = outline;
+    let (input, source) = (text, Source::Text(Box::new(tables)));
+    Ok((Module { triple, source_filename, assembly, comdats, input, source, ..module }, tuples))
 }
 
 fn check_encoding(text: &[u8]) -> Result<()> {
     let problem = match text {
         [0xef, 0xbb, 0xbf, ..] => "the file starts with a UTF-8 byte-order mark (BOM); save it without one",
         [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => "the file starts with a UTF-16 byte-order mark (BOM); save it as UTF-8",
-        [b'B', b'C', 0xc0, 0xde, ..] | [0xde, 0xc0, 0x17, 0x0b, ..] => "the file is bitcode, not IR text",
         _ if u32::try_from(text.len()).is_err() => "the file is larger than the limit of 4 GiB",
         _ => return Ok(()),
     };
     Err(Diagnostic::new(problem))
 }
 
-fn read_entities(text: &[u8], outline: Outline, mut tables: Tables, types: Types) -> Result<Module> {
-    for &(entity, start, end) in &outline.entities {
-        let mut parser = Parser::new(text, start, &types, &tables);
-        if entity == Entity::AttributeGroup {
-            let (number, attributes) = parser.attribute_group()?;
-            parser.expect_offset(end)?;
-            tables.attribute_groups.insert(number, attributes);
-        }
+fn read_entities(text: &[u8], outline: &Outline, tables: &mut Tables, module: &mut Module) -> Result<()> {
+    let Module { types, globals, constants, named_metadata, .. } = module;
+    for (name, list) in &outline.named_metadata {
+        let items = tables.metadata.node(text, *list)?.operands;
+        named_metadata.entry(name.clone()).or_default().extend(items.iter().filter_map(Field::as_node));
     }
-    let mut named_metadata = FxHashMap::<_, Vec<_>>::default();
-    for (name, list) in outline.named_metadata {
-        let items = tables.metadata.node(text, list)?.operands;
-        named_metadata.entry(name).or_default().extend(items.iter().filter_map(Field::as_node));
-    }
-    let (mut globals, mut constants) = (IndexVec::new(), Values::default());
     for &(entity, start, end) in &outline.entities {
-        let mut parser = Parser::new(text, start, &types, &tables);
+        let mut parser = Parser::new(text, start, types, tables);
         match entity {
             Entity::Type => parser.type_definition()?,
-            Entity::Variable => _ = globals.push(parser.variable_or_alias(&mut constants)?),
-            Entity::Function => _ = globals.push(parser.function(&mut constants, end)?),
-            Entity::AttributeGroup => continue,
+            Entity::Variable | Entity::Alias | Entity::IFunc => _ = globals.push(parser.variable_or_alias(constants)?),
+            Entity::Function => _ = globals.push(parser.function(constants, end)?),
+            Entity::AttributeGroup => {
+                let (number, attributes) = parser.attribute_group()?;
+                parser.expect_offset(end)?;
+                tables.attribute_groups.insert(number, attributes);
+                continue;
+            }
         }
         parser.expect_offset(end)?;
     }
-    let Outline { triple, source_filename, assembly, comdats, .. } = outline;
-    let (file_name, input, alias_tables, alias_nodes, flags) = Default::default();
-    Ok(Module {
-        file_name,
-        source_filename,
-        triple,
-        assembly,
-        types,
-        globals,
-        comdats,
-        constants,
-        alias_tables,
-        flags,
-        alias_nodes,
-        named_metadata,
-        input,
-        tables,
-    })
+    Ok(())
 }
 
 /// A cursor that knows the module's names, and so can read types, attributes and constants.
@@ -148,7 +117,7 @@ impl<'a> Parser<'a> {
     /// Reads one level further into a type or a constant.
     fn nested<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         if self.depth >= MAX_NESTING {
-            return Err(self.too_deep());
+            return Err(self.error(crate::verify::types::too_deep()));
         }
         self.depth += 1;
         let result = read(self);
@@ -156,8 +125,10 @@ impl<'a> Parser<'a> {
         result
     }
 
-    fn too_deep(&self) -> Diagnostic {
-        self.error(format!("this is nested deeper than the limit of {MAX_NESTING}"))
+    /// Gives the failure of a check its place.
+    #[inline]
+    fn at<T>(&self, offset: usize, check: std::result::Result<T, String>) -> Result<T> {
+        check.map_err(|problem| self.error_at(offset, problem))
     }
 
     /// Reads items separated by commas, and the `close` after them.

@@ -22,11 +22,7 @@ impl<'a> BodyParser<'a> {
     fn debug_record(&mut self, before: Value) -> Result<Option<DebugRecord>> {
         let is_call = self.peek() == b'@';
         let name = self.name(if is_call { b'@' } else { b'#' })?;
-        let kind = match name.text() {
-            b"dbg_declare" | b"llvm.dbg.declare" => DebugRecordKind::Declare,
-            b"dbg_value" | b"llvm.dbg.value" | b"dbg_assign" | b"llvm.dbg.assign" => DebugRecordKind::Value,
-            _ => return Ok(None),
-        };
+        let Some(kind) = DebugRecordKind::from_name(name.text()) else { return Ok(None) };
         self.expect(b'(')?;
         let values = self.debug_values()?;
         let (variable, expression) = (self.next_node()?, self.next_node()?);

@@ -7,14 +7,16 @@ use super::cursor::opaque_length;
 use super::{Cursor, Name, Names, Result, Tables};
 use crate::{Comdat, ComdatData, ComdatSelection, DataLayout, IntrinsicName, Node};
 
-/// An entity that cannot be read until all names are known.
-#[derive(Clone, Copy, PartialEq, Eq)]
+/// An entity that cannot be read until all names are known. They are read, and the globals are numbered, in this
+/// order, which is all that bitcode keeps of the order of the text.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Entity {
-    Type,
-    /// A variable, an alias or an ifunc.
-    Variable,
-    Function,
     AttributeGroup,
+    Type,
+    Variable,
+    Alias,
+    IFunc,
+    Function,
 }
 
 #[derive(Default)]
@@ -43,10 +45,17 @@ struct Skimmer<'a> {
     cursor: Cursor<'a>,
     outline: Outline,
     tables: Tables,
+    /// Each with where its name is.
+    globals: Vec<(Entity, usize, Name<'a>)>,
 }
 
 pub(super) fn skim(text: &[u8]) -> Result<(Outline, Tables)> {
-    let mut skimmer = Skimmer { cursor: Cursor::new(text, 0), outline: Outline::default(), tables: Tables::default() };
+    let mut skimmer = Skimmer {
+        cursor: Cursor::new(text, 0),
+        outline: Outline::default(),
+        tables: Tables::default(),
+        globals: Vec::new(),
+    };
     while !skimmer.cursor.rest().is_empty() {
         let start = skimmer.cursor.offset();
         if let Some(entity) = skimmer.entity()? {
@@ -54,6 +63,8 @@ pub(super) fn skim(text: &[u8]) -> Result<(Outline, Tables)> {
             skimmer.outline.entities.push((entity, start, skimmer.cursor.offset()));
         }
     }
+    skimmer.outline.entities.sort_by_key(|entity| entity.0);
+    skimmer.number_globals()?;
     number_addressed_blocks(text, &mut skimmer.tables)?;
     Ok((skimmer.outline, skimmer.tables))
 }
@@ -63,7 +74,7 @@ impl<'a> Skimmer<'a> {
     fn entity(&mut self) -> Result<Option<Entity>> {
         let start = self.cursor.offset();
         match self.cursor.peek() {
-            b'@' => return self.global_name(Entity::Variable),
+            b'@' => return self.global_name(self.variable_or_alias()?),
             b'%' => {
                 let name = self.cursor.name(b'%')?;
                 define(&self.cursor, start, &mut self.tables.type_names, name, self.tables.type_definitions.len())?;
@@ -121,11 +132,34 @@ impl<'a> Skimmer<'a> {
     }
 
     fn global_name(&mut self, entity: Entity) -> Result<Option<Entity>> {
-        let start = self.cursor.offset();
-        let name = self.cursor.name(b'@')?;
-        let intrinsic = IntrinsicName::resolve(name.text()).filter(|_| entity == Entity::Function);
-        let global = self.tables.intrinsics.push(intrinsic);
-        define(&self.cursor, start, &mut self.tables.globals, name, global).map(|()| Some(entity))
+        self.globals.push((entity, self.cursor.offset(), self.cursor.name(b'@')?));
+        Ok(Some(entity))
+    }
+
+    /// Looks past the name and the properties of a global for the word that tells its kind.
+    fn variable_or_alias(&self) -> Result<Entity> {
+        let mut ahead = self.cursor;
+        ahead.name(b'@')?;
+        ahead.eat(b'=');
+        loop {
+            match ahead.word() {
+                b"alias" => return Ok(Entity::Alias),
+                b"ifunc" => return Ok(Entity::IFunc),
+                b"global" | b"constant" => return Ok(Entity::Variable),
+                [] if ahead.peek() != b'(' => return Ok(Entity::Variable),
+                _ => ahead.skip()?,
+            }
+        }
+    }
+
+    fn number_globals(&mut self) -> Result<()> {
+        self.globals.sort_by_key(|global| global.0);
+        for (entity, start, name) in self.globals.drain(..) {
+            let intrinsic = IntrinsicName::resolve(name.text()).filter(|_| entity == Entity::Function);
+            let global = self.tables.intrinsics.push(intrinsic);
+            define(&self.cursor, start, &mut self.tables.globals, name, global)?;
+        }
+        Ok(())
     }
 
     fn comdat(&mut self) -> Result<()> {

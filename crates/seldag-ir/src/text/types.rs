@@ -4,7 +4,8 @@ use smallvec::SmallVec;
 
 use super::cursor::decimal;
 use super::{Cursor, Parser, Result};
-use crate::{FloatFormat, MAX_ELEMENTS, MAX_INTEGER_BITS, MAX_NESTING, Type, TypeKind};
+use crate::verify::types as check;
+use crate::{FloatFormat, Type, TypeKind};
 
 impl Parser<'_> {
     #[inline]
@@ -28,12 +29,7 @@ impl Parser<'_> {
     fn type_without_suffix(&mut self) -> Result<Type> {
         let word = self.word();
         let ty = match word {
-            [b'i', digits @ ..] if let Some(bits) = decimal(digits) => {
-                if !(1..=MAX_INTEGER_BITS.into()).contains(&bits) {
-                    return Err(self.error(format!("`i{bits}` is outside the limit of 1 to {MAX_INTEGER_BITS} bits")));
-                }
-                Type::int(bits as u32)
-            }
+            [b'i', digits @ ..] if let Some(bits) = decimal(digits) => self.at(self.offset(), check::integer(bits))?,
             b"ptr" => {
                 self.advance(3);
                 return self.address_space().map(Type::pointer);
@@ -42,7 +38,7 @@ impl Parser<'_> {
             b"label" => Type::LABEL,
             b"metadata" => Type::METADATA,
             b"token" => Type::TOKEN,
-            b"x86_amx" | b"x86_mmx" | b"target" => return Err(self.error("this type belongs to another target")),
+            b"x86_amx" | b"x86_mmx" | b"target" => return Err(self.error(check::FOREIGN)),
             [] => {
                 return match self.peek() {
                     b'%' => self.named_type(),
@@ -65,7 +61,7 @@ impl Parser<'_> {
             ahead.skip()?;
         }
         if ahead.peek() == b'*' {
-            return Err(ahead.error("typed pointers are from LLVM 16 or older; write `ptr`, or use a newer front end"));
+            return Err(ahead.error(check::TYPED_POINTERS));
         }
         Ok(ty)
     }
@@ -83,10 +79,7 @@ impl Parser<'_> {
     }
 
     pub(super) fn signature(&self, start: usize, result: Type, parameters: &[Type], is_variadic: bool) -> Result<Type> {
-        if matches!(result.kind(), TypeKind::Function | TypeKind::Label | TypeKind::Metadata) {
-            return Err(self.error_at(start, format!("a function cannot return `{}`", self.types.display(result))));
-        }
-        Ok(self.types.function(result, parameters, is_variadic))
+        self.at(start, check::function(self.types, result, parameters, is_variadic))
     }
 
     /// Takes the `...` that may end a list of parameters or arguments.
@@ -135,15 +128,12 @@ impl Parser<'_> {
             }
             ty
         };
-        if self.types.depth(ty) > MAX_NESTING { Err(self.too_deep()) } else { Ok(ty) }
+        self.at(self.offset(), check::depth(self.types, ty))
     }
 
     fn member_type(&mut self) -> Result<Type> {
-        let start = self.offset();
-        match self.ty()? {
-            ty if ty.is_primitive() || ty.is_aggregate() => Ok(ty),
-            ty => Err(self.error_at(start, format!("an aggregate cannot hold `{}`", self.types.display(ty)))),
-        }
+        let (start, ty) = (self.offset(), self.ty()?);
+        self.at(start, check::member(self.types, ty))
     }
 
     fn vector_type(&mut self) -> Result<Type> {
@@ -152,16 +142,9 @@ impl Parser<'_> {
             self.expect_word("x")?;
         }
         let (start, lanes) = (self.offset(), self.number::<u64>()?);
-        if !(1..=MAX_ELEMENTS.into()).contains(&lanes) {
-            let message = format!("a vector of {lanes} elements is outside the limit of 1 to {MAX_ELEMENTS}");
-            return Err(self.error_at(start, message));
-        }
         self.expect_word("x")?;
-        let (start, element) = (self.offset(), self.ty()?);
-        if !element.is_primitive() || element.is_vector() {
-            return Err(self.error_at(start, format!("a vector cannot hold `{}`", self.types.display(element))));
-        }
-        Ok(if is_scalable { Type::scalable_vector(element, lanes as u32) } else { Type::vector(element, lanes as u32) })
+        let element = self.ty()?;
+        self.at(start, check::vector(self.types, lanes, element, is_scalable))
     }
 
     fn named_type(&mut self) -> Result<Type> {

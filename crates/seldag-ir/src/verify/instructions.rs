@@ -38,14 +38,9 @@ impl Verifier<'_> {
         let (result, ty) = (body.ty(value), |operand| body.ty(operand));
         self.check_value_type(result)?;
         body.operands(value).iter().try_for_each(|&operand| self.check_value_type(ty(operand)))?;
-        let compares = |left, right| ty(left) == ty(right) && result == ty(left).with_scalar(Type::I1);
         let is_valid = match (body.kind(value), body.operands(value)) {
             (Kind::FNeg, &[operand]) => result.scalar().is_float() && ty(operand) == result,
             (Kind::Freeze, &[operand]) => types.is_sized(result) && ty(operand) == result,
-            (Kind::ICmp(_), &[left, right]) => {
-                (ty(left).scalar().is_int() || ty(left).scalar().is_pointer()) && compares(left, right)
-            }
-            (Kind::FCmp(_), &[left, right]) => ty(left).scalar().is_float() && compares(left, right),
             (Kind::Select, &[condition, first, second]) => {
                 let is_mask = ty(condition).scalar() == Type::I1 && have_same_shape(ty(condition), result);
                 let agree = ty(first) == result && ty(second) == result;

@@ -5,6 +5,7 @@ mod globals;
 mod instructions;
 mod intrinsics;
 mod operations;
+pub(crate) mod types;
 
 use seldag_base::Diagnostic;
 

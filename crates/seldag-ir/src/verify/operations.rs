@@ -5,6 +5,7 @@ use crate::{CastOp, Kind, Type, TypeKind, Types, Value, Values};
 
 pub(crate) fn check_operation(types: &Types, values: &Values, value: Value) -> Check {
     let (result, ty) = (values.ty(value), |operand| values.ty(operand));
+    let compares = |left, right| ty(left) == ty(right) && result == ty(left).with_scalar(Type::I1);
     let is_valid = match (values.kind(value), values.operands(value)) {
         (Kind::Binary(op), &[left, right]) => {
             let (is_right_kind, kind) = if op.is_float() {
@@ -15,6 +16,10 @@ pub(crate) fn check_operation(types: &Types, values: &Values, value: Value) -> C
             require!(is_right_kind, "`{}` needs {kind}, not `{}`", op.keyword(), types.display(result));
             ty(left) == result && ty(right) == result
         }
+        (Kind::ICmp(_), &[left, right]) => {
+            (ty(left).scalar().is_int() || ty(left).scalar().is_pointer()) && compares(left, right)
+        }
+        (Kind::FCmp(_), &[left, right]) => ty(left).scalar().is_float() && compares(left, right),
         (Kind::Cast(op), &[source]) => return check_cast(types, op, ty(source), result),
         (Kind::GetElementPtr(source), &[pointer, ref indices @ ..]) => {
             check_indices(types, values, source, indices)?;
