@@ -44,6 +44,6 @@ pub use opcode::{Declaration, Family, Opcode, family};
 pub use routines::{ROUTINES, Routine};
 pub use seldag_rules::rules;
 pub use select::{IntoOperand, Selected, Selector, select};
-pub use translate::translate;
+pub use translate::{Home, Homes, translate};
 pub use value_type::*;
 pub use verify::{Legality, verify};

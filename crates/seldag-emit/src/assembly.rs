@@ -231,6 +231,10 @@ impl Writer<'_> {
             _ => write!(self, "\t.{size}byte\t"),
         }
         self.names.write(&mut self.out, &address.symbol);
+        if let Some((_, suffix)) = self.section.and_then(|from| self.module.thread_local_offset(&address.symbol, from))
+        {
+            write!(self, "@{suffix}");
+        }
         if let Some(minus) = minus {
             write!(self, "-");
             self.names.write(&mut self.out, minus);

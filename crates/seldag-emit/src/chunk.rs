@@ -3,6 +3,7 @@
 use seldag_base::Align;
 
 use crate::assembler::Assembled;
+use crate::dwarf::CodeMap;
 use crate::{Address, Data, Label, Reference};
 
 #[derive(Clone, Debug)]
@@ -14,6 +15,8 @@ pub struct Chunk {
     pub data: Vec<LocalData>,
     /// What its inline assembly puts elsewhere.
     pub assembled: Assembled,
+    /// For its debug information, if it has any.
+    pub map: Option<CodeMap>,
 }
 
 #[derive(Clone, Debug)]
@@ -63,4 +66,6 @@ pub enum DataPlace {
     Constants,
     /// `.eh_frame`.
     UnwindFrames,
+    /// `.debug_frame`.
+    DebugFrames,
 }

@@ -7,6 +7,7 @@ pub mod assembler;
 mod assembly;
 mod chunk;
 mod data;
+pub mod dwarf;
 mod elf;
 mod link;
 mod module;

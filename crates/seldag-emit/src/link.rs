@@ -253,6 +253,10 @@ impl<'a> Linked<'a> {
     fn resolve(&mut self, reference: &'a Reference, owner: Option<GlobalSymbol>, here: Place) -> Result<u64, String> {
         let Reference { size, address, minus } = reference;
         let (anchor, mut addend) = self.anchor(address, owner)?;
+        if let Some((kind, _)) = self.module.thread_local_offset(&address.symbol, here.section) {
+            self.contents[here.section].relocations.push(Entry { offset: here.offset, kind, anchor, addend });
+            return Ok(0);
+        }
         let mut kinds = self.module.target.absolute_relocations;
         if let Some(minus) = minus {
             match (self.place_of(&address.symbol, owner), self.place_of(minus, owner)) {
@@ -278,6 +282,8 @@ impl<'a> Linked<'a> {
             Symbol::Global(global) => global,
             Symbol::Named(ref name) => *self.by_name.get(name.as_bytes())?,
             Symbol::Label(label) => return self.labels.get(&(owner?, label)).copied(),
+            Symbol::LabelIn { function, label } => return self.labels.get(&(function, label)).copied(),
+            Symbol::Section { id, .. } => return Some(Place { section: id, offset: 0 }),
             Symbol::BlockAddress { function, block } => return self.block_addresses.get(&(function, block)).copied(),
         };
         if let Definition::At { place, .. } = self.definitions[global] { Some(place) } else { None }
@@ -304,6 +310,8 @@ impl<'a> Linked<'a> {
         let Definition::At { place, .. } = self.definitions[global] else { return true };
         self.module.symbols[global].binding != Binding::Private
             || !matches!(modifier, Modifier::None | Modifier::PcRelative)
-            || self.module.sections[place.section].flags.contains(SectionFlags::MERGEABLE)
+            || self.module.sections[place.section]
+                .flags
+                .intersects(SectionFlags::MERGEABLE | SectionFlags::THREAD_LOCAL)
     }
 }

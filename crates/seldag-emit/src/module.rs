@@ -110,6 +110,7 @@ impl<'a> Module<'a> {
     ) {
         let section_for = |local: &LocalData| match local.place {
             DataPlace::Constants => self.section(constants()),
+            DataPlace::DebugFrames => self.section(crate::dwarf::section(gimli::SectionId::DebugFrame)),
             DataPlace::UnwindFrames => {
                 self.section(Section::new(".eh_frame", SectionKind::Bytes, SectionFlags::ALLOCATED))
             }

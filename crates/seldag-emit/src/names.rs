@@ -20,6 +20,10 @@ impl Names<'_> {
         let _ = match symbol {
             Symbol::Label(label) => write!(out, ".LBB{}_{}", self.owner.index(), label.index()),
             Symbol::BlockAddress { function, block } => write!(out, ".LBA{}_{block}", function.index()),
+            &Symbol::LabelIn { function, label } => {
+                return Self { owner: function, ..*self }.write(out, &Symbol::Label(label));
+            }
+            Symbol::Section { name, .. } => out.write_all(name.as_bytes()),
             Symbol::Named(name) => return self.write_name(out, name.as_bytes()),
             Symbol::Global(global) if self.symbols[*global].binding == Binding::Private => {
                 out.write_all(&private_name(self.symbols, *global))

@@ -29,6 +29,16 @@ pub enum Symbol {
         function: GlobalSymbol,
         block: u32,
     },
+    /// A label of any function, for debug information.
+    LabelIn {
+        function: GlobalSymbol,
+        label: Label,
+    },
+    /// The start of a section of debug information, whose name no other section or symbol has.
+    Section {
+        id: crate::SectionId,
+        name: &'static str,
+    },
 }
 
 /// Which number the linker derives from a symbol.

@@ -13,6 +13,9 @@ pub struct Target {
     pub absolute_relocations: &'static [(u8, u32)],
     /// The same, for the distance from the place itself.
     pub relative_relocations: &'static [(u8, u32)],
+    /// The relocation that stores the offset of a variable among its module's thread-local data, as wide as an
+    /// address, and the suffix that asks for it in text.
+    pub thread_local_offset: Option<(u32, &'static str)>,
     pub attributes: Option<Attributes>,
     /// Whether the assembler would take a name for something else, such as a register, unless it is quoted.
     pub is_reserved_word: fn(&[u8]) -> bool,

@@ -1,4 +1,4 @@
-//! A function's entry in `.eh_frame`, and the exception table that its personality routine reads.
+//! A function's entry in `.eh_frame` or `.debug_frame`, and the exception table that its personality routine reads.
 //!
 //! Both are plain data that refers to labels, so they serve ELF and text alike. The frame is described as it is at
 //! every call, which is all that unwinding needs; the prologue and epilogue are not tracked step by step. Each
@@ -16,6 +16,7 @@ const INDIRECT: u8 = 0x80;
 const OMITTED: u8 = 0xff;
 
 const DEFINE_FRAME_ADDRESS: u8 = 0x0c;
+const ADVANCE: u8 = 0x40;
 const SAVED_AT_OFFSET: u8 = 0x80;
 /// Offsets of saved registers are multiples of this.
 const DATA_FACTOR: i32 = -4;
@@ -67,6 +68,7 @@ pub struct Tables<'a> {
     pub code: [Label; 2],
     pub frame: &'a SavedRegisters,
     pub return_address_register: u8,
+    pub stack_pointer: u8,
     pub personality: Option<&'a Personality>,
     /// In the order of the code.
     pub call_sites: &'a [CallSite],
@@ -109,6 +111,36 @@ impl Tables<'_> {
         self.target.bytes(number, 4).collect()
     }
 
+    fn rules(&self) -> Vec<u8> {
+        let mut rules = [&[DEFINE_FRAME_ADDRESS, self.frame.base], &unsigned(self.frame.offset as u64)[..]].concat();
+        for &(register, offset) in &self.frame.saved {
+            rules.push(SAVED_AT_OFFSET | register);
+            rules.extend(unsigned((offset / DATA_FACTOR) as u64));
+        }
+        rules
+    }
+
+    /// The frame alone, for a debugger, in a section that the program does not load.
+    pub fn build_for_debugger(&self) -> LocalData {
+        const COMMON_SIZE: u64 = 16;
+        let (label, size) = (self.first_free_label, self.pointer_size());
+        // A debugger that steps into a call looks for the caller before the first instruction has run.
+        let rules = [vec![DEFINE_FRAME_ADDRESS, self.stack_pointer, 0, ADVANCE | 1], self.rules()].concat();
+        let own_size = (8 + 2 * usize::from(size) + rules.len()).next_multiple_of(size.into()) as u64;
+        let mut data = Data::default();
+        // The mark of a common entry, its version, no augmentation, and the factors for code and data.
+        let header = [&[0xff, 0xff, 0xff, 0xff, 1, 0, 1], &signed(DATA_FACTOR.into())[..]].concat();
+        data.push_bytes(&[self.word(COMMON_SIZE - 4), header, vec![self.return_address_register]].concat());
+        data.push_zeros(COMMON_SIZE - data.size());
+        data.push_bytes(&self.word(own_size - 4));
+        data.push_reference(Reference { size: 4, address: Symbol::Label(label).into(), minus: None });
+        data.push_reference(self.pointer(Symbol::Label(self.code[0]).into()));
+        data.push_reference(Reference { size, ..distance(self.code[0], self.code[1], 0) });
+        data.push_bytes(&rules);
+        data.push_zeros(COMMON_SIZE + own_size - data.size());
+        LocalData { label, align: Align::of(size.into()), place: DataPlace::DebugFrames, data }
+    }
+
     /// A common entry, then the function's own.
     fn frame_entry(&self, start: Label, personality: Option<&Personality>, table: Label, routine: Label) -> Data {
         let mut data = Data::default();
@@ -136,11 +168,7 @@ impl Tables<'_> {
         data.push_bytes(&[RELATIVE_SIGNED_4]);
         data.push_zeros(common_size - data.size());
 
-        let mut rules = [&[DEFINE_FRAME_ADDRESS, self.frame.base], &unsigned(self.frame.offset as u64)[..]].concat();
-        for &(register, offset) in &self.frame.saved {
-            rules.push(SAVED_AT_OFFSET | register);
-            rules.extend(unsigned((offset / DATA_FACTOR) as u64));
-        }
+        let rules = self.rules();
         let extra_size = personality.map_or(0, |_| 4);
         let own_size = padded(17 + usize::from(extra_size) + rules.len());
         data.push_bytes(&[self.word(own_size - 4), self.word(common_size + 4)].concat());

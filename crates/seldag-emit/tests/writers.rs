@@ -43,6 +43,7 @@ fn powerpc(is_64_bit: bool, is_big_endian: bool) -> Target {
         is_big_endian,
         absolute_relocations: &[(4, elf::R_PPC_ADDR32), (8, elf::R_PPC64_ADDR64)],
         relative_relocations: &[(4, elf::R_PPC_REL32)],
+        thread_local_offset: None,
         attributes: None,
         is_reserved_word: |_| false,
     }

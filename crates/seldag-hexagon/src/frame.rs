@@ -101,7 +101,7 @@ fn add(to: PhysicalRegister, base: PhysicalRegister, offset: i64) -> Instruction
 }
 
 /// The register and offset that reach `place` in the body.
-fn address(function: &Function, layout: &FrameLayout, place: Place) -> (PhysicalRegister, i64) {
+pub fn address(function: &Function, layout: &FrameLayout, place: Place) -> (PhysicalRegister, i64) {
     let (is_dynamic, is_realigned) = (function.frame.has_dynamic_objects, layout.align > STACK_ALIGNMENT);
     let from_entry = |offset: i64| match layout.header.frame_pointer {
         // r29 is better while it is near, since duplexes can name it.

@@ -168,6 +168,10 @@ impl MachineTarget for Machine {
         frame::insert_epilogue(function, exit, layout);
     }
 
+    fn frame_address(&self, function: &Function, place: Place, layout: &FrameLayout) -> (PhysicalRegister, i64) {
+        frame::address(function, layout, place)
+    }
+
     fn address_slot(
         &self,
         function: &mut Function,

@@ -3,7 +3,7 @@
 use seldag_emit::{Attributes, Target};
 
 use crate::Subtarget;
-use crate::relocation::{R_HEX_8, R_HEX_16, R_HEX_32, R_HEX_32_PCREL};
+use crate::relocation::{R_HEX_8, R_HEX_16, R_HEX_32, R_HEX_32_PCREL, R_HEX_DTPREL_32};
 
 const EM_HEXAGON: u16 = 164;
 
@@ -25,6 +25,7 @@ impl Subtarget {
             is_big_endian: false,
             absolute_relocations: &[(4, R_HEX_32 as u32), (2, R_HEX_16 as u32), (1, R_HEX_8 as u32)],
             relative_relocations: &[(4, R_HEX_32_PCREL as u32)],
+            thread_local_offset: Some((R_HEX_DTPREL_32.into(), "DTPREL")),
             attributes: Some(Attributes {
                 section: ".hexagon.attributes",
                 vendor: "hexagon",

@@ -22,6 +22,7 @@ pub const R_HEX_9_X: u8 = 27;
 pub const R_HEX_8_X: u8 = 28;
 pub const R_HEX_6_X: u8 = 30;
 pub const R_HEX_32_PCREL: u8 = 31;
+pub const R_HEX_DTPREL_32: u8 = 47;
 pub const R_HEX_GD_PLT_B22_PCREL: u8 = 49;
 pub const R_HEX_6_PCREL_X: u8 = 65;
 pub const R_HEX_GOT_32_6_X: u8 = 69;

@@ -9,8 +9,8 @@ use seldag_base::{Align, BitSet, IndexVec};
 use crate::shrink_wrap::{self, Wrapping};
 use crate::unwind;
 use crate::{
-    Block, Error, Function, Instruction, MachineTarget, Operand, PhysicalRegister, Position, Properties, Slot,
-    SlotKind, Units,
+    Block, Debugging, Error, Function, Instruction, MachineTarget, Operand, PhysicalRegister, Position, Properties,
+    Slot, SlotKind, Units,
 };
 
 /// What the allocated body asks of its frame.
@@ -85,16 +85,28 @@ pub fn frame(function: &mut Function, target: &dyn MachineTarget) -> Result<Fram
         let start = function.first(prologue).map_or(Position::End(prologue), Position::Before);
         target.insert_prologue(function, start, &layout);
     }
+    let place = |function: &Function, slot: Slot, offset: i64| match function.frame.slots[slot].kind {
+        SlotKind::Local | SlotKind::Spill | SlotKind::Canary => Place::Local(offsets[slot] as i64 + offset),
+        SlotKind::Incoming(start) => Place::Incoming(i64::from(start) + offset),
+        SlotKind::VariadicRegisters => Place::VariadicRegisters(offset),
+    };
     for (instruction, position, slot) in survey.slot_operands {
         let offset = function[instruction].operands[position + 1].immediate().expect("an offset follows a slot");
-        let place = match function.frame.slots[slot].kind {
-            SlotKind::Local | SlotKind::Spill | SlotKind::Canary => Place::Local(offsets[slot] as i64 + offset),
-            SlotKind::Incoming(start) => Place::Incoming(i64::from(start) + offset),
-            SlotKind::VariadicRegisters => Place::VariadicRegisters(offset),
-        };
-        target.address_slot(function, instruction, position, place, &layout);
+        target.address_slot(function, instruction, position, place(function, slot, offset), &layout);
     }
-    if function.unwinding.needs_table {
+    if let Some(debugging) = function.debugging.take() {
+        let address = |place| {
+            let (base, offset) = target.frame_address(function, place, &layout);
+            (function.tables.registers[base].encoding, offset)
+        };
+        let slots = function.frame.slots.enumerate().map(|(slot, data)| {
+            let takes_room = survey.mentions[slot] > 0 || matches!(data.kind, SlotKind::Incoming(_));
+            takes_room.then(|| address(place(function, slot, 0)))
+        });
+        function.debugging =
+            Some(Debugging { frame_base: address(Place::Local(0)).0, slots: slots.collect(), ..debugging });
+    }
+    if function.unwinding.needs_table || function.debugging.is_some() {
         function.unwinding.frame = unwind::describe_frame(function, &layout, target.stack_pointer());
     }
     Ok(layout)

@@ -5,6 +5,7 @@
 
 mod allocate;
 mod assembly;
+mod debug;
 pub mod dependence;
 mod description;
 mod edges;
@@ -27,6 +28,7 @@ mod verify;
 
 pub use allocate::allocate;
 pub use assembly::{Assembly, TemplatePiece};
+pub use debug::{Debugging, Mark, Marker};
 pub use description::{Description, Opcode, Properties, Tables};
 pub use error::Error;
 pub use frame::{Frame, Slot, SlotData, SlotKind};

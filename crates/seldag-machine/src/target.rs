@@ -139,6 +139,9 @@ pub trait MachineTarget {
     /// Takes the frame down before `exit`, which it may replace.
     fn insert_epilogue(&self, function: &mut Function, exit: Instruction, frame: &FrameLayout);
 
+    /// The register and the offset that reach `place` between the prologue and the epilogue.
+    fn frame_address(&self, function: &Function, place: Place, frame: &FrameLayout) -> (PhysicalRegister, i64);
+
     /// Replaces the slot at `operand` of `instruction`, and the offset after it, by a base register and an offset.
     /// `place` includes that offset.
     fn address_slot(

@@ -104,11 +104,15 @@ fn compile_module<'a>(
     let mut definitions = Definitions::new(&unit, format)?;
     assembly.into_iter().for_each(|chunk| definitions.define_assembly(chunk));
     definitions.define_variables()?;
+    let mut described = Vec::new();
     for Outcome { function, compiled, dumps } in outcomes {
         let _ = log.write_all(dumps.as_bytes());
-        definitions.define_function(function, compiled?.chunk)?;
+        let Compiled { chunk, debug_info, .. } = compiled?;
+        definitions.define_function(function, chunk)?;
+        described.extend(debug_info);
     }
-    let object = definitions.finish()?;
+    let mut object = definitions.finish()?;
+    crate::debug::describe_module(&module, &described, &mut object)?;
     let written = match options.file_type {
         FileType::Assembly => return Ok(object.write_assembly()),
         FileType::Object => object.write_elf(),

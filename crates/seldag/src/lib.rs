@@ -10,6 +10,7 @@
 //! ```
 
 mod compile;
+mod debug;
 mod globals;
 mod options;
 mod pipeline;

@@ -7,6 +7,7 @@ use seldag_ir::{Body, FunctionFlags, Global};
 use seldag_machine::{self as machine, Function, Goal};
 
 use crate::compile::Unit;
+use crate::debug::{self, FunctionInfo};
 use crate::trace::{Dump, Trace};
 use crate::{FramePointer, OptLevel};
 
@@ -14,6 +15,7 @@ pub(crate) struct Compiled {
     pub(crate) chunk: Chunk,
     /// The built-in routines that it calls.
     pub(crate) routines: Vec<&'static str>,
+    pub(crate) debug_info: Option<FunctionInfo>,
 }
 
 pub(crate) fn compile_function(
@@ -29,7 +31,7 @@ pub(crate) fn compile_function(
 
     let builder = Builder::new(target.lowering(), goal, unit.addressing(), 3 * body.value_count());
     steps.trace.enter("build DAG");
-    dag::translate(&builder, unit.module, global, &body)?;
+    let homes = dag::translate(&builder, unit.module, global, &body)?;
     steps.inspect_dag(&builder, Legality::Nothing)?;
     if optimizes {
         steps.on_dag("combine", &builder, Legality::Nothing, |builder| {
@@ -44,6 +46,7 @@ pub(crate) fn compile_function(
         })?;
     }
     let function = &mut steps.select(builder)?;
+    function.debugging = debug::request(unit.module, global, &body)?;
 
     for &(name, pass) in machine::PASSES.iter().filter(|_| optimizes) {
         steps.on_ssa(name, function, |function| pass(function, target.machine()))?;
@@ -61,7 +64,8 @@ pub(crate) fn compile_function(
         let offset = error.origin.map_or(0, |origin| body.origin(seldag_ir::Value::new(origin.index())).offset);
         unit.module.error_at(offset, format!("in inline assembly: {}", error.message))
     })?;
-    Ok(Compiled { chunk, routines: called_routines(function) })
+    let debug_info = debug::describe_function(unit.module, global, &body, &homes, function, &chunk)?;
+    Ok(Compiled { chunk, routines: called_routines(function), debug_info })
 }
 
 fn called_routines(function: &Function) -> Vec<&'static str> {

@@ -37,7 +37,9 @@ impl Translator<'_> {
             None => {
                 b.function().frame.has_dynamic_objects = true;
                 let bytes = b.mul(b.zero_extend(self.value(count), pointer), stride);
-                self.effect_with_result(Opcode::DynamicAlloca(align), pointer, &[bytes])
+                let address = self.effect_with_result(Opcode::DynamicAlloca(align), pointer, &[bytes]);
+                self.keep_address(alloca, address);
+                address
             }
         };
         self.define(alloca, address);

@@ -11,6 +11,7 @@ mod constants;
 mod control;
 mod exceptions;
 mod floats;
+mod homes;
 mod instructions;
 mod intrinsics;
 mod machine_state;
@@ -28,12 +29,13 @@ use seldag_ir::{self as ir, Body, Kind, Module};
 use seldag_machine::{Block, Origin, Slot};
 
 use self::control::PhiInputs;
+pub use self::homes::{Home, Homes};
 use self::probabilities::Estimator;
 use crate::call::ResultPassing;
 use crate::{Builder, PhiId, Place, Value, Values};
 
-/// Fills the empty DAG of `builder` with the code of `function`.
-pub fn translate(builder: &Builder, module: &Module, function: ir::Global, body: &Body) -> Result<(), Diagnostic> {
+/// Fills the empty DAG of `builder` with the code of `function`, and tells where its declared variables are.
+pub fn translate(builder: &Builder, module: &Module, function: ir::Global, body: &Body) -> Result<Homes, Diagnostic> {
     let cfg = body.cfg();
     let mut translator = Translator::new(builder, module, function, body, &cfg);
     let verdict = |offset| builder.verdict().map_err(|what| module.error_at(offset, format!("cannot compile {what}")));
@@ -55,7 +57,7 @@ pub fn translate(builder: &Builder, module: &Module, function: ir::Global, body:
     let dead = body.blocks().filter(|&block| translator.blocks[block].is_none());
     builder.function().dead_addresses = dead.filter_map(|block| body.address_number(block)).collect();
     builder.function().layout = builder.dag().blocks().map(|(block, _)| block).collect();
-    Ok(())
+    Ok(translator.homes())
 }
 
 struct Translator<'a> {
@@ -71,6 +73,8 @@ struct Translator<'a> {
     /// The register of a phi's first field. The others follow it.
     phis: FxHashMap<ir::Value, PhiId>,
     slots: FxHashMap<ir::Value, Slot>,
+    /// The slot that holds the address of a dynamic `alloca`, in unoptimised code.
+    address_slots: FxHashMap<ir::Value, Slot>,
     /// Where each IR block starts, once an edge leads there.
     blocks: IndexVec<ir::Block, Option<Block>>,
     ir_block: ir::Block,
@@ -102,6 +106,7 @@ impl<'a> Translator<'a> {
             aggregates: FxHashMap::default(),
             phis: FxHashMap::default(),
             slots: FxHashMap::default(),
+            address_slots: FxHashMap::default(),
             blocks: IndexVec::filled(None, body.block_count()),
             ir_block: Body::ENTRY,
             block: None,

@@ -51,7 +51,7 @@ impl Translator<'_> {
         self.read(self.b.pointer_type(), self.word_at(address))
     }
 
-    fn word_at(&self, address: Value) -> Place {
+    pub(super) fn word_at(&self, address: Value) -> Place {
         let size = self.b.pointer_type().bytes();
         Place {
             address,

@@ -2,6 +2,7 @@
 
 mod assembler;
 mod check;
+mod debug;
 mod encode;
 mod forwarding;
 mod layout;
@@ -18,7 +19,7 @@ use seldag_emit::unwind::{CallSite, Tables};
 use seldag_emit::{
     Binary, Chunk, Code, DataPlace, GlobalSymbol, Label, LocalData, Names, Reference, Symbol, SymbolTable,
 };
-use seldag_machine::{Block, Data, Function, Instruction, Origin};
+use seldag_machine::{Block, Data, Function, Instruction, Mark, Origin};
 
 use crate::Subtarget;
 use crate::object::is_reserved_word;
@@ -75,11 +76,12 @@ pub fn emit_function(function: &Function, options: EmitOptions<'_>) -> Result<Ch
     }
     let assembled = layout.assembler.as_mut().map(Assembler::finish).transpose();
     let assembled = assembled.map_err(|message| AssemblyError { origin: None, message })?.unwrap_or_default();
+    let marks = debug::marks(function, &layout);
     let (code, assembled) = match options.output {
-        Output::Binary => (Code::Binary(binary(function, &layout)), assembled),
+        Output::Binary => (Code::Binary(binary(function, &layout, &marks)), assembled),
         Output::Text(symbols) => {
             let names = Names { symbols, owner: options.symbol, is_reserved_word };
-            (Code::Text(text(function, &layout, names, &scope)), Assembled::default())
+            (Code::Text(text(function, &layout, names, &scope, &marks)), Assembled::default())
         }
     };
     let needs = layout
@@ -88,7 +90,14 @@ pub fn emit_function(function: &Function, options: EmitOptions<'_>) -> Result<Ch
         .filter_map(|piece| if let Piece::Assembly(_, run) = piece { Some(run.align()) } else { None });
     let data = function.labels.enumerate().filter_map(|(label, data)| local_data(function, label, data));
     let data = data.chain(unwind_tables(function, &layout, options));
-    Ok(Chunk { code, align: needs.fold(Align::of(WORD_BYTES.into()), Align::max), data: data.collect(), assembled })
+    let map = debug::code_map(function, &layout, &marks);
+    Ok(Chunk {
+        code,
+        align: needs.fold(Align::of(WORD_BYTES.into()), Align::max),
+        data: data.collect(),
+        assembled,
+        map,
+    })
 }
 
 /// Assembles a module's own assembly text. As text it is only checked, and stays as it is.
@@ -100,7 +109,7 @@ pub fn emit_assembly(text: &str, subtarget: Subtarget, output: Output<'_>) -> Re
         Output::Binary => (Code::Binary(binary), assembled),
         Output::Text(_) => (Code::Text(text.into()), Assembled::default()),
     };
-    Ok(Chunk { code, align: run.align(), data: Vec::new(), assembled })
+    Ok(Chunk { code, align: run.align(), data: Vec::new(), assembled, map: None })
 }
 
 /// Blocks take the labels after the function's own.
@@ -118,8 +127,13 @@ fn late_label(function: &Function, number: usize) -> Label {
     instruction_label(function, Instruction::new(function.instruction_count() + number))
 }
 
+/// Whether an unwinder or a debugger needs the frame and the ends of the code.
+fn is_described(function: &Function) -> bool {
+    function.unwinding.needs_table || function.debugging.is_some()
+}
+
 fn unwind_tables(function: &Function, layout: &Layout, options: EmitOptions<'_>) -> Vec<LocalData> {
-    if !function.unwinding.needs_table {
+    if !is_described(function) {
         return Vec::new();
     }
     let call_site = |piece: &Piece| {
@@ -137,11 +151,12 @@ fn unwind_tables(function: &Function, layout: &Layout, options: EmitOptions<'_>)
         code: [0, 1].map(|number| late_label(function, number)),
         frame: &function.unwinding.frame,
         return_address_register: crate::registers::info(crate::registers::LR).encoding,
+        stack_pointer: crate::registers::info(crate::registers::SP).encoding,
         personality: function.unwinding.personality.as_ref(),
         call_sites: &layout.pieces.iter().filter_map(call_site).collect::<Vec<_>>(),
         first_free_label: late_label(function, 2),
     };
-    tables.build()
+    if function.unwinding.needs_table { tables.build() } else { vec![tables.build_for_debugger()] }
 }
 
 fn verify(function: &Function, layout: &Layout, subtarget: Subtarget) {
@@ -154,7 +169,8 @@ fn verify(function: &Function, layout: &Layout, subtarget: Subtarget) {
     }
 }
 
-fn binary(function: &Function, layout: &Layout) -> Binary {
+fn binary(function: &Function, layout: &Layout, marks: &[Mark]) -> Binary {
+    let mut packet_label = debug::packet_labels(function, marks);
     let binary = Binary { bytes: Vec::with_capacity(layout.size as usize), ..Binary::default() };
     let addresses = layout.assembler.as_ref().map_or(&function.addresses, |assembler| &assembler.addresses);
     let mut encoder = Encoder { binary, addresses, offsets: &layout.offsets };
@@ -164,7 +180,10 @@ fn binary(function: &Function, layout: &Layout) -> Binary {
             Piece::Block(block) => {
                 encoder.binary.block_addresses.extend(function.blocks[block].address_taken.zip(Some(offset)));
             }
-            Piece::Assembly(_, ref run) => run.encode(&mut encoder),
+            Piece::Assembly(_, ref run) => {
+                encoder.binary.labels.extend(packet_label().zip(Some(offset)));
+                run.encode(&mut encoder);
+            }
             Piece::Unwind(unwind) => {
                 let landing = function
                     .landing_pad(unwind)
@@ -175,7 +194,10 @@ fn binary(function: &Function, layout: &Layout) -> Binary {
                     .extend([(instruction_label(function, unwind), offset)].into_iter().chain(landing));
             }
             Piece::Label(label) => encoder.binary.labels.push((label, offset)),
-            Piece::Region { .. } => layout.packets(piece).iter().for_each(|packet| encoder.packet(packet)),
+            Piece::Region { .. } => layout.packets(piece).iter().for_each(|packet| {
+                encoder.binary.labels.extend(packet_label().zip(Some(encoder.binary.bytes.len() as u32)));
+                encoder.packet(packet);
+            }),
         }
     }
     for data in function.labels.iter() {
@@ -185,13 +207,14 @@ fn binary(function: &Function, layout: &Layout) -> Binary {
         }
     }
     encoder.binary.block_addresses.extend(function.dead_addresses.iter().map(|&block| (block, 0)));
-    if function.unwinding.needs_table {
+    if is_described(function) {
         encoder.binary.labels.extend([(late_label(function, 0), 0), (late_label(function, 1), layout.size)]);
     }
     encoder.binary
 }
 
-fn text(function: &Function, layout: &Layout, names: Names<'_>, scope: &str) -> Vec<u8> {
+fn text(function: &Function, layout: &Layout, names: Names<'_>, scope: &str, marks: &[Mark]) -> Vec<u8> {
+    let mut packet_label = debug::packet_labels(function, marks);
     let spell = |address| {
         let (seldag_emit::Address { symbol, offset, .. }, mut name) = (&function.addresses[address], Vec::new());
         names.write(&mut name, symbol);
@@ -203,7 +226,7 @@ fn text(function: &Function, layout: &Layout, names: Names<'_>, scope: &str) -> 
     };
     let block_label = &|block| block_label(function, block);
     let mut printer = Printer { text: Vec::new(), names, addresses: &function.addresses, block_label };
-    let ends = [0, 1].map(|number| function.unwinding.needs_table.then(|| Symbol::Label(late_label(function, number))));
+    let ends = [0, 1].map(|number| is_described(function).then(|| Symbol::Label(late_label(function, number))));
     function
         .dead_addresses
         .iter()
@@ -218,12 +241,16 @@ fn text(function: &Function, layout: &Layout, names: Names<'_>, scope: &str) -> 
                 }
             }
             Piece::Assembly(instruction, _) => {
+                packet_label().into_iter().for_each(|label| printer.label(&Symbol::Label(label)));
                 let text = fill_template(function, instruction, scope, Some(&spell)).expect("it has been assembled");
                 printer.text.extend_from_slice(format!("\t// inline assembly\n\t{text}\n\t.p2align 2\n").as_bytes());
             }
             Piece::Unwind(unwind) => printer.label(&Symbol::Label(instruction_label(function, unwind))),
             Piece::Label(label) => printer.label(&Symbol::Label(label)),
-            Piece::Region { .. } => layout.packets(piece).iter().for_each(|packet| printer.packet(packet)),
+            Piece::Region { .. } => layout.packets(piece).iter().for_each(|packet| {
+                packet_label().into_iter().for_each(|label| printer.label(&Symbol::Label(label)));
+                printer.packet(packet);
+            }),
         }
     }
     ends[1].iter().for_each(|end| printer.label(end));

@@ -184,8 +184,20 @@ impl MachineTarget for Toy {
         }
     }
 
-    fn address_slot(&self, function: &mut Function, at: Instruction, operand: usize, place: Place, _: &FrameLayout) {
+    fn frame_address(&self, _: &Function, place: Place, _: &FrameLayout) -> (PhysicalRegister, i64) {
         let Place::Local(offset) = place else { panic!("the generator makes only local slots") };
-        function[at].operands[operand..operand + 2].copy_from_slice(&[SP.into(), Operand::Immediate(offset)]);
+        (SP, offset)
+    }
+
+    fn address_slot(
+        &self,
+        function: &mut Function,
+        at: Instruction,
+        operand: usize,
+        place: Place,
+        frame: &FrameLayout,
+    ) {
+        let (base, offset) = self.frame_address(function, place, frame);
+        function[at].operands[operand..operand + 2].copy_from_slice(&[base.into(), Operand::Immediate(offset)]);
     }
 }

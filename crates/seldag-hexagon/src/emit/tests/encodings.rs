@@ -220,6 +220,7 @@ fn the_linker_puts_an_address_where_a_number_would_be() {
         align: Align::of(4),
         data: Vec::new(),
         assembled: Default::default(),
+        map: None,
     };
     std::fs::write(directory.path().join("in.o"), module_of(subtarget, &symbols, [chunk]).write_elf().unwrap())
         .unwrap();
