@@ -27,6 +27,7 @@ const COMBINES: &[(&str, &str)] = &[
     ("@(Shl(x, $k), $k)", "Srl Sra"),
     ("Shl(@(x, $k), $k)", "Srl Sra"),
     ("Srl(And(x, $a), $k)", ""),
+    ("And(Ctpop(x), $k)", ""),
     ("@(x, y, $k)", "FunnelLeft FunnelRight"),
     ("@(Truncate(x):3)", "Extend<Zero> Extend<Sign>"),
     ("Extend<Zero>(Truncate(Srl(x, Or(y, $k))):h)", ""),

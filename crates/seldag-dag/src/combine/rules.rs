@@ -46,6 +46,7 @@ pub(super) fn simplify(c: &Combiner, node: Value) -> Option<Value> {
         clear_low_bits:   Shl(Srl|Sra(x, #k), #k) if bits <= 64 => And(x, !low_bits(k));
         extend_by_shifts: Sra(Shl(x, #k), #k) => sign_extend(x, (bits - k) as u32);
         shift_mask:       Srl(And(x, #mask), #k) if bits <= 64 => And(Srl(x, k), (mask as u64 & low_mask(bits as u32)).wrapping_shr(k as u32) as i64);
+        parity:           And(Ctpop(x), 1) => Parity(x);
         funnel_left_by_zero: FunnelLeft(x, _, 0) => x;
         funnel_right_by_zero: FunnelRight(_, x, 0) => x;
 
