@@ -66,6 +66,8 @@ pub enum DataPlace {
     Constants,
     /// `.eh_frame`.
     UnwindFrames,
+    /// What a common entry of `.eh_frame` points to. It stays when the linker drops the function's comdat group.
+    UnwindPointers,
     /// `.debug_frame`.
     DebugFrames,
 }

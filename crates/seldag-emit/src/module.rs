@@ -111,6 +111,11 @@ impl<'a> Module<'a> {
         let section_for = |local: &LocalData| match local.place {
             DataPlace::Constants => self.section(constants()),
             DataPlace::DebugFrames => self.section(crate::dwarf::section(gimli::SectionId::DebugFrame)),
+            DataPlace::UnwindPointers => self.section(Section::new(
+                ".data.rel.ro",
+                SectionKind::Bytes,
+                SectionFlags::ALLOCATED | SectionFlags::WRITABLE,
+            )),
             DataPlace::UnwindFrames => {
                 self.section(Section::new(".eh_frame", SectionKind::Bytes, SectionFlags::ALLOCATED))
             }

@@ -88,7 +88,7 @@ impl Tables<'_> {
             if self.is_position_independent {
                 let mut slot = Data::default();
                 slot.push_reference(self.pointer(personality.routine.clone().into()));
-                tables.push(local(routine, DataPlace::Constants, slot));
+                tables.push(local(routine, DataPlace::UnwindPointers, slot));
             }
         }
         tables

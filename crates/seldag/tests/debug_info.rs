@@ -144,6 +144,28 @@ fn a_module_may_have_several_units() {
     }
 }
 
+#[test]
+fn the_linker_may_drop_a_copy_of_a_function() {
+    let bench = Bench::new();
+    let shared = "__attribute__((noinline)) inline int shared(int n) { try { throw n; } catch (int m) { return m; } }";
+    let parts = ["int other() { return shared(1); }", "int other(); int main() { return shared(-1) + other(); }"];
+    for (version, file_type) in ["-gdwarf-5", "-gdwarf-4"].into_iter().zip(FILE_TYPES) {
+        let objects = [0, 1].map(|part| {
+            let (source, object) = (bench.path(&format!("{part}.cpp")), bench.path(&format!("{part}.o")));
+            fs::write(&source, format!("{shared}\n{}", parts[part])).unwrap();
+            let module = bench.module(&source, &["-O1", "-fPIC", version]);
+            fs::rename(bench.object(&module, &[file_type, "-relocation-model=pic"]), &object).unwrap();
+            object
+        });
+        let (program, _) = bench.program(&objects);
+        verify(&program);
+        let entries = entries(&program);
+        let copies =
+            entries.iter().filter(|entry| entry.1.get("linkage_name").is_some_and(|name| name == "_Z6sharedi"));
+        assert_eq!(copies.map(|copy| copy.1["low_pc"] == "0x00000000").collect::<Vec<_>>(), [false, true]);
+    }
+}
+
 /// Runs a location as a debugger would. `state` has the registers by name and the words of the frame by address.
 fn evaluate(location: &str, frame_base: &str, state: &HashMap<&str, i64>) -> i64 {
     location.split(", ").fold(0, |top, operation| match operation.split_once(' ').unwrap_or((operation, "")) {
@@ -169,7 +191,7 @@ fn variables_are_where_the_program_finds_them() {
                 locations.entry(name.as_str()).or_insert((location, frame_base));
             }
         }
-        assert_eq!(printed.lines().count(), 17);
+        assert_eq!(printed.lines().count(), 18);
         for line in printed.lines() {
             let words: Vec<_> = line.split(' ').collect();
             let pairs = words.iter().filter_map(|word| word.split_once('='));

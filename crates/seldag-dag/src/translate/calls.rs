@@ -38,6 +38,7 @@ impl Translator<'_> {
         self.b.function().unwinding.needs_table =
             flags.contains(FunctionFlags::UNWIND_TABLE) || !flags.contains(FunctionFlags::NO_UNWIND);
         self.protect_stack();
+        self.keep_pointer_parameters();
     }
 
     /// Such a call overwrites the function's own stack arguments.

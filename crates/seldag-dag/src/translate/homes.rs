@@ -1,8 +1,8 @@
 //! Finds the stack slots of the variables that debug records declare. The code does not depend on those records.
 
 use rustc_hash::FxHashMap;
-use seldag_base::Align;
-use seldag_ir::{self as ir, DebugRecordKind, DebugValue};
+use seldag_base::{Align, BitSet};
+use seldag_ir::{self as ir, DebugRecordKind, DebugValue, Kind};
 use seldag_machine::{Goal, Slot, SlotKind};
 
 use super::Translator;
@@ -20,15 +20,35 @@ pub enum Home {
 pub type Homes = FxHashMap<ir::Value, Home>;
 
 impl Translator<'_> {
-    /// Unoptimised code leaves the address of a dynamic `alloca` where a debugger can find it, with or without `-g`.
-    pub(super) fn keep_address(&mut self, alloca: ir::Value, address: Value) {
+    /// A result that is built in place, and Rust's large arguments, are declared at a parameter. A parameter that is
+    /// only stored, as all of C's are, has its slot already.
+    pub(super) fn keep_pointer_parameters(&mut self) {
+        if self.b.goal() != Goal::CompileTime {
+            return;
+        }
+        let (body, mut used) = (self.body, BitSet::new(self.body.value_count()));
+        for &instruction in body.blocks().flat_map(|block| body.instructions(block)) {
+            let stored = usize::from(matches!(body.kind(instruction), Kind::Store(_)));
+            body.operands(instruction)[stored..].iter().for_each(|&operand| _ = used.insert(operand));
+        }
+        for &parameter in body.parameters().iter().filter(|&&it| body.ty(it).is_pointer() && used.contains(it)) {
+            if let Some(address) = self.values[parameter]
+                && !matches!(self.b.opcode(address), Opcode::FrameIndex(_))
+            {
+                self.keep_address(parameter, address);
+            }
+        }
+    }
+
+    /// Unoptimised code leaves the address of a possible variable where a debugger can find it, with or without `-g`.
+    pub(super) fn keep_address(&mut self, value: ir::Value, address: Value) {
         let (b, pointer) = (self.b, self.b.pointer_type());
         if b.goal() == Goal::CompileTime {
             let size = u64::from(pointer.bytes());
             let slot = b.function().frame.add_slot(SlotKind::Local, size, Align::of(size));
             let place = self.word_at(b.unfolded(Opcode::FrameIndex(slot), &[pointer], &[]));
             self.chain = b.store(self.root(), address, place);
-            self.address_slots.insert(alloca, slot);
+            self.address_slots.insert(value, slot);
         }
     }
 

@@ -73,7 +73,7 @@ struct Translator<'a> {
     /// The register of a phi's first field. The others follow it.
     phis: FxHashMap<ir::Value, PhiId>,
     slots: FxHashMap<ir::Value, Slot>,
-    /// The slot that holds the address of a dynamic `alloca`, in unoptimised code.
+    /// The slot that holds a pointer parameter or the address of a dynamic `alloca`, in unoptimised code.
     address_slots: FxHashMap<ir::Value, Slot>,
     /// Where each IR block starts, once an edge leads there.
     blocks: IndexVec<ir::Block, Option<Block>>,

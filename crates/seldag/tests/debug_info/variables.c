@@ -45,8 +45,14 @@ void both(int count) {
   SEE(count), SEE(fixed), SEE(moving);
 }
 
+struct large returned(void) {
+  struct large result = {0};
+  SEE(result);
+  return result;
+}
+
 int main(void) {
-  struct large large = {0};
+  struct large large = returned();
   plain(1, 2, large), dynamic(5, large), aligned(large), both(7);
   SEE(global);
   see("second_of_thread", (void *)((char *)&second_of_thread - (char *)&first_of_thread));
