@@ -223,6 +223,12 @@ impl Values {
         }
     }
 
+    /// A constant array of numbers, from their bytes.
+    pub(crate) fn packed(&mut self, ty: Type, bytes: &[u8]) -> Value {
+        let kind = if bytes.iter().all(|&byte| byte == 0) { Kind::Zero } else { Kind::Data(self.add_bytes(bytes)) };
+        self.constant(kind, ty, &[])
+    }
+
     /// A scalar integer constant: `number`, truncated or sign-extended to the type.
     pub fn int(&mut self, ty: Type, number: i64) -> Value {
         match ty.int_bits().expect("an integer constant has an integer type") {

@@ -261,6 +261,9 @@ impl<'a> Scope<'a> {
             Form::Leaf(kind) => return Ok(values.constant(kind, ty, &[])),
             Form::Wide(ref bits) => self.spend(bits.words().len()).map(|()| values.number(ty.scalar(), bits))?,
             Form::Packed(ref bytes) => return self.make_packed(values, ty, bytes),
+            Form::Compound(Kind::Aggregate, _, ref parts) if let Some(bytes) = self.pack(ty, parts) => {
+                return self.make_packed(values, ty, &bytes);
+            }
             Form::Compound(kind, flags, ref parts) => return self.make_compound(values, ty, kind, flags, parts),
             Form::BlockAddress { function, block } if ty.is_pointer() => {
                 let function = self.tables.global(function).ok_or_else(mismatch)?;
@@ -273,11 +276,23 @@ impl<'a> Scope<'a> {
         Ok(if ty.is_vector() { values.constant(Kind::Splat, ty, &[lane]) } else { lane })
     }
 
+    /// The bytes of an array of plain numbers, which Zig writes member by member.
+    fn pack(&self, ty: Type, members: &[u64]) -> Option<Vec<u8>> {
+        let is_array = ty.kind() == TypeKind::Array && self.types.member_count(ty) == members.len() as u64;
+        let element = is_array.then(|| self.types.member(ty, 0))?;
+        let (size, mut bytes) = (self.types.packed_size(element)?, Vec::new());
+        for &member in members {
+            let member = self.get(member).filter(|member| member.ty == element)?;
+            let Form::Leaf(Kind::Int(bits) | Kind::Float(bits)) = member.form else { return None };
+            bytes.extend_from_slice(&bits.to_le_bytes()[..size]);
+        }
+        Some(bytes)
+    }
+
     fn make_packed(&mut self, values: &mut Values, ty: Type, bytes: &[u8]) -> Result<Value> {
         self.spend(bytes.len() / 8)?;
         if !ty.is_vector() {
-            let kind = Kind::Data(values.add_bytes(bytes));
-            return Ok(values.constant(kind, ty, &[]));
+            return Ok(values.packed(ty, bytes));
         }
         let size = bytes.len() / ty.lanes() as usize;
         let lane = |bytes| values.number(ty.scalar(), &WideInt::from_le_bytes(8 * size as u32, bytes));

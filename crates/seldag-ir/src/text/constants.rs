@@ -55,8 +55,7 @@ impl Parser<'_> {
         let is_expected = ty.kind() == TypeKind::Array
             && self.types.member(ty, 0) == Type::I8
             && self.types.member_count(ty) == length;
-        let kind = Kind::Data(values.add_bytes(&bytes));
-        Ok(values.constant(kind, if is_expected { ty } else { self.types.array(Type::I8, length) }, &[]))
+        Ok(values.packed(if is_expected { ty } else { self.types.array(Type::I8, length) }, &bytes))
     }
 
     fn keyword_constant(&mut self, values: &mut Values, ty: Type) -> Result<Value> {
@@ -125,8 +124,7 @@ impl Parser<'_> {
         if packed_size.is_none() {
             return Ok(values.aggregate(ty, &members));
         }
-        let kind = Kind::Data(values.add_bytes(&packed));
-        Ok(values.constant(kind, ty, &[]))
+        Ok(values.packed(ty, &packed))
     }
 
     fn expression(&mut self, values: &mut Values, ty: Type) -> Result<Value> {
