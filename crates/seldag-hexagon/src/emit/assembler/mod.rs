@@ -16,7 +16,7 @@ pub use self::template::fill_template;
 use super::check::check;
 use super::encode::{Encoder, is_linkable};
 use super::operation::{Link, Operation};
-use super::packet::Packet;
+use super::packet::{MOST_WORDS, Packet};
 use crate::object::is_reserved_word;
 use crate::table::Format;
 use crate::{Subtarget, op};
@@ -126,26 +126,32 @@ impl Assembler {
             })
     }
 
-    fn packet(&mut self, first: &str, reader: &mut Reader) -> Result<Packet, String> {
+    /// The instructions up to a closing brace.
+    fn bundle(&mut self, reader: &mut Reader) -> Result<Packet, String> {
         let mut packet = Packet::default();
-        if first != "{" {
-            packet.operations.push(self.operation(first, reader.scope)?);
-        }
-        while first == "{" {
-            let Some(Statement::Instruction(text)) = reader.read()? else { return Err("a packet has no `}`".into()) };
-            match text.strip_prefix('}').map(|suffix| suffix.replace([' ', '\t'], "").to_ascii_lowercase()) {
-                None if packet.operations.len() == 4 => return Err("a packet has at most four instructions".into()),
-                None => packet.operations.push(self.operation(text, reader.scope)?),
-                Some(suffix) => {
-                    packet.ends_loop =
-                        [":endloop0", ":endloop1"].iter().position(|end| *end == suffix).map(|number| number as u8);
-                    if packet.ends_loop.is_none() && !suffix.is_empty() {
-                        return Err(format!("`{suffix}` is not supported after a packet"));
-                    }
-                    break;
-                }
+        while let Some(Statement::Instruction(text)) = reader.read()? {
+            if let Some(suffix) = text.strip_prefix('}') {
+                packet.ends_loop = match suffix.replace([' ', '\t'], "").to_ascii_lowercase().as_str() {
+                    "" => None,
+                    ":endloop0" => Some(0),
+                    ":endloop1" => Some(1),
+                    other => return Err(format!("`{other}` is not supported after a packet")),
+                };
+                return Ok(packet);
             }
+            if packet.operations.len() == MOST_WORDS {
+                return Err("a packet has at most four instructions".into());
+            }
+            packet.operations.push(self.operation(text, reader.scope)?);
         }
+        Err("a packet has no `}`".into())
+    }
+
+    fn packet(&mut self, first: &str, reader: &mut Reader) -> Result<Packet, String> {
+        let packet = match first {
+            "{" => self.bundle(reader)?,
+            _ => Packet { operations: [self.operation(first, reader.scope)?][..].into(), ..Packet::default() },
+        };
         // Until its label is known, a short branch is taken to need no extender.
         let mut shortest = packet.clone();
         shortest
