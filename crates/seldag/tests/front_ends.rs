@@ -87,8 +87,9 @@ fn a_smashed_canary_stops_the_program() -> io::Result<()> {
         __attribute__((noinline)) void fill(char *to, int count) { memset(to, 1, count); }
         int main(int count, char **arguments) { char buffer[16]; fill(buffer, 12 + 4 * count); return buffer[3] - 1; }";
     fs::write(scratch.path().join("smash.c"), source)?;
+    fs::write(scratch.path().join("arguments"), "-fstack-protector -static\r\n'smash.c'")?;
     for level in ["-O0", "-O2"] {
-        run(cc(&tools, scratch.path()).args([level, "-fstack-protector", "-static", "smash.c"]))?;
+        run(cc(&tools, scratch.path()).args([level, "@arguments"]))?;
         let program = scratch.path().join("a.out");
         run(&mut tools.emulator(&program))?;
         let status = tools.emulator(&program).arg("one word too many").current_dir(&scratch).output()?.status;

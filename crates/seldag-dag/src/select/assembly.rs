@@ -1,6 +1,6 @@
 //! Selects inline assembly: one `ASSEMBLY` instruction, between copies to and from the registers that it names.
 
-use seldag_machine::{self as machine, Constraint, Operand};
+use seldag_machine::{self as machine, Constraint, Operand, PhysicalRegister};
 
 use super::Selector;
 use crate::{AssemblyOperand, Extra, ExtraId, Value};
@@ -11,8 +11,16 @@ impl Selector<'_> {
             unreachable!("the node's field is its details")
         };
         let result = |index| Operand::from(self.result_register(node.result(index)));
+        let units = |register: PhysicalRegister| self.target.tables().registers[register].units;
+        let is_operand = |register| {
+            operands
+                .iter()
+                .any(|it| matches!(*it, AssemblyOperand::Physical(it) if units(it).intersects(units(register))))
+        };
         let definition = |(index, wanted): (usize, &AssemblyOperand)| match *wanted {
-            AssemblyOperand::Physical(register) => register.into(),
+            AssemblyOperand::Physical(register) if is_operand(register) => register.into(),
+            // It may be an early clobber, and nothing is lost by assuming so.
+            AssemblyOperand::Physical(register) => constrained(register.into(), Constraint::EarlyClobber),
             AssemblyOperand::EarlyClobber => constrained(result(index), Constraint::EarlyClobber),
             _ => result(index),
         };

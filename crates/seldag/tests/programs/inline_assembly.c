@@ -49,6 +49,13 @@ CALLED static long long pairs(long long x, float f, short s) {
   return x + bits + s;
 }
 
+// The input arrives in r0, but may not stay there.
+CALLED static int early_fixed(int x) {
+  register int result __asm__("r0");
+  __asm__("%0 = #1\n %0 = add(%0, %1)" : "=&r"(result) : "r"(x));
+  return result;
+}
+
 // Every callee-saved register is clobbered, and the caller's values must survive.
 CALLED static void clobber(void) {
   __asm__ volatile("r17:16 = #-1; r19:18 = #-1; r27:26 = #-1; r22 = ##123456" ::: "r16", "r17", "r18", "r19", "r22", "r26", "r27");
@@ -59,6 +66,7 @@ int main(void) {
   int a = ten + 1, b = ten * 3;
   clobber();
   int wrong = sum_to(ten) != 55 || call_through(ten) != 34 || far_branch(ten) != 10 || far_branch(ten - 9) != 20001;
+  wrong |= early_fixed(ten) != 11;
   wrong |= (exits(ten - 9) != 102 || exits(ten - 8) != 204 || exits(ten) != 20) << 1;
   wrong |= (pairs(0x100000000ll * ten + 3, 1.0f, -4) != 0x300000000ll + 10 + 127 - 4 || counter != 42) << 2;
   wrong |= (table.seven != 7 || table.sixteen != 16 || table.size != 25 || table.twice(a) != 22 || b != 30) << 3;

@@ -138,7 +138,7 @@ pub fn main(arguments: &[OsString]) -> ExitCode {
 }
 
 fn run(arguments: &[OsString]) -> Result<(), Failure> {
-    let request = Request::parse(arguments);
+    let request = Request::parse(&expand_response_files(arguments)?);
     if !request.inputs.iter().any(Input::is_source) || request.flags.iter().any(|flag| is_among(flag, STOPS_EARLY)) {
         return finish(clang()?.args(arguments));
     }
@@ -169,6 +169,25 @@ fn run(arguments: &[OsString]) -> Result<(), Failure> {
     }
     link.args(&request.flags[linked_flags..]).arg("-Qunused-arguments");
     finish(link.args(request.output.iter().flat_map(|output| ["-o".as_ref(), output.as_os_str()])))
+}
+
+/// Replaces each `@FILE` by the arguments in that file, which may name sources.
+fn expand_response_files(arguments: &[OsString]) -> Result<Vec<OsString>, Diagnostic> {
+    let mut expanded = Vec::new();
+    for argument in arguments {
+        let Some(file) = argument.to_str().and_then(|text| text.strip_prefix('@')) else {
+            expanded.push(argument.clone());
+            continue;
+        };
+        let words = shlex::split(&String::from_utf8_lossy(&files::read(file.as_ref())?).replace('\r', ""));
+        expanded.extend(
+            words
+                .ok_or_else(|| Diagnostic::new(format!("`{file}` has a quote with no end")))?
+                .into_iter()
+                .map(OsString::from),
+        );
+    }
+    Ok(expanded)
 }
 
 fn compile(request: &Request, input: &Input, bitcode: &Path, output: &Path) -> Result<(), Failure> {
