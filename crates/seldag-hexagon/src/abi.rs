@@ -6,7 +6,8 @@
 
 use seldag_base::{Align, Base, MemRef};
 use seldag_dag::{
-    Assignment, Builder, Condition, I1, I32, Location, Opcode, Part, Passing, Place, TypeSet, Value, ValueType,
+    Assignment, Builder, Condition, F32, FloatFormat, I1, I32, Location, Opcode, Part, Passing, Place, TypeSet, Value,
+    ValueType,
 };
 use seldag_machine::{PhysicalRegister, SlotKind};
 
@@ -18,7 +19,11 @@ const ARGUMENT_REGISTERS: usize = 6;
 const RESULT_REGISTERS: usize = 2;
 
 pub(crate) fn passing(ty: ValueType) -> Option<Passing> {
-    if ty.is_vector() { vector_passing(ty) } else { (ty == I1).then_some(Passing { part: I32, count: 1 }) }
+    match ty {
+        I1 => Some(Passing { part: I32, count: 1 }),
+        _ if ty.is_vector() => vector_passing(ty),
+        _ => (ty.float_format() == Some(FloatFormat::BFloat)).then_some(Passing { part: F32, count: 1 }),
+    }
 }
 
 /// A vector travels as a vector if one change gives a legal type: more lanes, wider lanes, or fewer lanes. Any other

@@ -9,7 +9,8 @@ use xtask::toolchain::{CPU, TRIPLE, Toolchain, run};
 const SELDAG: &str = env!("CARGO_BIN_EXE_seldag");
 
 /// Each type with its width in bits.
-const TYPES: [(&str, u32); 16] = [
+const TYPES: [(&str, u32); 17] = [
+    ("bfloat", 16),
     ("i1", 1),
     ("i13", 13),
     ("i64", 64),

@@ -60,7 +60,8 @@ impl Part {
     }
 }
 
-/// How a value is cut up: into `count` parts of the legal type `part`.
+/// How a value is cut up: into `count` parts of the legal type `part`. A float in one wider float keeps its
+/// value; anything else keeps its bits.
 ///
 /// A scalar gives its bits. A vector gives each lane an equal share of scalar parts; for vector parts, its lanes are
 /// extended to the width of theirs, and junk lanes fill the last.
@@ -137,6 +138,8 @@ impl Builder<'_> {
             values.extend((0..count).map(|index| self.subvector(padded, index * ty.lanes(), ty.lanes())));
         } else if whole.ty.is_vector() {
             self.lanes(value).into_iter().for_each(|lane| self.cut_field(part.of_lane(), lane, values));
+        } else if ty.is_float() && whole.ty.is_float() && count == 1 {
+            values.push(self.node(Opcode::FpExtend, ty, &[value]));
         } else {
             let bits = self.bitcast(value, ValueType::integer(whole.ty.bits()));
             let padded = ValueType::integer(ty.bits() * count.next_power_of_two());
@@ -174,6 +177,9 @@ impl Builder<'_> {
         if whole.ty.is_vector() {
             let lanes: Vec<_> = pieces.chunks(part.of_lane().count as usize).collect();
             return self.build_vector(whole.ty, |lane| self.join_field(part.of_lane(), lanes[lane as usize].into()));
+        }
+        if ty.is_float() && whole.ty.is_float() && part.count == 1 {
+            return self.node(Opcode::FpNarrow, whole.ty, &pieces);
         }
         if self.target.byte_order() == ByteOrder::Big {
             pieces.reverse();
