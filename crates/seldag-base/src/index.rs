@@ -84,15 +84,6 @@ impl<I: Index, T> IndexVec<I, T> {
         vec![item; length].into()
     }
 
-    /// Becomes `length` copies of `item`, keeping the buffer.
-    pub fn refill(&mut self, item: T, length: usize)
-    where
-        T: Clone,
-    {
-        self.items.clear();
-        self.items.resize(length, item);
-    }
-
     pub fn reserve(&mut self, additional: usize) {
         self.items.reserve(additional);
     }
@@ -163,14 +154,6 @@ impl<I: Index, T> IndexVec<I, T> {
 
     pub fn as_slice(&self) -> &[T] {
         &self.items
-    }
-
-    pub fn as_mut_slice(&mut self) -> &mut [T] {
-        &mut self.items
-    }
-
-    pub fn into_vec(self) -> Vec<T> {
-        self.items
     }
 }
 

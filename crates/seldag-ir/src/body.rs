@@ -245,11 +245,6 @@ impl Body {
         self.blocks[block].instructions.insert(position, instruction);
     }
 
-    /// Empties a block.
-    pub fn take_instructions(&mut self, block: Block) -> Vec<Value> {
-        std::mem::take(&mut self.blocks[block].instructions)
-    }
-
     /// Takes the last instruction out of a block.
     pub fn pop(&mut self, block: Block) -> Option<Value> {
         self.blocks[block].instructions.pop()
@@ -271,21 +266,10 @@ impl Body {
         &mut self.targets[self.details[instruction].targets.range()]
     }
 
-    pub fn set_successor(&mut self, block: Block, position: usize, successor: Block) {
-        self.targets_mut(self.terminator(block))[position] = successor;
-    }
-
     /// Adds an entry to a phi. It copies the others unless this phi was the last thing to be given operands.
     pub fn add_incoming(&mut self, phi: Value, block: Block, value: Value) {
         self.values.data[phi].operands.push(&mut self.values.operands, value);
         self.details[phi].targets.push(&mut self.targets, block);
-    }
-
-    /// Replaces every entry of a phi.
-    pub fn set_incoming(&mut self, phi: Value, entries: &[(Block, Value)]) {
-        let (blocks, values): (Vec<Block>, Vec<Value>) = entries.iter().copied().unzip();
-        self.values.data[phi].operands.replace(&mut self.values.operands, &values);
-        self.set_targets(phi, &blocks);
     }
 
     /// Makes the phis of `block` expect from `new` what came from `old`.

@@ -320,13 +320,6 @@ impl Module {
         Ok(global)
     }
 
-    /// Gives a function new code.
-    pub fn set_body(&mut self, function: Global, body: Body) {
-        if let GlobalKind::Function(function) = &mut self.globals[function].kind {
-            function.source = Some(BodySource::Built(Box::new(body)));
-        }
-    }
-
     /// Reads and verifies the code of a function.
     pub fn body(&self, function: Global) -> Result<Body, Diagnostic> {
         let global = &self.globals[function];

@@ -267,10 +267,6 @@ impl Values {
     pub fn operands_mut(&mut self, value: Value) -> &mut [Value] {
         &mut self.operands[self.data[value].operands.range()]
     }
-
-    pub fn set_operand(&mut self, value: Value, position: usize, operand: Value) {
-        self.operands_mut(value)[position] = operand;
-    }
 }
 
 /// What one index of a `getelementptr` adds, in bytes.
