@@ -15,6 +15,8 @@ const USAGE: &str = "usage: cargo xtask TASK
   test [ARGS]     install what the tests need, and run `cargo test` with ARGS
   prove           have z3 prove the integer rules of the legalizer and the combiner
   bench [NAMES]   measure seldag beside llc-22 on real libraries
+  bench --profile NAME [FUNCTIONS]
+                  show the packets that each function runs beside llc's, or the code of FUNCTIONS with its counts
   sysroot         install the tools, and print the path of a sysroot for Hexagon
   hexagon-table   derive Hexagon's instruction table again";
 
@@ -24,6 +26,7 @@ fn main() -> ExitCode {
         Some(("example", [])) => example(),
         Some(("test", rest)) => test(rest),
         Some(("prove", [])) => prove(),
+        Some(("bench", [flag, name, functions @ ..])) if flag == "--profile" => bench::profile(name, functions),
         Some(("bench", names)) => bench::run(names),
         Some(("sysroot", [])) => Toolchain::install().map(|tools| println!("{}", tools.sysroot().display())),
         Some(("hexagon-table", [])) => hexagon_table::generate(),

@@ -2,6 +2,8 @@
 //!
 //! llc takes about three minutes over all of them. Times mean something only on an idle machine.
 
+mod profile;
+
 use std::collections::BTreeMap;
 use std::ffi::OsStr;
 use std::fs;
@@ -39,13 +41,39 @@ fn workloads() -> PathBuf {
     repository().join("xtask/workloads")
 }
 
-pub fn run(names: &[String]) -> io::Result<()> {
-    let (tools, seldag) = (Toolchain::install()?, crate::release_build()?);
+/// Where the IR of a program is kept.
+fn folder(name: &str) -> PathBuf {
+    repository().join("target/bench").join(name)
+}
+
+fn expected_output(name: &str) -> io::Result<Vec<u8>> {
+    fs::read(workloads().join(format!("{name}.expected")))
+}
+
+/// Every program, provided that `names` are among them.
+fn programs(names: &[String]) -> io::Result<BTreeMap<String, Program>> {
     let programs: BTreeMap<String, Program> =
         toml::from_str(&fs::read_to_string(workloads().join("programs.toml"))?).map_err(io::Error::other)?;
-    if let Some(unknown) = names.iter().find(|name| !programs.contains_key(*name)) {
-        return Err(io::Error::other(format!("there is no program `{unknown}`; there are {:?}", programs.keys())));
+    match names.iter().find(|name| !programs.contains_key(*name)) {
+        Some(unknown) => {
+            Err(io::Error::other(format!("there is no program `{unknown}`; there are {:?}", programs.keys())))
+        }
+        None => Ok(programs),
     }
+}
+
+/// The compiler to measure: the one that `SELDAG` names, or a fresh build.
+fn seldag() -> io::Result<PathBuf> {
+    std::env::var_os("SELDAG").map_or_else(crate::release_build, |path| Ok(path.into()))
+}
+
+pub fn profile(name: &String, functions: &[String]) -> io::Result<()> {
+    let programs = programs(std::slice::from_ref(name))?;
+    profile::show(&Toolchain::install()?, &seldag()?, name, &programs[name], functions)
+}
+
+pub fn run(names: &[String]) -> io::Result<()> {
+    let (programs, tools, seldag) = (programs(names)?, Toolchain::install()?, seldag()?);
     println!(
         "| program | seldag, s | llc, s | speed-up | memory | packets | code size |\n|---|--:|--:|--:|--:|--:|--:|"
     );
@@ -95,7 +123,7 @@ fn make_modules(tools: &Toolchain, name: &str, program: &Program) -> io::Result<
         };
         sources.extend(found.flatten().filter(is_wanted));
     }
-    let folder = repository().join("target/bench").join(name);
+    let folder = folder(name);
     fs::create_dir_all(&folder)?;
     let emit = |(index, source): (usize, &PathBuf)| {
         let module = folder.join(format!("{index:03}-{}.ll", stem(source)));
@@ -104,16 +132,16 @@ fn make_modules(tools: &Toolchain, name: &str, program: &Program) -> io::Result<
     sources.iter().enumerate().map(emit).collect()
 }
 
-fn measure(
-    tools: &Toolchain,
+/// The objects, in `folder`, and the time and memory that they took.
+fn compile(
     compiler: &OsStr,
-    name: &str,
     modules: &[PathBuf],
     without_pipeliner: &[String],
-) -> io::Result<Cost> {
-    let (scratch, mut cost, mut objects) = (tempfile::tempdir()?, Cost::default(), Vec::new());
+    folder: &Path,
+) -> io::Result<(Vec<PathBuf>, Cost)> {
+    let (mut cost, mut objects) = (Cost::default(), Vec::new());
     for module in modules {
-        let object = scratch.path().join(format!("{}.o", stem(module)));
+        let object = folder.join(format!("{}.o", stem(module)));
         let mut command = Command::new(compiler);
         command
             .args([&format!("-mcpu={CPU}"), "-mattr=-small-data", "-O2", "-filetype=obj"])
@@ -130,6 +158,18 @@ fn measure(
         cost.peak_megabytes = cost.peak_megabytes.max(usage.rusage.maxrss as f64 / 1e6);
         objects.push(object);
     }
+    Ok((objects, cost))
+}
+
+fn measure(
+    tools: &Toolchain,
+    compiler: &OsStr,
+    name: &str,
+    modules: &[PathBuf],
+    without_pipeliner: &[String],
+) -> io::Result<Cost> {
+    let scratch = tempfile::tempdir()?;
+    let (objects, mut cost) = compile(compiler, modules, without_pipeliner, scratch.path())?;
     let sections = run_command(Command::new("llvm-size-22").arg("-A").args(&objects))?.stdout;
     let code_size = |line: &str| line.strip_prefix(".text")?.split_whitespace().rev().nth(1)?.parse::<f64>().ok();
     cost.code_bytes = String::from_utf8_lossy(&sections).lines().filter_map(code_size).sum();
@@ -150,7 +190,7 @@ fn count_packets(tools: &Toolchain, name: &str, mut objects: Vec<PathBuf>, scrat
     objects.push(counter);
     tools.link(&objects, &program)?;
     let output = tools.emulator(&program).output()?;
-    let is_right = output.status.success() && output.stdout == fs::read(workloads().join(format!("{name}.expected")))?;
+    let is_right = output.status.success() && output.stdout == expected_output(name)?;
     let count =
         String::from_utf8_lossy(&output.stderr).lines().find_map(|line| line.strip_prefix("packets ")?.parse().ok());
     Ok(count.filter(|_| is_right))
