@@ -132,6 +132,15 @@ impl Condition {
         [Eq, Ne, SGt, SGe, SLt, SLe, UGt, UGe, ULt, ULe][self as usize]
     }
 
+    /// The same question about `bound`, an integer of `bits` bits, asked of the number next to it: `< 5` is `<= 4`.
+    pub(crate) fn with_neighbour(self, bound: i64, bits: u32) -> Option<(Self, i64)> {
+        use Condition::*;
+        let least = self.signedness()?.pick(i64::MIN >> (64 - bits), 0);
+        let (step, limit) = if matches!(self, SLt | SGe | ULt | UGe) { (-1, least) } else { (1, !least) };
+        let other = [Eq, Ne, SLe, SLt, SGe, SGt, ULe, ULt, UGe, UGt][self as usize];
+        (bound != limit).then(|| (other, crate::sign_extend(bound.wrapping_add(step) as u64, bits)))
+    }
+
     pub fn as_unsigned(self) -> Self {
         use Condition::*;
         [Eq, Ne, ULt, ULe, UGt, UGe, ULt, ULe, UGt, UGe][self as usize]

@@ -4,8 +4,8 @@ use seldag_base::{Align, MemRef};
 use seldag_machine::{PhysicalRegister, RegisterClass, Tables};
 
 use crate::{
-    Assignment, Builder, Dag, Declaration, Opcode, Part, Passing, Selected, Selector, TypeAction, Value, ValueType,
-    Values,
+    Assignment, Builder, Condition, Dag, Declaration, Opcode, Part, Passing, Selected, Selector, TypeAction, Value,
+    ValueType, Values,
 };
 
 /// Which byte of an integer has the lowest address.
@@ -55,6 +55,15 @@ impl Operation {
     }
 }
 
+/// An address of the form `base + index * scale + offset`, where the base and the index are in registers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct AddressingMode {
+    /// Zero if there is no index.
+    pub scale: u64,
+    /// In bytes.
+    pub offset: i64,
+}
+
 /// A target, set up for one function.
 pub trait TargetLowering {
     fn tables(&self) -> &'static Tables;
@@ -96,6 +105,37 @@ pub trait TargetLowering {
     /// Whether one instruction can do this access, whose size is a power of two. If not, it is split.
     fn allows_access(&self, access: &MemRef) -> bool {
         access.align.bytes() >= access.size.into()
+    }
+
+    /// The integer type that holds a compare's result, as zero or one, on a target where `i1` is not legal. By default
+    /// it is the narrowest legal one.
+    fn compare_result_type(&self) -> Option<ValueType> {
+        None
+    }
+
+    /// Whether one access of `size` bytes can add up its address in this way.
+    fn is_legal_addressing(&self, mode: AddressingMode, _size: u32) -> bool {
+        mode.scale == 0
+    }
+
+    /// Whether a compare of `ty` by `condition` can hold `immediate`, at no more cost than any other.
+    fn is_legal_compare_immediate(&self, _condition: Condition, _ty: ValueType, _immediate: i64) -> bool {
+        true
+    }
+
+    /// Whether a pattern makes the float constant with these bits. If not, it is loaded from the constant pool.
+    fn is_legal_float_immediate(&self, _ty: ValueType, _bits: u64) -> bool {
+        true
+    }
+
+    /// Whether taking the low bits of a legal integer needs no instruction, so that it pays to compute only those.
+    fn is_truncation_free(&self, from: ValueType, to: ValueType) -> bool {
+        from.bits() == 2 * to.bits()
+    }
+
+    /// Whether a call in tail position may be a jump. Its arguments are `parts`, all in registers.
+    fn allows_tail_call(&self, _parts: &[Part], _is_indirect: bool) -> bool {
+        true
     }
 
     /// The least and the greatest size, in bytes, of a `LoadLinked`. Without any, atomics call the runtime.
@@ -167,6 +207,18 @@ impl Builder<'_> {
     /// Whether a pattern covers `opcode` on `ty`.
     pub fn is_legal(&self, opcode: Opcode, ty: ValueType) -> bool {
         self.is_legal_type(ty) && self.target.action(Operation::new(opcode, ty)) == Action::Legal
+    }
+
+    /// The action for an operation on legal types. That for a float constant depends on its bits too.
+    #[inline]
+    pub(crate) fn action(&self, operation: Operation) -> Action {
+        let ty = operation.result;
+        match operation.opcode {
+            Opcode::Constant(bits) if ty.is_float() && !self.target.is_legal_float_immediate(ty, bits) => {
+                Action::Expand
+            }
+            _ => self.target.action(operation),
+        }
     }
 
     /// The legal scalar integer types.

@@ -3,7 +3,8 @@
 //! Memory nodes move whole bytes. A type that does not fill its last byte is padded here, with zeros.
 
 use seldag_base::{Align, Base, MemRef};
-use seldag_machine::{Goal, MemRefId, SlotKind};
+use seldag_emit::Symbol;
+use seldag_machine::{Data, Goal, MemRefId, SlotKind};
 
 use crate::{Builder, ByteOrder, CHAIN, Extension, I8, Opcode, Value, ValueType, Values};
 
@@ -61,6 +62,17 @@ impl Builder<'_> {
         let slot = self.function().frame.add_slot(SlotKind::Local, size.into(), align);
         let address = self.unfolded(Opcode::FrameIndex(slot), &[self.pointer_type()], &[]);
         Place { address, access: MemRef::new(Base::Stack(slot.index() as u32), Some(0), size, align) }
+    }
+
+    /// A constant of at most 64 bits, loaded from the function's constant pool.
+    pub(crate) fn pooled_constant(&self, ty: ValueType, bits: u64) -> Value {
+        let (mut bytes, align) = (bits.to_le_bytes()[..ty.bytes() as usize].to_vec(), Align::of(ty.bytes().into()));
+        if self.target.byte_order() == ByteOrder::Big {
+            bytes.reverse();
+        }
+        let label = self.function().labels.push(Data::Constant { bytes, align });
+        let access = MemRef { is_dereferenceable: true, ..MemRef::new(Base::Constant, None, ty.bytes(), align) };
+        self.load(Value::ENTRY, ty, Place { address: self.local_address(Symbol::Label(label)), access }).0
     }
 
     /// The value of type `ty` at the start of `place`, and the chain after reading it.

@@ -19,6 +19,13 @@ pub struct Chunk {
     pub map: Option<CodeMap>,
 }
 
+impl Chunk {
+    /// Assembly text that has no data of its own.
+    pub fn text(text: Vec<u8>, align: Align) -> Self {
+        Self { code: Code::Text(text), align, data: Vec::new(), assembled: Assembled::default(), map: None }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub enum Code {
     /// For [`Module::write_elf`](crate::Module::write_elf).

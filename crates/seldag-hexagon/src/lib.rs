@@ -13,11 +13,14 @@ pub mod relocation;
 mod select;
 mod subtarget;
 pub mod table;
+mod target;
 mod vector_lowering;
 
-pub use emit::{AssemblyError, EmitOptions, Output, emit_assembly, emit_function};
+pub use emit::{EmitOptions, emit_assembly, emit_function};
 pub use lowering::Lowering;
 pub use machine::Machine;
 pub use registers::TABLES;
+use seldag_target::{AssemblyError, Output};
 pub use subtarget::{Environment, Features, Subtarget, UnknownCpu};
 pub use table::{fits, is_extendable, opposite, predicated};
+pub use target::Hexagon;

@@ -45,7 +45,7 @@ impl Function {
     }
 
     /// Makes the phis of `block` expect each value from the block that `map` gives.
-    fn rename_predecessors(&mut self, block: Block, map: impl Fn(Block) -> Block) {
+    pub(crate) fn rename_predecessors(&mut self, block: Block, map: impl Fn(Block) -> Block) {
         let mut next = self.first(block);
         while let Some(phi) = next.filter(|&first| self[first].opcode == Opcode::PHI) {
             rename_blocks(&mut self[phi].operands, &map);

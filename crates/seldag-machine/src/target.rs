@@ -124,6 +124,12 @@ pub trait MachineTarget {
         None
     }
 
+    /// Replaces `instruction`, which has [`Properties::CUSTOM_INSERTER`](crate::Properties::CUSTOM_INSERTER), by code
+    /// in SSA form. [`Function::split_at`] makes room for new blocks.
+    fn insert_custom(&self, function: &mut Function, instruction: Instruction) {
+        panic!("the target has no custom inserter for `{}`", function.describe(instruction).name);
+    }
+
     fn stack_pointer(&self) -> PhysicalRegister;
 
     fn stack_alignment(&self) -> Align;

@@ -8,15 +8,16 @@ use std::thread;
 
 use seldag_base::Diagnostic;
 use seldag_dag::{Addressing, Relocation};
-use seldag_emit::SymbolTable;
 use seldag_emit::assembler::declare_symbols;
+use seldag_emit::{Chunk, SymbolTable};
 use seldag_ir::{Global, Module};
+use seldag_target::{Output, Target};
 
 use crate::globals::{Definitions, symbol_table};
 use crate::pipeline::{self, Compiled};
-use crate::target::Target;
+use crate::targets::{self, ModuleTarget};
 use crate::trace::Trace;
-use crate::{FileType, Options, RelocationModel};
+use crate::{FileType, Options};
 
 /// Below this many bytes of IR for each thread, starting one costs more than it saves.
 const BYTES_PER_THREAD: usize = 16 << 10;
@@ -27,17 +28,31 @@ const STACK_BYTES: usize = 16 << 20;
 pub(crate) struct Unit<'a> {
     pub(crate) module: &'a Module,
     pub(crate) options: &'a Options,
-    pub(crate) target: &'a Target,
+    pub(crate) target: ModuleTarget<'a>,
     pub(crate) symbols: &'a SymbolTable,
 }
 
-impl Unit<'_> {
+impl<'a> Unit<'a> {
+    fn new(module: &'a Module, options: &'a Options, target: &'a dyn Target, symbols: &'a SymbolTable) -> Self {
+        Self { module, options, target: ModuleTarget::new(target, module, options), symbols }
+    }
+
+    pub(crate) fn output(&self) -> Output<'a> {
+        if self.options.file_type == FileType::Assembly { Output::Text(self.symbols) } else { Output::Binary }
+    }
+
+    /// The module's own assembly text, if it has any.
+    fn assemble_module(&self) -> Result<Option<Chunk>, Diagnostic> {
+        let text = String::from_utf8_lossy(&self.module.assembly);
+        if text.trim().is_empty() {
+            return Ok(None);
+        }
+        let chunk = self.target.target.assemble_module(&text, &self.target.settings, self.output());
+        chunk.map(Some).map_err(|message| Diagnostic::new(format!("in `module asm`: {message}")))
+    }
+
     pub(crate) fn addressing(&self) -> Addressing {
-        let moves = match self.options.relocation_model {
-            RelocationModel::Static => false,
-            RelocationModel::PositionIndependent => true,
-            RelocationModel::AsTheModuleSays => self.module.flag("PIC Level").is_some_and(|level| level > 0),
-        };
+        let moves = self.target.settings.is_position_independent;
         let feature = self.options.features.split(',').rfind(|feature| feature.ends_with("small-data"));
         let small_data_bytes = match feature {
             _ if moves => 0,
@@ -73,7 +88,7 @@ fn compile_module<'a>(
     trace.enter("read module");
     let mut target = None;
     let mut module = seldag_ir::read(file_name, input, |triple, stated| {
-        let layout = target.insert(Target::choose(triple, options)?).data_layout();
+        let layout = targets::data_layout(*target.insert(targets::choose(triple, options)?))?;
         match stated {
             Some(stated) if stated != layout => Err(Diagnostic::new("the module's data layout is not the target's")),
             _ => Ok(layout),
@@ -81,26 +96,26 @@ fn compile_module<'a>(
     })?;
     let target = target.expect("reading a module chooses its layout");
 
-    let (format, warnings) = target.object_format(&module, options)?;
+    let (format, warnings) = ModuleTarget::new(target, &module, options).object_format()?;
     for warning in warnings {
         let _ = writeln!(log, "warning: {warning}");
     }
     trace.pause();
     let mut symbols = symbol_table(&module);
-    let unit = Unit { module: &module, options, target: &target, symbols: &symbols };
+    let unit = Unit::new(&module, options, target, &symbols);
     let mut outcomes = compile_functions(&unit, module.defined_functions().collect(), options, trace);
-    let routines = add_routines(&mut module, &outcomes, &target)?;
+    let routines = add_routines(&mut module, &outcomes, target)?;
     if !routines.is_empty() {
         symbols = symbol_table(&module);
     }
-    let unit = Unit { module: &module, options, target: &target, symbols: &symbols };
+    let unit = Unit::new(&module, options, target, &symbols);
     outcomes.extend(compile_functions(&unit, routines, options, trace));
 
     trace.enter("write");
-    let assembly = target.assemble_module(&unit)?;
+    let assembly = unit.assemble_module()?;
     let chunks = outcomes.iter().filter_map(|outcome| Some(&outcome.compiled.as_ref().ok()?.chunk));
     declare_symbols(&mut symbols, assembly.iter().chain(chunks));
-    let unit = Unit { module: &module, options, target: &target, symbols: &symbols };
+    let unit = Unit::new(&module, options, target, &symbols);
     let mut definitions = Definitions::new(&unit, format)?;
     assembly.into_iter().for_each(|chunk| definitions.define_assembly(chunk));
     definitions.define_variables()?;
@@ -125,11 +140,11 @@ fn compile_module<'a>(
 }
 
 /// Defines the built-in routines that the compiled functions call, as local functions of the module.
-fn add_routines(module: &mut Module, outcomes: &[Outcome], target: &Target) -> Result<Vec<Global>, Diagnostic> {
+fn add_routines(module: &mut Module, outcomes: &[Outcome], target: &dyn Target) -> Result<Vec<Global>, Diagnostic> {
     let calls = || outcomes.iter().filter_map(|outcome| outcome.compiled.as_ref().ok()).flat_map(|code| &code.routines);
     let mut added = Vec::new();
     for routine in seldag_dag::ROUTINES.iter().filter(|routine| calls().any(|&name| name == routine.name)) {
-        let home = seldag_ir::read(routine.name, routine.text.into(), |_, _| Ok(target.data_layout()))?;
+        let home = seldag_ir::read(routine.name, routine.text.into(), |_, _| targets::data_layout(target))?;
         let caller = outcomes.iter().find(|outcome| outcome.compiled.is_ok()).expect("a function calls it").function;
         let attributes = module.function(caller).attributes.strings.clone();
         added.push(module.adopt_function(&home, routine.name.as_bytes(), attributes)?);

@@ -14,7 +14,7 @@ mod debug;
 mod globals;
 mod options;
 mod pipeline;
-mod target;
+mod targets;
 mod trace;
 
 pub use compile::compile;

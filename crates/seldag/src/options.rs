@@ -87,6 +87,10 @@ options! {
     with_cpu(cpu: &str) => String = cpu.into();
     /// A list such as `+long-calls,-duplex`, applied after each function's `target-features`.
     with_features(features: &str) => String = features.into();
+    /// The calling convention's variant, such as `ilp32d`, in place of the module's.
+    with_abi(abi: &str) => Option<String> = Some(abi.into());
+    /// Targets to choose from before the built-in ones.
+    with_targets(targets: &[&'static dyn seldag_target::Target]) => Vec<&'static dyn seldag_target::Target> = targets.into();
     /// See [`OptLevel`].
     with_opt_level(opt_level: OptLevel) => OptLevel = opt_level;
     /// See [`FileType`].

@@ -5,6 +5,7 @@ use seldag_dag::{self as dag, Builder, Legality, Stage};
 use seldag_emit::{Chunk, GlobalSymbol, Symbol};
 use seldag_ir::{Body, FunctionFlags, Global};
 use seldag_machine::{self as machine, Function, Goal};
+use seldag_target::Emission;
 
 use crate::compile::Unit;
 use crate::debug::{self, FunctionInfo};
@@ -24,7 +25,7 @@ pub(crate) fn compile_function(
     body: Body,
     trace: &mut Trace,
 ) -> Result<Compiled, Diagnostic> {
-    let target = unit.target.for_function(unit, global)?;
+    let target = unit.target.for_function(global)?;
     let mut steps = Steps { unit, global, trace };
     let goal = steps.goal();
     let optimizes = goal != Goal::CompileTime;
@@ -51,6 +52,9 @@ pub(crate) fn compile_function(
     for &(name, pass) in machine::PASSES.iter().filter(|_| optimizes) {
         steps.on_ssa(name, function, |function| pass(function, target.machine()))?;
     }
+    steps.on_ssa("expand pseudo-instructions", function, |function| {
+        machine::insert_custom(function, target.machine())
+    })?;
     steps.on_code("allocate registers", function, |function| {
         machine::allocate(function, target.machine(), unit.options.verifies)
     })?;
@@ -60,7 +64,10 @@ pub(crate) fn compile_function(
         Ok(())
     })?;
     steps.trace.enter("packetize and emit");
-    let chunk = target.emit(unit, global, function).map_err(|error| {
+    let mut emission = Emission::new(unit.output(), GlobalSymbol::new(global.index()), &unit.module.alias_tables);
+    (emission.is_position_independent, emission.verifies) =
+        (unit.target.settings.is_position_independent, unit.options.verifies);
+    let chunk = target.emit(function, &emission).map_err(|error| {
         let offset = error.origin.map_or(0, |origin| body.origin(seldag_ir::Value::new(origin.index())).offset);
         unit.module.error_at(offset, format!("in inline assembly: {}", error.message))
     })?;

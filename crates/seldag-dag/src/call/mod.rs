@@ -199,7 +199,10 @@ impl Builder<'_> {
         self.target.assign_results(&self.parts(call.results.iter().copied()))?;
         let parts = self.parts(call.arguments.iter().map(|argument| argument.0));
         let assignment = self.target.assign_arguments(&parts);
-        if assignment.locations.iter().any(|location| matches!(location, Location::Stack(_))) {
+        let is_indirect = !matches!(self.opcode(call.callee), Opcode::TargetAddress(..));
+        if assignment.locations.iter().any(|location| matches!(location, Location::Stack(_)))
+            || !self.target.allows_tail_call(&parts, is_indirect)
+        {
             return None;
         }
         let values = self.cut_into_parts(&parts, call.arguments.iter().map(|argument| argument.1));

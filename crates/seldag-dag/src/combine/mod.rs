@@ -137,7 +137,7 @@ impl<'a> Combiner<'a> {
     }
 
     fn is_selectable(&self, node: Value) -> bool {
-        self.is_legal_type(self.ty(node)) && self.target.action(Operation::of(&self.dag(), node)) == Action::Legal
+        self.is_legal_type(self.ty(node)) && self.action(Operation::of(&self.dag(), node)) == Action::Legal
     }
 
     fn add_uses(&self, value: Value, count: u32) {

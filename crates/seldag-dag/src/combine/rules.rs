@@ -26,6 +26,9 @@ pub(super) fn simplify(c: &Combiner, node: Value) -> Option<Value> {
     let half = |half, value| c.make(ExtractHalf(half), ty, &[value]);
     // Halves of a register pair cost nothing, and operations on them less than on the pair.
     let is_half_of = |value| c.bits(value) == 2 * ty.bits() && c.is_legal_type(ty) && !ty.is_vector() && ty != I1;
+    let is_free =
+        |value| c.target.is_truncation_free(c.ty(value), ty) && c.is_legal_type(ty) && !ty.is_vector() && ty != I1;
+    let holds = |condition, value, number| c.target.is_legal_compare_immediate(condition, c.ty(value), number);
     let is_early = c.stage == Stage::BeforeLegalization;
     let is_true = |value| value == if bits == 1 { -1 } else { 1 };
 
@@ -54,8 +57,8 @@ pub(super) fn simplify(c: &Combiner, node: Value) -> Option<Value> {
         sign_extend_truncation: Extend[Sign](cut @ Truncate(x)) if c.ty(x) == ty && !c.is_legal_type(c.ty(cut)) => sign_extend(x, c.bits(cut));
         needless_zero_extension: Extend[Zero](cut @ Truncate(x)) if c.ty(x) == ty && c.known(x).unsigned_bits(bits as u32) <= c.bits(cut) => x;
         needless_sign_extension: Extend[Sign](cut @ Truncate(x)) if c.ty(x) == ty && c.known(x).signed_bits(bits as u32) <= c.bits(cut) => x;
-        narrow_operation: Truncate(Add|Sub|Mul|And|Or|Xor(x, y)) if is_half_of(x) => Add|Sub|Mul|And|Or|Xor(narrow(x), narrow(y));
-        narrow_shift:     Truncate(Shl(x, #k)) if is_half_of(x) && k < bits => Shl(narrow(x), k);
+        narrow_operation: Truncate(Add|Sub|Mul|And|Or|Xor(x, y)) if is_free(x) => Add|Sub|Mul|And|Or|Xor(narrow(x), narrow(y));
+        narrow_shift:     Truncate(Shl(x, #k)) if is_free(x) && k < bits => Shl(narrow(x), k);
         shift_high_half:  Truncate(&Srl|Sra(x, #k)) if is_half_of(x) && k >= bits => Srl|Sra(half(High, x), k - bits);
         undo_extension:   Truncate(&Extend[extension](x)) if c.bits(x) <= bits as u32 => resize(x, extension);
         low_half:         ExtractHalf[Low](x) if is_half_of(x) && c.is_legal_type(c.ty(x)) => narrow(x);
@@ -68,6 +71,7 @@ pub(super) fn simplify(c: &Combiner, node: Value) -> Option<Value> {
         compare_boolean:  SetCC[Ne](x, 0) if c.ty(x) == ty && is_boolean(x) => x;
         compare_difference: SetCC[condition](Sub|Xor(x, y), 0) if condition.signedness().is_none() => test(condition, x, y);
         compare_sum:      SetCC[condition](Add(x, #a), #k) if condition.signedness().is_none() && is_small(x) => against(condition, x, k.wrapping_sub(a));
+        compare_neighbour: SetCC[condition](x, #k) if is_small(x) && !holds(condition, x, k) && let Some((other, k)) = condition.with_neighbour(k, c.bits(x)) && holds(other, x, k) => against(other, x, k);
         select_inverse:   Select(&Xor:I1(condition, -1), x, y) => Select(condition, y, x);
     }
 }

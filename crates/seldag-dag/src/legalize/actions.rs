@@ -38,6 +38,9 @@ impl Builder<'_> {
         if let Some(action) = self.target.type_action(ty) {
             return action;
         }
+        if let Some(wide) = self.target.compare_result_type().filter(|_| ty == crate::I1) {
+            return TypeAction::PromoteInteger(wide);
+        }
         if ty.is_vector() {
             return vector::type_action(self, ty);
         }

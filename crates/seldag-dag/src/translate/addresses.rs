@@ -5,7 +5,7 @@ use seldag_ir::{self as ir, Access, AddressStep, Body, GlobalKind, Kind, Paramet
 use seldag_machine::SlotKind;
 
 use super::Translator;
-use crate::{Opcode, Place, Value, Values};
+use crate::{AddressingMode, Opcode, Place, Value, Values};
 
 /// How many steps of address arithmetic are followed back to find an object.
 const SEARCH_DEPTH: usize = 6;
@@ -45,22 +45,26 @@ impl Translator<'_> {
         self.define(alloca, address);
     }
 
-    /// The constant part is added last, where an addressing mode can take it.
+    /// The constant part is added last if an addressing mode can take it, and otherwise first, where it is more
+    /// likely to join a symbol or to leave a loop.
     pub(super) fn element_address(&self, address: ir::Value) -> Value {
         let (b, ty) = (self.b, self.value_type(self.body.ty(address)));
         let in_every_lane =
             |value: Value| if b.ty(value).is_vector() { value } else { b.splat(ty.with_scalar(b.ty(value)), value) };
-        let mut sum = in_every_lane(self.value(self.body.operand(address, 0)));
-        let mut constant = 0u64;
+        let (mut offset, mut indices) = (0i64, smallvec::SmallVec::<[_; 2]>::new());
         for step in self.body.address_steps(&self.module.types, address) {
             match (self.constant_step(step), step) {
-                (None, AddressStep::Element { index, stride }) => {
-                    sum = b.add(sum, b.mul(b.sign_extend(in_every_lane(self.value(index)), ty), stride));
-                }
-                (offset, _) => constant = constant.wrapping_add(offset.unwrap_or(0) as u64),
+                (None, AddressStep::Element { index, stride }) => indices.push((index, stride)),
+                (constant, _) => offset = offset.wrapping_add(constant.unwrap_or(0)),
             }
         }
-        if constant == 0 { sum } else { b.add(sum, constant) }
+        let is_last = offset != 0 && b.target.is_legal_addressing(AddressingMode { scale: 0, offset }, 1);
+        let base = in_every_lane(self.value(self.body.operand(address, 0)));
+        let start = if is_last || offset == 0 { base } else { b.add(base, offset) };
+        let sum = indices.into_iter().fold(start, |sum, (index, stride)| {
+            b.add(sum, b.mul(b.sign_extend(in_every_lane(self.value(index)), ty), stride))
+        });
+        if is_last { b.add(sum, offset) } else { sum }
     }
 
     fn constant_step(&self, step: AddressStep) -> Option<i64> {

@@ -16,41 +16,17 @@ mod tests;
 use seldag_base::{AliasTables, Align, IndexVec};
 use seldag_emit::assembler::Assembled;
 use seldag_emit::unwind::{CallSite, Tables};
-use seldag_emit::{
-    Binary, Chunk, Code, DataPlace, GlobalSymbol, Label, LocalData, Names, Reference, Symbol, SymbolTable,
-};
-use seldag_machine::{Block, Data, Function, Instruction, Mark, Origin};
+use seldag_emit::{Binary, Chunk, Code, DataPlace, GlobalSymbol, Label, LocalData, Names, Reference, Symbol};
+use seldag_machine::{Block, Data, Function, Instruction, Mark};
 
-use crate::Subtarget;
 use crate::object::is_reserved_word;
+use crate::{AssemblyError, Output, Subtarget};
 use assembler::{Assembler, fill_template};
 use encode::Encoder;
 use layout::{Layout, Piece};
 use print::Printer;
 
 const WORD_BYTES: u8 = 4;
-
-/// What [`emit_function`] makes.
-#[derive(Clone, Copy, Debug)]
-pub enum Output<'a> {
-    Binary,
-    /// Assembly text, with these names.
-    Text(&'a SymbolTable),
-}
-
-/// A mistake in the user's assembly text.
-#[derive(Clone, Debug)]
-pub struct AssemblyError {
-    pub origin: Option<Origin>,
-    pub message: String,
-}
-
-impl AssemblyError {
-    fn at(function: &Function, instruction: Instruction) -> impl Fn(String) -> Self {
-        let origin = function[instruction].origin;
-        move |message| Self { origin, message }
-    }
-}
 
 #[derive(Clone, Copy, Debug)]
 pub struct EmitOptions<'a> {

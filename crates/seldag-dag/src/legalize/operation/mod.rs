@@ -27,7 +27,7 @@ pub(super) fn legalize(b: &Builder, node: Value) -> Option<Values> {
     {
         return Some(pieces);
     }
-    match b.target.action(operation) {
+    match b.action(operation) {
         Action::Legal => None,
         Action::Promote(wide) => {
             let is_by_operand =
@@ -49,6 +49,7 @@ pub(super) fn expand(b: &Builder, node: Value) -> Values {
     }
     one(match b.opcode(node).family() {
         Family::Move(family::Move::Pin) => return memory::pin(b, node),
+        Family::Leaf(family::Leaf::Constant(bits)) => b.pooled_constant(b.ty(node), bits),
         Family::Vector(opcode) => return vector::expand(b, node, opcode),
         Family::Move(family::Move::Select) => select_by_mask(b, node),
         Family::Leaf(_) | Family::Move(_) | Family::Bitwise(_) | Family::Compare(_) | Family::Memory(_) => {

@@ -57,6 +57,7 @@ fn command() -> Command {
         option("mtriple", "TRIPLE").help("The target, in place of the module's"),
         option("march", "ARCH").help("The architecture, in place of the triple's"),
         option("mcpu", "CPU").help("The processor, for functions that name none"),
+        option("target-abi", "ABI").help("The variant of the calling convention, in place of the module's"),
         list("mattr", "FEATURES").allow_hyphen_values(true).help("Features to add (+name) or remove (-name)"),
         choice(option("relocation-model", "MODEL"), MODELS)
             .default_value("static")
@@ -127,6 +128,7 @@ fn options(matches: &ArgMatches) -> Options {
     let threshold = matches.get_one("hexagon-small-data-threshold");
     let options = threshold.into_iter().fold(options, |options, &bytes| options.with_small_data_threshold(bytes));
     let options = text("mtriple").into_iter().fold(options, |options, triple| options.with_triple(triple));
+    let options = text("target-abi").into_iter().fold(options, |options, abi| options.with_abi(abi));
     text("march").into_iter().fold(options, |options, architecture| options.with_architecture(architecture))
 }
 

@@ -1,0 +1,89 @@
+//! The choice of a target from the triple, and of its settings from the options and a function's attributes.
+
+use rustc_hash::FxHashSet;
+use seldag_base::Diagnostic;
+use seldag_ir::{DataLayout, Global, Module, ModuleFlag};
+use seldag_target::{FunctionTarget, ObjectFormat, Settings, Target};
+
+use crate::{Options, RelocationModel};
+
+const BUILT_IN: &[&dyn Target] = &[&seldag_hexagon::Hexagon];
+
+/// The target of the options, or else of the module's `triple`.
+pub(crate) fn choose(triple: Option<&str>, options: &Options) -> Result<&'static dyn Target, Diagnostic> {
+    let architecture = options.architecture.as_deref().unwrap_or(split_triple(triple, options).0);
+    let known = || options.targets.iter().chain(BUILT_IN).copied();
+    known().find(|target| target.architecture() == architecture).ok_or_else(|| {
+        let names: Vec<_> = known().map(|target| format!("`{}`", target.architecture())).collect();
+        Diagnostic::new(match architecture {
+            "" => "the module has no target triple; give one with -mtriple".into(),
+            _ => format!("the target `{architecture}` is not supported; use {}", names.join(", ")),
+        })
+    })
+}
+
+/// The architecture and the rest.
+fn split_triple<'a>(triple: Option<&'a str>, options: &'a Options) -> (&'a str, &'a str) {
+    let triple = options.triple.as_deref().or(triple).unwrap_or_default();
+    triple.split_once('-').unwrap_or((triple, ""))
+}
+
+pub(crate) fn data_layout(target: &dyn Target) -> Result<DataLayout, Diagnostic> {
+    DataLayout::parse(target.data_layout()).map_err(|error| Diagnostic::new(format!("in the target: {error}")))
+}
+
+/// A target, with the settings that hold where a function has none of its own.
+#[derive(Clone, Copy)]
+pub(crate) struct ModuleTarget<'a> {
+    pub(crate) target: &'a dyn Target,
+    pub(crate) settings: Settings<'a>,
+    module: &'a Module,
+}
+
+impl<'a> ModuleTarget<'a> {
+    pub(crate) fn new(target: &'a dyn Target, module: &'a Module, options: &'a Options) -> Self {
+        let stated_abi = module.flags.iter().find_map(|(name, value)| match value {
+            ModuleFlag::String(abi) if **name == *b"target-abi" => str::from_utf8(abi).ok(),
+            _ => None,
+        });
+        let mut settings = Settings::default();
+        settings.system = split_triple(module.triple.as_deref(), options).1;
+        settings.cpu = &options.cpu;
+        settings.features = ["", &options.features];
+        settings.abi = options.abi.as_deref().or(stated_abi).unwrap_or_default();
+        settings.is_position_independent = match options.relocation_model {
+            RelocationModel::Static => false,
+            RelocationModel::PositionIndependent => true,
+            RelocationModel::AsTheModuleSays => module.flag("PIC Level").is_some_and(|level| level > 0),
+        };
+        Self { target, settings, module }
+    }
+
+    fn settings_of(&self, function: Global) -> Settings<'a> {
+        let (attributes, mut settings) = (&self.module.function(function).attributes, self.settings);
+        settings.cpu = attributes.string("target-cpu").unwrap_or(settings.cpu);
+        settings.features[0] = attributes.string("target-features").unwrap_or_default();
+        settings
+    }
+
+    pub(crate) fn for_function(&self, function: Global) -> Result<Box<dyn FunctionTarget>, Diagnostic> {
+        self.target.for_function(&self.settings_of(function), &mut Vec::new()).map_err(Diagnostic::new)
+    }
+
+    /// Checks the settings of every function. Gives the output's format, and each warning once.
+    pub(crate) fn object_format(&self) -> Result<(ObjectFormat, Vec<String>), Diagnostic> {
+        let (mut warnings, mut seen, mut distinct) = (Vec::new(), FxHashSet::default(), Vec::new());
+        self.target.for_function(&self.settings, &mut warnings).map_err(Diagnostic::new)?;
+        for function in self.module.defined_functions() {
+            let settings = self.settings_of(function);
+            if seen.insert(settings) {
+                let blame = |message| Diagnostic::new(message).in_function(&self.module.globals[function].name);
+                self.target.for_function(&settings, &mut warnings).map_err(blame)?;
+                distinct.push(settings);
+            }
+        }
+        warnings.sort_unstable();
+        warnings.dedup();
+        Ok((self.target.object_format(&self.settings, &distinct).map_err(Diagnostic::new)?, warnings))
+    }
+}
