@@ -2,7 +2,7 @@
 //!
 //! The IR and llc's build are kept in `target/bench`, so only the first run is slow.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsStr;
 use std::fs;
 use std::io;
@@ -91,13 +91,16 @@ impl Profile {
         Ok(Self { program: folder.join("program"), counts })
     }
 
-    /// Local functions of one name count as one.
+    /// Local functions of one name count as one, and so do the names of one function.
     fn by_function(&self) -> io::Result<BTreeMap<String, FunctionCost>> {
         let symbols = run_command(Command::new("llvm-nm-22").arg("--print-size").arg(&self.program))?.stdout;
-        let mut costs = BTreeMap::<_, FunctionCost>::new();
+        let (mut costs, mut starts) = (BTreeMap::<_, FunctionCost>::new(), BTreeSet::new());
         for line in String::from_utf8_lossy(&symbols).lines() {
             let [start, size, "t" | "T" | "W", name] = line.split(' ').collect::<Vec<_>>()[..] else { continue };
             let Some((start, size)) = hexadecimal(start).zip(hexadecimal(size)) else { continue };
+            if !starts.insert(start) {
+                continue;
+            }
             let cost = costs.entry(name.to_string()).or_default();
             cost.packets += self.counts.range(start..start + size).map(|(_, count)| count).sum::<u64>();
             cost.bytes += size;
