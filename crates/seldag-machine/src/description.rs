@@ -63,6 +63,11 @@ impl Description {
         Self { name, results: &[], ties: &[], properties, latency: 1, implicit_uses, implicit_definitions }
     }
 
+    /// The same row with more properties.
+    pub const fn with(self, properties: Properties) -> Self {
+        Self { properties: self.properties.union(properties), ..self }
+    }
+
     /// Whether it stands among the instructions that end a block.
     #[inline]
     pub fn is_terminator(&self) -> bool {

@@ -141,6 +141,13 @@ pub struct RegisterInfo {
     pub halves: Option<[PhysicalRegister; 2]>,
 }
 
+impl RegisterInfo {
+    /// A register that overlaps no other. `number` is its encoding and its one unit.
+    pub const fn new(name: &'static str, class: RegisterClass, number: u8) -> Self {
+        Self { name, class, encoding: number, units: Units::range(number as u32, 1), halves: None }
+    }
+}
+
 /// Registers that can stand in for each other.
 #[derive(Clone, Copy, Debug)]
 pub struct ClassInfo {
@@ -153,6 +160,13 @@ pub struct ClassInfo {
     pub half: Option<RegisterClass>,
     /// For a class that has no loads and stores, the class to copy through.
     pub spill_through: Option<RegisterClass>,
+}
+
+impl ClassInfo {
+    /// A class of single registers that can be loaded and stored.
+    pub const fn new(name: &'static str, bytes: u32, order: &'static [PhysicalRegister]) -> Self {
+        Self { name, order, bytes, half: None, spill_through: None }
+    }
 }
 
 /// All of a target's registers.

@@ -9,6 +9,7 @@
 //! # Ok::<(), seldag::Diagnostic>(())
 //! ```
 
+mod command_line;
 mod compile;
 mod debug;
 mod globals;
@@ -17,6 +18,7 @@ mod pipeline;
 mod targets;
 mod trace;
 
+pub use command_line::command_line;
 pub use compile::compile;
 pub use options::{FileType, FramePointer, OptLevel, Options, RelocationModel};
 pub use seldag_base::Diagnostic;

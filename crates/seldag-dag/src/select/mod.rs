@@ -140,7 +140,8 @@ impl Selector<'_> {
     fn matched(&self, node: Value) -> Selected {
         self.target.select(self, node).or_else(|| self.select_generic(node)).unwrap_or_else(|| {
             self.refuse(format!(
-                "no pattern selects {}; add one, or give the operation another action",
+                "no pattern selects {}; add one to the target's `select`, or have its `action` give `Promote`, \
+                 `Expand`, `LibCall` or `Custom` (with a case in `lower`) for this operation",
                 self.describe(node)
             ));
             self.fire("none", Operand::Immediate(0))

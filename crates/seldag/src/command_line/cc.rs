@@ -8,9 +8,9 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 
-use seldag::{Diagnostic, FileType, OptLevel, Options, RelocationModel};
+use crate::{Diagnostic, FileType, OptLevel, Options, RelocationModel};
 
-use crate::files;
+use super::files;
 
 /// The options of clang whose value is the next argument.
 const TAKES_VALUE: &str = "-o -x -I -D -U -L -l -G -MF -MT -MQ -MJ -include -imacros -isystem -iquote -idirafter \
@@ -133,7 +133,7 @@ pub fn main(arguments: &[OsString]) -> ExitCode {
     match run(arguments) {
         Ok(()) => ExitCode::SUCCESS,
         Err(Failure::Clang(status)) => status,
-        Err(Failure::Own(error)) => crate::fail(&error),
+        Err(Failure::Own(error)) => super::fail(&error),
     }
 }
 
@@ -205,7 +205,7 @@ fn compile(request: &Request, input: &Input, bitcode: &Path, output: &Path) -> R
     }
     finish(front_end.args(input.arguments()).arg("-o").arg(bitcode))?;
     let module = files::read(bitcode)?;
-    let bytes = seldag::compile(&input.path.to_string_lossy(), module, &request.options(), &mut io::stderr())?;
+    let bytes = crate::compile(&input.path.to_string_lossy(), module, &request.options(), &mut io::stderr())?;
     Ok(files::write(output, &bytes)?)
 }
 

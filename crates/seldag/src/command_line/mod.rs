@@ -8,14 +8,19 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use arguments::Invocation;
-use seldag::Diagnostic;
+use seldag_target::Target;
 
-fn main() -> ExitCode {
+use crate::Diagnostic;
+
+/// Runs the `seldag` command on this process's arguments, with `targets` besides the built-in ones.
+///
+/// It is all that the `main` of a new target needs.
+pub fn command_line(targets: &[&'static dyn Target]) -> ExitCode {
     if std::env::args_os().nth(1).is_some_and(|first| first == "cc") {
         return cc::main(&std::env::args_os().skip(2).collect::<Vec<_>>());
     }
     let invocation = match arguments::parse(std::env::args_os()) {
-        Ok(invocation) => invocation,
+        Ok(invocation) => Invocation { options: invocation.options.with_targets(targets), ..invocation },
         Err(message) => {
             // There is nowhere left to report a failure to print.
             let _ = message.print();
@@ -32,6 +37,6 @@ fn fail(error: &Diagnostic) -> ExitCode {
 
 fn run(Invocation { input, output, options }: &Invocation) -> Result<(), Diagnostic> {
     let name = if files::is_standard(input) { "<stdin>".into() } else { input.to_string_lossy() };
-    let bytes = seldag::compile(&name, files::read(input)?, options, &mut io::stderr())?;
+    let bytes = crate::compile(&name, files::read(input)?, options, &mut io::stderr())?;
     output.as_ref().map_or(Ok(()), |output| files::write(output, &bytes))
 }

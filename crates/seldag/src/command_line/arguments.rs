@@ -3,11 +3,11 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
+use crate::{FileType, FramePointer, OptLevel, Options, RelocationModel};
 use clap::builder::{BoolishValueParser, PossibleValuesParser, TypedValueParser};
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
-use seldag::{FileType, FramePointer, OptLevel, Options, RelocationModel};
 
-use crate::files;
+use super::files;
 
 pub struct Invocation {
     pub input: PathBuf,

@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::Path;
 
-use seldag::Diagnostic;
+use crate::Diagnostic;
 
 pub fn is_standard(path: &Path) -> bool {
     path.as_os_str() == "-"
