@@ -66,6 +66,15 @@ pub enum Overflow {
     Saturate,
 }
 
+/// What an `AtomicUpdate` leaves in memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Update {
+    /// The operand.
+    Exchange,
+    /// The operand and the old value, combined as two lanes would be. They are never multiplied.
+    Combine(Reduction),
+}
+
 /// How the lanes of a vector are combined.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Reduction {

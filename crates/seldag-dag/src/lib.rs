@@ -30,14 +30,14 @@ mod vectors;
 mod verify;
 
 pub use builder::{Addressing, Builder, IntoValue, Relocation};
-pub use call::{Assignment, Attributes, Call, Field, Location, Part, Passing};
+pub use call::{Assignment, Attributes, Call, Carrier, Field, Location, Part, Passing};
 pub use combine::{Stage, combine};
 pub use dag::{Dag, Extra, Value, Values};
 pub use fields::*;
 pub use fold::{low_mask, sign_extend};
 pub use known_bits::KnownBits;
 pub use legalize::{TypeAction, legalize_operations, legalize_types, one, two};
-pub use lowering::{Action, AddressingMode, ByteOrder, Operation, TargetLowering};
+pub use lowering::{Action, AddressingMode, ByteOrder, Constraint, Operation, TargetLowering};
 pub use math::MathFunction;
 pub use memory::Place;
 pub use opcode::{Declaration, Family, Opcode, family};

@@ -4,8 +4,8 @@ use seldag_base::{Align, MemRef};
 use seldag_machine::{PhysicalRegister, RegisterClass, Tables};
 
 use crate::{
-    Assignment, Builder, Condition, Dag, Declaration, Opcode, Part, Passing, Selected, Selector, TypeAction, Value,
-    ValueType, Values,
+    Assignment, Builder, Carrier, Condition, Dag, Declaration, Field, Opcode, Part, Passing, Selected, Selector,
+    TypeAction, Value, ValueType, Values,
 };
 
 /// Which byte of an integer has the lowest address.
@@ -62,6 +62,18 @@ pub struct AddressingMode {
     pub scale: u64,
     /// In bytes.
     pub offset: i64,
+}
+
+/// The meaning of a letter among the constraints of inline assembly.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Constraint {
+    /// Any register of a class.
+    Class(RegisterClass),
+    /// A constant in a range.
+    Immediate(std::ops::RangeInclusive<i64>),
+    /// The same as this letter of every target's, such as `m`.
+    Like(char),
 }
 
 /// A target, set up for one function.
@@ -133,6 +145,12 @@ pub trait TargetLowering {
         from.bits() == 2 * to.bits()
     }
 
+    /// Whether registers are wider than the legal integer type `ty`, and by custom hold it sign-extended. That is then
+    /// the cheaper extension, and the one that runtime routines and inline assembly get.
+    fn keeps_sign_extended(&self, _ty: ValueType) -> bool {
+        false
+    }
+
     /// Whether a call in tail position may be a jump. Its arguments are `parts`, all in registers.
     fn allows_tail_call(&self, _parts: &[Part], _is_indirect: bool) -> bool {
         true
@@ -143,6 +161,12 @@ pub trait TargetLowering {
         None
     }
 
+    /// Whether the target selects `CompareExchange` and `AtomicUpdate` for those sizes, and not `LoadLinked`. That
+    /// suits a processor that restricts what may come between a linked load and its store.
+    fn has_compare_exchange(&self) -> bool {
+        false
+    }
+
     /// The target's name for a routine of the compiler's runtime, given libgcc's.
     fn runtime_name(&self, name: &'static str) -> &'static str {
         name
@@ -151,6 +175,12 @@ pub trait TargetLowering {
     /// How an argument or result of this type is cut into parts, if not as the type legalizer would.
     fn passing(&self, _ty: ValueType) -> Option<Passing> {
         None
+    }
+
+    /// What is passed for each of the fields of a call's arguments, or of its result. One that is left out is passed
+    /// as its parts. A result that is to go by reference must get no registers.
+    fn carriers(&self, _fields: &[Field]) -> Vec<Carrier> {
+        Vec::new()
     }
 
     /// A place for each part of a call's arguments.
@@ -191,6 +221,11 @@ pub trait TargetLowering {
 
     /// The name of the register to use for one of the target's own constraint letters.
     fn constraint_register(&self, _letter: char) -> Option<&'static str> {
+        None
+    }
+
+    /// What one of the target's other constraint letters asks for.
+    fn constraint(&self, _letter: char) -> Option<Constraint> {
         None
     }
 

@@ -58,7 +58,12 @@ impl Builder<'_> {
 
     /// A new stack slot. Its address may be passed to a call.
     pub fn temporary(&self, size: u32) -> Place {
-        let align = Align::of(size.next_power_of_two().into()).min(self.target.stack_align());
+        self.aligned_temporary(size, Align::BYTE)
+    }
+
+    /// The same, with at least this alignment.
+    pub(crate) fn aligned_temporary(&self, size: u32, least: Align) -> Place {
+        let align = Align::of(size.next_power_of_two().into()).min(self.target.stack_align()).max(least);
         let slot = self.function().frame.add_slot(SlotKind::Local, size.into(), align);
         let address = self.unfolded(Opcode::FrameIndex(slot), &[self.pointer_type()], &[]);
         Place { address, access: MemRef::new(Base::Stack(slot.index() as u32), Some(0), size, align) }

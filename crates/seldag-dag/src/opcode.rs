@@ -150,6 +150,14 @@ opcodes! {
         LoadLinked = "chain, address" -> "value, chain";
         /// Writes the word of the last `LoadLinked`, unless something else may have done so since.
         StoreConditional = "chain, value, address" -> "succeeded, chain";
+        /// Replaces a word if it is the expected one, in one step, and gives what it was.
+        CompareExchange(ordering: Ordering) = "chain, address, expected, replacement" -> "value, chain";
+        /// Combines a word with an operand, in one step, and gives what it was.
+        AtomicUpdate(update: crate::Update, ordering: Ordering) = "chain, address, operand" -> "value, chain";
+        /// The values that the function's stack map of this number records. It is a callee, or goes to a `StackMap`.
+        StackMapSite(number: u32) = "callee, [value]..." -> "site";
+        /// Records a site here, and calls its callee, if it has one, in a way that preserves every register.
+        StackMap = "chain, site" -> "[value], chain";
         /// Hints that memory will be read soon.
         Prefetch = "chain, address" -> "chain";
         /// Makes room on the stack.

@@ -8,7 +8,7 @@ use seldag_base::{Align, IndexVec};
 use crate::data::Piece;
 use crate::module::Item;
 use crate::{
-    Binding, Chunk, Code, Data, GlobalSymbol, Module, Names, Placement, Reference, SectionFlags, SectionId,
+    Attribute, Binding, Chunk, Code, Data, GlobalSymbol, Module, Names, Placement, Reference, SectionFlags, SectionId,
     SectionKind, Symbol, SymbolKind, Visibility,
 };
 
@@ -67,7 +67,10 @@ impl Writer<'_> {
 
     fn header(&mut self) {
         for (tag, value) in self.module.target.attributes.iter().flat_map(|attributes| &attributes.entries) {
-            writeln!(self, "\t.attribute\t{tag}, {value}");
+            match value {
+                Attribute::Number(number) => writeln!(self, "\t.attribute\t{tag}, {number}"),
+                Attribute::Text(text) => writeln!(self, "\t.attribute\t{tag}, \"{text}\""),
+            }
         }
         if let Some(name) = &self.module.file_name {
             self.string(".file", name);

@@ -17,12 +17,19 @@ pub struct Chunk {
     pub assembled: Assembled,
     /// For its debug information, if it has any.
     pub map: Option<CodeMap>,
+    /// Where its live values are, if it asks for that.
+    pub stack_map: Option<crate::stack_map::StackMap>,
 }
 
 impl Chunk {
     /// Assembly text that has no data of its own.
     pub fn text(text: Vec<u8>, align: Align) -> Self {
-        Self { code: Code::Text(text), align, data: Vec::new(), assembled: Assembled::default(), map: None }
+        Self::new(Code::Text(text), align)
+    }
+
+    /// Code that has no data of its own.
+    pub fn new(code: Code, align: Align) -> Self {
+        Self { code, align, data: Vec::new(), assembled: Assembled::default(), map: None, stack_map: None }
     }
 }
 

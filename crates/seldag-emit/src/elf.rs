@@ -8,7 +8,9 @@ use seldag_base::IndexVec;
 
 use crate::link::{Anchor, Definition, Linked};
 use crate::names::private_name;
-use crate::{Attributes, Binding, Error, GlobalSymbol, Module, SectionId, SectionKind, SymbolKind, Target, Visibility};
+use crate::{
+    Attribute, Attributes, Binding, Error, GlobalSymbol, Module, SectionId, SectionKind, SymbolKind, Target, Visibility,
+};
 
 /// The type of the attributes section, on every target that has one.
 const SHT_ATTRIBUTES: u32 = elf::SHT_LOPROC + 3;
@@ -129,6 +131,7 @@ impl<'a> Plan<'a> {
             Entry::Anchor(Anchor::Global(global)) => {
                 self.private_names.get(&global).map_or(&*self.linked.module.symbols[global].name, Vec::as_slice)
             }
+            Entry::Anchor(Anchor::Place(_)) => b".L0",
             Entry::Anchor(Anchor::Section(_)) => return None,
         };
         // ELF ends a name at its first zero.
@@ -203,6 +206,9 @@ impl<'a> Plan<'a> {
             Entry::Anchor(Anchor::External(_)) => return plain,
             Entry::Anchor(Anchor::Section(id)) => {
                 return Sym { st_info: elf::STT_SECTION, section: Some(layout.sections[id].index), ..plain };
+            }
+            Entry::Anchor(Anchor::Place(place)) => {
+                return Sym { section: Some(layout.sections[place.section].index), st_value: place.offset, ..plain };
             }
             Entry::Anchor(Anchor::Global(global)) => global,
         };
@@ -353,11 +359,16 @@ fn groups<'a>(linked: &'a Linked<'a>) -> Vec<Group<'a>> {
 /// The format's version, then one vendor's attributes for the whole file. Each length counts itself.
 fn attribute_bytes(Attributes { vendor, entries, .. }: &Attributes, target: &Target) -> Vec<u8> {
     const TAG_FILE: u8 = 1;
-    let file_length = 5 + 2 * entries.len() as u64;
+    let encode = |(tag, value): &(u8, Attribute)| match value {
+        Attribute::Number(number) => vec![*tag, *number],
+        Attribute::Text(text) => [&[*tag], text.as_bytes(), &[0]].concat(),
+    };
+    let entries: Vec<u8> = entries.iter().flat_map(encode).collect();
+    let file_length = 5 + entries.len() as u64;
     let mut bytes = vec![b'A'];
     bytes.extend(target.bytes(5 + vendor.len() as u64 + file_length, 4));
     bytes.extend(vendor.bytes().chain([0, TAG_FILE]));
     bytes.extend(target.bytes(file_length, 4));
-    bytes.extend(entries.iter().flat_map(|&(tag, value)| [tag, value]));
+    bytes.extend(entries);
     bytes
 }

@@ -13,6 +13,7 @@ mod link;
 mod module;
 mod names;
 mod section;
+pub mod stack_map;
 mod symbol;
 mod target;
 pub mod unwind;
@@ -25,4 +26,4 @@ pub use section::{Section, SectionFlags, SectionId, SectionKind};
 pub use symbol::{
     Address, Binding, GlobalSymbol, Label, Modifier, Symbol, SymbolInfo, SymbolKind, SymbolTable, Visibility,
 };
-pub use target::{Attributes, Target};
+pub use target::{Attribute, Attributes, Target};

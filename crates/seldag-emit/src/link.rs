@@ -13,7 +13,7 @@ use crate::{
     SectionFlags, SectionId, SectionKind, Symbol,
 };
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Place {
     pub section: SectionId,
     pub offset: u64,
@@ -31,6 +31,8 @@ pub enum Definition {
 pub enum Anchor<'a> {
     Global(GlobalSymbol),
     Section(SectionId),
+    /// A symbol of its own, for a relocation that takes no addend.
+    Place(Place),
     /// A name that is no global of the module.
     External(&'a [u8]),
 }
@@ -222,8 +224,11 @@ impl<'a> Linked<'a> {
                 .for_each(|(byte, new)| *byte = new);
         }
         for relocation in &binary.relocations {
-            let (anchor, addend) = self.anchor(&relocation.address, owner)?;
-            let offset = place.offset + u64::from(relocation.offset);
+            let (address, offset) = (&relocation.address, place.offset + u64::from(relocation.offset));
+            let (anchor, addend) = match address.modifier {
+                Modifier::PairedLow => (Anchor::Place(self.partner(address, owner, Place { offset, ..place })?), 0),
+                _ => self.anchor(address, owner)?,
+            };
             self.contents[place.section].relocations.push(Entry { offset, kind: relocation.kind, anchor, addend });
         }
         Ok(())
@@ -287,6 +292,18 @@ impl<'a> Linked<'a> {
             Symbol::BlockAddress { function, block } => return self.block_addresses.get(&(function, block)).copied(),
         };
         if let Definition::At { place, .. } = self.definitions[global] { Some(place) } else { None }
+    }
+
+    /// The instruction that the one `here` is paired with.
+    fn partner(&self, address: &Address, owner: Option<GlobalSymbol>, here: Place) -> Result<Place, String> {
+        let start = if address.symbol == Symbol::Named(".".into()) {
+            Some(here)
+        } else {
+            self.place_of(&address.symbol, owner)
+        };
+        let start = start.filter(|start| start.section == here.section);
+        let start = start.ok_or("the low part of a distance needs the label of its high part, in the same section")?;
+        Ok(Place { offset: start.offset.wrapping_add_signed(address.offset), ..start })
     }
 
     /// What to relocate against, and the addend.

@@ -49,6 +49,8 @@ pub enum Modifier {
     None,
     /// The distance from the program counter.
     PcRelative,
+    /// The rest of the distance that the instruction at this symbol began. `.` names the relocation's own place.
+    PairedLow,
     /// Its entry in the global offset table.
     Got,
     /// Its entry in the procedure linkage table.

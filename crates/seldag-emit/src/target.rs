@@ -26,8 +26,17 @@ pub struct Target {
 pub struct Attributes {
     pub section: &'static str,
     pub vendor: &'static str,
-    /// Tags and their values, all below 128.
-    pub entries: Vec<(u8, u8)>,
+    /// Tags, all below 128, and their values.
+    pub entries: Vec<(u8, Attribute)>,
+}
+
+/// The value of a build attribute.
+#[derive(Clone, Debug)]
+pub enum Attribute {
+    /// Below 128.
+    Number(u8),
+    /// Of letters, digits and underscores.
+    Text(String),
 }
 
 impl Target {

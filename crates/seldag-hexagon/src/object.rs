@@ -1,6 +1,6 @@
 //! Hexagon as the ELF and assembly writers see it.
 
-use seldag_emit::{Attributes, Target};
+use seldag_emit::{Attribute, Attributes, Target};
 
 use crate::Subtarget;
 use crate::relocation::{R_HEX_8, R_HEX_16, R_HEX_32, R_HEX_32_PCREL, R_HEX_DTPREL_32};
@@ -29,7 +29,7 @@ impl Subtarget {
             attributes: Some(Attributes {
                 section: ".hexagon.attributes",
                 vendor: "hexagon",
-                entries: self.attributes(),
+                entries: self.attributes().into_iter().map(|(tag, value)| (tag, Attribute::Number(value))).collect(),
             }),
             is_reserved_word,
         }

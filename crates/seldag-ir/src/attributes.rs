@@ -118,6 +118,7 @@ impl Convention {
     pub const FAST: Self = Self(8);
     pub const COLD: Self = Self(9);
     pub const GHC: Self = Self(10);
+    pub const ANY_REGISTER: Self = Self(13);
     pub const PRESERVE_MOST: Self = Self(14);
     pub const PRESERVE_ALL: Self = Self(15);
     pub const SWIFT: Self = Self(16);

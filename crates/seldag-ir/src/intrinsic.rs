@@ -112,6 +112,11 @@ intrinsics! {
     Free(Ptr, Immediate(32), Immediate(32), Immediate(32)) -> Void => { Prefetch "prefetch" }
     Free(Ptr, Ptr) -> Void => { ClearCache "clear_cache" }
 
+    // Stack maps.
+    Free(Immediate(64), Immediate(32), Rest) -> Void => { StackMap "experimental.stackmap" }
+    Free(Immediate(64), Immediate(32), Ptr, Immediate(32), Rest) -> Any => { PatchPoint "experimental.patchpoint" }
+    Free(Immediate(64), Immediate(32), Ptr, Immediate(32), Rest) -> Void => { PatchPointVoid "experimental.patchpoint.void" }
+
     // Hints, which need no code.
     Free(I(1)) -> Void => { Assume "assume" }
     Free() -> Void => { DoNothing "donothing", SideEffect "sideeffect" }

@@ -48,6 +48,8 @@ pub struct Frame {
     pub reserved: crate::Units,
     /// The prologue saves the argument registers from this one on, counted from zero.
     pub first_variadic_register: Option<u8>,
+    /// The places at which a runtime can find its live values.
+    pub stack_maps: crate::StackMaps,
 }
 
 impl Frame {

@@ -78,6 +78,8 @@ pub fn frame(function: &mut Function, target: &dyn MachineTarget) -> Result<Fram
         return Err(Error::FrameTooLarge);
     }
     let mut layout = FrameLayout { header, bytes, align: survey.needs.align, prologue: None };
+    let is_fixed = !function.frame.has_dynamic_objects && layout.align <= target.stack_alignment();
+    function.frame.stack_maps.frame_bytes = is_fixed.then_some(bytes);
     if bytes > 0 {
         let Wrapping { prologue, exits } = shrink_wrap::wrap(function, target, &survey.needy);
         layout.prologue = Some(prologue);

@@ -19,16 +19,18 @@ mod instruction;
 mod layout;
 mod liveness;
 mod optimize;
+mod output;
 mod print;
 mod query;
 mod registers;
 mod shrink_wrap;
+mod stack_map;
 mod target;
 mod unwind;
 mod verify;
 
 pub use allocate::allocate;
-pub use assembly::{Assembly, TemplatePiece};
+pub use assembly::{Assembly, TemplatePiece, TemplateSyntax};
 pub use debug::{Debugging, Mark, Marker};
 pub use description::{Description, Opcode, Properties, Tables};
 pub use error::Error;
@@ -43,9 +45,11 @@ pub use instruction::{
 pub use layout::layout;
 pub use liveness::Liveness;
 pub use optimize::{Definitions, PASSES, Pass, Users};
+pub use output::UnwindRules;
 pub use registers::{
     ClassInfo, Half, PhysicalRegister, Register, RegisterClass, RegisterFile, RegisterInfo, Units, VirtualRegister,
 };
+pub use stack_map::{Recorded, StackMapSite, StackMaps};
 pub use target::{Condition, MachineTarget, Select};
 pub use unwind::Unwinding;
 pub use verify::verify;

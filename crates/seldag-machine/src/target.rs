@@ -124,6 +124,11 @@ pub trait MachineTarget {
         None
     }
 
+    /// The target's own optimisations of SSA form, with their names. They run before the shared ones.
+    fn early_passes(&self) -> &'static [(&'static str, crate::Pass)] {
+        &[]
+    }
+
     /// Replaces `instruction`, which has [`Properties::CUSTOM_INSERTER`](crate::Properties::CUSTOM_INSERTER), by code
     /// in SSA form. [`Function::split_at`] makes room for new blocks.
     fn insert_custom(&self, function: &mut Function, instruction: Instruction) {

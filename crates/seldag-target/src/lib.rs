@@ -66,6 +66,8 @@ pub struct Settings<'a> {
     pub features: [&'a str; 2],
     /// `-target-abi`, or else the module's flag of that name.
     pub abi: &'a str,
+    /// `-code-model`, or else the module's flag of that name, such as `medium`.
+    pub code_model: &'a str,
     /// Whether the code may be loaded at any address.
     pub is_position_independent: bool,
 }

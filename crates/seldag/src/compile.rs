@@ -127,6 +127,7 @@ fn compile_module<'a>(
         described.extend(debug_info);
     }
     let mut object = definitions.finish()?;
+    object.define_stack_maps();
     crate::debug::describe_module(&module, &described, &mut object)?;
     let written = match options.file_type {
         FileType::Assembly => return Ok(object.write_assembly()),

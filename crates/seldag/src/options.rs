@@ -89,6 +89,8 @@ options! {
     with_features(features: &str) => String = features.into();
     /// The calling convention's variant, such as `ilp32d`, in place of the module's.
     with_abi(abi: &str) => Option<String> = Some(abi.into());
+    /// How far apart code and data may lie, such as `medium`, in place of the module's.
+    with_code_model(code_model: &str) => Option<String> = Some(code_model.into());
     /// Targets to choose from before the built-in ones.
     with_targets(targets: &[&'static dyn seldag_target::Target]) => Vec<&'static dyn seldag_target::Target> = targets.into();
     /// See [`OptLevel`].

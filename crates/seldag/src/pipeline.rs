@@ -49,7 +49,7 @@ pub(crate) fn compile_function(
     let function = &mut steps.select(builder)?;
     function.debugging = debug::request(unit.module, global, &body)?;
 
-    for &(name, pass) in machine::PASSES.iter().filter(|_| optimizes) {
+    for &(name, pass) in target.machine().early_passes().iter().chain(machine::PASSES).filter(|_| optimizes) {
         steps.on_ssa(name, function, |function| pass(function, target.machine()))?;
     }
     steps.on_ssa("expand pseudo-instructions", function, |function| {
@@ -100,13 +100,15 @@ impl Steps<'_, '_> {
         }
     }
 
-    /// A function that calls has a frame pointer anyway.
-    fn keeps_frame_pointer(&self) -> bool {
+    fn keeps_frame_pointer(&self, function: &Function) -> bool {
         let attributes = &self.unit.module.function(self.global).attributes;
+        let calls = || function.all_instructions().into_iter().any(|at| function.has(at, machine::Properties::CALL));
         !attributes.flags.contains(FunctionFlags::NAKED)
-            && attributes
-                .string("frame-pointer")
-                .map_or(self.unit.options.frame_pointer == FramePointer::All, |rule| rule == "all")
+            && match (attributes.string("frame-pointer"), self.unit.options.frame_pointer) {
+                (Some("all"), _) | (None, FramePointer::All) => true,
+                (Some("non-leaf" | "non-leaf-no-reserve"), _) | (None, FramePointer::NonLeaf) => calls(),
+                _ => false,
+            }
     }
 
     fn on_dag(
@@ -135,7 +137,7 @@ impl Steps<'_, '_> {
         let is_traced = self.unit.options.dumps_dag;
         let mut note = |node, pattern| patterns.extend(is_traced.then(|| format!("    {node}: {pattern}\n")));
         let mut function = dag::select(builder, &mut note).map_err(|message| self.error(message))?;
-        function.frame.keeps_frame_pointer |= self.keeps_frame_pointer();
+        function.frame.keeps_frame_pointer |= self.keeps_frame_pointer(&function);
         self.trace.dump(Dump::Dag, patterns.into_iter().rev().collect::<String>());
         self.on_ssa("select", &mut function, |_| ())?;
         Ok(function)

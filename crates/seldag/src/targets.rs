@@ -9,6 +9,9 @@ use crate::{Options, RelocationModel};
 
 const BUILT_IN: &[&dyn Target] = &[&seldag_hexagon::Hexagon];
 
+/// As the module flag numbers them.
+const CODE_MODELS: [&str; 5] = ["tiny", "small", "kernel", "medium", "large"];
+
 /// The target of the options, or else of the module's `triple`.
 pub(crate) fn choose(triple: Option<&str>, options: &Options) -> Result<&'static dyn Target, Diagnostic> {
     let architecture = options.architecture.as_deref().unwrap_or(split_triple(triple, options).0);
@@ -51,6 +54,8 @@ impl<'a> ModuleTarget<'a> {
         settings.cpu = &options.cpu;
         settings.features = ["", &options.features];
         settings.abi = options.abi.as_deref().or(stated_abi).unwrap_or_default();
+        let stated_model = module.flag("Code Model").and_then(|number| CODE_MODELS.get(number as usize).copied());
+        settings.code_model = options.code_model.as_deref().or(stated_model).unwrap_or_default();
         settings.is_position_independent = match options.relocation_model {
             RelocationModel::Static => false,
             RelocationModel::PositionIndependent => true,

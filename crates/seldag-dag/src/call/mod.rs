@@ -2,6 +2,7 @@
 //!
 //! The target only says where each [`Part`] goes. Calls of the IR and the legalizer's runtime calls share this code.
 
+mod carriers;
 mod parts;
 mod variadic;
 
@@ -9,6 +10,7 @@ use seldag_base::{Align, Base, MemRef};
 use seldag_emit::Symbol;
 use seldag_machine::{PhysicalRegister, SlotKind};
 
+pub use carriers::Carrier;
 pub use parts::{Assignment, Attributes, Field, Location, Part, Passing};
 
 use crate::{Builder, CHAIN, Destination, Extension, Extra, GLUE, Opcode, Place, Source, Value, ValueType, Values};
@@ -36,6 +38,14 @@ pub(crate) struct Entry {
     pub result: ResultPassing,
     pub parts: Vec<Part>,
     pub assignment: Assignment,
+    pub incoming: Incoming,
+}
+
+/// The memory that a caller set aside for the arguments, which a tail call may take over.
+#[derive(Default)]
+pub(crate) struct Incoming {
+    stack_bytes: u32,
+    references: Values,
 }
 
 impl Builder<'_> {
@@ -59,15 +69,18 @@ impl Builder<'_> {
             }
         }
         let mut parameters = self.join_parts(&parts, &values);
+        let references = carriers::references(&parts, &mut parameters).map(|(_, address)| *address).collect();
+        let incoming = Incoming { stack_bytes: assignment.stack_bytes, references };
+        let chain = self.follow_references(chain, &parts, &mut parameters);
         let result = match registers {
             Some(registers) => ResultPassing::Registers(result_parts, registers),
             None => ResultPassing::Memory(results.to_vec(), parameters.remove(0)),
         };
-        Entry { chain, parameters, result, parts, assignment }
+        Entry { chain, parameters, result, parts, assignment, incoming }
     }
 
     fn incoming_part(&self, part: &Part, offset: u32, base: Base) -> Value {
-        let by_value = part.whole.attributes.by_value;
+        let by_value = part.copied_bytes();
         let size = by_value.map_or(part.ty.bytes(), |(size, _)| size);
         let address = self.incoming_address(offset, size);
         if by_value.is_some() {
@@ -111,6 +124,8 @@ impl Builder<'_> {
         let memory = registers.is_none().then(|| self.temporary(result_size(call.results)));
         let parts = self.argument_parts(call.arguments.iter().map(|argument| argument.0), memory.is_some());
         let fields = memory.iter().map(|place| place.address).chain(call.arguments.iter().map(|argument| argument.1));
+        let mut fields: Values = fields.collect();
+        let chain = self.pass_references(chain, &parts, &mut fields);
         let values = self.cut_into_parts(&parts, fields);
         let assignment = self.target.assign_arguments(&parts);
 
@@ -154,21 +169,22 @@ impl Builder<'_> {
         mut chain: Value,
         call: &Call,
         result: &ResultPassing,
-        incoming_bytes: u32,
+        incoming: &Incoming,
     ) {
         let hidden = if let ResultPassing::Memory(_, address) = *result { Some(address) } else { None };
         let parts = self.argument_parts(call.arguments.iter().map(|argument| argument.0), hidden.is_some());
-        let values =
-            self.cut_into_parts(&parts, hidden.into_iter().chain(call.arguments.iter().map(|argument| argument.1)));
+        let mut fields: Values = hidden.into_iter().chain(call.arguments.iter().map(|argument| argument.1)).collect();
+        chain = self.reuse_references(chain, &parts, &mut fields, &incoming.references);
+        let values = self.cut_into_parts(&parts, fields);
         let assignment = self.target.assign_arguments(&parts);
-        if assignment.stack_bytes > incoming_bytes {
+        if assignment.stack_bytes > incoming.stack_bytes {
             return self.refuse("a `musttail` call with more stack arguments than its caller has");
         }
         // Everything is read before anything is overwritten.
         let mut writes = Vec::new();
         for ((part, &value), location) in parts.iter().zip(&values).zip(&assignment.locations) {
             let Location::Stack(offset) = *location else { continue };
-            let saved = part.whole.attributes.by_value.map(|(size, align)| {
+            let saved = part.copied_bytes().map(|(size, align)| {
                 let saved = self.temporary(size);
                 chain = self.copy(
                     chain,
@@ -201,6 +217,7 @@ impl Builder<'_> {
         let assignment = self.target.assign_arguments(&parts);
         let is_indirect = !matches!(self.opcode(call.callee), Opcode::TargetAddress(..));
         if assignment.locations.iter().any(|location| matches!(location, Location::Stack(_)))
+            || parts.iter().any(|part| part.carrier == Carrier::Reference)
             || !self.target.allows_tail_call(&parts, is_indirect)
         {
             return None;
@@ -238,6 +255,7 @@ impl Builder<'_> {
         extension: Extension,
     ) -> (Value, Values) {
         let argument = |(&value, position)| {
+            let extension = if self.target.keeps_sign_extended(self.ty(value)) { Extension::Sign } else { extension };
             let attributes = Attributes { extension, ..Attributes::default() };
             (Field { attributes, ..Field::plain(self.ty(value), position) }, value)
         };
@@ -285,7 +303,7 @@ impl Builder<'_> {
         let area = Place { address, access: MemRef::new(Base::Outgoing, Some(0), 0, self.target.stack_align()) };
         let mut stores = Vec::new();
         for ((part, &value), location) in parts.iter().zip(values).zip(&assignment.locations) {
-            match (*location, part.whole.attributes.by_value) {
+            match (*location, part.copied_bytes()) {
                 // This may call `memcpy`, so it comes before the sequence opens.
                 (Location::Stack(offset), Some((size, align))) => {
                     let from = Place { address: value, access: MemRef::new(Base::Unknown, None, size, align) };

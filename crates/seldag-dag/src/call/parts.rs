@@ -5,6 +5,7 @@
 use seldag_base::Align;
 use seldag_machine::PhysicalRegister;
 
+use super::Carrier;
 use crate::{Builder, ByteOrder, Extension, Opcode, Value, ValueType, Values};
 
 /// What an argument's attributes say about passing it.
@@ -50,9 +51,16 @@ pub struct Part {
     /// Its position among the `count` parts of the whole, in the order of memory.
     pub index: u32,
     pub count: u32,
+    /// What is passed for the whole.
+    pub carrier: Carrier,
 }
 
 impl Part {
+    /// The size and alignment of a `byval` argument that is itself copied to the stack.
+    pub(super) fn copied_bytes(&self) -> Option<(u32, Align)> {
+        self.whole.attributes.by_value.filter(|_| self.carrier == Carrier::Parts)
+    }
+
     /// The same for one lane of a vector that travels lane by lane.
     fn of_lane(self) -> Self {
         let whole = Field::plain(self.whole.ty.scalar(), self.whole.argument);
@@ -96,7 +104,7 @@ impl Assignment {
 }
 
 impl Builder<'_> {
-    fn passing(&self, ty: ValueType) -> Passing {
+    pub(super) fn passing(&self, ty: ValueType) -> Passing {
         self.target.passing(ty).unwrap_or_else(|| {
             if self.is_legal_type(ty) {
                 return Passing { part: ty, count: 1 };
@@ -113,23 +121,22 @@ impl Builder<'_> {
 
     /// The parts of all of `fields`.
     pub(crate) fn parts(&self, fields: impl IntoIterator<Item = Field>) -> Vec<Part> {
-        let parts_of = |whole: Field| {
-            let Passing { part, count } = self.passing(whole.ty);
-            (0..count).map(move |index| Part { ty: part, whole, index, count })
-        };
-        fields.into_iter().flat_map(parts_of).collect()
+        let fields: smallvec::SmallVec<[Field; 8]> = fields.into_iter().collect();
+        let (mut carriers, mut parts) = (self.target.carriers(&fields).into_iter(), Vec::with_capacity(fields.len()));
+        fields.iter().for_each(|&whole| self.push_parts(whole, carriers.next().unwrap_or_default(), &mut parts));
+        parts
     }
 
     /// The value of each of `parts`, given that of each field.
     pub(crate) fn cut_into_parts(&self, parts: &[Part], fields: impl IntoIterator<Item = Value>) -> Values {
         let mut values = Values::new();
         for (parts, value) in by_field(parts).zip(fields) {
-            self.cut_field(parts[0], value, &mut values);
+            self.cut_carried(parts[0], value, &mut values);
         }
         values
     }
 
-    fn cut_field(&self, part @ Part { ty, whole, count, .. }: Part, value: Value, values: &mut Values) {
+    pub(super) fn cut_field(&self, part @ Part { ty, whole, count, .. }: Part, value: Value, values: &mut Values) {
         if ty == whole.ty {
             values.push(value);
         } else if whole.ty.is_vector() && ty.is_vector() {
@@ -164,10 +171,10 @@ impl Builder<'_> {
     /// The value of each field, given that of each of its `parts`.
     pub(crate) fn join_parts(&self, parts: &[Part], values: &[Value]) -> Values {
         let mut values = values.iter().copied();
-        by_field(parts).map(|parts| self.join_field(parts[0], values.by_ref().take(parts.len()).collect())).collect()
+        by_field(parts).map(|parts| self.join_carried(parts[0], values.by_ref().take(parts.len()).collect())).collect()
     }
 
-    fn join_field(&self, part @ Part { ty, whole, .. }: Part, mut pieces: Values) -> Value {
+    pub(super) fn join_field(&self, part @ Part { ty, whole, .. }: Part, mut pieces: Values) -> Value {
         if ty == whole.ty {
             return pieces[0];
         }
@@ -204,6 +211,6 @@ impl Builder<'_> {
     }
 }
 
-fn by_field(parts: &[Part]) -> impl Iterator<Item = &[Part]> {
+pub(super) fn by_field(parts: &[Part]) -> impl Iterator<Item = &[Part]> {
     parts.chunk_by(|_, next| next.index != 0)
 }

@@ -2,13 +2,14 @@
 
 use seldag_base::{Align, Base, MemRef};
 
-use super::{Field, Part};
+use super::{Attributes, Field, Part};
 use crate::{Builder, Place, Value, Values};
 
 impl Builder<'_> {
     /// Takes the next argument from the `va_list` at `list`. Gives the chain after that, and the value of each field.
     pub(crate) fn lower_variadic_argument(&self, mut chain: Value, list: Value, fields: &[Field]) -> (Value, Values) {
-        let parts = self.parts(fields.iter().copied());
+        let attributes = Attributes { is_unnamed: true, ..Attributes::default() };
+        let parts = self.parts(fields.iter().map(|&field| Field { attributes, ..field }));
         let mut values = Values::new();
         for part in &parts {
             let (address, value);
@@ -17,7 +18,8 @@ impl Builder<'_> {
             (value, chain) = self.load(chain, part.ty, Place { address, access });
             values.push(value);
         }
-        (chain, self.join_parts(&parts, &values))
+        let mut fields = self.join_parts(&parts, &values);
+        (self.follow_references(chain, &parts, &mut fields), fields)
     }
 
     /// Steps a `va_list` that is one pointer into the stack past `part`. Gives the part's address, and the chain.

@@ -57,6 +57,7 @@ pub(super) fn simplify(c: &Combiner, node: Value) -> Option<Value> {
         sign_extend_truncation: Extend[Sign](cut @ Truncate(x)) if c.ty(x) == ty && !c.is_legal_type(c.ty(cut)) => sign_extend(x, c.bits(cut));
         needless_zero_extension: Extend[Zero](cut @ Truncate(x)) if c.ty(x) == ty && c.known(x).unsigned_bits(bits as u32) <= c.bits(cut) => x;
         needless_sign_extension: Extend[Sign](cut @ Truncate(x)) if c.ty(x) == ty && c.known(x).signed_bits(bits as u32) <= c.bits(cut) => x;
+        extend_natural:   Extend[Zero](x) if c.target.keeps_sign_extended(c.ty(x)) && c.known(x).bit(c.bits(x) - 1) == Some(false) => resize(x, Sign);
         narrow_operation: Truncate(Add|Sub|Mul|And|Or|Xor(x, y)) if is_free(x) => Add|Sub|Mul|And|Or|Xor(narrow(x), narrow(y));
         narrow_shift:     Truncate(Shl(x, #k)) if is_free(x) && k < bits => Shl(narrow(x), k);
         shift_high_half:  Truncate(&Srl|Sra(x, #k)) if is_half_of(x) && k >= bits => Srl|Sra(half(High, x), k - bits);

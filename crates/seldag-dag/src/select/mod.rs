@@ -4,6 +4,7 @@
 //! swallowed is never asked for. Leaves are selected afresh for each user. One pass, with no search.
 
 mod assembly;
+mod stack_map;
 
 use std::cell::RefCell;
 

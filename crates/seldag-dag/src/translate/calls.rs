@@ -33,7 +33,7 @@ impl Translator<'_> {
         for &parameter in self.body.parameters() {
             self.define_fields(parameter, values.by_ref().take(self.field_count(self.body.ty(parameter))).collect());
         }
-        (self.chain, self.result, self.incoming_bytes) = (entry.chain, entry.result, entry.assignment.stack_bytes);
+        (self.chain, self.result, self.incoming) = (entry.chain, entry.result, entry.incoming);
         let flags = self.function.attributes.flags;
         self.b.function().unwinding.needs_table =
             flags.contains(FunctionFlags::UNWIND_TABLE) || !flags.contains(FunctionFlags::NO_UNWIND);
@@ -48,13 +48,13 @@ impl Translator<'_> {
     }
 
     /// These conventions only ask for a trade-off, so the C convention serves for all of them.
-    fn check_convention(&self, convention: Convention) {
+    pub(super) fn check_convention(&self, convention: Convention) {
         if ![Convention::C, Convention::FAST, Convention::COLD].contains(&convention) {
             self.b.refuse(format!("calling convention {}", convention.0));
         }
     }
 
-    fn passed_fields(&self, ty: ir::Type, declared: &ParameterAttributes, argument: u32) -> Vec<Field> {
+    pub(super) fn passed_fields(&self, ty: ir::Type, declared: &ParameterAttributes, argument: u32) -> Vec<Field> {
         let types = &self.module.types;
         let by_value = declared.pointee.filter(|_| declared.flags.contains(ParameterFlags::BY_VALUE)).map(|pointee| {
             let size = i32::try_from(types.size(pointee))
@@ -103,7 +103,7 @@ impl Translator<'_> {
             return self.b.refuse("a `musttail` call that forwards unnamed arguments");
         }
         self.check_canary();
-        self.b.lower_required_tail_call(self.root(), call, &self.result, self.incoming_bytes);
+        self.b.lower_required_tail_call(self.root(), call, &self.result, &self.incoming);
     }
 
     fn arguments(&self, call: ir::Value, site: &CallSite) -> Vec<(Field, Value)> {

@@ -92,6 +92,11 @@ impl Translator<'_> {
         match self.body.kind(value) {
             Kind::Binary(operation) => self.binary(operation, self.body.flags(value), self.operands(value)),
             Kind::FNeg => self.b.node(Opcode::FNeg, ty, &self.operands::<1>(value)),
+            Kind::Cast(CastOp::ZExt) if self.body.flags(value).contains(Flags::NON_NEGATIVE) => {
+                let [natural] = self.operands(value);
+                let is_cheaper = self.b.target.keeps_sign_extended(self.b.ty(natural));
+                self.cast(if is_cheaper { CastOp::SExt } else { CastOp::ZExt }, natural, ty)
+            }
             Kind::Cast(cast) => self.cast(cast, self.value(self.body.operand(value, 0)), ty),
             Kind::ICmp(predicate) => self.b.node(Opcode::SetCC(condition(predicate)), ty, &self.operands::<2>(value)),
             Kind::FCmp(predicate) => {

@@ -17,6 +17,7 @@ impl Translator<'_> {
             Memcpy | MemcpyInline | Memmove | Memset | MemsetInline => {
                 return self.block_operation(call, intrinsic, site);
             }
+            StackMap | PatchPoint | PatchPointVoid => return self.stack_map(call, intrinsic, site),
             Trap | UbsanTrap => return self.effect(Opcode::Trap, &[]),
             Frexp | Modf | SinCos => return self.float_pair(call, intrinsic),
             DebugTrap => return self.effect(Opcode::DebugTrap, &[]),

@@ -19,6 +19,7 @@ mod masked;
 mod predicated;
 mod probabilities;
 mod protector;
+mod stack_maps;
 mod switch;
 mod types;
 mod vectors;
@@ -31,7 +32,7 @@ use seldag_machine::{Block, Origin, Slot};
 use self::control::PhiInputs;
 pub use self::homes::{Home, Homes};
 use self::probabilities::Estimator;
-use crate::call::ResultPassing;
+use crate::call::{Incoming, ResultPassing};
 use crate::{Builder, PhiId, Place, Value, Values};
 
 /// Fills the empty DAG of `builder` with the code of `function`, and tells where its declared variables are.
@@ -88,8 +89,7 @@ struct Translator<'a> {
     /// For each landing pad that has been met, the number of its clauses.
     clause_lists: FxHashMap<ir::Value, u32>,
     canary: Option<Place>,
-    /// How many bytes of the stack its own arguments take.
-    incoming_bytes: u32,
+    incoming: Incoming,
 }
 
 impl<'a> Translator<'a> {
@@ -114,7 +114,7 @@ impl<'a> Translator<'a> {
             loads: Vec::new(),
             clause_lists: FxHashMap::default(),
             canary: None,
-            incoming_bytes: 0,
+            incoming: Incoming::default(),
             result: ResultPassing::Registers(Vec::new(), Vec::new()),
         }
     }

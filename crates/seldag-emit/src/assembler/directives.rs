@@ -20,14 +20,16 @@ impl<'a> Reader<'a> {
             ".byte" => self.list(text, |this, text| this.datum(text, 1))?,
             ".short" | ".half" | ".hword" | ".2byte" => self.list(text, |this, text| this.datum(text, 2))?,
             ".word" | ".long" | ".int" | ".4byte" => self.list(text, |this, text| this.datum(text, 4))?,
-            ".quad" | ".8byte" => self.list(text, |this, text| this.datum(text, 8))?,
+            ".quad" | ".dword" | ".8byte" => self.list(text, |this, text| this.datum(text, 8))?,
             ".ascii" => self.list(text, |_, text| Ok(vec![Statement::Bytes(string(text)?)]))?,
             ".asciz" | ".string" => {
                 self.list(text, |_, text| Ok(vec![Statement::Bytes([string(text)?, vec![0]].concat())]))?
             }
             ".space" | ".skip" | ".zero" => fill(self.number(text)?, 1, self.next_number(text, 0)?)?,
             ".fill" => fill(self.number(text)?, self.next_number(text, 1)?, self.next_number(text, 0)?)?,
-            ".p2align" => align(1i64.checked_shl(self.number(text)? as u32).unwrap_or(0))?,
+            ".p2align" | ".align" if directive == ".p2align" || self.dialect.aligns_by_exponent => {
+                align(1i64.checked_shl(self.number(text)? as u32).unwrap_or(0))?
+            }
             ".align" | ".balign" => align(self.number(text)?)?,
             ".globl" | ".global" => self.declare_each(text, Declaration::Binding(Binding::Global))?,
             ".weak" => self.declare_each(text, Declaration::Binding(Binding::Weak))?,

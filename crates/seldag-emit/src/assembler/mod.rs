@@ -5,12 +5,14 @@
 
 mod directives;
 mod expression;
+mod runs;
 mod symbols;
 
 use rustc_hash::FxHashMap;
 use seldag_base::Align;
 
 pub use self::expression::Expression;
+pub use self::runs::{Collector, Item};
 pub use self::symbols::declare_symbols;
 pub(crate) use self::symbols::is_temporary;
 use crate::{Binary, Binding, Reference, Section, SymbolKind, Visibility};
@@ -92,14 +94,26 @@ impl Scope {
     }
 }
 
+/// How the assemblers of targets differ.
+#[derive(Clone, Copy, Debug)]
+pub struct Dialect {
+    /// Whether a word before a colon is part of an instruction.
+    pub is_mnemonic: fn(&str) -> bool,
+    /// Whether `#` starts a comment anywhere, and not only before a statement.
+    pub has_hash_comments: bool,
+    /// Whether `.align` takes an exponent, and not a number of bytes.
+    pub aligns_by_exponent: bool,
+    /// The directives that the target reads as it does instructions.
+    pub own_directives: &'static [&'static str],
+}
+
 /// A cursor over one piece of text.
 pub struct Reader<'a> {
     pub scope: &'a mut Scope,
     rest: &'a str,
     /// The statement that is being read.
     current: &'a str,
-    /// Whether a word before a colon is part of an instruction.
-    is_mnemonic: fn(&str) -> bool,
+    dialect: Dialect,
     /// Statements that the last directive has still to yield, the next one last.
     pending: Vec<Statement<'a>>,
     /// For each open `.rept`, where its body starts and how many more times it runs.
@@ -110,18 +124,9 @@ pub struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    pub fn new(text: &'a str, scope: &'a mut Scope, is_mnemonic: fn(&str) -> bool) -> Self {
+    pub fn new(text: &'a str, scope: &'a mut Scope, dialect: Dialect) -> Self {
         let sections = vec![[None, None]];
-        Self {
-            scope,
-            rest: text,
-            current: "",
-            is_mnemonic,
-            pending: Vec::new(),
-            repeats: Vec::new(),
-            sections,
-            count: 0,
-        }
+        Self { scope, rest: text, current: "", dialect, pending: Vec::new(), repeats: Vec::new(), sections, count: 0 }
     }
 
     /// The text of the last statement, for an error to show.
@@ -143,7 +148,8 @@ impl<'a> Reader<'a> {
                 return Ok(Some(Statement::Label(label)));
             }
             self.current = self.take_statement();
-            if !self.current.starts_with('.') {
+            let first_word = self.current.split_ascii_whitespace().next().unwrap_or_default();
+            if !self.current.starts_with('.') || self.dialect.own_directives.contains(&first_word) {
                 return Ok(Some(Statement::Instruction(self.current)));
             }
             self.pending = self.directive(self.current)?;
@@ -166,7 +172,7 @@ impl<'a> Reader<'a> {
 
     fn label(&mut self) -> Option<String> {
         let mut rest = self.rest;
-        let name = expression::name(&mut rest).filter(|name| !(self.is_mnemonic)(name))?;
+        let name = expression::name(&mut rest).filter(|name| !(self.dialect.is_mnemonic)(name))?;
         self.rest = rest.trim_start_matches([' ', '\t']).strip_prefix(':')?;
         Some(name.parse().map_or(name, |number| self.scope.define_numbered_label(number)))
     }
@@ -180,6 +186,7 @@ impl<'a> Reader<'a> {
                 [b'"', ..] => is_quoted = !is_quoted,
                 [b'\n', ..] => break,
                 [b';' | b'{' | b'}', ..] | [b'/', b'/' | b'*', ..] if !is_quoted => break,
+                [b'#', ..] if !is_quoted && self.dialect.has_hash_comments && bytes[end - 1] != b'\'' => break,
                 _ => {}
             }
             end += 1;

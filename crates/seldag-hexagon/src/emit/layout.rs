@@ -6,11 +6,11 @@
 use std::ops::Range;
 
 use seldag_base::{AliasTables, IndexVec};
-use seldag_emit::{Label, Modifier, Symbol};
+use seldag_emit::{Label, Modifier};
 use seldag_machine::dependence::NodeSet;
-use seldag_machine::{Block, Data, Function, Instruction, Opcode, Operand};
+use seldag_machine::{Block, Function, Instruction, Opcode, Operand};
 
-use super::assembler::{Assembler, Run, fill_template};
+use super::assembler::{Assembler, Run, SYNTAX};
 use super::operation::{Link, Operation, Reach};
 use super::packet::{MOST_WORDS, Packet, Word};
 use super::schedule::Packetizer;
@@ -100,7 +100,7 @@ impl Layout {
         }
         let mut assembler = Assembler::new(subtarget, name.into(), function.addresses.clone(), function.blocks.len());
         for (instruction, run) in assembly_runs(&mut self.pieces) {
-            let text = fill_template(function, instruction, name, None);
+            let text = function.fill_template(instruction, SYNTAX, name, None);
             *run = text.and_then(|text| assembler.assemble(&text)).map_err(AssemblyError::at(function, instruction))?;
         }
         for (instruction, run) in assembly_runs(&mut self.pieces) {
@@ -126,7 +126,7 @@ impl Layout {
 
     /// Makes the pieces, and leaves in `offsets` the number of instructions before each block.
     fn cut(&mut self, function: &Function) {
-        let is_entered = entered_blocks(function);
+        let is_entered = function.entered_blocks();
         let mut start = 0;
         for &block in &function.layout {
             if is_entered[block] || self.instructions.len() - start >= REGION_GOAL {
@@ -144,7 +144,7 @@ impl Layout {
                     self.end_region(&mut start);
                 }
                 if opcode == Opcode::LABEL {
-                    self.pieces.push(Piece::Label(label_of(function, instruction)));
+                    self.pieces.push(Piece::Label(function.label_of(instruction)));
                     continue;
                 }
                 if opcode == Opcode::UNWIND {
@@ -253,24 +253,6 @@ fn spans(branch: &Operation, packet: &Packet, distance: i64) -> bool {
     field.zip(i32::try_from(distance).ok()).is_some_and(|(field, distance)| field.fits(distance))
 }
 
-fn entered_blocks(function: &Function) -> IndexVec<Block, bool> {
-    let mut is_entered = IndexVec::filled(false, function.blocks.len());
-    for (position, &block) in function.layout.iter().enumerate() {
-        let next = function.layout.get(position + 1).copied();
-        is_entered[block] |= function.blocks[block].address_taken.is_some();
-        let far = function.successors(block).filter(|&successor| Some(successor) != next);
-        let operands = function.instructions(block).flat_map(|instruction| function[instruction].uses());
-        let unreached = next.filter(|&next| function.successors(block).all(|successor| successor != next));
-        far.chain(operands.filter_map(Operand::block)).chain(unreached).for_each(|block| is_entered[block] = true);
-    }
-    for data in function.labels.iter() {
-        if let Data::JumpTable { targets, .. } = data {
-            targets.iter().for_each(|&target| is_entered[target] = true);
-        }
-    }
-    is_entered
-}
-
 /// Whether an instruction needs a packet of its own, and nothing may pass it.
 fn stands_alone(function: &Function, instruction: Instruction) -> bool {
     let data = &function[instruction];
@@ -285,12 +267,5 @@ fn stands_alone(function: &Function, instruction: Instruction) -> bool {
             matches!(*operand, Operand::Address(address) if function.addresses[address].modifier != Modifier::None)
         }),
         opcode => opcode.row().is_some() && table::row(opcode).kind == Kind::Solo,
-    }
-}
-
-fn label_of(function: &Function, instruction: Instruction) -> Label {
-    match function[instruction].uses() {
-        &[Operand::Address(address)] if let Symbol::Label(label) = function.addresses[address].symbol => label,
-        _ => panic!("`{}` names no label", function.display_instruction(instruction)),
     }
 }

@@ -15,13 +15,13 @@ mod tests;
 
 use seldag_base::{AliasTables, Align, IndexVec};
 use seldag_emit::assembler::Assembled;
-use seldag_emit::unwind::{CallSite, Tables};
-use seldag_emit::{Binary, Chunk, Code, DataPlace, GlobalSymbol, Label, LocalData, Names, Reference, Symbol};
-use seldag_machine::{Block, Data, Function, Instruction, Mark};
+use seldag_emit::{Binary, Chunk, Code, GlobalSymbol, Names, Symbol};
+use seldag_machine::{Function, Mark, UnwindRules};
 
 use crate::object::is_reserved_word;
+use crate::registers::{LR, SP, info};
 use crate::{AssemblyError, Output, Subtarget};
-use assembler::{Assembler, fill_template};
+use assembler::{Assembler, SYNTAX};
 use encode::Encoder;
 use layout::{Layout, Piece};
 use print::Printer;
@@ -64,75 +64,36 @@ pub fn emit_function(function: &Function, options: EmitOptions<'_>) -> Result<Ch
         .pieces
         .iter()
         .filter_map(|piece| if let Piece::Assembly(_, run) = piece { Some(run.align()) } else { None });
-    let data = function.labels.enumerate().filter_map(|(label, data)| local_data(function, label, data));
-    let data = data.chain(unwind_tables(function, &layout, options));
-    let map = debug::code_map(function, &layout, &marks);
+    let unwinding = function.end_labels().map(|_| {
+        function.unwind_tables(UnwindRules {
+            format: &options.subtarget.object_target(),
+            is_position_independent: options.is_position_independent,
+            return_address: info(LR).encoding,
+            stack_pointer: info(SP).encoding,
+        })
+    });
+    let data = function.local_data(WORD_BYTES).chain(unwinding.into_iter().flatten());
+    let map = function.code_map(&marks).filter(|_| layout.size > 0);
     Ok(Chunk {
         code,
         align: needs.fold(Align::of(WORD_BYTES.into()), Align::max),
         data: data.collect(),
         assembled,
         map,
+        stack_map: None,
     })
 }
 
 /// Assembles a module's own assembly text. As text it is only checked, and stays as it is.
 pub fn emit_assembly(text: &str, subtarget: Subtarget, output: Output<'_>) -> Result<Chunk, String> {
     let mut assembler = Assembler::new(subtarget, "module".into(), IndexVec::new(), 0);
-    let mut run = assembler.assemble(text)?;
-    let (binary, assembled) = (assembler.encode_alone(&mut run)?, assembler.finish()?);
+    let run = assembler.assemble(text)?;
+    let ((binary, align), assembled) = (assembler.encode_alone(run)?, assembler.finish()?);
     let (code, assembled) = match output {
         Output::Binary => (Code::Binary(binary), assembled),
         Output::Text(_) => (Code::Text(text.into()), Assembled::default()),
     };
-    Ok(Chunk { code, align: run.align(), data: Vec::new(), assembled, map: None })
-}
-
-/// Blocks take the labels after the function's own.
-fn block_label(function: &Function, block: Block) -> Label {
-    Label::new(function.labels.len() + block.index())
-}
-
-/// Then each instruction has one, for the place just before it.
-fn instruction_label(function: &Function, instruction: Instruction) -> Label {
-    Label::new(function.labels.len() + function.blocks.len() + instruction.index())
-}
-
-/// Then come the start and the end of the code, and the labels of its tables.
-fn late_label(function: &Function, number: usize) -> Label {
-    instruction_label(function, Instruction::new(function.instruction_count() + number))
-}
-
-/// Whether an unwinder or a debugger needs the frame and the ends of the code.
-fn is_described(function: &Function) -> bool {
-    function.unwinding.needs_table || function.debugging.is_some()
-}
-
-fn unwind_tables(function: &Function, layout: &Layout, options: EmitOptions<'_>) -> Vec<LocalData> {
-    if !is_described(function) {
-        return Vec::new();
-    }
-    let call_site = |piece: &Piece| {
-        let Piece::Unwind(unwind) = *piece else { return None };
-        let (landing, clauses) = function.landing_pad(unwind)?;
-        Some(CallSite {
-            return_address: instruction_label(function, unwind),
-            landing_pad: block_label(function, landing),
-            clauses,
-        })
-    };
-    let tables = Tables {
-        target: &options.subtarget.object_target(),
-        is_position_independent: options.is_position_independent,
-        code: [0, 1].map(|number| late_label(function, number)),
-        frame: &function.unwinding.frame,
-        return_address_register: crate::registers::info(crate::registers::LR).encoding,
-        stack_pointer: crate::registers::info(crate::registers::SP).encoding,
-        personality: function.unwinding.personality.as_ref(),
-        call_sites: &layout.pieces.iter().filter_map(call_site).collect::<Vec<_>>(),
-        first_free_label: late_label(function, 2),
-    };
-    if function.unwinding.needs_table { tables.build() } else { vec![tables.build_for_debugger()] }
+    Ok(Chunk { assembled, ..Chunk::new(code, align) })
 }
 
 fn verify(function: &Function, layout: &Layout, subtarget: Subtarget) {
@@ -161,13 +122,9 @@ fn binary(function: &Function, layout: &Layout, marks: &[Mark]) -> Binary {
                 run.encode(&mut encoder);
             }
             Piece::Unwind(unwind) => {
-                let landing = function
-                    .landing_pad(unwind)
-                    .map(|(block, _)| (block_label(function, block), layout.offsets[block]));
-                encoder
-                    .binary
-                    .labels
-                    .extend([(instruction_label(function, unwind), offset)].into_iter().chain(landing));
+                let landing =
+                    function.landing_pad(unwind).map(|(block, _)| (function.block_label(block), layout.offsets[block]));
+                encoder.binary.labels.extend([(function.instruction_label(unwind), offset)].into_iter().chain(landing));
             }
             Piece::Label(label) => encoder.binary.labels.push((label, offset)),
             Piece::Region { .. } => layout.packets(piece).iter().for_each(|packet| {
@@ -176,33 +133,20 @@ fn binary(function: &Function, layout: &Layout, marks: &[Mark]) -> Binary {
             }),
         }
     }
-    for data in function.labels.iter() {
-        if let Data::JumpTable { targets, .. } = data {
-            let labels = targets.iter().map(|&block| (block_label(function, block), layout.offsets[block]));
-            encoder.binary.labels.extend(labels);
-        }
-    }
+    encoder
+        .binary
+        .labels
+        .extend(function.jump_table_targets().map(|to| (function.block_label(to), layout.offsets[to])));
     encoder.binary.block_addresses.extend(function.dead_addresses.iter().map(|&block| (block, 0)));
-    if is_described(function) {
-        encoder.binary.labels.extend([(late_label(function, 0), 0), (late_label(function, 1), layout.size)]);
-    }
+    encoder.binary.labels.extend(function.end_labels().into_iter().flatten().zip([0, layout.size]));
     encoder.binary
 }
 
 fn text(function: &Function, layout: &Layout, names: Names<'_>, scope: &str, marks: &[Mark]) -> Vec<u8> {
     let mut packet_label = debug::packet_labels(function, marks);
-    let spell = |address| {
-        let (seldag_emit::Address { symbol, offset, .. }, mut name) = (&function.addresses[address], Vec::new());
-        names.write(&mut name, symbol);
-        format!(
-            "{}{}",
-            String::from_utf8_lossy(&name),
-            if *offset == 0 { String::new() } else { format!("{offset:+}") }
-        )
-    };
-    let block_label = &|block| block_label(function, block);
+    let block_label = &|block| function.block_label(block);
     let mut printer = Printer { text: Vec::new(), names, addresses: &function.addresses, block_label };
-    let ends = [0, 1].map(|number| is_described(function).then(|| Symbol::Label(late_label(function, number))));
+    let ends = [0, 1].map(|number| function.end_labels().map(|ends| Symbol::Label(ends[number])));
     function
         .dead_addresses
         .iter()
@@ -218,10 +162,11 @@ fn text(function: &Function, layout: &Layout, names: Names<'_>, scope: &str, mar
             }
             Piece::Assembly(instruction, _) => {
                 packet_label().into_iter().for_each(|label| printer.label(&Symbol::Label(label)));
-                let text = fill_template(function, instruction, scope, Some(&spell)).expect("it has been assembled");
+                let text =
+                    function.fill_template(instruction, SYNTAX, scope, Some(names)).expect("it has been assembled");
                 printer.text.extend_from_slice(format!("\t// inline assembly\n\t{text}\n\t.p2align 2\n").as_bytes());
             }
-            Piece::Unwind(unwind) => printer.label(&Symbol::Label(instruction_label(function, unwind))),
+            Piece::Unwind(unwind) => printer.label(&Symbol::Label(function.instruction_label(unwind))),
             Piece::Label(label) => printer.label(&Symbol::Label(label)),
             Piece::Region { .. } => layout.packets(piece).iter().for_each(|packet| {
                 packet_label().into_iter().for_each(|label| printer.label(&Symbol::Label(label)));
@@ -231,24 +176,4 @@ fn text(function: &Function, layout: &Layout, names: Names<'_>, scope: &str, mar
     }
     ends[1].iter().for_each(|end| printer.label(end));
     printer.text
-}
-
-fn local_data(function: &Function, label: Label, source: &Data) -> Option<LocalData> {
-    let mut data = seldag_emit::Data::default();
-    let align = match source {
-        Data::Code => return None,
-        Data::Constant { bytes, align } => {
-            data.push_bytes(bytes);
-            *align
-        }
-        Data::JumpTable { targets, is_relative } => {
-            for &target in targets {
-                let address = Symbol::Label(block_label(function, target)).into();
-                let minus = is_relative.then_some(Symbol::Label(label));
-                data.push_reference(Reference { size: WORD_BYTES, address, minus });
-            }
-            Align::of(WORD_BYTES.into())
-        }
-    };
-    Some(LocalData { label, align, place: DataPlace::Constants, data })
 }

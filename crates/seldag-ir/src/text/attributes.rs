@@ -18,6 +18,7 @@ impl Parser<'_> {
             b"fastcc" => Convention::FAST,
             b"coldcc" => Convention::COLD,
             b"ghccc" => Convention::GHC,
+            b"anyregcc" => Convention::ANY_REGISTER,
             b"preserve_mostcc" => Convention::PRESERVE_MOST,
             b"preserve_allcc" => Convention::PRESERVE_ALL,
             b"preserve_nonecc" => Convention::PRESERVE_NONE,

@@ -37,7 +37,7 @@ const IGNORED_SWITCHES: &[&str] = &[
     "enable-no-nans-fp-math",
     "enable-no-signed-zeros-fp-math",
 ];
-const IGNORED_OPTIONS: &[&str] = &["code-model", "fp-contract", "regalloc", "debugger-tune", "thread-model"];
+const IGNORED_OPTIONS: &[&str] = &["fp-contract", "regalloc", "debugger-tune", "thread-model"];
 
 fn command() -> Command {
     let path = |name| Arg::new(name).value_name("FILE").value_parser(value_parser!(PathBuf));
@@ -58,6 +58,7 @@ fn command() -> Command {
         option("march", "ARCH").help("The architecture, in place of the triple's"),
         option("mcpu", "CPU").help("The processor, for functions that name none"),
         option("target-abi", "ABI").help("The variant of the calling convention, in place of the module's"),
+        option("code-model", "MODEL").help("How far apart code and data may lie, in place of the module's"),
         list("mattr", "FEATURES").allow_hyphen_values(true).help("Features to add (+name) or remove (-name)"),
         choice(option("relocation-model", "MODEL"), MODELS)
             .default_value("static")
@@ -129,6 +130,7 @@ fn options(matches: &ArgMatches) -> Options {
     let options = threshold.into_iter().fold(options, |options, &bytes| options.with_small_data_threshold(bytes));
     let options = text("mtriple").into_iter().fold(options, |options, triple| options.with_triple(triple));
     let options = text("target-abi").into_iter().fold(options, |options, abi| options.with_abi(abi));
+    let options = text("code-model").into_iter().fold(options, |options, model| options.with_code_model(model));
     text("march").into_iter().fold(options, |options, architecture| options.with_architecture(architecture))
 }
 

@@ -5,11 +5,12 @@
 mod syntax;
 
 use seldag_ir::{self as ir, CallSite};
-use seldag_machine::{Assembly, Data, PhysicalRegister, TemplatePiece};
+use seldag_machine::{Assembly, Data, PhysicalRegister, RegisterClass, TemplatePiece};
 
 use self::syntax::{Constraint, Role};
 use super::Translator;
 use super::control::Target;
+use crate::lowering::Constraint as Meaning;
 use crate::{AssemblyOperand, CHAIN, Condition, Extension, Extra, Opcode, Place, Value, ValueType, Values};
 
 /// How likely an `asm goto` is to take each of its labels.
@@ -112,7 +113,12 @@ impl Translator<'_> {
         pointee: Option<ir::Type>,
     ) -> Result<Binding, String> {
         let (b, position) = (self.b, plan.operands.len());
-        if constraint.allows("moQ") && (constraint.is_indirect || !constraint.allows("rgXin")) {
+        let allows = |letters: &str| {
+            constraint.allows(letters)
+                || self.meanings(constraint).any(|it| matches!(it, Meaning::Like(letter) if letters.contains(letter)))
+        };
+        let (allows_memory, allows_symbol) = (allows("moQ"), allows("isX"));
+        if allows_memory && (constraint.is_indirect || !constraint.allows("rgXin")) {
             let address = if constraint.is_indirect { value } else { self.spill(value).address };
             plan.operands.push((address, AssemblyOperand::Register));
             return Ok(Binding::Memory(position));
@@ -138,15 +144,18 @@ impl Translator<'_> {
                 _ => return Err(format!("the constraint `{number}` names no output in a register")),
             },
             (Opcode::Constant(_), _)
-                if constraint.allows("ingX")
-                    && let Some(number) = b.constant_of(value) =>
+                if let Some(number) = b.constant_of(value)
+                    && (constraint.allows("ingX")
+                        || self
+                            .meanings(constraint)
+                            .any(|it| matches!(it, Meaning::Immediate(range) if range.contains(&number)))) =>
             {
                 // True is one here, and not minus one.
                 let number = if b.bits(value) == 1 { -number } else { number };
                 value = b.constant(b.pointer_type(), number);
                 (b.pointer_type(), AssemblyOperand::Immediate(number))
             }
-            (Opcode::GlobalAddress(address, offset), _) if constraint.allows("isX") => {
+            (Opcode::GlobalAddress(address, offset), _) if allows_symbol => {
                 let symbol = b.function().addresses[address].symbol.clone();
                 value = b.target_address(seldag_emit::Address { offset: offset.into(), ..symbol.into() });
                 (b.pointer_type(), AssemblyOperand::Symbol)
@@ -154,9 +163,16 @@ impl Translator<'_> {
             _ => self.register_for(constraint, b.ty(value))?,
         };
         let bits = b.bitcast(value, ValueType::integer(b.ty(value).bits()));
+        let extension = if b.target.keeps_sign_extended(b.ty(value)) { Extension::Sign } else { Extension::Zero };
         plan.operands
-            .push((b.bitcast(b.resize(bits, ValueType::integer(carrier.bits()), Extension::Zero), carrier), operand));
+            .push((b.bitcast(b.resize(bits, ValueType::integer(carrier.bits()), extension), carrier), operand));
         Ok(Binding::Operand(position))
+    }
+
+    /// What the target's own letters in `constraint` ask for.
+    fn meanings(&self, constraint: Constraint) -> impl Iterator<Item = Meaning> {
+        let letters = constraint.code.chars().filter(move |_| constraint.register_name().is_none());
+        letters.filter_map(|letter| self.b.target.constraint(letter))
     }
 
     /// The legal type that carries a value of type `ty`, and the register that it needs.
@@ -167,15 +183,31 @@ impl Translator<'_> {
         let register = name
             .map(|name| b.target.register_named(name).ok_or_else(|| format!("there is no register `{name}`")))
             .transpose()?;
-        if register.is_none() && !constraint.allows("rgX") {
-            let need = if constraint.allows("ins") { "needs a constant" } else { "is not known" };
+        let asked =
+            self.meanings(constraint).find_map(|it| if let Meaning::Class(class) = it { Some(class) } else { None });
+        let class = register.map(|register| b.target.tables().registers[register].class).or(asked);
+        if class.is_none() && !constraint.allows("rgX") {
+            let need = match self.meanings(constraint).next() {
+                Some(Meaning::Immediate(range)) => {
+                    format!("needs a constant from {} to {}", range.start(), range.end())
+                }
+                None if !constraint.allows("ins") => "is not known".into(),
+                _ => "needs a constant".into(),
+            };
             return Err(format!("the constraint `{code}` {need}"));
         }
-        let class = register.map(|register| b.target.tables().registers[register].class);
-        let is_roomy = |carrier: &ValueType| carrier.bits() >= ty.bits().max(8);
-        let general = b.integer_types().filter(is_roomy).min_by_key(|carrier| carrier.bits());
-        let in_class = b.integer_types().find(|&carrier| class.is_some() && b.register_class(carrier) == class);
-        let carrier = in_class.or(general).filter(|carrier| carrier.bits() >= ty.bits());
+        let narrowest = |suits: &dyn Fn(ValueType, RegisterClass) -> bool| {
+            let roomy = b.target.legal_types().iter().filter(|&&(carrier, class)| {
+                carrier.bits() >= ty.bits() && !b.target.keeps_sign_extended(carrier) && suits(carrier, class)
+            });
+            roomy.map(|legal| legal.0).min_by_key(|carrier| (carrier.bits(), carrier.is_vector(), carrier.is_float()))
+        };
+        let general = || narrowest(&|carrier, _| carrier.is_integer() && !carrier.is_vector() && carrier.bits() >= 8);
+        let is_in_class = |own| Some(own) == class;
+        let carrier = match b.target.legal_types().iter().any(|legal| is_in_class(legal.1)) {
+            true => narrowest(&|_, own| is_in_class(own)).or_else(|| general().filter(|_| constraint.allows("r"))),
+            false => general(),
+        };
         let carrier = carrier.ok_or_else(|| format!("the constraint `{code}` has no register for the type {ty}"))?;
         Ok((carrier, register.map_or(AssemblyOperand::Register, AssemblyOperand::Physical)))
     }

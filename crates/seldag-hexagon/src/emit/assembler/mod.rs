@@ -6,13 +6,15 @@
 mod instruction;
 mod template;
 
+use std::rc::Rc;
+
 use rustc_hash::FxHashMap;
 use seldag_base::{Align, IndexVec};
-use seldag_emit::assembler::{Assembled, Fragment, Reader, Scope, Statement};
-use seldag_emit::{Address, Binary, Reference, Section, SectionFlags, Symbol};
-use seldag_machine::{AddressId, Block};
+use seldag_emit::assembler::{Assembled, Collector, Dialect, Reader, Scope, Statement};
+use seldag_emit::{Address, Binary, Symbol};
+use seldag_machine::{AddressId, Block, Function};
 
-pub use self::template::fill_template;
+pub use self::template::SYNTAX;
 use super::check::check;
 use super::encode::{Encoder, is_linkable};
 use super::operation::{Link, Operation};
@@ -21,21 +23,23 @@ use crate::object::is_reserved_word;
 use crate::table::Format;
 use crate::{Subtarget, op};
 
-/// A piece of assembled text.
-#[derive(Clone, Debug)]
-enum Item {
-    Packet(Packet),
-    /// It has a place among the offsets of blocks.
-    Label(String, Block),
-    Bytes(Vec<u8>),
-    Reference(Reference),
-    Align(Align),
-}
+const DIALECT: Dialect = Dialect {
+    is_mnemonic: |word| is_reserved_word(word.as_bytes()) || ["jump", "jumpr", "dealloc_return"].contains(&word),
+    has_hash_comments: false,
+    aligns_by_exponent: false,
+    own_directives: &[],
+};
+
+const NOP_PACKET: [u8; 4] = 0x7f00_c000u32.to_le_bytes();
+
+type Item = seldag_emit::assembler::Item<Packet>;
 
 /// Items that lie in a row.
 #[derive(Clone, Debug, Default)]
 pub struct Run {
     items: Vec<Item>,
+    /// The place of each of its labels among the offsets of blocks.
+    labels: Vec<Block>,
     /// Padding is made of `nop`s, and not of zeros.
     is_code: bool,
     /// Where it lies, once it has been measured.
@@ -45,7 +49,10 @@ pub struct Run {
 /// Assembles the pieces of text of one function, or of the module.
 pub struct Assembler {
     subtarget: Subtarget,
-    scope: Scope,
+    /// It is taken out while it reads.
+    collector: Option<Collector<Packet>>,
+    /// The function's own addresses.
+    operands: Rc<IndexVec<AddressId, Address>>,
     /// The function's addresses, then those that the text adds.
     pub addresses: IndexVec<AddressId, Address>,
     /// The function's blocks, then the text's labels.
@@ -53,77 +60,39 @@ pub struct Assembler {
     /// The labels that lie in the function.
     labels: FxHashMap<String, Block>,
     parsed: FxHashMap<String, Operation>,
-    elsewhere: Vec<(Section, Run)>,
-    assembled: Assembled,
 }
 
 impl Assembler {
     /// `scope` tells its labels from those of other functions.
     pub fn new(subtarget: Subtarget, scope: String, addresses: IndexVec<AddressId, Address>, blocks: usize) -> Self {
-        let (labels, parsed, elsewhere, assembled) = Default::default();
         Self {
             subtarget,
-            scope: Scope::new(scope),
+            collector: Some(Collector::new(DIALECT, scope)),
+            operands: Rc::new(addresses.clone()),
             addresses,
             offsets: IndexVec::filled(0, blocks),
-            labels,
-            parsed,
-            elsewhere,
-            assembled,
+            labels: FxHashMap::default(),
+            parsed: FxHashMap::default(),
         }
     }
 
     /// Gives the part of `text` that stays in the section where it starts. An error quotes the statement at fault.
     pub fn assemble(&mut self, text: &str) -> Result<Run, String> {
-        let mut scope = std::mem::take(&mut self.scope);
-        let is_mnemonic =
-            |word: &str| is_reserved_word(word.as_bytes()) || ["jump", "jumpr", "dealloc_return"].contains(&word);
-        let mut reader = Reader::new(text, &mut scope, is_mnemonic);
-        let run = self.statements(&mut reader).map_err(|fault| {
-            let start = reader.current().as_ptr().addr().saturating_sub(text.as_ptr().addr()).min(text.len());
-            let line = 1 + text.as_bytes()[..start].iter().filter(|&&byte| byte == b'\n').count();
-            format!("{fault}, at `{}` in line {line} of the assembly text", reader.current().escape_debug())
-        });
-        self.scope = scope;
-        run
-    }
-
-    fn statements(&mut self, reader: &mut Reader) -> Result<Run, String> {
-        let (mut home, mut away) = (Run { is_code: true, ..Run::default() }, None);
-        while let Some(statement) = reader.read()? {
-            let item = match statement {
-                Statement::Instruction(first) => Item::Packet(self.packet(first, reader)?),
-                Statement::Label(name) => Item::Label(name, self.offsets.push(0)),
-                Statement::Bytes(bytes) => Item::Bytes(bytes),
-                Statement::Reference(reference) => {
-                    Item::Reference(Reference { address: self.unmasked(reference.address), ..reference })
-                }
-                Statement::Align(align) => Item::Align(align),
-                Statement::Section(section) => {
-                    away = section.map(|section| self.run_in(section));
-                    continue;
-                }
-                Statement::Declare(name, declaration) => {
-                    self.assembled.declarations.push((name, declaration));
-                    continue;
-                }
-            };
-            away.map_or(&mut home, |at: usize| &mut self.elsewhere[at].1).items.push(item);
-        }
+        let (mut collector, operands) = (self.collector.take().expect("reading does not nest"), self.operands.clone());
+        let parse = |first: &str, reader: &mut Reader, items: &mut Vec<Item>| {
+            self.packet(first, reader).map(|packet| items.push(Item::Instruction(packet)))
+        };
+        let items = collector.read(text, parse, |address| Function::unmask(&operands, address));
+        self.collector = Some(collector);
+        let mut home = self.run(items?, true);
         home.items.push(Item::Align(Align::of(4)));
         self.labels.extend(home.labels());
         Ok(home)
     }
 
-    fn run_in(&mut self, section: Section) -> usize {
-        self.elsewhere
-            .iter()
-            .position(|entry| entry.0.name == section.name && entry.0.group == section.group)
-            .unwrap_or_else(|| {
-                let is_code = section.flags.contains(SectionFlags::EXECUTABLE);
-                self.elsewhere.push((section, Run { is_code, ..Run::default() }));
-                self.elsewhere.len() - 1
-            })
+    fn run(&mut self, items: Vec<Item>, is_code: bool) -> Run {
+        let labels = items.iter().filter(|item| matches!(item, Item::Label(_))).map(|_| self.offsets.push(0)).collect();
+        Run { items, labels, is_code, extent: 0..0 }
     }
 
     /// The instructions up to a closing brace.
@@ -167,8 +136,9 @@ impl Assembler {
         if let Some(&operation) = self.parsed.get(text).filter(|_| scope.is_context_free()) {
             return Ok(operation);
         }
-        let (mut operation, address) = instruction::parse(text, scope, self.subtarget)?;
-        match address.map(|address| self.unmasked(address)) {
+        let (mut operation, mut address) = instruction::parse(text, scope, self.subtarget)?;
+        address.iter_mut().for_each(|address| Function::unmask(&self.operands, address));
+        match address {
             Some(address) if !is_linkable(&operation, address.modifier) => {
                 return Err("no relocation fits this operand".into());
             }
@@ -180,19 +150,6 @@ impl Assembler {
         Ok(operation)
     }
 
-    /// The address itself, or the operand of the inline assembly that its name stands for.
-    fn unmasked(&self, address: Address) -> Address {
-        let Symbol::Named(name) = &address.symbol else { return address };
-        let operand = name
-            .strip_prefix(template::OPERAND_PREFIX)
-            .and_then(|number| self.addresses.get(AddressId::new(number.parse().ok()?)));
-        operand.map_or(address.clone(), |operand| Address {
-            symbol: operand.symbol.clone(),
-            offset: operand.offset + address.offset,
-            ..address
-        })
-    }
-
     /// Finishes the packets of a run of the function, now that all of its labels are known.
     pub fn bind(&self, run: &mut Run) -> Result<(), String> {
         run.bind(&self.labels, &self.addresses, self.subtarget)
@@ -200,15 +157,15 @@ impl Assembler {
 
     /// Lays out and encodes what went to other sections.
     pub fn finish(&mut self) -> Result<Assembled, String> {
-        for (section, mut run) in std::mem::take(&mut self.elsewhere) {
-            let binary = self.encode_alone(&mut run)?;
-            self.assembled.fragments.push(Fragment { section, align: run.align(), binary });
-        }
-        Ok(std::mem::take(&mut self.assembled))
+        let mut collector = self.collector.take().expect("it finishes once");
+        collector.finish(|items, is_code| {
+            let run = self.run(items, is_code);
+            self.encode_alone(run)
+        })
     }
 
-    /// Encodes a run that is part of no function.
-    pub fn encode_alone(&mut self, run: &mut Run) -> Result<Binary, String> {
+    /// Encodes a run that is part of no function, and tells what it must be aligned to.
+    pub fn encode_alone(&mut self, mut run: Run) -> Result<(Binary, Align), String> {
         run.bind(&run.labels().collect(), &self.addresses, self.subtarget)?;
         run.measure(0, &mut self.offsets);
         while run.lengthen_branches(&self.offsets, self.subtarget)? {
@@ -216,7 +173,7 @@ impl Assembler {
         }
         let mut encoder = Encoder { binary: Binary::default(), addresses: &self.addresses, offsets: &self.offsets };
         run.encode(&mut encoder);
-        Ok(encoder.binary)
+        Ok((encoder.binary, run.align()))
     }
 }
 
@@ -236,23 +193,11 @@ fn finish(packet: &mut Packet, subtarget: Subtarget) -> Result<(), String> {
     check(packet, subtarget).map_err(|rule| format!("in this packet, {rule}"))
 }
 
-impl Item {
-    fn size(&self, offset: u32) -> u32 {
-        match self {
-            Self::Packet(packet) => packet.size(),
-            Self::Label(..) => 0,
-            Self::Bytes(bytes) => bytes.len() as u32,
-            Self::Reference(reference) => reference.size.into(),
-            Self::Align(align) => align.round_up(offset.into()) as u32 - offset,
-        }
-    }
-}
-
 impl Run {
     fn labels(&self) -> impl Iterator<Item = (String, Block)> {
-        self.items
-            .iter()
-            .filter_map(|item| if let Item::Label(name, at) = item { Some((name.clone(), *at)) } else { None })
+        let names =
+            self.items.iter().filter_map(|item| if let Item::Label(name) = item { Some(name.clone()) } else { None });
+        names.zip(self.labels.iter().copied())
     }
 
     fn bind(
@@ -262,7 +207,7 @@ impl Run {
         subtarget: Subtarget,
     ) -> Result<(), String> {
         for item in &mut self.items {
-            let Item::Packet(packet) = item else { continue };
+            let Item::Instruction(packet) = item else { continue };
             for branch in packet.operations.iter_mut().filter(|operation| is_branch_to_name(operation)) {
                 if let Some(Link::Address(address, _)) = branch.link
                     && let Address { symbol: Symbol::Named(name), offset: 0, .. } = &addresses[address]
@@ -280,7 +225,7 @@ impl Run {
     pub fn align(&self) -> Align {
         let need = |item: &Item| match *item {
             Item::Align(align) => align,
-            Item::Packet(_) => Align::of(4),
+            Item::Instruction(_) => Align::of(4),
             _ => Align::BYTE,
         };
         self.items.iter().map(need).max().unwrap_or_default()
@@ -289,11 +234,14 @@ impl Run {
     /// Notes where its labels lie if it starts at `offset`, and gives its end.
     pub fn measure(&mut self, mut offset: u32, offsets: &mut IndexVec<Block, u32>) -> u32 {
         self.extent.start = offset;
+        let mut labels = self.labels.iter();
         for item in &self.items {
-            if let Item::Label(_, label) = *item {
+            if let Item::Label(_) = item
+                && let Some(&label) = labels.next()
+            {
                 offsets[label] = offset;
             }
-            offset += item.size(offset);
+            offset += item.size(offset, Packet::size);
         }
         self.extent.end = offset;
         offset
@@ -304,8 +252,8 @@ impl Run {
         let (mut offset, mut has_grown) = (self.extent.start, false);
         for item in &mut self.items {
             let start = offset;
-            offset += item.size(offset);
-            let Item::Packet(packet) = item else { continue };
+            offset += item.size(offset, Packet::size);
+            let Item::Instruction(packet) = item else { continue };
             let falls_short = |branch: &&mut Operation| match (branch.link, branch.row().extendable_field()) {
                 (Some(Link::Block(label)), Some(field)) => {
                     !branch.is_extended && !field.fits(offsets[label].wrapping_sub(start) as i32)
@@ -321,23 +269,11 @@ impl Run {
     }
 
     pub fn encode(&self, encoder: &mut Encoder) {
-        let mut nop = Packet { operations: [Operation::plain(op::A2_nop, &[])][..].into(), ..Packet::default() };
-        nop.words.push(super::packet::Word::Single(0));
         for item in &self.items {
-            let offset = encoder.binary.bytes.len() as u32;
-            let size = item.size(offset);
             match item {
-                Item::Packet(packet) => encoder.packet(packet),
-                Item::Label(name, _) => encoder.binary.names.push((name.clone(), offset)),
-                Item::Bytes(bytes) => encoder.binary.bytes.extend(bytes),
-                Item::Reference(reference) => encoder.binary.references.push((offset, reference.clone())),
-                Item::Align(_) if self.is_code => {
-                    encoder.binary.bytes.resize((offset + size % 4) as usize, 0);
-                    (0..size / 4).for_each(|_| encoder.packet(&nop));
-                }
-                Item::Align(_) => {}
+                Item::Instruction(packet) => encoder.packet(packet),
+                _ => item.encode_data(&mut encoder.binary, if self.is_code { &NOP_PACKET } else { &[0] }),
             }
-            encoder.binary.bytes.resize((offset + size) as usize, 0);
         }
     }
 }
