@@ -103,6 +103,13 @@ impl<B: Index> Cfg<B> {
         self.positions[block] as usize
     }
 
+    /// Whether some edge leads backwards.
+    pub fn has_cycle(&self) -> bool {
+        self.order
+            .iter()
+            .any(|&from| self.successors[from].iter().any(|&to| self.positions[to] <= self.positions[from]))
+    }
+
     pub fn is_reachable(&self, block: B) -> bool {
         self.positions[block] != Self::UNREACHABLE
     }

@@ -15,5 +15,7 @@ pub use dominators::Dominators;
 pub use graph::{Cfg, Lists};
 pub use index::{Index, IndexVec};
 pub use loops::{Loop, Loops};
-pub use memory::{AliasTables, Align, Base, MemRef, Ordering, ScopeList, TypeNode, TypeNodeData, TypeTag, TypeTagData};
+pub use memory::{
+    AliasTables, Align, Anchor, Base, MemRef, Ordering, ScopeList, TypeNode, TypeNodeData, TypeTag, TypeTagData,
+};
 pub use wide_int::WideInt;

@@ -52,9 +52,6 @@ pub enum Ordering {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Base {
     Unknown,
-    /// Whatever this IR value points into. Offsets from it compare only while the value stays the same, so never
-    /// from one trip of a loop to the next.
-    Pointer(u32),
     /// The object of a `noalias` parameter.
     Restricted(u32),
     Global(u32),
@@ -66,6 +63,15 @@ pub enum Base {
     Outgoing,
     /// Memory that nothing writes while the function runs.
     Constant,
+}
+
+/// A pointer that an access is a constant away from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Anchor {
+    /// The number of the IR value. Offsets from it compare only while it stays the same.
+    pub pointer: u32,
+    /// How far it moves in each trip of the innermost loop around the access, if that is known.
+    pub stride: Option<i32>,
 }
 
 crate::index! {
@@ -110,7 +116,9 @@ pub struct AliasTables {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct MemRef {
     pub base: Base,
-    /// Bytes from the base, if that is a constant.
+    /// What the offset counts from, if not from the start of the base.
+    pub anchor: Option<Anchor>,
+    /// Bytes from the anchor or the base, if that is a constant.
     pub offset: Option<i32>,
     pub size: u32,
     pub align: Align,
@@ -128,6 +136,7 @@ impl MemRef {
     pub const fn new(base: Base, offset: Option<i32>, size: u32, align: Align) -> Self {
         Self {
             base,
+            anchor: None,
             offset,
             size,
             align,
@@ -148,8 +157,18 @@ impl MemRef {
 
     /// What still holds beside the accesses of another trip of a loop, where pointers and scopes have changed.
     pub fn across_trips(&self) -> Self {
-        let base = if let Base::Pointer(_) = self.base { Base::Unknown } else { self.base };
-        Self { base, scopes: None, disjoint_scopes: None, ..*self }
+        let offset = self.offset.filter(|_| self.anchor.is_none());
+        Self { anchor: None, offset, scopes: None, disjoint_scopes: None, ..*self }
+    }
+
+    /// The same access `trips` trips of its innermost loop later, as seen from this trip.
+    pub fn trips_later(&self, trips: i32) -> Self {
+        let moved = || self.offset?.checked_add(self.anchor?.stride?.checked_mul(trips)?);
+        match moved() {
+            _ if trips == 0 => *self,
+            None => self.across_trips(),
+            offset => Self { offset, anchor: self.anchor, ..self.across_trips() },
+        }
     }
 
     /// Whether the access must happen exactly once, and in order with others like it.
@@ -159,8 +178,10 @@ impl MemRef {
 
     /// Whether a write through one of the two can change a byte of the other.
     pub fn may_alias(&self, other: &Self, tables: &AliasTables) -> bool {
-        if self.base == other.base && !matches!(self.base, Base::Unknown | Base::Constant) {
-            if let (Some(first), Some(second)) = (self.offset, other.offset) {
+        if self.base == other.base && self.base != Base::Constant {
+            let [anchor, other_anchor] = [self, other].map(|access| access.anchor.map(|anchor| anchor.pointer));
+            let is_comparable = anchor == other_anchor && (anchor.is_some() || self.base != Base::Unknown);
+            if let (Some(first), Some(second), true) = (self.offset, other.offset, is_comparable) {
                 let distance = i64::from(second) - i64::from(first);
                 return distance < self.size.into() && -distance < other.size.into();
             }
@@ -181,7 +202,12 @@ impl std::fmt::Display for MemRef {
         if self.ordering != Ordering::NotAtomic {
             write!(out, "{:?} ", self.ordering)?;
         }
-        write!(out, "{} bytes at {:?}", self.size, self.base)?;
+        write!(out, "{} bytes at ", self.size)?;
+        match (self.base, self.anchor) {
+            (base, None) => write!(out, "{base:?}")?,
+            (Base::Unknown, Some(anchor)) => write!(out, "Pointer({})", anchor.pointer)?,
+            (base, Some(anchor)) => write!(out, "{base:?} through Pointer({})", anchor.pointer)?,
+        }
         if let Some(offset) = self.offset {
             write!(out, "{offset:+}")?;
         }
@@ -232,11 +258,22 @@ mod tests {
         MemRef::new(base, Some(offset), 4, Align::of(4))
     }
 
+    fn anchored(pointer: u32, stride: Option<i32>, offset: i32) -> MemRef {
+        MemRef { anchor: Some(Anchor { pointer, stride }), ..word(Base::Unknown, offset) }
+    }
+
+    #[test]
+    fn a_stride_tells_which_trips_meet() {
+        let (tables, ahead, behind) = (AliasTables::default(), anchored(1, Some(4), 8), anchored(1, Some(4), 0));
+        assert_eq!([1, 2, 3].map(|trips| ahead.may_alias(&behind.trips_later(trips), &tables)), [false, true, false]);
+        assert!(anchored(1, None, 0).may_alias(&anchored(1, None, 8).trips_later(1), &tables));
+    }
+
     #[test]
     fn offsets_from_one_pointer_compare_only_within_a_trip() {
-        let (tables, first, second) = (AliasTables::default(), word(Base::Pointer(1), 0), word(Base::Pointer(1), 4));
+        let (tables, first, second) = (AliasTables::default(), anchored(1, None, 0), anchored(1, None, 4));
         assert!(!first.may_alias(&second, &tables));
-        assert!(first.may_alias(&word(Base::Pointer(1), 3), &tables));
+        assert!(first.may_alias(&anchored(1, None, 3), &tables));
         assert!(first.across_trips().may_alias(&second, &tables));
     }
 
@@ -244,7 +281,7 @@ mod tests {
     fn only_identified_objects_are_distinct() {
         let tables = AliasTables::default();
         assert!(!word(Base::Global(1), 0).may_alias(&word(Base::Stack(1), 0), &tables));
-        assert!(word(Base::Global(1), 0).may_alias(&word(Base::Pointer(2), 8), &tables));
+        assert!(word(Base::Global(1), 0).may_alias(&anchored(2, None, 8), &tables));
     }
 
     #[test]

@@ -1,6 +1,6 @@
 //! The SelectionDAG of seldag: from a function of IR to machine instructions in SSA form.
 //!
-//! A [`Builder`] holds the function. [`translate`] gives it its first [`Dag`]; [`combine`], [`legalize_types`] and
+//! [`prepare`] reshapes its loops. A [`Builder`] holds the function. [`translate`] gives it its first [`Dag`]; [`combine`], [`legalize_types`] and
 //! [`legalize_operations`] each replace that by a fresh one; and [`select`] covers the last with instructions. All
 //! that they know of the target comes from its [`TargetLowering`].
 
@@ -20,6 +20,7 @@ mod lowering;
 mod math;
 mod memory;
 mod opcode;
+mod prepare;
 mod print;
 mod routines;
 mod select;
@@ -41,6 +42,7 @@ pub use lowering::{Action, AddressingMode, ByteOrder, Constraint, Operation, Tar
 pub use math::MathFunction;
 pub use memory::Place;
 pub use opcode::{Declaration, Family, Opcode, family};
+pub use prepare::{LoopFacts, prepare};
 pub use routines::{ROUTINES, Routine};
 pub use seldag_rules::rules;
 pub use select::{IntoOperand, Selected, Selector, select};

@@ -130,6 +130,16 @@ pub trait TargetLowering {
         mode.scale == 0
     }
 
+    /// Whether an access of `size` bytes can also add `step` to its base. Loops then prefer pointers to indices.
+    fn is_legal_post_increment(&self, _step: i64, _size: u32) -> bool {
+        false
+    }
+
+    /// How deep the target's hardware loops nest. Loops that could become one get a counter.
+    fn hardware_loop_depth(&self) -> u32 {
+        0
+    }
+
     /// Whether a compare of `ty` by `condition` can hold `immediate`, at no more cost than any other.
     fn is_legal_compare_immediate(&self, _condition: Condition, _ty: ValueType, _immediate: i64) -> bool {
         true

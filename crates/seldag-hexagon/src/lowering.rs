@@ -162,6 +162,19 @@ impl TargetLowering for Lowering {
         }
     }
 
+    fn is_legal_addressing(&self, mode: AddressingMode, size: u32) -> bool {
+        mode.scale == 0 || (size <= 8 && mode.offset == 0 && [1, 2, 4, 8].contains(&mode.scale))
+    }
+
+    fn is_legal_post_increment(&self, step: i64, size: u32) -> bool {
+        let steps = if size <= 8 { -8..8 } else { -4..4 };
+        step % i64::from(size) == 0 && steps.contains(&(step / i64::from(size)))
+    }
+
+    fn hardware_loop_depth(&self) -> u32 {
+        2
+    }
+
     fn atomic_sizes(&self) -> Option<std::ops::RangeInclusive<u32>> {
         Some(4..=8)
     }

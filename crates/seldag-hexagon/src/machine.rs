@@ -1,9 +1,11 @@
 //! Hexagon's answers to the shared machine passes.
 
+pub(crate) mod timing;
+
 use seldag_base::Align;
 use seldag_machine::{
     Block, Condition, Definitions, FrameHeader, FrameLayout, FrameNeeds, Function, Instruction, InstructionData,
-    MachineTarget, Opcode, Operand, PhysicalRegister, Place, Position, RegisterClass, Select, Slot, Units,
+    MachineTarget, Opcode, Operand, PhysicalRegister, Place, Position, RegisterClass, Resources, Select, Slot, Units,
 };
 
 use crate::registers::{self, CONTROL, CONTROL_PAIR, PAIR, PREDICATE, WORD};
@@ -29,6 +31,10 @@ const POST_INCREMENTS: &[(Opcode, Opcode)] = &[
     (op::S2_storeri_io, op::S2_storeri_pi),
     (op::S2_storerd_io, op::S2_storerd_pi),
 ];
+
+fn is_post_increment(opcode: Opcode) -> bool {
+    opcode.row().is_some() && table::row(opcode).template.contains("(%++%)")
+}
 
 impl MachineTarget for Machine {
     fn copy(&self, to: PhysicalRegister, from: PhysicalRegister) -> InstructionData {
@@ -78,6 +84,60 @@ impl MachineTarget for Machine {
         matches!(opcode, op::ENDLOOP0 | op::ENDLOOP1)
     }
 
+    fn hardware_loop(
+        &self,
+        level: u32,
+        start: Block,
+        count: Operand,
+        definition: Option<&InstructionData>,
+    ) -> Option<[InstructionData; 2]> {
+        const LOOPS: [[Opcode; 3]; 2] =
+            [[op::J2_loop0i, op::J2_loop0r, op::ENDLOOP0], [op::J2_loop1i, op::J2_loop1r, op::ENDLOOP1]];
+        let &[by_number, by_register, end] = LOOPS.get(level as usize)?;
+        let number = definition.filter(|data| data.opcode == op::A2_tfrsi).and_then(|data| data.uses()[0].immediate());
+        let (opcode, count) = match number.filter(|&number| table::fits(by_number, 1, number)) {
+            Some(number) => (by_number, Operand::Immediate(number)),
+            None => (by_register, count),
+        };
+        let start = Operand::Block(start);
+        Some([InstructionData::new(opcode, &[], &[start, count]), InstructionData::new(end, &[], &[start])])
+    }
+
+    fn branch_on_last_trip(&self, function: &mut Function, block: Block, count: Operand, to: Block) -> Operand {
+        let [is_last, fewer] = [PREDICATE, WORD].map(|class| Operand::from(function.add_register(class)));
+        for data in [
+            InstructionData::new(op::A2_addi, &[fewer], &[count, Operand::Immediate(-1)]),
+            InstructionData::new(op::C2_cmpeqi, &[is_last], &[count, Operand::Immediate(1)]),
+            InstructionData::new(op::J2_jumpt, &[], &[is_last, Operand::Block(to)]),
+        ] {
+            function.insert(Position::End(block), data);
+        }
+        fewer
+    }
+
+    fn cycle_resources(&self) -> Option<Resources> {
+        timing::cycle_resources(self.subtarget)
+    }
+
+    fn resources(&self, data: &InstructionData) -> Resources {
+        data.opcode
+            .row()
+            .map_or(Resources::NONE, |_| timing::resources(data.opcode, !self.is_cheap(data), self.subtarget))
+    }
+
+    fn latency(&self, producer: &InstructionData, consumer: &InstructionData, position: usize) -> Option<u8> {
+        timing::latency(producer, consumer, position)
+    }
+
+    fn as_zero_test(&self, data: &InstructionData) -> Option<Condition> {
+        match (data.opcode, data.uses()) {
+            (op::C2_cmpeqi | op::C4_cmpneqi, &[predicate, Operand::Immediate(0)]) => {
+                Some(Condition { predicate, sense: data.opcode == op::C2_cmpeqi })
+            }
+            _ => None,
+        }
+    }
+
     fn conditional_return(&self, branch: &InstructionData, exit: &InstructionData) -> Option<InstructionData> {
         let is_foldable =
             matches!((branch.opcode, exit.opcode), (op::J2_jumpt | op::J2_jumpf, op::PS_jmpret | op::L4_return));
@@ -119,9 +179,22 @@ impl MachineTarget for Machine {
         Some(InstructionData::new(op::A2_tfrsi, &[result], &[Operand::Immediate(value)]))
     }
 
+    fn rebased(&self, access: &InstructionData, old: Operand, new: Operand, distance: i64) -> Option<InstructionData> {
+        let &[base, Operand::Immediate(offset), ..] = access.uses() else { return None };
+        let has_offset = access.opcode.row().is_some() && table::row(access.opcode).template.contains("(%+%)");
+        (base == old && has_offset && table::fits(access.opcode, 1, offset + distance)).then(|| {
+            let mut rebased = access.clone();
+            rebased.uses_mut()[..2].copy_from_slice(&[new, Operand::Immediate(offset + distance)]);
+            rebased
+        })
+    }
+
     fn as_increment(&self, data: &InstructionData) -> Option<(Operand, i64)> {
         match (data.opcode, data.uses()) {
             (op::A2_addi, &[base, Operand::Immediate(step)]) => Some((base, step)),
+            (opcode, &[base, Operand::Immediate(step), ..]) if data.access.is_some() && is_post_increment(opcode) => {
+                Some((base, step))
+            }
             _ => None,
         }
     }

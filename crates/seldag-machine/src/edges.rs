@@ -131,6 +131,7 @@ impl Function {
         }
         self.blocks[block].successors = std::mem::take(&mut self.blocks[source].successors);
         self.blocks[block].jump_table = self.blocks[source].jump_table.take();
+        self.blocks[block].is_counted = self.blocks[source].is_counted;
     }
 
     /// Whether the allocated code of `block` may exist twice.

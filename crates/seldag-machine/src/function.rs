@@ -35,6 +35,10 @@ pub struct BlockData {
     pub address_taken: Option<u32>,
     /// The jump table through which the block's indirect branch goes.
     pub jump_table: Option<Label>,
+    /// Its branch closes a loop on a counter that runs down to zero, and does not start there.
+    pub is_counted: bool,
+    /// It is the kernel of a software pipeline, and its instructions stand in the order of their cycles.
+    pub is_scheduled: bool,
     first: Option<Instruction>,
     last: Option<Instruction>,
 }
@@ -93,6 +97,8 @@ pub struct Function {
     pub dead_addresses: Vec<u32>,
     pub assemblies: Vec<crate::Assembly>,
     pub frame: Frame,
+    /// The reserved registers that hardware loops have taken. Unlike the others, they are not always live.
+    pub loop_registers: crate::Units,
     pub unwinding: crate::Unwinding,
     pub debugging: Option<crate::Debugging>,
     instructions: IndexVec<Instruction, InstructionData>,
@@ -115,6 +121,7 @@ impl Function {
             dead_addresses: Vec::new(),
             assemblies: Vec::new(),
             frame: Frame::default(),
+            loop_registers: crate::Units::NONE,
             unwinding: crate::Unwinding::default(),
             debugging: None,
             instructions: IndexVec::new(),

@@ -23,6 +23,7 @@ mod output;
 mod print;
 mod query;
 mod registers;
+mod schedule;
 mod shrink_wrap;
 mod stack_map;
 mod target;
@@ -49,6 +50,7 @@ pub use output::UnwindRules;
 pub use registers::{
     ClassInfo, Half, PhysicalRegister, Register, RegisterClass, RegisterFile, RegisterInfo, Units, VirtualRegister,
 };
+pub use schedule::Resources;
 pub use stack_map::{Recorded, StackMapSite, StackMaps};
 pub use target::{Condition, MachineTarget, Select};
 pub use unwind::Unwinding;

@@ -23,7 +23,7 @@ impl Liveness {
     }
 
     fn solve(function: &Function, at_return: Units) -> Self {
-        let (cfg, reserved) = (function.cfg(), function.tables.registers.reserved | function.frame.reserved);
+        let (cfg, reserved) = (function.cfg(), always_live(function));
         let mut liveness = Self { live_in: IndexVec::filled(reserved, function.blocks.len()), at_return };
         let mut written = IndexVec::filled(Units::NONE, function.blocks.len());
         for &block in &function.layout {
@@ -60,10 +60,7 @@ impl Liveness {
             true => function.units_of(function[instruction].definitions()),
             false => function.units_written(instruction),
         };
-        (
-            function.units_read(instruction) | exits,
-            writes & !(function.tables.registers.reserved | function.frame.reserved),
-        )
+        (function.units_read(instruction) | exits, writes & !always_live(function))
     }
 
     pub fn live_in(&self, block: Block) -> Units {
@@ -72,7 +69,7 @@ impl Liveness {
 
     /// What any successor needs.
     pub fn live_out(&self, function: &Function, block: Block) -> Units {
-        function.successors(block).fold(function.tables.registers.reserved, |live, to| live | self.live_in[to])
+        function.successors(block).fold(always_live(function), |live, to| live | self.live_in[to])
     }
 
     /// What is live before `instruction`, given what is live after it.
@@ -80,4 +77,9 @@ impl Liveness {
         let (reads, writes) = self.effect(function, instruction);
         after & !writes | reads
     }
+}
+
+#[inline]
+fn always_live(function: &Function) -> Units {
+    (function.tables.registers.reserved | function.frame.reserved) & !function.loop_registers
 }

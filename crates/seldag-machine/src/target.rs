@@ -4,7 +4,7 @@ use seldag_base::Align;
 
 use crate::{
     Block, Definitions, FrameHeader, FrameLayout, FrameNeeds, Function, Instruction, InstructionData, Opcode, Operand,
-    PhysicalRegister, Place, Position, RegisterClass, Slot, Units,
+    PhysicalRegister, Place, Position, RegisterClass, Resources, Slot, Units,
 };
 
 /// Holds when a register has a truth value.
@@ -67,6 +67,44 @@ pub trait MachineTarget {
         false
     }
 
+    /// The instruction that sets up the hardware loop that has `level` others inside it, and the branch that closes it.
+    /// The last operand of the first is `count`, or the number that its `definition` gives it.
+    fn hardware_loop(
+        &self,
+        _level: u32,
+        _start: Block,
+        _count: Operand,
+        _definition: Option<&InstructionData>,
+    ) -> Option<[InstructionData; 2]> {
+        None
+    }
+
+    /// Ends `block` with a branch to `to` that is taken if `count` is one, and gives `count - 1`. A target needs it if
+    /// it has hardware loops and [describes its cycles](Self::cycle_resources).
+    fn branch_on_last_trip(&self, _function: &mut Function, _block: Block, _count: Operand, _to: Block) -> Operand {
+        panic!("the target cannot take a trip off a hardware loop");
+    }
+
+    /// If `data` compares a register with zero: that register, and the result for a zero.
+    fn as_zero_test(&self, _data: &InstructionData) -> Option<Condition> {
+        None
+    }
+
+    /// What the instructions of one cycle share. Without it, nothing is scheduled before allocation.
+    fn cycle_resources(&self) -> Option<Resources> {
+        None
+    }
+
+    /// What `data` takes of [those](Self::cycle_resources).
+    fn resources(&self, _data: &InstructionData) -> Resources {
+        Resources::NONE
+    }
+
+    /// The cycles until the use at `position` of `consumer` can read what `producer` makes, if not its usual latency.
+    fn latency(&self, _producer: &InstructionData, _consumer: &InstructionData, _position: usize) -> Option<u8> {
+        None
+    }
+
     /// One instruction that acts as `exit`, which leaves the function, when `branch` would be taken.
     fn conditional_return(&self, _branch: &InstructionData, _exit: &InstructionData) -> Option<InstructionData> {
         None
@@ -108,7 +146,19 @@ pub trait MachineTarget {
         None
     }
 
-    /// The register and the constant that `data` adds.
+    /// `access`, which is at an offset from `old`, through `new` and with `distance` added to that offset. It must not
+    /// be longer than `access`.
+    fn rebased(
+        &self,
+        _access: &InstructionData,
+        _old: Operand,
+        _new: Operand,
+        _distance: i64,
+    ) -> Option<InstructionData> {
+        None
+    }
+
+    /// The register and the constant whose sum is the last result of `data`, which may be a post-incrementing access.
     fn as_increment(&self, _data: &InstructionData) -> Option<(Operand, i64)> {
         None
     }

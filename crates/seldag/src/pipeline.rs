@@ -22,7 +22,7 @@ pub(crate) struct Compiled {
 pub(crate) fn compile_function(
     unit: &Unit,
     global: Global,
-    body: Body,
+    mut body: Body,
     trace: &mut Trace,
 ) -> Result<Compiled, Diagnostic> {
     let target = unit.target.for_function(global)?;
@@ -30,9 +30,11 @@ pub(crate) fn compile_function(
     let goal = steps.goal();
     let optimizes = goal != Goal::CompileTime;
 
+    steps.trace.enter("prepare");
+    let facts = dag::prepare(unit.module, target.lowering(), goal, &mut body);
     let builder = Builder::new(target.lowering(), goal, unit.addressing(), 3 * body.value_count());
     steps.trace.enter("build DAG");
-    let homes = dag::translate(&builder, unit.module, global, &body)?;
+    let homes = dag::translate(&builder, unit.module, global, &body, &facts)?;
     steps.inspect_dag(&builder, Legality::Nothing)?;
     if optimizes {
         steps.on_dag("combine", &builder, Legality::Nothing, |builder| {
@@ -50,7 +52,7 @@ pub(crate) fn compile_function(
     function.debugging = debug::request(unit.module, global, &body)?;
 
     for &(name, pass) in target.machine().early_passes().iter().chain(machine::PASSES).filter(|_| optimizes) {
-        steps.on_ssa(name, function, |function| pass(function, target.machine()))?;
+        steps.on_ssa(name, function, |function| pass(function, target.machine(), &unit.module.alias_tables))?;
     }
     steps.on_ssa("expand pseudo-instructions", function, |function| {
         machine::insert_custom(function, target.machine())

@@ -1,6 +1,6 @@
 //! Stack objects, address arithmetic, loads and stores, and what the IR tells about the memory behind a pointer.
 
-use seldag_base::{Align, Base, MemRef};
+use seldag_base::{Align, Anchor, Base, MemRef};
 use seldag_ir::{self as ir, Access, AddressStep, Body, GlobalKind, Kind, ParameterFlags};
 use seldag_machine::SlotKind;
 
@@ -8,7 +8,7 @@ use super::Translator;
 use crate::{AddressingMode, Opcode, Place, Value, Values};
 
 /// How many steps of address arithmetic are followed back to find an object.
-const SEARCH_DEPTH: usize = 6;
+const SEARCH_DEPTH: usize = 8;
 
 /// What a pointer points to the start of.
 struct Object {
@@ -108,40 +108,65 @@ impl Translator<'_> {
     /// The `size` bytes at `pointer`, as `instruction` touches them.
     pub(super) fn place(&self, instruction: ir::Value, pointer: ir::Value, size: u32, align: Align) -> Place {
         let aliasing = self.body.aliasing(instruction);
-        let (object, offset) = self.underlying_object(pointer);
-        let base = if aliasing.is_invariant { Base::Constant } else { object.base };
+        let (start, offset) = self.constant_distance(pointer);
+        let object = self.object(start);
+        let is_anchored = object.base == Base::Unknown;
+        let base = match aliasing.is_invariant {
+            true => Base::Constant,
+            false if is_anchored => self.object(self.underlying_pointer(start)).base,
+            false => object.base,
+        };
         let is_inside = |offset: i32| u64::try_from(offset).is_ok_and(|offset| offset + u64::from(size) <= object.size);
         let access = MemRef {
-            is_dereferenceable: offset.is_some_and(is_inside),
+            anchor: is_anchored.then(|| Anchor { pointer: start.index() as u32, stride: self.stride(start) }),
+            is_dereferenceable: is_inside(offset),
             tag: aliasing.tag,
             scopes: aliasing.scopes,
             disjoint_scopes: aliasing.disjoint_scopes,
-            ..MemRef::new(base, offset, size, offset.map_or(align, |at| align.max(object.align.at_offset(at.into()))))
+            ..MemRef::new(base, Some(offset), size, align.max(object.align.at_offset(offset.into())))
         };
         Place { address: self.value(pointer), access }
     }
 
-    /// An identified object that `pointer` points into, or else the pointer that it is a constant away from.
-    fn underlying_object(&self, mut pointer: ir::Value) -> (Object, Option<i32>) {
-        let (mut nearest, mut offset) = ((pointer, 0), Some(0i32));
-        for _ in 0..SEARCH_DEPTH {
-            if !matches!(self.body.kind(pointer), Kind::GetElementPtr(_)) {
-                break;
-            }
-            for step in self.body.address_steps(&self.module.types, pointer) {
-                offset = offset.and_then(|sum| sum.checked_add(self.constant_step(step)?.try_into().ok()?));
-            }
-            pointer = self.body.operand(pointer, 0);
-            nearest = offset.map_or(nearest, |offset| (pointer, offset));
-        }
-        match self.object(pointer) {
-            Object { base: Base::Pointer(_), .. } => (self.object(nearest.0), Some(nearest.1)),
-            identified => (identified, offset),
+    /// The furthest pointer that `pointer` is a constant away from, and that constant.
+    fn constant_distance(&self, pointer: ir::Value) -> (ir::Value, i32) {
+        let back = |&(pointer, offset): &(ir::Value, i32)| {
+            matches!(self.body.kind(pointer), Kind::GetElementPtr(_)).then_some(())?;
+            let mut steps = self.body.address_steps(&self.module.types, pointer);
+            let sum =
+                steps.try_fold(offset, |sum, step| sum.checked_add(self.constant_step(step)?.try_into().ok()?))?;
+            Some((self.body.operand(pointer, 0), sum))
+        };
+        std::iter::successors(Some((pointer, 0)), back).take(SEARCH_DEPTH).last().unwrap_or((pointer, 0))
+    }
+
+    /// The pointer that `pointer` derives from, through arithmetic and through loops that step it.
+    fn underlying_pointer(&self, pointer: ir::Value) -> ir::Value {
+        let body = self.body;
+        let source = |&pointer: &ir::Value| {
+            matches!(body.kind(pointer), Kind::GetElementPtr(_)).then(|| body.operand(pointer, 0))
+        };
+        let back = |pointer: &ir::Value| match (body.kind(*pointer), body.operands(*pointer)) {
+            (Kind::Phi, &[first, second]) if source(&second) == Some(*pointer) => Some(first),
+            (Kind::Phi, &[first, second]) if source(&first) == Some(*pointer) => Some(second),
+            _ => source(pointer),
+        };
+        std::iter::successors(Some(pointer), back).take(SEARCH_DEPTH).last().unwrap_or(pointer)
+    }
+
+    /// How far `pointer` moves in each trip of the innermost loop around the current block.
+    fn stride(&self, pointer: ir::Value) -> Option<i32> {
+        let (loops, home) = (&self.estimator.loops, self.body.block_of(pointer));
+        let around = loops.innermost(self.ir_block)?;
+        match home.is_some_and(|home| loops.contains(around, home)) {
+            false if home.is_some() || matches!(self.body.kind(pointer), Kind::Parameter(_)) => Some(0),
+            true if home.and_then(|home| loops.innermost(home)) != Some(around) => None,
+            _ => self.facts.strides.get(&pointer).copied(),
         }
     }
 
     fn object(&self, pointer: ir::Value) -> Object {
-        let unknown = Object { base: Base::Pointer(pointer.index() as u32), size: 0, align: Align::BYTE };
+        let unknown = Object { base: Base::Unknown, size: 0, align: Align::BYTE };
         match self.body.kind(pointer) {
             Kind::Alloca { .. } if let Some(&slot) = self.slots.get(&pointer) => {
                 let data = self.b.function().frame.slots[slot];

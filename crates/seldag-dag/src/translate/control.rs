@@ -133,7 +133,9 @@ impl Translator<'_> {
         match self.b.constant_of(condition) {
             Some(number) => self.jump(targets[usize::from(number == 0)]),
             None => {
-                let probability = self.estimator.probability(self.ir_block);
+                let (probability, block) =
+                    (self.estimator.probability(self.ir_block), self.block.expect("a block is open"));
+                self.b.function().blocks[block].is_counted = self.facts.counted_latches.contains(&self.ir_block);
                 self.branch(condition, Target::Ir(targets[0]), Target::Ir(targets[1]), probability);
             }
         }

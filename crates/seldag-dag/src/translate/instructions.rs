@@ -169,7 +169,7 @@ impl Translator<'_> {
     }
 }
 
-pub(super) fn condition(predicate: IntPredicate) -> Condition {
+pub(crate) fn condition(predicate: IntPredicate) -> Condition {
     match predicate {
         IntPredicate::Eq => Condition::Eq,
         IntPredicate::Ne => Condition::Ne,

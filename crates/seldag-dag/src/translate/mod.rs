@@ -31,14 +31,21 @@ use seldag_machine::{Block, Origin, Slot};
 
 use self::control::PhiInputs;
 pub use self::homes::{Home, Homes};
+pub(crate) use self::instructions::condition;
 use self::probabilities::Estimator;
 use crate::call::{Incoming, ResultPassing};
-use crate::{Builder, PhiId, Place, Value, Values};
+use crate::{Builder, LoopFacts, PhiId, Place, Value, Values};
 
 /// Fills the empty DAG of `builder` with the code of `function`, and tells where its declared variables are.
-pub fn translate(builder: &Builder, module: &Module, function: ir::Global, body: &Body) -> Result<Homes, Diagnostic> {
+pub fn translate(
+    builder: &Builder,
+    module: &Module,
+    function: ir::Global,
+    body: &Body,
+    facts: &LoopFacts,
+) -> Result<Homes, Diagnostic> {
     let cfg = body.cfg();
-    let mut translator = Translator::new(builder, module, function, body, &cfg);
+    let mut translator = Translator::new(builder, module, function, body, &cfg, facts);
     let verdict = |offset| builder.verdict().map_err(|what| module.error_at(offset, format!("cannot compile {what}")));
     translator.enter_function();
     verdict(module.globals[function].offset)?;
@@ -67,6 +74,7 @@ struct Translator<'a> {
     function: &'a ir::Function,
     signature: ir::Signature<'a>,
     body: &'a Body,
+    facts: &'a LoopFacts,
     estimator: Estimator<'a>,
     phi_inputs: PhiInputs,
     values: IndexVec<ir::Value, Option<Value>>,
@@ -93,13 +101,21 @@ struct Translator<'a> {
 }
 
 impl<'a> Translator<'a> {
-    fn new(b: &'a Builder, module: &'a Module, function: ir::Global, body: &'a Body, cfg: &'a Cfg<ir::Block>) -> Self {
+    fn new(
+        b: &'a Builder,
+        module: &'a Module,
+        function: ir::Global,
+        body: &'a Body,
+        cfg: &'a Cfg<ir::Block>,
+        facts: &'a LoopFacts,
+    ) -> Self {
         Self {
             b,
             module,
             function: module.function(function),
             signature: module.types.signature(module.globals[function].value_type),
             body,
+            facts,
             estimator: Estimator::new(body, cfg),
             phi_inputs: PhiInputs::new(body),
             values: IndexVec::filled(None, body.value_count()),

@@ -13,7 +13,7 @@ const UNUSUAL: Probability = 3.0 / 8.0;
 
 pub(super) struct Estimator<'a> {
     body: &'a Body,
-    loops: Loops<ir::Block>,
+    pub loops: Loops<ir::Block>,
     /// Blocks from which every path reaches `unreachable` or a cold call.
     cold: BitSet<ir::Block>,
 }

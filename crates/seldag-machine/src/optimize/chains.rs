@@ -2,7 +2,7 @@
 
 use seldag_base::{BitSet, IndexVec, Lists};
 
-use crate::{Function, Instruction, Operand, RegisterOperand, VirtualRegister};
+use crate::{Function, Instruction, InstructionData, Operand, RegisterOperand, VirtualRegister};
 
 /// The instruction that defines each virtual register.
 pub struct Definitions(IndexVec<VirtualRegister, Option<Instruction>>);
@@ -22,6 +22,12 @@ impl Definitions {
     #[inline]
     pub fn of(&self, operand: Operand) -> Option<Instruction> {
         *self.0.get(operand.virtual_register()?)?
+    }
+
+    /// The instruction whose first result is all of `operand`.
+    #[inline]
+    pub fn data<'a>(&self, function: &'a Function, operand: Operand) -> Option<&'a InstructionData> {
+        Some(&function[self.of(operand)?]).filter(|data| data.operands[0] == operand.untied())
     }
 }
 

@@ -41,11 +41,7 @@ struct Hoister<'a> {
 
 pub fn hoist_invariants(function: &mut Function, target: &dyn MachineTarget) {
     let cfg = function.cfg();
-    if !cfg
-        .reverse_postorder()
-        .iter()
-        .any(|&from| cfg.successors(from).iter().any(|&to| cfg.position(to) <= cfg.position(from)))
-    {
+    if !cfg.has_cycle() {
         return;
     }
     let dominators = Dominators::new(&cfg);

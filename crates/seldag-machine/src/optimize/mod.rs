@@ -2,6 +2,7 @@
 
 mod chains;
 mod dead_code;
+mod hardware_loops;
 mod hoist;
 mod if_convert;
 mod post_increment;
@@ -11,17 +12,23 @@ mod sink;
 
 pub use chains::{Definitions, Users};
 
-use crate::{Function, MachineTarget};
+use seldag_base::AliasTables;
 
-pub type Pass = fn(&mut Function, &dyn MachineTarget);
+pub(crate) use self::dead_code::remove_dead_code;
+use crate::{Function, MachineTarget, schedule};
+
+pub type Pass = fn(&mut Function, &dyn MachineTarget, &AliasTables);
 
 /// Each pass with its name, in order.
 pub const PASSES: &[(&str, Pass)] = &[
-    ("remove redundancy", redundancy::remove_redundancy),
-    ("remove dead code", dead_code::remove_dead_code),
-    ("convert ifs", if_convert::convert_ifs),
-    ("predicate selects", predicate::predicate_selects),
-    ("hoist invariants", hoist::hoist_invariants),
-    ("sink", sink::sink),
-    ("post-increment", post_increment::form_post_increments),
+    ("remove redundancy", |function, target, _| redundancy::remove_redundancy(function, target)),
+    ("remove dead code", |function, target, _| dead_code::remove_dead_code(function, target)),
+    ("convert ifs", |function, target, _| if_convert::convert_ifs(function, target)),
+    ("predicate selects", |function, target, _| predicate::predicate_selects(function, target)),
+    ("form hardware loops", |function, target, _| hardware_loops::form_hardware_loops(function, target)),
+    ("hoist invariants", |function, target, _| hoist::hoist_invariants(function, target)),
+    ("sink", |function, target, _| sink::sink(function, target)),
+    ("post-increment", |function, target, _| post_increment::form_post_increments(function, target)),
+    ("pipeline loops", schedule::pipeline_loops),
+    ("schedule", schedule::schedule_blocks),
 ];

@@ -21,7 +21,11 @@ pub fn form_post_increments(function: &mut Function, target: &dyn MachineTarget)
     all.iter().zip(0..).for_each(|(&instruction, rank)| ranks[instruction] = rank);
     let analyses = Analyses { dominators: Dominators::new(&function.cfg()), users: Users::new(function), ranks };
     for addition in all {
-        let Some((base, step)) = target.as_increment(&function[addition]) else { continue };
+        let Some((base, step)) =
+            target.as_increment(&function[addition]).filter(|_| function[addition].access.is_none())
+        else {
+            continue;
+        };
         let result = function[addition].operands[0];
         let Some(access) = analyses.last_access(function, addition, base) else { continue };
         if let Some(joined) = target.post_increment(&function[access], base, step, result) {

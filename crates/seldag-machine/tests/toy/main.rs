@@ -23,7 +23,7 @@ const STEPS: &[(&str, Step)] = &[
     ("verify", |function| verify(function)),
     ("optimize", |function| {
         let optimizes = function.goal != Goal::CompileTime;
-        PASSES.iter().filter(|_| optimizes).for_each(|(_, pass)| pass(function, &Toy));
+        PASSES.iter().filter(|_| optimizes).for_each(|(_, pass)| pass(function, &Toy, &Default::default()));
         verify(function)
     }),
     ("allocate", |function| allocate(function, &Toy, true)),
