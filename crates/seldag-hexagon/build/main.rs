@@ -8,7 +8,7 @@ use std::fmt::{self, Write};
 use std::path::Path;
 
 use relatives::Relatives;
-use syntax::{Bank, Kind};
+use syntax::Kind;
 
 /// One line of the table.
 pub struct Line<'a> {
@@ -110,17 +110,39 @@ impl<'a> Line<'a> {
         self.flags.contains(&flag)
     }
 
+    /// Whether a vector predicate chooses the lanes on which it acts.
+    fn is_masked(&self) -> bool {
+        self.syntax.starts_with("if (Q") || self.syntax.starts_with("if (!Q")
+    }
+
+    /// What it takes of HVX's units before some version and from it on, and that version.
+    fn vector_units(&self) -> [&str; 3] {
+        let units = self.flags.iter().find_map(|flag| flag.strip_prefix("units=")).unwrap_or("none");
+        units.split('/').collect::<Vec<_>>().try_into().unwrap_or([units, units, "0"])
+    }
+
+    /// The features without which a processor lacks it.
+    fn needs(&self) -> String {
+        let features = [
+            ("audio", "AUDIO"),
+            ("hvx", "HVX"),
+            ("hvx64", "HVX_64_BYTES"),
+            ("hvx128", "HVX_128_BYTES"),
+            ("ieee", "HVX_IEEE_FLOAT"),
+        ];
+        let needed = features.into_iter().filter(|feature| self.has(feature.0));
+        union("Features::empty()", needed.map(|feature| format!("Features::{}", feature.1)))
+    }
+
     fn description(&self, operands: &Operands) -> String {
         let all = syntax::operands(self.syntax);
         let class = |&position: &usize| match all[position].1 {
-            Kind::Register(Bank::Pair | Bank::ShortPair) => "PAIR",
-            Kind::Register(Bank::Predicate) => "PREDICATE",
-            Kind::Register(Bank::Control | Bank::Modifier) => "CONTROL",
-            Kind::Register(Bank::ControlPair) => "CONTROL_PAIR",
-            _ => "WORD",
+            Kind::Register(format) => format!("Format::{format:?}.class().unwrap()"),
+            _ => unreachable!("only registers are defined"),
         };
         let results = operands.definitions.iter().map(class).collect::<Vec<_>>().join(", ");
-        let latency = if ["load", "multiply", "float"].contains(&self.kind) { 2 } else { 1 };
+        let is_slow_vector = self.kind == "vector" && !matches!(self.vector_units()[1], "any" | "any_two");
+        let latency = if ["load", "multiply", "float"].contains(&self.kind) || is_slow_vector { 2 } else { 1 };
         let (uses, definitions) = (self.implicit("uses="), self.implicit("defines="));
         format!(
             "Description {{ name: {:?}, results: &[{results}], ties: &{:?}, properties: {}, latency: {latency}, \
@@ -139,7 +161,7 @@ impl<'a> Line<'a> {
             ("CALL", self.has("call")),
             ("BRANCH", self.has("branch")),
             ("RETURN", self.has("return")),
-            ("CONDITIONAL", self.has("conditional") || self.syntax.contains("if (")),
+            ("CONDITIONAL", self.has("conditional") || (self.syntax.contains("if (") && !self.is_masked())),
             ("REMATERIALIZABLE", self.has("rematerializable")),
             ("COMMUTATIVE", self.has("commutative")),
         ];
@@ -166,7 +188,7 @@ impl<'a> Line<'a> {
             let format = match (operand.1, all[..position].iter().position(|&other| other == operand)) {
                 (Kind::Fixed(_), _) => "Fixed".into(),
                 (Kind::Register(_), Some(first)) => format!("Repeat({first})"),
-                (Kind::Register(bank), None) => format!("{bank:?}"),
+                (Kind::Register(format), None) => format!("{format:?}"),
                 (Kind::Immediate { is_always_extended: true, .. }, _) => "Extended".into(),
                 (Kind::Immediate { is_signed: true, scale, .. }, _) => format!("Signed {{ scale: {scale} }}"),
                 (Kind::Immediate { scale, .. }, _) => format!("Unsigned {{ scale: {scale} }}"),
@@ -183,28 +205,32 @@ impl<'a> Line<'a> {
             Some(_) => "%",
         };
         let template = space_assignment(syntax::tokens(self.syntax).iter().map(placeholder).collect());
-        let kind: String = self.kind.split('_').map(|word| word[..1].to_uppercase() + &word[1..]).collect();
+        let kind = camel_case(self.kind);
+        let [old_units, units, since] = self.vector_units().map(camel_case);
         let mask = |slots: &str| slots.chars().filter_map(|slot| slot.to_digit(4)).map(|slot| 1 << slot).sum();
         let slots: Vec<u8> = self.slots.split('/').cycle().take(3).map(mask).collect();
         let extendable = self.extendable.map_or("None".into(), |(field, relocation)| {
             format!("Some(Extendable {{ field: {field}, relocation: relocation::R_HEX_{relocation} }})")
         });
         let condition = match self.syntax.strip_prefix("if (").and_then(|rest| rest.split_once(')')) {
-            Some((test, _)) if !test.contains('(') => {
+            Some((test, _)) if !test.contains('(') && !self.is_masked() => {
                 format!("Some(Condition {{ sense: {}, is_new: {} }})", !test.starts_with('!'), test.ends_with(".new"))
             }
             _ => "None".into(),
         };
         format!(
-            "template: {template:?}, word: 0x{}, kind: Kind::{kind}, slots_by_core: {slots:?}, version: {}, needs_audio: {}, \
-             prefers_slot_3: {}, is_late: {}, \
+            "template: {template:?}, word: 0x{}, kind: Kind::{kind}, slots_by_core: {slots:?}, version: {}, needs: {}, \
+             vector_units: (VectorUnits::{old_units}, VectorUnits::{units}, {since}), is_unaligned: {}, \
+             is_intrinsic: {}, prefers_slot_3: {}, is_late: {}, \
              sets_status: {}, extendable: {extendable}, condition: {condition}",
             self.word,
             self.version,
-            self.has("audio"),
+            self.needs(),
+            self.syntax.contains("vmemu"),
+            self.has("intrinsic"),
             self.has("prefers_slot_3"),
             self.has("late"),
-            self.syntax.contains("sat") || self.name.starts_with('F'),
+            (self.syntax.contains("sat") && !self.has("hvx")) || self.name.starts_with('F'),
         )
     }
 }
@@ -217,6 +243,10 @@ fn space_assignment(mut template: String) -> String {
         template.insert(template[..at].trim_end_matches(['+', '-', '&', '|', '^']).len(), ' ');
     }
     template
+}
+
+fn camel_case(name: &str) -> String {
+    name.split('_').map(|word| word[..1].to_uppercase() + &word[1..]).collect()
 }
 
 fn union(empty: &str, members: impl Iterator<Item = String>) -> String {

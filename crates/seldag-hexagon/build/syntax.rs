@@ -2,25 +2,15 @@
 //!
 //! The build script and the table's generator share this file, so that they agree on what an operand is.
 
-/// The registers that an operand can name.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Bank {
-    Word,
-    Pair,
-    /// r0 to r7 and r16 to r23.
-    ShortWord,
-    ShortPair,
-    Predicate,
-    Modifier,
-    Control,
-    ControlPair,
-    /// A word that another instruction of the packet writes.
-    New,
-}
+#[path = "../src/format.rs"]
+#[expect(dead_code, reason = "only the crate itself needs all of it")]
+mod format;
+
+pub use format::Format;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
-    Register(Bank),
+    Register(Format),
     /// `#s11:2` holds 11 bits of a multiple of four; `##U6` never goes without an extender.
     Immediate {
         is_signed: bool,
@@ -82,15 +72,20 @@ fn register(word: &str) -> Option<Kind> {
     let (letters, count) = word.split_at(word.find(|c: char| c.is_ascii_digit())?);
     Some(Kind::Register(match (letters.chars().next()?, letters.len(), count.parse().ok()?) {
         ('r' | 'p', 1, number) => return Some(Kind::Fixed(number)),
-        ('R', 2, 32) => Bank::Word,
-        ('R', 3, 32) => Bank::Pair,
-        ('R', 2, 16) => Bank::ShortWord,
-        ('R', 3, 8) => Bank::ShortPair,
-        ('P', 2, 4) => Bank::Predicate,
-        ('M', 2, 2) => Bank::Modifier,
-        ('C', 2, 32) => Bank::Control,
-        ('C', 3, 32) => Bank::ControlPair,
-        ('N', 2, 8) => Bank::New,
+        ('R', 2, 32) => Format::Word,
+        ('R', 3, 32) => Format::Pair,
+        ('R', 2, 16) => Format::ShortWord,
+        ('R', 3, 8) => Format::ShortPair,
+        ('P', 2, 4) => Format::Predicate,
+        ('M', 2, 2) => Format::Modifier,
+        ('C', 2, 32) => Format::Control,
+        ('C', 3, 32) => Format::ControlPair,
+        ('N', 2, 8) => Format::New,
+        ('R', 2, 8) => Format::LowWord,
+        ('V', 2, 32) => Format::Vector,
+        ('V', 3, 32) => Format::VectorPair,
+        ('Q', 2, 4) => Format::VectorPredicate,
+        ('O', 2, 8) => Format::NewVector,
         _ => return None,
     }))
 }

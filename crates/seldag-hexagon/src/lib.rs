@@ -3,6 +3,7 @@
 mod abi;
 mod conditional;
 mod emit;
+mod format;
 mod frame;
 mod lowering;
 mod machine;

@@ -7,7 +7,7 @@ use seldag_dag::*;
 use seldag_emit::{Address, Modifier, Symbol};
 use seldag_machine::{AddressId, PhysicalRegister, RegisterClass, Tables};
 
-use crate::registers::{FP, PAIR, PREDICATE, R0, R1, R19, SP, TABLES, UPCYCLE, USR, UTIMER, WORD};
+use crate::registers::{FP, PAIR, PREDICATE, R0, R1, R19, SP, TABLES, TABLES_FOR_64_BYTES, UPCYCLE, USR, UTIMER, WORD};
 use crate::vector_lowering::{self, V2I1, V2I16, V2I32, V4I1, V4I8, V4I16, V8I1, V8I8};
 use crate::{Features, Subtarget, abi, select};
 
@@ -53,7 +53,7 @@ impl Lowering {
 
 impl TargetLowering for Lowering {
     fn tables(&self) -> &'static Tables {
-        &TABLES
+        if self.subtarget.vector_bytes() == Some(64) { &TABLES_FOR_64_BYTES } else { &TABLES }
     }
 
     fn legal_types(&self) -> &[(ValueType, RegisterClass)] {

@@ -55,6 +55,16 @@ const FEATURE_NAMES: &[(&str, Features)] = &[
     ("hvx-qfloat", Features::HVX_QFLOAT),
 ];
 
+impl Features {
+    /// What `-mattr` calls them.
+    pub(crate) fn names(self) -> impl Iterator<Item = &'static str> {
+        FEATURE_NAMES.iter().filter(move |known| self.contains(known.1)).map(|known| known.0)
+    }
+}
+
+/// With HVX, just one of these is on.
+const HVX_LENGTHS: Features = Features::HVX_64_BYTES.union(Features::HVX_128_BYTES);
+
 const VERSIONS: &[u8] = &[60, 62, 65, 66, 67, 68, 69, 71, 73, 75, 79, 81];
 const DEFAULT_VERSION: u8 = 68;
 
@@ -128,9 +138,29 @@ impl Subtarget {
         } else if let Some(version) = parse_version(name) {
             self.version = self.version.max(if is_on { version } else { 0 });
         } else if !matches!(name, "v5" | "v55") {
-            self.features.set(FEATURE_NAMES.iter().find(|known| known.0 == name)?.1, is_on);
+            let feature = FEATURE_NAMES.iter().find(|known| known.0 == name)?.1;
+            if is_on && HVX_LENGTHS.contains(feature) {
+                self.features = (self.features - HVX_LENGTHS) | Features::HVX;
+            }
+            self.features.set(feature, is_on);
+        }
+        if !self.has(Features::HVX) {
+            self.features -= HVX_LENGTHS;
+        } else if !self.features.intersects(HVX_LENGTHS) {
+            self.features |= Features::HVX_128_BYTES;
         }
         Some(())
+    }
+
+    /// The size of an HVX vector, if there is HVX.
+    #[inline]
+    pub fn vector_bytes(self) -> Option<u32> {
+        self.has(Features::HVX).then_some(if self.has(Features::HVX_64_BYTES) { 64 } else { 128 })
+    }
+
+    /// The version of HVX, which is the core's unless a feature names another.
+    pub fn vector_version(self) -> u8 {
+        self.hvx_version.unwrap_or(self.version)
     }
 
     #[inline]
@@ -146,7 +176,7 @@ impl Subtarget {
 
     /// The tags and values of `.hexagon.attributes`.
     pub fn attributes(self) -> Vec<(u8, u8)> {
-        let hvx = self.has(Features::HVX).then(|| (5, self.hvx_version.unwrap_or(self.version)));
+        let hvx = self.has(Features::HVX).then(|| (5, self.vector_version()));
         let flags = [Features::HVX_IEEE_FLOAT, Features::HVX_QFLOAT, Features::ZREG, Features::AUDIO, Features::CABAC];
         let flags = (6..).zip(flags).filter(|&(_, feature)| self.has(feature)).map(|(tag, _)| (tag, 1));
         [(4, self.version)].into_iter().chain(hvx).chain(flags).collect()

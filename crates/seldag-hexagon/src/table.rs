@@ -5,8 +5,9 @@
 //! use. Immediates are in natural units. The extendable operand takes any 32-bit value, signed or unsigned, or an
 //! address. Calls and returns add register operands of their own, which have no field.
 
-use seldag_machine::{Description, Opcode, Properties, Units};
+use seldag_machine::{Description, Opcode, Properties, RegisterClass, Units};
 
+pub use crate::format::Format;
 use crate::registers::*;
 use crate::{Features, Subtarget, op, relocation};
 
@@ -21,6 +22,8 @@ pub enum Kind {
     Multiply,
     Float,
     Control,
+    /// Computes in HVX. Its loads and stores have the kinds of the scalar ones.
+    Vector,
     Load,
     Store,
     /// A store of a value made in the same packet.
@@ -46,34 +49,56 @@ pub enum Kind {
     SubS2,
 }
 
-/// How a field holds its operand. Its width is the number of its [`Field::flips`].
+/// What an instruction takes of HVX's four units: one that permutes, one that shifts, and two that multiply.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Format {
-    Word,
-    Pair,
-    /// r0 to r7 and r16 to r23.
-    ShortWord,
-    ShortPair,
-    Predicate,
-    Modifier,
-    Control,
-    ControlPair,
-    /// A word written in the same packet, as the distance back to its producer.
-    New,
-    Signed {
-        scale: u8,
-    },
-    Unsigned {
-        scale: u8,
-    },
-    /// An immediate that always has an extender.
-    Extended,
-    /// A distance from the packet, in words.
-    Target,
-    /// Part of the opcode.
-    Fixed,
-    /// The same register as that field.
-    Repeat(u8),
+pub enum VectorUnits {
+    None,
+    Any,
+    /// The two that multiply, or the other two.
+    AnyTwo,
+    Permute,
+    Shift,
+    PermuteAndShift,
+    Multiply,
+    MultiplyTwo,
+    ShiftOrMultiply,
+    All,
+}
+
+impl VectorUnits {
+    /// The sets of units that would do, with a bit for each unit.
+    pub fn choices(self) -> &'static [u8] {
+        match self {
+            Self::None => &[0],
+            Self::Any => &[1, 2, 4, 8],
+            Self::AnyTwo => &[3, 12],
+            Self::Permute => &[1],
+            Self::Shift => &[2],
+            Self::PermuteAndShift => &[3],
+            Self::Multiply => &[4, 8],
+            Self::MultiplyTwo => &[12],
+            Self::ShiftOrMultiply => &[2, 4, 8],
+            Self::All => &[15],
+        }
+    }
+}
+
+impl Format {
+    /// The class of the register that it holds.
+    #[inline]
+    pub const fn class(self) -> Option<RegisterClass> {
+        Some(match self {
+            Self::Word | Self::ShortWord | Self::LowWord | Self::New => WORD,
+            Self::Pair | Self::ShortPair => PAIR,
+            Self::Predicate => PREDICATE,
+            Self::Control | Self::Modifier => CONTROL,
+            Self::ControlPair => CONTROL_PAIR,
+            Self::Vector | Self::NewVector => VECTOR,
+            Self::VectorPair => VECTOR_PAIR,
+            Self::VectorPredicate => VECTOR_PREDICATE,
+            _ => return None,
+        })
+    }
 }
 
 /// Where a field's operand comes from.
@@ -96,6 +121,16 @@ pub struct Field {
 }
 
 impl Field {
+    /// The least and the greatest number that an immediate holds with no extender, and the step between them.
+    pub fn range(&self) -> Option<(i32, i32, i32)> {
+        let (least, scale) = match self.format {
+            Format::Signed { scale } => (-1 << (self.flips.len() - 1), scale),
+            Format::Unsigned { scale } => (0, scale),
+            _ => return None,
+        };
+        Some((least << scale, (least + (1 << self.flips.len()) - 1) << scale, 1 << scale))
+    }
+
     /// Whether the field holds the number `value` with no extender.
     #[inline]
     pub fn fits(&self, value: i32) -> bool {
@@ -142,8 +177,15 @@ pub struct Row {
     slots_by_core: [u8; 3],
     /// Assemblers give it slot 3 where they can.
     pub prefers_slot_3: bool,
+    /// The first version of the core that has it, or of HVX if it needs that.
     pub version: u8,
-    pub needs_audio: bool,
+    pub needs: Features,
+    /// Before some version and from it on, and that version.
+    vector_units: (VectorUnits, VectorUnits, u8),
+    /// A `vmemu`, which keeps slot 1 busy as well as its own.
+    pub is_unaligned: bool,
+    /// `llvm.hexagon.` and its name is an intrinsic.
+    pub is_intrinsic: bool,
     /// Its predicate result comes too late for a `.new` use.
     pub is_late: bool,
     /// It may set sticky flags in `usr`. Their order does not matter, so they are not among its definitions.
@@ -158,6 +200,10 @@ pub struct Row {
     pub dot_new: Option<Opcode>,
     /// The store that reads its value from the same packet.
     pub new_value: Option<Opcode>,
+    /// The vector load whose result the same packet may read.
+    pub current: Option<Opcode>,
+    /// The vector instruction that adds its result to a first operand, wrapping.
+    pub accumulating: Option<Opcode>,
     /// The branch with the hint that it is taken.
     pub taken: Option<Opcode>,
     /// The sub-instructions and compounds that can stand for it, given the right operands.
@@ -174,7 +220,34 @@ impl Row {
     }
 
     pub fn is_available(&self, subtarget: Subtarget) -> bool {
-        self.version <= subtarget.version && (!self.needs_audio || subtarget.has(Features::AUDIO))
+        let version = if self.is_vector() { subtarget.vector_version() } else { subtarget.version };
+        self.version <= version && subtarget.has(self.needs)
+    }
+
+    /// What makes it available, along with `more`, in the words of the command line.
+    pub fn requirement(&self, more: Features) -> String {
+        let features = ((self.needs | more) - Features::HVX).names().map(|name| format!("+{name}"));
+        let hvx = self.is_vector().then(|| format!("+hvxv{}", self.version));
+        let list = hvx.into_iter().chain(features).collect::<Vec<_>>().join(",");
+        let attributes = if list.is_empty() { list } else { format!(" with -mattr={list}") };
+        format!("hexagonv{} or later{attributes}", self.version)
+    }
+
+    /// Whether it belongs to HVX.
+    #[inline]
+    pub fn is_vector(&self) -> bool {
+        self.needs.contains(Features::HVX)
+    }
+
+    #[inline]
+    pub fn vector_units(&self, subtarget: Subtarget) -> VectorUnits {
+        let (old, new, since) = self.vector_units;
+        if subtarget.version < since { old } else { new }
+    }
+
+    /// How far right an immediate is shifted in assembly text, which counts the offset of a vector in vectors.
+    pub fn text_shift(&self, field: &Field) -> u8 {
+        if let (Format::Signed { scale }, true) = (field.format, self.is_vector()) { scale } else { 0 }
     }
 
     /// The field of the use at `position`.
@@ -193,6 +266,22 @@ impl Row {
 #[inline]
 pub fn row(opcode: Opcode) -> &'static Row {
     &ROWS[opcode.row().expect("only target opcodes have rows")]
+}
+
+/// The opcode that Qualcomm calls `name`.
+pub fn named(name: &str) -> Option<Opcode> {
+    DESCRIPTIONS.binary_search_by_key(&name, |description| description.name).ok().map(Opcode::target)
+}
+
+/// The format of each use that the syntax spells, in order.
+pub fn use_formats(opcode: Opcode) -> Vec<Format> {
+    let (row, ties) = (row(opcode), TABLES.describe(opcode).ties);
+    let format = |position: u8| {
+        let tied = ties.iter().find(|tie| tie.1 == position).map(|tie| Source::Update(tie.0));
+        let source = tied.unwrap_or(Source::Use(position));
+        row.fields.iter().find(|field| field.source == source).map(|field| field.format)
+    };
+    (0..).map_while(format).collect()
 }
 
 /// Every opcode of the table.

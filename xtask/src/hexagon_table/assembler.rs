@@ -18,6 +18,10 @@ fn run(text: &str, cpu: &str, options: &[&str]) -> io::Result<Output> {
     source.write_all(text.as_bytes())?;
     let output = Command::new("llvm-mc-22")
         .args(["-triple=hexagon", "-mcpu", cpu, "-mattr=+audio", "-show-encoding"])
+        .arg(format!(
+            "-mattr=+hvx{},+hvx-length128b,+hvx-ieee-fp",
+            cpu.trim_start_matches("hexagon").trim_end_matches('t')
+        ))
         .args(options)
         .stdin(source.reopen()?)
         .output()?;
@@ -36,9 +40,9 @@ pub fn slot_notes(source: &str, cpu: &str) -> io::Result<HashMap<usize, String>>
     Ok(String::from_utf8_lossy(&run(source, cpu, &["-mno-compound"])?.stderr).lines().filter_map(note).collect())
 }
 
-pub fn assemble(packets: &[String], options: &[&str]) -> io::Result<Vec<Assembled>> {
+pub fn assemble(packets: &[String], cpu: &str, options: &[&str]) -> io::Result<Vec<Assembled>> {
     let numbered = packets.iter().enumerate().map(|(number, packet)| format!("probe{number}:\n{{ {packet} }}\n"));
-    let output = run(&numbered.collect::<String>(), "hexagonv68", options)?;
+    let output = run(&numbered.collect::<String>(), cpu, options)?;
     let mut results = vec![Assembled::default(); packets.len()];
     let mut current = 0;
     for line in String::from_utf8_lossy(&output.stdout).lines() {

@@ -13,11 +13,23 @@ pub struct Form {
     pub syntax: String,
 }
 
+impl Form {
+    pub fn has(&self, flag: &str) -> bool {
+        self.flags.iter().any(|known| known == flag)
+    }
+
+    /// The newest processor has every HVX instruction, but lacks a few scalar ones.
+    pub fn processor(&self) -> &'static str {
+        if self.has("hvx") { "hexagonv81" } else { "hexagonv68" }
+    }
+}
+
 const OLDEST_VERSION: u32 = 60;
 
 /// Every form, by name.
-pub fn all(header: &str) -> Vec<Form> {
-    let mut forms: BTreeMap<String, Form> = intrinsics(header).map(|form| (form.name.clone(), form)).collect();
+pub fn all(header: &str, vector_header: &str) -> Vec<Form> {
+    let listed = intrinsics(header).chain(intrinsics(vector_header));
+    let mut forms: BTreeMap<String, Form> = listed.map(|form| (form.name.clone(), form)).collect();
     let lines = include_str!("forms.txt").lines().filter(|line| !line.is_empty() && !line.starts_with("//"));
     let (directives, templates): (Vec<_>, Vec<_>) =
         lines.partition(|line| ["set ", "flag ", "omit "].iter().any(|word| line.starts_with(word)));
@@ -25,7 +37,10 @@ pub fn all(header: &str) -> Vec<Form> {
     for set in directives.iter().filter_map(|line| line.strip_prefix("set ")) {
         lines = lines.iter().flat_map(|line| expand(line, set)).collect();
     }
-    forms.extend(lines.iter().map(|line| parse(line)).map(|form| (form.name.clone(), form)));
+    for mut form in lines.iter().map(|line| parse(line)) {
+        form.flags.extend(forms.contains_key(&form.name).then(|| "intrinsic".into()));
+        forms.insert(form.name.clone(), form);
+    }
     for directive in directives {
         match &directive.split(' ').collect::<Vec<_>>()[..] {
             ["omit", names @ ..] => forms.retain(|name, _| !names.contains(&name.as_str())),
@@ -58,22 +73,30 @@ fn expand(line: &str, set: &str) -> Vec<String> {
 fn parse(line: &str) -> Form {
     let columns: Vec<_> = line.splitn(5, ' ').map(String::from).collect();
     let [name, kind, slots, flags, syntax] = columns.try_into().expect("a form has five columns");
-    let flags = flags.split(',').filter(|&flag| flag != "-").map(String::from).collect();
-    Form { name, kind, slots, version: OLDEST_VERSION, flags, syntax }
+    let as_version = |flag: &str| flag.strip_prefix('v')?.parse().ok();
+    let version = flags.split(',').find_map(as_version).unwrap_or(OLDEST_VERSION);
+    let flags = flags.split(',').filter(|&flag| flag != "-" && as_version(flag).is_none()).map(String::from).collect();
+    Form { name, kind, slots, version, flags, syntax }
 }
 
+/// Each entry is a comment, then a macro. Some of both are wrapped over several lines.
 fn intrinsics(header: &str) -> impl Iterator<Item = Form> {
-    let (mut syntax, mut class, mut slots, mut condition) = ("", "", "", "");
-    header.lines().filter_map(move |line| {
-        match line.trim().split_once(": ") {
-            Some(("Assembly Syntax", text)) => syntax = text.trim(),
-            Some(("Instruction Type", text)) => class = text.trim(),
-            Some(("Execution Slots", text)) => slots = text.trim().trim_start_matches("SLOT"),
-            _ if line.starts_with("#endif") => condition = "",
-            _ => condition = line.strip_prefix("#if __HEXAGON_ARCH__ >= ").unwrap_or(condition),
+    let mut condition = "";
+    let mut entries = header.split("Assembly Syntax:").skip(1);
+    std::iter::from_fn(move || {
+        let entry = entries.next()?;
+        let after = |label: &str| entry.split_once(label).and_then(|parts| parts.1.split_whitespace().next());
+        let syntax = entry.split_once("C Intrinsic")?.0.split_whitespace().collect::<Vec<_>>().join(" ");
+        let builtins = entry.split("__builtin_HEXAGON_").skip(1);
+        let mut names = builtins.filter_map(|rest| rest.split(|c: char| !c.is_alphanumeric() && c != '_').next());
+        // A macro that gives a vector predicate wraps its builtin in the one that turns that into a vector.
+        let name = names.nth(usize::from(syntax.starts_with('Q')))?;
+        let slots = after("Slots:")?.trim_start_matches("SLOT");
+        let form = intrinsic(name, &syntax, after("Type:")?, slots, condition);
+        for line in entry.lines().filter(|line| line.starts_with("#if") || line.starts_with("#endif")) {
+            condition = line.split_once(">= ").filter(|_| line.starts_with("#if")).map_or("", |parts| parts.1);
         }
-        let name = line.strip_prefix("#define Q6_")?.split_once("__builtin_HEXAGON_")?.1.trim();
-        Some(intrinsic(name, syntax, class, slots, condition))
+        Some(form)
     })
 }
 
@@ -81,6 +104,10 @@ fn intrinsic(name: &str, syntax: &str, class: &str, slots: &str, condition: &str
     let (kind, slots) = match class {
         _ if name.starts_with('Y') => ("solo", "0"),
         _ if name.starts_with('F') && syntax.starts_with('R') && !name.contains("imm") => ("float", "?"),
+        "LD" if name.starts_with('V') => ("solo", slots),
+        "CVI_GATHER" | "CVI_GATHER_DV" => ("load", slots),
+        "CVI_SCATTER" | "CVI_SCATTER_DV" => ("store", slots),
+        _ if name.starts_with('V') => ("vector", slots),
         "LD" => ("load", slots),
         "ST" => ("store", slots),
         "M" => ("multiply", "?"),
@@ -89,7 +116,11 @@ fn intrinsic(name: &str, syntax: &str, class: &str, slots: &str, condition: &str
         _ => ("xtype", "?"),
     };
     let flags = [
-        (kind == "solo", "effects"),
+        (true, "intrinsic"),
+        (name.starts_with('Y'), "effects"),
+        (name.starts_with('V'), "hvx"),
+        (condition.contains("IEEE"), "ieee"),
+        (syntax.contains("vscatter"), "loads"),
         (condition.contains("AUDIO"), "audio"),
         (syntax.contains(":circ"), "uses=cs0+cs1"),
     ];

@@ -5,7 +5,7 @@
 
 use super::assembler::Assembled;
 use super::forms::Form;
-use super::syntax::{self, Bank, Kind};
+use super::syntax::{self, Format, Kind};
 
 const PARSE_BITS: u32 = 0xc000;
 const SUB_INSTRUCTION_BITS: u32 = 0x1fff;
@@ -37,9 +37,12 @@ impl<'a> Probe<'a> {
         let operands = syntax::operands(&form.syntax);
         let mut registers = DISTANT_REGISTERS.into_iter();
         let base = operands.iter().map(|&(_, kind)| match kind {
-            Kind::Register(Bank::Word | Bank::ShortWord) => registers.next().unwrap_or_default(),
-            Kind::Register(Bank::Pair | Bank::ShortPair) => registers.next().unwrap_or_default() / 2,
-            Kind::Register(Bank::New) => 1,
+            Kind::Register(Format::Word | Format::ShortWord | Format::Vector) => registers.next().unwrap_or_default(),
+            Kind::Register(Format::Pair | Format::ShortPair | Format::VectorPair) => {
+                registers.next().unwrap_or_default() / 2
+            }
+            Kind::Register(Format::New) => 1,
+            Kind::Register(Format::NewVector) => 2,
             // Far from 1 and -1, which have sub-instructions of their own.
             Kind::Immediate { bits: 7, .. } if form.kind == "sub_a" => 6,
             _ => 0,
@@ -53,7 +56,11 @@ impl<'a> Probe<'a> {
         for (position, &(_, kind)) in self.operands.iter().enumerate() {
             for bit in 0..self.width(position) {
                 let mut values = self.base.clone();
-                values[position] ^= if kind == Kind::Register(Bank::New) { 3 } else { 1 << bit };
+                values[position] ^= match kind {
+                    Kind::Register(Format::New) => 3,
+                    Kind::Register(Format::NewVector) => 6,
+                    _ => 1 << bit,
+                };
                 packets.push(self.packet(&values, None));
             }
         }
@@ -79,9 +86,13 @@ impl<'a> Probe<'a> {
             for result in results.by_ref().take(self.width(position).into()) {
                 flips.push(self.word(result)? ^ self.word(base)?);
             }
-            if kind == Kind::Register(Bank::New) {
+            if kind == Kind::Register(Format::New) {
                 // From distance 1 to distance 2, both bits flip.
                 flips = vec![1 << flips[0].trailing_zeros(), 2 << flips[0].trailing_zeros()];
+            }
+            if kind == Kind::Register(Format::NewVector) {
+                // The bit for the half lies below those of the distance.
+                flips = (0..3).map(|bit| 1 << (flips[0].trailing_zeros() + bit - 1)).collect();
             }
             encoding.word ^= scatter(self.base[position], &flips);
             encoding.fields.push(flips);
@@ -122,11 +133,11 @@ impl<'a> Probe<'a> {
     fn width(&self, position: usize) -> u8 {
         match self.operands[position].1 {
             _ if self.first_mention(position) != position => 0,
-            Kind::Register(Bank::Word | Bank::Control) => 5,
-            Kind::Register(Bank::Pair | Bank::ControlPair | Bank::ShortWord) => 4,
-            Kind::Register(Bank::ShortPair) => 3,
-            Kind::Register(Bank::Predicate) => 2,
-            Kind::Register(Bank::Modifier | Bank::New) => 1,
+            Kind::Register(Format::Word | Format::Control | Format::Vector) => 5,
+            Kind::Register(Format::Pair | Format::ControlPair | Format::ShortWord | Format::VectorPair) => 4,
+            Kind::Register(Format::ShortPair | Format::LowWord) => 3,
+            Kind::Register(Format::Predicate | Format::VectorPredicate) => 2,
+            Kind::Register(_) => 1,
             Kind::Immediate { bits, .. } | Kind::Target { bits } => bits,
             Kind::Fixed(_) => 0,
         }
@@ -142,6 +153,8 @@ impl<'a> Probe<'a> {
     fn packet(&self, values: &[i64], extended: Option<(usize, &str)>) -> String {
         let (mut text, mut position) = (String::new(), 0);
         let (mut new_predicate, mut distance) = (None, None);
+        let mut producers =
+            if self.form.syntax.ends_with("vtmp.new") { "vtmp.h=vgather(r25,m0,v25.h).h; " } else { "" };
         let tokens = syntax::tokens(&self.form.syntax);
         for (index, token) in tokens.iter().enumerate() {
             let Some(kind) = token.kind else {
@@ -151,10 +164,13 @@ impl<'a> Probe<'a> {
             let value = values[self.first_mention(position)];
             let operand = match extended {
                 Some((extended, value)) if extended == position => format!("##{value}"),
+                _ if self.form.has("hvx") => spell(token.text, in_vectors(kind), value),
                 _ => spell(token.text, kind, value),
             };
-            if kind == Kind::Register(Bank::New) {
+            if kind == Kind::Register(Format::New) {
                 distance = Some(value);
+            } else if kind == Kind::Register(Format::NewVector) {
+                producers = if value == 2 { "v21=v25; " } else { "v21=v25; v22=v25; " };
             } else if tokens.get(index + 2).is_some_and(|after| after.text == "new") && self.form.kind != "compound" {
                 new_predicate = Some(operand.clone());
             }
@@ -169,7 +185,7 @@ impl<'a> Probe<'a> {
             // An extended sub-instruction must take the high half, which leaves the low one to the probe.
             None => [compare, self.is_sub_instruction().then(|| format!("{BYSTANDER}=add({BYSTANDER},##1000)"))],
         };
-        before.into_iter().flatten().chain([text]).collect::<Vec<_>>().join("; ")
+        before.into_iter().flatten().chain([producers.to_owned() + &text]).collect::<Vec<_>>().join("; ")
     }
 }
 
@@ -177,19 +193,26 @@ fn scatter(value: i64, flips: &[u32]) -> u32 {
     flips.iter().enumerate().filter(|(bit, _)| value >> bit & 1 != 0).fold(0, |word, (_, flip)| word ^ flip)
 }
 
+/// Assembly text counts the offset of a vector in vectors.
+fn in_vectors(mut kind: Kind) -> Kind {
+    if let Kind::Immediate { scale, .. } = &mut kind {
+        *scale = 0;
+    }
+    kind
+}
+
 fn spell(text: &str, kind: Kind, value: i64) -> String {
     let signed = |bits: u8| value << (64 - bits) >> (64 - bits);
     let short = |number: i64| if number < 8 { number } else { number + 8 };
     match kind {
-        Kind::Register(Bank::Word) => format!("r{value}"),
-        Kind::Register(Bank::Pair) => format!("r{}:{}", 2 * value + 1, 2 * value),
-        Kind::Register(Bank::ShortWord) => format!("r{}", short(value)),
-        Kind::Register(Bank::ShortPair) => format!("r{}:{}", short(2 * value) + 1, short(2 * value)),
-        Kind::Register(Bank::Predicate) => format!("p{value}"),
-        Kind::Register(Bank::Modifier) => format!("m{value}"),
-        Kind::Register(Bank::Control) => format!("c{value}"),
-        Kind::Register(Bank::ControlPair) => format!("c{}:{}", 2 * value + 1, 2 * value),
-        Kind::Register(Bank::New) => BYSTANDER.into(),
+        Kind::Register(Format::Modifier) => format!("m{value}"),
+        Kind::Register(Format::New) => BYSTANDER.into(),
+        Kind::Register(Format::NewVector) => "v21".into(),
+        Kind::Register(format) => {
+            let number = if format.is_pair() { 2 * value } else { value };
+            let is_short = matches!(format, Format::ShortWord | Format::ShortPair);
+            format.spell(if is_short { short(number) } else { number } as i32)
+        }
         Kind::Immediate { is_always_extended: true, .. } => format!("##{value}"),
         Kind::Immediate { is_signed, bits, scale, .. } => {
             format!("#{}", if is_signed { signed(bits) } else { value } << scale)

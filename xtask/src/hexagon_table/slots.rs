@@ -25,8 +25,8 @@ pub fn probe(forms: &mut [Form], instances: &[String]) -> io::Result<()> {
         notes.push(assembler::slot_notes(&source, core)?);
     }
     let after_shift: Vec<_> = instances.iter().map(|text| format!("r22=asl(r25,#1); {text}")).collect();
-    let shift = assembler::assemble(&["r22=asl(r25,#1)".into()], &[])?.remove(0).words;
-    let orders = assembler::assemble(&after_shift, &[])?;
+    let shift = assembler::assemble(&["r22=asl(r25,#1)".into()], CORES[1], &[])?.remove(0).words;
+    let orders = assembler::assemble(&after_shift, CORES[1], &[])?;
     for (number, (form, order)) in forms.iter_mut().zip(orders).enumerate() {
         let line = 2 * number + 2;
         let usual = notes[1].get(&line).ok_or_else(|| io::Error::other(format!("no slots for {}", form.name)))?;

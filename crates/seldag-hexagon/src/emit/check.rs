@@ -6,6 +6,7 @@ use seldag_machine::{Properties, Units};
 
 use super::operation::Operation;
 use super::packet::{Packet, Word};
+use super::vector;
 use crate::registers::{self, LC0, LC1, SA0, SA1, USR};
 use crate::table::{self, Kind};
 use crate::{Features, Subtarget};
@@ -21,6 +22,7 @@ pub fn check(packet: &Packet, subtarget: Subtarget) -> Verdict {
     require(operations.iter().all(|one| one.is_encodable()), "an operand does not fit its field")?;
     check_words(packet, subtarget)?;
     check_memory(&operations)?;
+    require(vector::share_units(&packet.operations, subtarget), "HVX has too few units")?;
     check_branches(packet, &operations)?;
     check_writes(&operations)?;
     (0..operations.len()).try_for_each(|consumer| check_new_operands(&operations, consumer))
@@ -44,6 +46,8 @@ fn check_words(packet: &Packet, subtarget: Subtarget) -> Verdict {
             Word::Compound(opcode, _) => table::row(opcode).slots(subtarget),
             Word::Duplex(..) => u8::from(free & 0b11 == 0b11),
         };
+        let is_unaligned = packet.operation(word.parts()[0]).row().is_unaligned;
+        require(!is_unaligned || free & 0b10 != 0 || subtarget.has(Features::TINY_CORE), "a vmemu needs two slots")?;
         free &= (1 << (slots & free).checked_ilog2().ok_or("a word has no slot")?) - 1;
     }
     Ok(())
@@ -97,7 +101,8 @@ fn check_new_operands(operations: &[&Operation], position: usize) -> Verdict {
     }
     let Some(value) = consumer.new_field().map(|field| consumer.units(field)) else { return Ok(()) };
     let producer = operations[..position].iter().rfind(writes(value)).ok_or("a new value has no producer")?;
-    require(producer.new_value() == value, "a new value comes from a pair or an address")?;
+    let is_half = consumer.row().is_vector() && producer.new_value().intersects(value);
+    require(producer.new_value() == value || is_half, "a new value comes from a pair or an address")?;
     require(producer.guard().is_none() || producer.guard() == consumer.guard(), "a new value may not be made")?;
     require(consumer.kind() != Kind::NewJump || producer.kind() != Kind::Float, "a jump takes a new float")
 }

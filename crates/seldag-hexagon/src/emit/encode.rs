@@ -95,9 +95,15 @@ fn extender(value: i32) -> u32 {
 }
 
 fn distance_to_producer(packet: &Packet, position: usize, consumer: &Operation, field: usize) -> i32 {
-    let is_producer = |word: &Word| packet.operation(word.parts()[0]).new_value() == consumer.units(field);
+    let is_producer = |word: &Word| packet.operation(word.parts()[0]).new_value().intersects(consumer.units(field));
     let producer = packet.words[..position].iter().rposition(is_producer).expect("a new value has a producer");
-    (position - producer) as i32
+    if !consumer.row().is_vector() {
+        return (position - producer) as i32;
+    }
+    let passed = packet.words[producer..position].iter().map(|word| packet.operation(word.parts()[0]));
+    let is_half = packet.operation(packet.words[producer].parts()[0]).new_value() != consumer.units(field);
+    2 * passed.filter(|operation| operation.row().is_vector()).count() as i32
+        + (consumer.values[field] & i32::from(is_half))
 }
 
 fn encode(operation: &Operation, widened: Option<usize>) -> u32 {
@@ -117,7 +123,7 @@ fn encode(operation: &Operation, widened: Option<usize>) -> u32 {
 fn field_bits(field: &Field, value: i32) -> i32 {
     let short = value >> 4 << 3 | value & 7;
     match field.format {
-        Format::Pair | Format::ControlPair => value >> 1,
+        Format::Pair | Format::ControlPair | Format::VectorPair => value >> 1,
         Format::ShortWord => short,
         Format::ShortPair => short >> 1,
         Format::Signed { scale } | Format::Unsigned { scale } => value >> scale,

@@ -7,6 +7,7 @@ use seldag_machine::{Opcode, Properties, Units};
 
 use super::operation::{Operation, Reach};
 use super::packet::Packet;
+use super::vector;
 use crate::registers::{self, FP, SP};
 use crate::table::{self, Field, Format, Kind, Source};
 use crate::{Features, Subtarget, TABLES, op};
@@ -30,11 +31,15 @@ impl OpenPacket {
     /// Adds an operation that comes, in the program, after every member on which it depends.
     pub fn add(&mut self, operation: &Operation, reads: Units, writes: Units) -> bool {
         let (count, ends_loop) = (self.packet.operations.len(), self.packet.ends_loop);
+        let is_fresh_vector = operation.row().is_vector() && reads.intersects(self.writes);
+        let current = is_fresh_vector.then(|| vector::current_load(&self.packet.operations, operation)).flatten();
+        let plain = current.map(|(at, load)| (at, std::mem::replace(&mut self.packet.operations[at], load)));
         let is_added = self.push(operation, reads, writes).is_some() && self.packet.fits(self.subtarget);
         if is_added {
             self.writes |= writes;
         } else {
             self.packet.operations.truncate(count);
+            plain.into_iter().for_each(|(at, load)| self.packet.operations[at] = load);
             self.packet.ends_loop = ends_loop;
         }
         is_added
@@ -54,6 +59,10 @@ impl OpenPacket {
 
     fn push(&mut self, operation: &Operation, reads: Units, writes: Units) -> Option<()> {
         let is_fresh = reads.intersects(self.writes);
+        if operation.kind() == Kind::Pseudo && operation.row().is_vector() {
+            self.packet.operations.extend(vector::as_gather(operation, self.subtarget)?);
+            return (!is_fresh).then_some(());
+        }
         if operation.kind() == Kind::Pseudo {
             self.packet.ends_loop = Some(u8::from(operation.opcode == op::ENDLOOP1));
             return (!is_fresh).then_some(());
@@ -105,6 +114,8 @@ impl OpenPacket {
             let producer = self.only_writer(units).filter(|_| matches!(field.source, Source::Use(_)))?;
             if field.format == Format::Predicate {
                 operation.opcode = operation.row().dot_new.filter(|_| at == 0 && !producer.row().is_late)?;
+            } else if vector::is_current(producer, units) {
+                continue;
             } else if let Some(source) = copied_from(producer, field.format, original.values[at]) {
                 operation.values[at] = source;
             } else if let Some((base, offset)) = offset_from(producer, units).filter(|_| is_base(original, at)) {
@@ -113,7 +124,8 @@ impl OpenPacket {
                 let is_in_record = (-FRAME_RECORD_BYTES..0).contains(&operation.values[at + 1]);
                 (!is_in_record || producer.opcode != op::S2_allocframe).then_some(())?;
             } else {
-                let is_made = producer.new_value() == units
+                let is_half = field.format == Format::Vector && producer.new_value().intersects(units);
+                let is_made = (producer.new_value() == units || is_half)
                     && producer.guard().is_none_or(|guard| Some(guard) == operation.guard())
                     && self.subtarget.has(Features::NEW_VALUE_STORES);
                 operation.opcode =
@@ -220,7 +232,8 @@ fn as_transfers(mux: &Operation) -> Option<[Option<Operation>; 2]> {
 fn copied_from(producer: &Operation, format: Format, number: i32) -> Option<i32> {
     let [result, first, second, ..] = producer.values;
     match (producer.opcode, format) {
-        (op::A2_tfr, Format::Word) => Some(first),
+        (op::A2_tfr, Format::Word) | (op::V6_vassign, Format::Vector) => Some(first),
+        (op::V6_vcombine, Format::Vector) => Some(if number == result { second } else { first }),
         (op::A2_tfrp, Format::Word | Format::Pair) => Some(first + number - result),
         (op::A2_combinew, Format::Word) => Some(if number == result { second } else { first }),
         _ => None,
@@ -252,7 +265,8 @@ fn is_base(operation: &Operation, at: usize) -> bool {
 /// Whether a reader of what `producer` writes can most likely share its packet.
 pub fn is_transparent(producer: &Operation, reader: &Operation) -> bool {
     match producer.opcode {
-        op::A2_tfr | op::A2_tfrp => true,
+        op::A2_tfr | op::A2_tfrp | op::V6_vassign => true,
+        _ if producer.row().current.is_some() => reader.row().is_vector(),
         op::A2_addi | op::S2_allocframe => {
             (0..2).any(|at| is_base(reader, at) && producer.writes().intersects(reader.units(at)))
         }

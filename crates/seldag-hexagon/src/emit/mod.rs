@@ -12,6 +12,7 @@ mod print;
 mod schedule;
 #[cfg(test)]
 mod tests;
+mod vector;
 
 use seldag_base::{AliasTables, Align, IndexVec};
 use seldag_emit::assembler::Assembled;

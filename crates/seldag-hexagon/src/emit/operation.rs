@@ -1,9 +1,11 @@
 //! An allocated instruction in the form that packets hold: a row of the table, and a number for each field.
 
 use seldag_emit::Modifier;
-use seldag_machine::{AddressId, Block, Function, Instruction, Opcode, Operand, Properties, RegisterClass, Units};
+use seldag_machine::{AddressId, Block, Function, Instruction, Opcode, Operand, Properties, Units};
 
-use crate::registers::{self, CONTROL, CONTROL_PAIR, FIRST_CONTROL_UNIT, FIRST_PREDICATE_UNIT, PAIR, PREDICATE, WORD};
+use crate::registers::{
+    self, FIRST_CONTROL_UNIT, FIRST_PREDICATE_UNIT, FIRST_VECTOR_PREDICATE_UNIT, FIRST_VECTOR_UNIT,
+};
 use crate::table::{self, Condition, Field, Format, Kind, Row, Source};
 use crate::{Features, Subtarget, TABLES, op};
 
@@ -83,7 +85,7 @@ impl Operation {
             (Operand::Register(_), format) => {
                 let register = registers::info(operand.physical_register()?);
                 self.values[position] = register.encoding.into();
-                let is_right = class(format) == Some(register.class) || matches!(format, Format::Repeat(_));
+                let is_right = format.class() == Some(register.class) || matches!(format, Format::Repeat(_));
                 (is_right && field.holds(&self.values, position)).then_some(())
             }
             (Operand::Immediate(value), Format::Signed { .. } | Format::Unsigned { .. } | Format::Extended) => {
@@ -151,7 +153,7 @@ impl Operation {
     /// The field that holds the link, or that the extender widens.
     pub fn linked_field(&self) -> Option<usize> {
         let row = self.row();
-        let only_number = || row.fields.iter().position(|field| class(field.format).is_none());
+        let only_number = || row.fields.iter().position(|field| field.format.class().is_none());
         row.extendable.map(|extendable| extendable.field.into()).or_else(only_number)
     }
 
@@ -166,7 +168,10 @@ impl Operation {
     pub fn units(&self, position: usize) -> Units {
         let number = self.values[position] as u32;
         match self.row().fields[position].format {
-            Format::Word | Format::ShortWord | Format::New => Units::range(number, 1),
+            Format::Word | Format::ShortWord | Format::LowWord | Format::New => Units::range(number, 1),
+            Format::Vector | Format::NewVector => Units::range(FIRST_VECTOR_UNIT + number, 1),
+            Format::VectorPair => Units::range(FIRST_VECTOR_UNIT + number, 2),
+            Format::VectorPredicate => Units::range(FIRST_VECTOR_PREDICATE_UNIT + number, 1),
             Format::Pair | Format::ShortPair => Units::range(number, 2),
             Format::Predicate => Units::range(FIRST_PREDICATE_UNIT + number, 1),
             Format::Control | Format::Modifier => Units::range(FIRST_CONTROL_UNIT + number, 1),
@@ -198,22 +203,23 @@ impl Operation {
 
     /// The register that a new-value store or jump may take from it.
     pub fn new_value(&self) -> Units {
-        let first = usize::from(self.row().condition.is_some());
+        let first = usize::from(self.row().template.starts_with("if"));
         match self.row().fields.get(first) {
-            Some(Field { format: Format::Word, source: Source::Definition(0) | Source::Update(0), .. })
-                if !self.has(Properties::STORES) =>
-            {
-                self.units(first)
-            }
+            Some(Field {
+                format: Format::Word | Format::Vector | Format::VectorPair,
+                source: Source::Definition(0) | Source::Update(0),
+                ..
+            }) if !self.has(Properties::STORES) => self.units(first),
             _ => Units::NONE,
         }
     }
 
-    /// The field that takes a word from the same packet.
+    /// The field that takes a word or a vector from the same packet.
     pub fn new_field(&self) -> Option<usize> {
         let row = self.row();
         let is_consumer = matches!(row.kind, Kind::NewStore | Kind::NewJump);
-        is_consumer.then(|| row.fields.iter().position(|field| field.format == Format::New))?
+        is_consumer
+            .then(|| row.fields.iter().position(|field| matches!(field.format, Format::New | Format::NewVector)))?
     }
 
     /// Whether every field holds its value.
@@ -238,17 +244,6 @@ impl Operation {
     }
 }
 
-fn class(format: Format) -> Option<RegisterClass> {
-    match format {
-        Format::Word | Format::ShortWord | Format::New => Some(WORD),
-        Format::Pair | Format::ShortPair => Some(PAIR),
-        Format::Predicate => Some(PREDICATE),
-        Format::Control | Format::Modifier => Some(CONTROL),
-        Format::ControlPair => Some(CONTROL_PAIR),
-        _ => None,
-    }
-}
-
 impl Field {
     /// Whether this field, the one at `position`, holds its value with no extender.
     #[inline]
@@ -256,6 +251,7 @@ impl Field {
         let value = values[position];
         match self.format {
             Format::ShortWord | Format::ShortPair => value & 8 == 0,
+            Format::LowWord => value < 8,
             Format::Modifier => value & !1 == registers::info(registers::M0).encoding.into(),
             Format::Fixed => self.source == Source::Fixed(value),
             Format::Repeat(first) => value == values[usize::from(first)],

@@ -8,7 +8,8 @@ use seldag_machine::{Opcode, Properties};
 use smallvec::SmallVec;
 
 use super::operation::{Link, Operation, Reach};
-use crate::table::{self, Kind};
+use super::vector;
+use crate::table::{self, Kind, VectorUnits};
 use crate::{Features, Subtarget, op};
 
 pub const MOST_WORDS: usize = 4;
@@ -56,7 +57,11 @@ impl Packet {
         if !self.branches_agree() || (self.operations.len() > 1 && !subtarget.has(Features::PACKETS)) {
             return false;
         }
-        if let Some(fits) = self.plainly_fits(subtarget) {
+        let has_vectors = self.operations.iter().any(|operation| operation.row().is_vector());
+        if has_vectors && !vector::share_units(&self.operations, subtarget) {
+            return false;
+        }
+        if !has_vectors && let Some(fits) = self.plainly_fits(subtarget) {
             return fits;
         }
         let words = self.with_compounds(subtarget);
@@ -98,7 +103,12 @@ impl Packet {
         if self.operations.len() == 1 {
             return self.words.push(Word::Single(0));
         }
-        let words = self.with_compounds(subtarget);
+        let mut words = self.with_compounds(subtarget);
+        // Other things being equal, assemblers put scalar words first, then those with the least choice of units.
+        words.sort_by_key(|word| match table::row(self.opcode(word)).vector_units(subtarget) {
+            VectorUnits::None => 0,
+            units => units.choices().len(),
+        });
         let duplexed = (words.len() + self.extenders() > fewest).then(|| self.with_duplex(&words, subtarget)).flatten();
         let in_slots = |words: &[Word]| self.in_slots(words, slots(subtarget), subtarget);
         // A compound may have fewer slots to choose from than its jump.
@@ -188,7 +198,7 @@ impl Packet {
     }
 
     /// The words in the order of their slots, if each can have one of `available`.
-    fn in_slots(&self, words: &[Word], available: u8, subtarget: Subtarget) -> Option<Words> {
+    fn in_slots(&self, words: &[Word], mut available: u8, subtarget: Subtarget) -> Option<Words> {
         let mut masks = [0; MOST_WORDS];
         let [mut accesses, mut branches, mut eager] = <[SmallVec<[usize; MOST_WORDS]>; 3]>::default();
         for (at, word) in words.iter().enumerate() {
@@ -202,6 +212,9 @@ impl Packet {
             if table::row(opcode).prefers_slot_3 {
                 eager.push(at);
             }
+        }
+        if accesses.iter().any(|&at| table::row(self.opcode(&words[at])).is_unaligned) {
+            available &= !2;
         }
         match accesses[..] {
             [] => {}
@@ -234,7 +247,9 @@ impl Packet {
         let operation = |at: usize| self.operation(words[at].parts()[0]);
         pair.sort_by_key(|&at| (masks[at] == 1, operation(at).has(Properties::STORES)));
         let [high, low] = pair;
-        let may_store = operation(low).kind() == Kind::Store;
+        // A vector's store takes slot 0 and so acts last, which is wrong if the other store comes later.
+        let may_store = operation(low).kind() == Kind::Store
+            && !(operation(low).row().is_vector() && words[low].parts() < words[high].parts());
         (masks[high], masks[low]) = (masks[high] & 2, 1);
         (may_store || !operation(high).has(Properties::STORES)).then_some(())
     }

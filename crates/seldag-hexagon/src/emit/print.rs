@@ -62,10 +62,6 @@ impl Printer<'_> {
     fn field(&mut self, operation: &Operation, position: usize) {
         let value = operation.values[position];
         match operation.row().fields[position].format {
-            Format::Word | Format::ShortWord | Format::New => write!(self, "r{value}"),
-            Format::Pair | Format::ShortPair => write!(self, "r{}:{value}", value + 1),
-            Format::Predicate => write!(self, "p{value}"),
-            Format::ControlPair => write!(self, "c{}:{value}", value + 1),
             Format::Control | Format::Modifier => {
                 let mut registers = TABLES.registers.registers.iter();
                 match registers.find(|register| register.class == CONTROL && value == register.encoding.into()) {
@@ -74,6 +70,7 @@ impl Printer<'_> {
                 }
             }
             Format::Repeat(first) => self.field(operation, first.into()),
+            format if format.class().is_some() => write!(self, "{}", format.spell(value)),
             format => self.number(operation, position, format),
         }
     }
@@ -89,7 +86,8 @@ impl Printer<'_> {
             Some(Link::Block(block)) => self.names.write(&mut self.text, &Symbol::Label((self.block_label)(block))),
             Some(Link::Address(address, _)) => self.address(&self.addresses[address], format),
             None if matches!(format, Format::Signed { .. } | Format::Target) => {
-                write!(self, "{}", operation.values[position])
+                let row = operation.row();
+                write!(self, "{}", operation.values[position] >> row.text_shift(&row.fields[position]))
             }
             None => write!(self, "{}", operation.values[position] as u32),
         }

@@ -5,8 +5,7 @@ use seldag_emit::{Address, Modifier, Symbol};
 use seldag_machine::Opcode;
 
 use crate::emit::operation::{Operation, Reach};
-use crate::registers::{CONTROL, CONTROL_PAIR, PAIR, PREDICATE, WORD};
-use crate::table::{self, Format, Kind, Source};
+use crate::table::{self, Format, Kind, Row, Source};
 use crate::{Features, Subtarget, op, registers, relocation};
 
 /// Parts of the syntax that may be left out.
@@ -20,7 +19,10 @@ pub fn parse(text: &str, scope: &Scope, subtarget: Subtarget) -> Result<Parsed, 
     let rewritten = alias(text);
     let text = rewritten.as_deref().unwrap_or(text);
     let (mut best, mut complaint) = (None::<Parsed>, None);
-    for opcode in table::opcodes().filter(|&opcode| is_spelt_out(table::row(opcode).kind)) {
+    let other_length =
+        if subtarget.vector_bytes() == Some(64) { Features::HVX_128_BYTES } else { Features::HVX_64_BYTES };
+    let is_candidate = |row: &Row| is_spelt_out(row.kind) && !row.needs.contains(other_length);
+    for opcode in table::opcodes().filter(|&opcode| is_candidate(table::row(opcode))) {
         match Matcher::new(opcode, text, scope).run(subtarget) {
             Some(Ok(parsed)) if !parsed.0.is_extended => return Ok(parsed),
             Some(Ok(parsed)) => _ = best.get_or_insert(parsed),
@@ -77,7 +79,10 @@ impl<'a> Matcher<'a> {
             let optional =
                 OPTIONAL.into_iter().chain(is_offset.then_some("+%")).find(|part| template.starts_with(part));
             let length = match optional {
-                Some(part) if !self.text.trim_start().starts_with(&part[..1]) => {
+                // On an access, `:nt` is another instruction.
+                Some(part)
+                    if !self.text.trim_start().starts_with(&part[..1]) && (part != ":nt" || !row.is_vector()) =>
+                {
                     fields.by_ref().take(part.matches('%').count()).for_each(drop);
                     part.len()
                 }
@@ -92,11 +97,7 @@ impl<'a> Matcher<'a> {
             }
         }
         if !row.is_available(subtarget) {
-            self.fault = Some(format!(
-                "this instruction needs v{}{}",
-                row.version,
-                if row.needs_audio { " with audio" } else { "" }
-            ));
+            self.fault = Some(format!("this instruction needs {}", row.requirement(Features::empty())));
         }
         self.text.trim().is_empty().then(|| self.fault.map_or(Ok((self.operation, self.address)), Err))
     }
@@ -129,14 +130,7 @@ impl<'a> Matcher<'a> {
         };
         let (class, number) = self.register()?;
         self.operation.values[position] = number;
-        let expected = match format {
-            Format::Pair | Format::ShortPair => PAIR,
-            Format::Predicate => PREDICATE,
-            Format::Control | Format::Modifier => CONTROL,
-            Format::ControlPair => CONTROL_PAIR,
-            _ => WORD,
-        };
-        (class == expected && field.holds(&self.operation.values, position)).then_some(())
+        (Some(class) == format.class() && field.holds(&self.operation.values, position)).then_some(())
     }
 
     fn register(&mut self) -> Option<(seldag_machine::RegisterClass, i32)> {
@@ -161,7 +155,7 @@ impl<'a> Matcher<'a> {
             Expression::default()
         });
         let is_extendable = row.extendable.is_some_and(|extendable| usize::from(extendable.field) == position);
-        let number = table::as_word(value.number)
+        let number = table::as_word(value.number.saturating_mul(1 << row.text_shift(field)))
             .filter(|&word| self.operation.opcode != op::A2_tfrpi || value.number == word.into());
         self.operation.values[position] = number.unwrap_or(0);
         let mut needs_extender = hashes == 2 || !number.is_some_and(|number| field.fits(number));

@@ -17,7 +17,7 @@ use crate::emit::packet::{Packet, Word};
 use crate::emit::print::Printer;
 use crate::object::is_reserved_word;
 use crate::table::{self, Format, Kind};
-use crate::{Subtarget, op};
+use crate::{Features, Subtarget, op};
 
 const MODIFIERS: [Modifier; 10] = [
     Modifier::None,
@@ -100,7 +100,15 @@ fn has_distinct_results(operation: &Operation) -> bool {
 
 /// A packet of `operation` and the producers of its `.new` operands.
 fn with_producers(operation: Operation, subtarget: Subtarget) -> Packet {
-    let value = operation.new_field().map(|field| Operation::plain(op::A2_tfrsi, &[operation.values[field], 1000]));
+    let value = operation.new_field().map(|field| match operation.row().is_vector() {
+        true => Operation::plain(op::V6_vnot, &[operation.values[field], 9]),
+        false => Operation::plain(op::A2_tfrsi, &[operation.values[field], 1000]),
+    });
+    let value = value.or(operation
+        .row()
+        .template
+        .ends_with("vtmp.new")
+        .then(|| Operation::plain(op::V6_vgathermh, &[9, 6, 9])));
     let guard = operation.guard().filter(|guard| guard.0.is_new);
     let predicate = guard.map(|(_, number)| Operation::plain(op::C2_cmpgt, &[number, 9, 9]));
     let mut packet = Packet::default();
@@ -120,14 +128,21 @@ fn every_row_encodes_as_the_assembler_does_on_its_oldest_processor() {
     let mut versions: Vec<_> = table::opcodes().map(|opcode| table::row(opcode).version).collect();
     versions.sort();
     versions.dedup();
-    for version in versions {
-        let subtarget = subtarget(&format!("hexagonv{version}"), "-duplex,-compound");
+    for (version, length) in versions.into_iter().flat_map(|version| [(version, 64), (version, 128)]) {
+        let audio = if version >= 67 { ",+audio" } else { "" };
+        let float = if version >= 68 { ",+hvx-ieee-fp" } else { "" };
+        let features = format!("+hvxv{version},+hvx-length{length}b{audio}{float}");
+        let subtarget = subtarget(&format!("hexagonv{version}"), &format!("-duplex,-compound,{features}"));
+        let is_due =
+            |row: &table::Row| row.version == version && row.needs.contains(Features::HVX_64_BYTES) == (length == 64);
         let mut packets = Vec::new();
-        for opcode in table::opcodes().filter(|&opcode| is_ordinary(opcode) && table::row(opcode).version == version) {
+        for opcode in table::opcodes().filter(|&opcode| is_ordinary(opcode) && is_due(table::row(opcode))) {
             packets.extend(row_samples(opcode, &mut random).take(12).map(|one| with_producers(one, subtarget)));
         }
-        let audio = if version >= 67 { "-mattr=+audio" } else { "" };
-        assert_same(&assemble(&packets, &format!("-mcpu=hexagonv{version} {audio} -mno-pairing -mno-compound")));
+        assert_same(&assemble(
+            &packets,
+            &format!("-mcpu=hexagonv{version} -mattr={features} -mno-pairing -mno-compound"),
+        ));
     }
 }
 
@@ -221,6 +236,7 @@ fn the_linker_puts_an_address_where_a_number_would_be() {
         data: Vec::new(),
         assembled: Default::default(),
         map: None,
+        stack_map: None,
     };
     std::fs::write(directory.path().join("in.o"), module_of(subtarget, &symbols, [chunk]).write_elf().unwrap())
         .unwrap();
@@ -238,11 +254,13 @@ fn random_packets(subtarget: Subtarget, count: usize) -> Vec<Packet> {
     let mut random = Rng::with_seed(4);
     let is_selected = |&opcode: &Opcode| {
         let row = table::row(opcode);
-        let is_special =
-            |field: &table::Field| matches!(field.format, Format::New | Format::Control | Format::ControlPair);
+        let is_special = |field: &table::Field| {
+            matches!(field.format, Format::New | Format::NewVector | Format::Control | Format::ControlPair)
+        };
         is_ordinary(opcode)
             && row.kind != Kind::Solo
             && row.is_available(subtarget)
+            && ![".cur", ".tmp", "vtmp"].iter().any(|special| row.template.contains(special))
             && !row.fields.iter().any(is_special)
             && !row.condition.is_some_and(|condition| condition.is_new)
     };
@@ -250,11 +268,17 @@ fn random_packets(subtarget: Subtarget, count: usize) -> Vec<Packet> {
     let compact: Vec<_> = all.iter().copied().filter(|&opcode| !table::row(opcode).compact.is_empty()).collect();
     let frequent =
         [op::J2_jump, op::J2_jumpt, op::J2_jumpfpt, op::J2_call, op::C2_mux, op::C2_muxii, op::S2_storeri_io];
+    let accesses = [op::V6_vL32b_ai, op::V6_vL32Ub_pi, op::V6_vS32b_pi, op::V6_vS32Ub_ai, op::L2_loadri_io];
+    let vectors: Vec<_> = all.iter().copied().filter(|&opcode| table::row(opcode).is_vector()).collect();
+    let pools: &[&[Opcode]] = match vectors.is_empty() {
+        true => &[&all, &compact, &compact, &frequent],
+        false => &[&all, &vectors, &vectors, &accesses, &frequent],
+    };
     let mut packets = Vec::new();
     while packets.len() < count {
         let mut open = OpenPacket::new(subtarget);
         for _ in 0..random.usize(2..12) {
-            let pool = [&all[..], &compact, &compact, &frequent][random.usize(..4)];
+            let pool = pools[random.usize(..pools.len())];
             let opcode = pool[random.usize(..pool.len())];
             let mut operation = random_operation(&mut random, opcode, &[0, 1, 2, 3, 4, 9, 16, 17]);
             if operation.row().fields.iter().any(|field| field.format == Format::Target) {
@@ -283,6 +307,20 @@ fn whole_packets_have_the_assemblers_order_of_words() {
     for cpu in ["hexagonv60", "hexagonv68", "hexagonv67t"] {
         let packets = random_packets(subtarget(cpu, "-duplex,-compound"), 6000);
         assert_same(&assemble(&packets, &format!("-mcpu={cpu} -mno-pairing -mno-compound")));
+    }
+}
+
+#[test]
+fn packets_with_vectors_are_the_assemblers() {
+    for version in [60, 68, 81] {
+        let features = format!("+hvxv{version},+hvx-length128b");
+        let packets =
+            random_packets(subtarget(&format!("hexagonv{version}"), &format!("-duplex,-compound,{features}")), 4000);
+        let samples =
+            assemble(&packets, &format!("-mcpu=hexagonv{version} -mattr={features} -mno-pairing -mno-compound"));
+        let count = |text: &str| samples.iter().filter(|sample| sample.text.contains(text)).count();
+        assert!(count(".cur") > 20 && count(") = v") > 200);
+        assert_same(&samples);
     }
 }
 
