@@ -54,6 +54,8 @@ pub struct Builder<'a> {
     extras: RefCell<Extras>,
     legal_types: &'a [(ValueType, RegisterClass)],
     phi_count: Cell<usize>,
+    /// In a variadic function, how many bytes of the stack its named parameters take.
+    pub(crate) named_stack_bytes: Cell<u32>,
     refusal: RefCell<Option<String>>,
 }
 
@@ -108,6 +110,7 @@ impl<'a> Builder<'a> {
             extras: RefCell::default(),
             legal_types: target.legal_types(),
             phi_count: Cell::new(0),
+            named_stack_bytes: Cell::new(0),
             refusal: RefCell::new(None),
         }
     }

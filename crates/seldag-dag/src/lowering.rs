@@ -4,8 +4,8 @@ use seldag_base::{Align, MemRef};
 use seldag_machine::{PhysicalRegister, RegisterClass, Tables};
 
 use crate::{
-    Assignment, Builder, Carrier, Condition, Dag, Declaration, Field, Opcode, Part, Passing, Selected, Selector,
-    TypeAction, Value, ValueType, Values,
+    Assignment, Builder, Carrier, Condition, Dag, Declaration, Extension, Family, Field, Opcode, Part, Passing,
+    Selected, Selector, TypeAction, Value, ValueType, Values,
 };
 
 /// Which byte of an integer has the lowest address.
@@ -47,6 +47,21 @@ impl Operation {
         Self { opcode, result: ty, operand: ty }
     }
 
+    /// [`Action::Expand`] for whatever simpler nodes can express, and [`Action::Legal`] for the few that they cannot.
+    pub fn usual_action(self) -> Action {
+        use Opcode::*;
+        match (self.opcode, self.opcode.family()) {
+            (Select | Pin | BrJumpTable(_) | DynamicAlloca(_) | VaStart | VaCopy | Trap | DebugTrap, _) => {
+                Action::Expand
+            }
+            (Prefetch | ReadCycleCounter | ReadSteadyCounter, _) => Action::Expand,
+            (Add | AssertZext(_) | AssertSext(_) | Truncate | Extend(Extension::Any), _) => Action::Legal,
+            (_, Family::Leaf(_) | Family::Move(_) | Family::Control(_)) => Action::Legal,
+            (_, Family::Bitwise(_) | Family::Compare(_) | Family::Memory(_)) => Action::Legal,
+            _ => Action::Expand,
+        }
+    }
+
     #[inline]
     pub fn of(dag: &Dag, node: Value) -> Self {
         let result = dag.ty(node);
@@ -86,9 +101,9 @@ pub trait TargetLowering {
     /// The integer type of an address.
     fn pointer_type(&self) -> ValueType;
 
-    /// C's `int`, which some runtime routines take or give.
+    /// C's `int`, which some runtime routines take or give. By default it has 32 bits, or 16 if an address is shorter.
     fn int_type(&self) -> ValueType {
-        crate::I32
+        if self.pointer_type().bits() < 32 { crate::I16 } else { crate::I32 }
     }
 
     fn byte_order(&self) -> ByteOrder {
@@ -106,7 +121,9 @@ pub trait TargetLowering {
     }
 
     /// How to handle an operation. For one on illegal types, only [`Action::Custom`] counts.
-    fn action(&self, operation: Operation) -> Action;
+    fn action(&self, operation: Operation) -> Action {
+        operation.usual_action()
+    }
 
     /// A value to replace each result of a node whose action is [`Action::Custom`]. The new nodes are legalized in
     /// turn. With `None`, the node stays, or takes the usual way if its types are illegal.
@@ -205,7 +222,8 @@ pub trait TargetLowering {
     }
 
     /// Prepares a variadic function for `VaStart`, given where its named parameters are.
-    fn enter_variadic_function(&self, builder: &Builder, named: &[Part], assignment: &Assignment);
+    /// Nothing is needed if unnamed arguments are all on the stack.
+    fn enter_variadic_function(&self, _builder: &Builder, _named: &[Part], _assignment: &Assignment) {}
 
     /// Steps the `va_list` at `list` past the next part of an unnamed argument. Gives its address, and the chain.
     fn next_variadic_part(&self, builder: &Builder, chain: Value, list: Value, part: &Part) -> (Value, Value) {

@@ -26,11 +26,11 @@ keywords! {
 }
 
 /// What the nodes about aliasing stand for in the module's [`AliasTables`].
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct AliasNodes {
     /// Each with whether it marks constant memory.
-    tags: FxHashMap<Node, (TypeTag, bool)>,
-    scope_lists: FxHashMap<Node, ScopeList>,
+    pub(crate) tags: FxHashMap<Node, (TypeTag, bool)>,
+    pub(crate) scope_lists: FxHashMap<Node, ScopeList>,
 }
 
 impl Module {
@@ -93,9 +93,14 @@ impl Module {
 
     /// The constant for a metadata argument of an intrinsic.
     pub(crate) fn metadata_argument(&self, body: &mut Body, field: Field) -> Result<Value, Diagnostic> {
-        let items = field.as_node().map_or(Ok(vec![field]), |node| self.node(node).map(|node| node.operands))?;
+        let node = field.as_node();
+        let items = node.map_or(Ok(vec![field]), |node| self.node(node).map(|node| node.operands))?;
         let string = if let [Field::String(string)] = &items[..] { Some(body.add_bytes(string)) } else { None };
-        Ok(body.constant(Kind::Metadata(string), crate::Type::METADATA, &[]))
+        // Each is a value of its own, so that the printer can find its node.
+        let argument = body.create(Kind::Metadata(string), crate::Type::METADATA, &[]);
+        body.data[argument].is_constant = true;
+        body.metadata_arguments.extend(node.map(|node| (argument, node)));
+        Ok(argument)
     }
 }
 

@@ -4,6 +4,7 @@
 
 use std::ops::{Deref, DerefMut};
 
+use rustc_hash::FxHashMap;
 use seldag_base::{Cfg, IndexVec};
 
 use crate::values::{Span, ValueData};
@@ -45,6 +46,13 @@ pub struct Origin {
     pub debug_node: Option<Node>,
 }
 
+/// The names that the input gives, if they were asked for.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct StatedNames {
+    pub(crate) values: FxHashMap<Value, Box<[u8]>>,
+    pub(crate) blocks: FxHashMap<Block, Box<[u8]>>,
+}
+
 /// A function's code. It dereferences to its [`Values`].
 #[derive(Clone, Debug)]
 pub struct Body {
@@ -58,6 +66,9 @@ pub struct Body {
     aliasing: IndexVec<AliasingIndex, Aliasing>,
     pub(crate) calls: IndexVec<Call, CallSite>,
     pub(crate) debug_records: Vec<DebugRecord>,
+    /// The node of each metadata argument that is one.
+    pub(crate) metadata_arguments: FxHashMap<Value, Node>,
+    pub(crate) names: StatedNames,
 }
 
 impl Deref for Body {
@@ -92,6 +103,8 @@ impl Body {
             aliasing: IndexVec::new(),
             calls: IndexVec::new(),
             debug_records: Vec::new(),
+            metadata_arguments: FxHashMap::default(),
+            names: StatedNames::default(),
         };
         body.parameters = (0..).zip(parameters).map(|(at, &ty)| body.create(Kind::Parameter(at), ty, &[])).collect();
         body
@@ -245,6 +258,10 @@ impl Body {
         self.blocks[block].instructions.insert(position, instruction);
     }
 
+    pub(crate) fn leave_block(&mut self, instruction: Value) {
+        self.details[instruction].block = None;
+    }
+
     /// Takes the last instruction out of a block.
     pub fn pop(&mut self, block: Block) -> Option<Value> {
         self.blocks[block].instructions.pop()
@@ -305,6 +322,7 @@ impl Body {
         self.blocks = order.iter().map(|&old| std::mem::take(&mut self.blocks[old])).collect();
         let homes = self.details.iter_mut().filter_map(|details| details.block.as_mut());
         homes.chain(&mut self.targets).for_each(|block| *block = renamed[*block]);
+        self.names.blocks = self.names.blocks.drain().map(|(block, name)| (renamed[block], name)).collect();
     }
 
     pub fn set_indices(&mut self, instruction: Value, indices: &[u32]) {

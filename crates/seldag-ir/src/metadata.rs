@@ -79,6 +79,8 @@ impl Field<'_> {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct NodeData<'a> {
     pub kind: NodeKind,
+    /// Whether it differs from other nodes with the same contents.
+    pub is_distinct: bool,
     /// By the names that they have in text. A field that is zero or empty may be left out, except for the bounds of
     /// a subrange, `value` and `extraData`.
     pub fields: Vec<(&'a [u8], Field<'a>)>,

@@ -203,11 +203,14 @@ pub enum ModuleFlag {
 }
 
 /// One translation unit.
+#[derive(Clone)]
 pub struct Module {
     /// What diagnostics call the input.
     pub file_name: String,
     pub source_filename: Option<Box<[u8]>>,
     pub triple: Option<String>,
+    /// The `target datalayout`, as the input spells it.
+    pub stated_layout: Option<String>,
     /// Every line of `module asm`, each with its newline.
     pub assembly: Vec<u8>,
     pub types: Types,
@@ -220,14 +223,17 @@ pub struct Module {
     pub flags: Vec<(Box<[u8]>, ModuleFlag)>,
     pub(crate) alias_nodes: AliasNodes,
     pub(crate) named_metadata: FxHashMap<Box<[u8]>, Vec<Node>>,
+    /// The globals that were not in the input.
+    pub(crate) added_names: FxHashMap<Box<[u8]>, Global>,
     pub(crate) input: Vec<u8>,
     pub(crate) source: Source,
 }
 
 /// What the names and numbers in the input stand for.
+#[derive(Clone)]
 pub(crate) enum Source {
-    Text(Box<text::Tables>),
-    Bitcode(Box<bitcode::Tables>),
+    Text(Arc<text::Tables>),
+    Bitcode(Arc<bitcode::Tables>),
 }
 
 /// Reads and verifies everything but the function bodies, from text or from bitcode.
@@ -255,6 +261,7 @@ impl Module {
             file_name: String::new(),
             source_filename: None,
             triple: None,
+            stated_layout: None,
             assembly: Vec::new(),
             types,
             globals: IndexVec::new(),
@@ -264,16 +271,18 @@ impl Module {
             flags: Vec::new(),
             alias_nodes: AliasNodes::default(),
             named_metadata: FxHashMap::default(),
+            added_names: FxHashMap::default(),
             input: Vec::new(),
-            source: Source::Text(Box::default()),
+            source: Source::Text(Arc::default()),
         }
     }
 
     pub fn global_named(&self, name: &[u8]) -> Option<Global> {
-        match &self.source {
+        let read = match &self.source {
             Source::Text(tables) => tables.globals.get_text(name),
             Source::Bitcode(tables) => tables.names.get(name).copied(),
-        }
+        };
+        read.or_else(|| self.added_names.get(name).copied())
     }
 
     /// The value of a numeric module flag.
@@ -322,10 +331,18 @@ impl Module {
 
     /// Reads and verifies the code of a function.
     pub fn body(&self, function: Global) -> Result<Body, Diagnostic> {
+        self.read_body(function, false)
+    }
+
+    pub(crate) fn read_body(&self, function: Global, keeps_names: bool) -> Result<Body, Diagnostic> {
         let global = &self.globals[function];
         let body = match (global.as_function().and_then(|function| function.source.as_ref()), &self.source) {
-            (Some(BodySource::Text(text)), Source::Text(tables)) => text::read_body(self, tables, function, *text),
-            (Some(BodySource::Bitcode(bits)), Source::Bitcode(tables)) => tables.read_body(self, function, *bits),
+            (Some(BodySource::Text(text)), Source::Text(tables)) => {
+                text::read_body(self, tables, function, *text, keeps_names)
+            }
+            (Some(BodySource::Bitcode(bits)), Source::Bitcode(tables)) => {
+                tables.read_body(self, function, *bits, keeps_names)
+            }
             (Some(BodySource::Built(body)), _) => Ok(Body::clone(body)),
             _ => Err(self.error_at(global.offset, "there is no body")),
         };

@@ -9,6 +9,7 @@ use std::sync::{Mutex, PoisonError};
 use rustc_hash::FxHashMap;
 use seldag_base::Align;
 
+use crate::print::identifier;
 use crate::{Alignments, DataLayout, keywords};
 
 keywords! {
@@ -246,6 +247,7 @@ enum Form {
 
 type Key = (Form, Box<[Type]>);
 
+#[derive(Clone)]
 struct Compound {
     form: Form,
     /// The one element type, the fields, or the parameters.
@@ -263,6 +265,13 @@ pub struct Types {
     layout: DataLayout,
     compounds: boxcar::Vec<Compound>,
     interned: Mutex<FxHashMap<Key, Type>>,
+}
+
+impl Clone for Types {
+    fn clone(&self) -> Self {
+        let interned = self.interned.lock().unwrap_or_else(PoisonError::into_inner);
+        Self { layout: self.layout.clone(), compounds: self.compounds.clone(), interned: interned.clone().into() }
+    }
 }
 
 impl Types {
@@ -451,6 +460,22 @@ impl Types {
         fmt::from_fn(move |out| self.write(ty, out))
     }
 
+    /// The line that defines each named struct, by name.
+    pub(crate) fn definitions(&self) -> impl Iterator<Item = String> {
+        let definition = |(_, compound): (usize, &Compound)| match &compound.form {
+            Form::Struct { is_packed, name: Some(name) } => {
+                let fields: Vec<_> = compound.members.iter().map(|&field| self.display(field).to_string()).collect();
+                let (open, close) = if *is_packed { ("<{", "}>") } else { ("{", "}") };
+                Some(format!("%{} = type {open} {} {close}", identifier(name), fields.join(", ")))
+            }
+            Form::Opaque { name } => Some(format!("%{} = type opaque", identifier(name))),
+            _ => None,
+        };
+        let mut lines: Vec<_> = self.compounds.iter().filter_map(definition).collect();
+        lines.sort_unstable();
+        lines.into_iter()
+    }
+
     fn write(&self, ty: Type, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Some(Compound { form, members, .. }) = self.compound(ty) else { return write!(out, "{ty:?}") };
         let list = fmt::from_fn(|out| {
@@ -461,7 +486,7 @@ impl Types {
         });
         match form {
             Form::Array { length } => write!(out, "[{length} x {list}]"),
-            Form::Struct { name: Some(name), .. } | Form::Opaque { name } => write!(out, "%{}", name.escape_ascii()),
+            Form::Struct { name: Some(name), .. } | Form::Opaque { name } => write!(out, "%{}", identifier(name)),
             Form::Struct { is_packed: true, .. } => write!(out, "<{{ {list} }}>"),
             Form::Struct { .. } => write!(out, "{{ {list} }}"),
             Form::Function { result, is_variadic } => {

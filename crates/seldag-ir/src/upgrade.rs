@@ -5,7 +5,7 @@
 
 use seldag_base::Align;
 
-use crate::{Body, CallSite, DebugRecordKind, Intrinsic, IntrinsicName, Kind, Types, Value, Values};
+use crate::{Body, CallSite, DebugRecordKind, GlobalData, Intrinsic, IntrinsicName, Kind, Types, Value, Values};
 
 /// The intrinsic that had this name, without `llvm.` and type suffixes.
 pub(crate) fn renamed_intrinsic(name: &str) -> Option<Intrinsic> {
@@ -50,6 +50,16 @@ pub(crate) fn upgrade_call(
     arguments.remove(dropped);
     site.arguments.remove(dropped);
     site.signature = types.function(signature.result, &parameters, false);
+}
+
+/// Whether `global` declares an intrinsic in a form that the readers have replaced in every call.
+pub(crate) fn is_outdated(types: &Types, global: &GlobalData) -> bool {
+    use Intrinsic::*;
+    match (IntrinsicName::resolve(&global.name), types.signature(global.value_type).parameters.len()) {
+        (Some(IntrinsicName::Plain(LifetimeStart | LifetimeEnd)), count) => count == 2,
+        (Some(IntrinsicName::Plain(MaskedLoad | MaskedGather | MaskedStore | MaskedScatter)), count) => count == 4,
+        _ => global.name.starts_with(b"llvm.dbg."),
+    }
 }
 
 /// Finds the splat in a shuffle of an insertion, which is how bitcode and older text spell a scalable one.

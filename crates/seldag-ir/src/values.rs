@@ -224,7 +224,7 @@ impl Values {
     }
 
     /// A constant array of numbers, from their bytes.
-    pub(crate) fn packed(&mut self, ty: Type, bytes: &[u8]) -> Value {
+    pub fn packed(&mut self, ty: Type, bytes: &[u8]) -> Value {
         let kind = if bytes.iter().all(|&byte| byte == 0) { Kind::Zero } else { Kind::Data(self.add_bytes(bytes)) };
         self.constant(kind, ty, &[])
     }

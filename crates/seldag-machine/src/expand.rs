@@ -3,7 +3,7 @@
 //! It runs last on SSA form, so the passes before it move and merge each pseudo-instruction whole. Going backwards,
 //! splitting a block moves each instruction at most once.
 
-use crate::{Block, Function, Instruction, MachineTarget, Position, Properties};
+use crate::{Block, Function, Instruction, InstructionData, MachineTarget, Opcode, Operand, Position, Properties};
 
 /// Calls [`MachineTarget::insert_custom`] for each instruction that has [`Properties::CUSTOM_INSERTER`].
 pub fn insert_custom(function: &mut Function, target: &dyn MachineTarget) {
@@ -18,7 +18,33 @@ pub fn insert_custom(function: &mut Function, target: &dyn MachineTarget) {
     }
 }
 
+/// A pseudo-instruction may carry the opcode that it is to become, as an immediate.
+impl From<Opcode> for Operand {
+    fn from(opcode: Opcode) -> Self {
+        Self::Immediate(opcode.row().expect("the opcode is the target's") as i64)
+    }
+}
+
+impl Operand {
+    /// The opcode that this operand was made [from](From).
+    pub fn opcode(self) -> Opcode {
+        Opcode::target(self.immediate().expect("an opcode is an immediate") as usize)
+    }
+}
+
+impl InstructionData {
+    /// The first `N` operands, definitions included.
+    pub fn operand_array<const N: usize>(&self) -> [Operand; N] {
+        *self.operands.first_chunk().expect("the instruction has that many operands")
+    }
+}
+
 impl Function {
+    /// Adds instructions in order.
+    pub fn insert_all(&mut self, position: Position, code: impl IntoIterator<Item = InstructionData>) {
+        code.into_iter().fold(position, |position, data| Position::After(self.insert(position, data)));
+    }
+
     /// Removes `instruction`, and cuts its block in two there. The first part is left with no terminator and no
     /// successors; the second is a new block.
     pub fn split_at(&mut self, instruction: Instruction) -> [Block; 2] {
@@ -40,7 +66,7 @@ impl Function {
         &mut self,
         target: &dyn MachineTarget,
         block: Block,
-        branch: crate::InstructionData,
+        branch: InstructionData,
         otherwise: Block,
     ) {
         let taken = branch.target().expect("a branch names a block");

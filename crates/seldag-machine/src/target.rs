@@ -204,7 +204,7 @@ pub trait MachineTarget {
     fn frame_address(&self, function: &Function, place: Place, frame: &FrameLayout) -> (PhysicalRegister, i64);
 
     /// Replaces the slot at `operand` of `instruction`, and the offset after it, by a base register and an offset.
-    /// `place` includes that offset.
+    /// `place` includes that offset. By default every offset is taken to fit.
     fn address_slot(
         &self,
         function: &mut Function,
@@ -212,5 +212,9 @@ pub trait MachineTarget {
         operand: usize,
         place: Place,
         frame: &FrameLayout,
-    );
+    ) {
+        let (base, offset) = self.frame_address(function, place, frame);
+        function[instruction].operands[operand..operand + 2]
+            .copy_from_slice(&[base.into(), Operand::Immediate(offset)]);
+    }
 }

@@ -5,10 +5,17 @@
 
 #![deny(missing_docs)]
 
+mod declare;
+mod printer;
+
 use seldag_base::{AliasTables, Align};
 use seldag_dag::TargetLowering;
 use seldag_emit::{Chunk, GlobalSymbol, SymbolTable};
 use seldag_machine::{Function, Instruction, MachineTarget, Origin};
+
+pub use printer::Printer;
+#[doc(hidden)]
+pub use seldag_machine::{Description, Opcode as MachineOpcode, PhysicalRegister, RegisterInfo};
 
 /// What the writers of object files and assembly text need to know about a target.
 pub use seldag_emit::Target as ObjectFormat;
@@ -25,7 +32,27 @@ pub trait Target: Sync {
     fn for_function(&self, settings: &Settings, warnings: &mut Vec<String>) -> Result<Box<dyn FunctionTarget>, String>;
 
     /// The output's format, given the settings of the command line alone, and each different one among the functions.
-    fn object_format(&self, module: &Settings, functions: &[Settings]) -> Result<ObjectFormat, String>;
+    ///
+    /// The default is enough for assembly text.
+    fn object_format(&self, _module: &Settings, _functions: &[Settings]) -> Result<ObjectFormat, String> {
+        Ok(ObjectFormat {
+            machine: 0,
+            flags: 0,
+            is_64_bit: false,
+            is_big_endian: self.data_layout().starts_with('E'),
+            absolute_relocations: &[],
+            relative_relocations: &[],
+            thread_local_offset: None,
+            attributes: None,
+            is_reserved_word: |_| false,
+        })
+    }
+
+    /// Whether it has an encoder, and not only a [`Printer`]. By default that is so if its format names a machine.
+    fn writes_objects(&self) -> bool {
+        let plain = Settings::default();
+        self.object_format(&plain, &[]).is_ok_and(|format| format.machine != 0)
+    }
 
     /// Assembles a module's own assembly text. By default it is copied to text, and refused in an object file.
     fn assemble_module(&self, text: &str, _settings: &Settings, output: Output) -> Result<Chunk, String> {

@@ -1,6 +1,7 @@
 //! Takes a module from text to output. Functions compile in parallel and join in the order of the input, so the
 //! output, the dumps and the first error are the same for any number of threads.
 
+use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::io::Write;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -38,7 +39,8 @@ impl<'a> Unit<'a> {
     }
 
     pub(crate) fn output(&self) -> Output<'a> {
-        if self.options.file_type == FileType::Assembly { Output::Text(self.symbols) } else { Output::Binary }
+        let is_text = self.options.file_type == FileType::Assembly || !self.target.target.writes_objects();
+        if is_text { Output::Text(self.symbols) } else { Output::Binary }
     }
 
     /// The module's own assembly text, if it has any.
@@ -70,8 +72,37 @@ impl<'a> Unit<'a> {
 ///
 /// Warnings, dumps and timings go to `log`. A failure to write them does not fail the compilation.
 pub fn compile(file_name: &str, input: Vec<u8>, options: &Options, log: &mut dyn Write) -> Result<Vec<u8>, Diagnostic> {
+    compile_with(file_name, options, log, || {
+        read(file_name, input, options).map(|(module, target)| (Cow::Owned(module), target))
+    })
+}
+
+/// Reads all but the bodies of a module, with the layout of its target.
+pub(crate) fn read(
+    file_name: &str,
+    input: Vec<u8>,
+    options: &Options,
+) -> Result<(Module, &'static dyn Target), Diagnostic> {
+    let mut target = None;
+    let module = seldag_ir::read(file_name, input, |triple, stated| {
+        targets::check_layout(*target.insert(targets::choose(triple, options)?), stated.as_ref())
+    })?;
+    Ok((module, target.expect("reading a module chooses its layout")))
+}
+
+/// Compiles the module that `read` gives. One that is borrowed is copied only if it needs built-in routines.
+pub(crate) fn compile_with<'a>(
+    file_name: &str,
+    options: &Options,
+    log: &mut dyn Write,
+    read: impl FnOnce() -> Result<(Cow<'a, Module>, &'static dyn Target), Diagnostic>,
+) -> Result<Vec<u8>, Diagnostic> {
     let mut trace = Trace::new(options);
-    let output = trace.guard(|trace| compile_module(file_name, input, options, trace, log));
+    let output = trace.guard(|trace| {
+        trace.enter("read module");
+        let (module, target) = read()?;
+        compile_module(module, target, options, trace, log)
+    });
     if options.times_phases {
         let _ = write!(log, "{}", trace.time_report());
     }
@@ -79,24 +110,17 @@ pub fn compile(file_name: &str, input: Vec<u8>, options: &Options, log: &mut dyn
 }
 
 fn compile_module<'a>(
-    file_name: &str,
-    input: Vec<u8>,
+    mut module: Cow<Module>,
+    target: &dyn Target,
     options: &'a Options,
     trace: &mut Trace<'a>,
     log: &mut dyn Write,
 ) -> Result<Vec<u8>, Diagnostic> {
-    trace.enter("read module");
-    let mut target = None;
-    let mut module = seldag_ir::read(file_name, input, |triple, stated| {
-        let layout = targets::data_layout(*target.insert(targets::choose(triple, options)?))?;
-        match stated {
-            Some(stated) if stated != layout => Err(Diagnostic::new("the module's data layout is not the target's")),
-            _ => Ok(layout),
-        }
-    })?;
-    let target = target.expect("reading a module chooses its layout");
-
     let (format, warnings) = ModuleTarget::new(target, &module, options).object_format()?;
+    if options.file_type == FileType::Object && !target.writes_objects() {
+        let name = target.architecture();
+        return Err(Diagnostic::new(format!("the target `{name}` writes only assembly text; use `-filetype=asm`")));
+    }
     for warning in warnings {
         let _ = writeln!(log, "warning: {warning}");
     }
@@ -141,14 +165,18 @@ fn compile_module<'a>(
 }
 
 /// Defines the built-in routines that the compiled functions call, as local functions of the module.
-fn add_routines(module: &mut Module, outcomes: &[Outcome], target: &dyn Target) -> Result<Vec<Global>, Diagnostic> {
+fn add_routines(
+    module: &mut Cow<Module>,
+    outcomes: &[Outcome],
+    target: &dyn Target,
+) -> Result<Vec<Global>, Diagnostic> {
     let calls = || outcomes.iter().filter_map(|outcome| outcome.compiled.as_ref().ok()).flat_map(|code| &code.routines);
     let mut added = Vec::new();
     for routine in seldag_dag::ROUTINES.iter().filter(|routine| calls().any(|&name| name == routine.name)) {
         let home = seldag_ir::read(routine.name, routine.text.into(), |_, _| targets::data_layout(target))?;
         let caller = outcomes.iter().find(|outcome| outcome.compiled.is_ok()).expect("a function calls it").function;
         let attributes = module.function(caller).attributes.strings.clone();
-        added.push(module.adopt_function(&home, routine.name.as_bytes(), attributes)?);
+        added.push(module.to_mut().adopt_function(&home, routine.name.as_bytes(), attributes)?);
     }
     Ok(added)
 }

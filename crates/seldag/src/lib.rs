@@ -13,8 +13,10 @@ mod command_line;
 mod compile;
 mod debug;
 mod globals;
+pub mod ir;
 mod options;
 mod pipeline;
+pub mod target;
 mod targets;
 mod trace;
 

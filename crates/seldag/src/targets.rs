@@ -35,6 +35,15 @@ pub(crate) fn data_layout(target: &dyn Target) -> Result<DataLayout, Diagnostic>
     DataLayout::parse(target.data_layout()).map_err(|error| Diagnostic::new(format!("in the target: {error}")))
 }
 
+/// The target's layout, unless the module has another.
+pub(crate) fn check_layout(target: &dyn Target, stated: Option<&DataLayout>) -> Result<DataLayout, Diagnostic> {
+    let layout = data_layout(target)?;
+    match stated {
+        Some(stated) if *stated != layout => Err(Diagnostic::new("the module's data layout is not the target's")),
+        _ => Ok(layout),
+    }
+}
+
 /// A target, with the settings that hold where a function has none of its own.
 #[derive(Clone, Copy)]
 pub(crate) struct ModuleTarget<'a> {

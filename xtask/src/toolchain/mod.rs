@@ -27,6 +27,9 @@ const PROGRAMS: &[(&str, &str)] = &[
     ("c++", "g++"),
     ("pip3", "python3-pip"),
     ("z3", "z3"),
+    ("mspdebug", "mspdebug"),
+    ("chromium", "chromium"),
+    ("npm", "npm"),
 ];
 
 pub fn repository() -> &'static Path {

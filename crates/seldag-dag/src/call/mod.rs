@@ -284,7 +284,9 @@ impl Builder<'_> {
     }
 
     fn argument_parts(&self, fields: impl Iterator<Item = Field>, has_hidden_pointer: bool) -> Vec<Part> {
-        let attributes = Attributes { is_result_pointer: true, ..Attributes::default() };
+        let mut fields = fields.peekable();
+        let is_variadic = fields.peek().is_some_and(|first| first.attributes.is_variadic);
+        let attributes = Attributes { is_result_pointer: true, is_variadic, ..Attributes::default() };
         let hidden = has_hidden_pointer.then_some(Field { attributes, ..Field::plain(self.pointer_type(), 0) });
         let shifted = fields.map(|field| Field { argument: field.argument + u32::from(has_hidden_pointer), ..field });
         self.parts(hidden.into_iter().chain(shifted))

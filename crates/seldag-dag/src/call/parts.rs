@@ -20,6 +20,8 @@ pub struct Attributes {
     pub is_result_pointer: bool,
     /// It matches the `...` of a variadic callee.
     pub is_unnamed: bool,
+    /// The callee is variadic, whether or not this argument is named.
+    pub is_variadic: bool,
 }
 
 /// An argument or result, or one scalar or vector field of one that is an aggregate.

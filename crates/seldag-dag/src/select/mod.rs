@@ -255,6 +255,18 @@ impl Selector<'_> {
         Some(Operand::Address(self.function().address_id(Address { modifier, ..address })))
     }
 
+    /// An address as a register or a stack slot, and a constant offset of any size.
+    pub fn base_and_offset(&self, address: Value) -> [Operand; 2] {
+        let sum = self.definition(address);
+        let (base, offset) = match self.opcode(sum) {
+            Opcode::Add if let Some(offset) = self.constant_of(self.operand(sum, 1)) => (self.operand(sum, 0), offset),
+            _ => (address, 0),
+        };
+        let base =
+            if let Opcode::FrameIndex(slot) = self.opcode(base) { Operand::Slot(slot) } else { self.register(base) };
+        [base, Operand::Immediate(offset)]
+    }
+
     /// The operand for a `GlobalAddress` of small data, as a distance from the global pointer.
     pub fn small_data_address(&self, value: Value) -> Option<Operand> {
         let address = self.address_of(value).filter(|address| address.modifier == Modifier::GpRelative)?;

@@ -18,8 +18,9 @@ impl Translator<'_> {
         self.start_block(entry);
         self.check_convention(self.function.convention);
         let declared = self.signature.parameters.iter().zip(&self.function.parameters).zip(0..);
-        let fields: Vec<_> =
+        let mut fields: Vec<_> =
             declared.flat_map(|((&ty, attributes), position)| self.passed_fields(ty, attributes, position)).collect();
+        fields.iter_mut().for_each(|field| field.attributes.is_variadic = self.signature.is_variadic);
         let results = self.passed_fields(self.signature.result, &self.function.result, 0);
         let entry = self.b.lower_entry(
             &fields,
@@ -27,6 +28,7 @@ impl Translator<'_> {
             if self.has_required_tail_call() { Base::Unknown } else { Base::Constant },
         );
         if self.signature.is_variadic {
+            self.b.named_stack_bytes.set(entry.assignment.stack_bytes);
             self.b.target.enter_variadic_function(self.b, &entry.parts, &entry.assignment);
         }
         let mut values = entry.parameters.into_iter();
@@ -62,7 +64,8 @@ impl Translator<'_> {
             (size.unwrap_or(0) as u32, declared.align.unwrap_or(types.align(pointee)))
         });
         let is_result_pointer = declared.flags.contains(ParameterFlags::STRUCT_RETURN);
-        let attributes = Attributes { extension: extension(declared), by_value, is_result_pointer, is_unnamed: false };
+        let attributes =
+            Attributes { extension: extension(declared), by_value, is_result_pointer, ..Attributes::default() };
         self.field_types(ty).into_iter().map(|field| Field { argument, attributes, ..field }).collect()
     }
 
@@ -107,11 +110,14 @@ impl Translator<'_> {
     }
 
     fn arguments(&self, call: ir::Value, site: &CallSite) -> Vec<(Field, Value)> {
-        let named = self.module.types.signature(site.signature).parameters.len();
+        let signature = self.module.types.signature(site.signature);
         let mut arguments = Vec::new();
         for (position, (&argument, attributes)) in self.body.arguments(call).iter().zip(&site.arguments).enumerate() {
             let mut fields = self.passed_fields(self.body.ty(argument), attributes, position as u32);
-            fields.iter_mut().for_each(|field| field.attributes.is_unnamed = position >= named);
+            for Field { attributes, .. } in &mut fields {
+                attributes.is_unnamed = position >= signature.parameters.len();
+                attributes.is_variadic = signature.is_variadic;
+            }
             arguments.extend(fields.into_iter().zip(self.fields(argument)));
         }
         arguments

@@ -69,7 +69,7 @@ pub(super) struct BodyReader<'a> {
 }
 
 impl Tables {
-    pub(crate) fn read_body(&self, module: &Module, global: Global, bits: BodyBits) -> Result<Body> {
+    pub(crate) fn read_body(&self, module: &Module, global: Global, bits: BodyBits, keeps_names: bool) -> Result<Body> {
         let function = &self.functions[bits.position];
         let mut body = Body::new(module.types.signature(module.globals[global].value_type).parameters);
         body.reserve(function.code.remaining() / 48);
@@ -99,6 +99,9 @@ impl Tables {
                 Entry::Record => reader.statement(&record)?,
                 Entry::Block(block::ATTACHMENTS, place) => {
                     self.for_each(&module.input, &place, |record| reader.attachments(record.operands()))?;
+                }
+                Entry::Block(block::NAMES, place) if keeps_names => {
+                    self.for_each(&module.input, &place, |record| reader.name(record))?;
                 }
                 Entry::Block(block::CONSTANTS | block::METADATA, _) => return Err(malformed("a table follows code")),
                 Entry::Block(..) => {}
@@ -257,6 +260,19 @@ impl BodyReader<'_> {
             Item::List(items) => items.iter().map(value).collect(),
             _ => value(&item).map(|value| [value].into()),
         }
+    }
+
+    fn name(&mut self, record: &Record) -> Result<()> {
+        const VALUE_NAME: u64 = 1;
+        const BLOCK_NAME: u64 = 2;
+        let mut operands = record.operands();
+        let (number, name) = (operands.next()?, operands.bytes().into());
+        match record.code() {
+            VALUE_NAME if let Some(value) = self.local(number) => _ = self.body.names.values.insert(value, name),
+            BLOCK_NAME => _ = self.body.names.blocks.insert(self.block(number)?, name),
+            _ => {}
+        }
+        Ok(())
     }
 
     fn attachments(&mut self, mut operands: Operands) -> Result<()> {

@@ -42,6 +42,7 @@ mod block {
     pub(super) const ATTRIBUTE_GROUPS: u64 = 10;
     pub(super) const CONSTANTS: u64 = 11;
     pub(super) const FUNCTION: u64 = 12;
+    pub(super) const NAMES: u64 = 14;
     pub(super) const METADATA: u64 = 15;
     pub(super) const ATTACHMENTS: u64 = 16;
     pub(super) const TYPES: u64 = 17;
@@ -136,7 +137,7 @@ pub(crate) fn read(
     let triple = outline.text(TRIPLE);
     let layout = outline.text(LAYOUT).as_deref().map(DataLayout::parse).transpose().map_err(Diagnostic::new)?;
     let mut module = Module::new(Types::new(choose_layout(triple.as_deref(), layout)?));
-    module.triple = triple;
+    (module.triple, module.stated_layout) = (triple, outline.text(LAYOUT));
     module.source_filename = outline.records(SOURCE_FILENAME).last().map(|name| name.bytes().into());
     module.assembly = outline.records(ASSEMBLY).last().map_or(Vec::new(), |text| text.bytes());
     if module.assembly.last().is_some_and(|&last| last != b'\n') {
@@ -155,7 +156,7 @@ pub(crate) fn read(
     tables.skim_functions(&input, &outline, &mut module, &mut tuples)?;
     tables.number_addressed_blocks()?;
     tables.resolve_references(&references, input.len(), &mut module)?;
-    (module.input, module.source) = (input, Source::Bitcode(Box::new(tables)));
+    (module.input, module.source) = (input, Source::Bitcode(tables.into()));
     Ok((module, tuples))
 }
 

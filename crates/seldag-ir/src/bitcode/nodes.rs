@@ -69,7 +69,8 @@ impl Tables {
             |number: u64| number.checked_sub(1).map_or(Ok(Field::Null), |number| items.field(module, number));
         let has_item_sizes = flags & if kind == NodeKind::CompositeType { 4 } else { 2 } != 0;
 
-        let mut node = NodeData { kind, fields: Vec::new(), operands: Vec::new() };
+        let is_distinct = flags & 1 != 0 || record.code() == DISTINCT_TUPLE;
+        let mut node = NodeData { kind, is_distinct, fields: Vec::new(), operands: Vec::new() };
         for (name, &number) in names.split_ascii_whitespace().zip(operands.0) {
             let field = match name.as_bytes() {
                 [b'_'] => continue,

@@ -73,7 +73,13 @@ impl<'a> Locals<'a> {
     }
 }
 
-pub(crate) fn read_body(module: &Module, tables: &Tables, function: Global, text: BodyText) -> Result<Body> {
+pub(crate) fn read_body(
+    module: &Module,
+    tables: &Tables,
+    function: Global,
+    text: BodyText,
+    keeps_names: bool,
+) -> Result<Body> {
     let mut body = Body::new(module.types.signature(module.globals[function].value_type).parameters);
     body.reserve(text.length() / 48);
     let mut reader = BodyParser {
@@ -97,6 +103,9 @@ pub(crate) fn read_body(module: &Module, tables: &Tables, function: Global, text
         reader.skip_use_list_orders()?;
         if reader.eat(b'}') {
             reader.expect_offset(text.end as usize)?;
+            if keeps_names {
+                reader.keep_names();
+            }
             return reader.finish(function);
         }
     }
@@ -275,6 +284,15 @@ impl<'a> BodyParser<'a> {
             item(self)?;
         }
         Ok(())
+    }
+
+    fn keep_names(&mut self) {
+        for (name, local) in self.locals.names.named() {
+            match local {
+                Local::Value(value) => self.body.names.values.insert(value, name.into()),
+                Local::Block(block) => self.body.names.blocks.insert(block, name.into()),
+            };
+        }
     }
 
     fn finish(mut self, function: Global) -> Result<Body> {

@@ -74,7 +74,8 @@ impl Metadata {
         let name = cursor.word();
         cursor.advance(name.len());
         let kind = NodeKind::from_keyword(name).unwrap_or(NodeKind::Other);
-        let mut node = NodeData { kind, fields: Vec::new(), operands: Vec::new() };
+        let is_distinct = text[..node.index()].trim_ascii_end().ends_with(b"distinct");
+        let mut node = NodeData { kind, is_distinct, fields: Vec::new(), operands: Vec::new() };
         let close = if kind == NodeKind::Tuple { b'}' } else { b')' };
         cursor.advance(1);
         let mut has_more = kind != NodeKind::Other && cursor.peek() != close;

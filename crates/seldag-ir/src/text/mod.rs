@@ -60,9 +60,9 @@ pub(crate) fn read(
     let (outline, mut tables) = skim::skim(&text)?;
     let mut module = Module::new(Types::new(choose_layout(outline.triple.as_deref(), outline.layout.clone())?));
     read_entities(&text, &outline, &mut tables, &mut module)?;
-    let Outline { triple, source_filename, assembly, comdats, tuples, .. } = outline;
-    let (input, source) = (text, Source::Text(Box::new(tables)));
-    Ok((Module { triple, source_filename, assembly, comdats, input, source, ..module }, tuples))
+    let Outline { triple, stated_layout, source_filename, assembly, comdats, tuples, .. } = outline;
+    let (input, source) = (text, Source::Text(tables.into()));
+    Ok((Module { triple, stated_layout, source_filename, assembly, comdats, input, source, ..module }, tuples))
 }
 
 fn check_encoding(text: &[u8]) -> Result<()> {

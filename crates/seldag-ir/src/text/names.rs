@@ -67,6 +67,11 @@ impl<'a, T: Copy> Names<'a, T> {
         self.named.get(text).copied()
     }
 
+    /// Those that are not numbers, in no order.
+    pub(super) fn named(&self) -> impl Iterator<Item = (&[u8], T)> {
+        self.named.iter().map(|(name, &item)| (&name[..], item))
+    }
+
     /// Adds a name that is not there yet.
     #[inline]
     pub(super) fn insert(&mut self, name: Name<'a>, item: T) {

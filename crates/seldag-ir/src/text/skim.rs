@@ -25,6 +25,7 @@ pub(super) struct Outline {
     pub(super) entities: Vec<(Entity, usize, usize)>,
     pub(super) triple: Option<String>,
     pub(super) layout: Option<DataLayout>,
+    pub(super) stated_layout: Option<String>,
     pub(super) source_filename: Option<Box<[u8]>>,
     pub(super) assembly: Vec<u8>,
     pub(super) comdats: IndexVec<Comdat, ComdatData>,
@@ -200,6 +201,7 @@ impl<'a> Skimmer<'a> {
         } else {
             let layout = text.as_deref().map(DataLayout::parse).transpose();
             self.outline.layout = layout.map_err(|message| self.cursor.error_at(start, message))?;
+            self.outline.stated_layout = text;
         }
         Ok(())
     }

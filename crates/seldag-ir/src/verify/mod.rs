@@ -39,7 +39,7 @@ pub(crate) fn verify_body(module: &Module, function: Global, body: &Body) -> Res
     verifier.check_parameters().map_err(whole)?;
     for block in body.blocks() {
         if body.instructions(block).is_empty() {
-            return Err(whole(format!("the block {block} is empty")));
+            return Err(whole(format!("the block `{}` is empty", crate::LocalNames::new(body).block(body, block))));
         }
         for (position, &instruction) in body.instructions(block).iter().enumerate() {
             verifier.at(instruction, verifier.check_instruction(instruction))?;
@@ -47,6 +47,10 @@ pub(crate) fn verify_body(module: &Module, function: Global, body: &Body) -> Res
         }
     }
     verifier.check_flow()
+}
+
+pub(crate) fn check_instruction(module: &Module, function: Global, body: &Body, instruction: Value) -> Check {
+    Verifier { module, function, body }.check_instruction(instruction)
 }
 
 impl Verifier<'_> {

@@ -47,11 +47,6 @@ pub(crate) fn function(types: &Types, result: Type, parameters: &[Type], is_vari
 /// That a value has the type that its use states.
 #[inline]
 pub(crate) fn same(types: &Types, found: Type, expected: Type) -> Result<(), String> {
-    require!(
-        found == expected,
-        "this has type `{}`, but `{}` is expected",
-        types.display(found),
-        types.display(expected)
-    );
+    require!(found == expected, "this {}", types.mismatch(found, expected));
     Ok(())
 }

@@ -1,4 +1,4 @@
-//! The usual ways to jump through a table, to grow the stack and to copy a `va_list`.
+//! The usual ways to jump through a table, to grow the stack and to keep a `va_list`.
 
 use seldag_base::{Align, Base, MemRef};
 use seldag_emit::Symbol;
@@ -14,6 +14,10 @@ pub(super) fn expand(b: &Builder, node: Value, opcode: family::Control) -> Value
             one(jump_through_table(b, chain, b.local_address(Symbol::Label(table)), b.operand(node, 1)))
         }
         DynamicAlloca(align) => grow_stack(b, chain, b.operand(node, 1), align),
+        VaStart => {
+            let unnamed = b.incoming_address(b.named_stack_bytes.get(), 0);
+            one(b.store(chain, unnamed, Place::unknown(b.operand(node, 1), pointer.bytes())))
+        }
         VaCopy => {
             let [to, from] = [1, 2].map(|position| Place::unknown(b.operand(node, position), pointer.bytes()));
             one(b.copy(chain, to, from))

@@ -1,0 +1,137 @@
+//! New globals and blocks, and changes to the instructions that are there.
+
+use seldag_ir::{Body, GlobalKind};
+
+use super::{Block, Global, Linkage, Module, Opcode, Result, Type, TypeKind, Value};
+
+/// Edits.
+impl Module {
+    /// Declares a function of a [`function_type`](Self::function_type). Giving it a block defines it.
+    pub fn add_function(&mut self, name: &str, signature: Type) -> Result<Global> {
+        if signature.kind() != TypeKind::Function {
+            return Err(self.ir.error_at(0, format!("`{}` is not a function type", self.type_name(signature))));
+        }
+        self.add_global(name, signature, GlobalKind::Function(Default::default()))
+    }
+
+    /// Defines a variable that starts as zeros.
+    pub fn add_variable(&mut self, name: &str, ty: Type) -> Result<Global> {
+        if !self.ir.types.is_sized(self.checked(ty)?) {
+            return Err(self.ir.error_at(0, format!("a variable cannot have type `{}`", self.type_name(ty))));
+        }
+        let initializer = Some(self.ir.constants.zero(ty));
+        self.add_global(name, ty, GlobalKind::Variable { initializer, is_constant: false })
+    }
+
+    /// Defines a constant array of bytes. A string for C needs its own final zero.
+    pub fn add_bytes(&mut self, name: &str, bytes: &[u8]) -> Result<Global> {
+        let ty = self.array_type(Type::I8, bytes.len() as u64)?;
+        let initializer = Some(self.ir.constants.packed(ty, bytes));
+        self.add_global(name, ty, GlobalKind::Variable { initializer, is_constant: true })
+    }
+
+    fn add_global(&mut self, name: &str, ty: Type, kind: GlobalKind) -> Result<Global> {
+        let global = self.ir.add_global(name.as_bytes(), ty, kind).map_err(|message| self.ir.error_at(0, message))?;
+        self.surveys.push(Default::default());
+        Ok(Global(global))
+    }
+
+    /// Changes how the linker treats a global. A new one is [`Linkage::External`].
+    pub fn set_linkage(&mut self, global: Global, linkage: Linkage) {
+        let data = &mut self.ir.globals[global.0];
+        (data.linkage, data.is_dso_local) = (linkage, data.is_dso_local || linkage.is_local());
+    }
+
+    /// Adds an empty block at the end of a function. The first is its entry.
+    pub fn add_block(&mut self, function: Global) -> Result<Block> {
+        if self.held(function).is_some() {
+            return Ok(Block { function, block: self.body_mut(function).add_block() });
+        }
+        let data = &self.ir.globals[function.0];
+        if data.as_function().is_none() {
+            return Err(self.ir.error_at(0, format!("`@{}` is not a function", self.global_name(function))));
+        }
+        self.ir.set_body(function.0, Body::new(self.ir.types.signature(data.value_type).parameters));
+        Ok(Block { function, block: Body::ENTRY })
+    }
+
+    /// Changes one operand of an instruction to another value of the same type.
+    pub fn set_operand(&mut self, instruction: Value, position: usize, operand: Value) -> Result {
+        let Value { function, value } = instruction;
+        let old = self.block_of(instruction).and_then(|_| self.operands(instruction).get(position).copied());
+        let missing = || self.error(function, format!("`{}` has no operand {position}", self.text(instruction)));
+        let old = old.ok_or_else(missing)?;
+        self.check_operand(function, operand, self.ty(old))?;
+        self.body_mut(function).operands_mut(value)[position] = operand.value;
+        self.check_instruction(instruction)
+            .inspect_err(|_| self.body_mut(function).operands_mut(value)[position] = old.value)
+    }
+
+    /// Makes every user of `old` use `new`, except `new` itself.
+    pub fn replace_uses(&mut self, old: Value, new: Value) -> Result {
+        let uses: Vec<_> = self.uses(old).iter().copied().filter(|it| it.user != new).collect();
+        self.check_operand(old.function, new, self.ty(old))?;
+        let put = |module: &mut Self, value: Value| {
+            uses.iter()
+                .for_each(|it| module.body_mut(old.function).operands_mut(it.user.value)[it.position] = value.value);
+        };
+        put(self, new);
+        uses.iter().try_for_each(|it| self.check_instruction(it.user)).inspect_err(|_| put(self, old))
+    }
+
+    /// Gives a phi its value on the edge from `predecessor`.
+    pub fn add_incoming(&mut self, phi: Value, predecessor: Block, value: Value) -> Result {
+        if self.opcode(phi) != Opcode::Phi {
+            return Err(self.error(phi.function, format!("`{}` is not a phi", self.text(phi))));
+        }
+        self.check_operand(phi.function, value, self.ty(phi))?;
+        self.check_block(phi.function, predecessor)?;
+        self.body_mut(phi.function).add_incoming(phi.value, predecessor.block, value.value);
+        Ok(())
+    }
+
+    /// Takes an instruction that nothing uses out of its block.
+    pub fn remove(&mut self, instruction: Value) -> Result {
+        let (block, position) = self.place_of(instruction)?;
+        if let Some(first) = self.uses(instruction).iter().find(|it| it.user != instruction) {
+            let message = format!("`{}` is still used by `{}`", self.name(instruction), self.text(first.user));
+            return Err(self.error(instruction.function, message));
+        }
+        self.body_mut(instruction.function).remove(block.block, position);
+        Ok(())
+    }
+
+    pub(super) fn place_of(&self, instruction: Value) -> Result<(Block, usize)> {
+        let Value { function, value } = instruction;
+        let missing = || self.error(function, format!("`{}` is not an instruction in a block", self.name(instruction)));
+        let (block, position) = self.body(function).place_of(value).ok_or_else(missing)?;
+        Ok((Block { function, block }, position))
+    }
+
+    /// That `function` may use `operand` where a value of type `expected` is wanted.
+    pub(super) fn check_operand(&self, function: Global, operand: Value, expected: Type) -> Result {
+        let problem = match self.opcode(operand) {
+            _ if operand.function != function => format!("belongs to `@{}`", self.global_name(operand.function)),
+            _ if self.ty(operand) == Type::VOID => "gives no value".into(),
+            _ if self.ty(operand) != expected => self.ir.types.mismatch(self.ty(operand), expected),
+            Opcode::Parameter | Opcode::Constant => return Ok(()),
+            _ if self.block_of(operand).is_none() => "has been removed".into(),
+            _ => return Ok(()),
+        };
+        Err(self.error(function, format!("`{}` {problem}", self.text(operand))))
+    }
+
+    pub(super) fn check_block(&self, function: Global, block: Block) -> Result {
+        if block.function == function {
+            return Ok(());
+        }
+        let (name, home) = (self.block_name(block), self.global_name(block.function));
+        Err(self.error(function, format!("the block `{name}` belongs to `@{home}`")))
+    }
+
+    pub(super) fn check_instruction(&self, Value { function, value }: Value) -> Result {
+        self.ir
+            .check_instruction(function.0, self.body(function), value)
+            .map_err(|message| self.error(function, message))
+    }
+}

@@ -1,0 +1,47 @@
+//! All that a new target needs. `examples/msp430` is a whole one, and `docs/writing-a-target.md` walks through it.
+//!
+//! | a target declares | in |
+//! |---|---|
+//! | its triple and data layout | [`Target`] |
+//! | its registers and their classes | [`registers!`], [`machine::RegisterFile`] |
+//! | its instructions and their syntax | [`instructions!`], [`Printer`] |
+//! | its legal types, and an action for each operation | [`dag::TargetLowering`] |
+//! | its calling convention | [`dag::TargetLowering::assign_arguments`], over [`dag::Part`]s |
+//! | its patterns | [`dag::rules!`] |
+//! | its copies, spills, branches and frames | [`machine::MachineTarget`] |
+//!
+//! Hand it to the compiler with [`Options::with_targets`](crate::Options::with_targets), or to the whole
+//! [`command_line`](crate::command_line).
+
+pub use seldag_base::{Align, Base, MemRef};
+pub use seldag_target::{
+    AssemblyError, Emission, FunctionTarget, ObjectFormat, Output, Printer, Settings, Target, instructions, registers,
+};
+
+/// The SelectionDAG: its nodes and types, and the hooks for legalization, calls and selection.
+pub mod dag {
+    pub use seldag_dag::{
+        Action, AddressingMode, Assignment, Attributes, Builder, ByteOrder, CHAIN, Call, Carrier, Condition,
+        Constraint, Declaration, Destination, Extension, F32, F64, Family, Field, FloatCondition, FloatFormat, GLUE,
+        I1, I8, I16, I32, I64, I128, IntoOperand, IntoValue, KnownBits, Location, MathFunction, Opcode, Operation,
+        Overflow, Part, Passing, Place, Reduction, Selected, Selector, Signedness, Source, TargetLowering, TypeAction,
+        TypeSet, Value, ValueType, Values, family, one, rules, two,
+    };
+}
+
+/// Machine code: registers, instructions and frames, and the hooks for the passes over them.
+pub mod machine {
+    pub use seldag_machine::{
+        Block, ClassInfo, Condition, Constraint, Data, Definitions, Description, Frame, FrameHeader, FrameLayout,
+        FrameNeeds, Function, Goal, Half, Instruction, InstructionData, MachineTarget, Opcode, Operand, Origin,
+        PhysicalRegister, Place, Position, Properties, RegisterClass, RegisterFile, RegisterInfo, SavedRegister,
+        Select, Slot, SlotKind, Tables, Units, VirtualRegister,
+    };
+}
+
+/// Symbols, and a function's finished code. A target that uses the [`Printer`] needs only [`Chunk`](object::Chunk).
+pub mod object {
+    pub use seldag_emit::{
+        Address, Binary, Chunk, Code, GlobalSymbol, Label, LocalData, Modifier, Names, Relocation, Symbol, SymbolTable,
+    };
+}
