@@ -7,7 +7,7 @@ use seldag_target::{FunctionTarget, ObjectFormat, Settings, Target};
 
 use crate::{Options, RelocationModel};
 
-const BUILT_IN: &[&dyn Target] = &[&seldag_hexagon::Hexagon];
+const BUILT_IN: &[&dyn Target] = &[&seldag_hexagon::Hexagon, &seldag_riscv::RISCV32, &seldag_riscv::RISCV64];
 
 /// As the module flag numbers them.
 const CODE_MODELS: [&str; 5] = ["tiny", "small", "kernel", "medium", "large"];

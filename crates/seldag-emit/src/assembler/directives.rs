@@ -7,9 +7,6 @@ use super::{Declaration, Expression, MOST_BYTES, Reader, Statement};
 use crate::assembly::FLAG_LETTERS;
 use crate::{Address, Binding, Reference, Section, SectionFlags, SectionKind, SymbolKind, Visibility};
 
-/// The numbered label that stands for `.`.
-const HERE: u32 = u32::MAX;
-
 type Statements<'a> = Result<Vec<Statement<'a>>, String>;
 
 impl<'a> Reader<'a> {
@@ -78,7 +75,7 @@ impl<'a> Reader<'a> {
     fn placed_expression(&mut self, text: &mut &str) -> Result<(Expression, Vec<Statement<'a>>), String> {
         let (mut value, mut labels) = (self.scope.expression(text)?, Vec::new());
         for name in [&mut value.plus, &mut value.minus].into_iter().flatten().filter(|name| *name == ".") {
-            *name = self.scope.define_numbered_label(HERE);
+            *name = self.scope.define_here();
             labels.push(Statement::Label(name.clone()));
         }
         Ok((value, labels))

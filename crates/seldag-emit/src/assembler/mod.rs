@@ -88,6 +88,11 @@ impl Scope {
         format!(".L{} {number} {}", self.name, self.label_counts.get(&number).unwrap_or(&0) + ahead)
     }
 
+    /// A new name for the place that `.` stands for.
+    pub fn define_here(&mut self) -> String {
+        self.define_numbered_label(u32::MAX)
+    }
+
     fn define_numbered_label(&mut self, number: u32) -> String {
         *self.label_counts.entry(number).or_default() += 1;
         self.numbered_label(number, 0)

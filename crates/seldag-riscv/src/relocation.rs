@@ -1,0 +1,46 @@
+//! The numbers of RISC-V's ELF relocations, and how assembly text asks for them.
+
+use crate::field::Field;
+
+pub const R_RISCV_32: u8 = 1;
+pub const R_RISCV_64: u8 = 2;
+pub const R_RISCV_BRANCH: u8 = 16;
+pub const R_RISCV_JAL: u8 = 17;
+/// For an `auipc` and the `jalr` after it.
+pub const R_RISCV_CALL_PLT: u8 = 19;
+pub const R_RISCV_GOT_HI20: u8 = 20;
+pub const R_RISCV_TLS_GOT_HI20: u8 = 21;
+pub const R_RISCV_TLS_GD_HI20: u8 = 22;
+pub const R_RISCV_PCREL_HI20: u8 = 23;
+/// After each of the three for an immediate comes the one for a store's offset.
+pub const R_RISCV_PCREL_LO12_I: u8 = 24;
+pub const R_RISCV_HI20: u8 = 26;
+pub const R_RISCV_LO12_I: u8 = 27;
+pub const R_RISCV_TPREL_HI20: u8 = 29;
+pub const R_RISCV_TPREL_LO12_I: u8 = 30;
+pub const R_RISCV_32_PCREL: u8 = 57;
+
+/// Each operator, as in `%hi(name)`, with its relocation and the field that it fills.
+pub const OPERATORS: [(&str, u8, Field); 12] = [
+    ("hi", R_RISCV_HI20, Field::Upper),
+    ("lo", R_RISCV_LO12_I, Field::Immediate),
+    ("lo", R_RISCV_LO12_I + 1, Field::StoreOffset),
+    ("pcrel_hi", R_RISCV_PCREL_HI20, Field::Upper),
+    ("pcrel_lo", R_RISCV_PCREL_LO12_I, Field::Immediate),
+    ("pcrel_lo", R_RISCV_PCREL_LO12_I + 1, Field::StoreOffset),
+    ("tprel_hi", R_RISCV_TPREL_HI20, Field::Upper),
+    ("tprel_lo", R_RISCV_TPREL_LO12_I, Field::Immediate),
+    ("tprel_lo", R_RISCV_TPREL_LO12_I + 1, Field::StoreOffset),
+    ("got_pcrel_hi", R_RISCV_GOT_HI20, Field::Upper),
+    ("tls_ie_pcrel_hi", R_RISCV_TLS_GOT_HI20, Field::Upper),
+    ("tls_gd_pcrel_hi", R_RISCV_TLS_GD_HI20, Field::Upper),
+];
+
+/// Whether it begins a distance from the program counter, which a later instruction completes.
+pub fn begins_distance(relocation: u8) -> bool {
+    (R_RISCV_GOT_HI20..=R_RISCV_PCREL_HI20).contains(&relocation)
+}
+
+pub fn completes_distance(relocation: u8) -> bool {
+    (R_RISCV_PCREL_LO12_I..=R_RISCV_PCREL_LO12_I + 1).contains(&relocation)
+}
