@@ -30,6 +30,11 @@ impl<I: Index, T: Copy> Lists<I, T> {
         }
         Self { starts, items, index: PhantomData }
     }
+
+    /// All the lists, end to end.
+    pub fn all(&self) -> &[T] {
+        &self.items
+    }
 }
 
 impl<I: Index, T> std::ops::Index<I> for Lists<I, T> {
@@ -63,19 +68,21 @@ impl<B: Index> Cfg<B> {
     /// Walks a graph of `blocks` blocks from `entry`. Parallel edges stay parallel.
     pub fn new<Edges: IntoIterator<Item = B>>(blocks: usize, entry: B, successors_of: impl Fn(B) -> Edges) -> Self {
         let mut edges = Vec::with_capacity(2 * blocks);
+        let mut starts = Vec::with_capacity(blocks + 1);
+        starts.push(0);
         for block in (0..blocks).map(B::new) {
-            edges.extend(successors_of(block).into_iter().map(|successor| (block, successor)));
+            successors_of(block).into_iter().for_each(|successor| edges.push((successor, block)));
+            starts.push(edges.len() as u32);
         }
-        let successors = Lists::group(blocks, &edges);
+        let successors = Lists { starts, items: edges.iter().map(|edge| edge.0).collect(), index: PhantomData };
         let order = reverse_postorder(blocks, entry, &successors);
         let mut positions = IndexVec::filled(Self::UNREACHABLE, blocks);
         for (position, &block) in order.iter().enumerate() {
             positions[block] = position as u32;
         }
-        edges.retain_mut(|edge| {
-            *edge = (edge.1, edge.0);
-            positions[edge.1] != Self::UNREACHABLE
-        });
+        if order.len() < blocks {
+            edges.retain(|edge| positions[edge.1] != Self::UNREACHABLE);
+        }
         Self { successors, predecessors: Lists::group(blocks, &edges), order, positions }
     }
 

@@ -153,7 +153,10 @@ impl Dag {
 
     #[inline]
     pub fn result_types(&self, node: Value) -> SmallVec<[ValueType; 3]> {
-        self.results(node).map(|result| self.ty(result)).collect()
+        match self.nodes[node].result_count {
+            1 => SmallVec::from_buf_and_len([self.ty(node); 3], 1),
+            _ => self.results(node).map(|result| self.ty(result)).collect(),
+        }
     }
 
     /// The value itself, or what it copies from an earlier block.
@@ -229,6 +232,23 @@ impl Dag {
         self.intern(opcode, types, operands)
     }
 
+    /// Adds `node` of `old` with each operand mapped, and does not look for an equal one.
+    #[inline]
+    pub(crate) fn copy(&mut self, old: &Self, node: Value, map: impl Fn(Value) -> Value) -> Value {
+        let (sources, Node { opcode, result_count, .. }) = (old.operands(node), old.nodes[node]);
+        let first_operand = self.operands.len();
+        self.operands.extend(sources.iter().map(|&source| map(source)));
+        if self.operands[first_operand..].iter().any(|&operand| self.needs_import(operand)) {
+            let operands: Values = self.operands.drain(first_operand..).collect();
+            return self.add(opcode, &old.result_types(node), &operands);
+        }
+        let first = self.nodes.next_index();
+        for index in 0..result_count.into() {
+            self.nodes.push(Node { first_operand: first_operand as u32, ..old.nodes[node.result(index)] });
+        }
+        first
+    }
+
     #[inline]
     fn needs_import(&self, value: Value) -> bool {
         value < self.block_start && !self.opcode(value).is_leaf()
@@ -249,10 +269,12 @@ impl Dag {
         if ty.is_token() {
             return self.push(opcode, types, operands);
         }
-        let bucket = FxBuildHasher.hash_one((opcode, ty, operands)) as usize % RECENT_NODES;
+        let bucket = bucket(opcode, ty, operands);
         let seen = self.recent[bucket];
-        let is_equal = |node: &Node| node.opcode == opcode && node.ty == ty && node.result_count == 1;
-        if seen >= self.block_start && self.nodes.get(seen).is_some_and(is_equal) && self.operands(seen) == operands {
+        let is_equal = |node: &Node| {
+            node.ty == ty && node.result_count == 1 && self.operands(seen).iter().eq(operands) && node.opcode == opcode
+        };
+        if seen >= self.block_start && self.nodes.get(seen).is_some_and(is_equal) {
             return seen;
         }
         self.recent[bucket] = self.push(opcode, types, operands);
@@ -273,6 +295,17 @@ impl Dag {
 }
 
 /// The large fields of a function's opcodes. They outlive the rebuilding of its DAG.
+/// A node with several operands is told apart well enough by them and its kind.
+#[inline]
+fn bucket(opcode: Opcode, ty: ValueType, operands: &[Value]) -> usize {
+    let hash = match *operands {
+        [] | [_] => FxBuildHasher.hash_one((opcode, ty, operands.first())),
+        [first, second] => FxBuildHasher.hash_one((std::mem::discriminant(&opcode), first, second)),
+        _ => FxBuildHasher.hash_one((std::mem::discriminant(&opcode), operands)),
+    };
+    hash as usize % RECENT_NODES
+}
+
 pub(crate) type Extras = IndexVec<ExtraId, Extra>;
 
 #[cfg(test)]

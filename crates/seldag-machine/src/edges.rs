@@ -76,14 +76,17 @@ impl Function {
             }
             self.redirect(from, |to| middles.get(&to).copied().unwrap_or(to));
         }
-        for instruction in if loop_starts.is_empty() { Vec::new() } else { self.all_instructions() } {
-            if self[instruction].opcode != Opcode::PHI && !self.describe(instruction).is_terminator() {
-                rename_blocks(&mut self[instruction].operands, |start| {
-                    loop_starts.get(&start).copied().unwrap_or(start)
-                });
-            }
+        if !loop_starts.is_empty() {
+            self.rename_loop_starts(|start| loop_starts.get(&start).copied().unwrap_or(start));
         }
         added
+    }
+
+    /// Makes the set-up of each hardware loop name the block that `map` gives.
+    pub(crate) fn rename_loop_starts(&mut self, map: impl Fn(Block) -> Block) {
+        for instruction in self.namers().filter(|&at| self[at].opcode != Opcode::ASSEMBLY).collect::<Vec<_>>() {
+            rename_blocks(&mut self[instruction].operands, &map);
+        }
     }
 
     /// The blocks that something other than a branch names, such as a `blockaddress` or a hardware loop's set-up.
@@ -91,12 +94,11 @@ impl Function {
     pub fn named_blocks(&self) -> BitSet<Block> {
         let mut named = BitSet::new(self.blocks.len());
         named.insert(self.entry());
-        for &block in &self.layout {
-            let is_plain = |&at: &_| self[at].opcode != Opcode::PHI && !self.describe(at).is_terminator();
-            let operands = self.instructions(block).filter(is_plain).filter_map(|at| self[at].target());
-            for each in operands.chain(self.blocks[block].address_taken.map(|_| block)) {
-                named.insert(each);
-            }
+        let operands = self.namers().filter_map(|at| self[at].target());
+        for each in
+            operands.chain(self.layout.iter().copied().filter(|&block| self.blocks[block].address_taken.is_some()))
+        {
+            named.insert(each);
         }
         named
     }

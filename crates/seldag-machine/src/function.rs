@@ -104,6 +104,8 @@ pub struct Function {
     instructions: IndexVec<Instruction, InstructionData>,
     links: IndexVec<Instruction, Links>,
     address_ids: FxHashMap<Address, AddressId>,
+    /// See [`Self::namers`].
+    namers: Vec<Instruction>,
 }
 
 impl Function {
@@ -127,6 +129,7 @@ impl Function {
             instructions: IndexVec::new(),
             links: IndexVec::new(),
             address_ids: FxHashMap::default(),
+            namers: Vec::new(),
         }
     }
 
@@ -211,6 +214,11 @@ impl Function {
         std::iter::successors(self.last(block), |&instruction| self.previous(instruction))
     }
 
+    /// The instructions that name a block without being a branch or a phi. Each did so when it was inserted.
+    pub(crate) fn namers(&self) -> impl Iterator<Item = Instruction> {
+        self.namers.iter().copied().filter(|&instruction| self.block_of(instruction).is_some())
+    }
+
     /// The place just before the terminators of `block`.
     pub fn before_terminators(&self, block: Block) -> Position {
         let terminators = self.instructions_backwards(block).take_while(|&last| self.describe(last).is_terminator());
@@ -219,7 +227,11 @@ impl Function {
 
     /// Adds an instruction, and marks the uses that its description ties.
     pub fn insert(&mut self, position: Position, mut data: InstructionData) -> Instruction {
-        for &(definition, tied) in self.tables.describe(data.opcode).ties {
+        let description = self.tables.describe(data.opcode);
+        if !description.is_terminator() && data.opcode != crate::Opcode::PHI && data.target().is_some() {
+            self.namers.push(self.instructions.next_index());
+        }
+        for &(definition, tied) in description.ties {
             if let Operand::Register(operand) = &mut data.uses_mut()[usize::from(tied)] {
                 operand.constraint = Constraint::Tied(definition);
             }

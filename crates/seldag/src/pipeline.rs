@@ -40,8 +40,8 @@ pub(crate) fn compile_function(
         steps.on_dag("combine", &builder, Legality::Nothing, |builder| {
             dag::combine(builder, Stage::BeforeLegalization)
         })?;
+        steps.on_dag("legalize types", &builder, Legality::Types, dag::legalize_types)?;
     }
-    steps.on_dag("legalize types", &builder, Legality::Types, dag::legalize_types)?;
     steps.on_dag("legalize operations", &builder, Legality::Operations, dag::legalize_operations)?;
     if optimizes {
         steps.on_dag("combine again", &builder, Legality::Operations, |builder| {

@@ -35,7 +35,7 @@ pub fn legalize_types(builder: &Builder) -> Result<(), String> {
     Legalizer::run(builder, Scope::Types)
 }
 
-/// Leaves only operations that the target's patterns cover.
+/// Leaves only operations that the target's patterns cover. It legalizes types too, where that has not been done.
 pub fn legalize_operations(builder: &Builder) -> Result<(), String> {
     Legalizer::run(builder, Scope::TypesAndOperations)
 }
@@ -137,13 +137,19 @@ impl<'a> Legalizer<'a> {
 
     fn copy(&mut self, node: Value) {
         let dag = self.b.dag();
-        let copy_of = |&operand: &Value| match self.fates[operand] {
+        let copy_of = |operand: Value| match self.fates[operand] {
             Fate::Copied(copy) => copy,
             _ => unreachable!("the operands of a legal node are copied first"),
         };
         self.output.origin = dag.origin(node);
-        let operands: Values = dag.operands(node).iter().map(copy_of).collect();
-        let copy = self.output.add(dag.opcode(node), &dag.result_types(node), &operands);
+        // What the rules make may well be there already.
+        let copy = match self.depth {
+            0 => self.output.copy(&dag, node, copy_of),
+            _ => {
+                let operands: Values = dag.operands(node).iter().copied().map(copy_of).collect();
+                self.output.add(dag.opcode(node), &dag.result_types(node), &operands)
+            }
+        };
         for (index, result) in dag.results(node).enumerate() {
             self.fates[result] = Fate::Copied(copy.result(index));
         }

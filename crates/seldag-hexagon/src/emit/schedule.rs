@@ -14,6 +14,7 @@ use seldag_machine::{Function, Goal, Instruction, Liveness, Properties, Units};
 use super::forwarding::{self, OpenPacket};
 use super::operation::{Link, Operation, Reach};
 use super::packet::{self, Packet};
+use crate::machine::timing;
 use crate::registers::{self, FP, LR, P0, P1, SP};
 use crate::table::Kind;
 use crate::{Subtarget, TABLES};
@@ -258,7 +259,7 @@ impl<'a> Packetizer<'a> {
                 let written = self.effects[earlier].writes;
                 let distance = match written.intersects(awaited) {
                     true if !forwarding::is_transparent(&self.nodes[earlier].operation, &operation) => {
-                        self.latency(earlier)
+                        self.latency(earlier) - u16::from(self.accumulates(earlier, later))
                     }
                     _ => u16::from(dependences.strict.contains(earlier) || written.intersects(writes)),
                 };
@@ -269,6 +270,14 @@ impl<'a> Packetizer<'a> {
 
     fn latency(&self, node: usize) -> u16 {
         TABLES.describe(self.nodes[node].operation.opcode).latency.into()
+    }
+
+    /// Whether `consumer` only adds to what `producer` made, which it can do a cycle sooner than read it.
+    #[inline]
+    fn accumulates(&self, producer: usize, consumer: usize) -> bool {
+        let (operation, made) = (&self.nodes[consumer].operation, self.effects[producer].writes);
+        timing::is_accumulated(self.nodes[producer].operation.opcode, operation.opcode)
+            && (1..operation.row().fields.len()).all(|factor| !operation.units(factor).intersects(made))
     }
 
     fn fill_packet(&mut self) {
@@ -314,7 +323,9 @@ impl<'a> Packetizer<'a> {
     /// When the packet would issue with `node` in it, unless that stalls something more urgent.
     fn issue_time(&self, node: usize, segment: u8) -> Option<u16> {
         let Node { dependences, height, .. } = self.nodes[node];
-        let results = (dependences.producers & self.done).iter().map(|producer| self.nodes[producer].result_time);
+        let result_time =
+            |producer: usize| self.nodes[producer].result_time - u16::from(self.accumulates(producer, node));
+        let results = (dependences.producers & self.done).iter().map(result_time);
         let time = results.fold(self.time, u16::max);
         let is_most_urgent = || {
             self.nodes[node].segment == segment && self.members.iter().all(|member| self.nodes[member].height <= height)

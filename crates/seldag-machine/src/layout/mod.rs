@@ -4,6 +4,7 @@ mod duplicate;
 mod fold;
 mod merge;
 mod place;
+mod speculate;
 
 use crate::{Block, Frequencies, Function, Goal, MachineTarget, Operand};
 
@@ -14,6 +15,8 @@ pub fn layout(function: &mut Function, target: &dyn MachineTarget) {
     }
     if function.goal != Goal::CompileTime {
         fold::skip_empty_blocks(function, target);
+        function.merge_straight_lines();
+        speculate::speculate_edges(function, target);
         function.merge_straight_lines();
         merge::merge_tails(function, target);
         fold::skip_empty_blocks(function, target);

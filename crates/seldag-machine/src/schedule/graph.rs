@@ -6,7 +6,9 @@ use smallvec::SmallVec;
 
 use super::{MOST_STAGES, Resources};
 use crate::dependence::NodeSet;
-use crate::{Function, Instruction, MachineTarget, Opcode, Operand, Properties, RegisterClass, Units, VirtualRegister};
+use crate::{
+    Block, Function, Instruction, MachineTarget, Opcode, Operand, Properties, RegisterClass, Units, VirtualRegister,
+};
 
 seldag_base::index! {
     /// A position in the run.
@@ -193,11 +195,15 @@ impl<'a> Graph<'a> {
     }
 }
 
-/// For each phi of a block that branches to itself, the register that it has in the next trip.
-pub fn carried_registers(function: &Function, block: crate::Block) -> FxHashMap<VirtualRegister, VirtualRegister> {
+/// For each phi of `header`, the register that `latch` gives it for the next trip.
+pub fn carried_registers(
+    function: &Function,
+    header: Block,
+    latch: Block,
+) -> FxHashMap<VirtualRegister, VirtualRegister> {
     let carried = |phi: Instruction| {
-        let (next, _) = function[phi].incoming().find(|&(_, from)| from == block)?;
+        let (next, _) = function[phi].incoming().find(|&(_, from)| from == latch)?;
         function[phi].operands[0].virtual_register().zip(next.virtual_register())
     };
-    function.phis(block).filter_map(carried).collect()
+    function.phis(header).filter_map(carried).collect()
 }

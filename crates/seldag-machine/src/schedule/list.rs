@@ -12,9 +12,10 @@ use smallvec::SmallVec;
 
 use super::graph::{Edge, Graph, Node, carried_registers, demand, is_movable};
 use crate::dependence::NodeSet;
-use crate::{Block, Function, Goal, Instruction, MachineTarget, Operand, Position, VirtualRegister};
+use crate::{Function, Goal, Instruction, MachineTarget, Operand, Position, VirtualRegister};
 
-/// Shorter runs, in a loop and outside one, are left to the packetizer.
+/// Shorter runs are left to the packetizer. In a latch, the order also decides whether phis need copies.
+const SHORTEST_IN_LATCH: usize = 2;
 const SHORTEST_IN_LOOP: usize = 8;
 const SHORTEST: usize = 24;
 /// The registers of a large class that are left for values which only pass through the run.
@@ -32,7 +33,7 @@ pub fn schedule_blocks(function: &mut Function, target: &dyn MachineTarget, alia
         for instruction in function.instructions(block) {
             let is_movable = is_movable(function, instruction);
             if !is_movable || run.len() == NodeSet::CAPACITY {
-                runs.extend((run.len() >= SHORTEST_IN_LOOP).then(|| (block, run.clone(), instruction)));
+                runs.extend((run.len() >= SHORTEST_IN_LATCH).then(|| (block, run.clone(), instruction)));
                 run.clear();
             }
             run.extend(is_movable.then_some(instruction));
@@ -46,10 +47,13 @@ pub fn schedule_blocks(function: &mut Function, target: &dyn MachineTarget, alia
     let loops = Loops::new(&cfg, &Dominators::new(&cfg));
     // A later run may move the instruction that ends an earlier one.
     for (block, run, end) in runs {
-        let is_in_loop = loops.innermost(block).is_some();
-        if is_in_loop || run.len() >= SHORTEST {
+        let header = loops.innermost(block).map(|around| loops.header(around));
+        let closed = header.filter(|header| cfg.successors(block).contains(header));
+        let is_in_loop = header.is_some();
+        if closed.is_some() || run.len() >= if is_in_loop { SHORTEST_IN_LOOP } else { SHORTEST } {
+            let carried = closed.map(|header| carried_registers(function, header, block)).unwrap_or_default();
             let uses = uses.get_or_insert_with(|| use_counts(function));
-            let order = Scheduler::new(&graph(function, target, aliases, block, &run), uses, is_in_loop).order();
+            let order = Scheduler::new(&graph(function, target, aliases, &carried, &run), uses, is_in_loop).order();
             order.iter().rev().for_each(|node| function.move_to(run[node.index()], Position::Before(end)));
         }
     }
@@ -69,11 +73,11 @@ fn graph<'a>(
     function: &'a Function,
     target: &'a dyn MachineTarget,
     aliases: &AliasTables,
-    block: Block,
+    carried: &FxHashMap<VirtualRegister, VirtualRegister>,
     run: &'a [Instruction],
 ) -> Graph<'a> {
     let mut graph = Graph::new(function, target, run);
-    let reads = graph.add_reads(&carried_registers(function, block), |_, _| true);
+    let reads = graph.add_reads(carried, |_, _| true);
     graph.add_memory_edges(aliases, 0);
     graph.prefer_tied_last(&reads);
     reads.iter().filter(|read| read.distance == 1).for_each(|read| graph.prefer(read.reader, read.source, 0));

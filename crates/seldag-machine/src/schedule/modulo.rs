@@ -74,7 +74,7 @@ impl<'a> ModuloScheduler<'a> {
         let mut heights = IndexVec::filled(0, self.graph.instructions.len());
         for _ in 0..MOST_PASSES {
             let mut is_settled = true;
-            for edge in self.graph.nodes().rev().flat_map(|node| &self.outgoing[node]) {
+            for edge in self.outgoing.all().iter().rev() {
                 let height = heights[edge.to] + edge.latency - edge.distance * interval;
                 is_settled &= height <= heights[edge.from];
                 heights[edge.from] = heights[edge.from].max(height);

@@ -73,7 +73,7 @@ fn find_kernel(function: &Function, target: &dyn MachineTarget, block: Block) ->
 }
 
 fn plan(mut graph: Graph, block: Block, count: Option<i64>, aliases: &AliasTables) -> Option<Plan> {
-    let (capacity, carried) = (graph.target.cycle_resources()?, carried_registers(graph.function, block));
+    let (capacity, carried) = (graph.target.cycle_resources()?, carried_registers(graph.function, block, block));
     let followers = find_followers(&graph, &carried);
     let bases: SmallVec<[_; 8]> =
         followers.iter().map(|follower| (follower.access, base_position(&graph, follower))).collect();
@@ -94,10 +94,17 @@ fn plan(mut graph: Graph, block: Block, count: Option<i64>, aliases: &AliasTable
     let shortest = scheduler.least_interval().max((plain + most_stages - 1) / most_stages.max(1));
     let is_good = |schedule: &Schedule| {
         (schedule.interval + 1..=most_stages * schedule.interval).contains(&schedule.length())
-            && has_registers(&graph, &reads, schedule)
+            && has_registers(&graph, &carried, &reads, schedule)
     };
-    let intervals = (shortest..=longest).skip_while(|&interval| scheduler.heights(interval).is_none());
-    let schedule = intervals.take(MOST_ATTEMPTS).filter_map(|interval| scheduler.attempt(interval)).find(is_good)?;
+    let intervals: Vec<i32> = (shortest..=longest).collect();
+    scheduler.heights(*intervals.last()?)?;
+    let feasible = &intervals[intervals.partition_point(|&interval| scheduler.heights(interval).is_none())..];
+    let schedule = feasible
+        .iter()
+        .copied()
+        .take(MOST_ATTEMPTS)
+        .filter_map(|interval| scheduler.attempt(interval))
+        .find(is_good)?;
     assert!(schedule.is_valid(&graph, capacity), "a modulo schedule breaks a dependence or overfills a cycle");
     let slack = |edge: &&Edge| schedule.times[edge.to] + edge.distance * schedule.interval - schedule.times[edge.from];
     let ties = graph.edges.iter().filter(|edge| slack(edge) == 0).map(|edge| (edge.from, edge.to)).collect();
@@ -142,14 +149,18 @@ fn base_position(graph: &Graph, follower: &Follower) -> usize {
 }
 
 /// Whether the invariants, and the values that are live in each cycle, fit the registers.
-fn has_registers(graph: &Graph, reads: &[Read], schedule: &Schedule) -> bool {
+fn has_registers(
+    graph: &Graph,
+    carried: &FxHashMap<VirtualRegister, VirtualRegister>,
+    reads: &[Read],
+    schedule: &Schedule,
+) -> bool {
     let (function, interval) = (graph.function, schedule.interval);
     let mut lives = FxHashMap::<VirtualRegister, std::ops::Range<i32>>::default();
     for read in reads {
         let life = lives.entry(read.register).or_insert(schedule.times[read.source]..0);
         life.end = life.end.max(schedule.times[read.reader] + read.distance * interval);
     }
-    let carried = carried_registers(function, function.block_of(graph.instructions[0]).expect("the loop is a block"));
     for register in graph.instructions.iter().flat_map(|&at| function[at].uses()).filter_map(Operand::virtual_register)
     {
         lives.entry(carried.get(&register).copied().unwrap_or(register)).or_insert(0..interval);
