@@ -38,7 +38,7 @@ pub use fields::*;
 pub use fold::{low_mask, sign_extend};
 pub use known_bits::KnownBits;
 pub use legalize::{TypeAction, legalize_operations, legalize_types, one, two};
-pub use lowering::{Action, AddressingMode, ByteOrder, Constraint, Operation, TargetLowering};
+pub use lowering::{Action, AddressingMode, ByteOrder, Constraint, IntrinsicCall, Operation, Pick, TargetLowering};
 pub use math::MathFunction;
 pub use memory::Place;
 pub use opcode::{Declaration, Family, Opcode, family};

@@ -4,7 +4,7 @@ use seldag_base::{Align, MemRef};
 use seldag_machine::{PhysicalRegister, RegisterClass, Tables};
 
 use crate::{
-    Assignment, Builder, Carrier, Condition, Dag, Declaration, Extension, Family, Field, Opcode, Part, Passing,
+    Assignment, Builder, Carrier, Condition, Dag, Declaration, Extension, Family, Field, Opcode, Part, Passing, Place,
     Selected, Selector, TypeAction, Value, ValueType, Values,
 };
 
@@ -91,6 +91,31 @@ pub enum Constraint {
     Like(char),
 }
 
+/// Where a lane of a vector comes from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pick {
+    /// Any bits will do.
+    Junk,
+    /// A scalar, which may be wider than the lane.
+    Scalar(Value),
+    /// This lane of a vector.
+    Lane(Value, u32),
+}
+
+/// A call of an intrinsic that belongs to a target.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct IntrinsicCall<'a> {
+    /// The whole name, from `llvm.` on.
+    pub name: &'a str,
+    /// The value of each argument.
+    pub arguments: &'a [Value],
+    /// The type of each field of the result.
+    pub results: &'a [ValueType],
+    /// Follows every effect before the call.
+    pub chain: Value,
+}
+
 /// A target, set up for one function.
 pub trait TargetLowering {
     fn tables(&self) -> &'static Tables;
@@ -128,6 +153,47 @@ pub trait TargetLowering {
     /// A value to replace each result of a node whose action is [`Action::Custom`]. The new nodes are legalized in
     /// turn. With `None`, the node stays, or takes the usual way if its types are illegal.
     fn lower(&self, _builder: &Builder, _node: Value) -> Option<Values> {
+        None
+    }
+
+    /// A better value in the place of a node with vectors, before any type is legalized.
+    fn combine_vectors(&self, _builder: &Builder, _node: Value) -> Option<Value> {
+        None
+    }
+
+    /// The vector of the legal type `ty` with these lanes, which no shuffle of two vectors gives. With `None`, it is
+    /// built from scalars.
+    fn gather_lanes(&self, _builder: &Builder, _ty: ValueType, _picks: &[Pick]) -> Option<Value> {
+        None
+    }
+
+    /// Reads the lanes of a `ty` that `mask` enables, and gives that vector and the chain. The other lanes are junk,
+    /// and must not fault. With `None`, each lane gets an access of its own.
+    fn masked_load(
+        &self,
+        _builder: &Builder,
+        _chain: Value,
+        _ty: ValueType,
+        _mask: Value,
+        _place: Place,
+    ) -> Option<(Value, Value)> {
+        None
+    }
+
+    /// The same for writing lanes. It gives the chain.
+    fn masked_store(
+        &self,
+        _builder: &Builder,
+        _chain: Value,
+        _vector: Value,
+        _mask: Value,
+        _place: Place,
+    ) -> Option<Value> {
+        None
+    }
+
+    /// The fields of the result and the chain after the call, if the intrinsic is one of the target's.
+    fn intrinsic(&self, _builder: &Builder, _call: &IntrinsicCall) -> Option<(Values, Value)> {
         None
     }
 
@@ -261,6 +327,9 @@ pub trait TargetLowering {
     fn nodes(&self) -> &'static [Declaration] {
         &[]
     }
+
+    /// Completes the selected code, where that takes a look at the whole function.
+    fn finish_selection(&self, _function: &mut seldag_machine::Function) {}
 
     /// Emits the instructions for a legal node, by the first pattern that matches.
     fn select(&self, selector: &Selector, node: Value) -> Option<Selected>;

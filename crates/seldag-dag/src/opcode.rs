@@ -5,7 +5,7 @@
 
 use seldag_base::{Align, Ordering};
 use seldag_emit::Label;
-use seldag_machine::{AddressId, Block, Half, MemRefId, Slot};
+use seldag_machine::{AddressId, Block, Half, MemRefId, Opcode as MachineOpcode, Slot};
 
 use crate::{
     Condition, Destination, Extension, ExtraId, FloatCondition, Overflow, PhiId, Reduction, Signedness, Source,
@@ -186,6 +186,10 @@ opcodes! {
         InlineAsm(details: ExtraId) = "chain, [operand]..." -> "[value]..., chain";
         /// The target's own node of this number.
         Target(number: u16) = "[value]..." -> "value...";
+        /// One of the target's instructions, which only computes. Its immediates are constant operands.
+        Instruction(opcode: MachineOpcode) = "[value]..." -> "value...";
+        /// One of the target's instructions that has an effect. Without an access, it may touch any memory.
+        Effect(opcode: MachineOpcode, access: Option<MemRefId>) = "chain, [value]..." -> "[value]..., chain";
     }
 
     /// Each bit of the result depends on that bit of the operands alone.

@@ -56,6 +56,7 @@ impl Builder<'_> {
             | Return(_)
             | Store(_)
             | Load(_, Extension::Any) => self.declaration(opcode).name.into(),
+            Instruction(row) | Effect(row, _) => self.target.tables().describe(row).name.into(),
             Shuffle(mask) => {
                 let pick = |pick: Option<u32>| pick.map_or("u".into(), |lane| lane.to_string());
                 format!("Shuffle<{}>", self.shuffle_mask(mask).into_iter().map(pick).collect::<Vec<_>>().join(","))

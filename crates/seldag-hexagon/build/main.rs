@@ -163,6 +163,7 @@ impl<'a> Line<'a> {
             ("RETURN", self.has("return")),
             ("CONDITIONAL", self.has("conditional") || (self.syntax.contains("if (") && !self.is_masked())),
             ("REMATERIALIZABLE", self.has("rematerializable")),
+            ("RESTRICTED_USES", self.syntax.contains("Rt8")),
             ("COMMUTATIVE", self.has("commutative")),
         ];
         let present = properties.into_iter().filter(|property| property.1);

@@ -3,6 +3,8 @@
 //! Arguments take r0 to r5 and then the stack; a pair starts at an even register, and a skipped register stays
 //! unused. Results take r0 and r1. On Linux unnamed arguments travel like named ones, and the callee saves their
 //! registers just below its stack arguments. Elsewhere they all go on the stack.
+//!
+//! HVX's vectors and pairs take the first free ones of v0 to v15, named or not, and a result takes v0 or v1:0.
 
 use seldag_base::{Align, Base, MemRef};
 use seldag_dag::{
@@ -11,12 +13,14 @@ use seldag_dag::{
 };
 use seldag_machine::{PhysicalRegister, SlotKind};
 
-use crate::registers::{info, pair, word};
+use crate::hvx::Hvx;
+use crate::registers::{info, pair, vector, vector_pair, word};
 use crate::vector_lowering::{LONG, MASKS, SHORT, V8I8};
-use crate::{Environment, Lowering};
+use crate::{Environment, Features, Lowering, Subtarget};
 
 const ARGUMENT_REGISTERS: usize = 6;
 const RESULT_REGISTERS: usize = 2;
+const ARGUMENT_VECTORS: usize = 16;
 
 pub(crate) fn passing(ty: ValueType) -> Option<Passing> {
     match ty {
@@ -42,6 +46,43 @@ fn vector_passing(ty: ValueType) -> Option<Passing> {
     }
 }
 
+impl Hvx {
+    /// A vector of at least half a register travels in one, or in pairs. A mask goes as the vector that it selects in.
+    pub(crate) fn passing(&self, ty: ValueType) -> Option<Passing> {
+        let has_floats = self.subtarget.features.intersects(Features::HVX_QFLOAT | Features::HVX_IEEE_FLOAT);
+        let is_half_or_single = matches!(ty.float_format(), Some(FloatFormat::Half | FloatFormat::Single));
+        let bits = match ty.scalar_bits() {
+            _ if !ty.is_vector() || (ty.is_float() && !(has_floats && is_half_or_single)) => return None,
+            1 if (self.bytes / 8..=self.bytes).contains(&ty.lanes()) => {
+                (8 * self.bytes / ty.lanes().next_power_of_two()).min(32)
+            }
+            bits @ (8 | 16 | 32) => bits,
+            bits @ 5..32 if ty.lanes() * bits.next_power_of_two() >= 8 * self.bytes => bits.next_power_of_two(),
+            _ => return None,
+        };
+        let (bytes, single) = (ty.with_bits(bits).bytes(), self.single(ValueType::integer(bits)));
+        let pairs = Passing { part: single.vector(2 * single.lanes()), count: bytes.div_ceil(2 * self.bytes) };
+        match bytes {
+            _ if bytes < self.bytes / 2 => None,
+            _ if bytes <= self.bytes => Some(Passing { part: single, count: 1 }),
+            _ => (pairs.count == 1 || bytes.is_power_of_two()).then_some(pairs),
+        }
+    }
+}
+
+/// How many of HVX's registers `part` fills.
+fn vector_count(part: &Part, subtarget: Subtarget) -> usize {
+    subtarget.vector_bytes().map_or(0, |bytes| (part.ty.bytes() / bytes) as usize)
+}
+
+/// The first vector or pair below `limit` that has no bit in `taken`.
+fn take_vectors(count: usize, taken: &mut u32, limit: usize) -> Option<PhysicalRegister> {
+    let bits = |first: usize| ((1 << count) - 1) << first;
+    let first = (0..limit).step_by(count).find(|&first| *taken & bits(first) == 0)?;
+    *taken |= bits(first);
+    Some(if count == 2 { vector_pair(first / 2) } else { vector(first) })
+}
+
 /// The register for `part`, if one below `limit` is left. `next` counts the words that are taken.
 fn take_register(part: &Part, next: &mut usize, limit: usize) -> Option<PhysicalRegister> {
     let words = part.ty.bytes() as usize / 4;
@@ -50,16 +91,23 @@ fn take_register(part: &Part, next: &mut usize, limit: usize) -> Option<Physical
     (first + words <= limit).then(|| if words == 2 { pair(first / 2) } else { word(first) })
 }
 
-pub(crate) fn assign_arguments(parts: &[Part], environment: Environment) -> Assignment {
+pub(crate) fn assign_arguments(parts: &[Part], subtarget: Subtarget) -> Assignment {
     let mut assignment = Assignment { locations: Vec::with_capacity(parts.len()), stack_bytes: 0 };
-    let mut next = 0usize;
+    let (mut next, mut vectors) = (0usize, 0);
     for part in parts {
         let attributes = part.whole.attributes;
         if let Some((size, align)) = attributes.by_value {
             assignment.push_on_stack(size.max(8).next_multiple_of(4), align.max(Align::of(4)));
             continue;
         }
-        let may_take_register = !attributes.is_unnamed || environment == Environment::LinuxMusl;
+        let may_take_register = !attributes.is_unnamed || subtarget.environment == Environment::LinuxMusl;
+        if let count @ 1.. = vector_count(part, subtarget) {
+            match may_take_register.then(|| take_vectors(count, &mut vectors, ARGUMENT_VECTORS)).flatten() {
+                Some(register) => assignment.locations.push(Location::Register(register)),
+                None => assignment.push_on_stack(part.ty.bytes(), Align::of(u64::from(part.ty.bytes()) / count as u64)),
+            }
+            continue;
+        }
         if may_take_register && part.index == 0 && part.count > 1 {
             next = next.next_multiple_of(2);
         }
@@ -71,11 +119,14 @@ pub(crate) fn assign_arguments(parts: &[Part], environment: Environment) -> Assi
     assignment
 }
 
-pub(crate) fn assign_results(parts: &[Part]) -> Option<Vec<PhysicalRegister>> {
+pub(crate) fn assign_results(parts: &[Part], subtarget: Subtarget) -> Option<Vec<PhysicalRegister>> {
     let is_short_mask = |ty: ValueType| ty.scalar() == I1 && (2..8).contains(&ty.lanes());
-    let mut next = 0;
-    let register =
-        |part: &Part| take_register(part, &mut next, RESULT_REGISTERS).filter(|_| !is_short_mask(part.whole.ty));
+    let (mut next, mut vectors) = (0, 0);
+    let register = |part: &Part| match vector_count(part, subtarget) {
+        0 => take_register(part, &mut next, RESULT_REGISTERS).filter(|_| !is_short_mask(part.whole.ty)),
+        _ if part.whole.ty.scalar() == I1 && part.whole.ty.lanes() != part.ty.lanes() => None,
+        count => take_vectors(count, &mut vectors, 1),
+    };
     parts.iter().map(register).collect()
 }
 
@@ -91,6 +142,7 @@ impl Lowering {
         self.named_stack_bytes.set(named.stack_bytes);
         if self.subtarget.environment == Environment::LinuxMusl {
             let words_up_to = |(part, location): (&Part, &Location)| match *location {
+                _ if vector_count(part, self.subtarget) > 0 => 0,
                 Location::Register(register) => usize::from(info(register).encoding) + part.ty.bytes() as usize / 4,
                 Location::Stack(_) if part.whole.attributes.by_value.is_some() => 0,
                 Location::Stack(_) => ARGUMENT_REGISTERS,
@@ -119,6 +171,9 @@ impl Lowering {
 
     /// Gives the address of the next unnamed part, and the chain after stepping past it.
     pub(crate) fn advance_list(&self, b: &Builder, chain: Value, list: Value, part: &Part) -> (Value, Value) {
+        if self.subtarget.environment == Environment::LinuxMusl && vector_count(part, self.subtarget) > 0 {
+            b.refuse("a `va_arg` of an HVX vector, which arrives in a register that is not saved");
+        }
         if self.subtarget.environment != Environment::LinuxMusl {
             return b.next_stack_part(chain, list, part);
         }

@@ -22,22 +22,17 @@ use crate::{op, table};
 
 pub const STACK_ALIGNMENT: Align = Align::of(8);
 const ALIGNED_BASE: PhysicalRegister = R27;
-/// Forms the address for an instruction whose offset is out of range and takes no extender.
-const SCRATCH: PhysicalRegister = R28;
+/// Forms the address for an instruction whose offset is out of range and takes no extender. It also
+/// helps to move a vector predicate.
+pub const SCRATCH: PhysicalRegister = R28;
 const ARGUMENT_REGISTERS: u8 = 6;
 /// An unwinder leaves the exception in their saved copies.
 const EXCEPTION_PAIRS: [PhysicalRegister; 2] = [registers::D0, registers::D1];
 const SAVED_PAIRS: std::ops::Range<usize> = 8..14;
 
-pub fn reserved_registers(function: &Function) -> Units {
+pub fn reserved_registers(function: &Function, has_vectors: bool) -> Units {
     let frame = &function.frame;
-    let may_realign = || {
-        frame.slots.iter().any(|slot| slot.align > STACK_ALIGNMENT)
-            || function
-                .classes
-                .iter()
-                .any(|&class| u64::from(function.tables.registers[class].bytes) > STACK_ALIGNMENT.bytes())
-    };
+    let may_realign = || has_vectors || frame.slots.iter().any(|slot| slot.align > STACK_ALIGNMENT);
     let may_overflow = |instruction: Instruction| {
         let data = &function[instruction];
         let slot = data.uses().iter().position(|operand| matches!(operand, Operand::Slot(_)));
@@ -47,7 +42,8 @@ pub fn reserved_registers(function: &Function) -> Units {
     if frame.has_dynamic_objects && may_realign() {
         reserved |= units(ALIGNED_BASE);
     }
-    if !frame.slots.is_empty() && function.layout.iter().any(|&block| function.instructions(block).any(may_overflow)) {
+    let is_out_of_reach = || function.layout.iter().any(|&block| function.instructions(block).any(may_overflow));
+    if has_vectors || (!frame.slots.is_empty() && is_out_of_reach()) {
         reserved |= units(SCRATCH);
     }
     reserved

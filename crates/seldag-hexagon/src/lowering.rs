@@ -7,9 +7,13 @@ use seldag_dag::*;
 use seldag_emit::{Address, Modifier, Symbol};
 use seldag_machine::{AddressId, PhysicalRegister, RegisterClass, Tables};
 
-use crate::registers::{FP, PAIR, PREDICATE, R0, R1, R19, SP, TABLES, TABLES_FOR_64_BYTES, UPCYCLE, USR, UTIMER, WORD};
+use crate::hvx::{self, Hvx};
+use crate::registers::{
+    FP, PAIR, PREDICATE, R0, R1, R19, SP, TABLES, TABLES_FOR_64_BYTES, UPCYCLE, USR, UTIMER, VECTOR, VECTOR_PREDICATE,
+    WORD,
+};
 use crate::vector_lowering::{self, V2I1, V2I16, V2I32, V4I1, V4I8, V4I16, V8I1, V8I8};
-use crate::{Features, Subtarget, abi, select};
+use crate::{Features, Subtarget, abi, select, status};
 
 /// `ADD_PC address`.
 pub(crate) const ADD_PC: u16 = 0;
@@ -35,6 +39,22 @@ const NODES: &[Declaration] = &[
     Declaration { name: "SraLanes", operands: "vector, amount", results: "vector", meaning: "`Sra` by a scalar." },
 ];
 
+const SCALAR_TYPES: &[(ValueType, RegisterClass)] = &[
+    (I32, WORD),
+    (I1, PREDICATE),
+    (I64, PAIR),
+    (F32, WORD),
+    (F64, PAIR),
+    (V4I8, WORD),
+    (V2I16, WORD),
+    (V8I8, PAIR),
+    (V4I16, PAIR),
+    (V2I32, PAIR),
+    (V2I1, PREDICATE),
+    (V4I1, PREDICATE),
+    (V8I1, PREDICATE),
+];
+
 /// Where `usr` has the rounding mode. Its numbers are those of `FLT_ROUNDS` with the low bit flipped.
 const ROUNDING_SHIFT: i32 = 22;
 
@@ -43,11 +63,21 @@ pub struct Lowering {
     pub(crate) subtarget: Subtarget,
     /// In a variadic function, how many bytes of the stack its named parameters take.
     pub(crate) named_stack_bytes: Cell<u32>,
+    pub(crate) hvx: Option<Hvx>,
+    /// Empty without HVX.
+    legal_types: Vec<(ValueType, RegisterClass)>,
 }
 
 impl Lowering {
     pub fn new(subtarget: Subtarget) -> Self {
-        Self { subtarget, named_stack_bytes: Cell::new(0) }
+        let hvx = Hvx::new(subtarget);
+        let legal_types = hvx.iter().flat_map(|hvx| SCALAR_TYPES.iter().copied().chain(hvx.legal_types())).collect();
+        Self { subtarget, named_stack_bytes: Cell::new(0), hvx, legal_types }
+    }
+
+    /// HVX, if `node` is an operation for it.
+    fn hvx_for(&self, b: &Builder, node: Value) -> Option<&Hvx> {
+        self.hvx.as_ref().filter(|hvx| hvx.takes(Operation::of(&b.dag(), node)))
     }
 }
 
@@ -57,21 +87,7 @@ impl TargetLowering for Lowering {
     }
 
     fn legal_types(&self) -> &[(ValueType, RegisterClass)] {
-        &[
-            (I32, WORD),
-            (I1, PREDICATE),
-            (I64, PAIR),
-            (F32, WORD),
-            (F64, PAIR),
-            (V4I8, WORD),
-            (V2I16, WORD),
-            (V8I8, PAIR),
-            (V4I16, PAIR),
-            (V2I32, PAIR),
-            (V2I1, PREDICATE),
-            (V4I1, PREDICATE),
-            (V8I1, PREDICATE),
-        ]
+        if self.hvx.is_some() { &self.legal_types } else { SCALAR_TYPES }
     }
 
     fn pointer_type(&self) -> ValueType {
@@ -92,6 +108,9 @@ impl TargetLowering for Lowering {
         use Opcode::*;
         let version = self.subtarget.version;
         match (opcode, operand) {
+            (Instruction(_) | Effect(..), _) => Legal,
+            _ if let Some(hvx) = self.hvx.as_ref().filter(|hvx| hvx.takes(operation)) => hvx.action(operation),
+            (DynamicAlloca(_), _) if self.hvx.is_some() => Custom,
             _ if result.is_vector() || operand.is_vector() => vector_lowering::action(operation),
             (GlobalAddress(..) | VaStart | VaCopy | FrameAddress(_) | ReturnAddress(_), _) => Custom,
             (ReadCycleCounter | ReadSteadyCounter | GetRounding | SetRounding | EhReturn, _) => Custom,
@@ -124,6 +143,8 @@ impl TargetLowering for Lowering {
 
     fn lower(&self, b: &Builder, node: Value) -> Option<Values> {
         match b.opcode(node) {
+            _ if let Some(hvx) = self.hvx_for(b, node) => hvx.on(b).lower(node),
+            Opcode::DynamicAlloca(align) => Some(self.hvx.as_ref()?.on(b).grow_stack(node, align)),
             _ if vector_lowering::has_vectors(b, node) => vector_lowering::lower(b, node),
             Opcode::GlobalAddress(address, offset) => global_address(b, address, offset).map(one),
             Opcode::ReadCycleCounter => Some(read_register(b, node, UPCYCLE)),
@@ -168,11 +189,48 @@ impl TargetLowering for Lowering {
 
     fn is_legal_post_increment(&self, step: i64, size: u32) -> bool {
         let steps = if size <= 8 { -8..8 } else { -4..4 };
+        let size = self.subtarget.vector_bytes().map_or(size, |vector| size.min(vector));
         step % i64::from(size) == 0 && steps.contains(&(step / i64::from(size)))
     }
 
     fn hardware_loop_depth(&self) -> u32 {
         2
+    }
+
+    fn type_action(&self, ty: ValueType) -> Option<TypeAction> {
+        self.hvx.as_ref()?.type_action(ty)
+    }
+
+    fn combine_vectors(&self, b: &Builder, node: Value) -> Option<Value> {
+        self.hvx.as_ref()?.on(b).combine(node)
+    }
+
+    fn gather_lanes(&self, b: &Builder, ty: ValueType, picks: &[Pick]) -> Option<Value> {
+        self.hvx.as_ref()?.on(b).gather(ty, picks)
+    }
+
+    fn masked_load(
+        &self,
+        b: &Builder,
+        chain: Value,
+        ty: ValueType,
+        mask: Value,
+        place: Place,
+    ) -> Option<(Value, Value)> {
+        self.hvx.as_ref()?.on(b).masked_load(chain, ty, mask, place)
+    }
+
+    fn masked_store(&self, b: &Builder, chain: Value, vector: Value, mask: Value, place: Place) -> Option<Value> {
+        self.hvx.as_ref()?.on(b).masked_store(chain, vector, mask, place)
+    }
+
+    fn intrinsic(&self, b: &Builder, call: &IntrinsicCall) -> Option<(Values, Value)> {
+        self.translate_intrinsic(b, call)
+    }
+
+    /// Only HVX's accesses are longer than a pair, and they need no alignment.
+    fn allows_access(&self, access: &MemRef) -> bool {
+        access.size > 8 || access.align.bytes() >= access.size.into()
     }
 
     fn atomic_sizes(&self) -> Option<std::ops::RangeInclusive<u32>> {
@@ -193,15 +251,15 @@ impl TargetLowering for Lowering {
     }
 
     fn passing(&self, ty: ValueType) -> Option<Passing> {
-        abi::passing(ty)
+        self.hvx.as_ref().and_then(|hvx| hvx.passing(ty)).or_else(|| abi::passing(ty))
     }
 
     fn assign_arguments(&self, parts: &[Part]) -> Assignment {
-        abi::assign_arguments(parts, self.subtarget.environment)
+        abi::assign_arguments(parts, self.subtarget)
     }
 
     fn assign_results(&self, parts: &[Part]) -> Option<Vec<PhysicalRegister>> {
-        abi::assign_results(parts)
+        abi::assign_results(parts, self.subtarget)
     }
 
     fn stored_result_type(&self, ty: ValueType) -> ValueType {
@@ -233,12 +291,31 @@ impl TargetLowering for Lowering {
         (letter == 'a').then_some("m0")
     }
 
+    fn constraint(&self, letter: char) -> Option<Constraint> {
+        self.hvx.as_ref()?;
+        match letter {
+            'v' => Some(Constraint::Class(VECTOR)),
+            'q' => Some(Constraint::Class(VECTOR_PREDICATE)),
+            _ => None,
+        }
+    }
+
+    fn finish_selection(&self, function: &mut seldag_machine::Function) {
+        if self.hvx.is_some() && hvx::machine::has_vectors(function) {
+            hvx::machine::expand_extractions(function);
+        }
+        status::expose_status_writes(function);
+    }
+
     fn nodes(&self) -> &'static [Declaration] {
         NODES
     }
 
     fn select(&self, selector: &Selector, node: Value) -> Option<Selected> {
-        select::select(selector, node, self.subtarget)
+        select::instruction::select(selector, node).or_else(|| match self.hvx_for(selector, node) {
+            Some(hvx) => hvx.select(selector, node),
+            None => select::select(selector, node, self.subtarget),
+        })
     }
 }
 

@@ -8,8 +8,8 @@ use seldag_machine::{
     MachineTarget, Opcode, Operand, PhysicalRegister, Place, Position, RegisterClass, Resources, Select, Slot, Units,
 };
 
-use crate::registers::{self, CONTROL, CONTROL_PAIR, PAIR, PREDICATE, WORD};
-use crate::{Features, Subtarget, conditional, frame, op, table};
+use crate::registers::{self, CONTROL, CONTROL_PAIR, PAIR, PREDICATE, VECTOR, VECTOR_PAIR, VECTOR_PREDICATE, WORD};
+use crate::{Features, Subtarget, conditional, frame, hvx, op, table};
 
 /// The machine-level hooks of one subtarget.
 #[derive(Clone, Copy, Debug)]
@@ -30,10 +30,34 @@ const POST_INCREMENTS: &[(Opcode, Opcode)] = &[
     (op::S2_storerf_io, op::S2_storerf_pi),
     (op::S2_storeri_io, op::S2_storeri_pi),
     (op::S2_storerd_io, op::S2_storerd_pi),
+    (op::V6_vL32b_ai, op::V6_vL32b_pi),
+    (op::V6_vL32Ub_ai, op::V6_vL32Ub_pi),
+    (op::V6_vS32b_ai, op::V6_vS32b_pi),
+    (op::V6_vS32Ub_ai, op::V6_vS32Ub_pi),
+    (op::V6_vL32b_ai_64B, op::V6_vL32b_pi_64B),
+    (op::V6_vL32Ub_ai_64B, op::V6_vL32Ub_pi_64B),
+    (op::V6_vS32b_ai_64B, op::V6_vS32b_pi_64B),
+    (op::V6_vS32Ub_ai_64B, op::V6_vS32Ub_pi_64B),
 ];
 
 fn is_post_increment(opcode: Opcode) -> bool {
     opcode.row().is_some() && table::row(opcode).template.contains("(%++%)")
+}
+
+impl Machine {
+    /// The load and the store that spill a register of `class`.
+    fn accesses(&self, class: RegisterClass) -> [Opcode; 2] {
+        match class {
+            PAIR => [op::L2_loadrd_io, op::S2_storerd_io],
+            VECTOR => hvx::machine::accesses(self.subtarget.vector_bytes().unwrap_or_default()),
+            VECTOR_PAIR => [op::PS_vload_pair, op::PS_vstore_pair],
+            _ => [op::L2_loadri_io, op::S2_storeri_io],
+        }
+    }
+
+    fn has_vectors(&self, function: &Function) -> bool {
+        self.subtarget.has(Features::HVX) && hvx::machine::has_vectors(function)
+    }
 }
 
 impl MachineTarget for Machine {
@@ -42,6 +66,13 @@ impl MachineTarget for Machine {
             (WORD, WORD) => op::A2_tfr,
             (PAIR, PAIR) => op::A2_tfrp,
             (PREDICATE, PREDICATE) => return InstructionData::new(op::C2_or, &[to.into()], &[from.into(); 2]),
+            (VECTOR, VECTOR) => op::V6_vassign,
+            (VECTOR_PAIR, VECTOR_PAIR) => op::V6_vassignp,
+            (VECTOR_PREDICATE, VECTOR_PREDICATE) => {
+                return InstructionData::new(op::V6_pred_or, &[to.into()], &[from.into(); 2]);
+            }
+            (VECTOR, VECTOR_PREDICATE) => op::PS_vcopy_from_mask,
+            (VECTOR_PREDICATE, VECTOR) => op::PS_vcopy_to_mask,
             (WORD, PREDICATE) => op::C2_tfrpr,
             (PREDICATE, WORD) => op::C2_tfrrp,
             (WORD, CONTROL) => op::A2_tfrcrr,
@@ -53,23 +84,24 @@ impl MachineTarget for Machine {
     }
 
     fn pair(&self, to: PhysicalRegister, low: PhysicalRegister, high: PhysicalRegister) -> Option<InstructionData> {
-        Some(InstructionData::new(op::A2_combinew, &[to.into()], &[high.into(), low.into()]))
+        let opcode = if registers::info(to).class == PAIR { op::A2_combinew } else { op::V6_vcombine };
+        Some(InstructionData::new(opcode, &[to.into()], &[high.into(), low.into()]))
     }
 
     fn store(&self, from: Operand, class: RegisterClass, slot: Slot, offset: i64) -> InstructionData {
-        let opcode = if class == PAIR { op::S2_storerd_io } else { op::S2_storeri_io };
+        let [_, opcode] = self.accesses(class);
         InstructionData::new(opcode, &[], &[Operand::Slot(slot), Operand::Immediate(offset), from])
     }
 
     fn load(&self, to: Operand, class: RegisterClass, slot: Slot, offset: i64) -> InstructionData {
-        let opcode = if class == PAIR { op::L2_loadrd_io } else { op::L2_loadri_io };
+        let [opcode, _] = self.accesses(class);
         InstructionData::new(opcode, &[to], &[Operand::Slot(slot), Operand::Immediate(offset)])
     }
 
     fn reserved_registers(&self, function: &Function) -> Units {
         let asked =
             if self.subtarget.has(Features::RESERVED_R19) { registers::units(registers::R19) } else { Units::NONE };
-        asked | frame::reserved_registers(function)
+        asked | frame::reserved_registers(function, self.has_vectors(function))
     }
 
     fn jump(&self, to: Block) -> InstructionData {
@@ -227,6 +259,12 @@ impl MachineTarget for Machine {
 
     fn frame_limit(&self) -> u64 {
         u32::MAX.into()
+    }
+
+    fn expand_pseudos(&self, function: &mut Function) {
+        if self.has_vectors(function) {
+            hvx::machine::expand_moves(function);
+        }
     }
 
     fn frame_header(&self, function: &Function, needs: &FrameNeeds) -> FrameHeader {

@@ -26,6 +26,8 @@ bitflags::bitflags! {
         const REMATERIALIZABLE = 1 << 7;
         /// Its first two uses may be exchanged.
         const COMMUTATIVE = 1 << 8;
+        /// A use takes only some registers of its class, so none may be changed after allocation.
+        const RESTRICTED_USES = 1 << 14;
         /// A pseudo-instruction that [`MachineTarget::insert_custom`](crate::MachineTarget::insert_custom) replaces.
         const CUSTOM_INSERTER = 1 << 15;
     }

@@ -34,6 +34,8 @@ pub struct Frame {
     pub slots: IndexVec<Slot, SlotData>,
     /// The most bytes that any call passes on the stack. They lie at the stack pointer, which stays put around calls.
     pub outgoing_bytes: u32,
+    /// What those arguments need the stack pointer aligned to, if that is more than usual.
+    pub outgoing_align: Align,
     /// The body moves the stack pointer, by multiples of the stack's alignment.
     pub has_dynamic_objects: bool,
     /// The body or the user needs the frame pointer and the return address in their usual places.

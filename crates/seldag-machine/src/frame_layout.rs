@@ -69,6 +69,7 @@ pub fn frame(function: &mut Function, target: &dyn MachineTarget) -> Result<Fram
     if function.unwinding.personality.is_some() {
         unwind::separate_landing_pads(function, target);
     }
+    target.expand_pseudos(function);
     let survey = Survey::new(function, target);
     let header = target.frame_header(function, &survey.needs);
     let outgoing = target.stack_alignment().round_up(function.frame.outgoing_bytes.into());
@@ -125,7 +126,8 @@ struct Survey {
 impl Survey {
     fn new(function: &Function, target: &dyn MachineTarget) -> Self {
         let registers = &function.tables.registers;
-        let mut needs = FrameNeeds { align: target.stack_alignment(), ..FrameNeeds::default() };
+        let mut needs =
+            FrameNeeds { align: target.stack_alignment().max(function.frame.outgoing_align), ..FrameNeeds::default() };
         if function.frame.saves_all_registers {
             needs.written = registers.callee_saved;
         }

@@ -187,6 +187,17 @@ impl RegisterFile {
         pairs.order.iter().copied().find(|&pair| self[pair].units.intersects(self[half].units))
     }
 
+    /// Whether a value of `class` may be in `register`. A class may be a part of the one that its registers have.
+    #[inline]
+    pub(crate) fn admits(&self, class: RegisterClass, register: PhysicalRegister) -> bool {
+        self[register].class == class || self[class].order.contains(&register)
+    }
+
+    /// The class that the registers of `class` have.
+    pub(crate) fn enclosing(&self, class: RegisterClass) -> RegisterClass {
+        self[class].order.first().map_or(class, |&register| self[register].class)
+    }
+
     /// What a call overwrites.
     pub fn caller_saved(&self) -> Units {
         !(self.callee_saved | self.reserved)

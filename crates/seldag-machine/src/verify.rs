@@ -131,7 +131,8 @@ impl Verifier<'_> {
         let results = function.describe(instruction).results.iter().enumerate();
         for (position, &expected) in results {
             require(
-                data.definitions().get(position).and_then(class) == Some(expected),
+                data.definitions().get(position).and_then(class).map(|own| function.tables.registers.enclosing(own))
+                    == Some(expected),
                 "a result has the wrong class",
             )?;
         }

@@ -142,6 +142,7 @@ impl Builder<'_> {
         if ty == whole.ty {
             values.push(value);
         } else if whole.ty.is_vector() && ty.is_vector() {
+            let value = if ty.is_float() { value } else { self.to_bits(value) };
             let extended = self.resize(value, whole.ty.with_scalar(ty.scalar()), Extension::Any);
             let padded = self.padded(extended, count * ty.lanes());
             values.extend((0..count).map(|index| self.subvector(padded, index * ty.lanes(), ty.lanes())));
@@ -181,7 +182,11 @@ impl Builder<'_> {
             return pieces[0];
         }
         if whole.ty.is_vector() && ty.is_vector() {
-            return self.truncate(self.subvector(self.concat_all(&pieces), 0, whole.ty.lanes()), whole.ty);
+            let lanes = if ty.is_float() { whole.ty } else { whole.ty.as_integer() };
+            return self.bitcast(
+                self.truncate(self.subvector(self.concat_all(&pieces), 0, whole.ty.lanes()), lanes),
+                whole.ty,
+            );
         }
         if whole.ty.is_vector() {
             let lanes: Vec<_> = pieces.chunks(part.of_lane().count as usize).collect();

@@ -114,7 +114,10 @@ impl<'a> Combiner<'a> {
 
     fn simplify(&self, value: Value) -> Value {
         let depth = self.depth.replace(self.depth.get() + 1);
-        let simpler = (depth < MAX_DEPTH).then(|| self.attempt(|| rules::simplify(self, value))).flatten();
+        let is_offered = self.stage == Stage::BeforeLegalization && self.ty(value).is_vector();
+        let simplify =
+            || rules::simplify(self, value).or_else(|| is_offered.then(|| self.target.combine_vectors(self, value))?);
+        let simpler = (depth < MAX_DEPTH).then(|| self.attempt(simplify)).flatten();
         self.depth.set(depth);
         simpler.unwrap_or(value)
     }

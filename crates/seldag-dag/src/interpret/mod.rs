@@ -229,7 +229,7 @@ impl<'a> Interpreter<'a> {
             Call(_) | TailCall(_) | BrInd | BrJumpTable(_) | LoadLinked | StoreConditional | DynamicAlloca(_)
             | VaStart | VaCopy | FrameAddress(_) | ReturnAddress(_) | BrUnwind(..) | EhReturn | ReadCycleCounter
             | ReadSteadyCounter | GetRounding | SetRounding | ThreadPointer | InlineAsm(_) | Target(_)
-            | CompareExchange(_) | AtomicUpdate(..) | StackMapSite(_) | StackMap => {
+            | Instruction(_) | Effect(..) | CompareExchange(_) | AtomicUpdate(..) | StackMapSite(_) | StackMap => {
                 return Err(Fault::Trap("only a real target can run this".into()));
             }
         })

@@ -53,6 +53,7 @@ pub fn select(builder: Builder, trace: &mut dyn FnMut(Value, &'static str)) -> R
     }
     builder.verdict()?;
     phis.insert(builder.phi_count(), &mut builder.function());
+    builder.target.finish_selection(&mut builder.function());
     drop(dag);
     Ok(builder.into_function())
 }
@@ -172,8 +173,11 @@ impl Selector<'_> {
 
     /// Moves the instructions for `node` to the front of `block`, and tells those that touch memory what they touch.
     fn flush(&self, block: Block, node: Value) {
-        let access =
-            if let Opcode::Load(access, _) | Opcode::Store(access) = self.opcode(node) { Some(access) } else { None };
+        let access = match self.opcode(node) {
+            Opcode::Load(access, _) | Opcode::Store(access) => Some(access),
+            Opcode::Effect(_, access) => access,
+            _ => None,
+        };
         let (origin, mut function) = (self.dag().origin(node), self.function());
         for mut data in self.emitted.borrow_mut().drain(..).rev() {
             let touches_memory =

@@ -5,7 +5,7 @@ use seldag_ir::{self as ir, CallSite, Intrinsic};
 use super::Translator;
 use crate::Overflow::{Saturate, Undefined};
 use crate::Signedness::{Signed, Unsigned};
-use crate::{I1, MathFunction, Opcode, Signedness, Value, Values};
+use crate::{I1, IntrinsicCall, MathFunction, Opcode, Signedness, Value, Values};
 
 impl Translator<'_> {
     pub(super) fn intrinsic(&mut self, call: ir::Value, intrinsic: Intrinsic, site: &CallSite) {
@@ -60,11 +60,27 @@ impl Translator<'_> {
                 None if self.vector_intrinsic(call, intrinsic, site) => return,
                 None => {
                     let name = site.name.map_or(intrinsic.name().as_bytes(), |name| self.body.bytes(name));
-                    return b.refuse(format!("the intrinsic `{}`", name.escape_ascii()));
+                    return self.target_intrinsic(call, name);
                 }
             },
         };
         self.define(call, value);
+    }
+
+    fn target_intrinsic(&mut self, call: ir::Value, name: &[u8]) {
+        let (body, name) = (self.body, name.escape_ascii().to_string());
+        let is_plain = |&argument: &ir::Value| body.ty(argument).is_primitive();
+        let translated = body.operands(call).iter().all(is_plain).then(|| {
+            let arguments: Values = body.operands(call).iter().map(|&argument| self.value(argument)).collect();
+            let results: Vec<_> = self.field_types(body.ty(call)).iter().map(|field| field.ty).collect();
+            let call = IntrinsicCall { name: &name, arguments: &arguments, results: &results, chain: self.root() };
+            self.b.target.intrinsic(self.b, &call)
+        });
+        let Some((fields, chain)) = translated.flatten() else {
+            return self.b.refuse(format!("the intrinsic `{name}`"));
+        };
+        self.chain = chain;
+        self.define_fields(call, fields);
     }
 
     pub(super) fn immediate(&self, call: ir::Value, position: usize) -> u32 {

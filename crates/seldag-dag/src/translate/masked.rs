@@ -1,6 +1,7 @@
 //! Intrinsics whose lanes are chosen at run time: masked and predicated accesses, and compressing or splicing.
 //!
-//! Each lane gets an access of its own. That of an inactive lane goes to a spare stack slot, so no branch is needed
+//! Unless the target has a better way, each lane gets an access of its own.
+//! That of an inactive lane goes to a spare stack slot, so no branch is needed
 //! and no other memory is touched.
 
 use seldag_base::{Align, Base, MemRef, WideInt};
@@ -51,20 +52,19 @@ impl Translator<'_> {
         let value = match intrinsic {
             MaskedLoad | MaskedExpandLoad | MaskedGather => {
                 let [_, mask, otherwise] = self.operands(call);
-                let lanes = self.lanes_in_memory(call, intrinsic, site, mask);
-                b.select(mask, self.read_lanes(&lanes, mask, b.ty(otherwise)), otherwise)
+                b.select(mask, self.masked_read(call, intrinsic, site, mask), otherwise)
             }
-            VpLoad | VpGather | VpStridedLoad => {
-                let mask = self.trailing_mask(call);
-                let lanes = self.lanes_in_memory(call, intrinsic, site, mask);
-                self.read_lanes(&lanes, mask, self.value_type(self.body.ty(call)))
-            }
+            VpLoad | VpGather | VpStridedLoad => self.masked_read(call, intrinsic, site, self.trailing_mask(call)),
             MaskedStore | MaskedCompressStore | MaskedScatter | VpStore | VpScatter | VpStridedStore => {
                 let [vector, _, third] = self.operands(call);
                 let is_plain = matches!(intrinsic, MaskedStore | MaskedCompressStore | MaskedScatter);
                 let mask = if is_plain { third } else { self.trailing_mask(call) };
-                let lanes = self.lanes_in_memory(call, intrinsic, site, mask);
-                self.write_lanes(&lanes, mask, vector);
+                let whole =
+                    matches!(intrinsic, MaskedStore | VpStore).then(|| self.whole_place(call, site, 1, b.ty(vector)));
+                match whole.and_then(|place| b.target.masked_store(b, self.root(), vector, mask, place)) {
+                    Some(chain) => self.chain = chain,
+                    None => self.write_lanes(&self.lanes_in_memory(call, intrinsic, site, mask), mask, vector),
+                }
                 return Some(Values::new());
             }
             VpMerge => {
@@ -82,6 +82,30 @@ impl Translator<'_> {
             _ => return None,
         };
         Some(Values::from_slice(&[value]))
+    }
+
+    /// The vector that a masked load or gather reads. Its inactive lanes are junk.
+    fn masked_read(&mut self, call: ir::Value, intrinsic: Intrinsic, site: &CallSite, mask: Value) -> Value {
+        let (b, ty) = (self.b, self.value_type(self.body.ty(call)));
+        let whole =
+            matches!(intrinsic, Intrinsic::MaskedLoad | Intrinsic::VpLoad).then(|| self.whole_place(call, site, 0, ty));
+        match whole.and_then(|place| b.target.masked_load(b, self.chain, ty, mask, place)) {
+            Some((vector, after)) => {
+                self.loads.push(after);
+                vector
+            }
+            None => self.read_lanes(&self.lanes_in_memory(call, intrinsic, site, mask), mask, ty),
+        }
+    }
+
+    /// Where all lanes of a `ty` would be, at the argument with this position.
+    fn whole_place(&self, call: ir::Value, site: &CallSite, position: usize, ty: ValueType) -> Place {
+        self.place(
+            call,
+            self.body.operand(call, position),
+            ty.bytes(),
+            site.arguments[position].align.unwrap_or_default(),
+        )
     }
 
     /// The lanes that the last two arguments, a mask and a length, enable.

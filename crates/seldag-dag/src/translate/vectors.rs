@@ -14,10 +14,26 @@ impl Translator<'_> {
         let index = |position| b.zero_extend(operand(position), b.pointer_type());
         match body.kind(value) {
             Kind::ExtractElement => b.lane(operand(0), index(1)),
+            Kind::InsertElement if let Some(lanes) = self.inserted_lanes(value) => {
+                b.build_vector(ty, |lane| self.value(lanes[lane as usize]))
+            }
             Kind::InsertElement => b.with_lane(operand(0), operand(1), index(2)),
             Kind::ShuffleVector => b.shuffle(operand(0), operand(1), body.shuffle_mask(value).collect()),
             _ => b.build_vector(ty, |lane| operand(lane as usize)),
         }
+    }
+
+    /// The scalar for each lane, if `insertion` fills the last lane and those before it have filled the others in turn.
+    fn inserted_lanes(&self, mut insertion: ir::Value) -> Option<Vec<ir::Value>> {
+        let (body, mut lanes) = (self.body, Vec::new());
+        for lane in (0..body.ty(insertion).lanes()).rev() {
+            let is_next = body.kind(insertion) == Kind::InsertElement
+                && body.as_u64(body.operand(insertion, 2)) == Some(lane.into());
+            lanes.push(is_next.then(|| body.operand(insertion, 1))?);
+            insertion = body.operand(insertion, 0);
+        }
+        lanes.reverse();
+        Some(lanes)
     }
 
     /// Translates an intrinsic that is about vectors, and tells whether it was one.

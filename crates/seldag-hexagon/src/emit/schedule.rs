@@ -122,7 +122,9 @@ impl<'a> Packetizer<'a> {
     fn describe(&self, instruction: Instruction, reach: Reach) -> (Operation, Effects<'a>) {
         let (function, description) = (self.function, self.function.describe(instruction));
         let operation = self.with_hint(Operation::new(function, instruction, reach, self.subtarget));
-        let writes = operation.writes();
+        // See `crate::status`.
+        let writes = operation.writes()
+            | (function.units_of(function[instruction].definitions()) & registers::units(registers::USR));
         let mut effects = Effects {
             reads: operation.reads(),
             writes,

@@ -5,6 +5,7 @@
 
 mod compare;
 mod float;
+pub(crate) mod instruction;
 mod integer;
 mod memory;
 mod shuffle;

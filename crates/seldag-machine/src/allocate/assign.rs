@@ -240,11 +240,14 @@ impl Assigner<'_> {
         let mut hints: SmallVec<[(PhysicalRegister, f32); 4]> = SmallVec::new();
         let mut add = |half: usize, wanted: Option<PhysicalRegister>, frequency: f32| {
             let Some(wanted) = wanted else { return };
-            let register = match self.registers[wanted].class == piece.class {
+            let register = match self.registers.admits(piece.class, wanted) {
                 true => Some(wanted),
                 false => self.registers.pair_with(wanted).filter(|&pair| part(self.registers, pair, half) == wanted),
             };
-            let Some(register) = register else { return };
+            let Some(register) = register.filter(|&it| self.registers[piece.class].half.is_some() || it == wanted)
+            else {
+                return;
+            };
             match hints.iter_mut().find(|hint| hint.0 == register) {
                 Some(hint) => hint.1 += frequency,
                 None => hints.push((register, frequency)),

@@ -291,7 +291,8 @@ impl Checker<'_> {
                 Some(register) => operand.physical_register() == Some(register) || before.tied_to().is_some(),
                 None => !(is_defined && units.intersects(self.reserved)),
             };
-            if !is_allowed || allocated.class_of(operand) != self.original.class_of(before) {
+            let admits = |register| allocated.tables.registers.admits(self.original.class_of(before), register);
+            if !is_allowed || !operand.physical_register().is_some_and(admits) {
                 return Err("has a register that it may not use");
             }
             let mut expected = self.cells(operand).into_iter().zip(&symbols[position]);

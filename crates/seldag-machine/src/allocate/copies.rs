@@ -48,8 +48,10 @@ fn forward(function: &mut Function, block: Block, reserved: Units) -> bool {
         if !copies.is_empty() {
             let is_early =
                 |result: &Operand| matches!(result, Operand::Register(at) if at.constraint == Constraint::EarlyClobber);
-            let has_fixed_operands =
-                function.has(instruction, Properties::CALL | Properties::RETURN | Properties::SIDE_EFFECTS);
+            let has_fixed_operands = function.has(
+                instruction,
+                Properties::CALL | Properties::RETURN | Properties::SIDE_EFFECTS | Properties::RESTRICTED_USES,
+            );
             if !has_fixed_operands && !function[instruction].definitions().iter().any(is_early) {
                 for operand in function[instruction].uses_mut().iter_mut().filter(|operand| operand.tied_to().is_none())
                 {

@@ -403,7 +403,7 @@ impl Resolver<'_> {
                     None => registers[class].order[0],
                     Some(_) => self.register(self.holder(lane, point).expect("an operand is in a register")),
                 };
-                let is_whole = registers[physical].class == class;
+                let is_whole = registers[physical].class == registers.enclosing(class);
                 operand.register = if is_whole { physical } else { part(registers, physical, lane.half()) }.into();
             }
             operand.half = None;

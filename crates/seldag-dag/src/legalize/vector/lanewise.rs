@@ -4,6 +4,7 @@
 
 use super::{halves, has, part};
 use crate::legalize::{TypeAction, one, operation};
+use crate::vectors::SHORT_VECTOR;
 use crate::{Builder, CHAIN, Condition, Family, I1, Opcode, Operation, Value, ValueType, Values, family};
 
 pub(super) fn legalize(b: &Builder, node: Value) -> Values {
@@ -47,6 +48,10 @@ pub(super) fn expands_whole(b: &Builder, opcode: Opcode, ty: ValueType) -> bool 
             has_all(&[Opcode::Add, Opcode::Sub, Opcode::Xor, Opcode::Sra])
                 && has(b, Opcode::SetCC(Condition::SLt), mask, ty)
                 && has(b, Opcode::VSelect, ty, mask)
+        }
+        // These take shifts by lanes or products, which a target with short vectors does lane by lane anyway.
+        Family::Derived(FunnelLeft | FunnelRight | ShlSat(_) | MulOverflows(_) | Parity | MulFix(..)) => {
+            ty.lanes() >= SHORT_VECTOR && has_all(&[Opcode::Shl, Opcode::Srl, Opcode::Mul])
         }
         Family::Bits(_) => {
             ty.scalar_bits() >= 8

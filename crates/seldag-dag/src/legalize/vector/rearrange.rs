@@ -1,19 +1,19 @@
 //! Nodes that only move lanes about. Each is a list of where its lanes come from, which is cut along the result's form.
 //!
-//! A legal piece that draws on at most two vectors stays one shuffle. Any other is built from its lanes.
+//! A legal piece that draws on at most two vectors stays one shuffle. Any other is the target's to gather,
+//! or is built from its lanes.
 
 use smallvec::SmallVec;
 
 use super::halves;
 use crate::legalize::TypeAction;
-use crate::{Builder, Extension, Opcode, Value, ValueType};
+use crate::{Builder, Extension, Opcode, Pick, Value, ValueType};
 
-/// Where a lane of the result comes from.
-#[derive(Clone, Copy)]
-enum Pick {
-    Junk,
-    Scalar(Value),
-    Lane(Value, u32),
+impl Builder<'_> {
+    /// The source of each lane of a node that builds, shuffles, joins or cuts vectors.
+    pub fn picks(&self, node: Value) -> Vec<Pick> {
+        picks(self, node)
+    }
 }
 
 pub(super) fn rearrange(b: &Builder, node: Value) -> Value {
@@ -53,6 +53,7 @@ fn assemble(b: &Builder, ty: ValueType, picks: &[Pick]) -> Value {
             b.form(ty, &[assemble(b, wide, &picks)])
         }
         TypeAction::Legal if let Some(shuffle) = from_vectors(b, ty, picks) => shuffle,
+        TypeAction::Legal if let Some(vector) = b.target.gather_lanes(b, ty, picks) => vector,
         _ => from_lanes(b, ty, picks),
     }
 }

@@ -203,7 +203,10 @@ impl Translator<'_> {
             roomy.map(|legal| legal.0).min_by_key(|carrier| (carrier.bits(), carrier.is_vector(), carrier.is_float()))
         };
         let general = || narrowest(&|carrier, _| carrier.is_integer() && !carrier.is_vector() && carrier.bits() >= 8);
-        let is_in_class = |own| Some(own) == class;
+        // A letter that asks for vector registers also stands for their pairs.
+        let is_pair =
+            |own: RegisterClass| ty.is_vector() && register.is_none() && b.target.tables().registers[own].half == class;
+        let is_in_class = |own: RegisterClass| class.is_some() && (Some(own) == class || is_pair(own));
         let carrier = match b.target.legal_types().iter().any(|legal| is_in_class(legal.1)) {
             true => narrowest(&|_, own| is_in_class(own)).or_else(|| general().filter(|_| constraint.allows("r"))),
             false => general(),
