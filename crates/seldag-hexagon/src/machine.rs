@@ -1,11 +1,14 @@
 //! Hexagon's answers to the shared machine passes.
 
+mod combines;
+mod extenders;
 pub(crate) mod timing;
 
 use seldag_base::Align;
 use seldag_machine::{
     Block, Condition, Definitions, FrameHeader, FrameLayout, FrameNeeds, Function, Instruction, InstructionData,
-    MachineTarget, Opcode, Operand, PhysicalRegister, Place, Position, RegisterClass, Resources, Select, Slot, Units,
+    MachineTarget, Opcode, Operand, Pass, PhysicalRegister, Place, PlainAccess, Position, RegisterClass, Resources,
+    Select, Slot, Units,
 };
 
 use crate::registers::{self, CONTROL, CONTROL_PAIR, PAIR, PREDICATE, VECTOR, VECTOR_PAIR, VECTOR_PREDICATE, WORD};
@@ -209,6 +212,22 @@ impl MachineTarget for Machine {
 
     fn constant(&self, result: Operand, value: i64) -> Option<InstructionData> {
         Some(InstructionData::new(op::A2_tfrsi, &[result], &[Operand::Immediate(value)]))
+    }
+
+    fn early_passes(&self) -> &'static [(&'static str, Pass)] {
+        &[("share extenders", extenders::share_extenders)]
+    }
+
+    fn late_passes(&self) -> &'static [(&'static str, Pass)] {
+        &[("form combines", combines::form_combines)]
+    }
+
+    fn as_plain_access(&self, data: &InstructionData) -> Option<PlainAccess> {
+        crate::select::as_plain_access(data)
+    }
+
+    fn plain_access(&self, access: PlainAccess) -> Option<InstructionData> {
+        crate::select::plain_access(access)
     }
 
     fn rebased(&self, access: &InstructionData, old: Operand, new: Operand, distance: i64) -> Option<InstructionData> {

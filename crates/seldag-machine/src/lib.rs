@@ -52,6 +52,6 @@ pub use registers::{
 };
 pub use schedule::Resources;
 pub use stack_map::{Recorded, StackMapSite, StackMaps};
-pub use target::{Condition, MachineTarget, Select};
+pub use target::{Condition, MachineTarget, PlainAccess, Select};
 pub use unwind::Unwinding;
 pub use verify::verify;

@@ -37,6 +37,21 @@ impl Select {
     }
 }
 
+/// A load or a store that moves its bits unchanged, at a constant offset from a base.
+#[derive(Clone, Copy, Debug)]
+pub struct PlainAccess {
+    /// A register or a slot.
+    pub base: Operand,
+    /// In bytes.
+    pub offset: i64,
+    /// In bytes, and a power of two.
+    pub size: u32,
+    /// Otherwise it loads.
+    pub is_store: bool,
+    /// The register that is loaded, or the register or number that is stored.
+    pub value: Operand,
+}
+
 /// The hooks of one subtarget. Those with a default only make the code better.
 pub trait MachineTarget {
     /// A move within a class, or between a class and the one that it spills through or that selection copies it to.
@@ -146,6 +161,16 @@ pub trait MachineTarget {
         None
     }
 
+    /// What `data` does, if it is such an access. Little-endian targets get neighbouring ones merged.
+    fn as_plain_access(&self, _data: &InstructionData) -> Option<PlainAccess> {
+        None
+    }
+
+    /// One instruction for an access that is aligned to its size.
+    fn plain_access(&self, _access: PlainAccess) -> Option<InstructionData> {
+        None
+    }
+
     /// `access`, which is at an offset from `old`, through `new` and with `distance` added to that offset. It must not
     /// be longer than `access`.
     fn rebased(
@@ -176,6 +201,11 @@ pub trait MachineTarget {
 
     /// The target's own optimisations of SSA form, with their names. They run before the shared ones.
     fn early_passes(&self) -> &'static [(&'static str, crate::Pass)] {
+        &[]
+    }
+
+    /// The target's own optimisations of allocated code, with their names. They run last.
+    fn late_passes(&self) -> &'static [(&'static str, crate::Pass)] {
         &[]
     }
 

@@ -65,6 +65,12 @@ pub(crate) fn compile_function(
         machine::layout(function, target.machine());
         Ok(())
     })?;
+    for &(name, pass) in target.machine().late_passes().iter().filter(|_| optimizes) {
+        steps.on_code(name, function, |function| {
+            pass(function, target.machine(), &unit.module.alias_tables);
+            Ok(())
+        })?;
+    }
     steps.trace.enter("packetize and emit");
     let mut emission = Emission::new(unit.output(), GlobalSymbol::new(global.index()), &unit.module.alias_tables);
     (emission.is_position_independent, emission.verifies) =

@@ -24,6 +24,7 @@ fn multiplication(s: &Selector, node: Value, subtarget: Subtarget) -> Option<Sel
     let is_variable = |x| s.constant_of(x).is_none();
     rules! { s, node;
         halfwords_into:   Add|Sub:I32(a, Mul(&SignExtendInReg[16](x), &SignExtendInReg[16](y))) => M2_mpy_acc_ll_s0|M2_mpy_nac_ll_s0(a, x, y);
+        high_into:        Add|Sub:I32(a, Mul(Sra(x, 16), y)) if is_variable(y) && is_halfword(y) => M2_mpy_acc_hl_s0|M2_mpy_nac_hl_s0(a, x, y);
         halfword_into:    Add|Sub:I32(a, Mul(SignExtendInReg[16](x), y)) if is_variable(y) && is_halfword(y) => M2_mpy_acc_ll_s0|M2_mpy_nac_ll_s0(a, x, y);
         scaled_plus_number: Add:I32(Mul(x, #k), #a) if (0..64).contains(&k) => M4_mpyri_addi(a, x, k);
         product_plus_number: Add:I32(Mul(x, y), #a) if is_variable(y) => M4_mpyrr_addi(a, x, y);
@@ -36,6 +37,8 @@ fn multiplication(s: &Selector, node: Value, subtarget: Subtarget) -> Option<Sel
         unsigned_into:    Add|Sub:I64(a, Mul(x, y)) if are_unsigned_words(x, y) => M2_dpmpyuu_acc_s0|M2_dpmpyuu_nac_s0(a, low(s, x), low(s, y));
 
         halfwords:        Mul:I32(&SignExtendInReg[16](x), &SignExtendInReg[16](y)) => M2_mpy_ll_s0(x, y);
+        high_by_high:     Mul:I32(&Sra(x, 16), &Sra(y, 16)) => M2_mpy_hh_s0(x, y);
+        unsigned_halfwords: Mul:I32(&And(x, 65535), &And(y, 65535)) => M2_mpyu_ll_s0(x, y);
         high_by_low:      Mul:I32(&Sra(x, 16), &SignExtendInReg[16](y)) => M2_mpy_hl_s0(x, y);
         high_by_halfword: Mul:I32(Sra(x, 16), y) if is_variable(y) && is_halfword(y) => M2_mpy_hl_s0(x, y);
         low_by_halfword:  Mul:I32(SignExtendInReg[16](x), y) if is_variable(y) && is_halfword(y) => M2_mpy_ll_s0(x, y);
@@ -71,6 +74,19 @@ fn fused(s: &Selector, node: Value) -> Option<Selected> {
         shift_plus_symbol: Add(Shl(x, #k), a) if let Some(symbol) = s.address(a) => S4_addi_asl_ri(symbol, x, k);
         add_symbol:       Add(x, a @ &GlobalAddress()) => A2_addi(x, s.address(a)?);
         shift_plus_number: Add:I32(Shl|Srl(x, #k), #a) if (0..256).contains(&a) => S4_addi_asl_ri|S4_addi_lsr_ri(a, x, k);
+        shift_from_number: Sub:I32(#a, Shl|Srl(x, #k)) if (1..256).contains(&a) => S4_subi_asl_ri|S4_subi_lsr_ri(a, x, k);
+        shift_with_number: Or:I32(Shl|Srl(x, #k), #a) if (0..256).contains(&a) => S4_ori_asl_ri|S4_ori_lsr_ri(a, x, k);
+        join_halfwords:   Or:I32(Shl(x, 16), And(y, 65535)) => A2_combine_ll(x, y);
+        join_halfwords:   Or:I32(Shl(x, 16), Srl(y, 16)) => A2_combine_lh(x, y);
+        join_halfwords:   Or:I32(And(x, -65536), And(y, 65535)) => A2_combine_hl(x, y);
+        join_halfwords:   Or:I32(And(x, -65536), Srl(y, 16)) => A2_combine_hh(x, y);
+        insert:           Or:I32|I64(And(a, #kept), And(Shl(x, #k), #mask)) if kept == !mask && mask.trailing_zeros() == k as u32 && let Some(width) = field(mask >> k & low_mask(bits - k as u32) as i64, k) => S2_insert|S2_insertp(a, x, width, k);
+        insert:           Or:I32|I64(And(a, #kept), And(x, #mask)) if kept == !mask && let Some(width) = field(mask, 0) => S2_insert|S2_insertp(a, x, width, 0);
+        insert:           Or:I32|I64(And(a, #kept), Shl(x, #k)) if field(kept, 0) == Some(k as u32) => S2_insert|S2_insertp(a, x, bits - k as u32, k);
+        shift_rounding:   Sra:I32|I64(Add(Sra(x, #k), 1), 1) if k > 0 => S2_asr_i_r_rnd|S2_asr_i_p_rnd(x, k);
+        add_word:         Add:I64(a, Extend[Sign](x:I32)) => A2_addsp(x, a);
+        add_halfwords:    SignExtendInReg[16]:I32(Add|Sub(x, y)) if is_variable(x) && is_variable(y) => A2_addh_l16_ll|A2_subh_l16_ll(x, y);
+        count_set_bits:   Ctlz|Cttz:I32(Xor(x, -1)) => S2_cl1|S2_ct1(x);
         add_scaled:       Add:I32(a, Shl(x, #k)) if k < 8 && is_variable(a) => S2_addasl_rrri(a, x, k);
         shift_into:       Add|Sub|And|Or|Xor:I32(a, Shl(x, #k)) if is_variable(a) => S2_asl_i_r_acc|S2_asl_i_r_nac|S2_asl_i_r_and|S2_asl_i_r_or|S2_asl_i_r_xacc(a, x, k);
         shift_into:       Add|Sub|And|Or|Xor:I32(a, Srl(x, #k)) if is_variable(a) => S2_lsr_i_r_acc|S2_lsr_i_r_nac|S2_lsr_i_r_and|S2_lsr_i_r_or|S2_lsr_i_r_xacc(a, x, k);
@@ -108,6 +124,8 @@ fn fused(s: &Selector, node: Value) -> Option<Selected> {
         saturate:         Min[Signed]:I32(Max[Signed](x, -128), 127) => A2_satb(x);
         saturate:         Max[Signed]:I32(Min[Signed](x, 255), 0) => A2_satub(x);
         saturate:         Min:I32(Max[Signed](x, 0), 255) => A2_satub(x);
+        saturate:         Max[Signed]:I32(Min[Signed](x, 65535), 0) => A2_satuh(x);
+        saturate:         Min:I32(Max[Signed](x, 0), 65535) => A2_satuh(x);
 
         zero_extend_byte: And:I32(x, 255) => A2_zxtb(x);
         zero_extend_halfword: And:I32(x, 65535) => A2_zxth(x);

@@ -1,7 +1,7 @@
 //! Loads, stores, and operations on memory. An access picks its row of opcodes by size, and its column by addressing mode.
 
 use seldag_dag::{Extension, Opcode, Selected, Selector, Value, rules};
-use seldag_machine::{self as machine, Operand};
+use seldag_machine::{self as machine, InstructionData, Operand, PlainAccess};
 use smallvec::{SmallVec, smallvec};
 
 use super::{is_signed, single_bit};
@@ -88,6 +88,38 @@ pub(super) fn select(s: &Selector, node: Value, subtarget: Subtarget) -> Option<
         store_high_half:   Store(_, &Srl|Sra(x, 16)) if size == 1 => access(STORE_HIGH_HALFWORD, Some(x));
         store:             Store(_, x) => access(STORE[size], Some(x));
     }
+}
+
+/// The form with a base and an offset of an access that has those, or an absolute address.
+pub(crate) fn with_offset(opcode: machine::Opcode) -> Option<machine::Opcode> {
+    let mut rows = LOAD_SIGNED.iter().chain(&LOAD).chain(&STORE);
+    rows.find(|row| opcode == row[Mode::Offset as usize] || opcode == row[Mode::Absolute as usize])
+        .map(|row| row[Mode::Offset as usize])
+}
+
+pub(crate) fn as_plain_access(data: &InstructionData) -> Option<PlainAccess> {
+    let &[base, Operand::Immediate(offset), ref stored @ ..] = data.uses() else { return None };
+    let size_in = |rows: &[Row]| rows.iter().position(|row| row[Mode::Offset as usize] == data.opcode);
+    let size = size_in(&LOAD)
+        .or_else(|| size_in(&STORE))
+        .or_else(|| STORE_NUMBER.iter().position(|&opcode| opcode == data.opcode))?;
+    let value = *stored.first().or(data.definitions().first())?;
+    Some(PlainAccess { base, offset, size: 1 << size, is_store: !stored.is_empty(), value })
+}
+
+/// Nothing, if its offset would need an extender.
+pub(crate) fn plain_access(
+    PlainAccess { base, offset, size, is_store, value }: PlainAccess,
+) -> Option<InstructionData> {
+    let (size, address) = (size.ilog2() as usize, [base, Operand::Immediate(offset)]);
+    let opcode = match value {
+        Operand::Immediate(_) => *STORE_NUMBER.get(size)?,
+        _ => if is_store { STORE } else { LOAD }.get(size)?[Mode::Offset as usize],
+    };
+    fits(opcode, 1, offset).then(|| match is_store {
+        true => InstructionData::new(opcode, &[], &[address[0], address[1], value]),
+        false => InstructionData::new(opcode, &[value], &address),
+    })
 }
 
 /// Whether `old` is what `store` overwrites, read for no other purpose and with no store in between.

@@ -15,6 +15,7 @@ use seldag_dag::{F32, F64, Family, I1, I32, I64, Opcode, Relocation, Selected, S
 use seldag_machine::Half::{High, Low};
 use seldag_machine::Operand;
 
+pub(crate) use self::memory::{as_plain_access, plain_access, with_offset};
 pub(crate) use self::shuffle::Permutation;
 use crate::Subtarget;
 use crate::lowering::ADD_PC;

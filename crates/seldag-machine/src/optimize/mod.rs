@@ -5,6 +5,7 @@ mod dead_code;
 mod hardware_loops;
 mod hoist;
 mod if_convert;
+mod merge_accesses;
 mod post_increment;
 mod predicate;
 mod redundancy;
@@ -21,6 +22,7 @@ pub type Pass = fn(&mut Function, &dyn MachineTarget, &AliasTables);
 
 /// Each pass with its name, in order.
 pub const PASSES: &[(&str, Pass)] = &[
+    ("merge accesses", merge_accesses::merge_accesses),
     ("remove redundancy", |function, target, _| redundancy::remove_redundancy(function, target)),
     ("remove dead code", |function, target, _| dead_code::remove_dead_code(function, target)),
     ("convert ifs", |function, target, _| if_convert::convert_ifs(function, target)),
