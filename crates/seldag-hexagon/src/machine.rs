@@ -232,7 +232,8 @@ impl MachineTarget for Machine {
 
     fn rebased(&self, access: &InstructionData, old: Operand, new: Operand, distance: i64) -> Option<InstructionData> {
         let &[base, Operand::Immediate(offset), ..] = access.uses() else { return None };
-        let has_offset = access.opcode.row().is_some() && table::row(access.opcode).template.contains("(%+%)");
+        let has_offset = access.opcode == op::A2_addi
+            || (access.opcode.row().is_some() && table::row(access.opcode).template.contains("(%+%)"));
         (base == old && has_offset && table::fits(access.opcode, 1, offset + distance)).then(|| {
             let mut rebased = access.clone();
             rebased.uses_mut()[..2].copy_from_slice(&[new, Operand::Immediate(offset + distance)]);

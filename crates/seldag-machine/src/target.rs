@@ -171,7 +171,7 @@ pub trait MachineTarget {
         None
     }
 
-    /// `access`, which is at an offset from `old`, through `new` and with `distance` added to that offset. It must not
+    /// `access`, or an addition, which is at an offset from `old`, through `new` and with `distance` added to that offset. It must not
     /// be longer than `access`.
     fn rebased(
         &self,

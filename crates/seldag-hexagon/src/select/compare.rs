@@ -83,7 +83,6 @@ fn test(s: &Selector, node: Value) -> Option<Test> {
     };
     let exceeds =
         |x, k: i64| t.apply(greater_than_immediate, &[s.register(x), s.argument(sign.pick(k, k as u32 as i64))]);
-    let is_narrow = |y, bits| s.constant_of(y).is_none() && s.known_bits(y).unsigned_bits(32) <= bits;
     let matched = || {
         rules! { t, node;
             variable_bit:   SetCC(And:I32(Srl(x, position), 1), 0) if is_equal => S2_tstbit_r(x, position).negated();
@@ -92,8 +91,6 @@ fn test(s: &Selector, node: Value) -> Option<Test> {
             low_bits_clear: SetCC(And:I32(x, #mask), 0) if is_equal && (0..64).contains(&mask) => C2_bitsclri(x, mask);
             equal_byte:     SetCC(And:I32(x, 255), #k) if is_equal && (0..256).contains(&k) => A4_cmpbeqi(x, k);
             equal_halfword: SetCC(And:I32(x, 65535), #k) if is_equal && (0..128).contains(&k) => A4_cmpheqi(x, k);
-            equal_bytes:    SetCC(And:I32(x, 255), y) if is_equal && is_narrow(y, 8) => A4_cmpbeq(x, y);
-            equal_halfwords: SetCC(And:I32(x, 65535), y) if is_equal && is_narrow(y, 16) => A4_cmpheq(x, y);
             bits_clear:     SetCC(And:I32(x, mask), 0) if is_equal => C2_bitsclr(x, mask);
             greater_byte:   SetCC(And:I32(x, 255), #k) if condition == UGt && (0..128).contains(&k) => A4_cmpbgtui(x, k);
             less_byte:      SetCC(And:I32(x, 255), #k) if condition == ULt && (1..=128).contains(&k) => A4_cmpbgtui(x, k - 1).negated();

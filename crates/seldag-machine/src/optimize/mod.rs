@@ -5,6 +5,7 @@ mod dead_code;
 mod hardware_loops;
 mod hoist;
 mod if_convert;
+mod late_users;
 mod merge_accesses;
 mod post_increment;
 mod predicate;
@@ -30,6 +31,7 @@ pub const PASSES: &[(&str, Pass)] = &[
     ("form hardware loops", |function, target, _| hardware_loops::form_hardware_loops(function, target)),
     ("hoist invariants", |function, target, _| hoist::hoist_invariants(function, target)),
     ("sink", |function, target, _| sink::sink(function, target)),
+    ("rebase late users", |function, target, _| late_users::rebase_late_users(function, target)),
     ("post-increment", |function, target, _| post_increment::form_post_increments(function, target)),
     ("pipeline loops", schedule::pipeline_loops),
     ("schedule", schedule::schedule_blocks),
