@@ -57,6 +57,8 @@ pub struct Builder<'a> {
     /// In a variadic function, how many bytes of the stack its named parameters take.
     pub(crate) named_stack_bytes: Cell<u32>,
     refusal: RefCell<Option<String>>,
+    /// The rules that the legalizers apply, if they are wanted.
+    pub(crate) rules: RefCell<Option<Vec<crate::Rule>>>,
 }
 
 /// An operand: a value, or a number that becomes a constant of the type at hand.
@@ -112,6 +114,7 @@ impl<'a> Builder<'a> {
             phi_count: Cell::new(0),
             named_stack_bytes: Cell::new(0),
             refusal: RefCell::new(None),
+            rules: RefCell::new(None),
         }
     }
 

@@ -194,6 +194,12 @@ impl Dag {
         self.node_of(Value::new(places.end - 1))
     }
 
+    pub(crate) fn set_origins(&mut self, origin: impl Fn(Value) -> Option<Origin>) {
+        for value in self.nodes.indices() {
+            self.nodes[value].origin = origin(self.node_of(value));
+        }
+    }
+
     pub(crate) fn set_opcode(&mut self, node: Value, opcode: Opcode) {
         self.results(node).for_each(|result| self.nodes[result].opcode = opcode);
     }

@@ -14,10 +14,27 @@ use crate::{
 /// What a node is for, in words. An operand in brackets may be missing, and one with `...` may repeat.
 #[derive(Clone, Copy, Debug)]
 pub struct Declaration {
+    /// As dumps spell it.
     pub name: &'static str,
+    /// A word or two for each, with commas between.
     pub operands: &'static str,
+    /// Likewise.
     pub results: &'static str,
+    /// A sentence or two.
     pub meaning: &'static str,
+}
+
+/// A generic opcode, with all that its entry says.
+#[derive(Clone, Copy, Debug)]
+pub struct Listing {
+    /// Its name, operands, results and meaning.
+    pub declaration: Declaration,
+    /// What it carries besides operands.
+    pub fields: &'static [&'static str],
+    /// The name of its family.
+    pub family: &'static str,
+    /// What that family has in common.
+    pub about: &'static str,
 }
 
 macro_rules! opcodes {
@@ -53,7 +70,26 @@ macro_rules! opcodes {
             )+
         }
 
+        #[allow(non_upper_case_globals)]
+        mod about {
+            $(pub const $family: &str = concat!($($about),+);)+
+        }
+
         impl Opcode {
+            /// Every generic opcode, by family.
+            pub const LISTINGS: &[Listing] = &[$($(Listing {
+                declaration: Declaration {
+                    name: stringify!($name),
+                    operands: $operands,
+                    results: $results,
+                    meaning: concat!($($meaning),+),
+                },
+                fields: &[$($(stringify!($field)),+)?],
+                family: stringify!($family),
+                about: about::$family,
+            },)+)+];
+
+            /// The same opcode, for a match on one family at a time.
             #[inline]
             pub fn family(self) -> Family {
                 match self {
@@ -61,15 +97,10 @@ macro_rules! opcodes {
                 }
             }
 
+            /// What it does, in words.
             pub fn declaration(self) -> &'static Declaration {
-                match self {
-                    $($(Self::$name { .. } => &Declaration {
-                        name: stringify!($name),
-                        operands: $operands,
-                        results: $results,
-                        meaning: concat!($($meaning),+),
-                    },)+)+
-                }
+                enum Row { $($($name,)+)+ }
+                &Self::LISTINGS[match self { $($(Self::$name { .. } => Row::$name,)+)+ } as usize].declaration
             }
         }
     };
@@ -432,6 +463,7 @@ impl Opcode {
         )
     }
 
+    /// Whether it needs no operands, and so belongs to no block.
     #[inline]
     pub fn is_leaf(self) -> bool {
         matches!(self.family(), Family::Leaf(_))
@@ -440,9 +472,9 @@ impl Opcode {
 
 impl Declaration {
     /// Whether a node may have `count` of the things in `list`, which is [`Self::operands`] or [`Self::results`].
-    pub(crate) fn allows(list: &str, count: usize) -> bool {
-        let names = list.split_terminator(", ");
-        let required = names.clone().filter(|name| !name.starts_with('[')).count();
-        count >= required && (list.contains("...") || count <= names.count())
+    pub(crate) fn allows(list: &'static str, count: usize) -> bool {
+        let mut roles = Self::roles(list);
+        count >= roles.clone().filter(|role| !role.is_optional).count()
+            && (count <= roles.clone().count() || roles.any(|role| role.repeats))
     }
 }

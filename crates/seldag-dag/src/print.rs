@@ -1,29 +1,98 @@
 //! A DAG as text, in LLVM's notation: `t5: i32,ch = CopyFromReg t0, Register:i32 r0`. Leaves are written in place.
 
-use std::fmt::{self, Display, Formatter};
+use std::fmt::{self, Display};
 
 use seldag_emit::{GlobalSymbol, Modifier, Symbol};
 
+use seldag_machine::{Block, Origin};
+
 use crate::sweep::Sweep;
-use crate::{Builder, Declaration, Destination, Extension, Opcode, Source, Value, ValueType};
+use crate::{Builder, CHAIN, Declaration, Destination, Extension, GLUE, Opcode, Source, Value, ValueType};
+
+/// The most constants and registers that a node's box shows.
+const MOST_DETAILS: usize = 3;
 
 /// Gives a global's name.
 type Names<'a> = &'a dyn Fn(GlobalSymbol) -> String;
 
+/// What an edge of the DAG carries.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Link {
+    /// Bits.
+    Value,
+    /// The order of effects.
+    Chain,
+    /// That two nodes stay together.
+    Glue,
+}
+
+impl Link {
+    /// In lower case.
+    pub fn name(self) -> &'static str {
+        ["value", "chain", "glue"][self as usize]
+    }
+}
+
+/// One node, ready to be shown.
+#[derive(Clone, Debug)]
+pub struct Line {
+    /// Its first result.
+    pub node: Value,
+    /// As a dump has it.
+    pub text: String,
+    /// For its box in a graph: its name, then its types and its constants.
+    pub label: [String; 2],
+    /// What it does.
+    pub declaration: &'static Declaration,
+    /// The nodes that it uses, but for leaves.
+    pub operands: Vec<(Value, Link)>,
+}
+
 impl Builder<'_> {
-    /// Every node that matters, block by block.
+    /// Every node that matters, block by block, with operands before their users.
+    pub fn lines(&self, names: Names) -> Vec<(Block, Vec<Line>)> {
+        let dag = self.dag();
+        let sweep = Sweep::new(self, &dag);
+        let is_shown = |&node: &Value| sweep.is_live(&dag, node) && !dag.opcode(node).is_leaf();
+        let lines = |places| dag.nodes(places).filter(is_shown).map(|node| self.line(node, names)).collect();
+        dag.blocks().map(|(block, places)| (block, lines(places))).collect()
+    }
+
+    /// Those lines as a dump.
     pub fn display<'a>(&'a self, names: Names<'a>) -> impl Display {
         fmt::from_fn(move |out| {
-            let dag = self.dag();
-            let sweep = Sweep::new(self, &dag);
-            for (block, places) in dag.blocks() {
+            self.lines(names).iter().try_for_each(|(block, lines)| {
                 writeln!(out, "{block}:")?;
-                for node in dag.nodes(places).filter(|&node| sweep.is_live(&dag, node) && !dag.opcode(node).is_leaf()) {
-                    self.write_node(out, node, names)?;
+                lines.iter().try_for_each(|line| writeln!(out, "    {}", line.text))
+            })
+        })
+    }
+
+    /// Those lines as a graph for Graphviz. As in LLVM, chains are dashed and blue, and glue is bold and red.
+    pub fn graph<'a>(&'a self, names: Names<'a>) -> impl Display {
+        let escaped = |text: &str| text.replace('\\', "\\\\").replace('"', "\\\"");
+        fmt::from_fn(move |out| {
+            writeln!(out, "digraph {{\n  node [shape=box, fontname=monospace];")?;
+            for (block, lines) in self.lines(names) {
+                writeln!(out, "  subgraph cluster_{block} {{\n    label={block};")?;
+                for Line { node, label: [title, details], .. } in &lines {
+                    writeln!(out, "    {node} [label=\"{}\\n{}\"];", escaped(title), escaped(details))?;
+                }
+                writeln!(out, "  }}")?;
+                for (node, (operand, link)) in
+                    lines.iter().flat_map(|line| line.operands.iter().map(|it| (line.node, it)))
+                {
+                    let style = ["", " [color=blue, style=dashed]", " [color=red, style=bold]"][*link as usize];
+                    writeln!(out, "  {operand} -> {node}{style};")?;
                 }
             }
-            Ok(())
+            writeln!(out, "}}")
         })
+    }
+
+    /// Gives each node another origin, which whatever is made from it will inherit.
+    pub fn set_origins(&self, origin: impl Fn(Value) -> Option<Origin>) {
+        self.dag.borrow_mut().set_origins(origin);
     }
 
     /// A node's operation and types, for a message.
@@ -36,6 +105,7 @@ impl Builder<'_> {
         format!("`{}({operands}) -> ({})`", self.title(dag.opcode(node)), list(dag.result_types(node).to_vec()))
     }
 
+    /// What a generic node or one of the target's does.
     pub fn declaration(&self, opcode: Opcode) -> &'static Declaration {
         if let Opcode::Target(number) = opcode {
             &self.target.nodes()[usize::from(number)]
@@ -66,7 +136,7 @@ impl Builder<'_> {
         }
     }
 
-    fn write_node(&self, out: &mut Formatter<'_>, node: Value, names: Names<'_>) -> fmt::Result {
+    fn line(&self, node: Value, names: Names<'_>) -> Line {
         let dag = self.dag();
         let types: Vec<_> = dag.result_types(node).iter().map(ValueType::to_string).collect();
         let mut operands: Vec<_> =
@@ -82,10 +152,26 @@ impl Builder<'_> {
             Opcode::CopyToReg(Destination::Phi(to)) => operands.insert(1, register(dag.operand(node, 1), &to)),
             _ => {}
         }
-        let text = format!("{node}: {} = {} {}", types.join(","), self.title(dag.opcode(node)), operands.join(", "));
-        match dag.opcode(node) {
-            Opcode::Load(access, _) | Opcode::Store(access) => writeln!(out, "    {text}  ; {}", self.access(access)),
-            _ => writeln!(out, "    {}", text.trim_end()),
+        let (opcode, title, types) = (dag.opcode(node), self.title(dag.opcode(node)), types.join(","));
+        let mut text = format!("{node}: {types} = {title} {}", operands.join(", ")).trim_end().to_owned();
+        if let Opcode::Load(access, _) | Opcode::Store(access) = opcode {
+            text += &format!("  ; {}", self.access(access));
+        }
+        // An edge stands for each of the others.
+        let in_place = operands.iter().filter(|operand| !operand.starts_with('t'));
+        let details = in_place.take(MOST_DETAILS).fold(types, |details, operand| details + " " + detail(operand));
+        let link = |&operand: &Value| match dag.ty(operand) {
+            CHAIN => (dag.node_of(operand), Link::Chain),
+            GLUE => (dag.node_of(operand), Link::Glue),
+            _ => (dag.node_of(operand), Link::Value),
+        };
+        let operands = dag.operands(node).iter().filter(|&&operand| !dag.opcode(operand).is_leaf()).map(link).collect();
+        Line {
+            node,
+            text,
+            label: [format!("{node}: {title}"), details],
+            declaration: self.declaration(opcode),
+            operands,
         }
     }
 
@@ -124,4 +210,9 @@ impl Builder<'_> {
         };
         format!("{}:{ty}{detail}", opcode.declaration().name)
     }
+}
+
+/// What is particular in `Constant:i32<5>` or `Register:i32 r0`.
+fn detail(operand: &str) -> &str {
+    operand.split_once(['<', ' ']).map_or(operand, |(_, detail)| detail.trim_end_matches('>'))
 }

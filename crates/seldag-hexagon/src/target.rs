@@ -3,7 +3,7 @@
 use seldag_dag::TargetLowering;
 use seldag_emit::Chunk;
 use seldag_machine::{Function, MachineTarget};
-use seldag_target::{AssemblyError, Emission, FunctionTarget, ObjectFormat, Output, Settings, Target};
+use seldag_target::{AssemblyError, Emission, FunctionTarget, ObjectFormat, Output, PacketListing, Settings, Target};
 
 use crate::{EmitOptions, Environment, Lowering, Machine, Subtarget, emit_assembly, emit_function};
 
@@ -62,6 +62,10 @@ impl FunctionTarget for Hooks {
 
     fn machine(&self) -> &dyn MachineTarget {
         &self.machine
+    }
+
+    fn list_packets(&self, function: &Function, emission: &Emission) -> Vec<PacketListing> {
+        crate::emit::listing::list_packets(function, self.machine.subtarget, emission)
     }
 
     fn emit(&self, function: &Function, emission: &Emission) -> Result<Chunk, AssemblyError> {

@@ -20,6 +20,11 @@ impl Function {
         fmt::from_fn(move |out| self.write_instruction(out, instruction, &|global| global.to_string()))
     }
 
+    /// One instruction, with globals called by `names`.
+    pub fn display_named<'a>(&'a self, instruction: Instruction, names: Names<'a>) -> impl Display {
+        fmt::from_fn(move |out| self.write_instruction(out, instruction, names))
+    }
+
     fn write(&self, out: &mut Formatter<'_>, names: Names<'_>) -> fmt::Result {
         for (slot, data) in self.frame.slots.enumerate() {
             writeln!(out, "{slot}: {:?}, {} bytes, align {}", data.kind, data.size, data.align.bytes())?;

@@ -79,6 +79,31 @@ pub trait FunctionTarget {
 
     /// Emits a function that has only physical registers, its frame, and its final order of blocks.
     fn emit(&self, function: &Function, emission: &Emission) -> Result<Chunk, AssemblyError>;
+
+    /// The packets that [`emit`](Self::emit) makes, for `seldag view`, if the processor has such things.
+    fn list_packets(&self, _function: &Function, _emission: &Emission) -> Vec<PacketListing> {
+        Vec::new()
+    }
+}
+
+/// Instructions that issue together.
+#[derive(Clone, Debug)]
+pub struct PacketListing {
+    /// What to show above it, such as its labels and its size.
+    pub heading: String,
+    /// In the order of the text.
+    pub members: Vec<PacketMember>,
+}
+
+/// One instruction of a packet.
+#[derive(Clone, Debug)]
+pub struct PacketMember {
+    /// What it was made from. Padding has nothing.
+    pub instruction: Option<Instruction>,
+    /// The slot that it issues in.
+    pub slot: u8,
+    /// As assembly text.
+    pub text: String,
 }
 
 /// What the command line, the module and a function's attributes ask of a target. What none of them gives is empty.

@@ -17,7 +17,7 @@ use seldag_target::{Output, Target};
 use crate::globals::{Definitions, symbol_table};
 use crate::pipeline::{self, Compiled};
 use crate::targets::{self, ModuleTarget};
-use crate::trace::Trace;
+use crate::trace::{Dumps, Trace};
 use crate::{FileType, Options};
 
 /// Below this many bytes of IR for each thread, starting one costs more than it saves.
@@ -34,7 +34,12 @@ pub(crate) struct Unit<'a> {
 }
 
 impl<'a> Unit<'a> {
-    fn new(module: &'a Module, options: &'a Options, target: &'a dyn Target, symbols: &'a SymbolTable) -> Self {
+    pub(crate) fn new(
+        module: &'a Module,
+        options: &'a Options,
+        target: &'a dyn Target,
+        symbols: &'a SymbolTable,
+    ) -> Self {
         Self { module, options, target: ModuleTarget::new(target, module, options), symbols }
     }
 
@@ -145,7 +150,7 @@ fn compile_module<'a>(
     definitions.define_variables()?;
     let mut described = Vec::new();
     for Outcome { function, compiled, dumps } in outcomes {
-        let _ = log.write_all(dumps.as_bytes());
+        dumps.write(log)?;
         let Compiled { chunk, debug_info, .. } = compiled?;
         definitions.define_function(function, chunk)?;
         described.extend(debug_info);
@@ -184,7 +189,7 @@ fn add_routines(
 struct Outcome {
     function: Global,
     compiled: Result<Compiled, Diagnostic>,
-    dumps: String,
+    dumps: Dumps,
 }
 
 /// In the order of the input. Those after the first failure may be missing.
@@ -239,7 +244,7 @@ fn thread_count(options: &Options, useful: usize) -> usize {
 
 fn compile_function(unit: &Unit, function: Global, trace: &mut Trace) -> Result<Compiled, Diagnostic> {
     let name = &unit.module.globals[function].name;
-    trace.begin_function(name);
+    trace.begin_function(function, name);
     let compiled = trace.guard(|trace| {
         trace.enter("read and verify bodies");
         pipeline::compile_function(unit, function, unit.module.body(function)?, trace)

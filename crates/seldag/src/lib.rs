@@ -12,13 +12,16 @@
 mod command_line;
 mod compile;
 mod debug;
+mod explain;
 mod globals;
 pub mod ir;
 mod options;
 mod pipeline;
+mod record;
 pub mod target;
 mod targets;
 mod trace;
+mod view;
 
 pub use command_line::command_line;
 pub use compile::compile;

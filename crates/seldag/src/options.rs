@@ -60,6 +60,8 @@ macro_rules! options {
         #[derive(Clone, Debug, Default)]
         pub struct Options {
             $(pub(crate) $field: $stored,)*
+            /// For the command line alone, since it writes files.
+            pub(crate) graphs: crate::trace::Graphs,
         }
 
         impl Options {

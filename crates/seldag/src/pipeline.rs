@@ -9,7 +9,7 @@ use seldag_target::Emission;
 
 use crate::compile::Unit;
 use crate::debug::{self, FunctionInfo};
-use crate::trace::{Dump, Trace};
+use crate::trace::Trace;
 use crate::{FramePointer, OptLevel};
 
 pub(crate) struct Compiled {
@@ -30,9 +30,14 @@ pub(crate) fn compile_function(
     let goal = steps.goal();
     let optimizes = goal != Goal::CompileTime;
 
+    steps.record_ir("IR", &body);
     steps.trace.enter("prepare");
     let facts = dag::prepare(unit.module, target.lowering(), goal, &mut body);
     let builder = Builder::new(target.lowering(), goal, unit.addressing(), 3 * body.value_count());
+    steps.record_ir("IR: prepared", &body);
+    if steps.trace.watches_dag() {
+        builder.note_rules();
+    }
     steps.trace.enter("build DAG");
     let homes = dag::translate(&builder, unit.module, global, &body, &facts)?;
     steps.inspect_dag(&builder, Legality::Nothing)?;
@@ -79,6 +84,10 @@ pub(crate) fn compile_function(
         let offset = error.origin.map_or(0, |origin| body.origin(seldag_ir::Value::new(origin.index())).offset);
         unit.module.error_at(offset, format!("in inline assembly: {}", error.message))
     })?;
+    if let Some(recording) = &mut steps.trace.recording {
+        recording.machine_code("packetize and emit", function, &names(unit));
+        recording.packets(target.list_packets(function, &emission));
+    }
     let debug_info = debug::describe_function(unit.module, global, &body, &homes, function, &chunk)?;
     Ok(Compiled { chunk, routines: called_routines(function), debug_info })
 }
@@ -119,6 +128,10 @@ impl Steps<'_, '_> {
             }
     }
 
+    fn record_ir(&mut self, title: &str, body: &Body) {
+        self.trace.recording.iter_mut().for_each(|recording| recording.ir(title, self.unit.module, self.global, body));
+    }
+
     fn on_dag(
         &mut self,
         name: &'static str,
@@ -127,12 +140,13 @@ impl Steps<'_, '_> {
         phase: fn(&Builder) -> Result<(), String>,
     ) -> Result<(), Diagnostic> {
         self.trace.enter(name);
+        self.trace.before_dag_phase(builder, &names(self.unit));
         phase(builder).map_err(|message| self.error(message))?;
         self.inspect_dag(builder, promise)
     }
 
     fn inspect_dag(&mut self, builder: &Builder, promise: Legality) -> Result<(), Diagnostic> {
-        self.trace.dump(Dump::Dag, builder.display(&names(self.unit)));
+        self.trace.after_dag_phase(builder, &names(self.unit));
         match self.unit.options.verifies {
             true => dag::verify(builder, promise).map_err(|fault| self.trace.fault(&fault)),
             false => Ok(()),
@@ -141,12 +155,12 @@ impl Steps<'_, '_> {
 
     fn select(&mut self, builder: Builder) -> Result<Function, Diagnostic> {
         self.trace.enter("select");
-        let mut patterns = Vec::new();
-        let is_traced = self.unit.options.dumps_dag;
-        let mut note = |node, pattern| patterns.extend(is_traced.then(|| format!("    {node}: {pattern}\n")));
+        self.trace.before_dag_phase(&builder, &names(self.unit));
+        let (mut patterns, is_watched) = (Vec::new(), self.trace.watches_dag());
+        let mut note = |node, pattern| patterns.extend(is_watched.then_some((node, pattern)));
         let mut function = dag::select(builder, &mut note).map_err(|message| self.error(message))?;
         function.frame.keeps_frame_pointer |= self.keeps_frame_pointer(&function);
-        self.trace.dump(Dump::Dag, patterns.into_iter().rev().collect::<String>());
+        self.trace.patterns(&patterns);
         self.on_ssa("select", &mut function, |_| ())?;
         Ok(function)
     }
@@ -172,7 +186,7 @@ impl Steps<'_, '_> {
     ) -> Result<T, Diagnostic> {
         self.trace.enter(name);
         let outcome = pass(function);
-        self.trace.dump(Dump::MachineCode, function.display(&names(self.unit)));
+        self.trace.after_machine_pass(function, &names(self.unit));
         outcome.map_err(|error| match error {
             machine::Error::Fault(fault) => self.trace.fault(&fault),
             _ => self.error(error.to_string()),

@@ -12,12 +12,16 @@ const BUILT_IN: &[&dyn Target] = &[&seldag_hexagon::Hexagon, &seldag_riscv::RISC
 /// As the module flag numbers them.
 const CODE_MODELS: [&str; 5] = ["tiny", "small", "kernel", "medium", "large"];
 
+/// Every target that there is to choose from.
+pub(crate) fn known(options: &Options) -> impl Iterator<Item = &'static dyn Target> {
+    options.targets.iter().chain(BUILT_IN).copied()
+}
+
 /// The target of the options, or else of the module's `triple`.
 pub(crate) fn choose(triple: Option<&str>, options: &Options) -> Result<&'static dyn Target, Diagnostic> {
     let architecture = options.architecture.as_deref().unwrap_or(split_triple(triple, options).0);
-    let known = || options.targets.iter().chain(BUILT_IN).copied();
-    known().find(|target| target.architecture() == architecture).ok_or_else(|| {
-        let names: Vec<_> = known().map(|target| format!("`{}`", target.architecture())).collect();
+    known(options).find(|target| target.architecture() == architecture).ok_or_else(|| {
+        let names: Vec<_> = known(options).map(|target| format!("`{}`", target.architecture())).collect();
         Diagnostic::new(match architecture {
             "" => "the module has no target triple; give one with -mtriple".into(),
             _ => format!("the target `{architecture}` is not supported; use {}", names.join(", ")),

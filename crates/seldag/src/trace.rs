@@ -1,18 +1,46 @@
 //! What a thread notes as it works: the phase that it is in, the time that each phase took, and dumps.
 
 use std::fmt::{self, Write};
+use std::io;
 use std::panic::{self, AssertUnwindSafe};
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use seldag_base::Diagnostic;
+use seldag_dag::{Builder, Value};
+use seldag_ir::Global;
+use seldag_machine::Function;
 
 use crate::Options;
+use crate::record::{Names, Recording};
 
-/// What a dump shows.
-#[derive(Clone, Copy)]
-pub(crate) enum Dump {
-    Dag,
-    MachineCode,
+/// How much of a function's name goes into that of a file.
+const LONGEST_NAME: usize = 100;
+
+/// Which DAGs to write for Graphviz.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Graphs {
+    /// Each phase whose input is wanted, with what its files are called.
+    pub(crate) phases: Vec<(&'static str, &'static str)>,
+    /// What the path of each file starts with.
+    pub(crate) stem: PathBuf,
+}
+
+/// What there is to show of one function. It waits until the functions before it have been shown.
+#[derive(Default)]
+pub(crate) struct Dumps {
+    text: String,
+    files: Vec<(PathBuf, String)>,
+}
+
+impl Dumps {
+    pub(crate) fn write(&self, log: &mut dyn io::Write) -> Result<(), Diagnostic> {
+        let _ = log.write_all(self.text.as_bytes());
+        self.files.iter().try_for_each(|(path, contents)| {
+            let _ = writeln!(log, "Writing `{}`", path.display());
+            crate::command_line::files::write(path, contents.as_bytes())
+        })
+    }
 }
 
 pub(crate) struct Trace<'a> {
@@ -22,21 +50,31 @@ pub(crate) struct Trace<'a> {
     started: Option<Instant>,
     /// In the order in which the phases first ran.
     times: Vec<(&'static str, Duration)>,
-    /// The name of the current function, if it may be dumped.
-    dumped_function: Option<String>,
-    dumps: String,
+    /// The current function and its name, if it may be dumped.
+    dumped_function: Option<(Global, String)>,
+    dumps: Dumps,
+    /// For `seldag view` and `seldag explain`.
+    pub(crate) recording: Option<Recording>,
 }
 
 impl<'a> Trace<'a> {
     pub(crate) fn new(options: &'a Options) -> Self {
-        Self { options, phase: "start", started: None, times: Vec::new(), dumped_function: None, dumps: String::new() }
+        Self {
+            options,
+            phase: "start",
+            started: None,
+            times: Vec::new(),
+            dumped_function: None,
+            dumps: Dumps::default(),
+            recording: None,
+        }
     }
 
-    pub(crate) fn begin_function(&mut self, name: &[u8]) {
-        let Options { dumps_dag, dumps_machine_code, dumped_functions, .. } = self.options;
+    pub(crate) fn begin_function(&mut self, function: Global, name: &[u8]) {
+        let Options { dumps_dag, dumps_machine_code, dumped_functions, graphs, .. } = self.options;
         let is_chosen = dumped_functions.is_empty() || dumped_functions.iter().any(|chosen| chosen.as_bytes() == name);
-        let is_dumped = (*dumps_dag || *dumps_machine_code) && is_chosen;
-        self.dumped_function = is_dumped.then(|| String::from_utf8_lossy(name).into_owned());
+        let is_dumped = (*dumps_dag || *dumps_machine_code || !graphs.phases.is_empty()) && is_chosen;
+        self.dumped_function = is_dumped.then(|| (function, String::from_utf8_lossy(name).into_owned()));
     }
 
     /// Ends the current phase and begins another.
@@ -59,19 +97,63 @@ impl<'a> Trace<'a> {
         }
     }
 
-    /// Notes the result of the current phase, if the options ask for it. `contents` is not formatted otherwise.
-    pub(crate) fn dump(&mut self, kind: Dump, contents: impl fmt::Display) {
-        let (is_wanted, title) = match kind {
-            Dump::Dag => (self.options.dumps_dag, "DAG"),
-            Dump::MachineCode => (self.options.dumps_machine_code, "Machine code"),
-        };
-        if let Some(function) = self.dumped_function.as_ref().filter(|_| is_wanted) {
-            // Writing to a string cannot fail.
-            let _ = writeln!(self.dumps, "# {title} of {function} after {}:\n{contents}", self.phase);
+    /// Whether anyone wants to know which rules and patterns apply.
+    pub(crate) fn watches_dag(&self) -> bool {
+        self.recording.is_some() || (self.options.dumps_dag && self.dumped_function.is_some())
+    }
+
+    /// Notes the DAG that the current phase starts from, if its graph is wanted.
+    pub(crate) fn before_dag_phase(&mut self, builder: &Builder, names: Names) {
+        let Graphs { phases, stem } = &self.options.graphs;
+        let wanted = self.dumped_function.as_ref().zip(phases.iter().find(|wanted| wanted.0 == self.phase));
+        let Some(((function, name), (_, stage))) = wanted else { return };
+        let plain: String =
+            name.chars().filter(|&it| it.is_ascii_alphanumeric() || it == '_').take(LONGEST_NAME).collect();
+        // The number keeps apart two names that only differ in what was left out.
+        let suffix = if plain == *name && !name.is_empty() { String::new() } else { format!("-{}", function.index()) };
+        let path = stem.with_added_extension(format!("{plain}{suffix}.{stage}.dot"));
+        self.dumps.files.push((path, builder.graph(names).to_string()));
+    }
+
+    /// Notes the DAG that the current phase has made, and the rules that it applied.
+    pub(crate) fn after_dag_phase(&mut self, builder: &Builder, names: Names) {
+        if !self.watches_dag() {
+            return;
+        }
+        let rules = builder.take_rules();
+        if !rules.is_empty() {
+            let lines = fmt::from_fn(|out| rules.iter().try_for_each(|rule| writeln!(out, "    {rule}")));
+            self.dump(self.options.dumps_dag, ("Rules for", "in"), lines);
+        }
+        self.dump(self.options.dumps_dag, ("DAG of", "after"), builder.display(names));
+        self.recording.iter_mut().for_each(|recording| recording.dag(self.phase, builder, &rules, names));
+    }
+
+    /// Notes the pattern that selected each node, last node first.
+    pub(crate) fn patterns(&mut self, patterns: &[(Value, &'static str)]) {
+        let lines =
+            fmt::from_fn(|out| patterns.iter().rev().try_for_each(|(node, name)| writeln!(out, "    {node}: {name}")));
+        self.dump(self.options.dumps_dag, ("Patterns for", "in"), lines);
+        if let Some(recording) = &mut self.recording {
+            patterns.iter().for_each(|&(node, pattern)| recording.pattern(node, pattern));
         }
     }
 
-    pub(crate) fn take_dumps(&mut self) -> String {
+    /// Notes the machine code that the current phase has made.
+    pub(crate) fn after_machine_pass(&mut self, function: &mut Function, names: Names) {
+        self.dump(self.options.dumps_machine_code, ("Machine code of", "after"), function.display(names));
+        self.recording.iter_mut().for_each(|recording| recording.machine_code(self.phase, function, names));
+    }
+
+    /// `contents` is not formatted unless it is wanted.
+    fn dump(&mut self, is_wanted: bool, (what, when): (&str, &str), contents: impl fmt::Display) {
+        if let Some((_, function)) = self.dumped_function.as_ref().filter(|_| is_wanted) {
+            // Writing to a string cannot fail.
+            let _ = writeln!(self.dumps.text, "# {what} {function} {when} {}:\n{contents}", self.phase);
+        }
+    }
+
+    pub(crate) fn take_dumps(&mut self) -> Dumps {
         std::mem::take(&mut self.dumps)
     }
 

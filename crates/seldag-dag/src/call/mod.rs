@@ -283,7 +283,7 @@ impl Builder<'_> {
         self.unfolded(Opcode::CopyToReg(Destination::Physical(register)), &[CHAIN], &[chain, value])
     }
 
-    fn argument_parts(&self, fields: impl Iterator<Item = Field>, has_hidden_pointer: bool) -> Vec<Part> {
+    pub(crate) fn argument_parts(&self, fields: impl Iterator<Item = Field>, has_hidden_pointer: bool) -> Vec<Part> {
         let mut fields = fields.peekable();
         let is_variadic = fields.peek().is_some_and(|first| first.attributes.is_variadic);
         let attributes = Attributes { is_result_pointer: true, is_variadic, ..Attributes::default() };

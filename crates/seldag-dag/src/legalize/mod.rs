@@ -11,11 +11,14 @@ mod actions;
 mod float;
 mod integer;
 mod operation;
+mod trace;
 mod vector;
 
 use seldag_base::IndexVec;
 
 pub use self::actions::TypeAction;
+use self::trace::Cause;
+pub use self::trace::Rule;
 use crate::family;
 use crate::{
     Action, Builder, CHAIN, Dag, Destination, Family, Opcode, Operation, PhiId, Source, Value, ValueType, Values,
@@ -121,13 +124,23 @@ impl<'a> Legalizer<'a> {
         }
         let folded = has_new_operands.then(|| b.fold(b.opcode(node), b.ty(node), &b.operand_list(node))).flatten();
         let replacements = match folded {
-            Some(value) => Some(one(value)),
-            None if !has_legal_types => Some(self.legalize_type(node)),
-            None if self.scope == Scope::TypesAndOperations => operation::legalize(b, node),
+            Some(value) => Some((one(value), Cause::Fold)),
+            None if !has_legal_types => Some(match self.lower_custom(node) {
+                Some(replacements) => (replacements, Cause::Custom),
+                None => (self.legalize_type(node), Cause::Type),
+            }),
+            None if self.scope == Scope::TypesAndOperations => {
+                operation::legalize(b, node).map(|replacements| (replacements, Cause::Operation))
+            }
             None => None,
         };
         match replacements {
-            Some(replacements) => self.replace(node, &replacements, first_new),
+            Some((replacements, cause)) => {
+                if b.rules.borrow().is_some() {
+                    b.note_rule(node, self.depth, cause);
+                }
+                self.replace(node, &replacements, first_new)
+            }
             None => {
                 self.copy(node);
                 Ok(())
@@ -176,14 +189,14 @@ impl<'a> Legalizer<'a> {
         Ok(())
     }
 
+    fn lower_custom(&self, node: Value) -> Option<Values> {
+        let operation = Operation::of(&self.b.dag(), node);
+        (self.b.target.action(operation) == Action::Custom).then(|| self.b.target.lower(self.b, node))?
+    }
+
     fn legalize_type(&mut self, node: Value) -> Values {
         let b = self.b;
         let operation = Operation::of(&b.dag(), node);
-        if b.target.action(operation) == Action::Custom
-            && let Some(replacements) = b.target.lower(b, node)
-        {
-            return replacements;
-        }
         let ty = b.type_to_legalize(node);
         #[cfg(test)]
         crate::checks::note_action(b, node, ty);

@@ -41,7 +41,9 @@ pub fn select(builder: Builder, trace: &mut dyn FnMut(Value, &'static str)) -> R
     for (block, places) in dag.blocks().rev() {
         for node in dag.nodes(places).rev().filter(|&node| selector.is_needed(node)) {
             match dag.opcode(node) {
-                Opcode::Phi(register) => phis.results.push((register, block, selector.result_register(node))),
+                Opcode::Phi(register) => {
+                    phis.results.push((register, block, selector.result_register(node), dag.origin(node)))
+                }
                 Opcode::CopyToReg(Destination::Phi(register)) => {
                     phis.inputs.push((register, [selector.register(dag.operand(node, 1)), Operand::Block(block)]));
                 }
@@ -61,16 +63,16 @@ pub fn select(builder: Builder, trace: &mut dyn FnMut(Value, &'static str)) -> R
 /// Phis are put together last, when every predecessor has been selected.
 #[derive(Default)]
 struct Phis {
-    results: Vec<(PhiId, Block, VirtualRegister)>,
+    results: Vec<(PhiId, Block, VirtualRegister, Option<machine::Origin>)>,
     inputs: Vec<(PhiId, [Operand; 2])>,
 }
 
 impl Phis {
     fn insert(self, count: usize, function: &mut Function) {
         let inputs = Lists::group(count, &self.inputs);
-        for (register, block, result) in self.results {
+        for (register, block, result, origin) in self.results {
             let phi = InstructionData::new(machine::Opcode::PHI, &[result.into()], inputs[register].as_flattened());
-            function.insert(Position::Start(block), phi);
+            function.insert(Position::Start(block), InstructionData { origin, ..phi });
         }
     }
 }

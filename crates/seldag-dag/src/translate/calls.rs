@@ -13,15 +13,20 @@ use super::control::Target;
 use crate::{Attributes, Call, Extension, Field, Relocation, Value, Values};
 
 impl Translator<'_> {
-    pub(super) fn enter_function(&mut self) {
-        let entry = self.block_at(Target::Ir(Body::ENTRY));
-        self.start_block(entry);
-        self.check_convention(self.function.convention);
+    /// The fields of the function's parameters, and of its result.
+    pub(super) fn own_fields(&self) -> (Vec<Field>, Vec<Field>) {
         let declared = self.signature.parameters.iter().zip(&self.function.parameters).zip(0..);
         let mut fields: Vec<_> =
             declared.flat_map(|((&ty, attributes), position)| self.passed_fields(ty, attributes, position)).collect();
         fields.iter_mut().for_each(|field| field.attributes.is_variadic = self.signature.is_variadic);
-        let results = self.passed_fields(self.signature.result, &self.function.result, 0);
+        (fields, self.passed_fields(self.signature.result, &self.function.result, 0))
+    }
+
+    pub(super) fn enter_function(&mut self) {
+        let entry = self.block_at(Target::Ir(Body::ENTRY));
+        self.start_block(entry);
+        self.check_convention(self.function.convention);
+        let (fields, results) = self.own_fields();
         let entry = self.b.lower_entry(
             &fields,
             &results,

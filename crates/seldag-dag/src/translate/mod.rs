@@ -19,6 +19,7 @@ mod masked;
 mod predicated;
 mod probabilities;
 mod protector;
+mod signature;
 mod stack_maps;
 mod switch;
 mod types;
@@ -33,6 +34,7 @@ use self::control::PhiInputs;
 pub use self::homes::{Home, Homes};
 pub(crate) use self::instructions::condition;
 use self::probabilities::Estimator;
+pub use self::signature::{Placement, place_signature};
 use crate::call::{Incoming, ResultPassing};
 use crate::{Builder, LoopFacts, PhiId, Place, Value, Values};
 

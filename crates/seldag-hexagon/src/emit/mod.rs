@@ -6,6 +6,7 @@ mod debug;
 mod encode;
 mod forwarding;
 mod layout;
+pub(crate) mod listing;
 mod operation;
 mod packet;
 mod print;

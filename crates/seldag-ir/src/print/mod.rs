@@ -64,6 +64,13 @@ impl<'a> Printer<'a> {
         std::mem::take(&mut self.out)
     }
 
+    /// The start of a function's definition, up to its attributes.
+    pub fn header_text(&mut self, function: Global, body: &Body, names: &LocalNames) -> String {
+        write!(self, "define ");
+        self.signature(function, Some(&(body, names.clone())));
+        std::mem::take(&mut self.out)
+    }
+
     /// A value as an operand spells it, without its type.
     pub fn value_text(&mut self, body: &Body, names: &LocalNames, value: Value) -> String {
         self.value(body, names, value);

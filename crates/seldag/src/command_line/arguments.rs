@@ -3,13 +3,22 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
+use crate::trace::Graphs;
 use crate::{FileType, FramePointer, OptLevel, Options, RelocationModel};
 use clap::builder::{BoolishValueParser, PossibleValuesParser, TypedValueParser};
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 
 use super::files;
 
+pub enum Task {
+    Compile,
+    View { function: Option<String> },
+    Explain { question: String },
+    ListNodes,
+}
+
 pub struct Invocation {
+    pub task: Task,
     pub input: PathBuf,
     pub output: Option<PathBuf>,
     pub options: Options,
@@ -23,6 +32,23 @@ const MODELS: &[(&str, RelocationModel)] =
     &[("static", RelocationModel::Static), ("pic", RelocationModel::PositionIndependent)];
 const FRAME_POINTERS: &[(&str, FramePointer)] =
     &[("none", FramePointer::None), ("non-leaf", FramePointer::NonLeaf), ("all", FramePointer::All)];
+
+/// The flags that draw the DAG, each with the phase whose input that is, and what its files are called.
+const GRAPHS: &[(&str, &str, &str)] = &[
+    ("view-dag-combine1-dags", "combine", "combine1"),
+    ("view-legalize-types-dags", "legalize types", "legalize-types"),
+    ("view-legalize-dags", "legalize operations", "legalize"),
+    ("view-dag-combine2-dags", "combine again", "combine2"),
+    ("view-isel-dags", "select", "isel"),
+];
+/// The flags that choose a target and its code, and so also bear on `explain` and `view`.
+const TARGET_FLAGS: &str = "level mtriple march mcpu mattr target-abi code-model relocation-model frame-pointer";
+const QUESTIONS: &str = "Examples:
+  seldag explain CopyFromReg                              a node, or `chain` or `glue`
+  seldag explain i256 -mtriple=hexagon                    how a type becomes legal
+  seldag explain sdiv i64 -mtriple=hexagon                what becomes of an instruction or an intrinsic
+  seldag explain sext i8 to i64 -mtriple=hexagon
+  seldag explain 'i256 (i32, i64, ...)' -mtriple=hexagon  where arguments and results go";
 
 /// Flags of llc that only permit or tune something, without and with a value.
 const IGNORED_SWITCHES: &[&str] = &[
@@ -76,18 +102,46 @@ fn command() -> Command {
             .help("Threads [default: all cores]"),
         switch("verify-machineinstrs").help("Check the compiler's own work after each phase"),
         switch("time-passes").help("Print the time that each phase takes"),
-        list("debug-only", "TOPIC").value_parser(["isel"]).help("Print the DAG after each phase"),
+        list("debug-only", "TOPIC")
+            .value_parser(["isel"])
+            .help("Print the DAG after each phase, with the rules and patterns applied"),
         switch("print-after-all").help("Print the machine code after each phase"),
         list("filter-print-funcs", "NAMES").help("Print only these functions"),
     ];
     Command::new("seldag")
         .version(env!("CARGO_PKG_VERSION"))
         .about("Compiles LLVM IR to assembly text or an ELF object, in place of llc")
-        .after_help("As in llc, a long option takes one dash or two.\n`seldag cc ARGUMENTS` compiles C and C++, with clang's arguments.")
+        .after_help("As in llc, a long option takes one dash or two.\n`seldag cc ARGUMENTS` compiles C and C++, with clang's arguments.\n`seldag explain QUESTION` says what a node is, and what becomes of a type, an operation or a call.\n`seldag view INPUT` writes a page that shows a function at every stage.")
         .args_override_self(true)
         .args(arguments)
+        .args(GRAPHS.iter().map(|(name, phase, _)| switch(name).help(format!("Write the DAG before `{phase}` as DOT files"))))
         .args(IGNORED_SWITCHES.iter().map(|&name| switch(name).hide(true)))
         .args(IGNORED_OPTIONS.iter().map(|&name| option(name, "VALUE").hide(true)))
+}
+
+/// A command with the same flags, of which its help shows only those that matter to it.
+fn subcommand(name: &'static str, shown: &[&str]) -> Command {
+    let is_shown = |id: &str| TARGET_FLAGS.split(' ').any(|flag| flag == id) || shown.contains(&id);
+    command()
+        .bin_name(name)
+        .after_help(None)
+        .mut_args(|flag| if is_shown(flag.get_id().as_str()) { flag } else { flag.hide(true) })
+}
+
+fn explain_command() -> Command {
+    let question = |input: Arg| input.value_name("QUESTION").num_args(1..).default_value(None).help("What to explain");
+    subcommand("seldag explain", &["input"])
+        .about("Explains a node, a type, an operation or a call")
+        .after_help(QUESTIONS)
+        .mut_arg("input", |input| question(input).required_unless_present("all"))
+        .arg(Arg::new("all").long("all").num_args(0..=1).require_equals(true).help("List every node, as Markdown"))
+}
+
+fn view_command() -> Command {
+    subcommand("seldag view", &["input", "output"])
+        .about("Writes one page that shows a function at every stage, from IR to packets")
+        .mut_arg("output", |output| output.help("Where to write [default: the input, as .html]"))
+        .arg(Arg::new("function").long("function").value_name("NAME").help("The function to show [default: the first]"))
 }
 
 fn choice<T: Copy + Send + Sync>(argument: Arg, choices: &'static [(&'static str, T)]) -> Arg {
@@ -95,13 +149,37 @@ fn choice<T: Copy + Send + Sync>(argument: Arg, choices: &'static [(&'static str
     argument.value_parser(PossibleValuesParser::new(choices.iter().map(|choice| choice.0)).map(meaning))
 }
 
-pub fn parse(arguments: impl Iterator<Item = OsString>) -> Result<Invocation, clap::Error> {
-    let command = command();
-    let arguments = with_usual_dashes(&command, arguments);
+pub fn parse(mut arguments: Vec<OsString>) -> Result<Invocation, clap::Error> {
+    let [explains, views] = ["explain", "view"].map(|tool| arguments.get(1).is_some_and(|first| first == tool));
+    let command = if explains {
+        explain_command()
+    } else if views {
+        view_command()
+    } else {
+        command()
+    };
+    if explains || views {
+        arguments.remove(1);
+    }
+    let arguments = with_usual_dashes(&command, arguments.into_iter());
     let matches = command.try_get_matches_from(arguments)?;
-    let (input, file_type): (PathBuf, _) = (given(&matches, "input"), given(&matches, "filetype"));
-    let output = matches.get_one("output").cloned().unwrap_or_else(|| default_output(&input, file_type));
-    Ok(Invocation { input, output: (file_type != FileType::Null).then_some(output), options: options(&matches) })
+    let (input, file_type): (PathBuf, FileType) = (given(&matches, "input"), given(&matches, "filetype"));
+    let (task, usual_output) = match () {
+        () if explains && matches.contains_id("all") => (Task::ListNodes, "-".into()),
+        () if explains => {
+            let words = matches.get_raw("input").into_iter().flatten().map(|word| word.to_string_lossy());
+            (Task::Explain { question: words.collect::<Vec<_>>().join(" ") }, "-".into())
+        }
+        () if views => (Task::View { function: matches.get_one("function").cloned() }, default_output(&input, "html")),
+        () => (Task::Compile, default_output(&input, if file_type == FileType::Object { "o" } else { "s" })),
+    };
+    let output = matches.get_one("output").cloned().unwrap_or(usual_output);
+    let mut options = options(&matches);
+    options.graphs = Graphs {
+        phases: GRAPHS.iter().filter(|graph| given(&matches, graph.0)).map(|graph| (graph.1, graph.2)).collect(),
+        stem: input.file_stem().filter(|_| !files::is_standard(&input)).map_or("dag".into(), PathBuf::from),
+    };
+    Ok(Invocation { task, input, output: (file_type != FileType::Null).then_some(output), options })
 }
 
 fn given<T: Clone + Default + Send + Sync + 'static>(matches: &ArgMatches, name: &str) -> T {
@@ -156,8 +234,7 @@ fn with_usual_dashes(command: &Command, mut arguments: impl Iterator<Item = OsSt
     result
 }
 
-fn default_output(input: &Path, file_type: FileType) -> PathBuf {
-    let extension = if file_type == FileType::Object { "o" } else { "s" };
+fn default_output(input: &Path, extension: &str) -> PathBuf {
     match input.extension() {
         _ if files::is_standard(input) => input.into(),
         Some(old) if old == "ll" || old == "bc" => input.with_extension(extension),

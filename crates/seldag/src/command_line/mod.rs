@@ -2,12 +2,12 @@
 
 mod arguments;
 mod cc;
-mod files;
+pub(crate) mod files;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use arguments::Invocation;
+use arguments::{Invocation, Task};
 use seldag_target::Target;
 
 use crate::Diagnostic;
@@ -19,7 +19,7 @@ pub fn command_line(targets: &[&'static dyn Target]) -> ExitCode {
     if std::env::args_os().nth(1).is_some_and(|first| first == "cc") {
         return cc::main(&std::env::args_os().skip(2).collect::<Vec<_>>());
     }
-    let invocation = match arguments::parse(std::env::args_os()) {
+    let invocation = match arguments::parse(std::env::args_os().collect()) {
         Ok(invocation) => Invocation { options: invocation.options.with_targets(targets), ..invocation },
         Err(message) => {
             // There is nowhere left to report a failure to print.
@@ -35,8 +35,13 @@ fn fail(error: &Diagnostic) -> ExitCode {
     ExitCode::FAILURE
 }
 
-fn run(Invocation { input, output, options }: &Invocation) -> Result<(), Diagnostic> {
+fn run(Invocation { task, input, output, options }: &Invocation) -> Result<(), Diagnostic> {
     let name = if files::is_standard(input) { "<stdin>".into() } else { input.to_string_lossy() };
-    let bytes = crate::compile(&name, files::read(input)?, options, &mut io::stderr())?;
+    let bytes = match task {
+        Task::Compile => crate::compile(&name, files::read(input)?, options, &mut io::stderr())?,
+        Task::View { function } => crate::view::view(&name, files::read(input)?, function.as_deref(), options)?.into(),
+        Task::Explain { question } => crate::explain::explain(question, options)?.into(),
+        Task::ListNodes => crate::explain::reference(options)?.into(),
+    };
     output.as_ref().map_or(Ok(()), |output| files::write(output, &bytes))
 }

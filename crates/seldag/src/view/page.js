@@ -1,0 +1,195 @@
+// Shows the stages of a function, which the page holds as JSON. Everything from there is shown as text, never as markup.
+
+/** @typedef {{text: string, parents: number[], node?: string, label?: string[], operands?: [number, string][], note?: string}} Row */
+/** @typedef {[heading: string, start: number, end: number]} Group */
+/** @typedef {{title: string, isDag: boolean, groups: Group[]}} Stage */
+/** @typedef {{title: string, assembly: string, explanations: Record<string, string>, stages: Stage[], rows: Row[]}} Page */
+/** @typedef {{id: number, rank: number, x: number, width: number, inputs: Box[], users: Box[]}} Box */
+
+/** A graph shows one block, and at most this many of its nodes. */
+const MOST_NODES = 40;
+const [LETTER_WIDTH, BOX_HEIGHT, RANK_HEIGHT, GAP] = [6.1, 28, 48, 12];
+
+/** @param {string} selector */
+const find = (selector) => /** @type {HTMLElement} */ (document.querySelector(selector));
+const page = /** @type {Page} */ (JSON.parse(find("#data").textContent));
+const { rows } = page;
+const [children, users] = [invert((row) => row.parents), invert(operandsOf)];
+/** The element of each row. @type {HTMLElement[]} */
+const lines = [];
+/** How each lit row is related to the chosen one. @type {Map<number, string>} */
+let lit = new Map();
+
+/** @param {Row} row */
+function operandsOf(row) {
+  return (row.operands ?? []).map(([operand]) => operand);
+}
+
+/** For each row, the rows that lead to it. @param {(row: Row) => number[]} next */
+function invert(next) {
+  const inverse = rows.map(() => /** @type {number[]} */ ([]));
+  rows.forEach((row, id) => next(row).forEach((other) => inverse[other].push(id)));
+  return inverse;
+}
+
+/** The rows that `start` leads to, nearest first. @param {number[]} start @param {(id: number) => number[]} next */
+function reach(start, next, limit = Infinity) {
+  const found = new Set(start);
+  for (const id of found) {
+    if (found.size >= limit) break;
+    next(id).forEach((other) => found.add(other));
+  }
+  return [...found].slice(0, limit);
+}
+
+/** @param {Element} parent @param {string} tag */
+function add(parent, tag, className = "", text = "") {
+  return parent.appendChild(Object.assign(document.createElement(tag), { className, textContent: text }));
+}
+
+/** @param {Element} parent @param {string} tag @param {Record<string, string | number>} attributes */
+function draw(parent, tag, attributes) {
+  const shape = parent.appendChild(document.createElementNS("http://www.w3.org/2000/svg", tag));
+  Object.entries(attributes).forEach(([name, value]) => shape.setAttribute(name, String(value)));
+  return shape;
+}
+
+/** Puts each node just above its first user, and then as near to the middle of its neighbours as there is room for.
+ * @param {number[]} ids In the order of the DAG. */
+function layOut(ids) {
+  /** @type {Map<number, Box>} */
+  const byId = new Map();
+  for (const id of ids) {
+    const inputs = operandsOf(rows[id]).flatMap((operand) => byId.get(operand) ?? []);
+    const width = GAP + LETTER_WIDTH * Math.max(...(rows[id].label ?? []).map((line) => line.length));
+    const box = { id, rank: Math.max(0, ...inputs.map((input) => input.rank + 1)), x: 0, width, inputs, users: [] };
+    inputs.forEach((input) => input.users.push(box));
+    byId.set(id, box);
+  }
+  const boxes = [...byId.values()];
+  for (const box of boxes.toReversed().filter((box) => box.users.length > 0)) {
+    box.rank = Math.min(...box.users.map((user) => user.rank)) - 1;
+  }
+  const ranks = [...Map.groupBy(boxes, (box) => box.rank)].sort((a, b) => a[0] - b[0]).map(([, rank]) => rank);
+  for (const rank of [...ranks, ...ranks.toReversed(), ...ranks]) {
+    const middle = (/** @type {Box[]} */ some) => some.reduce((sum, box) => sum + box.x, 0) / Math.max(some.length, 1);
+    rank.forEach((box) => (box.x = middle([...box.inputs, ...box.users])));
+    const wanted = middle(rank.sort((a, b) => a.x - b.x));
+    rank.reduce((edge, box) => (box.x = Math.max(box.x, edge + box.width / 2)) + box.width / 2 + GAP, -Infinity);
+    const shift = wanted - middle(rank);
+    rank.forEach((box) => (box.x += shift));
+  }
+  return boxes;
+}
+
+/** An edge that passes other ranks bows out to one side, so that it is not hidden behind their boxes.
+ * @param {Box} from @param {Box} to @param {number} offset Its place among the operands, from -0.5 to 0.5. */
+function curve(from, to, offset) {
+  const [top, bottom] = [from.rank * RANK_HEIGHT + BOX_HEIGHT, to.rank * RANK_HEIGHT];
+  const [start, end] = [from.x + offset * from.width * 0.6, to.x + offset * to.width * 0.8];
+  const bow = to.rank - from.rank > 1 && Math.abs(from.x - to.x) < 60 ? (offset < 0 ? -110 : 110) : 0;
+  return `M${start},${top} C${start + bow},${top + 16} ${end + bow},${bottom - 16} ${end},${bottom}`;
+}
+
+/** Draws the block that has the first of `focus`: all of it, or the part around those rows.
+ * @param {HTMLElement} pane @param {Stage} stage @param {number[]} focus */
+function drawGraph(pane, stage, focus) {
+  const [heading, start, end] = stage.groups.find((group) => group[2] > focus[0]) ?? stage.groups[0];
+  const isInside = (/** @type {number} */ id) => start <= id && id < end;
+  const neighbours = (/** @type {number} */ id) => [...operandsOf(rows[id]), ...users[id]].filter(isInside);
+  const near = reach(focus.length > 0 ? focus.filter(isInside) : [start], neighbours, MOST_NODES);
+  const ids = end - start > MOST_NODES ? near : Array.from({ length: end - start }, (_, index) => start + index);
+  const boxes = layOut(ids.sort((a, b) => a - b));
+
+  pane.replaceChildren();
+  add(pane, "div", "heading", `${heading} ${ids.length} of ${end - start} nodes`);
+  const left = Math.min(...boxes.map((box) => box.x - box.width / 2)) - 3 * GAP;
+  const width = Math.max(...boxes.map((box) => box.x + box.width / 2)) + 3 * GAP - left;
+  const height = RANK_HEIGHT * (1 + Math.max(...boxes.map((box) => box.rank)));
+  const svg = draw(pane, "svg", { width, height, viewBox: `${left} -4 ${width} ${height}` });
+  for (const box of boxes) {
+    (rows[box.id].operands ?? []).forEach(([operand, link], position, all) => {
+      const from = box.inputs.find((input) => input.id === operand);
+      if (from) draw(svg, "path", { class: link, d: curve(from, box, (position + 0.5) / all.length - 0.5) });
+    });
+  }
+  for (const { id, rank, x, width } of boxes) {
+    const node = draw(svg, "g", { class: lit.get(id) ?? "", "data-row": id, transform: `translate(${x} ${rank * RANK_HEIGHT})` });
+    draw(node, "rect", { x: -width / 2, width, height: BOX_HEIGHT, rx: 4 });
+    rows[id].label?.forEach((line, index) => (draw(node, "text", { y: 12 + 11 * index }).textContent = line));
+  }
+  reveal(pane, svg.querySelector(".earlier, .chosen, .later"));
+}
+
+/** Scrolls `pane` alone, if that is needed to show `element`. @param {HTMLElement} pane @param {Element | null} element */
+function reveal(pane, element) {
+  const [outer, inner] = [pane.getBoundingClientRect(), element?.getBoundingClientRect()];
+  if (inner && (inner.top < outer.top || inner.bottom > outer.bottom)) pane.scrollTop += inner.top - outer.top - outer.height / 3;
+  if (inner && element instanceof SVGElement) pane.scrollLeft += inner.left + inner.width / 2 - outer.left - outer.width / 2;
+}
+
+/** Adds a column, and gives the element for its text. @param {string} title @param {() => void} onUnfold */
+function addColumn(title, onUnfold) {
+  const section = add(find("main"), "section");
+  add(section, "button", "", title).onclick = () => void (section.classList.toggle("folded") || onUnfold());
+  return { section, text: add(section, "div", "text") };
+}
+
+/** Adds a stage, and gives the function that brings its lit rows into view. @param {Stage} stage @param {number} index */
+function addStage(stage, index) {
+  const { section, text } = addColumn(stage.title, update);
+  const pane = stage.isDag ? add(section, "div", "graph") : null;
+  for (const [heading, start, end] of stage.groups) {
+    add(text, "div", "heading", heading);
+    for (let id = start; id < end; id++) {
+      lines[id] = add(text, "div", "row", rows[id].text);
+      lines[id].dataset.row = String(id);
+    }
+  }
+  // A phase that changed nothing starts folded.
+  section.classList.toggle("folded", index > 0 && text.textContent === section.previousElementSibling?.children[1].textContent);
+  function update() {
+    const focus = [...lit.keys()].filter((id) => lines[id].parentElement === text).sort((a, b) => a - b);
+    reveal(text, lines[focus[0]] ?? null);
+    if (pane && !section.classList.contains("folded")) drawGraph(pane, stage, focus);
+  }
+  return update;
+}
+
+/** Lights up a row, all that it came from, and all that it became. @param {number} chosen */
+function choose(chosen) {
+  lit.forEach((kind, id) => lines[id].classList.remove(kind));
+  lit = new Map();
+  if (chosen in rows) {
+    reach([chosen], (id) => rows[id].parents).forEach((id) => lit.set(id, "earlier"));
+    reach([chosen], (id) => children[id]).forEach((id) => lit.set(id, "later"));
+    lit.set(chosen, "chosen").forEach((kind, id) => lines[id].classList.add(kind));
+  }
+  updates.forEach((update) => update());
+}
+
+/** The row under the pointer, or NaN. @param {Event} event */
+function rowAt({ target }) {
+  return Number((target instanceof Element && target.closest("[data-row]")?.getAttribute("data-row")) || NaN);
+}
+
+/** @param {MouseEvent} event */
+function explain(event) {
+  const [row, tip] = [rows[rowAt(event)], find("#tip")];
+  tip.hidden = !row?.node;
+  if (!row?.node) return;
+  tip.textContent = [row.text, "", page.explanations[row.node], row.note ?? ""].join("\n").trimEnd();
+  const fits = event.clientY + 20 + tip.offsetHeight < innerHeight;
+  tip.style.left = `${Math.max(0, Math.min(event.clientX + 16, innerWidth - tip.offsetWidth - 8))}px`;
+  tip.style.top = `${fits ? event.clientY + 20 : Math.max(0, event.clientY - 20 - tip.offsetHeight)}px`;
+}
+
+document.title = find("h1").textContent = page.title;
+const updates = page.stages.map(addStage);
+const assembly = addColumn("Assembly", () => {});
+assembly.text.textContent = page.assembly;
+assembly.section.classList.toggle("folded", page.stages.at(-1)?.title === "Packets");
+find("main").onclick = (event) => void (rowAt(event) in rows && choose(rowAt(event)));
+document.onmousemove = explain;
+document.onkeydown = (event) => void (event.key === "Escape" && choose(NaN));
+choose(NaN);
