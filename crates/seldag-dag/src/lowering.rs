@@ -161,6 +161,12 @@ pub trait TargetLowering {
         None
     }
 
+    /// A cheaper vector of the same type with the same `reduction`, for a vector of which nothing else is seen. It is
+    /// asked only where [`Self::combine_vectors`] will run.
+    fn regroup_lanes(&self, _builder: &Builder, _reduction: crate::Reduction, _vector: Value) -> Option<Value> {
+        None
+    }
+
     /// The vector of the legal type `ty` with these lanes, which no shuffle of two vectors gives. With `None`, it is
     /// built from scalars.
     fn gather_lanes(&self, _builder: &Builder, _ty: ValueType, _picks: &[Pick]) -> Option<Value> {

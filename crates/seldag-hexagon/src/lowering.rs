@@ -24,6 +24,9 @@ pub(crate) const FROM_PREDICATE: u16 = 2;
 pub(crate) const SHIFT_LANES_LEFT: u16 = 3;
 pub(crate) const SHIFT_LANES_RIGHT: u16 = 4;
 pub(crate) const SHIFT_SIGNED_LANES_RIGHT: u16 = 5;
+/// `SAME_SUM vector` and `ANY_ORDER vector`, which the first combine replaces.
+pub(crate) const SAME_SUM: u16 = 6;
+pub(crate) const ANY_ORDER: u16 = 7;
 
 const NODES: &[Declaration] = &[
     Declaration {
@@ -37,6 +40,8 @@ const NODES: &[Declaration] = &[
     Declaration { name: "ShlLanes", operands: "vector, amount", results: "vector", meaning: "`Shl` by a scalar." },
     Declaration { name: "SrlLanes", operands: "vector, amount", results: "vector", meaning: "`Srl` by a scalar." },
     Declaration { name: "SraLanes", operands: "vector, amount", results: "vector", meaning: "`Sra` by a scalar." },
+    Declaration { name: "SameSum", operands: "vector", results: "vector", meaning: "Any lanes with the same sum." },
+    Declaration { name: "AnyOrder", operands: "vector", results: "vector", meaning: "The same lanes in any order." },
 ];
 
 const SCALAR_TYPES: &[(ValueType, RegisterClass)] = &[
@@ -203,6 +208,10 @@ impl TargetLowering for Lowering {
 
     fn combine_vectors(&self, b: &Builder, node: Value) -> Option<Value> {
         self.hvx.as_ref()?.on(b).combine(node)
+    }
+
+    fn regroup_lanes(&self, b: &Builder, reduction: Reduction, vector: Value) -> Option<Value> {
+        self.hvx.as_ref()?.on(b).mark_term(reduction, vector)
     }
 
     fn gather_lanes(&self, b: &Builder, ty: ValueType, picks: &[Pick]) -> Option<Value> {

@@ -2,6 +2,7 @@
 //!
 //! llc takes about three minutes over all of them. Times mean something only on an idle machine.
 
+mod halide;
 mod profile;
 
 use std::collections::BTreeMap;
@@ -25,6 +26,8 @@ struct Program {
     include: Vec<String>,
     cflags: Vec<String>,
     llc_without_pipeliner: Vec<String>,
+    /// A C++ program that writes the IR of Halide pipelines.
+    halide: Option<String>,
 }
 
 /// What one compiler made of one program.
@@ -104,7 +107,7 @@ fn cells(ratios: [Option<f64>; 4]) -> String {
 
 /// The IR of the driver and of each source file, at `-O2`.
 fn make_modules(tools: &Toolchain, name: &str, program: &Program) -> io::Result<Vec<PathBuf>> {
-    let root = tools.fetch_crate(&program.package)?;
+    let root = if program.package.is_empty() { workloads() } else { tools.fetch_crate(&program.package)? };
     let mut flags = vec!["-O2".to_string()];
     flags.extend(program.include.iter().map(|folder| format!("-I{}", root.join(folder).display())));
     flags.extend(program.cflags.iter().cloned());
@@ -129,7 +132,11 @@ fn make_modules(tools: &Toolchain, name: &str, program: &Program) -> io::Result<
         let module = folder.join(format!("{index:03}-{}.ll", stem(source)));
         tools.emit_ir(source, &flags, &module).map(|()| module)
     };
-    sources.iter().enumerate().map(emit).collect()
+    let mut modules = sources.iter().enumerate().map(emit).collect::<io::Result<Vec<_>>>()?;
+    if let Some(generator) = &program.halide {
+        modules.extend(halide::pipelines(tools, &workloads().join(generator), &folder)?);
+    }
+    Ok(modules)
 }
 
 /// The objects, in `folder`, and the time and memory that they took.

@@ -121,7 +121,7 @@ impl Builder<'_> {
     pub fn lower_call(&self, chain: Value, call: &Call) -> (Value, Values) {
         let result_parts = self.parts(call.results.iter().copied());
         let registers = self.target.assign_results(&result_parts);
-        let memory = registers.is_none().then(|| self.temporary(result_size(call.results)));
+        let memory = registers.is_none().then(|| self.result_temporary(call.results));
         let parts = self.argument_parts(call.arguments.iter().map(|argument| argument.0), memory.is_some());
         let fields = memory.iter().map(|place| place.address).chain(call.arguments.iter().map(|argument| argument.1));
         let mut fields: Values = fields.collect();
@@ -346,6 +346,14 @@ impl Builder<'_> {
             |&at: &usize| !defined[..at].iter().any(|earlier| units(earlier.0).intersects(units(defined[at].0)));
         let definitions = (0..defined.len()).filter(is_new).map(|at| defined[at].0).collect();
         self.add_extra(Extra::Registers { uses: copies.iter().map(|copy| copy.0).collect(), definitions })
+    }
+
+    /// Room for a result. A callee may store a vector in it with the widest registers that there are.
+    fn result_temporary(&self, fields: &[Field]) -> Place {
+        let widest = self.target.legal_types().iter().map(|legal| legal.0.bytes()).max().unwrap_or(1);
+        let need = |field: &Field| Align::of(field.ty.bytes().next_power_of_two().min(widest).into());
+        let align = fields.iter().filter(|field| field.ty.is_vector()).map(need).max().unwrap_or_default();
+        self.aligned_temporary(result_size(fields), align)
     }
 
     /// What another compiler's hidden result pointer is sure to be aligned to: the needs of the widest lane.

@@ -11,6 +11,9 @@ impl Translator<'_> {
     pub(super) fn instruction(&mut self, instruction: ir::Value) {
         let (b, body) = (self.b, self.body);
         match body.kind(instruction) {
+            Kind::Binary(_) | Kind::Intrinsic(..) if let Some(value) = self.reduction_step(instruction) => {
+                self.define(instruction, value)
+            }
             Kind::Phi | Kind::LandingPad { .. } => self.phi(instruction),
             Kind::Alloca { element, align } => self.alloca(instruction, element, align),
             Kind::Load(access) if self.needs_lock(instruction, access) => {

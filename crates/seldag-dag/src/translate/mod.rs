@@ -19,6 +19,7 @@ mod masked;
 mod predicated;
 mod probabilities;
 mod protector;
+mod reductions;
 mod signature;
 mod stack_maps;
 mod switch;
@@ -99,6 +100,7 @@ struct Translator<'a> {
     /// For each landing pad that has been met, the number of its clauses.
     clause_lists: FxHashMap<ir::Value, u32>,
     canary: Option<Place>,
+    reduced: std::cell::OnceCell<reductions::Reduced>,
     incoming: Incoming,
 }
 
@@ -132,6 +134,7 @@ impl<'a> Translator<'a> {
             loads: Vec::new(),
             clause_lists: FxHashMap::default(),
             canary: None,
+            reduced: std::cell::OnceCell::new(),
             incoming: Incoming::default(),
             result: ResultPassing::Registers(Vec::new(), Vec::new()),
         }

@@ -161,7 +161,7 @@ impl Translator<'_> {
         let (b, ty) = (self.b, self.b.ty(vector));
         if let Some(reduction) = integer_reduction(intrinsic) {
             let active = mask.map_or(vector, |mask| b.select(mask, vector, &reduction.neutral(ty.scalar_bits())));
-            let reduced = b.node(Opcode::Reduce(reduction), ty.scalar(), &[active]);
+            let reduced = b.node(Opcode::Reduce(reduction), ty.scalar(), &[self.regrouped(reduction, active)]);
             return Some(start.map_or(reduced, |start| b.binary(reduction.opcode(), start, reduced)));
         }
         let opcode = float_reduction(intrinsic)?;
@@ -173,7 +173,7 @@ impl Translator<'_> {
     }
 }
 
-fn integer_reduction(intrinsic: Intrinsic) -> Option<Reduction> {
+pub(super) fn integer_reduction(intrinsic: Intrinsic) -> Option<Reduction> {
     Some(match intrinsic {
         Intrinsic::ReduceAdd => Reduction::Add,
         Intrinsic::ReduceMul => Reduction::Mul,

@@ -35,7 +35,6 @@ impl Lowerer<'_> {
         Some(match opcode {
             Truncate if self.hvx.is_single(ty) => self.narrow(operands[0], ty),
             Add | Sub if self.hvx.is_pair(ty) && operands.iter().all(is_whole) => return None,
-            _ if self.hvx.is_pair(ty) && self.hvx.is_single(operand) => self.expand(node)[0],
             _ if self.hvx.is_pair(ty) => self.by_registers(node, ty),
             _ if self.hvx.is_pair(operand) => self.by_registers(node, operand),
             Extend(_) | Truncate => self.convert_mask(node),

@@ -22,16 +22,14 @@ impl Lowerer<'_> {
             return None;
         }
         match opcode {
+            Target(_) => Some(self.regroup_term(node)),
             Truncate if self.hvx.is_data(ty) => self.truncation(self.operand(node, 0), ty),
             VSelect | Abs if let Some(difference) = self.absolute_difference(node) => Some(difference),
             Add | Sub | Mul | And | Or | Xor | Shl | Srl | Sra | Min(_) | Max(_) | Abs | VSelect
                 if [I16, I32, I64].contains(&ty.scalar()) =>
             {
-                let range = Range::of(&self, node);
-                self.narrower_widths(ty).find_map(|bits| {
-                    let signedness = [Unsigned, Signed].into_iter().find(|&sign| range.fits(bits, sign))?;
-                    Some(self.resize(self.low_bits(node, bits, DEPTH)?, ty, signedness.extension()))
-                })
+                let (narrow, sign) = self.narrower_widths(ty).find_map(|bits| self.narrowed(node, bits, DEPTH))?;
+                Some(self.resize(narrow, ty, sign.extension()))
             }
             SetCC(condition) => self.narrower_widths(operand).find_map(|bits| {
                 let (sign, [x, y]) = self.narrow_operands(self.operands(node), bits, DEPTH)?;
@@ -77,6 +75,13 @@ impl Lowerer<'_> {
             Abs if Range::of(&self, self.operand(vector, 0)).fits(bits, Signed) => self.unary(Abs, low(0)?),
             _ => return None,
         })
+    }
+
+    /// `vector` in lanes of `bits` bits that hold its numbers, and how those lanes are read.
+    pub(super) fn narrowed(self, vector: Value, bits: u32, depth: u32) -> Option<(Value, Signedness)> {
+        let range = Range::of(&self, vector);
+        let sign = [Unsigned, Signed].into_iter().find(|&sign| range.fits(bits, sign))?;
+        Some((self.low_bits(vector, bits, depth)?, sign))
     }
 
     /// Both operands in lanes of `bits` bits that hold their numbers, and how those lanes are read.
@@ -280,10 +285,9 @@ impl Lowerer<'_> {
             return Some(self.splat(pair, lane));
         }
         let bits = pair.scalar_bits() / 2;
-        let narrow = |operand: Value| {
-            let range = Range::of(&self, operand);
-            let sign = [Unsigned, Signed].into_iter().find(|&sign| range.fits(bits, sign))?;
-            Some((self.piece(self.low_bits(operand, bits, depth)?, start, pair.lanes()), sign))
+        let narrow = |operand| {
+            let (narrow, sign) = self.narrowed(operand, bits, depth)?;
+            Some((self.piece(narrow, start, pair.lanes()), sign))
         };
         let both = || narrow(self.operand(vector, 0)).zip(narrow(self.operand(vector, 1)));
         Some(match opcode {

@@ -16,6 +16,7 @@ mod network;
 mod permute;
 mod pieces;
 mod ranges;
+mod reductions;
 mod select;
 
 use std::cell::RefCell;
@@ -26,6 +27,7 @@ use seldag_dag::*;
 use seldag_emit::{Label, Symbol};
 use seldag_machine::{Data, Opcode as Row, RegisterClass};
 
+use crate::lowering::{ANY_ORDER, SAME_SUM};
 use crate::registers::{VECTOR, VECTOR_PAIR, VECTOR_PREDICATE};
 use crate::{Subtarget, table};
 
@@ -99,6 +101,7 @@ impl Hvx {
         match opcode.family() {
             _ if opcode == Pin => Expand,
             _ if opcode == Select => Custom,
+            Family::Control(family::Control::Target(SAME_SUM | ANY_ORDER)) => Custom,
             Family::Leaf(_) | Family::Move(_) | Family::Control(_) => Legal,
             Family::Reinterpret(_) if result.scalar() == I1 || operand.scalar() == I1 => Custom,
             Family::Reinterpret(_) if !self.is_data(result) || !self.is_data(operand) => Expand,
@@ -153,8 +156,12 @@ impl Lowerer<'_> {
         let has_legal_vectors = operands.iter().chain([&node]).all(is_legal);
         Some(one(match opcode {
             Load(..) | Store(_) => return self.access_in_pieces(node),
+            Target(_) => operands[0],
             Bitcast => self.reinterpret(operands[0], ty),
             Reduce(reduction) => self.reduce(reduction, operands[0], ty)?,
+            ThreeWayCompare(_) if ty != self.ty(operands[0]) && self.bits(operands[0]) > 1 => {
+                self.sign_extend(self.node(opcode, self.ty(operands[0]), &operands), ty)
+            }
             _ if !has_legal_vectors => self.on_other_lengths(node)?,
             Select => self.select_whole(self.operands(node)),
             BuildVector => self.gather(ty, &operands.iter().map(|&lane| Pick::Scalar(lane)).collect::<Vec<_>>())?,

@@ -247,7 +247,8 @@ impl Translator<'_> {
 
         let mut fields = Values::new();
         for (index, (ty, place)) in plan.destinations.into_iter().enumerate() {
-            let value = b.bitcast(b.truncate(node.result(index), ValueType::integer(ty.bits())), ty);
+            let bits = b.bitcast(node.result(index), ValueType::integer(b.ty(node.result(index)).bits()));
+            let value = b.bitcast(b.truncate(bits, ValueType::integer(ty.bits())), ty);
             match place {
                 Some(place) => self.chain = b.store(self.chain, value, place),
                 None => fields.push(value),
