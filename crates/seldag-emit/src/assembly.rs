@@ -8,8 +8,8 @@ use seldag_base::{Align, IndexVec};
 use crate::data::Piece;
 use crate::module::Item;
 use crate::{
-    Attribute, Binding, Chunk, Code, Data, GlobalSymbol, Module, Names, Placement, Reference, SectionFlags, SectionId,
-    SectionKind, Symbol, SymbolKind, Visibility,
+    Attribute, Binding, Chunk, Code, Data, DataPlace, GlobalSymbol, Module, Names, Placement, Reference, SectionFlags,
+    SectionId, SectionKind, Symbol, SymbolKind, Visibility,
 };
 
 const BYTES_PER_LINE: usize = 64;
@@ -85,7 +85,7 @@ impl Writer<'_> {
                     self.define(symbol);
                     self.label(&Symbol::Global(symbol));
                 }
-                self.data(data);
+                self.data(data, None);
                 if let Some(symbol) = symbol {
                     self.directive(".size", symbol, format_args!(", {}\n", data.size()));
                 }
@@ -128,7 +128,8 @@ impl Writer<'_> {
         for (local, &section) in chunk.data.iter().zip(data_sections) {
             self.place(Placement { section, align: local.align });
             self.label(&Symbol::Label(local.label));
-            self.data(&local.data);
+            // A linker moves the entries of `.eh_frame` apart, so a distance must start in its own entry.
+            self.data(&local.data, (local.place == DataPlace::UnwindFrames).then_some(Symbol::Label(local.label)));
         }
     }
 
@@ -213,22 +214,32 @@ impl Writer<'_> {
         writeln!(self, ":");
     }
 
-    fn data(&mut self, data: &Data) {
+    /// A distance from `start`, which names the first byte, is written as one from its own place.
+    fn data(&mut self, data: &Data, start: Option<Symbol>) {
         if self.section.is_some_and(|section| self.module.sections[section].kind == SectionKind::Zeros)
             && data.is_zero()
         {
             return writeln!(self, "\t.space\t{}", data.size());
         }
+        let mut offset = 0;
         for piece in &data.pieces {
             match piece {
                 Piece::Bytes(bytes) => bytes.chunks(BYTES_PER_LINE).for_each(|line| self.string(".ascii", line)),
                 Piece::Zeros(count) => writeln!(self, "\t.space\t{count}"),
-                Piece::Reference(reference) => self.reference(reference),
+                Piece::Reference(reference) => {
+                    self.reference(reference, (start.is_some() && reference.minus == start).then_some(offset))
+                }
             }
+            offset += match piece {
+                Piece::Bytes(bytes) => bytes.len() as i64,
+                Piece::Zeros(count) => *count as i64,
+                Piece::Reference(reference) => reference.size.into(),
+            };
         }
     }
 
-    fn reference(&mut self, Reference { size, address, minus }: &Reference) {
+    /// `past_minus` tells how far after what it subtracts it lies, if it is to subtract its own place.
+    fn reference(&mut self, Reference { size, address, minus }: &Reference, past_minus: Option<i64>) {
         match size {
             1 => write!(self, "\t.byte\t"),
             _ => write!(self, "\t.{size}byte\t"),
@@ -240,10 +251,11 @@ impl Writer<'_> {
         }
         if let Some(minus) = minus {
             write!(self, "-");
-            self.names.write(&mut self.out, minus);
+            if past_minus.is_some() { write!(self, ".") } else { self.names.write(&mut self.out, minus) }
         }
-        if address.offset != 0 {
-            write!(self, "{:+}", address.offset);
+        let offset = address.offset + past_minus.unwrap_or(0);
+        if offset != 0 {
+            write!(self, "{offset:+}");
         }
         writeln!(self);
     }

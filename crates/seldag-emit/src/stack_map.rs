@@ -117,9 +117,7 @@ impl Module<'_> {
             head.push(&[(VERSION, 1), (0, 3), (counts[0], 4), (indices.len() as u64, 4), (counts[1], 4)]);
             let mut data = head.data;
             [functions, constants, records].into_iter().for_each(|part| data.append(part.data));
-            // It holds the addresses of functions, which a dynamic linker may have to fill in.
-            let flags = SectionFlags::ALLOCATED | SectionFlags::WRITABLE;
-            let section = self.section(Section::new(".llvm_stackmaps", SectionKind::Bytes, flags));
+            let section = self.section(Section::new(".llvm_stackmaps", SectionKind::Bytes, SectionFlags::ALLOCATED));
             self.define_data(None, Placement { section, align: Align::of(8) }, data);
         }
     }

@@ -6,7 +6,8 @@
 
 use seldag_base::Align;
 use seldag_dag::{
-    Assignment, Builder, Carrier, F32, F64, Field, Location, Opcode, Part, Passing, Place, Value, ValueType,
+    Assignment, Builder, Carrier, F32, F64, Field, FloatFormat, Location, Opcode, Part, Passing, Place, Value,
+    ValueType,
 };
 use seldag_machine::{PhysicalRegister, SlotKind};
 
@@ -32,12 +33,11 @@ impl Lowering {
             let is_covered = !attributes.is_unnamed && ty.scalar().bytes() <= self.subtarget.float_argument_bytes;
             let in_float_registers = if is_covered { ty.lanes().min(float_registers) } else { 0 };
             let words = ty.scalar_bits().div_ceil(self.subtarget.word().bits());
-            if self.has_float(ty.scalar()) {
+            let is_bfloat = ty.float_format() == Some(FloatFormat::BFloat) && self.has_float(F32);
+            if self.has_float(ty.scalar()) || is_bfloat || (ty.is_float() && !ty.is_vector() && in_float_registers == 1)
+            {
                 float_registers -= in_float_registers;
-                if in_float_registers == ty.lanes() { Carrier::Parts } else { Carrier::Bits(in_float_registers) }
-            } else if ty.is_float() && !ty.is_vector() && in_float_registers == 1 {
-                float_registers -= 1;
-                Carrier::Boxed
+                Carrier::Floats(in_float_registers)
             } else if attributes.by_value.is_some() || ty.lanes() * words > 2 {
                 Carrier::Reference
             } else {
@@ -51,7 +51,7 @@ impl Lowering {
     fn starts_aligned_pair(&self, part: &Part) -> bool {
         let pair = 2 * self.subtarget.word().bytes();
         match part.carrier {
-            Carrier::Bits(first) => part.whole.ty.scalar().bytes() == pair && (part.index - first).is_multiple_of(2),
+            Carrier::Floats(first) => part.whole.ty.scalar().bytes() == pair && (part.index + first).is_multiple_of(2),
             _ => part.index == 0 && part.count == 2 && part.whole.ty.bytes().next_power_of_two() == pair,
         }
     }
@@ -85,7 +85,7 @@ impl Lowering {
         let count = |part: &Part| match part.carrier {
             _ if part.index > 0 => 0,
             Carrier::Reference => 3,
-            Carrier::Bits(_) => part.whole.ty.lanes(),
+            Carrier::Floats(_) => part.whole.ty.lanes(),
             _ => part.count,
         };
         let register = |location| if let Location::Register(register) = location { Some(register) } else { None };

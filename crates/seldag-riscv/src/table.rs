@@ -96,8 +96,8 @@ instructions! {
     AUIPC      "auipc"      0x0000_0017 UPPER [] [];
     JAL        "jal"        0x0000_006f JUMP [] [];
     JALR       "jalr"       0x0000_0067 LOAD [] [];
-    BEQ        "beq"        0x0000_0063 BRANCH [] [BRANCH | CONDITIONAL];
-    BNE        "bne"        0x0000_1063 BRANCH [] [BRANCH | CONDITIONAL];
+    BEQ        "beq"        0x0000_0063 BRANCH [] [BRANCH | CONDITIONAL | COMMUTATIVE];
+    BNE        "bne"        0x0000_1063 BRANCH [] [BRANCH | CONDITIONAL | COMMUTATIVE];
     BLT        "blt"        0x0000_4063 BRANCH [] [BRANCH | CONDITIONAL];
     BGE        "bge"        0x0000_5063 BRANCH [] [BRANCH | CONDITIONAL];
     BLTU       "bltu"       0x0000_6063 BRANCH [] [BRANCH | CONDITIONAL];

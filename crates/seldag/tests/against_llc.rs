@@ -1,15 +1,21 @@
 //! Where LLVM's tools are the oracle: calls between llc's code and ours, and modules that `llvm-stress` makes up.
 
 use std::fmt::Write;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{fs, io};
 
-use xtask::toolchain::{CPU, TRIPLE, Toolchain, run};
+use xtask::toolchain::{CPU, HEXAGON, RISCV32, RISCV64, TRIPLE, Toolchain, run};
 
 const SELDAG: &str = env!("CARGO_BIN_EXE_seldag");
 
 /// Each type with its width in bits.
-const TYPES: [(&str, u32); 17] = [
+const TYPES: [(&str, u32); 22] = [
+    ("float", 32),
+    ("i32", 32),
+    ("<2 x i32>", 64),
+    ("<2 x double>", 128),
+    ("<5 x float>", 160),
     ("bfloat", 16),
     ("i1", 1),
     ("i13", 13),
@@ -30,15 +36,15 @@ const TYPES: [(&str, u32); 17] = [
 ];
 
 /// A callee that mixes its arguments into its result, and a caller whose status counts wrong results.
-fn modules() -> [String; 2] {
-    let header = format!("target triple = \"{TRIPLE}\"\n");
-    let (mut callee, mut declarations, mut main, mut count) = (header.clone(), header, String::new(), 0);
-    for ((ty, bits), lead) in TYPES.into_iter().flat_map(|ty| [0, 3, 5].map(|lead| (ty, lead))) {
-        let (n, int, words) = (count, format!("i{bits}"), "i32 0, ".repeat(lead));
+/// Each of `leads` is a number of words and of floats that come first.
+fn modules(leads: &[(usize, usize)]) -> [String; 2] {
+    let (mut callee, mut declarations, mut main, mut count) = (String::new(), String::new(), String::new(), 0);
+    for ((ty, bits), &(words, floats)) in TYPES.into_iter().flat_map(|ty| leads.iter().map(move |lead| (ty, lead))) {
+        let (n, int, lead) = (count, format!("i{bits}"), "i32, ".repeat(words) + &"float, ".repeat(floats));
+        let words = lead.replace(',', " zeroinitializer,");
         let [first, second, byte] =
             [0x0123_4567_89ab_3def_u64, 0x1f00_ff00_1234_2a55, 0x21].map(|number| number % (1 << bits.min(63)));
-        let signature =
-            format!("{ty} @f{n}({}{ty} %a, ptr byval([3 x i32]) align 4 %p, {ty} %b)", "i32, ".repeat(lead));
+        let signature = format!("{ty} @f{n}({lead}{ty} %a, ptr byval([3 x i32]) align 4 %p, {ty} %b)");
         let _ = write!(
             callee,
             "define {signature} {{\n %x = bitcast {ty} %a to {int}\n %y = bitcast {ty} %b to {int}\n \
@@ -67,19 +73,26 @@ fn modules() -> [String; 2] {
     ]
 }
 
+/// The objects for `modules`, first with ours as the callee and then with ours as the caller.
+fn crossed(modules: &[String; 2], flags: &[&str], scratch: &Path) -> io::Result<[Vec<PathBuf>; 2]> {
+    let mut objects = [Vec::new(), Vec::new()];
+    for (role, text) in modules.iter().enumerate() {
+        let module = scratch.join(format!("{role}.ll"));
+        fs::write(&module, text)?;
+        for (side, compiler) in [SELDAG, "llc-22"].into_iter().enumerate() {
+            let object = scratch.join(format!("{role}-{side}.o"));
+            run(Command::new(compiler).args(flags).arg("-filetype=obj").arg(&module).arg("-o").arg(&object))?;
+            objects[role ^ side].push(object);
+        }
+    }
+    Ok(objects)
+}
+
 #[test]
 fn calls_agree_with_llc_both_ways() -> io::Result<()> {
     let (tools, scratch) = (Toolchain::install()?, tempfile::tempdir()?);
-    for compilers in [[SELDAG, "llc-22"], ["llc-22", SELDAG]] {
-        let mut objects = Vec::new();
-        for (compiler, text) in compilers.into_iter().zip(modules()) {
-            let module = scratch.path().join(format!("{}.ll", objects.len()));
-            fs::write(&module, text)?;
-            run(Command::new(compiler)
-                .args([&format!("-mcpu={CPU}"), "-mattr=-small-data", "-O0", "-filetype=obj"])
-                .arg(&module))?;
-            objects.push(module.with_extension("o"));
-        }
+    let flags = [&format!("-mtriple={TRIPLE}"), &format!("-mcpu={CPU}"), "-mattr=-small-data", "-O0"];
+    for objects in crossed(&modules(&[(0, 0), (3, 0), (5, 0)]), &flags, scratch.path())? {
         let program = scratch.path().join("program");
         tools.link(&objects, &program)?;
         run(&mut tools.emulator(&program))?;
@@ -87,15 +100,51 @@ fn calls_agree_with_llc_both_ways() -> io::Result<()> {
     Ok(())
 }
 
+/// The programs stand alone, since a C library has only one ABI.
+#[test]
+fn calls_agree_with_llc_in_every_risc_v_abi() -> io::Result<()> {
+    let mut modules = modules(&[(0, 0), (6, 3), (7, 7), (9, 8)]);
+    modules[1] += "module asm \".globl _start; _start: call main; snez a0, a0; li a7, 93; ecall\"\n";
+    let variants = [
+        (&RISCV32, "ilp32", "+m"),
+        (&RISCV32, "ilp32", "+d"),
+        (&RISCV32, "ilp32f", "+f,+c"),
+        (&RISCV32, "ilp32f", "+d"),
+        (&RISCV32, "ilp32d", "+d,+c"),
+        (&RISCV64, "lp64", "+c"),
+        (&RISCV64, "lp64", "+d"),
+        (&RISCV64, "lp64f", "+f"),
+        (&RISCV64, "lp64d", "+d,+c,+relax"),
+    ];
+    for (platform, abi, features) in variants {
+        let (tools, scratch) = (Toolchain::install_for(platform)?, tempfile::tempdir()?);
+        let flags =
+            [format!("-mtriple={}", platform.triple()), format!("-target-abi={abi}"), format!("-mattr={features}")];
+        for objects in crossed(&modules, &flags.each_ref().map(String::as_str), scratch.path())? {
+            let program = scratch.path().join(format!("{abi}{features}"));
+            run(Command::new("ld.lld-22").args(objects).arg("-o").arg(&program))?;
+            run(&mut tools.emulator(&program))?;
+        }
+    }
+    Ok(())
+}
+
 #[test]
 fn random_modules_pass_every_checker() -> io::Result<()> {
     Toolchain::install()?;
+    let targets = [(&HEXAGON, ""), (&RISCV32, ""), (&RISCV32, "+m,+d,+c"), (&RISCV64, "+m,+d,+c"), (&RISCV64, "+f")];
     for seed in 0..60 {
         let module = run(Command::new("llvm-stress-22").args([format!("-seed={seed}"), "-size=150".into()]))?.stdout;
-        let options =
-            seldag::Options::new().with_triple(TRIPLE).with_verification(true).with_file_type(seldag::FileType::Object);
-        let outcome = seldag::compile(&format!("seed {seed}"), module, &options, &mut io::sink());
-        assert!(outcome.is_ok_and(|object| object.starts_with(b"\x7fELF")), "seed {seed}");
+        for (platform, features) in [targets[0], targets[1 + seed % 4]] {
+            let options = seldag::Options::new().with_triple(&platform.triple()).with_features(features);
+            let options = options.with_verification(true).with_file_type(seldag::FileType::Object);
+            let outcome = seldag::compile(&format!("seed {seed}"), module.clone(), &options, &mut io::sink());
+            assert!(
+                outcome.is_ok_and(|object| object.starts_with(b"\x7fELF")),
+                "seed {seed}, {}",
+                platform.architecture
+            );
+        }
     }
     Ok(())
 }

@@ -2,7 +2,7 @@
 //!
 //! A program must exit with status 0. If `NAME.expected` exists, it must print that; otherwise a C or C++ program that
 //! prints anything must print what it does when the host's compiler builds it. The comment lines `cflags:` and
-//! `flags:` add flags for clang and for seldag.
+//! `flags:` add flags for clang and for seldag, and `only:` keeps a program to the architectures that start so.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -10,32 +10,49 @@ use std::process::Command;
 use std::sync::Arc;
 
 use libtest_mimic::{Arguments, Failed, Trial};
-use xtask::toolchain::{CPU, Toolchain, run};
+use xtask::toolchain::{HEXAGON, Platform, RISCV32, RISCV64, Toolchain, run};
 
 /// One way to build a program.
 struct Mode {
+    platform: &'static Platform,
     name: &'static str,
-    cflags: &'static [&'static str],
-    flags: &'static [&'static str],
+    cflags: &'static str,
+    flags: &'static str,
+}
+
+const fn mode(platform: &'static Platform, name: &'static str, cflags: &'static str, flags: &'static str) -> Mode {
+    Mode { platform, name, cflags, flags }
 }
 
 const MODES: &[Mode] = &[
-    Mode { name: "O0", cflags: &["-O0"], flags: &["-O0", "-filetype=obj"] },
-    Mode { name: "O2", cflags: &["-O2"], flags: &["-O2", "-filetype=obj"] },
-    Mode { name: "assembly", cflags: &["-O3"], flags: &["-O3", "-filetype=asm"] },
-    Mode { name: "small-pie", cflags: &["-Os", "-fPIE"], flags: &["-relocation-model=pic", "-filetype=obj"] },
-    Mode { name: "v60", cflags: &["-O1", "-mcpu=hexagonv60"], flags: &["-O1", "-mcpu=hexagonv60", "-filetype=obj"] },
+    mode(&HEXAGON, "O0", "-O0", "-O0"),
+    mode(&HEXAGON, "O2", "-O2", "-O2"),
+    mode(&HEXAGON, "assembly", "-O3", "-O3 -filetype=asm"),
+    mode(&HEXAGON, "small-pie", "-Os -fPIE", "-relocation-model=pic"),
+    mode(&HEXAGON, "v60", "-O1 -mcpu=hexagonv60", "-O1 -mcpu=hexagonv60"),
+    mode(&RISCV32, "rv32imac", "-O2", "-O2"),
+    mode(&RISCV32, "rv32i-O0", "-O0 -march=rv32i", "-O0 -mattr=-m,-a,-c"),
+    mode(&RISCV32, "rv32imafc-assembly", "-O3 -g -march=rv32imafc", "-mattr=+f -filetype=asm"),
+    mode(&RISCV32, "rv32gc-small-pie", "-Os -fPIE -march=rv32gc", "-mattr=+d -relocation-model=pic"),
+    mode(&RISCV64, "rv64gc", "-O2 -g", "-O2"),
+    mode(&RISCV64, "rv64ifd-medium", "-O1 -march=rv64ifd", "-mattr=-m,-a,-c -code-model=medium"),
+    mode(&RISCV64, "rv64gc-O0-pie-assembly", "-O0 -fPIE", "-O0 -relocation-model=pic -filetype=asm"),
 ];
 
 fn main() -> std::io::Result<()> {
-    let tools = Arc::new(Toolchain::install()?);
     let mut trials = Vec::new();
-    for entry in fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/programs"))? {
-        let source = entry?.path();
-        for mode in MODES.iter().filter(|_| source.extension().is_some_and(|kind| kind != "expected")) {
-            let (tools, source) = (tools.clone(), source.clone());
-            let name = format!("{} {}", source.file_name().unwrap_or_default().display(), mode.name);
-            trials.push(Trial::test(name, move || check(&tools, &source, mode)));
+    for modes in MODES.chunk_by(|first, second| first.platform == second.platform) {
+        let tools = Arc::new(Toolchain::install_for(modes[0].platform)?);
+        for entry in fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/programs"))? {
+            let source = entry?.path();
+            let text = fs::read_to_string(&source)?;
+            let is_meant = directive(&text, "only:")
+                .is_none_or(|only| only.iter().any(|name| tools.platform.architecture.starts_with(name)));
+            for mode in modes.iter().filter(|_| is_meant && source.extension().is_some_and(|kind| kind != "expected")) {
+                let (tools, source) = (tools.clone(), source.clone());
+                let name = format!("{} {}", source.file_name().unwrap_or_default().display(), mode.name);
+                trials.push(Trial::test(name, move || check(&tools, &source, mode)));
+            }
         }
     }
     trials.sort_by(|first, second| first.name().cmp(second.name()));
@@ -71,17 +88,20 @@ fn build(tools: &Toolchain, source: &Path, text: &str, mode: &Mode, scratch: &Pa
     let [mut module, output, mut object, program] =
         ["module.ll", "output", "assembled.o", "program"].map(|name| scratch.join(name));
     if is_c(source) {
-        tools.emit_ir(source, &[mode.cflags, &directive(text, "cflags:").unwrap_or_default()].concat(), &module)?;
+        let own = directive(text, "cflags:").unwrap_or_default();
+        tools.emit_ir(source, &mode.cflags.split(' ').chain(own).collect::<Vec<_>>(), &module)?;
     } else {
         module = source.into();
     }
     let mut seldag = Command::new(env!("CARGO_BIN_EXE_seldag"));
     seldag
-        .args([&format!("-mcpu={CPU}"), "-verify-machineinstrs"])
-        .args(mode.flags)
+        .args(["-filetype=obj", "-verify-machineinstrs"])
+        .args((!is_c(source)).then(|| format!("-mtriple={}", tools.platform.triple())))
+        .args(tools.platform.machine_flags)
+        .args(mode.flags.split(' '))
         .args(directive(text, "flags:").unwrap_or_default());
     run(seldag.arg(module).arg("-o").arg(&output))?;
-    if mode.flags.contains(&"-filetype=asm") {
+    if mode.flags.contains("-filetype=asm") {
         tools.assemble(&output, &object)?;
     } else {
         object = output;

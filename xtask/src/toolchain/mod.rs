@@ -1,8 +1,9 @@
 //! The outside tools that turn seldag's objects into running programs: clang, lld, QEMU and a C library.
 //!
-//! The programs come from Debian. The [`sysroot`] is built once, in about two minutes, and kept in the user's cache
+//! The programs come from Debian. The [`sysroot`] of a [`Platform`] is built once, in about two minutes, and kept in the user's cache
 //! folder.
 
+mod platform;
 mod sysroot;
 
 use std::ffi::OsStr;
@@ -11,6 +12,9 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 
+pub use self::platform::{HEXAGON, Platform, RISCV32, RISCV64};
+
+/// Hexagon's.
 pub const TRIPLE: &str = "hexagon-unknown-linux-musl";
 /// The newest processor that Debian 12's QEMU knows.
 pub const CPU: &str = "hexagonv67";
@@ -50,17 +54,24 @@ pub fn run_visibly(command: &mut Command) -> io::Result<()> {
     run(command.stdout(Stdio::inherit()).stderr(Stdio::inherit())).map(drop)
 }
 
-/// The installed tools.
+/// The installed tools, set up for one platform.
 pub struct Toolchain {
     cache: PathBuf,
+    pub platform: &'static Platform,
 }
 
 impl Toolchain {
-    /// Installs whatever is missing. Other processes that want to do the same wait their turn.
+    /// The tools for Hexagon.
     pub fn install() -> io::Result<Self> {
+        Self::install_for(&HEXAGON)
+    }
+
+    /// Installs whatever is missing. Other processes that want to do the same wait their turn.
+    pub fn install_for(platform: &'static Platform) -> io::Result<Self> {
         let home = std::env::home_dir().ok_or_else(|| io::Error::other("there is no home folder"))?;
         let tools = Self {
             cache: std::env::var_os("XDG_CACHE_HOME").map_or(home.join(".cache"), PathBuf::from).join("seldag"),
+            platform,
         };
         fs::create_dir_all(&tools.cache)?;
         let lock = File::create(tools.cache.join("lock"))?;
@@ -73,7 +84,7 @@ impl Toolchain {
                     .arg(folder),
             )
         })?;
-        tools.make_once(&tools.sysroot(), |folder| sysroot::build(&tools.zig_folder(), folder))?;
+        tools.make_once(&tools.sysroot(), |folder| sysroot::build(platform, &tools.zig_folder(), folder))?;
         Ok(tools)
     }
 
@@ -102,7 +113,7 @@ impl Toolchain {
     }
 
     pub fn sysroot(&self) -> PathBuf {
-        self.cached(&format!("sysroot-{ZIG_VERSION}-{CPU}"))
+        self.cached(&format!("sysroot-{ZIG_VERSION}-{}", self.platform.cpu))
     }
 
     /// The sources of Rust's standard library, which has no prebuilt form for Hexagon: the installed ones, or conda-forge's.
@@ -146,15 +157,12 @@ impl Toolchain {
         manifest.map(Path::to_path_buf).ok_or_else(|| io::Error::other(format!("Cargo did not find {package}")))
     }
 
-    /// The flags that set clang, or `seldag cc`, up for Hexagon.
+    /// The flags that set clang, or `seldag cc`, up for the platform.
     pub fn clang_flags(&self) -> Vec<String> {
-        let sysroot = format!("--sysroot={}", self.sysroot().display());
-        [&format!("--target={TRIPLE}"), &format!("-mcpu={CPU}"), &sysroot, "-fno-pic", "-G0", "-w"]
-            .map(String::from)
-            .into()
+        sysroot::clang_flags(self.platform, &self.sysroot())
     }
 
-    /// clang, set up for Hexagon.
+    /// clang, set up for the platform.
     pub fn clang(&self) -> Command {
         let mut clang = Command::new("clang-22");
         clang.args(self.clang_flags());
@@ -166,21 +174,28 @@ impl Toolchain {
     }
 
     pub fn assemble(&self, text: &Path, object: &Path) -> io::Result<()> {
-        let flags = [&format!("-triple={TRIPLE}"), &format!("-mcpu={CPU}"), "-filetype=obj"];
-        run(Command::new("llvm-mc-22").args(flags).arg(text).arg("-o").arg(object)).map(drop)
+        let flags = [&format!("-triple={}", self.platform.triple()), "-filetype=obj"];
+        run(Command::new("llvm-mc-22").args(flags).args(self.platform.machine_flags).arg(text).arg("-o").arg(object))
+            .map(drop)
     }
 
     /// Links a static program.
     pub fn link(&self, objects: &[PathBuf], program: &Path) -> io::Result<()> {
-        run(self.clang().args(["--driver-mode=g++", "-static"]).args(objects).arg("-o").arg(program)).map(drop)
+        let libraries = self.sysroot().join("usr/lib");
+        let mut lld = Command::new("ld.lld-22");
+        lld.args(["-static", "--eh-frame-hdr", "-L"]).arg(&libraries).arg(libraries.join("crt1.o")).args(objects);
+        run(lld.args(["-lc++abi", "-lunwind", "-lc", "-o"]).arg(program)).map(drop)
     }
 
-    /// QEMU, about to run `program` for at most two minutes. Like the hardware, it stops at a misaligned access.
+    /// QEMU, about to run `program` for at most two minutes. Like a Hexagon, it stops at a misaligned access.
     pub fn emulator(&self, program: &Path) -> Command {
         let mut qemu = Command::new("timeout");
         // A fixed name and an empty environment keep addresses, and so packet counts, repeatable.
-        qemu.args(["120", "env", "-i", "qemu-hexagon", "-cpu", "v67", "-0", "program", "-plugin"]);
-        qemu.arg(self.sysroot().join("alignment_trap.so")).arg(program);
+        qemu.args(["120", "env", "-i", &format!("qemu-{}", self.platform.architecture), "-0", "program"]);
+        if *self.platform == HEXAGON {
+            qemu.args(["-cpu", "v67", "-plugin"]).arg(self.sysroot().join("alignment_trap.so"));
+        }
+        qemu.arg(program);
         qemu
     }
 }

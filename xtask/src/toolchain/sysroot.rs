@@ -1,4 +1,4 @@
-//! Builds a sysroot for `hexagon-unknown-linux-musl` in the layout that clang expects, from the sources that Zig ships.
+//! Builds a sysroot for Linux with musl in the layout that clang expects, from the sources that Zig ships.
 //!
 //! It has musl, the compiler's runtime, an unwinder and the C++ language runtime, all static. It has libc++'s headers
 //! but not its compiled parts, which would take many minutes to build.
@@ -8,16 +8,13 @@ use std::io;
 use std::path::Path;
 use std::process::Command;
 
-use super::{CPU, TRIPLE, repository, run};
+use super::{HEXAGON, Platform, repository, run};
 
-/// From the most general to the most specific, which wins.
-const HEADER_FOLDERS: [&str; 4] = ["any-linux-any", "hexagon-linux-any", "generic-musl", "hexagon-linux-musl"];
-
-/// Each of Zig's link inputs, and its name in the sysroot.
+/// Each of Zig's link inputs, and its name in the sysroot, where `{}` is the architecture.
 const LIBRARIES: [(&str, &str); 4] = [
     ("crt1.o", "crt1.o"),
     ("libc.a", "libmusl.a"),
-    ("libcompiler_rt.a", "libclang_rt.builtins-hexagon.a"),
+    ("libcompiler_rt.a", "libclang_rt.builtins-{}.a"),
     ("libzigc.a", "libzigc.a"),
 ];
 
@@ -43,16 +40,29 @@ const LIBCXX_SETTINGS: [(&str, &str); 13] = [
     ("HARDENING_MODE", "_LIBCPP_HARDENING_MODE_NONE"),
 ];
 
+/// The flags that set clang up for the sysroot at `root`.
+pub fn clang_flags(platform: &Platform, root: &Path) -> Vec<String> {
+    let mut flags = vec![format!("--target={}", platform.triple()), format!("--sysroot={}", root.display())];
+    flags.extend(platform.clang_flags.iter().chain(&["-fno-pic", "-w"]).map(|flag| flag.to_string()));
+    // Only Hexagon's driver looks there by itself.
+    flags.extend((*platform != HEXAGON).then(|| format!("-stdlib++-isystem{}/usr/include/c++/v1", root.display())));
+    flags
+}
+
 /// Fills `root`, given the folder of Zig's program.
-pub fn build(zig: &Path, root: &Path) -> io::Result<()> {
-    eprintln!("building a sysroot for Hexagon, once");
+pub fn build(platform: &Platform, zig: &Path, root: &Path) -> io::Result<()> {
+    eprintln!("building a sysroot for {}, once", platform.architecture);
     let (sources, libraries, scratch) = (zig.join("lib"), root.join("usr/lib"), tempfile::tempdir()?);
     fs::create_dir_all(&libraries)?;
-    copy_headers(&sources, &root.join("usr/include"))?;
-    copy_c_library(zig, scratch.path(), &libraries)?;
-    build_archive(root, &sources, "libunwind", UNWINDER, scratch.path(), &libraries.join("libunwind.a"))?;
-    build_archive(root, &sources, "libcxxabi", LANGUAGE_RUNTIME, scratch.path(), &libraries.join("libc++abi.a"))?;
-    fs::write(libraries.join("libc.a"), "INPUT(-lmusl -lclang_rt.builtins-hexagon -lzigc)\n")?;
+    copy_headers(platform, &sources, &root.join("usr/include"))?;
+    copy_c_library(platform, zig, scratch.path(), &libraries)?;
+    let flags = clang_flags(platform, root);
+    build_archive(&flags, &sources, "libunwind", UNWINDER, scratch.path(), &libraries.join("libunwind.a"))?;
+    build_archive(&flags, &sources, "libcxxabi", LANGUAGE_RUNTIME, scratch.path(), &libraries.join("libc++abi.a"))?;
+    fs::write(
+        libraries.join("libc.a"),
+        format!("INPUT(-lmusl -lclang_rt.builtins-{} -lzigc)\n", platform.architecture),
+    )?;
     for empty in ["libc++.a", "libm.a", "libpthread.a"] {
         fs::write(libraries.join(empty), "!<arch>\n")?;
     }
@@ -61,10 +71,14 @@ pub fn build(zig: &Path, root: &Path) -> io::Result<()> {
         .map(drop)
 }
 
-fn copy_headers(sources: &Path, include: &Path) -> io::Result<()> {
+fn copy_headers(platform: &Platform, sources: &Path, include: &Path) -> io::Result<()> {
     let for_cxx = include.join("c++/v1");
     fs::create_dir_all(&for_cxx)?;
-    let of_c = HEADER_FOLDERS.map(|name| (sources.join("libc/include").join(name), include));
+    // From the most general to the most specific, which wins.
+    let (family, architecture) = (platform.family(), platform.architecture);
+    let folders =
+        ["any-linux-any", &format!("{family}-linux-any"), "generic-musl", &format!("{architecture}-linux-musl")];
+    let of_c = folders.map(|name| (sources.join("libc/include").join(name), include));
     let of_cxx = ["libcxx", "libcxxabi"].map(|name| (sources.join(name).join("include"), &*for_cxx));
     for (from, to) in of_c.into_iter().chain(of_cxx).filter(|(from, _)| from.exists()) {
         run(Command::new("cp").arg("-RT").arg(from).arg(to))?;
@@ -74,24 +88,25 @@ fn copy_headers(sources: &Path, include: &Path) -> io::Result<()> {
 }
 
 /// Zig builds its libraries to link an empty program, and says where they are.
-fn copy_c_library(zig: &Path, scratch: &Path, libraries: &Path) -> io::Result<()> {
+fn copy_c_library(platform: &Platform, zig: &Path, scratch: &Path, libraries: &Path) -> io::Result<()> {
     fs::write(scratch.join("main.c"), "int main(void) { return 0; }")?;
     let mut command = Command::new(zig.join("zig"));
-    command.args(["cc", "-target", "hexagon-linux-musl", &format!("-mcpu={CPU}"), "-O2", "-v", "main.c", "-o", "main"]);
+    let (target, cpu) = (format!("{}-linux-musl", platform.architecture), format!("-mcpu={}", platform.cpu));
+    command.args(["cc", "-target", &target, &cpu, "-O2", "-v", "main.c", "-o", "main"]);
     let log = String::from_utf8_lossy(&run(command.current_dir(scratch))?.stderr).into_owned();
     let link = log.lines().find(|line| line.starts_with("ld.lld") && line.contains(" -o main ")).unwrap_or_default();
     for (name, new_name) in LIBRARIES {
         let path = link.split(' ').find(|word| Path::new(word).ends_with(name));
         fs::copy(
             scratch.join(path.ok_or_else(|| io::Error::other(format!("zig did not link {name}")))?),
-            libraries.join(new_name),
+            libraries.join(new_name.replace("{}", platform.architecture)),
         )?;
     }
     Ok(())
 }
 
 fn build_archive(
-    root: &Path,
+    flags: &[String],
     sources: &Path,
     library: &str,
     files: &str,
@@ -101,16 +116,7 @@ fn build_archive(
     let mut objects = Vec::new();
     for file in files.split(' ') {
         let mut clang = Command::new("clang-22");
-        clang.args([
-            &format!("--target={TRIPLE}"),
-            &format!("-mcpu={CPU}"),
-            "-O2",
-            "-G0",
-            "-fno-pic",
-            "-w",
-            "-fexceptions",
-            "-c",
-        ]);
+        clang.args(flags).args(["-O2", "-fexceptions", "-c"]);
         clang.args([
             "-DNDEBUG",
             "-D_LIBUNWIND_IS_NATIVE_ONLY",
@@ -120,7 +126,7 @@ fn build_archive(
         clang.args(
             ["-DLIBCXXABI_NON_DEMANGLING_TERMINATE"].into_iter().chain(file.ends_with(".cpp").then_some("-std=c++23")),
         );
-        clang.arg("--sysroot").arg(root).args(file.ends_with(".cpp").then_some("--driver-mode=g++"));
+        clang.args(file.ends_with(".cpp").then_some("--driver-mode=g++"));
         clang.arg("-I").arg(sources.join("libunwind/include")).arg("-I").arg(sources.join("libcxx/src"));
         objects.push(scratch.join(file).with_extension("o"));
         run(clang.arg(sources.join(library).join("src").join(file)).arg("-o").args(objects.last()))?;

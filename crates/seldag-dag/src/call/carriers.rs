@@ -7,7 +7,7 @@ use seldag_base::{Align, Base, MemRef};
 
 use super::parts::by_field;
 use super::{Field, Part, Passing};
-use crate::{Builder, F32, I32, Place, Value, ValueType, Values};
+use crate::{Builder, F32, I32, Place, Value, Values};
 
 /// What is passed for a field.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -18,24 +18,21 @@ pub enum Carrier {
     Parts,
     /// The address of a copy, which has the usual parts in a row, or the bytes of a `byval` argument.
     Reference,
-    /// For a float or a vector of floats, each lane from this one on as the integer with its bits.
-    Bits(u32),
-    /// For a 16-bit float, a `float` with its bits below sixteen ones.
-    Boxed,
+    /// For a float or a vector of floats: this many lanes as floats, and each later one as the integer with its bits.
+    /// As a float, a lane of 16 bits is a `float` that has them below sixteen ones.
+    Floats(u32),
 }
 
 impl Builder<'_> {
     /// Appends the parts of what `carrier` passes for `whole`.
     pub(super) fn push_parts(&self, whole: Field, carrier: Carrier, parts: &mut Vec<Part>) {
-        let (usual, only) = (self.passing(whole.ty), |part| Passing { part, count: 1 });
         let runs = match carrier {
-            Carrier::Parts => [Some(usual), None],
-            Carrier::Reference => [Some(only(self.pointer_type())), None],
-            Carrier::Boxed => [Some(only(F32)), None],
-            Carrier::Bits(first) => {
-                let lane = self.passing(usual.part.as_integer());
-                [Passing { count: first, ..usual }, Passing { count: (usual.count - first) * lane.count, ..lane }]
-                    .map(Some)
+            Carrier::Parts => [Some(self.passing(whole.ty)), None],
+            Carrier::Reference => [Some(Passing { part: self.pointer_type(), count: 1 }), None],
+            Carrier::Floats(count) => {
+                let (lane, bits) = (whole.ty.scalar(), self.passing(whole.ty.scalar().as_integer()));
+                let floats = Passing { part: if lane.bits() == 16 { F32 } else { lane }, count };
+                [floats, Passing { count: (whole.ty.lanes() - count) * bits.count, ..bits }].map(Some)
             }
         };
         let count = runs.iter().flatten().map(|run| run.count).sum();
@@ -54,37 +51,31 @@ impl Builder<'_> {
     }
 
     /// Appends the value of each part of a field. For a reference, `value` is the address.
-    pub(super) fn cut_carried(&self, part: Part, value: Value, values: &mut Values) {
-        match part.carrier {
-            Carrier::Parts => self.cut_field(part, value, values),
-            Carrier::Reference => values.push(value),
-            Carrier::Boxed => {
-                values.push(self.bitcast(self.or(self.zero_extend(self.to_bits(value), I32), -1 << 16), F32));
-            }
-            Carrier::Bits(first) => {
-                let mut lanes = Values::new();
-                self.cut_field(self.usual_part(part.whole), value, &mut lanes);
-                values.extend(lanes.drain(..first as usize));
-                lanes
-                    .iter()
-                    .for_each(|&lane| self.cut_field(self.bits_of_lane(part.whole), self.to_bits(lane), values));
-            }
-        }
+    pub(super) fn cut_carried(&self, part @ Part { whole, .. }: Part, value: Value, values: &mut Values) {
+        let Carrier::Floats(count) = part.carrier else {
+            return if part.carrier == Carrier::Parts {
+                self.cut_field(part, value, values)
+            } else {
+                values.push(value)
+            };
+        };
+        let lanes = if whole.ty.is_vector() { self.lanes(value) } else { Values::from_slice(&[value]) };
+        let boxed = |lane| self.bitcast(self.or(self.zero_extend(self.to_bits(lane), I32), -1 << 16), F32);
+        let (floats, integers) = lanes.split_at(count as usize);
+        values.extend(floats.iter().map(|&lane| if self.bits(lane) == 16 { boxed(lane) } else { lane }));
+        integers.iter().for_each(|&lane| self.cut_field(self.bits_of_lane(whole), self.to_bits(lane), values));
     }
 
     /// The value of a field, or its address if it came by reference.
     pub(super) fn join_carried(&self, part @ Part { whole, .. }: Part, pieces: Values) -> Value {
-        match part.carrier {
-            Carrier::Parts => self.join_field(part, pieces),
-            Carrier::Reference => pieces[0],
-            Carrier::Boxed => self.bitcast(self.truncate(self.to_bits(pieces[0]), ValueType::integer(16)), whole.ty),
-            Carrier::Bits(first) => {
-                let ((floats, integers), lane) = (pieces.split_at(first as usize), self.bits_of_lane(whole));
-                let join = |pieces: &[Value]| self.bitcast(self.join_field(lane, pieces.into()), whole.ty.scalar());
-                let lanes = floats.iter().copied().chain(integers.chunks(lane.count as usize).map(join));
-                self.join_field(self.usual_part(whole), lanes.collect())
-            }
-        }
+        let Carrier::Floats(count) = part.carrier else {
+            return if part.carrier == Carrier::Parts { self.join_field(part, pieces) } else { pieces[0] };
+        };
+        let ((floats, integers), bits) = (pieces.split_at(count as usize), self.bits_of_lane(whole));
+        let floats = floats.iter().map(|&float| self.truncate(self.to_bits(float), bits.whole.ty));
+        let integers = integers.chunks(bits.count as usize).map(|pieces| self.join_field(bits, pieces.into()));
+        let lanes: Values = floats.chain(integers).map(|lane| self.bitcast(lane, whole.ty.scalar())).collect();
+        if whole.ty.is_vector() { self.build_vector(whole.ty, |lane| lanes[lane as usize]) } else { lanes[0] }
     }
 
     /// Replaces each of `fields` that goes by reference with the address of a new copy. Gives the chain after that.

@@ -6,16 +6,14 @@ use seldag_emit::{Address, Binary, Label, Modifier, Relocation, Symbol};
 use super::operation::{Link, Operation};
 use super::stream::{Code, Item, Stream};
 use crate::relocation::{R_RISCV_GOT_HI20, completes_distance};
-use crate::subtarget::Features;
+
+const NOP: [u8; 4] = [0x13, 0, 0, 0];
+const COMPRESSED_NOP: [u8; 2] = [0x01, 0];
 
 /// `is_code` tells whether padding is made of `nop`s.
 pub fn encode(stream: &Stream, offsets: &IndexVec<Label, u32>, is_code: bool) -> Binary {
     let mut binary = Binary { bytes: Vec::with_capacity(4 * stream.items.len()), ..Binary::default() };
-    let filler: &[u8] = match (is_code, stream.subtarget.has(Features::C)) {
-        (false, _) => &[0],
-        (true, true) => &[0x01, 0],
-        (true, false) => &[0x13, 0, 0, 0],
-    };
+    let filler = if is_code { &NOP[..] } else { &[0] };
     for item in &stream.items {
         let offset = binary.bytes.len() as u32;
         match item {
@@ -28,6 +26,10 @@ pub fn encode(stream: &Stream, offsets: &IndexVec<Label, u32>, is_code: bool) ->
             }
             Item::Instruction(Code::Label(label)) => binary.labels.push((*label, offset)),
             Item::Instruction(Code::BlockAddress(number)) => binary.block_addresses.push((*number, offset)),
+            Item::Align(_) if is_code && item.size(offset, Code::size) % 4 == 2 => {
+                binary.bytes.extend(COMPRESSED_NOP);
+                item.encode_data(&mut binary, filler);
+            }
             _ => item.encode_data(&mut binary, filler),
         }
     }

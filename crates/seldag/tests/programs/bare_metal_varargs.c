@@ -1,5 +1,6 @@
 // Outside Linux, unnamed arguments all go on the stack, and a `va_list` is one pointer.
 // cflags: --target=hexagon-unknown-elf
+// only: hexagon
 typedef __builtin_va_list va_list;
 
 __attribute__((noinline)) long long weigh(int count, ...) {

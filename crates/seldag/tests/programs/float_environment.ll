@@ -1,4 +1,5 @@
 ; Constrained operations keep their place among changes of the rounding mode; and the counters can be read.
+; only: hexagon riscv64
 target triple = "hexagon-unknown-linux-musl"
 
 define i32 @both_ways(float %a, float %b) noinline strictfp {

@@ -1,4 +1,5 @@
 // Constraints, modifiers, clobbers, packets, loops, labels, directives, `asm goto` and module assembly.
+// only: hexagon
 __asm__(".pushsection .data\n .p2align 2\n .globl table\n .type table, @object\n"
         "table: .word 7, 1 << 4, table_end - table, twice\n .half 0x1234\n .byte 'a', -1\n .asciz \"x;y\\n\"\n"
         "table_end: .size table, . - table\n .popsection\n"

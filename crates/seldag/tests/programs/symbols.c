@@ -13,7 +13,11 @@ CALLED int bump(int i) { return near += far[i]++; }
 int alias(int) __attribute__((alias("bump")));
 CALLED int through_tail(int i) { return alias(i); }
 extern int missing(void) __attribute__((weak));
+#ifdef __riscv
+__attribute__((naked)) int bare(int x) { __asm__("addi a0, a0, 5; ret"); }
+#else
 __attribute__((naked)) int bare(int x) { __asm__("{ r0 = add(r0, #5); jumpr r31 }"); }
+#endif
 
 void *volatile kept;
 CALLED void mark(void) {

@@ -1,0 +1,46 @@
+//! The systems that tests build programs for, and run under QEMU.
+
+/// A target with a C library.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Platform {
+    pub architecture: &'static str,
+    /// The processor that the libraries are built for, as Zig spells it.
+    pub(super) cpu: &'static str,
+    /// The same and the ABI, for clang.
+    pub(super) clang_flags: &'static [&'static str],
+    /// The same for seldag, llc and `llvm-mc`.
+    pub machine_flags: &'static [&'static str],
+}
+
+pub const HEXAGON: Platform = Platform {
+    architecture: "hexagon",
+    cpu: super::CPU,
+    clang_flags: &["-mcpu=hexagonv67", "-G0"],
+    machine_flags: &["-mcpu=hexagonv67"],
+};
+
+/// With soft floats.
+pub const RISCV32: Platform = Platform {
+    architecture: "riscv32",
+    cpu: "generic_rv32+m+a+c",
+    clang_flags: &["-march=rv32imac", "-mabi=ilp32"],
+    machine_flags: &["-mattr=+m,+a,+c", "-target-abi=ilp32"],
+};
+
+pub const RISCV64: Platform = Platform {
+    architecture: "riscv64",
+    cpu: "baseline_rv64",
+    clang_flags: &["-march=rv64gc", "-mabi=lp64d"],
+    machine_flags: &["-mattr=+m,+a,+f,+d,+c", "-target-abi=lp64d"],
+};
+
+impl Platform {
+    pub fn triple(&self) -> String {
+        format!("{}-unknown-linux-musl", self.architecture)
+    }
+
+    /// The architecture without its width.
+    pub(super) fn family(&self) -> &str {
+        self.architecture.trim_end_matches(|character: char| character.is_ascii_digit())
+    }
+}
