@@ -13,6 +13,7 @@ const USAGE: &str = "usage: cargo xtask TASK
 
   example         compile examples/hello.c with seldag, and run it under QEMU
   test [ARGS]     install what the tests need, and run `cargo test` with ARGS
+  lint-page       check the types of the script of `seldag view`, and lint it
   prove           have z3 prove the integer rules of the legalizer and the combiner
   bench [NAMES]   measure seldag beside llc-22 on real libraries
   bench --profile NAME [FUNCTIONS]
@@ -25,6 +26,7 @@ fn main() -> ExitCode {
     let outcome = match arguments.split_first().map(|(task, rest)| (task.as_str(), rest)) {
         Some(("example", [])) => example(),
         Some(("test", rest)) => test(rest),
+        Some(("lint-page", [])) => lint_page(),
         Some(("prove", [])) => prove(),
         Some(("bench", [flag, name, functions @ ..])) if flag == "--profile" => bench::profile(name, functions),
         Some(("bench", names)) => bench::run(names),
@@ -66,6 +68,23 @@ fn example() -> io::Result<()> {
 fn test(arguments: &[String]) -> io::Result<()> {
     Toolchain::install()?;
     toolchain::run_visibly(cargo().args(["test", "--workspace"]).args(arguments))
+}
+
+fn lint_page() -> io::Result<()> {
+    const PACKAGES: [&str; 2] = ["typescript@7.1.2", "oxlint@1.99.0"];
+    let (tools, script) = (Toolchain::install()?, repository().join("crates/seldag/src/view/page.js"));
+    let folder = tools.cached(&PACKAGES.join("-"));
+    tools.make_once(&folder, |folder| {
+        toolchain::run(Command::new("npm").args(["install", "--ignore-scripts", "--prefix"]).arg(folder).args(PACKAGES))
+            .map(drop)
+    })?;
+    let types = "tsc --allowJs --checkJs --noEmit --strict --noUnusedLocals --target es2024 --moduleDetection force";
+    [types, "oxlint --deny correctness --deny suspicious --deny perf"].into_iter().try_for_each(|line| {
+        let (program, flags) = line.split_once(' ').expect("there are flags");
+        toolchain::run_visibly(
+            Command::new(folder.join("node_modules/.bin").join(program)).args(flags.split(' ')).arg(&script),
+        )
+    })
 }
 
 /// The proofs are tests of `seldag-dag`, since they look inside it. Without the variable they take only a sample.

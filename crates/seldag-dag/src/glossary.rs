@@ -42,6 +42,7 @@ const WORDS: &[(&str, &str, &str)] = &[
     ("destination", "The address to copy to.", ""),
     ("source", "The address to copy from.", ""),
     ("count", "How many there are.", ""),
+    ("number", "Which one it is, as a constant.", ""),
     ("mode", "A rounding mode, numbered as C's `FLT_ROUNDS`.", ""),
     ("site", "The `StackMapSite` with the values to record.", "For the call or the `StackMap` that it belongs to."),
     ("left", "The first value.", ""),

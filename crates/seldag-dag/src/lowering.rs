@@ -208,7 +208,7 @@ pub trait TargetLowering {
         access.align.bytes() >= access.size.into()
     }
 
-    /// The integer type that holds a compare's result, as zero or one, on a target where `i1` is not legal. By default
+    /// The legal integer type that holds a compare's result, as zero or one, on a target where `i1` is not legal. By default
     /// it is the narrowest legal one.
     fn compare_result_type(&self) -> Option<ValueType> {
         None

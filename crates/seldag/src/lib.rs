@@ -8,6 +8,11 @@
 //! assert!(object.starts_with(b"\x7fELF"));
 //! # Ok::<(), seldag::Diagnostic>(())
 //! ```
+//!
+//! [`compile`] takes text or bitcode to bytes in memory. It keeps no global state, so any number of threads may call
+//! it at once. [`ir`] walks, builds, edits and prints modules, and [`target`] has all that a new target needs.
+
+#![deny(missing_docs)]
 
 mod command_line;
 mod compile;

@@ -33,6 +33,7 @@ const PROGRAMS: &[(&str, &str)] = &[
     ("z3", "z3"),
     ("mspdebug", "mspdebug"),
     ("chromium", "chromium"),
+    ("dot", "graphviz"),
     ("npm", "npm"),
 ];
 

@@ -42,6 +42,7 @@ pub(super) struct Imaginary {
     pub instructions: Instructions,
     pub has_multiplier: bool,
     pub allows_misaligned: bool,
+    pub compare_result: Option<ValueType>,
     /// How many parts of the arguments, and of a result, travel in registers.
     pub passing_registers: usize,
     /// The format that holds `half` and `bfloat`, if they are not held as bits.
@@ -60,6 +61,7 @@ impl Imaginary {
             instructions: Instructions::All,
             has_multiplier: true,
             allows_misaligned: false,
+            compare_result: None,
             passing_registers: 4,
             promoted_float: None,
             negates_below: None,
@@ -89,7 +91,7 @@ impl Imaginary {
             big(Self::new("32 bits, big-endian, packed vectors", &packed.concat())),
             Self { allows_misaligned: true, promoted_float: Some(F32), ..Self::new("64 bits", &[I64, F32, F64]) },
             big(Self::new("64 bits, big-endian, long vectors", &long.concat())),
-            Self::new("64 bits, vectors without masks", long[0]),
+            Self { compare_result: Some(I64), ..Self::new("64 bits, vectors without masks", long[0]) },
         ]
     }
 
@@ -123,6 +125,10 @@ impl TargetLowering for Imaginary {
 
     fn legal_types(&self) -> &[(ValueType, RegisterClass)] {
         &self.types
+    }
+
+    fn compare_result_type(&self) -> Option<ValueType> {
+        self.compare_result
     }
 
     fn pointer_type(&self) -> ValueType {

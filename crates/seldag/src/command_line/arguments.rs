@@ -134,7 +134,7 @@ fn explain_command() -> Command {
         .about("Explains a node, a type, an operation or a call")
         .after_help(QUESTIONS)
         .mut_arg("input", |input| question(input).required_unless_present("all"))
-        .arg(Arg::new("all").long("all").num_args(0..=1).require_equals(true).help("List every node, as Markdown"))
+        .arg(Arg::new("all").long("all").action(ArgAction::SetTrue).help("List every node, as Markdown"))
 }
 
 fn view_command() -> Command {
@@ -165,7 +165,7 @@ pub fn parse(mut arguments: Vec<OsString>) -> Result<Invocation, clap::Error> {
     let matches = command.try_get_matches_from(arguments)?;
     let (input, file_type): (PathBuf, FileType) = (given(&matches, "input"), given(&matches, "filetype"));
     let (task, usual_output) = match () {
-        () if explains && matches.contains_id("all") => (Task::ListNodes, "-".into()),
+        () if explains && matches.get_flag("all") => (Task::ListNodes, "-".into()),
         () if explains => {
             let words = matches.get_raw("input").into_iter().flatten().map(|word| word.to_string_lossy());
             (Task::Explain { question: words.collect::<Vec<_>>().join(" ") }, "-".into())
@@ -227,7 +227,11 @@ fn with_usual_dashes(command: &Command, mut arguments: impl Iterator<Item = OsSt
         let is_short = matches!(bare.as_bytes(), [_] | [_, b'=' | b'0'..=b'9', ..] | [b'O', ..]);
         result.push(format!("{}{bare}", if is_short { "-" } else { "--" }).into());
         let is_named = |option: &&Arg| option.get_long() == Some(bare) || bare.chars().eq(option.get_short());
-        if command.get_arguments().find(is_named).is_some_and(|option| !option.is_require_equals_set()) {
+        if command
+            .get_arguments()
+            .find(is_named)
+            .is_some_and(|option| option.get_action().takes_values() && !option.is_require_equals_set())
+        {
             result.extend(arguments.next());
         }
     }

@@ -100,9 +100,12 @@ pub(super) fn nearest<'a>(asked: &str, names: impl Iterator<Item = &'a str>) -> 
 }
 
 fn kind_of(Listing { family, about, fields, .. }: &Listing) -> String {
-    let fields =
-        if fields.is_empty() { String::new() } else { format!(" Besides operands it carries: {}.", fields.join(", ")) };
-    format!("It is of the family {family}:{about}{fields}")
+    let fields = if fields.is_empty() {
+        String::new()
+    } else {
+        format!(" Besides operands, this node carries: {}.", fields.join(", "))
+    };
+    format!("Family: {family}.{about}{fields}")
 }
 
 fn answer(node: &Declaration, kind: &str) -> String {

@@ -76,10 +76,10 @@ pub(super) fn explain_type(ty: &str, options: &Options) -> Result {
             text += "An aggregate is no type of the DAG. Each scalar or vector in it is a value of its own.\n\n";
         }
         while let Some(&first) = fields.first() {
-            text += &steps(builder, first);
+            text += &(steps(builder, first) + "\n");
             fields.retain(|&other| other != first);
         }
-        text
+        text.trim_end().to_owned() + "\n"
     })
 }
 
@@ -131,8 +131,9 @@ pub(super) fn explain_signature(result: &str, parameters: &str, options: &Option
         let hidden = u32::from(placement.result_registers.is_none());
         let (mut rows, mut last) = (vec![["", "part", "as", "in"].map(String::from)], String::new());
         let mut add = |owner: String, part: &Part, location| {
+            let is_field = owner.contains(['{', '[']);
             let shown = if owner == last { String::new() } else { owner.clone() };
-            rows.push([shown, describe_part(part), part.ty.to_string(), place(location)]);
+            rows.push([shown, describe_part(part, is_field), part.ty.to_string(), place(location)]);
             last = owner;
         };
         for (part, &location) in placement.arguments.iter().zip(&placement.assignment.locations) {
@@ -146,7 +147,7 @@ pub(super) fn explain_signature(result: &str, parameters: &str, options: &Option
         for (part, &register) in placement.results.iter().zip(placement.result_registers.iter().flatten()) {
             add(format!("result, {}", types[0]), part, Location::Register(register));
         }
-        let mut text = table(&rows);
+        let mut text = if rows.len() > 1 { table(&rows) } else { "Nothing is passed.\n".into() };
         if hidden > 0 {
             let _ = writeln!(
                 text,
@@ -165,16 +166,12 @@ pub(super) fn explain_signature(result: &str, parameters: &str, options: &Option
     })
 }
 
-fn describe_part(part: &Part) -> String {
+fn describe_part(part: &Part, is_field: bool) -> String {
     let piece = match (part.carrier, part.whole.attributes.by_value) {
         (Carrier::Reference, _) => "the address of a copy".into(),
         (_, Some((bytes, _))) => format!("a copy of {bytes} bytes"),
         _ if part.count == 1 => "all".into(),
         _ => format!("{} of {}", part.index + 1, part.count),
     };
-    if part.whole.offset == 0 {
-        piece
-    } else {
-        format!("{piece} of the {} at byte {}", part.whole.ty, part.whole.offset)
-    }
+    if !is_field { piece } else { format!("{piece} of the {} at byte {}", part.whole.ty, part.whole.offset) }
 }

@@ -54,6 +54,11 @@ function draw(parent, tag, attributes) {
   return shape;
 }
 
+/** @param {Box[]} boxes */
+function middle(boxes) {
+  return boxes.reduce((sum, box) => sum + box.x, 0) / Math.max(boxes.length, 1);
+}
+
 /** Puts each node just above its first user, and then as near to the middle of its neighbours as there is room for.
  * @param {number[]} ids In the order of the DAG. */
 function layOut(ids) {
@@ -67,15 +72,14 @@ function layOut(ids) {
     byId.set(id, box);
   }
   const boxes = [...byId.values()];
-  for (const box of boxes.toReversed().filter((box) => box.users.length > 0)) {
-    box.rank = Math.min(...box.users.map((user) => user.rank)) - 1;
+  for (const box of boxes.toReversed()) {
+    if (box.users.length > 0) box.rank = Math.min(...box.users.map((user) => user.rank)) - 1;
   }
-  const ranks = [...Map.groupBy(boxes, (box) => box.rank)].sort((a, b) => a[0] - b[0]).map(([, rank]) => rank);
+  const ranks = [...Map.groupBy(boxes, (box) => box.rank)].toSorted((a, b) => a[0] - b[0]).map(([, rank]) => rank);
   for (const rank of [...ranks, ...ranks.toReversed(), ...ranks]) {
-    const middle = (/** @type {Box[]} */ some) => some.reduce((sum, box) => sum + box.x, 0) / Math.max(some.length, 1);
     rank.forEach((box) => (box.x = middle([...box.inputs, ...box.users])));
-    const wanted = middle(rank.sort((a, b) => a.x - b.x));
-    rank.reduce((edge, box) => (box.x = Math.max(box.x, edge + box.width / 2)) + box.width / 2 + GAP, -Infinity);
+    const [wanted, inOrder] = [middle(rank), rank.toSorted((a, b) => a.x - b.x)];
+    inOrder.reduce((edge, box) => (box.x = Math.max(box.x, edge + box.width / 2)) + box.width / 2 + GAP, -Infinity);
     const shift = wanted - middle(rank);
     rank.forEach((box) => (box.x += shift));
   }
@@ -91,6 +95,14 @@ function curve(from, to, offset) {
   return `M${start},${top} C${start + bow},${top + 16} ${end + bow},${bottom - 16} ${end},${bottom}`;
 }
 
+/** @param {Element} svg @param {Box} box */
+function drawBox(svg, { id, rank, x, width }) {
+  const transform = `translate(${x} ${rank * RANK_HEIGHT})`;
+  const node = draw(svg, "g", { class: lit.get(id) ?? "", "data-row": id, transform });
+  draw(node, "rect", { x: -width / 2, width, height: BOX_HEIGHT, rx: 4 });
+  rows[id].label?.forEach((line, index) => (draw(node, "text", { y: 12 + 11 * index }).textContent = line));
+}
+
 /** Draws the block that has the first of `focus`: all of it, or the part around those rows.
  * @param {HTMLElement} pane @param {Stage} stage @param {number[]} focus */
 function drawGraph(pane, stage, focus) {
@@ -99,7 +111,7 @@ function drawGraph(pane, stage, focus) {
   const neighbours = (/** @type {number} */ id) => [...operandsOf(rows[id]), ...users[id]].filter(isInside);
   const near = reach(focus.length > 0 ? focus.filter(isInside) : [start], neighbours, MOST_NODES);
   const ids = end - start > MOST_NODES ? near : Array.from({ length: end - start }, (_, index) => start + index);
-  const boxes = layOut(ids.sort((a, b) => a - b));
+  const boxes = layOut(ids.toSorted((a, b) => a - b));
 
   pane.replaceChildren();
   add(pane, "div", "heading", `${heading} ${ids.length} of ${end - start} nodes`);
@@ -113,11 +125,7 @@ function drawGraph(pane, stage, focus) {
       if (from) draw(svg, "path", { class: link, d: curve(from, box, (position + 0.5) / all.length - 0.5) });
     });
   }
-  for (const { id, rank, x, width } of boxes) {
-    const node = draw(svg, "g", { class: lit.get(id) ?? "", "data-row": id, transform: `translate(${x} ${rank * RANK_HEIGHT})` });
-    draw(node, "rect", { x: -width / 2, width, height: BOX_HEIGHT, rx: 4 });
-    rows[id].label?.forEach((line, index) => (draw(node, "text", { y: 12 + 11 * index }).textContent = line));
-  }
+  boxes.forEach((box) => drawBox(svg, box));
   reveal(pane, svg.querySelector(".earlier, .chosen, .later"));
 }
 
@@ -131,7 +139,7 @@ function reveal(pane, element) {
 /** Adds a column, and gives the element for its text. @param {string} title @param {() => void} onUnfold */
 function addColumn(title, onUnfold) {
   const section = add(find("main"), "section");
-  add(section, "button", "", title).onclick = () => void (section.classList.toggle("folded") || onUnfold());
+  add(section, "button", "", title).addEventListener("click", () => section.classList.toggle("folded") || onUnfold());
   return { section, text: add(section, "div", "text") };
 }
 
@@ -149,7 +157,7 @@ function addStage(stage, index) {
   // A phase that changed nothing starts folded.
   section.classList.toggle("folded", index > 0 && text.textContent === section.previousElementSibling?.children[1].textContent);
   function update() {
-    const focus = [...lit.keys()].filter((id) => lines[id].parentElement === text).sort((a, b) => a - b);
+    const focus = [...lit.keys()].filter((id) => lines[id].parentElement === text).toSorted((a, b) => a - b);
     reveal(text, lines[focus[0]] ?? null);
     if (pane && !section.classList.contains("folded")) drawGraph(pane, stage, focus);
   }
@@ -189,7 +197,7 @@ const updates = page.stages.map(addStage);
 const assembly = addColumn("Assembly", () => {});
 assembly.text.textContent = page.assembly;
 assembly.section.classList.toggle("folded", page.stages.at(-1)?.title === "Packets");
-find("main").onclick = (event) => void (rowAt(event) in rows && choose(rowAt(event)));
-document.onmousemove = explain;
-document.onkeydown = (event) => void (event.key === "Escape" && choose(NaN));
+find("main").addEventListener("click", (event) => rowAt(event) in rows && choose(rowAt(event)));
+document.addEventListener("mousemove", explain);
+document.addEventListener("keydown", (event) => event.key === "Escape" && choose(NaN));
 choose(NaN);

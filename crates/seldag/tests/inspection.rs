@@ -1,0 +1,188 @@
+//! `seldag explain`, the graphs, and the page of `seldag view` in headless Chromium.
+
+use std::fmt::Write;
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+use expect_test::{expect, expect_file};
+use xtask::toolchain::{install_packages, repository, run};
+
+fn seldag(arguments: &[&str], folder: &Path) -> Result<String, String> {
+    let output = Command::new(env!("CARGO_BIN_EXE_seldag")).args(arguments).current_dir(folder).output().unwrap();
+    let text = |bytes| String::from_utf8(bytes).unwrap();
+    match output.status.code() {
+        Some(0) => Ok(text(output.stdout)),
+        Some(1) => Err(text(output.stderr)),
+        _ => panic!("{arguments:?}: {}", output.status),
+    }
+}
+
+fn explain(question: &[&str]) -> Result<String, String> {
+    seldag(&[&["explain"], question].concat(), repository())
+}
+
+#[test]
+fn the_node_reference_is_current() {
+    expect_file!["../../../docs/nodes.md"].assert_eq(&explain(&["--all"]).unwrap());
+}
+
+#[test]
+fn every_node_of_the_reference_is_explained() {
+    let reference = explain(&["--all"]).unwrap();
+    let names: Vec<_> =
+        reference.lines().filter_map(|line| line.strip_prefix("| `")?.split(['`', '<']).next()).collect();
+    assert!(names.contains(&"AddPc"));
+    for name in names {
+        assert!(explain(&[name]).unwrap().starts_with(&format!("{name}\n")), "{name}");
+    }
+}
+
+#[test]
+fn answers_read_well() {
+    let questions: [&[&str]; 8] = [
+        &["CopyFromReg"],
+        &["glue"],
+        &["ISD::CALLSEQ_START"],
+        &["i256", "-mtriple=hexagon"],
+        &["<3", "x", "half>", "-mtriple=riscv32"],
+        &["sdiv", "i64", "-mtriple=hexagon"],
+        &["i256 (i32, i64, ...)", "-mtriple=hexagon"],
+        &["i64 (i8 signext, {i32, double}, i128)", "-mtriple=riscv32"],
+    ];
+    let answers =
+        questions.map(|question| format!("$ seldag explain {}\n{}", question.join(" "), explain(question).unwrap()));
+    expect_file!["snapshots/explain.txt"].assert_eq(&answers.join("\n"));
+}
+
+#[test]
+fn a_wrong_question_gets_advice() {
+    let questions: [&[&str]; 4] = [&["CopyFormReg"], &["sdvi", "i64"], &["i8"], &["fadd", "i8", "-mtriple=hexagon"]];
+    expect![[r#"
+        error: there is no node `CopyFormReg`; did you mean `CopyFromReg`?
+        error: `sdvi` is no instruction or intrinsic that can be shown; did you mean `sdiv`?
+        error: the answer depends on the target; name one, as in `-mtriple=hexagon`
+        error: `fadd` needs floats, not `i8`
+    "#]]
+    .assert_eq(&questions.map(|question| explain(question).unwrap_err()).concat());
+}
+
+const HOSTILE_NAME: &str = "</script><img src=x onerror=alert(1)>";
+
+fn module() -> String {
+    format!(
+        r#"target triple = "hexagon"
+        declare void @"{HOSTILE_NAME}\22"(i32)
+        define void @first() {{ ret void }}
+        define void @"../second"(i8 %"{HOSTILE_NAME}", i32 %y, i32 %z, ptr %p) {{
+          store i32 7, ptr %p
+          %wide = zext i8 %"{HOSTILE_NAME}" to i32
+          %product = mul i32 %wide, %y
+          %sum = add i32 %product, %z
+          call void @"{HOSTILE_NAME}\22"(i32 %sum)
+          ret void
+        }}"#
+    )
+}
+
+#[test]
+fn each_graph_flag_writes_a_file_for_each_chosen_function() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("in.ll"), module()).unwrap();
+    let flags =
+        ["in.ll", "-filetype=null", "-view-isel-dags", "-view-dag-combine1-dags", "-filter-print-funcs=../second"];
+    seldag(&flags, folder.path()).unwrap();
+    let mut names: Vec<_> = fs::read_dir(&folder).unwrap().map(|entry| entry.unwrap().file_name()).collect();
+    names.sort();
+    assert_eq!(names, ["in.ll", "in.second-2.combine1.dot", "in.second-2.isel.dot"]);
+    install_packages().unwrap();
+    let drawn = run(Command::new("dot").args(["-Tplain", "in.second-2.isel.dot"]).current_dir(&folder)).unwrap().stdout;
+    for part in ["Mul", "dashed blue", "bold red"] {
+        assert!(String::from_utf8_lossy(&drawn).contains(part), "{part}");
+    }
+}
+
+/// Opens the page for a function, runs `script` as a user's clicks would, and gives what that passes to `say`.
+fn in_browser(module: &str, function: &str, script: &str) -> String {
+    install_packages().unwrap();
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("in.ll"), module).unwrap();
+    seldag(&["view", "in.ll", "--function", function, "-o", "page.html"], folder.path()).unwrap();
+    let page = folder.path().join("page.html");
+    let helpers = "const all = (selector, within = document) => [...within.querySelectorAll(selector)];
+        const row = (text) => all('.row').find((row) => row.textContent.includes(text));
+        const output = document.body.appendChild(document.createElement('xmp'));
+        const say = (...words) => output.append(words.join(' ') + '\\n');";
+    fs::write(&page, fs::read_to_string(&page).unwrap() + &format!("<script type=module>{helpers}{script}</script>"))
+        .unwrap();
+    let flags = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking \
+        --disable-component-update --disable-sync --window-size=1920,1080 --user-data-dir=profile --dump-dom";
+    // Chromium has no sandbox for root.
+    let is_root = run(Command::new("id").arg("-u")).unwrap().stdout.trim_ascii() == b"0";
+    let mut chromium = Command::new("timeout");
+    chromium.args(["120", "chromium"]).args(flags.split(' ')).args(is_root.then_some("--no-sandbox"));
+    let dom = String::from_utf8(run(chromium.arg(&page).current_dir(&folder)).unwrap().stdout).unwrap();
+    dom.rsplit_once("<xmp>").and_then(|(_, rest)| rest.split_once("</xmp>")).expect("the script ran").0.into()
+}
+
+#[test]
+fn a_click_lights_every_stage_and_names_stay_text() {
+    let script = "row('= Mul').click();
+        for (const stage of all('section')) {
+            const lit = all('.text :is(.earlier, .chosen, .later)', stage);
+            say(stage.firstChild.textContent + ':', ...lit.map((row) => `[${row.classList[1]}] ${row.textContent}`));
+        }
+        row('mpyi').click();
+        say(...all('section:first-child .earlier').map((row) => row.textContent.split(' ')[0]));
+        all('.graph g').find((node) => node.textContent.includes('Store')).dispatchEvent(new MouseEvent('mousemove', { bubbles: true }));
+        say(all('#tip:not([hidden])')[0].textContent.includes('The effect that this node must follow'));
+        say(new Set(['value', 'chain', 'glue'].map((link) => getComputedStyle(all('path.' + link)[0]).stroke)).size, 'colours');
+        say(all('img').length, 'images,', row('zext').textContent);";
+    expect![[r#"
+        IR: [earlier] %product = mul i32 %wide, %y
+        DAG: build DAG: [chosen] t14: i32 = Mul t13, t3
+        DAG: combine: [later] t15: i32 = Mul t14, t3
+        DAG: legalize types: [later] t15: i32 = Mul t14, t3
+        DAG: legalize operations: [later] t15: i32 = Mul t14, t3
+        DAG: combine again: [later] t13: i32 = Mul t12, t3
+        Machine code: selected: [later] %0:word = M2_maci %1(tied), %2, %3
+        Machine code: optimised: [later] %0:word = M2_maci %1(tied), %2, %3
+        Machine code: allocated: [later] r2 = M2_maci r2(tied), r4, r1
+        Packets: [later] slot 3  r2 += mpyi(r4,r1)
+        Assembly:
+        %product %sum
+        true
+        3 colours
+        0 images, %wide = zext i8 %"</script><img src=x onerror=alert(1)>" to i32
+    "#]]
+    .assert_eq(&in_browser(&module(), "../second", script));
+}
+
+#[test]
+fn a_function_of_2000_instructions_is_drawn_around_the_choice() {
+    let mut module = String::from("target triple = \"hexagon\"\ndefine i32 @long(i32 %x0, ptr %p) {\n");
+    for n in 0..500 {
+        let (at, next) = (format!("%at{n} = getelementptr i32, ptr %p, i32 {n}"), n + 1);
+        writeln!(
+            module,
+            "{at} %v{n} = load i32, ptr %at{n} %x{next} = xor i32 %x{n}, %v{n} store i32 %x{next}, ptr %at{n}"
+        )
+        .unwrap();
+    }
+    let script = "row('%v400 = load').click();
+        for (const stage of all('section:not(.folded)').slice(0, -1)) {
+            const [pane, lit] = [all('.text', stage)[0], all('.row:is(.chosen, .later)', stage)[0]].map((it) => it.getBoundingClientRect());
+            const isDrawn = all('.graph', stage).every((graph) => all('g', graph).length <= 40 && all('g.later', graph).length > 0);
+            if (lit.top < pane.top || lit.bottom > pane.bottom || !isDrawn) say('lost in', stage.firstChild.textContent);
+        }
+        say(all('section:first-child .row').length, 'rows');";
+    assert_eq!(in_browser(&(module + "ret i32 %x500 }"), "long", script), "2002 rows\n");
+}
+
+#[test]
+fn a_missing_function_is_an_error() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("in.ll"), module()).unwrap();
+    let error = seldag(&["view", "in.ll", "--function=frist"], folder.path()).unwrap_err();
+    assert!(error.contains("no function `frist`; the nearest is `first`") && error.contains("in.ll"), "{error}");
+}
