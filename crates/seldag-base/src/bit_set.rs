@@ -17,6 +17,7 @@ impl<I: Index> BitSet<I> {
         Self { words: vec![0; capacity.div_ceil(64)], index: PhantomData }
     }
 
+    /// Whether `member` is in the set.
     #[inline]
     pub fn contains(&self, member: I) -> bool {
         self.words.get(member.index() / 64).is_some_and(|word| word >> (member.index() % 64) & 1 == 1)
@@ -34,6 +35,7 @@ impl<I: Index> BitSet<I> {
         is_new
     }
 
+    /// Takes `member` out, if it is in.
     #[inline]
     pub fn remove(&mut self, member: I) {
         if let Some(word) = self.words.get_mut(member.index() / 64) {
@@ -41,6 +43,7 @@ impl<I: Index> BitSet<I> {
         }
     }
 
+    /// Takes every member out.
     pub fn clear(&mut self) {
         self.words.fill(0);
     }

@@ -91,6 +91,7 @@ impl<B: Index> Cfg<B> {
         self.positions.len()
     }
 
+    /// Where control may go from `block`.
     pub fn successors(&self, block: B) -> &[B] {
         &self.successors[block]
     }
@@ -117,6 +118,7 @@ impl<B: Index> Cfg<B> {
             .any(|&from| self.successors[from].iter().any(|&to| self.positions[to] <= self.positions[from]))
     }
 
+    /// Whether a path leads from the entry to `block`.
     pub fn is_reachable(&self, block: B) -> bool {
         self.positions[block] != Self::UNREACHABLE
     }

@@ -68,10 +68,12 @@ pub struct IndexVec<I, T> {
 }
 
 impl<I: Index, T> IndexVec<I, T> {
+    /// An empty vector.
     pub const fn new() -> Self {
         Self { items: Vec::new(), index: PhantomData }
     }
 
+    /// An empty vector with room for `capacity` items.
     pub fn with_capacity(capacity: usize) -> Self {
         Vec::with_capacity(capacity).into()
     }
@@ -84,10 +86,12 @@ impl<I: Index, T> IndexVec<I, T> {
         vec![item; length].into()
     }
 
+    /// Makes room for `additional` more items.
     pub fn reserve(&mut self, additional: usize) {
         self.items.reserve(additional);
     }
 
+    /// Cuts it to `length`, or fills it up with `item`.
     pub fn resize(&mut self, length: usize, item: T)
     where
         T: Clone,
@@ -95,6 +99,7 @@ impl<I: Index, T> IndexVec<I, T> {
         self.items.resize(length, item);
     }
 
+    /// Adds an item, and gives its index.
     #[inline]
     pub fn push(&mut self, item: T) -> I {
         let index = self.next_index();
@@ -108,28 +113,34 @@ impl<I: Index, T> IndexVec<I, T> {
         I::new(self.items.len())
     }
 
+    /// How many items there are.
     #[inline]
     pub fn len(&self) -> usize {
         self.items.len()
     }
 
+    /// Whether there are no items.
     pub fn is_empty(&self) -> bool {
         self.items.is_empty()
     }
 
+    /// Drops all but the first `length` items.
     pub fn truncate(&mut self, length: usize) {
         self.items.truncate(length);
     }
 
+    /// Drops every item.
     pub fn clear(&mut self) {
         self.items.clear();
     }
 
+    /// The item, unless `index` is past the end.
     #[inline]
     pub fn get(&self, index: I) -> Option<&T> {
         self.items.get(index.index())
     }
 
+    /// The same, for changing it.
     #[inline]
     pub fn get_mut(&mut self, index: I) -> Option<&mut T> {
         self.items.get_mut(index.index())
@@ -140,18 +151,22 @@ impl<I: Index, T> IndexVec<I, T> {
         (0..self.items.len()).map(I::new)
     }
 
+    /// The items in order.
     pub fn iter(&self) -> std::slice::Iter<'_, T> {
         self.items.iter()
     }
 
+    /// The same, for changing them.
     pub fn iter_mut(&mut self) -> std::slice::IterMut<'_, T> {
         self.items.iter_mut()
     }
 
+    /// Each item with its index.
     pub fn enumerate(&self) -> impl DoubleEndedIterator<Item = (I, &T)> + ExactSizeIterator {
         self.indices().zip(&self.items)
     }
 
+    /// The items, indexed by plain numbers.
     pub fn as_slice(&self) -> &[T] {
         &self.items
     }

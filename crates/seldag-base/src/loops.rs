@@ -24,6 +24,7 @@ pub struct Loops<B: Index> {
 }
 
 impl<B: Index> Loops<B> {
+    /// Finds the loops, and how they nest.
     pub fn new(cfg: &Cfg<B>, dominators: &Dominators<B>) -> Self {
         let mut forest = Self { loops: IndexVec::new(), innermost: IndexVec::filled(None, cfg.block_count()) };
         let mut pending = Vec::new();
@@ -63,14 +64,17 @@ impl<B: Index> Loops<B> {
         self.loops.indices()
     }
 
+    /// The block through which control enters a loop.
     pub fn header(&self, of: Loop) -> B {
         self.loops[of].header
     }
 
+    /// The loop just around one.
     pub fn parent(&self, of: Loop) -> Option<Loop> {
         self.loops[of].parent
     }
 
+    /// The smallest loop that holds `block`.
     pub fn innermost(&self, block: B) -> Option<Loop> {
         self.innermost[block]
     }
@@ -85,10 +89,12 @@ impl<B: Index> Loops<B> {
         self.innermost[block].map_or(0, |inner| self.loops[inner].depth)
     }
 
+    /// Whether `block` is in `outer`, or in a loop inside it.
     pub fn contains(&self, outer: Loop, block: B) -> bool {
         self.enclosing(block).find(|&around| around >= outer) == Some(outer)
     }
 
+    /// Whether `block` is the header of a loop.
     pub fn is_header(&self, block: B) -> bool {
         self.innermost[block].is_some_and(|inner| self.header(inner) == block)
     }

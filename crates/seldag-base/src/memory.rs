@@ -10,6 +10,7 @@ use crate::IndexVec;
 pub struct Align(u8);
 
 impl Align {
+    /// No alignment at all.
     pub const BYTE: Self = Self(0);
 
     /// The greatest power of two that divides `bytes`.
@@ -17,10 +18,12 @@ impl Align {
         Self((bytes | 1 << 32).trailing_zeros() as u8)
     }
 
+    /// As a number of bytes.
     pub const fn bytes(self) -> u64 {
         1 << self.0
     }
 
+    /// As the number of low bits that are zero.
     pub const fn log2(self) -> u32 {
         self.0 as u32
     }
@@ -30,6 +33,7 @@ impl Align {
         Self::of(self.bytes() | offset as u64)
     }
 
+    /// The first multiple of it from `size` on.
     pub const fn round_up(self, size: u64) -> u64 {
         size.next_multiple_of(self.bytes())
     }
@@ -38,22 +42,31 @@ impl Align {
 /// How an access is ordered against other threads.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Ordering {
+    /// A plain access.
     #[default]
     NotAtomic,
+    /// `unordered`: it is not torn.
     Unordered,
+    /// `monotonic`: all threads agree on the order of the accesses to its address.
     Monotonic,
+    /// `acquire`: no later access moves before it.
     Acquire,
+    /// `release`: no earlier access moves after it.
     Release,
+    /// `acq_rel`: both of those.
     AcquireRelease,
+    /// `seq_cst`: both, and all threads agree on the order of such accesses.
     SequentiallyConsistent,
 }
 
 /// The object that an address points into. Numbers only tell objects of one kind apart.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Base {
+    /// It may be anything.
     Unknown,
     /// The object of a `noalias` parameter.
     Restricted(u32),
+    /// The global of this number.
     Global(u32),
     /// A stack slot whose address other pointers may hold.
     Stack(u32),
@@ -92,21 +105,27 @@ crate::index! {
 /// A struct's fields by rising offset. A scalar has its parent as its one field, and a root has none.
 #[derive(Clone, Debug, Default)]
 pub struct TypeNodeData {
+    /// Each member with its offset, rising.
     pub fields: Vec<(u64, TypeNode)>,
 }
 
 /// An access of the scalar type `access`, `offset` bytes into an object of type `base`.
 #[derive(Clone, Copy, Debug)]
 pub struct TypeTagData {
+    /// The type of the whole object.
     pub base: TypeNode,
+    /// The type of the part that is touched.
     pub access: TypeNode,
+    /// Where that part starts, in bytes.
     pub offset: u64,
 }
 
 /// A module's aliasing metadata. A field's type has a lower index than the type that holds it.
 #[derive(Clone, Debug, Default)]
 pub struct AliasTables {
+    /// The nodes of the type tree.
     pub types: IndexVec<TypeNode, TypeNodeData>,
+    /// What `!tbaa` may name.
     pub tags: IndexVec<TypeTag, TypeTagData>,
     /// Each scope as its domain's number and its own.
     pub scope_lists: IndexVec<ScopeList, Vec<(u32, u32)>>,
@@ -115,19 +134,27 @@ pub struct AliasTables {
 /// One access to memory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct MemRef {
+    /// The object that it lies in.
     pub base: Base,
     /// What the offset counts from, if not from the start of the base.
     pub anchor: Option<Anchor>,
     /// Bytes from the anchor or the base, if that is a constant.
     pub offset: Option<i32>,
+    /// How many bytes it touches.
     pub size: u32,
+    /// What its address is known to be aligned to.
     pub align: Align,
+    /// Whether it must happen just as written.
     pub is_volatile: bool,
     /// Reading cannot fault, wherever in the function the address is available.
     pub is_dereferenceable: bool,
+    /// How it is ordered against other threads.
     pub ordering: Ordering,
+    /// From `!tbaa`.
     pub tag: Option<TypeTag>,
+    /// From `!alias.scope`.
     pub scopes: Option<ScopeList>,
+    /// From `!noalias`.
     pub disjoint_scopes: Option<ScopeList>,
 }
 

@@ -29,18 +29,22 @@ impl WideInt {
         Self { width, words }
     }
 
+    /// `value`, truncated or zero-extended.
     pub fn from_u64(width: u32, value: u64) -> Self {
         Self::from_words(width, [value])
     }
 
+    /// `value`, truncated or sign-extended.
     pub fn from_i64(width: u32, value: i64) -> Self {
         Self::from_words(width, std::iter::once(value as u64).chain(std::iter::repeat((value >> 63) as u64)))
     }
 
+    /// `value`, truncated or zero-extended.
     pub fn from_u128(width: u32, value: u128) -> Self {
         Self::from_words(width, [value as u64, (value >> 64) as u64])
     }
 
+    /// From bytes with the least significant first.
     pub fn from_le_bytes(width: u32, bytes: &[u8]) -> Self {
         let word = |chunk: &[u8]| chunk.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte));
         Self::from_words(width, bytes.chunks(8).map(word))
@@ -63,10 +67,12 @@ impl WideInt {
         Some(if digits.len() < text.len() { magnitude.neg() } else { magnitude })
     }
 
+    /// No bit set.
     pub fn zero(width: u32) -> Self {
         Self::from_words(width, [])
     }
 
+    /// Every bit set.
     pub fn ones(width: u32) -> Self {
         Self::from_i64(width, -1)
     }
@@ -76,14 +82,17 @@ impl WideInt {
         Self::ones(count.min(width)).zero_extend(width)
     }
 
+    /// The least signed value.
     pub fn signed_min(width: u32) -> Self {
         Self::signed_max(width).not()
     }
 
+    /// The greatest signed value.
     pub fn signed_max(width: u32) -> Self {
         Self::low_mask(width, width - 1)
     }
 
+    /// How many bits it has.
     pub fn width(&self) -> u32 {
         self.width
     }
@@ -102,14 +111,17 @@ impl WideInt {
         self.word(position as usize / 64) >> (position % 64) & 1 != 0
     }
 
+    /// Whether no bit is set.
     pub fn is_zero(&self) -> bool {
         self.words.iter().all(|&word| word == 0)
     }
 
+    /// Whether every bit is set.
     pub fn is_ones(&self) -> bool {
         self.count_ones() == self.width
     }
 
+    /// Whether the top bit is set.
     pub fn is_negative(&self) -> bool {
         self.bit(self.width.wrapping_sub(1))
     }
@@ -157,6 +169,7 @@ impl WideInt {
         if self.is_negative() { self.not().zero_extend(width).not() } else { self.zero_extend(width) }
     }
 
+    /// The low `width` bits.
     pub fn truncate(&self, width: u32) -> Self {
         self.zero_extend(width)
     }
@@ -166,26 +179,32 @@ impl WideInt {
         Self::from_words(self.width, self.words.iter().zip(&other.words).map(|(&left, &right)| combine(left, right)))
     }
 
+    /// Every bit flipped.
     pub fn not(&self) -> Self {
         Self::from_words(self.width, self.words.iter().map(|word| !word))
     }
 
+    /// The bits set in both.
     pub fn and(&self, other: &Self) -> Self {
         self.zip(other, |left, right| left & right)
     }
 
+    /// The bits set in either.
     pub fn or(&self, other: &Self) -> Self {
         self.zip(other, |left, right| left | right)
     }
 
+    /// The bits set in just one.
     pub fn xor(&self, other: &Self) -> Self {
         self.zip(other, |left, right| left ^ right)
     }
 
+    /// The sum, which wraps.
     pub fn add(&self, other: &Self) -> Self {
         self.zip_with_carry(other, u64::carrying_add)
     }
 
+    /// The difference, which wraps.
     pub fn sub(&self, other: &Self) -> Self {
         self.zip_with_carry(other, u64::borrowing_sub)
     }
@@ -199,6 +218,7 @@ impl WideInt {
         })
     }
 
+    /// Zero minus it.
     pub fn neg(&self) -> Self {
         Self::zero(self.width).sub(self)
     }
@@ -208,6 +228,7 @@ impl WideInt {
         if self.is_negative() { self.neg() } else { self.clone() }
     }
 
+    /// The low half of the product.
     pub fn mul(&self, other: &Self) -> Self {
         let mut product = Self::zero(self.width).words;
         for (position, &left) in self.words.iter().enumerate() {
@@ -288,23 +309,28 @@ impl WideInt {
         if self.is_negative() { self.not().lshr(amount).not() } else { self.lshr(amount) }
     }
 
+    /// The order of the two as unsigned numbers.
     pub fn unsigned_cmp(&self, other: &Self) -> Ordering {
         self.words.iter().rev().cmp(other.words.iter().rev())
     }
 
+    /// The order of the two as signed numbers.
     pub fn signed_cmp(&self, other: &Self) -> Ordering {
         other.is_negative().cmp(&self.is_negative()).then_with(|| self.unsigned_cmp(other))
     }
 
+    /// How many bits are set.
     pub fn count_ones(&self) -> u32 {
         self.words.iter().map(|word| word.count_ones()).sum()
     }
 
+    /// How many zeros lead; the width, for zero.
     pub fn leading_zeros(&self) -> u32 {
         let top = self.words.iter().rposition(|&word| word != 0);
         self.width - top.map_or(0, |index| index as u32 * 64 + 64 - self.words[index].leading_zeros())
     }
 
+    /// How many zeros trail; the width, for zero.
     pub fn trailing_zeros(&self) -> u32 {
         let bottom = self.words.iter().position(|&word| word != 0);
         bottom.map_or(self.width, |index| index as u32 * 64 + self.words[index].trailing_zeros())

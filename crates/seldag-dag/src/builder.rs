@@ -19,14 +19,17 @@ use crate::{
 /// Whether code may assume the address that it is linked at.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Relocation {
+    /// It may.
     #[default]
     Static,
+    /// It may be loaded anywhere.
     PositionIndependent,
 }
 
 /// How code finds the module's globals.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Addressing {
+    /// Whether the code may move.
     pub relocation: Relocation,
     /// The size of the largest variable that lies near the global pointer; zero for none.
     pub small_data_bytes: u32,
@@ -47,7 +50,9 @@ impl Addressing {
 
 /// A function on its way through the DAG phases.
 pub struct Builder<'a> {
+    /// What it is being compiled for.
     pub target: &'a dyn TargetLowering,
+    /// How it finds globals.
     pub addressing: Addressing,
     pub(crate) dag: RefCell<Dag>,
     function: RefCell<Function>,
@@ -63,6 +68,7 @@ pub struct Builder<'a> {
 
 /// An operand: a value, or a number that becomes a constant of the type at hand.
 pub trait IntoValue: Copy {
+    /// The operand, where one of type `ty` is wanted.
     fn into_value(self, builder: &Builder, ty: ValueType) -> Value;
 }
 
@@ -134,14 +140,17 @@ impl<'a> Builder<'a> {
         self.function.into_inner()
     }
 
+    /// What the function's code should favour.
     pub fn goal(&self) -> Goal {
         self.function().goal
     }
 
+    /// The large field that an opcode names.
     pub fn extra(&self, id: ExtraId) -> Ref<'_, Extra> {
         Ref::map(self.extras.borrow(), |extras| &extras[id])
     }
 
+    /// Keeps a large field, for an opcode to name.
     pub fn add_extra(&self, extra: Extra) -> ExtraId {
         self.extras.borrow_mut().push(extra)
     }
@@ -165,16 +174,19 @@ impl<'a> Builder<'a> {
         self.refusal.take().map_or(Ok(()), Err)
     }
 
+    /// The class that holds `ty`, if that is legal.
     #[inline]
     pub fn register_class(&self, ty: ValueType) -> Option<RegisterClass> {
         self.legal_types.iter().find(|legal| legal.0 == ty).map(|legal| legal.1)
     }
 
+    /// Whether a register holds `ty`, or it is a chain or glue.
     #[inline]
     pub fn is_legal_type(&self, ty: ValueType) -> bool {
         ty.is_token() || self.register_class(ty).is_some()
     }
 
+    /// The integer type of an address.
     pub fn pointer_type(&self) -> ValueType {
         self.target.pointer_type()
     }
@@ -182,16 +194,19 @@ impl<'a> Builder<'a> {
 
 /// Looking at nodes.
 impl Builder<'_> {
+    /// What the node of `value` does.
     #[inline]
     pub fn opcode(&self, value: Value) -> Opcode {
         self.dag().opcode(value)
     }
 
+    /// The type of `value`.
     #[inline]
     pub fn ty(&self, value: Value) -> ValueType {
         self.dag().ty(value)
     }
 
+    /// Whether the type of `value` is one of `types`.
     #[inline]
     pub fn has_type(&self, value: Value, types: impl TypeSet) -> bool {
         self.dag().has_type(value, types)
@@ -203,11 +218,13 @@ impl Builder<'_> {
         self.ty(value).scalar_bits()
     }
 
+    /// One operand of the node of `value`.
     #[inline]
     pub fn operand(&self, value: Value, position: usize) -> Value {
         self.dag().operand(value, position)
     }
 
+    /// All the operands of the node of `value`.
     #[inline]
     pub fn operand_list(&self, value: Value) -> Values {
         Values::from_slice(self.dag().operands(value))
@@ -272,10 +289,12 @@ impl Builder<'_> {
         self.dag().results(new).collect()
     }
 
+    /// A node of the type of its one operand.
     pub fn unary(&self, opcode: Opcode, operand: Value) -> Value {
         self.node(opcode, self.ty(operand), &[operand])
     }
 
+    /// A node of the type of `left`.
     pub fn binary(&self, opcode: Opcode, left: Value, right: impl IntoValue) -> Value {
         let ty = self.ty(left);
         self.node(opcode, ty, &[left, right.into_value(self, ty)])
@@ -300,6 +319,7 @@ impl Builder<'_> {
         self.splat(ty, self.unfolded(opcode, &[ty.scalar()], &[]))
     }
 
+    /// Any value of type `ty`.
     pub fn undef(&self, ty: ValueType) -> Value {
         self.unfolded(Opcode::Undef, &[ty], &[])
     }
@@ -311,11 +331,13 @@ impl Builder<'_> {
         self.global_address(symbol, modifier)
     }
 
+    /// The address of a symbol, which the target may lower further.
     pub fn global_address(&self, symbol: Symbol, modifier: Modifier) -> Value {
         let address = self.function().address_id(Address { symbol, offset: 0, modifier });
         self.unfolded(Opcode::GlobalAddress(address, 0), &[self.pointer_type()], &[])
     }
 
+    /// An address for an instruction to hold as it is.
     pub fn target_address(&self, address: Address) -> Value {
         let address = self.function().address_id(address);
         self.unfolded(Opcode::TargetAddress(address, 0), &[self.pointer_type()], &[])
@@ -323,14 +345,17 @@ impl Builder<'_> {
 
     binary_operations! { add: Add, sub: Sub, mul: Mul, and: And, or: Or, xor: Xor, shl: Shl, srl: Srl, sra: Sra, }
 
+    /// An `Sra` if signed, and otherwise an `Srl`.
     pub fn shift_right(&self, signedness: Signedness, value: Value, amount: impl IntoValue) -> Value {
         self.binary(signedness.pick(Opcode::Sra, Opcode::Srl), value, amount)
     }
 
+    /// Every bit flipped.
     pub fn not(&self, value: Value) -> Value {
         self.xor(value, -1)
     }
 
+    /// Zero minus `value`.
     pub fn neg(&self, value: Value) -> Value {
         self.sub(self.constant(self.ty(value), 0), value)
     }
@@ -346,6 +371,7 @@ impl Builder<'_> {
         self.node(Opcode::SetCC(condition), ty.with_scalar(I1), &[left, right.into_value(self, ty)])
     }
 
+    /// An `i1` for each lane.
     pub fn compare_floats(&self, condition: FloatCondition, left: Value, right: Value) -> Value {
         self.node(Opcode::FSetCC(condition), self.ty(left).with_scalar(I1), &[left, right])
     }
@@ -363,14 +389,17 @@ impl Builder<'_> {
         self.node(opcode, ty, &[value])
     }
 
+    /// [`resize`](Self::resize) with zeros.
     pub fn zero_extend(&self, value: Value, ty: ValueType) -> Value {
         self.resize(value, ty, Extension::Zero)
     }
 
+    /// [`resize`](Self::resize) with copies of the sign.
     pub fn sign_extend(&self, value: Value, ty: ValueType) -> Value {
         self.resize(value, ty, Extension::Sign)
     }
 
+    /// The low bits of each lane.
     pub fn truncate(&self, value: Value, ty: ValueType) -> Value {
         self.node(Opcode::Truncate, ty, &[value])
     }
@@ -390,10 +419,12 @@ impl Builder<'_> {
         [Half::Low, Half::High].map(|half| self.node(Opcode::ExtractHalf(half), ty, &[value]))
     }
 
+    /// The integer of twice the width that has these halves.
     pub fn pair(&self, low: Value, high: Value) -> Value {
         self.node(Opcode::BuildPair, ValueType::integer(2 * self.bits(low)), &[low, high])
     }
 
+    /// The same bits as another type.
     pub fn bitcast(&self, value: Value, ty: ValueType) -> Value {
         self.node(Opcode::Bitcast, ty, &[value])
     }

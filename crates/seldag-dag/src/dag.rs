@@ -34,19 +34,26 @@ impl Value {
 /// A field that is too large to sit in an opcode.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Extra {
+    /// A constant of more than 64 bits.
     Bits(WideInt),
     /// Which lane each lane of a shuffle picks, if any.
     Mask(Vec<Option<u32>>),
     /// The registers that a call or return reads, and those that a call defines.
     Registers {
+        /// Those that hold arguments, or a function's result.
         uses: SmallVec<[PhysicalRegister; 8]>,
+        /// Those that hold a call's result.
         definitions: SmallVec<[PhysicalRegister; 8]>,
     },
     /// The number of a template among the function's, and what it asks of each result and operand of its node.
     Assembly {
+        /// A position in the function's list of templates.
         template: usize,
+        /// Where each result goes.
         results: Vec<AssemblyOperand>,
+        /// The other registers that it overwrites.
         clobbers: Vec<PhysicalRegister>,
+        /// Where each operand goes.
         operands: Vec<AssemblyOperand>,
     },
 }
@@ -110,31 +117,37 @@ impl Dag {
         self.nodes.len()
     }
 
+    /// What the node of `value` does.
     #[inline]
     pub fn opcode(&self, value: Value) -> Opcode {
         self.nodes[value].opcode
     }
 
+    /// The type of `value`.
     #[inline]
     pub fn ty(&self, value: Value) -> ValueType {
         self.nodes[value].ty
     }
 
+    /// Whether the type of `value` is one of `types`.
     #[inline]
     pub fn has_type(&self, value: Value, types: impl TypeSet) -> bool {
         types.includes(self.ty(value))
     }
 
+    /// The IR instruction that `value` was made from.
     pub fn origin(&self, value: Value) -> Option<Origin> {
         self.nodes[value].origin
     }
 
+    /// The operands of the node of `value`.
     #[inline]
     pub fn operands(&self, value: Value) -> &[Value] {
         let node = &self.nodes[value];
         &self.operands[node.first_operand as usize..][..node.operand_count as usize]
     }
 
+    /// One of those.
     #[inline]
     pub fn operand(&self, value: Value, position: usize) -> Value {
         self.operands(value)[position]
@@ -146,11 +159,13 @@ impl Dag {
         Value::new(value.index() - usize::from(self.nodes[value].result_index))
     }
 
+    /// Each result of a node.
     #[inline]
     pub fn results(&self, node: Value) -> impl DoubleEndedIterator<Item = Value> + ExactSizeIterator + use<> {
         (0..self.nodes[node].result_count.into()).map(move |index| node.result(index))
     }
 
+    /// The type of each result of a node.
     #[inline]
     pub fn result_types(&self, node: Value) -> SmallVec<[ValueType; 3]> {
         match self.nodes[node].result_count {

@@ -18,13 +18,16 @@ seldag_base::index! {
 /// Where a `CopyToReg` writes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Destination {
+    /// A register of the target's.
     Physical(PhysicalRegister),
+    /// The register of a successor's phi.
     Phi(PhiId),
 }
 
 /// Where a `CopyFromReg` reads.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Source {
+    /// A register of the target's.
     Physical(PhysicalRegister),
     /// The virtual register of a value of an earlier block, which is the second operand.
     Definition,
@@ -36,14 +39,18 @@ pub enum Extension {
     /// Junk.
     #[default]
     Any,
+    /// Zeros.
     Zero,
+    /// Copies of the top bit.
     Sign,
 }
 
 /// How the bits of an integer are read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Signedness {
+    /// In two's complement.
     Signed,
+    /// As a number from zero up.
     Unsigned,
 }
 
@@ -62,7 +69,9 @@ impl Signedness {
 /// What becomes of a result that its type cannot hold.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Overflow {
+    /// It is junk.
     Undefined,
+    /// It is the nearest value that fits.
     Saturate,
 }
 
@@ -78,12 +87,19 @@ pub enum Update {
 /// How the lanes of a vector are combined.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Reduction {
+    /// Their sum.
     Add,
+    /// Their product.
     Mul,
+    /// The bits set in all.
     And,
+    /// The bits set in any.
     Or,
+    /// The bits set in an odd number of them.
     Xor,
+    /// The least.
     Min(Signedness),
+    /// The greatest.
     Max(Signedness),
 }
 
@@ -116,15 +132,25 @@ impl Reduction {
 /// A comparison of integers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Condition {
+    /// Equal.
     Eq,
+    /// Not equal.
     Ne,
+    /// Less, signed.
     SLt,
+    /// Less or equal, signed.
     SLe,
+    /// Greater, signed.
     SGt,
+    /// Greater or equal, signed.
     SGe,
+    /// Less, unsigned.
     ULt,
+    /// Less or equal, unsigned.
     ULe,
+    /// Greater, unsigned.
     UGt,
+    /// Greater or equal, unsigned.
     UGe,
 }
 
@@ -150,6 +176,7 @@ impl Condition {
         (bound != limit).then(|| (other, crate::sign_extend(bound.wrapping_add(step) as u64, bits)))
     }
 
+    /// The same comparison of unsigned numbers.
     pub fn as_unsigned(self) -> Self {
         use Condition::*;
         [Eq, Ne, ULt, ULe, UGt, UGe, ULt, ULe, UGt, UGe][self as usize]
@@ -182,21 +209,37 @@ impl Condition {
 /// Each one's number is the set of outcomes that it accepts: 1 equal, 2 greater, 4 less, 8 unordered.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum FloatCondition {
+    /// No outcome.
     Never,
+    /// Equal.
     OEq,
+    /// Greater.
     OGt,
+    /// Greater or equal.
     OGe,
+    /// Less.
     OLt,
+    /// Less or equal.
     OLe,
+    /// Less or greater.
     ONe,
+    /// Neither is a NaN.
     Ordered,
+    /// Either is a NaN.
     Unordered,
+    /// Equal or unordered.
     UEq,
+    /// Greater or unordered.
     UGt,
+    /// Not less.
     UGe,
+    /// Less or unordered.
     ULt,
+    /// Not greater.
     ULe,
+    /// Not equal.
     UNe,
+    /// Every outcome.
     Always,
 }
 
@@ -208,10 +251,12 @@ impl FloatCondition {
             [usize::from(outcomes)]
     }
 
+    /// The condition that holds when this one fails.
     pub fn inverse(self) -> Self {
         Self::accepting(self as u8 ^ 15)
     }
 
+    /// The same question with the operands exchanged.
     pub fn swapped(self) -> Self {
         let outcomes = self as u8;
         Self::accepting(outcomes & 9 | (outcomes & 2) << 1 | (outcomes & 4) >> 1)
@@ -221,12 +266,16 @@ impl FloatCondition {
 /// Where inline assembly wants a result or an operand.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum AssemblyOperand {
+    /// In any register that suits its type.
     Register,
     /// A result that is written before the operands are all read.
     EarlyClobber,
+    /// In this register.
     Physical(PhysicalRegister),
     /// An operand in the register of that result.
     Tied(u8),
+    /// As this number.
     Immediate(i64),
+    /// As the name of its symbol.
     Symbol,
 }

@@ -14,7 +14,9 @@ const SEARCH_DEPTH: u32 = 4;
 /// Facts about a scalar integer of up to 64 bits. Nothing is known about any other type.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct KnownBits {
+    /// The bits that are known to be clear.
     pub zeros: u64,
+    /// The bits that are known to be set.
     pub ones: u64,
     /// How many bits below the sign bit are copies of it.
     pub sign_copies: u32,
@@ -33,6 +35,7 @@ impl KnownBits {
         }
     }
 
+    /// One bit, if it is known.
     pub fn bit(self, position: u32) -> Option<bool> {
         let is_set = |mask: u64| mask.checked_shr(position).is_some_and(|mask| mask & 1 == 1);
         is_set(self.zeros | self.ones).then(|| is_set(self.ones))

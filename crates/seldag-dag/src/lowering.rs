@@ -11,7 +11,9 @@ use crate::{
 /// Which byte of an integer has the lowest address.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ByteOrder {
+    /// The least significant.
     Little,
+    /// The most significant.
     Big,
 }
 
@@ -34,6 +36,7 @@ pub enum Action {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Operation {
+    /// What the node does.
     pub opcode: Opcode,
     /// The type of the first result.
     pub result: ValueType,
@@ -62,6 +65,7 @@ impl Operation {
         }
     }
 
+    /// That of a node.
     #[inline]
     pub fn of(dag: &Dag, node: Value) -> Self {
         let result = dag.ty(node);
@@ -118,6 +122,7 @@ pub struct IntrinsicCall<'a> {
 
 /// A target, set up for one function.
 pub trait TargetLowering {
+    /// Its registers and instructions.
     fn tables(&self) -> &'static Tables;
 
     /// The types that registers hold, commonest first.
@@ -131,10 +136,12 @@ pub trait TargetLowering {
         if self.pointer_type().bits() < 32 { crate::I16 } else { crate::I32 }
     }
 
+    /// The order of an integer's bytes in memory. By default it is little-endian.
     fn byte_order(&self) -> ByteOrder {
         ByteOrder::Little
     }
 
+    /// The register that outgoing arguments lie above.
     fn stack_pointer(&self) -> PhysicalRegister;
 
     /// The alignment of the stack pointer at a call.
@@ -364,6 +371,7 @@ impl Builder<'_> {
         self.target.legal_types().iter().map(|legal| legal.0).filter(|ty| ty.is_integer() && !ty.is_vector())
     }
 
+    /// The widest legal scalar integer.
     pub fn widest_integer(&self) -> ValueType {
         self.integer_types().max_by_key(|ty| ty.bits()).expect("the pointer type is legal")
     }

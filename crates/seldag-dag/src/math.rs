@@ -22,6 +22,7 @@ macro_rules! math_functions {
         }
 
         impl MathFunction {
+            /// Every function.
             pub const ALL: &[Self] = &[$(Self::$name),*];
 
             pub(crate) fn of(intrinsic: Intrinsic) -> Option<Self> {
@@ -31,6 +32,7 @@ macro_rules! math_functions {
                 }
             }
 
+            /// How many operands it takes.
             pub fn operand_count(self) -> usize {
                 match self { $(Self::$name => $operands,)* }
             }

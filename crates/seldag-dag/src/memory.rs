@@ -14,7 +14,9 @@ const INLINE_STORES: [usize; 2] = [8, 4];
 /// An address, with what is known about the memory there.
 #[derive(Clone, Copy, Debug)]
 pub struct Place {
+    /// An integer of the pointer type.
     pub address: Value,
+    /// Its size, its alignment and what it may overlap.
     pub access: MemRef,
 }
 
@@ -26,6 +28,7 @@ impl Place {
 }
 
 impl Builder<'_> {
+    /// What is known about the memory that a load or store touches.
     pub fn access(&self, access: MemRefId) -> MemRef {
         self.function().accesses[access]
     }

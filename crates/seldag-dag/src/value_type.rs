@@ -7,10 +7,15 @@ use std::fmt;
 /// A floating-point format.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum FloatFormat {
+    /// IEEE's binary16.
     Half,
+    /// The top half of a `Single`.
     BFloat,
+    /// IEEE's binary32.
     Single,
+    /// IEEE's binary64.
     Double,
+    /// IEEE's binary128.
     Quad,
     /// `ppc_fp128`: the sum of two doubles.
     DoubleDouble,
@@ -19,6 +24,7 @@ pub enum FloatFormat {
 impl FloatFormat {
     const ALL: [Self; 6] = [Self::Half, Self::BFloat, Self::Single, Self::Double, Self::Quad, Self::DoubleDouble];
 
+    /// How many bits a value has.
     pub const fn bits(self) -> u32 {
         match self {
             Self::Half | Self::BFloat => 16,
@@ -51,13 +57,21 @@ pub struct ValueType {
 
 const FIRST_FLOAT: u32 = 1 << 31;
 
+/// One bit: a condition.
 pub const I1: ValueType = ValueType::integer(1);
+/// An integer of 8 bits.
 pub const I8: ValueType = ValueType::integer(8);
+/// An integer of 16 bits.
 pub const I16: ValueType = ValueType::integer(16);
+/// An integer of 32 bits.
 pub const I32: ValueType = ValueType::integer(32);
+/// An integer of 64 bits.
 pub const I64: ValueType = ValueType::integer(64);
+/// An integer of 128 bits.
 pub const I128: ValueType = ValueType::integer(128);
+/// C's `float`.
 pub const F32: ValueType = ValueType::float(FloatFormat::Single);
+/// C's `double`.
 pub const F64: ValueType = ValueType::float(FloatFormat::Double);
 /// Carries no data: it says that one effect comes before another.
 pub const CHAIN: ValueType = ValueType { scalar: u32::MAX, lanes: 0 };
@@ -65,10 +79,12 @@ pub const CHAIN: ValueType = ValueType { scalar: u32::MAX, lanes: 0 };
 pub const GLUE: ValueType = ValueType { scalar: u32::MAX - 1, lanes: 0 };
 
 impl ValueType {
+    /// A scalar integer of any width.
     pub const fn integer(bits: u32) -> Self {
         Self { scalar: bits, lanes: 0 }
     }
 
+    /// A scalar float.
     pub const fn float(format: FloatFormat) -> Self {
         Self { scalar: FIRST_FLOAT + format as u32, lanes: 0 }
     }
@@ -98,6 +114,7 @@ impl ValueType {
         self.with_bits(self.scalar_bits())
     }
 
+    /// Whether it has lanes, if only one.
     pub const fn is_vector(self) -> bool {
         self.lanes != 0
     }
@@ -117,6 +134,7 @@ impl ValueType {
         self.float_format().is_some()
     }
 
+    /// The format of a float, or of the lanes of a vector of floats.
     pub fn float_format(self) -> Option<FloatFormat> {
         FloatFormat::ALL.get(self.scalar.checked_sub(FIRST_FLOAT)? as usize).copied()
     }
@@ -132,6 +150,7 @@ impl ValueType {
         (self.lanes == 0 && self.scalar <= 64).then_some(self.scalar)
     }
 
+    /// The width of a scalar, or of one lane.
     #[inline]
     pub fn scalar_bits(self) -> u32 {
         if self.is_integer() { self.scalar } else { self.float_format().map_or(0, FloatFormat::bits) }
@@ -151,6 +170,7 @@ impl ValueType {
 
 /// One type or several, as a pattern names them after a colon.
 pub trait TypeSet {
+    /// Whether `ty` is one of them.
     fn includes(&self, ty: ValueType) -> bool;
 }
 

@@ -27,24 +27,29 @@ impl Builder<'_> {
         self.build_vector(ty, |index| self.constant(ty.scalar(), index.into()))
     }
 
+    /// One lane of a vector.
     pub fn lane(&self, vector: Value, index: impl IntoValue) -> Value {
         let index = index.into_value(self, self.pointer_type());
         self.node(Opcode::ExtractElement, self.ty(vector).scalar(), &[vector, index])
     }
 
+    /// Every lane of a vector.
     pub fn lanes(&self, vector: Value) -> Values {
         (0..self.ty(vector).lanes()).map(|index| self.lane(vector, index)).collect()
     }
 
+    /// The vector with one lane replaced.
     pub fn with_lane(&self, vector: Value, scalar: Value, index: impl IntoValue) -> Value {
         let index = index.into_value(self, self.pointer_type());
         self.node(Opcode::InsertElement, self.ty(vector), &[vector, scalar, index])
     }
 
+    /// `lanes` lanes of a vector, from `start` on.
     pub fn subvector(&self, vector: Value, start: u32, lanes: u32) -> Value {
         self.node(Opcode::ExtractSubvector(start), self.ty(vector).vector(lanes), &[vector])
     }
 
+    /// Two vectors, end to end.
     pub fn concat(&self, first: Value, second: Value) -> Value {
         let ty = self.ty(first).vector(self.ty(first).lanes() + self.ty(second).lanes());
         self.node(Opcode::ConcatVectors, ty, &[first, second])
@@ -81,6 +86,7 @@ impl Builder<'_> {
         }
     }
 
+    /// Which lane each lane of a `Shuffle` picks, if any.
     pub fn shuffle_mask(&self, mask: ExtraId) -> Vec<Option<u32>> {
         let Extra::Mask(mask) = &*self.extra(mask) else { unreachable!("a shuffle names a mask") };
         mask.clone()

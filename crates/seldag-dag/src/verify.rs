@@ -10,8 +10,11 @@ use crate::{
 /// How much of a DAG the target must be able to take.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Legality {
+    /// Any type and any operation may occur.
     Nothing,
+    /// Every type is legal.
     Types,
+    /// Every operation is legal too.
     Operations,
 }
 

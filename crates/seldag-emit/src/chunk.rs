@@ -6,8 +6,10 @@ use crate::assembler::Assembled;
 use crate::dwarf::CodeMap;
 use crate::{Address, Data, Label, Reference};
 
+/// The code of a function, with the data that belongs to it.
 #[derive(Clone, Debug)]
 pub struct Chunk {
+    /// Its instructions.
     pub code: Code,
     /// What the code needs or prefers.
     pub align: Align,
@@ -33,6 +35,7 @@ impl Chunk {
     }
 }
 
+/// Instructions, in the form that the output needs.
 #[derive(Clone, Debug)]
 pub enum Code {
     /// For [`Module::write_elf`](crate::Module::write_elf).
@@ -41,9 +44,12 @@ pub enum Code {
     Text(Vec<u8>),
 }
 
+/// Encoded instructions, and the places in them that matter to others.
 #[derive(Clone, Debug, Default)]
 pub struct Binary {
+    /// The encoding.
     pub bytes: Vec<u8>,
+    /// What the linker must fill in.
     pub relocations: Vec<Relocation>,
     /// The offset of each label in the code that something may refer to.
     pub labels: Vec<(Label, u32)>,
@@ -58,6 +64,7 @@ pub struct Binary {
 /// A place in the code for the linker to fill.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Relocation {
+    /// From the start of the code.
     pub offset: u32,
     /// The target's ELF number.
     pub kind: u32,
@@ -68,15 +75,20 @@ pub struct Relocation {
 /// Read-only data that belongs to one function.
 #[derive(Clone, Debug)]
 pub struct LocalData {
+    /// What the code calls it.
     pub label: Label,
+    /// What its start needs.
     pub align: Align,
+    /// Which section it goes to.
     pub place: DataPlace,
+    /// Its contents.
     pub data: Data,
 }
 
 /// Which section a function's own data goes to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum DataPlace {
+    /// The read-only data of the function.
     Constants,
     /// `.eh_frame`.
     UnwindFrames,

@@ -28,6 +28,7 @@ pub struct Data {
 }
 
 impl Data {
+    /// In bytes.
     pub fn size(&self) -> u64 {
         self.size
     }
@@ -41,10 +42,12 @@ impl Data {
         })
     }
 
+    /// The addresses in it.
     pub fn references(&self) -> impl Iterator<Item = &Reference> {
         self.pieces.iter().filter_map(|piece| if let Piece::Reference(found) = piece { Some(found) } else { None })
     }
 
+    /// Appends bytes.
     pub fn push_bytes(&mut self, bytes: &[u8]) {
         self.size += bytes.len() as u64;
         match self.pieces.last_mut() {
@@ -53,6 +56,7 @@ impl Data {
         }
     }
 
+    /// Appends `count` zeros.
     pub fn push_zeros(&mut self, count: u64) {
         self.size += count;
         match self.pieces.last_mut() {
@@ -62,11 +66,13 @@ impl Data {
         }
     }
 
+    /// Appends all of `other`.
     pub fn append(&mut self, other: Self) {
         self.size += other.size;
         self.pieces.extend(other.pieces);
     }
 
+    /// Appends an address.
     pub fn push_reference(&mut self, reference: Reference) {
         self.size += u64::from(reference.size);
         self.pieces.push(Piece::Reference(reference));

@@ -9,7 +9,9 @@ use crate::{Address, Data, Error, Label, Module, Placement, Reference, Section, 
 /// The labels by which debug information refers to the code of a function.
 #[derive(Clone, Debug)]
 pub struct CodeMap {
+    /// Before the first instruction.
     pub start: Label,
+    /// After the last.
     pub end: Label,
     /// In the order of the code.
     pub points: Vec<CodePoint>,
@@ -18,20 +20,25 @@ pub struct CodeMap {
 /// Where the code that was made from one IR instruction starts.
 #[derive(Clone, Copy, Debug)]
 pub struct CodePoint {
+    /// Where it is.
     pub label: Label,
     /// The number of that instruction.
     pub origin: usize,
+    /// Whether a debugger should stop here on entering the function.
     pub ends_prologue: bool,
 }
 
 /// The debug information of a module, under construction.
 pub struct Dwarf {
+    /// The version and the size of an address.
     pub encoding: Encoding,
+    /// The units, lines and strings so far.
     pub tables: write::Dwarf,
     symbols: Vec<Symbol>,
 }
 
 impl Dwarf {
+    /// Empty tables of a version of DWARF, for the target of `module`.
     pub fn new(module: &Module, version: u16) -> Self {
         let address_size = if module.target.is_64_bit { 8 } else { 4 };
         let encoding = Encoding { address_size, format: Format::Dwarf32, version };

@@ -16,6 +16,7 @@ use crate::{
 pub struct Error {
     /// The global in which it occurs.
     pub symbol: Option<GlobalSymbol>,
+    /// What is wrong.
     pub message: String,
 }
 
@@ -30,7 +31,9 @@ impl std::error::Error for Error {}
 /// Where a definition goes.
 #[derive(Clone, Copy, Debug)]
 pub struct Placement {
+    /// Which section.
     pub section: SectionId,
+    /// What its start needs there.
     pub align: Align,
 }
 
@@ -70,7 +73,9 @@ pub(crate) enum Item {
 /// An object file under construction.
 #[derive(Debug)]
 pub struct Module<'a> {
+    /// The output's format.
     pub target: Target,
+    /// Its globals.
     pub symbols: &'a SymbolTable,
     /// The source file's name, for the symbol table.
     pub file_name: Option<Box<[u8]>>,

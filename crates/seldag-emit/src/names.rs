@@ -7,6 +7,7 @@ use crate::{Binding, GlobalSymbol, Symbol, SymbolTable};
 /// Spells the symbols that one function or variable refers to.
 #[derive(Clone, Copy)]
 pub struct Names<'a> {
+    /// The module's globals.
     pub symbols: &'a SymbolTable,
     /// The function whose labels these are.
     pub owner: GlobalSymbol,
@@ -15,6 +16,7 @@ pub struct Names<'a> {
 }
 
 impl Names<'_> {
+    /// Appends the name of `symbol`, in quotes if it needs them.
     pub fn write(&self, out: &mut Vec<u8>, symbol: &Symbol) {
         // Writing to a vector cannot fail.
         let _ = match symbol {

@@ -7,32 +7,44 @@ seldag_base::index! {
     pub struct SectionId = "section";
 }
 
+/// The type of an ELF section.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum SectionKind {
+    /// `SHT_PROGBITS`.
     Bytes,
     /// Takes no room in the file.
     Zeros,
+    /// `SHT_INIT_ARRAY`.
     InitArray,
+    /// `SHT_FINI_ARRAY`.
     FiniArray,
+    /// `SHT_PREINIT_ARRAY`.
     PreinitArray,
+    /// `SHT_NOTE`.
     Note,
 }
 
 bitflags::bitflags! {
+    /// How a section is loaded and linked.
     #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
     pub struct SectionFlags: u32 {
+        /// It is loaded into memory.
         const ALLOCATED = elf::SHF_ALLOC;
+        /// The program may change it.
         const WRITABLE = elf::SHF_WRITE;
+        /// It holds code.
         const EXECUTABLE = elf::SHF_EXECINSTR;
         /// The linker may merge equal entries of [`Section::entry_size`] bytes.
         const MERGEABLE = elf::SHF_MERGE;
         /// The entries to merge are strings that end in zero.
         const STRINGS = elf::SHF_STRINGS;
+        /// Each thread has a copy.
         const THREAD_LOCAL = elf::SHF_TLS;
         /// Survives `--gc-sections`.
         const RETAINED = elf::SHF_GNU_RETAIN;
         /// Addressed from the global pointer.
         const SMALL_DATA = elf::SHF_MIPS_GPREL;
+        /// The linker leaves it out.
         const EXCLUDED = elf::SHF_EXCLUDE;
     }
 }
@@ -40,9 +52,13 @@ bitflags::bitflags! {
 /// Sections that differ in any field are different, even under one name.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Section {
+    /// Such as `.text`.
     pub name: Box<[u8]>,
+    /// Its type.
     pub kind: SectionKind,
+    /// How it is loaded and linked.
     pub flags: SectionFlags,
+    /// The size of each entry, if the linker may merge equal ones.
     pub entry_size: u32,
     /// The name of its comdat group.
     pub group: Option<Box<[u8]>>,

@@ -19,6 +19,7 @@ seldag_base::index! {
 /// Something with an address.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Symbol {
+    /// A global of the module.
     Global(GlobalSymbol),
     /// A runtime routine, or a name from inline assembly. It is the module's global of that name, if there is one.
     Named(Cow<'static, str>),
@@ -26,17 +27,23 @@ pub enum Symbol {
     Label(Label),
     /// The target of a `blockaddress`, which any function or initializer may name.
     BlockAddress {
+        /// The function that has the block.
         function: GlobalSymbol,
+        /// The number by which it is named.
         block: u32,
     },
     /// A label of any function, for debug information.
     LabelIn {
+        /// The function that has the label.
         function: GlobalSymbol,
+        /// One of its labels.
         label: Label,
     },
     /// The start of a section of debug information, whose name no other section or symbol has.
     Section {
+        /// Which section.
         id: crate::SectionId,
+        /// Its name.
         name: &'static str,
     },
 }
@@ -72,8 +79,11 @@ pub enum Modifier {
 /// A symbol plus a constant, as an instruction or a data word refers to it.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Address {
+    /// What it is relative to.
     pub symbol: Symbol,
+    /// In bytes.
     pub offset: i64,
+    /// Which number the linker makes of it.
     pub modifier: Modifier,
 }
 
@@ -88,24 +98,34 @@ impl From<Symbol> for Address {
 pub enum Binding {
     /// This module, and the symbol table leaves it out.
     Private,
+    /// This module.
     Local,
+    /// Everyone.
     Global,
     /// Everyone, and another definition may replace it. If undefined, it may stay so.
     Weak,
 }
 
+/// Whether other shared objects can see or replace a symbol.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Visibility {
+    /// They can do both.
     #[default]
     Default,
+    /// They can do neither.
     Hidden,
+    /// They can see it, but not replace it.
     Protected,
 }
 
+/// What a symbol stands for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum SymbolKind {
+    /// Code.
     Function,
+    /// Data.
     Object,
+    /// Data of which each thread has its own copy.
     ThreadLocal,
     /// A function that returns the address to use.
     IndirectFunction,
@@ -118,8 +138,11 @@ pub enum SymbolKind {
 pub struct SymbolInfo {
     /// As the object file spells it. Only a private symbol's may be empty.
     pub name: Box<[u8]>,
+    /// Who can refer to it.
     pub binding: Binding,
+    /// Which shared objects can see it.
     pub visibility: Visibility,
+    /// What it stands for.
     pub kind: SymbolKind,
 }
 

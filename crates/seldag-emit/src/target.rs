@@ -7,7 +7,9 @@ pub struct Target {
     pub machine: u16,
     /// `e_flags`.
     pub flags: u32,
+    /// Whether it is ELF64.
     pub is_64_bit: bool,
+    /// Whether the most significant byte comes first.
     pub is_big_endian: bool,
     /// The relocation that stores an address in data, for each size in bytes that has one.
     pub absolute_relocations: &'static [(u8, u32)],
@@ -16,6 +18,7 @@ pub struct Target {
     /// The relocation that stores the offset of a variable among its module's thread-local data, as wide as an
     /// address, and the suffix that asks for it in text.
     pub thread_local_offset: Option<(u32, &'static str)>,
+    /// What the linker should know about the code.
     pub attributes: Option<Attributes>,
     /// Whether the assembler would take a name for something else, such as a register, unless it is quoted.
     pub is_reserved_word: fn(&[u8]) -> bool,
@@ -24,7 +27,9 @@ pub struct Target {
 /// Build attributes, which tell the linker what the code needs.
 #[derive(Clone, Debug)]
 pub struct Attributes {
+    /// The name of their section.
     pub section: &'static str,
+    /// Whose tags they are.
     pub vendor: &'static str,
     /// Tags, all below 128, and their values.
     pub entries: Vec<(u8, Attribute)>,

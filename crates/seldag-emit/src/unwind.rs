@@ -26,6 +26,7 @@ const DATA_FACTOR: i32 = -4;
 pub struct SavedRegisters {
     /// The stack pointer at entry is this register plus `offset`.
     pub base: u8,
+    /// The distance from that register to the stack pointer at entry.
     pub offset: i64,
     /// Each register, and how far from that it is saved.
     pub saved: Vec<(u8, i32)>,
@@ -38,12 +39,14 @@ pub enum Clause {
     Catch(u32),
     /// One of none of these types.
     Filter(Vec<u32>),
+    /// Runs destructors, whatever is thrown.
     Cleanup,
 }
 
 /// The routine that decides what a function catches, and what it decides by.
 #[derive(Clone, Debug)]
 pub struct Personality {
+    /// The function that the unwinder asks.
     pub routine: Symbol,
     /// Without an address, a type matches anything.
     pub types: Vec<Option<Address>>,
@@ -54,7 +57,9 @@ pub struct Personality {
 /// A call that has a landing pad.
 #[derive(Clone, Copy, Debug)]
 pub struct CallSite {
+    /// Just after the call.
     pub return_address: Label,
+    /// Where to go if it throws.
     pub landing_pad: Label,
     /// A position in [`Personality::clauses`].
     pub clauses: usize,
@@ -62,13 +67,19 @@ pub struct CallSite {
 
 /// All that the tables of one function say.
 pub struct Tables<'a> {
+    /// The output's format.
     pub target: &'a Target,
+    /// Whether the code may be loaded at any address.
     pub is_position_independent: bool,
     /// The ends of the code.
     pub code: [Label; 2],
+    /// Where the caller's registers are.
     pub frame: &'a SavedRegisters,
+    /// A DWARF number.
     pub return_address_register: u8,
+    /// A DWARF number.
     pub stack_pointer: u8,
+    /// Given if the function has landing pads.
     pub personality: Option<&'a Personality>,
     /// In the order of the code.
     pub call_sites: &'a [CallSite],
@@ -77,6 +88,7 @@ pub struct Tables<'a> {
 }
 
 impl Tables<'_> {
+    /// The function's entry in `.eh_frame`, and its exception table.
     pub fn build(&self) -> Vec<LocalData> {
         let [entry, table, routine] = [0, 1, 2].map(|index| Label::new(self.first_free_label.index() + index));
         let local = |label, place, data| LocalData { label, align: Align::of(self.pointer_size().into()), place, data };

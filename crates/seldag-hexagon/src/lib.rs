@@ -12,7 +12,7 @@ mod machine;
 mod object;
 pub mod op;
 pub mod registers;
-pub mod relocation;
+mod relocation;
 mod select;
 mod status;
 mod subtarget;

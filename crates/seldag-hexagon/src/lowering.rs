@@ -74,6 +74,7 @@ pub struct Lowering {
 }
 
 impl Lowering {
+    /// The hooks for one function.
     pub fn new(subtarget: Subtarget) -> Self {
         let hvx = Hvx::new(subtarget);
         let legal_types = hvx.iter().flat_map(|hvx| SCALAR_TYPES.iter().copied().chain(hvx.legal_types())).collect();

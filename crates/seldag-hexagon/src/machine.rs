@@ -17,6 +17,7 @@ use crate::{Features, Subtarget, conditional, frame, hvx, op, table};
 /// The machine-level hooks of one subtarget.
 #[derive(Clone, Copy, Debug)]
 pub struct Machine {
+    /// The processor and its features.
     pub subtarget: Subtarget,
 }
 

@@ -5,15 +5,22 @@
 
 use seldag_machine::{ClassInfo, PhysicalRegister, RegisterClass, RegisterFile, RegisterInfo, Tables, Units};
 
+/// The general registers.
 pub const WORD: RegisterClass = RegisterClass(0);
+/// Their pairs.
 pub const PAIR: RegisterClass = RegisterClass(1);
+/// `p0` to `p3`.
 pub const PREDICATE: RegisterClass = RegisterClass(2);
 /// No register of the two control classes is allocated.
 pub const CONTROL: RegisterClass = RegisterClass(3);
+/// Pairs of control registers.
 pub const CONTROL_PAIR: RegisterClass = RegisterClass(4);
 
+/// HVX's registers.
 pub const VECTOR: RegisterClass = RegisterClass(5);
+/// Their pairs.
 pub const VECTOR_PAIR: RegisterClass = RegisterClass(6);
+/// `q0` to `q3`.
 pub const VECTOR_PREDICATE: RegisterClass = RegisterClass(7);
 /// The words r0 to r7, for the HVX instructions that have room for no others.
 pub const LOW_WORD: RegisterClass = RegisterClass(8);
@@ -27,7 +34,9 @@ macro_rules! registers {
     ($($class:ident { $($name:ident $text:literal $number:literal),* })*) => {
         #[allow(clippy::upper_case_acronyms)]
         enum Row { $($($name),*),* }
-        $($(pub const $name: PhysicalRegister = PhysicalRegister(Row::$name as u16);)*)*
+        $($(
+            /// The register of this name.
+            pub const $name: PhysicalRegister = PhysicalRegister(Row::$name as u16);)*)*
         const REGISTERS: &[RegisterInfo] = &[$($(describe($text, $class, $number)),*),*];
     };
 }
@@ -65,8 +74,11 @@ registers! {
     CONTROL_PAIR { UPCYCLE "c15:14" 14, UTIMER "c31:30" 30 }
 }
 
+/// The stack pointer.
 pub const SP: PhysicalRegister = R29;
+/// The frame pointer.
 pub const FP: PhysicalRegister = R30;
+/// The link register.
 pub const LR: PhysicalRegister = R31;
 
 /// `r0` to `r31`.
@@ -93,11 +105,13 @@ pub const fn vector_pair(number: usize) -> PhysicalRegister {
     PhysicalRegister(W0.0 + number as u16)
 }
 
+/// A register's row of the table.
 #[inline]
 pub const fn info(register: PhysicalRegister) -> &'static RegisterInfo {
     &REGISTERS[register.0 as usize]
 }
 
+/// The units that a register covers.
 #[inline]
 pub const fn units(register: PhysicalRegister) -> Units {
     info(register).units
@@ -208,6 +222,7 @@ const fn tables_with(classes: &'static [ClassInfo]) -> Tables {
     }
 }
 
+/// The registers and instructions, with vectors of 128 bytes.
 pub static TABLES: Tables = tables_with(&const { classes(128) });
 /// The same but for the size of a vector.
 pub(crate) static TABLES_FOR_64_BYTES: Tables = tables_with(&const { classes(64) });

@@ -6,27 +6,47 @@ bitflags::bitflags! {
     /// What `-mattr` and the `target-features` attribute switch.
     #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
     pub struct Features: u32 {
+        /// `+packets`.
         const PACKETS = 1 << 0;
+        /// `+duplex`.
         const DUPLEX = 1 << 1;
+        /// `+compound`.
         const COMPOUND = 1 << 2;
+        /// `+memops`.
         const MEMOPS = 1 << 3;
+        /// `+nvj`.
         const NEW_VALUE_JUMPS = 1 << 4;
+        /// `+nvs`.
         const NEW_VALUE_STORES = 1 << 5;
+        /// `+small-data`.
         const SMALL_DATA = 1 << 6;
+        /// `+long-calls`.
         const LONG_CALLS = 1 << 7;
+        /// `+mem_noshuf`.
         const MEM_NOSHUF = 1 << 8;
+        /// `+noreturn-stack-elim`.
         const NORETURN_STACK_ELIMINATION = 1 << 9;
+        /// `+reserved-r19`.
         const RESERVED_R19 = 1 << 10;
         /// A core with three slots.
         const TINY_CORE = 1 << 11;
+        /// `+prev65`.
         const BEFORE_V65 = 1 << 12;
+        /// `+audio`.
         const AUDIO = 1 << 13;
+        /// `+cabac`.
         const CABAC = 1 << 14;
+        /// `+zreg`.
         const ZREG = 1 << 15;
+        /// `+hvx`.
         const HVX = 1 << 16;
+        /// `+hvx-length64b`.
         const HVX_64_BYTES = 1 << 17;
+        /// `+hvx-length128b`.
         const HVX_128_BYTES = 1 << 18;
+        /// `+hvx-ieee-fp`.
         const HVX_IEEE_FLOAT = 1 << 19;
+        /// `+hvx-qfloat`.
         const HVX_QFLOAT = 1 << 20;
     }
 }
@@ -71,7 +91,9 @@ const DEFAULT_VERSION: u8 = 68;
 /// The system that the code runs on. The two differ in how they pass variadic arguments.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Environment {
+    /// Linux, where unnamed arguments travel like named ones.
     LinuxMusl,
+    /// Bare metal, where they all go on the stack.
     Elf,
 }
 
@@ -89,13 +111,16 @@ impl fmt::Display for UnknownCpu {
 
 impl std::error::Error for UnknownCpu {}
 
+/// One processor with one set of features.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Subtarget {
     /// 68 for v68.
     pub version: u8,
     /// The version of HVX that a feature such as `hvxv66` named.
     pub hvx_version: Option<u8>,
+    /// What is switched on.
     pub features: Features,
+    /// The system that the code runs on.
     pub environment: Environment,
 }
 
@@ -163,6 +188,7 @@ impl Subtarget {
         self.hvx_version.unwrap_or(self.version)
     }
 
+    /// Whether all of `features` are on.
     #[inline]
     pub fn has(self, features: Features) -> bool {
         self.features.contains(features)

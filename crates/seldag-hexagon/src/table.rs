@@ -16,22 +16,31 @@ include!(concat!(env!("OUT_DIR"), "/table.rs"));
 /// The unit that runs an instruction, which decides what may share its packet.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
+    /// Arithmetic and logic.
     Alu,
     /// Shifts, bit operations and 64-bit arithmetic.
     Xtype,
+    /// A multiplication.
     Multiply,
+    /// Floating point.
     Float,
+    /// Works on predicates or control registers.
     Control,
     /// Computes in HVX. Its loads and stores have the kinds of the scalar ones.
     Vector,
+    /// Reads memory.
     Load,
+    /// Writes memory.
     Store,
     /// A store of a value made in the same packet.
     NewStore,
     /// Loads, changes and stores back.
     Memop,
+    /// Hints to the cache.
     Prefetch,
+    /// Goes to a label.
     Jump,
+    /// Goes to the address in a register.
     JumpRegister,
     /// Compares a value made in the same packet, and jumps.
     NewJump,
@@ -43,25 +52,38 @@ pub enum Kind {
     Pseudo,
     /// The five groups of sub-instructions, of which two make a duplex word.
     SubA,
+    /// A half of a duplex, of the group L1.
     SubL1,
+    /// Of the group L2.
     SubL2,
+    /// Of the group S1.
     SubS1,
+    /// Of the group S2.
     SubS2,
 }
 
 /// What an instruction takes of HVX's four units: one that permutes, one that shifts, and two that multiply.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum VectorUnits {
+    /// None of them.
     None,
+    /// Any one.
     Any,
     /// The two that multiply, or the other two.
     AnyTwo,
+    /// The permute unit.
     Permute,
+    /// The shift unit.
     Shift,
+    /// Both of those.
     PermuteAndShift,
+    /// Either multiplier.
     Multiply,
+    /// Both multipliers.
     MultiplyTwo,
+    /// The shift unit or a multiplier.
     ShiftOrMultiply,
+    /// All four.
     All,
 }
 
@@ -104,17 +126,22 @@ impl Format {
 /// Where a field's operand comes from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Source {
+    /// The definition at this position.
     Definition(u8),
     /// A definition that is read as well.
     Update(u8),
+    /// The use at this position.
     Use(u8),
+    /// Always this value.
     Fixed(i32),
 }
 
 /// One operand, as the syntax spells it and the word holds it.
 #[derive(Clone, Copy, Debug)]
 pub struct Field {
+    /// What it holds.
     pub format: Format,
+    /// Where its value comes from.
     pub source: Source,
     /// The bits of the word that each bit of the field flips.
     pub flips: &'static [u32],
@@ -149,6 +176,7 @@ impl Field {
 /// The field that an extender widens to 32 bits.
 #[derive(Clone, Copy, Debug)]
 pub struct Extendable {
+    /// Its position among the fields.
     pub field: u8,
     /// The relocation for the low six bits of an address there.
     pub relocation: u8,
@@ -172,6 +200,7 @@ pub struct Row {
     pub word: u32,
     /// In the order of the syntax.
     pub fields: &'static [Field],
+    /// What it does, as far as packets care.
     pub kind: Kind,
     /// A bit for each slot that can run it: on v60, on later cores, and on tiny ones.
     slots_by_core: [u8; 3],
@@ -179,6 +208,7 @@ pub struct Row {
     pub prefers_slot_3: bool,
     /// The first version of the core that has it, or of HVX if it needs that.
     pub version: u8,
+    /// The features without which it does not exist.
     pub needs: Features,
     /// Before some version and from it on, and that version.
     vector_units: (VectorUnits, VectorUnits, u8),
@@ -190,7 +220,9 @@ pub struct Row {
     pub is_late: bool,
     /// It may set sticky flags in `usr`. Their order does not matter, so they are not among its definitions.
     pub sets_status: bool,
+    /// The field that an extender may lengthen.
     pub extendable: Option<Extendable>,
+    /// The predicate that it acts under.
     pub condition: Option<Condition>,
     /// The forms that act only if a predicate is false, and only if it is true. Their immediates may be narrower.
     pub predicated: [Option<Opcode>; 2],
@@ -219,6 +251,7 @@ impl Row {
         self.slots_by_core[if subtarget.has(Features::TINY_CORE) { 2 } else { usize::from(subtarget.version > 60) }]
     }
 
+    /// Whether the subtarget has it.
     pub fn is_available(&self, subtarget: Subtarget) -> bool {
         let version = if self.is_vector() { subtarget.vector_version() } else { subtarget.version };
         self.version <= version && subtarget.has(self.needs)
@@ -239,6 +272,7 @@ impl Row {
         self.needs.contains(Features::HVX)
     }
 
+    /// The HVX units that it takes there.
     #[inline]
     pub fn vector_units(&self, subtarget: Subtarget) -> VectorUnits {
         let (old, new, since) = self.vector_units;
@@ -256,6 +290,7 @@ impl Row {
         self.fields.iter().find(|field| field.source == Source::Use(position as u8))
     }
 
+    /// The field that an extender may lengthen.
     #[inline]
     pub fn extendable_field(&self) -> Option<&'static Field> {
         self.extendable.map(|extendable| &self.fields[usize::from(extendable.field)])

@@ -110,10 +110,12 @@ impl Body {
         body
     }
 
+    /// In order.
     pub fn parameters(&self) -> &[Value] {
         &self.parameters
     }
 
+    /// How many blocks there are, reachable or not.
     pub fn block_count(&self) -> usize {
         self.blocks.len()
     }
@@ -129,6 +131,7 @@ impl Body {
         &self.blocks[block].instructions
     }
 
+    /// The phis that open a block.
     pub fn phis(&self, block: Block) -> &[Value] {
         let instructions = self.instructions(block);
         &instructions[..instructions.iter().take_while(|&&value| self.kind(value) == Kind::Phi).count()]
@@ -177,10 +180,12 @@ impl Body {
         Some(self.indices(instruction)).filter(|weights| weights.len() == ways && ways > 1)
     }
 
+    /// What metadata says about the memory that an instruction touches.
     pub fn aliasing(&self, instruction: Value) -> Aliasing {
         self.details[instruction].aliasing.map(|index| self.aliasing[index]).unwrap_or_default()
     }
 
+    /// Where an instruction came from.
     pub fn origin(&self, instruction: Value) -> Origin {
         self.details[instruction].origin
     }
@@ -190,6 +195,7 @@ impl Body {
         &self.debug_records
     }
 
+    /// The details that the kind of a call names.
     pub fn call_site(&self, call: Call) -> &CallSite {
         &self.calls[call]
     }
@@ -206,6 +212,7 @@ impl Body {
         &operands[..operands.len() - usize::from(self.callee(call).is_some())]
     }
 
+    /// The graph of its blocks as they are now.
     pub fn cfg(&self) -> Cfg<Block> {
         Cfg::new(self.blocks.len(), Self::ENTRY, |block| self.successors(block).iter().copied())
     }
@@ -220,6 +227,7 @@ impl Body {
         self.details.reserve(values);
     }
 
+    /// A new empty block, after the others.
     pub fn add_block(&mut self) -> Block {
         self.blocks.push(BlockData::default())
     }
@@ -247,6 +255,7 @@ impl Body {
         terminator
     }
 
+    /// Puts an instruction at the end of a block.
     pub fn push(&mut self, block: Block, instruction: Value) {
         self.details[instruction].block = Some(block);
         self.blocks[block].instructions.push(instruction);
@@ -279,6 +288,7 @@ impl Body {
         self.details[instruction].targets.replace(&mut self.targets, targets);
     }
 
+    /// [`targets`](Self::targets), for changing them.
     pub fn targets_mut(&mut self, instruction: Value) -> &mut [Block] {
         &mut self.targets[self.details[instruction].targets.range()]
     }
@@ -325,18 +335,22 @@ impl Body {
         self.names.blocks = self.names.blocks.drain().map(|(block, name)| (renamed[block], name)).collect();
     }
 
+    /// Sets the [`indices`](Self::indices).
     pub fn set_indices(&mut self, instruction: Value, indices: &[u32]) {
         self.details[instruction].numbers.replace(&mut self.numbers, indices);
     }
 
+    /// Sets the [`branch_weights`](Self::branch_weights).
     pub fn set_branch_weights(&mut self, instruction: Value, weights: &[u32]) {
         self.set_indices(instruction, weights);
     }
 
+    /// Sets the [`aliasing`](Self::aliasing).
     pub fn set_aliasing(&mut self, instruction: Value, aliasing: Aliasing) {
         self.details[instruction].aliasing = Some(self.aliasing.push(aliasing));
     }
 
+    /// Sets the [`origin`](Self::origin).
     pub fn set_origin(&mut self, instruction: Value, origin: Origin) {
         self.details[instruction].origin = origin;
     }

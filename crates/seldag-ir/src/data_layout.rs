@@ -5,7 +5,9 @@ use seldag_base::Align;
 /// The alignment that the ABI demands, and the one to give where there is a choice.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Alignments {
+    /// What the ABI demands.
     pub abi: Align,
+    /// What to give where there is a choice.
     pub preferred: Align,
 }
 
@@ -23,15 +25,18 @@ impl Alignments {
 /// The pointers of one address space.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct PointerLayout {
+    /// Their width.
     pub bits: u32,
     /// The width of the offsets that `getelementptr` adds.
     pub index_bits: u32,
+    /// Their alignments in memory.
     pub alignments: Alignments,
 }
 
 /// A parsed `target datalayout`. Two are equal if they state the same things about memory.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct DataLayout {
+    /// Whether the most significant byte comes first.
     pub is_big_endian: bool,
     /// The least alignment of a struct.
     pub aggregate: Alignments,

@@ -31,12 +31,17 @@ pub enum Kind {
     Wide(Bytes),
     /// A null pointer, `none`, or a vector or an aggregate of zeros. A scalar zero is never this.
     Zero,
+    /// `undef`.
     Undef,
+    /// `poison`.
     Poison,
+    /// The address of a global.
     Global(Global),
     /// `number` is the one that [`Body::address_number`](crate::Body::address_number) gives in `function`.
     BlockAddress {
+        /// The function that has the block.
         function: Global,
+        /// Which of its blocks.
         number: u32,
     },
     /// A constant struct, array or vector: \[members...\].
@@ -47,10 +52,15 @@ pub enum Kind {
     Splat,
     /// A callee.
     InlineAsm {
+        /// The template.
         text: Bytes,
+        /// What it asks of its operands.
         constraints: Bytes,
+        /// `sideeffect`.
         has_side_effects: bool,
+        /// `alignstack`.
         aligns_stack: bool,
+        /// `unwind`.
         can_unwind: bool,
     },
     /// An argument of an intrinsic. It has a string if it is one, or is a node that holds only one.
@@ -76,7 +86,9 @@ pub enum Kind {
     GetElementPtr(Type),
     /// \[count\].
     Alloca {
+        /// The type that there is room for.
         element: Type,
+        /// What its address is aligned to.
         align: Align,
     },
     /// \[pointer\].
@@ -87,12 +99,18 @@ pub enum Kind {
     AtomicRmw(AtomicOp, Access),
     /// \[pointer, expected, replacement\].
     CmpXchg {
+        /// With the ordering for success.
         access: Access,
+        /// The ordering if the value is not the expected one.
         failure: Ordering,
+        /// Whether it may fail for no reason.
         is_weak: bool,
     },
+    /// No operands.
     Fence {
+        /// At least acquire or release.
         ordering: Ordering,
+        /// The ordering holds only against signal handlers.
         is_single_thread: bool,
     },
     /// \[arguments..., callee\].
@@ -106,6 +124,7 @@ pub enum Kind {
     Predicated(Operation, Call),
     /// \[clauses...\]. An array is a filter, and anything else is caught.
     LandingPad {
+        /// Whether it is entered even if no clause matches.
         is_cleanup: bool,
     },
     /// \[pointer to the list\].
@@ -137,6 +156,7 @@ pub enum Kind {
     Return,
     /// \[exception\].
     Resume,
+    /// No operands, and no successors.
     Unreachable,
 }
 
@@ -161,20 +181,33 @@ bitflags::bitflags! {
     /// What an instruction promises about its operands. If it is wrong the result is poison.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
     pub struct Flags: u16 {
+        /// `nuw`.
         const NO_UNSIGNED_WRAP = 1;
         /// On `getelementptr` this is `nusw`, which `inbounds` implies.
         const NO_SIGNED_WRAP = 1 << 1;
+        /// `exact`.
         const EXACT = 1 << 2;
+        /// `disjoint`.
         const DISJOINT = 1 << 3;
+        /// `nneg`.
         const NON_NEGATIVE = 1 << 4;
+        /// `inbounds`.
         const IN_BOUNDS = 1 << 5;
+        /// `samesign`.
         const SAME_SIGN = 1 << 6;
+        /// `nnan`.
         const NO_NANS = 1 << 7;
+        /// `ninf`.
         const NO_INFINITIES = 1 << 8;
+        /// `nsz`.
         const NO_SIGNED_ZEROS = 1 << 9;
+        /// `arcp`.
         const RECIPROCAL = 1 << 10;
+        /// `contract`.
         const CONTRACT = 1 << 11;
+        /// `afn`.
         const APPROXIMATE = 1 << 12;
+        /// `reassoc`.
         const REASSOCIATE = 1 << 13;
         /// Every flag of floats.
         const FAST = 0x7f << 7;
@@ -184,8 +217,11 @@ bitflags::bitflags! {
 /// How an instruction touches memory.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Access {
+    /// What the address is aligned to.
     pub align: Align,
+    /// How it is ordered against other threads.
     pub ordering: Ordering,
+    /// Whether it must happen just as written.
     pub is_volatile: bool,
     /// The ordering holds only against signal handlers.
     pub is_single_thread: bool,
@@ -201,6 +237,7 @@ impl Access {
 /// What metadata says about the memory that an instruction touches.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Aliasing {
+    /// From `!tbaa`.
     pub tag: Option<TypeTag>,
     /// From `!alias.scope`.
     pub scopes: Option<ScopeList>,
@@ -208,6 +245,7 @@ pub struct Aliasing {
     pub disjoint_scopes: Option<ScopeList>,
     /// From `!invariant.load`, or a type tag that is marked constant.
     pub is_invariant: bool,
+    /// From `!nontemporal`.
     pub is_nontemporal: bool,
 }
 
@@ -216,9 +254,13 @@ pub struct Aliasing {
 pub struct CallSite {
     /// A function type, which need not be the callee's.
     pub signature: Type,
+    /// How the arguments are passed.
     pub convention: Convention,
+    /// Whether it may reuse the caller's frame.
     pub tail: TailCall,
+    /// What it promises about the callee.
     pub flags: FunctionFlags,
+    /// The attributes of the result.
     pub result: ParameterAttributes,
     /// One for each argument.
     pub arguments: Vec<ParameterAttributes>,
@@ -236,6 +278,7 @@ keywords! {
 }
 
 impl BinaryOp {
+    /// Whether its operands are floats.
     pub fn is_float(self) -> bool {
         matches!(self, Self::FAdd | Self::FSub | Self::FMul | Self::FDiv | Self::FRem)
     }
@@ -279,6 +322,7 @@ keywords! {
 }
 
 impl AtomicOp {
+    /// Whether its operand is a float.
     pub fn is_float(self) -> bool {
         matches!(self, Self::FAdd | Self::FSub | Self::FMax | Self::FMin | Self::FMaximum | Self::FMinimum)
     }

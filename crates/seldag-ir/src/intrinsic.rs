@@ -12,10 +12,15 @@ pub enum Family {
     Free,
     /// Integers and vectors of them.
     Ints,
+    /// A float, or a vector of them.
     Floats,
+    /// A pointer, or a vector of them.
     Pointers,
+    /// Any vector.
     Vectors,
+    /// A vector of integers.
     IntVectors,
+    /// A vector of floats.
     FloatVectors,
 }
 
@@ -28,7 +33,9 @@ pub enum Slot {
     Lane,
     /// `i1` in the shape of `T`. The next two are any integer and any pointer in that shape.
     Mask,
+    /// Any integer in the shape of `T`.
     IntLanes,
+    /// Any pointer in the shape of `T`.
     PtrLanes,
     /// Any vector with the element of `T`.
     Subvector,
@@ -38,16 +45,23 @@ pub enum Slot {
     Parts(u32),
     /// A struct of `T` and a mask, of `T` twice, and of `T` and integers.
     WithFlag,
+    /// A struct of `T` twice.
     Pair,
+    /// A struct of `T` and integers.
     WithInt,
+    /// Nothing.
     Void,
     /// Scalars of any width or address space.
     Int,
+    /// A pointer.
     Ptr,
+    /// An integer of this width.
     I(u32),
     /// A constant integer of this width.
     Immediate(u32),
+    /// Metadata.
     Metadata,
+    /// Any type.
     Any,
     /// Any number of further arguments.
     Rest,
@@ -56,8 +70,11 @@ pub enum Slot {
 /// The signature of an intrinsic.
 #[derive(Clone, Copy, Debug)]
 pub struct Prototype {
+    /// Which types it is overloaded on.
     pub family: Family,
+    /// The type of each parameter.
     pub parameters: &'static [Slot],
+    /// The type of the result.
     pub result: Slot,
 }
 
@@ -82,6 +99,7 @@ macro_rules! intrinsics {
                 match name { $($($name => Some(Self::$variant),)*)* _ => None }
             }
 
+            /// The types that it takes and gives.
             pub fn prototype(self) -> Prototype {
                 use Slot::*;
                 match self {
@@ -259,14 +277,21 @@ intrinsics! {
 /// The plain operation of a constrained or a vector-predicated intrinsic.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Operation {
+    /// Arithmetic.
     Binary(BinaryOp),
+    /// A conversion.
     Cast(CastOp),
+    /// `fneg`.
     FNeg,
+    /// `icmp`.
     ICmp,
+    /// `fcmp`.
     FCmp,
     /// A compare that raises an exception on a quiet NaN too.
     FCmpSignaling,
+    /// `select`.
     Select,
+    /// What a plain intrinsic does.
     Intrinsic(Intrinsic),
 }
 
@@ -290,8 +315,11 @@ impl Operation {
 /// What a name that starts with `llvm.` calls.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum IntrinsicName {
+    /// One that stands for itself.
     Plain(Intrinsic),
+    /// `llvm.experimental.constrained.*`.
     Constrained(Operation),
+    /// `llvm.vp.*`.
     Predicated(Operation),
 }
 

@@ -57,19 +57,24 @@ pub enum Field<'a> {
     Null,
     /// Also a boolean, a `DW_*` name or a set of flags. A typed integer other than an `i1` is sign-extended.
     Number(i128),
+    /// With its escapes undone.
     String(Cow<'a, [u8]>),
+    /// A reference to another node.
     Node(Node),
 }
 
 impl Field<'_> {
+    /// The number, if it is one.
     pub fn as_number(&self) -> Option<i128> {
         if let Self::Number(number) = self { Some(*number) } else { None }
     }
 
+    /// The string, if it is one.
     pub fn as_string(&self) -> Option<&[u8]> {
         if let Self::String(string) = self { Some(string) } else { None }
     }
 
+    /// The node, if it is one.
     pub fn as_node(&self) -> Option<Node> {
         if let Self::Node(node) = self { Some(*node) } else { None }
     }
@@ -78,6 +83,7 @@ impl Field<'_> {
 /// A decoded node.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct NodeData<'a> {
+    /// What it describes.
     pub kind: NodeKind,
     /// Whether it differs from other nodes with the same contents.
     pub is_distinct: bool,
@@ -89,6 +95,7 @@ pub struct NodeData<'a> {
 }
 
 impl<'a> NodeData<'a> {
+    /// A field, or `Null`.
     pub fn field(&self, name: &str) -> &Field<'a> {
         self.fields.iter().find(|field| field.0 == name.as_bytes()).map_or(&Field::Null, |field| &field.1)
     }
@@ -103,6 +110,7 @@ impl<'a> NodeData<'a> {
         self.field(name).as_string().unwrap_or_default()
     }
 
+    /// The node that a field refers to.
     pub fn node(&self, name: &str) -> Option<Node> {
         self.field(name).as_node()
     }

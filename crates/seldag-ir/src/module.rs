@@ -81,9 +81,12 @@ keywords! {
     }
 }
 
+/// What a [`Comdat`] stands for.
 #[derive(Clone, Debug)]
 pub struct ComdatData {
+    /// Without its `$`.
     pub name: Box<[u8]>,
+    /// Which group of that name the linker keeps.
     pub selection: ComdatSelection,
 }
 
@@ -92,18 +95,27 @@ pub struct ComdatData {
 pub struct GlobalData {
     /// Empty for one that only has a number, such as `@0`.
     pub name: Box<[u8]>,
+    /// What it is, with what only that kind has.
     pub kind: GlobalKind,
     /// The type of a variable's contents, or a function's signature.
     pub value_type: Type,
+    /// That of its address.
     pub address_space: u32,
+    /// How the linker treats it.
     pub linkage: Linkage,
+    /// Which shared objects can see it.
     pub visibility: Visibility,
     /// Stated, or implied by the linkage or the visibility.
     pub is_dso_local: bool,
+    /// Where its address means nothing.
     pub unnamed_address: Option<UnnamedAddress>,
+    /// Given if each thread has its own copy.
     pub thread_local: Option<TlsModel>,
+    /// The section that it asks for.
     pub section: Option<Box<[u8]>>,
+    /// The group that it is kept or dropped with.
     pub comdat: Option<Comdat>,
+    /// The alignment that it asks for.
     pub align: Option<Align>,
     /// Its byte offset in the text of the module, or zero.
     pub offset: u32,
@@ -113,19 +125,39 @@ pub struct GlobalData {
 /// The values here are among [`Module::constants`].
 #[derive(Clone, Debug)]
 pub enum GlobalKind {
+    /// Code.
     Function(Function),
-    Variable { initializer: Option<Value>, is_constant: bool },
-    Alias { aliasee: Value },
-    IFunc { resolver: Value },
+    /// Data.
+    Variable {
+        /// A declaration has none.
+        initializer: Option<Value>,
+        /// Whether it is never written.
+        is_constant: bool,
+    },
+    /// Another name for an address.
+    Alias {
+        /// That address.
+        aliasee: Value,
+    },
+    /// A function that is chosen when the program is loaded.
+    IFunc {
+        /// The function that chooses it.
+        resolver: Value,
+    },
 }
 
 /// What a function has besides its code. The values are among [`Module::constants`].
 #[derive(Clone, Debug, Default)]
 pub struct Function {
+    /// How its arguments are passed.
     pub convention: Convention,
+    /// Its own attributes.
     pub attributes: FunctionAttributes,
+    /// Those of its result.
     pub result: ParameterAttributes,
+    /// Those of each parameter.
     pub parameters: Vec<ParameterAttributes>,
+    /// The function that an unwinder asks about its landing pads.
     pub personality: Option<Value>,
     /// Data to put just before the entry.
     pub prefix: Option<Value>,
@@ -176,6 +208,7 @@ impl GlobalData {
         }
     }
 
+    /// The function, if it is one.
     pub fn as_function(&self) -> Option<&Function> {
         if let GlobalKind::Function(function) = &self.kind { Some(function) } else { None }
     }
@@ -198,7 +231,9 @@ impl GlobalData {
 /// A module flag whose value is a number or a string.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum ModuleFlag {
+    /// A number.
     Int(u64),
+    /// A string.
     String(Box<[u8]>),
 }
 
@@ -207,17 +242,23 @@ pub enum ModuleFlag {
 pub struct Module {
     /// What diagnostics call the input.
     pub file_name: String,
+    /// The file that the front end read.
     pub source_filename: Option<Box<[u8]>>,
+    /// The `target triple`.
     pub triple: Option<String>,
     /// The `target datalayout`, as the input spells it.
     pub stated_layout: Option<String>,
     /// Every line of `module asm`, each with its newline.
     pub assembly: Vec<u8>,
+    /// Its compound types and its data layout.
     pub types: Types,
+    /// Its variables, aliases and functions.
     pub globals: IndexVec<Global, GlobalData>,
+    /// The groups that globals are in.
     pub comdats: IndexVec<Comdat, ComdatData>,
     /// The initializers and the other constants that globals refer to.
     pub constants: Values,
+    /// What its aliasing metadata says.
     pub alias_tables: AliasTables,
     /// By name, such as `PIC Level` and `PIE Level`.
     pub flags: Vec<(Box<[u8]>, ModuleFlag)>,
@@ -277,6 +318,7 @@ impl Module {
         }
     }
 
+    /// The global with this name, which has no `@`.
     pub fn global_named(&self, name: &[u8]) -> Option<Global> {
         let read = match &self.source {
             Source::Text(tables) => tables.globals.get_text(name),

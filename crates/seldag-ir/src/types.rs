@@ -29,6 +29,7 @@ impl FloatFormat {
     const ALL: [Self; 7] =
         [Self::Half, Self::BFloat, Self::Single, Self::Double, Self::X87, Self::Quad, Self::DoubleDouble];
 
+    /// How many bits a value has.
     pub const fn bits(self) -> u32 {
         match self {
             Self::Half | Self::BFloat => 16,
@@ -83,51 +84,78 @@ impl std::hash::Hash for Type {
 /// What a [`Type`] is, for matching on. [`Types`] has the details of the last three.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum TypeKind {
+    /// `void`.
     Void,
+    /// `label`.
     Label,
+    /// `metadata`.
     Metadata,
+    /// `token`.
     Token,
     /// With its width.
     Int(u32),
+    /// With its format.
     Float(FloatFormat),
     /// With its address space.
     Pointer(u32),
+    /// A vector of integers, floats or pointers.
     Vector {
+        /// The type of each lane.
         element: Type,
+        /// How many lanes there are, at least.
         lanes: u32,
+        /// Whether that is multiplied by `vscale`.
         is_scalable: bool,
     },
+    /// An array.
     Array,
+    /// A struct, with a name or without.
     Struct,
+    /// The type of a function.
     Function,
 }
 
 impl Type {
+    /// `void`.
     pub const VOID: Self = Self::new(Tag::Void, 0);
+    /// `label`.
     pub const LABEL: Self = Self::new(Tag::Label, 0);
+    /// `metadata`.
     pub const METADATA: Self = Self::new(Tag::Metadata, 0);
+    /// `token`.
     pub const TOKEN: Self = Self::new(Tag::Token, 0);
+    /// `i1`.
     pub const I1: Self = Self::int(1);
+    /// `i8`.
     pub const I8: Self = Self::int(8);
+    /// `i16`.
     pub const I16: Self = Self::int(16);
+    /// `i32`.
     pub const I32: Self = Self::int(32);
+    /// `i64`.
     pub const I64: Self = Self::int(64);
+    /// `float`.
     pub const F32: Self = Self::float(FloatFormat::Single);
+    /// `double`.
     pub const F64: Self = Self::float(FloatFormat::Double);
+    /// `ptr`.
     pub const PTR: Self = Self::pointer(0);
 
     const fn new(tag: Tag, payload: u32) -> Self {
         Self { payload, last_lane: 0, shape: Shape::Scalar, tag }
     }
 
+    /// An integer of 1 to 65,536 bits.
     pub const fn int(bits: u32) -> Self {
         Self::new(Tag::Int, bits)
     }
 
+    /// A scalar float.
     pub const fn float(format: FloatFormat) -> Self {
         Self::new(Tag::Float, format as u32)
     }
 
+    /// A pointer. The usual address space is zero.
     pub const fn pointer(address_space: u32) -> Self {
         Self::new(Tag::Pointer, address_space)
     }
@@ -142,6 +170,7 @@ impl Type {
         Self { shape: Shape::Scalable, ..Self::vector(element, lanes) }
     }
 
+    /// What it is, for matching on.
     #[inline]
     pub fn kind(self) -> TypeKind {
         if self.is_vector() {
@@ -176,10 +205,12 @@ impl Type {
         self.last_lane as u32 + 1
     }
 
+    /// Whether it has lanes, if only one.
     pub fn is_vector(self) -> bool {
         self.shape != Shape::Scalar
     }
 
+    /// Whether its lanes are multiplied by `vscale`.
     pub fn is_scalable(self) -> bool {
         self.shape == Shape::Scalable
     }
@@ -189,10 +220,12 @@ impl Type {
         self.tag == Tag::Int && !self.is_vector()
     }
 
+    /// Whether it is a scalar float.
     pub fn is_float(self) -> bool {
         self.tag == Tag::Float && !self.is_vector()
     }
 
+    /// Whether it is a scalar pointer.
     pub fn is_pointer(self) -> bool {
         self.tag == Tag::Pointer && !self.is_vector()
     }
@@ -231,8 +264,11 @@ impl fmt::Debug for Type {
 /// A function type.
 #[derive(Clone, Copy, Debug)]
 pub struct Signature<'a> {
+    /// It may be `void`.
     pub result: Type,
+    /// Those that are named.
     pub parameters: &'a [Type],
+    /// Whether more may follow.
     pub is_variadic: bool,
 }
 
@@ -275,14 +311,17 @@ impl Clone for Types {
 }
 
 impl Types {
+    /// No compound types yet.
     pub fn new(layout: DataLayout) -> Self {
         Self { layout, compounds: boxcar::Vec::new(), interned: Mutex::default() }
     }
 
+    /// The sizes and alignments of scalars and vectors.
     pub fn layout(&self) -> &DataLayout {
         &self.layout
     }
 
+    /// An array.
     pub fn array(&self, element: Type, length: u64) -> Type {
         self.intern(Form::Array { length }, &[element])
     }
@@ -297,6 +336,7 @@ impl Types {
         self.intern(Form::Opaque { name: name.into() }, &[])
     }
 
+    /// The type of a function.
     pub fn function(&self, result: Type, parameters: &[Type], is_variadic: bool) -> Type {
         self.intern(Form::Function { result, is_variadic }, parameters)
     }
@@ -359,6 +399,7 @@ impl Types {
         self.compound(ty).filter(|_| ty.tag == Tag::Struct).map_or(&[], |compound| &compound.members)
     }
 
+    /// Whether it is a struct with no padding.
     pub fn is_packed(&self, ty: Type) -> bool {
         matches!(self.compound(ty), Some(Compound { form: Form::Struct { is_packed: true, .. }, .. }))
     }

@@ -81,16 +81,19 @@ impl Values {
         self.data.len()
     }
 
+    /// What a value is.
     #[inline]
     pub fn kind(&self, value: Value) -> Kind {
         self.data[value].kind
     }
 
+    /// The type of a value.
     #[inline]
     pub fn ty(&self, value: Value) -> Type {
         self.data[value].ty
     }
 
+    /// What an instruction promises about its operands.
     #[inline]
     pub fn flags(&self, value: Value) -> Flags {
         self.data[value].flags
@@ -102,6 +105,7 @@ impl Values {
         &self.operands[self.data[value].operands.range()]
     }
 
+    /// One of the [`operands`](Self::operands).
     #[inline]
     pub fn operand(&self, value: Value, position: usize) -> Value {
         self.operands(value)[position]
@@ -113,6 +117,7 @@ impl Values {
         self.data[value].is_constant
     }
 
+    /// The string that a kind names.
     pub fn bytes(&self, bytes: Bytes) -> &[u8] {
         &self.bytes[self.strings[bytes].range()]
     }
@@ -152,6 +157,7 @@ impl Values {
         }
     }
 
+    /// The global whose address a constant is.
     pub fn as_global(&self, value: Value) -> Option<Global> {
         if let Kind::Global(global) = self.kind(value) { Some(global) } else { None }
     }
@@ -198,6 +204,7 @@ impl Values {
         }
     }
 
+    /// Keeps a string, for a kind to name.
     pub fn add_bytes(&mut self, bytes: &[u8]) -> Bytes {
         self.strings.push(Span::append(&mut self.bytes, bytes))
     }
@@ -256,14 +263,17 @@ impl Values {
         }
     }
 
+    /// The poison of any type.
     pub fn poison(&mut self, ty: Type) -> Value {
         self.constant(Kind::Poison, ty, &[])
     }
 
+    /// Sets the [`flags`](Self::flags).
     pub fn set_flags(&mut self, value: Value, flags: Flags) {
         self.data[value].flags = flags;
     }
 
+    /// The [`operands`](Self::operands), for changing them.
     pub fn operands_mut(&mut self, value: Value) -> &mut [Value] {
         &mut self.operands[self.data[value].operands.range()]
     }
@@ -272,12 +282,16 @@ impl Values {
 /// What one index of a `getelementptr` adds, in bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum AddressStep {
+    /// The place of a struct's field.
     Field {
+        /// From the start of the struct.
         offset: u64,
     },
     /// The signed `index`, which may be a constant or a vector, times `stride`.
     Element {
+        /// An integer of any width.
         index: Value,
+        /// The size of an element.
         stride: u64,
     },
 }

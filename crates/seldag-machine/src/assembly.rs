@@ -22,6 +22,7 @@ pub struct TemplateSyntax {
 /// The template of one `ASSEMBLY` instruction.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Assembly {
+    /// In order.
     pub pieces: Vec<TemplatePiece>,
     /// How many labels an `asm goto` may jump to.
     pub exits: u32,
@@ -32,13 +33,18 @@ pub struct Assembly {
 /// A position counts among all the operands of the instruction, definitions first.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum TemplatePiece {
+    /// As it stands.
     Text(String),
+    /// An operand.
     Operand {
+        /// Which one.
         position: usize,
+        /// The letter in `${0:c}`.
         modifier: Option<char>,
     },
     /// The memory at the address in a register.
     Memory {
+        /// Which operand that register is.
         position: usize,
     },
     /// The label of an exit, counted from one.

@@ -18,6 +18,7 @@ pub struct Debugging {
 }
 
 impl Debugging {
+    /// A request, with no answers yet.
     pub fn new(located: BitSet<Origin>) -> Self {
         Self { located, frame_base: 0, slots: IndexVec::new() }
     }
@@ -28,7 +29,9 @@ impl Debugging {
 pub struct Mark {
     /// A position among all the packets of the function.
     pub packet: usize,
+    /// That IR instruction.
     pub origin: Origin,
+    /// Whether a debugger should stop here on entering the function.
     pub ends_prologue: bool,
 }
 
@@ -44,6 +47,7 @@ pub struct Marker<'a> {
 }
 
 impl<'a> Marker<'a> {
+    /// One at the start of the function.
     pub fn new(function: &'a Function, Debugging { located, .. }: &'a Debugging) -> Self {
         Self { function, located, marks: Vec::new(), packets: 0, is_past_prologue: false, block_start: None }
     }
@@ -53,6 +57,7 @@ impl<'a> Marker<'a> {
         self.block_start = self.is_past_prologue.then_some(self.packets);
     }
 
+    /// The next packet has these instructions.
     pub fn packet(&mut self, members: impl Iterator<Item = Instruction> + Clone) {
         let (function, packet) = (self.function, self.packets);
         self.packets += 1;
@@ -72,6 +77,7 @@ impl<'a> Marker<'a> {
         }
     }
 
+    /// The marks, in the order of the code.
     pub fn finish(self) -> Vec<Mark> {
         self.marks
     }

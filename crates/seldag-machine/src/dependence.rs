@@ -15,9 +15,12 @@ use crate::{Function, Instruction, Properties, Units};
 pub struct NodeSet(u128);
 
 impl NodeSet {
+    /// The most nodes in a graph.
     pub const CAPACITY: usize = u128::BITS as usize;
+    /// No node.
     pub const EMPTY: Self = Self(0);
 
+    /// Just `node`.
     #[inline]
     pub fn of(node: usize) -> Self {
         Self(1 << node)
@@ -29,31 +32,37 @@ impl NodeSet {
         Self((1 << node) - 1)
     }
 
+    /// Whether it has no node.
     #[inline]
     pub fn is_empty(self) -> bool {
         self.0 == 0
     }
 
+    /// Whether it has `node`.
     #[inline]
     pub fn contains(self, node: usize) -> bool {
         self.intersects(Self::of(node))
     }
 
+    /// Whether the two share a node.
     #[inline]
     pub fn intersects(self, other: Self) -> bool {
         self.0 & other.0 != 0
     }
 
+    /// Whether `other` has all its nodes.
     #[inline]
     pub fn is_subset(self, other: Self) -> bool {
         self.0 & !other.0 == 0
     }
 
+    /// Its highest node.
     #[inline]
     pub fn last(self) -> Option<usize> {
         self.0.checked_ilog2().map(|node| node as usize)
     }
 
+    /// Its nodes, rising.
     #[inline]
     pub fn iter(self) -> impl Iterator<Item = usize> {
         Units(self.0).iter()
@@ -93,12 +102,18 @@ impl Not for NodeSet {
 /// What an instruction does to memory.
 #[derive(Clone, Copy, Debug)]
 pub enum MemoryEffect<'a> {
+    /// It touches no memory.
     None,
+    /// It touches what a reference describes.
     Access {
+        /// Whether it reads that.
         loads: bool,
+        /// Whether it writes that.
         stores: bool,
+        /// The memory.
         reference: &'a MemRef,
     },
+    /// It may touch whatever a callee can reach.
     Call,
     /// Moves the stack pointer. What lies below it is lost, so no access may pass.
     MovesStack,
@@ -107,6 +122,7 @@ pub enum MemoryEffect<'a> {
 }
 
 impl<'a> MemoryEffect<'a> {
+    /// That of an instruction.
     pub fn of(function: &'a Function, instruction: Instruction, moves_stack: bool) -> Self {
         let properties = function.describe(instruction).properties;
         let (loads, stores) = (properties.contains(Properties::LOADS), properties.contains(Properties::STORES));
@@ -126,11 +142,15 @@ impl<'a> MemoryEffect<'a> {
 /// What an instruction reads and writes.
 #[derive(Clone, Copy, Debug)]
 pub struct Effects<'a> {
+    /// The registers that it reads.
     pub reads: Units,
+    /// The registers that it writes.
     pub writes: Units,
     /// What a callee reads and writes, after everything that issues with the call.
     pub late_reads: Units,
+    /// See `late_reads`.
     pub late_writes: Units,
+    /// What it does to memory.
     pub memory: MemoryEffect<'a>,
     /// It may leave the region, so everything before it must have issued.
     pub is_exit: bool,

@@ -38,6 +38,7 @@ impl Function {
         self.blocks[block].successors = [Edge { to, probability: 1.0 }].into_iter().collect();
     }
 
+    /// Takes the branches off the end of `block`. Its successors stay as they are.
     pub fn remove_terminators(&mut self, block: Block) {
         while let Some(last) = self.last(block).filter(|&last| self.describe(last).is_terminator()) {
             self.remove(last);

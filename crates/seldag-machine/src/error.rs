@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+/// Why a machine pass gave up.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Error {
     /// One instruction needs more registers of the named class than there are.

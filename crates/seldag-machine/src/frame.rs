@@ -12,6 +12,7 @@ seldag_base::index! {
 pub enum SlotKind {
     /// An `alloca` or a temporary.
     Local,
+    /// A value that the allocator had no register for.
     Spill,
     /// This many bytes into the arguments that the caller left on the stack.
     Incoming(u32),
@@ -21,16 +22,21 @@ pub enum SlotKind {
     Canary,
 }
 
+/// What a [`Slot`] needs.
 #[derive(Clone, Copy, Debug)]
 pub struct SlotData {
+    /// Who decides where it lies.
     pub kind: SlotKind,
+    /// In bytes.
     pub size: u64,
+    /// What its start needs.
     pub align: Align,
 }
 
 /// The needs that selection and allocation record, and that frame layout meets.
 #[derive(Clone, Debug, Default)]
 pub struct Frame {
+    /// Its objects.
     pub slots: IndexVec<Slot, SlotData>,
     /// The most bytes that any call passes on the stack. They lie at the stack pointer, which stays put around calls.
     pub outgoing_bytes: u32,
@@ -55,6 +61,7 @@ pub struct Frame {
 }
 
 impl Frame {
+    /// A new object of `size` bytes.
     pub fn add_slot(&mut self, kind: SlotKind, size: u64, align: Align) -> Slot {
         self.slots.push(SlotData { kind, size, align })
     }

@@ -20,6 +20,7 @@ pub struct FrameNeeds {
     pub written: Units,
     /// The registers that its operands read.
     pub read: Units,
+    /// Whether the body calls anything.
     pub has_calls: bool,
     /// The greatest alignment of a slot or of the stack.
     pub align: Align,
@@ -28,7 +29,9 @@ pub struct FrameNeeds {
 /// A register of the caller's, stored `offset` bytes from the stack pointer that the function was entered with.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct SavedRegister {
+    /// Which register.
     pub register: PhysicalRegister,
+    /// Below zero if it lies in the frame.
     pub offset: i32,
 }
 
@@ -37,6 +40,7 @@ pub struct SavedRegister {
 pub struct FrameHeader {
     /// A multiple of the stack's alignment.
     pub bytes: u32,
+    /// The registers that the prologue saves.
     pub saved: Vec<SavedRegister>,
     /// The frame pointer, if the prologue sets one, and its offset from the stack pointer at entry.
     pub frame_pointer: Option<(PhysicalRegister, i32)>,
@@ -45,9 +49,11 @@ pub struct FrameHeader {
 /// A finished frame: all that unwinding needs.
 #[derive(Clone, Debug, Default)]
 pub struct FrameLayout {
+    /// What the target planned.
     pub header: FrameHeader,
     /// How far the prologue lowers the stack pointer, before it rounds that down to `align`.
     pub bytes: u64,
+    /// What the stack pointer is aligned to in the body.
     pub align: Align,
     /// The block that the prologue opens. The frame exists in the blocks that it reaches.
     pub prologue: Option<Block>,

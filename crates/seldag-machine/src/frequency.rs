@@ -14,6 +14,7 @@ const MOST_TRIPS: f32 = 1024.0;
 const LOWEST: f32 = 1e-12;
 const HIGHEST: f32 = 1e18;
 
+/// How often each block runs for each run of the function.
 #[derive(Clone, Debug)]
 pub struct Frequencies(IndexVec<Block, f32>);
 
@@ -28,10 +29,12 @@ struct Summary {
 }
 
 impl Frequencies {
+    /// Estimates them, after finding the loops.
     pub fn of(function: &Function, cfg: &Cfg<Block>) -> Self {
         Self::new(function, cfg, &Loops::new(cfg, &Dominators::new(cfg)))
     }
 
+    /// Estimates them from the probabilities of the edges.
     pub fn new(function: &Function, cfg: &Cfg<Block>, loops: &Loops<Block>) -> Self {
         // The function's body is the last summary.
         let row = |around: Option<Loop>| around.map_or(loops.iter().len(), Loop::index);

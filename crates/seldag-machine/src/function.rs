@@ -21,12 +21,16 @@ seldag_base::index! {
 /// The share of a block's runs that take an edge, from 0 to 1.
 pub type Probability = f32;
 
+/// A way out of a block.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Edge {
+    /// Where it goes.
     pub to: Block,
+    /// How likely it is.
     pub probability: Probability,
 }
 
+/// What a [`Block`] has besides its instructions.
 #[derive(Clone, Debug, Default)]
 pub struct BlockData {
     /// Each successor once.
@@ -49,9 +53,19 @@ pub enum Data {
     /// The place of a `LABEL` instruction.
     Code,
     /// An entry of the constant pool.
-    Constant { bytes: Vec<u8>, align: Align },
+    Constant {
+        /// As they lie in memory.
+        bytes: Vec<u8>,
+        /// What their start needs.
+        align: Align,
+    },
     /// The addresses of blocks; if `is_relative`, their 32-bit distances from the table.
-    JumpTable { targets: Vec<Block>, is_relative: bool },
+    JumpTable {
+        /// One for each index.
+        targets: Vec<Block>,
+        /// Whether the entries are distances.
+        is_relative: bool,
+    },
 }
 
 /// What the passes should favour.
@@ -59,6 +73,7 @@ pub enum Data {
 pub enum Goal {
     /// `-O0` or `optnone`.
     CompileTime,
+    /// The fastest code.
     #[default]
     Speed,
     /// `optsize` or `minsize`.
@@ -68,9 +83,13 @@ pub enum Goal {
 /// A place between instructions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Position {
+    /// Before all that is in a block.
     Start(Block),
+    /// Just before an instruction.
     Before(Instruction),
+    /// Just after an instruction.
     After(Instruction),
+    /// After all that is in a block.
     End(Block),
 }
 
@@ -84,22 +103,33 @@ struct Links {
 /// A function from selection to emission.
 #[derive(Clone, Debug)]
 pub struct Function {
+    /// The target's registers and instructions.
     pub tables: &'static Tables,
+    /// What the passes should favour.
     pub goal: Goal,
+    /// Every block that was ever made.
     pub blocks: IndexVec<Block, BlockData>,
     /// The blocks in use, in the order of emission. The entry is first and has no predecessors.
     pub layout: Vec<Block>,
+    /// The class of each virtual register.
     pub classes: IndexVec<VirtualRegister, RegisterClass>,
+    /// The symbols that operands name.
     pub addresses: IndexVec<AddressId, Address>,
+    /// What is known about the memory that instructions touch.
     pub accesses: IndexVec<MemRefId, MemRef>,
+    /// What each of its labels stands for.
     pub labels: IndexVec<Label, Data>,
     /// The numbers of blocks whose address is taken, but that nothing reaches. Any address will do for them.
     pub dead_addresses: Vec<u32>,
+    /// The templates of its inline assembly.
     pub assemblies: Vec<crate::Assembly>,
+    /// What it keeps on the stack.
     pub frame: Frame,
     /// The reserved registers that hardware loops have taken. Unlike the others, they are not always live.
     pub loop_registers: crate::Units,
+    /// What it tells an unwinder.
     pub unwinding: crate::Unwinding,
+    /// Given if a debugger is to know about it.
     pub debugging: Option<crate::Debugging>,
     instructions: IndexVec<Instruction, InstructionData>,
     links: IndexVec<Instruction, Links>,
@@ -146,31 +176,38 @@ impl Function {
         block
     }
 
+    /// The block that it starts in.
     pub fn entry(&self) -> Block {
         self.layout[0]
     }
 
+    /// The graph of its blocks as they are now.
     pub fn cfg(&self) -> Cfg<Block> {
         Cfg::new(self.blocks.len(), self.entry(), |block| self.successors(block))
     }
 
+    /// Where control may go from `block`.
     pub fn successors(&self, block: Block) -> impl Iterator<Item = Block> {
         self.blocks[block].successors.iter().map(|edge| edge.to)
     }
 
+    /// A new virtual register.
     pub fn add_register(&mut self, class: RegisterClass) -> VirtualRegister {
         self.classes.push(class)
     }
 
+    /// The row for `address`, which is added if it is new.
     pub fn address_id(&mut self, address: Address) -> AddressId {
         *self.address_ids.entry(address).or_insert_with_key(|address| self.addresses.push(address.clone()))
     }
 
+    /// The description of an instruction's opcode.
     #[inline]
     pub fn describe(&self, instruction: Instruction) -> &'static Description {
         self.tables.describe(self[instruction].opcode)
     }
 
+    /// What an instruction loads or stores, if that is known.
     pub fn access(&self, instruction: Instruction) -> Option<&MemRef> {
         self[instruction].access.map(|access| &self.accesses[access])
     }
@@ -186,30 +223,36 @@ impl Function {
         self.links[instruction].block
     }
 
+    /// The first instruction of a block.
     #[inline]
     pub fn first(&self, block: Block) -> Option<Instruction> {
         self.blocks[block].first
     }
 
+    /// The last instruction of a block.
     #[inline]
     pub fn last(&self, block: Block) -> Option<Instruction> {
         self.blocks[block].last
     }
 
+    /// The instruction after one, in its block.
     #[inline]
     pub fn next(&self, instruction: Instruction) -> Option<Instruction> {
         self.links[instruction].next
     }
 
+    /// The instruction before one, in its block.
     #[inline]
     pub fn previous(&self, instruction: Instruction) -> Option<Instruction> {
         self.links[instruction].previous
     }
 
+    /// The instructions of a block, in order.
     pub fn instructions(&self, block: Block) -> impl Iterator<Item = Instruction> {
         std::iter::successors(self.first(block), |&instruction| self.next(instruction))
     }
 
+    /// The same, from the last to the first.
     pub fn instructions_backwards(&self, block: Block) -> impl Iterator<Item = Instruction> {
         std::iter::successors(self.last(block), |&instruction| self.previous(instruction))
     }

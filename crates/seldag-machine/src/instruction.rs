@@ -27,6 +27,7 @@ seldag_base::index! {
 /// What the allocator must respect besides an operand's class.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Constraint {
+    /// Nothing more.
     #[default]
     None,
     /// This use gets the register of the definition at that position.
@@ -38,18 +39,24 @@ pub enum Constraint {
 /// A register as an operand. Only a use of a virtual pair names a half: definitions are whole.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct RegisterOperand {
+    /// Physical or virtual.
     pub register: Register,
+    /// The half of a pair that is read, if not all is.
     pub half: Option<Half>,
+    /// What the allocator must respect.
     pub constraint: Constraint,
 }
 
 /// Something that an instruction defines or reads.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Operand {
+    /// A register, or one half of it.
     Register(RegisterOperand),
     /// In its natural unit (an offset counts bytes), however the encoding scales or extends it.
     Immediate(i64),
+    /// Where a branch goes.
     Block(Block),
+    /// A symbol plus an offset.
     Address(AddressId),
     /// Stands for a base register until the frame is laid out. The next operand is an immediate offset into it.
     Slot(Slot),
@@ -61,11 +68,13 @@ impl Operand {
         Self::Register(RegisterOperand { register: pair.into(), half: Some(half), constraint: Constraint::None })
     }
 
+    /// The register, if it is one.
     #[inline]
     pub fn register(&self) -> Option<Register> {
         if let Self::Register(operand) = self { Some(operand.register) } else { None }
     }
 
+    /// The register, if it is a physical one.
     #[inline]
     pub fn physical_register(&self) -> Option<PhysicalRegister> {
         self.register()?.as_physical()
@@ -82,6 +91,7 @@ impl Operand {
         operand.constrained(Constraint::Tied(result))
     }
 
+    /// The same operand with no constraint.
     pub fn untied(self) -> Self {
         self.constrained(Constraint::None)
     }
@@ -99,11 +109,13 @@ impl Operand {
         }
     }
 
+    /// The number, if it is one.
     #[inline]
     pub fn immediate(&self) -> Option<i64> {
         if let Self::Immediate(value) = *self { Some(value) } else { None }
     }
 
+    /// The block, if it is one.
     #[inline]
     pub fn block(&self) -> Option<Block> {
         if let Self::Block(block) = *self { Some(block) } else { None }
@@ -134,16 +146,20 @@ impl From<VirtualRegister> for Operand {
 /// An opcode with its operands.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct InstructionData {
+    /// What it does.
     pub opcode: Opcode,
     /// How many of the operands, from the first, are definitions.
     pub definition_count: u16,
     /// What it loads or stores. An access without one may touch anything, and keeps its order.
     pub access: Option<MemRefId>,
+    /// The IR instruction that it was made from.
     pub origin: Option<Origin>,
+    /// Its definitions, and then its uses.
     pub operands: SmallVec<[Operand; 4]>,
 }
 
 impl InstructionData {
+    /// An instruction with no access and no origin.
     #[inline]
     pub fn new(opcode: Opcode, definitions: &[Operand], uses: &[Operand]) -> Self {
         let mut operands = SmallVec::from_slice(definitions);
@@ -151,6 +167,7 @@ impl InstructionData {
         Self { opcode, definition_count: definitions.len() as u16, access: None, origin: None, operands }
     }
 
+    /// The registers that it defines.
     #[inline]
     pub fn definitions(&self) -> &[Operand] {
         &self.operands[..self.definition_count.into()]
@@ -172,6 +189,7 @@ impl InstructionData {
         self.operands.iter().find_map(Operand::block)
     }
 
+    /// The [`uses`](Self::uses), for changing them.
     #[inline]
     pub fn uses_mut(&mut self) -> &mut [Operand] {
         &mut self.operands[self.definition_count.into()..]

@@ -63,6 +63,7 @@ impl Liveness {
         (function.units_read(instruction) | exits, writes & !always_live(function))
     }
 
+    /// The registers that are live where `block` starts.
     pub fn live_in(&self, block: Block) -> Units {
         self.live_in[block]
     }

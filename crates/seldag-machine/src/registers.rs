@@ -26,11 +26,13 @@ pub struct Register(u32);
 impl Register {
     const FIRST_VIRTUAL: u32 = 1 << u16::BITS;
 
+    /// The register, if it is one of the target's.
     #[inline]
     pub fn as_physical(self) -> Option<PhysicalRegister> {
         u16::try_from(self.0).ok().map(PhysicalRegister)
     }
 
+    /// The register, if it is virtual.
     #[inline]
     pub fn as_virtual(self) -> Option<VirtualRegister> {
         self.0.checked_sub(Self::FIRST_VIRTUAL).map(|index| VirtualRegister::new(index as usize))
@@ -63,7 +65,9 @@ impl fmt::Debug for Register {
 /// One half of a pair.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Half {
+    /// The less significant.
     Low,
+    /// The more significant.
     High,
 }
 
@@ -72,7 +76,9 @@ pub enum Half {
 pub struct Units(pub u128);
 
 impl Units {
+    /// The empty set.
     pub const NONE: Self = Self(0);
+    /// The most units that a target may have.
     pub const CAPACITY: usize = u128::BITS as usize;
 
     /// `count` units in a row.
@@ -80,10 +86,12 @@ impl Units {
         Self(((1 << count) - 1) << first)
     }
 
+    /// The units in either.
     pub const fn union(self, other: Self) -> Self {
         Self(self.0 | other.0)
     }
 
+    /// Whether the two share a unit.
     #[inline]
     pub fn intersects(self, other: Self) -> bool {
         self.0 & other.0 != 0
@@ -133,9 +141,11 @@ impl Not for Units {
 pub struct RegisterInfo {
     /// As assembly text spells it.
     pub name: &'static str,
+    /// The class that it belongs to.
     pub class: RegisterClass,
     /// Its number in an instruction word.
     pub encoding: u8,
+    /// Two registers overlap if these meet.
     pub units: Units,
     /// A pair's low and high half.
     pub halves: Option<[PhysicalRegister; 2]>,
@@ -151,6 +161,7 @@ impl RegisterInfo {
 /// Registers that can stand in for each other.
 #[derive(Clone, Copy, Debug)]
 pub struct ClassInfo {
+    /// For dumps.
     pub name: &'static str,
     /// The registers that the allocator may hand out, best first.
     pub order: &'static [PhysicalRegister],
@@ -172,7 +183,9 @@ impl ClassInfo {
 /// All of a target's registers.
 #[derive(Debug)]
 pub struct RegisterFile {
+    /// One row for each [`PhysicalRegister`].
     pub registers: &'static [RegisterInfo],
+    /// One row for each [`RegisterClass`].
     pub classes: &'static [ClassInfo],
     /// What a call leaves alone, and so what a function must save before it writes there.
     pub callee_saved: Units,

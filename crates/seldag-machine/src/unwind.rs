@@ -14,6 +14,7 @@ use crate::{Block, FrameLayout, Function, Instruction, MachineTarget, Opcode, Ph
 pub struct Unwinding {
     /// Exceptions may pass through the function, or the user wants a table anyway.
     pub needs_table: bool,
+    /// Given if the function has landing pads.
     pub personality: Option<Personality>,
     /// Set once the frame is built.
     pub frame: SavedRegisters,

@@ -37,6 +37,7 @@ const PROGRAMS: &[(&str, &str)] = &[
     ("npm", "npm"),
 ];
 
+/// The root of the workspace.
 pub fn repository() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("xtask is in the workspace")
 }
@@ -58,6 +59,7 @@ pub fn run_visibly(command: &mut Command) -> io::Result<()> {
 /// The installed tools, set up for one platform.
 pub struct Toolchain {
     cache: PathBuf,
+    /// What the tools are set up for.
     pub platform: &'static Platform,
 }
 
@@ -113,6 +115,7 @@ impl Toolchain {
         self.python_packages().join("ziglang")
     }
 
+    /// The folder with the C library's headers and archives.
     pub fn sysroot(&self) -> PathBuf {
         self.cached(&format!("sysroot-{ZIG_VERSION}-{}", self.platform.cpu))
     }
@@ -170,10 +173,12 @@ impl Toolchain {
         clang
     }
 
+    /// Has clang compile a source file to IR.
     pub fn emit_ir(&self, source: &Path, flags: &[impl AsRef<OsStr>], module: &Path) -> io::Result<()> {
         run(self.clang().args(flags).args(["-S", "-emit-llvm"]).arg(source).arg("-o").arg(module)).map(drop)
     }
 
+    /// Has `llvm-mc` assemble text.
     pub fn assemble(&self, text: &Path, object: &Path) -> io::Result<()> {
         let flags = [&format!("-triple={}", self.platform.triple()), "-filetype=obj"];
         run(Command::new("llvm-mc-22").args(flags).args(self.platform.machine_flags).arg(text).arg("-o").arg(object))

@@ -3,6 +3,7 @@
 /// A target with a C library.
 #[derive(Debug, PartialEq, Eq)]
 pub struct Platform {
+    /// The first part of its triple.
     pub architecture: &'static str,
     /// The processor that the libraries are built for, as Zig spells it.
     pub(super) cpu: &'static str,
@@ -12,6 +13,7 @@ pub struct Platform {
     pub machine_flags: &'static [&'static str],
 }
 
+/// Hexagon, on Linux.
 pub const HEXAGON: Platform = Platform {
     architecture: "hexagon",
     cpu: super::CPU,
@@ -27,6 +29,7 @@ pub const RISCV32: Platform = Platform {
     machine_flags: &["-mattr=+m,+a,+c", "-target-abi=ilp32"],
 };
 
+/// RV64, on Linux.
 pub const RISCV64: Platform = Platform {
     architecture: "riscv64",
     cpu: "baseline_rv64",
@@ -35,6 +38,7 @@ pub const RISCV64: Platform = Platform {
 };
 
 impl Platform {
+    /// Its whole triple.
     pub fn triple(&self) -> String {
         format!("{}-unknown-linux-musl", self.architecture)
     }

@@ -17,8 +17,11 @@ use crate::{Builder, CHAIN, Destination, Extension, Extra, GLUE, Opcode, Place, 
 
 /// A call to be made.
 pub struct Call<'a> {
+    /// The address to call.
     pub callee: Value,
+    /// Each field of each argument, with its value.
     pub arguments: &'a [(Field, Value)],
+    /// The fields of the result.
     pub results: &'a [Field],
     /// Registers that are read after the call besides the results, such as those that hold an exception.
     pub also_defined: &'a [PhysicalRegister],

@@ -27,11 +27,13 @@ pub struct Attributes {
 /// An argument or result, or one scalar or vector field of one that is an aggregate.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Field {
+    /// Its type, which need not be legal.
     pub ty: ValueType,
     /// Which argument it belongs to. A hidden result pointer is argument zero.
     pub argument: u32,
     /// Its offset in the aggregate.
     pub offset: u32,
+    /// Those of its argument.
     pub attributes: Attributes,
 }
 
@@ -52,6 +54,7 @@ pub struct Part {
     pub whole: Field,
     /// Its position among the `count` parts of the whole, in the order of memory.
     pub index: u32,
+    /// How many parts the whole has.
     pub count: u32,
     /// What is passed for the whole.
     pub carrier: Carrier,
@@ -77,13 +80,16 @@ impl Part {
 /// extended to the width of theirs, and junk lanes fill the last.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Passing {
+    /// The type of each part.
     pub part: ValueType,
+    /// How many parts there are.
     pub count: u32,
 }
 
 /// Where a part travels.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Location {
+    /// In this register.
     Register(PhysicalRegister),
     /// This many bytes above the stack pointer at the call.
     Stack(u32),
@@ -92,7 +98,9 @@ pub enum Location {
 /// The places of a call's argument parts.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Assignment {
+    /// One for each part, in order.
     pub locations: Vec<Location>,
+    /// How many bytes of the stack they take.
     pub stack_bytes: u32,
 }
 

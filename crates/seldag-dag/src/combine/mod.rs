@@ -22,6 +22,7 @@ const MAX_DEPTH: u32 = 6;
 /// Which nodes a rule may make.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stage {
+    /// Any at all.
     BeforeLegalization,
     /// Only legal ones.
     AfterLegalization,

@@ -8,6 +8,7 @@ use super::{float, one, vector};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum TypeAction {
+    /// A register holds it already.
     Legal,
     /// The value is the low bits of this wider integer, whose high bits are junk. Its form is a `Truncate`.
     PromoteInteger(ValueType),
@@ -31,6 +32,7 @@ pub enum TypeAction {
 }
 
 impl Builder<'_> {
+    /// The next step for `ty`: the target's choice, or else the usual one.
     pub fn type_action(&self, ty: ValueType) -> TypeAction {
         if self.is_legal_type(ty) {
             return TypeAction::Legal;

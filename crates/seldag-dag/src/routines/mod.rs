@@ -3,6 +3,7 @@
 /// A function that legalized code may call by name.
 #[derive(Clone, Copy, Debug)]
 pub struct Routine {
+    /// Its symbol.
     pub name: &'static str,
     /// Its definition. It names no other global, and only scalar types.
     pub text: &'static str,

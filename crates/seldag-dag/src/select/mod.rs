@@ -246,10 +246,12 @@ impl Selector<'_> {
         self.emit(machine::Opcode::PAIR, &[self.new_register(ty).into()], &[low, high])
     }
 
+    /// A register of type `ty` that may hold anything.
     pub fn undefined(&self, ty: ValueType) -> Operand {
         self.emit(machine::Opcode::UNDEFINED, &[self.new_register(ty).into()], &[])
     }
 
+    /// Copies `value` to `register`, and gives that as an operand.
     pub fn copy_to(&self, register: PhysicalRegister, value: Operand) -> Operand {
         self.emit(machine::Opcode::COPY, &[register.into()], &[value])
     }
@@ -321,6 +323,7 @@ impl Selector<'_> {
         self.emit(opcode, &definitions, uses)
     }
 
+    /// `argument` as an operand of an instruction.
     pub fn argument(&self, argument: impl IntoOperand) -> Operand {
         argument.into_operand(self)
     }
@@ -333,6 +336,7 @@ impl Selector<'_> {
 
 /// What a pattern may give an instruction: a value becomes its register, and a number an immediate.
 pub trait IntoOperand {
+    /// The operand, which may take instructions to make.
     fn into_operand(self, selector: &Selector) -> Operand;
 }
 

@@ -11,6 +11,7 @@ use crate::{Opcode, Value};
 /// How a debugger finds what a pointer points to.
 #[derive(Clone, Copy, Debug)]
 pub enum Home {
+    /// The variable is this slot.
     In(Slot),
     /// The slot holds the pointer.
     Behind(Slot),

@@ -13,8 +13,11 @@ const OPERATORS: [(&str, u32); 10] =
 /// `plus - minus + number`.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Expression {
+    /// The constant part.
     pub number: i64,
+    /// A symbol that is added.
     pub plus: Option<String>,
+    /// A symbol that is subtracted.
     pub minus: Option<String>,
 }
 

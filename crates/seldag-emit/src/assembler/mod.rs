@@ -24,23 +24,32 @@ const MOST_BYTES: i64 = 1 << 26;
 /// What a line asks for.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Statement<'a> {
+    /// Defines a name here.
     Label(String),
     /// An instruction, or one of the braces around a bundle. A closing brace includes what follows it.
     Instruction(&'a str),
+    /// Data.
     Bytes(Vec<u8>),
+    /// An address as data.
     Reference(Reference),
+    /// Pads up to a multiple.
     Align(Align),
     /// What follows goes to this section; with none, to where the text began.
     Section(Option<Section>),
+    /// Says something about the symbol of this name.
     Declare(String, Declaration),
 }
 
 /// What a directive says about a symbol.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Declaration {
+    /// Who can refer to it.
     Binding(Binding),
+    /// Which shared objects can see it.
     Visibility(Visibility),
+    /// What it is.
     Kind(SymbolKind),
+    /// How many bytes it has.
     Size(u64),
     /// Its size is the distance to this label.
     End(String),
@@ -51,15 +60,20 @@ pub enum Declaration {
 /// Assembled text that lies outside any function.
 #[derive(Clone, Debug)]
 pub struct Fragment {
+    /// Where it goes.
     pub section: Section,
+    /// What its start needs.
     pub align: Align,
+    /// Its contents.
     pub binary: Binary,
 }
 
 /// What assembly text adds to a module, besides code in the function that holds it.
 #[derive(Clone, Debug, Default)]
 pub struct Assembled {
+    /// What goes to other sections.
     pub fragments: Vec<Fragment>,
+    /// What the text says about each symbol.
     pub declarations: Vec<(String, Declaration)>,
 }
 
@@ -74,6 +88,7 @@ pub struct Scope {
 }
 
 impl Scope {
+    /// `name` keeps its local labels apart from those of other scopes.
     pub fn new(name: String) -> Self {
         Self { name, ..Self::default() }
     }
@@ -114,6 +129,7 @@ pub struct Dialect {
 
 /// A cursor over one piece of text.
 pub struct Reader<'a> {
+    /// The names that the text has defined so far.
     pub scope: &'a mut Scope,
     rest: &'a str,
     /// The statement that is being read.
@@ -129,6 +145,7 @@ pub struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
+    /// A reader at the start of `text`.
     pub fn new(text: &'a str, scope: &'a mut Scope, dialect: Dialect) -> Self {
         let sections = vec![[None, None]];
         Self { scope, rest: text, current: "", dialect, pending: Vec::new(), repeats: Vec::new(), sections, count: 0 }

@@ -30,13 +30,18 @@ use print::Printer;
 
 const WORD_BYTES: u8 = 4;
 
+/// What [`emit_function`] needs besides the code.
 #[derive(Clone, Copy, Debug)]
 pub struct EmitOptions<'a> {
+    /// The processor and its features.
     pub subtarget: Subtarget,
+    /// Which accesses may touch the same memory.
     pub aliases: &'a AliasTables,
+    /// Bytes or text.
     pub output: Output<'a>,
     /// The function's own symbol.
     pub symbol: GlobalSymbol,
+    /// Whether the code may be loaded at any address.
     pub is_position_independent: bool,
     /// Check every packet against the processor's rules.
     pub verify: bool,

@@ -8,6 +8,7 @@ use crate::{Function, Instruction, InstructionData, Operand, RegisterOperand, Vi
 pub struct Definitions(IndexVec<VirtualRegister, Option<Instruction>>);
 
 impl Definitions {
+    /// Finds them in one pass.
     pub fn new(function: &Function) -> Self {
         let mut definitions = IndexVec::filled(None, function.classes.len());
         for instruction in function.layout.iter().flat_map(|&block| function.instructions(block)) {
@@ -35,6 +36,7 @@ impl Definitions {
 pub struct Users(Lists<VirtualRegister, Instruction>);
 
 impl Users {
+    /// Finds them in one pass.
     pub fn new(function: &Function) -> Self {
         let mut uses = Vec::with_capacity(2 * function.instruction_count());
         for user in function.layout.iter().flat_map(|&block| function.instructions(block)) {

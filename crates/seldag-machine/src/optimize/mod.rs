@@ -19,6 +19,7 @@ use seldag_base::AliasTables;
 pub(crate) use self::dead_code::remove_dead_code;
 use crate::{Function, MachineTarget, schedule};
 
+/// An optimisation of a function.
 pub type Pass = fn(&mut Function, &dyn MachineTarget, &AliasTables);
 
 /// Each pass with its name, in order.
