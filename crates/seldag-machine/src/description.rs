@@ -26,6 +26,8 @@ bitflags::bitflags! {
         const REMATERIALIZABLE = 1 << 7;
         /// Its first two uses may be exchanged.
         const COMMUTATIVE = 1 << 8;
+        /// It has a shorter encoding if its result takes the register of its first use.
+        const SHORTER_IN_PLACE = 1 << 9;
         /// A use takes only some registers of its class, so none may be changed after allocation.
         const RESTRICTED_USES = 1 << 14;
         /// A pseudo-instruction that [`MachineTarget::insert_custom`](crate::MachineTarget::insert_custom) replaces.

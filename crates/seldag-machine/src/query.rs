@@ -78,7 +78,8 @@ impl Function {
         // The address of a slot is one addition to a register that stays put.
         let is_slot_address = || {
             matches!(data.uses(), [Operand::Slot(_), _])
-                && (self.describe(instruction).properties - Properties::COMMUTATIVE).is_empty()
+                && (self.describe(instruction).properties - Properties::COMMUTATIVE - Properties::SHORTER_IN_PLACE)
+                    .is_empty()
         };
         (self.has(instruction, Properties::REMATERIALIZABLE) || is_slot_address())
             && data.definition_count == 1

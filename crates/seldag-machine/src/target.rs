@@ -72,6 +72,11 @@ pub trait MachineTarget {
         Units::NONE
     }
 
+    /// The registers that short encodings can name, on a target that has those for only a few.
+    fn compact_registers(&self) -> Units {
+        Units::NONE
+    }
+
     fn jump(&self, to: Block) -> InstructionData;
 
     /// The conditional branch that is taken exactly when `branch` is not.

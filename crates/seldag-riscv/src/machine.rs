@@ -68,6 +68,10 @@ impl MachineTarget for Machine {
         self.subtarget.reserved() | frame::base_registers(function) | for_jumps
     }
 
+    fn compact_registers(&self) -> Units {
+        if self.subtarget.has(Features::C) { Units::range(8, 8) | Units::range(40, 8) } else { Units::NONE }
+    }
+
     fn jump(&self, to: Block) -> InstructionData {
         InstructionData::new(J, &[], &[Operand::Block(to)])
     }

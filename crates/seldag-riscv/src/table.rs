@@ -113,31 +113,31 @@ instructions! {
     SH         "sh"         0x0000_1023 STORE [] [STORES];
     SW         "sw"         0x0000_2023 STORE [] [STORES];
     SD         "sd"         0x0000_3023 STORE [RV64] [STORES];
-    ADDI       "addi"       0x0000_0013 IMMEDIATE [] [];
+    ADDI       "addi"       0x0000_0013 IMMEDIATE [] [SHORTER_IN_PLACE];
     SLTI       "slti"       0x0000_2013 IMMEDIATE [] [];
     SLTIU      "sltiu"      0x0000_3013 IMMEDIATE [] [];
     XORI       "xori"       0x0000_4013 IMMEDIATE [] [];
     ORI        "ori"        0x0000_6013 IMMEDIATE [] [];
-    ANDI       "andi"       0x0000_7013 IMMEDIATE [] [];
-    SLLI       "slli"       0x0000_1013 SHIFT [] [];
-    SRLI       "srli"       0x0000_5013 SHIFT [] [];
-    SRAI       "srai"       0x4000_5013 SHIFT [] [];
-    ADD        "add"        0x0000_0033 REGISTER [] [COMMUTATIVE];
-    SUB        "sub"        0x4000_0033 REGISTER [] [];
+    ANDI       "andi"       0x0000_7013 IMMEDIATE [] [SHORTER_IN_PLACE];
+    SLLI       "slli"       0x0000_1013 SHIFT [] [SHORTER_IN_PLACE];
+    SRLI       "srli"       0x0000_5013 SHIFT [] [SHORTER_IN_PLACE];
+    SRAI       "srai"       0x4000_5013 SHIFT [] [SHORTER_IN_PLACE];
+    ADD        "add"        0x0000_0033 REGISTER [] [COMMUTATIVE | SHORTER_IN_PLACE];
+    SUB        "sub"        0x4000_0033 REGISTER [] [SHORTER_IN_PLACE];
     SLL        "sll"        0x0000_1033 REGISTER [] [];
     SLT        "slt"        0x0000_2033 REGISTER [] [];
     SLTU       "sltu"       0x0000_3033 REGISTER [] [];
-    XOR        "xor"        0x0000_4033 REGISTER [] [COMMUTATIVE];
+    XOR        "xor"        0x0000_4033 REGISTER [] [COMMUTATIVE | SHORTER_IN_PLACE];
     SRL        "srl"        0x0000_5033 REGISTER [] [];
     SRA        "sra"        0x4000_5033 REGISTER [] [];
-    OR         "or"         0x0000_6033 REGISTER [] [COMMUTATIVE];
-    AND        "and"        0x0000_7033 REGISTER [] [COMMUTATIVE];
-    ADDIW      "addiw"      0x0000_001b IMMEDIATE [RV64] [];
+    OR         "or"         0x0000_6033 REGISTER [] [COMMUTATIVE | SHORTER_IN_PLACE];
+    AND        "and"        0x0000_7033 REGISTER [] [COMMUTATIVE | SHORTER_IN_PLACE];
+    ADDIW      "addiw"      0x0000_001b IMMEDIATE [RV64] [SHORTER_IN_PLACE];
     SLLIW      "slliw"      0x0000_101b WORD_SHIFT [RV64] [];
     SRLIW      "srliw"      0x0000_501b WORD_SHIFT [RV64] [];
     SRAIW      "sraiw"      0x4000_501b WORD_SHIFT [RV64] [];
-    ADDW       "addw"       0x0000_003b REGISTER [RV64] [COMMUTATIVE];
-    SUBW       "subw"       0x4000_003b REGISTER [RV64] [];
+    ADDW       "addw"       0x0000_003b REGISTER [RV64] [COMMUTATIVE | SHORTER_IN_PLACE];
+    SUBW       "subw"       0x4000_003b REGISTER [RV64] [SHORTER_IN_PLACE];
     SLLW       "sllw"       0x0000_103b REGISTER [RV64] [];
     SRLW       "srlw"       0x0000_503b REGISTER [RV64] [];
     SRAW       "sraw"       0x4000_503b REGISTER [RV64] [];
@@ -271,7 +271,7 @@ instructions! {
     /// `result = LA address`: what the address's modifier asks for, read from the offset table if it lies there.
     LA [REMATERIALIZABLE] { results: &[INTEGER] }
     /// `result = ZERO_EXTEND word, shift`: the low 32 bits, shifted left.
-    ZERO_EXTEND [] { results: &[INTEGER] }
+    ZERO_EXTEND [SHORTER_IN_PLACE] { results: &[INTEGER] }
     /// `result = EXTENDED value`: a copy of what is known to be the sign extension of 32 bits.
     EXTENDED [] { results: &[INTEGER] }
     /// `result = MOVE_UNLESS old, new, branch, left, right`: `old` if the branch with that row would be taken, else

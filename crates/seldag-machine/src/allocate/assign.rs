@@ -57,7 +57,7 @@ pub struct Piece {
     pub register: Option<PhysicalRegister>,
     /// The total frequency of its references.
     cost: f32,
-    length: u32,
+    pub length: u32,
     is_hinted: bool,
     evictions: u8,
 }
@@ -112,10 +112,12 @@ pub struct Assigner<'a> {
     /// The next piece is last.
     queue: Vec<PieceId>,
     /// The register that each lane was last given.
-    latest: IndexVec<Lane, Option<PhysicalRegister>>,
+    pub latest: IndexVec<Lane, Option<PhysicalRegister>>,
+    /// See [`MachineTarget::compact_registers`](crate::MachineTarget::compact_registers).
+    pub compact: Units,
 }
 
-pub fn assign(function: &Function, program: &Program, webs: &Webs) -> Result<Assignment, Error> {
+pub fn assign(function: &Function, program: &Program, webs: &Webs, compact: Units) -> Result<Assignment, Error> {
     let registers = &function.tables.registers;
     let occupancy = Occupancy::new(registers, program, allocatable_units(function) & !program.reserved);
     let pieces = IndexVec::with_capacity(function.classes.len());
@@ -124,6 +126,7 @@ pub fn assign(function: &Function, program: &Program, webs: &Webs) -> Result<Ass
         registers,
         program,
         webs,
+        compact,
         result: Assignment { pieces, occupancy, untouched: registers.callee_saved },
         split_budget: if function.goal == Goal::CompileTime { 0 } else { SPLIT_BUDGET * program.steps.len() },
         queue: Vec::with_capacity(function.classes.len()),
@@ -283,6 +286,11 @@ impl Assigner<'_> {
         });
         let fits =
             |&register: &PhysicalRegister| self.fits(taken, register) && (is_short || self.is_free(piece, register));
+        if self.compact != Units::NONE
+            && let Some(register) = self.compact_register(piece, fits)
+        {
+            return Some(register);
+        }
         let mut scratch =
             order.clone().filter(|&at| !units(at).intersects(self.registers.callee_saved)).filter(fits).peekable();
         if let Some(&first) = scratch.peek() {

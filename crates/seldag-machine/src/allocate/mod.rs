@@ -12,6 +12,7 @@
 
 mod assign;
 mod check;
+mod compact;
 mod copies;
 mod cut;
 mod moves;
@@ -44,7 +45,7 @@ pub fn allocate(function: &mut Function, target: &dyn MachineTarget, is_checked:
     let reserved = function.tables.registers.reserved | function.frame.reserved | target.reserved_registers(function);
     let program = program::Program::new(function, cfg, loops, frequencies, reserved);
     let webs = webs::Webs::new(function, &program, &abrupt);
-    let assignment = assign::assign(function, &program, &webs)?;
+    let assignment = assign::assign(function, &program, &webs, target.compact_registers())?;
     resolve::resolve(function, target, &program, &webs, &assignment);
     if function.goal != Goal::CompileTime {
         copies::loosen_copies(function, reserved);
@@ -53,6 +54,7 @@ pub fn allocate(function: &mut Function, target: &dyn MachineTarget, is_checked:
         check::check(&original, function, reserved).map_err(Error::Fault)?;
     }
     expand_moves(function, target);
+    compact::rank_saved_registers(function, target.compact_registers(), reserved);
     Ok(())
 }
 
