@@ -46,8 +46,8 @@ static void median(ImageParam in, Func out) {
 
 static void gaussian(ImageParam in, Func out) {
   Func row;
-  row(x, y) = i16(in(x, y)) + 4 * i16(in(x + 1, y)) + 6 * i16(in(x + 2, y)) + 4 * i16(in(x + 3, y)) + i16(in(x + 4, y));
-  out(x, y) = u8_sat((i32(row(x, y)) + 2 * i32(row(x, y + 1)) + i32(row(x, y + 2)) + 32) >> 6);
+  row(x, y) = u16(in(x, y)) + 4 * u16(in(x + 1, y)) + 6 * u16(in(x + 2, y)) + 4 * u16(in(x + 3, y)) + u16(in(x + 4, y));
+  out(x, y) = u8((row(x, y) + 2 * row(x, y + 1) + row(x, y + 2) + 32) >> 6);
 }
 
 static void luma(ImageParam in, Func out) {

@@ -312,7 +312,7 @@ impl TargetLowering for Lowering {
 
     fn finish_selection(&self, function: &mut seldag_machine::Function) {
         if self.hvx.is_some() && hvx::machine::has_vectors(function) {
-            hvx::machine::expand_extractions(function);
+            hvx::machine::finish_selection(function);
         }
         status::expose_status_writes(function);
     }

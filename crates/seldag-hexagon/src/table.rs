@@ -76,13 +76,13 @@ pub enum VectorUnits {
     /// The shift unit.
     Shift,
     /// Both of those.
+    PermuteOrShift,
     PermuteAndShift,
     /// Either multiplier.
     Multiply,
     /// Both multipliers.
     MultiplyTwo,
     /// The shift unit or a multiplier.
-    ShiftOrMultiply,
     /// All four.
     All,
 }
@@ -99,7 +99,7 @@ impl VectorUnits {
             Self::PermuteAndShift => &[3],
             Self::Multiply => &[4, 8],
             Self::MultiplyTwo => &[12],
-            Self::ShiftOrMultiply => &[2, 4, 8],
+            Self::PermuteOrShift => &[1, 2],
             Self::All => &[15],
         }
     }

@@ -18,7 +18,7 @@ const COMPANIES: [&[&str]; 7] = [
     &[MULTIPLY],
     &[MULTIPLY_TWO],
     &[PERMUTE, MULTIPLY],
-    &[SHIFT, MULTIPLY_TWO],
+    &[PERMUTE, SHIFT],
     &[PERMUTE_AND_SHIFT, MULTIPLY_TWO],
 ];
 
@@ -58,7 +58,7 @@ fn units(is_accepted: [bool; COMPANIES.len()]) -> &'static str {
         [_, _, false, ..] => "multiply_two",
         [_, _, _, false, ..] => "multiply",
         [.., false, _, _] => "any_two",
-        [.., false, _] => "shift_or_multiply",
+        [.., false, _] => "permute_or_shift",
         [.., false] => "any",
         _ => "none",
     }

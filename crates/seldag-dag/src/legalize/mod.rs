@@ -14,12 +14,13 @@ mod operation;
 mod trace;
 mod vector;
 
-use seldag_base::IndexVec;
+use seldag_base::{BitSet, IndexVec};
 
 pub use self::actions::TypeAction;
 use self::trace::Cause;
 pub use self::trace::Rule;
 use crate::family;
+use crate::vectors::SHORT_VECTOR;
 use crate::{
     Action, Builder, CHAIN, Dag, Destination, Family, Opcode, Operation, PhiId, Source, Value, ValueType, Values,
 };
@@ -78,10 +79,17 @@ impl<'a> Legalizer<'a> {
         let mut legalizer =
             Self { b, scope, output: Dag::with_capacity(count), fates, phi_parts: IndexVec::new(), depth: 0 };
         let blocks: Vec<_> = b.dag().blocks().collect();
+        let live = live_nodes(&b.dag());
         b.dag.borrow_mut().become_scratch();
         for (block, places) in blocks {
             legalizer.output.start_block(block);
-            legalizer.visit_all(places)?;
+            match &live {
+                Some(live) => places
+                    .map(Value::new)
+                    .filter(|&node| live.contains(node))
+                    .try_for_each(|node| legalizer.visit(node))?,
+                None => legalizer.visit_all(places)?,
+            }
         }
         b.dag.replace(legalizer.output);
         Ok(())
@@ -270,6 +278,21 @@ impl<'a> Legalizer<'a> {
         let first = *self.phi_parts[register].get_or_insert_with(|| self.b.add_phis(count));
         (first.index()..).map(PhiId::new)
     }
+}
+
+/// The nodes that something needs, if there are long vectors. Only then does a dead node cost enough to look for them.
+fn live_nodes(dag: &Dag) -> Option<BitSet<Value>> {
+    (0..dag.value_count()).map(Value::new).find(|&value| dag.ty(value).lanes() > SHORT_VECTOR)?;
+    let mut live = BitSet::new(dag.value_count());
+    for (_, places) in dag.blocks().rev() {
+        live.insert(dag.terminator(places.clone()));
+        for node in dag.nodes(places).rev() {
+            if live.contains(node) {
+                dag.operands(node).iter().for_each(|&operand| _ = live.insert(dag.node_of(operand)));
+            }
+        }
+    }
+    Some(live)
 }
 
 /// The replacement for a node with one result.

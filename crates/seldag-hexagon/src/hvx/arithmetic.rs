@@ -161,13 +161,19 @@ impl Lowerer<'_> {
         })
     }
 
+    /// The low and the high words of the signed products, which take v62.
+    pub(super) fn long_products(self, x: Value, y: Value) -> Option<[Value; 2]> {
+        let pair = self.hvx.pair(I32);
+        let partial = self.hvx.has(V6_vmpyewuh_64).then(|| self.instruction(V6_vmpyewuh_64, pair, &[x, y]))?;
+        Some(self.vectors_of(self.instruction(V6_vmpyowh_64_acc, pair, &[partial, x, y])))
+    }
+
     fn multiply_words_high(self, x: Value, y: Value, signedness: Signedness) -> Value {
         // Reading a negative factor as unsigned adds the other factor to the high half.
-        let excess = || self.add(self.and(self.sign_mask(x), y), self.and(self.sign_mask(y), x));
-        if self.hvx.has(V6_vmpyewuh_64) {
-            let pair = self.hvx.pair(I32);
-            let partial = self.instruction(V6_vmpyewuh_64, pair, &[x, y]);
-            let high = self.vectors_of(self.instruction(V6_vmpyowh_64_acc, pair, &[partial, x, y]))[1];
+        let y_sign =
+            self.uniform_constant_of(y).map_or_else(|| self.sign_mask(y), |it| self.constant(self.ty(y), it >> 31));
+        let excess = || self.add(self.and(self.sign_mask(x), y), self.and(x, y_sign));
+        if let Some([_, high]) = self.long_products(x, y) {
             return if signedness == Signed { high } else { self.add(high, excess()) };
         }
         let (low, high) = (|value| self.and(value, 0xffff), |value| self.srl(value, 16));

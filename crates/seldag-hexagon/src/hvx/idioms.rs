@@ -85,7 +85,12 @@ impl Lowerer<'_> {
     }
 
     /// Both operands in lanes of `bits` bits that hold their numbers, and how those lanes are read.
-    fn narrow_operands(self, operands: [Value; 2], bits: u32, depth: u32) -> Option<(Signedness, [Value; 2])> {
+    pub(super) fn narrow_operands(
+        self,
+        operands: [Value; 2],
+        bits: u32,
+        depth: u32,
+    ) -> Option<(Signedness, [Value; 2])> {
         let ranges = operands.map(|operand| Range::of(&self, operand));
         let sign = [Unsigned, Signed].into_iter().find(|&sign| ranges.iter().all(|range| range.fits(bits, sign)))?;
         Some((sign, [self.low_bits(operands[0], bits, depth)?, self.low_bits(operands[1], bits, depth)?]))
@@ -128,15 +133,9 @@ impl Lowerer<'_> {
                 };
                 self.on_each(by_lane(self.ty(operands[0]), rows), &operands)
             }
-            // No register has lanes of 64 bits, so there it pays even to put the result together from both halves.
-            Mul if (amount == bits && addend == 0) || (wide == 64 && bits == 32 && amount <= bits) => {
+            Mul if addend == 0 && (amount == bits || (amount > bits && wide == 2 * bits)) => {
                 let (sign, [x, y]) = self.narrow_operands(self.operands(inner), bits, depth)?;
-                let (mut low, mut high) = (self.mul(x, y), self.binary(MulHigh(sign), x, y));
-                if addend != 0 {
-                    low = self.add(low, u32::try_from(addend).ok()?);
-                    high = self.sub(high, self.sign_extend(self.compare(Condition::ULt, low, addend), self.ty(x)));
-                }
-                Some(if amount == bits { high } else { self.or(self.shl(high, bits - amount), self.srl(low, amount)) })
+                Some(self.binary(self.opcode(vector), self.binary(MulHigh(sign), x, y), amount - bits))
             }
             _ => None,
         }
@@ -230,9 +229,11 @@ impl Lowerer<'_> {
         {
             return Some(self.truncation(middle, ty).unwrap_or_else(|| self.truncate(middle, ty)));
         }
+        if wide == 64 {
+            return self.words_of(vector, DEPTH).map(|[low, _]| self.truncate(low, ty));
+        }
         let clamp = self.as_clamp(vector, bits);
         match (wide, clamp) {
-            (64, _) => None,
             _ if wide == 2 * bits
                 && let Some(result) = self.by_even_and_odd_lanes(vector, clamp) =>
             {

@@ -157,13 +157,24 @@ impl Lowerer<'_> {
 
     pub(super) fn extract(self, node: Value) -> Value {
         let [vector, index] = self.operands(node);
-        let Some(lane) = self.constant_index(index) else { return self.expand(node)[0] };
         let ty = self.ty(vector);
-        let scalar = match self.hvx.is_mask(ty) {
-            true => self.compare(Condition::Ne, self.extract_bytes(vector, lane * self.hvx.bytes / ty.lanes(), 1), 0),
-            false => self.extract_bytes(vector, lane * ty.scalar().bytes(), ty.scalar().bytes()),
+        let width = if self.hvx.is_mask(ty) { self.hvx.bytes / ty.lanes() } else { ty.scalar().bytes() };
+        let offset = self.mul(index, width);
+        let bytes = match self.constant_index(offset) {
+            Some(offset) => self.extract_bytes(vector, offset, width),
+            None => self.extract_at(vector, self.unary(Freeze, offset), width),
         };
+        let scalar = if self.hvx.is_mask(ty) { self.compare(Condition::Ne, bytes, 0) } else { bytes };
         self.resize(scalar, self.ty(node), Extension::Zero)
+    }
+
+    fn extract_at(self, vector: Value, offset: Value, size: u32) -> Value {
+        if self.hvx.is_pair(self.ty(vector)) {
+            let [low, high] = self.vectors_of(vector).map(|half| self.extract_at(half, offset, size));
+            return self.select(self.compare(Condition::ULt, offset, self.hvx.bytes), low, high);
+        }
+        let operands = [vector, self.and(offset, self.hvx.bytes - size), self.word(size)];
+        self.unary(AssertZext(8 * size), self.instruction(PS_vextract_r, I32, &operands))
     }
 
     fn extract_bytes(self, mut vector: Value, offset: u32, size: u32) -> Value {

@@ -1,8 +1,11 @@
-//! HVX's pseudo-instructions: reading lanes, and moving what no single instruction moves. Each pass is linear.
+//! HVX's own passes on machine code: reading lanes, ordering the scalar code that fills them, and moving what no
+//! single instruction moves. Each is linear.
 
 use seldag_base::{Align, Base, MemRef};
+use seldag_machine::dependence::NodeSet;
 use seldag_machine::{
-    Definitions, Function, Instruction, InstructionData, Opcode, Operand, Position, RegisterClass, SlotKind,
+    Definitions, Function, Goal, Instruction, InstructionData, Opcode, Operand, Position, Properties, RegisterClass,
+    SlotKind, Users,
 };
 
 use crate::frame::SCRATCH;
@@ -36,8 +39,14 @@ fn word(function: &mut Function, at: Position, number: i64) -> Operand {
     compute(function, at, A2_tfrsi, WORD, &[Operand::Immediate(number)])
 }
 
-/// Replaces each `PS_vextract`, which gives some bytes of a vector or of a predicate spread to one.
-pub fn expand_extractions(function: &mut Function) {
+/// Runs straight after selection.
+pub fn finish_selection(function: &mut Function) {
+    expand_extractions(function);
+    shorten_lane_lives(function);
+}
+
+/// Replaces each `PS_vextract` and `PS_vextract_r`, which give some bytes of a vector or of a predicate spread to one.
+fn expand_extractions(function: &mut Function) {
     let definitions = Definitions::new(function);
     let source = |function: &Function, read: Instruction| {
         let vector = function[read].uses()[0];
@@ -46,7 +55,11 @@ pub fn expand_extractions(function: &mut Function) {
     };
     let mut groups = Vec::<(Operand, Vec<Instruction>)>::new();
     let mut numbers = rustc_hash::FxHashMap::default();
-    for read in function.all_instructions().into_iter().filter(|&at| function[at].opcode == PS_vextract) {
+    for read in function
+        .all_instructions()
+        .into_iter()
+        .filter(|&at| [PS_vextract, PS_vextract_r].contains(&function[at].opcode))
+    {
         let vector = source(function, read);
         let number = *numbers.entry(vector).or_insert(groups.len());
         groups.extend((number == groups.len()).then(|| (vector, Vec::new())));
@@ -54,7 +67,9 @@ pub fn expand_extractions(function: &mut Function) {
     }
     for (vector, reads) in groups {
         let whole = Operand::from(vector.virtual_register().expect("selection leaves vectors virtual"));
-        match definitions.of(whole).filter(|_| reads.len() > MOST_DIRECT_READS) {
+        let needs_memory =
+            reads.len() > MOST_DIRECT_READS || reads.iter().any(|&at| function[at].opcode == PS_vextract_r);
+        match definitions.of(whole).filter(|_| needs_memory) {
             Some(definition) => read_through_memory(function, vector, definition, &reads),
             None => reads.into_iter().for_each(|read| read_directly(function, vector, read)),
         }
@@ -69,14 +84,14 @@ fn as_vector(function: &mut Function, at: Position, source: Operand) -> Operand 
     compute(function, at, V6_vandqrt, VECTOR, &[source, ones])
 }
 
-/// The result of a `PS_vextract`, and the offset and the number of its bytes.
-fn parts(data: &InstructionData) -> (Operand, i64, i64) {
-    let [offset, size] = [1, 2].map(|position| data.uses()[position].immediate().expect("it is a constant"));
-    (data.operands[0], offset, size)
+/// The result of a read, and the offset and the number of its bytes.
+fn parts(data: &InstructionData) -> (Operand, Operand, i64) {
+    (data.operands[0], data.uses()[1], data.uses()[2].immediate().expect("the size is a constant"))
 }
 
 fn read_directly(function: &mut Function, source: Operand, read: Instruction) {
     let ((result, offset, size), at) = (parts(&function[read]), Position::Before(read));
+    let offset = offset.immediate().expect("a read at a variable offset goes through memory");
     let uses = [as_vector(function, at, source), word(function, at, offset)];
     let data = if size == 4 {
         InstructionData::new(V6_extractw, &[result], &uses)
@@ -107,12 +122,64 @@ fn read_through_memory(function: &mut Function, source: Operand, definition: Ins
     function.insert(at, InstructionData { access, ..InstructionData::new(accesses(bytes)[1], &[], &uses) });
     for &read in reads {
         let (result, offset, size) = parts(&function[read]);
-        let opcode = [L2_loadrub_io, L2_loadruh_io, L2_loadri_io][size.ilog2() as usize];
-        let part = MemRef { is_dereferenceable: true, ..whole.part(offset as u32, size as u32) };
-        let data = InstructionData::new(opcode, &[result], &[Operand::Slot(slot), Operand::Immediate(offset)]);
+        let (start, row) = ([Operand::Slot(slot), Operand::Immediate(0)], size.ilog2() as usize);
+        let (opcode, uses) = match offset.immediate() {
+            Some(_) => ([L2_loadrub_io, L2_loadruh_io, L2_loadri_io][row], vec![start[0], offset]),
+            None => {
+                let base = compute(function, Position::Before(read), A2_addi, WORD, &start);
+                ([L4_loadrub_rr, L4_loadruh_rr, L4_loadri_rr][row], vec![base, offset, start[1]])
+            }
+        };
+        let offset = offset.immediate().map(|offset| offset as i32);
+        let part =
+            MemRef { offset, size: size as u32, align: Align::of(size as u64), is_dereferenceable: true, ..whole };
+        let data = InstructionData::new(opcode, &[result], &uses);
         function[read] =
             InstructionData { access: Some(function.accesses.push(part)), origin: function[read].origin, ..data };
     }
+}
+
+/// A vectorizer does each scalar step for all lanes before the next, which keeps more values live than there are
+/// registers, over more code than the scheduler sees at once. So a step with one input moves down to its only user.
+fn shorten_lane_lives(function: &mut Function) {
+    let is_long = |&block: &_| function.instructions(block).nth(NodeSet::CAPACITY).is_some();
+    let blocks: Vec<_> = function.layout.iter().copied().filter(is_long).collect();
+    if blocks.is_empty() || function.goal == Goal::CompileTime {
+        return;
+    }
+    let (definitions, users) = (Definitions::new(function), Users::new(function));
+    for block in blocks {
+        // Nothing moves past an effect.
+        let (mut stretches, mut effects) = (rustc_hash::FxHashMap::default(), 0);
+        for instruction in function.instructions(block) {
+            stretches.insert(instruction, effects);
+            effects += u32::from(function.has(instruction, Properties::EFFECTS));
+        }
+        let mut next = function.last(block);
+        while let Some(user) = next.filter(|&user| function[user].opcode != Opcode::PHI) {
+            for position in 0..function[user].uses().len() {
+                let operand = function[user].uses()[position];
+                let is_only_user = || operand.virtual_register().is_some_and(|register| users[register].len() == 1);
+                let step = definitions.of(operand).filter(|step| stretches.get(step) == stretches.get(&user));
+                if let Some(step) = step.filter(|&step| is_only_user() && is_scalar_step(function, step)) {
+                    function.move_to(step, Position::Before(user));
+                }
+            }
+            next = function.previous(user);
+        }
+    }
+}
+
+fn is_scalar_step(function: &Function, instruction: Instruction) -> bool {
+    let data = &function[instruction];
+    let is_plain_load = || {
+        function.access(instruction).is_some_and(|access| !access.is_ordered())
+            && !function.has(instruction, Properties::EFFECTS)
+            && function.units_read(instruction) == seldag_machine::Units::NONE
+    };
+    matches!(data.definitions(), &[result] if function.class_of(result) == WORD)
+        && data.uses().iter().filter_map(Operand::register).count() <= 1
+        && (function.is_pure(instruction) || is_plain_load())
 }
 
 /// Replaces the allocator's spills of pairs, and its copies between predicates and vectors.

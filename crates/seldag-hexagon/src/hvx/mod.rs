@@ -9,6 +9,7 @@
 mod arithmetic;
 mod idioms;
 mod lanes;
+mod long_lanes;
 pub(crate) mod machine;
 mod masks;
 mod memory;
