@@ -68,11 +68,14 @@ struct Generator<'a> {
     values: Vec<(Type, String)>,
     block: String,
     count: u32,
+    most_lanes: u32,
 }
 
-pub fn module(bytes: &[u8]) -> String {
+/// Long vectors make a run slow, on a target that has to take them apart.
+pub fn module(bytes: &[u8], most_lanes: u32) -> String {
     let (text, declarations, values, count) = Default::default();
-    let mut generator = Generator { bytes: bytes.iter(), text, declarations, values, block: "entry".into(), count };
+    let mut generator =
+        Generator { bytes: bytes.iter(), text, declarations, values, block: "entry".into(), count, most_lanes };
     let (parameter, result) = (generator.ty(), generator.ty());
     let attribute = generator.pick(&["", "", "", "optsize"]);
     generator.values = vec![(WORD, "%n".into()), (parameter, "%x".into())];
@@ -104,7 +107,11 @@ impl Generator<'_> {
     }
 
     fn ty(&mut self) -> Type {
-        Type { scalar: self.scalar(), lanes: self.pick(&LANES) }
+        let ty = Type { scalar: self.scalar(), lanes: self.pick(&LANES) };
+        Type {
+            lanes: if ty.scalar_bits() > 32 || ty.is_float() { ty.lanes.min(3) } else { ty.lanes.min(self.most_lanes) },
+            ..ty
+        }
     }
 
     fn name(&mut self) -> String {
@@ -246,9 +253,11 @@ impl Generator<'_> {
 
     fn cast(&mut self, from: Type, value: &str) -> (Type, String) {
         use std::cmp::Ordering::*;
-        let mut to = Type { scalar: self.scalar(), ..from };
+        let is_long = from.lanes > 8;
+        let scalar = if is_long { Scalar::Integer(self.pick(&[1, 8, 16, 32])) } else { self.scalar() };
+        let mut to = Type { scalar, ..from };
         let name = match (from.is_float(), to.is_float(), from.scalar_bits().cmp(&to.scalar_bits())) {
-            _ if self.below(6) == 0 => {
+            _ if self.below(6) == 0 && !is_long => {
                 to = Type { scalar: Scalar::Integer(from.scalar_bits() * from.lanes.max(1)), lanes: 0 };
                 "bitcast"
             }
@@ -283,7 +292,8 @@ impl Generator<'_> {
                 (lane, self.intrinsic(name, ty, lane, &[ty]))
             }
             _ => {
-                let (lanes, first, stride) = (self.pick(&LANES).max(1), self.below(256) as u32, self.below(256) as u32);
+                let (lanes, first, stride) =
+                    (self.pick(&LANES).clamp(1, self.most_lanes), self.below(256) as u32, self.below(256) as u32);
                 let mask =
                     Vec::from_iter((0..lanes).map(|at| format!("i32 {}", (first + at * stride) % (2 * ty.lanes))));
                 (

@@ -1,6 +1,7 @@
 //! Development tasks: `cargo xtask TASK`.
 
 mod bench;
+mod dist;
 mod hexagon_table;
 
 use std::io;
@@ -18,6 +19,7 @@ const USAGE: &str = "usage: cargo xtask TASK
   bench [NAMES]   measure seldag beside llc-22 on real libraries
   bench --profile NAME [FUNCTIONS]
                   show the packets that each function runs beside llc's, or the code of FUNCTIONS with its counts
+  dist            pack the command, its completions and its manual page in target/dist
   sysroot         install the tools, and print the path of a sysroot for Hexagon
   hexagon-table   derive Hexagon's instruction table again";
 
@@ -27,6 +29,9 @@ fn main() -> ExitCode {
         Some(("example", [])) => example(),
         Some(("test", rest)) => test(rest),
         Some(("lint-page", [])) => lint_page(),
+        Some(("dist", [])) => {
+            release_build().and_then(|seldag| dist::pack(&seldag)).map(|archive| println!("{}", archive.display()))
+        }
         Some(("prove", [])) => prove(),
         Some(("bench", [flag, name, functions @ ..])) if flag == "--profile" => bench::profile(name, functions),
         Some(("bench", names)) => bench::run(names),

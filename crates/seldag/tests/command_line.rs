@@ -110,3 +110,69 @@ fn a_closed_pipe_ends_quietly() {
     let output = Sandbox::new(MODULE).command("").stdout(writer).stderr(Stdio::piped()).output().unwrap();
     assert!(output.status.success() && output.stderr.is_empty());
 }
+
+#[test]
+fn files_as_people_save_them_give_the_same_object() {
+    let clean = format!("{MODULE}define i32 @f(i32 %x) {{ ; note\n  %y = add i32 %x, 1\n  ret i32 %y\n}}\n");
+    let expected = Sandbox::new(&clean).succeed("-filetype=obj").stdout;
+    let sandbox = Sandbox::new("");
+    let (before, after) = clean.split_once("note").unwrap();
+    let odd_comment = [before.as_bytes(), "é✓".as_bytes(), b"\xff\xe9", after.as_bytes()].concat();
+    let texts =
+        [clean.replace('\n', "\r\n").into(), clean.replace(' ', "\t").into(), clean.trim_end().into(), odd_comment];
+    let names: [&[u8]; 4] = [b"a b.ll", "é'\"$(x).ll".as_bytes(), b"line\nbreak", b"\xff.ll"];
+    for (text, name) in texts.iter().zip(names.map(<std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes)) {
+        fs::write(sandbox.0.path().join(name), text).unwrap();
+        assert_eq!(sandbox.command("-filetype=obj -o -").arg(name).output().unwrap().stdout, expected, "{name:?}");
+    }
+    assert!(Sandbox::new(&format!("\u{feff}{clean}")).fail("in.ll").contains("byte-order mark"));
+}
+
+#[test]
+fn bad_modules_are_named_with_their_cause() {
+    let calling = |name: &str| {
+        format!("{MODULE}declare void @{name}()\ndefine void @f() {{\n call void @{name}()\n ret void\n}}")
+    };
+    for (input, expected) in [
+        (format!("{MODULE}define void @f() {{"), "cut short"),
+        (MODULE.replace("hexagon", "aarch64"), "aarch64"),
+        (format!("target datalayout = \"E-p:64:64\"\n{MODULE}"), "data layout"),
+        (calling("llvm.nonsense"), "llvm.nonsense"),
+        (calling("llvm.x86.sse2.pause"), "llvm.x86.sse2.pause"),
+    ] {
+        let error = Sandbox::new(&input).fail("in.ll");
+        assert!(error.contains("in.ll") && error.contains(expected), "{input}: {error}");
+    }
+}
+
+#[test]
+fn a_linked_output_stays_a_link() {
+    let sandbox = Sandbox::new(MODULE);
+    fs::write(sandbox.0.path().join("real.s"), "earlier").unwrap();
+    std::os::unix::fs::symlink("real.s", sandbox.0.path().join("link.s")).unwrap();
+    sandbox.succeed("in.ll -o link.s");
+    assert!(sandbox.0.path().join("link.s").is_symlink());
+    assert_eq!(sandbox.read("real.s"), sandbox.succeed("").stdout);
+}
+
+#[test]
+fn works_as_llc_with_an_empty_path() {
+    let sandbox = Sandbox::new(MODULE);
+    let llc = sandbox.0.path().join("llc");
+    std::os::unix::fs::symlink(env!("CARGO_BIN_EXE_seldag"), &llc).unwrap();
+    let mut command = Command::new(llc);
+    assert!(
+        command.args(["-O2", "-filetype=obj", "in.ll"]).env_clear().current_dir(&sandbox.0).status().unwrap().success()
+    );
+    assert_eq!(sandbox.read("in.o"), sandbox.succeed("-filetype=obj").stdout);
+}
+
+#[test]
+fn describes_itself_to_shells_and_to_man() {
+    let sandbox = Sandbox::new("");
+    for line in ["completions bash", "completions zsh", "completions fish", "man"] {
+        let text = String::from_utf8(sandbox.succeed(line).stdout).unwrap();
+        assert!(text.contains("mtriple") && text.contains("explain"), "{line}");
+    }
+    assert!(sandbox.fail("completions csh").contains("bash"));
+}

@@ -68,13 +68,7 @@ impl Printer<'_> {
             Code::Operation(
                 ref first @ Operation { link: Some(link @ Link { relocation: R_RISCV_CALL_PLT, .. }), .. },
             ) => {
-                write!(
-                    self,
-                    "\t{}\t",
-                    if first.get(Field::Rd) == registers::number(RA).into() { "call" } else { "tail" }
-                );
-                self.address(link);
-                writeln!(self);
+                self.call(if first.get(Field::Rd) == registers::number(RA).into() { "call" } else { "tail" }, link);
                 return 1;
             }
             Code::Operation(ref operation) | Code::Fixed(ref operation) => self.operation(operation, None),
@@ -87,6 +81,18 @@ impl Printer<'_> {
             }
         }
         0
+    }
+
+    /// These mnemonics take no name in quotes, so such a callee gets an alias first.
+    fn call(&mut self, mnemonic: &str, link: Link) {
+        let start = self.text.len();
+        self.address(link);
+        let mut callee = self.text.split_off(start);
+        if callee.starts_with(b"\"") {
+            self.text.extend([b"\t.set\t.Lcallee, ", &callee[..], b"\n"].concat());
+            callee = b".Lcallee".into();
+        }
+        self.text.extend([b"\t", mnemonic.as_bytes(), b"\t", &callee, b"\n"].concat());
     }
 
     fn branch(&mut self, branch: &Branch) {

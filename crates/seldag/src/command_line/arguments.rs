@@ -7,14 +7,21 @@ use crate::trace::Graphs;
 use crate::{FileType, FramePointer, OptLevel, Options, RelocationModel};
 use clap::builder::{BoolishValueParser, PossibleValuesParser, TypedValueParser};
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
+use clap_complete::Shell;
 
 use super::files;
 
 pub enum Task {
     Compile,
-    View { function: Option<String> },
-    Explain { question: String },
+    View {
+        function: Option<String>,
+    },
+    Explain {
+        question: String,
+    },
     ListNodes,
+    /// Prints text that describes the command itself.
+    Describe(Vec<u8>),
 }
 
 pub struct Invocation {
@@ -111,7 +118,7 @@ fn command() -> Command {
     Command::new("seldag")
         .version(env!("CARGO_PKG_VERSION"))
         .about("Compiles LLVM IR to assembly text or an ELF object, in place of llc")
-        .after_help("As in llc, a long option takes one dash or two.\n`seldag cc ARGUMENTS` compiles C and C++, with clang's arguments.\n`seldag explain QUESTION` says what a node is, and what becomes of a type, an operation or a call.\n`seldag view INPUT` writes a page that shows a function at every stage.")
+        .after_help("As in llc, a long option takes one dash or two.\n`seldag cc ARGUMENTS` compiles C and C++, with clang's arguments.\n`seldag explain QUESTION` says what a node is, and what becomes of a type, an operation or a call.\n`seldag view INPUT` writes a page that shows a function at every stage.\n`seldag completions SHELL` and `seldag man` print completions and the manual page.")
         .args_override_self(true)
         .args(arguments)
         .args(GRAPHS.iter().map(|(name, phase, _)| switch(name).help(format!("Write the DAG before `{phase}` as DOT files"))))
@@ -144,12 +151,55 @@ fn view_command() -> Command {
         .arg(Arg::new("function").long("function").value_name("NAME").help("The function to show [default: the first]"))
 }
 
+/// The answer to `seldag completions` or `seldag man`.
+fn self_description(arguments: &[OsString]) -> Result<Option<Vec<u8>>, clap::Error> {
+    let tools = || {
+        let cc = Command::new("cc").about("Compiles C and C++, with clang's arguments");
+        command().disable_help_subcommand(true).subcommands([
+            cc,
+            explain_command().name("explain"),
+            view_command().name("view"),
+        ])
+    };
+    let mut text = Vec::new();
+    match arguments.get(1).and_then(|first| first.to_str()) {
+        Some("completions") => {
+            let shell = Arg::new("shell").value_name("SHELL").required(true).value_parser(value_parser!(Shell));
+            let request =
+                Command::new("completions").bin_name("seldag completions").about("Prints completions for a shell");
+            let shell = *request
+                .arg(shell)
+                .try_get_matches_from(&arguments[1..])?
+                .get_one::<Shell>("shell")
+                .expect("it is required");
+            clap_complete::generate(shell, &mut tools(), "seldag", &mut text);
+        }
+        Some("man") => {
+            Command::new("man")
+                .bin_name("seldag man")
+                .about("Prints the manual page")
+                .try_get_matches_from(&arguments[1..])?;
+            clap_mangen::Man::new(command()).render(&mut text)?;
+        }
+        _ => return Ok(None),
+    }
+    Ok(Some(text))
+}
+
 fn choice<T: Copy + Send + Sync>(argument: Arg, choices: &'static [(&'static str, T)]) -> Arg {
     let meaning = |name: String| choices.iter().find(|choice| choice.0 == name).expect("clap checked the name").1;
     argument.value_parser(PossibleValuesParser::new(choices.iter().map(|choice| choice.0)).map(meaning))
 }
 
 pub fn parse(mut arguments: Vec<OsString>) -> Result<Invocation, clap::Error> {
+    if let Some(text) = self_description(&arguments)? {
+        return Ok(Invocation {
+            task: Task::Describe(text),
+            input: "-".into(),
+            output: Some("-".into()),
+            options: Options::new(),
+        });
+    }
     let [explains, views] = ["explain", "view"].map(|tool| arguments.get(1).is_some_and(|first| first == tool));
     let command = if explains {
         explain_command()

@@ -37,10 +37,15 @@ fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     if is_standard(path) {
         return io::stdout().write_all(bytes).and_then(|()| io::stdout().flush());
     }
-    // Renaming would replace a device, a pipe or a link such as /dev/stdout, instead of writing to it.
-    if fs::symlink_metadata(path).is_ok_and(|metadata| !metadata.is_file()) {
-        return fs::write(path, bytes);
-    }
+    // Renaming would replace a device, a pipe or the file behind /dev/stdout, instead of writing to it.
+    let is_descriptor =
+        ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc"].iter().any(|special| path.starts_with(special));
+    let path = &match fs::symlink_metadata(path) {
+        Err(_) => path.to_owned(),
+        Ok(_) if is_descriptor || !path.is_file() => return fs::write(path, bytes),
+        // A file that may not be written may not be replaced either, and a link stays a link.
+        Ok(_) => File::options().write(true).open(path).and_then(|_| fs::canonicalize(path))?,
+    };
     let directory = path.parent().unwrap_or(path);
     let mut file = tempfile::Builder::new().prefix(".seldag").make_in(directory, |path| File::create_new(path))?;
     file.as_file_mut().write_all(bytes)?;

@@ -41,6 +41,7 @@ fn run(Invocation { task, input, output, options }: &Invocation) -> Result<(), D
         Task::Compile => crate::compile(&name, files::read(input)?, options, &mut io::stderr())?,
         Task::View { function } => crate::view::view(&name, files::read(input)?, function.as_deref(), options)?.into(),
         Task::Explain { question } => crate::explain::explain(question, options)?.into(),
+        Task::Describe(text) => text.clone(),
         Task::ListNodes => crate::explain::reference(options)?.into(),
     };
     output.as_ref().map_or(Ok(()), |output| files::write(output, &bytes))
