@@ -109,6 +109,7 @@ macro_rules! binary_operations {
 /// The function and its parts.
 impl<'a> Builder<'a> {
     /// A builder with an empty DAG, sized for about `nodes` nodes.
+    #[doc(hidden)]
     pub fn new(target: &'a dyn TargetLowering, goal: Goal, addressing: Addressing, nodes: usize) -> Self {
         Self {
             target,

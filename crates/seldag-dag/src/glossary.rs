@@ -88,6 +88,7 @@ impl Role {
     }
 }
 
+#[doc(hidden)]
 impl Declaration {
     /// The things in `list`, which is [`Self::operands`] or [`Self::results`].
     pub fn roles(list: &'static str) -> impl Iterator<Item = Role> + Clone {

@@ -19,6 +19,7 @@ pub enum ByteOrder {
 
 /// How to make an operation on legal types selectable.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Action {
     /// A pattern covers it.
     Legal,
@@ -76,6 +77,7 @@ impl Operation {
 
 /// An address of the form `base + index * scale + offset`, where the base and the index are in registers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct AddressingMode {
     /// Zero if there is no index.
     pub scale: u64,

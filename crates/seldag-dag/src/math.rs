@@ -17,6 +17,7 @@ macro_rules! math_functions {
     ($($name:ident $operands:literal $($routine:literal)?,)*) => {
         /// A function from floats to a float of the same type.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[non_exhaustive]
         pub enum MathFunction {
             $(#[doc = concat!("See [`Intrinsic::", stringify!($name), "`].")] $name,)*
         }

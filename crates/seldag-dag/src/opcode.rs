@@ -47,12 +47,14 @@ macro_rules! opcodes {
     )+) => {
         /// What a node does. Shift amounts have the type of the shifted value, and conditions are tested against zero.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[non_exhaustive]
         pub enum Opcode {
             $($($(#[doc = $meaning])+ $name $(($($ty),+))?,)+)+
         }
 
         /// An opcode, sorted into its family.
         #[derive(Clone, Copy, Debug)]
+        #[non_exhaustive]
         pub enum Family {
             $($(#[doc = $about])+ $family(family::$family),)+
         }
@@ -77,6 +79,7 @@ macro_rules! opcodes {
 
         impl Opcode {
             /// Every generic opcode, by family.
+            #[doc(hidden)]
             pub const LISTINGS: &[Listing] = &[$($(Listing {
                 declaration: Declaration {
                     name: stringify!($name),

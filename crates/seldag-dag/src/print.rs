@@ -50,6 +50,7 @@ pub struct Line {
 
 impl Builder<'_> {
     /// Every node that matters, block by block, with operands before their users.
+    #[doc(hidden)]
     pub fn lines(&self, names: Names) -> Vec<(Block, Vec<Line>)> {
         let dag = self.dag();
         let sweep = Sweep::new(self, &dag);
@@ -59,6 +60,7 @@ impl Builder<'_> {
     }
 
     /// Those lines as a dump.
+    #[doc(hidden)]
     pub fn display<'a>(&'a self, names: Names<'a>) -> impl Display {
         fmt::from_fn(move |out| {
             self.lines(names).iter().try_for_each(|(block, lines)| {
@@ -69,6 +71,7 @@ impl Builder<'_> {
     }
 
     /// Those lines as a graph for Graphviz. As in LLVM, chains are dashed and blue, and glue is bold and red.
+    #[doc(hidden)]
     pub fn graph<'a>(&'a self, names: Names<'a>) -> impl Display {
         let escaped = |text: &str| text.replace('\\', "\\\\").replace('"', "\\\"");
         fmt::from_fn(move |out| {
@@ -91,6 +94,7 @@ impl Builder<'_> {
     }
 
     /// Gives each node another origin, which whatever is made from it will inherit.
+    #[doc(hidden)]
     pub fn set_origins(&self, origin: impl Fn(Value) -> Option<Origin>) {
         self.dag.borrow_mut().set_origins(origin);
     }

@@ -77,6 +77,7 @@ pub enum VectorUnits {
     Shift,
     /// Both of those.
     PermuteOrShift,
+    /// Both of those.
     PermuteAndShift,
     /// Either multiplier.
     Multiply,

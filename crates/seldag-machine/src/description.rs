@@ -10,7 +10,9 @@ bitflags::bitflags! {
     /// What an instruction does besides computing its definitions from its operands.
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
     pub struct Properties: u16 {
+        /// Reads memory.
         const LOADS = 1 << 0;
+        /// Writes memory.
         const STORES = 1 << 1;
         /// Has an effect that nothing here describes. It is never removed, and never passes an access or a call.
         const SIDE_EFFECTS = 1 << 2;
@@ -47,16 +49,19 @@ impl Properties {
 /// either list, as a call does for arguments and results.
 #[derive(Clone, Copy, Debug)]
 pub struct Description {
+    /// For dumps.
     pub name: &'static str,
     /// The class of each definition.
     pub results: &'static [RegisterClass],
     /// Operands that must get one register: a definition's position, and a position among the other operands.
     pub ties: &'static [(u8, u8)],
+    /// What it does besides computing its results.
     pub properties: Properties,
     /// Cycles until a dependent instruction can issue without a stall.
     pub latency: u8,
     /// Registers that no operand names.
     pub implicit_uses: Units,
+    /// Registers that it writes and no operand names.
     pub implicit_definitions: Units,
 }
 
@@ -125,11 +130,14 @@ impl Opcode {
 /// A target's registers and instructions.
 #[derive(Debug)]
 pub struct Tables {
+    /// Its registers and their classes.
     pub registers: RegisterFile,
+    /// One row for each of its own opcodes.
     pub instructions: &'static [Description],
 }
 
 impl Tables {
+    /// The row of any opcode, generic or not.
     #[inline]
     pub fn describe(&self, opcode: Opcode) -> &'static Description {
         match opcode.row() {

@@ -9,6 +9,7 @@ seldag_base::index! {
 
 /// Who decides where a slot lies.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum SlotKind {
     /// An `alloca` or a temporary.
     Local,
@@ -35,6 +36,7 @@ pub struct SlotData {
 
 /// The needs that selection and allocation record, and that frame layout meets.
 #[derive(Clone, Debug, Default)]
+#[non_exhaustive]
 pub struct Frame {
     /// Its objects.
     pub slots: IndexVec<Slot, SlotData>,

@@ -15,6 +15,7 @@ use crate::{
 
 /// What the allocated body asks of its frame.
 #[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
 pub struct FrameNeeds {
     /// The registers that the body writes, calls' clobbers included.
     pub written: Units,
@@ -48,6 +49,7 @@ pub struct FrameHeader {
 
 /// A finished frame: all that unwinding needs.
 #[derive(Clone, Debug, Default)]
+#[non_exhaustive]
 pub struct FrameLayout {
     /// What the target planned.
     pub header: FrameHeader,

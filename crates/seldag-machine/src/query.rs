@@ -16,6 +16,7 @@ impl Function {
         all
     }
 
+    /// The phis that open a block.
     pub fn phis(&self, block: Block) -> impl Iterator<Item = Instruction> {
         self.instructions(block).take_while(|&instruction| self[instruction].opcode == Opcode::PHI)
     }
@@ -25,6 +26,7 @@ impl Function {
         self.instructions_backwards(block).take_while(|&instruction| self.describe(instruction).is_terminator())
     }
 
+    /// Whether an instruction has any of these properties.
     #[inline]
     pub fn has(&self, instruction: Instruction, any_of: Properties) -> bool {
         self.describe(instruction).properties.intersects(any_of)
@@ -144,10 +146,12 @@ impl Function {
             .then_some([branch, jump])
     }
 
+    /// Whether `block` ends in a branch to the address in a register.
     pub fn ends_in_indirect_branch(&self, block: Block) -> bool {
         self.last(block).is_some_and(|last| self.has(last, Properties::BRANCH) && self[last].target().is_none())
     }
 
+    /// The same, unless that comes from a jump table.
     pub fn ends_in_computed_goto(&self, block: Block) -> bool {
         self.blocks[block].jump_table.is_none() && self.ends_in_indirect_branch(block)
     }

@@ -10,7 +10,9 @@ use crate::{
 /// Holds when a register has a truth value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Condition {
+    /// The register.
     pub predicate: Operand,
+    /// The truth value.
     pub sense: bool,
 }
 
@@ -25,8 +27,11 @@ impl std::ops::Not for Condition {
 /// `value` if the condition holds, and `otherwise` if not.
 #[derive(Clone, Copy, Debug)]
 pub struct Select {
+    /// What chooses.
     pub condition: Condition,
+    /// The choice if it holds.
     pub value: Operand,
+    /// The choice if it fails.
     pub otherwise: Operand,
 }
 
@@ -65,6 +70,7 @@ pub trait MachineTarget {
     /// A store of `from` at `offset` in `slot`. The class does not spill through another.
     fn store(&self, from: Operand, class: RegisterClass, slot: Slot, offset: i64) -> InstructionData;
 
+    /// The load that undoes [`store`](Self::store).
     fn load(&self, to: Operand, class: RegisterClass, slot: Slot, offset: i64) -> InstructionData;
 
     /// Registers that this function keeps from the allocator, such as a base or scratch register for its frame.
@@ -77,6 +83,7 @@ pub trait MachineTarget {
         Units::NONE
     }
 
+    /// An unconditional branch.
     fn jump(&self, to: Block) -> InstructionData;
 
     /// The conditional branch that is taken exactly when `branch` is not.
@@ -220,8 +227,10 @@ pub trait MachineTarget {
         panic!("the target has no custom inserter for `{}`", function.describe(instruction).name);
     }
 
+    /// The register that the prologue lowers.
     fn stack_pointer(&self) -> PhysicalRegister;
 
+    /// What the stack pointer is aligned to at a call.
     fn stack_alignment(&self) -> Align;
 
     /// The most bytes that a frame may have.
@@ -233,6 +242,7 @@ pub trait MachineTarget {
     /// Plans the top of the frame, above the slots.
     fn frame_header(&self, function: &Function, needs: &FrameNeeds) -> FrameHeader;
 
+    /// Sets the frame up at `position`.
     fn insert_prologue(&self, function: &mut Function, position: Position, frame: &FrameLayout);
 
     /// Takes the frame down before `exit`, which it may replace.

@@ -12,8 +12,11 @@
 //!
 //! Hand it to the compiler with [`Options::with_targets`](crate::Options::with_targets), or to the whole
 //! [`command_line`](crate::command_line).
+//!
+//! What is promised to keep working is what can be named from here. A few hooks and methods mention other types, of
+//! the crates inside seldag. They serve the built-in targets, and may change.
 
-pub use seldag_base::{Align, Base, MemRef};
+pub use seldag_base::{Align, Base, MemRef, Ordering, WideInt};
 pub use seldag_target::{
     AssemblyError, Emission, FunctionTarget, ObjectFormat, Output, PacketListing, PacketMember, Printer, Settings,
     Target, instructions, registers,
@@ -26,23 +29,24 @@ pub mod dag {
         Constraint, Declaration, Destination, Extension, F32, F64, Family, Field, FloatCondition, FloatFormat, GLUE,
         I1, I8, I16, I32, I64, I128, IntoOperand, IntoValue, KnownBits, Location, MathFunction, Opcode, Operation,
         Overflow, Part, Passing, Place, Reduction, Selected, Selector, Signedness, Source, TargetLowering, TypeAction,
-        TypeSet, Value, ValueType, Values, family, one, rules, two,
+        TypeSet, Update, Value, ValueType, Values, one, rules, two,
     };
 }
 
 /// Machine code: registers, instructions and frames, and the hooks for the passes over them.
 pub mod machine {
     pub use seldag_machine::{
-        Block, ClassInfo, Condition, Constraint, Data, Definitions, Description, Frame, FrameHeader, FrameLayout,
+        Block, ClassInfo, Condition, Constraint, Data, Definitions, Description, Edge, Frame, FrameHeader, FrameLayout,
         FrameNeeds, Function, Goal, Half, Instruction, InstructionData, MachineTarget, Opcode, Operand, Origin,
-        PhysicalRegister, Place, Position, Properties, RegisterClass, RegisterFile, RegisterInfo, SavedRegister,
-        Select, Slot, SlotKind, Tables, Units, VirtualRegister,
+        PhysicalRegister, Place, Position, Properties, Register, RegisterClass, RegisterFile, RegisterInfo,
+        RegisterOperand, SavedRegister, Select, Slot, SlotData, SlotKind, Tables, Units, VirtualRegister,
     };
 }
 
 /// Symbols, and a function's finished code. A target that uses the [`Printer`] needs only [`Chunk`](object::Chunk).
 pub mod object {
     pub use seldag_emit::{
-        Address, Binary, Chunk, Code, GlobalSymbol, Label, LocalData, Modifier, Names, Relocation, Symbol, SymbolTable,
+        Address, Binary, Chunk, Code, Data, DataPlace, GlobalSymbol, Label, LocalData, Modifier, Names, Reference,
+        Relocation, Symbol, SymbolTable,
     };
 }

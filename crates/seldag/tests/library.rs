@@ -43,10 +43,11 @@ fn the_instrumented_program_logs_each_result_plus_one() {
 fn the_built_function_finds_divisors() {
     let folder = tempfile::tempdir().unwrap();
     run_example("build", folder.path());
-    let main = folder.path().join("main.cpp");
-    let source = r#"extern "C" { int gcd(int, int), printf(const char *, ...); }
+    let [source, main] = ["main.c", "main.o"].map(|name| folder.path().join(name));
+    let text = r#"int gcd(int, int), printf(const char *, ...);
                     int main() { printf("%d %d %d", gcd(1071, 462), gcd(17, 0), gcd(13, 21)); }"#;
-    fs::write(&main, source).unwrap();
+    fs::write(&source, text).unwrap();
+    run(Toolchain::install().unwrap().clang().arg("-c").arg(source).arg("-o").arg(&main)).unwrap();
     assert_eq!(output_of(&[folder.path().join("gcd.o"), main]), "21 17 1");
 }
 

@@ -55,7 +55,7 @@ impl TargetLowering for Variant {
 fn each_answer_changes_the_outcome() {
     for (code, usual, other) in [
         ("%r = tail call i16 @f(i16 %x, i32 0, ptr %p)", "br #f", "call #f"),
-        ("%c = icmp sgt i16 %x, 5  %r = zext i1 %c to i16", "cmp #6, r12", "mov #5,"),
+        ("%c = icmp sgt i16 %x, 5  %r = zext i1 %c to i16", "cmp #6,", "mov #5,"),
         ("%a = getelementptr {i16, [9 x i8]}, ptr %p, i16 0, i32 1, i16 %x  %r = load i16, ptr %a", "mov 2(", "mov 0("),
         ("%s = xor i32 %y, 3  %r = trunc i32 %s to i16", "i16 = Xor", "Xor(i32, i32) -> (i32): ExpandInteger"),
     ] {

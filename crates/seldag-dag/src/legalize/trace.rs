@@ -35,6 +35,7 @@ pub(super) enum Cause {
     Operation,
 }
 
+#[doc(hidden)]
 impl TypeAction {
     /// Its name, without the type that it may have.
     pub fn name(self) -> String {
@@ -58,6 +59,7 @@ impl TypeAction {
     }
 }
 
+#[doc(hidden)]
 impl Builder<'_> {
     /// Has the legalizers note each rule that they apply.
     pub fn note_rules(&self) {
