@@ -5,7 +5,7 @@
 use seldag_machine::{Properties, Units};
 
 use super::operation::Operation;
-use super::packet::{Packet, Word};
+use super::packet::{Packet, Word, resolves_late, sets_up_loop};
 use super::vector;
 use crate::registers::{self, LC0, LC1, SA0, SA1, USR};
 use crate::table::{self, Kind};
@@ -69,6 +69,8 @@ fn check_branches(packet: &Packet, operations: &[&Operation]) -> Verdict {
         require(branches.is_empty(), "a branch ends a loop")?;
         require(operations.iter().all(|one| !one.writes().intersects(start | count)), "a loop's end sets it up")?;
     }
+    let is_late = branches.iter().any(|one| resolves_late(one));
+    require(!is_late || !operations.iter().any(|one| sets_up_loop(one)), "this branch allows no set-up of a loop")?;
     match branches[..] {
         [] | [_] => Ok(()),
         [first, second] => {

@@ -157,6 +157,7 @@ impl Packet {
         match (branches.next(), branches.next(), branches.next()) {
             (None, ..) => true,
             _ if self.ends_loop.is_some() => false,
+            (Some(first), ..) if resolves_late(first) && self.operations.iter().any(sets_up_loop) => false,
             (_, None, _) => true,
             (Some(first), Some(second), third) => {
                 third.is_none() && first.guard().is_some() && first.kind() == Kind::Jump && second.kind() == Kind::Jump
@@ -287,6 +288,20 @@ impl Packet {
         (is_ordered && high_row.slots(subtarget) & 2 != 0 && !self.operation(low.1).is_extended)
             .then_some(Word::Duplex([high.0, low.0], [high.1, low.1]))
     }
+}
+
+pub fn sets_up_loop(operation: &Operation) -> bool {
+    operation.kind() == Kind::Control
+        && operation.row().fields.first().is_some_and(|field| field.format == table::Format::Target)
+}
+
+/// A new-value jump, an indirect jump on a new predicate, or a `dealloc_return`. None may share a packet with the
+/// set-up of a loop, although assemblers and emulators let them.
+pub fn resolves_late(branch: &Operation) -> bool {
+    let is_speculative = branch.guard().is_some_and(|(condition, _)| condition.is_new);
+    branch.kind() == Kind::NewJump
+        || branch.has(Properties::LOADS)
+        || (branch.kind() == Kind::JumpRegister && is_speculative)
 }
 
 /// Any two masks are nested or disjoint, so giving each slot to its choosiest taker never goes wrong.
