@@ -26,6 +26,9 @@ impl Translator<'_> {
         let entry = self.block_at(Target::Ir(Body::ENTRY));
         self.start_block(entry);
         self.check_convention(self.function.convention);
+        if self.function.attributes.string("interrupt").is_some() {
+            self.b.refuse("an interrupt handler");
+        }
         let (fields, results) = self.own_fields();
         let entry = self.b.lower_entry(
             &fields,

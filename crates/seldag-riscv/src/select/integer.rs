@@ -39,6 +39,7 @@ fn fields(s: &Patterns, node: Value) -> Option<Selected> {
         extract_signed:      SignExtendInReg[width](Srl|Sra(x, #k)) if i64::from(width) + k <= bits => up_down(x, word - i64::from(width) - k, SRAI, word - i64::from(width));
         extend_field:        SignExtendInReg[width](x) => up_down(x, word - i64::from(width), SRAI, word - i64::from(width));
         shift_signed_field:  Sra(SignExtendInReg[width](x), #k) if k < width.into() => up_down(x, word - i64::from(width), SRAI, word - i64::from(width) + k);
+        add_to_word:         Sra:I64(Add(Shl(x, 32), #k), 32) if k as i32 == 0 && is_short(k >> 32) => ADDIW(x, k >> 32);
         sign_extend:         Extend[Sign](x) => s.with_number(ADDIW, s.register(x), 0);
         zero_extend:         Extend[Zero](x) => ZERO_EXTEND(x, 0);
         low_half:            ExtractHalf[Low](x) => x;

@@ -4,7 +4,7 @@
 //! that would be quadratic go through memory past a few registers: see [`super::wide`].
 
 use super::{expand_shift, wide};
-use crate::Signedness::Unsigned;
+use crate::Signedness::{Signed, Unsigned};
 use crate::legalize::{float, one, operation, two, vector};
 use crate::{Builder, Condition, Extension, Family, I1, Opcode, Value, ValueType, Values, family};
 
@@ -49,12 +49,7 @@ fn arithmetic(b: &Builder, node: Value, opcode: family::Arithmetic) -> Value {
         Add => carry_chain(b, Opcode::AddCarry, left, right, b.constant(I1, 0)).0,
         Sub => carry_chain(b, Opcode::SubBorrow, left, right, b.constant(I1, 0)).0,
         Mul if wide::is_wide(b, left) => wide::multiply(b, left, right),
-        Mul => {
-            let [[left_low, left_high], [right_low, right_high]] = [b.halves(left), b.halves(right)];
-            let crossed = b.add(b.mul(left_low, right_high), b.mul(left_high, right_low));
-            let carried = b.binary(Opcode::MulHigh(Unsigned), left_low, right_low);
-            join(b, [b.mul(left_low, right_low), b.add(carried, crossed)])
-        }
+        Mul => join(b, product(b, [b.halves(left), b.halves(right)])),
         MulHigh(signedness) if wide::is_wide(b, left) => {
             operation::multiply_high_in_double_width(b, left, right, signedness)
         }
@@ -62,6 +57,32 @@ fn arithmetic(b: &Builder, node: Value, opcode: family::Arithmetic) -> Value {
         Div(_) | Rem(_) if b.bits(left) <= 64.max(2 * b.pointer_type().bits()) => operation::call_runtime(b, node)[0],
         Div(signedness) => wide::divide(b, left, right, signedness).0,
         Rem(signedness) => wide::divide(b, left, right, signedness).1,
+    }
+}
+
+fn product(b: &Builder, factors: [[Value; 2]; 2]) -> [Value; 2] {
+    let [[left_low, left_high], [right_low, right_high]] = factors;
+    let is_signed = b.is_legal(Opcode::MulHigh(Signed), b.ty(left_low))
+        && factors.iter().all(|&[low, high]| is_sign_of(b, high, low));
+    let high = if is_signed {
+        b.binary(Opcode::MulHigh(Signed), left_low, right_low)
+    } else {
+        let crossed = b.add(b.mul(left_low, right_high), b.mul(left_high, right_low));
+        b.add(b.binary(Opcode::MulHigh(Unsigned), left_low, right_low), crossed)
+    };
+    [b.mul(left_low, right_low), high]
+}
+
+/// Whether every bit of `high` is seen to be the top bit of `low`.
+fn is_sign_of(b: &Builder, high: Value, low: Value) -> bool {
+    match (b.constant_of(low), b.constant_of(high)) {
+        (Some(low), Some(high)) => high == low >> 63,
+        _ if b.opcode(high) == Opcode::Sra => {
+            let [shifted, amount] = b.operands(high);
+            let is_source = shifted == low || b.opcode(low) == Opcode::Sra && b.operand(low, 0) == shifted;
+            is_source && b.constant_of(amount) == Some(i64::from(b.bits(high)) - 1)
+        }
+        _ => false,
     }
 }
 

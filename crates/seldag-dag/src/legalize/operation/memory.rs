@@ -35,8 +35,10 @@ fn low_size(place: Place) -> u32 {
     place.access.size.next_power_of_two() / 2
 }
 
+/// Whether `ty` lies in two registers of `bytes` bytes.
 fn is_pair_of(b: &Builder, ty: ValueType, bytes: u32) -> bool {
-    ty.bytes() == 2 * bytes && b.is_legal_type(ValueType::integer(8 * bytes))
+    ty.bytes() == 2 * bytes
+        && b.register_class(ValueType::integer(8 * bytes)).is_some_and(|half| Some(half) != b.register_class(ty))
 }
 
 fn load_in_two(b: &Builder, chain: Value, ty: ValueType, place: Place, extension: Extension) -> Values {
