@@ -193,7 +193,7 @@ fn refuses_what_is_past_a_limit() {
 #[test]
 fn an_error_shows_its_place() {
     let error = read(function("  %a = add i32 %x, true")).err().unwrap();
-    let expected = "error: in function `f`: this has type `i1`, but `i32` is expected
+    let expected = "error: in function `f`: this has type `i1`, but `i32` is expected; convert it with `zext` or `sext`
  --> test.ll:3:20
   |
 3 |   %a = add i32 %x, true

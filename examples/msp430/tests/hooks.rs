@@ -57,7 +57,7 @@ fn each_answer_changes_the_outcome() {
         ("%r = tail call i16 @f(i16 %x, i32 0, ptr %p)", "br #f", "call #f"),
         ("%c = icmp sgt i16 %x, 5  %r = zext i1 %c to i16", "cmp #6,", "mov #5,"),
         ("%a = getelementptr {i16, [9 x i8]}, ptr %p, i16 0, i32 1, i16 %x  %r = load i16, ptr %a", "mov 2(", "mov 0("),
-        ("%s = xor i32 %y, 3  %r = trunc i32 %s to i16", "i16 = Xor", "Xor(i32, i32) -> (i32): ExpandInteger"),
+        ("%s = xor i32 %y, 3  %r = trunc i32 %s to i16", "i16 = Xor", "i32 = Xor"),
     ] {
         for (target, wanted) in [(&Msp430 as &dyn Target, usual), (&Variant, other)] {
             let module = format!("define i16 @f(i16 %x, i32 %y, ptr %p) {{ {code}  ret i16 %r }}");
@@ -65,6 +65,7 @@ fn each_answer_changes_the_outcome() {
             let mut log = Vec::new();
             let text = seldag::compile("hooks.ll", module.into(), &options.with_verification(true), &mut log).unwrap();
             let all = String::from_utf8([log, text].concat()).unwrap();
+            let (_, all) = all.split_once("after combine:").unwrap();
             assert!(all.contains(wanted) && (wanted == other || !all.contains(other)), "`{wanted}`, `{other}`:\n{all}");
         }
     }

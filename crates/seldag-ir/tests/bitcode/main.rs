@@ -106,3 +106,16 @@ fn damage_never_panics() {
         assert!(refused > 500);
     }
 }
+
+/// LLVM reads what is printed, and so does the text reader, which finds the same module in it.
+#[test]
+fn printed_modules_pass_through_llvm() {
+    let random = (1..=5).map(|seed| run("llvm-stress-22", &["-size=300", &format!("-seed={seed}")], "").unwrap());
+    let kept = [SYNTAX.as_bytes(), include_bytes!("../inputs/debug_19.bc")];
+    for input in kept.map(Vec::from).into_iter().chain(random) {
+        let printed = read(input).unwrap().print().unwrap();
+        assert_eq!(read(printed.clone()).unwrap().print().unwrap(), printed);
+        let bitcode = run("llvm-as-22", &[], &printed).unwrap_or_else(|| panic!("LLVM refuses:\n{printed}"));
+        read(bitcode).unwrap();
+    }
+}

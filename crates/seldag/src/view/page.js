@@ -8,6 +8,7 @@
 
 /** A graph shows one block, and at most this many of its nodes. */
 const MOST_NODES = 40;
+const BATCH_ROWS = 100;
 const [LETTER_WIDTH, BOX_HEIGHT, RANK_HEIGHT, GAP] = [6.1, 28, 48, 12];
 
 /** @param {string} selector */
@@ -19,6 +20,11 @@ const [children, users] = [invert((row) => row.parents), invert(operandsOf)];
 const lines = [];
 /** How each lit row is related to the chosen one. @type {Map<number, string>} */
 let lit = new Map();
+
+/** @param {number} start @param {number} end */
+function range(start, end) {
+  return Array.from({ length: end - start }, (_, index) => start + index);
+}
 
 /** @param {Row} row */
 function operandsOf(row) {
@@ -110,7 +116,7 @@ function drawGraph(pane, stage, focus) {
   const isInside = (/** @type {number} */ id) => start <= id && id < end;
   const neighbours = (/** @type {number} */ id) => [...operandsOf(rows[id]), ...users[id]].filter(isInside);
   const near = reach(focus.length > 0 ? focus.filter(isInside) : [start], neighbours, MOST_NODES);
-  const ids = end - start > MOST_NODES ? near : Array.from({ length: end - start }, (_, index) => start + index);
+  const ids = end - start > MOST_NODES ? near : range(start, end);
   const boxes = layOut(ids.toSorted((a, b) => a - b));
 
   pane.replaceChildren();
@@ -143,21 +149,32 @@ function addColumn(title, onUnfold) {
   return { section, text: add(section, "div", "text") };
 }
 
+/** The browser lays out only the batches of rows that are in view, so it is told how large the others are.
+ * @param {HTMLElement} text @param {Stage} stage */
+function addRows(text, stage) {
+  const all = stage.groups.flatMap(([heading, start, end]) => [heading, ...range(start, end)]);
+  for (let start = 0; start < all.length; start += BATCH_ROWS) {
+    const batch = add(text, "div", "batch");
+    const texts = all.slice(start, start + BATCH_ROWS).flatMap((id) => {
+      if (typeof id === "string") return id ? add(batch, "div", "heading", id).textContent.split("\n") : [];
+      lines[id] = add(batch, "div", "row", rows[id].text);
+      lines[id].dataset.row = String(id);
+      return rows[id].text.split("\n");
+    });
+    batch.style.height = `${texts.length}lh`;
+    batch.style.width = `${4 + texts.reduce((most, line) => Math.max(most, line.length), 0)}ch`;
+  }
+}
+
 /** Adds a stage, and gives the function that brings its lit rows into view. @param {Stage} stage @param {number} index */
 function addStage(stage, index) {
   const { section, text } = addColumn(stage.title, update);
   const pane = stage.isDag ? add(section, "div", "graph") : null;
-  for (const [heading, start, end] of stage.groups) {
-    add(text, "div", "heading", heading);
-    for (let id = start; id < end; id++) {
-      lines[id] = add(text, "div", "row", rows[id].text);
-      lines[id].dataset.row = String(id);
-    }
-  }
+  addRows(text, stage);
   // A phase that changed nothing starts folded.
   section.classList.toggle("folded", index > 0 && text.textContent === section.previousElementSibling?.children[1].textContent);
   function update() {
-    const focus = [...lit.keys()].filter((id) => lines[id].parentElement === text).toSorted((a, b) => a - b);
+    const focus = [...lit.keys()].filter((id) => text.contains(lines[id])).toSorted((a, b) => a - b);
     reveal(text, lines[focus[0]] ?? null);
     if (pane && !section.classList.contains("folded")) drawGraph(pane, stage, focus);
   }
