@@ -1,6 +1,6 @@
 //! The outside tools that turn seldag's objects into running programs: clang, lld, QEMU and a C library.
 //!
-//! The programs come from Debian. The [`sysroot`] of a [`Platform`] is built once, in about two minutes, and kept in the user's cache
+//! The programs come from Debian. The sysroot of a [`Platform`] is built once, in about two minutes, and kept in the user's cache
 //! folder.
 
 mod platform;
