@@ -18,6 +18,9 @@ impl Lowerer<'_> {
     /// A better value in the place of `node`.
     pub fn combine(self, node: Value) -> Option<Value> {
         let Operation { opcode, result: ty, operand, .. } = Operation::of(&self.dag(), node);
+        if opcode == Bitcast && self.hvx.is_data(ty) && !self.hvx.is_data(operand) {
+            return Some(self.bitcast(self.moved_bytes(self.operand(node, 0), DEPTH)?, ty));
+        }
         if ![I16, I32, I64].contains(&operand.scalar()) && opcode != VSelect || ty.bits() <= self.hvx.bytes {
             return None;
         }

@@ -13,6 +13,7 @@ mod long_lanes;
 pub(crate) mod machine;
 mod masks;
 mod memory;
+mod moved;
 mod network;
 mod permute;
 mod pieces;

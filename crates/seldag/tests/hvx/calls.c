@@ -15,6 +15,7 @@ Pair crowded(Vector a, Pair b, Vector c, Pair d, Pair e, Pair f, Pair g, Pair h,
 
 void fill(void *to, int size) { memset(to, 0xee, size); }
 #else
+static volatile union { Pair whole; int lanes[64]; } difference;
 static Pair pair;
 static Vector vector, inputs[12];
 
@@ -27,8 +28,9 @@ __attribute__((noinline)) static int beside_a_dynamic_object(int size) {
   Pair before = pair + size;
   fill(bytes, size);
   Pair sum = crowded(vector, before, vector + 1, pair, pair, pair, pair, pair, pair, vector + 2, pair + 1, 1000, (Half){0} + 5);
+  difference.whole = sum - before;
   for (int i = 0; i < 64; i++)
-    if (sum[i] - before[i] != 35 * i + 8 + 1 + 6 + 15 + 1005) return 1;
+    if (difference.lanes[i] != 35 * i + 8 + 1 + 6 + 15 + 1005) return 1;
   return bytes[0] != 0xee || bytes[size - 1] != 0xee;
 }
 

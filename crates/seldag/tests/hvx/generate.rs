@@ -263,7 +263,17 @@ impl Generator<'_> {
         let (start, size) = (self.random.u32(..lanes), self.one_of(&[1, 1, 2, 4]));
         let (phase, mut order) = (start % 2, (0..lanes).collect::<Vec<_>>());
         self.random.shuffle(&mut order);
-        let shuffled = match self.random.u8(..11) {
+        let shuffled = match self.random.u8(..12) {
+            11 if (lanes * bits).is_multiple_of(64) => {
+                let (long, count) = (format!("<{} x i64>", lanes * bits / 32), lanes * bits / 64);
+                let picks: Vec<_> = (0..count).map(|_| format!("i32 {}", random.u32(..2 * count))).collect();
+                let whole = self.load(&long);
+                let moved = self.emit(format!(
+                    "shufflevector {long} {whole}, {long} poison, <{count} x i32> <{}>",
+                    picks.join(", ")
+                ));
+                (self.emit(format!("bitcast <{count} x i64> {moved} to {}", self.ty(bits))), bits)
+            }
             0 => self.shuffle(&x, &y, |at| at + start),
             1 => self.shuffle(&x, &y, |at| (at + start) % lanes),
             2 => self.shuffle(&x, &y, |at| lanes - 1 - at),

@@ -47,7 +47,7 @@ fn with_alignment_checks(assembly: &str) -> String {
     let mut packets = assembly.split("\t{\n");
     let mut checked = format!(".comm saved,8,8\n{}", packets.next().unwrap_or_default());
     for packet in packets {
-        for rest in packet.split("vmem(").skip(1) {
+        for rest in packet.split("\t}").take(1).flat_map(|inside| inside.split("vmem(").skip(1)) {
             let base = rest.split('+').next().unwrap_or_default();
             let _ = writeln!(checked, "{{ memd(##saved) = r1:0; r0 = and({base},#127); r1 = #1 }}\nr0 = minu(r0,r1)");
             checked += "r0 = memh(r0+##saved)\nr1:0 = memd(##saved)\n";
