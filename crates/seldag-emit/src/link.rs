@@ -188,11 +188,21 @@ impl<'a> Linked<'a> {
 
     fn check_sizes(&self) -> Result<(), Error> {
         let limit = if self.module.target.is_64_bit { i64::MAX as u64 } else { u32::MAX.into() };
-        let Some((section, _)) = self.contents.enumerate().find(|(_, contents)| contents.size > limit) else {
-            return Ok(());
-        };
-        let name = String::from_utf8_lossy(&self.module.sections[section].name);
-        Err(Error { symbol: None, message: format!("section '{name}' is larger than the target's address space") })
+        let mut stored = 0;
+        for (section, contents) in self.module.sections.iter().zip(self.contents.iter()) {
+            let problem = match section.kind {
+                _ if contents.size > limit => "is larger than the target's address space",
+                SectionKind::Zeros => continue,
+                _ if stored + contents.size > u32::MAX.into() => "takes the object past the limit of 4 GiB",
+                _ => {
+                    stored += contents.size;
+                    continue;
+                }
+            };
+            let name = String::from_utf8_lossy(&section.name);
+            return Err(Error { symbol: None, message: format!("section '{name}' {problem}") });
+        }
+        Ok(())
     }
 
     fn place_aliases(&mut self) -> Result<(), Error> {

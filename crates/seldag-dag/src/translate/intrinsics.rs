@@ -160,6 +160,9 @@ impl Translator<'_> {
         let in_pieces =
             |size: u32| (0..size).step_by(4).try_fold(chain, |chain, at| inline(chain, at, (size - at).min(4)));
         let must_inline = matches!(intrinsic, Intrinsic::MemcpyInline | Intrinsic::MemsetInline);
+        if must_inline && b.constant_of(size).is_some_and(|size| !(0..=1 << 20).contains(&size)) {
+            return b.refuse("an inline copy or fill past the limit of 1 MiB");
+        }
         let inlined =
             known_size.and_then(|size| inline(chain, 0, size).or_else(|| must_inline.then(|| in_pieces(size))?));
         self.chain = inlined.unwrap_or_else(|| {

@@ -28,6 +28,7 @@ impl Verifier<'_> {
                 "a value of type `{}` has more elements than the limit of {MAX_ELEMENTS}",
                 types.display(ty)
             );
+            require!(types.size(ty) <= 2 << 20, "a value of type `{}` is past the limit of 2 MiB", types.display(ty));
         }
         require!(ty != Type::LABEL, "a value cannot be a label");
         Ok(())

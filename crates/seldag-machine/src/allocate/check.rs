@@ -37,8 +37,11 @@ pub fn check(original: &Function, allocated: &Function, reserved: Units) -> Resu
     let arguments = checker.meaning.arguments.iter().map(|&(register, symbol)| (Cell::Register(register), symbol));
     states[allocated.entry()] = Some(State(arguments.collect()).sorted());
     let constants = checker.meaning.constants.values().flatten().copied().collect();
-    let mut pending = BTreeSet::from([0]);
-    while let Some(position) = pending.pop_first() {
+    // Whole sweeps, since going round each loop as it comes would redo a nest once for every level.
+    let (mut pending, mut next) = (BTreeSet::from([0]), 0);
+    while let Some(&position) = pending.range(next..).next().or(pending.first()) {
+        pending.remove(&position);
+        next = position + 1;
         let block = cfg.reverse_postorder()[position];
         let mut state = states[block].clone().expect("a pending block was reached");
         // States only shrink, so what is missing now is missing at the fixed point.

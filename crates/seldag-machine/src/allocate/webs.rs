@@ -11,6 +11,9 @@ use smallvec::SmallVec;
 use super::program::{End, Lane, Point, Program};
 use crate::{Block, Function, Instruction, VirtualRegister};
 
+/// Up to this many live blocks are always sorted, and not picked from all.
+const MANY_BLOCKS: usize = 16;
+
 /// A stretch of points over which a lane holds one value. It starts with a definition or with a block.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Segment {
@@ -198,7 +201,13 @@ impl Walk<'_> {
             next += 1;
         }
         let home = self.live[0];
-        self.live.sort_unstable_by_key(|&block| program.spans[block].start);
+        let order = program.cfg.reverse_postorder();
+        if self.live.len() > MANY_BLOCKS.max(order.len() / 8) {
+            self.live.clear();
+            self.live.extend(order.iter().filter(|&&block| self.ends[block] != 0));
+        } else {
+            self.live.sort_unstable_by_key(|&block| program.spans[block].start);
+        }
         for block in self.live.drain(..) {
             let start = if block == home { definition.start } else { program.spans[block].start };
             let end = std::mem::take(&mut self.ends[block]);
