@@ -62,7 +62,7 @@ fn llvm_reads_the_section() -> io::Result<()> {
         Num Records: 1
           Record ID: 7, instruction offset: 12
             5 locations:
-              #1: Register R#13, size: 1
+              #1: Register R#10, size: 1
               #2: Indirect [R#2 + 0], size: 8
               #3: Constant 1, size: 8
               #4: ConstantIndex #0 (4886718345), size: 8
