@@ -286,6 +286,7 @@ impl BinaryOp {
 
 keywords! {
     /// A conversion to the result's type.
+    #[non_exhaustive]
     pub enum CastOp {
         Trunc = "trunc", ZExt = "zext", SExt = "sext", FPTrunc = "fptrunc", FPExt = "fpext",
         FPToUI = "fptoui", FPToSI = "fptosi", UIToFP = "uitofp", SIToFP = "sitofp",

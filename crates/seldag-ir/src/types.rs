@@ -83,6 +83,7 @@ impl std::hash::Hash for Type {
 
 /// What a [`Type`] is, for matching on. [`Types`] has the details of the last three.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum TypeKind {
     /// `void`.
     Void,

@@ -167,6 +167,10 @@ impl Translator<'_> {
             CastOp::SIToFP => Opcode::IntToFp(Signed),
             CastOp::UIToFP => Opcode::IntToFp(Unsigned),
             CastOp::BitCast | CastOp::AddrSpaceCast => Opcode::Bitcast,
+            _ => {
+                self.b.refuse(format!("`{}`", cast.keyword()));
+                return self.b.undef(ty);
+            }
         };
         self.b.node(opcode, ty, &[value])
     }
