@@ -120,7 +120,9 @@ fn object_of(tools: &Toolchain, compiler: &str, file: &str, cflags: &str, scratc
     let [module, assembly, object] = ["ll", "s", "o"].map(|kind| scratch.join(format!("{file}{cflags}.{kind}")));
     let cflags = format!("-mhvx -mhvx-length=128b {cflags}");
     tools.emit_ir(&Path::new(DRIVER).with_file_name(file), &cflags.split(' ').collect::<Vec<_>>(), &module)?;
-    compile(compiler, &module, &format!("-mcpu={CPU} -mattr=-small-data"), &assembly)?;
+    // llc 22 gets the caller in `calls.c` wrong when it optimises.
+    let level = if compiler == SELDAG { "-O2" } else { "-O0" };
+    compile(compiler, &module, &format!("{level} -mcpu={CPU} -mattr=-small-data"), &assembly)?;
     if compiler == SELDAG {
         fs::write(&assembly, with_alignment_checks(&fs::read_to_string(&assembly)?))?;
     }
