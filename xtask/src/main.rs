@@ -15,6 +15,7 @@ const USAGE: &str = "usage: cargo xtask TASK
   example         compile examples/hello.c with seldag, and run it under QEMU
   test [ARGS]     install what the tests need, and run `cargo test` with ARGS
   lint-page       check the types of the script of `seldag view`, and lint it
+  check-release   check that the optimised build writes the same objects as the one that is tested
   prove           have z3 prove the integer rules of the legalizer and the combiner
   bench [NAMES]   measure seldag beside llc-22 on real libraries
   bench --profile NAME [FUNCTIONS]
@@ -32,6 +33,7 @@ fn main() -> ExitCode {
         Some(("dist", [])) => {
             release_build().and_then(|seldag| dist::pack(&seldag)).map(|archive| println!("{}", archive.display()))
         }
+        Some(("check-release", [])) => check_release(),
         Some(("prove", [])) => prove(),
         Some(("bench", [flag, name, functions @ ..])) if flag == "--profile" => bench::profile(name, functions),
         Some(("bench", names)) => bench::run(names),
@@ -90,6 +92,28 @@ fn lint_page() -> io::Result<()> {
             Command::new(folder.join("node_modules/.bin").join(program)).args(flags.split(' ')).arg(&script),
         )
     })
+}
+
+/// Tests run the unoptimised compiler, and only link-time optimisation sees into its allocator.
+fn check_release() -> io::Result<()> {
+    let builds = [release_build()?, repository().join("target/debug/seldag")];
+    toolchain::run(cargo().args(["build", "--workspace", "--bins"]))?;
+    let pattern =
+        format!("{}/crates/seldag/tests/programs/*.ll", glob::Pattern::escape(&repository().to_string_lossy()));
+    let mut compared = 0;
+    for module in glob::glob(&pattern).map_err(io::Error::other)?.flatten() {
+        for flags in [["-mtriple=hexagon", "-O2"], ["-mtriple=hexagon", "-O0"], ["-mtriple=riscv32", "-O2"]] {
+            let compile =
+                |build| Command::new(build).args(flags).args(["-filetype=obj", "-o", "-"]).arg(&module).output();
+            let output = compile(&builds[0])?;
+            if output != compile(&builds[1])? {
+                return Err(io::Error::other(format!("the builds differ on {} with {flags:?}", module.display())));
+            }
+            compared += usize::from(output.status.success());
+        }
+    }
+    println!("{compared} objects are the same");
+    if compared > 0 { Ok(()) } else { Err(io::Error::other("nothing compiled")) }
 }
 
 /// The proofs are tests of `seldag-dag`, since they look inside it. Without the variable they take only a sample.

@@ -8,6 +8,7 @@
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
+use std::hint::black_box;
 use std::ptr::null_mut;
 
 /// One huge page.
@@ -68,9 +69,13 @@ impl Pool {
 
 pub struct Heap;
 
+// The optimiser takes a block to be an object of just the size that was asked for, and a new one each time. If it saw a
+// link written into a block of four bytes, it would move that write. So nothing here is inlined, and a freed block
+// passes through `black_box`.
+//
 // SAFETY: a block is in no list from `alloc` to `dealloc`, and a layout always gives the same class.
 unsafe impl GlobalAlloc for Heap {
-    #[inline]
+    #[inline(never)]
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         if !is_pooled(layout.size(), layout) {
             // SAFETY: the caller's promises are passed on.
@@ -84,24 +89,26 @@ unsafe impl GlobalAlloc for Heap {
         })
     }
 
-    #[inline]
+    #[inline(never)]
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
         if !is_pooled(layout.size(), layout) {
             // SAFETY: it came from there.
             return unsafe { System.dealloc(block, layout) };
         }
+        let block = black_box(block);
         // SAFETY: the block is unused now, and large and aligned enough for an address.
         POOL.with(|pool| unsafe {
             block.cast::<*mut u8>().write(pool.lists[class_of(layout.size()).0].replace(block))
         });
     }
 
+    #[inline(never)]
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
         // SAFETY: the caller's promises are passed on, and a new block does not overlap the old one.
         unsafe {
             match (is_pooled(layout.size(), layout), is_pooled(size, layout)) {
                 (false, false) => System.realloc(block, layout, size),
-                (true, true) if class_of(size) == class_of(layout.size()) => block,
+                (true, true) if class_of(size) == class_of(layout.size()) => black_box(block),
                 _ => {
                     let moved = self.alloc(Layout::from_size_align_unchecked(size, layout.align()));
                     if !moved.is_null() {
