@@ -282,7 +282,7 @@ impl MachineTarget for Machine {
         u32::MAX.into()
     }
 
-    fn expand_pseudos(&self, function: &mut Function) {
+    fn expand_compound_moves(&self, function: &mut Function) {
         if self.has_vectors(function) {
             hvx::machine::expand_moves(function);
         }

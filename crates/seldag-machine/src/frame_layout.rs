@@ -77,7 +77,7 @@ pub fn frame(function: &mut Function, target: &dyn MachineTarget) -> Result<Fram
     if function.unwinding.personality.is_some() {
         unwind::separate_landing_pads(function, target);
     }
-    target.expand_pseudos(function);
+    target.expand_compound_moves(function);
     let survey = Survey::new(function, target);
     let header = target.frame_header(function, &survey.needs);
     let outgoing = target.stack_alignment().round_up(function.frame.outgoing_bytes.into());

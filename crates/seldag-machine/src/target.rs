@@ -237,7 +237,7 @@ pub trait MachineTarget {
     fn frame_limit(&self) -> u64;
 
     /// Replaces the copies and spills for which the target has no single instruction, just before the frame is built.
-    fn expand_pseudos(&self, _function: &mut Function) {}
+    fn expand_compound_moves(&self, _function: &mut Function) {}
 
     /// Plans the top of the frame, above the slots.
     fn frame_header(&self, function: &Function, needs: &FrameNeeds) -> FrameHeader;

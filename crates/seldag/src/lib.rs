@@ -6,6 +6,9 @@
 //! let options = Options::new().with_triple("hexagon-unknown-elf").with_file_type(FileType::Object);
 //! let object = seldag::compile("answer.ll", "@answer = global i32 42".into(), &options, &mut std::io::stderr())?;
 //! assert!(object.starts_with(b"\x7fELF"));
+//!
+//! let error = seldag::compile("odd.ll", "\n@answer = global i32 4.2".into(), &options, &mut std::io::stderr()).unwrap_err();
+//! assert_eq!(error.line_and_column(), Some((2, 22)));
 //! # Ok::<(), seldag::Diagnostic>(())
 //! ```
 //!

@@ -17,7 +17,8 @@ use crate::{Block, Function, Goal, Instruction, MachineTarget, Operand, Probabil
 
 const MOST_INSTRUCTIONS: usize = 96;
 const MOST_ADDED_INSTRUCTIONS: i32 = 96;
-const MOST_ATTEMPTS: usize = 4;
+/// The intervals that are tried, as cycles more than the least.
+const SLACKS: [usize; 5] = [0, 1, 2, 4, 7];
 /// A loop that goes on less often than this has too few trips to overlap.
 const LEAST_PROBABILITY: Probability = 0.8;
 /// The share of a trip's cycles that pipelining must save.
@@ -68,8 +69,7 @@ fn find_kernel(function: &Function, target: &dyn MachineTarget, block: Block) ->
     let [end, _] = function.two_way_branch(block).filter(|_| again.probability >= LEAST_PROBABILITY)?;
     let (_, preheader) = function[function.phis(block).next()?].incoming().find(|&(_, from)| from != block)?;
     let set_up = function.instructions_backwards(preheader).skip(1).find(|&at| function[at].target() == Some(block))?;
-    let is_last = function.next(set_up) == function.last(preheader);
-    (target.ends_hardware_loop(function[end].opcode) && is_last).then_some(Kernel { block, set_up })
+    target.ends_hardware_loop(function[end].opcode).then_some(Kernel { block, set_up })
 }
 
 fn plan(mut graph: Graph, block: Block, count: Option<i64>, aliases: &AliasTables) -> Option<Plan> {
@@ -99,11 +99,7 @@ fn plan(mut graph: Graph, block: Block, count: Option<i64>, aliases: &AliasTable
     let intervals: Vec<i32> = (shortest..=longest).collect();
     scheduler.heights(*intervals.last()?)?;
     let feasible = &intervals[intervals.partition_point(|&interval| scheduler.heights(interval).is_none())..];
-    let schedule = feasible
-        .iter()
-        .copied()
-        .take(MOST_ATTEMPTS)
-        .filter_map(|interval| scheduler.attempt(interval))
+    let schedule = SLACKS.iter().filter_map(|&slack| scheduler.attempt(*feasible.get(slack)?))
         .find(is_good)?;
     assert!(schedule.is_valid(&graph, capacity), "a modulo schedule breaks a dependence or overfills a cycle");
     let slack = |edge: &&Edge| schedule.times[edge.to] + edge.distance * schedule.interval - schedule.times[edge.from];
@@ -177,6 +173,9 @@ fn has_registers(
 
 fn apply(function: &mut Function, target: &dyn MachineTarget, kernel: &Kernel, body: &[Instruction], plan: &Plan) {
     let Plan { schedule, followers, ties } = plan;
+    // The prologue goes before the set-up, and needs the invariants that were hoisted after it.
+    let preheader = function.block_of(kernel.set_up).expect("the set-up is in the preheader");
+    function.move_to(kernel.set_up, function.before_terminators(preheader));
     let instructions = |nodes: &[Node]| nodes.iter().map(|node| body[node.index()]).collect::<Vec<_>>();
     let mut order: Vec<Node> = (0..body.len()).map(Node::new).collect();
     for stage in 0..(schedule.length() - 1) / schedule.interval {
