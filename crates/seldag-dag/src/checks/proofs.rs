@@ -319,6 +319,16 @@ fn every_combine_is_right() {
         }
         cases.iter().for_each(|case| proof.add(&target, case, 4, true));
     }
+    for parity in [0, 1] {
+        let target = Imaginary { immediate_parity: Some(parity), ..target.clone() };
+        proof.add(&target, "Extend<Zero>(Srl(x:h, 1:h):h)", 4, true);
+        for (condition, number) in ["SLt", "SLe", "SGt", "SGe", "ULt", "ULe", "UGt", "UGe"]
+            .iter()
+            .flat_map(|condition| (-8..8).map(move |number| (condition, number)))
+        {
+            proof.add(&target, &format!("SetCC<{condition}>(x, {number}):1"), 4, true);
+        }
+    }
     let target = self::target(&[8], Instructions::All);
     for divisor in (-128..128).filter(|divisor| proves_all() || [-7, 4, 7, 14].contains(divisor)) {
         for opcode in ["Div<Signed>", "Div<Unsigned>", "Rem<Signed>", "Rem<Unsigned>"] {

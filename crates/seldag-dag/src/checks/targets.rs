@@ -43,6 +43,8 @@ pub(super) struct Imaginary {
     pub has_multiplier: bool,
     pub allows_misaligned: bool,
     pub compare_result: Option<ValueType>,
+    /// If set, it prefers to extend signs, and its compares hold only the numbers with this lowest bit.
+    pub immediate_parity: Option<i64>,
     /// How many parts of the arguments, and of a result, travel in registers.
     pub passing_registers: usize,
     /// The format that holds `half` and `bfloat`, if they are not held as bits.
@@ -62,6 +64,7 @@ impl Imaginary {
             has_multiplier: true,
             allows_misaligned: false,
             compare_result: None,
+            immediate_parity: None,
             passing_registers: 4,
             promoted_float: None,
             negates_below: None,
@@ -129,6 +132,14 @@ impl TargetLowering for Imaginary {
 
     fn compare_result_type(&self) -> Option<ValueType> {
         self.compare_result
+    }
+
+    fn is_legal_compare_immediate(&self, _: crate::Condition, _: ValueType, immediate: i64) -> bool {
+        self.immediate_parity.is_none_or(|parity| immediate & 1 == parity)
+    }
+
+    fn keeps_sign_extended(&self, _: ValueType) -> bool {
+        self.immediate_parity.is_some()
     }
 
     fn pointer_type(&self) -> ValueType {

@@ -99,8 +99,7 @@ fn plan(mut graph: Graph, block: Block, count: Option<i64>, aliases: &AliasTable
     let intervals: Vec<i32> = (shortest..=longest).collect();
     scheduler.heights(*intervals.last()?)?;
     let feasible = &intervals[intervals.partition_point(|&interval| scheduler.heights(interval).is_none())..];
-    let schedule = SLACKS.iter().filter_map(|&slack| scheduler.attempt(*feasible.get(slack)?))
-        .find(is_good)?;
+    let schedule = SLACKS.iter().filter_map(|&slack| scheduler.attempt(*feasible.get(slack)?)).find(is_good)?;
     assert!(schedule.is_valid(&graph, capacity), "a modulo schedule breaks a dependence or overfills a cycle");
     let slack = |edge: &&Edge| schedule.times[edge.to] + edge.distance * schedule.interval - schedule.times[edge.from];
     let ties = graph.edges.iter().filter(|edge| slack(edge) == 0).map(|edge| (edge.from, edge.to)).collect();

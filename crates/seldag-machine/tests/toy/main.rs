@@ -97,7 +97,7 @@ fn a_hardware_loop_follows_its_split_edge() {
     let [entry, body, exit] = [(); 3].map(|()| function.add_block());
     let [first, second, left, right] = [(); 4].map(|()| Operand::from(function.add_register(WORD)));
     let [to_entry, to_body, to_exit] = [entry, body, exit].map(Operand::Block);
-    let code: [(Block, Opcode, &[Operand], &[Operand]); 9] = [
+    let code: [(Block, Opcode, &[Operand], &[Operand]); 10] = [
         (entry, MIX, &[first, second], &[]),
         (entry, START_LOOP, &[], &[to_body]),
         (entry, JUMP, &[], &[to_body]),
@@ -106,6 +106,7 @@ fn a_hardware_loop_follows_its_split_edge() {
         (body, OBSERVE, &[], &[left, right]),
         (body, END_LOOP, &[], &[to_body]),
         (body, JUMP, &[], &[to_exit]),
+        (exit, OBSERVE, &[], &[left, right]),
         (exit, RETURN, &[], &[]),
     ];
     for (block, opcode, results, uses) in code {
