@@ -20,8 +20,10 @@ use crate::targets::{self, ModuleTarget};
 use crate::trace::{Dumps, Trace};
 use crate::{FileType, Options};
 
-/// Below this many bytes of IR for each thread, starting one costs more than it saves.
-const BYTES_PER_THREAD: usize = 16 << 10;
+/// The least input that a thread is started for, if threads were asked for and if not. A second thread costs a fifth
+/// more processor time, which a build of many small files can put to better use.
+const BYTES_PER_ASKED_THREAD: usize = 16 << 10;
+const BYTES_PER_THREAD: usize = 1 << 20;
 const SMALL_DATA_BYTES: u32 = 8;
 const STACK_BYTES: usize = 16 << 20;
 
@@ -200,7 +202,7 @@ fn compile_functions<'a>(
     trace: &mut Trace<'a>,
 ) -> Vec<Outcome> {
     let size = |&function: &Global| unit.module.function(function).size_estimate();
-    let threads = thread_count(options, queue.len().min(queue.iter().map(size).sum::<usize>() / BYTES_PER_THREAD));
+    let threads = thread_count(options, queue.len(), queue.iter().map(size).sum());
     if threads > 1 {
         // A large function that started last would keep the other threads waiting.
         queue.sort_by_key(|function| Reverse(size(function)));
@@ -234,7 +236,8 @@ fn compile_functions<'a>(
     all
 }
 
-fn thread_count(options: &Options, useful: usize) -> usize {
+fn thread_count(options: &Options, functions: usize, bytes: usize) -> usize {
+    let useful = functions.min(bytes / if options.threads == 0 { BYTES_PER_THREAD } else { BYTES_PER_ASKED_THREAD });
     match options.threads {
         _ if useful < 2 => 1,
         0 => thread::available_parallelism().map_or(1, usize::from).min(useful),

@@ -119,6 +119,7 @@ options! {
     with_machine_dumps(dumps_machine_code: bool) => bool = dumps_machine_code;
     /// Limits the dumps to these functions, unless there are none.
     with_dumped_functions(dumped_functions: Vec<String>) => Vec<String> = dumped_functions;
-    /// The most threads to use; zero means one for each core. The output is the same for any number.
+    /// The most threads to use; zero means one for each MiB of input, up to all cores.
+    /// The output is the same for any number.
     with_threads(threads: usize) => usize = threads;
 }

@@ -106,7 +106,7 @@ fn command() -> Command {
             .short('j')
             .value_name("N")
             .value_parser(value_parser!(usize))
-            .help("Threads [default: all cores]"),
+            .help("Threads [default: one for each MiB of input, up to all cores]"),
         switch("verify-machineinstrs").help("Check the compiler's own work after each phase"),
         switch("time-passes").help("Print the time that each phase takes"),
         list("debug-only", "TOPIC")
