@@ -1,5 +1,8 @@
 //! Turns `instructions.txt` into static Rust tables, so that nothing is built at start-up.
 
+#[path = "../src/format.rs"]
+#[expect(dead_code, reason = "only the crate itself needs all of it")]
+mod format;
 mod relatives;
 mod syntax;
 

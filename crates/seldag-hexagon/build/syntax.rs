@@ -2,11 +2,7 @@
 //!
 //! The build script and the table's generator share this file, so that they agree on what an operand is.
 
-#[path = "../src/format.rs"]
-#[expect(dead_code, reason = "only the crate itself needs all of it")]
-mod format;
-
-pub use format::Format;
+pub use super::format::Format;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {

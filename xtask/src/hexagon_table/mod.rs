@@ -1,10 +1,12 @@
 //! `cargo xtask hexagon-table`: regenerates the Hexagon instruction table by probing `llvm-mc-22`.
 
 mod assembler;
+// `format.rs` and `syntax.rs` are links to the files of `seldag-hexagon`. Unlike `#[path]`, links survive packaging.
+#[expect(dead_code, reason = "only the crate itself needs all of it")]
+mod format;
 mod forms;
 mod probe;
 mod slots;
-#[path = "../../../crates/seldag-hexagon/build/syntax.rs"]
 mod syntax;
 mod vector_units;
 

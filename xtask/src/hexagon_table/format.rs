@@ -1,0 +1,1 @@
+../../../crates/seldag-hexagon/src/format.rs

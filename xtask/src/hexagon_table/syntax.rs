@@ -1,0 +1,1 @@
+../../../crates/seldag-hexagon/build/syntax.rs
