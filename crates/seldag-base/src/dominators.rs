@@ -14,8 +14,7 @@ pub struct Dominators<B: Index> {
 }
 
 impl<B: Index> Dominators<B> {
-    /// The dominator tree of the blocks that the entry reaches.
-    pub fn new(cfg: &Cfg<B>) -> Self {
+    pub(crate) fn new(cfg: &Cfg<B>) -> Self {
         let order = cfg.reverse_postorder();
         let parent_positions = parent_positions(cfg);
         let mut parents = IndexVec::filled(None, cfg.block_count());

@@ -1,8 +1,9 @@
 //! A snapshot of a control-flow graph, which the analyses of IR and of machine code share. Linear in the edges.
 
 use std::marker::PhantomData;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use crate::{BitSet, Index, IndexVec};
+use crate::{BitSet, Dominators, Index, IndexVec, Loops};
 
 /// One list of `T` for each index, all in one buffer.
 #[derive(Clone, Debug)]
@@ -19,10 +20,11 @@ impl<I: Index, T: Copy> Lists<I, T> {
         for (key, _) in pairs {
             starts[key.index() + 2] += 1;
         }
-        for key in 2..starts.len() {
-            starts[key] += starts[key - 1];
-        }
-        let mut items: Vec<T> = pairs.iter().map(|&(_, item)| item).collect();
+        starts.iter_mut().fold(0, |before, start| {
+            *start += before;
+            *start
+        });
+        let mut items = pairs.first().map_or(Vec::new(), |&(_, filler)| vec![filler; pairs.len()]);
         for &(key, item) in pairs {
             let next = &mut starts[key.index() + 1];
             items[*next as usize] = item;
@@ -60,6 +62,42 @@ pub struct Cfg<B: Index> {
     predecessors: Lists<B, B>,
     order: Vec<B>,
     positions: IndexVec<B, u32>,
+    has_cycle: bool,
+    dominators: OnceLock<Dominators<B>>,
+    loops: OnceLock<Loops<B>>,
+}
+
+/// The last graph of a function. Most passes leave it as it is, and comparing costs a tenth of building.
+#[derive(Debug)]
+pub struct CfgCache<B: Index>(Mutex<Option<Arc<Cfg<B>>>>);
+
+impl<B: Index> CfgCache<B> {
+    /// What [`Cfg::new`] would give.
+    pub fn get<Edges: Iterator<Item = B>>(
+        &self,
+        blocks: usize,
+        entry: B,
+        successors_of: impl Fn(B) -> Edges,
+    ) -> Arc<Cfg<B>> {
+        let mut last = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        last.take_if(|cfg| {
+            let is_unchanged = |block| successors_of(block).eq(cfg.successors(block).iter().copied());
+            cfg.block_count() != blocks || cfg.order[0] != entry || !(0..blocks).map(B::new).all(is_unchanged)
+        });
+        last.get_or_insert_with(|| Arc::new(Cfg::new(blocks, entry, successors_of))).clone()
+    }
+}
+
+impl<B: Index> Default for CfgCache<B> {
+    fn default() -> Self {
+        Self(Mutex::new(None))
+    }
+}
+
+impl<B: Index> Clone for CfgCache<B> {
+    fn clone(&self) -> Self {
+        Self::default()
+    }
 }
 
 impl<B: Index> Cfg<B> {
@@ -83,7 +121,19 @@ impl<B: Index> Cfg<B> {
         if order.len() < blocks {
             edges.retain(|edge| positions[edge.1] != Self::UNREACHABLE);
         }
-        Self { successors, predecessors: Lists::group(blocks, &edges), order, positions }
+        let has_cycle = edges.iter().any(|&(to, from)| positions[to] <= positions[from]);
+        let (dominators, loops) = Default::default();
+        Self { successors, predecessors: Lists::group(blocks, &edges), order, positions, has_cycle, dominators, loops }
+    }
+
+    /// Its dominator tree, which is found when it is first asked for.
+    pub fn dominators(&self) -> &Dominators<B> {
+        self.dominators.get_or_init(|| Dominators::new(self))
+    }
+
+    /// Its loops, likewise.
+    pub fn loops(&self) -> &Loops<B> {
+        self.loops.get_or_init(|| Loops::new(self))
     }
 
     /// How many blocks there are, reachable or not.
@@ -92,11 +142,13 @@ impl<B: Index> Cfg<B> {
     }
 
     /// Where control may go from `block`.
+    #[inline]
     pub fn successors(&self, block: B) -> &[B] {
         &self.successors[block]
     }
 
     /// The reachable predecessors.
+    #[inline]
     pub fn predecessors(&self, block: B) -> &[B] {
         &self.predecessors[block]
     }
@@ -107,15 +159,14 @@ impl<B: Index> Cfg<B> {
     }
 
     /// Where a reachable `block` stands in the reverse postorder.
+    #[inline]
     pub fn position(&self, block: B) -> usize {
         self.positions[block] as usize
     }
 
     /// Whether some edge leads backwards.
     pub fn has_cycle(&self) -> bool {
-        self.order
-            .iter()
-            .any(|&from| self.successors[from].iter().any(|&to| self.positions[to] <= self.positions[from]))
+        self.has_cycle
     }
 
     /// Whether a path leads from the entry to `block`.
@@ -127,7 +178,8 @@ impl<B: Index> Cfg<B> {
 fn reverse_postorder<B: Index>(blocks: usize, entry: B, successors: &Lists<B, B>) -> Vec<B> {
     let mut order = Vec::with_capacity(blocks);
     let mut seen = BitSet::new(blocks);
-    let mut stack = vec![(entry, successors[entry].iter())];
+    let mut stack = Vec::with_capacity(blocks.min(64));
+    stack.push((entry, successors[entry].iter()));
     seen.insert(entry);
     while let Some((block, remaining)) = stack.last_mut() {
         match remaining.next_back() {

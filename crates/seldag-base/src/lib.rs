@@ -12,7 +12,7 @@ mod wide_int;
 pub use bit_set::BitSet;
 pub use diagnostic::Diagnostic;
 pub use dominators::Dominators;
-pub use graph::{Cfg, Lists};
+pub use graph::{Cfg, CfgCache, Lists};
 pub use index::{Index, IndexVec};
 pub use loops::{Loop, Loops};
 pub use memory::{

@@ -2,7 +2,7 @@
 //!
 //! A cycle with several entries is not a loop here.
 
-use crate::{Cfg, Dominators, Index, IndexVec};
+use crate::{Cfg, Index, IndexVec};
 
 crate::index! {
     /// A natural loop. An inner loop has a lower index than the loops around it.
@@ -24,10 +24,12 @@ pub struct Loops<B: Index> {
 }
 
 impl<B: Index> Loops<B> {
-    /// Finds the loops, and how they nest.
-    pub fn new(cfg: &Cfg<B>, dominators: &Dominators<B>) -> Self {
+    pub(crate) fn new(cfg: &Cfg<B>) -> Self {
         let mut forest = Self { loops: IndexVec::new(), innermost: IndexVec::filled(None, cfg.block_count()) };
-        let mut pending = Vec::new();
+        if !cfg.has_cycle() {
+            return forest;
+        }
+        let (dominators, mut pending) = (cfg.dominators(), Vec::new());
         for &header in cfg.reverse_postorder().iter().rev() {
             pending.extend(cfg.predecessors(header).iter().filter(|&&latch| dominators.dominates(header, latch)));
             if !pending.is_empty() {

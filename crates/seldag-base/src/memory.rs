@@ -3,6 +3,8 @@
 //! A [`MemRef`] travels with its load or store from the IR to the packetizer. A query costs a few comparisons,
 //! plus a walk up the type tree where both accesses carry a type.
 
+use std::ops::ControlFlow;
+
 use crate::IndexVec;
 
 /// A power of two, in bytes.
@@ -199,6 +201,7 @@ impl MemRef {
     }
 
     /// Whether the access must happen exactly once, and in order with others like it.
+    #[inline]
     pub fn is_ordered(&self) -> bool {
         self.is_volatile || self.ordering != Ordering::NotAtomic
     }
@@ -215,7 +218,7 @@ impl MemRef {
         } else if are_distinct_objects(self.base, other.base) {
             return false;
         }
-        self.tag.zip(other.tag).is_none_or(|(first, second)| tables.types_may_alias(first, second))
+        self.tag.zip(other.tag).is_none_or(|(first, second)| first == second || tables.types_may_alias(first, second))
             && !tables.excludes(self.scopes, other.disjoint_scopes)
             && !tables.excludes(other.scopes, self.disjoint_scopes)
     }
@@ -251,13 +254,20 @@ fn are_distinct_objects(first: Base, second: Base) -> bool {
 impl AliasTables {
     fn types_may_alias(&self, first: TypeTag, second: TypeTag) -> bool {
         let (first, second) = (self.tags[first], self.tags[second]);
-        let offset_in = |outer, inner: TypeTagData| self.path(outer).find(|&(node, _)| node == inner.base);
-        match (offset_in(first, second), offset_in(second, first)) {
-            (Some((_, offset)), _) => offset == second.offset || second.base == second.access,
-            (_, Some((_, offset))) => offset == first.offset || first.base == first.access,
-            // Trees of different languages say nothing about each other.
-            (None, None) => self.path(first).last().map(|root| root.0) != self.path(second).last().map(|root| root.0),
-        }
+        // Whether they meet, if `inner` is part of `outer`. Otherwise the root of the tree.
+        let search = |outer: TypeTagData, inner: TypeTagData| {
+            let mut root = outer.base;
+            for (node, offset) in self.path(outer) {
+                if node == inner.base {
+                    return ControlFlow::Break(offset == inner.offset || inner.base == inner.access);
+                }
+                root = node;
+            }
+            ControlFlow::Continue(root)
+        };
+        // Trees of different languages say nothing about each other.
+        let verdict = || ControlFlow::<bool, ()>::Break(search(first, second)? != search(second, first)?);
+        verdict() == ControlFlow::Break(true)
     }
 
     /// The types that hold the accessed scalar, from the outermost struct to the root, with the offset into each.
@@ -270,6 +280,7 @@ impl AliasTables {
     }
 
     /// Whether, in some domain, every scope in `scopes` is among `disjoint`.
+    #[inline]
     fn excludes(&self, scopes: Option<ScopeList>, disjoint: Option<ScopeList>) -> bool {
         let Some((scopes, disjoint)) = scopes.zip(disjoint) else { return false };
         let (scopes, disjoint) = (&self.scope_lists[scopes], &self.scope_lists[disjoint]);

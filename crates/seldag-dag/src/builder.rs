@@ -58,6 +58,7 @@ pub struct Builder<'a> {
     function: RefCell<Function>,
     extras: RefCell<Extras>,
     legal_types: &'a [(ValueType, RegisterClass)],
+    pointer_type: ValueType,
     phi_count: Cell<usize>,
     /// In a variadic function, how many bytes of the stack its named parameters take.
     pub(crate) named_stack_bytes: Cell<u32>,
@@ -118,6 +119,7 @@ impl<'a> Builder<'a> {
             function: RefCell::new(Function::new(target.tables(), goal)),
             extras: RefCell::default(),
             legal_types: target.legal_types(),
+            pointer_type: target.pointer_type(),
             phi_count: Cell::new(0),
             named_stack_bytes: Cell::new(0),
             refusal: RefCell::new(None),
@@ -170,6 +172,11 @@ impl<'a> Builder<'a> {
         self.refusal.borrow_mut().get_or_insert_with(|| what.into());
     }
 
+    #[inline]
+    pub(crate) fn has_refused(&self) -> bool {
+        self.refusal.borrow().is_some()
+    }
+
     /// The first refusal, if there was one.
     pub(crate) fn verdict(&self) -> Result<(), String> {
         self.refusal.take().map_or(Ok(()), Err)
@@ -188,8 +195,9 @@ impl<'a> Builder<'a> {
     }
 
     /// The integer type of an address.
+    #[inline]
     pub fn pointer_type(&self) -> ValueType {
-        self.target.pointer_type()
+        self.pointer_type
     }
 }
 
@@ -228,13 +236,20 @@ impl Builder<'_> {
     /// All the operands of the node of `value`.
     #[inline]
     pub fn operand_list(&self, value: Value) -> Values {
-        Values::from_slice(self.dag().operands(value))
+        self.dag().operand_list(value)
     }
 
     /// The first `N` operands.
     #[inline]
     pub fn operands<const N: usize>(&self, value: Value) -> [Value; N] {
         *self.dag().operands(value).first_chunk().expect("the node has the operands that its opcode declares")
+    }
+
+    /// The opcode that defines an operand, or `EntryToken` if there is none. It is for [`rules!`](crate::rules).
+    #[doc(hidden)]
+    #[inline]
+    pub fn operand_opcode(&self, node: Value, position: usize) -> Opcode {
+        self.dag().operand_opcode(node, position)
     }
 
     /// See [`Dag::definition`].
@@ -246,11 +261,16 @@ impl Builder<'_> {
     /// The number, if `value` is a scalar integer constant that an `i64` holds when read as signed.
     #[inline]
     pub fn constant_of(&self, value: Value) -> Option<i64> {
-        match self.opcode(value) {
-            Opcode::Constant(_) => self.dag().constant_of(value),
-            Opcode::WideConstant(_) if self.ty(value).is_integer() => self.constant_bits(value)?.to_i64(),
-            _ => None,
+        let dag = self.dag();
+        match dag.opcode(value) {
+            Opcode::WideConstant(_) => self.wide_constant_of(value),
+            _ => dag.constant_of(value),
         }
+    }
+
+    #[cold]
+    fn wide_constant_of(&self, value: Value) -> Option<i64> {
+        self.constant_bits(value).filter(|_| self.ty(value).is_integer())?.to_i64()
     }
 
     /// The bits of a scalar constant of any type.

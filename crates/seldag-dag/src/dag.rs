@@ -64,10 +64,31 @@ struct Node {
     opcode: Opcode,
     ty: ValueType,
     origin: Option<Origin>,
-    first_operand: u32,
-    operand_count: u32,
+    operands: Operands,
     result_index: u16,
     result_count: u16,
+}
+
+/// How many operands a node holds itself.
+const FEW: usize = 3;
+
+/// A node's operands. Past [`FEW`] they lie in [`Dag::long_lists`], and the first of `few` is where they start.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+struct Operands {
+    /// Filled up with [`Value::ENTRY`].
+    few: [Value; FEW],
+    count: u32,
+}
+
+impl Operands {
+    #[inline]
+    fn are_few(&self) -> bool {
+        self.count as usize <= FEW
+    }
+
+    fn range(&self) -> std::ops::Range<usize> {
+        self.few[0].index()..self.few[0].index() + self.count as usize
+    }
 }
 
 /// Whether a DAG merges equal nodes and keeps blocks apart.
@@ -85,7 +106,7 @@ const RECENT_NODES: usize = 512;
 #[derive(Clone, Debug)]
 pub struct Dag {
     nodes: IndexVec<Value, Node>,
-    operands: Vec<Value>,
+    long_lists: Vec<Value>,
     /// Each block with its first node, dominators first.
     blocks: Vec<(Block, Value)>,
     block_start: Value,
@@ -100,14 +121,14 @@ impl Dag {
     pub fn with_capacity(nodes: usize) -> Self {
         let mut dag = Self {
             nodes: IndexVec::with_capacity(nodes),
-            operands: Vec::with_capacity(2 * nodes),
+            long_lists: Vec::new(),
             blocks: Vec::new(),
             block_start: Value::ENTRY,
             recent: Box::new([Value::ENTRY; RECENT_NODES]),
             mode: Mode::Canonical,
             origin: None,
         };
-        dag.push(Opcode::EntryToken, &[CHAIN], &[]);
+        dag.add(Opcode::EntryToken, &[CHAIN], &[]);
         dag
     }
 
@@ -143,13 +164,42 @@ impl Dag {
     /// The operands of the node of `value`.
     #[inline]
     pub fn operands(&self, value: Value) -> &[Value] {
-        let node = &self.nodes[value];
-        &self.operands[node.first_operand as usize..][..node.operand_count as usize]
+        self.listed(&self.nodes[value].operands)
+    }
+
+    #[inline]
+    fn listed<'a>(&'a self, operands: &'a Operands) -> &'a [Value] {
+        operands.few.get(..operands.count as usize).unwrap_or_else(|| self.long_list(operands))
+    }
+
+    #[cold]
+    fn long_list(&self, operands: &Operands) -> &[Value] {
+        &self.long_lists[operands.range()]
+    }
+
+    /// A copy of them.
+    #[inline]
+    pub(crate) fn operand_list(&self, value: Value) -> Values {
+        let operands @ Operands { few: [first, second, third], count } = self.nodes[value].operands;
+        match operands.are_few() {
+            true => Values::from_buf_and_len([first, second, third, Value::ENTRY], count as usize),
+            false => Values::from_slice(self.long_list(&operands)),
+        }
     }
 
     /// One of those.
     #[inline]
     pub fn operand(&self, value: Value, position: usize) -> Value {
+        let operands = &self.nodes[value].operands;
+        if operands.are_few() && position < operands.count as usize {
+            operands.few[position]
+        } else {
+            self.operand_of_many(value, position)
+        }
+    }
+
+    #[cold]
+    fn operand_of_many(&self, value: Value, position: usize) -> Value {
         self.operands(value)[position]
     }
 
@@ -162,7 +212,13 @@ impl Dag {
     /// Each result of a node.
     #[inline]
     pub fn results(&self, node: Value) -> impl DoubleEndedIterator<Item = Value> + ExactSizeIterator + use<> {
-        (0..self.nodes[node].result_count.into()).map(move |index| node.result(index))
+        (node.index()..node.index() + usize::from(self.nodes[node].result_count)).map(Value::new)
+    }
+
+    /// Whether `is_wanted` accepts some result of a node.
+    #[inline]
+    pub(crate) fn any_result(&self, node: Value, is_wanted: impl Fn(Value) -> bool) -> bool {
+        is_wanted(node) || (1..self.nodes[node].result_count.into()).any(|index| is_wanted(node.result(index)))
     }
 
     /// The type of each result of a node.
@@ -182,6 +238,12 @@ impl Dag {
         } else {
             value
         }
+    }
+
+    /// What makes an operand, in whichever block. Patterns are first tried against this.
+    #[inline]
+    pub(crate) fn operand_opcode(&self, node: Value, position: usize) -> Opcode {
+        self.opcode(self.definition(self.operands(node).get(position).copied().unwrap_or(Value::ENTRY)))
     }
 
     /// The number, sign-extended, if `value` is an integer constant of at most 64 bits.
@@ -230,9 +292,11 @@ impl Dag {
     }
 
     #[inline]
-    pub(crate) fn operands_mut(&mut self, value: Value) -> &mut [Value] {
-        let node = &self.nodes[value];
-        &mut self.operands[node.first_operand as usize..][..node.operand_count as usize]
+    pub(crate) fn operands_mut(&mut self, node: Value) -> &mut [Value] {
+        match &mut self.nodes[node].operands {
+            operands if operands.are_few() => &mut operands.few[..operands.count as usize],
+            operands => &mut self.long_lists[operands.range()],
+        }
     }
 
     /// Forgets every value after the first `count`.
@@ -241,33 +305,77 @@ impl Dag {
     }
 
     /// Adds a node without folding it, or finds an equal pure one in this block.
-    #[inline]
     pub(crate) fn add(&mut self, opcode: Opcode, types: &[ValueType], operands: &[Value]) -> Value {
-        if self.mode == Mode::Scratch {
-            return self.push(opcode, types, operands);
+        let (mut operands, ty, result_count) = (self.list(operands), types[0], types.len() as u16);
+        let is_canonical = self.mode == Mode::Canonical;
+        if is_canonical {
+            self.import_all(&mut operands);
         }
-        if operands.iter().any(|&operand| self.needs_import(operand)) {
-            let imported: Values = operands.iter().map(|&operand| self.import(operand)).collect();
-            return self.intern(opcode, types, &imported);
+        let node = Node { opcode, ty, origin: self.origin, operands, result_index: 0, result_count };
+        if is_canonical && result_count == 1 && !ty.is_token() {
+            return self.intern(node);
         }
-        self.intern(opcode, types, operands)
-    }
-
-    /// Adds `node` of `old` with each operand mapped, and does not look for an equal one.
-    #[inline]
-    pub(crate) fn copy(&mut self, old: &Self, node: Value, map: impl Fn(Value) -> Value) -> Value {
-        let (sources, Node { opcode, result_count, .. }) = (old.operands(node), old.nodes[node]);
-        let first_operand = self.operands.len();
-        self.operands.extend(sources.iter().map(|&source| map(source)));
-        if self.operands[first_operand..].iter().any(|&operand| self.needs_import(operand)) {
-            let operands: Values = self.operands.drain(first_operand..).collect();
-            return self.add(opcode, &old.result_types(node), &operands);
-        }
-        let first = self.nodes.next_index();
-        for index in 0..result_count.into() {
-            self.nodes.push(Node { first_operand: first_operand as u32, ..old.nodes[node.result(index)] });
+        let first = self.nodes.push(node);
+        for result_index in 1..result_count {
+            self.nodes.push(Node { ty: types[usize::from(result_index)], result_index, ..node });
         }
         first
+    }
+
+    /// Adds `node` of `old` with each operand mapped. It looks for an equal one only if that took an import.
+    ///
+    /// `map` must keep [`Value::ENTRY`].
+    #[inline]
+    pub(crate) fn copy(&mut self, old: &Self, node: Value, map: impl Fn(Value) -> Value) -> Value {
+        let source = &old.nodes[node];
+        let Operands { few: [first, second, third], count } = source.operands;
+        let mut operands = match source.operands.are_few() {
+            true => Operands { few: [map(first), map(second), map(third)], count },
+            false => self.list(&old.operands(node).iter().map(|&operand| map(operand)).collect::<Vec<_>>()),
+        };
+        self.origin = source.origin;
+        if self.import_all(&mut operands) && source.result_count == 1 && !source.ty.is_token() {
+            return self.intern(Node { operands, ..*source });
+        }
+        let first = self.nodes.push(Node { operands, ..*source });
+        for index in 1..source.result_count.into() {
+            self.nodes.push(Node { operands, ..old.nodes[node.result(index)] });
+        }
+        first
+    }
+
+    #[inline]
+    fn list(&mut self, operands: &[Value]) -> Operands {
+        let at = |position: usize| operands.get(position).copied().unwrap_or(Value::ENTRY);
+        let mut few = [at(0), at(1), at(2)];
+        if operands.len() > FEW {
+            few[0] = Value::new(self.long_lists.len());
+            self.long_lists.extend_from_slice(operands);
+        }
+        Operands { few, count: operands.len() as u32 }
+    }
+
+    /// Tells whether any operand came from an earlier block.
+    #[inline(always)]
+    fn import_all(&mut self, operands: &mut Operands) -> bool {
+        if !operands.are_few() {
+            return self.import_long_list(operands.range());
+        }
+        let mut has_imported = false;
+        for operand in &mut operands.few {
+            if *operand != Value::ENTRY && self.needs_import(*operand) {
+                (*operand, has_imported) = (self.import(*operand), true);
+            }
+        }
+        has_imported
+    }
+
+    #[cold]
+    fn import_long_list(&mut self, places: std::ops::Range<usize>) -> bool {
+        places.fold(false, |has_imported, place| {
+            let imported = self.import(self.long_lists[place]);
+            has_imported | (std::mem::replace(&mut self.long_lists[place], imported) != imported)
+        })
     }
 
     #[inline]
@@ -276,63 +384,63 @@ impl Dag {
     }
 
     /// `value` as this block sees it: through a `CopyFromReg`, if an earlier block defines it.
-    #[inline]
+    #[inline(never)]
     pub(crate) fn import(&mut self, value: Value) -> Value {
         if !self.needs_import(value) {
             return value;
         }
-        let operands = [Value::ENTRY, self.definition(value)];
-        self.intern(Opcode::CopyFromReg(Source::Definition), &[self.ty(value)], &operands)
+        self.intern(Node {
+            opcode: Opcode::CopyFromReg(Source::Definition),
+            ty: self.ty(value),
+            origin: self.origin,
+            operands: Operands { few: [Value::ENTRY, self.definition(value), Value::ENTRY], count: 2 },
+            result_index: 0,
+            result_count: 1,
+        })
     }
 
-    fn intern(&mut self, opcode: Opcode, types: &[ValueType], operands: &[Value]) -> Value {
-        let &[ty] = types else { return self.push(opcode, types, operands) };
-        if ty.is_token() {
-            return self.push(opcode, types, operands);
-        }
-        let bucket = bucket(opcode, ty, operands);
+    /// Adds a node of one result, unless an equal one is remembered.
+    #[inline(always)]
+    fn intern(&mut self, node: Node) -> Value {
+        let bucket = bucket(node.opcode, node.ty, self.listed(&node.operands));
         let seen = self.recent[bucket];
-        let is_equal = |node: &Node| {
-            node.ty == ty && node.result_count == 1 && self.operands(seen).iter().eq(operands) && node.opcode == opcode
+        let is_equal = |old: &Node| {
+            let has_equal_operands = match node.operands.are_few() {
+                true => old.operands == node.operands,
+                false => self.operands(seen) == self.long_list(&node.operands),
+            };
+            has_equal_operands && old.ty == node.ty && old.result_count == 1 && old.opcode == node.opcode
         };
         if seen >= self.block_start && self.nodes.get(seen).is_some_and(is_equal) {
             return seen;
         }
-        self.recent[bucket] = self.push(opcode, types, operands);
+        self.recent[bucket] = self.nodes.push(node);
         self.recent[bucket]
-    }
-
-    #[inline]
-    fn push(&mut self, opcode: Opcode, types: &[ValueType], operands: &[Value]) -> Value {
-        let first = self.nodes.next_index();
-        let (first_operand, operand_count) = (self.operands.len() as u32, operands.len() as u32);
-        self.operands.extend(operands.iter().copied());
-        let (origin, result_count) = (self.origin, types.len() as u16);
-        for (&ty, result_index) in types.iter().zip(0..) {
-            self.nodes.push(Node { opcode, ty, origin, first_operand, operand_count, result_index, result_count });
-        }
-        first
     }
 }
 
-/// The large fields of a function's opcodes. They outlive the rebuilding of its DAG.
 /// A node with several operands is told apart well enough by them and its kind.
-#[inline]
+#[inline(always)]
 fn bucket(opcode: Opcode, ty: ValueType, operands: &[Value]) -> usize {
-    let hash = match *operands {
-        [] | [_] => FxBuildHasher.hash_one((opcode, ty, operands.first())),
-        [first, second] => FxBuildHasher.hash_one((std::mem::discriminant(&opcode), first, second)),
-        _ => FxBuildHasher.hash_one((std::mem::discriminant(&opcode), operands)),
+    let hash = match (opcode, operands) {
+        (_, [first, second]) => FxBuildHasher.hash_one((std::mem::discriminant(&opcode), first, second)),
+        (Opcode::Constant(bits), _) => FxBuildHasher.hash_one((bits, ty)),
+        _ => uncommon_hash(opcode, ty, operands),
     };
     hash as usize % RECENT_NODES
 }
 
+fn uncommon_hash(opcode: Opcode, ty: ValueType, operands: &[Value]) -> u64 {
+    FxBuildHasher.hash_one((opcode, ty, operands))
+}
+
+/// The large fields of a function's opcodes. They outlive the rebuilding of its DAG.
 pub(crate) type Extras = IndexVec<ExtraId, Extra>;
 
 #[cfg(test)]
 mod tests {
     #[test]
     fn a_node_stays_small() {
-        assert_eq!(size_of::<super::Node>(), 40);
+        assert_eq!(size_of::<super::Node>(), 48);
     }
 }

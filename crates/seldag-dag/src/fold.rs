@@ -37,8 +37,9 @@ impl Builder<'_> {
         }
     }
 
+    #[inline]
     fn is_constant(&self, value: Value) -> bool {
-        let scalar = self.splat_of(value).unwrap_or(value);
+        let scalar = if self.ty(value).is_vector() { self.splat_of(value).unwrap_or(value) } else { value };
         matches!(self.opcode(scalar), Opcode::Constant(_) | Opcode::WideConstant(_))
     }
 

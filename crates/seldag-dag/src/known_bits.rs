@@ -104,7 +104,7 @@ impl Builder<'_> {
         let unknown = KnownBits::default();
         let known = match dag.opcode(value) {
             Constant(number) => KnownBits { zeros: !number, ones: number, sign_copies: 0 },
-            CopyFromReg(Source::Definition) => operand(1),
+            CopyFromReg(Source::Definition) => return operand(1),
             Select => operand(1).meet(operand(2)),
             Min(_) | Max(_) => extreme(dag.opcode(value), bits, operand(0), operand(1)),
             opcode @ (And | Or | Xor | Add | Sub | Mul | Div(_) | Rem(_)) => {
@@ -143,17 +143,18 @@ impl Builder<'_> {
             AssertZext(low) => operand(0).extended(low, bits, Extension::Zero),
             Load(access, extension) => unknown.extended(8 * self.access(access).size, bits, extension),
             FrameIndex(slot) => KnownBits::bounded(bits, self.function().frame.slots[slot].align.log2(), bits, bits),
-            _ => unknown,
+            _ => return unknown,
         };
         known.trimmed(bits)
     }
 }
 
+#[inline]
 fn binary(opcode: Opcode, bits: u32, left: KnownBits, right: KnownBits) -> KnownBits {
     let sign_copies = left.sign_copies.min(right.sign_copies);
-    let [trailing, unsigned, signed] =
-        [|known: KnownBits, _| known.zeros.trailing_ones(), KnownBits::unsigned_bits, KnownBits::signed_bits]
-            .map(|measure: fn(KnownBits, u32) -> u32| (measure(left, bits), measure(right, bits)));
+    let trailing = || (left.zeros.trailing_ones(), right.zeros.trailing_ones());
+    let unsigned = || (left.unsigned_bits(bits), right.unsigned_bits(bits));
+    let signed = || (left.signed_bits(bits), right.signed_bits(bits));
     let max = |pair: (u32, u32)| pair.0.max(pair.1);
     let min = |pair: (u32, u32)| pair.0.min(pair.1);
     let sum = |pair: (u32, u32)| pair.0 + pair.1;
@@ -165,11 +166,11 @@ fn binary(opcode: Opcode, bits: u32, left: KnownBits, right: KnownBits) -> Known
             ones: left.zeros & right.ones | left.ones & right.zeros,
             sign_copies,
         },
-        Opcode::Add => KnownBits::bounded(bits, min(trailing), max(unsigned) + 1, max(signed) + 1),
-        Opcode::Sub => KnownBits::bounded(bits, min(trailing), bits, max(signed) + 1),
-        Opcode::Mul => KnownBits::bounded(bits, sum(trailing), sum(unsigned), sum(signed)),
-        Opcode::Div(Signedness::Unsigned) => KnownBits::bounded(bits, 0, unsigned.0, bits),
-        Opcode::Rem(Signedness::Unsigned) => KnownBits::bounded(bits, 0, min(unsigned), bits),
+        Opcode::Add => KnownBits::bounded(bits, min(trailing()), max(unsigned()) + 1, max(signed()) + 1),
+        Opcode::Sub => KnownBits::bounded(bits, min(trailing()), bits, max(signed()) + 1),
+        Opcode::Mul => KnownBits::bounded(bits, sum(trailing()), sum(unsigned()), sum(signed())),
+        Opcode::Div(Signedness::Unsigned) => KnownBits::bounded(bits, 0, unsigned().0, bits),
+        Opcode::Rem(Signedness::Unsigned) => KnownBits::bounded(bits, 0, min(unsigned()), bits),
         _ => KnownBits::default(),
     }
 }

@@ -67,11 +67,15 @@ impl Operation {
     }
 
     /// That of a node.
-    #[inline]
+    #[inline(always)]
     pub fn of(dag: &Dag, node: Value) -> Self {
         let result = dag.ty(node);
-        let operand = dag.operands(node).iter().take(2).map(|&operand| dag.ty(operand)).find(|ty| !ty.is_token());
-        Self { opcode: dag.opcode(node), result, operand: operand.unwrap_or(result) }
+        let operand = match *dag.operands(node) {
+            [first, ..] if !dag.ty(first).is_token() => dag.ty(first),
+            [_, second, ..] if !dag.ty(second).is_token() => dag.ty(second),
+            _ => result,
+        };
+        Self { opcode: dag.opcode(node), result, operand }
     }
 }
 

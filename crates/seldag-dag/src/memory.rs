@@ -29,11 +29,13 @@ impl Place {
 
 impl Builder<'_> {
     /// What is known about the memory that a load or store touches.
+    #[inline]
     pub fn access(&self, access: MemRefId) -> MemRef {
         self.function().accesses[access]
     }
 
     /// Where a load or store goes.
+    #[inline(always)]
     pub fn place_of(&self, node: Value) -> Place {
         match self.opcode(node) {
             Opcode::Load(access, _) => Place { address: self.operand(node, 1), access: self.access(access) },
@@ -43,8 +45,10 @@ impl Builder<'_> {
     }
 
     /// The `size` bytes of `place` that start `offset` bytes in.
+    #[inline]
     pub fn part_of(&self, place: Place, offset: u32, size: u32) -> Place {
-        Place { address: self.add(place.address, offset), access: place.access.part(offset, size) }
+        let address = if offset == 0 { place.address } else { self.add(place.address, offset) };
+        Place { address, access: place.access.part(offset, size) }
     }
 
     /// Cuts the integer at `place` in two: its `low_size` least significant bytes, and the rest.

@@ -93,7 +93,7 @@ macro_rules! opcodes {
             },)+)+];
 
             /// The same opcode, for a match on one family at a time.
-            #[inline]
+            #[inline(always)]
             pub fn family(self) -> Family {
                 match self {
                     $($(Self::$name $(($($field),+))? => Family::$family(family::$family::$name $(($($field),+))?),)+)+

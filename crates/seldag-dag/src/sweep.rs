@@ -10,7 +10,7 @@ use crate::{Builder, Dag, Destination, Extension, Opcode, PhiId, Source, Value};
 pub(crate) struct Sweep {
     /// A use from another block counts as several.
     pub uses: IndexVec<Value, u32>,
-    /// For a scalar integer of up to 64 bits, those that can affect anything.
+    /// For a scalar integer of up to 64 bits, those that can affect anything. A leaf has none.
     pub demanded: IndexVec<Value, u64>,
     pub live_phis: BitSet<PhiId>,
     /// Each value that reaches a phi along an edge that leads backwards.
@@ -19,31 +19,43 @@ pub(crate) struct Sweep {
 
 impl Sweep {
     pub fn new(b: &Builder, dag: &Dag) -> Self {
+        Self::run::<true>(b, dag)
+    }
+
+    /// A sweep that leaves `demanded` empty.
+    pub fn of_uses(b: &Builder, dag: &Dag) -> Self {
+        Self::run::<false>(b, dag)
+    }
+
+    fn run<const FINDS_BITS: bool>(b: &Builder, dag: &Dag) -> Self {
         let count = dag.value_count();
         let mut sweep = Self {
             uses: IndexVec::filled(0, count),
-            demanded: IndexVec::filled(0, count),
+            demanded: IndexVec::filled(0, if FINDS_BITS { count } else { 0 }),
             live_phis: BitSet::new(b.phi_count()),
             backward_inputs: Vec::new(),
         };
         let mut seen_phis = BitSet::new(b.phi_count());
         for (_, places) in dag.blocks().rev() {
             sweep.uses[dag.terminator(places.clone())] = 1;
-            for node in dag.nodes(places).rev() {
+            dag.nodes(places).rev().for_each(|node| {
                 if let Opcode::Phi(register) = dag.opcode(node) {
                     seen_phis.insert(register);
                 }
                 if sweep.is_live(dag, node) {
-                    sweep.visit(b, dag, node, &seen_phis);
+                    let operands = sweep.count_uses(b, dag, node, &seen_phis);
+                    if FINDS_BITS {
+                        sweep.demand_bits(b, dag, node, operands);
+                    }
                 }
-            }
+            });
         }
         sweep
     }
 
     #[inline]
     pub fn is_live(&self, dag: &Dag, node: Value) -> bool {
-        dag.results(node).any(|result| self.uses[result] > 0)
+        dag.any_result(node, |result| self.uses[result] > 0)
     }
 
     /// Whether a live node does nothing but pass its chain on.
@@ -52,8 +64,9 @@ impl Sweep {
         matches!(dag.opcode(node), Opcode::Load(access, _) if self.uses[node] == 0 && !b.access(access).is_ordered())
     }
 
-    #[inline]
-    fn visit(&mut self, b: &Builder, dag: &Dag, node: Value, seen_phis: &BitSet<PhiId>) {
+    /// Gives the operands that count.
+    #[inline(always)]
+    fn count_uses<'a>(&mut self, b: &Builder, dag: &'a Dag, node: Value, seen_phis: &BitSet<PhiId>) -> &'a [Value] {
         let mut operands = dag.operands(node);
         match dag.opcode(node) {
             Opcode::Phi(register) => _ = self.live_phis.insert(register),
@@ -64,10 +77,16 @@ impl Sweep {
             _ if self.is_idle(b, dag, node) => operands = &operands[..1],
             _ => {}
         }
+        operands.iter().for_each(|&operand| self.uses[operand] += 1);
+        operands
+    }
+
+    #[inline(always)]
+    fn demand_bits(&mut self, b: &Builder, dag: &Dag, node: Value, operands: &[Value]) {
         let demanded = self.demanded[node];
         for (position, &operand) in operands.iter().enumerate() {
-            self.uses[operand] += 1;
-            if let Some(bits) = dag.ty(operand).small_integer_bits() {
+            // A leaf is never simplified.
+            if let Some(bits) = dag.ty(operand).small_integer_bits().filter(|_| !dag.opcode(operand).is_leaf()) {
                 self.demanded[operand] |= demand(b, dag, node, position, demanded) & low_mask(bits);
             }
         }
@@ -90,7 +109,7 @@ fn demand(b: &Builder, dag: &Dag, node: Value, position: usize, demanded: u64) -
     };
     let constant = || dag.constant_of(dag.operand(node, 1)).filter(|_| position == 0).map(|number| number as u64);
     let amount = || constant().filter(|&amount| amount < bits.into()).map(|amount| amount as u32);
-    let up_to_highest = low_mask(64 - demanded.leading_zeros());
+    let up_to_highest = || low_mask(64 - demanded.leading_zeros());
     let with_sign = |low: u32| demanded | u64::from(demanded & !low_mask(low) != 0) << (low - 1);
     match dag.opcode(node) {
         And => demanded & constant().unwrap_or(u64::MAX),
@@ -98,8 +117,8 @@ fn demand(b: &Builder, dag: &Dag, node: Value, position: usize, demanded: u64) -
         Xor | Truncate | ExtractHalf(Half::Low) | Extend(Extension::Any | Extension::Zero) => demanded,
         CopyFromReg(Source::Definition) => demanded,
         Select if position > 0 => demanded,
-        Add | Sub | Mul => up_to_highest,
-        Shl if position == 0 => amount().map_or(up_to_highest, |amount| demanded >> amount),
+        Add | Sub | Mul => up_to_highest(),
+        Shl if position == 0 => amount().map_or_else(up_to_highest, |amount| demanded >> amount),
         Srl => amount().map_or(u64::MAX, |amount| demanded << amount),
         Sra => amount().map_or(u64::MAX, |amount| with_sign(bits - amount) << amount),
         Extend(Extension::Sign) => with_sign(dag.ty(dag.operand(node, 0)).bits()),

@@ -13,6 +13,7 @@ pub(crate) const SHORT_VECTOR: u32 = 16;
 
 impl Builder<'_> {
     /// `scalar` in every lane of `ty`, which may be a scalar type.
+    #[inline]
     pub fn splat(&self, ty: ValueType, scalar: Value) -> Value {
         if ty.is_vector() { self.node(Opcode::Splat, ty, &[scalar]) } else { scalar }
     }
@@ -95,15 +96,17 @@ impl Builder<'_> {
     /// The scalar in every lane, if `value` is a `Splat`. It may be wider than a lane.
     pub fn splat_of(&self, value: Value) -> Option<Value> {
         let value = self.definition(value);
-        (self.opcode(value) == Opcode::Splat).then(|| self.operand(value, 0))
+        matches!(self.opcode(value), Opcode::Splat).then(|| self.operand(value, 0))
     }
 
     /// Like [`Self::constant_of`], but also for a vector that has one number in every lane.
+    #[inline]
     pub fn uniform_constant_of(&self, value: Value) -> Option<i64> {
-        match self.splat_of(value) {
-            Some(scalar) => Some(sign_extend(self.constant_of(scalar)? as u64, self.bits(value).min(64))),
-            None => self.constant_of(value),
-        }
+        if self.ty(value).is_vector() { self.splat_constant_of(value) } else { self.constant_of(value) }
+    }
+
+    fn splat_constant_of(&self, vector: Value) -> Option<i64> {
+        Some(sign_extend(self.constant_of(self.splat_of(vector)?)? as u64, self.bits(vector).min(64)))
     }
 
     /// The lane that an index names, if it is a constant.

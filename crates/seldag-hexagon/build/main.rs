@@ -198,7 +198,10 @@ impl<'a> Line<'a> {
                 (Kind::Immediate { scale, .. }, _) => format!("Unsigned {{ scale: {scale} }}"),
                 (Kind::Target { .. }, _) => "Target".into(),
             };
-            format!("Field {{ format: Format::{format}, source: {source}, flips: &{:?} }}", flips(places))
+            let flips = flips(places);
+            let is_row = |start: &u32| flips.iter().zip(*start..).all(|(&flip, place)| u64::from(flip) == 1 << place);
+            let start = flips.first().map(|flip| flip.trailing_zeros()).filter(is_row);
+            format!("Field {{ format: Format::{format}, source: {source}, flips: &{flips:?}, start: {start:?} }}")
         });
         fields.collect::<Vec<_>>().join(", ")
     }
@@ -224,13 +227,15 @@ impl<'a> Line<'a> {
         };
         format!(
             "template: {template:?}, word: 0x{}, kind: Kind::{kind}, slots_by_core: {slots:?}, version: {}, needs: {}, \
-             vector_units: (VectorUnits::{old_units}, VectorUnits::{units}, {since}), is_unaligned: {}, \
+             vector_units: (VectorUnits::{old_units}, VectorUnits::{units}, {since}), is_unaligned: {}, is_branch: {}, has_offset: {}, \
              is_intrinsic: {}, prefers_slot_3: {}, is_late: {}, \
              sets_status: {}, extendable: {extendable}, condition: {condition}",
             self.word,
             self.version,
             self.needs(),
             self.syntax.contains("vmemu"),
+            self.has("branch") || self.has("call") || self.has("return"),
+            template.contains("(%+%)"),
             self.has("intrinsic"),
             self.has("prefers_slot_3"),
             self.has("late"),

@@ -146,6 +146,8 @@ pub struct Field {
     pub source: Source,
     /// The bits of the word that each bit of the field flips.
     pub flips: &'static [u32],
+    /// Where those start, if they are one bit each and lie in a row.
+    pub start: Option<u8>,
 }
 
 impl Field {
@@ -213,6 +215,10 @@ pub struct Row {
     pub needs: Features,
     /// Before some version and from it on, and that version.
     vector_units: (VectorUnits, VectorUnits, u8),
+    /// It is a jump, a call or a return.
+    pub is_branch: bool,
+    /// It has an address of the form `base + offset`.
+    pub has_offset: bool,
     /// A `vmemu`, which keeps slot 1 busy as well as its own.
     pub is_unaligned: bool,
     /// `llvm.hexagon.` and its name is an intrinsic.

@@ -3,9 +3,10 @@
 //! There are no use lists. To replace an instruction for all its users, [`Body::rewrite`] it in place.
 
 use std::ops::{Deref, DerefMut};
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use seldag_base::{Cfg, IndexVec};
+use seldag_base::{Cfg, CfgCache, IndexVec};
 
 use crate::values::{Span, ValueData};
 use crate::{Aliasing, Call, CallSite, DebugRecord, Flags, Kind, Node, Type, Value, Values};
@@ -69,6 +70,7 @@ pub struct Body {
     /// The node of each metadata argument that is one.
     pub(crate) metadata_arguments: FxHashMap<Value, Node>,
     pub(crate) names: StatedNames,
+    cfg: CfgCache<Block>,
 }
 
 impl Deref for Body {
@@ -105,6 +107,7 @@ impl Body {
             debug_records: Vec::new(),
             metadata_arguments: FxHashMap::default(),
             names: StatedNames::default(),
+            cfg: CfgCache::default(),
         };
         body.parameters = (0..).zip(parameters).map(|(at, &ty)| body.create(Kind::Parameter(at), ty, &[])).collect();
         body
@@ -134,15 +137,17 @@ impl Body {
     /// The phis that open a block.
     pub fn phis(&self, block: Block) -> &[Value] {
         let instructions = self.instructions(block);
-        &instructions[..instructions.iter().take_while(|&&value| self.kind(value) == Kind::Phi).count()]
+        &instructions[..instructions.iter().take_while(|&&value| matches!(self.kind(value), Kind::Phi)).count()]
     }
 
     /// The last instruction of a block that is complete.
+    #[inline]
     pub fn terminator(&self, block: Block) -> Value {
         *self.instructions(block).last().expect("a block ends in a terminator")
     }
 
     /// In the order that [`Kind`] gives for the terminator.
+    #[inline]
     pub fn successors(&self, block: Block) -> &[Block] {
         self.instructions(block).last().map_or(&[], |&terminator| self.targets(terminator))
     }
@@ -186,6 +191,7 @@ impl Body {
     }
 
     /// Where an instruction came from.
+    #[inline]
     pub fn origin(&self, instruction: Value) -> Origin {
         self.details[instruction].origin
     }
@@ -213,8 +219,8 @@ impl Body {
     }
 
     /// The graph of its blocks as they are now.
-    pub fn cfg(&self) -> Cfg<Block> {
-        Cfg::new(self.blocks.len(), Self::ENTRY, |block| self.successors(block).iter().copied())
+    pub fn cfg(&self) -> Arc<Cfg<Block>> {
+        self.cfg.get(self.blocks.len(), Self::ENTRY, |block| self.successors(block).iter().copied())
     }
 }
 
@@ -225,11 +231,15 @@ impl Body {
         self.values.data.reserve(values);
         self.values.operands.reserve(2 * values);
         self.details.reserve(values);
+        self.values.leaves.reserve(values.min(1024) / 8);
+        self.blocks.reserve(values / 4);
+        self.targets.reserve(values / 2);
+        self.aliasing.reserve(values / 4);
     }
 
     /// A new empty block, after the others.
     pub fn add_block(&mut self) -> Block {
-        self.blocks.push(BlockData::default())
+        self.blocks.push(BlockData { instructions: Vec::with_capacity(8), address_number: None })
     }
 
     /// Makes an instruction that is in no block yet.
@@ -237,7 +247,9 @@ impl Body {
     pub fn create(&mut self, kind: Kind, ty: Type, operands: &[Value]) -> Value {
         let operands = Span::append(&mut self.values.operands, operands);
         let value = self.values.data.push(ValueData { kind, ty, operands, flags: Flags::empty(), is_constant: false });
-        self.details.resize(self.values.data.len(), Details::default());
+        while self.details.len() <= value.index() {
+            self.details.push(Details::default());
+        }
         value
     }
 

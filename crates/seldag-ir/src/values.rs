@@ -23,19 +23,24 @@ pub(crate) struct Span {
 }
 
 impl Span {
+    #[inline]
     pub(crate) fn append<T: Copy>(buffer: &mut Vec<T>, items: &[T]) -> Self {
         let span = Self { start: buffer.len() as u32, length: items.len() as u32 };
-        buffer.extend_from_slice(items);
+        // Most runs are too short to pay for a call of `memcpy`.
+        items.iter().for_each(|&item| buffer.push(item));
         span
     }
 
     /// Takes the place of the old items if the new ones fit there.
+    #[inline]
     pub(crate) fn replace<T: Copy>(&mut self, buffer: &mut Vec<T>, items: &[T]) {
         if items.len() > self.length as usize {
             *self = Self::append(buffer, items);
         } else {
             self.length = items.len() as u32;
-            buffer[self.range()].copy_from_slice(items);
+            if !items.is_empty() {
+                buffer[self.range()].copy_from_slice(items);
+            }
         }
     }
 
@@ -72,7 +77,7 @@ pub struct Values {
     pub(crate) operands: Vec<Value>,
     strings: IndexVec<Bytes, Span>,
     bytes: Vec<u8>,
-    leaves: FxHashMap<(Kind, Type), Value>,
+    pub(crate) leaves: FxHashMap<(Kind, Type), Value>,
 }
 
 impl Values {

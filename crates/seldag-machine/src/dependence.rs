@@ -1,7 +1,7 @@
 //! Which instructions of a scheduling region must keep their order, once registers are allocated.
 //!
 //! A region has at most [`NodeSet::CAPACITY`] instructions, so a set of them is one machine word or two, and
-//! comparing every pair costs a bounded time per instruction. Instructions that issue together all read their
+//! comparing every pair of accesses costs a bounded time per instruction. Instructions that issue together all read their
 //! operands before any of them writes.
 
 use std::ops::{BitAnd, BitOr, BitOrAssign, Not};
@@ -123,6 +123,7 @@ pub enum MemoryEffect<'a> {
 
 impl<'a> MemoryEffect<'a> {
     /// That of an instruction.
+    #[inline]
     pub fn of(function: &'a Function, instruction: Instruction, moves_stack: bool) -> Self {
         let properties = function.describe(instruction).properties;
         let (loads, stores) = (properties.contains(Properties::LOADS), properties.contains(Properties::STORES));
@@ -162,6 +163,25 @@ impl Effects<'_> {
     pub fn touches(&self) -> Units {
         self.reads | self.writes | self.late_reads | self.late_writes
     }
+
+    /// Whether it must issue strictly earlier than `later`.
+    #[inline]
+    pub fn must_precede(&self, later: &Self, aliases: &AliasTables) -> bool {
+        matches!(self.orders(later, aliases), Dependence::After)
+    }
+
+    /// How `later` must stand to it, apart from the registers that both name.
+    #[inline]
+    fn orders(&self, later: &Self, aliases: &AliasTables) -> Dependence {
+        if let MemoryEffect::Call | MemoryEffect::Unknown = self.memory
+            && (later.is_exit
+                || self.late_writes.intersects(later.touches())
+                || self.late_reads.intersects(later.writes | later.late_writes))
+        {
+            return Dependence::After;
+        }
+        through_memory(self.memory, later.memory, aliases)
+    }
 }
 
 /// How an instruction must stand to an earlier one, from the weakest to the strongest.
@@ -169,7 +189,6 @@ impl Effects<'_> {
 enum Dependence {
     None,
     NotBefore,
-
     After,
 }
 
@@ -184,40 +203,83 @@ pub struct Dependences {
     pub producers: NodeSet,
 }
 
-impl Dependences {
-    /// The dependences of `later` on `earlier`, which are the instructions before it, in order.
+/// What the instructions of a region have done so far.
+pub struct History {
+    /// The nodes that read and write each unit. Only those of the units in `read` and `written` count.
+    readers: [NodeSet; Units::CAPACITY],
+    writers: [NodeSet; Units::CAPACITY],
+    read: Units,
+    written: Units,
+    /// The nodes that touch memory: those that only load, calls and the like, and the others.
+    loads: NodeSet,
+    calls: NodeSet,
+    stores: NodeSet,
+    exits: NodeSet,
+}
+
+impl Default for History {
+    fn default() -> Self {
+        let (read, written, loads, calls, stores, exits) = Default::default();
+        let none = [NodeSet::EMPTY; Units::CAPACITY];
+        Self { readers: none, writers: none, read, written, loads, calls, stores, exits }
+    }
+}
+
+impl History {
+    /// Starts another region.
+    pub fn clear(&mut self) {
+        (self.read, self.written, self.loads, self.calls, self.stores, self.exits) = Default::default();
+    }
+
+    /// Adds `later` after `earlier`, which have been added, and gives its dependences on them.
     ///
     /// Passing an exit upwards is no dependence: whether that is harmless is for the scheduler to find.
-    pub fn new(earlier: &[Effects<'_>], later: &Effects<'_>, aliases: &AliasTables) -> Self {
-        let mut dependences = Self::default();
-        let overwrites = later.writes | later.late_writes;
-        let touches = later.touches();
-        for (position, first) in earlier.iter().enumerate() {
-            let node = NodeSet::of(position);
-            let mut dependence = through_memory(first.memory, later.memory, aliases);
-            if first.writes.intersects(later.reads) {
-                dependences.producers |= node;
+    pub fn add(&mut self, earlier: &[Effects<'_>], later: &Effects<'_>, aliases: &AliasTables) -> Dependences {
+        let gather =
+            |sets: &[NodeSet; _], units: Units| units.iter().fold(NodeSet::EMPTY, |all, unit| all | sets[unit]);
+        let producers = gather(&self.writers, later.reads & self.written);
+        let mut all = match later.is_exit {
+            true => NodeSet::before(earlier.len()),
+            false => {
+                producers
+                    | gather(&self.writers, later.touches() & !later.reads & self.written)
+                    | gather(&self.readers, (later.writes | later.late_writes) & self.read)
             }
-            if let MemoryEffect::Call | MemoryEffect::Unknown = first.memory
-                && (later.is_exit || first.late_writes.intersects(touches) || first.late_reads.intersects(overwrites))
-            {
-                dependence = Dependence::After;
+        };
+        let (node, mut strict, mut compared) = (NodeSet::of(earlier.len()), NodeSet::EMPTY, self.calls);
+        match later.memory {
+            MemoryEffect::None => {}
+            MemoryEffect::Access { stores: false, reference, .. } if !reference.is_ordered() => {
+                (compared, self.loads) = (compared | self.stores, self.loads | node);
             }
-            match dependence {
-                Dependence::After => dependences.strict |= node,
-
-                Dependence::NotBefore => {}
-                Dependence::None => {
-                    let is_control = later.is_exit || (first.is_exit && matches!(later.memory, MemoryEffect::Call));
-                    if !(is_control || first.writes.intersects(touches) || first.reads.intersects(overwrites)) {
-                        continue;
-                    }
-                }
+            MemoryEffect::Access { .. } | MemoryEffect::MovesStack => {
+                (compared, self.stores) = (compared | self.stores | self.loads, self.stores | node);
             }
-            dependences.all |= node;
+            MemoryEffect::Call | MemoryEffect::Unknown => {
+                (compared, self.calls) = (compared | self.stores | self.loads, self.calls | node);
+                all |= if let MemoryEffect::Call = later.memory { self.exits } else { NodeSet::EMPTY };
+            }
         }
-        dependences
+        for position in compared.iter() {
+            match earlier[position].orders(later, aliases) {
+                Dependence::After => strict |= NodeSet::of(position),
+                Dependence::NotBefore => all |= NodeSet::of(position),
+                Dependence::None => {}
+            }
+        }
+        note(&mut self.readers, &mut self.read, later.reads, node);
+        note(&mut self.writers, &mut self.written, later.writes, node);
+        self.exits |= if later.is_exit { node } else { NodeSet::EMPTY };
+        Dependences { all: all | strict, strict, producers }
     }
+}
+
+/// Adds `node` to the set of each of `units`. The sets of units outside `known` are left over from another region.
+#[inline]
+fn note(sets: &mut [NodeSet; Units::CAPACITY], known: &mut Units, units: Units, node: NodeSet) {
+    (units & *known).iter().for_each(|unit| sets[unit] |= node);
+    (units & !*known).iter().for_each(|unit| sets[unit] = node);
+    *known |= units;
 }
 
 #[inline]

@@ -144,8 +144,12 @@ impl Survey {
         for &block in &function.layout {
             for instruction in function.instructions(block) {
                 let (data, before) = (&function[instruction], slot_operands.len());
+                let (mut defined, mut read) = (Units::NONE, Units::NONE);
                 for (position, operand) in data.operands.iter().enumerate() {
-                    if let Operand::Slot(slot) = *operand {
+                    if let Some(register) = operand.physical_register() {
+                        let is_definition = position < data.definition_count.into();
+                        *(if is_definition { &mut defined } else { &mut read }) |= registers[register].units;
+                    } else if let Operand::Slot(slot) = *operand {
                         slot_operands.push((instruction, position, slot));
                         mentions[slot] += 1;
                         if matches!(function.frame.slots[slot].kind, SlotKind::Local | SlotKind::Spill) {
@@ -153,10 +157,10 @@ impl Survey {
                         }
                     }
                 }
-                let is_call = function.has(instruction, Properties::CALL);
-                let (read, written) = (function.units_of(data.uses()), function.units_written(instruction));
-                let named = read | function.units_of(data.definitions());
-                (needs.read, needs.written) = (needs.read | read, needs.written | written);
+                let (description, named) = (function.describe(instruction), read | defined);
+                let is_call = description.properties.contains(Properties::CALL);
+                needs.read |= read;
+                needs.written |= defined | description.implicit_definitions;
                 needs.has_calls |= is_call;
                 if is_call
                     || slot_operands.len() > before
@@ -165,6 +169,9 @@ impl Survey {
                     needy.insert(block);
                 }
             }
+        }
+        if needs.has_calls {
+            needs.written |= registers.caller_saved();
         }
         // What the user writes by name is meant to outlast the function.
         needs.written = needs.written & !(function.frame.reserved & registers.callee_saved);

@@ -4,7 +4,7 @@
 //! the loop then acts as one block with weighted exits. Each edge is visited once for each loop that it leaves.
 //! A cycle with several entries counts as running once.
 
-use seldag_base::{Cfg, Dominators, IndexVec, Lists, Loop, Loops};
+use seldag_base::{Cfg, IndexVec, Lists, Loop};
 
 use crate::{Block, Edge, Function};
 
@@ -29,13 +29,9 @@ struct Summary {
 }
 
 impl Frequencies {
-    /// Estimates them, after finding the loops.
-    pub fn of(function: &Function, cfg: &Cfg<Block>) -> Self {
-        Self::new(function, cfg, &Loops::new(cfg, &Dominators::new(cfg)))
-    }
-
     /// Estimates them from the probabilities of the edges.
-    pub fn new(function: &Function, cfg: &Cfg<Block>, loops: &Loops<Block>) -> Self {
+    pub fn new(function: &Function, cfg: &Cfg<Block>) -> Self {
+        let loops = cfg.loops();
         // The function's body is the last summary.
         let row = |around: Option<Loop>| around.map_or(loops.iter().len(), Loop::index);
         let headed = |block| loops.innermost(block).filter(|_| loops.is_header(block));

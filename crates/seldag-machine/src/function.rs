@@ -3,8 +3,10 @@
 //! Inserting, moving and removing an instruction take constant time. Until blocks are laid out, control never
 //! falls through: a block ends in an unconditional terminator, or has no successors.
 
+use std::sync::Arc;
+
 use rustc_hash::FxHashMap;
-use seldag_base::{Align, Cfg, IndexVec, MemRef};
+use seldag_base::{Align, Cfg, CfgCache, IndexVec, MemRef};
 use seldag_emit::{Address, Label};
 use smallvec::SmallVec;
 
@@ -136,6 +138,7 @@ pub struct Function {
     address_ids: FxHashMap<Address, AddressId>,
     /// See [`Self::namers`].
     namers: Vec<Instruction>,
+    cfg: CfgCache<Block>,
 }
 
 impl Function {
@@ -160,6 +163,7 @@ impl Function {
             links: IndexVec::new(),
             address_ids: FxHashMap::default(),
             namers: Vec::new(),
+            cfg: CfgCache::default(),
         }
     }
 
@@ -182,11 +186,12 @@ impl Function {
     }
 
     /// The graph of its blocks as they are now.
-    pub fn cfg(&self) -> Cfg<Block> {
-        Cfg::new(self.blocks.len(), self.entry(), |block| self.successors(block))
+    pub fn cfg(&self) -> Arc<Cfg<Block>> {
+        self.cfg.get(self.blocks.len(), self.entry(), |block| self.successors(block))
     }
 
     /// Where control may go from `block`.
+    #[inline]
     pub fn successors(&self, block: Block) -> impl Iterator<Item = Block> {
         self.blocks[block].successors.iter().map(|edge| edge.to)
     }
@@ -208,6 +213,7 @@ impl Function {
     }
 
     /// What an instruction loads or stores, if that is known.
+    #[inline]
     pub fn access(&self, instruction: Instruction) -> Option<&MemRef> {
         self[instruction].access.map(|access| &self.accesses[access])
     }
@@ -248,11 +254,25 @@ impl Function {
     }
 
     /// The instructions of a block, in order.
+    #[inline]
     pub fn instructions(&self, block: Block) -> impl Iterator<Item = Instruction> {
         std::iter::successors(self.first(block), |&instruction| self.next(instruction))
     }
 
-    /// The same, from the last to the first.
+    /// Shows `visit` every instruction, in the order of the layout.
+    #[inline]
+    pub fn for_each_instruction(&self, mut visit: impl FnMut(Instruction, &InstructionData)) {
+        for &block in &self.layout {
+            let mut next = self.first(block);
+            while let Some(instruction) = next {
+                visit(instruction, &self[instruction]);
+                next = self.next(instruction);
+            }
+        }
+    }
+
+    /// The instructions of a block, from the last to the first.
+    #[inline]
     pub fn instructions_backwards(&self, block: Block) -> impl Iterator<Item = Instruction> {
         std::iter::successors(self.last(block), |&instruction| self.previous(instruction))
     }
@@ -269,6 +289,7 @@ impl Function {
     }
 
     /// Adds an instruction, and marks the uses that its description ties.
+    #[inline]
     pub fn insert(&mut self, position: Position, mut data: InstructionData) -> Instruction {
         let description = self.tables.describe(data.opcode);
         if !description.is_terminator() && data.opcode != crate::Opcode::PHI && data.target().is_some() {
@@ -298,6 +319,7 @@ impl Function {
         self.links[instruction].block = None;
     }
 
+    #[inline(always)]
     fn link(&mut self, instruction: Instruction, position: Position) {
         let block_of = |neighbour| self.block_of(neighbour).expect("a position is beside an instruction in a block");
         let (block, previous, next) = match position {
@@ -311,6 +333,7 @@ impl Function {
         self.join(block, Some(instruction), next);
     }
 
+    #[inline(always)]
     fn join(&mut self, block: Block, previous: Option<Instruction>, next: Option<Instruction>) {
         match previous {
             Some(previous) => self.links[previous].next = next,

@@ -162,8 +162,13 @@ impl InstructionData {
     /// An instruction with no access and no origin.
     #[inline]
     pub fn new(opcode: Opcode, definitions: &[Operand], uses: &[Operand]) -> Self {
-        let mut operands = SmallVec::from_slice(definitions);
-        operands.extend_from_slice(uses);
+        // A few moves of a fixed size are much quicker than two copies of any size.
+        let (count, filler) = (definitions.len() + uses.len(), Operand::Immediate(0));
+        let at = |at: usize| *definitions.get(at).or_else(|| uses.get(at - definitions.len())).unwrap_or(&filler);
+        let operands = match count {
+            ..=4 => SmallVec::from_buf_and_len([at(0), at(1), at(2), at(3)], count),
+            _ => SmallVec::from_vec([definitions, uses].concat()),
+        };
         Self { opcode, definition_count: definitions.len() as u16, access: None, origin: None, operands }
     }
 
@@ -185,6 +190,7 @@ impl InstructionData {
     }
 
     /// The block that a branch names.
+    #[inline]
     pub fn target(&self) -> Option<Block> {
         self.operands.iter().find_map(Operand::block)
     }

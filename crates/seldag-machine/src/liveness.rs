@@ -31,11 +31,12 @@ impl Liveness {
             if function.blocks[block].successors.is_empty() {
                 liveness.live_in[block] |= at_return;
             }
+            let (mut live, mut overwritten) = (liveness.live_in[block], Units::NONE);
             for instruction in function.instructions_backwards(block) {
                 let (reads, writes) = liveness.effect(function, instruction);
-                liveness.live_in[block] = liveness.live_in[block] & !writes | reads;
-                written[block] |= writes;
+                (live, overwritten) = (live & !writes | reads, overwritten | writes);
             }
+            (liveness.live_in[block], written[block]) = (live | reserved, overwritten & !reserved);
         }
         let mut pending = cfg.reverse_postorder().to_vec();
         let mut is_done = BitSet::new(function.blocks.len());
@@ -52,15 +53,15 @@ impl Liveness {
         liveness
     }
 
-    /// What `instruction` reads, and what it surely overwrites.
-    #[inline]
+    /// What `instruction` reads, and what it surely overwrites, reserved registers included.
+    #[inline(always)]
     fn effect(&self, function: &Function, instruction: Instruction) -> (Units, Units) {
         let exits = if function.has(instruction, Properties::RETURN) { self.at_return } else { Units::NONE };
         let writes = match function.has(instruction, Properties::CONDITIONAL) {
             true => function.units_of(function[instruction].definitions()),
             false => function.units_written(instruction),
         };
-        (function.units_read(instruction) | exits, writes & !always_live(function))
+        (function.units_read(instruction) | exits, writes)
     }
 
     /// The registers that are live where `block` starts.
@@ -76,7 +77,7 @@ impl Liveness {
     /// What is live before `instruction`, given what is live after it.
     pub fn before(&self, function: &Function, instruction: Instruction, after: Units) -> Units {
         let (reads, writes) = self.effect(function, instruction);
-        after & !writes | reads
+        after & !(writes & !always_live(function)) | reads
     }
 }
 

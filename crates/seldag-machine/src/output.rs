@@ -63,10 +63,12 @@ impl Function {
             let next = self.layout.get(position + 1).copied();
             is_entered[block] |= self.blocks[block].address_taken.is_some();
             let far = self.successors(block).filter(|&successor| Some(successor) != next);
-            let operands = self.instructions(block).flat_map(|instruction| self[instruction].uses());
             let unreached = next.filter(|&next| self.successors(block).all(|successor| successor != next));
-            far.chain(operands.filter_map(Operand::block)).chain(unreached).for_each(|block| is_entered[block] = true);
+            far.chain(unreached).for_each(|block| is_entered[block] = true);
         }
+        self.for_each_instruction(|_, data| {
+            data.operands.iter().filter_map(Operand::block).for_each(|block| is_entered[block] = true);
+        });
         self.jump_table_targets().for_each(|target| is_entered[target] = true);
         is_entered
     }

@@ -12,16 +12,18 @@ impl Function {
     /// Every instruction in layout order, as a snapshot that stays valid while the function changes.
     pub fn all_instructions(&self) -> Vec<Instruction> {
         let mut all = Vec::with_capacity(self.instruction_count());
-        self.layout.iter().for_each(|&block| all.extend(self.instructions(block)));
+        self.for_each_instruction(|instruction, _| all.push(instruction));
         all
     }
 
     /// The phis that open a block.
+    #[inline]
     pub fn phis(&self, block: Block) -> impl Iterator<Item = Instruction> {
         self.instructions(block).take_while(|&instruction| self[instruction].opcode == Opcode::PHI)
     }
 
     /// From the last to the first.
+    #[inline]
     pub fn terminators(&self, block: Block) -> impl Iterator<Item = Instruction> {
         self.instructions_backwards(block).take_while(|&instruction| self.describe(instruction).is_terminator())
     }
@@ -48,18 +50,23 @@ impl Function {
     /// The units of the physical registers among `operands`.
     #[inline]
     pub fn units_of(&self, operands: &[Operand]) -> Units {
-        let physical = operands.iter().filter_map(Operand::physical_register);
-        physical.fold(Units::NONE, |units, register| units | self.tables.registers[register].units)
+        let mut units = Units::NONE;
+        for operand in operands {
+            if let Some(register) = operand.physical_register() {
+                units |= self.tables.registers[register].units;
+            }
+        }
+        units
     }
 
     /// The physical registers that `instruction` reads.
-    #[inline]
+    #[inline(always)]
     pub fn units_read(&self, instruction: Instruction) -> Units {
         self.units_of(self[instruction].uses()) | self.describe(instruction).implicit_uses
     }
 
     /// The physical registers that `instruction` writes or, as a call, clobbers.
-    #[inline]
+    #[inline(always)]
     pub fn units_written(&self, instruction: Instruction) -> Units {
         let description = self.describe(instruction);
         let named = self.units_of(self[instruction].definitions()) | description.implicit_definitions;
@@ -70,7 +77,16 @@ impl Function {
         }
     }
 
+    /// Whether `instruction` names a physical register, or reads or writes one without naming it.
+    #[inline]
+    pub(crate) fn touches_physical_registers(&self, instruction: Instruction) -> bool {
+        let description = self.describe(instruction);
+        description.implicit_uses | description.implicit_definitions != Units::NONE
+            || self[instruction].operands.iter().any(|operand| operand.physical_register().is_some())
+    }
+
     /// Whether `instruction` gives the same single result wherever in the function it stands.
+    #[inline]
     pub fn is_rematerializable(&self, instruction: Instruction) -> bool {
         let is_fixed = |operand: &Operand| match *operand {
             Operand::Register(_) => false,
@@ -91,9 +107,9 @@ impl Function {
     /// Whether the results of `instruction` are virtual, depend on its virtual operands alone, and are all that it does.
     pub fn is_pure(&self, instruction: Instruction) -> bool {
         let is_constant = |access: &MemRef| access.base == Base::Constant && !access.is_ordered();
-        self.is_self_contained(instruction)
-            && !self.has(instruction, Properties::EFFECTS)
+        !self.has(instruction, Properties::EFFECTS)
             && (!self.has(instruction, Properties::LOADS) || self.access(instruction).is_some_and(is_constant))
+            && self.is_self_contained(instruction)
     }
 
     /// Whether `instruction` is pure, and harmless on paths that did not run it.

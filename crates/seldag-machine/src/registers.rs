@@ -100,9 +100,16 @@ impl Units {
     /// The numbers of the units, rising.
     #[inline]
     pub fn iter(self) -> impl Iterator<Item = usize> {
-        let nonzero = |bits: u128| (bits != 0).then_some(bits);
-        std::iter::successors(nonzero(self.0), move |bits| nonzero(bits & (bits - 1)))
-            .map(|bits| bits.trailing_zeros() as usize)
+        // Most sets lie in the first word, where each step is a few instructions.
+        let (mut word, mut next_word, mut start) = (self.0 as u64, (self.0 >> u64::BITS) as u64, 0);
+        std::iter::from_fn(move || {
+            if word == 0 {
+                (word, start) = (std::mem::take(&mut next_word), u64::BITS);
+            }
+            let unit = start + std::num::NonZeroU64::new(word)?.trailing_zeros();
+            word &= word - 1;
+            Some(unit as usize)
+        })
     }
 }
 

@@ -5,7 +5,7 @@
 //! Each candidate costs a walk of the graph, and only a few are tried.
 
 use rustc_hash::FxHashMap;
-use seldag_base::{BitSet, Cfg, Dominators, Loops};
+use seldag_base::{BitSet, Cfg};
 
 use crate::{Block, Function, Goal, Instruction, MachineTarget, Properties};
 
@@ -39,8 +39,7 @@ fn wrap_late(
     needy: &BitSet<Block>,
 ) -> Option<(Block, Vec<Block>)> {
     let cfg = function.cfg();
-    let dominators = Dominators::new(&cfg);
-    let loops = Loops::new(&cfg, &dominators);
+    let (dominators, loops) = (cfg.dominators(), cfg.loops());
     let latest = needy.iter().reduce(|common, block| dominators.common(common, block))?;
     let candidates = std::iter::successors(Some(latest), |&block| dominators.parent(block));
     let candidates = candidates.filter(|&block| loops.innermost(block).is_none() && block != function.entry());

@@ -26,7 +26,7 @@ pub fn verify(function: &Function) -> Result<(), Error> {
             }
         }
     }
-    let verifier = Verifier { function, dominators: Dominators::new(&cfg), cfg, definitions };
+    let verifier = Verifier { function, dominators: cfg.dominators(), cfg: &cfg, definitions };
     for &block in &function.layout {
         verifier.check_edges(block).map_err(|rule| Error::Fault(format!("{rule}: {block}")))?;
         let mut written = if block == function.entry() {
@@ -50,8 +50,8 @@ pub fn verify(function: &Function) -> Result<(), Error> {
 
 struct Verifier<'a> {
     function: &'a Function,
-    cfg: Cfg<Block>,
-    dominators: Dominators<Block>,
+    cfg: &'a Cfg<Block>,
+    dominators: &'a Dominators<Block>,
     /// The block of each definition, and its number there.
     definitions: IndexVec<VirtualRegister, Option<(Block, usize)>>,
 }

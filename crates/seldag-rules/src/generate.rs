@@ -2,6 +2,10 @@
 
 use crate::parse::{NodePattern, Pattern, Rule, RuleSet};
 
+/// With a position, the variable that holds the opcode of one of the first [`FILTERED`] operands of the root.
+const OPERAND_OPCODE: &str = "opcode_of_operand_";
+const FILTERED: usize = 3;
+
 pub fn matcher(rule_set: &RuleSet) -> String {
     let RuleSet { context, node, rules } = rule_set;
     let mut arms: Vec<(&str, String)> = Vec::new();
@@ -12,7 +16,12 @@ pub fn matcher(rule_set: &RuleSet) -> String {
             None => arms.push((&rule.root.opcode, code)),
         }
     }
-    let arms: String = arms.iter().map(|(opcode, code)| format!("Opcode::{opcode} {{ .. }} => {{ {code} }}")).collect();
+    let arm = |(opcode, code): &(&str, String)| {
+        let wanted = (0..FILTERED).filter(|position| code.contains(&format!("{OPERAND_OPCODE}{position}")));
+        let read = |position| format!("let {OPERAND_OPCODE}{position} = {context}.operand_opcode({node}, {position});");
+        format!("Opcode::{opcode} {{ .. }} => {{ {} {code} }}", wanted.map(read).collect::<String>())
+    };
+    let arms: String = arms.iter().map(arm).collect();
     format!("{{ #[allow(clippy::all, unused_parens)] match {context}.opcode({node}) {{ {arms} _ => {{}} }} None }}")
 }
 
@@ -28,9 +37,27 @@ struct Writer<'a> {
 impl<'a> Writer<'a> {
     fn rule(mut self, rule: &'a Rule, node: &str) -> String {
         let Rule { name, root, guard, result } = rule;
+        self.filter(root);
         self.node(root, node);
         self.open(&format!("if {guard}"));
         format!("{} return Some({}.fire({name:?}, {result})); {}", self.code, self.context, "}".repeat(self.depth))
+    }
+
+    /// Most rules fail on the opcodes of the root's operands, which are read once for all of them.
+    fn filter(&mut self, root: &NodePattern) {
+        for (position, operand) in root.operands.iter().enumerate().take(FILTERED) {
+            let wanted = match operand {
+                Pattern::Node(node) if node.opcode != "CopyFromReg" => format!("Opcode::{} {{ .. }}", node.opcode),
+                Pattern::Constant { .. } | Pattern::Literal(_) => {
+                    "Opcode::Constant(_) | Opcode::WideConstant(_)".into()
+                }
+                _ => continue,
+            };
+            let places = if self.order_matters(&root.operands) { 0..=1 } else { position..=position };
+            let tests: Vec<_> = places.map(|place| format!("matches!({OPERAND_OPCODE}{place}, {wanted})")).collect();
+            self.open(&format!("if {}", tests.join(" || ")));
+            self.code += "::std::hint::cold_path(); ";
+        }
     }
 
     fn open(&mut self, head: &str) {

@@ -4,12 +4,13 @@
 
 use super::Combiner;
 use crate::fold::low_mask;
-use crate::{Condition, Extension, Opcode, Signedness, Source, Value};
+use crate::{Condition, Extension, KnownBits, Opcode, Signedness, Source, Value};
 
 pub(super) fn simplify(c: &Combiner, node: Value, demanded: u64) -> Option<Value> {
     use Opcode::*;
     let (opcode, ty) = (c.opcode(node), c.ty(node));
-    let bits = ty.small_integer_bits().filter(|_| !opcode.is_leaf() && opcode != CopyFromReg(Source::Definition))?;
+    let bits =
+        ty.small_integer_bits().filter(|_| !opcode.is_leaf() && !matches!(opcode, CopyFromReg(Source::Definition)))?;
     let (demanded, known) = (demanded & low_mask(bits), c.known(node));
     if demanded & !(known.zeros | known.ones) == 0 {
         return Some(c.constant(ty, known.ones as i64));
@@ -45,9 +46,9 @@ pub(super) fn simplify(c: &Combiner, node: Value, demanded: u64) -> Option<Value
 /// The operand that the other one leaves unchanged in every demanded bit.
 fn keep_one_operand(c: &Combiner, node: Value, demanded: u64) -> Option<Value> {
     let [left, right] = c.operands(node);
-    let is_kept = |kept, other| {
-        let (kept, other) = (c.known(kept), c.known(other));
-        let changed = match c.opcode(node) {
+    let (opcode, of_left, of_right) = (c.opcode(node), c.known(left), c.known(right));
+    let is_kept = |kept: KnownBits, other: KnownBits| {
+        let changed = match opcode {
             Opcode::And => !other.ones & !kept.zeros,
             Opcode::Or => !other.zeros & !kept.ones,
             Opcode::Xor => !other.zeros,
@@ -55,7 +56,7 @@ fn keep_one_operand(c: &Combiner, node: Value, demanded: u64) -> Option<Value> {
         };
         demanded & changed == 0
     };
-    if is_kept(left, right) { Some(left) } else { is_kept(right, left).then_some(right) }
+    if is_kept(of_left, of_right) { Some(left) } else { is_kept(of_right, of_left).then_some(right) }
 }
 
 /// The outcome of a compare, where the known bits settle it.

@@ -37,18 +37,19 @@ pub fn combine(builder: &Builder, stage: Stage) -> Result<(), String> {
     let mut copies = IndexVec::filled(Value::ENTRY, count);
     for (block, places) in old.blocks() {
         builder.dag.borrow_mut().start_block(block);
-        for node in old.nodes(places).filter(|&node| sweep.is_live(&old, node)) {
+        old.nodes(places).filter(|&node| sweep.is_live(&old, node)).for_each(|node| {
             if sweep.is_idle(builder, &old, node) {
                 copies[node.result(1)] = copies[old.operand(node, 0)];
-                continue;
+                return;
             }
-            let operands: Values = old.operands(node).iter().map(|&operand| copies[operand]).collect();
-            let copy = combiner.rebuild(&old, node, &operands, sweep.demanded[node]);
+            let copy = combiner.rebuild(&old, node, &copies, sweep.demanded[node]);
             for (index, result) in old.results(node).enumerate() {
                 copies[result] = copy.result(index);
-                combiner.add_uses(copies[result], sweep.uses[result]);
+                if !old.ty(result).is_token() {
+                    combiner.add_uses(copy.result(index), sweep.uses[result]);
+                }
             }
-        }
+        });
     }
     builder.verdict()
 }
@@ -93,21 +94,29 @@ impl<'a> Combiner<'a> {
         }
     }
 
-    fn rebuild(&self, old: &Dag, node: Value, operands: &[Value], demanded: u64) -> Value {
+    #[inline]
+    fn rebuild(&self, old: &Dag, node: Value, copies: &IndexVec<Value, Value>, demanded: u64) -> Value {
         let (opcode, ty) = (old.opcode(node), old.ty(node));
         self.dag.borrow_mut().origin = old.origin(node);
         match opcode {
-            Opcode::CopyFromReg(Source::Definition) => return self.dag.borrow_mut().import(operands[1]),
+            Opcode::CopyFromReg(Source::Definition) => {
+                return self.dag.borrow_mut().import(copies[old.operand(node, 1)]);
+            }
             Opcode::CopyToReg(Destination::Phi(register)) => {
-                let input = self.known(operands[1]);
+                let input = self.known(copies[old.operand(node, 1)]);
                 let known = &mut self.known_in_phis.borrow_mut()[register];
                 *known = known.meet(input);
             }
             _ => {}
         }
-        if ty.is_token() || operands.is_empty() || old.results(node).len() > 1 {
-            return self.unfolded(opcode, &old.result_types(node), operands);
+        if ty.is_token() || old.results(node).len() > 1 {
+            return self.dag.borrow_mut().copy(old, node, |operand| copies[operand]);
         }
+        if old.operands(node).is_empty() {
+            return self.unfolded(opcode, &[ty], &[]);
+        }
+        let operands = &mut old.operand_list(node)[..];
+        operands.iter_mut().for_each(|operand| *operand = copies[*operand]);
         let value =
             self.attempt(|| self.fold(opcode, ty, operands)).unwrap_or_else(|| self.unfolded(opcode, &[ty], operands));
         self.simplify(self.attempt(|| bits::simplify(self, value, demanded)).unwrap_or(value))
@@ -128,22 +137,26 @@ impl<'a> Combiner<'a> {
     fn attempt(&self, rewrite: impl FnOnce() -> Option<Value>) -> Option<Value> {
         let start = self.dag().value_count();
         let result = rewrite();
-        let end = self.dag().value_count();
-        if end == start
-            || self.stage == Stage::BeforeLegalization
-            || (start..end).all(|place| self.is_selectable(Value::new(place)))
-        {
-            return result;
+        let is_allowed = self.stage == Stage::BeforeLegalization || self.dag().value_count() == start;
+        if is_allowed || self.keep_if_selectable(start) { result } else { None }
+    }
+
+    /// Drops the nodes from `start` on, unless all are legal.
+    #[inline(never)]
+    fn keep_if_selectable(&self, start: usize) -> bool {
+        if (start..self.dag().value_count()).all(|place| self.is_selectable(Value::new(place))) {
+            return true;
         }
         self.dag.borrow_mut().truncate(start);
         self.known.borrow_mut().truncate(start);
-        None
+        false
     }
 
     fn is_selectable(&self, node: Value) -> bool {
         self.is_legal_type(self.ty(node)) && self.action(Operation::of(&self.dag(), node)) == Action::Legal
     }
 
+    #[inline]
     fn add_uses(&self, value: Value, count: u32) {
         let mut uses = self.uses.borrow_mut();
         if value.index() >= uses.len() {
@@ -152,11 +165,19 @@ impl<'a> Combiner<'a> {
         uses[value] += count;
     }
 
+    #[inline]
     fn has_one_use(&self, value: Value) -> bool {
         self.uses.borrow().get(value).is_none_or(|&uses| uses <= 1)
     }
 
+    #[inline]
     fn known(&self, value: Value) -> KnownBits {
+        let known = self.known.borrow().get(value).copied();
+        known.unwrap_or_else(|| self.derive_up_to(value))
+    }
+
+    #[inline(never)]
+    fn derive_up_to(&self, value: Value) -> KnownBits {
         let (dag, mut known) = (self.dag(), self.known.borrow_mut());
         while known.len() <= value.index() {
             let next = known.next_index();

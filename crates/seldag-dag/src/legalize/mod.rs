@@ -87,7 +87,7 @@ impl<'a> Legalizer<'a> {
                 Some(live) => places
                     .map(Value::new)
                     .filter(|&node| live.contains(node))
-                    .try_for_each(|node| legalizer.visit(node))?,
+                    .try_for_each(|node| legalizer.visit_all(node.index()..node.index() + 1))?,
                 None => legalizer.visit_all(places)?,
             }
         }
@@ -109,28 +109,41 @@ impl<'a> Legalizer<'a> {
         if let Fate::Replaced(replacement) = self.fates[value] { replacement } else { value }
     }
 
+    /// Most nodes are legal as they are, and go no further than this.
+    #[inline(always)]
     fn visit(&mut self, node: Value) -> Result<(), String> {
         let b = self.b;
         let (mut has_new_operands, mut has_legal_types) = (false, true);
         let mut dag = b.dag.borrow_mut();
-        for operand in dag.operands_mut(node) {
-            has_new_operands |= matches!(self.fates[*operand], Fate::Replaced(_));
-            *operand = self.resolve(*operand);
-            has_legal_types &= matches!(self.fates[*operand], Fate::Copied(_));
-        }
-        if dag.opcode(node) == Opcode::CopyFromReg(Source::Definition) {
-            self.fates[node] = Fate::Replaced(dag.operand(node, 1));
+        if let Opcode::CopyFromReg(Source::Definition) = dag.opcode(node) {
+            self.fates[node] = Fate::Replaced(self.resolve(dag.operand(node, 1)));
             return Ok(());
         }
-        has_legal_types &= dag.results(node).all(|result| b.is_legal_type(dag.ty(result)));
-        dag.origin = dag.origin(node);
-        let first_new = dag.value_count();
+        for operand in dag.operands_mut(node) {
+            if let Fate::Replaced(replacement) = self.fates[*operand] {
+                (*operand, has_new_operands) = (replacement, true);
+            }
+            has_legal_types &= matches!(self.fates[*operand], Fate::Copied(_));
+        }
+        has_legal_types &= !dag.any_result(node, |result| !b.is_legal_type(dag.ty(result)));
         drop(dag);
+        let may_fold = has_new_operands && !b.ty(node).is_token();
+        if has_legal_types && !may_fold && (self.scope == Scope::Types || operation::is_selectable(b, node)) {
+            self.copy(node);
+            return Ok(());
+        }
+        self.rewrite(node, has_legal_types, may_fold)
+    }
 
+    #[inline(never)]
+    fn rewrite(&mut self, node: Value, has_legal_types: bool, may_fold: bool) -> Result<(), String> {
+        let (b, first_new) = (self.b, self.b.dag().value_count());
+        let origin = b.dag().origin(node);
+        b.dag.borrow_mut().origin = origin;
         if !has_legal_types && b.is_form(node) {
             return Ok(());
         }
-        let folded = has_new_operands.then(|| b.fold(b.opcode(node), b.ty(node), &b.operand_list(node))).flatten();
+        let folded = may_fold.then(|| b.fold(b.opcode(node), b.ty(node), &b.operand_list(node))).flatten();
         let replacements = match folded {
             Some(value) => Some((one(value), Cause::Fold)),
             None if !has_legal_types => Some(match self.lower_custom(node) {
@@ -156,23 +169,25 @@ impl<'a> Legalizer<'a> {
         }
     }
 
+    #[inline]
     fn copy(&mut self, node: Value) {
         let dag = self.b.dag();
         let copy_of = |operand: Value| match self.fates[operand] {
             Fate::Copied(copy) => copy,
             _ => unreachable!("the operands of a legal node are copied first"),
         };
-        self.output.origin = dag.origin(node);
-        // What the rules make may well be there already.
-        let copy = match self.depth {
-            0 => self.output.copy(&dag, node, copy_of),
-            _ => {
-                let operands: Values = dag.operands(node).iter().copied().map(copy_of).collect();
-                self.output.add(dag.opcode(node), &dag.result_types(node), &operands)
-            }
+        let copy = if self.depth == 0 {
+            self.output.copy(&dag, node, copy_of)
+        } else {
+            // What the rules make may well be there already.
+            let operands = &mut dag.operand_list(node)[..];
+            operands.iter_mut().for_each(|operand| *operand = copy_of(*operand));
+            self.output.origin = dag.origin(node);
+            self.output.add(dag.opcode(node), &dag.result_types(node), operands)
         };
-        for (index, result) in dag.results(node).enumerate() {
-            self.fates[result] = Fate::Copied(copy.result(index));
+        self.fates[node] = Fate::Copied(copy);
+        for index in 1..dag.results(node).len() {
+            self.fates[node.result(index)] = Fate::Copied(copy.result(index));
         }
     }
 
@@ -296,13 +311,14 @@ fn live_nodes(dag: &Dag) -> Option<BitSet<Value>> {
 }
 
 /// The replacement for a node with one result.
+#[inline]
 pub fn one(value: Value) -> Values {
-    Values::from_slice(&[value])
+    Values::from_buf_and_len([value; 4], 1)
 }
 
 /// The replacements for a node with two results.
 pub fn two(first: Value, second: Value) -> Values {
-    Values::from_slice(&[first, second])
+    Values::from_buf_and_len([first, second, first, first], 2)
 }
 
 impl Builder<'_> {

@@ -35,7 +35,7 @@ pub(super) fn split_conditions(body: &mut Body) {
 }
 
 fn short_circuit(body: &Body, block: Block) -> Option<ShortCircuit> {
-    let branch = body.instructions(block).last().filter(|&&last| body.kind(last) == Kind::Branch)?;
+    let branch = body.instructions(block).last().filter(|&&last| matches!(body.kind(last), Kind::Branch))?;
     let circuit = logic(body, body.operand(*branch, 0))?;
     let is_test = |part| matches!(body.kind(part), Kind::ICmp(_)) || logic(body, part).is_some();
     (is_test(circuit.first) && is_test(circuit.second)).then_some(circuit)

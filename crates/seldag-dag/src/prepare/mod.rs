@@ -11,7 +11,7 @@ mod polynomial;
 mod trips;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use seldag_base::{Dominators, IndexVec, Lists, Loop, Loops};
+use seldag_base::{IndexVec, Lists, Loop};
 use seldag_ir::{Block, Body, Kind, Module, Type, Value};
 use seldag_machine::Goal;
 
@@ -47,14 +47,12 @@ pub fn prepare(module: &Module, target: &dyn TargetLowering, goal: Goal, body: &
     if !cfg.has_cycle() {
         return facts;
     }
-    let dominators = Dominators::new(&cfg);
-    let loops = Loops::new(&cfg, &dominators);
+    let (dominators, loops) = (cfg.dominators(), cfg.loops());
     let mut contents: IndexVec<Loop, Contents> = IndexVec::filled(Contents::default(), loops.iter().len());
     let members: Vec<_> = cfg.reverse_postorder().iter().filter_map(|&at| Some((loops.innermost(at)?, at))).collect();
     let blocks = Lists::group(contents.len(), &members);
     let (word, uses) = (Type::int(target.pointer_type().bits()), std::cell::OnceCell::new());
-    let mut nest =
-        Nest { types: &module.types, word, cfg: &cfg, dominators: &dominators, loops: &loops, added: Vec::new() };
+    let mut nest = Nest { types: &module.types, word, cfg: &cfg, dominators, loops, added: Vec::new() };
     for around in loops.iter() {
         let is_call = |&instruction: &Value| body.callee(instruction).is_some();
         contents[around].calls |= blocks[around].iter().flat_map(|&block| body.instructions(block)).any(is_call);
@@ -84,9 +82,9 @@ pub fn prepare(module: &Module, target: &dyn TargetLowering, goal: Goal, body: &
 
 fn use_counts(body: &Body) -> IndexVec<Value, u32> {
     let mut counts = IndexVec::filled(0, body.value_count());
-    for &instruction in body.blocks().flat_map(|block| body.instructions(block)) {
+    body.blocks().flat_map(|block| body.instructions(block)).for_each(|&instruction| {
         body.operands(instruction).iter().for_each(|&operand| counts[operand] += 1);
-    }
+    });
     counts
 }
 

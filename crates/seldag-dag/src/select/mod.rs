@@ -17,7 +17,7 @@ use seldag_machine::{
 };
 
 use crate::sweep::Sweep;
-use crate::{Builder, Destination, Extension, Extra, Opcode, PhiId, Source, Value, ValueType};
+use crate::{Builder, Dag, Destination, Extension, Extra, Opcode, PhiId, Source, Value, ValueType};
 
 /// What a pattern gave.
 #[derive(Clone, Copy, Debug)]
@@ -31,7 +31,7 @@ pub fn select(builder: Builder, trace: &mut dyn FnMut(Value, &'static str)) -> R
     let dag = builder.dag();
     let selector = Selector {
         b: &builder,
-        sweep: Sweep::new(&builder, &dag),
+        sweep: Sweep::of_uses(&builder, &dag),
         registers: IndexVec::filled(None, dag.value_count()).into(),
         emitted: RefCell::default(),
         pool: RefCell::default(),
@@ -39,7 +39,7 @@ pub fn select(builder: Builder, trace: &mut dyn FnMut(Value, &'static str)) -> R
     builder.function().reserve(dag.value_count() / 2);
     let mut phis = Phis::default();
     for (block, places) in dag.blocks().rev() {
-        for node in dag.nodes(places).rev().filter(|&node| selector.is_needed(node)) {
+        dag.nodes(places).rev().filter(|&node| selector.is_needed(&dag, node)).for_each(|node| {
             match dag.opcode(node) {
                 Opcode::Phi(register) => {
                     phis.results.push((register, block, selector.result_register(node), dag.origin(node)))
@@ -51,7 +51,7 @@ pub fn select(builder: Builder, trace: &mut dyn FnMut(Value, &'static str)) -> R
                 _ => trace(node, selector.cover(node)),
             }
             selector.flush(block, node);
-        }
+        });
     }
     builder.verdict()?;
     phis.insert(builder.phi_count(), &mut builder.function());
@@ -98,18 +98,19 @@ impl<'a> std::ops::Deref for Selector<'a> {
 
 /// The driver.
 impl Selector<'_> {
-    fn is_needed(&self, node: Value) -> bool {
-        let dag = self.dag();
-        let is_asked_for = dag.results(node).any(|result| self.registers.borrow()[result].is_some());
+    #[inline]
+    fn is_needed(&self, dag: &Dag, node: Value) -> bool {
+        let is_asked_for = |result| self.registers.borrow()[result].is_some();
         match dag.opcode(node) {
             Opcode::TokenFactor | Opcode::CallSeqStart(_) | Opcode::CallSeqEnd | Opcode::Unreachable => false,
             Opcode::Phi(register) => self.sweep.live_phis.contains(register),
             Opcode::CopyToReg(Destination::Phi(register)) => self.sweep.live_phis.contains(register),
-            Opcode::Load(access, _) => is_asked_for || self.access(access).is_ordered(),
-            Opcode::CopyFromReg(_) => is_asked_for,
-            _ => {
-                is_asked_for || dag.results(node).any(|result| dag.ty(result).is_token() && self.sweep.uses[result] > 0)
-            }
+            Opcode::Load(access, _) => is_asked_for(node) || self.access(access).is_ordered(),
+            Opcode::CopyFromReg(_) => is_asked_for(node),
+            _ => dag.any_result(node, |result| match dag.ty(result).is_token() {
+                true => self.sweep.uses[result] > 0,
+                false => is_asked_for(result),
+            }),
         }
     }
 
@@ -117,18 +118,20 @@ impl Selector<'_> {
     fn cover(&self, node: Value) -> &'static str {
         let Selected { pattern, result } = self.matched(node);
         let dag = self.dag();
-        let results = dag.results(node).filter(|&result| !dag.ty(result).is_token());
-        let mut results = results.map(|result| Operand::from(self.result_register(result))).peekable();
+        let mut results = dag.results(node).filter(|&result| !dag.ty(result).is_token());
         let mut emitted = self.emitted.borrow_mut();
         match emitted.last_mut() {
             Some(last) if last.definitions().first() == Some(&result) => {
-                last.operands[..last.definition_count.into()]
-                    .iter_mut()
-                    .zip(results)
-                    .for_each(|(slot, result)| *slot = result);
+                for (slot, result) in last.operands[..last.definition_count.into()].iter_mut().zip(results) {
+                    self.give_back(*slot);
+                    *slot = self.result_register(result).into();
+                }
             }
-            _ => emitted
-                .extend(results.next().map(|copy| InstructionData::new(machine::Opcode::COPY, &[copy], &[result]))),
+            _ if let Some(first) = results.next() => {
+                let copy = self.result_register(first).into();
+                emitted.push(InstructionData::new(machine::Opcode::COPY, &[copy], &[result]));
+            }
+            _ => {}
         }
         if let Opcode::Call(lists) | Opcode::TailCall(lists) | Opcode::Return(lists) = dag.opcode(node)
             && let (Extra::Registers { uses, definitions }, Some(last)) = (&*self.extra(lists), emitted.last_mut())
@@ -139,6 +142,14 @@ impl Selector<'_> {
             last.operands.extend(uses.iter().map(|&register| register.into()));
         }
         pattern
+    }
+
+    /// Forgets a register that nothing names any more, if it is the newest. That halves the tables of later passes.
+    fn give_back(&self, register: Operand) {
+        let classes = &mut self.function().classes;
+        if let Some(newest) = register.virtual_register().filter(|register| register.index() + 1 == classes.len()) {
+            classes.truncate(newest.index());
+        }
     }
 
     fn matched(&self, node: Value) -> Selected {
@@ -180,8 +191,8 @@ impl Selector<'_> {
             Opcode::Effect(_, access) => access,
             _ => None,
         };
-        let (origin, mut function) = (self.dag().origin(node), self.function());
-        for mut data in self.emitted.borrow_mut().drain(..).rev() {
+        let (origin, mut function, mut emitted) = (self.dag().origin(node), self.function(), self.emitted.borrow_mut());
+        while let Some(mut data) = emitted.pop() {
             let touches_memory =
                 function.tables.describe(data.opcode).properties.intersects(Properties::LOADS | Properties::STORES);
             (data.origin, data.access) = (origin, data.access.or(access.filter(|_| touches_memory)));
@@ -193,6 +204,7 @@ impl Selector<'_> {
         self.function().add_register(self.register_class(ty).expect("the DAG has only legal types"))
     }
 
+    #[inline]
     fn result_register(&self, value: Value) -> VirtualRegister {
         *self.registers.borrow_mut()[value].get_or_insert_with(|| self.new_register(self.ty(value)))
     }
@@ -202,6 +214,7 @@ impl Selector<'_> {
         !self.ty(whole).is_vector() && half.is_some() && half == self.register_class(self.ty(part))
     }
 
+    #[inline]
     fn emit(&self, opcode: machine::Opcode, definitions: &[Operand], uses: &[Operand]) -> Operand {
         self.emitted.borrow_mut().push(InstructionData::new(opcode, definitions, uses));
         definitions.first().copied().unwrap_or(Operand::Immediate(0))
@@ -257,6 +270,7 @@ impl Selector<'_> {
     }
 
     /// The operand for a `GlobalAddress` or `TargetAddress`. That of small data is its plain address.
+    #[inline]
     pub fn address(&self, value: Value) -> Option<Operand> {
         let address = self.address_of(value)?;
         let modifier = if address.modifier == Modifier::GpRelative { Modifier::None } else { address.modifier };
@@ -281,6 +295,7 @@ impl Selector<'_> {
         Some(Operand::Address(self.function().address_id(address)))
     }
 
+    #[inline]
     fn address_of(&self, value: Value) -> Option<Address> {
         let (Opcode::GlobalAddress(address, offset) | Opcode::TargetAddress(address, offset)) = self.opcode(value)
         else {
@@ -310,6 +325,7 @@ impl Selector<'_> {
     }
 
     /// Whether only one node of its own block uses `value`, so that a pattern which swallows it repeats no work.
+    #[inline]
     pub fn has_one_use(&self, value: Value) -> bool {
         self.sweep.uses[value] <= 1
     }
@@ -317,10 +333,14 @@ impl Selector<'_> {
     /// Emits an instruction that defines new registers, and gives the first.
     pub fn apply(&self, opcode: machine::Opcode, uses: &[Operand]) -> Operand {
         let mut function = self.function();
-        let classes = function.tables.describe(opcode).results;
-        let definitions: smallvec::SmallVec<[Operand; 2]> =
-            classes.iter().map(|&class| function.add_register(class).into()).collect();
-        self.emit(opcode, &definitions, uses)
+        match function.tables.describe(opcode).results {
+            [] => self.emit(opcode, &[], uses),
+            &[class] => self.emit(opcode, &[function.add_register(class).into()], uses),
+            classes => {
+                let definitions: Vec<_> = classes.iter().map(|&class| function.add_register(class).into()).collect();
+                self.emit(opcode, &definitions, uses)
+            }
+        }
     }
 
     /// `argument` as an operand of an instruction.

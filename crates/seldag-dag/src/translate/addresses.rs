@@ -62,7 +62,8 @@ impl Translator<'_> {
         let base = in_every_lane(self.value(self.body.operand(address, 0)));
         let start = if is_last || offset == 0 { base } else { b.add(base, offset) };
         let sum = indices.into_iter().fold(start, |sum, (index, stride)| {
-            b.add(sum, b.mul(b.sign_extend(in_every_lane(self.value(index)), ty), stride))
+            let index = b.sign_extend(in_every_lane(self.value(index)), ty);
+            b.add(sum, if stride == 1 { index } else { b.mul(index, stride) })
         });
         if is_last { b.add(sum, offset) } else { sum }
     }
@@ -79,7 +80,7 @@ impl Translator<'_> {
         let is_ordered = place.access.is_ordered();
         let chain = if is_ordered { self.root() } else { self.chain };
         let mut fields = Values::new();
-        for field in self.field_types(self.body.ty(load)) {
+        for field in self.field_types(self.body.ty(load)).iter() {
             let (value, after) = self.b.load(chain, field.ty, self.b.part_of(place, field.offset, 0));
             fields.push(value);
             self.loads.push(after);
@@ -93,7 +94,7 @@ impl Translator<'_> {
     pub(super) fn store(&mut self, store: ir::Value, access: Access) {
         let [value, pointer] = [0, 1].map(|position| self.body.operand(store, position));
         let place = self.accessed_place(store, pointer, self.body.ty(value), access);
-        for (field, value) in self.field_types(self.body.ty(value)).iter().zip(self.fields(value)) {
+        for (field, value) in self.field_types(self.body.ty(value)).iter().zip(self.fields(value).iter().copied()) {
             self.chain = self.b.store(self.root(), value, self.b.part_of(place, field.offset, 0));
         }
     }
@@ -156,7 +157,7 @@ impl Translator<'_> {
 
     /// How far `pointer` moves in each trip of the innermost loop around the current block.
     fn stride(&self, pointer: ir::Value) -> Option<i32> {
-        let (loops, home) = (&self.estimator.loops, self.body.block_of(pointer));
+        let (loops, home) = (self.estimator.loops, self.body.block_of(pointer));
         let around = loops.innermost(self.ir_block)?;
         match home.is_some_and(|home| loops.contains(around, home)) {
             false if home.is_some() || matches!(self.body.kind(pointer), Kind::Parameter(_)) => Some(0),

@@ -10,11 +10,12 @@ use seldag_machine::{Goal, PhysicalRegister};
 use super::Translator;
 use super::constants::symbol;
 use super::control::Target;
+use super::types::Fields;
 use crate::{Attributes, Call, Extension, Field, Relocation, Value, Values};
 
 impl Translator<'_> {
     /// The fields of the function's parameters, and of its result.
-    pub(super) fn own_fields(&self) -> (Vec<Field>, Vec<Field>) {
+    pub(super) fn own_fields(&self) -> (Vec<Field>, Fields) {
         let declared = self.signature.parameters.iter().zip(&self.function.parameters).zip(0..);
         let mut fields: Vec<_> =
             declared.flat_map(|((&ty, attributes), position)| self.passed_fields(ty, attributes, position)).collect();
@@ -64,7 +65,7 @@ impl Translator<'_> {
         }
     }
 
-    pub(super) fn passed_fields(&self, ty: ir::Type, declared: &ParameterAttributes, argument: u32) -> Vec<Field> {
+    pub(super) fn passed_fields(&self, ty: ir::Type, declared: &ParameterAttributes, argument: u32) -> Fields {
         let types = &self.module.types;
         let by_value = declared.pointee.filter(|_| declared.flags.contains(ParameterFlags::BY_VALUE)).map(|pointee| {
             let size = i32::try_from(types.size(pointee))
@@ -74,7 +75,9 @@ impl Translator<'_> {
         let is_result_pointer = declared.flags.contains(ParameterFlags::STRUCT_RETURN);
         let attributes =
             Attributes { extension: extension(declared), by_value, is_result_pointer, ..Attributes::default() };
-        self.field_types(ty).into_iter().map(|field| Field { argument, attributes, ..field }).collect()
+        let mut fields = self.field_types(ty);
+        fields.iter_mut().for_each(|field| (field.argument, field.attributes) = (argument, attributes));
+        fields
     }
 
     /// Makes a call, and gives what it leaves in the registers `also_defined`.
@@ -119,7 +122,7 @@ impl Translator<'_> {
 
     fn arguments(&self, call: ir::Value, site: &CallSite) -> Vec<(Field, Value)> {
         let signature = self.module.types.signature(site.signature);
-        let mut arguments = Vec::new();
+        let mut arguments = Vec::with_capacity(site.arguments.len());
         for (position, (&argument, attributes)) in self.body.arguments(call).iter().zip(&site.arguments).enumerate() {
             let mut fields = self.passed_fields(self.body.ty(argument), attributes, position as u32);
             for Field { attributes, .. } in &mut fields {

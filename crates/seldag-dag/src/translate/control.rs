@@ -33,9 +33,10 @@ impl PhiInputs {
     /// Each phi of `to` once, however many parallel edges there are.
     pub fn on_edge(&self, from: ir::Block, to: ir::Block) -> impl Iterator<Item = PhiInput> {
         let inputs = &self.0[from];
-        let range =
-            inputs.partition_point(|input| input.successor < to)..inputs.partition_point(|input| input.successor <= to);
-        inputs[range].chunk_by(PartialEq::eq).map(|parallel| parallel[0])
+        let rest = &inputs[inputs.partition_point(|input| input.successor < to)..];
+        rest[..rest.iter().take_while(|input| input.successor == to).count()]
+            .chunk_by(PartialEq::eq)
+            .map(|parallel| parallel[0])
     }
 }
 
@@ -58,7 +59,7 @@ impl Translator<'_> {
 
     pub(super) fn phi_registers(&mut self, phi: ir::Value) -> impl Iterator<Item = PhiId> + use<> {
         let (b, count) = (self.b, self.field_count(self.body.ty(phi)));
-        let first = *self.phis.entry(phi).or_insert_with(|| b.add_phis(count));
+        let first = *self.phis[phi].get_or_insert_with(|| b.add_phis(count));
         (first.index()..).map(PhiId::new).take(count)
     }
 
@@ -101,8 +102,7 @@ impl Translator<'_> {
     }
 
     fn fill_phis(&mut self, successor: ir::Block) {
-        let inputs: smallvec::SmallVec<[_; 8]> = self.phi_inputs.on_edge(self.ir_block, successor).collect();
-        for PhiInput { phi, value, .. } in inputs {
+        for PhiInput { phi, value, .. } in self.phi_inputs.on_edge(self.ir_block, successor) {
             for (register, field) in self.phi_registers(phi).zip(self.fields(value)) {
                 self.effect(Opcode::CopyToReg(Destination::Phi(register)), &[field]);
             }

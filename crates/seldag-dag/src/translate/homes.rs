@@ -28,10 +28,12 @@ impl Translator<'_> {
             return;
         }
         let (body, mut used) = (self.body, BitSet::new(self.body.value_count()));
-        for &instruction in body.blocks().flat_map(|block| body.instructions(block)) {
+        let last = body.parameters().iter().copied().max();
+        body.blocks().flat_map(|block| body.instructions(block)).for_each(|&instruction| {
             let stored = usize::from(matches!(body.kind(instruction), Kind::Store(_)));
-            body.operands(instruction)[stored..].iter().for_each(|&operand| _ = used.insert(operand));
-        }
+            let operands = body.operands(instruction)[stored..].iter();
+            operands.filter(|&&operand| Some(operand) <= last).for_each(|&operand| _ = used.insert(operand));
+        });
         for &parameter in body.parameters().iter().filter(|&&it| body.ty(it).is_pointer() && used.contains(it)) {
             if let Some(address) = self.values[parameter]
                 && !matches!(self.b.opcode(address), Opcode::FrameIndex(_))

@@ -77,13 +77,20 @@ impl Translator<'_> {
 
     /// Adds a node that gives only a chain.
     pub(super) fn effect(&mut self, opcode: Opcode, operands: &[Value]) {
-        let operands: Values = [self.root()].iter().chain(operands).copied().collect();
+        let operands = self.after_root(operands);
         self.chain = self.b.unfolded(opcode, &[CHAIN], &operands);
+    }
+
+    #[inline]
+    fn after_root(&mut self, operands: &[Value]) -> Values {
+        let mut all = crate::one(self.root());
+        operands.iter().for_each(|&operand| all.push(operand));
+        all
     }
 
     /// Adds a node that gives a value and a chain.
     pub(super) fn effect_with_result(&mut self, opcode: Opcode, ty: ValueType, operands: &[Value]) -> Value {
-        let operands: Values = [self.root()].iter().chain(operands).copied().collect();
+        let operands = self.after_root(operands);
         let node = self.b.unfolded(opcode, &[ty, CHAIN], &operands);
         self.chain = node.result(1);
         node

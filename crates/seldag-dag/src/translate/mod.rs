@@ -47,8 +47,8 @@ pub fn translate(
     body: &Body,
     facts: &LoopFacts,
 ) -> Result<Homes, Diagnostic> {
-    let cfg = body.cfg();
-    let mut translator = Translator::new(builder, module, function, body, &cfg, facts);
+    let (cfg, phi_inputs) = (body.cfg(), PhiInputs::new(body));
+    let mut translator = Translator::new(builder, module, function, body, &cfg, facts, &phi_inputs);
     let verdict = |offset| builder.verdict().map_err(|what| module.error_at(offset, format!("cannot compile {what}")));
     translator.enter_function();
     verdict(module.globals[function].offset)?;
@@ -59,7 +59,9 @@ pub fn translate(
         for &instruction in body.instructions(block) {
             builder.dag.borrow_mut().origin = Some(Origin::new(instruction.index()));
             translator.instruction(instruction);
-            verdict(body.origin(instruction).offset)?;
+            if builder.has_refused() {
+                verdict(body.origin(instruction).offset)?;
+            }
             if translator.block.is_none() {
                 break;
             }
@@ -79,11 +81,11 @@ struct Translator<'a> {
     body: &'a Body,
     facts: &'a LoopFacts,
     estimator: Estimator<'a>,
-    phi_inputs: PhiInputs,
+    phi_inputs: &'a PhiInputs,
     values: IndexVec<ir::Value, Option<Value>>,
     aggregates: FxHashMap<ir::Value, Values>,
     /// The register of a phi's first field. The others follow it.
-    phis: FxHashMap<ir::Value, PhiId>,
+    phis: IndexVec<ir::Value, Option<PhiId>>,
     slots: FxHashMap<ir::Value, Slot>,
     /// The slot that holds a pointer parameter or the address of a dynamic `alloca`, in unoptimised code.
     address_slots: FxHashMap<ir::Value, Slot>,
@@ -112,6 +114,7 @@ impl<'a> Translator<'a> {
         body: &'a Body,
         cfg: &'a Cfg<ir::Block>,
         facts: &'a LoopFacts,
+        phi_inputs: &'a PhiInputs,
     ) -> Self {
         Self {
             b,
@@ -121,10 +124,10 @@ impl<'a> Translator<'a> {
             body,
             facts,
             estimator: Estimator::new(body, cfg),
-            phi_inputs: PhiInputs::new(body),
+            phi_inputs,
             values: IndexVec::filled(None, body.value_count()),
             aggregates: FxHashMap::default(),
-            phis: FxHashMap::default(),
+            phis: IndexVec::filled(None, body.value_count()),
             slots: FxHashMap::default(),
             address_slots: FxHashMap::default(),
             blocks: IndexVec::filled(None, body.block_count()),
@@ -189,7 +192,7 @@ impl<'a> Translator<'a> {
     /// The DAG value of each field of any value.
     fn fields(&self, value: ir::Value) -> Values {
         if !self.body.ty(value).is_aggregate() {
-            return Values::from_slice(&[self.value(value)]);
+            return crate::one(self.value(value));
         }
         self.aggregates.get(&value).cloned().unwrap_or_else(|| self.constant_aggregate(value))
     }

@@ -2,7 +2,7 @@
 //!
 //! Allocation, placement and scheduling all lean on these guesses. One pass finds the cold blocks.
 
-use seldag_base::{BitSet, Cfg, Dominators, Loops};
+use seldag_base::{BitSet, Cfg, Loops};
 use seldag_ir::{self as ir, Body, FunctionFlags, IntPredicate, Kind};
 use seldag_machine::Probability;
 
@@ -13,13 +13,13 @@ const UNUSUAL: Probability = 3.0 / 8.0;
 
 pub(super) struct Estimator<'a> {
     body: &'a Body,
-    pub loops: Loops<ir::Block>,
+    pub loops: &'a Loops<ir::Block>,
     /// Blocks from which every path reaches `unreachable` or a cold call.
     cold: BitSet<ir::Block>,
 }
 
 impl<'a> Estimator<'a> {
-    pub fn new(body: &'a Body, cfg: &Cfg<ir::Block>) -> Self {
+    pub fn new(body: &'a Body, cfg: &'a Cfg<ir::Block>) -> Self {
         let mut cold = BitSet::new(body.block_count());
         let is_cold = |&instruction: &ir::Value| match body.kind(instruction) {
             Kind::Call(call) => body.call_site(call).flags.contains(FunctionFlags::COLD),
@@ -32,7 +32,7 @@ impl<'a> Estimator<'a> {
                 cold.insert(block);
             }
         }
-        Self { body, loops: Loops::new(cfg, &Dominators::new(cfg)), cold }
+        Self { body, loops: cfg.loops(), cold }
     }
 
     /// The probability that the conditional branch of `block` goes to its first successor.

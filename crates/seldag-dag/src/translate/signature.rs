@@ -27,8 +27,8 @@ pub fn place_signature(
     body: &Body,
     unnamed: usize,
 ) -> Result<Placement, String> {
-    let (cfg, facts) = (body.cfg(), LoopFacts::default());
-    let translator = Translator::new(b, module, function, body, &cfg, &facts);
+    let (cfg, facts, phi_inputs) = (body.cfg(), LoopFacts::default(), super::PhiInputs::new(body));
+    let translator = Translator::new(b, module, function, body, &cfg, &facts, &phi_inputs);
     let (mut fields, results) = translator.own_fields();
     let named = body.parameters().len() - unnamed;
     fields.iter_mut().for_each(|field| field.attributes.is_unnamed = field.argument as usize >= named);

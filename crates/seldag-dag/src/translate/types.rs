@@ -3,10 +3,12 @@
 use seldag_ir::{self as ir, TypeKind};
 
 use super::Translator;
-use crate::{Attributes, Field, FloatFormat, I1, ValueType};
+use crate::{Field, FloatFormat, I1, ValueType};
 
 /// The most bits in a vector that is used as a value.
 const MAX_VECTOR_BITS: u64 = 1 << 24;
+
+pub(super) type Fields = smallvec::SmallVec<[Field; 1]>;
 
 impl Translator<'_> {
     /// The type of a scalar or vector. A scalable vector has its least length, since `vscale` is one.
@@ -41,21 +43,20 @@ impl Translator<'_> {
     }
 
     /// The fields of a value of any type, as argument number zero with no attributes.
-    pub(super) fn field_types(&self, ty: ir::Type) -> Vec<Field> {
-        let mut fields = Vec::new();
-        self.push_fields(ty, 0, &mut fields);
-        fields
+    #[inline]
+    pub(super) fn field_types(&self, ty: ir::Type) -> Fields {
+        if ty.is_aggregate() || ty == ir::Type::VOID {
+            let mut fields = Fields::new();
+            self.push_fields(ty, 0, &mut fields);
+            return fields;
+        }
+        Fields::from_buf([Field::plain(self.value_type(ty), 0)])
     }
 
-    fn push_fields(&self, ty: ir::Type, offset: u64, fields: &mut Vec<Field>) {
+    fn push_fields(&self, ty: ir::Type, offset: u64, fields: &mut Fields) {
         let types = &self.module.types;
         if !ty.is_aggregate() {
-            let field = |ty| Field {
-                ty: self.value_type(ty),
-                argument: 0,
-                offset: offset as u32,
-                attributes: Attributes::default(),
-            };
+            let field = |ty| Field { offset: offset as u32, ..Field::plain(self.value_type(ty), 0) };
             fields.extend((ty != ir::Type::VOID).then(|| field(ty)));
         } else if types.size(ty) > 0 {
             for member in 0..types.member_count(ty) {

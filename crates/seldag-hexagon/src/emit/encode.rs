@@ -112,6 +112,10 @@ fn encode(operation: &Operation, widened: Option<usize>) -> u32 {
     for (position, (field, &value)) in row.fields.iter().zip(&operation.values).enumerate() {
         let bits = if widened == Some(position) { value & ((1 << LOW_BITS) - 1) } else { field_bits(field, value) };
         let mut bits = bits as u32 & ((1 << field.flips.len()) - 1);
+        if let Some(start) = field.start {
+            word ^= bits << start;
+            continue;
+        }
         while bits != 0 {
             word ^= field.flips[bits.trailing_zeros() as usize];
             bits &= bits - 1;

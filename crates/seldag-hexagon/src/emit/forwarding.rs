@@ -51,6 +51,7 @@ impl OpenPacket {
         fused.flatten().is_some_and(|fused| self.add(&fused, Units::NONE, Units::NONE))
     }
 
+    #[inline]
     pub fn finish(&mut self) -> Packet {
         self.writes = Units::NONE;
         self.packet.finish(self.subtarget);
@@ -132,7 +133,8 @@ impl OpenPacket {
                     operation.row().new_value.filter(|_| is_made && at + 1 == original.row().fields.len())?;
             }
         }
-        let is_implicit = TABLES.describe(original.opcode).implicit_uses.intersects(original.reads() & self.writes);
+        let implicit = TABLES.describe(original.opcode).implicit_uses & self.writes;
+        let is_implicit = implicit != Units::NONE && implicit.intersects(original.reads());
         (!is_implicit && operation.is_encodable()).then_some(operation)
     }
 
@@ -182,7 +184,7 @@ pub fn new_value_forms(compare: Opcode) -> Option<([Opcode; 2], bool)> {
         op::S2_tstbit_i | op::S4_ntstbit_i => [op::J4_tstbit0_t_jumpnv_nt; 2],
         _ => return None,
     };
-    Some((forms, table::row(compare).template.contains('!')))
+    Some((forms, table::row(compare).template.bytes().any(|byte| byte == b'!')))
 }
 
 /// The registers that `operation` could take from its own packet, for judging the critical path.
@@ -259,7 +261,7 @@ fn is_base(operation: &Operation, at: usize) -> bool {
         (operation.row(), |field: &Field| matches!(field.format, Format::Signed { .. } | Format::Unsigned { .. }));
     row.fields.get(at + 1).is_some_and(is_number)
         && operation.link.is_none()
-        && (operation.opcode == op::A2_addi || row.template.contains("(%+%)"))
+        && (operation.opcode == op::A2_addi || row.has_offset)
 }
 
 /// Whether a reader of what `producer` writes can most likely share its packet.

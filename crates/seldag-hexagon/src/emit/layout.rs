@@ -62,16 +62,16 @@ impl Layout {
     ) -> Result<Self, AssemblyError> {
         let offsets = IndexVec::filled(0, function.blocks.len());
         let mut layout = Self {
-            pieces: Vec::new(),
+            pieces: Vec::with_capacity(2 * function.layout.len()),
             offsets,
             assembler: None,
             size: 0,
-            instructions: Vec::new(),
+            instructions: Vec::with_capacity(function.instruction_count()),
             packets: Vec::new(),
         };
         layout.cut(function);
         layout.assemble(function, subtarget, name)?;
-        layout.packets.reserve(layout.instructions.len() / 2 + 1);
+        layout.packets.reserve(layout.instructions.len() * 2 / 3 + 1);
         let mut reaches = layout.estimate_reaches(function);
         let mut packetizer = Packetizer::new(function, subtarget, aliases);
         let mut stale: Vec<usize> = (0..layout.pieces.len()).collect();

@@ -58,16 +58,22 @@ impl Operation {
     pub fn new(function: &Function, instruction: Instruction, reach: Reach, subtarget: Subtarget) -> Self {
         let data = &function[instruction];
         let mut operation = Self { reach, instruction: Some(instruction), ..Self::plain(data.opcode, &[]) };
+        let (definitions, uses) = (data.definitions(), data.uses());
         let is_right = data.opcode.row().is_some()
             && operation.row().fields.iter().enumerate().all(|(position, field)| {
                 let operand = match field.source {
-                    Source::Definition(index) | Source::Update(index) => {
-                        data.definitions().get(usize::from(index)).copied()
-                    }
-                    Source::Use(index) => data.uses().get(usize::from(index)).copied(),
-                    Source::Fixed(value) => Some(Operand::Immediate(value.into())),
+                    Source::Definition(index) | Source::Update(index) => definitions.get(usize::from(index)),
+                    Source::Use(index) => uses.get(usize::from(index)),
+                    Source::Fixed(value) => Some(&Operand::Immediate(value.into())),
                 };
-                operand.is_some_and(|operand| operation.fill(position, operand, function, subtarget).is_some())
+                operand.is_some_and(|operand| match (operand.physical_register(), field.format) {
+                    // The commonest field needs only this check.
+                    (Some(register), Format::Word) => {
+                        operation.values[position] = registers::info(register).encoding.into();
+                        registers::info(register).class == registers::WORD
+                    }
+                    _ => operation.fill(position, *operand, function, subtarget).is_some(),
+                })
             })
             && function.describe(instruction).ties.iter().all(|&(definition, tied)| {
                 let tied = data.uses().get(usize::from(tied)).and_then(Operand::register);
@@ -147,7 +153,7 @@ impl Operation {
     /// Whether it changes the flow of control.
     #[inline]
     pub fn is_branch(&self) -> bool {
-        self.has(Properties::BRANCH | Properties::CALL | Properties::RETURN)
+        self.row().is_branch
     }
 
     /// The field that holds the link, or that the extender widens.
@@ -166,44 +172,38 @@ impl Operation {
     /// The register in a field, if it holds one.
     #[inline]
     pub fn units(&self, position: usize) -> Units {
-        let number = self.values[position] as u32;
-        match self.row().fields[position].format {
-            Format::Word | Format::ShortWord | Format::LowWord | Format::New => Units::range(number, 1),
-            Format::Vector | Format::NewVector => Units::range(FIRST_VECTOR_UNIT + number, 1),
-            Format::VectorPair => Units::range(FIRST_VECTOR_UNIT + number, 2),
-            Format::VectorPredicate => Units::range(FIRST_VECTOR_PREDICATE_UNIT + number, 1),
-            Format::Pair | Format::ShortPair => Units::range(number, 2),
-            Format::Predicate => Units::range(FIRST_PREDICATE_UNIT + number, 1),
-            Format::Control | Format::Modifier => Units::range(FIRST_CONTROL_UNIT + number, 1),
-            Format::ControlPair => Units::range(FIRST_CONTROL_UNIT + number, 2),
-            _ => Units::NONE,
-        }
+        units(self.row().fields[position].format, self.values[position])
     }
 
     /// The registers that it reads in its packet.
     ///
     /// A predicated definition does not read the old value, and what a callee reads is not counted.
     pub fn reads(&self) -> Units {
-        let (row, description) = (self.row(), TABLES.describe(self.opcode));
-        let is_late = self.has(Properties::CALL) || matches!(self.opcode, op::PS_tailcall_i | op::PS_tailcall_r);
-        let mut reads = if is_late { Units::NONE } else { description.implicit_uses };
-        for (position, field) in row.fields.iter().enumerate() {
-            if !matches!(field.source, Source::Definition(_)) {
-                reads |= self.units(position);
-            }
-        }
-        reads
+        self.reads_and_writes().0
     }
 
     pub fn writes(&self) -> Units {
-        let fields = self.row().fields.iter().enumerate();
-        let definitions = fields.filter(|(_, field)| matches!(field.source, Source::Definition(_) | Source::Update(_)));
-        definitions.fold(TABLES.describe(self.opcode).implicit_definitions, |all, (at, _)| all | self.units(at))
+        self.reads_and_writes().1
+    }
+
+    #[inline(always)]
+    pub fn reads_and_writes(&self) -> (Units, Units) {
+        let description = TABLES.describe(self.opcode);
+        let is_late = self.has(Properties::CALL) || matches!(self.opcode, op::PS_tailcall_i | op::PS_tailcall_r);
+        let mut reads = if is_late { Units::NONE } else { description.implicit_uses };
+        let mut writes = description.implicit_definitions;
+        for (field, &value) in self.row().fields.iter().zip(&self.values) {
+            let units = units(field.format, value);
+            reads |= if matches!(field.source, Source::Definition(_)) { Units::NONE } else { units };
+            writes |=
+                if matches!(field.source, Source::Definition(_) | Source::Update(_)) { units } else { Units::NONE };
+        }
+        (reads, writes)
     }
 
     /// The register that a new-value store or jump may take from it.
     pub fn new_value(&self) -> Units {
-        let first = usize::from(self.row().template.starts_with("if"));
+        let first = usize::from(self.row().template.as_bytes().starts_with(b"if"));
         match self.row().fields.get(first) {
             Some(Field {
                 format: Format::Word | Format::Vector | Format::VectorPair,
@@ -215,6 +215,7 @@ impl Operation {
     }
 
     /// The field that takes a word or a vector from the same packet.
+    #[inline]
     pub fn new_field(&self) -> Option<usize> {
         let row = self.row();
         let is_consumer = matches!(row.kind, Kind::NewStore | Kind::NewJump);
@@ -242,6 +243,23 @@ impl Operation {
         let keeps_extender = !self.is_extended || predicated.row().extendable.is_some();
         (is_linkable && keeps_extender && predicated.is_encodable()).then_some(predicated)
     }
+}
+
+/// The register that `number` stands for in a field, if that holds one.
+#[inline(always)]
+fn units(format: Format, number: i32) -> Units {
+    let (first, mask): (u32, u8) = match format {
+        Format::Word | Format::ShortWord | Format::LowWord | Format::New => (0, 1),
+        Format::Vector | Format::NewVector => (FIRST_VECTOR_UNIT, 1),
+        Format::VectorPair => (FIRST_VECTOR_UNIT, 0b11),
+        Format::VectorPredicate => (FIRST_VECTOR_PREDICATE_UNIT, 1),
+        Format::Pair | Format::ShortPair => (0, 0b11),
+        Format::Predicate => (FIRST_PREDICATE_UNIT, 1),
+        Format::Control | Format::Modifier => (FIRST_CONTROL_UNIT, 1),
+        Format::ControlPair => (FIRST_CONTROL_UNIT, 0b11),
+        _ => (0, 0),
+    };
+    Units(u128::from(mask).wrapping_shl(first.wrapping_add(number as u32)))
 }
 
 impl Field {

@@ -51,19 +51,62 @@ pub struct Packet {
     pub words: Words,
 }
 
+/// What the operations of a packet need.
+#[derive(Default)]
+struct Census {
+    count: usize,
+    /// How many can take only slots 0 and 1, and only slots 2 and 3.
+    low: usize,
+    high: usize,
+    branches: usize,
+    extenders: usize,
+    /// One of them can take only one slot.
+    is_choosy: bool,
+    has_vectors: bool,
+}
+
+impl Census {
+    #[inline]
+    fn new(operations: &[Operation], subtarget: Subtarget) -> Self {
+        let mut census =
+            Self { count: operations.len(), is_choosy: subtarget.has(Features::TINY_CORE), ..Self::default() };
+        for operation in operations {
+            let (row, slots) = (operation.row(), operation.row().slots(subtarget));
+            census.low += usize::from(slots & HIGH_SLOTS == 0);
+            census.high += usize::from(slots & !HIGH_SLOTS == 0);
+            census.branches += usize::from(row.is_branch);
+            census.extenders += usize::from(operation.is_extended);
+            census.is_choosy |= slots.is_power_of_two();
+            census.has_vectors |= row.is_vector();
+        }
+        census
+    }
+
+    /// Settles most packets by counting.
+    fn plainly_fits(&self, subtarget: Subtarget) -> Option<bool> {
+        let Self { count, low, high, branches, extenders, is_choosy, .. } = *self;
+        if low > 2 || (branches == 0 && (high > 2 || count > MOST_WORDS)) {
+            return Some(false);
+        }
+        let (share, limit) = (if is_choosy { 1 } else { 2 }, slots(subtarget).count_ones() as usize);
+        (low <= share && high <= share && branches <= 1 && count + extenders <= limit).then_some(true)
+    }
+}
+
 impl Packet {
     /// Whether there are words and slots for all operations, and the rules for branches and stores hold.
     pub fn fits(&self, subtarget: Subtarget) -> bool {
-        if !self.branches_agree() || (self.operations.len() > 1 && !subtarget.has(Features::PACKETS)) {
+        let census = Census::new(&self.operations, subtarget);
+        if (census.branches > 0 && !self.branches_agree()) || (census.count > 1 && !subtarget.has(Features::PACKETS)) {
             return false;
         }
-        let has_vectors = self.operations.iter().any(|operation| operation.row().is_vector());
-        if has_vectors && !vector::share_units(&self.operations, subtarget) {
-            return false;
+        match census.has_vectors {
+            true => vector::share_units(&self.operations, subtarget) && self.has_words(subtarget),
+            false => census.plainly_fits(subtarget).unwrap_or_else(|| self.has_words(subtarget)),
         }
-        if !has_vectors && let Some(fits) = self.plainly_fits(subtarget) {
-            return fits;
-        }
+    }
+
+    fn has_words(&self, subtarget: Subtarget) -> bool {
         let words = self.with_compounds(subtarget);
         if words.len() > MOST_WORDS || self.in_slots(&words, slots(subtarget), subtarget).is_none() {
             return false;
@@ -72,25 +115,6 @@ impl Packet {
         let has_plain_jump = || words.iter().any(|word| matches!(word, &Word::Single(at) if self.is_plain_jump(at)));
         let (size, limit) = (words.len() + self.extenders(), slots(subtarget).count_ones() as usize);
         size <= limit || (size == limit + 1 && !has_plain_jump() && self.with_duplex(&words, subtarget).is_some())
-    }
-
-    /// Settles most packets by counting.
-    fn plainly_fits(&self, subtarget: Subtarget) -> Option<bool> {
-        let (mut low, mut high, mut branches, mut is_choosy) = (0, 0, 0, subtarget.has(Features::TINY_CORE));
-        for operation in &self.operations {
-            let slots = operation.row().slots(subtarget);
-            low += usize::from(slots & HIGH_SLOTS == 0);
-            high += usize::from(slots & !HIGH_SLOTS == 0);
-            branches += usize::from(operation.is_branch());
-            is_choosy |= slots.is_power_of_two();
-        }
-        let count = self.operations.len();
-        if low > 2 || (branches == 0 && (high > 2 || count > MOST_WORDS)) {
-            return Some(false);
-        }
-        let share = if is_choosy { 1 } else { 2 };
-        let limit = slots(subtarget).count_ones() as usize;
-        (low <= share && high <= share && branches <= 1 && count + self.extenders() <= limit).then_some(true)
     }
 
     /// Chooses the words of a packet that [fits](Self::fits).
@@ -105,10 +129,12 @@ impl Packet {
         }
         let mut words = self.with_compounds(subtarget);
         // Other things being equal, assemblers put scalar words first, then those with the least choice of units.
-        words.sort_by_key(|word| match table::row(self.opcode(word)).vector_units(subtarget) {
-            VectorUnits::None => 0,
-            units => units.choices().len(),
-        });
+        if subtarget.vector_bytes().is_some() {
+            words.sort_by_key(|word| match table::row(self.opcode(word)).vector_units(subtarget) {
+                VectorUnits::None => 0,
+                units => units.choices().len(),
+            });
+        }
         let duplexed = (words.len() + self.extenders() > fewest).then(|| self.with_duplex(&words, subtarget)).flatten();
         let in_slots = |words: &[Word]| self.in_slots(words, slots(subtarget), subtarget);
         // A compound may have fewer slots to choose from than its jump.
@@ -131,7 +157,8 @@ impl Packet {
         let [first, jump] = parts.map(|part| self.operation(part));
         let mut compound = Operation { opcode, values: first.values, ..*jump };
         let count = first.row().fields.len();
-        compound.values[count..].copy_from_slice(&jump.values[..jump.values.len() - count]);
+        compound.values =
+            std::array::from_fn(|at| at.checked_sub(count).map_or(first.values[at], |at| jump.values[at]));
         compound
     }
 
@@ -201,26 +228,23 @@ impl Packet {
     /// The words in the order of their slots, if each can have one of `available`.
     fn in_slots(&self, words: &[Word], mut available: u8, subtarget: Subtarget) -> Option<Words> {
         let mut masks = [0; MOST_WORDS];
-        let [mut accesses, mut branches, mut eager] = <[SmallVec<[usize; MOST_WORDS]>; 3]>::default();
+        // Each is a bit for each word.
+        let (mut accesses, mut branches, mut eager) = (0, 0, 0);
         for (at, word) in words.iter().enumerate() {
-            let opcode = self.opcode(word);
-            masks[at] = table::row(opcode).slots(subtarget);
-            if masks[at] & HIGH_SLOTS == 0 {
-                accesses.push(at);
-            } else if self.operation(word.parts()[word.parts().len() - 1]).is_branch() {
-                branches.push(at);
-            }
-            if table::row(opcode).prefers_slot_3 {
-                eager.push(at);
+            let row = table::row(self.opcode(word));
+            masks[at] = row.slots(subtarget);
+            let is_access = masks[at] & HIGH_SLOTS == 0;
+            accesses |= u8::from(is_access) << at;
+            branches |= u8::from(!is_access && row.is_branch) << at;
+            eager |= u8::from(row.prefers_slot_3) << at;
+            if is_access && row.is_unaligned {
+                available &= !2;
             }
         }
-        if accesses.iter().any(|&at| table::row(self.opcode(&words[at])).is_unaligned) {
-            available &= !2;
-        }
-        match accesses[..] {
+        match members(accesses) {
             [] => {}
-            [only] => masks[only] = 1,
-            [first, second] => self.order_accesses(words, [first, second], &mut masks)?,
+            &[only] => masks[only] = 1,
+            &[first, second] => self.order_accesses(words, [first, second], &mut masks)?,
             _ => return None,
         }
         let pinned = |pins: &[(usize, u8)]| {
@@ -228,7 +252,7 @@ impl Packet {
             pins.iter().for_each(|&(at, slot)| masks[at] &= slot);
             assign_slots(words, masks, available)
         };
-        match (&branches[..], &eager[..]) {
+        match (members(branches), members(eager)) {
             // Of two branches, the one in the higher slot wins.
             (&[first, second], _) => SLOT_PAIRS.iter().find_map(|&(high, low)| pinned(&[(first, high), (second, low)])),
             (_, &[only]) => pinned(&[(only, 8)]).or_else(|| pinned(&[])),
@@ -236,6 +260,7 @@ impl Packet {
         }
     }
 
+    #[inline]
     fn opcode(&self, word: &Word) -> Opcode {
         if let Word::Compound(opcode, _) = *word { opcode } else { self.operation(word.parts()[0]).opcode }
     }
@@ -244,10 +269,10 @@ impl Packet {
     ///
     /// From v65, `:mem_noshuf` would let a load see the store beside it. QEMU 7.2 gets that wrong after a predicated
     /// instruction in slot 1 did nothing, so we never ask for it.
-    fn order_accesses(&self, words: &[Word], mut pair: [usize; 2], masks: &mut [u8; MOST_WORDS]) -> Option<()> {
+    fn order_accesses(&self, words: &[Word], [first, second]: [usize; 2], masks: &mut [u8; MOST_WORDS]) -> Option<()> {
         let operation = |at: usize| self.operation(words[at].parts()[0]);
-        pair.sort_by_key(|&at| (masks[at] == 1, operation(at).has(Properties::STORES)));
-        let [high, low] = pair;
+        let rank = |at: usize| (masks[at] == 1, operation(at).has(Properties::STORES));
+        let [high, low] = if rank(first) <= rank(second) { [first, second] } else { [second, first] };
         // A vector's store takes slot 0 and so acts last, which is wrong if the other store comes later.
         let may_store = operation(low).kind() == Kind::Store
             && !(operation(low).row().is_vector() && words[low].parts() < words[high].parts());
@@ -264,7 +289,13 @@ impl Packet {
             Word::Single(at) => Some((sub_instruction(self.operation(at))?, at)),
             _ => None,
         };
-        let candidates: SmallVec<[(Opcode, u8); 4]> = words.iter().filter_map(compact).collect();
+        let mut candidates = SmallVec::<[(Opcode, u8); 4]>::new();
+        for (word, left) in words.iter().zip((1..=words.len()).rev()) {
+            if candidates.len() + left < 2 {
+                return None;
+            }
+            compact(word).into_iter().for_each(|candidate| candidates.push(candidate));
+        }
         let mut pairs = (0..candidates.len()).flat_map(|second| (0..second).map(move |first| (first, second)));
         pairs.find_map(|(first, second)| {
             let (first, second) = (candidates[first], candidates[second]);
@@ -305,16 +336,36 @@ pub fn resolves_late(branch: &Operation) -> bool {
 }
 
 /// Any two masks are nested or disjoint, so giving each slot to its choosiest taker never goes wrong.
-fn assign_slots(words: &[Word], mut masks: [u8; MOST_WORDS], available: u8) -> Option<Words> {
-    let mut ordered = Words::new();
-    for slot in [8, 4, 2, 1].into_iter().filter(|slot| available & slot != 0) {
-        let takers = (0..words.len()).filter(|&at| masks[at] & slot != 0);
-        if let Some(at) = takers.min_by_key(|&at| masks[at].count_ones()) {
-            masks[at] = 0;
-            ordered.push(words[at]);
+fn assign_slots(words: &[Word], masks: [u8; MOST_WORDS], available: u8) -> Option<Words> {
+    // A byte for each word. Multiplying gathers a bit of each byte in the highest.
+    let mut masks = u32::from_le_bytes(masks);
+    let choices = masks.to_le_bytes().map(|mask| members(mask).len());
+    let (mut ordered, mut count) = ([Word::Single(0); 8], 0);
+    for slot in (0..4).rev().filter(|slot| available >> slot & 1 != 0) {
+        let takers = (masks >> slot & 0x0101_0101).wrapping_mul(0x0102_0408) >> 24;
+        if let Some(&at) = members(takers as u8).iter().min_by_key(|&&at| choices[at]) {
+            masks &= !(0xff << (8 * at));
+            (ordered[count], count) = (words[at], count + 1);
         }
     }
-    (ordered.len() == words.len()).then_some(ordered)
+    (count == words.len()).then(|| Words::from_buf_and_len(ordered, count))
+}
+
+/// The positions of the ones among four bits.
+#[inline]
+fn members(set: u8) -> &'static [usize] {
+    static MEMBERS: [([usize; MOST_WORDS], usize); 16] = {
+        let (mut table, mut entry) = ([([0; MOST_WORDS], 0); 16], 0);
+        while entry < 16 * MOST_WORDS {
+            let (set, position) = (entry / MOST_WORDS, entry % MOST_WORDS);
+            table[set].0[table[set].1] = position;
+            table[set].1 += set >> position & 1;
+            entry += 1;
+        }
+        table
+    };
+    let (positions, count) = &MEMBERS[usize::from(set & 0xf)];
+    &positions[..*count]
 }
 
 fn slots(subtarget: Subtarget) -> u8 {

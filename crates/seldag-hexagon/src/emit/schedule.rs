@@ -5,17 +5,15 @@
 //! exit leads or can be predicated on its not being taken. Nothing moves down past an exit, so no path gets longer.
 //! The cost is quadratic in the size of a region, which is bounded.
 
-use std::cmp::Reverse;
-
 use seldag_base::{AliasTables, Base};
-use seldag_machine::dependence::{Dependences, Effects, MemoryEffect, NodeSet};
+use seldag_machine::dependence::{Dependences, Effects, History, MemoryEffect, NodeSet};
 use seldag_machine::{Function, Goal, Instruction, Liveness, Properties, Units};
 
 use super::forwarding::{self, OpenPacket};
 use super::operation::{Link, Operation, Reach};
 use super::packet::{self, Packet};
 use crate::machine::timing;
-use crate::registers::{self, FP, LR, P0, P1, SP};
+use crate::registers::{self, FP, LR, P0, P1, SP, USR};
 use crate::table::Kind;
 use crate::{Subtarget, TABLES};
 
@@ -42,6 +40,21 @@ struct Node {
     live_when_taken: Units,
 }
 
+/// A node's position, under the keys that it is sorted by: its segment, its height, and its choice of slots.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Urgency(u64);
+
+impl Urgency {
+    fn new(node: &Node, slots: u8, position: u8) -> Self {
+        let [high, low] = (!node.height).to_be_bytes();
+        Self(u64::from_be_bytes([0, 0, 0, node.segment, high, low, slots, position]))
+    }
+
+    fn node(self) -> usize {
+        (self.0 as u8).into()
+    }
+}
+
 /// Packs the regions of one function.
 pub struct Packetizer<'a> {
     function: &'a Function,
@@ -51,9 +64,10 @@ pub struct Packetizer<'a> {
     liveness: Option<Liveness>,
     nodes: Vec<Node>,
     effects: Vec<Effects<'a>>,
+    history: Option<History>,
     exits: NodeSet,
     /// The nodes that are not placed yet, most urgent first.
-    waiting: Vec<u8>,
+    waiting: Vec<Urgency>,
     /// The nodes in finished packets, and those in the open one.
     done: NodeSet,
     members: NodeSet,
@@ -64,10 +78,26 @@ pub struct Packetizer<'a> {
 
 impl<'a> Packetizer<'a> {
     pub fn new(function: &'a Function, subtarget: Subtarget, aliases: &'a AliasTables) -> Self {
-        let (nodes, effects, waiting, exits, done, members, time) = Default::default();
+        let (waiting, exits, done, members, time) = Default::default();
+        let room = function.instruction_count().min(NodeSet::CAPACITY);
+        let (nodes, effects) = (Vec::with_capacity(room), Vec::with_capacity(room));
         let liveness = (function.goal != Goal::CompileTime).then(|| Liveness::new(function));
         let open = OpenPacket::new(subtarget);
-        Self { function, subtarget, aliases, liveness, nodes, effects, exits, waiting, done, members, open, time }
+        Self {
+            function,
+            subtarget,
+            aliases,
+            liveness,
+            nodes,
+            effects,
+            history: None,
+            exits,
+            waiting,
+            done,
+            members,
+            open,
+            time,
+        }
     }
 
     /// Appends the packets of a region to `packets`.
@@ -85,17 +115,17 @@ impl<'a> Packetizer<'a> {
                 self.add_exit(instruction);
             }
         }
+        let history = self.history.get_or_insert_default();
+        history.clear();
         for node in 0..self.nodes.len() {
-            self.nodes[node].dependences = Dependences::new(&self.effects[..node], &self.effects[node], self.aliases);
+            self.nodes[node].dependences = history.add(&self.effects[..node], &self.effects[node], self.aliases);
         }
         self.find_compounds();
         self.measure_heights();
-        self.waiting.extend(0..self.nodes.len() as u8);
-        let nodes = &self.nodes;
-        self.waiting.sort_unstable_by_key(|&at| {
-            let node = &nodes[usize::from(at)];
-            (node.segment, Reverse(node.height), node.operation.row().slots(self.subtarget).count_ones(), at)
-        });
+        self.waiting.extend(self.nodes.iter().zip(0..).map(|(node, position)| {
+            Urgency::new(node, node.operation.row().slots(self.subtarget).count_ones() as u8, position)
+        }));
+        self.waiting.sort_unstable();
         while !self.waiting.is_empty() {
             self.fill_packet();
             packets.push(self.open.finish());
@@ -106,8 +136,8 @@ impl<'a> Packetizer<'a> {
     fn pack_in_order(&mut self, region: impl Iterator<Item = (Instruction, Reach)>, packets: &mut Vec<Packet>) {
         for (instruction, reach) in region {
             let (operation, effects) = self.describe(instruction, reach);
-            let Dependences { strict, .. } = Dependences::new(&self.effects, &effects, self.aliases);
-            let may_join = strict.is_empty() && !self.effects.last().is_some_and(|last| last.is_exit);
+            let may_join =
+                !self.effects.iter().any(|member| member.is_exit || member.must_precede(&effects, self.aliases));
             if !(may_join && self.open.add(&operation, effects.reads, effects.writes)) {
                 packets.push(self.open.finish());
                 self.effects.clear();
@@ -119,14 +149,17 @@ impl<'a> Packetizer<'a> {
         packets.push(self.open.finish());
     }
 
+    #[inline]
     fn describe(&self, instruction: Instruction, reach: Reach) -> (Operation, Effects<'a>) {
         let (function, description) = (self.function, self.function.describe(instruction));
         let operation = self.with_hint(Operation::new(function, instruction, reach, self.subtarget));
+        let (reads, mut writes) = operation.reads_and_writes();
         // See `crate::status`.
-        let writes = operation.writes()
-            | (function.units_of(function[instruction].definitions()) & registers::units(registers::USR));
+        if function[instruction].definitions().iter().any(|result| result.physical_register() == Some(USR)) {
+            writes |= registers::units(USR);
+        }
         let mut effects = Effects {
-            reads: operation.reads(),
+            reads,
             writes,
             late_reads: Units::NONE,
             late_writes: Units::NONE,
@@ -283,21 +316,24 @@ impl<'a> Packetizer<'a> {
     }
 
     fn fill_packet(&mut self) {
-        let segment = self.nodes[usize::from(self.waiting[0])].segment;
+        let segment = self.nodes[self.waiting[0].node()].segment;
         let mut refused = NodeSet::EMPTY;
         let mut position = 0;
-        while let Some(node) = self.waiting.get(position).map(|&node| usize::from(node)) {
+        while let Some(node) = self.waiting.get(position).map(|waiting| waiting.node()) {
             if self.nodes[node].segment > segment + MOST_EXITS_PASSED {
                 break;
             }
             position += 1;
-            if refused.contains(node) || !self.is_ready(node, NodeSet::EMPTY) || self.is_waiting_for_jump(node) {
+            if !self.is_ready(node, NodeSet::EMPTY) || refused.contains(node) || self.is_waiting_for_jump(node) {
                 continue;
             }
             let Some(time) = self.issue_time(node, segment) else { continue };
-            if self.try_node(node) || self.try_new_value_jump(node) {
+            if self.try_node(node) {
+                self.waiting.remove(position - 1);
+                (self.time, position) = (time, 0);
+            } else if self.try_new_value_jump(node) {
                 let members = self.members;
-                self.waiting.retain(|&node| !members.contains(node.into()));
+                self.waiting.retain(|waiting| !members.contains(waiting.node()));
                 (self.time, position) = (time, 0);
             } else if self.nodes[node].jump.is_none() && self.nodes[node].segment == segment {
                 refused |= NodeSet::of(node);

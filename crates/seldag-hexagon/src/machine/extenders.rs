@@ -47,7 +47,7 @@ pub fn share_extenders(function: &mut Function, _: &dyn MachineTarget, _: &Alias
         }
     }
     users.sort_by_key(|user| user.origin);
-    let mut dominators = None;
+    let mut cfg = None;
     let is_near = |first: &User, second: &User| {
         first.origin == second.origin
             && second.calls - first.calls <= MOST_CALLS
@@ -62,7 +62,7 @@ pub fn share_extenders(function: &mut Function, _: &dyn MachineTarget, _: &Alias
             };
             let (group, later) = rest.split_at(rest.iter().take_while(reaches).count().max(1));
             if group.len() >= FEWEST_USERS {
-                let dominators = dominators.get_or_insert_with(|| Dominators::new(&function.cfg()));
+                let dominators = cfg.get_or_insert_with(|| function.cfg()).dominators();
                 share(function, dominators, group);
             }
             rest = later;

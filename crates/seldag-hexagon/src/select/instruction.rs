@@ -33,9 +33,7 @@ pub(crate) fn emit(s: &Selector, opcode: Row, mut values: &[Value]) -> Operand {
         let position = operands.len();
         let number = |position: usize| s.constant_of(values[position]).expect("an immediate is a constant");
         match format(position) {
-            Some(Format::Word)
-                if row.template.contains("(%+%)") && matches!(format(position + 1), Some(Format::Signed { .. })) =>
-            {
+            Some(Format::Word) if row.has_offset && matches!(format(position + 1), Some(Format::Signed { .. })) => {
                 let fits = |offset| table::fits(opcode, position + 1, offset);
                 operands.extend(base_and_offset(s, value, number(position + 1), fits));
             }

@@ -81,14 +81,15 @@ pub(crate) fn read_body(
     keeps_names: bool,
 ) -> Result<Body> {
     let mut body = Body::new(module.types.signature(module.globals[function].value_type).parameters);
-    body.reserve(text.length() / 48);
+    let values = text.length() / 40;
+    body.reserve(values);
     let mut reader = BodyParser {
         parser: Parser::new(&module.input, text.parameters as usize, &module.types, tables),
         module,
         body,
         locals: Locals::default(),
-        forward: Vec::new(),
-        order: Vec::new(),
+        forward: Vec::with_capacity(values / 4),
+        order: Vec::with_capacity(values / 4),
         pending_records: Vec::new(),
         records: Vec::new(),
         operands: Vec::new(),
@@ -181,7 +182,9 @@ impl<'a> BodyParser<'a> {
         self.body.set_flags(value, self.flags);
         self.body.set_targets(value, &self.targets);
         self.body.set_indices(value, &self.indices);
-        self.records.extend(self.pending_records.drain(..).map(|place| (place, value)));
+        if !self.pending_records.is_empty() {
+            self.records.extend(self.pending_records.drain(..).map(|place| (place, value)));
+        }
         self.attachments(start, value)?;
         Ok(kind.is_terminator())
     }

@@ -184,7 +184,10 @@ impl Parser<'_> {
     #[inline]
     pub(super) fn flags(&mut self) -> Flags {
         let mut flags = Flags::empty();
-        while let Some(flag) = self.keyword(flag) {
+        // What follows the flags is mostly a type such as `i32`.
+        while self.ahead(1).is_ascii_lowercase()
+            && let Some(flag) = self.keyword(flag)
+        {
             flags |= flag;
         }
         flags

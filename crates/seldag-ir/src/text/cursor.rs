@@ -17,6 +17,16 @@ const IS_WORD_BYTE: [bool; 256] = {
     table
 };
 
+/// The bytes that white space and comments start with.
+const MAY_BE_BLANK: [bool; 256] = {
+    let (mut table, mut byte) = ([false; 256], 0u8);
+    while byte < 128 {
+        table[byte as usize] = matches!(byte, b' ' | b'\n' | b'\t' | b'\r' | b';' | b'/');
+        byte += 1;
+    }
+    table
+};
+
 /// A place in the text. It is always at the start of a token, or at the end.
 #[derive(Clone, Copy)]
 pub(super) struct Cursor<'a> {
@@ -58,11 +68,23 @@ impl<'a> Cursor<'a> {
     #[inline]
     pub(super) fn advance(&mut self, length: usize) {
         self.offset += length;
+        // Most tokens are followed by another, or by one space and then another.
+        if let Some(&[first, second]) = self.text.get(self.offset..self.offset + 2) {
+            let is_spaced = first == b' ';
+            self.offset += usize::from(is_spaced);
+            if !MAY_BE_BLANK[usize::from(if is_spaced { second } else { first })] {
+                return;
+            }
+        }
+        self.skip_blanks();
+    }
+
+    #[inline(never)]
+    fn skip_blanks(&mut self) {
         loop {
-            match self.peek() {
-                b' ' | b'\n' | b'\t' | b'\r' => self.offset += 1,
-                b';' | b'/' if self.skip_comment() => {}
-                _ => return,
+            self.offset += self.rest().iter().take_while(|byte| matches!(byte, b' ' | b'\n' | b'\t' | b'\r')).count();
+            if !matches!(self.peek(), b';' | b'/') || !self.skip_comment() {
+                return;
             }
         }
     }
@@ -101,18 +123,19 @@ impl<'a> Cursor<'a> {
         if self.ahead(length) == b':' { &[] } else { &self.rest()[..length] }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn eat_word(&mut self, word: &str) -> bool {
-        let after = self.ahead(word.len());
-        let is_there = self.rest().starts_with(word.as_bytes()) && !IS_WORD_BYTE[after as usize] && after != b':';
+        let ends_word = |after: u8| !IS_WORD_BYTE[usize::from(after)] && after != b':';
+        let is_there = self.rest().starts_with(word.as_bytes()) && ends_word(self.ahead(word.len()));
         if is_there {
             self.advance(word.len());
         }
         is_there
     }
 
+    #[inline]
     pub(super) fn expect_word(&mut self, word: &str) -> Result<()> {
-        if self.eat_word(word) { Ok(()) } else { Err(self.expected(&format!("`{word}`"))) }
+        if self.eat_word(word) { Ok(()) } else { Err(self.expected_word(word)) }
     }
 
     /// Takes the next word if `meaning` knows it.
@@ -144,14 +167,42 @@ impl<'a> Cursor<'a> {
         is_there
     }
 
+    /// The number of at most nine digits that is the whole next word, with its length. Most words are such.
+    #[inline(always)]
+    pub(super) fn short_number(&self) -> Option<(u32, usize)> {
+        let (bytes, mut number) = (self.text.get(self.offset..)?.first_chunk::<10>()?, 0u32);
+        for (length, &byte) in bytes.iter().enumerate() {
+            if !byte.is_ascii_digit() {
+                return (length > 0 && !IS_WORD_BYTE[usize::from(byte)]).then_some((number, length));
+            }
+            number = number.wrapping_mul(10).wrapping_add(u32::from(byte - b'0'));
+        }
+        None
+    }
+
+    /// Takes the next word if it is a number that `accept` makes something of.
+    #[inline]
+    pub(super) fn decimal<T>(&mut self, accept: impl FnOnce(u64) -> Option<T>) -> Option<T> {
+        let (number, length) = match self.short_number() {
+            Some((number, length)) if self.ahead(length) != b':' => (number.into(), length),
+            _ => self.long_number()?,
+        };
+        accept(number).inspect(|_| self.advance(length))
+    }
+
+    #[cold]
+    fn long_number(&self) -> Option<(u64, usize)> {
+        Some((decimal(self.word())?, self.word().len()))
+    }
+
     pub(super) fn number<T: TryFrom<u64>>(&mut self) -> Result<T> {
-        self.keyword(|word| T::try_from(decimal(word)?).ok()).ok_or_else(|| self.expected("a number in range"))
+        self.decimal(|number| T::try_from(number).ok()).ok_or_else(|| self.expected("a number in range"))
     }
 
     /// The number after `align`.
     pub(super) fn alignment(&mut self) -> Result<Align> {
-        let align = |word: &[u8]| decimal(word).filter(|bytes| bytes.is_power_of_two() && *bytes <= 1 << 32);
-        self.keyword(align).map(Align::of).ok_or_else(|| self.expected("a power of two up to 4294967296"))
+        let align = |bytes: u64| (bytes.is_power_of_two() && bytes <= 1 << 32).then(|| Align::of(bytes));
+        self.decimal(align).ok_or_else(|| self.expected("a power of two up to 4294967296"))
     }
 
     /// A quoted string, with its escapes undone.
@@ -171,7 +222,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// A sigil and the name after it.
-    #[inline]
+    #[inline(always)]
     pub(super) fn name(&mut self, sigil: u8) -> Result<Name<'a>> {
         if self.peek() != sigil {
             return Err(self.expected_byte(sigil));
@@ -180,8 +231,14 @@ impl<'a> Cursor<'a> {
         self.bare_name()
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn bare_name(&mut self) -> Result<Name<'a>> {
+        let Some((number, length)) = self.short_number() else { return self.other_name() };
+        self.advance(length);
+        Ok(Name::Number(number))
+    }
+
+    fn other_name(&mut self) -> Result<Name<'a>> {
         let word = &self.rest()[..self.word_length(0)];
         if word.is_empty() {
             return self.quoted_name();
@@ -254,7 +311,12 @@ impl<'a> Cursor<'a> {
 
     #[cold]
     fn expected_byte(&self, byte: u8) -> Diagnostic {
-        self.expected(&format!("`{}`", byte as char))
+        self.expected_word(byte as char)
+    }
+
+    #[cold]
+    fn expected_word(&self, word: impl std::fmt::Display) -> Diagnostic {
+        self.expected(&format!("`{word}`"))
     }
 
     #[cold]

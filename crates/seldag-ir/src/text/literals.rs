@@ -14,12 +14,11 @@ impl Parser<'_> {
     /// A literal of a type of at most 64 bits.
     #[inline]
     pub(super) fn narrow_literal(&mut self, ty: Type) -> Result<u64> {
-        let plain = |word: &[u8]| match word {
-            [b'-', digits @ ..] => decimal(digits).map(u64::wrapping_neg),
-            digits => decimal(digits),
-        };
+        let negative = |word: &[u8]| decimal(word.strip_prefix(b"-")?).map(u64::wrapping_neg);
         match ty.int_bits() {
-            Some(width) if let Some(bits) = self.keyword(plain) => Ok(bits & u64::MAX >> (64 - width)),
+            Some(width) if let Some(bits) = self.decimal(Some).or_else(|| self.keyword(negative)) => {
+                Ok(bits & u64::MAX >> (64 - width))
+            }
             _ => Ok(self.literal(ty)?.words()[0]),
         }
     }

@@ -50,7 +50,7 @@ impl<T> Default for Names<'_, T> {
 }
 
 impl<'a, T: Copy> Names<'a, T> {
-    #[inline]
+    #[inline(always)]
     pub(super) fn get(&self, name: &Name<'_>) -> Option<T> {
         match name {
             Name::Number(number) => self.get_number(*number),
@@ -60,7 +60,12 @@ impl<'a, T: Copy> Names<'a, T> {
 
     #[inline]
     pub(super) fn get_number(&self, number: u32) -> Option<T> {
-        self.numbered.get(number as usize).copied().flatten().or_else(|| self.far.get(&number).copied())
+        self.numbered.get(number as usize).copied().flatten().or_else(|| self.get_far(number))
+    }
+
+    #[inline(never)]
+    fn get_far(&self, number: u32) -> Option<T> {
+        self.far.get(&number).copied()
     }
 
     pub(crate) fn get_text(&self, text: &[u8]) -> Option<T> {
@@ -73,14 +78,21 @@ impl<'a, T: Copy> Names<'a, T> {
     }
 
     /// Adds a name that is not there yet.
-    #[inline]
+    #[inline(always)]
     pub(super) fn insert(&mut self, name: Name<'a>, item: T) {
         self.count += 1;
+        match name {
+            Name::Number(number) if let Some(entry) = self.numbered.get_mut(number as usize) => *entry = Some(item),
+            _ => self.insert_elsewhere(name, item),
+        }
+    }
+
+    fn insert_elsewhere(&mut self, name: Name<'a>, item: T) {
         match name {
             Name::Text(text) => _ = self.named.insert(text, item),
             Name::Number(number) if number as usize > 4 * self.count + 1024 => _ = self.far.insert(number, item),
             Name::Number(number) => {
-                self.numbered.resize(self.numbered.len().max(number as usize + 1), None);
+                self.numbered.resize(number as usize + 64, None);
                 self.numbered[number as usize] = Some(item);
             }
         }

@@ -8,8 +8,8 @@ use crate::{Block, Body, Kind, Value};
 impl Verifier<'_> {
     pub(super) fn check_flow(&self) -> Result<(), Diagnostic> {
         let body = self.body;
-        let edges: Vec<_> =
-            body.blocks().flat_map(|from| body.successors(from).iter().map(move |&to| (to, from))).collect();
+        let mut edges = Vec::with_capacity(2 * body.block_count());
+        body.blocks().for_each(|from| edges.extend(body.successors(from).iter().map(|&to| (to, from))));
         let predecessors = Lists::group(body.block_count(), &edges);
         let is_pad = |block| {
             let first = body.instructions(block)[body.phis(block).len()];
@@ -60,7 +60,7 @@ impl Verifier<'_> {
         let mut scope = Scope::new(body, &cfg);
         for &block in cfg.reverse_postorder() {
             for &instruction in body.instructions(block) {
-                if body.kind(instruction) != Kind::Phi {
+                if !matches!(body.kind(instruction), Kind::Phi) {
                     let is_valid = body.operands(instruction).iter().all(|&operand| scope.reaches(operand, block));
                     self.at(instruction, dominated(is_valid))?;
                 }
@@ -88,18 +88,18 @@ fn dominated(is_valid: bool) -> Check {
 /// Where the instructions seen so far can be used.
 struct Scope<'a> {
     body: &'a Body,
-    dominators: Dominators<Block>,
+    dominators: &'a Dominators<Block>,
     /// The block that must dominate each use.
     homes: IndexVec<Value, Option<Block>>,
 }
 
 impl<'a> Scope<'a> {
-    fn new(body: &'a Body, cfg: &Cfg<Block>) -> Self {
+    fn new(body: &'a Body, cfg: &'a Cfg<Block>) -> Self {
         let mut homes = IndexVec::filled(None, body.value_count());
         for &parameter in body.parameters() {
             homes[parameter] = Some(Body::ENTRY);
         }
-        Self { body, dominators: Dominators::new(cfg), homes }
+        Self { body, dominators: cfg.dominators(), homes }
     }
 
     #[inline]

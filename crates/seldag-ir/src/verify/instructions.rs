@@ -18,19 +18,21 @@ impl Verifier<'_> {
     }
 
     /// Whether code can hold a `ty`.
-    #[inline]
+    #[inline(always)]
     fn check_value_type(&self, ty: Type) -> Check {
+        if ty.is_aggregate() || ty == Type::LABEL { self.check_unusual_value_type(ty) } else { Ok(()) }
+    }
+
+    fn check_unusual_value_type(&self, ty: Type) -> Check {
         let types = &self.module.types;
-        if ty.is_aggregate() {
-            require!(types.is_sized(ty), "a value cannot have the opaque type `{}`", types.display(ty));
-            require!(
-                types.scalar_count(ty) <= MAX_ELEMENTS.into(),
-                "a value of type `{}` has more elements than the limit of {MAX_ELEMENTS}",
-                types.display(ty)
-            );
-            require!(types.size(ty) <= 2 << 20, "a value of type `{}` is past the limit of 2 MiB", types.display(ty));
-        }
         require!(ty != Type::LABEL, "a value cannot be a label");
+        require!(types.is_sized(ty), "a value cannot have the opaque type `{}`", types.display(ty));
+        require!(
+            types.scalar_count(ty) <= MAX_ELEMENTS.into(),
+            "a value of type `{}` has more elements than the limit of {MAX_ELEMENTS}",
+            types.display(ty)
+        );
+        require!(types.size(ty) <= 2 << 20, "a value of type `{}` is past the limit of 2 MiB", types.display(ty));
         Ok(())
     }
 
@@ -197,7 +199,7 @@ impl Verifier<'_> {
             kind.is_terminator() == (position + 1 == instructions.len()),
             "a block must end in its one terminator"
         );
-        let is_first = || position == 0 || body.kind(instructions[position - 1]) == Kind::Phi;
+        let is_first = || position == 0 || matches!(body.kind(instructions[position - 1]), Kind::Phi);
         let (targets, operands) = (body.targets(value).len(), body.operands(value).len());
         let has_its_targets = match kind {
             Kind::Phi => {

@@ -58,7 +58,9 @@ pub struct Piece {
     /// The total frequency of its references.
     cost: f32,
     pub length: u32,
+    /// A physical register is at the other end of one of its transfers.
     is_hinted: bool,
+    has_transfers: bool,
     evictions: u8,
 }
 
@@ -72,20 +74,32 @@ impl Piece {
 
     /// From its first point to its last.
     pub fn hull(&self) -> Range<Point> {
-        let start = self.lanes.iter().filter_map(|lane| lane.first()).map(|first| first.start).min();
-        let end = self.lanes.iter().filter_map(|lane| lane.last()).map(|last| last.end).max();
-        start.unwrap_or(0)..end.unwrap_or(0)
+        let hull = |lane: &[Segment]| Some(lane.first()?.start..lane.last()?.end);
+        match (hull(&self.lanes[0]), hull(&self.lanes[1])) {
+            (Some(low), Some(high)) => low.start.min(high.start)..low.end.max(high.end),
+            (low, high) => low.or(high).unwrap_or(0..0),
+        }
     }
 
     /// Each segment with the half that it belongs to.
+    #[inline]
     pub fn segments(&self) -> impl Iterator<Item = (usize, &Segment)> {
-        self.lanes.iter().enumerate().flat_map(|(half, lane)| lane.iter().map(move |segment| (half, segment)))
+        let (mut low, mut high) = (self.lanes[0].iter(), self.lanes[1].iter());
+        std::iter::from_fn(move || low.next().map(|segment| (0, segment)).or_else(|| Some((1, high.next()?))))
     }
 
-    pub fn references<'a>(&'a self, webs: &'a Webs) -> impl Iterator<Item = (usize, &'a Reference)> {
-        self.segments().flat_map(|(half, segment)| {
-            webs.references_in(Lane::of(self.web, half), segment.points()).iter().map(move |at| (half, at))
-        })
+    /// Shows `visit` each reference with the half that it belongs to.
+    #[inline]
+    pub fn for_each_reference(&self, webs: &Webs, mut visit: impl FnMut(usize, &Reference)) {
+        if self.stage == Stage::Region(0) {
+            for half in 0..2 {
+                webs.references[Lane::of(self.web, half)].iter().for_each(|reference| visit(half, reference));
+            }
+            return;
+        }
+        for (half, segment) in self.segments() {
+            webs.references_in(Lane::of(self.web, half), segment.points()).iter().for_each(|at| visit(half, at));
+        }
     }
 }
 
@@ -133,13 +147,25 @@ pub fn assign(function: &Function, program: &Program, webs: &Webs, compact: Unit
         latest: IndexVec::filled(None, webs.ranges.len()),
     };
     for web in function.classes.indices() {
-        assigner.enqueue(web, [0, 1].map(|half| webs.ranges[Lane::of(web, half)].clone()), Stage::Region(0));
+        let [low, high] = [&webs.ranges[Lane::of(web, 0)][..], &webs.ranges[Lane::of(web, 1)]];
+        if !low.is_empty() || !high.is_empty() {
+            assigner.enqueue(web, [copy_of(low), copy_of(high)], Stage::Region(0));
+        }
     }
     assigner.sort_queue(0);
     while let Some(piece) = assigner.queue.pop() {
         assigner.place(piece)?;
     }
     Ok(assigner.result)
+}
+
+#[inline]
+fn copy_of(segments: &[Segment]) -> Segments {
+    match *segments {
+        [] => Segments::new(),
+        [only] => Segments::from_buf([only]),
+        _ => Segments::from_slice(segments),
+    }
 }
 
 /// The units of the classes that `function` has values of, or needs for spilling them.
@@ -162,15 +188,17 @@ impl Assigner<'_> {
             [false, false] => class,
             _ => self.registers[class].half.unwrap_or(class),
         };
-        let (mut cost, mut is_hinted) = (0.0, false);
-        let mut piece = Piece { web, lanes, stage, class, register: None, cost, length: 0, is_hinted, evictions: 0 };
-        for (_, reference) in piece.references(self.webs) {
+        let (mut cost, mut is_hinted, mut has_transfers) = (0.0, false, false);
+        let mut piece =
+            Piece { web, lanes, stage, class, register: None, cost, length: 0, is_hinted, has_transfers, evictions: 0 };
+        piece.for_each_reference(self.webs, |_, reference| {
             cost += reference.frequency;
             is_hinted |= matches!(reference.partner, Some(End::Physical(_)));
-        }
+            has_transfers |= reference.partner.is_some();
+        });
         piece.length = piece.segments().map(|(_, segment)| segment.end - segment.start).sum();
         piece.cost = if self.is_constant(web) { cost / 2.0 } else { cost };
-        piece.is_hinted = is_hinted;
+        (piece.is_hinted, piece.has_transfers) = (is_hinted, has_transfers);
         self.queue.push(self.result.pieces.push(piece));
     }
 
@@ -232,10 +260,10 @@ impl Assigner<'_> {
     }
 
     fn is_free(&self, piece: &Piece, register: PhysicalRegister) -> bool {
-        piece.lanes.iter().enumerate().all(|(half, lane)| {
-            let units = self.units(register, half);
-            lane.iter().all(|segment| self.result.occupancy.is_free(units, segment.points()))
-        })
+        let is_free = |(half, segment): (usize, &Segment)| {
+            self.result.occupancy.is_free(self.units(register, half), segment.points())
+        };
+        piece.segments().all(is_free)
     }
 
     /// The registers that would save a move, best first.
@@ -256,13 +284,11 @@ impl Assigner<'_> {
                 None => hints.push((register, frequency)),
             }
         };
-        for (half, reference) in piece.references(self.webs) {
-            match reference.partner {
-                Some(End::Physical(register)) => add(half, Some(register), reference.frequency),
-                Some(End::Lane(lane)) => add(half, self.latest[lane], reference.frequency),
-                None => {}
-            }
-        }
+        piece.for_each_reference(self.webs, |half, reference| match reference.partner {
+            Some(End::Physical(register)) => add(half, Some(register), reference.frequency),
+            Some(End::Lane(lane)) => add(half, self.latest[lane], reference.frequency),
+            None => {}
+        });
         for half in (0..2).filter(|&half| piece.stage != Stage::Region(0) && !piece.lanes[half].is_empty()) {
             add(half, self.latest[Lane::of(piece.web, half)], self.program.frequency_at(piece.hull().start) / 2.0);
         }
@@ -273,17 +299,21 @@ impl Assigner<'_> {
     fn free_register(&self, piece: &Piece) -> Option<PhysicalRegister> {
         let (occupancy, untouched) = (&self.result.occupancy, self.result.untouched);
         let units = |register: PhysicalRegister| self.registers[register].units;
-        let mut hints = self.hints(piece).into_iter().map(|hint| hint.0);
-        if let Some(hint) = hints.find(|&hint| !units(hint).intersects(untouched) && self.is_free(piece, hint)) {
+        let is_good = |&hint: &PhysicalRegister| !units(hint).intersects(untouched) && self.is_free(piece, hint);
+        if (piece.has_transfers || piece.stage != Stage::Region(0))
+            && let Some(hint) = self.hints(piece).iter().map(|hint| hint.0).find(is_good)
+        {
             return Some(hint);
         }
         let (order, hull) = (self.registers[piece.class].order.iter().copied(), piece.hull());
         // One sweep over all units is quickest for a short piece. A long one soon meets most of what is in its way.
         let is_short = piece.length <= SHORT_PIECE;
-        let taken = piece.lanes.each_ref().map(|lane| {
-            let swept = lane.iter().take(if is_short { usize::MAX } else { 1 });
-            swept.fold(Units::NONE, |taken, at| taken | occupancy.taken(at.start..at.end.min(at.start + SHORT_PIECE)))
-        });
+        let mut taken = [Units::NONE; 2];
+        for (taken, lane) in taken.iter_mut().zip(&piece.lanes) {
+            for segment in lane.iter().take(if is_short { usize::MAX } else { 1 }) {
+                *taken |= occupancy.taken(segment.start..segment.end.min(segment.start + SHORT_PIECE));
+            }
+        }
         let fits =
             |&register: &PhysicalRegister| self.fits(taken, register) && (is_short || self.is_free(piece, register));
         if self.compact != Units::NONE

@@ -23,12 +23,12 @@ impl Assigner<'_> {
         let is_among = |register: PhysicalRegister, units| self.registers[register].units.intersects(units);
         let is_free = |register: &PhysicalRegister| !is_among(*register, self.result.untouched) && fits(register);
         let (mut count, mut partners) = (0, SmallVec::<[PhysicalRegister; MOST_PARTNERS + 2]>::new());
-        for (_, reference) in piece.references(self.webs) {
+        piece.for_each_reference(self.webs, |_, reference| {
             count += 1;
             if partners.len() < MOST_PARTNERS {
                 partners.extend(self.partners(piece, reference).filter(|&at| self.registers[at].class == piece.class));
             }
-        }
+        });
         partners.sort_by_key(|&partner| !is_among(partner, self.compact));
         let first = |is_compact| {
             let scratch = self.registers[piece.class]

@@ -22,7 +22,7 @@ mod resolve;
 mod split;
 mod webs;
 
-use seldag_base::{Align, Base, Cfg, Dominators, Loops, MemRef};
+use seldag_base::{Align, Base, Cfg, MemRef};
 
 use crate::{
     Block, Error, Frequencies, Function, Goal, Instruction, InstructionData, MachineTarget, Opcode, Operand, Position,
@@ -40,10 +40,9 @@ pub fn allocate(function: &mut Function, target: &dyn MachineTarget, is_checked:
         demote_phis(function, target, block);
     }
     let original = is_checked.then(|| function.clone());
-    let loops = Loops::new(&cfg, &Dominators::new(&cfg));
-    let frequencies = Frequencies::new(function, &cfg, &loops);
+    let frequencies = Frequencies::new(function, &cfg);
     let reserved = function.tables.registers.reserved | function.frame.reserved | target.reserved_registers(function);
-    let program = program::Program::new(function, cfg, loops, frequencies, reserved);
+    let program = program::Program::new(function, cfg, frequencies, reserved);
     let webs = webs::Webs::new(function, &program, &abrupt);
     let assignment = assign::assign(function, &program, &webs, target.compact_registers())?;
     resolve::resolve(function, target, &program, &webs, &assignment);
@@ -110,11 +109,10 @@ fn with_access(
 
 /// Turns the generic moves between physical registers and slots into the target's instructions.
 fn expand_moves(function: &mut Function, target: &dyn MachineTarget) {
-    for instruction in function.all_instructions() {
-        if function[instruction].opcode.row().is_none() {
-            expand_move(function, target, instruction);
-        }
-    }
+    let mut generic = Vec::new();
+    function
+        .for_each_instruction(|instruction, data| generic.extend(data.opcode.row().is_none().then_some(instruction)));
+    generic.into_iter().for_each(|instruction| expand_move(function, target, instruction));
 }
 
 fn expand_move(function: &mut Function, target: &dyn MachineTarget, instruction: Instruction) {

@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use rustc_hash::FxHashMap;
+use seldag_base::IndexVec;
 
 use super::assign::PieceId;
 use super::program::{Point, Program};
@@ -35,6 +35,13 @@ fn masks(range: Range<Point>) -> impl Iterator<Item = (usize, u64)> {
     })
 }
 
+/// The same for a range within one word, as most are.
+#[inline]
+fn only_mask(range: &Range<Point>) -> Option<(usize, u64)> {
+    let (first, last) = (range.start, range.end.wrapping_sub(1));
+    (first / 64 == last / 64).then(|| (first as usize / 64, u64::MAX << (first % 64) & u64::MAX >> (63 - last % 64)))
+}
+
 impl Bitmap {
     fn new(rows: usize, points: Point) -> Self {
         let length = points.div_ceil(64);
@@ -42,7 +49,19 @@ impl Bitmap {
         Self { words: vec![0; rows * length as usize], rows, summary }
     }
 
+    #[inline]
     fn set(&mut self, row: usize, range: Range<Point>) {
+        // A word that has a bit already is in the summary.
+        if let Some((word, mask)) = only_mask(&range)
+            && let word = &mut self.words[word * self.rows + row]
+            && (*word != 0 || self.summary.is_none())
+        {
+            return *word |= mask;
+        }
+        self.set_and_summarize(row, range);
+    }
+
+    fn set_and_summarize(&mut self, row: usize, range: Range<Point>) {
         if let Some(summary) = &mut self.summary {
             summary.set(row, words_of(&range));
         }
@@ -69,7 +88,14 @@ impl Bitmap {
         }
     }
 
-    #[inline]
+    #[inline(always)]
+    fn any(&self, row: usize, range: Range<Point>) -> bool {
+        match only_mask(&range) {
+            Some((word, mask)) => self.words[word * self.rows + row] & mask != 0,
+            None => self.first(row, range).is_some(),
+        }
+    }
+
     fn first(&self, row: usize, range: Range<Point>) -> Option<Point> {
         if range.end - range.start > LONG {
             return self.first_by_summary(row, range);
@@ -109,6 +135,19 @@ impl Bitmap {
     }
 }
 
+seldag_base::index! {
+    struct TenancyId = "tenancy";
+}
+
+/// A range of one unit that a piece has taken.
+struct Tenancy {
+    unit: u32,
+    holder: PieceId,
+    end: Point,
+    /// The one before it that starts at the same point.
+    older: Option<TenancyId>,
+}
+
 pub struct Occupancy {
     /// The units that the bitmaps have a row for.
     tracked: Units,
@@ -117,8 +156,9 @@ pub struct Occupancy {
     fixed: Bitmap,
     /// The first point of each range that a piece holds.
     starts: Bitmap,
-    /// The holder and the end of the range that starts at a unit and point.
-    holders: FxHashMap<(u32, Point), (PieceId, Point)>,
+    /// For each point, the newest of the ranges that were ever taken from there on.
+    newest: Vec<Option<TenancyId>>,
+    tenancies: IndexVec<TenancyId, Tenancy>,
     /// One row: the calls and the starts of blocks, which nothing is scheduled across.
     barriers: Bitmap,
 }
@@ -134,13 +174,13 @@ impl Occupancy {
         for (units, range) in &program.fixed {
             (*units & tracked).iter().for_each(|unit| fixed.set(unit, range.clone()));
         }
-        let holders = FxHashMap::with_capacity_and_hasher(program.steps.len(), Default::default());
-        Self { tracked, taken: fixed.clone(), fixed, starts: Bitmap::new(rows, points), holders, barriers }
+        let (newest, tenancies) = (vec![None; points as usize], IndexVec::with_capacity(program.steps.len()));
+        Self { tracked, taken: fixed.clone(), fixed, starts: Bitmap::new(rows, points), newest, tenancies, barriers }
     }
 
     #[inline]
     pub fn is_free(&self, units: Units, range: Range<Point>) -> bool {
-        units & self.tracked == units && units.iter().all(|unit| self.taken.first(unit, range.clone()).is_none())
+        units & self.tracked == units && units.iter().all(|unit| !self.taken.any(unit, range.clone()))
     }
 
     /// The units that are not free all through `range`.
@@ -152,22 +192,23 @@ impl Occupancy {
         }
         for (word, mask) in masks(range) {
             for (chunk, words) in self.taken.words[word * rows..][..rows].chunks(64).enumerate() {
-                let bits = words.iter().rev().fold(0, |bits, &word| bits << 1 | u64::from(word & mask != 0));
-                taken |= Units(u128::from(bits) << (64 * chunk));
+                let bits = words.iter().rev().fold(0, |bits, &word| bits + bits + u64::from(word & mask != 0));
+                taken |= Units(if chunk == 0 { bits.into() } else { u128::from(bits) << 64 });
             }
         }
         taken
     }
 
     pub fn is_fixed(&self, units: Units, range: Range<Point>) -> bool {
-        units.iter().any(|unit| self.fixed.first(unit, range.clone()).is_some())
+        units.iter().any(|unit| self.fixed.any(unit, range.clone()))
     }
 
     pub fn take(&mut self, units: Units, range: Range<Point>, holder: PieceId) {
         for unit in units.iter() {
             self.taken.set(unit, range.clone());
             self.starts.set(unit, range.start..range.start + 1);
-            self.holders.insert((unit as u32, range.start), (holder, range.end));
+            let newest = &mut self.newest[range.start as usize];
+            *newest = Some(self.tenancies.push(Tenancy { unit: unit as u32, holder, end: range.end, older: *newest }));
         }
     }
 
@@ -183,9 +224,12 @@ impl Occupancy {
         std::iter::from_fn(move || {
             let point = if range.is_empty() { None } else { self.taken.first(unit, range.clone()) }?;
             let start = self.starts.last(unit, point).expect("a taken point is in a range");
-            let (holder, end) = self.holders[&(unit as u32, start)];
-            range.start = end;
-            Some(holder)
+            let mut tenancy = &self.tenancies[self.newest[start as usize].expect("a range starts here")];
+            while tenancy.unit != unit as u32 {
+                tenancy = &self.tenancies[tenancy.older.expect("a range has a holder")];
+            }
+            range.start = tenancy.end;
+            Some(tenancy.holder)
         })
     }
 

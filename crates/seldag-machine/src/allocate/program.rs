@@ -5,8 +5,9 @@
 //! before it, which transfers that use to the result. One pass over the code.
 
 use std::ops::Range;
+use std::sync::Arc;
 
-use seldag_base::{Cfg, IndexVec, Lists, Loops};
+use seldag_base::{Cfg, IndexVec, Lists};
 
 use crate::{
     Block, Constraint, Frequencies, Function, Half, Instruction, Opcode, Operand, PhysicalRegister, Properties, Units,
@@ -68,8 +69,7 @@ pub struct Step {
 }
 
 pub struct Program {
-    pub cfg: Cfg<Block>,
-    pub loops: Loops<Block>,
+    pub cfg: Arc<Cfg<Block>>,
     pub frequencies: Frequencies,
     /// Each block's predecessors, with the frequency of the edge.
     pub incoming: Lists<Block, (Block, f32)>,
@@ -93,13 +93,7 @@ pub struct Program {
 }
 
 impl Program {
-    pub fn new(
-        function: &Function,
-        cfg: Cfg<Block>,
-        loops: Loops<Block>,
-        frequencies: Frequencies,
-        reserved: Units,
-    ) -> Self {
+    pub fn new(function: &Function, cfg: Arc<Cfg<Block>>, frequencies: Frequencies, reserved: Units) -> Self {
         let count = function.instruction_count();
         let mut scanner = Scanner {
             function,
@@ -116,7 +110,6 @@ impl Program {
                 calls: Vec::new(),
                 replaced: Vec::with_capacity(count / 2),
                 cfg,
-                loops,
                 frequencies,
                 reserved,
             },
@@ -131,15 +124,18 @@ impl Program {
         2 * self.steps.len() as Point
     }
 
+    #[inline]
     pub fn block_at(&self, point: Point) -> Block {
         self.steps[point as usize / 2].block
     }
 
+    #[inline]
     pub fn frequency_at(&self, point: Point) -> f32 {
         self.frequencies[self.block_at(point)]
     }
 
     /// Whether `point` belongs to the step of a block's phis.
+    #[inline]
     pub fn opens_block(&self, point: Point) -> bool {
         self.spans[self.block_at(point)].start == point & !1
     }
@@ -152,6 +148,7 @@ impl Program {
 }
 
 /// The ends that a register operand names, low half first.
+#[inline]
 pub fn ends(function: &Function, operand: Operand) -> impl Iterator<Item = End> + use<> {
     let registers = &function.tables.registers;
     let (first, second) = match (operand, operand.virtual_register(), operand.physical_register()) {
@@ -166,7 +163,12 @@ pub fn ends(function: &Function, operand: Operand) -> impl Iterator<Item = End> 
         },
         _ => (None, None),
     };
-    first.into_iter().chain(second)
+    let mut ends = (first, second);
+    std::iter::from_fn(move || {
+        let (next, after) = ends;
+        ends = (after, None);
+        next
+    })
 }
 
 struct Scanner<'a> {
@@ -238,9 +240,12 @@ impl Scanner<'_> {
         let (function, read) = (self.function, self.add_step(block, None));
         let data = &function[instruction];
         let sources = data.uses().iter().flat_map(|&source| ends(function, source));
-        for (from, to) in sources.zip(ends(function, data.operands[0])) {
-            self.add_transfer(from, to, read, read + 1, self.program.frequencies[block]);
-        }
+        let mut results = ends(function, data.operands[0]);
+        sources.for_each(|from| {
+            if let Some(to) = results.next() {
+                self.add_transfer(from, to, read, read + 1, self.program.frequencies[block]);
+            }
+        });
         self.define(data.operands[0], read + 1);
         self.fix(function.units_of(data.uses()), function.units_of(data.definitions()), read);
         self.program.replaced.push(instruction);
@@ -282,20 +287,27 @@ impl Scanner<'_> {
                 self.program.fixed.push((units, read..read + 1));
             }
         }
-        self.fix(reads, writes, read);
+        if reads | writes != Units::NONE {
+            self.fix(reads, writes, read);
+        }
         if description.properties.contains(Properties::CALL) {
             self.program.calls.push(read + 1);
         }
     }
 
     /// Records the lanes of a virtual operand, or returns the units of a physical one.
+    #[inline(always)]
     fn add_accesses(&mut self, operand: Operand, point: Point, is_definition: bool) -> Units {
-        if let Some(register) = operand.physical_register() {
-            return self.function.tables.registers[register].units;
-        }
-        for end in ends(self.function, operand) {
-            if let (End::Lane(lane), false) = (end, self.is_undefined(end)) {
-                self.program.accesses.push(Access { lane, point, is_definition });
+        let (Operand::Register(named), registers) = (operand, &self.function.tables.registers) else {
+            return Units::NONE;
+        };
+        let Some(register) = named.register.as_virtual() else { return self.function.units_of(&[operand]) };
+        if self.program.definitions[register].is_some() {
+            let mut add =
+                |half| self.program.accesses.push(Access { lane: Lane::of(register, half), point, is_definition });
+            add(usize::from(named.half == Some(Half::High)));
+            if named.half.is_none() && registers[self.function.classes[register]].half.is_some() {
+                add(1);
             }
         }
         Units::NONE

@@ -7,14 +7,16 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::ops::Range;
 
-use rustc_hash::FxHashMap;
 use seldag_base::{BitSet, IndexVec, Lists};
 
 use super::assign::{Assignment, PieceId, Stage, part};
 use super::moves::{Location, Move, Mover};
 use super::program::{End, Lane, Point, Program};
 use super::webs::{Web, Webs, overlapping};
-use crate::{Block, Function, Half, Instruction, MachineTarget, Operand, PhysicalRegister, Position, Slot};
+use crate::{
+    Block, Constraint, Function, Half, Instruction, MachineTarget, Operand, PhysicalRegister, Position, Slot,
+    VirtualRegister,
+};
 
 /// When a set of simultaneous moves happens.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -55,6 +57,8 @@ struct Resolver<'a> {
     program: &'a Program,
     webs: &'a Webs,
     assignment: &'a Assignment,
+    /// The one piece of each web that was not split, and the stretches of the others.
+    wholes: IndexVec<Web, Option<PieceId>>,
     holds: Lists<Lane, Hold>,
     /// Where each split web is when it is in no register.
     homes: IndexVec<Web, Option<Location>>,
@@ -70,20 +74,24 @@ pub fn resolve(
     webs: &Webs,
     assignment: &Assignment,
 ) {
-    let (mut holds, mut split) = (Vec::with_capacity(2 * assignment.pieces.len()), Vec::new());
+    let (mut wholes, mut holds, mut split) = (IndexVec::filled(None, function.classes.len()), Vec::new(), Vec::new());
     for (id, piece) in assignment.pieces.enumerate() {
-        if piece.register.is_some() {
-            let hold = |start, end| Hold { start, end, piece: id };
-            holds.extend(piece.segments().map(|(half, at)| (Lane::of(piece.web, half), hold(at.start, at.end))));
-        } else if piece.stage == Stage::Region(0) {
-            split.push(piece.web);
+        let hold = |start, end| Hold { start, end, piece: id };
+        match (piece.register, piece.stage) {
+            (Some(_), Stage::Region(0)) => wholes[piece.web] = Some(id),
+            (Some(_), _) => {
+                holds.extend(piece.segments().map(|(half, at)| (Lane::of(piece.web, half), hold(at.start, at.end))));
+            }
+            (None, Stage::Region(0)) => split.push(piece.web),
+            (None, _) => {}
         }
     }
     let mut holds = Lists::group(webs.ranges.len(), &holds);
     split.iter().flat_map(|&web| lanes(web)).for_each(|lane| holds[lane].sort_by_key(|hold| hold.start));
     let homes = IndexVec::filled(None, function.classes.len());
     let (stored_at_definitions, moves) = (BitSet::default(), Vec::new());
-    let mut resolver = Resolver { function, program, webs, assignment, holds, homes, stored_at_definitions, moves };
+    let mut resolver =
+        Resolver { function, program, webs, assignment, wholes, holds, homes, stored_at_definitions, moves };
     resolver.find_homes(&split);
     resolver.connect_pieces(&split);
     resolver.connect_transfers();
@@ -96,7 +104,13 @@ fn lanes(web: Web) -> [Lane; 2] {
 }
 
 impl Resolver<'_> {
+    /// `lane` must be live at `point`, unless its web was split.
+    #[inline]
     fn holder(&self, lane: Lane, point: Point) -> Option<PieceId> {
+        self.wholes[lane.register()].or_else(|| self.holder_of_part(lane, point))
+    }
+
+    fn holder_of_part(&self, lane: Lane, point: Point) -> Option<PieceId> {
         let holds = &self.holds[lane];
         let hold = holds.get(holds.partition_point(|hold| hold.end <= point))?;
         (hold.start <= point).then_some(hold.piece)
@@ -361,31 +375,66 @@ impl Resolver<'_> {
     }
 
     fn rewrite_operands(&mut self) {
-        // Each half of a pair is recomputed by the same instruction.
-        let mut unused: FxHashMap<Instruction, Web> = FxHashMap::default();
+        // A constant needs no instruction where it was first defined, unless it stays in that register for a while.
+        let mut unread = BitSet::default();
         for (web, home) in self.homes.enumerate() {
-            if let Some(Location::Constant(instruction)) = *home {
-                unused.insert(instruction, web);
+            if let Some(Location::Constant(instruction)) = *home
+                && !self.is_definition_read(web)
+            {
+                unread.insert(instruction);
             }
         }
+        let registers = self.whole_registers();
         for (index, step) in self.program.steps.iter().enumerate() {
             let (read, mut next) = (2 * index as Point, step.instruction);
-            if let Some((instruction, &web)) = next.and_then(|at| Some((at, unused.get(&at)?)))
-                && !self.is_definition_read(web, read + 1)
-            {
+            if let Some(instruction) = next.take_if(|&mut at| unread.contains(at)) {
                 self.function.remove(instruction);
-                continue;
             }
             while let Some(instruction) = next {
-                self.rewrite_instruction(instruction, read);
+                if !self.rewrite_plain_operands(instruction, &registers) {
+                    self.rewrite_instruction(instruction, read);
+                }
                 next = self.function.next(instruction).filter(|_| self.function.describe(instruction).is_terminator());
             }
         }
     }
 
-    /// Whether the register that the constant `web` is defined in at `write` is of any use.
-    fn is_definition_read(&self, web: Web, write: Point) -> bool {
-        self.holder(Lane::of(web, 0), write + 1).is_some()
+    /// The register of each value that has just one.
+    fn whole_registers(&self) -> IndexVec<VirtualRegister, Option<PhysicalRegister>> {
+        let register = |(register, &class): (VirtualRegister, _)| {
+            let lane = self.webs.leaders[Lane::of(register, 0)];
+            let physical = self.register(self.program.definitions[register].and(self.wholes[lane.register()])?);
+            (self.function.tables.registers[physical].class == class).then_some(physical)
+        };
+        self.function.classes.enumerate().map(register).collect()
+    }
+
+    /// Rewrites the operands that name all of such a value, and tells whether there are no others.
+    #[inline]
+    fn rewrite_plain_operands(
+        &mut self,
+        instruction: Instruction,
+        registers: &IndexVec<VirtualRegister, Option<PhysicalRegister>>,
+    ) -> bool {
+        let mut is_done = true;
+        for operand in &mut self.function[instruction].operands {
+            let Operand::Register(named) = operand else { continue };
+            is_done &= !matches!(named.constraint, Constraint::Tied(_));
+            if let Some(register) = named.register.as_virtual() {
+                match registers[register].filter(|_| named.half.is_none()) {
+                    Some(physical) => named.register = physical.into(),
+                    None => is_done = false,
+                }
+            }
+        }
+        is_done
+    }
+
+    /// Whether the register that the constant `web` is defined in is of any use.
+    fn is_definition_read(&self, web: Web) -> bool {
+        let lane = Lane::of(web, 0);
+        let definition = self.webs.references[lane].iter().find(|reference| reference.is_definition);
+        definition.is_some_and(|definition| self.holder(lane, definition.point + 1).is_some())
     }
 
     fn rewrite_instruction(&mut self, instruction: Instruction, read: Point) {

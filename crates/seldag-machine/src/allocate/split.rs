@@ -94,7 +94,8 @@ impl Assigner<'_> {
                 if generation < MOST_GENERATIONS && self.split_budget > 0 && !self.webs.pinned.contains(parent.web) =>
             {
                 let (mut atoms, stage) = (self.atoms(&parent), Stage::Region(generation + 1));
-                let depth = |atom: &Atom| self.program.loops.depth(self.program.block_at(atom.points.start)) as usize;
+                let depth =
+                    |atom: &Atom| self.program.cfg.loops().depth(self.program.block_at(atom.points.start)) as usize;
                 let work = atoms.iter().map(|atom| 1 + depth(atom) / 4).sum();
                 self.split_budget = self.split_budget.saturating_sub(work);
                 if self.split_budget == 0 || !self.split_at_loops(&parent, &atoms, stage) {
@@ -124,18 +125,23 @@ impl Assigner<'_> {
             }
             touches
         });
-        let mut atoms = Vec::new();
+        let (mut atoms, all) = (Vec::with_capacity(4 * extents.len()), self.references(parent, 0..Point::MAX));
+        let mut references = &all[..];
         for Range { mut start, end } in extents {
+            let mut calls = self.program.calls_in(start..end);
             while start < end {
                 let block = self.program.block_at(start);
                 let limit = end.min(self.program.spans[block].end);
-                let cut = match self.program.calls_in(start..limit).first() {
-                    Some(&call) if call == start + 1 => call + 1,
+                let cut = match calls.first().filter(|&&call| call < limit) {
+                    Some(&call) if call == start + 1 => {
+                        calls = &calls[1..];
+                        call + 1
+                    }
                     Some(&call) => call - 1,
                     None => limit,
                 };
-                let references = self.references(parent, start..cut);
-                let (first, last) = (references.first(), references.last());
+                let within = references.split_off(..references.iter().take_while(|at| at.point < cut).count());
+                let (first, last) = within.map_or((None, None), |within| (within.first(), within.last()));
                 atoms.push(Atom {
                     points: start..cut,
                     frequency: self.program.frequencies[block],
@@ -164,13 +170,15 @@ impl Assigner<'_> {
                 }));
             }
         }
-        mentions.sort_by_key(|mention| mention.point);
+        if !parent.lanes[1].is_empty() {
+            mentions.sort_by_key(|mention| mention.point);
+        }
         mentions
     }
 
     /// Cuts out the outermost loops that hold references but not the whole piece. Tells whether there are any.
     fn split_at_loops(&mut self, parent: &Parent, atoms: &[Atom], stage: Stage) -> bool {
-        let (program, loops) = (self.program, &self.program.loops);
+        let (program, loops) = (self.program, self.program.cfg.loops());
         let block = |atom: &Atom| program.block_at(atom.points.start);
         let mut common = loops.innermost(block(&atoms[0]));
         for atom in atoms {

@@ -97,8 +97,7 @@ impl Webs {
     pub fn constant(&self, function: &Function, program: &Program, web: Web) -> Option<Instruction> {
         let [low, high] = [0, 1].map(|half| Lane::of(web, half));
         let mut definitions = self.references[low].iter().filter(|reference| reference.is_definition);
-        let definition = definitions.next().filter(|_| definitions.next().is_none())?;
-        let instruction = program.steps[definition.point as usize / 2].instruction?;
+        let instruction = program.steps[definitions.next()?.point as usize / 2].instruction?;
         let is_whole = || {
             // A pair is recomputed whole, so its halves must never part.
             let needs = |lane| self.references[lane].iter().map(|at| at.partner.is_none().then_some(at.point));
@@ -107,6 +106,7 @@ impl Webs {
         };
         let class = function.classes[web];
         (function.is_rematerializable(instruction)
+            && definitions.next().is_none()
             && function.class_of(function[instruction].operands[0]) == class
             && (function.tables.registers[class].half.is_none() || is_whole()))
         .then_some(instruction)
@@ -159,10 +159,10 @@ fn live_ranges(function: &Function, program: &Program) -> IndexVec<Lane, Segment
         }
         !is_local
     });
-    uses.sort_unstable_by_key(|&(lane, _)| lane);
+    let distant = Lists::group(count, &uses);
     let mut walk = Walk { program, ends: IndexVec::filled(0, function.blocks.len()), live: Vec::new() };
-    for uses in uses.chunk_by(|first, second| first.0 == second.0) {
-        walk.extend(&mut ranges[uses[0].0], uses.iter().map(|&(_, point)| point));
+    for lane in ranges.indices().filter(|&lane| !distant[lane].is_empty()) {
+        walk.extend(&mut ranges[lane], distant[lane].iter().copied());
     }
 
     for &(lane, source) in &program.tied {
@@ -182,6 +182,7 @@ struct Walk<'a> {
 }
 
 impl Walk<'_> {
+    #[inline]
     fn reach(&mut self, block: Block, end: Point) {
         if self.ends[block] == 0 {
             self.live.push(block);
@@ -302,6 +303,12 @@ fn references(program: &Program, leaders: &IndexVec<Lane, Lane>) -> Lists<Lane, 
         }
     }
     let mut lists = Lists::group(leaders.len(), &all);
-    leaders.indices().for_each(|lane| lists[lane].sort_by_key(|reference| reference.point));
+    // Accesses come in order, so only a list with a transfer needs sorting.
+    let mut sorted = BitSet::new(leaders.len());
+    for &(lane, _) in &all[program.accesses.len()..] {
+        if sorted.insert(lane) {
+            lists[lane].sort_by_key(|reference| reference.point);
+        }
+    }
     lists
 }

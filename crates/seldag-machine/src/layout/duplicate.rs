@@ -15,7 +15,7 @@ const MOST_NEW_EDGES: usize = 1 << 14;
 
 pub fn duplicate_tails(function: &mut Function, target: &dyn MachineTarget) {
     let cfg = function.cfg();
-    let frequencies = Frequencies::of(function, &cfg);
+    let frequencies = Frequencies::new(function, &cfg);
     let mut spare_edges = MOST_NEW_EDGES + function.layout.len();
     for &tail in cfg.reverse_postorder().iter().rev() {
         let jumps_here = |&from: &Block| from != tail && function.only_jump(from) == Some(tail);

@@ -6,7 +6,7 @@
 use std::hash::BuildHasher;
 
 use rustc_hash::FxBuildHasher;
-use seldag_base::{Base, BitSet, Dominators, Loops, MemRef};
+use seldag_base::{Base, BitSet, MemRef};
 
 use crate::{Block, Frequencies, Function, Goal, Instruction, MachineTarget, Position};
 
@@ -26,8 +26,8 @@ struct Ending {
 
 pub fn merge_tails(function: &mut Function, target: &dyn MachineTarget) {
     let cfg = function.cfg();
-    let loops = Loops::new(&cfg, &Dominators::new(&cfg));
-    let (frequencies, named) = (Frequencies::new(function, &cfg, &loops), function.named_blocks());
+    let loops = cfg.loops();
+    let (frequencies, named) = (Frequencies::new(function, &cfg), function.named_blocks());
     let (mut hashes, mut sorted) = (Vec::with_capacity(function.instruction_count()), Vec::new());
     for &block in cfg.reverse_postorder() {
         if !function.ends_in_indirect_branch(block) && function.can_duplicate(target, block) {

@@ -24,7 +24,7 @@ pub fn layout(function: &mut Function, target: &dyn MachineTarget) {
         fold::return_conditionally(function, target);
         function.merge_straight_lines();
         let cfg = function.cfg();
-        function.layout = place::order(function, target, &cfg, &Frequencies::of(function, &cfg));
+        function.layout = place::order(function, target, &cfg, &Frequencies::new(function, &cfg));
     }
     for position in 1..function.layout.len() {
         fall_through(function, target, function.layout[position - 1], function.layout[position]);

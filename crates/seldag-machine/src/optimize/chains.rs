@@ -11,11 +11,11 @@ impl Definitions {
     /// Finds them in one pass.
     pub fn new(function: &Function) -> Self {
         let mut definitions = IndexVec::filled(None, function.classes.len());
-        for instruction in function.layout.iter().flat_map(|&block| function.instructions(block)) {
-            for register in function[instruction].definitions().iter().filter_map(Operand::virtual_register) {
+        function.for_each_instruction(|instruction, data| {
+            for register in data.definitions().iter().filter_map(Operand::virtual_register) {
                 definitions[register] = Some(instruction);
             }
-        }
+        });
         Self(definitions)
     }
 
@@ -38,10 +38,13 @@ pub struct Users(Lists<VirtualRegister, Instruction>);
 impl Users {
     /// Finds them in one pass.
     pub fn new(function: &Function) -> Self {
-        let mut uses = Vec::with_capacity(2 * function.instruction_count());
-        for user in function.layout.iter().flat_map(|&block| function.instructions(block)) {
-            uses.extend(function[user].uses().iter().filter_map(Operand::virtual_register).map(|used| (used, user)));
-        }
+        Self::of(function, |_| true)
+    }
+
+    /// The same, with none for the registers that are not wanted.
+    pub(crate) fn of(function: &Function, is_wanted: impl Fn(VirtualRegister) -> bool) -> Self {
+        let mut uses = Vec::with_capacity(function.instruction_count());
+        for_each_use(function, |user, used| uses.extend(is_wanted(used).then_some((used, user))));
         Self(Lists::group(function.classes.len(), &uses))
     }
 }
@@ -55,17 +58,34 @@ impl std::ops::Index<VirtualRegister> for Users {
     }
 }
 
+#[inline]
+fn for_each_use(function: &Function, mut visit: impl FnMut(Instruction, VirtualRegister)) {
+    function.for_each_instruction(|user, data| {
+        for operand in data.uses() {
+            if let Some(used) = operand.virtual_register() {
+                visit(user, used);
+            }
+        }
+    });
+}
+
+/// How many operands read each virtual register.
+pub(crate) fn use_counts(function: &Function) -> IndexVec<VirtualRegister, u32> {
+    let mut counts = IndexVec::filled(0, function.classes.len());
+    for_each_use(function, |_, used| counts[used] += 1);
+    counts
+}
+
 /// The registers that are copied, tied or passed to a phi. A constant among them is best made just there, straight
 /// into the register that it is copied to.
 pub fn copied_registers(function: &Function) -> BitSet<VirtualRegister> {
     let mut copied = BitSet::new(function.classes.len());
-    for instruction in function.layout.iter().flat_map(|&block| function.instructions(block)) {
-        let data = &function[instruction];
+    function.for_each_instruction(|_, data| {
         let is_copied = |operand: &&Operand| data.opcode.row().is_none() || operand.tied_to().is_some();
         for register in data.uses().iter().filter(is_copied).filter_map(Operand::virtual_register) {
             copied.insert(register);
         }
-    }
+    });
     copied
 }
 
@@ -94,6 +114,9 @@ impl Replacements {
     }
 
     pub fn apply_everywhere(&self, function: &mut Function) {
+        if self.0.iter().all(Option::is_none) {
+            return;
+        }
         for instruction in function.all_instructions() {
             function[instruction].uses_mut().iter_mut().for_each(|operand| self.apply(operand));
         }

@@ -3,7 +3,7 @@
 //! The loop must be [counted](crate::BlockData::is_counted) and have no calls. Innermost loops take the target's first
 //! hardware loop, those around them its second, and so on. Linear.
 
-use seldag_base::{Dominators, IndexVec, Loop, Loops};
+use seldag_base::{IndexVec, Loop};
 
 use super::Definitions;
 use crate::{Block, Function, Instruction, InstructionData, MachineTarget, Opcode, Operand, Properties, Units};
@@ -30,7 +30,7 @@ pub fn form_hardware_loops(function: &mut Function, target: &dyn MachineTarget) 
         return;
     }
     let cfg = function.cfg();
-    let (loops, definitions) = (Loops::new(&cfg, &Dominators::new(&cfg)), Definitions::new(function));
+    let (loops, definitions) = (cfg.loops(), Definitions::new(function));
     let mut contents: IndexVec<Loop, Contents> = IndexVec::filled(Contents::default(), loops.iter().len());
     for (block, around) in function.layout.iter().filter_map(|&block| Some((block, loops.innermost(block)?))) {
         for instruction in function.instructions(block) {

@@ -5,7 +5,7 @@
 //! run anywhere move, and only if they then run less often.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use seldag_base::{BitSet, Dominators, IndexVec, Lists, Loop, Loops};
+use seldag_base::{BitSet, IndexVec, Lists, Loop, Loops};
 use smallvec::SmallVec;
 
 use super::Definitions;
@@ -32,7 +32,7 @@ struct Summary {
 struct Hoister<'a> {
     function: &'a mut Function,
     target: &'a dyn MachineTarget,
-    loops: Loops<Block>,
+    loops: &'a Loops<Block>,
     frequencies: Frequencies,
     definitions: Definitions,
     copied: BitSet<VirtualRegister>,
@@ -44,8 +44,7 @@ pub fn hoist_invariants(function: &mut Function, target: &dyn MachineTarget) {
     if !cfg.has_cycle() {
         return;
     }
-    let dominators = Dominators::new(&cfg);
-    let loops = Loops::new(&cfg, &dominators);
+    let (dominators, loops) = (cfg.dominators(), cfg.loops());
     let members: Vec<_> = cfg.reverse_postorder().iter().filter_map(|&at| Some((loops.innermost(at)?, at))).collect();
     let blocks = Lists::group(loops.iter().len(), &members);
     let held = SmallVec::from_elem(0, function.tables.registers.classes.len());
@@ -53,7 +52,7 @@ pub fn hoist_invariants(function: &mut Function, target: &dyn MachineTarget) {
         IndexVec::filled(Summary { held, calls_often: false }, loops.iter().len());
     let mut hoister = Hoister {
         target,
-        frequencies: Frequencies::new(function, &cfg, &loops),
+        frequencies: Frequencies::new(function, &cfg),
         loops,
         definitions: Definitions::new(function),
         copied: copied_registers(function),
@@ -121,8 +120,8 @@ impl Hoister<'_> {
             let is_cheap = (summary.calls_often || function.goal == Goal::Size) && self.target.is_cheap(data);
             function.is_rematerializable(instruction) && (is_copied || is_cheap)
         };
-        function.is_speculatable(instruction)
-            && data.uses().iter().all(|&operand| self.is_invariant(around, operand))
+        data.uses().iter().all(|&operand| self.is_invariant(around, operand))
+            && function.is_speculatable(instruction)
             && !is_wanted_here()
     }
 

@@ -2,10 +2,8 @@
 //!
 //! Otherwise both values are live at once, which costs a copy in every trip and rules out a post-increment. Linear.
 
-use seldag_base::Dominators;
-
 use super::{Definitions, Users};
-use crate::{Function, Instruction, MachineTarget, Opcode};
+use crate::{Function, Instruction, MachineTarget, Opcode, VirtualRegister};
 
 /// Pointers with more users than this are left alone.
 const MOST_USERS: usize = 16;
@@ -15,7 +13,11 @@ pub fn rebase_late_users(function: &mut Function, target: &dyn MachineTarget) {
     if !cfg.has_cycle() {
         return;
     }
-    let (dominators, definitions, users) = (Dominators::new(&cfg), Definitions::new(function), Users::new(function));
+    let (dominators, definitions) = (cfg.dominators(), Definitions::new(function));
+    let is_phi = |register: VirtualRegister| {
+        definitions.of(register.into()).is_some_and(|definition| function[definition].opcode == Opcode::PHI)
+    };
+    let users = Users::of(function, is_phi);
     for phi in function.layout.iter().flat_map(|&block| function.phis(block)).collect::<Vec<_>>() {
         let old = function[phi].operands[0];
         let step_of = |(new, _)| {

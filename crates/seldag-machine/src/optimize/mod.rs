@@ -16,6 +16,7 @@ pub use chains::{Definitions, Users};
 
 use seldag_base::AliasTables;
 
+pub(crate) use self::chains::use_counts;
 pub(crate) use self::dead_code::remove_dead_code;
 use crate::{Function, MachineTarget, schedule};
 

@@ -1,6 +1,8 @@
 //! Joins the addition that advances a pointer to the last access through its old value. Linear.
 
-use seldag_base::{Dominators, IndexVec};
+use std::sync::Arc;
+
+use seldag_base::{BitSet, Cfg, IndexVec};
 
 use super::Users;
 use crate::{Block, Function, Instruction, MachineTarget, Opcode, Operand};
@@ -9,23 +11,31 @@ use crate::{Block, Function, Instruction, MachineTarget, Opcode, Operand};
 const MOST_USERS: usize = 16;
 
 struct Analyses {
-    dominators: Dominators<Block>,
+    cfg: Arc<Cfg<Block>>,
     users: Users,
     /// Rising within each block.
     ranks: IndexVec<Instruction, u32>,
 }
 
 pub fn form_post_increments(function: &mut Function, target: &dyn MachineTarget) {
-    let all = function.all_instructions();
-    let mut ranks = IndexVec::filled(0, function.instruction_count());
-    all.iter().zip(0..).for_each(|(&instruction, rank)| ranks[instruction] = rank);
-    let analyses = Analyses { dominators: Dominators::new(&function.cfg()), users: Users::new(function), ranks };
-    for addition in all {
-        let Some((base, step)) =
-            target.as_increment(&function[addition]).filter(|_| function[addition].access.is_none())
-        else {
-            continue;
-        };
+    let (mut ranks, mut rank) = (IndexVec::filled(0, function.instruction_count()), 0);
+    let (mut additions, mut pointers) = (Vec::new(), BitSet::new(function.classes.len()));
+    function.for_each_instruction(|instruction, data| {
+        (ranks[instruction], rank) = (rank, rank + 1);
+        if let Some((base, step)) = data.access.is_none().then(|| target.as_increment(data)).flatten() {
+            additions.push((instruction, base, step));
+            [base, data.operands[0]]
+                .iter()
+                .filter_map(Operand::virtual_register)
+                .for_each(|at| _ = pointers.insert(at));
+        }
+    });
+    if additions.is_empty() {
+        return;
+    }
+    let users = Users::of(function, |register| pointers.contains(register));
+    let analyses = Analyses { cfg: function.cfg(), users, ranks };
+    for (addition, base, step) in additions {
         let result = function[addition].operands[0];
         let Some(access) = analyses.last_access(function, addition, base) else { continue };
         if let Some(joined) = target.post_increment(&function[access], base, step, result) {
@@ -45,7 +55,7 @@ impl Analyses {
             |user: &Instruction| function.block_of(*user) == Some(block) && function[*user].opcode != Opcode::PHI;
         let is_before = |user: Instruction| {
             let home = function.block_of(user).filter(|_| function[user].opcode != Opcode::PHI);
-            home.is_some_and(|home| self.dominators.dominates(home, block))
+            home.is_some_and(|home| self.cfg.dominators().dominates(home, block))
         };
         if users.len() > MOST_USERS || !others().all(is_before) {
             return None;

@@ -3,23 +3,28 @@
 //! That instruction then acts only under the select's condition, and takes the other input as the old value of its
 //! result. It moves down to the select, past a bounded number of instructions. Linear.
 
-use super::{Definitions, Users};
-use crate::{Function, Instruction, InstructionData, MachineTarget, Opcode, Operand, Position, Properties, Select};
+use seldag_base::IndexVec;
+
+use super::{Definitions, use_counts};
+use crate::{
+    Function, Instruction, InstructionData, MachineTarget, Opcode, Operand, Position, Properties, Select,
+    VirtualRegister,
+};
 
 /// How far a load moves down to its select.
 const LOAD_REACH: usize = 16;
 
 pub fn predicate_selects(function: &mut Function, target: &dyn MachineTarget) {
-    let mut selects = function.all_instructions();
-    selects.retain(|&instruction| target.as_select(&function[instruction]).is_some());
+    let mut selects = Vec::new();
+    function.for_each_instruction(|instruction, data| selects.extend(target.as_select(data).and(Some(instruction))));
     if selects.is_empty() {
         return;
     }
-    let (definitions, users) = (Definitions::new(function), Users::new(function));
+    let (definitions, uses) = (Definitions::new(function), use_counts(function));
     for instruction in selects {
         let Some(select) = target.as_select(&function[instruction]) else { continue };
         let folds =
-            [select, select.swapped()].map(|select| fold(function, target, &definitions, &users, instruction, select));
+            [select, select.swapped()].map(|select| fold(function, target, &definitions, &uses, instruction, select));
         // Folding the later input shortens the chain.
         let Some((input, mut folded, otherwise)) = folds.into_iter().flatten().max_by_key(|fold| fold.0) else {
             continue;
@@ -45,14 +50,14 @@ fn fold(
     function: &Function,
     target: &dyn MachineTarget,
     definitions: &Definitions,
-    users: &Users,
+    uses: &IndexVec<VirtualRegister, u32>,
     instruction: Instruction,
     select: Select,
 ) -> Option<(Instruction, InstructionData, Operand)> {
     let input = definitions.of(select.value)?;
     let data = &function[input];
     let is_private = data.definitions() == [select.value]
-        && users[select.value.virtual_register()?].len() == 1
+        && uses[select.value.virtual_register()?] == 1
         && function.block_of(input) == function.block_of(instruction);
     if !is_private || !(function.is_pure(input) || may_move_load(function, input, instruction)) {
         return None;

@@ -19,7 +19,7 @@ type Stretch = u32;
 struct Walk<'a> {
     function: &'a mut Function,
     target: &'a dyn MachineTarget,
-    dominators: Dominators<Block>,
+    dominators: &'a Dominators<Block>,
     copied: BitSet<VirtualRegister>,
     replacements: Replacements,
     /// The `PAIR` that defines a register.
@@ -29,7 +29,7 @@ struct Walk<'a> {
 
 pub fn remove_redundancy(function: &mut Function, target: &dyn MachineTarget) {
     let cfg = function.cfg();
-    let dominators = Dominators::new(&cfg);
+    let dominators = cfg.dominators();
     let mut order = cfg.reverse_postorder().to_vec();
     cfg.reverse_postorder().iter().for_each(|&block| order[dominators.preorder_number(block)] = block);
     let mut walk = Walk {
@@ -68,17 +68,21 @@ pub fn remove_redundancy(function: &mut Function, target: &dyn MachineTarget) {
 
 impl Walk<'_> {
     fn forward_uses(&mut self, instruction: Instruction) {
-        for position in self.function[instruction].definitions().len()..self.function[instruction].operands.len() {
-            let mut operand = self.function[instruction].operands[position];
-            self.replacements.apply(&mut operand);
-            if let Operand::Register(named @ RegisterOperand { half: Some(half), .. }) = operand
+        let mut reads_half = false;
+        for operand in self.function[instruction].uses_mut() {
+            self.replacements.apply(operand);
+            reads_half |= matches!(operand, Operand::Register(RegisterOperand { half: Some(_), .. }));
+        }
+        for position in (0..self.function[instruction].uses().len()).take_while(|_| reads_half) {
+            if let Operand::Register(named @ RegisterOperand { half: Some(half), .. }) =
+                self.function[instruction].uses()[position]
                 && let Some(pair) = named.register.as_virtual().and_then(|register| self.pairs[register])
                 && let Operand::Register(source) = self.function[pair].uses()[half as usize]
                 && source.register.as_virtual().is_some()
             {
-                operand = Operand::Register(RegisterOperand { constraint: named.constraint, ..source });
+                self.function[instruction].uses_mut()[position] =
+                    Operand::Register(RegisterOperand { constraint: named.constraint, ..source });
             }
-            self.function[instruction].operands[position] = operand;
         }
     }
 
@@ -119,9 +123,12 @@ impl Walk<'_> {
 
     fn earlier_result(&mut self, block: Block, instruction: Instruction, stretch: Stretch) -> Option<Operand> {
         let (function, data) = (&*self.function, &self.function[instruction]);
+        if !function.is_pure(instruction) {
+            return None;
+        }
         let (class, is_constant) = (function.class_of(data.operands[0]), function.is_rematerializable(instruction));
         let is_copied = data.operands[0].virtual_register().is_some_and(|result| self.copied.contains(result));
-        if !function.is_pure(instruction) || (is_constant && is_copied) {
+        if is_constant && is_copied {
             return None;
         }
         // These are cheaper to compute again than to keep for long.

@@ -15,18 +15,18 @@ const MOST_USERS: usize = 8;
 
 pub fn sink(function: &mut Function, _: &dyn MachineTarget) {
     let cfg = function.cfg();
-    let (dominators, users) = (Dominators::new(&cfg), Users::new(function));
+    let mut users = None;
     let mut moves = IndexVec::filled(0, function.instruction_count());
     for &block in cfg.reverse_postorder().iter().filter(|&&block| cfg.successors(block).len() == 2) {
         let edges = function.blocks[block].successors.iter();
         let mut unlikely = edges.filter(|edge| edge.probability <= LIKELIEST && cfg.predecessors(edge.to).len() == 1);
         let Some(successor) = unlikely.next().map(|edge| edge.to) else { continue };
         let start = function.phis(successor).last().map_or(Position::Start(successor), Position::After);
-        let mut previous = function.last(block);
+        let (users, mut previous) = (users.get_or_insert_with(|| Users::new(function)), function.last(block));
         while let Some(instruction) = previous {
             previous = function.previous(instruction);
             if moves[instruction] < MOST_MOVES
-                && is_only_needed_in(function, &dominators, &users, instruction, successor)
+                && is_only_needed_in(function, cfg.dominators(), users, instruction, successor)
             {
                 moves[instruction] += 1;
                 function.move_to(instruction, start);

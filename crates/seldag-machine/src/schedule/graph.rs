@@ -6,9 +6,7 @@ use smallvec::SmallVec;
 
 use super::{MOST_STAGES, Resources};
 use crate::dependence::NodeSet;
-use crate::{
-    Block, Function, Instruction, MachineTarget, Opcode, Operand, Properties, RegisterClass, Units, VirtualRegister,
-};
+use crate::{Block, Function, Instruction, MachineTarget, Opcode, Operand, Properties, RegisterClass, VirtualRegister};
 
 seldag_base::index! {
     /// A position in the run.
@@ -50,7 +48,7 @@ pub struct Graph<'a> {
 pub fn is_movable(function: &Function, instruction: Instruction) -> bool {
     function[instruction].opcode != Opcode::PHI
         && !function.has(instruction, Properties::EFFECTS - Properties::STORES)
-        && (function.units_read(instruction) | function.units_written(instruction)) == Units::NONE
+        && !function.touches_physical_registers(instruction)
         && (!function.has(instruction, Properties::LOADS | Properties::STORES)
             || function.access(instruction).is_some_and(|access| !access.is_ordered()))
 }
@@ -96,8 +94,10 @@ impl<'a> Graph<'a> {
                 data.uses().iter().enumerate().filter(|&(position, _)| is_bound(reader, position))
             {
                 let Some(named) = operand.virtual_register() else { continue };
-                let chain = std::iter::successors(Some(named), |register| carried.get(register).copied());
-                let (register, distance) = chain.zip(0..=MOST_STAGES).last().unwrap_or((named, 0));
+                let (mut register, mut distance) = (named, 0);
+                while let Some(&next) = carried.get(&register).filter(|_| distance < MOST_STAGES) {
+                    (register, distance) = (next, distance + 1);
+                }
                 let Some(&source) = self.definitions.get(&register) else { continue };
                 let latency = self.latency(source, register, reader, position);
                 self.edges.push(Edge { from: source, to: reader, latency, distance });
@@ -128,12 +128,17 @@ impl<'a> Graph<'a> {
             Some((node, function.access(instruction)?, loads, stores))
         };
         let accesses: SmallVec<[(Node, &MemRef, bool, bool); 16]> = self.nodes().filter_map(describe).collect();
-        for &(to, second, loads, stores) in accesses.iter().filter(|_| accesses.iter().any(|access| access.3)) {
-            let later: SmallVec<[MemRef; 4]> = (0..=trips).map(|distance| second.trips_later(distance)).collect();
-            for &(from, first, _, first_stores) in accesses.iter().filter(|first| first.0 != to && (first.3 || stores))
-            {
-                let meets = |&distance: &i32| first.may_alias(&later[distance as usize], aliases);
-                if let Some(distance) = (i32::from(from > to)..=trips).find(meets) {
+        let writers: SmallVec<[_; 16]> = accesses.iter().copied().filter(|access| access.3).collect();
+        for &(to, second, loads, stores) in &accesses {
+            let others = if stores { &accesses } else { &writers }.iter().filter(|first| first.0 != to);
+            for &(from, first, _, first_stores) in others.take_while(|first| trips > 0 || first.0 < to) {
+                let nearest = i32::from(from > to);
+                // Unless both step with one pointer, every later trip looks the same.
+                let is_stepping =
+                    first.anchor.zip(second.anchor).is_some_and(|(one, other)| one.pointer == other.pointer);
+                let furthest = if is_stepping { trips } else { trips.min(1) };
+                let meets = |&distance: &i32| first.may_alias(&second.trips_later(distance), aliases);
+                if let Some(distance) = (nearest..furthest + 1).find(meets) {
                     self.edges.push(Edge { from, to, latency: (first_stores && loads).into(), distance });
                 }
             }

@@ -7,12 +7,13 @@
 use std::cmp::Reverse;
 
 use rustc_hash::FxHashMap;
-use seldag_base::{AliasTables, Dominators, IndexVec, Lists, Loops};
+use seldag_base::{AliasTables, IndexVec, Lists};
 use smallvec::SmallVec;
 
 use super::graph::{Edge, Graph, Node, carried_registers, demand, is_movable};
 use crate::dependence::NodeSet;
-use crate::{Function, Goal, Instruction, MachineTarget, Operand, Position, VirtualRegister};
+use crate::optimize::use_counts;
+use crate::{Function, Goal, Instruction, MachineTarget, Position, VirtualRegister};
 
 /// Shorter runs are left to the packetizer. In a latch, the order also decides whether phis need copies.
 const SHORTEST_IN_LATCH: usize = 2;
@@ -28,45 +29,33 @@ pub fn schedule_blocks(function: &mut Function, target: &dyn MachineTarget, alia
     if function.goal != Goal::Speed || target.cycle_resources().is_none() {
         return;
     }
-    let (mut runs, mut run) = (Vec::new(), Vec::new());
-    for &block in function.layout.iter().filter(|&&block| !function.blocks[block].is_scheduled) {
-        for instruction in function.instructions(block) {
-            let is_movable = is_movable(function, instruction);
+    let (cfg, mut uses, mut run) = (function.cfg(), None, Vec::new());
+    for position in 0..function.layout.len() {
+        let block = function.layout[position];
+        let header = cfg.loops().innermost(block).map(|around| cfg.loops().header(around));
+        let closed = header.filter(|header| cfg.successors(block).contains(header));
+        let shortest = closed.and(Some(SHORTEST_IN_LATCH)).or(header.and(Some(SHORTEST_IN_LOOP))).unwrap_or(SHORTEST);
+        if function.blocks[block].is_scheduled || function.instructions(block).nth(shortest).is_none() {
+            continue;
+        }
+        let mut next = function.first(block);
+        while let Some(end) = next {
+            next = function.next(end);
+            let is_movable = is_movable(function, end);
             if !is_movable || run.len() == NodeSet::CAPACITY {
-                runs.extend((run.len() >= SHORTEST_IN_LATCH).then(|| (block, run.clone(), instruction)));
+                if run.len() >= shortest {
+                    let carried = closed.map(|header| carried_registers(function, header, block)).unwrap_or_default();
+                    let uses = uses.get_or_insert_with(|| use_counts(function));
+                    let graph = &graph(function, target, aliases, &carried, &run);
+                    let order = Scheduler::new(graph, uses, header.is_some()).order();
+                    order.iter().rev().for_each(|node| function.move_to(run[node.index()], Position::Before(end)));
+                }
                 run.clear();
             }
-            run.extend(is_movable.then_some(instruction));
+            run.extend(is_movable.then_some(end));
         }
         run.clear();
     }
-    if runs.is_empty() {
-        return;
-    }
-    let (cfg, mut uses) = (function.cfg(), None);
-    let loops = Loops::new(&cfg, &Dominators::new(&cfg));
-    // A later run may move the instruction that ends an earlier one.
-    for (block, run, end) in runs {
-        let header = loops.innermost(block).map(|around| loops.header(around));
-        let closed = header.filter(|header| cfg.successors(block).contains(header));
-        let is_in_loop = header.is_some();
-        if closed.is_some() || run.len() >= if is_in_loop { SHORTEST_IN_LOOP } else { SHORTEST } {
-            let carried = closed.map(|header| carried_registers(function, header, block)).unwrap_or_default();
-            let uses = uses.get_or_insert_with(|| use_counts(function));
-            let order = Scheduler::new(&graph(function, target, aliases, &carried, &run), uses, is_in_loop).order();
-            order.iter().rev().for_each(|node| function.move_to(run[node.index()], Position::Before(end)));
-        }
-    }
-}
-
-fn use_counts(function: &Function) -> IndexVec<VirtualRegister, u32> {
-    let mut counts = IndexVec::filled(0, function.classes.len());
-    let instructions = function.layout.iter().flat_map(|&block| function.instructions(block));
-    instructions
-        .flat_map(|user| function[user].uses())
-        .filter_map(Operand::virtual_register)
-        .for_each(|used| counts[used] += 1);
-    counts
 }
 
 fn graph<'a>(
@@ -116,9 +105,10 @@ struct Scheduler<'a> {
 impl<'a> Scheduler<'a> {
     fn new(graph: &'a Graph<'a>, uses: &IndexVec<VirtualRegister, u32>, is_in_loop: bool) -> Self {
         let (function, registers) = (graph.function, &graph.function.tables.registers);
-        let mut states = IndexVec::filled(State::default(), graph.instructions.len());
+        let mut states = graph.nodes().map(|_| State::default()).collect::<IndexVec<Node, _>>();
         // Each register, with its uses outside the run.
-        let (mut numbers, mut named) = (FxHashMap::default(), Vec::new());
+        let mut numbers = FxHashMap::with_capacity_and_hasher(2 * states.len(), Default::default());
+        let mut named = Vec::with_capacity(2 * states.len());
         for node in graph.nodes() {
             let data = &function[graph.instruction(node)];
             for (position, register) in
@@ -132,8 +122,9 @@ impl<'a> Scheduler<'a> {
                     states[node].results.push(number);
                 } else {
                     named[number].1 -= 1;
-                    states[node].inputs.retain(|&mut input| input != number);
-                    states[node].inputs.push(number);
+                    if !states[node].inputs.contains(&number) {
+                        states[node].inputs.push(number);
+                    }
                 }
             }
         }
@@ -215,7 +206,7 @@ impl<'a> Scheduler<'a> {
                 self.states[node].earliest <= cycle && free.without(self.graph.resources[node.index()]).is_some()
             };
             let rank = |&(_, &node): &(usize, &Node)| {
-                let excess = if is_tight { self.excess(node) } else { 0 };
+                let excess = self.excess(node);
                 // Where all cost registers, the order of the code finishes one expression before it starts the next.
                 (
                     Reverse(excess.max(0)),
@@ -225,7 +216,13 @@ impl<'a> Scheduler<'a> {
                     node,
                 )
             };
-            let (position, &node) = ready.iter().enumerate().max_by_key(rank).expect("one is ready");
+            let best = match is_tight {
+                true => ready.iter().enumerate().max_by_key(rank),
+                false => ready.iter().enumerate().max_by_key(|&(_, &node)| {
+                    u64::from(fits(node)) << 63 | (self.states[node].depth as u64) << 32 | node.index() as u64
+                }),
+            };
+            let (position, &node) = best.expect("one is ready");
             if !fits(node) {
                 (cycle, free) = (cycle + 1, capacity);
                 continue;

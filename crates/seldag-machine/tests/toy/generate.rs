@@ -1,6 +1,6 @@
 //! Random SSA functions for the imaginary target: any graph, reducible or not, with every kind of operand.
 
-use seldag_base::{Align, Base, Dominators, IndexVec, MemRef};
+use seldag_base::{Align, Base, IndexVec, MemRef};
 use seldag_machine::*;
 
 use crate::target::*;
@@ -48,7 +48,7 @@ impl Generator {
 
     fn fill(&mut self) {
         let cfg = self.function.cfg();
-        let dominators = Dominators::new(&cfg);
+        let dominators = cfg.dominators();
         self.function.layout.retain(|&block| cfg.is_reachable(block));
         self.available = IndexVec::filled(Vec::new(), cfg.block_count());
         for &block in cfg.reverse_postorder() {

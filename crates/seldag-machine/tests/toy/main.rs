@@ -87,7 +87,7 @@ fn frequencies_multiply_in_nested_loops() {
         let edge = |&(to, probability)| Edge { to: Block::new(to), probability };
         function.blocks[block].successors = successors.iter().map(edge).collect();
     }
-    let frequencies = Frequencies::of(&function, &function.cfg());
+    let frequencies = Frequencies::new(&function, &function.cfg());
     assert_eq!([0, 1, 2, 3, 4].map(|block| frequencies[Block::new(block)]), [1.0, 2.0, 8.0, 2.0, 1.0]);
 }
 

@@ -1,21 +1,28 @@
 //! Loads and stores that no instruction can do, because of their size or alignment, as several that one can.
 
 use crate::legalize::{one, two};
-use crate::{Builder, Extension, Place, Value, ValueType, Values, family};
+use crate::{Builder, Extension, Opcode, Place, Value, ValueType, Values, family};
+
+fn moved_type(b: &Builder, node: Value) -> ValueType {
+    b.ty(if let Opcode::Load(..) = b.opcode(node) { node } else { b.operand(node, 1) })
+}
+
+/// The type in which a load or store of a legal type is done, if no one instruction does it as it is.
+pub(super) fn carrier(b: &Builder, node: Value) -> Option<ValueType> {
+    let (ty, access, pointer) = (moved_type(b, node), b.place_of(node).access, b.pointer_type());
+    let is_whole = access.size.is_power_of_two() && b.target.allows_access(&access);
+    // Registers wider than an address are pairs, which are loaded whole or not at all.
+    match ty.is_integer() && !ty.is_vector() {
+        true if ty.bits() > pointer.bits() && access.size <= pointer.bytes() => Some(pointer),
+        _ if is_whole => None,
+        true => Some(ty),
+        false => Some(ValueType::integer(ty.bits())),
+    }
+}
 
 /// The replacement for a load or store of a legal type, if it needs one.
 pub(super) fn legalize(b: &Builder, node: Value, opcode: family::Memory) -> Option<Values> {
-    let (chain, place) = (b.operand(node, 0), b.place_of(node));
-    let ty = b.ty(if let family::Memory::Load(..) = opcode { node } else { b.operand(node, 1) });
-    let size = place.access.size;
-    let is_whole = size.is_power_of_two() && b.target.allows_access(&place.access);
-    // Registers wider than an address are pairs, which are loaded whole or not at all.
-    let carrier = match ty.is_integer() && !ty.is_vector() {
-        true if size <= b.pointer_type().bytes() && ty.bits() > b.pointer_type().bits() => b.pointer_type(),
-        false if !is_whole => ValueType::integer(ty.bits()),
-        _ if is_whole => return None,
-        _ => ty,
-    };
+    let (carrier, ty, chain, place) = (carrier(b, node)?, moved_type(b, node), b.operand(node, 0), b.place_of(node));
     Some(match opcode {
         family::Memory::Load(_, extension) if carrier == ty => load_in_two(b, chain, ty, place, extension),
         family::Memory::Load(_, extension) => {

@@ -19,6 +19,15 @@ use crate::{
     Action, Builder, Condition, Extension, Family, Opcode, Operation, Signedness, Value, ValueType, Values, family,
 };
 
+/// Whether a pattern covers a node of legal types just as it is.
+#[inline]
+pub(super) fn is_selectable(b: &Builder, node: Value) -> bool {
+    let operation = Operation::of(&b.dag(), node);
+    let is_split =
+        matches!(operation.opcode, Opcode::Load(..) | Opcode::Store(_)) && memory::carrier(b, node).is_some();
+    !is_split && b.action(operation) == Action::Legal
+}
+
 /// The replacement for a node of legal types, unless a pattern covers it.
 pub(super) fn legalize(b: &Builder, node: Value) -> Option<Values> {
     let operation = Operation::of(&b.dag(), node);
