@@ -58,6 +58,7 @@ pub struct Builder<'a> {
     function: RefCell<Function>,
     extras: RefCell<Extras>,
     legal_types: &'a [(ValueType, RegisterClass)],
+    pub(crate) integer_types: Vec<ValueType>,
     pointer_type: ValueType,
     phi_count: Cell<usize>,
     /// In a variadic function, how many bytes of the stack its named parameters take.
@@ -112,7 +113,11 @@ impl<'a> Builder<'a> {
     /// A builder with an empty DAG, sized for about `nodes` nodes.
     #[doc(hidden)]
     pub fn new(target: &'a dyn TargetLowering, goal: Goal, addressing: Addressing, nodes: usize) -> Self {
+        let legal_types = target.legal_types().iter().map(|legal| legal.0);
+        let mut integer_types: Vec<_> = legal_types.filter(|ty| ty.is_integer() && !ty.is_vector()).collect();
+        integer_types.sort_by_key(|ty| ty.bits());
         Self {
+            integer_types,
             target,
             addressing,
             dag: RefCell::new(Dag::with_capacity(nodes)),
@@ -144,6 +149,7 @@ impl<'a> Builder<'a> {
     }
 
     /// What the function's code should favour.
+    #[inline]
     pub fn goal(&self) -> Goal {
         self.function().goal
     }

@@ -218,7 +218,8 @@ impl Dag {
     /// Whether `is_wanted` accepts some result of a node.
     #[inline]
     pub(crate) fn any_result(&self, node: Value, is_wanted: impl Fn(Value) -> bool) -> bool {
-        is_wanted(node) || (1..self.nodes[node].result_count.into()).any(|index| is_wanted(node.result(index)))
+        let count = self.nodes[node].result_count.into();
+        is_wanted(node) || (count > 1 && (1..count).any(|index| is_wanted(node.result(index))))
     }
 
     /// The type of each result of a node.
@@ -342,6 +343,13 @@ impl Dag {
             self.nodes.push(Node { operands, ..old.nodes[node.result(index)] });
         }
         first
+    }
+
+    /// Adds the `CopyFromReg` `node` of `old`, as one that reads `definition`.
+    #[inline]
+    pub(crate) fn copy_import(&mut self, old: &Self, node: Value, definition: Value) -> Value {
+        let operands = Operands { few: [Value::ENTRY, self.definition(definition), Value::ENTRY], count: 2 };
+        self.nodes.push(Node { operands, ..old.nodes[node] })
     }
 
     #[inline]

@@ -74,6 +74,7 @@ impl Builder<'_> {
     }
 
     fn fold_offset(&self, ty: ValueType, base: Value, offset: i64) -> Option<Value> {
+        let base = self.definition(base);
         match self.opcode(base) {
             Opcode::Add => {
                 let [base, first] = self.operands(base);
@@ -111,7 +112,7 @@ impl Builder<'_> {
 
     fn fold_conversion(&self, opcode: Opcode, ty: ValueType, operand: Value) -> Option<Value> {
         use Opcode::*;
-        let from = self.ty(operand);
+        let (from, operand) = (self.ty(operand), self.definition(operand));
         let inner = || self.operand(operand, 0);
         Some(match (opcode, self.opcode(operand)) {
             (Extend(_) | Truncate | Bitcast, _) if from == ty => operand,

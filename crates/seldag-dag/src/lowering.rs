@@ -372,13 +372,14 @@ impl Builder<'_> {
         }
     }
 
-    /// The legal scalar integer types.
+    /// The legal scalar integer types, from the narrowest.
+    #[inline]
     pub(crate) fn integer_types(&self) -> impl Iterator<Item = ValueType> {
-        self.target.legal_types().iter().map(|legal| legal.0).filter(|ty| ty.is_integer() && !ty.is_vector())
+        self.integer_types.iter().copied()
     }
 
     /// The widest legal scalar integer.
     pub fn widest_integer(&self) -> ValueType {
-        self.integer_types().max_by_key(|ty| ty.bits()).expect("the pointer type is legal")
+        *self.integer_types.last().expect("the pointer type is legal")
     }
 }

@@ -307,7 +307,7 @@ impl Row {
 /// The row of an opcode that is not generic.
 #[inline]
 pub fn row(opcode: Opcode) -> &'static Row {
-    &ROWS[opcode.row().expect("only target opcodes have rows")]
+    opcode.row().and_then(|row| ROWS.get(row)).expect("only target opcodes have rows")
 }
 
 /// The opcode that Qualcomm calls `name`.

@@ -164,12 +164,6 @@ impl Effects<'_> {
         self.reads | self.writes | self.late_reads | self.late_writes
     }
 
-    /// Whether it must issue strictly earlier than `later`.
-    #[inline]
-    pub fn must_precede(&self, later: &Self, aliases: &AliasTables) -> bool {
-        matches!(self.orders(later, aliases), Dependence::After)
-    }
-
     /// How `later` must stand to it, apart from the registers that both name.
     #[inline]
     fn orders(&self, later: &Self, aliases: &AliasTables) -> Dependence {

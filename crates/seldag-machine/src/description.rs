@@ -140,9 +140,8 @@ impl Tables {
     /// The row of any opcode, generic or not.
     #[inline]
     pub fn describe(&self, opcode: Opcode) -> &'static Description {
-        match opcode.row() {
-            Some(row) => &self.instructions[row],
-            None => &GENERIC[usize::from(opcode.0)],
-        }
+        // One comparison serves for both the kind of opcode and the bounds.
+        let number = usize::from(opcode.0);
+        self.instructions.get(number.wrapping_sub(GENERIC.len())).unwrap_or_else(|| &GENERIC[number])
     }
 }

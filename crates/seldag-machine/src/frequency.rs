@@ -4,9 +4,9 @@
 //! the loop then acts as one block with weighted exits. Each edge is visited once for each loop that it leaves.
 //! A cycle with several entries counts as running once.
 
-use seldag_base::{Cfg, IndexVec, Lists, Loop};
+use seldag_base::{BitSet, Cfg, IndexVec, Lists, Loop};
 
-use crate::{Block, Edge, Function};
+use crate::{Block, Edge, Function, Goal};
 
 /// The trip count of a loop that seems never to end.
 const MOST_TRIPS: f32 = 1024.0;
@@ -29,8 +29,11 @@ struct Summary {
 }
 
 impl Frequencies {
-    /// Estimates them from the probabilities of the edges.
+    /// Estimates them from the probabilities of the edges. In unoptimised code all are one.
     pub fn new(function: &Function, cfg: &Cfg<Block>) -> Self {
+        if function.goal == Goal::CompileTime {
+            return Self(IndexVec::filled(1.0, function.blocks.len()));
+        }
         let loops = cfg.loops();
         // The function's body is the last summary.
         let row = |around: Option<Loop>| around.map_or(loops.iter().len(), Loop::index);
@@ -79,10 +82,10 @@ impl Frequencies {
 
     /// Each block's predecessors, rising, with the frequencies of the edges from them.
     pub fn incoming(&self, function: &Function) -> Lists<Block, (Block, f32)> {
-        let mut blocks = function.layout.clone();
-        blocks.sort_unstable();
-        let mut edges = Vec::with_capacity(2 * blocks.len());
-        for from in blocks {
+        let mut edges = Vec::with_capacity(2 * function.layout.len());
+        let mut blocks = BitSet::new(function.blocks.len());
+        function.layout.iter().for_each(|&block| _ = blocks.insert(block));
+        for from in function.blocks.indices().filter(|&block| blocks.contains(block)) {
             edges
                 .extend(function.blocks[from].successors.iter().map(|at| (at.to, (from, self[from] * at.probability))));
         }

@@ -11,14 +11,14 @@ use std::cell::Cell;
 use std::hint::black_box;
 use std::ptr::null_mut;
 
-/// One huge page.
-const CHUNK: Layout = match Layout::from_size_align(2 << 20, 2 << 20) {
+/// Whole huge pages, each of which costs nothing until it is touched.
+const CHUNK: Layout = match Layout::from_size_align(8 << 20, 2 << 20) {
     Ok(layout) => layout,
     Err(_) => unreachable!(),
 };
 /// Every block's size and address are multiples of this.
 const GRAIN: usize = 16;
-const LARGEST: usize = 256 << 10;
+const LARGEST: usize = 1 << 20;
 const CLASSES: usize = class_of(LARGEST).0 + 1;
 
 /// Invariant: a list links unused blocks of its class through their first words, and `fresh` bytes from `next` are
@@ -48,6 +48,17 @@ fn is_pooled(size: usize, layout: Layout) -> bool {
     size <= LARGEST && layout.align() <= GRAIN
 }
 
+/// Gives `block` back, after advising the system about the huge pages that lie wholly within it.
+fn ask_for_huge_pages(block: *mut u8, size: usize) -> *mut u8 {
+    let skipped = block.align_offset(CHUNK.align());
+    let length = size.saturating_sub(skipped) / CHUNK.align() * CHUNK.align();
+    if !block.is_null() && length > 0 {
+        // SAFETY: the range is ours, and the advice changes no contents. If it is refused, pages stay small.
+        unsafe { libc::madvise(block.wrapping_add(skipped).cast(), length, libc::MADV_HUGEPAGE) };
+    }
+    block
+}
+
 impl Pool {
     #[cold]
     fn carve(&self, size: usize) -> *mut u8 {
@@ -57,8 +68,7 @@ impl Pool {
             if chunk.is_null() {
                 return chunk;
             }
-            // SAFETY: the range is ours, and the advice changes no contents. If it is refused, pages stay small.
-            unsafe { libc::madvise(chunk.cast(), CHUNK.size(), libc::MADV_HUGEPAGE) };
+            ask_for_huge_pages(chunk, CHUNK.size());
             self.next.set(chunk);
             self.fresh.set(CHUNK.size());
         }
@@ -79,7 +89,7 @@ unsafe impl GlobalAlloc for Heap {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         if !is_pooled(layout.size(), layout) {
             // SAFETY: the caller's promises are passed on.
-            return unsafe { System.alloc(layout) };
+            return ask_for_huge_pages(unsafe { System.alloc(layout) }, layout.size());
         }
         let (class, size) = class_of(layout.size());
         POOL.with(|pool| match pool.lists[class].get() {

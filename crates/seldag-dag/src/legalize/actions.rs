@@ -52,7 +52,7 @@ impl Builder<'_> {
             Some(_) => return TypeAction::SoftenFloat,
             None => {}
         }
-        match self.integer_types().filter(|legal| legal.bits() > ty.bits()).min_by_key(|legal| legal.bits()) {
+        match self.integer_types().find(|legal| legal.bits() > ty.bits()) {
             Some(wide) => TypeAction::PromoteInteger(wide),
             None if ty.bits().is_power_of_two() => TypeAction::ExpandInteger,
             None => TypeAction::PromoteInteger(ValueType::integer(ty.bits().next_power_of_two())),

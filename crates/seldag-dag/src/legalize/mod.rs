@@ -116,7 +116,14 @@ impl<'a> Legalizer<'a> {
         let (mut has_new_operands, mut has_legal_types) = (false, true);
         let mut dag = b.dag.borrow_mut();
         if let Opcode::CopyFromReg(Source::Definition) = dag.opcode(node) {
-            self.fates[node] = Fate::Replaced(self.resolve(dag.operand(node, 1)));
+            // The rules for forms and vectors look at what defines them.
+            let definition = self.resolve(dag.operand(node, 1));
+            self.fates[node] = match self.fates[definition] {
+                Fate::Copied(copy) if !dag.ty(node).is_vector() && !dag.opcode(definition).is_leaf() => {
+                    Fate::Copied(self.output.copy_import(&dag, node, copy))
+                }
+                _ => Fate::Replaced(definition),
+            };
             return Ok(());
         }
         for operand in dag.operands_mut(node) {

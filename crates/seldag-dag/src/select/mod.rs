@@ -39,7 +39,10 @@ pub fn select(builder: Builder, trace: &mut dyn FnMut(Value, &'static str)) -> R
     builder.function().reserve(dag.value_count() / 2);
     let mut phis = Phis::default();
     for (block, places) in dag.blocks().rev() {
-        dag.nodes(places).rev().filter(|&node| selector.is_needed(&dag, node)).for_each(|node| {
+        for node in dag.nodes(places).rev() {
+            if !selector.is_needed(&dag, node) {
+                continue;
+            }
             match dag.opcode(node) {
                 Opcode::Phi(register) => {
                     phis.results.push((register, block, selector.result_register(node), dag.origin(node)))
@@ -51,7 +54,7 @@ pub fn select(builder: Builder, trace: &mut dyn FnMut(Value, &'static str)) -> R
                 _ => trace(node, selector.cover(node)),
             }
             selector.flush(block, node);
-        });
+        }
     }
     builder.verdict()?;
     phis.insert(builder.phi_count(), &mut builder.function());
@@ -106,7 +109,7 @@ impl Selector<'_> {
             Opcode::Phi(register) => self.sweep.live_phis.contains(register),
             Opcode::CopyToReg(Destination::Phi(register)) => self.sweep.live_phis.contains(register),
             Opcode::Load(access, _) => is_asked_for(node) || self.access(access).is_ordered(),
-            Opcode::CopyFromReg(_) => is_asked_for(node),
+            Opcode::CopyFromReg(_) | Opcode::Constant(_) => is_asked_for(node),
             _ => dag.any_result(node, |result| match dag.ty(result).is_token() {
                 true => self.sweep.uses[result] > 0,
                 false => is_asked_for(result),

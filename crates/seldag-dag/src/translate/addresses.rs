@@ -2,7 +2,7 @@
 
 use seldag_base::{Align, Anchor, Base, MemRef};
 use seldag_ir::{self as ir, Access, AddressStep, Body, GlobalKind, Kind, ParameterFlags};
-use seldag_machine::SlotKind;
+use seldag_machine::{Goal, SlotKind};
 
 use super::Translator;
 use crate::{AddressingMode, Opcode, Place, Value, Values};
@@ -108,6 +108,9 @@ impl Translator<'_> {
 
     /// The `size` bytes at `pointer`, as `instruction` touches them.
     pub(super) fn place(&self, instruction: ir::Value, pointer: ir::Value, size: u32, align: Align) -> Place {
+        if self.b.goal() == Goal::CompileTime {
+            return Place { address: self.value(pointer), access: MemRef::new(Base::Unknown, None, size, align) };
+        }
         let aliasing = self.body.aliasing(instruction);
         let (start, offset) = self.constant_distance(pointer);
         let object = self.object(start);
@@ -157,7 +160,7 @@ impl Translator<'_> {
 
     /// How far `pointer` moves in each trip of the innermost loop around the current block.
     fn stride(&self, pointer: ir::Value) -> Option<i32> {
-        let (loops, home) = (self.estimator.loops, self.body.block_of(pointer));
+        let (loops, home) = (self.estimator.loops?, self.body.block_of(pointer));
         let around = loops.innermost(self.ir_block)?;
         match home.is_some_and(|home| loops.contains(around, home)) {
             false if home.is_some() || matches!(self.body.kind(pointer), Kind::Parameter(_)) => Some(0),

@@ -123,7 +123,7 @@ impl<'a> Translator<'a> {
             signature: module.types.signature(module.globals[function].value_type),
             body,
             facts,
-            estimator: Estimator::new(body, cfg),
+            estimator: Estimator::new(body, cfg, b.goal()),
             phi_inputs,
             values: IndexVec::filled(None, body.value_count()),
             aggregates: FxHashMap::default(),

@@ -4,7 +4,7 @@
 
 use seldag_base::{BitSet, Cfg, Loops};
 use seldag_ir::{self as ir, Body, FunctionFlags, IntPredicate, Kind};
-use seldag_machine::Probability;
+use seldag_machine::{Goal, Probability};
 
 const COLD: Probability = 1.0 / 2048.0;
 const LEAVES_LOOP: Probability = 1.0 / 16.0;
@@ -13,13 +13,17 @@ const UNUSUAL: Probability = 3.0 / 8.0;
 
 pub(super) struct Estimator<'a> {
     body: &'a Body,
-    pub loops: &'a Loops<ir::Block>,
+    /// Unoptimised code goes without them, and has no cold blocks.
+    pub loops: Option<&'a Loops<ir::Block>>,
     /// Blocks from which every path reaches `unreachable` or a cold call.
     cold: BitSet<ir::Block>,
 }
 
 impl<'a> Estimator<'a> {
-    pub fn new(body: &'a Body, cfg: &'a Cfg<ir::Block>) -> Self {
+    pub fn new(body: &'a Body, cfg: &'a Cfg<ir::Block>, goal: Goal) -> Self {
+        if goal == Goal::CompileTime {
+            return Self { body, loops: None, cold: BitSet::default() };
+        }
         let mut cold = BitSet::new(body.block_count());
         let is_cold = |&instruction: &ir::Value| match body.kind(instruction) {
             Kind::Call(call) => body.call_site(call).flags.contains(FunctionFlags::COLD),
@@ -32,7 +36,7 @@ impl<'a> Estimator<'a> {
                 cold.insert(block);
             }
         }
-        Self { body, loops: cfg.loops(), cold }
+        Self { body, loops: Some(cfg.loops()), cold }
     }
 
     /// The probability that the conditional branch of `block` goes to its first successor.
@@ -52,7 +56,10 @@ impl<'a> Estimator<'a> {
             (weights[position] as f32).max(COLD)
         } else if self.cold.contains(successor) {
             COLD
-        } else if self.loops.innermost(block).is_some_and(|inner| !self.loops.contains(inner, successor)) {
+        } else if self
+            .loops
+            .is_some_and(|loops| loops.innermost(block).is_some_and(|inner| !loops.contains(inner, successor)))
+        {
             LEAVES_LOOP
         } else {
             1.0

@@ -25,6 +25,11 @@ pub struct Encoder<'a> {
 
 impl Encoder<'_> {
     pub fn packet(&mut self, packet: &Packet) {
+        if let ([only @ Operation { link: None, is_extended: false, .. }], None) =
+            (&packet.operations[..], packet.ends_loop)
+        {
+            return self.binary.bytes.extend_from_slice(&(encode(only, None) | ENDS_PACKET).to_le_bytes());
+        }
         let start = self.binary.bytes.len() as u32;
         let end = start + packet.size();
         let push = |bytes: &mut Vec<u8>, word: u32, is_duplex: bool| {
@@ -124,6 +129,7 @@ fn encode(operation: &Operation, widened: Option<usize>) -> u32 {
     word
 }
 
+#[inline]
 fn field_bits(field: &Field, value: i32) -> i32 {
     let short = value >> 4 << 3 | value & 7;
     match field.format {

@@ -6,7 +6,7 @@
 use seldag_machine::{Opcode, Properties, Units};
 
 use super::operation::{Operation, Reach};
-use super::packet::Packet;
+use super::packet::{MOST_WORDS, Packet};
 use super::vector;
 use crate::registers::{self, FP, SP};
 use crate::table::{self, Field, Format, Kind, Source};
@@ -31,6 +31,9 @@ impl OpenPacket {
     /// Adds an operation that comes, in the program, after every member on which it depends.
     pub fn add(&mut self, operation: &Operation, reads: Units, writes: Units) -> bool {
         let (count, ends_loop) = (self.packet.operations.len(), self.packet.ends_loop);
+        if count == 1 {
+            self.packet.operations.reserve(MOST_WORDS);
+        }
         let is_fresh_vector = operation.row().is_vector() && reads.intersects(self.writes);
         let current = is_fresh_vector.then(|| vector::current_load(&self.packet.operations, operation)).flatten();
         let plain = current.map(|(at, load)| (at, std::mem::replace(&mut self.packet.operations[at], load)));

@@ -8,7 +8,7 @@ use std::ops::Range;
 use seldag_base::{AliasTables, IndexVec};
 use seldag_emit::{Label, Modifier};
 use seldag_machine::dependence::NodeSet;
-use seldag_machine::{Block, Function, Instruction, Opcode, Operand};
+use seldag_machine::{Block, Function, Goal, Instruction, Opcode, Operand};
 
 use super::assembler::{Assembler, Run, SYNTAX};
 use super::operation::{Link, Operation, Reach};
@@ -71,7 +71,8 @@ impl Layout {
         };
         layout.cut(function);
         layout.assemble(function, subtarget, name)?;
-        layout.packets.reserve(layout.instructions.len() * 2 / 3 + 1);
+        let thirds = if function.goal == Goal::CompileTime { 3 } else { 2 };
+        layout.packets.reserve(layout.instructions.len() * thirds / 3 + 1);
         let mut reaches = layout.estimate_reaches(function);
         let mut packetizer = Packetizer::new(function, subtarget, aliases);
         let mut stale: Vec<usize> = (0..layout.pieces.len()).collect();
@@ -208,18 +209,22 @@ impl Layout {
                 offset = run.extent.end;
             }
             for packet in self.packets(piece) {
+                let start = offset;
+                offset += packet.size();
+                if !packet.operations.iter().any(|operation| matches!(operation.link, Some(Link::Block(_)))) {
+                    continue;
+                }
                 for branch in local_branches(packet) {
                     let (Some(Link::Block(target)), Some(instruction)) = (branch.link, branch.instruction) else {
                         continue;
                     };
-                    let distance = i64::from(self.offsets[target]) - i64::from(offset);
+                    let distance = i64::from(self.offsets[target]) - i64::from(start);
                     if !spans(&branch, packet, distance << halvings.min(24)) {
                         let is_fused = matches!(branch.kind(), Kind::Compound | Kind::NewJump);
                         reaches[instruction] = if is_fused { Reach::Medium } else { Reach::Long };
                         stale.push(number);
                     }
                 }
-                offset += packet.size();
             }
         }
         stale.dedup();

@@ -43,12 +43,11 @@ type Words = SmallVec<[Word; 8]>;
 #[derive(Clone, Debug, Default)]
 pub struct Packet {
     /// Branches are in the order of their priority, and accesses that may overlap in the order of the program.
-    pub operations: SmallVec<[Operation; 4]>,
+    pub operations: SmallVec<[Operation; 1]>,
     /// The hardware loop, 0 or 1, that it ends.
     pub ends_loop: Option<u8>,
-
     /// Set by [`Self::finish`].
-    pub words: Words,
+    pub words: SmallVec<[Word; MOST_WORDS]>,
 }
 
 /// What the operations of a packet need.
@@ -94,6 +93,13 @@ impl Census {
 }
 
 impl Packet {
+    /// The finished packet of one operation that has a word of its own.
+    #[inline]
+    pub fn of(operation: Operation) -> Self {
+        let words = SmallVec::from_buf_and_len([Word::Single(0); _], 1);
+        Self { operations: SmallVec::from_buf([operation]), ends_loop: None, words }
+    }
+
     /// Whether there are words and slots for all operations, and the rules for branches and stores hold.
     pub fn fits(&self, subtarget: Subtarget) -> bool {
         let census = Census::new(&self.operations, subtarget);
@@ -138,11 +144,12 @@ impl Packet {
         let duplexed = (words.len() + self.extenders() > fewest).then(|| self.with_duplex(&words, subtarget)).flatten();
         let in_slots = |words: &[Word]| self.in_slots(words, slots(subtarget), subtarget);
         // A compound may have fewer slots to choose from than its jump.
-        self.words =
-            duplexed.or_else(|| in_slots(&words)).or_else(|| in_slots(&self.singles())).expect("the packet fits");
+        let ordered = duplexed.or_else(|| in_slots(&words)).or_else(|| in_slots(&self.singles()));
+        ordered.expect("the packet fits").iter().for_each(|&word| self.words.push(word));
     }
 
     /// In bytes, once it is finished.
+    #[inline]
     pub fn size(&self) -> u32 {
         4 * (self.words.len() + self.extenders()) as u32
     }
@@ -162,8 +169,12 @@ impl Packet {
         compound
     }
 
+    #[inline]
     fn extenders(&self) -> usize {
-        self.operations.iter().filter(|operation| operation.is_extended).count()
+        match &self.operations[..] {
+            [only] => only.is_extended.into(),
+            operations => operations.iter().filter(|operation| operation.is_extended).count(),
+        }
     }
 
     fn is_plain_jump(&self, position: u8) -> bool {

@@ -60,7 +60,7 @@ pub struct Packetizer<'a> {
     function: &'a Function,
     subtarget: Subtarget,
     aliases: &'a AliasTables,
-    /// Packing in order needs none.
+    /// Unoptimised code needs none.
     liveness: Option<Liveness>,
     nodes: Vec<Node>,
     effects: Vec<Effects<'a>>,
@@ -78,9 +78,7 @@ pub struct Packetizer<'a> {
 
 impl<'a> Packetizer<'a> {
     pub fn new(function: &'a Function, subtarget: Subtarget, aliases: &'a AliasTables) -> Self {
-        let (waiting, exits, done, members, time) = Default::default();
-        let room = function.instruction_count().min(NodeSet::CAPACITY);
-        let (nodes, effects) = (Vec::with_capacity(room), Vec::with_capacity(room));
+        let (nodes, effects, waiting, exits, done, members, time) = Default::default();
         let liveness = (function.goal != Goal::CompileTime).then(|| Liveness::new(function));
         let open = OpenPacket::new(subtarget);
         Self {
@@ -106,8 +104,10 @@ impl<'a> Packetizer<'a> {
         self.effects.clear();
         (self.exits, self.done, self.members, self.time) = Default::default();
         if self.function.goal == Goal::CompileTime {
-            return self.pack_in_order(region, packets);
+            return self.pack_singly(region, packets);
         }
+        self.nodes.reserve(region.size_hint().0);
+        self.effects.reserve(region.size_hint().0);
         for (instruction, reach) in region {
             let (operation, effects) = self.describe(instruction, reach);
             self.add_node(operation, effects);
@@ -132,21 +132,17 @@ impl<'a> Packetizer<'a> {
         }
     }
 
-    /// Each instruction joins the packet of those before it, or else starts the next.
-    fn pack_in_order(&mut self, region: impl Iterator<Item = (Instruction, Reach)>, packets: &mut Vec<Packet>) {
+    /// Unoptimised code has a packet for each instruction, so a debugger can stop between any two.
+    fn pack_singly(&mut self, region: impl Iterator<Item = (Instruction, Reach)>, packets: &mut Vec<Packet>) {
         for (instruction, reach) in region {
-            let (operation, effects) = self.describe(instruction, reach);
-            let may_join =
-                !self.effects.iter().any(|member| member.is_exit || member.must_precede(&effects, self.aliases));
-            if !(may_join && self.open.add(&operation, effects.reads, effects.writes)) {
+            let operation = Operation::new(self.function, instruction, reach, self.subtarget);
+            if operation.kind() == Kind::Pseudo {
+                assert!(self.open.add(&operation, Units::NONE, Units::NONE), "an instruction fits an empty packet");
                 packets.push(self.open.finish());
-                self.effects.clear();
-                let is_added = self.open.add(&operation, effects.reads, effects.writes);
-                assert!(is_added, "an instruction fits an empty packet");
+            } else {
+                packets.push(Packet::of(operation));
             }
-            self.effects.push(effects);
         }
-        packets.push(self.open.finish());
     }
 
     #[inline]

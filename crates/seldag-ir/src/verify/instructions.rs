@@ -192,6 +192,7 @@ impl Verifier<'_> {
         Ok(())
     }
 
+    #[inline]
     pub(super) fn check_place(&self, block: Block, position: usize) -> Check {
         let (body, instructions) = (self.body, self.body.instructions(block));
         let (value, kind) = (instructions[position], body.kind(instructions[position]));

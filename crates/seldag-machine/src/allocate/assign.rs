@@ -13,7 +13,7 @@ use smallvec::SmallVec;
 use super::occupancy::Occupancy;
 use super::program::{End, Lane, Point, Program};
 use super::webs::{Reference, Segment, Segments, Web, Webs};
-use crate::{Error, Function, Goal, PhysicalRegister, RegisterClass, RegisterFile, Units};
+use crate::{ClassInfo, Error, Function, Goal, PhysicalRegister, RegisterClass, RegisterFile, Units};
 
 /// Added to a piece's length, so that the weights of short pieces depend on their references and not on chance.
 const LENGTH_BIAS: f32 = 50.0;
@@ -129,11 +129,23 @@ pub struct Assigner<'a> {
     pub latest: IndexVec<Lane, Option<PhysicalRegister>>,
     /// See [`MachineTarget::compact_registers`](crate::MachineTarget::compact_registers).
     pub compact: Units,
+    /// For each class that has values.
+    class_units: Vec<ClassUnits>,
+}
+
+/// The units of the registers that a class hands out.
+#[derive(Clone, Copy, Default)]
+struct ClassUnits {
+    all: Units,
+    /// Each register is one unit, so a set of units is a set of registers.
+    are_single: bool,
 }
 
 pub fn assign(function: &Function, program: &Program, webs: &Webs, compact: Units) -> Result<Assignment, Error> {
     let registers = &function.tables.registers;
-    let occupancy = Occupancy::new(registers, program, allocatable_units(function) & !program.reserved);
+    let class_units = class_units(function);
+    let allocatable = class_units.iter().fold(Units::NONE, |units, class| units | class.all);
+    let occupancy = Occupancy::new(registers, program, allocatable & !program.reserved);
     let pieces = IndexVec::with_capacity(function.classes.len());
     let mut assigner = Assigner {
         function,
@@ -141,6 +153,7 @@ pub fn assign(function: &Function, program: &Program, webs: &Webs, compact: Unit
         program,
         webs,
         compact,
+        class_units,
         result: Assignment { pieces, occupancy, untouched: registers.callee_saved },
         split_budget: if function.goal == Goal::CompileTime { 0 } else { SPLIT_BUDGET * program.steps.len() },
         queue: Vec::with_capacity(function.classes.len()),
@@ -168,15 +181,20 @@ fn copy_of(segments: &[Segment]) -> Segments {
     }
 }
 
-/// The units of the classes that `function` has values of, or needs for spilling them.
-fn allocatable_units(function: &Function) -> Units {
+/// Empty but for the classes that `function` has values of, or needs for spilling them.
+fn class_units(function: &Function) -> Vec<ClassUnits> {
     let registers = &function.tables.registers;
     let mut is_used = vec![false; registers.classes.len()];
     function.classes.iter().for_each(|class| is_used[usize::from(class.0)] = true);
-    let used = registers.classes.iter().zip(is_used).filter(|(_, is_used)| *is_used).flat_map(|(class, _)| {
-        [class].into_iter().chain([class.half, class.spill_through].into_iter().flatten().map(|at| &registers[at]))
-    });
-    used.flat_map(|class| class.order).fold(Units::NONE, |units, &register| units | registers[register].units)
+    for (class, _) in registers.classes.iter().zip(is_used.clone()).filter(|(_, is_used)| *is_used) {
+        [class.half, class.spill_through].into_iter().flatten().for_each(|other| is_used[usize::from(other.0)] = true);
+    }
+    let units = |(class, is_used): (&ClassInfo, bool)| {
+        let order = if is_used { class.order } else { &[] };
+        let all = order.iter().fold(Units::NONE, |units, &register| units | registers[register].units);
+        ClassUnits { all, are_single: all.0.count_ones() as usize == order.len() }
+    };
+    registers.classes.iter().zip(is_used).map(units).collect()
 }
 
 impl Assigner<'_> {
@@ -252,11 +270,22 @@ impl Assigner<'_> {
 
     /// Whether `register` avoids the units that are `taken` for each lane.
     #[inline]
-    pub fn fits(&self, taken: [Units; 2], register: PhysicalRegister) -> bool {
+    fn fits(&self, taken: [Units; 2], register: PhysicalRegister) -> bool {
         match self.registers[register].halves {
             Some(halves) => (0..2).all(|half| !self.registers[halves[half]].units.intersects(taken[half])),
             None => !self.registers[register].units.intersects(taken[0] | taken[1]),
         }
+    }
+
+    /// The units of the registers of `class` that [fit](Self::fits).
+    #[inline]
+    pub fn fitting(&self, taken: [Units; 2], class: RegisterClass) -> Units {
+        let ClassUnits { all, are_single } = self.class_units[usize::from(class.0)];
+        if are_single {
+            return all & !(taken[0] | taken[1]);
+        }
+        let fitting = self.registers[class].order.iter().filter(|&&register| self.fits(taken, register));
+        fitting.fold(Units::NONE, |units, &register| units | self.registers[register].units)
     }
 
     fn is_free(&self, piece: &Piece, register: PhysicalRegister) -> bool {
@@ -305,7 +334,7 @@ impl Assigner<'_> {
         {
             return Some(hint);
         }
-        let (order, hull) = (self.registers[piece.class].order.iter().copied(), piece.hull());
+        let order = self.registers[piece.class].order;
         // One sweep over all units is quickest for a short piece. A long one soon meets most of what is in its way.
         let is_short = piece.length <= SHORT_PIECE;
         let mut taken = [Units::NONE; 2];
@@ -314,29 +343,44 @@ impl Assigner<'_> {
                 *taken |= occupancy.taken(segment.start..segment.end.min(segment.start + SHORT_PIECE));
             }
         }
-        let fits =
-            |&register: &PhysicalRegister| self.fits(taken, register) && (is_short || self.is_free(piece, register));
+        let fitting = self.fitting(taken, piece.class);
+        let fits = |&register: &PhysicalRegister| {
+            units(register).intersects(fitting) && (is_short || self.is_free(piece, register))
+        };
         if self.compact != Units::NONE
             && let Some(register) = self.compact_register(piece, fits)
         {
             return Some(register);
         }
-        let mut scratch =
-            order.clone().filter(|&at| !units(at).intersects(self.registers.callee_saved)).filter(fits).peekable();
-        if let Some(&first) = scratch.peek() {
-            if self.function.goal != Goal::Speed {
-                return Some(first);
-            }
-            let surroundings = occupancy.surroundings(hull.clone(), REUSE_DISTANCE);
-            let is_quiet = |&register: &PhysicalRegister| {
-                occupancy.is_free(units(register), surroundings.start..hull.start + 1)
-                    && occupancy.is_free(units(register), hull.end - 1..surroundings.end)
-            };
-            let quiet = scratch.clone().find(is_quiet);
-            return quiet.or_else(|| scratch.min_by_key(|&at| Reverse(occupancy.idle_time(units(at), hull.start))));
-        }
-        let saved = order.clone().filter(|&at| units(at).intersects(self.registers.callee_saved & !untouched));
-        saved.chain(order.filter(|&at| units(at).intersects(untouched))).find(fits)
+        // The registers that fit and meet `wanted`, in order.
+        let among = |wanted: Units| {
+            let (wanted, mut order) = (wanted & fitting, order.iter().copied());
+            let is_free =
+                move |&at: &PhysicalRegister| units(at).intersects(wanted) && (is_short || self.is_free(piece, at));
+            std::iter::from_fn(move || if wanted == Units::NONE { None } else { order.find(is_free) })
+        };
+        let callee_saved = self.registers.callee_saved;
+        let chosen = match self.function.goal {
+            Goal::Speed => self.quietest(among(!callee_saved), piece.hull()),
+            Goal::Size | Goal::CompileTime => among(!callee_saved).next(),
+        };
+        chosen.or_else(|| among(callee_saved & !untouched).next()).or_else(|| among(untouched).next())
+    }
+
+    /// The first of `free` that has no other value near `hull`, or else the one that has been idle longest.
+    fn quietest(
+        &self,
+        free: impl Iterator<Item = PhysicalRegister> + Clone,
+        hull: Range<Point>,
+    ) -> Option<PhysicalRegister> {
+        let (occupancy, units) = (&self.result.occupancy, |register: PhysicalRegister| self.registers[register].units);
+        let surroundings = occupancy.surroundings(hull.clone(), REUSE_DISTANCE);
+        let is_quiet = |&register: &PhysicalRegister| {
+            occupancy.is_free(units(register), surroundings.start..hull.start + 1)
+                && occupancy.is_free(units(register), hull.end - 1..surroundings.end)
+        };
+        let quiet = free.clone().find(is_quiet);
+        quiet.or_else(|| free.min_by_key(|&at| Reverse(occupancy.idle_time(units(at), hull.start))))
     }
 
     /// Whether `register` is free to use, or saves more than the prologue and epilogue would spend on it.

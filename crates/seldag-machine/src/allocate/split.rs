@@ -36,15 +36,15 @@ struct Atom {
     referenced: Option<Range<Point>>,
     /// The first reference needs the value that comes in.
     reads_first: bool,
-    /// One bit for each register in the class's order that is free throughout.
-    free: u64,
+    /// The registers that are free throughout.
+    free: Units,
     /// The value comes in through a register.
     enters: bool,
 }
 
 impl Atom {
     fn leaves_in_register(&self) -> bool {
-        self.enters || (self.referenced.is_some() && self.free != 0)
+        self.enters || (self.referenced.is_some() && self.free != Units::NONE)
     }
 }
 
@@ -147,7 +147,7 @@ impl Assigner<'_> {
                     frequency: self.program.frequencies[block],
                     referenced: first.zip(last).map(|(first, last)| first.point & !1..last.point + 1),
                     reads_first: first.is_some_and(|first| !first.is_definition),
-                    free: 0,
+                    free: Units::NONE,
                     enters: false,
                 });
                 start = cut;
@@ -203,17 +203,20 @@ impl Assigner<'_> {
     }
 
     fn find_free_registers(&self, parent: &Parent, atoms: &mut [Atom], class: RegisterClass, avoided: Units) {
-        let order = || self.registers[class].order.iter().take(u64::BITS as usize);
+        let mut lanes = parent.lanes.each_ref().map(|lane| &lane[..]);
         let mut last = None;
         for atom in atoms {
-            let taken = parent.lanes.each_ref().map(|lane| {
-                let within = |at: &Segment| at.start.max(atom.points.start)..at.end.min(atom.points.end);
-                let taken = overlapping(lane, atom.points.clone()).map(|at| self.result.occupancy.taken(within(at)));
-                taken.reduce(Units::union).map_or(Units::NONE, |taken| taken | avoided)
-            });
+            let mut taken = [Units::NONE; 2];
+            for (taken, lane) in taken.iter_mut().zip(&mut lanes) {
+                *lane = &lane[lane.iter().take_while(|segment| segment.end <= atom.points.start).count()..];
+                for segment in lane.iter().take_while(|segment| segment.start < atom.points.end) {
+                    let within = segment.start.max(atom.points.start)..segment.end.min(atom.points.end);
+                    *taken |= self.result.occupancy.taken(within) | avoided;
+                }
+            }
             atom.free = match last {
                 Some((same, free)) if same == taken => free,
-                _ => order().enumerate().map(|(bit, &register)| u64::from(self.fits(taken, register)) << bit).sum(),
+                _ => self.fitting(taken, class),
             };
             last = Some((taken, atom.free));
         }
@@ -222,8 +225,9 @@ impl Assigner<'_> {
     /// Decides which atoms the value enters in a register, so that reloading is cheapest. Returns all links.
     fn choose_entries(&self, atoms: &mut [Atom]) -> Vec<Link> {
         let (mut links, mut network) = (Vec::with_capacity(2 * atoms.len()), Network::new(atoms.len()));
+        let ends: Vec<Point> = atoms.iter().map(|atom| atom.points.end).collect();
         for (to, atom) in atoms.iter().enumerate() {
-            if atom.free == 0 || (atom.referenced.is_some() && !atom.reads_first) {
+            if atom.free == Units::NONE || (atom.referenced.is_some() && !atom.reads_first) {
                 continue;
             }
             if atom.reads_first {
@@ -231,7 +235,7 @@ impl Assigner<'_> {
             }
             let mut connect = |from: Option<usize>, frequency: f32, cost: f32| {
                 links.extend(from.map(|from| Link { from, to, frequency }));
-                match from.filter(|&from| atoms[from].free != 0) {
+                match from.filter(|&from| atoms[from].free != Units::NONE) {
                     None => network.add_source(to, cost),
                     Some(from) if atoms[from].referenced.is_none() => network.add_edge(from, to, cost),
                     Some(_) => {}
@@ -240,8 +244,11 @@ impl Assigner<'_> {
             let start = atom.points.start;
             if self.program.opens_block(start) {
                 for &(predecessor, frequency) in &self.program.incoming[self.program.block_at(start)] {
-                    let from = atoms.binary_search_by_key(&self.program.spans[predecessor].end, |atom| atom.points.end);
-                    connect(from.ok(), frequency, EDGE_RELOAD_COST * cost(frequency));
+                    let from = match self.program.spans[predecessor].end {
+                        end if to > 0 && ends[to - 1] == end => Some(to - 1),
+                        end => ends.binary_search(&end).ok(),
+                    };
+                    connect(from, frequency, EDGE_RELOAD_COST * cost(frequency));
                 }
             } else {
                 let from = to.checked_sub(1).filter(|&from| atoms[from].points.end == start);
@@ -323,8 +330,8 @@ fn grow_regions(atoms: &mut [Atom], links: &mut [Link]) -> Vec<usize> {
     links.sort_by(|first, second| second.frequency.total_cmp(&first.frequency));
     for link in links {
         let (from, to) = (find(&mut regions, link.from), find(&mut regions, link.to));
-        if atoms[from].free & atoms[to].free != 0 {
-            atoms[from].free &= atoms[to].free;
+        if atoms[from].free.intersects(atoms[to].free) {
+            atoms[from].free = atoms[from].free & atoms[to].free;
             regions[to] = from;
         }
     }
