@@ -41,7 +41,8 @@ impl NodeSet {
     /// Whether it has `node`.
     #[inline]
     pub fn contains(self, node: usize) -> bool {
-        self.intersects(Self::of(node))
+        // Shifting one word is much cheaper than shifting two.
+        (if node < 64 { self.0 as u64 } else { (self.0 >> 64) as u64 }) >> (node % 64) & 1 == 1
     }
 
     /// Whether the two share a node.

@@ -18,7 +18,7 @@ const CHUNK: Layout = match Layout::from_size_align(8 << 20, 2 << 20) {
 };
 /// Every block's size and address are multiples of this.
 const GRAIN: usize = 16;
-const LARGEST: usize = 1 << 20;
+const LARGEST: usize = 512 << 10;
 const CLASSES: usize = class_of(LARGEST).0 + 1;
 
 /// Invariant: a list links unused blocks of its class through their first words, and `fresh` bytes from `next` are

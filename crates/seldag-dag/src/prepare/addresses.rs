@@ -3,7 +3,7 @@
 //! Addresses that are a constant apart form a *group*, and each group takes the form that costs the fewest
 //! instructions in a trip. A loop has a bounded number of groups, so the cost is linear.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use seldag_base::IndexVec;
 use seldag_ir::{Block, Kind, Type, Value};
 use seldag_machine::Goal;
@@ -213,17 +213,19 @@ fn needed_values(
     let accesses = groups.iter().filter(|group| group.is_certain).flat_map(|group| &group.accesses);
     let rewritten: FxHashSet<(Value, usize)> = accesses.map(|access| (access.instruction, access.position)).collect();
     let instructions = || view.blocks.iter().flat_map(|&block| body.instructions(block)).copied();
-    let mut inner_uses = FxHashMap::<Value, u32>::default();
+    let room = 2 * view.blocks.iter().map(|&block| body.instructions(block).len()).sum::<usize>();
+    let mut inner_uses = FxHashMap::<Value, u32>::with_capacity_and_hasher(room, FxBuildHasher);
     instructions().flat_map(|user| body.operands(user)).for_each(|&used| *inner_uses.entry(used).or_default() += 1);
     let is_root = |&instruction: &Value| {
-        let is_passive = view.is_arithmetic(instruction) || matches!(body.kind(instruction), Kind::Phi | Kind::ICmp(_));
+        let is_passive = matches!(body.kind(instruction), Kind::Phi | Kind::ICmp(_)) || view.is_arithmetic(instruction);
         let inner = inner_uses.get(&instruction).copied().unwrap_or(0);
         // A compare that has been replaced is still counted in `uses`.
         let escapes = inner > 0 && uses.get(instruction).is_some_and(|&all| all > inner);
         Some(instruction) != replaced && (!is_passive || escapes)
     };
     let mut pending: Vec<Value> = instructions().filter(is_root).collect();
-    let mut needed: FxHashSet<Value> = pending.iter().copied().collect();
+    let mut needed = FxHashSet::with_capacity_and_hasher(room, FxBuildHasher);
+    needed.extend(&pending);
     while let Some(user) = pending.pop() {
         for (position, &operand) in body.operands(user).iter().enumerate() {
             if !rewritten.contains(&(user, position)) && !view.is_invariant(operand) && needed.insert(operand) {

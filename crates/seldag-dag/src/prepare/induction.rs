@@ -171,7 +171,8 @@ impl LoopView<'_, '_> {
             return known.clone();
         }
         let expanded = depth.checked_sub(1).filter(|_| self.is_word(value)).and_then(|depth| self.expand(value, depth));
-        let polynomial = expanded.filter(Polynomial::is_small).map_or(value.into(), |found| found.wrapped(self.bits()));
+        let polynomial =
+            expanded.filter(Polynomial::is_small).map_or_else(|| value.into(), |found| found.wrapped(self.bits()));
         self.known.insert(value, polynomial.clone());
         polynomial
     }

@@ -30,7 +30,7 @@ impl From<i64> for Polynomial {
 
 impl From<Value> for Polynomial {
     fn from(value: Value) -> Self {
-        Term { factors: [value][..].into(), coefficient: 1 }.into()
+        Term { factors: SmallVec::from_buf_and_len([value; 2], 1), coefficient: 1 }.into()
     }
 }
 
@@ -39,7 +39,9 @@ impl From<Term> for Polynomial {
         if term.factors.is_empty() {
             term.coefficient.into()
         } else {
-            Self { terms: [term].into_iter().collect(), constant: 0 }
+            let mut terms = SmallVec::new();
+            terms.push(term);
+            Self { terms, constant: 0 }
         }
     }
 }
@@ -55,6 +57,9 @@ impl Polynomial {
 
     pub fn plus(mut self, other: &Self) -> Self {
         self.constant = self.constant.wrapping_add(other.constant);
+        if other.terms.is_empty() {
+            return self;
+        }
         for term in &other.terms {
             match self.terms.binary_search_by(|own| own.factors.cmp(&term.factors)) {
                 Ok(at) => self.terms[at].coefficient = self.terms[at].coefficient.wrapping_add(term.coefficient),

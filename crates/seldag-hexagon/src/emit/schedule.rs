@@ -30,6 +30,9 @@ struct Node {
     segment: u8,
     /// The cycles from its issue to the end of its segment, at least.
     height: u16,
+    latency: u8,
+    /// It is of a kind that [accumulates](timing::may_accumulate).
+    may_accumulate: bool,
     /// When its result can be read without a stall, once it is placed.
     result_time: u16,
     /// For a compare, the jump that is the only reader of its result.
@@ -48,6 +51,10 @@ impl Urgency {
     fn new(node: &Node, slots: u8, position: u8) -> Self {
         let [high, low] = (!node.height).to_be_bytes();
         Self(u64::from_be_bytes([0, 0, 0, node.segment, high, low, slots, position]))
+    }
+
+    fn segment(self) -> u8 {
+        self.0.to_be_bytes()[3]
     }
 
     fn node(self) -> usize {
@@ -192,6 +199,8 @@ impl<'a> Packetizer<'a> {
             operation,
             dependences,
             segment,
+            latency: TABLES.describe(operation.opcode).latency,
+            may_accumulate: timing::may_accumulate(operation.opcode),
             height,
             result_time,
             jump,
@@ -300,27 +309,24 @@ impl<'a> Packetizer<'a> {
     }
 
     fn latency(&self, node: usize) -> u16 {
-        TABLES.describe(self.nodes[node].operation.opcode).latency.into()
+        self.nodes[node].latency.into()
     }
 
     /// Whether `consumer` only adds to what `producer` made, which it can do a cycle sooner than read it.
     #[inline]
     fn accumulates(&self, producer: usize, consumer: usize) -> bool {
         let (operation, made) = (&self.nodes[consumer].operation, self.effects[producer].writes);
-        timing::is_accumulated(self.nodes[producer].operation.opcode, operation.opcode)
+        self.nodes[consumer].may_accumulate
+            && self.nodes[producer].may_accumulate
             && (1..operation.row().fields.len()).all(|factor| !operation.units(factor).intersects(made))
     }
 
     fn fill_packet(&mut self) {
-        let segment = self.nodes[self.waiting[0].node()].segment;
+        let segment = self.waiting[0].segment();
         let mut refused = NodeSet::EMPTY;
         let mut position = 0;
-        while let Some(node) = self.waiting.get(position).map(|waiting| waiting.node()) {
-            if self.nodes[node].segment > segment + MOST_EXITS_PASSED {
-                break;
-            }
-            position += 1;
-            if !self.is_ready(node, NodeSet::EMPTY) || refused.contains(node) || self.is_waiting_for_jump(node) {
+        while let Some(node) = self.next_ready(&mut position, segment + MOST_EXITS_PASSED) {
+            if refused.contains(node) || self.is_waiting_for_jump(node) {
                 continue;
             }
             let Some(time) = self.issue_time(node, segment) else { continue };
@@ -340,6 +346,19 @@ impl<'a> Packetizer<'a> {
             self.nodes[member].result_time = self.time + self.latency(member);
         }
         (self.done, self.members, self.time) = (self.done | self.members, NodeSet::EMPTY, self.time + 1);
+    }
+
+    /// Takes `position` past the next waiting node that is ready, unless that lies beyond `last_segment`.
+    fn next_ready(&self, position: &mut usize, last_segment: u8) -> Option<usize> {
+        let placed = self.done | self.members;
+        for waiting in self.waiting[*position..].iter().take_while(|waiting| waiting.segment() <= last_segment) {
+            *position += 1;
+            let dependences = &self.nodes[waiting.node()].dependences;
+            if dependences.all.is_subset(placed) && dependences.strict.is_subset(self.done) {
+                return Some(waiting.node());
+            }
+        }
+        None
     }
 
     /// Whether all that `node` depends on is placed, or is in `along`.

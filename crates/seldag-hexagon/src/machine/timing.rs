@@ -65,11 +65,13 @@ pub fn latency(producer: &InstructionData, consumer: &InstructionData, position:
         }
         _ => false,
     };
-    let accumulates = consumer.uses()[position].tied_to().is_some() && is_accumulated(producer.opcode, consumer.opcode);
+    let accumulates = consumer.uses()[position].tied_to().is_some()
+        && may_accumulate(producer.opcode)
+        && may_accumulate(consumer.opcode);
     if is_new { Some(0) } else { accumulates.then_some(1) }
 }
 
-/// Whether the multiplier can hand the result of `producer` straight to `consumer`, as its accumulator.
-pub fn is_accumulated(producer: Opcode, consumer: Opcode) -> bool {
-    [producer, consumer].iter().all(|&opcode| matches!(table::row(opcode).kind, Kind::Multiply | Kind::Vector))
+/// Between two such instructions, the multiplier hands the result of one straight to the other, as its accumulator.
+pub fn may_accumulate(opcode: Opcode) -> bool {
+    matches!(table::row(opcode).kind, Kind::Multiply | Kind::Vector)
 }

@@ -186,6 +186,10 @@ impl Assigner<'_> {
                 common = loops.parent(around);
             }
         }
+        let is_inner = |atom: &Atom| atom.referenced.is_some() && loops.innermost(block(atom)) != common;
+        if !atoms.iter().any(is_inner) {
+            return false;
+        }
         let outermost = |atom| loops.enclosing(block(atom)).take_while(|&around| Some(around) != common).last();
         let mut referring: Vec<Loop> =
             atoms.iter().filter(|at| at.referenced.is_some()).filter_map(outermost).collect();
