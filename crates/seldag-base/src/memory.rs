@@ -63,6 +63,7 @@ pub enum Ordering {
 
 /// The object that an address points into. Numbers only tell objects of one kind apart.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Base {
     /// It may be anything.
     Unknown,
@@ -158,6 +159,9 @@ pub struct MemRef {
     pub scopes: Option<ScopeList>,
     /// From `!noalias`.
     pub disjoint_scopes: Option<ScopeList>,
+    /// Makes others build it with `..MemRef::new`, so that it can gain fields.
+    #[doc(hidden)]
+    pub non_exhaustive: (),
 }
 
 impl MemRef {
@@ -175,6 +179,7 @@ impl MemRef {
             tag: None,
             scopes: None,
             disjoint_scopes: None,
+            non_exhaustive: (),
         }
     }
 

@@ -77,6 +77,7 @@ pub enum Overflow {
 
 /// What an `AtomicUpdate` leaves in memory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Update {
     /// The operand.
     Exchange,
@@ -86,6 +87,7 @@ pub enum Update {
 
 /// How the lanes of a vector are combined.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Reduction {
     /// Their sum.
     Add,

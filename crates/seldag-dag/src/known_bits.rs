@@ -13,6 +13,7 @@ const SEARCH_DEPTH: u32 = 4;
 
 /// Facts about a scalar integer of up to 64 bits. Nothing is known about any other type.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct KnownBits {
     /// The bits that are known to be clear.
     pub zeros: u64,

@@ -196,8 +196,8 @@ impl Builder<'_> {
                     Symbol::Global(global) => format!("@{}", names(global)),
                     Symbol::Named(name) => format!("@{name}"),
                     Symbol::Label(label) => label.to_string(),
-                    other @ (Symbol::LabelIn { .. } | Symbol::Section { .. }) => format!("{other:?}"),
                     Symbol::BlockAddress { function, block } => format!("@{}.{block}", names(function)),
+                    other => format!("{other:?}"),
                 };
                 let offset = if offset == 0 { String::new() } else { format!("{offset:+}") };
                 let modifier = if address.modifier == Modifier::None {

@@ -6,6 +6,7 @@ use std::fmt;
 
 /// A floating-point format.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum FloatFormat {
     /// IEEE's binary16.
     Half,

@@ -21,6 +21,9 @@ pub struct Chunk {
     pub map: Option<CodeMap>,
     /// Where its live values are, if it asks for that.
     pub stack_map: Option<crate::stack_map::StackMap>,
+    /// Makes others build it with `..Chunk::new`, so that it can gain fields.
+    #[doc(hidden)]
+    pub non_exhaustive: (),
 }
 
 impl Chunk {
@@ -31,7 +34,15 @@ impl Chunk {
 
     /// Code that has no data of its own.
     pub fn new(code: Code, align: Align) -> Self {
-        Self { code, align, data: Vec::new(), assembled: Assembled::default(), map: None, stack_map: None }
+        Self {
+            code,
+            align,
+            data: Vec::new(),
+            assembled: Assembled::default(),
+            map: None,
+            stack_map: None,
+            non_exhaustive: (),
+        }
     }
 }
 
@@ -59,6 +70,9 @@ pub struct Binary {
     pub names: Vec<(String, u32)>,
     /// The addresses that it has as data, with their offsets.
     pub references: Vec<(u32, Reference)>,
+    /// Makes others build it with `..Default::default`, so that it can gain fields.
+    #[doc(hidden)]
+    pub non_exhaustive: (),
 }
 
 /// A place in the code for the linker to fill.
@@ -87,6 +101,7 @@ pub struct LocalData {
 
 /// Which section a function's own data goes to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum DataPlace {
     /// The read-only data of the function.
     Constants,

@@ -18,6 +18,7 @@ seldag_base::index! {
 
 /// Something with an address.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Symbol {
     /// A global of the module.
     Global(GlobalSymbol),
@@ -50,6 +51,7 @@ pub enum Symbol {
 
 /// Which number the linker derives from a symbol.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Modifier {
     /// Its address; in a branch, the distance to it.
     #[default]

@@ -92,7 +92,7 @@ fn take_register(part: &Part, next: &mut usize, limit: usize) -> Option<Physical
 }
 
 pub(crate) fn assign_arguments(parts: &[Part], subtarget: Subtarget) -> Assignment {
-    let mut assignment = Assignment { locations: Vec::with_capacity(parts.len()), stack_bytes: 0 };
+    let mut assignment = Assignment { locations: Vec::with_capacity(parts.len()), ..Assignment::default() };
     let (mut next, mut vectors) = (0usize, 0);
     for part in parts {
         let attributes = part.whole.attributes;

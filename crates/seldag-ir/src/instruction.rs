@@ -270,6 +270,7 @@ pub struct CallSite {
 
 keywords! {
     /// An operation on two values of the result's type.
+    #[non_exhaustive]
     pub enum BinaryOp {
         Add = "add", Sub = "sub", Mul = "mul", UDiv = "udiv", SDiv = "sdiv", URem = "urem", SRem = "srem",
         Shl = "shl", LShr = "lshr", AShr = "ashr", And = "and", Or = "or", Xor = "xor",

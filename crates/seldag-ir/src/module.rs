@@ -27,6 +27,7 @@ seldag_base::index! {
 
 keywords! {
     /// How the linker treats definitions of one name.
+    #[non_exhaustive]
     pub enum Linkage {
         External = "external",
         ExternWeak = "extern_weak",

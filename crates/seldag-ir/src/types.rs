@@ -14,6 +14,7 @@ use crate::{Alignments, DataLayout, keywords};
 
 keywords! {
     /// A floating-point format.
+    #[non_exhaustive]
     pub enum FloatFormat {
         Half = "half",
         BFloat = "bfloat",

@@ -25,6 +25,7 @@ pub enum SlotKind {
 
 /// What a [`Slot`] needs.
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct SlotData {
     /// Who decides where it lies.
     pub kind: SlotKind,

@@ -45,6 +45,9 @@ pub struct FrameHeader {
     pub saved: Vec<SavedRegister>,
     /// The frame pointer, if the prologue sets one, and its offset from the stack pointer at entry.
     pub frame_pointer: Option<(PhysicalRegister, i32)>,
+    /// Makes others build it with `..Default::default`, so that it can gain fields.
+    #[doc(hidden)]
+    pub non_exhaustive: (),
 }
 
 /// A finished frame: all that unwinding needs.

@@ -51,6 +51,7 @@ pub struct BlockData {
 
 /// What a label of the function stands for.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Data {
     /// The place of a `LABEL` instruction.
     Code,
@@ -72,6 +73,7 @@ pub enum Data {
 
 /// What the passes should favour.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Goal {
     /// `-O0` or `optnone`.
     CompileTime,

@@ -26,6 +26,7 @@ seldag_base::index! {
 
 /// What the allocator must respect besides an operand's class.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Constraint {
     /// Nothing more.
     #[default]
@@ -156,6 +157,9 @@ pub struct InstructionData {
     pub origin: Option<Origin>,
     /// Its definitions, and then its uses.
     pub operands: SmallVec<[Operand; 4]>,
+    /// Makes others build it with `..InstructionData::new`, so that it can gain fields.
+    #[doc(hidden)]
+    pub non_exhaustive: (),
 }
 
 impl InstructionData {
@@ -169,7 +173,14 @@ impl InstructionData {
             ..=4 => SmallVec::from_buf_and_len([at(0), at(1), at(2), at(3)], count),
             _ => SmallVec::from_vec([definitions, uses].concat()),
         };
-        Self { opcode, definition_count: definitions.len() as u16, access: None, origin: None, operands }
+        Self {
+            opcode,
+            definition_count: definitions.len() as u16,
+            access: None,
+            origin: None,
+            operands,
+            non_exhaustive: (),
+        }
     }
 
     /// The registers that it defines.

@@ -78,8 +78,8 @@ impl Function {
                     Symbol::Global(global) => write!(out, "@{}", names(*global))?,
                     Symbol::Named(name) => write!(out, "@{name}")?,
                     Symbol::Label(label) => write!(out, "{label}")?,
-                    other @ (Symbol::LabelIn { .. } | Symbol::Section { .. }) => write!(out, "{other:?}")?,
                     Symbol::BlockAddress { function, block } => write!(out, "@{}.{block}", names(*function))?,
+                    other => write!(out, "{other:?}")?,
                 }
                 if address.offset != 0 {
                     write!(out, "{:+}", address.offset)?;

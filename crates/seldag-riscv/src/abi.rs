@@ -58,7 +58,7 @@ impl Lowering {
 
     pub(crate) fn place_arguments(&self, parts: &[Part]) -> Assignment {
         let word = self.subtarget.word().bytes();
-        let mut assignment = Assignment { locations: Vec::with_capacity(parts.len()), stack_bytes: 0 };
+        let mut assignment = Assignment { locations: Vec::with_capacity(parts.len()), ..Assignment::default() };
         let (mut integers, mut floats) = (0u8, 0);
         for part in parts {
             if part.ty.is_float() {

@@ -69,7 +69,9 @@ pub fn named(name: &str) -> Option<PhysicalRegister> {
 }
 
 const REGISTERS: [RegisterInfo; 64] = {
-    let mut all = [RegisterInfo { name: "", class: INTEGER, encoding: 0, units: Units::NONE, halves: None }; 64];
+    let mut all =
+        [RegisterInfo { name: "", class: INTEGER, encoding: 0, units: Units::NONE, halves: None, non_exhaustive: () };
+            64];
     let mut index = 0;
     while index < all.len() {
         let register = PhysicalRegister(index as u16);
@@ -98,11 +100,12 @@ macro_rules! tables {
             registers: RegisterFile {
                 registers: &REGISTERS,
                 classes: &[
-                    ClassInfo { name: "integer", order: INTEGER_ORDER, bytes: $word, half: None, spill_through: None },
-                    ClassInfo { name: "float", order: FLOAT_ORDER, bytes: $float, half: None, spill_through: None },
+                    ClassInfo::new("integer", $word, INTEGER_ORDER),
+                    ClassInfo::new("float", $float, FLOAT_ORDER),
                 ],
                 callee_saved: SAVED_INTEGERS.union($saved),
                 reserved: Units::range(0, 5).union($unused),
+                non_exhaustive: (),
             },
             instructions: DESCRIPTIONS,
         }

@@ -15,6 +15,9 @@
 //!
 //! What is promised to keep working is what can be named from here. A few hooks and methods mention other types, of
 //! the crates inside seldag. They serve the built-in targets, and may change.
+//!
+//! A struct that may gain fields must be completed with `..` and its `new` or `default`. An enum that may gain variants
+//! is `#[non_exhaustive]`.
 
 pub use seldag_base::{Align, Base, MemRef, Ordering, WideInt};
 pub use seldag_target::{

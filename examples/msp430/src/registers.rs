@@ -19,9 +19,11 @@ registers! {
 }
 
 pub const REGISTER_FILE: RegisterFile = RegisterFile {
-    registers: REGISTERS,
-    // Those that need no saving come first.
-    classes: &[ClassInfo::new("word", 2, &[R12, R13, R14, R15, R11, R10, R9, R8, R7, R6, R5, FP])],
     reserved: Units::range(0, 4),
     callee_saved: Units::range(4, 7),
+    // Those that need no saving come first.
+    ..RegisterFile::new(
+        REGISTERS,
+        &[ClassInfo::new("word", 2, &[R12, R13, R14, R15, R11, R10, R9, R8, R7, R6, R5, FP])],
+    )
 };

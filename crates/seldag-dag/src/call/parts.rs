@@ -102,6 +102,9 @@ pub struct Assignment {
     pub locations: Vec<Location>,
     /// How many bytes of the stack they take.
     pub stack_bytes: u32,
+    /// Makes others build it with `..Default::default`, so that it can gain fields.
+    #[doc(hidden)]
+    pub non_exhaustive: (),
 }
 
 impl Assignment {

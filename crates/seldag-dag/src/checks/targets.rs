@@ -12,14 +12,21 @@ use crate::{
     Opcode, Operation, Part, Selected, Selector, TargetLowering, TypeAction, Value, ValueType, Values, one,
 };
 
-const REGISTER: RegisterInfo =
-    RegisterInfo { name: "register", class: RegisterClass(0), encoding: 0, units: Units::NONE, halves: None };
+const REGISTER: RegisterInfo = RegisterInfo {
+    name: "register",
+    class: RegisterClass(0),
+    encoding: 0,
+    units: Units::NONE,
+    halves: None,
+    non_exhaustive: (),
+};
 static TABLES: Tables = Tables {
     registers: RegisterFile {
         registers: &[REGISTER; 64],
         classes: &[],
         callee_saved: Units::NONE,
         reserved: Units::NONE,
+        non_exhaustive: (),
     },
     instructions: &[],
 };

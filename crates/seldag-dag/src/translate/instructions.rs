@@ -148,6 +148,10 @@ impl Translator<'_> {
             BinaryOp::FMul => Opcode::FMul,
             BinaryOp::FDiv => Opcode::FDiv,
             BinaryOp::FRem => Opcode::FRem,
+            _ => {
+                self.b.refuse(format!("`{}`", operation.keyword()));
+                return left;
+            }
         };
         self.b.binary(opcode, left, right)
     }

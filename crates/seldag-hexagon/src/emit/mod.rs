@@ -88,6 +88,7 @@ pub fn emit_function(function: &Function, options: EmitOptions<'_>) -> Result<Ch
         assembled,
         map,
         stack_map: None,
+        non_exhaustive: (),
     })
 }
 

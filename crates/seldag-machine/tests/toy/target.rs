@@ -16,7 +16,7 @@ const fn pair(number: u16) -> PhysicalRegister {
 }
 
 const fn single(name: &'static str, class: RegisterClass, unit: u32) -> RegisterInfo {
-    RegisterInfo { name, class, encoding: 0, units: Units::range(unit, 1), halves: None }
+    RegisterInfo { name, class, encoding: 0, units: Units::range(unit, 1), halves: None, non_exhaustive: () }
 }
 
 const fn double(name: &'static str, low: u16) -> RegisterInfo {
@@ -28,7 +28,7 @@ const fn double(name: &'static str, low: u16) -> RegisterInfo {
 }
 
 const fn class(name: &'static str, bytes: u32, order: &'static [PhysicalRegister]) -> ClassInfo {
-    ClassInfo { name, order, bytes, half: None, spill_through: None }
+    ClassInfo::new(name, bytes, order)
 }
 
 macro_rules! opcodes {
@@ -83,6 +83,7 @@ pub static TABLES: Tables = Tables {
         ],
         callee_saved: Units::range(4, 2),
         reserved: Units::range(8, 1),
+        non_exhaustive: (),
     },
     instructions: INSTRUCTIONS,
 };
@@ -165,7 +166,7 @@ impl MachineTarget for Toy {
     fn frame_header(&self, _: &Function, needs: &FrameNeeds) -> FrameHeader {
         let is_written = needs.written.intersects(TABLES.registers.callee_saved);
         let saved = Vec::from_iter(is_written.then_some(SavedRegister { register: pair(2), offset: -8 }));
-        FrameHeader { bytes: 8 * saved.len() as u32, saved, frame_pointer: None }
+        FrameHeader { bytes: 8 * saved.len() as u32, saved, frame_pointer: None, non_exhaustive: () }
     }
 
     fn insert_prologue(&self, function: &mut Function, position: Position, frame: &FrameLayout) {

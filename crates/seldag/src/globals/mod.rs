@@ -43,9 +43,9 @@ pub(crate) fn symbol_table(module: &Module) -> SymbolTable {
         let binding = match global.linkage {
             Linkage::Private => Binding::Private,
             Linkage::Internal => Binding::Local,
-            Linkage::External | Linkage::AvailableExternally | Linkage::Common | Linkage::Appending => Binding::Global,
             Linkage::ExternWeak | Linkage::Weak | Linkage::WeakOdr => Binding::Weak,
             Linkage::LinkOnce | Linkage::LinkOnceOdr => Binding::Weak,
+            _ => Binding::Global,
         };
         let visibility = match global.visibility {
             Visibility::Default => emit::Visibility::Default,

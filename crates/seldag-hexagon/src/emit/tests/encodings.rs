@@ -237,6 +237,7 @@ fn the_linker_puts_an_address_where_a_number_would_be() {
         assembled: Default::default(),
         map: None,
         stack_map: None,
+        non_exhaustive: (),
     };
     std::fs::write(directory.path().join("in.o"), module_of(subtarget, &symbols, [chunk]).write_elf().unwrap())
         .unwrap();
