@@ -140,7 +140,7 @@ fn a_click_lights_every_stage_and_names_stay_text() {
         say(all('img').length, 'images,', row('zext').textContent);";
     expect![[r#"
         IR: [earlier] %product = mul i32 %wide, %y
-        DAG: build DAG: [chosen] t14: i32 = Mul t13, t3
+        DAG: build DAG: [chosen] t13: i32 = Mul t12, t3
         DAG: combine: [later] t15: i32 = Mul t14, t3
         DAG: legalize types: [later] t15: i32 = Mul t14, t3
         DAG: legalize operations: [later] t15: i32 = Mul t14, t3
