@@ -17,7 +17,8 @@ const USAGE: &str = "usage: cargo xtask TASK
   lint-page       check the types of the script of `seldag view`, and lint it
   check-release   check that the optimised build writes the same objects as the one that is tested
   prove           have z3 prove the integer rules of the legalizer and the combiner
-  bench [NAMES]   measure seldag beside llc-22 on real libraries
+  bench [-O0] [NAMES]
+                  measure seldag beside llc-22 on real libraries
   bench --profile NAME [FUNCTIONS]
                   show the packets that each function runs beside llc's, or the code of FUNCTIONS with its counts
   dist            pack the command, its completions and its manual page in target/dist
@@ -36,7 +37,8 @@ fn main() -> ExitCode {
         Some(("check-release", [])) => check_release(),
         Some(("prove", [])) => prove(),
         Some(("bench", [flag, name, functions @ ..])) if flag == "--profile" => bench::profile(name, functions),
-        Some(("bench", names)) => bench::run(names),
+        Some(("bench", [level, names @ ..])) if level.starts_with("-O") => bench::run(level, names),
+        Some(("bench", names)) => bench::run("-O2", names),
         Some(("sysroot", [])) => Toolchain::install().map(|tools| println!("{}", tools.sysroot().display())),
         Some(("hexagon-table", [])) => hexagon_table::generate(),
         _ => Err(io::Error::other(USAGE)),

@@ -75,7 +75,8 @@ pub fn profile(name: &String, functions: &[String]) -> io::Result<()> {
     profile::show(&Toolchain::install()?, &seldag()?, name, &programs[name], functions)
 }
 
-pub fn run(names: &[String]) -> io::Result<()> {
+/// Both compilers get `level`, such as `-O2`. The IR is the same at every level.
+pub fn run(level: &str, names: &[String]) -> io::Result<()> {
     let (programs, tools, seldag) = (programs(names)?, Toolchain::install()?, seldag()?);
     println!(
         "| program | seldag, s | llc, s | speed-up | memory | packets | code size |\n|---|--:|--:|--:|--:|--:|--:|"
@@ -83,8 +84,8 @@ pub fn run(names: &[String]) -> io::Result<()> {
     let mut columns: [Vec<f64>; 4] = Default::default();
     for (name, program) in programs.iter().filter(|(name, _)| names.is_empty() || names.contains(name)) {
         let modules = make_modules(&tools, name, program)?;
-        let ours = measure(&tools, seldag.as_os_str(), name, &modules, &[])?;
-        let theirs = measure(&tools, "llc-22".as_ref(), name, &modules, &program.llc_without_pipeliner)?;
+        let ours = measure(&tools, (seldag.as_os_str(), level), name, &modules, &[])?;
+        let theirs = measure(&tools, ("llc-22".as_ref(), level), name, &modules, &program.llc_without_pipeliner)?;
         let packets = ours.packets.ok_or_else(|| io::Error::other(format!("{name} gives the wrong output")))?;
         let ratios = [
             Some(theirs.seconds / ours.seconds),
@@ -141,7 +142,7 @@ fn make_modules(tools: &Toolchain, name: &str, program: &Program) -> io::Result<
 
 /// The objects, in `folder`, and the time and memory that they took.
 fn compile(
-    compiler: &OsStr,
+    (compiler, level): (&OsStr, &str),
     modules: &[PathBuf],
     without_pipeliner: &[String],
     folder: &Path,
@@ -151,7 +152,7 @@ fn compile(
         let object = folder.join(format!("{}.o", stem(module)));
         let mut command = Command::new(compiler);
         command
-            .args([&format!("-mcpu={CPU}"), "-mattr=-small-data", "-O2", "-filetype=obj"])
+            .args([&format!("-mcpu={CPU}"), "-mattr=-small-data", level, "-filetype=obj"])
             .arg(module)
             .arg("-o")
             .arg(&object);
@@ -170,7 +171,7 @@ fn compile(
 
 fn measure(
     tools: &Toolchain,
-    compiler: &OsStr,
+    compiler: (&OsStr, &str),
     name: &str,
     modules: &[PathBuf],
     without_pipeliner: &[String],

@@ -11,6 +11,7 @@ mod operation;
 mod packet;
 mod print;
 mod schedule;
+mod slots;
 #[cfg(test)]
 mod tests;
 mod vector;

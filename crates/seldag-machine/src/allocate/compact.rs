@@ -3,7 +3,8 @@
 
 use smallvec::SmallVec;
 
-use super::assign::{Assigner, Piece};
+use super::assign::Assigner;
+use super::piece::Piece;
 use super::program::Lane;
 use super::webs::Reference;
 use crate::{Function, Operand, PhysicalRegister, Properties, Units};

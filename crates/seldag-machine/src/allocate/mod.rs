@@ -17,6 +17,7 @@ mod copies;
 mod cut;
 mod moves;
 mod occupancy;
+mod piece;
 mod program;
 mod resolve;
 mod split;

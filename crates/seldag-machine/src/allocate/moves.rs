@@ -209,7 +209,7 @@ fn single(function: &Function, each: Move) -> Option<InstructionData> {
         (Location::Constant(instruction), Location::Register(to)) => {
             let (registers, mut data) = (&function.tables.registers, function[instruction].clone());
             let whole = match registers[function.class_of(data.operands[0])].half {
-                Some(_) => registers.pair_with(to).filter(|&pair| super::assign::part(registers, pair, 0) == to)?,
+                Some(_) => registers.pair_with(to).filter(|&pair| super::piece::part(registers, pair, 0) == to)?,
                 None => to,
             };
             data.operands[0] = whole.into();

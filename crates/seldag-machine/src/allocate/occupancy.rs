@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use seldag_base::IndexVec;
 
-use super::assign::PieceId;
+use super::piece::PieceId;
 use super::program::{Point, Program};
 use crate::{RegisterFile, Units};
 

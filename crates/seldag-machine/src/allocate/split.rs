@@ -11,8 +11,9 @@ use std::ops::Range;
 use seldag_base::Loop;
 use smallvec::SmallVec;
 
-use super::assign::{Assigner, PieceId, Stage};
+use super::assign::Assigner;
 use super::cut::Network;
+use super::piece::{PieceId, Stage};
 use super::program::{Lane, Point};
 use super::webs::{Segment, Segments, Web, overlapping};
 use crate::{RegisterClass, Units};
