@@ -38,6 +38,7 @@ const COMBINES: &[(&str, &str)] = &[
     ("Truncate(@(x, $k)):h", "Shl Srl Sra"),
     ("Truncate(Earlier(@(x:1))):h", "Extend<Zero> Extend<Sign>"),
     ("ExtractHalf<High>(Shl(x, $k)):h", ""),
+    ("ExtractHalf<Low>(Add(x, y)):h", ""),
     ("@(Earlier(BuildPair(x:h, y:h))):h", "ExtractHalf<Low> ExtractHalf<High>"),
     ("Xor(@(x, y):1, 1:1):1", "SetCC<Eq> SetCC<SLt> SetCC<SGt> SetCC<ULe> SetCC<UGe>"),
     ("@(Extend<Zero>(x:1), 0):1", "SetCC<Eq> SetCC<Ne>"),

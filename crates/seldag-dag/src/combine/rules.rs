@@ -61,10 +61,8 @@ pub(super) fn simplify(c: &Combiner, node: Value) -> Option<Value> {
         narrow_operation: Truncate(Add|Sub|Mul|And|Or|Xor(x, y)) if is_free(x) => Add|Sub|Mul|And|Or|Xor(narrow(x), narrow(y));
         narrow_shift:     Truncate(Shl(x, #k)) if is_free(x) && k < bits => Shl(narrow(x), k);
         shift_high_half:  Truncate(&Srl|Sra(x, #k)) if is_half_of(x) && k >= bits => Srl|Sra(half(High, x), k - bits);
-        undo_extension:   Truncate(&Extend[extension](x)) if c.bits(x) <= bits as u32 => resize(x, extension);
         low_half:         ExtractHalf[Low](x) if is_half_of(x) && c.is_legal_type(c.ty(x)) => narrow(x);
         high_half_of_shift: ExtractHalf[High](Shl(x, #k)) if k >= bits && is_half_of(x) => Shl(narrow(x), k - bits);
-        half_of_pair:     ExtractHalf[which](&BuildPair(low, high)) => if which == Low { low } else { high };
 
         invert_compare:   Xor(SetCC[condition](x, y), #k) if is_true(k) => test(condition.inverse(), x, y);
         extension_is_set: SetCC[Ne](&Extend[Zero](x:I1), 0) => resize(x, Zero);
