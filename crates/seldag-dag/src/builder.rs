@@ -197,7 +197,7 @@ impl<'a> Builder<'a> {
     /// Whether a register holds `ty`, or it is a chain or glue.
     #[inline]
     pub fn is_legal_type(&self, ty: ValueType) -> bool {
-        ty.is_token() || self.register_class(ty).is_some()
+        ty.is_token() || ty == self.pointer_type || self.register_class(ty).is_some()
     }
 
     /// The integer type of an address.

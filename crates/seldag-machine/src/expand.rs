@@ -7,6 +7,11 @@ use crate::{Block, Function, Instruction, InstructionData, MachineTarget, Opcode
 
 /// Calls [`MachineTarget::insert_custom`] for each instruction that has [`Properties::CUSTOM_INSERTER`].
 pub fn insert_custom(function: &mut Function, target: &dyn MachineTarget) {
+    if !function
+        .any_instruction(|data| function.tables.describe(data.opcode).properties.contains(Properties::CUSTOM_INSERTER))
+    {
+        return;
+    }
     for position in 0..function.layout.len() {
         let mut next = function.last(function.layout[position]);
         while let Some(instruction) = next {

@@ -173,6 +173,7 @@ impl Function {
     pub fn reserve(&mut self, count: usize) {
         self.instructions.reserve(count);
         self.links.reserve(count);
+        self.classes.reserve(count);
     }
 
     /// A new empty block, at the end of the layout.
@@ -259,6 +260,12 @@ impl Function {
     #[inline]
     pub fn instructions(&self, block: Block) -> impl Iterator<Item = Instruction> {
         std::iter::successors(self.first(block), |&instruction| self.next(instruction))
+    }
+
+    /// Whether `test` accepts some instruction, even one that was removed. This is much quicker than a walk of the blocks.
+    #[inline]
+    pub fn any_instruction(&self, test: impl Fn(&InstructionData) -> bool) -> bool {
+        self.instructions.iter().any(test)
     }
 
     /// Shows `visit` every instruction, in the order of the layout.

@@ -149,6 +149,11 @@ impl Dag {
         self.nodes[value].ty
     }
 
+    /// The type of every value.
+    pub(crate) fn types(&self) -> impl Iterator<Item = ValueType> {
+        self.nodes.iter().map(|node| node.ty)
+    }
+
     /// Whether the type of `value` is one of `types`.
     #[inline]
     pub fn has_type(&self, value: Value, types: impl TypeSet) -> bool {

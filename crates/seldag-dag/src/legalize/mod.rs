@@ -31,7 +31,7 @@ const MAX_DEPTH: u32 = 400;
 /// Leaves only types that the target has.
 pub fn legalize_types(builder: &Builder) -> Result<(), String> {
     let dag = builder.dag();
-    if (0..dag.value_count()).all(|place| builder.is_legal_type(dag.ty(Value::new(place)))) {
+    if dag.types().all(|ty| builder.is_legal_type(ty)) {
         return Ok(());
     }
     drop(dag);
@@ -74,10 +74,17 @@ struct Legalizer<'a> {
 impl<'a> Legalizer<'a> {
     fn run(b: &'a Builder, scope: Scope) -> Result<(), String> {
         let count = b.dag().value_count();
-        let mut fates = IndexVec::filled(Fate::Stays, count);
+        let mut fates = IndexVec::with_capacity(count + count / 2);
+        fates.resize(count, Fate::Stays);
         fates[Value::ENTRY] = Fate::Copied(Value::ENTRY);
-        let mut legalizer =
-            Self { b, scope, output: Dag::with_capacity(count), fates, phi_parts: IndexVec::new(), depth: 0 };
+        let mut legalizer = Self {
+            b,
+            scope,
+            output: Dag::with_capacity(count + count / 8),
+            fates,
+            phi_parts: IndexVec::new(),
+            depth: 0,
+        };
         let blocks: Vec<_> = b.dag().blocks().collect();
         let live = live_nodes(&b.dag());
         b.dag.borrow_mut().become_scratch();
@@ -304,7 +311,7 @@ impl<'a> Legalizer<'a> {
 
 /// The nodes that something needs, if there are long vectors. Only then does a dead node cost enough to look for them.
 fn live_nodes(dag: &Dag) -> Option<BitSet<Value>> {
-    (0..dag.value_count()).map(Value::new).find(|&value| dag.ty(value).lanes() > SHORT_VECTOR)?;
+    dag.types().find(|ty| ty.lanes() > SHORT_VECTOR)?;
     let mut live = BitSet::new(dag.value_count());
     for (_, places) in dag.blocks().rev() {
         live.insert(dag.terminator(places.clone()));

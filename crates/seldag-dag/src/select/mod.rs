@@ -36,7 +36,7 @@ pub fn select(builder: Builder, trace: &mut dyn FnMut(Value, &'static str)) -> R
         emitted: RefCell::default(),
         pool: RefCell::default(),
     };
-    builder.function().reserve(dag.value_count() / 2);
+    builder.function().reserve(dag.value_count() * 5 / 8);
     let mut phis = Phis::default();
     for (block, places) in dag.blocks().rev() {
         for node in dag.nodes(places).rev() {

@@ -28,13 +28,16 @@ impl Translator<'_> {
             return;
         }
         let (body, mut used) = (self.body, BitSet::new(self.body.value_count()));
-        let last = body.parameters().iter().copied().max();
-        body.blocks().flat_map(|block| body.instructions(block)).for_each(|&instruction| {
+        let pointers = || body.parameters().iter().filter(|&&parameter| body.ty(parameter).is_pointer());
+        let (mut unused, mut instructions) = (pointers().count(), body.blocks().flat_map(|at| body.instructions(at)));
+        while let Some(&instruction) = instructions.next().filter(|_| unused > 0) {
             let stored = usize::from(matches!(body.kind(instruction), Kind::Store(_)));
-            let operands = body.operands(instruction)[stored..].iter();
-            operands.filter(|&&operand| Some(operand) <= last).for_each(|&operand| _ = used.insert(operand));
-        });
-        for &parameter in body.parameters().iter().filter(|&&it| body.ty(it).is_pointer() && used.contains(it)) {
+            for &operand in &body.operands(instruction)[stored..] {
+                let is_pointer = matches!(body.kind(operand), Kind::Parameter(_)) && body.ty(operand).is_pointer();
+                unused -= usize::from(is_pointer && used.insert(operand));
+            }
+        }
+        for &parameter in pointers().filter(|&&parameter| used.contains(parameter)) {
             if let Some(address) = self.values[parameter]
                 && !matches!(self.b.opcode(address), Opcode::FrameIndex(_))
             {

@@ -50,6 +50,8 @@ pub fn translate(
     let (cfg, phi_inputs) = (body.cfg(), PhiInputs::new(body));
     let mut translator = Translator::new(builder, module, function, body, &cfg, facts, &phi_inputs);
     let verdict = |offset| builder.verdict().map_err(|what| module.error_at(offset, format!("cannot compile {what}")));
+    builder.function().blocks.reserve(body.block_count());
+    builder.function().accesses.reserve(body.value_count() / 3);
     translator.enter_function();
     verdict(module.globals[function].offset)?;
     for &block in cfg.reverse_postorder() {

@@ -175,7 +175,8 @@ impl Layout {
     /// Spares the branches that are plainly too far a first round as short ones.
     fn estimate_reaches(&self, function: &Function) -> IndexVec<Instruction, Reach> {
         let mut reaches = IndexVec::filled(Reach::Short, function.instruction_count());
-        if self.instructions.len() as u32 > SHORT_SPAN {
+        // Unoptimised code has no compounds.
+        if self.instructions.len() as u32 > SHORT_SPAN && function.goal != Goal::CompileTime {
             for (position, &instruction) in (0u32..).zip(&self.instructions) {
                 let target = function[instruction].uses().iter().find_map(Operand::block);
                 if target.is_some_and(|target| self.offsets[target].abs_diff(position) > SHORT_SPAN) {

@@ -180,8 +180,10 @@ impl<'a> BodyParser<'a> {
         let value = self.define(start, name, kind, ty)?;
         self.body.push(block, value);
         self.body.set_flags(value, self.flags);
-        self.body.set_targets(value, &self.targets);
-        self.body.set_indices(value, &self.indices);
+        if !self.targets.is_empty() || !self.indices.is_empty() {
+            self.body.set_targets(value, &self.targets);
+            self.body.set_indices(value, &self.indices);
+        }
         if !self.pending_records.is_empty() {
             self.records.extend(self.pending_records.drain(..).map(|place| (place, value)));
         }

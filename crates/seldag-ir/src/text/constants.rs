@@ -184,8 +184,9 @@ impl Parser<'_> {
     #[inline]
     pub(super) fn flags(&mut self) -> Flags {
         let mut flags = Flags::empty();
-        // What follows the flags is mostly a type such as `i32`.
+        // What follows the flags is mostly a type such as `i32` or `ptr`.
         while self.ahead(1).is_ascii_lowercase()
+            && !matches!(self.peek(), b'p' | b'%')
             && let Some(flag) = self.keyword(flag)
         {
             flags |= flag;

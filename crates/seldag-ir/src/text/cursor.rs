@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use memchr::{memchr, memchr_iter, memchr2, memchr3};
+use memchr::{memchr, memchr2, memchr3, memrchr2};
 use seldag_base::{Align, Diagnostic};
 
 use super::{Name, Result};
@@ -64,6 +64,12 @@ impl<'a> Cursor<'a> {
         self.ahead(0)
     }
 
+    /// Goes `length` bytes on, to where a token is known to start.
+    #[inline]
+    pub(super) fn step(&mut self, length: usize) {
+        self.offset += length;
+    }
+
     /// Steps over a token of `length` bytes and the space after it.
     #[inline]
     pub(super) fn advance(&mut self, length: usize) {
@@ -81,6 +87,12 @@ impl<'a> Cursor<'a> {
 
     #[inline(never)]
     fn skip_blanks(&mut self) {
+        // Most of the others end a line, and come before an indented instruction.
+        if let [b'\n', b' ', b' ', next, ..] = *self.rest()
+            && !MAY_BE_BLANK[usize::from(next)]
+        {
+            return self.offset += 3;
+        }
         loop {
             self.offset += self.rest().iter().take_while(|byte| matches!(byte, b' ' | b'\n' | b'\t' | b'\r')).count();
             if !matches!(self.peek(), b';' | b'/') || !self.skip_comment() {
@@ -279,13 +291,19 @@ impl<'a> Cursor<'a> {
     }
 
     fn skip_brackets(&mut self, open: u8, close: u8) -> Result<()> {
-        let (rest, mut at, mut depth) = (self.rest(), 0, 0);
-        while let Some(mut distance) = memchr3(close, b'"', b';', &rest[at..]) {
-            distance = memchr(b'/', &rest[at..at + distance]).unwrap_or(distance);
-            depth += memchr_iter(open, &rest[at..at + distance]).count();
-            at += distance;
-            depth -= usize::from(rest[at] == close);
-            at += opaque_length(&rest[at..]);
+        let (rest, mut at, mut depth, mut next) = (self.rest(), 0, 0, 0);
+        loop {
+            // A body has many comments and few brackets, so a comment is looked for only once something is found.
+            if next < at || at == 0 {
+                let Some(distance) = memchr3(open, close, b'"', &rest[at..]) else { break };
+                next = at + distance;
+            }
+            if let Some(distance) = hiding_comment(&rest[at..next]) {
+                at += distance + opaque_length(&rest[at + distance..]);
+                continue;
+            }
+            depth = depth + usize::from(rest[next] == open) - usize::from(rest[next] == close);
+            at = next + opaque_length(&rest[next..]);
             if depth == 0 {
                 self.advance(at);
                 return Ok(());
@@ -326,6 +344,14 @@ impl<'a> Cursor<'a> {
             None => self.error(format!("expected {what}, found the end of the file")),
         }
     }
+}
+
+/// Where in `text`, which has no string, the first comment may start that could reach its end.
+fn hiding_comment(text: &[u8]) -> Option<usize> {
+    // A block comment may span lines, and hide the start of a line comment.
+    let start = memchr(b'/', text).unwrap_or(text.len());
+    let line = memrchr2(b'\n', b'\r', &text[..start]).map_or(0, |end| end + 1);
+    memchr2(b';', b'/', &text[line..]).map(|distance| line + distance)
 }
 
 /// The length of the comment that `rest` starts with, or zero.

@@ -10,19 +10,24 @@ use crate::{FloatFormat, Type, TypeKind};
 impl Parser<'_> {
     #[inline]
     pub(super) fn ty(&mut self) -> Result<Type> {
-        // Most of a module's types are one of these two.
-        let ty = match self.rest() {
-            [b'i', b'3', b'2', b' ' | b',', ..] => Some(Type::I32),
-            [b'p', b't', b'r', b',', ..] | [b'p', b't', b'r', b' ', b'%' | b'@' | b'n', ..] => Some(Type::PTR),
-            _ => None,
+        // Most of a module's types are one of these two, and plainly have no suffix.
+        let Some((name, after)) = self.rest().split_first_chunk() else { return self.any_type() };
+        let ty = match name {
+            b"i32" => Type::I32,
+            b"ptr" => Type::PTR,
+            _ => return self.any_type(),
         };
-        let ty = match ty {
-            Some(ty) => {
-                self.advance(3);
-                ty
-            }
-            None => self.type_without_suffix()?,
-        };
+        match after {
+            [b',', ..] => self.step(3),
+            [b' ', b'%' | b'@' | b'[' | b'n' | b'-' | b'0'..=b'9', ..] => self.step(4),
+            _ => return self.any_type(),
+        }
+        Ok(ty)
+    }
+
+    #[inline(never)]
+    fn any_type(&mut self) -> Result<Type> {
+        let ty = self.type_without_suffix()?;
         if matches!(self.peek(), b'(' | b'*' | b'a') { self.type_suffix(ty) } else { Ok(ty) }
     }
 

@@ -8,6 +8,11 @@ use super::operations::{check_operation, have_same_shape, mismatch};
 use super::{Check, Verifier, require};
 use crate::{Access, AtomicOp, Block, Call, CastOp, Kind, MAX_ELEMENTS, TailCall, Type, TypeKind, Value};
 
+/// Whether there are rules for values of this type.
+pub(super) fn is_unusual(ty: Type) -> bool {
+    ty.is_aggregate() || ty == Type::LABEL
+}
+
 impl Verifier<'_> {
     pub(super) fn check_parameters(&self) -> Check {
         let signature = self.module.types.signature(self.module.globals[self.function].value_type);
@@ -18,12 +23,10 @@ impl Verifier<'_> {
     }
 
     /// Whether code can hold a `ty`.
-    #[inline(always)]
     fn check_value_type(&self, ty: Type) -> Check {
-        if ty.is_aggregate() || ty == Type::LABEL { self.check_unusual_value_type(ty) } else { Ok(()) }
-    }
-
-    fn check_unusual_value_type(&self, ty: Type) -> Check {
+        if !is_unusual(ty) {
+            return Ok(());
+        }
         let types = &self.module.types;
         require!(ty != Type::LABEL, "a value cannot be a label");
         require!(types.is_sized(ty), "a value cannot have the opaque type `{}`", types.display(ty));
@@ -39,8 +42,10 @@ impl Verifier<'_> {
     pub(super) fn check_instruction(&self, value: Value) -> Check {
         let (body, types) = (self.body, &self.module.types);
         let (result, ty) = (body.ty(value), |operand| body.ty(operand));
-        self.check_value_type(result)?;
-        body.operands(value).iter().try_for_each(|&operand| self.check_value_type(ty(operand)))?;
+        if self.has_unusual_types {
+            self.check_value_type(result)?;
+            body.operands(value).iter().try_for_each(|&operand| self.check_value_type(ty(operand)))?;
+        }
         let is_valid = match (body.kind(value), body.operands(value)) {
             (Kind::FNeg, &[operand]) => result.scalar().is_float() && ty(operand) == result,
             (Kind::Freeze, &[operand]) => types.is_sized(result) && ty(operand) == result,

@@ -31,10 +31,13 @@ struct Verifier<'a> {
     module: &'a Module,
     function: Global,
     body: &'a Body,
+    /// If not, the type of each value needs no check of its own.
+    has_unusual_types: bool,
 }
 
 pub(crate) fn verify_body(module: &Module, function: Global, body: &Body) -> Result<(), Diagnostic> {
-    let verifier = Verifier { module, function, body };
+    let has_unusual_types = body.values.data.iter().any(|value| instructions::is_unusual(value.ty));
+    let verifier = Verifier { module, function, body, has_unusual_types };
     let whole = |message: String| module.error_at(module.globals[function].offset, message);
     verifier.check_parameters().map_err(whole)?;
     for block in body.blocks() {
@@ -50,7 +53,7 @@ pub(crate) fn verify_body(module: &Module, function: Global, body: &Body) -> Res
 }
 
 pub(crate) fn check_instruction(module: &Module, function: Global, body: &Body, instruction: Value) -> Check {
-    Verifier { module, function, body }.check_instruction(instruction)
+    Verifier { module, function, body, has_unusual_types: true }.check_instruction(instruction)
 }
 
 impl Verifier<'_> {

@@ -98,15 +98,16 @@ impl Program {
         let mut scanner = Scanner {
             function,
             written_at: [0; Units::CAPACITY],
+            block_start: 0,
             program: Self {
                 incoming: frequencies.incoming(function),
                 spans: IndexVec::filled(0..0, function.blocks.len()),
-                steps: Vec::with_capacity(count + 2 * function.layout.len()),
+                steps: Vec::with_capacity(count + count / 8 + function.layout.len()),
                 definitions: IndexVec::filled(None, function.classes.len()),
                 accesses: Vec::with_capacity(2 * count),
                 transfers: Vec::with_capacity(count / 2),
                 tied: Vec::new(),
-                fixed: Vec::with_capacity(count / 2),
+                fixed: Vec::with_capacity(count),
                 calls: Vec::new(),
                 replaced: Vec::with_capacity(count / 2),
                 cfg,
@@ -176,6 +177,7 @@ struct Scanner<'a> {
     program: Program,
     /// The point from which each unit's next reader needs it kept.
     written_at: [Point; Units::CAPACITY],
+    block_start: Point,
 }
 
 impl Scanner<'_> {
@@ -188,7 +190,7 @@ impl Scanner<'_> {
     fn scan_block(&mut self, block: Block) {
         let function = self.function;
         let start = self.add_step(block, None);
-        self.program.spans[block].start = start;
+        (self.program.spans[block].start, self.block_start) = (start, start);
         let mut terminators = None;
         for instruction in function.instructions(block) {
             match function[instruction].opcode {
@@ -316,7 +318,7 @@ impl Scanner<'_> {
     /// Records what a step does to physical registers, whose values never cross from one block to another.
     fn fix(&mut self, reads: Units, writes: Units, read: Point) {
         for unit in (reads & !self.program.reserved).iter() {
-            let start = self.program.spans[self.program.block_at(read)].start.max(self.written_at[unit]);
+            let start = self.block_start.max(self.written_at[unit]);
             self.program.fixed.push((Units::range(unit as u32, 1), start..read + 1));
             self.written_at[unit] = read;
         }
