@@ -248,3 +248,16 @@ fn upgrades_older_spellings() {
     let fragment = [DW_OP_LLVM_FRAGMENT, 0, 8].map(|number| Field::Number(number.into()));
     assert_eq!(module.node(record.expression).unwrap().operands, fragment);
 }
+
+#[test]
+fn comments_and_strings_hide_brackets_from_the_skim() {
+    let pieces =
+        ["; }\n", "; \" {\r", "; a/b }\n", "; /* \n", "/* } ;\n \" */", "/* ; */ ", "call void asm \"};/*\", \"\"()\n"];
+    for (first, second) in pieces.iter().flat_map(|first| pieces.map(|second| (first, second))) {
+        let text = function(&format!("{first}{second} ret i32 %x ; {{")) + "@after = global i32 1\n";
+        let module = read(text.clone()).unwrap_or_else(|error| panic!("{text}: {error}"));
+        let calls = text.matches("call").count();
+        assert_eq!(body(&module, "f").instructions(Body::ENTRY).len(), calls + 1, "{text}");
+        assert_eq!(module.constants.as_u64(initializer(&module, "after")), Some(1));
+    }
+}
