@@ -59,6 +59,8 @@ pub struct Builder<'a> {
     extras: RefCell<Extras>,
     legal_types: &'a [(ValueType, RegisterClass)],
     pub(crate) integer_types: Vec<ValueType>,
+    /// A bit for the width of each of those.
+    legal_widths: u128,
     pointer_type: ValueType,
     phi_count: Cell<usize>,
     /// In a variadic function, how many bytes of the stack its named parameters take.
@@ -117,6 +119,10 @@ impl<'a> Builder<'a> {
         let mut integer_types: Vec<_> = legal_types.filter(|ty| ty.is_integer() && !ty.is_vector()).collect();
         integer_types.sort_by_key(|ty| ty.bits());
         Self {
+            legal_widths: integer_types
+                .iter()
+                .filter_map(|ty| ty.small_integer_bits())
+                .fold(0, |widths, bits| widths | 1 << bits),
             integer_types,
             target,
             addressing,
@@ -197,7 +203,10 @@ impl<'a> Builder<'a> {
     /// Whether a register holds `ty`, or it is a chain or glue.
     #[inline]
     pub fn is_legal_type(&self, ty: ValueType) -> bool {
-        ty.is_token() || ty == self.pointer_type || self.register_class(ty).is_some()
+        // Narrow integers are the commonest illegal types, and would be compared with every legal one.
+        let bits = ty.small_integer_bits();
+        ty.is_token()
+            || bits.map_or_else(|| self.register_class(ty).is_some(), |bits| self.legal_widths >> bits & 1 == 1)
     }
 
     /// The integer type of an address.

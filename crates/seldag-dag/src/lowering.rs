@@ -158,7 +158,8 @@ pub trait TargetLowering {
         None
     }
 
-    /// How to handle an operation. For one on illegal types, only [`Action::Custom`] counts.
+    /// How to handle an operation. For one on illegal types, only [`Action::Custom`] counts. An integer constant is
+    /// always left to a pattern.
     fn action(&self, operation: Operation) -> Action {
         operation.usual_action()
     }
@@ -365,9 +366,8 @@ impl Builder<'_> {
     pub(crate) fn action(&self, operation: Operation) -> Action {
         let ty = operation.result;
         match operation.opcode {
-            Opcode::Constant(bits) if ty.is_float() && !self.target.is_legal_float_immediate(ty, bits) => {
-                Action::Expand
-            }
+            Opcode::Constant(_) if ty.is_integer() => Action::Legal,
+            Opcode::Constant(bits) if !self.target.is_legal_float_immediate(ty, bits) => Action::Expand,
             _ => self.target.action(operation),
         }
     }

@@ -81,43 +81,25 @@ impl Lowering {
         Self { subtarget, named_stack_bytes: Cell::new(0), hvx, legal_types }
     }
 
-    /// HVX, if `node` is an operation for it.
-    fn hvx_for(&self, b: &Builder, node: Value) -> Option<&Hvx> {
-        self.hvx.as_ref().filter(|hvx| hvx.takes(Operation::of(&b.dag(), node)))
-    }
-}
-
-impl TargetLowering for Lowering {
-    fn tables(&self) -> &'static Tables {
-        if self.subtarget.vector_bytes() == Some(64) { &TABLES_FOR_64_BYTES } else { &TABLES }
-    }
-
-    fn legal_types(&self) -> &[(ValueType, RegisterClass)] {
-        if self.hvx.is_some() { &self.legal_types } else { SCALAR_TYPES }
+    #[inline(never)]
+    fn action_with_vectors(&self, operation: Operation) -> Action {
+        match operation.opcode {
+            Opcode::Instruction(_) | Opcode::Effect(..) => Action::Legal,
+            _ if let Some(hvx) = self.hvx.as_ref().filter(|hvx| hvx.takes(operation)) => hvx.action(operation),
+            Opcode::DynamicAlloca(_) if self.hvx.is_some() => Action::Custom,
+            _ if operation.result.is_vector() || operation.operand.is_vector() => vector_lowering::action(operation),
+            _ => self.scalar_action(operation),
+        }
     }
 
-    fn pointer_type(&self) -> ValueType {
-        I32
-    }
-
-    fn stack_pointer(&self) -> PhysicalRegister {
-        SP
-    }
-
-    fn stack_align(&self) -> Align {
-        Align::of(8)
-    }
-
-    fn action(&self, operation @ Operation { opcode, result, operand, .. }: Operation) -> Action {
+    #[inline]
+    fn scalar_action(&self, Operation { opcode, result, operand, .. }: Operation) -> Action {
         use Action::*;
         use FloatCondition::*;
         use Opcode::*;
         let version = self.subtarget.version;
         match (opcode, operand) {
             (Instruction(_) | Effect(..), _) => Legal,
-            _ if let Some(hvx) = self.hvx.as_ref().filter(|hvx| hvx.takes(operation)) => hvx.action(operation),
-            (DynamicAlloca(_), _) if self.hvx.is_some() => Custom,
-            _ if result.is_vector() || operand.is_vector() => vector_lowering::action(operation),
             (GlobalAddress(..) | VaStart | VaCopy | FrameAddress(_) | ReturnAddress(_), _) => Custom,
             (ReadCycleCounter | ReadSteadyCounter | GetRounding | SetRounding | EhReturn, _) => Custom,
             (BrJumpTable(_) | DynamicAlloca(_) | Pin, _) => Expand,
@@ -145,6 +127,40 @@ impl TargetLowering for Lowering {
             (FpToInt(_), _) if result == I1 => Promote(I32),
             _ => Legal,
         }
+    }
+
+    /// HVX, if `node` is an operation for it.
+    fn hvx_for(&self, b: &Builder, node: Value) -> Option<&Hvx> {
+        self.hvx.as_ref().filter(|hvx| hvx.takes(Operation::of(&b.dag(), node)))
+    }
+}
+
+impl TargetLowering for Lowering {
+    fn tables(&self) -> &'static Tables {
+        if self.subtarget.vector_bytes() == Some(64) { &TABLES_FOR_64_BYTES } else { &TABLES }
+    }
+
+    fn legal_types(&self) -> &[(ValueType, RegisterClass)] {
+        if self.hvx.is_some() { &self.legal_types } else { SCALAR_TYPES }
+    }
+
+    fn pointer_type(&self) -> ValueType {
+        I32
+    }
+
+    fn stack_pointer(&self) -> PhysicalRegister {
+        SP
+    }
+
+    fn stack_align(&self) -> Align {
+        Align::of(8)
+    }
+
+    fn action(&self, operation: Operation) -> Action {
+        if self.hvx.is_some() || operation.result.is_vector() || operation.operand.is_vector() {
+            return self.action_with_vectors(operation);
+        }
+        self.scalar_action(operation)
     }
 
     fn lower(&self, b: &Builder, node: Value) -> Option<Values> {

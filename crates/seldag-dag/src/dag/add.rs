@@ -42,6 +42,26 @@ impl Dag {
         if self.import_all(&mut operands) && source.result_count == 1 && !source.ty.is_token() {
             return self.intern(Node { operands, ..*source });
         }
+        self.push_results(old, node, operands)
+    }
+
+    /// The same for a `map` that keeps each operand in its block. It declines a long node, or where `map` does.
+    #[inline(always)]
+    pub(crate) fn copy_within_block(
+        &mut self,
+        old: &Self,
+        node: Value,
+        map: impl Fn(Value) -> Option<Value>,
+    ) -> Option<Value> {
+        let source = &old.nodes[node];
+        let Operands { few: [first, second, third], count } = Some(source.operands).filter(Operands::are_few)?;
+        let operands = Operands { few: [map(first)?, map(second)?, map(third)?], count };
+        Some(self.push_results(old, node, operands))
+    }
+
+    #[inline(always)]
+    fn push_results(&mut self, old: &Self, node: Value, operands: Operands) -> Value {
+        let source = &old.nodes[node];
         let first = self.nodes.push(Node { operands, ..*source });
         for index in 1..source.result_count.into() {
             self.nodes.push(Node { operands, ..old.nodes[node.result(index)] });
@@ -123,7 +143,9 @@ impl Dag {
             };
             has_equal_operands && old.ty == node.ty && old.result_count == 1 && old.opcode == node.opcode
         };
-        if seen >= self.block_start && self.nodes.get(seen).is_some_and(is_equal) {
+        // No rule replaces an integer constant by code, which would then belong to one block.
+        let serves_all_blocks = matches!(node.opcode, Opcode::Constant(_)) && node.ty.is_integer();
+        if (serves_all_blocks || seen >= self.block_start) && self.nodes.get(seen).is_some_and(is_equal) {
             return seen;
         }
         self.recent[bucket] = self.nodes.push(node);

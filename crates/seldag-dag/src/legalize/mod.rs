@@ -14,6 +14,8 @@ mod operation;
 mod trace;
 mod vector;
 
+use std::ops::Range;
+
 use seldag_base::{BitSet, IndexVec};
 
 pub use self::actions::TypeAction;
@@ -102,37 +104,50 @@ impl<'a> Legalizer<'a> {
         Ok(())
     }
 
-    fn visit_all(&mut self, places: std::ops::Range<usize>) -> Result<(), String> {
-        let mut place = places.start;
-        while place < places.end {
-            let node = Value::new(place);
-            place += self.b.dag().results(node).len();
+    fn visit_all(&mut self, mut places: Range<usize>) -> Result<(), String> {
+        while let Some(node) = self.copy_plain_nodes(&mut places) {
             self.visit(node)?;
         }
         Ok(())
+    }
+
+    /// Most nodes are legal as they are, and go no further than this. Gives the first that may need more.
+    fn copy_plain_nodes(&mut self, places: &mut Range<usize>) -> Option<Value> {
+        let (b, dag) = (self.b, &*self.b.dag());
+        while places.start < places.end {
+            let node = Value::new(places.start);
+            places.start += dag.results(node).len();
+            if let Opcode::CopyFromReg(Source::Definition) = dag.opcode(node) {
+                // The rules for forms and vectors look at what defines them.
+                let definition = self.resolve(dag.operand(node, 1));
+                self.fates[node] = match self.fates[definition] {
+                    Fate::Copied(copy) if !dag.ty(node).is_vector() && !dag.opcode(definition).is_leaf() => {
+                        Fate::Copied(self.output.copy_import(dag, node, copy))
+                    }
+                    _ => Fate::Replaced(definition),
+                };
+                continue;
+            }
+            let is_legal = self.depth == 0
+                && !dag.any_result(node, |result| !b.is_legal_type(dag.ty(result)))
+                && (self.scope == Scope::Types || operation::is_selectable(b, dag, node));
+            let copy_of = |operand| if let Fate::Copied(copy) = self.fates[operand] { Some(copy) } else { None };
+            match is_legal.then(|| self.output.copy_within_block(dag, node, copy_of)).flatten() {
+                Some(copy) => self.record_copy(dag, node, copy),
+                None => return Some(node),
+            }
+        }
+        None
     }
 
     fn resolve(&self, value: Value) -> Value {
         if let Fate::Replaced(replacement) = self.fates[value] { replacement } else { value }
     }
 
-    /// Most nodes are legal as they are, and go no further than this.
-    #[inline(always)]
     fn visit(&mut self, node: Value) -> Result<(), String> {
         let b = self.b;
         let (mut has_new_operands, mut has_legal_types) = (false, true);
         let mut dag = b.dag.borrow_mut();
-        if let Opcode::CopyFromReg(Source::Definition) = dag.opcode(node) {
-            // The rules for forms and vectors look at what defines them.
-            let definition = self.resolve(dag.operand(node, 1));
-            self.fates[node] = match self.fates[definition] {
-                Fate::Copied(copy) if !dag.ty(node).is_vector() && !dag.opcode(definition).is_leaf() => {
-                    Fate::Copied(self.output.copy_import(&dag, node, copy))
-                }
-                _ => Fate::Replaced(definition),
-            };
-            return Ok(());
-        }
         for operand in dag.operands_mut(node) {
             if let Fate::Replaced(replacement) = self.fates[*operand] {
                 (*operand, has_new_operands) = (replacement, true);
@@ -140,20 +155,9 @@ impl<'a> Legalizer<'a> {
             has_legal_types &= matches!(self.fates[*operand], Fate::Copied(_));
         }
         has_legal_types &= !dag.any_result(node, |result| !b.is_legal_type(dag.ty(result)));
+        let (may_fold, first_new) = (has_new_operands && !dag.ty(node).is_token(), dag.value_count());
+        dag.origin = dag.origin(node);
         drop(dag);
-        let may_fold = has_new_operands && !b.ty(node).is_token();
-        if has_legal_types && !may_fold && (self.scope == Scope::Types || operation::is_selectable(b, node)) {
-            self.copy(node);
-            return Ok(());
-        }
-        self.rewrite(node, has_legal_types, may_fold)
-    }
-
-    #[inline(never)]
-    fn rewrite(&mut self, node: Value, has_legal_types: bool, may_fold: bool) -> Result<(), String> {
-        let (b, first_new) = (self.b, self.b.dag().value_count());
-        let origin = b.dag().origin(node);
-        b.dag.borrow_mut().origin = origin;
         if !has_legal_types && b.is_form(node) {
             return Ok(());
         }
@@ -183,7 +187,6 @@ impl<'a> Legalizer<'a> {
         }
     }
 
-    #[inline]
     fn copy(&mut self, node: Value) {
         let dag = self.b.dag();
         let copy_of = |operand: Value| match self.fates[operand] {
@@ -199,6 +202,11 @@ impl<'a> Legalizer<'a> {
             self.output.origin = dag.origin(node);
             self.output.add(dag.opcode(node), &dag.result_types(node), operands)
         };
+        self.record_copy(&dag, node, copy);
+    }
+
+    #[inline]
+    fn record_copy(&mut self, dag: &Dag, node: Value, copy: Value) {
         self.fates[node] = Fate::Copied(copy);
         for index in 1..dag.results(node).len() {
             self.fates[node.result(index)] = Fate::Copied(copy.result(index));

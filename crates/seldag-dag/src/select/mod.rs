@@ -36,7 +36,9 @@ pub fn select(builder: Builder, trace: &mut dyn FnMut(Value, &'static str)) -> R
         emitted: RefCell::default(),
         pool: RefCell::default(),
     };
-    builder.function().reserve(dag.value_count() * 5 / 8);
+    // Unoptimised code gains many spills and reloads.
+    let eighths = if builder.goal() == machine::Goal::CompileTime { 8 } else { 6 };
+    builder.function().reserve(dag.value_count() * eighths / 8);
     let mut phis = Phis::default();
     for (block, places) in dag.blocks().rev() {
         for node in dag.nodes(places).rev() {

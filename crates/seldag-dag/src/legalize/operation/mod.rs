@@ -16,13 +16,13 @@ pub(super) use self::runtime::call_runtime;
 use super::{float, integer, one, two, vector};
 use crate::Signedness::{Signed, Unsigned};
 use crate::{
-    Action, Builder, Condition, Extension, Family, Opcode, Operation, Signedness, Value, ValueType, Values, family,
+    Action, Builder, Condition, Dag, Extension, Family, Opcode, Operation, Signedness, Value, ValueType, Values, family,
 };
 
 /// Whether a pattern covers a node of legal types just as it is.
 #[inline]
-pub(super) fn is_selectable(b: &Builder, node: Value) -> bool {
-    let operation = Operation::of(&b.dag(), node);
+pub(super) fn is_selectable(b: &Builder, dag: &Dag, node: Value) -> bool {
+    let operation = Operation::of(dag, node);
     let is_split =
         matches!(operation.opcode, Opcode::Load(..) | Opcode::Store(_)) && memory::carrier(b, node).is_some();
     !is_split && b.action(operation) == Action::Legal
