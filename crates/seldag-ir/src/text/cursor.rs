@@ -1,6 +1,7 @@
 //! The tokens of IR text, taken straight from its bytes as the parser asks for them.
 
 use std::borrow::Cow;
+use std::ops::RangeInclusive;
 
 use memchr::{memchr, memchr2, memchr3, memrchr2};
 use seldag_base::{Align, Diagnostic};
@@ -94,6 +95,10 @@ impl<'a> Cursor<'a> {
             return self.offset += 3;
         }
         loop {
+            // A label's comment stands far to the right.
+            while self.rest().starts_with(b"        ") {
+                self.offset += 8;
+            }
             self.offset += self.rest().iter().take_while(|byte| matches!(byte, b' ' | b'\n' | b'\t' | b'\r')).count();
             if !matches!(self.peek(), b';' | b'/') || !self.skip_comment() {
                 return;
@@ -125,7 +130,8 @@ impl<'a> Cursor<'a> {
     #[inline]
     pub(super) fn word_length(&self, distance: usize) -> usize {
         let rest = self.text.get(self.offset + distance..).unwrap_or_default();
-        rest.iter().position(|&byte| !IS_WORD_BYTE[byte as usize]).unwrap_or(rest.len())
+        let letters = rest.first_chunk().map_or(0, |&bytes| leading_bytes(u64::from_le_bytes(bytes), b'a'..=b'z'));
+        rest[letters..].iter().position(|&byte| !IS_WORD_BYTE[byte as usize]).map_or(rest.len(), |more| letters + more)
     }
 
     /// The keyword or number that comes next. It is empty at anything else, a label included.
@@ -179,17 +185,13 @@ impl<'a> Cursor<'a> {
         is_there
     }
 
-    /// The number of at most nine digits that is the whole next word, with its length. Most words are such.
+    /// The number of at most seven digits that is the whole next word, with its length. Most words are such.
     #[inline(always)]
     pub(super) fn short_number(&self) -> Option<(u32, usize)> {
-        let (bytes, mut number) = (self.text.get(self.offset..)?.first_chunk::<10>()?, 0u32);
-        for (length, &byte) in bytes.iter().enumerate() {
-            if !byte.is_ascii_digit() {
-                return (length > 0 && !IS_WORD_BYTE[usize::from(byte)]).then_some((number, length));
-            }
-            number = number.wrapping_mul(10).wrapping_add(u32::from(byte - b'0'));
-        }
-        None
+        let bytes = self.text.get(self.offset..)?.first_chunk()?;
+        let length = leading_bytes(u64::from_le_bytes(*bytes), b'0'..=b'9');
+        let is_whole = length > 0 && !IS_WORD_BYTE[usize::from(*bytes.get(length)?)];
+        is_whole.then(|| (eight_digits(u64::from_le_bytes(*bytes) << (64 - 8 * length)), length))
     }
 
     /// Takes the next word if it is a number that `accept` makes something of.
@@ -344,6 +346,23 @@ impl<'a> Cursor<'a> {
             None => self.error(format!("expected {what}, found the end of the file")),
         }
     }
+}
+
+/// How many of eight bytes, from the lowest, lie in a range of ASCII. A loop would mispredict at the end of each word.
+#[inline(always)]
+fn leading_bytes(bytes: u64, range: RangeInclusive<u8>) -> usize {
+    let each = |byte: u8| u64::from_le_bytes([byte; 8]);
+    // A carry only spoils the bytes after one that is outside.
+    let outside = bytes.wrapping_sub(each(*range.start())) | bytes.wrapping_add(each(0x7f - range.end()));
+    ((outside | bytes) & each(0x80)).trailing_zeros() as usize / 8
+}
+
+/// The value of eight digits, the first in the lowest byte. Neighbours are joined three times over.
+#[inline(always)]
+fn eight_digits(bytes: u64) -> u32 {
+    let twos = (bytes & 0x0f0f_0f0f_0f0f_0f0f).wrapping_mul(10 << 8 | 1) >> 8;
+    let fours = (twos & 0x00ff_00ff_00ff_00ff).wrapping_mul(100 << 16 | 1) >> 16;
+    ((fours & 0x0000_ffff_0000_ffff).wrapping_mul(10_000 << 32 | 1) >> 32) as u32
 }
 
 /// Where in `text`, which has no string, the first comment may start that could reach its end.

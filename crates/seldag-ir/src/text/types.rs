@@ -10,16 +10,17 @@ use crate::{FloatFormat, Type, TypeKind};
 impl Parser<'_> {
     #[inline]
     pub(super) fn ty(&mut self) -> Result<Type> {
-        // Most of a module's types are one of these two, and plainly have no suffix.
-        let Some((name, after)) = self.rest().split_first_chunk() else { return self.any_type() };
-        let ty = match name {
-            b"i32" => Type::I32,
-            b"ptr" => Type::PTR,
+        // Most of a module's types are among these, and plainly have no suffix.
+        let (ty, length) = match self.rest() {
+            [b'i', b'3', b'2', ..] => (Type::I32, 3),
+            [b'p', b't', b'r', ..] => (Type::PTR, 3),
+            [b'i', b'8', ..] => (Type::I8, 2),
+            [b'i', b'1', b' ', ..] => (Type::I1, 2),
             _ => return self.any_type(),
         };
-        match after {
-            [b',', ..] => self.step(3),
-            [b' ', b'%' | b'@' | b'[' | b'n' | b'-' | b'0'..=b'9', ..] => self.step(4),
+        match self.rest()[length..] {
+            [b',', ..] => self.step(length),
+            [b' ', b'%' | b'@' | b'[' | b'n' | b'-' | b'0'..=b'9', ..] => self.step(length + 1),
             _ => return self.any_type(),
         }
         Ok(ty)
