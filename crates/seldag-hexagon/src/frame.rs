@@ -33,8 +33,7 @@ const SAVED_PAIRS: std::ops::Range<usize> = 8..14;
 pub fn reserved_registers(function: &Function, has_vectors: bool) -> Units {
     let frame = &function.frame;
     let may_realign = || has_vectors || frame.slots.iter().any(|slot| slot.align > STACK_ALIGNMENT);
-    let may_overflow = |instruction: Instruction| {
-        let data = &function[instruction];
+    let may_overflow = |data: &InstructionData| {
         let slot = data.uses().iter().position(|operand| matches!(operand, Operand::Slot(_)));
         slot.is_some_and(|slot| !table::is_extendable(data.opcode, slot + 1))
     };
@@ -42,8 +41,7 @@ pub fn reserved_registers(function: &Function, has_vectors: bool) -> Units {
     if frame.has_dynamic_objects && may_realign() {
         reserved |= units(ALIGNED_BASE);
     }
-    let is_out_of_reach = || function.layout.iter().any(|&block| function.instructions(block).any(may_overflow));
-    if has_vectors || (!frame.slots.is_empty() && is_out_of_reach()) {
+    if has_vectors || (!frame.slots.is_empty() && function.any_instruction(may_overflow)) {
         reserved |= units(SCRATCH);
     }
     reserved

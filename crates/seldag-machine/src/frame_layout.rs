@@ -142,22 +142,19 @@ impl Survey {
         if function.frame.saves_all_registers {
             needs.written = registers.callee_saved;
         }
-        let (mut needy, mut slot_operands) = (BitSet::new(function.blocks.len()), Vec::new());
+        let (mut needy, mut slot_operands) =
+            (BitSet::new(function.blocks.len()), Vec::with_capacity(4 * function.frame.slots.len()));
         let mut mentions = IndexVec::filled(0, function.frame.slots.len());
         for &block in &function.layout {
             for instruction in function.instructions(block) {
                 let (data, before) = (&function[instruction], slot_operands.len());
-                let (mut defined, mut read) = (Units::NONE, Units::NONE);
-                for (position, operand) in data.operands.iter().enumerate() {
+                let (defined, mut read) = (function.units_of(data.definitions()), Units::NONE);
+                for (operand, position) in data.uses().iter().zip(data.definitions().len()..) {
                     if let Some(register) = operand.physical_register() {
-                        let is_definition = position < data.definition_count.into();
-                        *(if is_definition { &mut defined } else { &mut read }) |= registers[register].units;
+                        read |= registers[register].units;
                     } else if let Operand::Slot(slot) = *operand {
                         slot_operands.push((instruction, position, slot));
                         mentions[slot] += 1;
-                        if matches!(function.frame.slots[slot].kind, SlotKind::Local | SlotKind::Spill) {
-                            needs.align = needs.align.max(function.frame.slots[slot].align);
-                        }
                     }
                 }
                 let (description, named) = (function.describe(instruction), read | defined);
@@ -173,6 +170,8 @@ impl Survey {
                 }
             }
         }
+        let aligns = placed_slots(function, &mentions).map(|slot| function.frame.slots[slot].align);
+        needs.align = aligns.fold(needs.align, Align::max);
         if needs.has_calls {
             needs.written |= registers.caller_saved();
         }
@@ -180,6 +179,11 @@ impl Survey {
         needs.written = needs.written & !(function.frame.reserved & registers.callee_saved);
         Self { needs, needy, mentions, slot_operands }
     }
+}
+
+fn placed_slots(function: &Function, mentions: &IndexVec<Slot, u32>) -> impl Iterator<Item = Slot> {
+    let slots = &function.frame.slots;
+    slots.indices().filter(|&slot| mentions[slot] > 0 && matches!(slots[slot].kind, SlotKind::Local | SlotKind::Spill))
 }
 
 /// Gives an offset from `start` on to each slot that is in use, and returns where the last one ends.
@@ -190,11 +194,10 @@ fn place_slots(
     limit: u64,
 ) -> Result<(IndexVec<Slot, u64>, u64), Error> {
     let slots = &function.frame.slots;
-    let is_placed = |&slot: &Slot| mentions[slot] > 0 && matches!(slots[slot].kind, SlotKind::Local | SlotKind::Spill);
-    let mut order: Vec<Slot> = slots.indices().filter(is_placed).collect();
+    let mut order: Vec<Slot> = placed_slots(function, mentions).collect();
     // Slots of about the same density go by alignment, to save padding.
     let density = |slot: Slot| ((u64::from(mentions[slot]) << 24) / slots[slot].size.max(1) + 1).ilog2() / 2;
-    order.sort_by_key(|&slot| std::cmp::Reverse((density(slot), slots[slot].align)));
+    order.sort_by_cached_key(|&slot| std::cmp::Reverse((density(slot), slots[slot].align)));
     if function.frame.has_dynamic_objects {
         // The frame pointer, above the slots, is then their base.
         order.reverse();

@@ -6,7 +6,7 @@
 
 use seldag_base::{BitSet, Cfg, IndexVec, Lists, Loop};
 
-use crate::{Block, Edge, Function, Goal};
+use crate::{Block, Edge, Function};
 
 /// The trip count of a loop that seems never to end.
 const MOST_TRIPS: f32 = 1024.0;
@@ -29,11 +29,8 @@ struct Summary {
 }
 
 impl Frequencies {
-    /// Estimates them from the probabilities of the edges. In unoptimised code all are one.
+    /// Estimates them from the probabilities of the edges.
     pub fn new(function: &Function, cfg: &Cfg<Block>) -> Self {
-        if function.goal == Goal::CompileTime {
-            return Self(IndexVec::filled(1.0, function.blocks.len()));
-        }
         let loops = cfg.loops();
         // The function's body is the last summary.
         let row = |around: Option<Loop>| around.map_or(loops.iter().len(), Loop::index);

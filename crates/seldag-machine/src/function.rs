@@ -268,6 +268,16 @@ impl Function {
         self.instructions.iter().any(test)
     }
 
+    /// Shows `visit` every instruction that is in a block, reachable or not, in no useful order. That is as quick.
+    #[inline]
+    pub(crate) fn for_each_in_any_order(&self, mut visit: impl FnMut(Instruction, &InstructionData)) {
+        for ((instruction, data), links) in self.instructions.enumerate().zip(self.links.iter()) {
+            if links.block.is_some() {
+                visit(instruction, data);
+            }
+        }
+    }
+
     /// Shows `visit` every instruction, in the order of the layout.
     #[inline]
     pub fn for_each_instruction(&self, mut visit: impl FnMut(Instruction, &InstructionData)) {

@@ -66,9 +66,10 @@ impl Function {
             let unreached = next.filter(|&next| self.successors(block).all(|successor| successor != next));
             far.chain(unreached).for_each(|block| is_entered[block] = true);
         }
-        self.for_each_instruction(|_, data| {
-            data.operands.iter().filter_map(Operand::block).for_each(|block| is_entered[block] = true);
-        });
+        let branches = self.layout.iter().flat_map(|&block| self.terminators(block));
+        for instruction in branches.chain(self.namers()) {
+            self[instruction].operands.iter().filter_map(Operand::block).for_each(|block| is_entered[block] = true);
+        }
         self.jump_table_targets().for_each(|target| is_entered[target] = true);
         is_entered
     }

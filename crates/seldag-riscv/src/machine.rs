@@ -12,7 +12,7 @@ use crate::table::op::*;
 use crate::{constants, extensions, frame, table};
 
 /// From this many instructions on, a function keeps a register free for jumps of more than a mebibyte.
-const HUGE_FUNCTION: usize = 1 << 15;
+const HUGE_FUNCTION: usize = 1 << 14;
 
 /// The machine-level hooks of one subtarget.
 #[derive(Clone, Copy, Debug)]

@@ -8,9 +8,10 @@ use std::ops::Range;
 use seldag_base::{AliasTables, IndexVec};
 use seldag_emit::{Label, Modifier};
 use seldag_machine::dependence::NodeSet;
-use seldag_machine::{Block, Function, Goal, Instruction, Opcode, Operand};
+use seldag_machine::{Block, Function, Goal, Instruction, Opcode, Operand, Units};
 
 use super::assembler::{Assembler, Run, SYNTAX};
+use super::forwarding::OpenPacket;
 use super::operation::{Link, Operation, Reach};
 use super::packet::{MOST_WORDS, Packet, Word};
 use super::schedule::Packetizer;
@@ -24,6 +25,9 @@ const REGION_GOAL: usize = 48;
 const EXACT_ROUNDS: u32 = 4;
 /// More instructions than a short branch can span, even if all are in duplexes.
 const SHORT_SPAN: u32 = 400;
+
+/// Fewer bytes than any branch of unoptimised code can span.
+const JUMP_SPAN: u32 = 1 << 15;
 
 /// What the code consists of, in order.
 #[derive(Clone, Debug)]
@@ -74,18 +78,30 @@ impl Layout {
         let thirds = if function.goal == Goal::CompileTime { 3 } else { 2 };
         layout.packets.reserve(layout.instructions.len() * thirds / 3 + 1);
         let mut reaches = layout.estimate_reaches(function);
-        let mut packetizer = Packetizer::new(function, subtarget, aliases);
+        let mut packetizer =
+            (function.goal != Goal::CompileTime).then(|| Packetizer::new(function, subtarget, aliases));
         let mut stale: Vec<usize> = (0..layout.pieces.len()).collect();
         for round in 0.. {
             for &piece in &stale {
                 let Piece::Region { instructions, packets } = &mut layout.pieces[piece] else { continue };
                 let (start, region) = (layout.packets.len(), &layout.instructions[instructions.clone()]);
-                packetizer.pack(region.iter().map(|&member| (member, reaches[member])), &mut layout.packets);
+                let region = region.iter().map(|&member| (member, reaches[member]));
+                match &mut packetizer {
+                    Some(packetizer) => packetizer.pack(region, &mut layout.packets),
+                    None => {
+                        layout.packets.extend(region.map(|(member, reach)| {
+                            alone(Operation::new(function, member, reach, subtarget), subtarget)
+                        }))
+                    }
+                }
                 *packets = start..layout.packets.len();
             }
             layout.measure();
             while layout.lengthen_assembly(function, subtarget)? {
                 layout.measure();
+            }
+            if function.goal == Goal::CompileTime && layout.size < JUMP_SPAN {
+                break;
             }
             stale = layout.lengthen_branches(&mut reaches, u32::saturating_sub(round, EXACT_ROUNDS));
             if stale.is_empty() {
@@ -231,6 +247,17 @@ impl Layout {
         stale.dedup();
         stale
     }
+}
+
+/// Unoptimised code has a packet for each instruction, so a debugger can stop between any two.
+#[inline]
+fn alone(operation: Operation, subtarget: Subtarget) -> Packet {
+    if operation.kind() != Kind::Pseudo {
+        return Packet::of(operation);
+    }
+    let mut open = OpenPacket::new(subtarget);
+    assert!(open.add(&operation, Units::NONE, Units::NONE), "an instruction fits an empty packet");
+    open.finish()
 }
 
 fn assembly_runs(pieces: &mut [Piece]) -> impl Iterator<Item = (Instruction, &mut Run)> {

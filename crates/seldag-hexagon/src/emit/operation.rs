@@ -1,7 +1,7 @@
 //! An allocated instruction in the form that packets hold: a row of the table, and a number for each field.
 
 use seldag_emit::Modifier;
-use seldag_machine::{AddressId, Block, Function, Instruction, Opcode, Operand, Properties, Units};
+use seldag_machine::{AddressId, Block, Function, Instruction, InstructionData, Opcode, Operand, Properties, Units};
 
 use crate::registers::{
     self, FIRST_CONTROL_UNIT, FIRST_PREDICATE_UNIT, FIRST_VECTOR_PREDICATE_UNIT, FIRST_VECTOR_UNIT,
@@ -58,31 +58,43 @@ impl Operation {
     pub fn new(function: &Function, instruction: Instruction, reach: Reach, subtarget: Subtarget) -> Self {
         let data = &function[instruction];
         let mut operation = Self { reach, instruction: Some(instruction), ..Self::plain(data.opcode, &[]) };
-        let (definitions, uses) = (data.definitions(), data.uses());
-        let is_right = data.opcode.row().is_some()
-            && operation.row().fields.iter().enumerate().all(|(position, field)| {
-                let operand = match field.source {
-                    Source::Definition(index) | Source::Update(index) => definitions.get(usize::from(index)),
-                    Source::Use(index) => uses.get(usize::from(index)),
-                    Source::Fixed(value) => Some(&Operand::Immediate(value.into())),
-                };
-                operand.is_some_and(|operand| match (operand.physical_register(), field.format) {
-                    // The commonest field needs only this check.
-                    (Some(register), Format::Word) => {
-                        operation.values[position] = registers::info(register).encoding.into();
-                        registers::info(register).class == registers::WORD
-                    }
-                    _ => operation.fill(position, *operand, function, subtarget).is_some(),
-                })
-            })
-            && function.describe(instruction).ties.iter().all(|&(definition, tied)| {
-                let tied = data.uses().get(usize::from(tied)).and_then(Operand::register);
-                tied == data.definitions()[usize::from(definition)].register()
-            });
+        let is_right = data.opcode.row().and_then(|_| operation.fill_all(function, data, subtarget)).is_some();
         assert!(is_right, "cannot encode `{}`", function.display_instruction(instruction));
         operation.canonical()
     }
 
+    #[inline]
+    fn fill_all(&mut self, function: &Function, data: &InstructionData, subtarget: Subtarget) -> Option<()> {
+        let (row, (definitions, uses)) = (self.row(), data.operands.split_at(data.definition_count.into()));
+        for (field, position) in row.fields.iter().zip(0..MOST_FIELDS) {
+            let operand = match field.source {
+                Source::Definition(index) | Source::Update(index) => definitions.get(usize::from(index))?,
+                Source::Use(index) => uses.get(usize::from(index))?,
+                Source::Fixed(value) => &Operand::Immediate(value.into()),
+            };
+            // The commonest fields need only one check.
+            match *operand {
+                Operand::Register(named) if field.format == Format::Word => {
+                    let register = registers::info(named.register.as_physical()?);
+                    self.values[position] = (register.class == registers::WORD).then_some(register.encoding.into())?;
+                }
+                Operand::Immediate(value)
+                    if let Ok(value) = i32::try_from(value)
+                        && field.format != Format::Target
+                        && field.fits(value) =>
+                {
+                    self.values[position] = value
+                }
+                operand => self.fill(position, operand, function, subtarget)?,
+            }
+        }
+        let is_tied = |&(definition, tied): &(u8, u8)| {
+            uses.get(usize::from(tied)).and_then(Operand::register) == definitions[usize::from(definition)].register()
+        };
+        TABLES.describe(self.opcode).ties.iter().all(is_tied).then_some(())
+    }
+
+    #[inline(never)]
     fn fill(&mut self, position: usize, operand: Operand, function: &Function, subtarget: Subtarget) -> Option<()> {
         let row = self.row();
         let field = &row.fields[position];

@@ -7,7 +7,7 @@
 
 use seldag_base::{AliasTables, Base};
 use seldag_machine::dependence::{Dependences, Effects, History, MemoryEffect, NodeSet};
-use seldag_machine::{Function, Goal, Instruction, Liveness, Properties, Units};
+use seldag_machine::{Function, Instruction, Liveness, Properties, Units};
 
 use super::forwarding::{self, OpenPacket};
 use super::operation::{Link, Operation, Reach};
@@ -67,11 +67,10 @@ pub struct Packetizer<'a> {
     function: &'a Function,
     subtarget: Subtarget,
     aliases: &'a AliasTables,
-    /// Unoptimised code needs none.
-    liveness: Option<Liveness>,
+    liveness: Liveness,
     nodes: Vec<Node>,
     effects: Vec<Effects<'a>>,
-    history: Option<History>,
+    history: History,
     exits: NodeSet,
     /// The nodes that are not placed yet, most urgent first.
     waiting: Vec<Urgency>,
@@ -86,7 +85,7 @@ pub struct Packetizer<'a> {
 impl<'a> Packetizer<'a> {
     pub fn new(function: &'a Function, subtarget: Subtarget, aliases: &'a AliasTables) -> Self {
         let (nodes, effects, waiting, exits, done, members, time) = Default::default();
-        let liveness = (function.goal != Goal::CompileTime).then(|| Liveness::new(function));
+        let liveness = Liveness::new(function);
         let open = OpenPacket::new(subtarget);
         Self {
             function,
@@ -95,7 +94,7 @@ impl<'a> Packetizer<'a> {
             liveness,
             nodes,
             effects,
-            history: None,
+            history: History::default(),
             exits,
             waiting,
             done,
@@ -110,9 +109,7 @@ impl<'a> Packetizer<'a> {
         self.nodes.clear();
         self.effects.clear();
         (self.exits, self.done, self.members, self.time) = Default::default();
-        if self.function.goal == Goal::CompileTime {
-            return self.pack_singly(region, packets);
-        }
+
         self.nodes.reserve(region.size_hint().0);
         self.effects.reserve(region.size_hint().0);
         for (instruction, reach) in region {
@@ -122,10 +119,9 @@ impl<'a> Packetizer<'a> {
                 self.add_exit(instruction);
             }
         }
-        let history = self.history.get_or_insert_default();
-        history.clear();
+        self.history.clear();
         for node in 0..self.nodes.len() {
-            self.nodes[node].dependences = history.add(&self.effects[..node], &self.effects[node], self.aliases);
+            self.nodes[node].dependences = self.history.add(&self.effects[..node], &self.effects[node], self.aliases);
         }
         self.find_compounds();
         self.measure_heights();
@@ -136,19 +132,6 @@ impl<'a> Packetizer<'a> {
         while !self.waiting.is_empty() {
             self.fill_packet();
             packets.push(self.open.finish());
-        }
-    }
-
-    /// Unoptimised code has a packet for each instruction, so a debugger can stop between any two.
-    fn pack_singly(&mut self, region: impl Iterator<Item = (Instruction, Reach)>, packets: &mut Vec<Packet>) {
-        for (instruction, reach) in region {
-            let operation = Operation::new(self.function, instruction, reach, self.subtarget);
-            if operation.kind() == Kind::Pseudo {
-                assert!(self.open.add(&operation, Units::NONE, Units::NONE), "an instruction fits an empty packet");
-                packets.push(self.open.finish());
-            } else {
-                packets.push(Packet::of(operation));
-            }
         }
     }
 
@@ -261,8 +244,8 @@ impl<'a> Packetizer<'a> {
 
     /// What is live where a branch or a return leads.
     fn live_when_taken(&self, exit: Instruction) -> Units {
-        match (&self.liveness, self.function[exit].target()) {
-            (Some(liveness), Some(target)) => liveness.live_in(target),
+        match self.function[exit].target() {
+            Some(target) => self.liveness.live_in(target),
             _ if self.function.has(exit, Properties::RETURN) => {
                 self.function.units_read(exit) | TABLES.registers.callee_saved | TABLES.registers.reserved
             }
@@ -273,9 +256,9 @@ impl<'a> Packetizer<'a> {
     /// What is live after a terminator, whichever way it goes.
     fn live_after(&self, exit: Instruction) -> Units {
         let function = self.function;
-        let (Some(liveness), Some(block)) = (&self.liveness, function.block_of(exit)) else { return !Units::NONE };
+        let block = function.block_of(exit).expect("an exit is in a block");
         let rest = std::iter::successors(function.next(exit), |&later| function.next(later));
-        rest.fold(liveness.live_out(function, block), |live, later| live | function.units_read(later))
+        rest.fold(self.liveness.live_out(function, block), |live, later| live | function.units_read(later))
     }
 
     fn measure_heights(&mut self) {

@@ -75,7 +75,7 @@ pub fn assign(function: &Function, program: &Program, webs: &Webs, compact: Unit
         compact,
         class_units,
         result: Assignment { pieces, occupancy, untouched: registers.callee_saved },
-        split_budget: if function.goal == Goal::CompileTime { 0 } else { SPLIT_BUDGET * program.steps.len() },
+        split_budget: SPLIT_BUDGET * program.steps.len(),
         queue: Vec::with_capacity(function.classes.len()),
         latest: IndexVec::filled(None, webs.ranges.len()),
     };

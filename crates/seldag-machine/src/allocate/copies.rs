@@ -33,9 +33,10 @@ pub fn loosen_copies(function: &mut Function, reserved: Units) {
 
 fn is_move(function: &Function, instruction: Instruction, reserved: Units) -> bool {
     let data = &function[instruction];
-    (data.opcode == Opcode::PAIR
-        || (data.opcode == Opcode::COPY && function.class_of(data.operands[0]) == function.class_of(data.operands[1])))
-        && !function.units_of(&data.operands).intersects(reserved)
+    match data.opcode {
+        Opcode::PAIR => !function.units_of(&data.operands).intersects(reserved),
+        opcode => opcode == Opcode::COPY && super::is_transfer(function, instruction, reserved),
+    }
 }
 
 /// Tells whether the block has any copies.

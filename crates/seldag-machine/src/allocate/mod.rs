@@ -9,12 +9,15 @@
 //!
 //! The code is not touched until the last step, so no analysis is ever updated. The cost is linear in the size of the
 //! live ranges: evictions are counted for each piece, and splitting draws on a budget.
+//!
+//! Unoptimised code takes the much quicker way of [`local`], unless it constrains physical registers.
 
 mod assign;
 mod check;
 mod compact;
 mod copies;
 mod cut;
+mod local;
 mod moves;
 mod occupancy;
 mod piece;
@@ -25,9 +28,11 @@ mod webs;
 
 use seldag_base::{Align, Base, Cfg, MemRef};
 
+use smallvec::SmallVec;
+
 use crate::{
     Block, Error, Frequencies, Function, Goal, Instruction, InstructionData, MachineTarget, Opcode, Operand, Position,
-    RegisterClass, Slot, SlotKind,
+    RegisterClass, Slot, SlotKind, Units,
 };
 
 /// Replaces every virtual register, and every generic instruction but `LABEL` and `ASSEMBLY`.
@@ -35,20 +40,22 @@ use crate::{
 /// With `is_checked`, an independent checker then proves that each instruction reads the values that it read before.
 pub fn allocate(function: &mut Function, target: &dyn MachineTarget, is_checked: bool) -> Result<(), Error> {
     let cfg = function.cfg();
+    for block in function.blocks.indices().filter(|&block| !cfg.is_reachable(block)) {
+        while let Some(dead) = function.first(block) {
+            function.remove(dead);
+        }
+    }
     function.layout.retain(|&block| cfg.is_reachable(block));
     let abrupt = abrupt_blocks(function, &cfg);
-    for &block in &abrupt {
-        demote_phis(function, target, block);
+    let is_quick = function.goal == Goal::CompileTime;
+    for &block in if is_quick { cfg.reverse_postorder() } else { &abrupt } {
+        demote_phis(function, target, &cfg, block);
     }
     let original = is_checked.then(|| function.clone());
-    let frequencies = Frequencies::new(function, &cfg);
     let reserved = function.tables.registers.reserved | function.frame.reserved | target.reserved_registers(function);
-    let program = program::Program::new(function, cfg, frequencies, reserved);
-    let webs = webs::Webs::new(function, &program, &abrupt);
-    let assignment = assign::assign(function, &program, &webs, target.compact_registers())?;
-    resolve::resolve(function, target, &program, &webs, &assignment);
-    if function.goal != Goal::CompileTime {
-        copies::loosen_copies(function, reserved);
+    match is_quick.then(|| local::Survey::new(function, reserved)).flatten() {
+        Some(survey) => local::allocate(function, &cfg, survey, reserved)?,
+        None => allocate_globally(function, target, &abrupt, reserved)?,
     }
     if let Some(original) = original {
         check::check(&original, function, reserved).map_err(Error::Fault)?;
@@ -56,6 +63,29 @@ pub fn allocate(function: &mut Function, target: &dyn MachineTarget, is_checked:
     expand_moves(function, target);
     compact::rank_saved_registers(function, target.compact_registers(), reserved);
     Ok(())
+}
+
+fn allocate_globally(
+    function: &mut Function,
+    target: &dyn MachineTarget,
+    abrupt: &[Block],
+    reserved: Units,
+) -> Result<(), Error> {
+    let cfg = function.cfg();
+    let frequencies = Frequencies::new(function, &cfg);
+    let program = program::Program::new(function, cfg, frequencies, reserved);
+    let webs = webs::Webs::new(function, &program, abrupt);
+    let assignment = assign::assign(function, &program, &webs, target.compact_registers())?;
+    resolve::resolve(function, target, &program, &webs, &assignment);
+    copies::loosen_copies(function, reserved);
+    Ok(())
+}
+
+/// A copy between classes, or of a reserved register, is an instruction like any other.
+fn is_transfer(function: &Function, copy: Instruction, reserved: Units) -> bool {
+    let operands = &function[copy].operands;
+    function.class_of(operands[0]) == function.class_of(operands[1])
+        && !function.units_of(operands).intersects(reserved)
 }
 
 /// The blocks with an incoming edge that can hold no code: those that several computed gotos reach.
@@ -69,23 +99,27 @@ fn abrupt_blocks(function: &Function, cfg: &Cfg<Block>) -> Vec<Block> {
 }
 
 /// Passes each phi of `block` through a slot of its own.
-fn demote_phis(function: &mut Function, target: &dyn MachineTarget, block: Block) {
+fn demote_phis(function: &mut Function, target: &dyn MachineTarget, cfg: &Cfg<Block>, block: Block) {
     let copy = |to, from| InstructionData::new(Opcode::COPY, &[to], &[from]);
-    for phi in function.phis(block).collect::<Vec<_>>() {
+    let mut next = function.first(block);
+    while let Some(phi) = next.filter(|&first| function[first].opcode == Opcode::PHI) {
+        next = function.next(phi);
         let result = function[phi].operands[0];
-        let class = function.class_of(result);
-        let class = function.tables.registers[class].spill_through.unwrap_or(class);
+        let through = function.tables.registers[function.class_of(result)].spill_through;
+        let class = through.unwrap_or(function.class_of(result));
         let slot = add_spill_slot(function, class);
-        for (value, from) in function[phi].incoming().collect::<Vec<_>>() {
-            let (carrier, end) = (function.add_register(class).into(), function.before_terminators(from));
-            function.insert(end, copy(carrier, value));
-            let store = with_access(function, target.store(carrier, class, slot, 0), class, slot, 0);
+        let carrier = |function: &mut Function| through.map(|class| Operand::from(function.add_register(class)));
+        for (value, from) in
+            function[phi].incoming().filter(|&(_, from)| cfg.is_reachable(from)).collect::<SmallVec<[_; 4]>>()
+        {
+            let (carrier, end) = (carrier(function), function.before_terminators(from));
+            carrier.map(|carrier| function.insert(end, copy(carrier, value)));
+            let store = with_access(function, target.store(carrier.unwrap_or(value), class, slot, 0), class, slot, 0);
             function.insert(end, store);
         }
-        let carrier = function.add_register(class).into();
-        let load = with_access(function, target.load(carrier, class, slot, 0), class, slot, 0);
-        function.insert(Position::Before(phi), load);
-        function[phi] = copy(result, carrier);
+        let carrier = carrier(function);
+        function[phi] = with_access(function, target.load(carrier.unwrap_or(result), class, slot, 0), class, slot, 0);
+        carrier.map(|carrier| function.insert(Position::After(phi), copy(result, carrier)));
     }
 }
 
@@ -112,7 +146,7 @@ fn with_access(
 fn expand_moves(function: &mut Function, target: &dyn MachineTarget) {
     let mut generic = Vec::new();
     function
-        .for_each_instruction(|instruction, data| generic.extend(data.opcode.row().is_none().then_some(instruction)));
+        .for_each_in_any_order(|instruction, data| generic.extend(data.opcode.row().is_none().then_some(instruction)));
     generic.into_iter().for_each(|instruction| expand_move(function, target, instruction));
 }
 

@@ -200,7 +200,9 @@ impl Scanner<'_> {
                 }
                 Opcode::UNDEFINED => self.program.replaced.push(instruction),
                 Opcode::PAIR => self.scan_copy(block, instruction),
-                Opcode::COPY if self.is_transfer(instruction) => self.scan_copy(block, instruction),
+                Opcode::COPY if super::is_transfer(function, instruction, self.program.reserved) => {
+                    self.scan_copy(block, instruction)
+                }
                 _ if function.describe(instruction).is_terminator() => {
                     let read = *terminators.get_or_insert_with(|| self.add_step(block, Some(instruction)));
                     self.scan_operands(instruction, read);
@@ -213,13 +215,6 @@ impl Scanner<'_> {
             }
         }
         self.program.spans[block].end = terminators.unwrap_or_else(|| self.add_step(block, None)) + 2;
-    }
-
-    /// A copy between classes, or of a reserved register, is an instruction like any other.
-    fn is_transfer(&self, copy: Instruction) -> bool {
-        let (function, operands) = (self.function, &self.function[copy].operands);
-        function.class_of(operands[0]) == function.class_of(operands[1])
-            && !function.units_of(operands).intersects(self.program.reserved)
     }
 
     fn define(&mut self, result: Operand, point: Point) {

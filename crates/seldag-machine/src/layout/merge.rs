@@ -30,7 +30,9 @@ pub fn merge_tails(function: &mut Function, target: &dyn MachineTarget) {
     let (frequencies, named) = (Frequencies::new(function, &cfg), function.named_blocks());
     let (mut hashes, mut sorted) = (Vec::with_capacity(function.instruction_count()), Vec::new());
     for &block in cfg.reverse_postorder() {
-        if !function.ends_in_indirect_branch(block) && function.can_duplicate(target, block) {
+        // Blocks that end alike have the same successors.
+        let may_have_twin = cfg.successors(block).iter().all(|&to| cfg.predecessors(to).len() > 1);
+        if may_have_twin && !function.ends_in_indirect_branch(block) && function.can_duplicate(target, block) {
             let start = hashes.len();
             let tail = function.instructions_backwards(block).take(LONGEST_TAIL).map(|at| &function[at]);
             hashes.extend(tail.map(|data| FxBuildHasher.hash_one((data.opcode, &data.operands))));

@@ -11,7 +11,7 @@ impl Definitions {
     /// Finds them in one pass.
     pub fn new(function: &Function) -> Self {
         let mut definitions = IndexVec::filled(None, function.classes.len());
-        function.for_each_instruction(|instruction, data| {
+        function.for_each_in_any_order(|instruction, data| {
             for register in data.definitions().iter().filter_map(Operand::virtual_register) {
                 definitions[register] = Some(instruction);
             }
@@ -44,7 +44,11 @@ impl Users {
     /// The same, with none for the registers that are not wanted.
     pub(crate) fn of(function: &Function, is_wanted: impl Fn(VirtualRegister) -> bool) -> Self {
         let mut uses = Vec::with_capacity(function.instruction_count());
-        for_each_use(function, |user, used| uses.extend(is_wanted(used).then_some((used, user))));
+        function.for_each_instruction(|user, data| {
+            for used in data.uses().iter().filter_map(Operand::virtual_register).filter(|&used| is_wanted(used)) {
+                uses.push((used, user));
+            }
+        });
         Self(Lists::group(function.classes.len(), &uses))
     }
 }
@@ -58,21 +62,12 @@ impl std::ops::Index<VirtualRegister> for Users {
     }
 }
 
-#[inline]
-fn for_each_use(function: &Function, mut visit: impl FnMut(Instruction, VirtualRegister)) {
-    function.for_each_instruction(|user, data| {
-        for operand in data.uses() {
-            if let Some(used) = operand.virtual_register() {
-                visit(user, used);
-            }
-        }
-    });
-}
-
 /// How many operands read each virtual register.
 pub(crate) fn use_counts(function: &Function) -> IndexVec<VirtualRegister, u32> {
     let mut counts = IndexVec::filled(0, function.classes.len());
-    for_each_use(function, |_, used| counts[used] += 1);
+    function.for_each_in_any_order(|_, data| {
+        data.uses().iter().filter_map(Operand::virtual_register).for_each(|used| counts[used] += 1)
+    });
     counts
 }
 
@@ -80,7 +75,7 @@ pub(crate) fn use_counts(function: &Function) -> IndexVec<VirtualRegister, u32> 
 /// into the register that it is copied to.
 pub fn copied_registers(function: &Function) -> BitSet<VirtualRegister> {
     let mut copied = BitSet::new(function.classes.len());
-    function.for_each_instruction(|_, data| {
+    function.for_each_in_any_order(|_, data| {
         let is_copied = |operand: &&Operand| data.opcode.row().is_none() || operand.tied_to().is_some();
         for register in data.uses().iter().filter(is_copied).filter_map(Operand::virtual_register) {
             copied.insert(register);
