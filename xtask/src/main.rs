@@ -3,6 +3,7 @@
 mod bench;
 mod dist;
 mod hexagon_table;
+mod hot_functions;
 
 use std::io;
 use std::path::PathBuf;
@@ -23,6 +24,7 @@ const USAGE: &str = "usage: cargo xtask TASK
                   show the packets that each function runs beside llc's, or the code of FUNCTIONS with its counts
   dist            pack the command, its completions and its manual page in target/dist
   sysroot         install the tools, and print the path of a sysroot for Hexagon
+  hot-functions   list again the functions that are linked side by side; needs valgrind
   hexagon-table   derive Hexagon's instruction table again";
 
 fn main() -> ExitCode {
@@ -40,6 +42,7 @@ fn main() -> ExitCode {
         Some(("bench", [level, names @ ..])) if level.starts_with("-O") => bench::run(level, names),
         Some(("bench", names)) => bench::run("-O2", names),
         Some(("sysroot", [])) => Toolchain::install().map(|tools| println!("{}", tools.sysroot().display())),
+        Some(("hot-functions", [])) => release_build().and_then(|seldag| hot_functions::generate(&seldag)),
         Some(("hexagon-table", [])) => hexagon_table::generate(),
         _ => Err(io::Error::other(USAGE)),
     };
