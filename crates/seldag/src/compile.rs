@@ -15,15 +15,17 @@ use seldag_ir::{Global, Module};
 use seldag_target::{Output, Target};
 
 use crate::globals::{Definitions, symbol_table};
-use crate::pipeline::{self, Compiled};
+use crate::pipeline::{self, Compiled, Outcome};
 use crate::targets::{self, ModuleTarget};
-use crate::trace::{Dumps, Trace};
+use crate::trace::Trace;
 use crate::{FileType, Options};
 
 /// The least input that a thread is started for, if threads were asked for and if not. A second thread costs a fifth
 /// more processor time, which a build of many small files can put to better use.
 const BYTES_PER_ASKED_THREAD: usize = 16 << 10;
 const BYTES_PER_THREAD: usize = 1 << 20;
+/// The most input that goes through a phase together. More is no quicker, and takes memory.
+const BYTES_PER_BATCH: usize = 64 << 10;
 const SMALL_DATA_BYTES: u32 = 8;
 const STACK_BYTES: usize = 16 << 20;
 
@@ -151,8 +153,8 @@ fn compile_module<'a>(
     assembly.into_iter().for_each(|chunk| definitions.define_assembly(chunk));
     definitions.define_variables()?;
     let mut described = Vec::new();
-    for Outcome { function, compiled, dumps } in outcomes {
-        dumps.write(log)?;
+    for Outcome { function, compiled, trace } in outcomes {
+        trace.dumps.write(log)?;
         let Compiled { chunk, debug_info, .. } = compiled?;
         definitions.define_function(function, chunk)?;
         described.extend(debug_info);
@@ -188,51 +190,52 @@ fn add_routines(
     Ok(added)
 }
 
-struct Outcome {
-    function: Global,
-    compiled: Result<Compiled, Diagnostic>,
-    dumps: Dumps,
-}
-
 /// In the order of the input. Those after the first failure may be missing.
 fn compile_functions<'a>(
     unit: &Unit,
     mut queue: Vec<Global>,
     options: &'a Options,
     trace: &mut Trace<'a>,
-) -> Vec<Outcome> {
+) -> Vec<Outcome<'a>> {
     let size = |&function: &Global| unit.module.function(function).size_estimate();
     let threads = thread_count(options, queue.len(), queue.iter().map(size).sum());
     if threads > 1 {
         // A large function that started last would keep the other threads waiting.
         queue.sort_by_key(|function| Reverse(size(function)));
     }
+    let mut bytes = 0;
+    let joins = |last: &Global, next: &Global| {
+        bytes += size(last);
+        let has_room = bytes + size(next) <= BYTES_PER_BATCH;
+        bytes *= usize::from(has_room);
+        has_room
+    };
+    let batches: Vec<_> = queue.chunk_by(joins).collect();
     let (next, first_failure) = (AtomicUsize::new(0), AtomicUsize::new(usize::MAX));
     let work = || {
-        let (mut outcomes, mut trace) = (Vec::new(), Trace::new(options));
-        while let Some(&function) = queue.get(next.fetch_add(1, Relaxed)) {
-            if function.index() < first_failure.load(Relaxed) {
-                let compiled = compile_function(unit, function, &mut trace);
-                if compiled.is_err() {
-                    first_failure.fetch_min(function.index(), Relaxed);
+        let mut outcomes = Vec::new();
+        while let Some(batch) = batches.get(next.fetch_add(1, Relaxed)) {
+            let wanted = batch.iter().filter(|function| function.index() < first_failure.load(Relaxed));
+            let traced = wanted.map(|&function| (function, Trace::new(options)));
+            for outcome in pipeline::compile_batch(unit, traced, |function| unit.module.body(function)) {
+                if outcome.compiled.is_err() {
+                    first_failure.fetch_min(outcome.function.index(), Relaxed);
                 }
-                outcomes.push(Outcome { function, compiled, dumps: trace.take_dumps() });
+                outcomes.push(outcome);
             }
         }
-        (outcomes, trace)
+        outcomes
     };
-    let mut all = Vec::with_capacity(queue.len());
-    thread::scope(|scope| {
+    let mut all = thread::scope(|scope| {
         // This thread works too, so it does no harm if the system refuses more.
         let spawn = |_| thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work).ok();
         let others: Vec<_> = (1..threads).map_while(spawn).collect();
-        let joined = others.into_iter().map(|other| other.join().expect("a worker catches its panics"));
-        for (outcomes, worker_trace) in std::iter::once(work()).chain(joined) {
-            all.extend(outcomes);
-            trace.absorb(worker_trace);
-        }
+        let mut all = work();
+        others.into_iter().for_each(|other| all.extend(other.join().expect("a worker catches its panics")));
+        all
     });
-    all.sort_unstable_by_key(|outcome| outcome.function);
+    all.sort_by_cached_key(|outcome| outcome.function);
+    all.iter().for_each(|outcome| trace.absorb(&outcome.trace));
     all
 }
 
@@ -243,14 +246,4 @@ fn thread_count(options: &Options, functions: usize, bytes: usize) -> usize {
         0 => thread::available_parallelism().map_or(1, usize::from).min(useful),
         asked => asked.min(useful),
     }
-}
-
-fn compile_function(unit: &Unit, function: Global, trace: &mut Trace) -> Result<Compiled, Diagnostic> {
-    let name = &unit.module.globals[function].name;
-    trace.begin_function(function, name);
-    let compiled = trace.guard(|trace| {
-        trace.enter("read and verify bodies");
-        pipeline::compile_function(unit, function, unit.module.body(function)?, trace)
-    });
-    compiled.map_err(|error| error.in_function(name))
 }

@@ -17,6 +17,7 @@
 
 #![deny(missing_docs)]
 
+mod batch;
 mod command_line;
 mod compile;
 mod debug;

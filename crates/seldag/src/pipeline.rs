@@ -1,12 +1,13 @@
-//! The steps that take one function from IR to code.
+//! The steps that take a function from IR to code.
 
 use seldag_base::Diagnostic;
-use seldag_dag::{self as dag, Builder, Legality, Stage};
+use seldag_dag::{self as dag, Builder, Homes, Legality, Stage};
 use seldag_emit::{Chunk, GlobalSymbol, Symbol};
 use seldag_ir::{Body, FunctionFlags, Global};
 use seldag_machine::{self as machine, Function, Goal};
-use seldag_target::Emission;
+use seldag_target::{Emission, FunctionTarget};
 
+use crate::batch::Batch;
 use crate::compile::Unit;
 use crate::debug::{self, FunctionInfo};
 use crate::trace::Trace;
@@ -19,77 +20,52 @@ pub(crate) struct Compiled {
     pub(crate) debug_info: Option<FunctionInfo>,
 }
 
-pub(crate) fn compile_function(
+pub(crate) struct Outcome<'options> {
+    pub(crate) function: Global,
+    pub(crate) compiled: Result<Compiled, Diagnostic>,
+    pub(crate) trace: Trace<'options>,
+}
+
+/// What debug information is later made from.
+struct Source {
+    body: Body,
+    homes: Homes,
+}
+
+/// Compiles `functions` together. The outcomes are in no particular order.
+pub(crate) fn compile_batch<'options>(
     unit: &Unit,
-    global: Global,
-    mut body: Body,
-    trace: &mut Trace,
-) -> Result<Compiled, Diagnostic> {
-    let target = unit.target.for_function(global)?;
-    let mut steps = Steps { unit, global, trace };
-    let goal = steps.goal();
-    let optimizes = goal != Goal::CompileTime;
+    functions: impl Iterator<Item = (Global, Trace<'options>)>,
+    read: impl Fn(Global) -> Result<Body, Diagnostic>,
+) -> Vec<Outcome<'options>> {
+    let (targets, traces): (Vec<_>, Vec<_>) =
+        functions.map(|(global, trace)| (unit.target.for_function(global), (global, trace))).unzip();
+    let (mut active, mut failed) = (Vec::with_capacity(targets.len()), Vec::new());
+    for (target, (global, trace)) in targets.iter().zip(traces) {
+        match target {
+            Ok(target) => active.push((Steps::new(unit, global, &**target, trace), ())),
+            Err(error) => failed.push(Outcome { function: global, compiled: Err(error.clone()), trace }),
+        }
+    }
+    let mut batch = Batch::new(active, failed)
+        .map(|steps, ()| {
+            steps.trace.enter("read and verify bodies");
+            read(steps.global)
+        })
+        .map(Steps::prepare)
+        .map(Steps::translate);
+    batch.run(&|steps, (_, builder)| steps.combine("combine", builder, Stage::BeforeLegalization));
+    batch.run(&|steps, (_, builder)| steps.legalize(builder));
+    batch.run(&|steps, (_, builder)| steps.combine("combine again", builder, Stage::AfterLegalization));
 
-    steps.record_ir("IR", &body);
-    steps.trace.enter("prepare");
-    let facts = dag::prepare(unit.module, target.lowering(), goal, &mut body);
-    let builder = Builder::new(target.lowering(), goal, unit.addressing(), 3 * body.value_count());
-    steps.record_ir("IR: prepared", &body);
-    if steps.trace.watches_dag() {
-        builder.note_rules();
+    let mut batch = batch.map(Steps::select);
+    batch.run(&|steps, (_, function)| steps.optimize(steps.target.machine().early_passes(), function));
+    for pass in machine::PASSES {
+        batch.run(&|steps, (_, function)| steps.optimize(&[*pass], function));
     }
-    steps.trace.enter("build DAG");
-    let homes = dag::translate(&builder, unit.module, global, &body, &facts)?;
-    steps.inspect_dag(&builder, Legality::Nothing)?;
-    if optimizes {
-        steps.on_dag("combine", &builder, Legality::Nothing, |builder| {
-            dag::combine(builder, Stage::BeforeLegalization)
-        })?;
-        steps.on_dag("legalize types", &builder, Legality::Types, dag::legalize_types)?;
-    }
-    steps.on_dag("legalize operations", &builder, Legality::Operations, dag::legalize_operations)?;
-    if optimizes {
-        steps.on_dag("combine again", &builder, Legality::Operations, |builder| {
-            dag::combine(builder, Stage::AfterLegalization)
-        })?;
-    }
-    let function = &mut steps.select(builder)?;
-    function.debugging = debug::request(unit.module, global, &body)?;
-
-    for &(name, pass) in target.machine().early_passes().iter().chain(machine::PASSES).filter(|_| optimizes) {
-        steps.on_ssa(name, function, |function| pass(function, target.machine(), &unit.module.alias_tables))?;
-    }
-    steps.on_ssa("expand pseudo-instructions", function, |function| {
-        machine::insert_custom(function, target.machine())
-    })?;
-    steps.on_code("allocate registers", function, |function| {
-        machine::allocate(function, target.machine(), unit.options.verifies)
-    })?;
-    steps.on_code("build frame", function, |function| machine::frame(function, target.machine()))?;
-    steps.on_code("lay out blocks", function, |function| {
-        machine::layout(function, target.machine());
-        Ok(())
-    })?;
-    for &(name, pass) in target.machine().late_passes().iter().filter(|_| optimizes) {
-        steps.on_code(name, function, |function| {
-            pass(function, target.machine(), &unit.module.alias_tables);
-            Ok(())
-        })?;
-    }
-    steps.trace.enter("packetize and emit");
-    let mut emission = Emission::new(unit.output(), GlobalSymbol::new(global.index()), &unit.module.alias_tables);
-    (emission.is_position_independent, emission.verifies) =
-        (unit.target.settings.is_position_independent, unit.options.verifies);
-    let chunk = target.emit(function, &emission).map_err(|error| {
-        let offset = error.origin.map_or(0, |origin| body.origin(seldag_ir::Value::new(origin.index())).offset);
-        unit.module.error_at(offset, format!("in inline assembly: {}", error.message))
-    })?;
-    if let Some(recording) = &mut steps.trace.recording {
-        recording.machine_code("packetize and emit", function, &names(unit));
-        recording.packets(target.list_packets(function, &emission));
-    }
-    let debug_info = debug::describe_function(unit.module, global, &body, &homes, function, &chunk)?;
-    Ok(Compiled { chunk, routines: called_routines(function), debug_info })
+    batch.run(&|steps, (_, function)| steps.allocate(function));
+    batch.run(&|steps, (_, function)| steps.lay_out(function));
+    batch.map(Steps::emit).finish()
 }
 
 fn called_routines(function: &Function) -> Vec<&'static str> {
@@ -99,13 +75,135 @@ fn called_routines(function: &Function) -> Vec<&'static str> {
 }
 
 /// Runs each step under its name, then dumps and checks its result as the options ask.
-struct Steps<'a, 'b> {
+pub(crate) struct Steps<'a, 'options> {
     unit: &'a Unit<'a>,
     global: Global,
-    trace: &'a mut Trace<'b>,
+    target: &'a dyn FunctionTarget,
+    trace: Trace<'options>,
 }
 
-impl Steps<'_, '_> {
+/// The phases.
+impl<'a> Steps<'a, '_> {
+    fn prepare(&mut self, mut body: Body) -> Result<(Body, dag::LoopFacts), Diagnostic> {
+        self.record_ir("IR", &body);
+        self.trace.enter("prepare");
+        let facts = dag::prepare(self.unit.module, self.target.lowering(), self.goal(), &mut body);
+        self.record_ir("IR: prepared", &body);
+        Ok((body, facts))
+    }
+
+    fn translate(&mut self, (body, facts): (Body, dag::LoopFacts)) -> Result<(Source, Builder<'a>), Diagnostic> {
+        self.trace.enter("build DAG");
+        let builder = Builder::new(self.target.lowering(), self.goal(), self.unit.addressing(), 3 * body.value_count());
+        if self.trace.watches_dag() {
+            builder.note_rules();
+        }
+        let homes = dag::translate(&builder, self.unit.module, self.global, &body, &facts)?;
+        self.inspect_dag(&builder, Legality::Nothing)?;
+        Ok((Source { body, homes }, builder))
+    }
+
+    fn combine(&mut self, name: &'static str, builder: &Builder, stage: Stage) -> Result<(), Diagnostic> {
+        if builder.goal() == Goal::CompileTime {
+            return Ok(());
+        }
+        let promise = if stage == Stage::BeforeLegalization { Legality::Nothing } else { Legality::Operations };
+        self.on_dag(name, builder, promise, |builder| dag::combine(builder, stage))
+    }
+
+    fn legalize(&mut self, builder: &Builder) -> Result<(), Diagnostic> {
+        if builder.goal() != Goal::CompileTime {
+            self.on_dag("legalize types", builder, Legality::Types, dag::legalize_types)?;
+        }
+        self.on_dag("legalize operations", builder, Legality::Operations, dag::legalize_operations)
+    }
+
+    fn select(&mut self, (source, builder): (Source, Builder)) -> Result<(Source, Function), Diagnostic> {
+        self.trace.enter("select");
+        self.trace.before_dag_phase(&builder, &names(self.unit));
+        let (mut patterns, is_watched) = (Vec::new(), self.trace.watches_dag());
+        let mut note = |node, pattern| patterns.extend(is_watched.then_some((node, pattern)));
+        let mut function = dag::select(builder, &mut note).map_err(|message| self.error(message))?;
+        function.frame.keeps_frame_pointer |= self.keeps_frame_pointer(&function);
+        self.trace.patterns(&patterns);
+        self.on_ssa("select", &mut function, |_| ())?;
+        function.debugging = debug::request(self.unit.module, self.global, &source.body)?;
+        Ok((source, function))
+    }
+
+    fn optimize(
+        &mut self,
+        passes: &[(&'static str, machine::Pass)],
+        function: &mut Function,
+    ) -> Result<(), Diagnostic> {
+        let (target, aliases, optimizes) =
+            (self.target.machine(), &self.unit.module.alias_tables, function.goal != Goal::CompileTime);
+        for &(name, pass) in passes.iter().filter(|_| optimizes) {
+            self.on_ssa(name, function, |function| pass(function, target, aliases))?;
+        }
+        Ok(())
+    }
+
+    fn allocate(&mut self, function: &mut Function) -> Result<(), Diagnostic> {
+        let (target, verifies) = (self.target.machine(), self.unit.options.verifies);
+        self.on_ssa("expand pseudo-instructions", function, |function| machine::insert_custom(function, target))?;
+        self.on_code("allocate registers", function, |function| machine::allocate(function, target, verifies))
+    }
+
+    fn lay_out(&mut self, function: &mut Function) -> Result<(), Diagnostic> {
+        let (target, aliases, optimizes) =
+            (self.target.machine(), &self.unit.module.alias_tables, function.goal != Goal::CompileTime);
+        self.on_code("build frame", function, |function| machine::frame(function, target))?;
+        self.on_code("lay out blocks", function, |function| {
+            machine::layout(function, target);
+            Ok(())
+        })?;
+        for &(name, pass) in target.late_passes().iter().filter(|_| optimizes) {
+            self.on_code(name, function, |function| {
+                pass(function, target, aliases);
+                Ok(())
+            })?;
+        }
+        Ok(())
+    }
+
+    fn emit(&mut self, (Source { body, homes }, mut function): (Source, Function)) -> Result<Compiled, Diagnostic> {
+        let (unit, function) = (self.unit, &mut function);
+        self.trace.enter("packetize and emit");
+        let mut emission =
+            Emission::new(unit.output(), GlobalSymbol::new(self.global.index()), &unit.module.alias_tables);
+        (emission.is_position_independent, emission.verifies) =
+            (unit.target.settings.is_position_independent, unit.options.verifies);
+        let chunk = self.target.emit(function, &emission).map_err(|error| {
+            let offset = error.origin.map_or(0, |origin| body.origin(seldag_ir::Value::new(origin.index())).offset);
+            unit.module.error_at(offset, format!("in inline assembly: {}", error.message))
+        })?;
+        if let Some(recording) = &mut self.trace.recording {
+            recording.machine_code("packetize and emit", function, &names(unit));
+            recording.packets(self.target.list_packets(function, &emission));
+        }
+        let debug_info = debug::describe_function(unit.module, self.global, &body, &homes, function, &chunk)?;
+        Ok(Compiled { chunk, routines: called_routines(function), debug_info })
+    }
+}
+
+impl<'a, 'options> Steps<'a, 'options> {
+    fn new(unit: &'a Unit<'a>, global: Global, target: &'a dyn FunctionTarget, mut trace: Trace<'options>) -> Self {
+        trace.begin_function(global, &unit.module.globals[global].name);
+        Self { unit, global, target, trace }
+    }
+
+    /// Runs `work`, turning a panic into an error that names the phase.
+    pub(crate) fn guard<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T, Diagnostic>) -> Result<T, Diagnostic> {
+        let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| work(self)));
+        self.trace.settle(outcome)
+    }
+
+    pub(crate) fn end(self, compiled: Result<Compiled, Diagnostic>) -> Outcome<'options> {
+        let compiled = compiled.map_err(|error| error.in_function(&self.unit.module.globals[self.global].name));
+        Outcome { function: self.global, compiled, trace: self.trace }
+    }
+
     fn goal(&self) -> Goal {
         let flags = self.unit.module.function(self.global).attributes.flags;
         if self.unit.options.opt_level == OptLevel::None || flags.contains(FunctionFlags::OPT_NONE) {
@@ -137,7 +235,7 @@ impl Steps<'_, '_> {
         name: &'static str,
         builder: &Builder,
         promise: Legality,
-        phase: fn(&Builder) -> Result<(), String>,
+        phase: impl FnOnce(&Builder) -> Result<(), String>,
     ) -> Result<(), Diagnostic> {
         self.trace.enter(name);
         self.trace.before_dag_phase(builder, &names(self.unit));
@@ -151,18 +249,6 @@ impl Steps<'_, '_> {
             true => dag::verify(builder, promise).map_err(|fault| self.trace.fault(&fault)),
             false => Ok(()),
         }
-    }
-
-    fn select(&mut self, builder: Builder) -> Result<Function, Diagnostic> {
-        self.trace.enter("select");
-        self.trace.before_dag_phase(&builder, &names(self.unit));
-        let (mut patterns, is_watched) = (Vec::new(), self.trace.watches_dag());
-        let mut note = |node, pattern| patterns.extend(is_watched.then_some((node, pattern)));
-        let mut function = dag::select(builder, &mut note).map_err(|message| self.error(message))?;
-        function.frame.keeps_frame_pointer |= self.keeps_frame_pointer(&function);
-        self.trace.patterns(&patterns);
-        self.on_ssa("select", &mut function, |_| ())?;
-        Ok(function)
     }
 
     fn on_ssa(

@@ -73,11 +73,10 @@ pub(crate) fn record(
     let (options, symbols) = (options.clone().with_file_type(FileType::Assembly), crate::globals::symbol_table(module));
     let (unit, mut trace) = (Unit::new(module, &options, target, &symbols), Trace::new(&options));
     trace.recording = Some(Recording::default());
-    let compiled = trace.guard(|trace| {
-        pipeline::compile_function(&unit, function, module.body_with_names(function)?.into_owned(), trace)
-    });
-    let compiled =
-        compiled.map_err(|error| error.in_function(&module.globals[function].name).in_file(&module.file_name))?;
+    let read = |function| Ok(module.body_with_names(function)?.into_owned());
+    let outcome = pipeline::compile_batch(&unit, std::iter::once((function, trace)), read).pop();
+    let pipeline::Outcome { compiled, trace, .. } = outcome.expect("each function has an outcome");
+    let compiled = compiled.map_err(|error| error.in_file(&module.file_name))?;
     let mut recording = trace.recording.unwrap_or_default();
     if let Code::Text(text) = compiled.chunk.code {
         recording.assembly = String::from_utf8_lossy(&text).into_owned();

@@ -1,4 +1,4 @@
-//! What a thread notes as it works: the phase that it is in, the time that each phase took, and dumps.
+//! What is noted about a function or a module: the phase that it is in, the time that each phase took, and dumps.
 
 use std::fmt::{self, Write};
 use std::io;
@@ -52,7 +52,7 @@ pub(crate) struct Trace<'a> {
     times: Vec<(&'static str, Duration)>,
     /// The current function and its name, if it may be dumped.
     dumped_function: Option<(Global, String)>,
-    dumps: Dumps,
+    pub(crate) dumps: Dumps,
     /// For `seldag view` and `seldag explain`.
     pub(crate) recording: Option<Recording>,
 }
@@ -153,13 +153,14 @@ impl<'a> Trace<'a> {
         }
     }
 
-    pub(crate) fn take_dumps(&mut self) -> Dumps {
-        std::mem::take(&mut self.dumps)
-    }
-
     /// Runs `work`, turning a panic into an error that names the phase.
     pub(crate) fn guard<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T, Diagnostic>) -> Result<T, Diagnostic> {
         let outcome = panic::catch_unwind(AssertUnwindSafe(|| work(self)));
+        self.settle(outcome)
+    }
+
+    /// Stops the clock after work that may have panicked.
+    pub(crate) fn settle<T>(&mut self, outcome: std::thread::Result<Result<T, Diagnostic>>) -> Result<T, Diagnostic> {
         self.pause();
         outcome.unwrap_or_else(|payload| {
             let cause = payload.downcast_ref::<String>().map(String::as_str).or(payload.downcast_ref().copied());
@@ -173,9 +174,9 @@ impl<'a> Trace<'a> {
         Diagnostic::new(format!("internal fault in the phase `{}`: {cause}; {advice}", self.phase))
     }
 
-    /// Adds the times of another thread.
-    pub(crate) fn absorb(&mut self, other: Self) {
-        other.times.into_iter().for_each(|(phase, time)| self.add_time(phase, time));
+    /// Adds the times of a function.
+    pub(crate) fn absorb(&mut self, other: &Self) {
+        other.times.iter().for_each(|&(phase, time)| self.add_time(phase, time));
     }
 
     pub(crate) fn time_report(&self) -> impl fmt::Display {
