@@ -268,7 +268,7 @@ impl Function {
         self.instructions.iter().any(test)
     }
 
-    /// Shows `visit` every instruction that is in a block, reachable or not, in no useful order. That is as quick.
+    /// Shows `visit` every instruction that is in a block, reachable or not, in no useful order. That saves following the links.
     #[inline]
     pub(crate) fn for_each_in_any_order(&self, mut visit: impl FnMut(Instruction, &InstructionData)) {
         for ((instruction, data), links) in self.instructions.enumerate().zip(self.links.iter()) {

@@ -1,7 +1,7 @@
 //! Takes several functions through each phase together.
 //!
 //! The compiler's code is far larger than a processor's caches and branch predictors. A small function is through a
-//! phase before they have learnt it, and batches make a file of such functions about a tenth quicker.
+//! phase before they have learnt it, and batches make a file of such functions a few percent quicker.
 
 use seldag_base::Diagnostic;
 

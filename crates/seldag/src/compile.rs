@@ -18,14 +18,16 @@ use crate::globals::{Definitions, symbol_table};
 use crate::pipeline::{self, Compiled, Outcome};
 use crate::targets::{self, ModuleTarget};
 use crate::trace::Trace;
-use crate::{FileType, Options};
+use crate::{FileType, OptLevel, Options};
 
 /// The least input that a thread is started for, if threads were asked for and if not. A second thread costs a fifth
 /// more processor time, which a build of many small files can put to better use.
 const BYTES_PER_ASKED_THREAD: usize = 16 << 10;
 const BYTES_PER_THREAD: usize = 1 << 20;
-/// The most input that goes through a phase together. More is no quicker, and takes memory.
+/// The most input that goes through a phase together. The phases of `-O0` have less code to keep in the caches, and
+/// lose more by fetching their tables again.
 const BYTES_PER_BATCH: usize = 64 << 10;
+const BYTES_PER_UNOPTIMIZED_BATCH: usize = 16 << 10;
 const SMALL_DATA_BYTES: u32 = 8;
 const STACK_BYTES: usize = 16 << 20;
 
@@ -203,14 +205,8 @@ fn compile_functions<'a>(
         // A large function that started last would keep the other threads waiting.
         queue.sort_by_key(|function| Reverse(size(function)));
     }
-    let mut bytes = 0;
-    let joins = |last: &Global, next: &Global| {
-        bytes += size(last);
-        let has_room = bytes + size(next) <= BYTES_PER_BATCH;
-        bytes *= usize::from(has_room);
-        has_room
-    };
-    let batches: Vec<_> = queue.chunk_by(joins).collect();
+    let most = if options.opt_level == OptLevel::None { BYTES_PER_UNOPTIMIZED_BATCH } else { BYTES_PER_BATCH };
+    let batches = batches(&queue, most, size);
     let (next, first_failure) = (AtomicUsize::new(0), AtomicUsize::new(usize::MAX));
     let work = || {
         let mut outcomes = Vec::new();
@@ -237,6 +233,17 @@ fn compile_functions<'a>(
     all.sort_by_cached_key(|outcome| outcome.function);
     all.iter().for_each(|outcome| trace.absorb(&outcome.trace));
     all
+}
+
+/// Cuts `queue` into runs of at most `most` bytes, or of one function.
+fn batches(queue: &[Global], most: usize, size: impl Fn(&Global) -> usize) -> Vec<&[Global]> {
+    let mut bytes = 0;
+    let joins = |last: &Global, next: &Global| {
+        let has_room = bytes + size(last) + size(next) <= most;
+        bytes = if has_room { bytes + size(last) } else { 0 };
+        has_room
+    };
+    queue.chunk_by(joins).collect()
 }
 
 fn thread_count(options: &Options, functions: usize, bytes: usize) -> usize {

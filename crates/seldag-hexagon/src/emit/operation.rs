@@ -60,7 +60,8 @@ impl Operation {
         let mut operation = Self { reach, instruction: Some(instruction), ..Self::plain(data.opcode, &[]) };
         let is_right = data.opcode.row().and_then(|_| operation.fill_all(function, data, subtarget)).is_some();
         assert!(is_right, "cannot encode `{}`", function.display_instruction(instruction));
-        operation.canonical()
+        operation.make_canonical();
+        operation
     }
 
     #[inline]
@@ -134,8 +135,8 @@ impl Operation {
         }
     }
 
-    /// The spelling that has an encoding, or the one that has a compact form.
-    fn canonical(mut self) -> Self {
+    /// Takes the spelling that has an encoding, or the one that has a compact form.
+    fn make_canonical(&mut self) {
         match self.opcode {
             op::PS_crash => {
                 (self.opcode, self.is_extended) = (op::PS_loadrdabs, true);
@@ -144,7 +145,6 @@ impl Operation {
             op::A2_add if self.values[0] == self.values[2] => self.values.swap(1, 2),
             _ => {}
         }
-        self
     }
 
     #[inline]

@@ -419,3 +419,18 @@ fn unescape(mut raw: &[u8]) -> Cow<'_, [u8]> {
         bytes.push(byte);
     }
 }
+
+#[test]
+fn words_and_numbers_end_where_a_plain_loop_says() {
+    for (stem, end) in
+        ["9081726354", "getazptr.x"].into_iter().flat_map(|stem| (0..=u8::MAX).map(move |end| (stem, end)))
+    {
+        for length in 1..=stem.len() {
+            let text = [&stem.as_bytes()[..length], &[end], b"5        "].concat();
+            let word = &text[..text.iter().take_while(|&&byte| IS_WORD_BYTE[usize::from(byte)]).count()];
+            let number = decimal(word).filter(|_| word.len() < 8).map(|number| (number as u32, word.len()));
+            let cursor = Cursor::new(&text, 0);
+            assert_eq!((cursor.word_length(0), cursor.short_number()), (word.len(), number), "{text:?}");
+        }
+    }
+}
