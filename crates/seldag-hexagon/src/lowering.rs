@@ -368,11 +368,7 @@ fn global_address(b: &Builder, address: AddressId, offset: i32) -> Option<Value>
         Modifier::GeneralDynamicGot => {
             let callee = b.target_address(Address { modifier: Modifier::GeneralDynamicCall, ..address.clone() });
             let word = Field::plain(I32, 0);
-            b.lower_call(
-                Value::ENTRY,
-                &Call { callee, arguments: &[(word, in_offset_table())], results: &[word], also_defined: &[] },
-            )
-            .1[0]
+            b.lower_call(Value::ENTRY, &Call::new(callee, &[(word, in_offset_table())], &[word])).1[0]
         }
         _ => return None,
     })

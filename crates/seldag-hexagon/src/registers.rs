@@ -218,16 +218,16 @@ const fn classes(vector_bytes: u32) -> [ClassInfo; 9] {
 }
 
 const fn tables_with(classes: &'static [ClassInfo]) -> Tables {
-    Tables {
-        registers: RegisterFile {
+    Tables::new(
+        RegisterFile {
             registers: REGISTERS,
             classes,
             callee_saved: Units::range(16, 12),
             reserved: Units::range(29, 3).union(Units::range(FIRST_CONTROL_UNIT, 32)),
             non_exhaustive: (),
         },
-        instructions: &crate::table::DESCRIPTIONS,
-    }
+        &crate::table::DESCRIPTIONS,
+    )
 }
 
 /// The registers and instructions, with vectors of 128 bytes.

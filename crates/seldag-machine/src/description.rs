@@ -141,6 +141,7 @@ impl Opcode {
 
 /// A target's registers and instructions.
 #[derive(Debug)]
+#[non_exhaustive]
 pub struct Tables {
     /// Its registers and their classes.
     pub registers: RegisterFile,
@@ -149,6 +150,11 @@ pub struct Tables {
 }
 
 impl Tables {
+    /// The tables of a target, for a `static`.
+    pub const fn new(registers: RegisterFile, instructions: &'static [Description]) -> Self {
+        Self { registers, instructions }
+    }
+
     /// The row of any opcode, generic or not.
     #[inline]
     pub fn describe(&self, opcode: Opcode) -> &'static Description {

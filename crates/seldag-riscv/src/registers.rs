@@ -96,8 +96,8 @@ const FLOAT_ORDER: &[PhysicalRegister] =
 /// `$saved` are the float registers that calls preserve, and `$unused` those that are left alone.
 macro_rules! tables {
     ($word:literal, $float:literal, $saved:expr, $unused:expr) => {
-        Tables {
-            registers: RegisterFile {
+        Tables::new(
+            RegisterFile {
                 registers: &REGISTERS,
                 classes: &[
                     ClassInfo::new("integer", $word, INTEGER_ORDER),
@@ -107,8 +107,8 @@ macro_rules! tables {
                 reserved: Units::range(0, 5).union($unused),
                 non_exhaustive: (),
             },
-            instructions: DESCRIPTIONS,
-        }
+            DESCRIPTIONS,
+        )
     };
     ($word:literal) => {
         [

@@ -75,7 +75,7 @@ instructions! {
 
 pub const OPPOSITE_BRANCHES: [[Opcode; 2]; 3] = [[JEQ, JNE], [JL, JGE], [JLO, JHS]];
 
-pub static TABLES: Tables = Tables { registers: REGISTER_FILE, instructions: INSTRUCTIONS };
+pub static TABLES: Tables = Tables::new(REGISTER_FILE, INSTRUCTIONS);
 
 /// A jump reaches 1,022 bytes, and a line takes at most six.
 pub const PRINTER: Printer =

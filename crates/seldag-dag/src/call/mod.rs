@@ -16,6 +16,7 @@ pub use parts::{Assignment, Attributes, Field, Location, Part, Passing};
 use crate::{Builder, CHAIN, Destination, Extension, Extra, GLUE, Opcode, Place, Source, Value, ValueType, Values};
 
 /// A call to be made.
+#[non_exhaustive]
 pub struct Call<'a> {
     /// The address to call.
     pub callee: Value,
@@ -25,6 +26,13 @@ pub struct Call<'a> {
     pub results: &'a [Field],
     /// Registers that are read after the call besides the results, such as those that hold an exception.
     pub also_defined: &'a [PhysicalRegister],
+}
+
+impl<'a> Call<'a> {
+    /// A call that defines no register but its results.
+    pub fn new(callee: Value, arguments: &'a [(Field, Value)], results: &'a [Field]) -> Self {
+        Self { callee, arguments, results, also_defined: &[] }
+    }
 }
 
 /// How the function being compiled hands back its result.

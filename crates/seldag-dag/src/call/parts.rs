@@ -26,6 +26,7 @@ pub struct Attributes {
 
 /// An argument or result, or one scalar or vector field of one that is an aggregate.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Field {
     /// Its type, which need not be legal.
     pub ty: ValueType,

@@ -20,16 +20,16 @@ const REGISTER: RegisterInfo = RegisterInfo {
     halves: None,
     non_exhaustive: (),
 };
-static TABLES: Tables = Tables {
-    registers: RegisterFile {
+static TABLES: Tables = Tables::new(
+    RegisterFile {
         registers: &[REGISTER; 64],
         classes: &[],
         callee_saved: Units::NONE,
         reserved: Units::NONE,
         non_exhaustive: (),
     },
-    instructions: &[],
-};
+    &[],
+);
 
 /// Which of the operations that can be expanded a target has.
 #[derive(Clone, Copy, Debug)]

@@ -106,8 +106,7 @@ impl Translator<'_> {
         }
         let results = &self.passed_fields(self.body.ty(call), &site.result, 0);
         let values;
-        (self.chain, values) =
-            self.b.lower_call(self.root(), &Call { callee, arguments: &arguments, results, also_defined: &[] });
+        (self.chain, values) = self.b.lower_call(self.root(), &Call::new(callee, &arguments, results));
         self.define_fields(call, values);
     }
 

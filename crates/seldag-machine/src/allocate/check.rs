@@ -351,8 +351,8 @@ mod tests {
     }
 
     /// The second register is callee-saved.
-    static TABLES: Tables = Tables {
-        registers: RegisterFile {
+    static TABLES: Tables = Tables::new(
+        RegisterFile {
             registers: &[word(0), word(1)],
             classes: &[ClassInfo {
                 name: "word",
@@ -366,8 +366,8 @@ mod tests {
             reserved: Units::NONE,
             non_exhaustive: (),
         },
-        instructions: &[Description::new("WORK", Properties::SIDE_EFFECTS), Description::new("CALL", Properties::CALL)],
-    };
+        &[Description::new("WORK", Properties::SIDE_EFFECTS), Description::new("CALL", Properties::CALL)],
+    );
 
     /// Checks a value that is written to one register before a call, and read from another after it.
     fn across_a_call(written: u16, read: u16) -> Result<(), String> {

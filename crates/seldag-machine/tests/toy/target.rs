@@ -60,8 +60,8 @@ opcodes! {
     RETURN Properties::RETURN;
 }
 
-pub static TABLES: Tables = Tables {
-    registers: RegisterFile {
+pub static TABLES: Tables = Tables::new(
+    RegisterFile {
         registers: &[
             single("w0", WORD, 0),
             single("w1", WORD, 1),
@@ -85,8 +85,8 @@ pub static TABLES: Tables = Tables {
         reserved: Units::range(8, 1),
         non_exhaustive: (),
     },
-    instructions: INSTRUCTIONS,
-};
+    INSTRUCTIONS,
+);
 
 pub struct Toy;
 
