@@ -28,6 +28,8 @@ use crate::table::op::*;
 pub const STACK_ALIGNMENT: Align = Align::of(16);
 const ALIGNED_BASE: PhysicalRegister = S1;
 const SCRATCH: PhysicalRegister = RA;
+/// How many instructions back a long offset is sought for reuse.
+const SCRATCH_REACH: usize = 32;
 /// How many words above `sp` a compressed load or store reaches.
 const COMPRESSED_WORDS: i64 = 64;
 
@@ -73,6 +75,24 @@ fn add_long(
         InstructionData::new(LI, &[scratch.into()], &[Operand::Immediate(offset)]),
         InstructionData::new(ADD, &[to.into()], &[base.into(), scratch.into()]),
     ]
+}
+
+fn is_opaque(function: &Function, instruction: Instruction) -> bool {
+    function.has(instruction, Properties::SIDE_EFFECTS | Properties::CALL)
+}
+
+/// Whether `steps` ran shortly before `user`, and the sum that they made from `base` still stands.
+fn is_in_scratch(function: &Function, user: Instruction, base: PhysicalRegister, steps: &[InstructionData; 2]) -> bool {
+    let earlier = std::iter::successors(function.previous(user), |&at| function.previous(at));
+    let mut last_steps = earlier.take(SCRATCH_REACH).skip_while(|&at| {
+        // A slot that is still to be replaced may yet need the scratch register.
+        let has_slot = function[at].operands.iter().any(|operand| matches!(operand, Operand::Slot(_)));
+        !has_slot && !is_opaque(function, at) && !function.units_written(at).intersects(units(SCRATCH) | units(base))
+    });
+    let is_step = |at: Instruction, step: &InstructionData| {
+        function[at].opcode == step.opcode && function[at].operands == step.operands
+    };
+    steps.iter().rev().all(|step| last_steps.next().is_some_and(|at| is_step(at, step)))
 }
 
 fn move_stack_pointer(code: &mut Vec<InstructionData>, bytes: i64) {
@@ -212,15 +232,13 @@ impl Machine {
         layout: &FrameLayout,
     ) {
         let (mut base, mut offset) = self.address(function, layout, place);
-        let data = &function[instruction];
         // A stack map's record has room for any offset.
-        if !is_short(offset) && !function.has(instruction, Properties::SIDE_EFFECTS | Properties::CALL) {
-            let result = data.definitions().first().and_then(Operand::physical_register);
-            let scratch = result.filter(|&result| registers::class(result) == INTEGER).unwrap_or(SCRATCH);
-            for step in add_long(scratch, base, offset - low_part(offset), scratch) {
-                function.insert(Position::Before(instruction), step);
+        if !is_short(offset) && !is_opaque(function, instruction) {
+            let steps = add_long(SCRATCH, base, offset - low_part(offset), SCRATCH);
+            if !is_in_scratch(function, instruction, base, &steps) {
+                steps.into_iter().for_each(|step| _ = function.insert(Position::Before(instruction), step));
             }
-            (base, offset) = (scratch, low_part(offset));
+            (base, offset) = (SCRATCH, low_part(offset));
         }
         function[instruction].operands[operand..operand + 2]
             .copy_from_slice(&[base.into(), Operand::Immediate(offset)]);

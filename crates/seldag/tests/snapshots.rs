@@ -13,9 +13,13 @@ fn compile(text: &str, options: &Options) -> (Result<Vec<u8>, String>, String) {
     (output.map_err(|error| error.to_string()), String::from_utf8(log).unwrap())
 }
 
-/// The packets and labels, one to a line.
 fn check_code(text: &str, expected: Expect) {
-    let assembly = String::from_utf8(compile(text, &options()).0.unwrap()).unwrap();
+    check_code_with(text, &options(), expected);
+}
+
+/// The packets and labels, one to a line.
+fn check_code_with(text: &str, options: &Options, expected: Expect) {
+    let assembly = String::from_utf8(compile(text, options).0.unwrap()).unwrap();
     let code: String = assembly
         .lines()
         .filter(|line| !line.is_empty() && !line.starts_with("\t."))
@@ -125,6 +129,47 @@ fn size_is_favoured_when_the_function_asks() {
         small:
         { call __hexagon_divsi3; r1 = #7; allocframe(#0) }
         { dealloc_return }
+    "#]],
+    );
+}
+
+#[test]
+fn far_slots_on_riscv_share_a_base_until_a_call() {
+    let text = "declare void @g()
+        define i32 @f(i32 %x) nounwind {
+          %array = alloca [2000 x i32]
+          %a = getelementptr i32, ptr %array, i32 1900
+          %b = getelementptr i32, ptr %array, i32 1901
+          store volatile i32 %x, ptr %a
+          store volatile i32 %x, ptr %b
+          call void @g()
+          %r = load volatile i32, ptr %a
+          ret i32 %r
+        }";
+    check_code_with(
+        text,
+        &options().with_triple("riscv32-unknown-linux-musl"),
+        expect![[r#"
+        f:
+        	addi	sp, sp, -16
+        	sw	ra, 12(sp)
+        	lui	ra, 1048574
+        	addi	ra, ra, 192
+        	add	sp, sp, ra
+        	lui	ra, 2
+        	add	ra, sp, ra
+        	sw	a0, -592(ra)
+        	sw	a0, -588(ra)
+        	call	g
+        	lui	ra, 2
+        	add	ra, sp, ra
+        	lw	a0, -592(ra)
+        	lui	ra, 2
+        	addi	ra, ra, -192
+        	add	sp, sp, ra
+        	lw	ra, 12(sp)
+        	addi	sp, sp, 16
+        	ret
     "#]],
     );
 }
