@@ -6,7 +6,8 @@
 use rustc_hash::FxHashMap;
 use seldag_base::{AliasTables, Diagnostic, ScopeList, TypeNode, TypeNodeData, TypeTag, TypeTagData};
 
-use crate::{Aliasing, Body, Field, Kind, Module, ModuleFlag, Node, Origin, Value, keywords};
+use crate::module::{BodySource, Source};
+use crate::{Aliasing, Body, Field, Global, Kind, Module, ModuleFlag, Node, Origin, Value, keywords};
 
 /// Deeper type trees and longer scope lists are dropped, since every aliasing query walks them.
 const MAX_TYPE_DEPTH: u32 = 64;
@@ -22,6 +23,8 @@ keywords! {
         Invariant = "invariant.load",
         Nontemporal = "nontemporal",
         Profile = "prof",
+        Associated = "associated",
+        SourceLocation = "srcloc",
     }
 }
 
@@ -56,8 +59,35 @@ impl Module {
                 nodes.scope_lists.insert(*node, list);
             }
         }
+        let names_a_global = decoded.values().any(|operands| matches!(operands[..], [Field::Global(_)]));
         (self.flags, self.alias_tables, self.alias_nodes) = (flags, decoder.tables, nodes);
+        self.find_associated_globals(names_a_global)
+    }
+
+    /// Bitcode has a function's attachments after its code, which is searched only if `in_bodies`.
+    fn find_associated_globals(&mut self, in_bodies: bool) -> Result<(), Diagnostic> {
+        for global in self.globals.indices() {
+            let attachments =
+                if in_bodies { self.attachments(global)? } else { self.globals[global].attachments.clone() };
+            if let Some(&(_, node)) = attachments.iter().find(|attachment| attachment.0 == Attachment::Associated)
+                && let [Field::Global(other)] = self.node(node)?.operands[..]
+            {
+                self.globals[global].associated = Some(other);
+            }
+        }
         Ok(())
+    }
+
+    /// The kept metadata of a global.
+    pub(crate) fn attachments(&self, global: Global) -> Result<Vec<(Attachment, Node)>, Diagnostic> {
+        let global = &self.globals[global];
+        match (global.as_function().and_then(|function| function.source.as_ref()), &self.source) {
+            (Some(BodySource::Bitcode(bits)), Source::Bitcode(tables)) => {
+                let attachments = tables.function_attachments(&self.input, *bits);
+                attachments.map_err(|error| error.in_file(&self.file_name).in_function(&global.name))
+            }
+            _ => Ok(global.attachments.clone()),
+        }
     }
 
     /// Gives an instruction what an attached node says about it.
@@ -81,7 +111,11 @@ impl Module {
                     body.set_branch_weights(value, &weights.collect::<Vec<_>>());
                 }
             }
-            Attachment::Profile => {}
+            Attachment::SourceLocation if let Some(call) = body.kind(value).call() => {
+                let number = self.node(node)?.operands.first().and_then(Field::as_number);
+                body.calls[call].source_location = number.map(|number| number as u64);
+            }
+            Attachment::Profile | Attachment::SourceLocation | Attachment::Associated => {}
         }
         // Only what is read can be known not to change.
         aliasing.is_invariant &= matches!(body.kind(value), Kind::Load(_));

@@ -32,7 +32,7 @@ bitflags::bitflags! {
         const OPT_SIZE = 1 << 8;
         /// `minsize`.
         const MIN_SIZE = 1 << 9;
-        /// `uwtable`.
+        /// `uwtable` of either kind.
         const UNWIND_TABLE = 1 << 10;
         /// `nobuiltin`.
         const NO_BUILTIN = 1 << 11;
@@ -64,13 +64,20 @@ bitflags::bitflags! {
         const NEVER_WRITES = 1 << 24;
         /// It touches no memory that the module can name, except through its pointer arguments.
         const ONLY_ARGUMENT_MEMORY = 1 << 25;
-        /// Its `vscale_range` rules out one.
-        const LARGE_VSCALE = 1 << 26;
+        /// `uwtable` or `uwtable(async)`: the table is exact at every instruction, and not only at calls.
+        const ASYNC_UNWIND_TABLE = 1 << 26;
+        /// `shadowcallstack`.
+        const SHADOW_CALL_STACK = 1 << 27;
     }
 }
 
 /// A `"key"="value"` attribute.
 pub type StringAttribute = (Box<str>, Box<str>);
+
+/// The value of the last attribute with this key. It is empty if only the key is given.
+pub(crate) fn find_string<'a>(strings: &'a [StringAttribute], key: &str) -> Option<&'a str> {
+    strings.iter().rev().find(|attribute| &*attribute.0 == key).map(|attribute| &*attribute.1)
+}
 
 /// The attributes of a function.
 #[derive(Clone, Debug, Default)]
@@ -79,6 +86,8 @@ pub struct FunctionAttributes {
     pub flags: FunctionFlags,
     /// From `alignstack`.
     pub stack_align: Option<Align>,
+    /// The lower bound of `vscale_range`.
+    pub min_vscale: Option<u32>,
     /// Shared by the functions of one attribute group.
     pub strings: Arc<Vec<StringAttribute>>,
 }
@@ -86,7 +95,12 @@ pub struct FunctionAttributes {
 impl FunctionAttributes {
     /// The value of a string attribute such as `target-cpu`. It is empty if only the key is given.
     pub fn string(&self, key: &str) -> Option<&str> {
-        self.strings.iter().rev().find(|attribute| &*attribute.0 == key).map(|attribute| &*attribute.1)
+        find_string(&self.strings, key)
+    }
+
+    /// The string attributes, unless there are none.
+    pub(crate) fn shared_strings(&self) -> Option<Arc<Vec<StringAttribute>>> {
+        (!self.strings.is_empty()).then(|| Arc::clone(&self.strings))
     }
 }
 

@@ -6,8 +6,7 @@
 use seldag_base::{Diagnostic, WideInt};
 use smallvec::SmallVec;
 
-use crate::module::{BodySource, Source};
-use crate::{Global, Module, Node, Value};
+use crate::{Attachment, Global, Module, Node, Value};
 
 /// Where a source variable is, from one point of the code on.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -162,13 +161,7 @@ impl Module {
 
     /// The `!dbg` nodes of a global: a function's `DISubprogram`, or a variable's `DIGlobalVariableExpression`s.
     pub fn debug_nodes(&self, global: Global) -> Result<Vec<Node>, Diagnostic> {
-        let global = &self.globals[global];
-        match (global.as_function().and_then(|function| function.source.as_ref()), &self.source) {
-            (Some(BodySource::Bitcode(bits)), Source::Bitcode(tables)) => {
-                let nodes = tables.function_debug_nodes(&self.input, *bits);
-                nodes.map_err(|error| error.in_file(&self.file_name).in_function(&global.name))
-            }
-            _ => Ok(global.debug_nodes.clone()),
-        }
+        let attachments = self.attachments(global)?.into_iter();
+        Ok(attachments.filter(|attachment| attachment.0 == Attachment::Debug).map(|attachment| attachment.1).collect())
     }
 }

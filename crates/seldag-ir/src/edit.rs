@@ -23,7 +23,7 @@ impl Module {
     pub fn hold_bodies(&mut self) -> Result<(), Diagnostic> {
         for global in self.globals.indices() {
             if self.globals[global].as_function().is_some_and(|function| function.source.is_some()) {
-                self.globals[global].debug_nodes = self.debug_nodes(global)?;
+                self.globals[global].attachments = self.attachments(global)?;
                 self.set_body(global, self.read_body(global, true)?);
             }
         }
@@ -95,6 +95,8 @@ impl Module {
             result: Default::default(),
             arguments: vec![ParameterAttributes::default(); arguments.len()],
             name: None,
+            strings: None,
+            source_location: None,
         };
         let mut operands = arguments.to_vec();
         let call = self.finish_call(&mut body, callee, site, &mut operands);

@@ -1,8 +1,14 @@
 //! What a value can be: the kinds of constants and instructions, and the operands of each.
 
+use std::sync::Arc;
+
 use seldag_base::{Align, Ordering, ScopeList, TypeTag};
 
-use crate::{Convention, FunctionFlags, Global, Intrinsic, Operation, ParameterAttributes, TailCall, Type, keywords};
+use crate::attributes::find_string;
+use crate::{
+    Convention, FunctionFlags, Global, Intrinsic, Operation, ParameterAttributes, StringAttribute, TailCall, Type,
+    keywords,
+};
 
 seldag_base::index! {
     /// A string of bytes. See [`Values::bytes`](crate::Values::bytes).
@@ -266,6 +272,17 @@ pub struct CallSite {
     pub arguments: Vec<ParameterAttributes>,
     /// The whole name of an intrinsic.
     pub name: Option<Bytes>,
+    /// Its own string attributes, without the callee's.
+    pub strings: Option<Arc<Vec<StringAttribute>>>,
+    /// The first number of `!srcloc`, by which the front end knows the call.
+    pub source_location: Option<u64>,
+}
+
+impl CallSite {
+    /// The value of one of its own string attributes, such as `trap-func-name`.
+    pub fn string(&self, key: &str) -> Option<&str> {
+        find_string(self.strings.as_ref()?, key)
+    }
 }
 
 keywords! {

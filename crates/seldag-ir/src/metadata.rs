@@ -8,7 +8,7 @@ use std::borrow::Cow;
 use seldag_base::Diagnostic;
 
 use crate::module::Source;
-use crate::{Module, keywords};
+use crate::{Global, Module, keywords};
 
 seldag_base::index! {
     /// A metadata node, by its place in the input. The number is sparse and differs between text and bitcode, so
@@ -52,7 +52,7 @@ keywords! {
 /// A field or an operand of a node.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub enum Field<'a> {
-    /// Absent, `null`, or a constant that is not an integer.
+    /// Absent, `null`, or a constant that is neither an integer nor a global.
     #[default]
     Null,
     /// Also a boolean, a `DW_*` name or a set of flags. A typed integer other than an `i1` is sign-extended.
@@ -61,6 +61,8 @@ pub enum Field<'a> {
     String(Cow<'a, [u8]>),
     /// A reference to another node.
     Node(Node),
+    /// The address of a global.
+    Global(Global),
 }
 
 impl Field<'_> {
@@ -120,7 +122,7 @@ impl Module {
     /// Decodes a node of this module.
     pub fn node(&self, node: Node) -> Result<NodeData<'_>, Diagnostic> {
         let decoded = match &self.source {
-            Source::Text(tables) => tables.metadata.node(&self.input, node),
+            Source::Text(tables) => tables.node(&self.input, node),
             Source::Bitcode(tables) => tables.node(self, node),
         };
         decoded.map_err(|error| error.in_file(&self.file_name))

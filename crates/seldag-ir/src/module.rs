@@ -6,12 +6,13 @@ use rustc_hash::FxHashMap;
 use seldag_base::{AliasTables, Align, Diagnostic, IndexVec};
 
 use crate::attachments::AliasNodes;
+use crate::attributes::find_string;
 use crate::bitcode::{self, BodyBits};
 use crate::text::{self, BodyText};
 use crate::verify::{verify_body, verify_module};
 use crate::{
-    Body, Convention, DataLayout, FunctionAttributes, Node, ParameterAttributes, StringAttribute, Type, Types, Value,
-    Values, keywords,
+    Attachment, Body, Convention, DataLayout, FunctionAttributes, Node, ParameterAttributes, StringAttribute, Type,
+    Types, Value, Values, keywords,
 };
 
 seldag_base::index! {
@@ -82,6 +83,21 @@ keywords! {
     }
 }
 
+keywords! {
+    /// How far from the code a variable may be.
+    pub enum CodeModel { Tiny = "tiny", Small = "small", Kernel = "kernel", Medium = "medium", Large = "large", }
+}
+
+keywords! {
+    /// What a sanitizer is told about a variable.
+    pub enum SanitizerMark {
+        NoAddress = "no_sanitize_address",
+        NoHardwareAddress = "no_sanitize_hwaddress",
+        MemoryTag = "sanitize_memtag",
+        DynamicInitializer = "sanitize_address_dyninit",
+    }
+}
+
 /// What a [`Comdat`] stands for.
 #[derive(Clone, Debug)]
 pub struct ComdatData {
@@ -118,9 +134,19 @@ pub struct GlobalData {
     pub comdat: Option<Comdat>,
     /// The alignment that it asks for.
     pub align: Option<Align>,
+    /// From `!associated`: the linker keeps it only if it keeps that global.
+    pub associated: Option<Global>,
+    /// The loadable partition that it belongs to.
+    pub partition: Option<Box<[u8]>>,
+    /// The code model that a variable asks for.
+    pub code_model: Option<CodeModel>,
+    /// What sanitizers are told about a variable.
+    pub sanitizer_marks: Vec<SanitizerMark>,
+    /// The string attributes of a variable. A function has its own in its [`FunctionAttributes`].
+    pub strings: Option<Arc<Vec<StringAttribute>>>,
     /// Its byte offset in the text of the module, or zero.
     pub offset: u32,
-    pub(crate) debug_nodes: Vec<Node>,
+    pub(crate) attachments: Vec<(Attachment, Node)>,
 }
 
 /// The values here are among [`Module::constants`].
@@ -204,8 +230,21 @@ impl GlobalData {
             section: None,
             comdat: None,
             align: None,
+            associated: None,
+            partition: None,
+            code_model: None,
+            sanitizer_marks: Vec::new(),
+            strings: None,
             offset: 0,
-            debug_nodes: Vec::new(),
+            attachments: Vec::new(),
+        }
+    }
+
+    /// The value of a string attribute of a variable or a function, such as `bss-section`.
+    pub fn string(&self, key: &str) -> Option<&str> {
+        match &self.kind {
+            GlobalKind::Function(function) => function.attributes.string(key),
+            _ => find_string(self.strings.as_ref()?, key),
         }
     }
 
@@ -332,6 +371,14 @@ impl Module {
     pub fn flag(&self, name: &str) -> Option<u64> {
         self.flags.iter().find_map(|flag| match flag {
             (key, ModuleFlag::Int(value)) if **key == *name.as_bytes() => Some(*value),
+            _ => None,
+        })
+    }
+
+    /// The value of a module flag that is a string.
+    pub fn string_flag(&self, name: &str) -> Option<&[u8]> {
+        self.flags.iter().find_map(|flag| match flag {
+            (key, ModuleFlag::String(value)) if **key == *name.as_bytes() => Some(&value[..]),
             _ => None,
         })
     }

@@ -261,3 +261,20 @@ fn comments_and_strings_hide_brackets_from_the_skim() {
         assert_eq!(module.constants.as_u64(initializer(&module, "after")), Some(1));
     }
 }
+
+#[test]
+fn keeps_what_globals_and_calls_ask_for() {
+    let module = read(SYNTAX).unwrap();
+    let global = |name: &str| &module.globals[module.global_named(name.as_bytes()).unwrap()];
+    assert_eq!(global("marked").string("bss-section"), Some("zeros"));
+    assert_eq!(global("marked").associated, module.global_named(b"later"));
+    assert_eq!(global("attributed").associated, module.global_named(b"later"));
+
+    let attributes = &global("attributed").as_function().unwrap().attributes;
+    assert_eq!(attributes.flags, FunctionFlags::UNWIND_TABLE | FunctionFlags::SHADOW_CALL_STACK);
+    assert_eq!(attributes.min_vscale, Some(2));
+
+    let body = body(&module, "attributed");
+    let site = body.call_site(body.kind(body.instructions(Body::ENTRY)[0]).call().unwrap());
+    assert_eq!((site.string("trap-func-name"), site.source_location), (Some("stop"), Some(7)));
+}

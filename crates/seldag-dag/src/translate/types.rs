@@ -37,7 +37,7 @@ impl Translator<'_> {
 
     /// `vscale` is one, so a function that was promised more cannot use it.
     pub(super) fn rely_on_vscale(&self) {
-        if self.function.attributes.flags.contains(ir::FunctionFlags::LARGE_VSCALE) {
+        if self.function.attributes.min_vscale > Some(1) {
             self.b.refuse("scalable vectors under a `vscale_range` that excludes 1");
         }
     }

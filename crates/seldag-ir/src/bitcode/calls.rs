@@ -91,7 +91,18 @@ impl BodyReader<'_> {
             self.push_typed(operands)?;
         }
         let (flags, (result, arguments)) = (attributes.function.flags, attributes.spread(self.operands.len()));
-        let site = CallSite { signature, convention, tail, flags, result, arguments, name: None };
+        let strings = attributes.function.shared_strings();
+        let site = CallSite {
+            signature,
+            convention,
+            tail,
+            flags,
+            result,
+            arguments,
+            name: None,
+            strings,
+            source_location: None,
+        };
         Ok(Some((callee, module.finish_call(&mut self.body, callee, site, &mut self.operands), parts.result)))
     }
 

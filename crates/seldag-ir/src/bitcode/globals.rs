@@ -6,8 +6,8 @@ use super::constants::{Constant, Form, Scope};
 use super::stream::Operands;
 use super::{BodyBits, Outline, Result, Tables, malformed};
 use crate::module::BodySource;
+use crate::{CodeModel, Kind, Linkage, Module, SanitizerMark, TlsModel, Type, UnnamedAddress, Value, Visibility};
 use crate::{Comdat, ComdatData, ComdatSelection, Convention, Function, Global, GlobalData, GlobalKind, IntrinsicName};
-use crate::{Kind, Linkage, Module, TlsModel, Type, UnnamedAddress, Value, Visibility};
 
 const SECTION: u64 = 5;
 const VARIABLE: u64 = 7;
@@ -23,6 +23,16 @@ const TLS_MODELS: [Option<TlsModel>; 5] = {
     [None, Some(GeneralDynamic), Some(LocalDynamic), Some(InitialExec), Some(LocalExec)]
 };
 
+const CODE_MODELS: [Option<CodeModel>; 6] = {
+    use CodeModel::*;
+    [None, Some(Tiny), Some(Small), Some(Kernel), Some(Medium), Some(Large)]
+};
+/// From the lowest bit.
+const SANITIZER_MARKS: [SanitizerMark; 4] = {
+    use SanitizerMark::*;
+    [NoAddress, NoHardwareAddress, MemoryTag, DynamicInitializer]
+};
+
 /// The constants that a global refers to, each zero or one more than its number: an initializer or a target, or else
 /// a function's prefix, prologue and personality.
 pub(super) type References = [u64; 3];
@@ -31,6 +41,7 @@ pub(super) type References = [u64; 3];
 struct GlobalRecord<'a> {
     operands: &'a [u64],
     sections: &'a [Box<[u8]>],
+    strings: &'a [u8],
     comdat_count: usize,
 }
 
@@ -43,12 +54,16 @@ impl GlobalRecord<'_> {
         Operands(self.operands.get(position..).filter(|rest| !rest.is_empty()).unwrap_or(&[0]))
     }
 
-    /// What every kind of global has, given where its linkage, its visibility and its `dso_local` are.
-    fn global(&self, value_type: Type, [linkage, visibility, dso_local]: [usize; 3]) -> Result<GlobalData> {
+    /// What every kind of global has, given where its linkage, its visibility, its `dso_local` and its partition are.
+    fn global(&self, value_type: Type, [linkage, visibility, dso_local, partition]: [usize; 4]) -> Result<GlobalData> {
         let linkage = decode_linkage(self.get(linkage))?;
         let visibility =
             if linkage.is_local() { Visibility::Default } else { self.at(visibility).pick(&VISIBILITIES)? };
-        Ok(GlobalData { value_type, ..GlobalData::new(linkage, visibility, self.get(dso_local) == 1) })
+        let partition = match self.get(partition + 1) {
+            0 => None,
+            _ => Some(name(self.strings, &mut self.at(partition))?.into()),
+        };
+        Ok(GlobalData { value_type, partition, ..GlobalData::new(linkage, visibility, self.get(dso_local) == 1) })
     }
 
     /// Sets what only variables and functions have, given where each is.
@@ -131,7 +146,8 @@ impl Tables {
             let (code, mut operands) = (record.code(), record.operands());
             let name = name(strings, &mut operands)?;
             let blame = |error: Diagnostic| Diagnostic::new(format!("`@{}`: {}", name.escape_ascii(), error.message()));
-            let record = GlobalRecord { operands: operands.0, sections: &sections, comdat_count: module.comdats.len() };
+            let record =
+                GlobalRecord { operands: operands.0, sections: &sections, strings, comdat_count: module.comdats.len() };
             let (data, references) = match code {
                 VARIABLE => self.variable(&record),
                 FUNCTION => self.function(&record, module),
@@ -151,16 +167,23 @@ impl Tables {
     }
 
     fn variable(&self, record: &GlobalRecord) -> Result<(GlobalData, References)> {
-        let mut global = record.global(self.types.get(record.get(0))?, [3, 6, 13])?;
+        let mut global = record.global(self.types.get(record.get(0))?, [3, 6, 13, 14])?;
         record.place(&mut global, [4, 5, 11])?;
         global.kind = GlobalKind::Variable { initializer: None, is_constant: record.get(1) & 1 == 1 };
         global.address_space = (record.get(1) >> 2) as u32;
         (global.thread_local, global.unnamed_address) = (record.at(7).pick(&TLS_MODELS)?, record.at(8).pick(&UNNAMED)?);
+        global.strings = self.next_attributes(&mut record.at(12))?.function.shared_strings();
+        for (bit, mark) in SANITIZER_MARKS.into_iter().enumerate() {
+            if record.get(16) >> bit & 1 == 1 {
+                global.sanitizer_marks.push(mark);
+            }
+        }
+        global.code_model = record.at(17).pick(&CODE_MODELS)?;
         Ok((global, [record.get(2), 0, 0]))
     }
 
     fn function(&self, record: &GlobalRecord, module: &Module) -> Result<(GlobalData, References)> {
-        let mut global = record.global(self.types.next_signature(&mut record.at(0))?, [3, 7, 15])?;
+        let mut global = record.global(self.types.next_signature(&mut record.at(0))?, [3, 7, 15, 17])?;
         record.place(&mut global, [5, 6, 12])?;
         if record.get(8) != 0 {
             return Err(Diagnostic::new("garbage collection strategies are not supported"));
@@ -180,7 +203,8 @@ impl Tables {
     }
 
     fn alias(&self, record: &GlobalRecord, code: u64) -> Result<(GlobalData, References)> {
-        let mut global = record.global(self.types.get(record.get(0))?, [3, 4, if code == ALIAS { 8 } else { 5 }])?;
+        let positions = if code == ALIAS { [3, 4, 8, 9] } else { [3, 4, 5, 6] };
+        let mut global = record.global(self.types.get(record.get(0))?, positions)?;
         let unresolved = Value::new(0);
         (global.address_space, global.kind) = (record.get(1) as u32, GlobalKind::IFunc { resolver: unresolved });
         if code == ALIAS {

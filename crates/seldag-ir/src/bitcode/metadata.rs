@@ -108,6 +108,7 @@ impl<'a> Items<'a> {
         Ok(match self.get(number)? {
             Item::String(range) => Field::String(module.input[range.start as usize..range.end as usize].into()),
             Item::Node(node) => Field::Node(*node),
+            Item::Value(value) if let Some(global) = self.tables.global(*value) => Field::Global(global),
             Item::Value(value) => {
                 let constant = self.tables.constants.get(*value as usize).filter(|constant| constant.ty.is_int());
                 let number = constant.and_then(|constant| {
@@ -128,11 +129,9 @@ impl<'a> Items<'a> {
         })
     }
 
-    fn add_debug_nodes(self, pairs: &[u64], nodes: &mut Vec<Node>) -> Result<()> {
+    fn add_attachments(self, pairs: &[u64], attachments: &mut Vec<(Attachment, Node)>) -> Result<()> {
         for attachment in self.attachments(pairs) {
-            if let (Attachment::Debug, node) = attachment? {
-                nodes.push(node);
-            }
+            attachments.push(attachment?);
         }
         Ok(())
     }
@@ -171,7 +170,7 @@ impl Tables {
                     module.named_metadata.insert(std::mem::take(&mut name).into(), nodes);
                 }
                 (GLOBAL_ATTACHMENT, [value, pairs @ ..]) if let Some(global) = self.global(*value) => {
-                    items.add_debug_nodes(pairs, &mut module.globals[global].debug_nodes)?;
+                    items.add_attachments(pairs, &mut module.globals[global].attachments)?;
                 }
                 _ => {}
             }
@@ -179,8 +178,8 @@ impl Tables {
         Ok(())
     }
 
-    /// The `!dbg` of a defined function, which comes after its instructions.
-    pub(crate) fn function_debug_nodes(&self, input: &[u8], body: BodyBits) -> Result<Vec<Node>> {
+    /// The attachments of a defined function, which come after its instructions.
+    pub(crate) fn function_attachments(&self, input: &[u8], body: BodyBits) -> Result<Vec<(Attachment, Node)>> {
         let (function, mut nodes) = (&self.functions[body.position], Vec::new());
         let (mut stream, mut record) = (self.stream(input, &function.code), Record::default());
         let items = Items { tables: self, function: Some(function) };
@@ -190,7 +189,7 @@ impl Tables {
                 // An instruction's record has its number as well as the pairs.
                 Entry::Block(block::ATTACHMENTS, place) => {
                     self.for_each(input, &place, |record| match record.operands().0 {
-                        pairs if pairs.len() % 2 == 0 => items.add_debug_nodes(pairs, &mut nodes),
+                        pairs if pairs.len() % 2 == 0 => items.add_attachments(pairs, &mut nodes),
                         _ => Ok(()),
                     })?
                 }

@@ -1,7 +1,7 @@
 //! Attributes and calling conventions.
 
 use super::{Printer, quoted};
-use crate::{Convention, FunctionAttributes, FunctionFlags, ParameterAttributes, ParameterFlags};
+use crate::{Convention, FunctionAttributes, FunctionFlags, ParameterAttributes, ParameterFlags, StringAttribute};
 
 const PARAMETER_FLAGS: &[(ParameterFlags, &str)] = &[
     (ParameterFlags::IN_REGISTER, "inreg"),
@@ -39,8 +39,7 @@ const FUNCTION_FLAGS: &[(FunctionFlags, &str)] = &[
     (FunctionFlags::STACK_PROTECT_REQUIRED, "sspreq"),
     (FunctionFlags::STACK_PROTECT_STRONG, "sspstrong"),
     (FunctionFlags::STRICT_FP, "strictfp"),
-    (FunctionFlags::UNWIND_TABLE, "uwtable"),
-    (FunctionFlags::LARGE_VSCALE, "vscale_range(2,0)"),
+    (FunctionFlags::SHADOW_CALL_STACK, "shadowcallstack"),
     (FunctionFlags::WILL_RETURN, "willreturn"),
 ];
 
@@ -83,6 +82,11 @@ impl Printer<'_> {
     pub(super) fn function_flags(&mut self, flags: FunctionFlags, implied: FunctionFlags) {
         let stated = flags - implied;
         FUNCTION_FLAGS.iter().filter(|flag| stated.contains(flag.0)).for_each(|flag| write!(self, " {}", flag.1));
+        if stated.contains(FunctionFlags::ASYNC_UNWIND_TABLE) {
+            write!(self, " uwtable");
+        } else if stated.contains(FunctionFlags::UNWIND_TABLE) {
+            write!(self, " uwtable(sync)");
+        }
         let access = match [FunctionFlags::NEVER_READS, FunctionFlags::NEVER_WRITES].map(|flag| flags.contains(flag)) {
             _ if !stated.intersects(MEMORY) => return,
             [true, true] => return write!(self, " memory(none)"),
@@ -96,17 +100,24 @@ impl Printer<'_> {
         }
     }
 
-    /// Refers to a group that has these attributes, unless there are none.
-    pub(super) fn attribute_group(&mut self, attributes: &FunctionAttributes) {
-        let start = self.out.len();
-        self.function_flags(attributes.flags, FunctionFlags::empty());
-        attributes.stack_align.into_iter().for_each(|align| write!(self, " alignstack={}", align.bytes()));
-        for (key, value) in attributes.strings.iter() {
+    pub(super) fn string_attributes(&mut self, strings: &[StringAttribute]) {
+        for (key, value) in strings {
             write!(self, " {}", quoted(key.as_bytes()));
             if !value.is_empty() {
                 write!(self, "={}", quoted(value.as_bytes()));
             }
         }
+    }
+
+    /// Refers to a group that has these attributes, unless there are none.
+    pub(super) fn attribute_group(&mut self, attributes: &FunctionAttributes) {
+        let start = self.out.len();
+        self.function_flags(attributes.flags, FunctionFlags::empty());
+        attributes.stack_align.into_iter().for_each(|align| write!(self, " alignstack={}", align.bytes()));
+        if let Some(least) = attributes.min_vscale {
+            write!(self, " vscale_range({least},0)");
+        }
+        self.string_attributes(&attributes.strings);
         let group = self.out.split_off(start);
         if !group.is_empty() {
             let number = *self.group_numbers.entry(group).or_insert_with_key(|group| {

@@ -240,6 +240,9 @@ impl Printer<'_> {
             global.map(|global| &module.globals[global]).filter(|global| global.value_type == site.signature);
         let inherited = declared.and_then(|global| global.as_function()).map(|function| function.attributes.flags);
         self.function_flags(site.flags, inherited.unwrap_or(FunctionFlags::empty()));
+        if let Some(strings) = &site.strings {
+            self.string_attributes(strings);
+        }
         self.successors_of_call(body, names, value);
     }
 

@@ -80,6 +80,9 @@ impl Printer<'_> {
         }
         self.word(aliasing.is_invariant, ", !invariant.load !{}");
         self.word(aliasing.is_nontemporal, ", !nontemporal !{i32 1}");
+        if let Some(number) = body.kind(instruction).call().and_then(|call| body.call_site(call).source_location) {
+            write!(self, ", !srcloc !{{i64 {number}}}");
+        }
         if let Some(weights) = body.branch_weights(instruction) {
             write!(self, ", !prof !{{!\"branch_weights\"");
             weights.iter().for_each(|weight| write!(self, ", i32 {weight}"));
@@ -157,6 +160,10 @@ impl Printer<'_> {
             }
             Field::String(ref string) => write!(self, "!{}", quoted(string)),
             Field::Node(node) => self.reference(node),
+            Field::Global(global) => {
+                write!(self, "{:?} ", Type::pointer(self.module.globals[global].address_space));
+                self.global_name(global);
+            }
         }
     }
 

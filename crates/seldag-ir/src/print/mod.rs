@@ -18,7 +18,9 @@ pub use names::LocalNames;
 pub(crate) use names::identifier;
 use names::quoted;
 
-use crate::{Block, Body, Function, Global, GlobalData, GlobalKind, Linkage, Module, TlsModel, Value, Visibility};
+use crate::{
+    Attachment, Block, Body, Function, Global, GlobalData, GlobalKind, Linkage, Module, TlsModel, Value, Visibility,
+};
 
 type Result<T = ()> = std::result::Result<T, Diagnostic>;
 
@@ -161,14 +163,25 @@ impl<'a> Printer<'a> {
     fn placement(&mut self, global: &GlobalData, separator: &str) {
         let comdat = global.comdat.map(|comdat| &self.module.comdats[comdat].name);
         global.section.iter().for_each(|section| write!(self, "{separator}section {}", quoted(section)));
+        if let Some(partition) = &global.partition {
+            write!(self, "{separator}partition {}", quoted(partition));
+        }
+        if let Some(model) = global.code_model {
+            write!(self, "{separator}code_model \"{}\"", model.keyword());
+        }
+        for mark in &global.sanitizer_marks {
+            write!(self, "{separator}{}", mark.keyword());
+        }
         comdat.into_iter().for_each(|name| write!(self, "{separator}comdat(${})", identifier(name)));
         global.align.into_iter().for_each(|align| write!(self, "{separator}align {}", align.bytes()));
     }
 
-    fn debug_attachments(&mut self, global: Global, separator: &str) -> Result {
-        for node in self.module.debug_nodes(global)? {
-            write!(self, "{separator}!dbg ");
-            self.reference(node);
+    fn global_attachments(&mut self, global: Global, separator: &str) -> Result {
+        for (kind, node) in self.module.attachments(global)? {
+            if matches!(kind, Attachment::Debug | Attachment::Associated) {
+                write!(self, "{separator}!{} ", kind.keyword());
+                self.reference(node);
+            }
         }
         Ok(())
     }
@@ -191,7 +204,10 @@ impl<'a> Printer<'a> {
             self.word(initializer.is_some(), " ");
             initializer.into_iter().for_each(|value| self.constant(&module.constants, value));
             self.placement(data, ", ");
-            self.debug_attachments(global, ", ")?;
+            self.global_attachments(global, ", ")?;
+            if let Some(strings) = &data.strings {
+                self.string_attributes(strings);
+            }
         } else if let GlobalKind::Alias { aliasee: target } | GlobalKind::IFunc { resolver: target } = data.kind {
             data.unnamed_address.into_iter().for_each(|unnamed| write!(self, " {}", unnamed.keyword()));
             write!(self, " {} {ty}, ", if matches!(data.kind, GlobalKind::Alias { .. }) { "alias" } else { "ifunc" });
@@ -212,7 +228,7 @@ impl<'a> Printer<'a> {
         self.paragraph();
         write!(self, "{}", if code.is_some() { "define" } else { "declare" });
         if code.is_none() {
-            self.debug_attachments(global, " ")?;
+            self.global_attachments(global, " ")?;
         }
         write!(self, " ");
         self.linkage(data);
@@ -229,7 +245,7 @@ impl<'a> Printer<'a> {
             }
         }
         if let Some((body, names)) = &code {
-            self.debug_attachments(global, " ")?;
+            self.global_attachments(global, " ")?;
             self.body(body, names)?;
         }
         writeln!(self, "\n");

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::cursor::decimal;
 use super::{Parser, Result};
-use crate::{Convention, FunctionAttributes, FunctionFlags, ParameterAttributes, ParameterFlags};
+use crate::{Convention, FunctionAttributes, FunctionFlags, ParameterAttributes, ParameterFlags, StringAttribute};
 
 impl Parser<'_> {
     pub(super) fn convention(&mut self) -> Result<Convention> {
@@ -96,6 +96,7 @@ impl Parser<'_> {
         if let Some(group) = self.group_reference()? {
             attributes.flags |= group.flags;
             attributes.stack_align = attributes.stack_align.or(group.stack_align);
+            attributes.min_vscale = attributes.min_vscale.or(group.min_vscale);
             if attributes.strings.is_empty() {
                 attributes.strings = Arc::clone(&group.strings);
             } else {
@@ -106,6 +107,13 @@ impl Parser<'_> {
         } else if self.eat_word("alignstack") {
             let align = if self.eat(b'=') { self.alignment() } else { self.parenthesized(|parser| parser.alignment()) };
             attributes.stack_align = Some(align?);
+        } else if self.eat_word("vscale_range") {
+            self.expect(b'(')?;
+            attributes.min_vscale = Some(self.number()?);
+            if self.eat(b',') {
+                self.number::<u32>()?;
+            }
+            self.expect(b')')?;
         } else if let Some(flags) = self.function_flag()? {
             attributes.flags |= flags;
         } else {
@@ -115,17 +123,22 @@ impl Parser<'_> {
     }
 
     /// The attributes after the arguments of a call.
-    pub(super) fn call_attributes(&mut self) -> Result<FunctionFlags> {
+    pub(super) fn call_attributes(&mut self) -> Result<(FunctionFlags, Option<Arc<Vec<StringAttribute>>>)> {
         let mut flags = FunctionFlags::empty();
+        let mut strings: Option<Arc<Vec<StringAttribute>>> = None;
         loop {
             if let Some(group) = self.group_reference()? {
                 flags |= group.flags;
+                match &mut strings {
+                    Some(strings) => Arc::make_mut(strings).extend_from_slice(&group.strings),
+                    None => strings = group.shared_strings(),
+                }
             } else if self.peek() == b'"' && !self.is_at_label() {
-                self.string_attribute()?;
+                Arc::make_mut(strings.get_or_insert_default()).push(self.string_attribute()?);
             } else if let Some(flag) = self.function_flag()? {
                 flags |= flag;
             } else {
-                return Ok(flags);
+                return Ok((flags, strings));
             }
         }
     }
@@ -134,13 +147,10 @@ impl Parser<'_> {
         if self.eat_word("memory") {
             return self.memory_effects().map(Some);
         }
-        if self.eat_word("vscale_range") {
-            let mut least = None;
-            self.expect(b'(')?;
-            self.list(b')', |parser| parser.number().map(|bound: u32| _ = least.get_or_insert(bound)))?;
-            return Ok(Some(if least > Some(1) { FunctionFlags::LARGE_VSCALE } else { FunctionFlags::empty() }));
+        let mut flags = self.keyword(function_flags);
+        if self.rest().starts_with(b"(sync)") {
+            flags = flags.map(|flags| flags - FunctionFlags::ASYNC_UNWIND_TABLE);
         }
-        let flags = self.keyword(function_flags);
         if flags.is_some() && self.peek() == b'(' {
             self.skip()?;
         }
@@ -237,7 +247,8 @@ fn function_flags(word: &[u8]) -> Option<FunctionFlags> {
         b"optnone" => FunctionFlags::OPT_NONE,
         b"optsize" => FunctionFlags::OPT_SIZE,
         b"minsize" => FunctionFlags::MIN_SIZE,
-        b"uwtable" => FunctionFlags::UNWIND_TABLE,
+        b"uwtable" => FunctionFlags::UNWIND_TABLE | FunctionFlags::ASYNC_UNWIND_TABLE,
+        b"shadowcallstack" => FunctionFlags::SHADOW_CALL_STACK,
         b"nobuiltin" => FunctionFlags::NO_BUILTIN,
         b"nomerge" => FunctionFlags::NO_MERGE,
         b"noduplicate" => FunctionFlags::NO_DUPLICATE,
@@ -264,7 +275,7 @@ fn function_flags(word: &[u8]) -> Option<FunctionFlags> {
         | b"optforfuzzing" | b"presplitcoroutine" | b"safestack" | b"sanitize_address" | b"sanitize_alloc_token"
         | b"sanitize_hwaddress" | b"sanitize_memory" | b"sanitize_memtag" | b"sanitize_numerical_stability"
         | b"sanitize_realtime" | b"sanitize_realtime_blocking" | b"sanitize_thread" | b"sanitize_type"
-        | b"shadowcallstack" | b"skipprofile" | b"speculative_load_hardening" => {
+        | b"vscale_range" | b"skipprofile" | b"speculative_load_hardening" => {
             FunctionFlags::empty()
         }
         _ => return None,

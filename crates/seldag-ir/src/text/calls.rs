@@ -45,7 +45,8 @@ impl BodyParser<'_> {
             return self.call_attributes().map(|_| None);
         }
         let callee = self.callee(Type::pointer(space))?;
-        let (arguments, flags) = (self.arguments()?, self.call_attributes()?);
+        let arguments = self.arguments()?;
+        let (flags, strings) = self.call_attributes()?;
         if self.peek() == b'[' {
             if !callee.ignores_bundles() {
                 return Err(self.error(NO_BUNDLES));
@@ -55,7 +56,17 @@ impl BodyParser<'_> {
         let declared = callee.declaration(&self.body).map(|global| &self.module.globals[global]);
         let declared = declared.filter(|global| global.as_function().is_some()).map(|global| global.value_type);
         let signature = self.call_signature(start, stated, declared)?;
-        let site = CallSite { signature, convention, tail, flags, result, arguments, name: None };
+        let site = CallSite {
+            signature,
+            convention,
+            tail,
+            flags,
+            result,
+            arguments,
+            name: None,
+            strings,
+            source_location: None,
+        };
         let call = self.module.finish_call(&mut self.body, callee, site, &mut self.operands);
         Ok(Some((callee, call, self.types.signature(signature).result)))
     }
@@ -109,7 +120,7 @@ impl BodyParser<'_> {
     }
 
     fn metadata_argument(&mut self) -> Result<()> {
-        let field = self.tables.metadata.field(&mut self.parser.cursor)?;
+        let field = self.tables.field(&mut self.parser.cursor)?;
         self.module.metadata_argument(&mut self.body, field).map(|argument| self.operands.push(argument))
     }
 }

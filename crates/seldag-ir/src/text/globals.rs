@@ -4,8 +4,8 @@ use smallvec::SmallVec;
 
 use super::{BodyText, Name, Parser, Result};
 use crate::module::BodySource;
+use crate::{Attachment, CodeModel, FunctionAttributes, SanitizerMark, UnnamedAddress, Values, Visibility};
 use crate::{Function, GlobalData, GlobalKind, Linkage, Node, ParameterAttributes, TlsModel, Type};
-use crate::{UnnamedAddress, Values, Visibility};
 
 impl<'a> Parser<'a> {
     pub(super) fn variable_or_alias(&mut self, constants: &mut Values) -> Result<GlobalData> {
@@ -46,8 +46,9 @@ impl<'a> Parser<'a> {
                 return Err(self.expected("a property such as `align` or `section`"));
             }
         }
-        let mut attributes = Default::default();
+        let mut attributes = FunctionAttributes::default();
         while self.function_attribute(&mut attributes)? {}
+        global.strings = attributes.shared_strings();
         Ok(global)
     }
 
@@ -74,7 +75,6 @@ impl<'a> Parser<'a> {
 
     /// Takes a section, an alignment or the like, if one comes next.
     fn global_property(&mut self, global: &mut GlobalData) -> Result<bool> {
-        let is_sanitizer = |word: &[u8]| word.starts_with(b"no_sanitize_") || word.starts_with(b"sanitize_");
         if self.eat_word("align") {
             global.align = Some(self.alignment()?);
         } else if self.eat_word("section") {
@@ -85,16 +85,24 @@ impl<'a> Parser<'a> {
             let name = if self.peek() == b'(' { self.parenthesized(|parser| parser.name(b'$'))? } else { own };
             let missing = || self.error_at(start, format!("the comdat `${name}` is not defined"));
             global.comdat = Some(self.tables.comdats.get(&name).ok_or_else(missing)?);
-        } else if self.eat_word("partition") || self.eat_word("code_model") {
-            self.string()?;
+        } else if self.eat_word("partition") {
+            global.partition = Some(self.string()?).filter(|name| !name.is_empty()).map(Box::from);
+        } else if self.eat_word("code_model") {
+            let model = CodeModel::from_keyword(&self.string()?);
+            global.code_model = Some(model.ok_or_else(|| self.error("the code model is unknown"))?);
         } else if self.peek() == b'!' {
-            if let (b"dbg", node) = self.attachment()? {
-                global.debug_nodes.push(node);
-            }
-        } else if self.keyword(|word| is_sanitizer(word).then_some(())).is_none() {
+            global.attachments.extend(self.kept_attachment()?);
+        } else if let Some(mark) = self.keyword(SanitizerMark::from_keyword) {
+            global.sanitizer_marks.push(mark);
+        } else {
             return Ok(false);
         }
         Ok(true)
+    }
+
+    fn kept_attachment(&mut self) -> Result<Option<(Attachment, Node)>> {
+        let (name, node) = self.attachment()?;
+        Ok(Attachment::from_keyword(name).map(|kind| (kind, node)))
     }
 
     /// `!name !node`.
@@ -109,14 +117,12 @@ impl<'a> Parser<'a> {
     /// A `define` or a `declare` that the skim found to reach `end`.
     pub(super) fn function(&mut self, constants: &mut Values, end: usize) -> Result<GlobalData> {
         let is_defined = self.eat_word("define") || !self.eat_word("declare");
-        let mut debug_nodes = Vec::new();
+        let mut attachments = Vec::new();
         while self.peek() == b'!' {
-            if let (b"dbg", node) = self.attachment()? {
-                debug_nodes.push(node);
-            }
+            attachments.extend(self.kept_attachment()?);
         }
         let linkage = self.keyword(Linkage::from_keyword);
-        let mut global = GlobalData { debug_nodes, ..self.global_prefix(linkage) };
+        let mut global = GlobalData { attachments, ..self.global_prefix(linkage) };
         let mut function =
             Function { convention: self.convention()?, result: self.parameter_attributes()?, ..Function::default() };
         let result = self.ty()?;

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use seldag_base::WideInt;
 
 use super::cursor::decimal;
-use super::{Cursor, Names, Result};
+use super::{Cursor, Names, Result, Tables};
 use crate::{DebugFlags, EMISSION_KINDS, Field, Node, NodeData, NodeKind, SubprogramFlags};
 
 /// Where each numbered node is.
@@ -50,15 +50,20 @@ impl Metadata {
         let (start, number) = (cursor.offset(), cursor.numbered(b'!')?);
         self.nodes.get_number(number).ok_or_else(|| cursor.error_at(start, format!("`!{number}` is not defined")))
     }
+}
 
+impl Tables {
     /// A field or an operand, up to the comma or the bracket after it.
     pub(super) fn field<'a>(&self, cursor: &mut Cursor<'a>) -> Result<Field<'a>> {
         cursor.eat_word("distinct");
         if cursor.peek() == b'!' && cursor.ahead(1) != b'"' {
-            return self.reference(cursor).map(Field::Node);
+            return self.metadata.reference(cursor).map(Field::Node);
         }
         if cursor.eat(b'!') || cursor.peek() == b'"' {
             return cursor.string().map(Field::String);
+        }
+        if cursor.eat_word("ptr") && cursor.peek() == b'@' {
+            return Ok(self.globals.get(&cursor.name(b'@')?).map_or(Field::Null, Field::Global));
         }
         cursor.keyword(|word| decimal(word.strip_prefix(b"i")?));
         let mut bits = cursor.keyword(number);

@@ -78,7 +78,7 @@ fn check_encoding(text: &[u8]) -> Result<()> {
 fn read_entities(text: &[u8], outline: &Outline, tables: &mut Tables, module: &mut Module) -> Result<()> {
     let Module { types, globals, constants, named_metadata, .. } = module;
     for (name, list) in &outline.named_metadata {
-        let items = tables.metadata.node(text, *list)?.operands;
+        let items = tables.node(text, *list)?.operands;
         named_metadata.entry(name.clone()).or_default().extend(items.iter().filter_map(Field::as_node));
     }
     for &(entity, start, end) in &outline.entities {

@@ -44,6 +44,7 @@ impl Describer<'_> {
         };
         let symbol = (data.linkage, data.visibility, data.is_dso_local, data.unnamed_address, data.thread_local);
         let place = (&data.section, data.comdat.map(|comdat| &module.comdats[comdat]), data.align, data.address_space);
+        let place = (place, data.associated, &data.partition, data.code_model, &data.sanitizer_marks, &data.strings);
         let debug = self.nodes(module.debug_nodes(global)?)?;
         self.lines.push(format!("@{} {symbol:?} {place:?} {debug} {kind}", data.name.escape_ascii()));
         if data.as_function().is_some() && !data.is_declaration() { self.body(&module.body(global)?) } else { Ok(()) }

@@ -20,6 +20,7 @@ $"quoted name" = comdat nodeduplicate
 @labels = constant [2 x ptr] [ptr blockaddress(@flow, %"exit block"), ptr blockaddress(@flow, %7)]
 @lanes = global { <4 x i1>, <2 x half>, i100 } { <4 x i1> splat (i1 true), <2 x half> <half 1.5, half 0xH7C01>, i100 -1 }
 @shared = common global i32 0
+@marked = global i32 0, partition "part", code_model "large", no_sanitize_address, !associated !{ptr @later} "bss-section"="zeros"
 @other = alias i8, getelementptr (i8, ptr @later, i32 4)
 @chosen = ifunc void (), ptr @resolve
 @llvm.used = appending global [1 x ptr] [ptr @later], section "llvm.metadata"
@@ -47,6 +48,11 @@ pad:
 dead:
   %self = add i32 %self, 1
   unreachable
+}
+
+define void @attributed() uwtable(sync) shadowcallstack vscale_range(2,8) !associated !{ptr @later} {
+  call void @attributed() "trap-func-name"="stop", !srcloc !{i64 7}
+  ret void
 }
 
 define void @memory(ptr noalias %p, ptr addrspace(1) %far, i32 %n) {
