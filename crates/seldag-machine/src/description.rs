@@ -124,6 +124,8 @@ generic_opcodes! {
     SPILL = 7, Properties::STORES;
     /// `result = RELOAD slot, offset`. Only the allocator sees it.
     RELOAD = 8, Properties::LOADS;
+    /// `result = FREEZE source`, which are tied: every use sees the same bits, even if the source is undefined.
+    FREEZE = 9, Properties::empty();
 }
 
 impl Opcode {

@@ -1,6 +1,6 @@
 //! Checks that a function is well-formed machine SSA. Near linear.
 
-use seldag_base::{Cfg, Dominators, IndexVec};
+use seldag_base::{BitSet, Cfg, Dominators, IndexVec};
 
 use crate::{Block, Data, Error, Function, Instruction, Opcode, Operand, Properties, Units, VirtualRegister};
 
@@ -17,7 +17,9 @@ pub fn verify(function: &Function) -> Result<(), Error> {
         Error::Fault(format!("{rule}: {} in {block}", function.display_instruction(instruction)))
     };
     let mut definitions = IndexVec::filled(None, function.classes.len());
+    let mut laid_out = BitSet::new(function.blocks.len());
     for &block in &function.layout {
+        laid_out.insert(block);
         for (index, instruction) in function.instructions(block).enumerate() {
             for register in function[instruction].definitions().iter().filter_map(Operand::virtual_register) {
                 if definitions[register].replace((block, index)).is_some() {
@@ -26,7 +28,7 @@ pub fn verify(function: &Function) -> Result<(), Error> {
             }
         }
     }
-    let verifier = Verifier { function, dominators: cfg.dominators(), cfg: &cfg, definitions };
+    let verifier = Verifier { function, dominators: cfg.dominators(), cfg: &cfg, laid_out, definitions };
     for &block in &function.layout {
         verifier.check_edges(block).map_err(|rule| Error::Fault(format!("{rule}: {block}")))?;
         let mut written = if block == function.entry() {
@@ -52,6 +54,7 @@ struct Verifier<'a> {
     function: &'a Function,
     cfg: &'a Cfg<Block>,
     dominators: &'a Dominators<Block>,
+    laid_out: BitSet<Block>,
     /// The block of each definition, and its number there.
     definitions: IndexVec<VirtualRegister, Option<(Block, usize)>>,
 }
@@ -67,6 +70,8 @@ impl Verifier<'_> {
         let function = self.function;
         require(self.cfg.is_reachable(block), "a block is unreachable")?;
         require(block != function.entry() || self.cfg.predecessors(block).is_empty(), "the entry has a predecessor")?;
+        let has_code = |to| self.laid_out.contains(to);
+        require(function.successors(block).all(has_code), "a successor is not among the function's blocks")?;
         let falls_through =
             function.terminators(block).next().is_some_and(|last| function.has(last, Properties::CONDITIONAL));
         require(!falls_through, "a block ends in a conditional terminator")?;

@@ -4,9 +4,10 @@
 //! swallowed is never asked for. Leaves are selected afresh for each user. One pass, with no search.
 
 mod assembly;
+mod freeze;
 mod stack_map;
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 
 use rustc_hash::FxHashMap;
 use seldag_base::{Align, Base, IndexVec, Lists, MemRef};
@@ -35,6 +36,7 @@ pub fn select(builder: Builder, trace: &mut dyn FnMut(Value, &'static str)) -> R
         registers: IndexVec::filled(None, dag.value_count()).into(),
         emitted: RefCell::default(),
         pool: RefCell::default(),
+        has_freezes: Cell::new(false),
     };
     // Unoptimised code gains many spills and reloads.
     let eighths = if builder.goal() == machine::Goal::CompileTime { 8 } else { 6 };
@@ -60,6 +62,9 @@ pub fn select(builder: Builder, trace: &mut dyn FnMut(Value, &'static str)) -> R
     }
     builder.verdict()?;
     phis.insert(builder.phi_count(), &mut builder.function());
+    if selector.has_freezes.get() {
+        freeze::drop_needless(&mut builder.function());
+    }
     builder.target.finish_selection(&mut builder.function());
     drop(dag);
     Ok(builder.into_function())
@@ -91,6 +96,7 @@ pub struct Selector<'a> {
     emitted: RefCell<Vec<InstructionData>>,
     /// The constant pool.
     pool: RefCell<FxHashMap<Vec<u8>, Label>>,
+    has_freezes: Cell<bool>,
 }
 
 impl<'a> std::ops::Deref for Selector<'a> {
@@ -173,7 +179,7 @@ impl Selector<'_> {
         let operand = |position| self.register(self.operand(node, position));
         let result = match self.opcode(node) {
             Opcode::Undef => self.undefined(self.ty(node)),
-            Opcode::Freeze => operand(0),
+            Opcode::Freeze => self.frozen(self.ty(node), operand(0)),
             Opcode::CopyFromReg(Source::Physical(register)) => register.into(),
             Opcode::CopyToReg(Destination::Physical(register)) => self.copy_to(register, operand(1)),
             Opcode::BuildPair => self.pair_of(self.ty(node), operand(0), operand(1)),

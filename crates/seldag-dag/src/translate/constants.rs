@@ -19,6 +19,8 @@ impl Translator<'_> {
             }
             Kind::Wide(bytes) => b.wide_constant(ty, &WideInt::from_le_bytes(ty.bits(), self.body.bytes(bytes))),
             Kind::Zero => b.constant(ty, 0),
+            // An expansion may read its operand twice, and `urem undef, 7` must still be below seven.
+            Kind::Undef if !ty.is_vector() => b.constant(ty, 0),
             Kind::Undef | Kind::Poison => b.undef(ty),
             Kind::Global(global) => b.global_address(symbol(global), self.modifier(global)),
             Kind::BlockAddress { function, number } => {

@@ -2,41 +2,47 @@
 //!
 //! A phi is a register: each predecessor fills it with `CopyToReg`, so no node ever refers to a later one.
 
-use seldag_base::Lists;
+use std::cmp::Reverse;
+
+use seldag_base::{IndexVec, Lists};
 use seldag_ir::{self as ir, Body};
 use seldag_machine::{Block, Edge, Probability};
 
 use super::Translator;
 use crate::{Destination, Opcode, PhiId, Value};
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy)]
 pub(super) struct PhiInput {
     successor: ir::Block,
     pub phi: ir::Value,
     pub value: ir::Value,
 }
 
-/// The phi operands of a function, by the edge that they travel along.
+/// The phi operands of a function, by the edge that they travel along. Parallel edges count as one.
 pub(super) struct PhiInputs(Lists<ir::Block, PhiInput>);
 
 impl PhiInputs {
     pub fn new(body: &Body) -> Self {
         let mut inputs = Vec::new();
+        let mut last_phis = IndexVec::filled(None, body.block_count());
         for successor in body.blocks() {
             for &phi in body.phis(successor) {
-                inputs.extend(body.incoming(phi).map(|(from, value)| (from, PhiInput { successor, phi, value })));
+                for (from, value) in body.incoming(phi) {
+                    if last_phis[from] != Some(phi) {
+                        last_phis[from] = Some(phi);
+                        inputs.push((from, PhiInput { successor, phi, value }));
+                    }
+                }
             }
         }
         Self(Lists::group(body.block_count(), &inputs))
     }
 
-    /// Each phi of `to` once, however many parallel edges there are.
+    /// An input for each phi of `to`.
     pub fn on_edge(&self, from: ir::Block, to: ir::Block) -> impl Iterator<Item = PhiInput> {
         let inputs = &self.0[from];
         let rest = &inputs[inputs.partition_point(|input| input.successor < to)..];
-        rest[..rest.iter().take_while(|input| input.successor == to).count()]
-            .chunk_by(PartialEq::eq)
-            .map(|parallel| parallel[0])
+        rest.iter().copied().take_while(move |input| input.successor == to)
     }
 }
 
@@ -72,6 +78,7 @@ impl Translator<'_> {
         match target {
             Target::Added(block) => block,
             Target::Ir(block) => *self.blocks[block].get_or_insert_with(|| {
+                self.reached.push(Reverse(self.cfg.position(block)));
                 let mut function = self.b.function();
                 let start = function.add_block();
                 function.blocks[start].address_taken = self.body.address_number(block);

@@ -5,7 +5,7 @@ use seldag_ir::{self as ir, BinaryOp, CastOp, Flags, IntPredicate, Kind};
 
 use super::Translator;
 use crate::Signedness::{Signed, Unsigned};
-use crate::{CHAIN, Condition, FloatCondition, Opcode, Value, ValueType, Values};
+use crate::{CHAIN, Condition, Extension, FloatCondition, Opcode, Value, ValueType, Values};
 
 impl Translator<'_> {
     pub(super) fn instruction(&mut self, instruction: ir::Value) {
@@ -48,10 +48,7 @@ impl Translator<'_> {
             }
             Kind::Freeze => {
                 let fields = self.fields(body.operand(instruction, 0));
-                self.define_fields(
-                    instruction,
-                    fields.into_iter().map(|field| b.unary(Opcode::Freeze, field)).collect(),
-                );
+                self.define_fields(instruction, fields.into_iter().map(|field| self.freeze(field)).collect());
             }
             Kind::Jump => self.jump(body.targets(instruction)[0]),
             Kind::Branch => self.conditional_branch(instruction),
@@ -73,6 +70,17 @@ impl Translator<'_> {
             }
             _ => self.define(instruction, self.compute(instruction)),
         }
+    }
+
+    fn freeze(&self, value: Value) -> Value {
+        let (b, ty) = (self.b, self.b.ty(value));
+        let is_compare = matches!(b.opcode(b.definition(value)), Opcode::SetCC(_) | Opcode::FSetCC(_));
+        if !ty.is_vector() || ty.scalar_bits() > 1 || is_compare {
+            return b.unary(Opcode::Freeze, value);
+        }
+        // A mask register may have several bits for each lane, and those of an undefined lane need not agree.
+        let bytes = b.unary(Opcode::Freeze, b.resize(value, ty.with_bits(8), Extension::Any));
+        b.truncate(bytes, ty)
     }
 
     /// Adds a node that gives only a chain.

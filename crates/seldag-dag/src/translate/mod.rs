@@ -1,4 +1,7 @@
-//! Builds the first DAG of a function from its IR, in one pass over the blocks in reverse postorder.
+//! Builds the first DAG of a function from its IR, in one pass over the blocks that control can reach.
+//!
+//! They come in reverse postorder, except that a block waits for the first edge into it. The two orders differ only
+//! where a folded branch has closed one way into an irreducible cycle. Either way, dominators come first.
 //!
 //! Types stay as they are, however odd, except that pointers become integers and an aggregate becomes a list of its
 //! fields. What needs new control flow, such as a switch, gets its blocks here.
@@ -25,6 +28,9 @@ mod stack_maps;
 mod switch;
 mod types;
 mod vectors;
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
 
 use rustc_hash::FxHashMap;
 use seldag_base::{Cfg, Diagnostic, IndexVec};
@@ -54,10 +60,7 @@ pub fn translate(
     builder.function().accesses.reserve(body.value_count() / 3);
     translator.enter_function();
     verdict(module.globals[function].offset)?;
-    for &block in cfg.reverse_postorder() {
-        if !translator.enter_block(block) {
-            continue;
-        }
+    while let Some(block) = translator.enter_next_block() {
         for &instruction in body.instructions(block) {
             builder.dag.borrow_mut().origin = Some(Origin::new(instruction.index()));
             translator.instruction(instruction);
@@ -81,6 +84,7 @@ struct Translator<'a> {
     function: &'a ir::Function,
     signature: ir::Signature<'a>,
     body: &'a Body,
+    cfg: &'a Cfg<ir::Block>,
     facts: &'a LoopFacts,
     estimator: Estimator<'a>,
     phi_inputs: &'a PhiInputs,
@@ -93,6 +97,8 @@ struct Translator<'a> {
     address_slots: FxHashMap<ir::Value, Slot>,
     /// Where each IR block starts, once an edge leads there.
     blocks: IndexVec<ir::Block, Option<Block>>,
+    /// The places in reverse postorder of the blocks that an edge leads to, and that have no code yet.
+    reached: BinaryHeap<Reverse<usize>>,
     ir_block: ir::Block,
     /// The block that is being filled, until it has its terminator.
     block: Option<Block>,
@@ -124,6 +130,7 @@ impl<'a> Translator<'a> {
             function: module.function(function),
             signature: module.types.signature(module.globals[function].value_type),
             body,
+            cfg,
             facts,
             estimator: Estimator::new(body, cfg, b.goal()),
             phi_inputs,
@@ -133,6 +140,7 @@ impl<'a> Translator<'a> {
             slots: FxHashMap::default(),
             address_slots: FxHashMap::default(),
             blocks: IndexVec::filled(None, body.block_count()),
+            reached: BinaryHeap::new(),
             ir_block: Body::ENTRY,
             block: None,
             chain: Value::ENTRY,
@@ -145,13 +153,15 @@ impl<'a> Translator<'a> {
         }
     }
 
-    /// Starts on an IR block, unless folded branches and tail calls have left no way into it.
-    fn enter_block(&mut self, block: ir::Block) -> bool {
-        self.ir_block = block;
-        if let Some(start) = self.blocks[block].filter(|_| block != Body::ENTRY) {
-            self.start_block(start);
+    /// Starts on the first of the blocks that are reached.
+    fn enter_next_block(&mut self) -> Option<ir::Block> {
+        let Reverse(position) = self.reached.pop()?;
+        self.ir_block = self.cfg.reverse_postorder()[position];
+        // The entry is open already, for the arguments.
+        if self.ir_block != Body::ENTRY {
+            self.start_block(self.blocks[self.ir_block].expect("a reached block has a start"));
         }
-        self.block.is_some()
+        Some(self.ir_block)
     }
 
     fn start_block(&mut self, block: Block) {
@@ -178,6 +188,14 @@ impl<'a> Translator<'a> {
         }
     }
 
+    /// The same for a use that only passes the value on, and so needs no code for `undef`.
+    fn moved_value(&self, value: ir::Value) -> Value {
+        if self.body.kind(value) == Kind::Undef {
+            return self.b.undef(self.value_type(self.body.ty(value)));
+        }
+        self.value(value)
+    }
+
     /// Repeating a compare beside its user is cheaper than keeping its result in a scarce register.
     fn is_compare_of_another_block(&self, value: ir::Value) -> bool {
         matches!(self.body.kind(value), Kind::ICmp(_))
@@ -194,7 +212,7 @@ impl<'a> Translator<'a> {
     /// The DAG value of each field of any value.
     fn fields(&self, value: ir::Value) -> Values {
         if !self.body.ty(value).is_aggregate() {
-            return crate::one(self.value(value));
+            return crate::one(self.moved_value(value));
         }
         self.aggregates.get(&value).cloned().unwrap_or_else(|| self.constant_aggregate(value))
     }

@@ -155,6 +155,7 @@ fn expand_move(function: &mut Function, target: &dyn MachineTarget, instruction:
     let physical = |operand: Operand| operand.physical_register().expect("every register is allocated");
     let origin = data.origin;
     let expanded = match (data.opcode, &data.operands[..]) {
+        (Opcode::FREEZE, _) => return function.remove(instruction),
         (Opcode::COPY, &[to, from]) => target.copy(physical(to), physical(from)),
         (Opcode::PAIR, &[to, low, high]) => {
             target.pair(physical(to), physical(low), physical(high)).expect("the target offered this pair")

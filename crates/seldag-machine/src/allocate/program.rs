@@ -172,6 +172,10 @@ pub fn ends(function: &Function, operand: Operand) -> impl Iterator<Item = End> 
     })
 }
 
+fn is_early_clobber(result: Operand) -> bool {
+    matches!(result, Operand::Register(named) if named.constraint == Constraint::EarlyClobber)
+}
+
 struct Scanner<'a> {
     function: &'a Function,
     program: Program,
@@ -257,7 +261,12 @@ impl Scanner<'_> {
             for (from, to) in ends(function, operand).zip(ends(function, data.operands[result])) {
                 self.add_transfer(from, to, read, read + 1, self.program.frequencies[block]);
                 if let End::Lane(lane) = to {
-                    self.program.tied.push((lane, if let End::Lane(source) = from { source } else { lane }));
+                    // An early clobber is another value before the other inputs are read, even those that equal it.
+                    let source = match from {
+                        End::Lane(source) if !is_early_clobber(data.operands[result]) => source,
+                        _ => lane,
+                    };
+                    self.program.tied.push((lane, source));
                 }
             }
             self.fix(function.units_of(&[operand]), function.units_of(&data.operands[result..=result]), read);
@@ -276,7 +285,7 @@ impl Scanner<'_> {
             reads |= self.add_accesses(operand, read, false);
         }
         for &result in data.definitions() {
-            let is_early = matches!(result, Operand::Register(named) if named.constraint == Constraint::EarlyClobber);
+            let is_early = is_early_clobber(result);
             self.define(result, read + Point::from(!is_early));
             let units = self.add_accesses(result, read + 1, true);
             writes |= units;

@@ -7,7 +7,7 @@ use seldag_dag::{F32, F64, I32, I64, Opcode, Selected, Value, ValueType, rules};
 
 use super::{Patterns, ZERO};
 use crate::constants;
-use crate::subtarget::Subtarget;
+use crate::subtarget::{Features, Subtarget};
 use crate::table::op::*;
 
 /// The rounding mode of a conversion to an integer.
@@ -31,6 +31,8 @@ pub(super) fn select(s: &Patterns, node: Value) -> Option<Selected> {
         whole_double:     Constant[bits]() if let Some(whole) = as_integer(bits) => FCVT_D_W(number(whole));
         double:           Constant[bits]() => FMV_D_X(number(bits as i64));
         move_bits:        Bitcast:F32|F64|I32|I64(x) => FMV_W_X|FMV_D_X|FMV_X_W|FMV_X_D(x);
+        // A poison may lack the ones above a float. It is then a NaN to arithmetic, and its low bits to a store.
+        freeze:           Freeze:F32(x) if s.subtarget.has(Features::D) => { let x = s.register(x); FSGNJ_S(x, x) };
 
         negate_both:      Fma:F32|F64(&FNeg(x), y, &FNeg(z)) => FNMADD_S|FNMADD_D(x, y, z);
         negate_product:   Fma:F32|F64(&FNeg(x), y, z) => FNMSUB_S|FNMSUB_D(x, y, z);

@@ -7,7 +7,7 @@ mod float;
 mod integer;
 mod memory;
 
-use seldag_dag::{Family, I32, Opcode, Selected, Selector, Value, rules};
+use seldag_dag::{Family, I32, Opcode, Selected, Selector, Value, family, rules};
 use seldag_machine::{self as machine, Operand};
 
 pub use self::float::is_float_immediate;
@@ -74,6 +74,7 @@ pub fn select(selector: &Selector, node: Value, subtarget: Subtarget) -> Option<
     match s.opcode(node).family() {
         Family::Memory(_) => memory::access(s, node),
         Family::Control(_) => control(s, node).or_else(|| memory::atomic(s, node)),
+        Family::Move(family::Move::Freeze) => float::select(s, node),
         Family::Move(_) | Family::Compare(_) => compare::select(s, node),
         Family::Float(_) | Family::Sign(_) | Family::FloatTest(_) | Family::Convert(_) | Family::Reinterpret(_) => {
             float::select(s, node)
