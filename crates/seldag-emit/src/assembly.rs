@@ -83,7 +83,7 @@ impl Writer<'_> {
                 self.place(placement);
                 if let Some(symbol) = symbol {
                     self.define(symbol);
-                    self.label(&Symbol::Global(symbol));
+                    self.global_label(symbol);
                 }
                 self.data(data, None);
                 if let Some(symbol) = symbol {
@@ -92,6 +92,11 @@ impl Writer<'_> {
             }
             Item::Function { symbol, placement, ref data_sections, ref chunk } => {
                 self.function(symbol, placement, data_sections, chunk);
+            }
+            Item::Annex { function, placement, ref data } => {
+                self.names.owner = function;
+                self.place(placement);
+                self.data(data, None);
             }
             Item::Text(ref text) => {
                 writeln!(self, "\t.text");
@@ -108,8 +113,15 @@ impl Writer<'_> {
             Item::Alias { symbol, target, offset, size } => {
                 self.define(symbol);
                 self.directive(".set", symbol, format_args!(", "));
-                self.names.write(&mut self.out, &Symbol::Global(target));
+                self.names.write_own_name(&mut self.out, &Symbol::Global(target));
                 writeln!(self, "{offset:+}");
+                if self.module.symbols[symbol].has_local_alias {
+                    write!(self, "\t.set\t");
+                    self.names.write(&mut self.out, &Symbol::Global(symbol));
+                    write!(self, ", ");
+                    self.names.write_own_name(&mut self.out, &Symbol::Global(target));
+                    writeln!(self, "{offset:+}");
+                }
                 self.directive(".size", symbol, format_args!(", {size}\n"));
             }
         }
@@ -120,7 +132,7 @@ impl Writer<'_> {
         self.names.owner = symbol;
         self.place(placement);
         self.define(symbol);
-        self.label(&Symbol::Global(symbol));
+        self.global_label(symbol);
         self.out.extend_from_slice(text);
         self.directive(".size", symbol, format_args!(", .-"));
         self.names.write(&mut self.out, &Symbol::Global(symbol));
@@ -161,14 +173,26 @@ impl Writer<'_> {
         self.names.write_name(&mut self.out, &section.name);
         write!(self, ",\"");
         self.out.extend(FLAG_LETTERS.iter().filter(|flag| section.flags.contains(flag.0)).map(|flag| flag.1));
-        write!(self, "{}\",@{}", if section.group.is_some() { "G" } else { "" }, section.kind.spellings().1);
+        if section.linked_to.is_some() {
+            write!(self, "o");
+        }
+        if section.group.is_some() {
+            write!(self, "G");
+        }
+        write!(self, "\",@{}", section.kind.spellings().1);
         if section.flags.contains(SectionFlags::MERGEABLE) {
             write!(self, ",{}", section.entry_size);
         }
+        if let Some(global) = section.linked_to {
+            write!(self, ",");
+            self.names.write_own_name(&mut self.out, &Symbol::Global(global));
+        }
         if let Some(group) = &section.group {
             write!(self, ",");
-            self.names.write_name(&mut self.out, group);
-            write!(self, ",comdat");
+            self.names.write_name(&mut self.out, &group.name);
+            if group.is_comdat {
+                write!(self, ",comdat");
+            }
         }
         if self.repeats_name[id] {
             write!(self, ",unique,{}", id.index());
@@ -205,8 +229,16 @@ impl Writer<'_> {
 
     fn directive(&mut self, name: &str, symbol: GlobalSymbol, rest: std::fmt::Arguments<'_>) {
         write!(self, "\t{name}\t");
-        self.names.write(&mut self.out, &Symbol::Global(symbol));
+        self.names.write_own_name(&mut self.out, &Symbol::Global(symbol));
         self.write_fmt(rest);
+    }
+
+    fn global_label(&mut self, symbol: GlobalSymbol) {
+        self.names.write_own_name(&mut self.out, &Symbol::Global(symbol));
+        writeln!(self, ":");
+        if self.module.symbols[symbol].has_local_alias {
+            self.label(&Symbol::Global(symbol));
+        }
     }
 
     fn label(&mut self, symbol: &Symbol) {
@@ -244,7 +276,11 @@ impl Writer<'_> {
             1 => write!(self, "\t.byte\t"),
             _ => write!(self, "\t.{size}byte\t"),
         }
-        self.names.write(&mut self.out, &address.symbol);
+        if minus.is_some() {
+            self.names.write(&mut self.out, &address.symbol);
+        } else {
+            self.names.write_own_name(&mut self.out, &address.symbol);
+        }
         if let Some((_, suffix)) = self.section.and_then(|from| self.module.thread_local_offset(&address.symbol, from))
         {
             write!(self, "@{suffix}");

@@ -9,7 +9,8 @@ use seldag_base::IndexVec;
 use crate::link::{Anchor, Definition, Linked};
 use crate::names::private_name;
 use crate::{
-    Attribute, Attributes, Binding, Error, GlobalSymbol, Module, SectionId, SectionKind, SymbolKind, Target, Visibility,
+    Attribute, Attributes, Binding, Error, GlobalSymbol, Module, SectionFlags, SectionId, SectionKind, Symbol,
+    SymbolKind, Target, Visibility,
 };
 
 /// The type of the attributes section, on every target that has one.
@@ -40,6 +41,7 @@ enum Entry<'a> {
 
 struct Group<'a> {
     signature: Entry<'a>,
+    is_comdat: bool,
     members: Vec<SectionId>,
 }
 
@@ -131,7 +133,8 @@ impl<'a> Plan<'a> {
             Entry::Anchor(Anchor::Global(global)) => {
                 self.private_names.get(&global).map_or(&*self.linked.module.symbols[global].name, Vec::as_slice)
             }
-            Entry::Anchor(Anchor::Place(_)) => b".L0",
+            // Disassemblers and debuggers skip a symbol of this name.
+            Entry::Anchor(Anchor::Place(_)) => b".L0 ",
             Entry::Anchor(Anchor::Section(_)) => return None,
         };
         // ELF ends a name at its first zero.
@@ -241,13 +244,24 @@ impl<'a> Plan<'a> {
         }
     }
 
+    /// GNU ld heeds GNU's extensions only in a file that says it has them.
+    fn os_abi(&self) -> u8 {
+        let module = self.linked.module;
+        let retains = module.sections.iter().any(|section| section.flags.contains(SectionFlags::RETAINED));
+        let resolves = module.symbols.iter().any(|info| info.kind == SymbolKind::IndirectFunction);
+        if retains || resolves { elf::ELFOSABI_GNU } else { elf::ELFOSABI_NONE }
+    }
+
     fn write(&self, writer: &mut Writer<'_>, layout: &Layout<'_>) -> object::write::Result<()> {
         let Linked { module, contents, .. } = self.linked;
         let Target { machine: e_machine, flags: e_flags, .. } = module.target;
-        let header = FileHeader { os_abi: 0, abi_version: 0, e_type: elf::ET_REL, e_machine, e_entry: 0, e_flags };
+        let header =
+            FileHeader { os_abi: self.os_abi(), abi_version: 0, e_type: elf::ET_REL, e_machine, e_entry: 0, e_flags };
         writer.write_file_header(&header)?;
-        for group in &self.groups {
-            writer.write_comdat_header();
+        for (group, slot) in self.groups.iter().zip(&layout.groups) {
+            let flags = if group.is_comdat { elf::GRP_COMDAT } else { 0 };
+            writer.pad_until(slot.offset);
+            writer.write(&module.target.bytes(flags.into(), 4).collect::<Vec<_>>());
             self.members(group, layout).for_each(|index| writer.write_comdat_entry(index));
         }
         for (id, contents) in contents.enumerate() {
@@ -287,8 +301,11 @@ impl<'a> Plan<'a> {
         for (id, section) in module.sections.enumerate() {
             let size =
                 if section.kind == SectionKind::Zeros { contents[id].size } else { contents[id].bytes.len() as u64 };
+            let link = section.linked_to.and_then(|global| self.linked.place_of(&Symbol::Global(global), None));
+            let link_flag = if link.is_some() { elf::SHF_LINK_ORDER } else { 0 };
             writer.write_section_header(&SectionHeader {
-                sh_flags: (section.flags.bits() | group_flag(id)).into(),
+                sh_flags: (section.flags.bits() | group_flag(id) | link_flag).into(),
+                sh_link: link.map_or(0, |place| layout.sections[place.section].index.0),
                 sh_addralign: contents[id].align.bytes(),
                 sh_entsize: section.entry_size.into(),
                 ..section_header(layout.sections[id], section.kind.spellings().0, size)
@@ -340,7 +357,7 @@ fn groups<'a>(linked: &'a Linked<'a>) -> Vec<Group<'a>> {
     let mut groups: Vec<Group<'a>> = Vec::new();
     let mut numbers = FxHashMap::default();
     for (id, section) in linked.module.sections.enumerate() {
-        let Some(name) = section.group.as_deref() else { continue };
+        let Some(crate::Group { name, is_comdat }) = &section.group else { continue };
         let number = *numbers.entry(name).or_insert(groups.len());
         if number == groups.len() {
             let signature = match linked.named(name) {
@@ -349,7 +366,7 @@ fn groups<'a>(linked: &'a Linked<'a>) -> Vec<Group<'a>> {
                 }
                 _ => Entry::Signature(name, number),
             };
-            groups.push(Group { signature, members: Vec::new() });
+            groups.push(Group { signature, is_comdat: *is_comdat, members: Vec::new() });
         }
         groups[number].members.push(id);
     }

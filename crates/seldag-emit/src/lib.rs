@@ -20,10 +20,10 @@ pub mod unwind;
 
 pub use chunk::{Binary, Chunk, Code, DataPlace, LocalData, Relocation};
 pub use data::{Data, Reference};
-pub use module::{Error, Module, Placement};
+pub use module::{Annex, Error, Module, Placement};
 pub use names::Names;
-pub use section::{Section, SectionFlags, SectionId, SectionKind};
+pub use section::{Group, Section, SectionFlags, SectionId, SectionKind};
 pub use symbol::{
     Address, Binding, GlobalSymbol, Label, Modifier, Symbol, SymbolInfo, SymbolKind, SymbolTable, Visibility,
 };
-pub use target::{Attribute, Attributes, Target};
+pub use target::{Attribute, Attributes, Linker, Target};

@@ -10,7 +10,7 @@ use crate::data::Piece;
 use crate::module::Item;
 use crate::{
     Address, Binary, Binding, Chunk, Code, Data, Error, GlobalSymbol, Label, Modifier, Module, Placement, Reference,
-    SectionFlags, SectionId, SectionKind, Symbol,
+    SectionFlags, SectionId, SectionKind, Symbol, SymbolKind,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -31,7 +31,7 @@ pub enum Definition {
 pub enum Anchor<'a> {
     Global(GlobalSymbol),
     Section(SectionId),
-    /// A symbol of its own, for a relocation that takes no addend.
+    /// A local symbol of its own, where a section and an offset will not do.
     Place(Place),
     /// A name that is no global of the module.
     External(&'a [u8]),
@@ -129,6 +129,9 @@ impl<'a> Linked<'a> {
                     self.labels.insert((symbol, local.label), place);
                     bodies.push((Body::Data(&local.data), Some(symbol), place));
                 }
+            }
+            Item::Annex { function, placement, ref data } => {
+                bodies.push((Body::Data(data), Some(function), self.reserve(placement, data.size())));
             }
             Item::Common { symbol, size, align } => self.definitions[symbol] = Definition::Common { size, align },
             Item::Fragment { owner, placement, ref binary } => {
@@ -237,7 +240,7 @@ impl<'a> Linked<'a> {
             let (address, offset) = (&relocation.address, place.offset + u64::from(relocation.offset));
             let (anchor, addend) = match address.modifier {
                 Modifier::PairedLow => (Anchor::Place(self.partner(address, owner, Place { offset, ..place })?), 0),
-                _ => self.anchor(address, owner)?,
+                _ => self.direct_anchor(address, owner)?,
             };
             self.contents[place.section].relocations.push(Entry { offset, kind: relocation.kind, anchor, addend });
         }
@@ -267,32 +270,63 @@ impl<'a> Linked<'a> {
     /// The value to store for a reference, having added the relocation that it needs.
     fn resolve(&mut self, reference: &'a Reference, owner: Option<GlobalSymbol>, here: Place) -> Result<u64, String> {
         let Reference { size, address, minus } = reference;
-        let (anchor, mut addend) = self.anchor(address, owner)?;
-        if let Some((kind, _)) = self.module.thread_local_offset(&address.symbol, here.section) {
-            self.contents[here.section].relocations.push(Entry { offset: here.offset, kind, anchor, addend });
-            return Ok(0);
-        }
-        let mut kinds = self.module.target.absolute_relocations;
         if let Some(minus) = minus {
-            match (self.place_of(&address.symbol, owner), self.place_of(minus, owner)) {
-                (Some(to), Some(from)) if to.section == from.section => {
-                    return Ok(to.offset.wrapping_sub(from.offset).wrapping_add_signed(address.offset));
-                }
-                (_, Some(from)) if from.section == here.section => {
-                    addend = addend.wrapping_add(here.offset.wrapping_sub(from.offset) as i64);
-                    kinds = self.module.target.relative_relocations;
-                }
-                _ => return Err("the distance between symbols of different sections is not a constant".into()),
-            }
+            return self.resolve_distance(*size, address, minus, owner, here);
         }
-        let Some(&(_, kind)) = kinds.iter().find(|kind| kind.0 == *size) else {
-            return Err(format!("the target has no relocation for an address of {size} bytes"));
-        };
-        self.contents[here.section].relocations.push(Entry { offset: here.offset, kind, anchor, addend });
+        let offset_kind = self.module.thread_local_offset(&address.symbol, here.section).map(|found| found.0);
+        let kind = offset_kind.or_else(|| for_size(self.module.target.absolute_relocations, *size));
+        let kind = kind.ok_or_else(|| format!("the target has no relocation for an address of {size} bytes"))?;
+        let (anchor, addend) = self.anchor(&address.symbol, address.modifier, owner)?;
+        self.relocate(here, kind, anchor, addend.wrapping_add(address.offset));
         Ok(0)
     }
 
-    fn place_of(&self, symbol: &Symbol, owner: Option<GlobalSymbol>) -> Option<Place> {
+    fn resolve_distance(
+        &mut self,
+        size: u8,
+        address: &'a Address,
+        minus: &'a Symbol,
+        owner: Option<GlobalSymbol>,
+        here: Place,
+    ) -> Result<u64, String> {
+        let from = self.place_of(minus, owner);
+        let relative = for_size(self.module.target.relative_relocations, size);
+        let relative = relative.zip(from.filter(|from| from.section == here.section));
+        let pair = for_size(self.module.linker.difference_relocations, size);
+        if let (Some(to), Some(from)) = (self.place_of(&address.symbol, owner), from)
+            && to.section == from.section
+            && (to == from || !self.may_move(&address.symbol, to) || (relative.is_none() && pair.is_none()))
+        {
+            return Ok(to.offset.wrapping_sub(from.offset).wrapping_add_signed(address.offset));
+        }
+        let (anchor, addend) = self.direct_anchor(address, owner)?;
+        if let Some((kind, from)) = relative {
+            self.relocate(here, kind, anchor, addend.wrapping_add(here.offset.wrapping_sub(from.offset) as i64));
+        } else if let Some([add, subtract]) = pair {
+            self.relocate(here, add, anchor, addend);
+            let (anchor, addend) = match self.local_alias(minus) {
+                Some(place) => self.local_anchor(place),
+                None => self.anchor(minus, Modifier::None, owner)?,
+            };
+            self.relocate(here, subtract, anchor, addend);
+        } else {
+            return Err(format!("the target has no relocation for this distance between sections, in {size} bytes"));
+        }
+        Ok(0)
+    }
+
+    /// Whether the linker may part a symbol from its neighbours, by taking another definition or an equal entry.
+    fn may_move(&self, symbol: &Symbol, place: Place) -> bool {
+        let &Symbol::Global(global) = symbol else { return false };
+        self.module.symbols[global].binding == Binding::Weak
+            || self.module.sections[place.section].flags.contains(SectionFlags::MERGEABLE)
+    }
+
+    fn relocate(&mut self, here: Place, kind: u32, anchor: Anchor<'a>, addend: i64) {
+        self.contents[here.section].relocations.push(Entry { offset: here.offset, kind, anchor, addend });
+    }
+
+    pub fn place_of(&self, symbol: &Symbol, owner: Option<GlobalSymbol>) -> Option<Place> {
         let global = match *symbol {
             Symbol::Global(global) => global,
             Symbol::Named(ref name) => *self.by_name.get(name.as_bytes())?,
@@ -316,29 +350,75 @@ impl<'a> Linked<'a> {
         Ok(Place { offset: start.offset.wrapping_add_signed(address.offset), ..start })
     }
 
-    /// What to relocate against, and the addend.
-    fn anchor(&self, address: &'a Address, owner: Option<GlobalSymbol>) -> Result<(Anchor<'a>, i64), String> {
-        let place = match address.symbol {
-            Symbol::Named(ref name) if is_temporary(name.as_bytes()) => self
-                .place_of(&address.symbol, owner)
-                .ok_or_else(|| format!("assembly text does not define the label `{name}`"))?,
-            Symbol::Named(ref name) => return Ok((self.named(name.as_bytes()), address.offset)),
-            Symbol::Global(global) if self.needs_symbol(global, address.modifier) => {
-                return Ok((Anchor::Global(global), address.offset));
-            }
-            _ => self.place_of(&address.symbol, owner).ok_or("an address refers to code that was not emitted")?,
+    /// What to relocate against in code or in a distance, which cannot follow an interposed symbol, and the addend.
+    fn direct_anchor(&self, address: &'a Address, owner: Option<GlobalSymbol>) -> Result<(Anchor<'a>, i64), String> {
+        let (anchor, addend) = match self.local_alias(&address.symbol) {
+            Some(place) if !needs_table_entry(address.modifier) => self.local_anchor(place),
+            _ => self.anchor(&address.symbol, address.modifier, owner)?,
         };
-        Ok((Anchor::Section(place.section), address.offset.wrapping_add_unsigned(place.offset)))
+        Ok((anchor, addend.wrapping_add(address.offset)))
     }
 
-    /// Whether a section and an offset cannot stand for the global: the linker moves merged entries one by one,
-    /// and keeps its tables by symbol.
+    fn local_alias(&self, symbol: &Symbol) -> Option<Place> {
+        match *symbol {
+            Symbol::Global(global) if self.module.symbols[global].has_local_alias => self.place_of(symbol, None),
+            _ => None,
+        }
+    }
+
+    /// What stands for `symbol` in a relocation, and the addend.
+    fn anchor(
+        &self,
+        symbol: &'a Symbol,
+        modifier: Modifier,
+        owner: Option<GlobalSymbol>,
+    ) -> Result<(Anchor<'a>, i64), String> {
+        let place = match *symbol {
+            Symbol::Named(ref name) if is_temporary(name.as_bytes()) => self
+                .place_of(symbol, owner)
+                .ok_or_else(|| format!("assembly text does not define the label `{name}`"))?,
+            Symbol::Named(ref name) => return Ok((self.named(name.as_bytes()), 0)),
+            Symbol::Global(global) if self.needs_symbol(global, modifier) => return Ok((Anchor::Global(global), 0)),
+            _ => self.place_of(symbol, owner).ok_or("an address refers to code that was not emitted")?,
+        };
+        if needs_table_entry(modifier) {
+            return Ok((Anchor::Place(place), 0));
+        }
+        if matches!(symbol, Symbol::Section { .. }) {
+            return Ok((Anchor::Section(place.section), 0));
+        }
+        Ok(self.local_anchor(place))
+    }
+
+    /// A section and an offset, unless the linker may move the place within its section.
+    fn local_anchor(&self, place: Place) -> (Anchor<'a>, i64) {
+        let flags = self.module.sections[place.section].flags;
+        let is_relaxed = self.module.linker.relaxes_code && flags.contains(SectionFlags::EXECUTABLE);
+        if is_relaxed || flags.contains(SectionFlags::MERGEABLE) {
+            (Anchor::Place(place), 0)
+        } else {
+            (Anchor::Section(place.section), place.offset as i64)
+        }
+    }
+
+    /// Whether its place cannot stand for the global.
     fn needs_symbol(&self, global: GlobalSymbol, modifier: Modifier) -> bool {
         let Definition::At { place, .. } = self.definitions[global] else { return true };
-        self.module.symbols[global].binding != Binding::Private
-            || !matches!(modifier, Modifier::None | Modifier::PcRelative)
+        let info = &self.module.symbols[global];
+        info.binding != Binding::Private
+            || info.kind == SymbolKind::IndirectFunction
+            || needs_table_entry(modifier)
             || self.module.sections[place.section]
                 .flags
                 .intersects(SectionFlags::MERGEABLE | SectionFlags::THREAD_LOCAL)
     }
+}
+
+/// Whether the linker looks the symbol up in a table of its own, which has no room for an addend.
+fn needs_table_entry(modifier: Modifier) -> bool {
+    !matches!(modifier, Modifier::None | Modifier::PcRelative | Modifier::Plt)
+}
+
+fn for_size<T: Copy>(relocations: &[(u8, T)], size: u8) -> Option<T> {
+    relocations.iter().find(|entry| entry.0 == size).map(|entry| entry.1)
 }

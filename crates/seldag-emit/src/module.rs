@@ -7,8 +7,8 @@ use seldag_base::{Align, IndexVec};
 
 use crate::assembler::{Assembled, Declaration, Fragment};
 use crate::{
-    Binary, Chunk, Code, Data, DataPlace, GlobalSymbol, LocalData, Section, SectionFlags, SectionId, SectionKind,
-    SymbolTable, Target,
+    Binary, Chunk, Code, Data, DataPlace, GlobalSymbol, Linker, LocalData, Section, SectionFlags, SectionId,
+    SectionKind, SymbolTable, Target,
 };
 
 /// Something that an object file cannot express.
@@ -37,6 +37,17 @@ pub struct Placement {
     pub align: Align,
 }
 
+/// A record about one function, such as its entry in `.stack_sizes`. The linker keeps it while it keeps the function.
+#[derive(Clone, Debug)]
+pub struct Annex {
+    /// Where it goes. The module links the section to the function's, and puts it in the function's group.
+    pub section: Section,
+    /// What its start needs.
+    pub align: Align,
+    /// Its contents, which may name the function's labels.
+    pub data: Data,
+}
+
 #[derive(Debug)]
 pub(crate) enum Item {
     Data {
@@ -49,6 +60,11 @@ pub(crate) enum Item {
         placement: Placement,
         data_sections: Vec<SectionId>,
         chunk: Chunk,
+    },
+    Annex {
+        function: GlobalSymbol,
+        placement: Placement,
+        data: Data,
     },
     Common {
         symbol: GlobalSymbol,
@@ -75,6 +91,8 @@ pub(crate) enum Item {
 pub struct Module<'a> {
     /// The output's format.
     pub target: Target,
+    /// What will read the output.
+    pub linker: Linker,
     /// Its globals.
     pub symbols: &'a SymbolTable,
     /// The source file's name, for the symbol table.
@@ -83,13 +101,24 @@ pub struct Module<'a> {
     pub(crate) items: Vec<Item>,
     pub(crate) declarations: Vec<(String, Declaration)>,
     section_ids: FxHashMap<Section, SectionId>,
+    /// The function by which annexes name each section of code, so that its functions share their sections.
+    representatives: FxHashMap<SectionId, GlobalSymbol>,
 }
 
 impl<'a> Module<'a> {
     /// A module with nothing but the note that its stack need not be executable.
     pub fn new(target: Target, symbols: &'a SymbolTable) -> Self {
-        let (sections, items, declarations, section_ids) = Default::default();
-        let mut module = Self { target, symbols, file_name: None, sections, items, declarations, section_ids };
+        let mut module = Self {
+            target,
+            linker: Linker::default(),
+            symbols,
+            file_name: None,
+            sections: IndexVec::default(),
+            items: Vec::new(),
+            declarations: Vec::new(),
+            section_ids: FxHashMap::default(),
+            representatives: FxHashMap::default(),
+        };
         let section = module.section(Section::new(".note.GNU-stack", SectionKind::Bytes, SectionFlags::empty()));
         module.define_data(None, Placement { section, align: Align::BYTE }, Data::default());
         module
@@ -130,6 +159,14 @@ impl<'a> Module<'a> {
         let assembled = std::mem::take(&mut chunk.assembled);
         self.items.push(Item::Function { symbol, placement, data_sections, chunk });
         self.add_assembled(Some(symbol), assembled);
+    }
+
+    /// Appends a record about `function`, which has been defined in the section `code`.
+    pub fn define_annex(&mut self, function: GlobalSymbol, code: SectionId, Annex { mut section, align, data }: Annex) {
+        section.linked_to = Some(*self.representatives.entry(code).or_insert(function));
+        section.group = self.sections[code].group.clone();
+        let placement = Placement { section: self.section(section), align };
+        self.items.push(Item::Annex { function, placement, data });
     }
 
     /// Appends module assembly, whose symbols [have been declared](crate::assembler::declare_symbols). It starts in `text`.

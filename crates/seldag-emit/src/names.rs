@@ -16,8 +16,18 @@ pub struct Names<'a> {
 }
 
 impl Names<'_> {
-    /// Appends the name of `symbol`, in quotes if it needs them.
+    /// Appends the name by which code refers to `symbol`, in quotes if it needs them.
     pub fn write(&self, out: &mut Vec<u8>, symbol: &Symbol) {
+        match *symbol {
+            Symbol::Global(global) if self.symbols[global].has_local_alias => {
+                out.extend(private_name(self.symbols, global));
+            }
+            _ => self.write_own_name(out, symbol),
+        }
+    }
+
+    /// Appends the name of `symbol` itself, and not of its local alias.
+    pub(crate) fn write_own_name(&self, out: &mut Vec<u8>, symbol: &Symbol) {
         // Writing to a vector cannot fail.
         let _ = match symbol {
             Symbol::Label(label) => write!(out, ".LBB{}_{}", self.owner.index(), label.index()),

@@ -2,6 +2,8 @@
 
 use object::elf;
 
+use crate::GlobalSymbol;
+
 seldag_base::index! {
     /// A section of a [`Module`](crate::Module).
     pub struct SectionId = "section";
@@ -60,14 +62,28 @@ pub struct Section {
     pub flags: SectionFlags,
     /// The size of each entry, if the linker may merge equal ones.
     pub entry_size: u32,
-    /// The name of its comdat group.
-    pub group: Option<Box<[u8]>>,
+    /// The sections with which the linker keeps or drops it.
+    pub group: Option<Group>,
+    /// `SHF_LINK_ORDER`: the linker keeps it while it keeps the section of this global, and sorts it by that.
+    /// Assembly text needs the global to be defined first.
+    pub linked_to: Option<GlobalSymbol>,
+    /// Sets it apart from others of its name, so that the linker can drop this global alone.
+    pub only_for: Option<GlobalSymbol>,
+}
+
+/// Sections that the linker keeps or drops together.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Group {
+    /// Its signature.
+    pub name: Box<[u8]>,
+    /// Whether the linker keeps only one group of this name.
+    pub is_comdat: bool,
 }
 
 impl Section {
     /// A section in no group.
     pub fn new(name: impl AsRef<[u8]>, kind: SectionKind, flags: SectionFlags) -> Self {
-        Self { name: name.as_ref().into(), kind, flags, entry_size: 0, group: None }
+        Self { name: name.as_ref().into(), kind, flags, entry_size: 0, group: None, linked_to: None, only_for: None }
     }
 }
 

@@ -146,6 +146,9 @@ pub struct SymbolInfo {
     pub visibility: Visibility,
     /// What it stands for.
     pub kind: SymbolKind,
+    /// Whether code refers to this module's definition, although a shared object exports the name. The linker allows
+    /// that only through a local symbol.
+    pub has_local_alias: bool,
 }
 
 /// Every global of a module. One that is neither defined nor referred to stays out of the object.

@@ -24,6 +24,17 @@ pub struct Target {
     pub is_reserved_word: fn(&[u8]) -> bool,
 }
 
+/// What a target's linker does beyond filling in addresses.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct Linker {
+    /// Whether it deletes bytes from code. It then moves symbols but not addends, so a section and an offset cannot
+    /// name a place in code: `ld -r` may put relaxable code before it.
+    pub relaxes_code: bool,
+    /// The relocations that add an address to data and subtract one from it, for each size in bytes that has them.
+    pub difference_relocations: &'static [(u8, [u32; 2])],
+}
+
 /// Build attributes, which tell the linker what the code needs.
 #[derive(Clone, Debug)]
 pub struct Attributes {

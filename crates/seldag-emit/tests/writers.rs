@@ -31,7 +31,13 @@ fn symbols() -> SymbolTable {
         (b".str", Binding::Private, Visibility::Default, SymbolKind::Object),
     ];
     rows.into_iter()
-        .map(|(name, binding, visibility, kind)| SymbolInfo { name: name.into(), binding, visibility, kind })
+        .map(|(name, binding, visibility, kind)| SymbolInfo {
+            name: name.into(),
+            binding,
+            visibility,
+            kind,
+            has_local_alias: false,
+        })
         .collect()
 }
 
@@ -82,7 +88,15 @@ fn sample(target: Target, symbols: &SymbolTable) -> Module<'_> {
     define(&mut module, PRIVATE, writable(".data"), bytes(b"abc"));
     let mut grouped = Data::default();
     grouped.push_reference(reference(pointer, TABLE, 0, None));
-    define(&mut module, ODD, Section { group: Some(b"a group"[..].into()), ..writable("odd, section") }, grouped);
+    define(
+        &mut module,
+        ODD,
+        Section {
+            group: Some(seldag_emit::Group { name: b"a group"[..].into(), is_comdat: true }),
+            ..writable("odd, section")
+        },
+        grouped,
+    );
     let flags = SectionFlags::ALLOCATED | SectionFlags::MERGEABLE | SectionFlags::STRINGS;
     let strings = Section { entry_size: 1, ..Section::new(".rodata.str", SectionKind::Bytes, flags) };
     define(&mut module, STRING, strings, bytes(b"text\0"));

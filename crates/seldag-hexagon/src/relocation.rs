@@ -39,8 +39,8 @@ pub const R_HEX_IE_GOT_11_X: u8 = 82;
 pub const R_HEX_TPREL_32_6_X: u8 = 83;
 pub const R_HEX_TPREL_16_X: u8 = 84;
 pub const R_HEX_TPREL_11_X: u8 = 85;
-pub const R_HEX_GD_PLT_B22_PCREL_X: u8 = 94;
-pub const R_HEX_GD_PLT_B32_PCREL_X: u8 = 95;
+pub const R_HEX_GD_PLT_B22_PCREL_X: u8 = 95;
+pub const R_HEX_GD_PLT_B32_PCREL_X: u8 = 96;
 
 /// How assembly text spells each modifier, after an `@`.
 pub(crate) const SUFFIXES: [(Modifier, &str); 8] = [

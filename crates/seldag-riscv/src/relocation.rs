@@ -18,6 +18,14 @@ pub const R_RISCV_HI20: u8 = 26;
 pub const R_RISCV_LO12_I: u8 = 27;
 pub const R_RISCV_TPREL_HI20: u8 = 29;
 pub const R_RISCV_TPREL_LO12_I: u8 = 30;
+pub const R_RISCV_ADD8: u8 = 33;
+pub const R_RISCV_ADD16: u8 = 34;
+pub const R_RISCV_ADD32: u8 = 35;
+pub const R_RISCV_ADD64: u8 = 36;
+pub const R_RISCV_SUB8: u8 = 37;
+pub const R_RISCV_SUB16: u8 = 38;
+pub const R_RISCV_SUB32: u8 = 39;
+pub const R_RISCV_SUB64: u8 = 40;
 pub const R_RISCV_32_PCREL: u8 = 57;
 
 /// Each operator, as in `%hi(name)`, with its relocation and the field that it fills.

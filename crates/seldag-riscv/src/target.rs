@@ -3,11 +3,11 @@
 use seldag_dag::TargetLowering;
 use seldag_emit::{Attribute, Attributes, Chunk};
 use seldag_machine::{Function, MachineTarget};
-use seldag_target::{AssemblyError, Emission, FunctionTarget, ObjectFormat, Output, Settings, Target};
+use seldag_target::{AssemblyError, Emission, FunctionTarget, Linker, ObjectFormat, Output, Settings, Target};
 
 use crate::lowering::Lowering;
 use crate::machine::Machine;
-use crate::relocation::{R_RISCV_32, R_RISCV_32_PCREL, R_RISCV_64};
+use crate::relocation::*;
 use crate::subtarget::{Features, Subtarget};
 use crate::{emit, frame};
 
@@ -52,6 +52,18 @@ impl Target for RiscV {
         }
         union.features |= subtarget(module)?.features;
         Ok(union.object_format())
+    }
+
+    fn linker(&self) -> Linker {
+        let mut linker = Linker::default();
+        linker.relaxes_code = true;
+        linker.difference_relocations = &[
+            (1, [R_RISCV_ADD8 as u32, R_RISCV_SUB8 as u32]),
+            (2, [R_RISCV_ADD16 as u32, R_RISCV_SUB16 as u32]),
+            (4, [R_RISCV_ADD32 as u32, R_RISCV_SUB32 as u32]),
+            (8, [R_RISCV_ADD64 as u32, R_RISCV_SUB64 as u32]),
+        ];
+        linker
     }
 
     /// The functions may have more extensions than the command line names, and the text may use those.

@@ -17,6 +17,7 @@ pub use printer::Printer;
 #[doc(hidden)]
 pub use seldag_machine::{Description, Opcode as MachineOpcode, PhysicalRegister, RegisterInfo};
 
+pub use seldag_emit::Linker;
 /// What the writers of object files and assembly text need to know about a target.
 pub use seldag_emit::Target as ObjectFormat;
 
@@ -46,6 +47,11 @@ pub trait Target: Sync {
             attributes: None,
             is_reserved_word: |_| false,
         })
+    }
+
+    /// What its linker can do. By default it only fills in addresses.
+    fn linker(&self) -> Linker {
+        Linker::default()
     }
 
     /// Whether it has an encoder, and not only a [`Printer`]. By default that is so if its format names a machine.

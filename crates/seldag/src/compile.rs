@@ -136,12 +136,12 @@ fn compile_module<'a>(
         let _ = writeln!(log, "warning: {warning}");
     }
     trace.pause();
-    let mut symbols = symbol_table(&module);
+    let mut symbols = symbol_table(&module, options);
     let unit = Unit::new(&module, options, target, &symbols);
     let mut outcomes = compile_functions(&unit, module.defined_functions().collect(), options, trace);
     let routines = add_routines(&mut module, &outcomes, target)?;
     if !routines.is_empty() {
-        symbols = symbol_table(&module);
+        symbols = symbol_table(&module, options);
     }
     let unit = Unit::new(&module, options, target, &symbols);
     outcomes.extend(compile_functions(&unit, routines, options, trace));
@@ -158,7 +158,7 @@ fn compile_module<'a>(
     for Outcome { function, compiled, trace } in outcomes {
         trace.dumps.write(log)?;
         let Compiled { chunk, debug_info, .. } = compiled?;
-        definitions.define_function(function, chunk)?;
+        definitions.define_function(function, chunk, Vec::new())?;
         described.extend(debug_info);
     }
     let mut object = definitions.finish()?;

@@ -70,7 +70,8 @@ pub(crate) fn record(
     function: Global,
     options: &Options,
 ) -> Result<Recording, Diagnostic> {
-    let (options, symbols) = (options.clone().with_file_type(FileType::Assembly), crate::globals::symbol_table(module));
+    let (options, symbols) =
+        (options.clone().with_file_type(FileType::Assembly), crate::globals::symbol_table(module, options));
     let (unit, mut trace) = (Unit::new(module, &options, target, &symbols), Trace::new(&options));
     trace.recording = Some(Recording::default());
     let read = |function| Ok(module.body_with_names(function)?.into_owned());

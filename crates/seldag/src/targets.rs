@@ -48,6 +48,14 @@ pub(crate) fn check_layout(target: &dyn Target, stated: Option<&DataLayout>) -> 
     }
 }
 
+pub(crate) fn is_position_independent(module: &Module, options: &Options) -> bool {
+    match options.relocation_model {
+        RelocationModel::Static => false,
+        RelocationModel::PositionIndependent => true,
+        RelocationModel::AsTheModuleSays => module.flag("PIC Level").is_some_and(|level| level > 0),
+    }
+}
+
 /// A target, with the settings that hold where a function has none of its own.
 #[derive(Clone, Copy)]
 pub(crate) struct ModuleTarget<'a> {
@@ -69,11 +77,7 @@ impl<'a> ModuleTarget<'a> {
         settings.abi = options.abi.as_deref().or(stated_abi).unwrap_or_default();
         let stated_model = module.flag("Code Model").and_then(|number| CODE_MODELS.get(number as usize).copied());
         settings.code_model = options.code_model.as_deref().or(stated_model).unwrap_or_default();
-        settings.is_position_independent = match options.relocation_model {
-            RelocationModel::Static => false,
-            RelocationModel::PositionIndependent => true,
-            RelocationModel::AsTheModuleSays => module.flag("PIC Level").is_some_and(|level| level > 0),
-        };
+        settings.is_position_independent = is_position_independent(module, options);
         Self { target, settings, module }
     }
 

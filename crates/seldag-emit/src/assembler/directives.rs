@@ -5,7 +5,7 @@ use seldag_base::Align;
 use super::expression::{name, string, symbol};
 use super::{Declaration, Expression, MOST_BYTES, Reader, Statement};
 use crate::assembly::FLAG_LETTERS;
-use crate::{Address, Binding, Reference, Section, SectionFlags, SectionKind, SymbolKind, Visibility};
+use crate::{Address, Binding, Group, Reference, Section, SectionFlags, SectionKind, SymbolKind, Visibility};
 
 type Statements<'a> = Result<Vec<Statement<'a>>, String>;
 
@@ -156,8 +156,12 @@ impl<'a> Reader<'a> {
             section.entry_size = self.next_number(text, 1)? as u32;
         }
         if letters.contains(&b'G') && comma(text) {
-            section.group = Some(expect_name(text)?.into_bytes().into());
-            *text = text.trim().strip_suffix("comdat").map_or(text, |_| "");
+            let name = expect_name(text)?.into_bytes().into();
+            let is_comdat = comma(text);
+            if is_comdat && expect_name(text)? != "comdat" {
+                return Err("only `comdat` may follow the name of a group".into());
+            }
+            section.group = Some(Group { name, is_comdat });
         }
         Ok(section)
     }

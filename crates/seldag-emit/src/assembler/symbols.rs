@@ -27,6 +27,7 @@ pub fn declare_symbols<'a>(symbols: &mut SymbolTable, chunks: impl Iterator<Item
             binding: Binding::Global,
             visibility: Visibility::Default,
             kind: SymbolKind::Unknown,
+            has_local_alias: false,
         };
         *by_name.entry(name.as_bytes().into()).or_insert_with_key(|name| symbols.push(new(name)))
     };

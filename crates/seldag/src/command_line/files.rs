@@ -40,14 +40,21 @@ fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     // Renaming would replace a device, a pipe or the file behind /dev/stdout, instead of writing to it.
     let is_descriptor =
         ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc"].iter().any(|special| path.starts_with(special));
-    let path = &match fs::symlink_metadata(path) {
-        Err(_) => path.to_owned(),
+    let (path, permissions) = match fs::symlink_metadata(path) {
+        Err(_) => (path.to_owned(), None),
         Ok(_) if is_descriptor || !path.is_file() => return fs::write(path, bytes),
         // A file that may not be written may not be replaced either, and a link stays a link.
-        Ok(_) => File::options().write(true).open(path).and_then(|_| fs::canonicalize(path))?,
+        Ok(_) => {
+            let old = File::options().write(true).open(path)?;
+            (fs::canonicalize(path)?, Some(old.metadata()?.permissions()))
+        }
     };
-    let directory = path.parent().unwrap_or(path);
+    let directory = path.parent().unwrap_or(&path);
     let mut file = tempfile::Builder::new().prefix(".seldag").make_in(directory, |path| File::create_new(path))?;
+    // Before any byte is written, so that a private file is never open to others.
+    if let Some(permissions) = permissions {
+        file.as_file().set_permissions(permissions)?;
+    }
     file.as_file_mut().write_all(bytes)?;
     file.persist(path).map(drop).map_err(|failure| failure.error)
 }

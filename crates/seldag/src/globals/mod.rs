@@ -5,11 +5,13 @@ mod numbers;
 mod sections;
 
 use seldag_base::{Align, BitSet, Diagnostic};
-use seldag_emit::{self as emit, Binding, Chunk, Data, DataPlace, GlobalSymbol, Placement, Section, Symbol};
+use seldag_emit::{self as emit, Annex, Binding, Chunk, Data, DataPlace, GlobalSymbol, Placement, Section, Symbol};
 use seldag_emit::{SymbolInfo, SymbolKind, SymbolTable};
-use seldag_ir::{Global, GlobalData, GlobalKind, Linkage, Module, TypeKind, Value, Visibility};
+use seldag_ir::{ComdatSelection, Global, GlobalData, GlobalKind, Linkage, Module, TypeKind, Value, Visibility};
 
+use crate::Options;
 use crate::compile::Unit;
+use crate::targets::is_position_independent;
 use sections::{Class, Request};
 
 /// The priority of a constructor that asks for none.
@@ -30,7 +32,9 @@ pub(crate) fn blame(module: &Module, global: Global, problem: &str) -> Diagnosti
 }
 
 /// One symbol for each global, with the same number.
-pub(crate) fn symbol_table(module: &Module) -> SymbolTable {
+pub(crate) fn symbol_table(module: &Module, options: &Options) -> SymbolTable {
+    let may_be_shared =
+        is_position_independent(module, options) && module.flag("PIE Level").is_none_or(|level| level == 0);
     let mut unnamed = 0;
     let describe = |global: &GlobalData| {
         let name = if global.name.is_empty() && global.linkage != Linkage::Private {
@@ -58,9 +62,23 @@ pub(crate) fn symbol_table(module: &Module) -> SymbolTable {
             _ if global.value_type.kind() == TypeKind::Function => SymbolKind::Function,
             _ => SymbolKind::Object,
         };
-        SymbolInfo { name, binding, visibility, kind }
+        let has_local_alias = may_be_shared && binds_locally_though_exported(module, global);
+        SymbolInfo { name, binding, visibility, kind, has_local_alias }
     };
     module.globals.iter().map(describe).collect()
+}
+
+/// The linker may drop a comdat for another module's, which a local symbol could not follow.
+fn binds_locally_though_exported(module: &Module, global: &GlobalData) -> bool {
+    let is_deduplicated =
+        global.comdat.is_some_and(|comdat| module.comdats[comdat].selection != ComdatSelection::NoDeduplicate);
+    global.is_dso_local
+        && global.linkage == Linkage::External
+        && global.visibility == Visibility::Default
+        && global.thread_local.is_none()
+        && !global.is_declaration()
+        && !is_deduplicated
+        && !matches!(global.kind, GlobalKind::IFunc { .. })
 }
 
 /// An object file that is being filled with a module's definitions.
@@ -76,6 +94,7 @@ impl<'a> Definitions<'a> {
     pub(crate) fn new(unit: &'a Unit<'a>, format: emit::Target) -> Result<Self, Diagnostic> {
         let module = unit.module;
         let mut object = emit::Module::new(format, unit.symbols);
+        object.linker = unit.target.target.linker();
         let base_name = |path: &[u8]| path.rsplit(|&byte| byte == b'/').next().map(Box::from);
         object.file_name = module.source_filename.as_deref().and_then(base_name);
         let mut retained = BitSet::new(module.globals.len());
@@ -165,7 +184,12 @@ impl<'a> Definitions<'a> {
         Ok(())
     }
 
-    pub(crate) fn define_function(&mut self, function: Global, chunk: Chunk) -> Result<(), Diagnostic> {
+    pub(crate) fn define_function(
+        &mut self,
+        function: Global,
+        chunk: Chunk,
+        annexes: Vec<Annex>,
+    ) -> Result<(), Diagnostic> {
         let (module, is_separate) = (self.module, self.unit.options.function_sections);
         let fail = |problem: String| blame(module, function, &problem);
         if module.function(function).prefix.or(module.function(function).prologue).is_some() {
@@ -181,6 +205,9 @@ impl<'a> Definitions<'a> {
         let tables = Request { class, name: None, owner: function, is_separate, is_retained: false };
         let tables = tables.grant(self.unit).map_err(fail)?;
         self.object.define_function(symbol(function), placement, chunk, || tables.clone());
+        for annex in annexes {
+            self.object.define_annex(symbol(function), placement.section, annex);
+        }
         Ok(())
     }
 

@@ -2,7 +2,7 @@
 
 use seldag_base::Align;
 use seldag_dag::Relocation;
-use seldag_emit::{Data, Section, SectionFlags as Flags, SectionKind};
+use seldag_emit::{Data, Group, Section, SectionFlags as Flags, SectionKind};
 use seldag_ir::{ComdatSelection, Global, GlobalData, Kind, Module, UnnamedAddress, Value};
 
 use super::Outcome;
@@ -168,12 +168,12 @@ impl Request<'_> {
     }
 }
 
-/// The name of the group of which the linker keeps one copy, if `global` is in one.
-pub(super) fn group(module: &Module, global: Global) -> Outcome<Option<Box<[u8]>>> {
+/// The group that the linker keeps or drops as a whole, if `global` is in one.
+pub(super) fn group(module: &Module, global: Global) -> Outcome<Option<Group>> {
     let Some(comdat) = module.globals[global].comdat.map(|comdat| &module.comdats[comdat]) else { return Ok(None) };
     match comdat.selection {
-        ComdatSelection::Any => Ok(Some(comdat.name.clone())),
-        ComdatSelection::NoDeduplicate => Ok(None),
+        ComdatSelection::Any => Ok(Some(Group { name: comdat.name.clone(), is_comdat: true })),
+        ComdatSelection::NoDeduplicate => Ok(Some(Group { name: comdat.name.clone(), is_comdat: false })),
         other => Err(format!("ELF has no `{}` comdats", other.keyword())),
     }
 }

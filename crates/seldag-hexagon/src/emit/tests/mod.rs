@@ -26,7 +26,10 @@ fn subtarget(cpu: &str, features: &str) -> Subtarget {
 
 fn function_symbols(names: impl IntoIterator<Item = String>) -> SymbolTable {
     let (binding, visibility, kind) = (Binding::Global, Visibility::Default, SymbolKind::Function);
-    names.into_iter().map(|name| SymbolInfo { name: name.into_bytes().into(), binding, visibility, kind }).collect()
+    names
+        .into_iter()
+        .map(|name| SymbolInfo { name: name.into_bytes().into(), binding, visibility, kind, has_local_alias: false })
+        .collect()
 }
 
 /// A module that defines each symbol as the next chunk.
