@@ -41,7 +41,9 @@ pub use glossary::{CONCEPTS, Role};
 pub use known_bits::KnownBits;
 pub use legalize::Rule;
 pub use legalize::{TypeAction, legalize_operations, legalize_types, one, two};
-pub use lowering::{Action, AddressingMode, ByteOrder, Constraint, IntrinsicCall, Operation, Pick, TargetLowering};
+pub use lowering::{
+    Action, AddressingMode, ByteOrder, Constraint, IntrinsicCall, Operation, Pick, Preservation, TargetLowering,
+};
 pub use math::MathFunction;
 pub use memory::Place;
 pub use opcode::Listing;

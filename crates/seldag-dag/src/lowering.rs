@@ -1,7 +1,7 @@
 //! What a target tells the DAG phases: its types, an action for each operation, its calling convention and patterns.
 
 use seldag_base::{Align, MemRef};
-use seldag_machine::{PhysicalRegister, RegisterClass, Tables};
+use seldag_machine::{FrameFeatures, PhysicalRegister, RegisterClass, Tables, Units};
 
 use crate::{
     Assignment, Builder, Carrier, Condition, Dag, Declaration, Extension, Family, Field, Opcode, Part, Passing, Place,
@@ -101,6 +101,15 @@ pub enum Constraint {
     Like(char),
 }
 
+/// A calling convention in which the callee saves more registers than in C's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Preservation {
+    /// `preserve_mostcc`: nearly all integer registers.
+    Most,
+    /// `preserve_allcc`: the float registers too.
+    All,
+}
+
 /// Where a lane of a vector comes from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Pick {
@@ -152,6 +161,17 @@ pub trait TargetLowering {
 
     /// The alignment of the stack pointer at a call.
     fn stack_align(&self) -> Align;
+
+    /// What its frames can do beyond the usual.
+    fn frame_features(&self) -> FrameFeatures {
+        FrameFeatures::empty()
+    }
+
+    /// The caller-saved registers that a function with such a convention preserves, unless they hold its result.
+    /// With `None`, the convention is refused.
+    fn preserved_registers(&self, _convention: Preservation) -> Option<Units> {
+        None
+    }
 
     /// Another way than the usual one to make an illegal type legal.
     fn type_action(&self, _ty: ValueType) -> Option<TypeAction> {

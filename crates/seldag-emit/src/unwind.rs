@@ -1,12 +1,15 @@
 //! A function's entry in `.eh_frame` or `.debug_frame`, and the exception table that its personality routine reads.
 //!
-//! Both are plain data that refers to labels, so they serve ELF and text alike. The frame is described as it is at
-//! every call, which is all that unwinding needs; the prologue and epilogue are not tracked step by step. Each
-//! function has a common entry of its own, which linkers merge.
+//! Both are plain data that refers to labels, so they serve ELF and text alike. Each function has a common entry of its
+//! own, which linkers merge.
+
+mod rules;
 
 use gimli::leb128::write::Leb128;
 use seldag_base::Align;
 
+use self::rules::DEFINE_CFA;
+pub use self::rules::{FrameRow, FrameRules, FrameTable};
 use crate::{Address, Data, DataPlace, Label, LocalData, Reference, Symbol, Target};
 
 const ABSOLUTE: u8 = 0x00;
@@ -15,22 +18,8 @@ const RELATIVE_SIGNED_4: u8 = 0x1b;
 const INDIRECT: u8 = 0x80;
 const OMITTED: u8 = 0xff;
 
-const DEFINE_FRAME_ADDRESS: u8 = 0x0c;
-const ADVANCE: u8 = 0x40;
-const SAVED_AT_OFFSET: u8 = 0x80;
 /// Offsets of saved registers are multiples of this.
 const DATA_FACTOR: i32 = -4;
-
-/// Where a frame keeps its caller's registers. All registers go by their DWARF numbers, which are below 64.
-#[derive(Clone, Debug, Default)]
-pub struct SavedRegisters {
-    /// The stack pointer at entry is this register plus `offset`.
-    pub base: u8,
-    /// The distance from that register to the stack pointer at entry.
-    pub offset: i64,
-    /// Each register, and how far from that it is saved.
-    pub saved: Vec<(u8, i32)>,
-}
 
 /// One thing that a landing pad wants.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -74,11 +63,9 @@ pub struct Tables<'a> {
     /// The ends of the code.
     pub code: [Label; 2],
     /// Where the caller's registers are.
-    pub frame: &'a SavedRegisters,
+    pub frame: FrameTable<'a>,
     /// A DWARF number.
     pub return_address_register: u8,
-    /// A DWARF number.
-    pub stack_pointer: u8,
     /// Given if the function has landing pads.
     pub personality: Option<&'a Personality>,
     /// In the order of the code.
@@ -123,32 +110,28 @@ impl Tables<'_> {
         self.target.bytes(number, 4).collect()
     }
 
-    fn rules(&self) -> Vec<u8> {
-        let mut rules = [&[DEFINE_FRAME_ADDRESS, self.frame.base], &unsigned(self.frame.offset as u64)[..]].concat();
-        for &(register, offset) in &self.frame.saved {
-            rules.push(SAVED_AT_OFFSET | register);
-            rules.extend(unsigned((offset / DATA_FACTOR) as u64));
-        }
-        rules
+    /// The instructions of a common entry.
+    fn rules_at_entry(&self) -> [u8; 3] {
+        [DEFINE_CFA, self.frame.at_entry.base, 0]
     }
 
     /// The frame alone, for a debugger, in a section that the program does not load.
     pub fn build_for_debugger(&self) -> LocalData {
         const COMMON_SIZE: u64 = 16;
         let (label, size) = (self.first_free_label, self.pointer_size());
-        // A debugger that steps into a call looks for the caller before the first instruction has run.
-        let rules = [vec![DEFINE_FRAME_ADDRESS, self.stack_pointer, 0, ADVANCE | 1], self.rules()].concat();
-        let own_size = (8 + 2 * usize::from(size) + rules.len()).next_multiple_of(size.into()) as u64;
+        let rules = self.frame.encode(self.target, self.code[0]);
+        let own_size = (8 + 2 * u64::from(size) + rules.size()).next_multiple_of(size.into());
         let mut data = Data::default();
         // The mark of a common entry, its version, no augmentation, and the factors for code and data.
         let header = [&[0xff, 0xff, 0xff, 0xff, 1, 0, 1], &signed(DATA_FACTOR.into())[..]].concat();
         data.push_bytes(&[self.word(COMMON_SIZE - 4), header, vec![self.return_address_register]].concat());
+        data.push_bytes(&self.rules_at_entry());
         data.push_zeros(COMMON_SIZE - data.size());
         data.push_bytes(&self.word(own_size - 4));
         data.push_reference(Reference { size: 4, address: Symbol::Label(label).into(), minus: None });
         data.push_reference(self.pointer(Symbol::Label(self.code[0]).into()));
         data.push_reference(Reference { size, ..distance(self.code[0], self.code[1], 0) });
-        data.push_bytes(&rules);
+        data.append(rules);
         data.push_zeros(COMMON_SIZE + own_size - data.size());
         LocalData { label, align: Align::of(size.into()), place: DataPlace::DebugFrames, data }
     }
@@ -165,7 +148,7 @@ impl Tables<'_> {
                 .concat();
         let routine_size = if self.is_position_independent { 4 } else { self.pointer_size() };
         let extra_size = personality.map_or(1, |_| 3 + routine_size);
-        let common_size = padded(4 + header.len() + 1 + usize::from(extra_size));
+        let common_size = padded(4 + header.len() + 1 + usize::from(extra_size) + self.rules_at_entry().len());
         data.push_bytes(&[&self.word(common_size - 4), &header[..], &[extra_size]].concat());
         if let Some(personality) = personality {
             if self.is_position_independent {
@@ -178,17 +161,18 @@ impl Tables<'_> {
             data.push_bytes(&[RELATIVE_SIGNED_4]);
         }
         data.push_bytes(&[RELATIVE_SIGNED_4]);
+        data.push_bytes(&self.rules_at_entry());
         data.push_zeros(common_size - data.size());
 
-        let rules = self.rules();
+        let rules = self.frame.encode(self.target, self.code[0]);
         let extra_size = personality.map_or(0, |_| 4);
-        let own_size = padded(17 + usize::from(extra_size) + rules.len());
+        let own_size = padded(17 + usize::from(extra_size) + rules.size() as usize);
         data.push_bytes(&[self.word(own_size - 4), self.word(common_size + 4)].concat());
         push_relative(&mut data, self.code[0]);
         data.push_reference(distance(self.code[0], self.code[1], 0));
         data.push_bytes(&[extra_size]);
         personality.into_iter().for_each(|_| push_relative(&mut data, table));
-        data.push_bytes(&rules);
+        data.append(rules);
         data.push_zeros(common_size + own_size - data.size());
         data
     }

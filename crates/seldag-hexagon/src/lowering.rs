@@ -5,15 +5,15 @@ use std::cell::Cell;
 use seldag_base::{Align, Base, MemRef};
 use seldag_dag::*;
 use seldag_emit::{Address, Modifier, Symbol};
-use seldag_machine::{AddressId, PhysicalRegister, RegisterClass, Tables};
+use seldag_machine::{AddressId, FrameFeatures, PhysicalRegister, RegisterClass, Tables, Units};
 
 use crate::hvx::{self, Hvx};
 use crate::registers::{
-    FP, PAIR, PREDICATE, R0, R1, R19, SP, TABLES, TABLES_FOR_64_BYTES, UPCYCLE, USR, UTIMER, VECTOR, VECTOR_PREDICATE,
-    WORD,
+    FP, FRAMEKEY, PAIR, PREDICATE, R0, R1, R19, SP, TABLES, TABLES_FOR_64_BYTES, UPCYCLE, USR, UTIMER, VECTOR,
+    VECTOR_PREDICATE, WORD,
 };
 use crate::vector_lowering::{self, V2I1, V2I16, V2I32, V4I1, V4I8, V4I16, V8I1, V8I8};
-use crate::{Features, Subtarget, abi, select, status};
+use crate::{Features, Subtarget, abi, frame, select, status};
 
 /// `ADD_PC address`.
 pub(crate) const ADD_PC: u16 = 0;
@@ -68,6 +68,7 @@ pub struct Lowering {
     pub(crate) subtarget: Subtarget,
     /// In a variadic function, how many bytes of the stack its named parameters take.
     pub(crate) named_stack_bytes: Cell<u32>,
+    reads_return_address: Cell<bool>,
     pub(crate) hvx: Option<Hvx>,
     /// Empty without HVX.
     legal_types: Vec<(ValueType, RegisterClass)>,
@@ -78,7 +79,7 @@ impl Lowering {
     pub fn new(subtarget: Subtarget) -> Self {
         let hvx = Hvx::new(subtarget);
         let legal_types = hvx.iter().flat_map(|hvx| SCALAR_TYPES.iter().copied().chain(hvx.legal_types())).collect();
-        Self { subtarget, named_stack_bytes: Cell::new(0), hvx, legal_types }
+        Self { subtarget, named_stack_bytes: Cell::new(0), reads_return_address: Cell::new(false), hvx, legal_types }
     }
 
     #[inline(never)]
@@ -86,7 +87,6 @@ impl Lowering {
         match operation.opcode {
             Opcode::Instruction(_) | Opcode::Effect(..) => Action::Legal,
             _ if let Some(hvx) = self.hvx.as_ref().filter(|hvx| hvx.takes(operation)) => hvx.action(operation),
-            Opcode::DynamicAlloca(_) if self.hvx.is_some() => Action::Custom,
             _ if operation.result.is_vector() || operation.operand.is_vector() => vector_lowering::action(operation),
             _ => self.scalar_action(operation),
         }
@@ -156,6 +156,15 @@ impl TargetLowering for Lowering {
         Align::of(8)
     }
 
+    fn frame_features(&self) -> FrameFeatures {
+        FrameFeatures::REALIGNMENT | FrameFeatures::STACK_PROBES
+    }
+
+    /// As in LLVM, these conventions are C's.
+    fn preserved_registers(&self, _: Preservation) -> Option<Units> {
+        Some(Units::NONE)
+    }
+
     fn action(&self, operation: Operation) -> Action {
         if self.hvx.is_some() || operation.result.is_vector() || operation.operand.is_vector() {
             return self.action_with_vectors(operation);
@@ -166,7 +175,6 @@ impl TargetLowering for Lowering {
     fn lower(&self, b: &Builder, node: Value) -> Option<Values> {
         match b.opcode(node) {
             _ if let Some(hvx) = self.hvx_for(b, node) => hvx.on(b).lower(node),
-            Opcode::DynamicAlloca(align) => Some(self.hvx.as_ref()?.on(b).grow_stack(node, align)),
             _ if vector_lowering::has_vectors(b, node) => vector_lowering::lower(b, node),
             Opcode::GlobalAddress(address, offset) => global_address(b, address, offset).map(one),
             Opcode::ReadCycleCounter => Some(read_register(b, node, UPCYCLE)),
@@ -188,10 +196,18 @@ impl TargetLowering for Lowering {
             Opcode::VaStart => Some(one(self.start_list(b, b.operands(node)))),
             Opcode::VaCopy => Some(one(self.copy_list(b, b.operands(node)))),
             Opcode::FrameAddress(depth) => Some(frame_address(b, b.operand(node, 0), depth)),
+            Opcode::ReturnAddress(0) => {
+                self.reads_return_address.set(true);
+                None
+            }
             Opcode::ReturnAddress(depth) => {
                 let frame = frame_address(b, b.operand(node, 0), depth);
-                let (address, chain) = b.load(frame[1], I32, Place::unknown(b.add(frame[0], 4), 4));
-                Some(two(address, chain))
+                let (saved, chain) = b.load(frame[1], I32, Place::unknown(b.add(frame[0], 4), 4));
+                if !self.subtarget.has_frame_key() {
+                    return Some(two(saved, chain));
+                }
+                let (key, chain) = b.copy_from_register(chain, FRAMEKEY, I32);
+                Some(two(b.xor(saved, key), chain))
             }
             // Subtracting is adding the complement, with a carry that is the opposite of the borrow.
             Opcode::SubBorrow => {
@@ -329,6 +345,9 @@ impl TargetLowering for Lowering {
     fn finish_selection(&self, function: &mut seldag_machine::Function) {
         if self.hvx.is_some() && hvx::machine::has_vectors(function) {
             hvx::machine::finish_selection(function);
+        }
+        if self.reads_return_address.get() {
+            frame::read_return_address_at_entry(function);
         }
         status::expose_status_writes(function);
     }

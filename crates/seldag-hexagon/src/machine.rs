@@ -293,7 +293,7 @@ impl MachineTarget for Machine {
     }
 
     fn insert_prologue(&self, function: &mut Function, position: Position, layout: &FrameLayout) {
-        frame::insert_prologue(function, position, layout);
+        frame::insert_prologue(function, self, position, layout);
     }
 
     fn insert_epilogue(&self, function: &mut Function, exit: Instruction, layout: &FrameLayout) {

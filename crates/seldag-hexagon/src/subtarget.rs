@@ -194,6 +194,11 @@ impl Subtarget {
         self.features.contains(features)
     }
 
+    /// Whether it has the register `framekey`, with which `allocframe` scrambles the saved return address.
+    pub(crate) fn has_frame_key(self) -> bool {
+        self.version >= 62
+    }
+
     /// The ELF header's `e_flags`: the version's digits, read as hexadecimal.
     pub fn elf_flags(self) -> u32 {
         let tiny = if self.has(Features::TINY_CORE) { 0x8000 } else { 0 };

@@ -137,11 +137,12 @@ impl Function {
         self.blocks[block].is_counted = self.blocks[source].is_counted;
     }
 
-    /// Whether the allocated code of `block` may exist twice.
+    /// Whether the allocated code of `block` may exist twice, or be merged with other code.
     pub fn can_duplicate(&self, target: &dyn MachineTarget, block: Block) -> bool {
         self.instructions(block).all(|at| {
             !matches!(self[at].opcode, Opcode::LABEL | Opcode::ASSEMBLY | Opcode::UNWIND)
                 && !target.ends_hardware_loop(self[at].opcode)
+                && self[at].origin.is_none_or(|origin| !self.unique_calls.contains(&origin))
         })
     }
 

@@ -9,6 +9,8 @@ pub enum Error {
     OutOfRegisters(&'static str),
     /// The stack frame does not fit the target's address space.
     FrameTooLarge,
+    /// A naked function has something to keep on the stack.
+    NakedWithFrame,
     /// A checker found wrong code, which is seldag's fault and not the input's.
     Fault(String),
 }
@@ -18,6 +20,7 @@ impl fmt::Display for Error {
         match self {
             Self::OutOfRegisters(class) => write!(out, "an instruction needs more {class} registers than there are"),
             Self::FrameTooLarge => out.write_str("the stack frame does not fit the address space"),
+            Self::NakedWithFrame => out.write_str("a `naked` function cannot have the stack frame that this one needs"),
             Self::Fault(fault) => write!(out, "internal fault: {fault}"),
         }
     }

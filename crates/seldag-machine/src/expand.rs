@@ -66,6 +66,24 @@ impl Function {
         [head, tail]
     }
 
+    /// Puts a loop of `body` at `position` in allocated code, and gives the position after it. `repeat` makes the
+    /// conditional branch back to the start of the loop.
+    pub fn insert_loop(
+        &mut self,
+        target: &dyn MachineTarget,
+        position: Position,
+        body: impl IntoIterator<Item = InstructionData>,
+        repeat: impl FnOnce(Block) -> InstructionData,
+    ) -> Position {
+        let seam = self.insert(position, InstructionData::new(Opcode::UNDEFINED, &[], &[]));
+        let [before, after] = self.split_at(seam);
+        let start = self.add_block();
+        self.end_with_jump(target, before, start);
+        self.insert_all(Position::End(start), body);
+        self.end_with_branch(target, start, repeat(start), after);
+        self.first(after).map_or(Position::End(after), Position::Before)
+    }
+
     /// Ends `block`, which has no terminators, with a conditional `branch` and a jump that are equally likely.
     pub fn end_with_branch(
         &mut self,

@@ -23,6 +23,33 @@ pub enum SlotKind {
     Canary,
 }
 
+/// How near the canary a slot lies in a function with a stack protector, from the furthest to the nearest.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Protection {
+    /// Nothing can overflow it.
+    #[default]
+    None,
+    /// Its address is taken.
+    AddressTaken,
+    /// It holds an array below the protector's buffer size.
+    SmallArray,
+    /// It holds a larger array.
+    LargeArray,
+}
+
+bitflags::bitflags! {
+    /// What a target's frames can do beyond the usual. A function that asks for anything else is refused.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub struct FrameFeatures: u8 {
+        /// [`Frame::forced_align`] and [`Frame::outgoing_align`].
+        const REALIGNMENT = 1;
+        /// [`Frame::probe_interval`].
+        const STACK_PROBES = 1 << 1;
+        /// [`Frame::has_shadow_call_stack`].
+        const SHADOW_CALL_STACK = 1 << 2;
+    }
+}
+
 /// What a [`Slot`] needs.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
@@ -33,6 +60,8 @@ pub struct SlotData {
     pub size: u64,
     /// What its start needs.
     pub align: Align,
+    /// How near the canary it lies.
+    pub protection: Protection,
 }
 
 /// The needs that selection and allocation record, and that frame layout meets.
@@ -45,6 +74,16 @@ pub struct Frame {
     pub outgoing_bytes: u32,
     /// What those arguments need the stack pointer aligned to, if that is more than usual.
     pub outgoing_align: Align,
+    /// The caller may leave the stack misaligned, so the prologue aligns it to this, or to more if a slot needs it.
+    pub forced_align: Option<Align>,
+    /// The stack pointer falls by at most this many bytes between two accesses, so that it cannot skip a guard page.
+    pub probe_interval: Option<u32>,
+    /// A return address that is saved also goes on the shadow call stack, and comes back from there.
+    pub has_shadow_call_stack: bool,
+    /// The function gets no prologue and no epilogue.
+    pub is_naked: bool,
+    /// The caller-saved registers that its own calling convention makes it preserve.
+    pub also_preserved: crate::Units,
     /// The body moves the stack pointer, by multiples of the stack's alignment.
     pub has_dynamic_objects: bool,
     /// The body or the user needs the frame pointer and the return address in their usual places.
@@ -66,6 +105,11 @@ pub struct Frame {
 impl Frame {
     /// A new object of `size` bytes.
     pub fn add_slot(&mut self, kind: SlotKind, size: u64, align: Align) -> Slot {
-        self.slots.push(SlotData { kind, size, align })
+        self.slots.push(SlotData { kind, size, align, protection: Protection::None })
+    }
+
+    /// Whether the prologue may have to round the stack pointer down, where `usual` is its alignment at a call.
+    pub fn may_realign(&self, usual: Align) -> bool {
+        self.forced_align.is_some() || self.outgoing_align > usual || self.slots.iter().any(|slot| slot.align > usual)
     }
 }

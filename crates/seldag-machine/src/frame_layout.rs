@@ -2,16 +2,17 @@
 //!
 //! From the top down, a frame holds the target's header of saved registers, the slots, and the outgoing arguments.
 //! The slots that are named most often for their size lie nearest the base register, where offsets are short.
+//! Under a stack protector, arrays lie above all others, so that an overflow meets the canary first.
 //! Two passes over the code.
 
 use seldag_base::{Align, BitSet, IndexVec};
 
 use crate::shrink_wrap::{self, Wrapping};
-use crate::unwind;
 use crate::{
-    Block, Debugging, Error, Function, Instruction, MachineTarget, Operand, PhysicalRegister, Position, Properties,
-    Slot, SlotKind, Units,
+    Block, Debugging, Error, Frame, Function, Instruction, MachineTarget, Operand, PhysicalRegister, Position,
+    Properties, Slot, SlotKind, Units,
 };
+use crate::{frame_registers, unwind};
 
 /// What the allocated body asks of its frame.
 #[derive(Clone, Copy, Debug, Default)]
@@ -25,6 +26,8 @@ pub struct FrameNeeds {
     pub has_calls: bool,
     /// The greatest alignment of a slot or of the stack.
     pub align: Align,
+    /// Whether the prologue must round the stack pointer down to that.
+    pub is_realigned: bool,
 }
 
 /// A register of the caller's, stored `offset` bytes from the stack pointer that the function was entered with.
@@ -45,6 +48,10 @@ pub struct FrameHeader {
     pub saved: Vec<SavedRegister>,
     /// The frame pointer, if the prologue sets one, and its offset from the stack pointer at entry.
     pub frame_pointer: Option<(PhysicalRegister, i32)>,
+    /// The register that keeps the realigned stack pointer, if the body moves the real one.
+    pub aligned_base: Option<PhysicalRegister>,
+    /// The register in which the target may form the address of a far slot.
+    pub scratch: Option<PhysicalRegister>,
     /// Makes others build it with `..Default::default`, so that it can gain fields.
     #[doc(hidden)]
     pub non_exhaustive: (),
@@ -60,8 +67,20 @@ pub struct FrameLayout {
     pub bytes: u64,
     /// What the stack pointer is aligned to in the body.
     pub align: Align,
+    /// Whether the prologue does round it down.
+    pub is_realigned: bool,
     /// The block that the prologue opens. The frame exists in the blocks that it reaches.
     pub prologue: Option<Block>,
+}
+
+impl FrameLayout {
+    /// Splits the `bytes` that the prologue has yet to allocate into a step and a number of steps, if they need probes.
+    /// Any rest is smaller than a step. The steps also cover what realignment may take.
+    pub fn probes(&self, frame: &Frame, bytes: u64) -> Option<(u64, u64)> {
+        let step = u64::from(frame.probe_interval?);
+        let most = bytes + if self.is_realigned { self.align.bytes() } else { 0 };
+        (most >= step).then_some((step, most / step))
+    }
 }
 
 /// A byte of the stack.
@@ -82,18 +101,29 @@ pub fn frame(function: &mut Function, target: &dyn MachineTarget) -> Result<Fram
     }
     target.expand_compound_moves(function);
     let survey = Survey::new(function, target);
-    let header = target.frame_header(function, &survey.needs);
+    if function.frame.is_naked && !survey.slot_operands.is_empty() {
+        return Err(Error::NakedWithFrame);
+    }
+    let header = plan_header(function, target, &survey.needs);
+    let windows = frame_registers::find_windows(function, target, &header);
+    let header = if windows.is_empty() { header } else { target.frame_header(function, &survey.needs) };
     let outgoing = target.stack_alignment().round_up(function.frame.outgoing_bytes.into());
     let (offsets, end) = place_slots(function, &survey.mentions, outgoing, target.frame_limit())?;
     let bytes = target.stack_alignment().round_up(end) + u64::from(header.bytes);
     if bytes > target.frame_limit() {
         return Err(Error::FrameTooLarge);
     }
-    let mut layout = FrameLayout { header, bytes, align: survey.needs.align, prologue: None };
-    let is_fixed = !function.frame.has_dynamic_objects && layout.align <= target.stack_alignment();
+    let FrameNeeds { align, is_realigned, .. } = survey.needs;
+    let mut layout = FrameLayout { header, bytes, align, is_realigned, prologue: None };
+    let is_fixed = !function.frame.has_dynamic_objects && !is_realigned;
     function.frame.stack_maps.frame_bytes = is_fixed.then_some(bytes);
+    function.unwinding.stack_pointer = function.tables.registers[target.stack_pointer()].encoding;
+    unwind::note_saved_registers(function, &layout.header.saved);
+    for window in &windows {
+        window.protect(function, target, &layout.header);
+    }
     if bytes > 0 {
-        let Wrapping { prologue, exits } = shrink_wrap::wrap(function, target, &survey.needy);
+        let Wrapping { prologue, exits } = shrink_wrap::wrap(function, target, &survey.needy, &layout);
         layout.prologue = Some(prologue);
         exits.into_iter().for_each(|exit| target.insert_epilogue(function, exit, &layout));
         let start = function.first(prologue).map_or(Position::End(prologue), Position::Before);
@@ -120,10 +150,11 @@ pub fn frame(function: &mut Function, target: &dyn MachineTarget) -> Result<Fram
         function.debugging =
             Some(Debugging { frame_base: address(Place::Local(0)).0, slots: slots.collect(), ..debugging });
     }
-    if function.unwinding.needs_table || function.debugging.is_some() {
-        function.unwinding.frame = unwind::describe_frame(function, &layout, target.stack_pointer());
-    }
     Ok(layout)
+}
+
+fn plan_header(function: &Function, target: &dyn MachineTarget, needs: &FrameNeeds) -> FrameHeader {
+    if function.frame.is_naked { FrameHeader::default() } else { target.frame_header(function, needs) }
 }
 
 struct Survey {
@@ -172,6 +203,14 @@ impl Survey {
         }
         let aligns = placed_slots(function, &mentions).map(|slot| function.frame.slots[slot].align);
         needs.align = aligns.fold(needs.align, Align::max);
+        needs.is_realigned = needs.align > target.stack_alignment();
+        // A leaf that keeps nothing on the stack has no use for its alignment.
+        if let Some(forced) = function.frame.forced_align
+            && (needs.has_calls || !slot_operands.is_empty() || !function.assemblies.is_empty())
+        {
+            needs.align = needs.align.max(forced);
+            needs.is_realigned = true;
+        }
         if needs.has_calls {
             needs.written |= registers.caller_saved();
         }
@@ -202,6 +241,7 @@ fn place_slots(
         // The frame pointer, above the slots, is then their base.
         order.reverse();
     }
+    order.sort_by_key(|&slot| slots[slot].protection);
     order.extend(slots.indices().filter(|&slot| slots[slot].kind == SlotKind::Canary));
     let (mut offsets, mut end) = (IndexVec::filled(0, slots.len()), start);
     for slot in order {

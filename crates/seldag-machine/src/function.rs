@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use seldag_base::{Align, Cfg, CfgCache, IndexVec, MemRef};
 use seldag_emit::{Address, Label};
 use smallvec::SmallVec;
@@ -127,6 +127,8 @@ pub struct Function {
     pub dead_addresses: Vec<u32>,
     /// The templates of its inline assembly.
     pub assemblies: Vec<crate::Assembly>,
+    /// The calls of the IR that are `nomerge` or `noduplicate`. Each must stay one instruction of its own.
+    pub unique_calls: FxHashSet<crate::Origin>,
     /// What it keeps on the stack.
     pub frame: Frame,
     /// The reserved registers that hardware loops have taken. Unlike the others, they are not always live.
@@ -157,6 +159,7 @@ impl Function {
             labels: IndexVec::new(),
             dead_addresses: Vec::new(),
             assemblies: Vec::new(),
+            unique_calls: FxHashSet::default(),
             frame: Frame::default(),
             loop_registers: crate::Units::NONE,
             unwinding: crate::Unwinding::default(),

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use crate::{Block, Half, Opcode, PhysicalRegister, Register, Slot, VirtualRegister};
+use crate::{Block, FrameStepId, Half, Opcode, PhysicalRegister, Register, Slot, VirtualRegister};
 
 seldag_base::index! {
     /// An instruction of a [`Function`](crate::Function). It keeps its index when it moves.
@@ -155,6 +155,8 @@ pub struct InstructionData {
     pub access: Option<MemRefId>,
     /// The IR instruction that it was made from.
     pub origin: Option<Origin>,
+    /// What it does to the frame, if it is part of a prologue or an epilogue.
+    pub frame_step: Option<FrameStepId>,
     /// Its definitions, and then its uses.
     pub operands: SmallVec<[Operand; 4]>,
     /// Makes others build it with `..InstructionData::new`, so that it can gain fields.
@@ -178,6 +180,7 @@ impl InstructionData {
             definition_count: definitions.len() as u16,
             access: None,
             origin: None,
+            frame_step: None,
             operands,
             non_exhaustive: (),
         }

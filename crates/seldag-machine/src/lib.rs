@@ -13,6 +13,8 @@ mod error;
 mod expand;
 mod frame;
 mod frame_layout;
+mod frame_registers;
+mod frame_steps;
 mod frequency;
 mod function;
 mod instruction;
@@ -25,6 +27,7 @@ mod query;
 mod registers;
 mod schedule;
 mod shrink_wrap;
+mod slot_sharing;
 mod stack_map;
 mod target;
 mod unwind;
@@ -36,8 +39,9 @@ pub use debug::{Debugging, Mark, Marker};
 pub use description::{Description, Opcode, Properties, Tables};
 pub use error::Error;
 pub use expand::insert_custom;
-pub use frame::{Frame, Slot, SlotData, SlotKind};
+pub use frame::{Frame, FrameFeatures, Protection, Slot, SlotData, SlotKind};
 pub use frame_layout::{FrameHeader, FrameLayout, FrameNeeds, Place, SavedRegister, frame};
+pub use frame_steps::{FrameStep, FrameStepId, verify_frame_steps};
 pub use frequency::Frequencies;
 pub use function::{Block, BlockData, Data, Edge, Function, Goal, Position, Probability};
 pub use instruction::{
@@ -51,6 +55,7 @@ pub use registers::{
     ClassInfo, Half, PhysicalRegister, Register, RegisterClass, RegisterFile, RegisterInfo, Units, VirtualRegister,
 };
 pub use schedule::Resources;
+pub use slot_sharing::SlotPool;
 pub use stack_map::{Recorded, StackMapSite, StackMaps};
 pub use target::{Condition, MachineTarget, PlainAccess, Select};
 pub use unwind::Unwinding;

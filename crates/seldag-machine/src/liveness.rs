@@ -14,7 +14,7 @@ pub struct Liveness {
 impl Liveness {
     /// For a function that has its prologue and epilogues, so that every return reads the callee-saved registers.
     pub fn new(function: &Function) -> Self {
-        Self::solve(function, function.tables.registers.callee_saved)
+        Self::solve(function, function.tables.registers.callee_saved | function.frame.also_preserved)
     }
 
     /// For a function whose frame is not laid out yet.

@@ -1,9 +1,10 @@
 //! What every target emits alike for a finished function: its labels, its own data, and its tables for unwinding.
 
+use rustc_hash::FxHashMap;
 use seldag_base::{Align, IndexVec};
 use seldag_emit::dwarf::{CodeMap, CodePoint};
-use seldag_emit::unwind::{CallSite, Tables};
-use seldag_emit::{DataPlace, Label, LocalData, Reference, Symbol};
+use seldag_emit::unwind::{CallSite, FrameRow, FrameTable, Tables};
+use seldag_emit::{Code, DataPlace, Label, LocalData, Reference, Symbol};
 
 use crate::{Block, Data, Function, Instruction, Mark, Operand};
 
@@ -19,8 +20,10 @@ pub struct UnwindRules<'a> {
     pub is_position_independent: bool,
     /// The DWARF number of the register that holds the return address.
     pub return_address: u8,
-    /// That of the stack pointer.
-    pub stack_pointer: u8,
+    /// The places in `code` at which the frame changes.
+    pub rows: &'a [FrameRow],
+    /// The finished code, which defines the labels of those rows.
+    pub code: &'a Code,
 }
 
 impl Function {
@@ -124,13 +127,20 @@ impl Function {
         let blocks = self.layout.iter().filter(|_| self.unwinding.personality.is_some());
         let unwinds =
             blocks.flat_map(|&block| self.instructions(block)).filter(|&at| self[at].opcode == crate::Opcode::UNWIND);
+        let dwarf_number = |register: crate::PhysicalRegister| self.tables.registers[register].encoding;
+        let slots: Vec<_> = self.unwinding.saved.iter().map(|at| (dwarf_number(at.register), at.offset)).collect();
+        let label_offsets = row_offsets(rules.rows, rules.code);
         let tables = Tables {
             target: rules.format,
             is_position_independent: rules.is_position_independent,
             code,
-            frame: &self.unwinding.frame,
+            frame: FrameTable {
+                at_entry: self.frame_rules_at_entry(),
+                rows: rules.rows,
+                slots: &slots,
+                label_offsets: label_offsets.as_deref(),
+            },
             return_address_register: rules.return_address,
-            stack_pointer: rules.stack_pointer,
             personality: self.unwinding.personality.as_ref(),
             call_sites: &unwinds.filter_map(call_site).collect::<Vec<_>>(),
             first_free_label: self.late_label(2),
@@ -148,4 +158,11 @@ impl Function {
         let [start, end] = self.debugging.as_ref().and(self.end_labels())?;
         Some(CodeMap { start, end, points: marks.iter().map(point).collect() })
     }
+}
+
+/// Where the label of each row lies, if the code is encoded.
+fn row_offsets(rows: &[FrameRow], code: &Code) -> Option<Vec<u32>> {
+    let Code::Binary(binary) = code else { return None };
+    let offsets: FxHashMap<Label, u32> = binary.labels.iter().copied().collect();
+    Some(rows.iter().map(|row| offsets[&row.label]).collect())
 }

@@ -7,7 +7,7 @@
 use rustc_hash::FxHashMap;
 use seldag_base::{BitSet, Cfg};
 
-use crate::{Block, Function, Goal, Instruction, MachineTarget, Properties};
+use crate::{Block, FrameLayout, FrameStep, Function, Goal, Instruction, MachineTarget, Properties, Units};
 
 const MOST_CANDIDATES: usize = 4;
 /// The most instructions that are duplicated for the paths without a frame.
@@ -19,11 +19,19 @@ pub struct Wrapping {
     pub exits: Vec<Instruction>,
 }
 
-pub fn wrap(function: &mut Function, target: &dyn MachineTarget, needy: &BitSet<Block>) -> Wrapping {
+pub fn wrap(
+    function: &mut Function,
+    target: &dyn MachineTarget,
+    needy: &BitSet<Block>,
+    layout: &FrameLayout,
+) -> Wrapping {
     let frame = &function.frame;
+    // Probes take registers that are only sure to be free at the entry.
     let is_fixed = frame.has_dynamic_objects
         || frame.calls_returns_twice
         || frame.saves_all_registers
+        || frame.also_preserved != Units::NONE
+        || layout.probes(frame, layout.bytes).is_some()
         || frame.first_variadic_register.is_some();
     let may_move = function.goal == Goal::Speed && !is_fixed && !needy.contains(function.entry());
     let late = if may_move { wrap_late(function, target, needy) } else { None };
@@ -66,8 +74,18 @@ fn wrap_late(
     }
     for block in function.layout.clone().into_iter().filter(|&block| !is_framed.contains(block)) {
         function.redirect(block, |to| duplicates.get(&to).copied().unwrap_or(to));
+        mark_dead_end(function, target, block);
     }
     Some((prologue, framed))
+}
+
+/// Notes that `block` has no frame if it ends in a trap, so that it is never merged with a trap that has one.
+fn mark_dead_end(function: &mut Function, target: &dyn MachineTarget, block: Block) {
+    let Some(last) = function.last(block) else { return };
+    if function.successors(block).next().is_none() && !function.has(last, Properties::RETURN) {
+        let data = function[last].clone();
+        function[last] = function.with_frame_step(data, FrameStep::release(target.stack_pointer(), 0));
+    }
 }
 
 /// The blocks that `start` reaches, itself included, unless it lies on a cycle.

@@ -5,9 +5,9 @@
 //! belongs to both paths. [`separate_landing_pads`] then makes that true, by giving the unwinder a copy of that code
 //! to land in. Linear.
 
-use seldag_emit::unwind::{Personality, SavedRegisters};
+use seldag_emit::unwind::Personality;
 
-use crate::{Block, FrameLayout, Function, Instruction, MachineTarget, Opcode, PhysicalRegister, Position, Properties};
+use crate::{Block, FrameStep, Function, Instruction, MachineTarget, Opcode, Position, Properties, SavedRegister};
 
 /// What a function tells an unwinder.
 #[derive(Clone, Debug, Default)]
@@ -16,8 +16,12 @@ pub struct Unwinding {
     pub needs_table: bool,
     /// Given if the function has landing pads.
     pub personality: Option<Personality>,
-    /// Set once the frame is built.
-    pub frame: SavedRegisters,
+    /// The DWARF number of the stack pointer. This and the rest are set when the frame is built.
+    pub(crate) stack_pointer: u8,
+    /// The registers that the prologue saves, with each pair as its halves.
+    pub(crate) saved: Vec<SavedRegister>,
+    /// What the marks on the prologue and the epilogues stand for.
+    pub(crate) steps: Vec<FrameStep>,
 }
 
 /// Runs after allocation. Afterwards each `UNWIND` comes straight after its call, and takes no code.
@@ -42,26 +46,18 @@ pub(crate) fn separate_landing_pads(function: &mut Function, target: &dyn Machin
     }
 }
 
-/// Where the caller's registers are, at any call in the body.
-pub(crate) fn describe_frame(
-    function: &Function,
-    layout: &FrameLayout,
-    stack_pointer: PhysicalRegister,
-) -> SavedRegisters {
+/// Notes where the prologue puts the caller's registers.
+pub(crate) fn note_saved_registers(function: &mut Function, saved: &[SavedRegister]) {
     let registers = &function.tables.registers;
-    let (base, offset) = layout
-        .header
-        .frame_pointer
-        .map_or((stack_pointer, layout.bytes as i64), |(pointer, at)| (pointer, (-at).into()));
-    let mut saved = Vec::new();
-    for entry in &layout.header.saved {
-        let halves = registers[entry.register].halves.map_or(vec![entry.register], Vec::from);
-        let size = registers[registers[halves[0]].class].bytes as i32;
-        saved.extend(
-            halves.iter().zip(0..).map(|(&half, index)| (registers[half].encoding, entry.offset + index * size)),
-        );
+    for &entry in saved {
+        let Some([low, high]) = registers[entry.register].halves else {
+            function.unwinding.saved.push(entry);
+            continue;
+        };
+        let half_bytes = registers[registers[low].class].bytes as i32;
+        function.unwinding.saved.push(SavedRegister { register: low, offset: entry.offset });
+        function.unwinding.saved.push(SavedRegister { register: high, offset: entry.offset + half_bytes });
     }
-    SavedRegisters { base: registers[base].encoding, offset, saved }
 }
 
 impl Function {

@@ -8,7 +8,7 @@ use std::cell::Cell;
 use seldag_base::{Align, Base, MemRef};
 use seldag_dag::*;
 use seldag_emit::{Address, Label, Modifier, Symbol};
-use seldag_machine::{AddressId, Data, Goal, PhysicalRegister, RegisterClass, Tables};
+use seldag_machine::{AddressId, Data, FrameFeatures, Goal, PhysicalRegister, RegisterClass, Tables, Units};
 
 use crate::aliases::{CYCLE, ROUNDING_MODE, TIME};
 use crate::field::is_short;
@@ -117,6 +117,15 @@ impl TargetLowering for Lowering {
 
     fn stack_align(&self) -> Align {
         frame::STACK_ALIGNMENT
+    }
+
+    fn frame_features(&self) -> FrameFeatures {
+        FrameFeatures::all()
+    }
+
+    fn preserved_registers(&self, convention: Preservation) -> Option<Units> {
+        let has_floats = convention == Preservation::All && self.subtarget.has(Features::F);
+        Some(registers::MOST_INTEGERS | if has_floats { registers::ALL_FLOATS } else { Units::NONE })
     }
 
     fn action(&self, Operation { opcode, result, .. }: Operation) -> Action {

@@ -31,6 +31,13 @@ pub fn memory_opcodes(class: RegisterClass, bytes: u32) -> [Opcode; 2] {
 }
 
 impl Machine {
+    pub(crate) fn register_for_far_jumps(&self, function: &Function) -> Units {
+        let may_be_huge = function.instruction_count() >= HUGE_FUNCTION
+            || !function.assemblies.is_empty()
+            || !function.frame.stack_maps.sites.is_empty();
+        if may_be_huge && function.layout.len() > 1 { registers::units(T6) } else { Units::NONE }
+    }
+
     fn spill_opcodes(&self, class: RegisterClass) -> [Opcode; 2] {
         memory_opcodes(class, registers::tables(self.subtarget).registers[class].bytes)
     }
@@ -61,11 +68,7 @@ impl MachineTarget for Machine {
     }
 
     fn reserved_registers(&self, function: &Function) -> Units {
-        let may_be_huge = function.instruction_count() >= HUGE_FUNCTION
-            || !function.assemblies.is_empty()
-            || !function.frame.stack_maps.sites.is_empty();
-        let for_jumps = if may_be_huge && function.layout.len() > 1 { registers::units(T6) } else { Units::NONE };
-        self.subtarget.reserved() | frame::base_registers(function) | for_jumps
+        self.subtarget.reserved() | frame::base_registers(function) | self.register_for_far_jumps(function)
     }
 
     fn compact_registers(&self) -> Units {

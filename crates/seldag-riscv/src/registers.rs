@@ -15,6 +15,7 @@ pub const FLOAT: RegisterClass = RegisterClass(1);
 /// It is never allocated, so a function that saves it has a scratch register for long offsets.
 pub const RA: PhysicalRegister = x(1);
 pub const SP: PhysicalRegister = x(2);
+pub const GP: PhysicalRegister = x(3);
 pub const TP: PhysicalRegister = x(4);
 /// Holds the target of a tail call.
 pub const T1: PhysicalRegister = x(6);
@@ -28,6 +29,10 @@ pub const ARGUMENT_COUNT: u8 = 8;
 
 pub const SAVED_INTEGERS: Units = Units::range(8, 2).union(Units::range(18, 10));
 pub const SAVED_FLOATS: Units = Units(SAVED_INTEGERS.0 << 32);
+
+/// What `preserve_mostcc` adds to those: all but t1, t2 and t3, which the linker's stubs and landing pads use.
+pub const MOST_INTEGERS: Units = Units::range(5, 1).union(Units::range(10, 8)).union(Units::range(29, 3));
+pub const ALL_FLOATS: Units = Units::range(32, 32);
 
 const NAMES: [&str; 64] = [
     "zero", "ra", "sp", "gp", "tp", "t0", "t1", "t2", "s0", "s1", "a0", "a1", "a2", "a3", "a4", "a5", "a6", "a7", "s2",

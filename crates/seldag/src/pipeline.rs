@@ -153,10 +153,11 @@ impl<'a> Steps<'a, '_> {
     fn lay_out(&mut self, function: &mut Function) -> Result<(), Diagnostic> {
         let (target, aliases, optimizes) =
             (self.target.machine(), &self.unit.module.alias_tables, function.goal != Goal::CompileTime);
+        let verifies = self.unit.options.verifies;
         self.on_code("build frame", function, |function| machine::frame(function, target))?;
         self.on_code("lay out blocks", function, |function| {
             machine::layout(function, target);
-            Ok(())
+            if verifies { machine::verify_frame_steps(function) } else { Ok(()) }
         })?;
         for &(name, pass) in target.late_passes().iter().filter(|_| optimizes) {
             self.on_code(name, function, |function| {

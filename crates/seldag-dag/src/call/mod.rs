@@ -8,7 +8,7 @@ mod variadic;
 
 use seldag_base::{Align, Base, MemRef};
 use seldag_emit::Symbol;
-use seldag_machine::{PhysicalRegister, SlotKind};
+use seldag_machine::{FrameFeatures, PhysicalRegister, SlotKind};
 
 pub use carriers::Carrier;
 pub use parts::{Assignment, Attributes, Field, Location, Part, Passing};
@@ -303,14 +303,24 @@ impl Builder<'_> {
         self.parts(hidden.into_iter().chain(shifted))
     }
 
+    /// Makes room at the stack pointer for the arguments of a call.
+    fn reserve_outgoing(&self, assignment: &Assignment) {
+        let is_over_aligned = assignment.stack_align > self.target.stack_align();
+        if is_over_aligned && !self.target.frame_features().contains(FrameFeatures::REALIGNMENT) {
+            self.refuse("an argument that needs more alignment than the stack has");
+        }
+        let frame = &mut self.function().frame;
+        frame.outgoing_bytes = frame.outgoing_bytes.max(assignment.stack_bytes);
+        frame.outgoing_align = frame.outgoing_align.max(assignment.stack_align);
+    }
+
     /// Opens the call sequence and writes the parts that go on the stack.
     fn pass_on_stack(&self, mut chain: Value, parts: &[Part], values: &[Value], assignment: &Assignment) -> Value {
         let start = |chain| self.unfolded(Opcode::CallSeqStart(assignment.stack_bytes), &[CHAIN], &[chain]);
         if assignment.stack_bytes == 0 {
             return start(chain);
         }
-        let reserved = self.function().frame.outgoing_bytes.max(assignment.stack_bytes);
-        self.function().frame.outgoing_bytes = reserved;
+        self.reserve_outgoing(assignment);
         let address;
         (address, chain) = self.copy_from_register(chain, self.target.stack_pointer(), self.pointer_type());
         let area = Place { address, access: MemRef::new(Base::Outgoing, Some(0), 0, self.target.stack_align()) };

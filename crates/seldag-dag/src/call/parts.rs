@@ -103,6 +103,8 @@ pub struct Assignment {
     pub locations: Vec<Location>,
     /// How many bytes of the stack they take.
     pub stack_bytes: u32,
+    /// The greatest alignment among those.
+    pub stack_align: Align,
     /// Makes others build it with `..Default::default`, so that it can gain fields.
     #[doc(hidden)]
     pub non_exhaustive: (),
@@ -114,6 +116,7 @@ impl Assignment {
         let offset = align.round_up(self.stack_bytes.into()) as u32;
         self.locations.push(Location::Stack(offset));
         self.stack_bytes = offset.saturating_add(size);
+        self.stack_align = self.stack_align.max(align);
     }
 }
 

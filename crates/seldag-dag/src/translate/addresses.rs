@@ -1,11 +1,11 @@
-//! Stack objects, address arithmetic, loads and stores, and what the IR tells about the memory behind a pointer.
+//! Address arithmetic, loads and stores, and what the IR tells about the memory behind a pointer.
 
 use seldag_base::{Align, Anchor, Base, MemRef};
-use seldag_ir::{self as ir, Access, AddressStep, Body, GlobalKind, Kind, ParameterFlags};
-use seldag_machine::{Goal, SlotKind};
+use seldag_ir::{self as ir, Access, AddressStep, GlobalKind, Kind, ParameterFlags};
+use seldag_machine::Goal;
 
 use super::Translator;
-use crate::{AddressingMode, Opcode, Place, Value, Values};
+use crate::{AddressingMode, Place, Value, Values};
 
 /// How many steps of address arithmetic are followed back to find an object.
 const SEARCH_DEPTH: usize = 8;
@@ -19,32 +19,6 @@ struct Object {
 }
 
 impl Translator<'_> {
-    pub(super) fn alloca(&mut self, alloca: ir::Value, element: ir::Type, align: Align) {
-        let (b, pointer) = (self.b, self.b.pointer_type());
-        let (count, stride) = (self.body.operand(alloca, 0), self.module.types.size(element));
-        let address = match self.body.as_u64(count).filter(|_| self.ir_block == Body::ENTRY) {
-            Some(count) => {
-                let size = count.saturating_mul(stride);
-                if size.checked_shr(pointer.bits() - 1).is_some_and(|excess| excess > 0) {
-                    return b.refuse(format!("an `alloca` of {size} bytes, which the address space cannot hold"));
-                }
-                // Alignment up to the stack's is nearly free, and lets block copies use wide accesses.
-                let useful = Align::of(1 << size.max(1).ilog2()).min(b.target.stack_align());
-                let slot = b.function().frame.add_slot(SlotKind::Local, size.max(1), align.max(useful));
-                self.slots.insert(alloca, slot);
-                b.unfolded(Opcode::FrameIndex(slot), &[pointer], &[])
-            }
-            None => {
-                b.function().frame.has_dynamic_objects = true;
-                let bytes = b.mul(b.zero_extend(self.value(count), pointer), stride);
-                let address = self.effect_with_result(Opcode::DynamicAlloca(align), pointer, &[bytes]);
-                self.keep_address(alloca, address);
-                address
-            }
-        };
-        self.define(alloca, address);
-    }
-
     /// The constant part is added last if an addressing mode can take it, and otherwise first, where it is more
     /// likely to join a symbol or to leave a loop.
     pub(super) fn element_address(&self, address: ir::Value) -> Value {
@@ -111,7 +85,7 @@ impl Translator<'_> {
         if self.b.goal() == Goal::CompileTime {
             return Place { address: self.value(pointer), access: MemRef::new(Base::Unknown, None, size, align) };
         }
-        let aliasing = self.body.aliasing(instruction);
+        let aliasing = self.aliasing(instruction, pointer);
         let (start, offset) = self.constant_distance(pointer);
         let object = self.object(start);
         let is_anchored = object.base == Base::Unknown;
@@ -121,15 +95,27 @@ impl Translator<'_> {
             false => object.base,
         };
         let is_inside = |offset: i32| u64::try_from(offset).is_ok_and(|offset| offset + u64::from(size) <= object.size);
+        // The access itself may promise more, but only on the paths that make it.
+        let known_align = object.align.at_offset(offset.into());
         let access = MemRef {
             anchor: is_anchored.then(|| Anchor { pointer: start.index() as u32, stride: self.stride(start) }),
-            is_dereferenceable: is_inside(offset),
+            is_dereferenceable: is_inside(offset) && known_align >= align,
             tag: aliasing.tag,
             scopes: aliasing.scopes,
             disjoint_scopes: aliasing.disjoint_scopes,
-            ..MemRef::new(base, Some(offset), size, align.max(object.align.at_offset(offset.into())))
+            ..MemRef::new(base, Some(offset), size, align.max(known_align))
         };
         Place { address: self.value(pointer), access }
+    }
+
+    /// Metadata tells objects apart by their types and scopes, which is false of two objects that take turns in one slot.
+    fn aliasing(&self, instruction: ir::Value, pointer: ir::Value) -> ir::Aliasing {
+        let may_be_local =
+            || !matches!(self.body.kind(self.underlying_pointer(pointer)), Kind::Parameter(_) | Kind::Global(_));
+        if self.blocks_with_shared_slots.contains(self.ir_block) && may_be_local() {
+            return ir::Aliasing::default();
+        }
+        self.body.aliasing(instruction)
     }
 
     /// The furthest pointer that `pointer` is a constant away from, and that constant.
@@ -190,7 +176,7 @@ impl Translator<'_> {
                 let attributes = self.function.parameters[position as usize];
                 let is_alone = attributes.flags.intersects(ParameterFlags::NO_ALIAS | ParameterFlags::BY_VALUE);
                 let base = if is_alone { Base::Restricted(position) } else { unknown.base };
-                Object { base, size: attributes.dereferenceable.into(), ..unknown }
+                Object { base, size: attributes.dereferenceable.into(), align: attributes.align.unwrap_or_default() }
             }
             _ => unknown,
         }

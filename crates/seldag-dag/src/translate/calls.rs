@@ -5,7 +5,7 @@ use seldag_emit::{Address, Modifier};
 use seldag_ir::{
     self as ir, Body, CallSite, Convention, FunctionFlags, Kind, ParameterAttributes, ParameterFlags, TailCall,
 };
-use seldag_machine::{Goal, PhysicalRegister};
+use seldag_machine::{Goal, Origin, PhysicalRegister, Units};
 
 use super::Translator;
 use super::constants::symbol;
@@ -36,7 +36,8 @@ impl Translator<'_> {
             &results,
             if self.has_required_tail_call() { Base::Unknown } else { Base::Constant },
         );
-        if self.signature.is_variadic {
+        let flags = self.function.attributes.flags;
+        if self.signature.is_variadic && !flags.contains(FunctionFlags::NAKED) {
             self.b.named_stack_bytes.set(entry.assignment.stack_bytes);
             self.b.target.enter_variadic_function(self.b, &entry.parts, &entry.assignment);
         }
@@ -45,11 +46,25 @@ impl Translator<'_> {
             self.define_fields(parameter, values.by_ref().take(self.field_count(self.body.ty(parameter))).collect());
         }
         (self.chain, self.result, self.incoming) = (entry.chain, entry.result, entry.incoming);
-        let flags = self.function.attributes.flags;
         self.b.function().unwinding.needs_table =
             flags.contains(FunctionFlags::UNWIND_TABLE) || !flags.contains(FunctionFlags::NO_UNWIND);
+        self.plan_frame();
+        self.share_slots();
         self.protect_stack();
-        self.keep_pointer_parameters();
+        if !flags.contains(FunctionFlags::NAKED) {
+            self.keep_pointer_parameters();
+        }
+    }
+
+    fn preserves_more_than_c(&self) -> bool {
+        self.b.function().frame.also_preserved != Units::NONE
+    }
+
+    /// Keeps a call that is `nomerge` or `noduplicate` one instruction of its own.
+    pub(super) fn note_unique_call(&self, call: ir::Value, site: &CallSite) {
+        if site.flags.intersects(FunctionFlags::NO_MERGE | FunctionFlags::NO_DUPLICATE) {
+            self.b.function().unique_calls.insert(Origin::new(call.index()));
+        }
     }
 
     /// Such a call overwrites the function's own stack arguments.
@@ -58,9 +73,9 @@ impl Translator<'_> {
         self.body.blocks().any(|block| self.body.instructions(block).iter().rev().take(3).any(is_required))
     }
 
-    /// These conventions only ask for a trade-off, so the C convention serves for all of them.
+    /// All that are known place arguments and results as C does.
     pub(super) fn check_convention(&self, convention: Convention) {
-        if ![Convention::C, Convention::FAST, Convention::COLD].contains(&convention) {
+        if self.preserved_by(convention).is_none() {
             self.b.refuse(format!("calling convention {}", convention.0));
         }
     }
@@ -93,6 +108,7 @@ impl Translator<'_> {
             return Values::new();
         }
         self.check_convention(site.convention);
+        self.note_unique_call(instruction, site);
         if site.flags.contains(FunctionFlags::RETURNS_TWICE) {
             self.b.function().frame.calls_returns_twice = true;
         }
@@ -115,6 +131,9 @@ impl Translator<'_> {
     fn required_tail_call(&mut self, call: &Call) {
         if self.signature.is_variadic {
             return self.b.refuse("a `musttail` call that forwards unnamed arguments");
+        }
+        if self.preserves_more_than_c() && !call.arguments.is_empty() {
+            return self.b.refuse("a `musttail` call with arguments, in registers that its caller must preserve");
         }
         self.check_canary();
         self.b.lower_required_tail_call(self.root(), call, &self.result, &self.incoming);
@@ -144,7 +163,7 @@ impl Translator<'_> {
     /// Whether the function returns just what `call` does, straight after it or one jump later.
     fn is_in_tail_position(&self, call: ir::Value, site: &CallSite) -> bool {
         let body = self.body;
-        if site.tail != TailCall::Allowed || self.canary.is_some() {
+        if site.tail != TailCall::Allowed || self.canary.is_some() || self.preserves_more_than_c() {
             return false;
         }
         let &[.., last_call, terminator] = body.instructions(self.ir_block) else { return false };

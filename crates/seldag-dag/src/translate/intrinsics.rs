@@ -11,6 +11,7 @@ impl Translator<'_> {
     pub(super) fn intrinsic(&mut self, call: ir::Value, intrinsic: Intrinsic, site: &CallSite) {
         use Intrinsic::*;
         let (b, pointer) = (self.b, self.b.pointer_type());
+        self.note_unique_call(call, site);
         let value = match intrinsic {
             LifetimeStart | LifetimeEnd | InvariantEnd | Assume | DoNothing | SideEffect | NoAliasScopeDecl
             | FakeUse | VarAnnotation | PseudoProbe | VaEnd => return,

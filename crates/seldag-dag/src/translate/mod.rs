@@ -14,9 +14,11 @@ mod constants;
 mod control;
 mod exceptions;
 mod floats;
+mod frame;
 mod homes;
 mod instructions;
 mod intrinsics;
+mod lifetimes;
 mod machine_state;
 mod masked;
 mod predicated;
@@ -33,7 +35,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use rustc_hash::FxHashMap;
-use seldag_base::{Cfg, Diagnostic, IndexVec};
+use seldag_base::{BitSet, Cfg, Diagnostic, IndexVec};
 use seldag_ir::{self as ir, Body, Kind, Module};
 use seldag_machine::{Block, Origin, Slot};
 
@@ -72,6 +74,7 @@ pub fn translate(
             }
         }
     }
+    translator.finish_frame();
     let dead = body.blocks().filter(|&block| translator.blocks[block].is_none());
     builder.function().dead_addresses = dead.filter_map(|block| body.address_number(block)).collect();
     builder.function().layout = builder.dag().blocks().map(|(block, _)| block).collect();
@@ -93,6 +96,10 @@ struct Translator<'a> {
     /// The register of a phi's first field. The others follow it.
     phis: IndexVec<ir::Value, Option<PhiId>>,
     slots: FxHashMap<ir::Value, Slot>,
+    /// The blocks in which an object that shares its slot may be live.
+    blocks_with_shared_slots: BitSet<ir::Block>,
+    /// For the stack protector.
+    taken_addresses: std::cell::OnceCell<BitSet<ir::Value>>,
     /// The slot that holds a pointer parameter or the address of a dynamic `alloca`, in unoptimised code.
     address_slots: FxHashMap<ir::Value, Slot>,
     /// Where each IR block starts, once an edge leads there.
@@ -138,6 +145,8 @@ impl<'a> Translator<'a> {
             aggregates: FxHashMap::default(),
             phis: IndexVec::filled(None, body.value_count()),
             slots: FxHashMap::default(),
+            blocks_with_shared_slots: BitSet::default(),
+            taken_addresses: std::cell::OnceCell::new(),
             address_slots: FxHashMap::default(),
             blocks: IndexVec::filled(None, body.block_count()),
             reached: BinaryHeap::new(),

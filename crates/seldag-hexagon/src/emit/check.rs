@@ -23,6 +23,7 @@ pub fn check(packet: &Packet, subtarget: Subtarget) -> Verdict {
     check_words(packet, subtarget)?;
     check_memory(&operations)?;
     require(vector::share_units(&packet.operations, subtarget), "HVX has too few units")?;
+    require(vector::allow_branches(&packet.operations, subtarget), "v60 allows no HVX access beside an indirect jump")?;
     check_branches(packet, &operations)?;
     check_writes(&operations)?;
     (0..operations.len()).try_for_each(|consumer| check_new_operands(&operations, consumer))

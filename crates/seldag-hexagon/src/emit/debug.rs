@@ -21,11 +21,11 @@ pub fn marks(function: &Function, layout: &Layout) -> Vec<Mark> {
     marker.finish()
 }
 
-/// For each packet in turn, its label if it has one.
-pub fn packet_labels(function: &Function, marks: &[Mark]) -> impl FnMut() -> Option<Label> {
-    let (mut marks, mut passed) = (marks.iter().peekable(), 0);
+/// For each packet in turn, its label if its position is among `labelled`, which are sorted and distinct.
+pub fn packet_labels(function: &Function, labelled: &[usize]) -> impl FnMut() -> Option<Label> {
+    let (mut labelled, mut passed) = (labelled.iter().peekable(), 0);
     move || {
         passed += 1;
-        marks.next_if(|mark| mark.packet < passed).map(|mark| function.packet_label(mark.packet))
+        labelled.next_if(|&&packet| packet < passed).map(|&packet| function.packet_label(packet))
     }
 }

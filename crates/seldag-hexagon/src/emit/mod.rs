@@ -14,20 +14,22 @@ mod schedule;
 mod slots;
 #[cfg(test)]
 mod tests;
+mod unwind;
 mod vector;
 
 use seldag_base::{AliasTables, Align, IndexVec};
 use seldag_emit::assembler::Assembled;
 use seldag_emit::{Binary, Chunk, Code, GlobalSymbol, Names, Symbol};
-use seldag_machine::{Function, Mark, UnwindRules};
+use seldag_machine::{Function, UnwindRules};
 
 use crate::object::is_reserved_word;
-use crate::registers::{LR, SP, info};
+use crate::registers::{LR, info};
 use crate::{AssemblyError, Output, Subtarget};
 use assembler::{Assembler, SYNTAX};
 use encode::Encoder;
 use layout::{Layout, Piece};
 use print::Printer;
+use unwind::FrameRows;
 
 const WORD_BYTES: u8 = 4;
 
@@ -61,11 +63,15 @@ pub fn emit_function(function: &Function, options: EmitOptions<'_>) -> Result<Ch
     let assembled = layout.assembler.as_mut().map(Assembler::finish).transpose();
     let assembled = assembled.map_err(|message| AssemblyError { origin: None, message })?.unwrap_or_default();
     let marks = debug::marks(function, &layout);
+    let frame = FrameRows::new(function, &layout);
+    let mut labelled: Vec<usize> = marks.iter().map(|mark| mark.packet).chain(frame.packets).collect();
+    labelled.sort_unstable();
+    labelled.dedup();
     let (code, assembled) = match options.output {
-        Output::Binary => (Code::Binary(binary(function, &layout, &marks)), assembled),
+        Output::Binary => (Code::Binary(binary(function, &layout, &labelled)), assembled),
         Output::Text(symbols) => {
             let names = Names { symbols, owner: options.symbol, is_reserved_word };
-            (Code::Text(text(function, &layout, names, &scope, &marks)), Assembled::default())
+            (Code::Text(text(function, &layout, names, &scope, &labelled)), Assembled::default())
         }
     };
     let needs = layout
@@ -77,7 +83,8 @@ pub fn emit_function(function: &Function, options: EmitOptions<'_>) -> Result<Ch
             format: &options.subtarget.object_target(),
             is_position_independent: options.is_position_independent,
             return_address: info(LR).encoding,
-            stack_pointer: info(SP).encoding,
+            rows: &frame.rows,
+            code: &code,
         })
     });
     let data = function.local_data(WORD_BYTES).chain(unwinding.into_iter().flatten());
@@ -115,8 +122,8 @@ fn verify(function: &Function, layout: &Layout, subtarget: Subtarget) {
     }
 }
 
-fn binary(function: &Function, layout: &Layout, marks: &[Mark]) -> Binary {
-    let mut packet_label = debug::packet_labels(function, marks);
+fn binary(function: &Function, layout: &Layout, labelled: &[usize]) -> Binary {
+    let mut packet_label = debug::packet_labels(function, labelled);
     let binary = Binary { bytes: Vec::with_capacity(layout.size as usize), ..Binary::default() };
     let addresses = layout.assembler.as_ref().map_or(&function.addresses, |assembler| &assembler.addresses);
     let mut encoder = Encoder { binary, addresses, offsets: &layout.offsets };
@@ -151,8 +158,8 @@ fn binary(function: &Function, layout: &Layout, marks: &[Mark]) -> Binary {
     encoder.binary
 }
 
-fn text(function: &Function, layout: &Layout, names: Names<'_>, scope: &str, marks: &[Mark]) -> Vec<u8> {
-    let mut packet_label = debug::packet_labels(function, marks);
+fn text(function: &Function, layout: &Layout, names: Names<'_>, scope: &str, labelled: &[usize]) -> Vec<u8> {
+    let mut packet_label = debug::packet_labels(function, labelled);
     let block_label = &|block| function.block_label(block);
     let mut printer = Printer { text: Vec::new(), names, addresses: &function.addresses, block_label };
     let ends = [0, 1].map(|number| function.end_labels().map(|ends| Symbol::Label(ends[number])));

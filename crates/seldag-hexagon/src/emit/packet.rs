@@ -63,7 +63,11 @@ impl Packet {
             return false;
         }
         match census.has_vectors {
-            true => vector::share_units(&self.operations, subtarget) && self.has_words(subtarget),
+            true => {
+                vector::share_units(&self.operations, subtarget)
+                    && vector::allow_branches(&self.operations, subtarget)
+                    && self.has_words(subtarget)
+            }
             false => census.plainly_fits(subtarget).unwrap_or_else(|| self.has_words(subtarget)),
         }
     }

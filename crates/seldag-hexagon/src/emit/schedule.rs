@@ -373,6 +373,11 @@ impl<'a> Packetizer<'a> {
         let mut operation = self.nodes[node].operation;
         let Effects { mut reads, writes, .. } = self.effects[node];
         let passed = self.exits & NodeSet::before(node) & !self.done;
+        // An unwinder must know the frame at each packet, whichever way a later one branches.
+        let changes_frame = operation.instruction.is_some_and(|at| self.function[at].frame_step.is_some());
+        if !passed.is_subset(self.members) && changes_frame {
+            return false;
+        }
         let mut harmed = passed.iter().filter(|&exit| !self.is_harmless(node, exit));
         if let Some(exit) = harmed.next() {
             let Some(predicated) = self.predicate_on(node, exit).filter(|_| harmed.next().is_none()) else {

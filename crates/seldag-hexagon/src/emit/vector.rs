@@ -13,6 +13,14 @@ pub fn share_units(operations: &[Operation], subtarget: Subtarget) -> bool {
     accesses(&[Kind::Load]) <= 1 && accesses(&[Kind::Store, Kind::NewStore]) <= 1 && assign(operations, 0, subtarget)
 }
 
+/// On v60, an HVX load or store may not share a packet with a branch through a register, which every return is.
+pub fn allow_branches(operations: &[Operation], subtarget: Subtarget) -> bool {
+    let is_access = |one: &Operation| one.row().is_vector() && one.has(Properties::LOADS | Properties::STORES);
+    let is_indirect =
+        |one: &Operation| one.kind() == Kind::JumpRegister || (one.is_branch() && one.kind() == Kind::Load);
+    subtarget.version > 60 || !operations.iter().any(is_access) || !operations.iter().any(is_indirect)
+}
+
 fn assign(operations: &[Operation], taken: u8, subtarget: Subtarget) -> bool {
     let Some((first, rest)) = operations.split_first() else { return true };
     let mut free = first.row().vector_units(subtarget).choices().iter().filter(|&units| units & taken == 0);

@@ -27,9 +27,6 @@ impl Lowerer<'_> {
         let (chain, place) = (self.operand(node, 0), self.place_of(node));
         let stored = matches!(self.opcode(node), Opcode::Store(_)).then(|| self.operand(node, 1));
         let ty = self.ty(stored.unwrap_or(node));
-        if place.access.base == Base::Outgoing {
-            self.function().frame.outgoing_align = self.hvx.align();
-        }
         let is_exact = ty.bytes().is_multiple_of(self.hvx.bytes);
         if self.hvx.is_single(ty) || ty.bytes() > 2 * self.hvx.bytes || (place.access.is_ordered() && !is_exact) {
             return None;
@@ -135,17 +132,5 @@ impl Lowerer<'_> {
             (wanted, Place { address, access })
         };
         parts.into_iter().map(guard).collect()
-    }
-
-    /// Keeps the stack pointer aligned for vector arguments, if any may go there.
-    pub fn grow_stack(self, node: Value, align: Align) -> Values {
-        let outgoing = self.function().frame.outgoing_bytes;
-        if outgoing < self.hvx.bytes || align >= self.hvx.align() && outgoing.is_multiple_of(self.hvx.bytes) {
-            return self.expand(node);
-        }
-        self.function().frame.outgoing_bytes = outgoing.next_multiple_of(self.hvx.bytes);
-        let opcode = Opcode::DynamicAlloca(align.max(self.hvx.align()));
-        let aligned = self.unfolded(opcode, &[I32, CHAIN], &self.operand_list(node));
-        two(aligned, aligned.result(1))
     }
 }

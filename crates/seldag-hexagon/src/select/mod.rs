@@ -20,7 +20,7 @@ pub(crate) use self::shuffle::Permutation;
 use crate::Subtarget;
 use crate::lowering::ADD_PC;
 use crate::op::*;
-use crate::registers::{FP, R28, UGP};
+use crate::registers::{FP, FRAMEKEY, LR, R28, UGP};
 use crate::vector_lowering::{V2I16, V2I32, V4I8, V4I16, V8I8, has_vectors};
 
 /// The types that take one register, and those that take a pair.
@@ -35,7 +35,7 @@ pub(crate) fn select(s: &Selector, node: Value, subtarget: Subtarget) -> Option<
         Family::Memory(_) => memory::select(s, node, subtarget),
         Family::Move(_) => compare::select(s, node),
         _ if has_vectors(s, node) => vector::select(s, node),
-        Family::Control(_) => control(s, node),
+        Family::Control(_) => control(s, node, subtarget),
         Family::Compare(_) => compare::select(s, node),
         Family::Float(_) | Family::Sign(_) | Family::FloatTest(_) | Family::Convert(_) => float::select(s, node),
         _ if s.ty(node) == I1 => compare::select(s, node),
@@ -72,7 +72,7 @@ fn pair_constant(s: &Selector, low: i32, high: i32) -> Operand {
     }
 }
 
-fn control(s: &Selector, node: Value) -> Option<Selected> {
+fn control(s: &Selector, node: Value, subtarget: Subtarget) -> Option<Selected> {
     let jump_if = |condition, block| {
         let (predicate, sense) = compare::predicate(s, condition);
         s.apply(if sense { J2_jumpt } else { J2_jumpf }, &[predicate, Operand::Block(block)])
@@ -88,7 +88,9 @@ fn control(s: &Selector, node: Value) -> Option<Selected> {
         branch:             BrCond[taken, otherwise](_, condition) => { jump_if(condition, taken); J2_jump(otherwise) };
         unwind:             BrUnwind[landing, returning, clauses]() => { UNWIND(landing, clauses); J2_jump(returning) };
         // The handler takes the place of the return address, and the epilogue adds the offset.
+        keyed_return:       EhReturn(_, offset, handler) if subtarget.has_frame_key() => { S2_storeri_io(FP, 4, A2_xor(handler, A2_tfrcrr(FRAMEKEY))); PS_jmpret(s.copy_to(R28, s.register(offset))) };
         handler_return:     EhReturn(_, offset, handler) => { S2_storeri_io(FP, 4, handler); PS_jmpret(s.copy_to(R28, s.register(offset))) };
+        return_address:     ReturnAddress[0](_) => A2_tfr(LR);
         indirect_jump:      BrInd(_, address) => J2_jumpr(address);
         trap:               Trap() => PS_crash();
         debug_trap:         DebugTrap() => Y2_break();

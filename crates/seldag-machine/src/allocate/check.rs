@@ -3,7 +3,10 @@
 //! It shares no analysis with the allocator. Each result of the original code is a symbol, and copies pass symbols
 //! on. The allocated code then runs on symbols, to a fixed point over the graph, keeping where blocks join only what
 //! holds on every path. The cost is the number of blocks times the number of values in registers and slots.
+//!
+//! Where a call may return twice, a second run has each call forget the slots that other values may overwrite.
 
+use std::cell::RefCell;
 use std::collections::BTreeSet;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -11,7 +14,8 @@ use seldag_base::IndexVec;
 use smallvec::SmallVec;
 
 use crate::{
-    Block, Constraint, Function, Half, Instruction, Opcode, Operand, PhysicalRegister, Slot, Units, VirtualRegister,
+    Block, Constraint, Function, Half, Instruction, Opcode, Operand, PhysicalRegister, Properties, Slot, Units,
+    VirtualRegister,
 };
 
 /// A value that fits a register which is no pair. Zero is undefined, and so found anywhere.
@@ -20,7 +24,7 @@ const UNDEFINED: Symbol = 0;
 /// The symbols of an operand, low half first.
 type Symbols = SmallVec<[Symbol; 2]>;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 enum Cell {
     Register(PhysicalRegister),
     Stack(Slot, i64),
@@ -31,7 +35,22 @@ enum Cell {
 }
 
 pub fn check(original: &Function, allocated: &Function, reserved: Units) -> Result<(), String> {
-    let checker = Checker { meaning: Meaning::new(original, reserved), original, allocated, reserved };
+    let meaning = Meaning::new(original, reserved);
+    let mut checker = Checker { meaning, original, allocated, reserved, spills: RefCell::default(), stored: None };
+    run_to_fixed_point(&checker)?;
+    if original.frame.calls_returns_twice {
+        let mut stored: FxHashMap<Cell, Vec<Symbols>> = FxHashMap::default();
+        for ((_, cell), symbols) in checker.spills.take() {
+            stored.entry(cell).or_default().push(symbols);
+        }
+        checker.stored = Some(stored);
+        run_to_fixed_point(&checker).map_err(|fault| format!("{fault}, once a call has returned twice"))?;
+    }
+    Ok(())
+}
+
+fn run_to_fixed_point(checker: &Checker) -> Result<(), String> {
+    let Checker { original, allocated, .. } = *checker;
     let cfg = allocated.cfg();
     let mut states: IndexVec<Block, Option<State>> = IndexVec::filled(None, allocated.blocks.len());
     let arguments = checker.meaning.arguments.iter().map(|&(register, symbol)| (Cell::Register(register), symbol));
@@ -92,6 +111,8 @@ struct Meaning {
     operands: FxHashMap<Instruction, Vec<Symbols>>,
     /// For each edge, each incoming value with the phi that takes it, sorted.
     phis: FxHashMap<(Block, Block), Vec<(Symbol, Symbol)>>,
+    /// Each phi or tied result, with each input that is put in its place.
+    inputs: FxHashSet<(Symbol, Symbol)>,
 }
 
 impl Meaning {
@@ -110,6 +131,7 @@ impl Meaning {
                 }
             }
         }
+        meaning.inputs.extend(meaning.phis.values().flatten().map(|&(input, phi)| (phi, input)));
         meaning.phis.values_mut().for_each(|pairs| pairs.sort_unstable());
         meaning
     }
@@ -158,6 +180,11 @@ impl Meaning {
                 if function.is_rematerializable(instruction) {
                     let known = self.constants.entry((data.opcode, uses.to_vec())).or_insert(results[0].clone());
                     results[0] = known.clone();
+                }
+                for (operand, input) in uses.iter().zip(&inputs) {
+                    if let Some(result) = operand.tied_to() {
+                        self.inputs.extend(results[result].iter().copied().zip(input.iter().copied()));
+                    }
                 }
                 self.operands.insert(instruction, [&results[..], &inputs].concat());
             }
@@ -222,6 +249,10 @@ struct Checker<'a> {
     allocated: &'a Function,
     meaning: Meaning,
     reserved: Units,
+    /// The names of the value that each spill stores in each cell, if a call may return twice.
+    spills: RefCell<FxHashMap<(Instruction, Cell), Symbols>>,
+    /// The same by cell, in the second run.
+    stored: Option<FxHashMap<Cell, Vec<Symbols>>>,
 }
 
 impl Checker<'_> {
@@ -245,7 +276,11 @@ impl Checker<'_> {
             return Err("has a virtual register");
         }
         if let Some(symbols) = self.meaning.operands.get(&instruction) {
-            return self.run_original(instruction, symbols, state);
+            self.run_original(instruction, symbols, state)?;
+            if self.stored.is_some() && self.allocated.has(instruction, Properties::CALL) {
+                state.0.retain(|&(cell, symbol)| self.is_only_value(cell, symbol));
+            }
+            return Ok(());
         }
         if self.allocated.units_of(data.definitions()).intersects(self.reserved) {
             return Err("writes a reserved register");
@@ -272,8 +307,20 @@ impl Checker<'_> {
             }
         };
         let contents: SmallVec<[Symbols; 2]> = from.into_iter().map(|cell| state.get(cell)).collect();
-        to.into_iter().zip(contents).for_each(|(cell, symbols)| state.set(cell, &symbols));
+        for (cell, symbols) in to.into_iter().zip(contents) {
+            state.set(cell, &symbols);
+            if data.opcode == Opcode::SPILL && self.original.frame.calls_returns_twice {
+                self.spills.borrow_mut().insert((instruction, cell), symbols);
+            }
+        }
         Ok(())
+    }
+
+    /// Whether every spill to `cell` stores `symbol`, or is part of defining it anew.
+    fn is_only_value(&self, cell: Cell, symbol: Symbol) -> bool {
+        let Some(stored) = self.stored.as_ref().and_then(|stored| stored.get(&cell)) else { return true };
+        let is_own = |&name: &Symbol| name == symbol || self.meaning.inputs.contains(&(symbol, name));
+        stored.iter().all(|names| names.is_empty() || names.iter().any(is_own))
     }
 
     fn run_original(

@@ -68,7 +68,10 @@ impl Webs {
         let mut coalescer = Coalescer { function, leaders: ranges.indices().collect(), ranges };
         let mut candidates = Vec::with_capacity(program.transfers.len());
         for transfer in &program.transfers {
-            if let (End::Lane(from), End::Lane(to)) = (transfer.from, transfer.to) {
+            if let (End::Lane(from), End::Lane(to)) = (transfer.from, transfer.to)
+                && !survives_second_return(function, program, &coalescer.ranges, from)
+                && !survives_second_return(function, program, &coalescer.ranges, to)
+            {
                 candidates.push((transfer.frequency, from, to));
             }
         }
@@ -111,6 +114,19 @@ impl Webs {
             && (function.tables.registers[class].half.is_none() || is_whole()))
         .then_some(instruction)
     }
+}
+
+/// Whether the register of `lane` may be read after a call such as `setjmp` returns again. It then needs a slot of its
+/// own: in a web, the values that follow it would have overwritten it by the time of the `longjmp`.
+fn survives_second_return(
+    function: &Function,
+    program: &Program,
+    ranges: &IndexVec<Lane, Segments>,
+    lane: Lane,
+) -> bool {
+    let crosses_call = |segment: &Segment| !program.calls_in(segment.points()).is_empty();
+    function.frame.calls_returns_twice
+        && [0, 1].iter().any(|&half| ranges[Lane::of(lane.register(), half)].iter().any(crosses_call))
 }
 
 fn pinned_webs(program: &Program, ranges: &IndexVec<Lane, Segments>, abrupt: &[Block]) -> BitSet<Web> {

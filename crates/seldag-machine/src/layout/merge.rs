@@ -57,7 +57,8 @@ pub fn merge_tails(function: &mut Function, target: &dyn MachineTarget) {
 /// How many instructions the blocks end in alike, if those include all their terminators.
 fn common_length(function: &Function, first: Block, second: Block) -> usize {
     let is_same = |&(first, second): &(Instruction, Instruction)| {
-        (function[first].opcode, &function[first].operands) == (function[second].opcode, &function[second].operands)
+        let (first, second) = (&function[first], &function[second]);
+        first.opcode == second.opcode && first.operands == second.operands && first.frame_step == second.frame_step
     };
     let pairs = function.instructions_backwards(first).zip(function.instructions_backwards(second));
     let length = pairs.take(LONGEST_TAIL).take_while(is_same).count();

@@ -3,6 +3,7 @@
 use std::cell::OnceCell;
 
 use seldag_emit::stack_map::Record;
+use seldag_emit::unwind::{FrameRow, FrameRules};
 use seldag_emit::{Label, Names};
 use seldag_machine::{Function, Instruction, InstructionData, Liveness, Mark, Opcode, Operand, Units};
 use seldag_target::AssemblyError;
@@ -27,6 +28,7 @@ pub struct Expander<'a> {
     /// For assembly text.
     pub names: Option<Names<'a>>,
     pub records: Vec<Record>,
+    pub frame_rows: Vec<FrameRow>,
     pub liveness: OnceCell<Liveness>,
     /// The last select, if it left its condition as it was, and the length of the stream after it.
     pub open_select: Option<(Instruction, usize)>,
@@ -51,6 +53,7 @@ impl Expander<'_> {
         self.stream.items.extend(start);
         let (is_entered, mut is_listed) = (function.entered_blocks(), seldag_base::BitSet::default());
         function.jump_table_targets().for_each(|block| _ = is_listed.insert(block));
+        let frame_rules = function.end_labels().map(|_| function.frame_rules_by_block());
         for &block in &function.layout {
             let label = function.block_label(block);
             if is_listed.contains(block) || function.unwinding.personality.is_some() {
@@ -62,7 +65,12 @@ impl Expander<'_> {
                 .address_taken
                 .into_iter()
                 .for_each(|number| self.stream.add(Code::BlockAddress(number)));
+            let mut rules = frame_rules.as_ref().map(|by_block| by_block[block]);
             for instruction in function.instructions(block) {
+                if let Some(before) = rules {
+                    self.describe_frame(before);
+                    rules = Some(function.frame_rules_after(instruction, before));
+                }
                 if marks.next_if(|mark| mark.packet == position).is_some() {
                     self.stream.add(Code::Label(function.packet_label(position)));
                 }
@@ -72,6 +80,15 @@ impl Expander<'_> {
         }
         self.stream.items.extend(end);
         Ok(())
+    }
+
+    /// Tells an unwinder that `rules` hold from here on.
+    fn describe_frame(&mut self, rules: FrameRules) {
+        if self.frame_rows.last().map_or(self.function.frame_rules_at_entry(), |row| row.rules) != rules {
+            let label = self.stream.new_label();
+            self.stream.add(Code::Label(label));
+            self.frame_rows.push(FrameRow { label, delay: 0, rules });
+        }
     }
 
     pub fn liveness(&self) -> &Liveness {

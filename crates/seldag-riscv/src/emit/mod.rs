@@ -22,7 +22,7 @@ use seldag_target::{AssemblyError, Emission, Output};
 use self::assembler::{Assembler, bind};
 use self::expand::Expander;
 use self::stream::{Item, Stream};
-use crate::registers::{self, RA, SP};
+use crate::registers::{self, RA};
 use crate::subtarget::{Features, Subtarget};
 
 /// The size of an entry of a jump table.
@@ -45,20 +45,31 @@ pub fn emit_function(function: &Function, subtarget: Subtarget, emission: &Emiss
         addresses: Cow::Borrowed(&function.addresses),
         next_label: function.packet_label(function.instruction_count()),
     };
-    let (assembler, records, liveness, open_select) = Default::default();
-    let mut expander =
-        Expander { function, stream, assembler, scope: emission.symbol.index(), names, records, liveness, open_select };
+    let (assembler, records, frame_rows, liveness, open_select) = Default::default();
+    let mut expander = Expander {
+        function,
+        stream,
+        assembler,
+        scope: emission.symbol.index(),
+        names,
+        records,
+        frame_rows,
+        liveness,
+        open_select,
+    };
     let marks = marks(function);
     expander.run(&marks)?;
     let mut chunk = finish(&mut expander).map_err(|message| AssemblyError { origin: None, message })?;
     chunk.data.extend(function.local_data(ENTRY_BYTES));
     if function.end_labels().is_some() {
-        chunk.data.extend(function.unwind_tables(UnwindRules {
+        let tables = function.unwind_tables(UnwindRules {
             format: &subtarget.object_format(),
             is_position_independent: emission.is_position_independent,
             return_address: registers::number(RA),
-            stack_pointer: registers::number(SP),
-        }));
+            rows: &expander.frame_rows,
+            code: &chunk.code,
+        });
+        chunk.data.extend(tables);
     }
     let has_code = expander.stream.items.iter().any(|item| item.size(0, stream::Code::size) > 0);
     Ok(Chunk {

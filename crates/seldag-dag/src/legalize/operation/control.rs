@@ -44,5 +44,10 @@ fn grow_stack(b: &Builder, chain: Value, bytes: Value, align: Align) -> Values {
     let outgoing = b.unfolded(Opcode::CallFrameSize, &[pointer], &[]);
     let (top, chain) = b.copy_from_register(chain, register, pointer);
     let address = b.and(b.sub(b.add(top, outgoing), bytes), align.max(b.target.stack_align()).bytes().wrapping_neg());
-    two(address, b.copy_to_register(chain, register, b.sub(address, outgoing)))
+    let mut bottom = b.sub(address, outgoing);
+    let outgoing_align = b.function().frame.outgoing_align;
+    if outgoing_align > b.target.stack_align() {
+        bottom = b.and(bottom, outgoing_align.bytes().wrapping_neg());
+    }
+    two(address, b.copy_to_register(chain, register, bottom))
 }

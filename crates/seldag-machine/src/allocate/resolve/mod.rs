@@ -5,8 +5,6 @@
 
 mod operands;
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
 use std::ops::Range;
 
 use seldag_base::{BitSet, IndexVec, Lists};
@@ -16,7 +14,7 @@ use super::moves::{Location, Move, Mover};
 use super::piece::{PieceId, Stage, part};
 use super::program::{End, Lane, Point, Program};
 use super::webs::{Web, Webs, overlapping};
-use crate::{Block, Function, MachineTarget, PhysicalRegister, Position, Slot};
+use crate::{Block, Function, MachineTarget, PhysicalRegister, Position, SlotPool};
 
 /// When a set of simultaneous moves happens.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -139,31 +137,29 @@ impl Resolver<'_> {
         }
     }
 
-    fn hull(&self, web: Web) -> Range<Point> {
-        let segments = || lanes(web).into_iter().flat_map(|lane| &self.webs.ranges[lane]);
-        segments().map(|at| at.start).min().unwrap_or(0)..segments().map(|at| at.end).max().unwrap_or(0)
+    /// The points at which the slot of `web` may be in use. The moves after its last read may still load from there.
+    fn slot_life(&self, web: Web) -> Vec<Range<Point>> {
+        let segments = lanes(web).into_iter().flat_map(|lane| &self.webs.ranges[lane]);
+        segments.map(|segment| segment.start..segment.end + 1).collect()
     }
 
     fn find_homes(&mut self, split: &[Web]) {
-        let mut hulls: Vec<(Range<Point>, Web)> = split.iter().map(|&web| (self.hull(web), web)).collect();
-        hulls.sort_by_key(|(hull, _)| hull.start);
-        let mut in_use: Vec<BinaryHeap<Reverse<(Point, Slot)>>> = Vec::new();
-        in_use.resize_with(self.function.tables.registers.classes.len(), BinaryHeap::new);
-        for (hull, web) in hulls {
-            if let Some(constant) = self.webs.constant(self.function, self.program, web) {
-                self.homes[web] = Some(Location::Constant(constant));
-                continue;
+        let mut lives = Vec::with_capacity(split.len());
+        for &web in split {
+            match self.webs.constant(self.function, self.program, web) {
+                Some(constant) => self.homes[web] = Some(Location::Constant(constant)),
+                None => lives.push((web, self.slot_life(web))),
             }
+        }
+        lives.sort_by_key(|(_, life)| life.first().map(|range| range.start));
+        let mut pools: Vec<SlotPool> = Vec::new();
+        pools.resize_with(self.function.tables.registers.classes.len(), SlotPool::default);
+        // After a second return, a value that seemed dead is read again.
+        let may_share = !self.function.frame.calls_returns_twice;
+        for (web, life) in lives {
             let class = self.function.classes[web];
-            let slots = &mut in_use[usize::from(class.0)];
-            let slot = match slots.peek() {
-                Some(&Reverse((end, slot))) if end < hull.start && !self.function.frame.calls_returns_twice => {
-                    slots.pop();
-                    slot
-                }
-                _ => super::add_spill_slot(self.function, class),
-            };
-            slots.push(Reverse((hull.end, slot)));
+            let mut new_slot = || super::add_spill_slot(self.function, class);
+            let slot = if may_share { pools[usize::from(class.0)].take(life, new_slot) } else { new_slot() };
             self.homes[web] = Some(Location::Stack(slot, 0));
         }
     }

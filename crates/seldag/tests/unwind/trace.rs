@@ -1,0 +1,73 @@
+//! Runs a program under QEMU one instruction at a time, and replays its registers and memory from the log.
+//!
+//! QEMU 7.2 cannot step Hexagon code for a debugger, but it can log every target.
+
+use std::collections::{BTreeMap, HashMap};
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+use xtask::toolchain::{HEXAGON, Platform, run};
+
+/// Values by DWARF number.
+pub type Registers = BTreeMap<u16, u64>;
+
+/// The machine just before an instruction or a packet.
+#[derive(Default)]
+pub struct State {
+    pub address: u64,
+    pub registers: Registers,
+    memory: HashMap<u64, u8>,
+}
+
+impl State {
+    /// There is none if the program has never touched the place.
+    pub fn read(&self, address: u64, bytes: u64) -> Option<u64> {
+        (address..address + bytes).rev().try_fold(0, |value, at| Some(value << 8 | u64::from(*self.memory.get(&at)?)))
+    }
+
+    /// Takes in `pc 1114`, `r29 = 0xf790`, or several like `x2/sp 0790` and `f8/fs0 0000`.
+    fn note_registers(&mut self, line: &str) {
+        let words: Vec<&str> = line.split_whitespace().filter(|&word| word != "=").collect();
+        for pair in words.chunks_exact(2) {
+            let (kind, number) = pair[0].split('/').next().unwrap().split_at(1);
+            match (kind, number.parse::<u16>()) {
+                _ if pair[0] == "pc" => self.address = hexadecimal(pair[1]),
+                ("r" | "x", Ok(number)) => _ = self.registers.insert(number, hexadecimal(pair[1])),
+                ("f", Ok(number)) => _ = self.registers.insert(32 + number, hexadecimal(pair[1])),
+                _ => {}
+            }
+        }
+    }
+}
+
+fn hexadecimal(digits: &str) -> u64 {
+    u64::from_str_radix(digits.trim_start_matches("0x"), 16).unwrap()
+}
+
+/// Shows `visit` the state before each step of `program`.
+pub fn replay(platform: &Platform, program: &Path, mut visit: impl FnMut(&State)) {
+    let [plugin, log] = ["so", "log"].map(|extension| program.with_extension(extension));
+    let source = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/unwind/log_memory.c");
+    run(Command::new("cc").args(["-shared", "-fPIC"]).arg(source).arg("-o").arg(&plugin)).unwrap();
+    let mut qemu = Command::new(format!("qemu-{}", platform.architecture));
+    let mut last_line = " f28/";
+    if *platform == HEXAGON {
+        qemu.args(["-cpu", "v67"]);
+        last_line = "Vector Registers";
+    }
+    qemu.args(["-singlestep", "-d", "cpu,fpu,nochain,plugin", "-D"]).arg(&log);
+    run(qemu.arg("-plugin").arg(plugin).arg(program)).unwrap();
+
+    let mut state = State::default();
+    for line in fs::read_to_string(log).unwrap().lines() {
+        if let Some((address, value)) = line.strip_prefix("byte ").and_then(|rest| rest.split_once(' ')) {
+            state.memory.insert(hexadecimal(address), hexadecimal(value) as u8);
+            continue;
+        }
+        state.note_registers(line);
+        if line.starts_with(last_line) {
+            visit(&state);
+        }
+    }
+}
