@@ -11,7 +11,7 @@ use crate::Type;
 bitflags::bitflags! {
     /// The attributes of a function or a call that need no argument.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-    pub struct FunctionFlags: u32 {
+    pub struct FunctionFlags: u64 {
         /// `nounwind`.
         const NO_UNWIND = 1;
         /// `noreturn`.
@@ -68,7 +68,22 @@ bitflags::bitflags! {
         const ASYNC_UNWIND_TABLE = 1 << 26;
         /// `shadowcallstack`.
         const SHADOW_CALL_STACK = 1 << 27;
+        /// `safestack`. It and the next four are kept only to be printed or refused.
+        const SAFE_STACK = 1 << 28;
+        /// `speculative_load_hardening`.
+        const LOAD_HARDENING = 1 << 29;
+        /// `sanitize_memtag`.
+        const MEMORY_TAGS = 1 << 30;
+        /// `fn_ret_thunk_extern`.
+        const EXTERNAL_RETURN_THUNK = 1 << 31;
+        /// `hybrid_patchable`.
+        const HYBRID_PATCHABLE = 1 << 32;
     }
+}
+
+impl FunctionFlags {
+    /// `memory(none)`.
+    pub(crate) const NO_MEMORY: Self = Self::NEVER_READS.union(Self::NEVER_WRITES).union(Self::ONLY_ARGUMENT_MEMORY);
 }
 
 /// A `"key"="value"` attribute.

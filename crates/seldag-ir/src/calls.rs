@@ -3,8 +3,6 @@
 use crate::upgrade::upgrade_call;
 use crate::{Body, Bytes, Call, CallSite, Global, Intrinsic, IntrinsicName, Kind, Module, Value};
 
-pub(crate) const NO_BUNDLES: &str = "operand bundles are not supported";
-
 #[derive(Clone, Copy)]
 pub(crate) enum Callee {
     Value(Value),

@@ -1,7 +1,9 @@
 //! The intrinsics that belong to no target, each with its name and the shape of its signature.
 //!
-//! The verifier holds every call to its row, so later phases can trust the operands.
+//! The verifier holds every call to its row, so later phases can trust the operands. A row here is honoured, unless
+//! `support/intrinsics.rs` lists it as a hint or as refused.
 
+use crate::support::intrinsics::{CONSTRAINED, PREDICATED};
 use crate::upgrade::renamed_intrinsic;
 use crate::{BinaryOp, CastOp};
 
@@ -10,6 +12,10 @@ use crate::{BinaryOp, CastOp};
 pub enum Family {
     /// The signature has no `T`, or any type will do.
     Free,
+    /// A scalar integer.
+    ScalarInts,
+    /// A scalar pointer.
+    ScalarPointers,
     /// Integers and vectors of them.
     Ints,
     /// A float, or a vector of them.
@@ -41,6 +47,8 @@ pub enum Slot {
     Subvector,
     /// A vector that is this many times shorter than `T`.
     Part(u32),
+    /// A vector with the element of `T`, and a whole number of times its lanes.
+    Multiple,
     /// A struct of this many such vectors.
     Parts(u32),
     /// A struct of `T` and a mask, of `T` twice, and of `T` and integers.
@@ -49,19 +57,25 @@ pub enum Slot {
     Pair,
     /// A struct of `T` and integers.
     WithInt,
+    /// A struct of `T` and an `i32`.
+    WithCount,
     /// Nothing.
     Void,
     /// Scalars of any width or address space.
     Int,
     /// A pointer.
     Ptr,
+    /// A scalar float.
+    Float,
+    /// A scalar or a vector.
+    Primitive,
     /// An integer of this width.
     I(u32),
     /// A constant integer of this width.
     Immediate(u32),
     /// Metadata.
     Metadata,
-    /// Any type.
+    /// Any type that a value can have, or `void` as a result.
     Any,
     /// Any number of further arguments.
     Rest,
@@ -90,6 +104,9 @@ macro_rules! intrinsics {
         }
 
         impl Intrinsic {
+            /// All but [`Other`](Self::Other).
+            pub const ALL: &[Self] = &[$($(Self::$variant,)*)*];
+
             /// The name, without `llvm.` and without type suffixes.
             pub fn name(self) -> &'static str {
                 match self { $($(Self::$variant => $name,)*)* Self::Other => "other" }
@@ -117,11 +134,15 @@ intrinsics! {
     // Memory.
     Free(Ptr, Ptr, Int, Immediate(1)) -> Void => { Memcpy "memcpy", MemcpyInline "memcpy.inline", Memmove "memmove" }
     Free(Ptr, I(8), Int, Immediate(1)) -> Void => { Memset "memset", MemsetInline "memset.inline" }
-    Free(Ptr, Any, Int, Immediate(1)) -> Void => { MemsetPattern "experimental.memset.pattern" }
+    Free(Ptr, Primitive, Int, Immediate(1)) -> Void => { MemsetPattern "experimental.memset.pattern" }
+    Free(Ptr, Ptr, Int, Immediate(32)) -> Void => {
+        AtomicMemcpy "memcpy.element.unordered.atomic", AtomicMemmove "memmove.element.unordered.atomic"
+    }
+    Free(Ptr, I(8), Int, Immediate(32)) -> Void => { AtomicMemset "memset.element.unordered.atomic" }
     Free(Ptr) -> Void => { LifetimeStart "lifetime.start", LifetimeEnd "lifetime.end" }
     Free(Immediate(64), Ptr) -> Ptr => { InvariantStart "invariant.start" }
     Free(Ptr, Immediate(64), Ptr) -> Void => { InvariantEnd "invariant.end" }
-    Pointers(T) -> T => {
+    ScalarPointers(T) -> T => {
         LaunderInvariantGroup "launder.invariant.group", StripInvariantGroup "strip.invariant.group",
         ThreadLocalAddress "threadlocal.address"
     }
@@ -129,6 +150,8 @@ intrinsics! {
     Free(Ptr, Int) -> Ptr => { LoadRelative "load.relative" }
     Free(Ptr, Immediate(32), Immediate(32), Immediate(32)) -> Void => { Prefetch "prefetch" }
     Free(Ptr, Ptr) -> Void => { ClearCache "clear_cache" }
+    Free(Ptr, Ptr, Ptr) -> Void => { InitTrampoline "init.trampoline" }
+    Free(Ptr) -> Ptr => { AdjustTrampoline "adjust.trampoline" }
 
     // Stack maps.
     Free(Immediate(64), Immediate(32), Rest) -> Void => { StackMap "experimental.stackmap" }
@@ -138,14 +161,18 @@ intrinsics! {
     // Hints, which need no code.
     Free(I(1)) -> Void => { Assume "assume" }
     Free() -> Void => { DoNothing "donothing", SideEffect "sideeffect" }
-    Free(Metadata) -> Void => { NoAliasScopeDecl "experimental.noalias.scope.decl" }
-    Free(Rest) -> Void => { FakeUse "fake.use", VarAnnotation "var.annotation", PseudoProbe "pseudoprobe" }
-    Free(T, Rest) -> T => { Annotation "annotation", PtrAnnotation "ptr.annotation" }
+    Free(Metadata) -> Void => { NoAliasScopeDecl "experimental.noalias.scope.decl", CodeViewAnnotation "codeview.annotation" }
+    Free(Rest) -> Void => { FakeUse "fake.use" }
+    Free(I(64), I(64), I(32), I(64)) -> Void => { PseudoProbe "pseudoprobe" }
+    Free(Ptr, Ptr, Ptr, I(32), Ptr) -> Void => { VarAnnotation "var.annotation" }
+    ScalarPointers(T, Ptr, Ptr, I(32), Ptr) -> T => { PtrAnnotation "ptr.annotation" }
+    ScalarInts(T, Ptr, Ptr, I(32)) -> T => { Annotation "annotation" }
     Ints(T, T) -> T => { Expect "expect" }
-    Ints(T, T, Any) -> T => { ExpectWithProbability "expect.with.probability" }
-    Free(Any) -> I(1) => {
-        IsConstant "is.constant", AllowRuntimeCheck "allow.runtime.check", AllowUbsanCheck "allow.ubsan.check"
-    }
+    Ints(T, T, Float) -> T => { ExpectWithProbability "expect.with.probability" }
+    Free(Any) -> I(1) => { IsConstant "is.constant" }
+    Free(Metadata) -> I(1) => { AllowRuntimeCheck "allow.runtime.check" }
+    Free(Immediate(8)) -> I(1) => { AllowUbsanCheck "allow.ubsan.check" }
+    Free() -> I(1) => { WidenableCondition "experimental.widenable.condition" }
     Free(Ptr, Immediate(1), Immediate(1), Immediate(1)) -> Int => { ObjectSize "objectsize" }
 
     // Integers.
@@ -190,6 +217,11 @@ intrinsics! {
         FPToSISat "fptosi.sat", FPToUISat "fptoui.sat"
     }
     Floats(T, Immediate(32)) -> Mask => { IsFPClass "is.fpclass" }
+    Free(Float) -> I(16) => { ConvertToFp16 "convert.to.fp16" }
+    Free(I(16)) -> Float => { ConvertFromFp16 "convert.from.fp16" }
+    Free() -> Int => { GetFpEnv "get.fpenv", GetFpMode "get.fpmode" }
+    Free(Int) -> Void => { SetFpEnv "set.fpenv", SetFpMode "set.fpmode" }
+    Free() -> Void => { ResetFpEnv "reset.fpenv", ResetFpMode "reset.fpmode" }
     Free() -> I(32) => { GetRounding "get.rounding" }
     Free(I(32)) -> Void => { SetRounding "set.rounding" }
 
@@ -205,6 +237,8 @@ intrinsics! {
         ReduceFMin "vector.reduce.fmin", ReduceFMax "vector.reduce.fmax",
         ReduceFMinimum "vector.reduce.fminimum", ReduceFMaximum "vector.reduce.fmaximum"
     }
+    IntVectors(T, Multiple) -> T => { PartialReduceAdd "vector.partial.reduce.add" }
+    FloatVectors(T, Multiple) -> T => { PartialReduceFAdd "vector.partial.reduce.fadd" }
 
     Vectors(T, Subvector, Immediate(64)) -> T => { VectorInsert "vector.insert" }
     Vectors(T, Immediate(64)) -> Subvector => { VectorExtract "vector.extract" }
@@ -233,6 +267,10 @@ intrinsics! {
     Vectors(T, Mask, Lane) -> Lane => { ExtractLastActive "experimental.vector.extract.last.active" }
     IntVectors(T, Immediate(1)) -> Int => { CttzElements "experimental.cttz.elts" }
     IntVectors(Int, Int) -> T => { ActiveLaneMask "get.active.lane.mask" }
+    IntVectors(Ptr, Ptr, Immediate(64)) -> T => {
+        WriteAfterReadMask "loop.dependence.war.mask", ReadAfterWriteMask "loop.dependence.raw.mask"
+    }
+    IntVectors(T, Subvector, Mask) -> Mask => { VectorMatch "experimental.vector.match" }
     Free(Int, Immediate(32), Immediate(1)) -> I(32) => { GetVectorLength "experimental.get.vector.length" }
     Free() -> Int => { VScale "vscale" }
 
@@ -241,9 +279,14 @@ intrinsics! {
     Vectors(T, Ptr, Mask) -> Void => { MaskedStore "masked.store", MaskedCompressStore "masked.compressstore" }
     Vectors(PtrLanes, Mask, T) -> T => { MaskedGather "masked.gather" }
     Vectors(T, PtrLanes, Mask) -> Void => { MaskedScatter "masked.scatter" }
+    Vectors(T, Int, Mask) -> Void => {
+        HistogramAdd "experimental.vector.histogram.add", HistogramUAddSat "experimental.vector.histogram.uadd.sat",
+        HistogramUMax "experimental.vector.histogram.umax", HistogramUMin "experimental.vector.histogram.umin"
+    }
 
     // The vector-predicated forms that have no plain operation.
     Vectors(Ptr, Mask, I(32)) -> T => { VpLoad "vp.load" }
+    Vectors(Ptr, Mask, I(32)) -> WithCount => { VpLoadFirstFault "vp.load.ff" }
     Vectors(T, Ptr, Mask, I(32)) -> Void => { VpStore "vp.store" }
     Vectors(PtrLanes, Mask, I(32)) -> T => { VpGather "vp.gather" }
     Vectors(T, PtrLanes, Mask, I(32)) -> Void => { VpScatter "vp.scatter" }
@@ -331,14 +374,19 @@ impl IntrinsicName {
         let name = suffix.map_or(name, |(dot, _)| &name[..dot]);
         let known = if let Some(intrinsic) = Intrinsic::from_name(name).or_else(|| renamed_intrinsic(name)) {
             Some(Self::Plain(intrinsic))
-        } else if let Some(plain) = name.strip_prefix("experimental.constrained.") {
+        } else if let Some(plain) = name.strip_prefix("experimental.constrained.")
+            && CONSTRAINED.contains(&plain)
+        {
             // Here `trunc` rounds a float, while after `vp.` it narrows an integer.
             let rounding = (plain == "trunc").then_some(Operation::Intrinsic(Intrinsic::Trunc));
             rounding.or_else(|| Operation::from_name(plain)).map(Self::Constrained)
         } else if name == "vp.roundtozero" {
             Some(Self::Predicated(Operation::Intrinsic(Intrinsic::Trunc)))
         } else {
-            name.strip_prefix("vp.").and_then(Operation::from_name).map(Self::Predicated)
+            name.strip_prefix("vp.")
+                .filter(|plain| PREDICATED.contains(plain))
+                .and_then(Operation::from_name)
+                .map(Self::Predicated)
         };
         Some(known.unwrap_or(Self::Plain(Intrinsic::Other)))
     }

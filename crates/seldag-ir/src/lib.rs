@@ -16,11 +16,13 @@ mod intrinsic;
 mod metadata;
 mod module;
 mod print;
+mod support;
 mod text;
 mod types;
 mod upgrade;
 mod values;
 mod verify;
+mod vscale;
 
 pub use attachments::Attachment;
 pub use attributes::*;
@@ -32,6 +34,7 @@ pub use intrinsic::*;
 pub use metadata::*;
 pub use module::*;
 pub use print::{LocalNames, Printer};
+pub use support::{Category, Construct, Support, constructs};
 pub use types::*;
 pub use values::*;
 

@@ -419,9 +419,13 @@ impl Module {
         Ok(global)
     }
 
-    /// Reads and verifies the code of a function.
+    /// Reads and verifies the code of a function, for compiling it. Scalable vectors have their whole length in it, so
+    /// that `vscale` is one.
     pub fn body(&self, function: Global) -> Result<Body, Diagnostic> {
-        self.read_body(function, false)
+        let mut body = self.read_body(function, false)?;
+        self.multiply_out_vscale(function, &mut body)
+            .map_err(|error| error.in_function(&self.globals[function].name))?;
+        Ok(body)
     }
 
     pub(crate) fn read_body(&self, function: Global, keeps_names: bool) -> Result<Body, Diagnostic> {

@@ -5,6 +5,7 @@
 
 use seldag_base::Align;
 
+use crate::support::intrinsics::is_debug_intrinsic;
 use crate::{Body, CallSite, DebugRecordKind, GlobalData, Intrinsic, IntrinsicName, Kind, Types, Value, Values};
 
 /// The intrinsic that had this name, without `llvm.` and type suffixes.
@@ -58,7 +59,7 @@ pub(crate) fn is_outdated(types: &Types, global: &GlobalData) -> bool {
     match (IntrinsicName::resolve(&global.name), types.signature(global.value_type).parameters.len()) {
         (Some(IntrinsicName::Plain(LifetimeStart | LifetimeEnd)), count) => count == 2,
         (Some(IntrinsicName::Plain(MaskedLoad | MaskedGather | MaskedStore | MaskedScatter)), count) => count == 4,
-        _ => global.name.starts_with(b"llvm.dbg."),
+        _ => is_debug_intrinsic(&global.name),
     }
 }
 

@@ -11,7 +11,7 @@ const MAX_VECTOR_BITS: u64 = 1 << 24;
 pub(super) type Fields = smallvec::SmallVec<[Field; 1]>;
 
 impl Translator<'_> {
-    /// The type of a scalar or vector. A scalable vector has its least length, since `vscale` is one.
+    /// The type of a scalar or vector. A scalable vector has its stated length: the body comes with `vscale` as one.
     pub(super) fn value_type(&self, ty: ir::Type) -> ValueType {
         match ty.kind() {
             TypeKind::Int(bits) => ValueType::integer(bits),
@@ -23,22 +23,12 @@ impl Translator<'_> {
             TypeKind::Float(ir::FloatFormat::Quad) => ValueType::float(FloatFormat::Quad),
             TypeKind::Float(ir::FloatFormat::DoubleDouble) => ValueType::float(FloatFormat::DoubleDouble),
             TypeKind::Vector { element, lanes, .. } if self.module.types.bits(ty) <= MAX_VECTOR_BITS => {
-                if ty.is_scalable() {
-                    self.rely_on_vscale();
-                }
                 self.value_type(element).vector(lanes)
             }
             _ => {
                 self.b.refuse(format!("a value of type {}", self.module.types.display(ty)));
                 I1
             }
-        }
-    }
-
-    /// `vscale` is one, so a function that was promised more cannot use it.
-    pub(super) fn rely_on_vscale(&self) {
-        if self.function.attributes.min_vscale > Some(1) {
-            self.b.refuse("scalable vectors under a `vscale_range` that excludes 1");
         }
     }
 

@@ -111,10 +111,7 @@ impl Translator<'_> {
         // At least as wide as any count of lanes.
         let count = |position| b.zero_extend(operand(position), ValueType::integer(b.bits(operand(position)).max(32)));
         Some(match intrinsic {
-            VScale => {
-                self.rely_on_vscale();
-                b.constant(ty(), 1)
-            }
+            VScale => b.constant(ty(), 1),
             GetVectorLength => b.truncate(b.binary(Opcode::Min(Unsigned), count(0), number_of_lanes()), ty()),
             ActiveLaneMask => self.first_lanes(b.binary(Opcode::SubSat(Unsigned), count(1), count(0)), ty()),
             CttzElements => {

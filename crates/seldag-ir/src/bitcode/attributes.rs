@@ -3,11 +3,12 @@
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use seldag_base::{Align, Diagnostic};
+use seldag_base::Diagnostic;
 
 use super::stream::Operands;
 use super::{Outline, Result, Tables, block, malformed};
-use crate::{FunctionAttributes, FunctionFlags, ParameterAttributes, ParameterFlags};
+use crate::support::keywords::{FunctionKeyword, ParameterKeyword};
+use crate::{FunctionAttributes, ParameterAttributes, Type};
 
 /// The position of a group that belongs to the function. The result is zero, and the parameters count from one.
 const FUNCTION: u64 = u32::MAX as u64;
@@ -91,19 +92,16 @@ impl Tables {
         let mut group = Group { position: operands.next()?, ..Group::default() };
         while !operands.is_empty() {
             match operands.next()? {
-                WORD | NO_TYPE => group.add(operands.next()?, 0)?,
-                NUMBER => group.add(operands.next()?, operands.next()?)?,
+                WORD | NO_TYPE => group.add(operands.next()?, 0, None)?,
+                NUMBER => group.add(operands.next()?, operands.next()?, None)?,
                 form @ (KEY | KEY_AND_VALUE) => {
                     let key = string(&mut operands)?;
                     let value = if form == KEY { Box::default() } else { string(&mut operands)? };
                     Arc::make_mut(&mut group.function.strings).push((key, value));
                 }
-                TYPE => {
-                    group.add(operands.next()?, 0)?;
-                    group.parameter.pointee = Some(self.types.next(&mut operands)?);
-                }
+                TYPE => group.add(operands.next()?, 0, Some(self.types.next(&mut operands)?))?,
                 form @ (RANGE | RANGES) => {
-                    operands.next()?;
+                    group.add(operands.next()?, 0, None)?;
                     let (count, width) = (if form == RANGE { 1 } else { operands.next()? }, operands.next()?);
                     (0..count).try_for_each(|_| skip_range(&mut operands, width))?;
                 }
@@ -130,89 +128,12 @@ pub(super) fn skip_range(operands: &mut Operands, width: u64) -> Result<()> {
 }
 
 impl Group {
-    fn add(&mut self, key: u64, number: u64) -> Result<()> {
-        let (function, parameter) = (&mut self.function, &mut self.parameter);
-        let align = || match number {
-            0 => Ok(None),
-            _ if number.is_power_of_two() && number <= 1 << 32 => Ok(Some(Align::of(number))),
-            _ => Err(malformed("an alignment is invalid")),
+    fn add(&mut self, code: u64, number: u64, ty: Option<Type>) -> Result<()> {
+        let decoded = if self.position == FUNCTION {
+            FunctionKeyword::from_code(code).and_then(|keyword| keyword.decode(number, &mut self.function))
+        } else {
+            ParameterKeyword::from_code(code).and_then(|keyword| keyword.decode(number, ty, &mut self.parameter))
         };
-        let unsupported = |name| Err(Diagnostic::new(format!("the attribute `{name}` is not supported")));
-        match key {
-            1 => parameter.align = align()?,
-            25 => function.stack_align = align()?,
-            33 if number == 1 => function.flags |= FunctionFlags::UNWIND_TABLE,
-            38 => return unsupported("inalloca"),
-            41 => parameter.dereferenceable = u32::try_from(number).unwrap_or(u32::MAX),
-            47 => return unsupported("swifterror"),
-            65 => return unsupported("preallocated"),
-            74 => function.min_vscale = Some((number >> 32) as u32),
-            86 => function.flags |= memory_effects(number),
-            102 => parameter.flags.set(ParameterFlags::NO_CAPTURE, number == 0),
-            _ if self.position == FUNCTION => function.flags |= function_flags(key),
-            _ => parameter.flags |= parameter_flags(key),
-        }
-        Ok(())
-    }
-}
-
-/// Each kind of memory has a bit for reading and one for writing. Arguments and inaccessible memory come first, and
-/// the top byte is a version.
-fn memory_effects(bits: u64) -> FunctionFlags {
-    const READS: u64 = 0x0055_5555_5555_5555;
-    let mut flags = FunctionFlags::empty();
-    flags.set(FunctionFlags::NEVER_READS, bits & READS == 0);
-    flags.set(FunctionFlags::NEVER_WRITES, bits >> 1 & READS == 0);
-    flags.set(FunctionFlags::ONLY_ARGUMENT_MEMORY, bits << 8 >> 12 == 0);
-    flags
-}
-
-fn parameter_flags(key: u64) -> ParameterFlags {
-    match key {
-        3 => ParameterFlags::BY_VALUE,
-        5 => ParameterFlags::IN_REGISTER,
-        8 => ParameterFlags::NEST,
-        9 => ParameterFlags::NO_ALIAS,
-        11 => ParameterFlags::NO_CAPTURE,
-        20 | 21 => ParameterFlags::READ_ONLY,
-        22 => ParameterFlags::RETURNED,
-        24 => ParameterFlags::SIGN_EXTEND,
-        29 => ParameterFlags::STRUCT_RETURN,
-        34 => ParameterFlags::ZERO_EXTEND,
-        39 => ParameterFlags::NON_NULL,
-        68 => ParameterFlags::NO_UNDEF,
-        _ => ParameterFlags::empty(),
-    }
-}
-
-fn function_flags(key: u64) -> FunctionFlags {
-    match key {
-        6 => FunctionFlags::MIN_SIZE,
-        7 => FunctionFlags::NAKED,
-        10 => FunctionFlags::NO_BUILTIN,
-        12 => FunctionFlags::NO_DUPLICATE,
-        13 => FunctionFlags::NO_IMPLICIT_FLOAT,
-        16 => FunctionFlags::NO_RED_ZONE,
-        17 => FunctionFlags::NO_RETURN,
-        18 => FunctionFlags::NO_UNWIND,
-        19 => FunctionFlags::OPT_SIZE,
-        20 => memory_effects(0),
-        21 => FunctionFlags::NEVER_WRITES,
-        23 => FunctionFlags::RETURNS_TWICE,
-        26 => FunctionFlags::STACK_PROTECT,
-        27 => FunctionFlags::STACK_PROTECT_REQUIRED,
-        28 => FunctionFlags::STACK_PROTECT_STRONG,
-        33 => FunctionFlags::UNWIND_TABLE | FunctionFlags::ASYNC_UNWIND_TABLE,
-        36 => FunctionFlags::COLD,
-        37 => FunctionFlags::OPT_NONE,
-        43 => FunctionFlags::CONVERGENT,
-        53 => FunctionFlags::SPECULATABLE,
-        54 => FunctionFlags::STRICT_FP,
-        58 => FunctionFlags::SHADOW_CALL_STACK,
-        61 => FunctionFlags::WILL_RETURN,
-        66 => FunctionFlags::NO_MERGE,
-        67 => FunctionFlags::NULL_POINTER_IS_VALID,
-        72 => FunctionFlags::HOT,
-        _ => FunctionFlags::empty(),
+        decoded.map_err(Diagnostic::new)
     }
 }

@@ -65,7 +65,8 @@ pub(super) struct BodyReader<'a> {
     pub(super) targets: Vec<Block>,
     pub(super) indices: Vec<u32>,
     pub(super) flags: Flags,
-    pub(super) has_bundle: bool,
+    /// The number of the tag of the next call's first bundle.
+    pub(super) bundle: Option<u64>,
 }
 
 impl Tables {
@@ -91,7 +92,7 @@ impl Tables {
             targets: Vec::new(),
             indices: Vec::new(),
             flags: Flags::empty(),
-            has_bundle: false,
+            bundle: None,
         };
         let (mut stream, mut record) = (self.stream(&module.input, &function.code), Record::default());
         loop {
@@ -116,7 +117,7 @@ impl BodyReader<'_> {
         match record.code() {
             LOCATION => self.locate(Some(Node::new(record.position))),
             SAME_LOCATION => self.locate(self.location),
-            BUNDLE => self.has_bundle = true,
+            BUNDLE => self.bundle = self.bundle.or(Some(record.operands().next()?)),
             code @ DEBUG_VALUE..=DEBUG_PLAIN_VALUE => return self.debug_record(code, record.operands()),
             BLOCK_ADDRESS_USERS | DEBUG_LABEL | DEBUG_DECLARE_VALUE => {}
             code => {
@@ -127,7 +128,7 @@ impl BodyReader<'_> {
                 let head = self.instruction(code, &mut record.operands())?;
                 let value = head.map(|(kind, ty)| self.define(kind, ty)).transpose()?;
                 self.instructions.push(value);
-                self.has_bundle = false;
+                self.bundle = None;
             }
         }
         Ok(())
@@ -276,10 +277,11 @@ impl BodyReader<'_> {
     }
 
     fn attachments(&mut self, mut operands: Operands) -> Result<()> {
-        // The function's own record has only pairs.
-        if operands.0.len() % 2 == 1
-            && let Some(value) = operands.pick(&self.instructions)?
-        {
+        // The function's own record has only pairs. Nothing of it is needed here, but a kind may be refused.
+        if operands.0.len().is_multiple_of(2) {
+            return self.metadata.attachments(operands.0).try_for_each(|attachment| attachment.map(drop));
+        }
+        if let Some(value) = operands.pick(&self.instructions)? {
             for attachment in self.metadata.attachments(operands.0) {
                 let (kind, node) = attachment?;
                 self.module.attach(&mut self.body, value, kind, node)?;

@@ -8,7 +8,9 @@ use super::body::{BodyReader, Operand, PendingRecord};
 use super::constants::{Constant, Form};
 use super::instructions::{FAST_MATH, Head, flags};
 use super::stream::Operands;
-use crate::calls::{Callee, NO_BUNDLES};
+use crate::calls::Callee;
+use crate::support::calls::bundle_refusal;
+use crate::support::intrinsics::is_debug_intrinsic;
 use crate::{Call, CallSite, Convention, DebugRecordKind, Kind, TailCall, Type};
 
 const TAIL: u64 = 1;
@@ -72,12 +74,15 @@ impl BodyReader<'_> {
         let (module, signature) = (self.module, self.tables.types.next_signature(operands)?);
         let (callee, parts) = (self.typed(operands)?, module.types.signature(signature));
         let name = self.tables.global(callee.number).map_or(&[][..], |global| &module.globals[global].name);
-        if name.starts_with(b"llvm.dbg.") {
+        if is_debug_intrinsic(name) {
             return self.debug_call(name, operands).map(|()| None);
         }
         let callee = self.callee(callee)?;
-        if self.has_bundle && !callee.ignores_bundles() {
-            return Err(Diagnostic::new(NO_BUNDLES));
+        if let Some(number) = self.bundle
+            && !callee.ignores_bundles()
+        {
+            let tag = self.tables.bundle_tags.get(number as usize).map_or(&[][..], Vec::as_slice);
+            return Err(Diagnostic::new(bundle_refusal(tag)));
         }
         for &ty in parts.parameters {
             if ty == Type::METADATA {

@@ -6,6 +6,7 @@ use super::constants::{Constant, Form, Scope};
 use super::stream::Operands;
 use super::{BodyBits, Outline, Result, Tables, malformed};
 use crate::module::BodySource;
+use crate::support::globals::NO_GARBAGE_COLLECTION;
 use crate::{CodeModel, Kind, Linkage, Module, SanitizerMark, TlsModel, Type, UnnamedAddress, Value, Visibility};
 use crate::{Comdat, ComdatData, ComdatSelection, Convention, Function, Global, GlobalData, GlobalKind, IntrinsicName};
 
@@ -186,7 +187,7 @@ impl Tables {
         let mut global = record.global(self.types.next_signature(&mut record.at(0))?, [3, 7, 15, 17])?;
         record.place(&mut global, [5, 6, 12])?;
         if record.get(8) != 0 {
-            return Err(Diagnostic::new("garbage collection strategies are not supported"));
+            return Err(Diagnostic::new(NO_GARBAGE_COLLECTION));
         }
         (global.unnamed_address, global.address_space) = (record.at(9).pick(&UNNAMED)?, record.get(16) as u32);
         let attributes = self.next_attributes(&mut record.at(4))?;

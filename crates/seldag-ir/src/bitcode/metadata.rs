@@ -4,8 +4,11 @@
 
 use std::ops::Range;
 
+use seldag_base::Diagnostic;
+
 use super::stream::{Bits, Entry, Place, Record, Stream};
 use super::{BodyBits, FunctionBlock, Outline, Result, Tables, block, malformed};
+use crate::support::metadata::decode_attachment;
 use crate::{Attachment, Field, Module, Node, Type};
 
 const VALUE: u64 = 2;
@@ -124,8 +127,8 @@ impl<'a> Items<'a> {
     /// The attachments that are kept, among pairs of a kind and a node.
     pub(super) fn attachments(self, pairs: &[u64]) -> impl Iterator<Item = Result<(Attachment, Node)>> {
         pairs.as_chunks().0.iter().filter_map(move |[kind, node]| {
-            let kind = *self.tables.attachment_kinds.get(kind)?;
-            Some(self.node(*node).map(|node| (kind, node)))
+            let kind = self.tables.attachment_kinds.get(kind)?.clone();
+            Some(kind.and_then(|kind| Ok((kind, self.node(*node)?))))
         })
     }
 
@@ -162,7 +165,9 @@ impl Tables {
             let items = Items { tables: self, function: None };
             match (*code, &operands[..]) {
                 (KIND, [number, name @ ..]) => {
-                    self.attachment_kinds.extend(Attachment::from_keyword(&bytes(name)).map(|kind| (*number, kind)));
+                    if let Some(kind) = decode_attachment(&bytes(name)).map_err(Diagnostic::new).transpose() {
+                        self.attachment_kinds.insert(*number, kind);
+                    }
                 }
                 (NAME, characters) => name = bytes(characters),
                 (NAMED_NODE, numbers) => {

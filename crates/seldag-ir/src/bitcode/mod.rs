@@ -46,6 +46,7 @@ mod block {
     pub(super) const METADATA: u64 = 15;
     pub(super) const ATTACHMENTS: u64 = 16;
     pub(super) const TYPES: u64 = 17;
+    pub(super) const BUNDLE_TAGS: u64 = 21;
     pub(super) const METADATA_KINDS: u64 = 22;
     pub(super) const STRINGS: u64 = 23;
 }
@@ -61,7 +62,9 @@ pub(crate) struct Tables {
     constants: Vec<Constant>,
     intrinsics: IndexVec<Global, Option<IntrinsicName>>,
     metadata: Metadata,
-    attachment_kinds: FxHashMap<u64, Attachment>,
+    /// The kinds that are kept, and those that are refused.
+    attachment_kinds: FxHashMap<u64, Result<Attachment>>,
+    bundle_tags: Vec<Vec<u8>>,
     /// In the order of the input.
     functions: Vec<FunctionBlock>,
     /// For each function, the blocks that a `blockaddress` names and the number of each.
@@ -147,6 +150,7 @@ pub(crate) fn read(
     let mut tuples = Vec::new();
     tables.read_types(&input, &outline, &module.types)?;
     tables.read_attributes(&input, &outline)?;
+    tables.read_bundle_tags(&input, &outline)?;
     let references = tables.read_globals(&outline, strings, &mut module)?;
     for place in outline.blocks(block::CONSTANTS) {
         let constants = tables.read_constants(&input, place, &module.types)?;
@@ -205,6 +209,18 @@ impl Tables {
         while stream.record(&mut record)? {
             visit(&record)?;
         }
+        Ok(())
+    }
+
+    fn read_bundle_tags(&mut self, input: &[u8], outline: &Outline) -> Result<()> {
+        let mut tags = Vec::new();
+        for place in outline.blocks(block::BUNDLE_TAGS) {
+            self.for_each(input, place, |record| {
+                tags.push(record.operands().bytes());
+                Ok(())
+            })?;
+        }
+        self.bundle_tags = tags;
         Ok(())
     }
 

@@ -1,60 +1,15 @@
 //! Attributes and calling conventions.
 
 use super::{Printer, quoted};
+use crate::support::keywords::{FunctionEffect, FunctionKeyword, ParameterEffect, ParameterKeyword};
 use crate::{Convention, FunctionAttributes, FunctionFlags, ParameterAttributes, ParameterFlags, StringAttribute};
-
-const PARAMETER_FLAGS: &[(ParameterFlags, &str)] = &[
-    (ParameterFlags::IN_REGISTER, "inreg"),
-    (ParameterFlags::NEST, "nest"),
-    (ParameterFlags::NO_ALIAS, "noalias"),
-    (ParameterFlags::NO_UNDEF, "noundef"),
-    (ParameterFlags::NON_NULL, "nonnull"),
-    (ParameterFlags::READ_ONLY, "readonly"),
-    (ParameterFlags::RETURNED, "returned"),
-    (ParameterFlags::SIGN_EXTEND, "signext"),
-    (ParameterFlags::ZERO_EXTEND, "zeroext"),
-    (ParameterFlags::NO_CAPTURE, "captures(none)"),
-];
-
-const FUNCTION_FLAGS: &[(FunctionFlags, &str)] = &[
-    (FunctionFlags::COLD, "cold"),
-    (FunctionFlags::CONVERGENT, "convergent"),
-    (FunctionFlags::HOT, "hot"),
-    (FunctionFlags::MIN_SIZE, "minsize"),
-    (FunctionFlags::NAKED, "naked"),
-    (FunctionFlags::NO_BUILTIN, "nobuiltin"),
-    (FunctionFlags::NO_DUPLICATE, "noduplicate"),
-    (FunctionFlags::NO_IMPLICIT_FLOAT, "noimplicitfloat"),
-    (FunctionFlags::NO_MERGE, "nomerge"),
-    (FunctionFlags::NO_RED_ZONE, "noredzone"),
-    (FunctionFlags::NO_RETURN, "noreturn"),
-    (FunctionFlags::NO_UNWIND, "nounwind"),
-    (FunctionFlags::NULL_POINTER_IS_VALID, "null_pointer_is_valid"),
-    // LLVM accepts the second only with the first.
-    (FunctionFlags::OPT_NONE, "noinline optnone"),
-    (FunctionFlags::OPT_SIZE, "optsize"),
-    (FunctionFlags::RETURNS_TWICE, "returns_twice"),
-    (FunctionFlags::SPECULATABLE, "speculatable"),
-    (FunctionFlags::STACK_PROTECT, "ssp"),
-    (FunctionFlags::STACK_PROTECT_REQUIRED, "sspreq"),
-    (FunctionFlags::STACK_PROTECT_STRONG, "sspstrong"),
-    (FunctionFlags::STRICT_FP, "strictfp"),
-    (FunctionFlags::SHADOW_CALL_STACK, "shadowcallstack"),
-    (FunctionFlags::WILL_RETURN, "willreturn"),
-];
-
-const MEMORY: FunctionFlags =
-    FunctionFlags::NEVER_READS.union(FunctionFlags::NEVER_WRITES).union(FunctionFlags::ONLY_ARGUMENT_MEMORY);
 
 impl Printer<'_> {
     /// What comes before the result's type, each with a space after it.
     pub(super) fn convention_and_result(&mut self, convention: Convention, result: ParameterAttributes) {
         self.out.pop();
-        match convention {
-            Convention::C => {}
-            Convention::FAST => write!(self, " fastcc"),
-            Convention::COLD => write!(self, " coldcc"),
-            Convention(number) => write!(self, " cc {number}"),
+        if convention != Convention::C {
+            write!(self, " {}", convention.name());
         }
         self.parameter_attributes(result, false);
         write!(self, " ");
@@ -63,7 +18,14 @@ impl Printer<'_> {
     /// Only intrinsics and inline assembly have element types.
     pub(super) fn parameter_attributes(&mut self, attributes: ParameterAttributes, has_element_type: bool) {
         let ParameterAttributes { flags, align, dereferenceable, pointee } = attributes;
-        PARAMETER_FLAGS.iter().filter(|flag| flags.contains(flag.0)).for_each(|flag| write!(self, " {}", flag.1));
+        for keyword in ParameterKeyword::ALL {
+            if let Some(ParameterEffect::Sets(flag)) = keyword.effect
+                && flags.contains(flag)
+            {
+                write!(self, " {}", keyword.name);
+            }
+        }
+        self.word(flags.contains(ParameterFlags::NO_CAPTURE), " captures(none)");
         if let Some(pointee) = pointee {
             let word = match () {
                 () if flags.contains(ParameterFlags::BY_VALUE) => "byval",
@@ -81,14 +43,22 @@ impl Printer<'_> {
 
     pub(super) fn function_flags(&mut self, flags: FunctionFlags, implied: FunctionFlags) {
         let stated = flags - implied;
-        FUNCTION_FLAGS.iter().filter(|flag| stated.contains(flag.0)).for_each(|flag| write!(self, " {}", flag.1));
+        // LLVM accepts `optnone` only with this.
+        self.word(stated.contains(FunctionFlags::OPT_NONE), " noinline");
+        for keyword in FunctionKeyword::ALL {
+            if let Some(FunctionEffect::Sets(flag)) = keyword.effect
+                && stated.contains(flag)
+            {
+                write!(self, " {}", keyword.name);
+            }
+        }
         if stated.contains(FunctionFlags::ASYNC_UNWIND_TABLE) {
             write!(self, " uwtable");
         } else if stated.contains(FunctionFlags::UNWIND_TABLE) {
             write!(self, " uwtable(sync)");
         }
         let access = match [FunctionFlags::NEVER_READS, FunctionFlags::NEVER_WRITES].map(|flag| flags.contains(flag)) {
-            _ if !stated.intersects(MEMORY) => return,
+            _ if !stated.intersects(FunctionFlags::NO_MEMORY) => return,
             [true, true] => return write!(self, " memory(none)"),
             [true, false] => "write",
             [false, true] => "read",

@@ -1,38 +1,35 @@
 //! Attributes and calling conventions in text.
 //!
-//! Nothing marks the end of a list of attributes, so even those that are dropped have to be known by name.
+//! Nothing marks the end of a list of attributes: it ends at the first word that the table does not have.
 
 use std::sync::Arc;
 
 use super::cursor::decimal;
 use super::{Parser, Result};
-use crate::{Convention, FunctionAttributes, FunctionFlags, ParameterAttributes, ParameterFlags, StringAttribute};
+use crate::support::keywords::{FunctionEffect, FunctionKeyword, ParameterEffect, ParameterKeyword, SYNCHRONOUS};
+use crate::{Convention, FunctionAttributes, FunctionFlags, ParameterAttributes, StringAttribute};
 
 impl Parser<'_> {
     pub(super) fn convention(&mut self) -> Result<Convention> {
+        let word = self.word();
+        // Most calls go straight on to a type or an attribute. Every convention ends in `cc`, or has an underscore.
+        if !word.starts_with(b"cc") && !word.ends_with(b"cc") && !word.contains(&b'_') {
+            return Ok(Convention::C);
+        }
         if self.eat_word("cc") {
             return self.number().map(Convention);
         }
-        let convention = match self.word() {
-            b"ccc" => Convention::C,
-            b"fastcc" => Convention::FAST,
-            b"coldcc" => Convention::COLD,
-            b"ghccc" => Convention::GHC,
-            b"anyregcc" => Convention::ANY_REGISTER,
-            b"preserve_mostcc" => Convention::PRESERVE_MOST,
-            b"preserve_allcc" => Convention::PRESERVE_ALL,
-            b"preserve_nonecc" => Convention::PRESERVE_NONE,
-            b"swiftcc" => Convention::SWIFT,
-            b"swifttailcc" => Convention::SWIFT_TAIL,
-            b"cxx_fast_tlscc" => Convention::FAST_TLS,
-            b"tailcc" => Convention::TAIL,
-            [b'c', b'c', digits @ ..] if let Some(number @ ..1024) = decimal(digits) => Convention(number as u16),
-            word @ [.., b'c', b'c'] => {
-                return Err(self.error(format!("the calling convention `{}` is not supported", word.escape_ascii())));
-            }
-            _ => return Ok(Convention::C),
+        let mut name = word;
+        if self.ahead(word.len()) == b'('
+            && let Some(end) = self.rest().iter().position(|&byte| byte == b')')
+        {
+            name = &self.rest()[..=end];
+        }
+        let numbered = || decimal(name.strip_prefix(b"cc")?).filter(|&number| number < 1024);
+        let Some(convention) = Convention::from_name(name).or_else(|| Some(Convention(numbered()? as u16))) else {
+            return Ok(Convention::C);
         };
-        self.skip()?;
+        self.advance(name.len());
         Ok(convention)
     }
 
@@ -48,28 +45,24 @@ impl Parser<'_> {
         if self.peek() == b'"' {
             return self.string_attribute().map(|_| true);
         }
-        let word = self.word();
-        if matches!(word, b"inalloca" | b"preallocated" | b"swifterror") {
-            return Err(self.error(format!("the attribute `{}` is not supported", word.escape_ascii())));
-        }
-        let Some(flags) = parameter_flags(word) else { return Ok(false) };
-        self.advance(word.len());
-        attributes.flags |= flags;
-        match word {
-            b"align" if self.peek() != b'(' => attributes.align = Some(self.alignment()?),
+        let start = self.offset();
+        let Some(keyword) = self.keyword(ParameterKeyword::from_name) else { return Ok(false) };
+        let mut number = 0;
+        let mut ty = None;
+        match keyword.effect {
+            Some(ParameterEffect::Alignment) if self.peek() != b'(' => number = self.alignment()?.bytes(),
             _ if self.peek() != b'(' => {}
-            b"align" => attributes.align = Some(self.parenthesized(|parser| parser.alignment())?),
-            b"byval" | b"sret" | b"byref" | b"elementtype" => attributes.pointee = Some(self.parenthesized(Self::ty)?),
-            b"dereferenceable" => {
-                let bytes: u64 = self.parenthesized(|parser| parser.number())?;
-                attributes.dereferenceable = u32::try_from(bytes).unwrap_or(u32::MAX);
+            Some(ParameterEffect::Alignment | ParameterEffect::Dereferenceable) => {
+                number = self.parenthesized(|parser| parser.number())?;
             }
-            b"captures" if self.rest().starts_with(b"(none)") => {
-                attributes.flags |= ParameterFlags::NO_CAPTURE;
+            Some(ParameterEffect::Pointee(_)) => ty = Some(self.parenthesized(Self::ty)?),
+            _ => {
+                // Of the lists, only `captures(none)` is told from the others.
+                number = u64::from(!self.rest().starts_with(b"(none)"));
                 self.skip()?;
             }
-            _ => self.skip()?,
         }
+        self.at(start, keyword.decode(number, ty, attributes))?;
         Ok(true)
     }
 
@@ -104,20 +97,8 @@ impl Parser<'_> {
             }
         } else if self.peek() == b'"' {
             Arc::make_mut(&mut attributes.strings).push(self.string_attribute()?);
-        } else if self.eat_word("alignstack") {
-            let align = if self.eat(b'=') { self.alignment() } else { self.parenthesized(|parser| parser.alignment()) };
-            attributes.stack_align = Some(align?);
-        } else if self.eat_word("vscale_range") {
-            self.expect(b'(')?;
-            attributes.min_vscale = Some(self.number()?);
-            if self.eat(b',') {
-                self.number::<u32>()?;
-            }
-            self.expect(b')')?;
-        } else if let Some(flags) = self.function_flag()? {
-            attributes.flags |= flags;
         } else {
-            return Ok(false);
+            return self.function_keyword(attributes);
         }
         Ok(true)
     }
@@ -135,51 +116,67 @@ impl Parser<'_> {
                 }
             } else if self.peek() == b'"' && !self.is_at_label() {
                 Arc::make_mut(strings.get_or_insert_default()).push(self.string_attribute()?);
-            } else if let Some(flag) = self.function_flag()? {
-                flags |= flag;
+            } else if FunctionKeyword::from_name(self.word()).is_some() {
+                let mut stated = FunctionAttributes::default();
+                self.function_keyword(&mut stated)?;
+                flags |= stated.flags;
             } else {
                 return Ok((flags, strings));
             }
         }
     }
 
-    fn function_flag(&mut self) -> Result<Option<FunctionFlags>> {
-        if self.eat_word("memory") {
-            return self.memory_effects().map(Some);
-        }
-        let mut flags = self.keyword(function_flags);
-        if self.rest().starts_with(b"(sync)") {
-            flags = flags.map(|flags| flags - FunctionFlags::ASYNC_UNWIND_TABLE);
-        }
-        if flags.is_some() && self.peek() == b'(' {
-            self.skip()?;
-        }
-        Ok(flags)
+    /// Takes an attribute that is a keyword, if one comes next.
+    fn function_keyword(&mut self, attributes: &mut FunctionAttributes) -> Result<bool> {
+        let start = self.offset();
+        let Some(keyword) = self.keyword(FunctionKeyword::from_name) else { return Ok(false) };
+        let number = match keyword.effect {
+            Some(FunctionEffect::StackAlign) if self.eat(b'=') => self.number()?,
+            Some(FunctionEffect::StackAlign) => self.parenthesized(|parser| parser.number())?,
+            Some(FunctionEffect::VScaleRange) => self.parenthesized(Self::vscale_range)?,
+            Some(FunctionEffect::Memory) => self.memory_effects()?,
+            _ if self.peek() != b'(' => 0,
+            _ => {
+                let is_synchronous = self.rest().starts_with(b"(sync)");
+                self.skip()?;
+                if is_synchronous { SYNCHRONOUS } else { 0 }
+            }
+        };
+        self.at(start, keyword.decode(number, attributes))?;
+        Ok(true)
+    }
+
+    fn vscale_range(&mut self) -> Result<u64> {
+        let least: u32 = self.number()?;
+        let most = if self.eat(b',') { self.number()? } else { least };
+        Ok(u64::from(least) << 32 | u64::from(most))
     }
 
     /// The list after `memory`: a default access, then those of particular kinds of memory.
-    fn memory_effects(&mut self) -> Result<FunctionFlags> {
-        let mut flags = FunctionFlags::NEVER_READS | FunctionFlags::NEVER_WRITES | FunctionFlags::ONLY_ARGUMENT_MEMORY;
+    fn memory_effects(&mut self) -> Result<u64> {
+        let mut bits = 0;
         self.expect(b'(')?;
         self.list(b')', |parser| {
-            let place = if parser.word().is_empty() { Some(parser.bare_name()?) } else { None };
-            if place.is_some() {
+            let mut shift = 4;
+            if parser.word().is_empty() {
+                shift = match parser.bare_name()?.text() {
+                    b"argmem" => 0,
+                    b"inaccessiblemem" => 2,
+                    _ => 4,
+                };
                 parser.expect(b':')?;
             }
-            let mut lost = match parser.word() {
-                b"none" => FunctionFlags::empty(),
-                b"read" => FunctionFlags::NEVER_READS,
-                b"write" => FunctionFlags::NEVER_WRITES,
-                b"readwrite" => FunctionFlags::NEVER_READS | FunctionFlags::NEVER_WRITES,
+            let access = match parser.word() {
+                b"none" => 0,
+                b"read" => 1,
+                b"write" => 2,
+                b"readwrite" => 3,
                 _ => return Err(parser.expected("`none`, `read`, `write` or `readwrite`")),
             };
-            if !lost.is_empty() && !place.is_some_and(|place| matches!(place.text(), b"argmem" | b"inaccessiblemem")) {
-                lost |= FunctionFlags::ONLY_ARGUMENT_MEMORY;
-            }
-            flags -= lost;
+            bits |= access << shift;
             parser.skip()
         })?;
-        Ok(flags)
+        Ok(bits)
     }
 }
 
@@ -193,91 +190,4 @@ impl<'a> Parser<'a> {
         }
         Ok(None)
     }
-}
-
-fn parameter_flags(word: &[u8]) -> Option<ParameterFlags> {
-    Some(match word {
-        b"noundef" => ParameterFlags::NO_UNDEF,
-        b"signext" => ParameterFlags::SIGN_EXTEND,
-        b"zeroext" => ParameterFlags::ZERO_EXTEND,
-        b"inreg" => ParameterFlags::IN_REGISTER,
-        b"noalias" => ParameterFlags::NO_ALIAS,
-        b"nest" => ParameterFlags::NEST,
-        b"byval" => ParameterFlags::BY_VALUE,
-        b"sret" => ParameterFlags::STRUCT_RETURN,
-        b"returned" => ParameterFlags::RETURNED,
-        b"nonnull" => ParameterFlags::NON_NULL,
-        b"readonly" | b"readnone" => ParameterFlags::READ_ONLY,
-        b"nocapture" => ParameterFlags::NO_CAPTURE,
-        b"align"
-        | b"alignstack"
-        | b"allocalign"
-        | b"allocptr"
-        | b"byref"
-        | b"captures"
-        | b"dead_on_return"
-        | b"dead_on_unwind"
-        | b"dereferenceable"
-        | b"dereferenceable_or_null"
-        | b"elementtype"
-        | b"immarg"
-        | b"initializes"
-        | b"noext"
-        | b"nofpclass"
-        | b"nofree"
-        | b"range"
-        | b"swiftasync"
-        | b"swiftself"
-        | b"writable"
-        | b"writeonly" => ParameterFlags::empty(),
-        _ => return None,
-    })
-}
-
-#[rustfmt::skip]
-fn function_flags(word: &[u8]) -> Option<FunctionFlags> {
-    Some(match word {
-        b"nounwind" => FunctionFlags::NO_UNWIND,
-        b"noreturn" => FunctionFlags::NO_RETURN,
-        b"willreturn" => FunctionFlags::WILL_RETURN,
-        b"returns_twice" => FunctionFlags::RETURNS_TWICE,
-        b"cold" => FunctionFlags::COLD,
-        b"hot" => FunctionFlags::HOT,
-        b"naked" => FunctionFlags::NAKED,
-        b"optnone" => FunctionFlags::OPT_NONE,
-        b"optsize" => FunctionFlags::OPT_SIZE,
-        b"minsize" => FunctionFlags::MIN_SIZE,
-        b"uwtable" => FunctionFlags::UNWIND_TABLE | FunctionFlags::ASYNC_UNWIND_TABLE,
-        b"shadowcallstack" => FunctionFlags::SHADOW_CALL_STACK,
-        b"nobuiltin" => FunctionFlags::NO_BUILTIN,
-        b"nomerge" => FunctionFlags::NO_MERGE,
-        b"noduplicate" => FunctionFlags::NO_DUPLICATE,
-        b"convergent" => FunctionFlags::CONVERGENT,
-        b"strictfp" => FunctionFlags::STRICT_FP,
-        b"noimplicitfloat" => FunctionFlags::NO_IMPLICIT_FLOAT,
-        b"noredzone" => FunctionFlags::NO_RED_ZONE,
-        b"null_pointer_is_valid" => FunctionFlags::NULL_POINTER_IS_VALID,
-        b"ssp" => FunctionFlags::STACK_PROTECT,
-        b"sspstrong" => FunctionFlags::STACK_PROTECT_STRONG,
-        b"sspreq" => FunctionFlags::STACK_PROTECT_REQUIRED,
-        b"speculatable" => FunctionFlags::SPECULATABLE,
-        b"readnone" => FunctionFlags::NEVER_READS | FunctionFlags::NEVER_WRITES | FunctionFlags::ONLY_ARGUMENT_MEMORY,
-        b"readonly" => FunctionFlags::NEVER_WRITES,
-        b"writeonly" => FunctionFlags::NEVER_READS,
-        b"argmemonly" | b"inaccessiblememonly" | b"inaccessiblemem_or_argmemonly" => {
-            FunctionFlags::ONLY_ARGUMENT_MEMORY
-        }
-        b"alignstack" | b"allockind" | b"allocsize" | b"alwaysinline" | b"builtin" | b"coro_elide_safe"
-        | b"coro_only_destroy_when_complete" | b"disable_sanitizer_instrumentation" | b"fn_ret_thunk_extern"
-        | b"hybrid_patchable" | b"inlinehint" | b"jumptable" | b"mustprogress" | b"nocallback" | b"nocf_check"
-        | b"nocreateundeforpoison" | b"nodivergencesource" | b"nofree" | b"noinline" | b"nonlazybind" | b"nooutline"
-        | b"noprofile" | b"norecurse" | b"nosanitize_bounds" | b"nosanitize_coverage" | b"nosync" | b"optdebug"
-        | b"optforfuzzing" | b"presplitcoroutine" | b"safestack" | b"sanitize_address" | b"sanitize_alloc_token"
-        | b"sanitize_hwaddress" | b"sanitize_memory" | b"sanitize_memtag" | b"sanitize_numerical_stability"
-        | b"sanitize_realtime" | b"sanitize_realtime_blocking" | b"sanitize_thread" | b"sanitize_type"
-        | b"vscale_range" | b"skipprofile" | b"speculative_load_hardening" => {
-            FunctionFlags::empty()
-        }
-        _ => return None,
-    })
 }

@@ -5,7 +5,6 @@
 use std::ops::{Deref, DerefMut};
 
 use super::{Cursor, Name, Names, Parser, Result, Tables};
-use crate::attachments::Attachment;
 use crate::{Block, Body, Flags, Global, Kind, Module, Origin, Type, Value};
 
 /// Where in the module's text a function is.
@@ -217,8 +216,7 @@ impl<'a> BodyParser<'a> {
     fn attachments(&mut self, start: usize, value: Value) -> Result<()> {
         self.body.set_origin(value, Origin { offset: start as u32, debug_node: None });
         while self.eat(b',') {
-            let (name, node) = self.attachment()?;
-            if let Some(kind) = Attachment::from_keyword(name) {
+            if let Some((kind, node)) = self.kept_attachment()? {
                 self.module.attach(&mut self.body, value, kind, node)?;
             }
         }

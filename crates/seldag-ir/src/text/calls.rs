@@ -5,7 +5,9 @@ use smallvec::SmallVec;
 use super::Result;
 use super::body::BodyParser;
 use super::instructions::Head;
-use crate::calls::{Callee, NO_BUNDLES};
+use crate::calls::Callee;
+use crate::support::calls::bundle_refusal;
+use crate::support::intrinsics::is_debug_intrinsic;
 use crate::{Call, CallSite, IntrinsicName, Kind, ParameterAttributes, TailCall, Type, TypeKind};
 
 impl BodyParser<'_> {
@@ -38,7 +40,7 @@ impl BodyParser<'_> {
         self.flags = self.flags();
         let (convention, result) = (self.convention()?, self.parameter_attributes()?);
         let (space, start, stated) = (self.address_space()?, self.offset(), self.ty()?);
-        if self.rest().starts_with(b"@llvm.dbg.") {
+        if self.rest().starts_with(b"@llvm.dbg.") && is_debug_intrinsic(&self.rest()[1..=self.word_length(1)]) {
             self.pending_records.push(self.parser.cursor);
             self.name(b'@')?;
             self.skip()?;
@@ -49,7 +51,10 @@ impl BodyParser<'_> {
         let (flags, strings) = self.call_attributes()?;
         if self.peek() == b'[' {
             if !callee.ignores_bundles() {
-                return Err(self.error(NO_BUNDLES));
+                let bundle = self.offset();
+                self.expect(b'[')?;
+                let tag = self.string()?;
+                return Err(self.error_at(bundle, bundle_refusal(&tag)));
             }
             self.skip()?;
         }

@@ -4,6 +4,8 @@ use smallvec::SmallVec;
 
 use super::{BodyText, Name, Parser, Result};
 use crate::module::BodySource;
+use crate::support::globals::NO_GARBAGE_COLLECTION;
+use crate::support::metadata::decode_attachment;
 use crate::{Attachment, CodeModel, FunctionAttributes, SanitizerMark, UnnamedAddress, Values, Visibility};
 use crate::{Function, GlobalData, GlobalKind, Linkage, Node, ParameterAttributes, TlsModel, Type};
 
@@ -100,9 +102,12 @@ impl<'a> Parser<'a> {
         Ok(true)
     }
 
-    fn kept_attachment(&mut self) -> Result<Option<(Attachment, Node)>> {
+    /// Takes an attachment, and gives it if its kind is kept.
+    #[inline]
+    pub(super) fn kept_attachment(&mut self) -> Result<Option<(Attachment, Node)>> {
+        let start = self.offset();
         let (name, node) = self.attachment()?;
-        Ok(Attachment::from_keyword(name).map(|kind| (kind, node)))
+        Ok(self.at(start, decode_attachment(name))?.map(|kind| (kind, node)))
     }
 
     /// `!name !node`.
@@ -177,7 +182,7 @@ impl<'a> Parser<'a> {
             b"personality" => &mut function.personality,
             b"prefix" => &mut function.prefix,
             b"prologue" => &mut function.prologue,
-            b"gc" => return Err(self.error("garbage collection strategies are not supported")),
+            b"gc" => return Err(self.error(NO_GARBAGE_COLLECTION)),
             _ => return Ok(self.function_attribute(&mut function.attributes)? || self.global_property(global)?),
         };
         self.skip()?;

@@ -4,6 +4,10 @@ use super::operations::{check_cast, have_same_shape, mismatch};
 use super::{Check, Verifier, require};
 use crate::{CallSite, Family, FloatPredicate, IntPredicate, Intrinsic, Kind, Operation, Prototype, Slot, Type, Value};
 
+const ROUNDING_MODES: &[&str] =
+    &["round.dynamic", "round.tonearest", "round.downward", "round.upward", "round.towardzero", "round.tonearestaway"];
+const EXCEPTION_MODES: &[&str] = &["fpexcept.ignore", "fpexcept.maytrap", "fpexcept.strict"];
+
 impl Verifier<'_> {
     pub(super) fn check_intrinsic(&self, call: Value, site: &CallSite) -> Check {
         let (body, result, operands) = (self.body, self.body.ty(call), self.body.operands(call));
@@ -32,10 +36,16 @@ impl Verifier<'_> {
             return false;
         }
         let mut slots = parameters.iter().zip(operands);
-        let overloaded = slots.clone().find(|slot| *slot.0 == Slot::T).map_or(result, |slot| self.body.ty(*slot.1));
+        let overloaded = match slots.clone().find(|slot| *slot.0 == Slot::T) {
+            Some((_, &operand)) => self.body.ty(operand),
+            None if prototype.result == Slot::WithCount => *self.module.types.fields(result).first().unwrap_or(&result),
+            None => result,
+        };
         let (lane, is_vector) = (overloaded.scalar(), overloaded.is_vector());
         let is_in_family = match family {
             Family::Free => true,
+            Family::ScalarInts => overloaded.is_int(),
+            Family::ScalarPointers => overloaded.is_pointer(),
             Family::Ints => lane.is_int(),
             Family::Floats => lane.is_float(),
             Family::Pointers => lane.is_pointer(),
@@ -66,6 +76,11 @@ impl Verifier<'_> {
             Slot::Part(count) => {
                 is_subvector && ty.lanes() * count == overloaded.lanes() && ty.is_scalable() == overloaded.is_scalable()
             }
+            Slot::Multiple => {
+                is_subvector
+                    && ty.lanes().is_multiple_of(overloaded.lanes())
+                    && ty.is_scalable() == overloaded.is_scalable()
+            }
             Slot::Parts(count) => {
                 fields().len() == count as usize
                     && fields().iter().all(|&part| self.fits(Slot::Part(count), part, overloaded))
@@ -73,19 +88,27 @@ impl Verifier<'_> {
             Slot::WithFlag => pairs_with(Slot::Mask),
             Slot::Pair => pairs_with(Slot::T),
             Slot::WithInt => pairs_with(Slot::IntLanes),
+            Slot::WithCount => pairs_with(Slot::I(32)),
             Slot::Void => ty == Type::VOID,
             Slot::Int => ty.is_int(),
             Slot::Ptr => ty.is_pointer(),
+            Slot::Float => ty.is_float(),
+            Slot::Primitive => ty.is_primitive(),
             Slot::I(bits) | Slot::Immediate(bits) => ty == Type::int(bits),
             Slot::Metadata => ty == Type::METADATA,
-            Slot::Any | Slot::Rest => true,
+            Slot::Any => ty == Type::VOID || self.module.types.is_sized(ty),
+            Slot::Rest => true,
         }
     }
 
     /// The rules that a prototype cannot state, for a call that matches its own.
     fn is_in_range(&self, intrinsic: Intrinsic, operands: &[Value], result: Type) -> bool {
         use Intrinsic::*;
-        let (body, width, lanes) = (self.body, self.module.types.bits(result.scalar()), u64::from(result.lanes()));
+        let (body, types) = (self.body, &self.module.types);
+        let width = types.bits(result.scalar());
+        let vscale = self.module.function(self.function).attributes.min_vscale.filter(|_| result.is_scalable());
+        let lanes = u64::from(result.lanes()) * u64::from(vscale.unwrap_or(1));
+        let ty = |position: usize| body.ty(operands[position]);
         let number = |position: usize| body.as_u64(operands[position]).unwrap_or(u64::MAX);
         let holds = |whole: Type, part: Type, start: u64| {
             let is_inside = start.saturating_add(part.lanes().into()) <= whole.lanes().into();
@@ -94,6 +117,19 @@ impl Verifier<'_> {
         };
         match intrinsic {
             Bswap => width.is_multiple_of(16),
+            PtrMask => types.bits(ty(1).scalar()) == width,
+            AtomicMemcpy | AtomicMemmove | AtomicMemset => number(3).is_power_of_two(),
+            InitTrampoline => body.as_global(operands[1]).is_some(),
+            ExpectWithProbability => ty(2) == Type::F64 && body.is_constant(operands[2]),
+            StackMap => operands.iter().all(|&operand| types.is_sized(body.ty(operand))),
+            PatchPoint | PatchPointVoid => {
+                number(3) <= operands.len() as u64 - 4
+                    && operands.iter().all(|&operand| types.is_sized(body.ty(operand)))
+            }
+            GetVectorLength => (1..1 << 31).contains(&number(1)),
+            WriteAfterReadMask | ReadAfterWriteMask => width == 1 && (1..1 << 31).contains(&number(2)),
+            VectorMatch => !ty(1).is_scalable(),
+            HistogramAdd | HistogramUAddSat | HistogramUMax | HistogramUMin => ty(0).scalar().is_pointer(),
             SCmp | UCmp => width >= 2,
             SMulFix | SMulFixSat | SDivFix | SDivFixSat => number(2) < width,
             UMulFix | UMulFixSat | UDivFix | UDivFixSat => number(2) <= width,
@@ -116,9 +152,15 @@ impl Verifier<'_> {
         let is_compare = matches!(operation, Operation::FCmp | Operation::FCmpSignaling);
         let plain = operands.iter().take_while(|&&operand| self.body.ty(operand) != Type::METADATA).count();
         let (plain, modes) = operands.split_at((plain + usize::from(is_compare)).min(operands.len()));
-        matches!(modes.len(), 1 | 2)
-            && modes.iter().all(|&mode| self.body.as_metadata_string(mode).is_some())
-            && self.is_operation(operation, plain, result)
+        let is_one_of = |mode, names: &[&str]| {
+            self.body.as_metadata_string(mode).is_some_and(|text| names.iter().any(|name| name.as_bytes() == text))
+        };
+        let has_modes = match *modes {
+            [exceptions] => is_one_of(exceptions, EXCEPTION_MODES),
+            [rounding, exceptions] => is_one_of(rounding, ROUNDING_MODES) && is_one_of(exceptions, EXCEPTION_MODES),
+            _ => false,
+        };
+        has_modes && self.is_operation(operation, plain, result)
     }
 
     fn is_predicated(&self, operation: Operation, operands: &[Value], result: Type) -> bool {

@@ -86,7 +86,10 @@ fn refuses_what_text_refuses() {
     for ty in ["i65537", "<65537 x i8>", "[300 x [300 x i8]]", &nested] {
         assert_refused(assemble(format!("define void @f(ptr %p) {{\nload {ty}, ptr %p\nret void\n}}")), "limit");
     }
-    assert_refused(assemble("define void @f(ptr %p) {\ncall void %p() [\"deopt\"()]\nret void\n}"), "bundles");
+    assert_refused(
+        assemble("define void @f(ptr %p) {\ncall void %p() [\"deopt\"()]\nret void\n}"),
+        "operand bundle `deopt`",
+    );
     assert_refused(assemble("define void @f() gc \"shadow-stack\" {\nret void\n}"), "garbage collection");
 }
 
