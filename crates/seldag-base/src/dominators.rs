@@ -1,6 +1,6 @@
 //! Which blocks every path to a block must pass.
 //!
-//! The tree comes from Cooper, Harvey and Kennedy's iteration, which takes two passes over a reducible graph.
+//! The tree comes from the simple algorithm of Lengauer and Tarjan (1979), which takes `n log n` on any graph.
 //! Preorder intervals then answer each query in constant time.
 
 use crate::{Cfg, Index, IndexVec};
@@ -16,20 +16,18 @@ pub struct Dominators<B: Index> {
 impl<B: Index> Dominators<B> {
     pub(crate) fn new(cfg: &Cfg<B>) -> Self {
         let order = cfg.reverse_postorder();
-        let parent_positions = parent_positions(cfg);
-        let mut parents = IndexVec::filled(None, cfg.block_count());
+        let parents = immediate_dominators(cfg);
         let mut subtrees = IndexVec::filled((0, 0), cfg.block_count());
-        for (position, &block) in order.iter().enumerate().rev() {
+        for &block in order.iter().rev() {
             subtrees[block].1 += 1;
-            if position > 0 {
-                let parent = order[parent_positions[position]];
-                parents[block] = Some(parent);
+            if let Some(parent) = parents[block] {
                 subtrees[parent].1 += subtrees[block].1;
             }
         }
         let mut next_numbers = vec![1; order.len()];
-        for (position, &block) in order.iter().enumerate().skip(1) {
-            let next = &mut next_numbers[parent_positions[position]];
+        for (position, &block) in order.iter().enumerate() {
+            let Some(parent) = parents[block] else { continue };
+            let next = &mut next_numbers[cfg.position(parent)];
             subtrees[block].0 = *next;
             *next += subtrees[block].1;
             next_numbers[position] = subtrees[block].0 + 1;
@@ -61,26 +59,94 @@ impl<B: Index> Dominators<B> {
     }
 }
 
-/// Each block's immediate dominator, both named by position in reverse postorder.
-fn parent_positions<B: Index>(cfg: &Cfg<B>) -> Vec<usize> {
-    const UNKNOWN: usize = usize::MAX;
-    let order = cfg.reverse_postorder();
-    let mut parents = vec![UNKNOWN; order.len()];
-    parents[0] = 0;
-    let mut changed = true;
-    while std::mem::take(&mut changed) {
-        for (position, &block) in order.iter().enumerate().skip(1) {
-            // Late predecessors first: the meeting point then only climbs, even when a long chain all joins here.
-            let predecessors = cfg.predecessors(block).iter().rev().map(|&predecessor| cfg.position(predecessor));
-            let parent = predecessors.filter(|&at| parents[at] != UNKNOWN).reduce(|mut left, mut right| {
-                while left != right {
-                    if left > right { left = parents[left] } else { right = parents[right] }
-                }
-                left
-            });
-            let parent = parent.expect("a predecessor comes earlier in reverse postorder");
-            changed |= std::mem::replace(&mut parents[position], parent) != parent;
+/// A reachable block. Vertices are numbered in the preorder of a depth-first search, and name each other by number.
+struct Vertex<B> {
+    block: B,
+    /// In the tree of the search.
+    parent: usize,
+    semidominator: usize,
+    /// Its ancestor in the forest of the finished vertices, which paths are compressed in.
+    ancestor: Option<usize>,
+    /// The vertex with the least semidominator on the path up to that ancestor.
+    best: usize,
+    /// The list of those that it semidominates, and its own link in such a list.
+    bucket: Option<usize>,
+    next_in_bucket: Option<usize>,
+    dominator: usize,
+}
+
+fn immediate_dominators<B: Index>(cfg: &Cfg<B>) -> IndexVec<B, Option<B>> {
+    let (mut vertices, numbers) = search(cfg);
+    let mut path = Vec::new();
+    for current in (1..vertices.len()).rev() {
+        let Vertex { block, parent, .. } = vertices[current];
+        let mut semidominator = parent;
+        for number in cfg.predecessors(block).iter().filter_map(|&predecessor| numbers[predecessor]) {
+            let best = evaluate(&mut vertices, number, &mut path);
+            semidominator = semidominator.min(vertices[best].semidominator);
+        }
+        vertices[current].semidominator = semidominator;
+        vertices[current].next_in_bucket = vertices[semidominator].bucket.replace(current);
+        vertices[current].ancestor = Some(parent);
+
+        let mut next = vertices[parent].bucket.take();
+        while let Some(waiting) = next {
+            let best = evaluate(&mut vertices, waiting, &mut path);
+            // It has the dominator of `best`, which the last loop fills in, unless that is no better than itself.
+            vertices[waiting].dominator = if vertices[best].semidominator < parent { best } else { parent };
+            next = vertices[waiting].next_in_bucket;
         }
     }
-    parents
+    let mut dominators = IndexVec::filled(None, cfg.block_count());
+    for current in 1..vertices.len() {
+        let Vertex { block, semidominator, dominator, .. } = vertices[current];
+        if dominator != semidominator {
+            vertices[current].dominator = vertices[dominator].dominator;
+        }
+        dominators[block] = Some(vertices[vertices[current].dominator].block);
+    }
+    dominators
+}
+
+/// The vertices, and the number of each reachable block.
+fn search<B: Index>(cfg: &Cfg<B>) -> (Vec<Vertex<B>>, IndexVec<B, Option<usize>>) {
+    let mut vertices = Vec::with_capacity(cfg.reverse_postorder().len());
+    let mut numbers = IndexVec::filled(None, cfg.block_count());
+    let mut pending = vec![(cfg.reverse_postorder()[0], 0)];
+    while let Some((block, parent)) = pending.pop() {
+        if numbers[block].is_some() {
+            continue;
+        }
+        let own = vertices.len();
+        numbers[block] = Some(own);
+        vertices.push(Vertex {
+            block,
+            parent,
+            semidominator: own,
+            ancestor: None,
+            best: own,
+            bucket: None,
+            next_in_bucket: None,
+            dominator: 0,
+        });
+        pending.extend(cfg.successors(block).iter().map(|&successor| (successor, own)));
+    }
+    (vertices, numbers)
+}
+
+/// The vertex with the least semidominator from `start` up to the root of its tree in the forest, the root left out.
+fn evaluate<B>(vertices: &mut [Vertex<B>], start: usize, path: &mut Vec<(usize, usize)>) -> usize {
+    let mut current = start;
+    while let Some(ancestor) = vertices[current].ancestor.filter(|&ancestor| vertices[ancestor].ancestor.is_some()) {
+        path.push((current, ancestor));
+        current = ancestor;
+    }
+    while let Some((below, above)) = path.pop() {
+        let best = vertices[above].best;
+        if vertices[best].semidominator < vertices[vertices[below].best].semidominator {
+            vertices[below].best = best;
+        }
+        vertices[below].ancestor = vertices[above].ancestor;
+    }
+    vertices[start].best
 }

@@ -10,6 +10,9 @@ use super::use_counts;
 /// A successor with more entries than this in its phis keeps its one edge, since each entry would be copied.
 const MOST_PHI_ENTRIES: usize = 64;
 
+/// How often one branch may be split. What the later tests read is live through all the blocks before them.
+const MOST_SPLITS: usize = 32;
+
 /// `first`, and then `second` unless `first` equals `decisive`.
 struct ShortCircuit {
     first: Value,
@@ -18,9 +21,22 @@ struct ShortCircuit {
 }
 
 pub(super) fn split_conditions(body: &mut Body) {
-    let mut pending: Vec<Block> = body.blocks().filter(|&block| short_circuit(body, block).is_some()).collect();
-    let uses = if pending.is_empty() { IndexVec::new() } else { use_counts(body) };
-    while let Some(block) = pending.pop() {
+    let blocks: Vec<Block> = body.blocks().filter(|&block| short_circuit(body, block).is_some()).collect();
+    if blocks.is_empty() {
+        return;
+    }
+    let uses = use_counts(body);
+    for &block in blocks.iter().rev() {
+        split_branch(body, block, &uses);
+    }
+}
+
+fn split_branch(body: &mut Body, first: Block, uses: &IndexVec<Value, u32>) {
+    let mut pending = vec![first];
+    let mut splits = 0;
+    while splits < MOST_SPLITS
+        && let Some(block) = pending.pop()
+    {
         let Some(circuit) = short_circuit(body, block) else { continue };
         let condition = body.operand(body.terminator(block), 0);
         let entries = |&to: &Block| body.phis(to).iter().map(|&phi| body.operands(phi).len()).sum::<usize>();
@@ -30,6 +46,7 @@ pub(super) fn split_conditions(body: &mut Body) {
             && [taken, otherwise].iter().all(|to| entries(to) <= MOST_PHI_ENTRIES)
         {
             pending.extend([block, split(body, block, circuit, [taken, otherwise])]);
+            splits += 1;
         }
     }
 }

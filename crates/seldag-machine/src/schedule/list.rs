@@ -13,12 +13,14 @@ use smallvec::SmallVec;
 use super::graph::{Edge, Graph, Node, carried_registers, demand, is_movable};
 use crate::dependence::NodeSet;
 use crate::optimize::use_counts;
-use crate::{Function, Goal, Instruction, MachineTarget, Position, VirtualRegister};
+use crate::{Block, Function, Goal, Instruction, MachineTarget, Position, VirtualRegister};
 
 /// Shorter runs are left to the packetizer. In a latch, the order also decides whether phis need copies.
 const SHORTEST_IN_LATCH: usize = 2;
 const SHORTEST_IN_LOOP: usize = 8;
 const SHORTEST: usize = 24;
+/// Each latch searches the header's phis for its own inputs, so in a loop with more it counts as any other block.
+const MOST_LATCHES: usize = 256;
 /// The registers of a large class that are left for values which only pass through the run.
 const SPARE_REGISTERS: i32 = 2;
 
@@ -33,7 +35,8 @@ pub fn schedule_blocks(function: &mut Function, target: &dyn MachineTarget, alia
     for position in 0..function.layout.len() {
         let block = function.layout[position];
         let header = cfg.loops().innermost(block).map(|around| cfg.loops().header(around));
-        let closed = header.filter(|header| cfg.successors(block).contains(header));
+        let has_few_latches = |&header: &Block| cfg.predecessors(header).len() <= MOST_LATCHES;
+        let closed = header.filter(|header| cfg.successors(block).contains(header)).filter(has_few_latches);
         let shortest = closed.and(Some(SHORTEST_IN_LATCH)).or(header.and(Some(SHORTEST_IN_LOOP))).unwrap_or(SHORTEST);
         if function.blocks[block].is_scheduled || function.instructions(block).nth(shortest).is_none() {
             continue;
