@@ -1,6 +1,8 @@
-//! The float intrinsics that are more than one node, and the constrained forms of all float operations.
+//! The float intrinsics that are more than one node.
 
-use seldag_ir::{self as ir, FloatPredicate, Intrinsic, Operation};
+mod strict;
+
+use seldag_ir::{self as ir, Intrinsic};
 
 use super::Translator;
 use crate::Signedness::{Signed, Unsigned};
@@ -60,42 +62,5 @@ impl Translator<'_> {
             _ => [function(MathFunction::Sin), function(MathFunction::Cos)],
         };
         self.define_fields(call, Values::from_slice(&pair));
-    }
-
-    /// The plain operation, pinned between its operands and its result so that it keeps its place among the calls
-    /// that change the rounding mode or read the exception flags. It runs even if its result is not used.
-    pub(super) fn constrained(&mut self, call: ir::Value, operation: Operation) {
-        let (body, ty) = (self.body, self.value_type(self.body.ty(call)));
-        let operands =
-            body.operands(call).iter().copied().take_while(|&operand| body.ty(operand) != ir::Type::METADATA);
-        let mut unpinned = Vec::new();
-        for operand in operands.filter(|&operand| !matches!(body.kind(operand), ir::Kind::Undef | ir::Kind::Poison)) {
-            let pinned = self.pin(self.value(operand));
-            unpinned.push((operand, self.values[operand].replace(pinned)));
-        }
-        let result = match operation {
-            Operation::Binary(operation) => Some(self.binary(operation, ir::Flags::empty(), self.operands(call))),
-            Operation::Cast(cast) => Some(self.cast(cast, self.operands::<1>(call)[0], ty)),
-            Operation::FCmp | Operation::FCmpSignaling => {
-                let predicate = body.as_metadata_string(body.operand(call, 2)).and_then(FloatPredicate::from_keyword);
-                predicate.map(|predicate| {
-                    self.b.node(
-                        Opcode::FSetCC(FloatCondition::accepting(predicate as u8)),
-                        ty,
-                        &self.operands::<2>(call),
-                    )
-                })
-            }
-            Operation::Intrinsic(intrinsic) => self.pure_intrinsic(call, intrinsic),
-            Operation::FNeg | Operation::ICmp | Operation::Select => None,
-        };
-        unpinned.into_iter().rev().for_each(|(operand, value)| self.values[operand] = value);
-        let result = result.unwrap_or_else(|| self.refuse(call, "this constrained operation"));
-        let pinned = self.pin(result);
-        self.define(call, pinned);
-    }
-
-    fn pin(&mut self, value: Value) -> Value {
-        self.effect_with_result(Opcode::Pin, self.b.ty(value), &[value])
     }
 }

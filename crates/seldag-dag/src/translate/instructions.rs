@@ -16,11 +16,9 @@ impl Translator<'_> {
             }
             Kind::Phi | Kind::LandingPad { .. } => self.phi(instruction),
             Kind::Alloca { element, align } => self.alloca(instruction, element, align),
-            Kind::Load(access) if self.needs_lock(instruction, access) => {
-                self.locked_load(instruction, access.ordering)
-            }
+            Kind::Load(access) if self.needs_lock(instruction, access) => self.locked_load(instruction, access),
             Kind::Store(access) if self.needs_lock(body.operand(instruction, 0), access) => {
-                self.locked_store(instruction, access.ordering)
+                self.locked_store(instruction, access)
             }
             Kind::Load(access) => self.load(instruction, access),
             Kind::Store(access) => self.store(instruction, access),
