@@ -5,8 +5,9 @@ use seldag_emit::{Address, Names, Symbol};
 
 use crate::{AddressId, Function, Instruction, Operand};
 
-/// With a number after it, a name that stands for one of the function's addresses.
-const OPERAND_PREFIX: &str = ".Loperand";
+/// With a number after it, a name that stands for one of the function's addresses. Neither a symbol nor a template has
+/// a null character, so no name that a program writes is taken for it.
+const OPERAND_PREFIX: &str = ".L\0operand";
 
 /// How a target's assembly text spells what goes into a template.
 #[derive(Clone, Copy, Debug)]
@@ -73,21 +74,22 @@ impl Function {
         let operand =
             |position: usize, modifier| self.spell(self[instruction].operands[position], modifier, syntax, names);
         let (mut text, unique) = (String::new(), format!("{scope}_{}", instruction.index()));
+        let own = if names.is_some() { ".L" } else { ".L\0" };
         for piece in pieces {
             text += &match *piece {
                 TemplatePiece::Text(ref text) => text.clone(),
                 TemplatePiece::Unique => unique.clone(),
-                TemplatePiece::Exit(number) => format!(".Lexit{unique}_{number}"),
+                TemplatePiece::Exit(number) => format!("{own}exit{unique}_{number}"),
                 TemplatePiece::Memory { position } => (syntax.memory)(&operand(position, None)?),
                 TemplatePiece::Operand { position, modifier } => operand(position, modifier)?,
             };
         }
         // Each way out of an `asm goto` sets a register, and the compiler's code then branches on that.
         if let Some(position) = *selector {
-            let (register, end) = (operand(position, None)?, format!(".Lend{unique}"));
+            let (register, end) = (operand(position, None)?, format!("{own}end{unique}"));
             for number in 0..=*exits {
                 let code = (syntax.exit)(&register, number, (number < *exits).then_some(&end));
-                text += &format!("\n.Lexit{unique}_{number}: {code}");
+                text += &format!("\n{own}exit{unique}_{number}: {code}");
             }
             text += &format!("\n{end}:");
         }

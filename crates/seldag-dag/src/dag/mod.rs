@@ -52,6 +52,8 @@ pub enum Extra {
         results: Vec<AssemblyOperand>,
         /// The other registers that it overwrites.
         clobbers: Vec<PhysicalRegister>,
+        /// Those that may hold its operands, but lose their values if it unwinds.
+        lost: Vec<PhysicalRegister>,
         /// Where each operand goes.
         operands: Vec<AssemblyOperand>,
     },

@@ -7,7 +7,7 @@ use crate::{AssemblyOperand, Extra, ExtraId, Value};
 
 impl Selector<'_> {
     pub(super) fn inline_assembly(&self, node: Value, details: ExtraId) {
-        let Extra::Assembly { template, results, clobbers, operands } = &*self.extra(details) else {
+        let Extra::Assembly { template, results, clobbers, lost, operands } = &*self.extra(details) else {
             unreachable!("the node's field is its details")
         };
         let result = |index| Operand::from(self.result_register(node.result(index)));
@@ -17,15 +17,18 @@ impl Selector<'_> {
                 .iter()
                 .any(|it| matches!(*it, AssemblyOperand::Physical(it) if units(it).intersects(units(register))))
         };
+        // Only an input that names the same register may share it.
+        let overwritten = |register: PhysicalRegister| {
+            if is_operand(register) { register.into() } else { constrained(register.into(), Constraint::EarlyClobber) }
+        };
         let definition = |(index, wanted): (usize, &AssemblyOperand)| match *wanted {
-            AssemblyOperand::Physical(register) if is_operand(register) => register.into(),
-            // It may be an early clobber, and nothing is lost by assuming so.
-            AssemblyOperand::Physical(register) => constrained(register.into(), Constraint::EarlyClobber),
+            AssemblyOperand::Physical(register) => overwritten(register),
             AssemblyOperand::EarlyClobber => constrained(result(index), Constraint::EarlyClobber),
             _ => result(index),
         };
         let mut definitions: Vec<Operand> = results.iter().enumerate().map(definition).collect();
-        definitions.extend(clobbers.iter().map(|&register| constrained(register.into(), Constraint::EarlyClobber)));
+        definitions.extend(clobbers.iter().map(|&register| overwritten(register)));
+        definitions.extend(lost.iter().map(|&register| Operand::from(register)));
 
         let operand = |(&value, wanted): (&Value, &AssemblyOperand)| match *wanted {
             AssemblyOperand::Immediate(number) => Operand::Immediate(number),

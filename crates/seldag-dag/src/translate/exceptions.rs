@@ -23,7 +23,7 @@ impl Translator<'_> {
         if registers.is_none() || self.field_count(self.body.ty(landing_pad)) != 2 {
             return self.b.refuse("an `invoke` whose landing pad is not a pointer and a selector in registers");
         }
-        // Inline assembly gives none, and does not unwind.
+        // Inline assembly gives none unless it is marked `unwind`.
         if exception.is_empty() {
             return self.jump(returns);
         }

@@ -142,12 +142,12 @@ impl Scope {
     }
 }
 
-/// Takes a name or a number from the start of `text`.
+/// Takes a name or a number from the start of `text`. The compiler's own names have a null character.
 pub(super) fn name(text: &mut &str) -> Option<String> {
     if text.starts_with('"') {
         return String::from_utf8(string(text).ok()?).ok();
     }
-    let end = text.find(|c: char| !c.is_alphanumeric() && !matches!(c, '_' | '.' | '$')).unwrap_or(text.len());
+    let end = text.find(|c: char| !c.is_alphanumeric() && !matches!(c, '_' | '.' | '$' | '\0')).unwrap_or(text.len());
     let name;
     (name, *text) = text.split_at(end);
     (!name.is_empty()).then(|| name.into())

@@ -1,22 +1,48 @@
-//! Inline assembly: each constraint becomes a result or an operand of one `InlineAsm` node.
+//! Inline assembly: each operand becomes results or operands of one `InlineAsm` node.
 //!
 //! An `asm goto` is ordinary assembly with one more result, which tells the exit that it took, followed by branches.
+//! Assembly that may unwind to a landing pad loses the registers that a call would, since an unwinder restores no
+//! others.
 
+mod choose;
 mod syntax;
 
-use seldag_ir::{self as ir, CallSite};
-use seldag_machine::{Assembly, Data, PhysicalRegister, RegisterClass, TemplatePiece};
+use seldag_base::{Align, Base, MemRef};
+use seldag_emit::Address;
+use seldag_ir::{self as ir, CallSite, Kind};
+use seldag_machine::{Assembly, Data, PhysicalRegister, TemplatePiece, Units};
 
+use self::choose::{Choice, Registers};
 use self::syntax::{Constraint, Role};
 use super::Translator;
 use super::control::Target;
-use crate::lowering::Constraint as Meaning;
 use crate::{AssemblyOperand, CHAIN, Condition, Extension, Extra, Opcode, Place, Value, ValueType, Values};
 
 /// How likely an `asm goto` is to take each of its labels.
 const EXIT_PROBABILITY: f32 = 0.1;
 
-/// What a constraint turned into.
+const MISMATCH: &str = "the constraints do not match the type of the call";
+
+/// An input or an output, as the call gives it.
+struct Operand<'a> {
+    constraint: Constraint<'a>,
+    /// The value, or its address if it is indirect. A direct output has neither.
+    argument: Option<Value>,
+    /// The type that it would have in registers. A large struct has none.
+    ty: Option<ValueType>,
+    bytes: u32,
+    align: Align,
+}
+
+impl Operand<'_> {
+    /// The memory of an indirect operand.
+    fn place(&self) -> Option<Place> {
+        let address = self.argument.filter(|_| self.constraint.is_indirect)?;
+        Some(Place { address, access: MemRef::new(Base::Unknown, None, self.bytes, self.align) })
+    }
+}
+
+/// What a number in the template stands for.
 #[derive(Clone, Copy)]
 enum Binding {
     Result(usize),
@@ -31,8 +57,6 @@ enum Binding {
 struct Plan {
     bindings: Vec<Binding>,
     results: Vec<(ValueType, AssemblyOperand)>,
-    /// For each result, the type that the IR gives it, and its place if it is indirect.
-    destinations: Vec<(ValueType, Option<Place>)>,
     operands: Vec<(Value, AssemblyOperand)>,
     clobbers: Vec<PhysicalRegister>,
     exits: u32,
@@ -45,189 +69,249 @@ impl Translator<'_> {
         self.effect(Opcode::Label(label), &[]);
     }
 
-    pub(super) fn inline_assembly(&mut self, call: ir::Value, site: &CallSite, text: &[u8], constraints: &[u8]) {
-        let (text, constraints) = (String::from_utf8_lossy(text), String::from_utf8_lossy(constraints));
-        if let Err(fault) = self.plan(call, site, &constraints).and_then(|plan| self.assemble(call, plan, &text)) {
-            let excerpt: String = text.chars().take(60).flat_map(char::escape_debug).collect();
-            self.b.refuse(format!("the inline assembly \"{excerpt}\": {fault}"));
-        }
+    pub(super) fn inline_assembly(&mut self, call: ir::Value, site: &CallSite, _: &[u8], _: &[u8]) {
+        self.assembly(call, site, &[]);
     }
 
-    fn plan(&mut self, call: ir::Value, site: &CallSite, constraints: &str) -> Result<Plan, String> {
-        let mut plan = Plan::default();
+    /// Runs the assembly that `call` calls. If that may unwind, it gives what is left in the registers `exception`.
+    pub(super) fn assembly(&mut self, call: ir::Value, site: &CallSite, exception: &[PhysicalRegister]) -> Values {
+        let callee = self.body.callee(call).expect("a call has a callee");
+        let Kind::InlineAsm { text, constraints, can_unwind, .. } = self.body.kind(callee) else {
+            unreachable!("the callee is assembly")
+        };
+        let [text, constraints] = [text, constraints].map(|bytes| String::from_utf8_lossy(self.body.bytes(bytes)));
+        let constraints: Vec<_> = constraints.split_terminator(',').map(Constraint::parse).collect();
+        let exception = if can_unwind { exception } else { &[] };
+        self.run_assembly(call, site, &text, &constraints, exception).unwrap_or_else(|fault| {
+            let excerpt: String = text.chars().take(60).flat_map(char::escape_debug).collect();
+            self.b.refuse(format!("the inline assembly \"{excerpt}\": {fault}"));
+            Values::new()
+        })
+    }
+
+    fn run_assembly(
+        &mut self,
+        call: ir::Value,
+        site: &CallSite,
+        text: &str,
+        constraints: &[Constraint],
+        exception: &[PhysicalRegister],
+    ) -> Result<Values, String> {
+        let (b, unwinds) = (self.b, !exception.is_empty());
+        let operands = self.assembly_operands(call, site, constraints)?;
+        let choices = choose::choose(b, &operands, unwinds)?;
+        let plan = self.plan(constraints, &operands, &choices);
+        let targets = if let Kind::CallBr(_) = self.body.kind(call) { self.body.targets(call) } else { &[] };
+        if plan.exits as usize != targets.len().saturating_sub(1) {
+            return Err(MISMATCH.into());
+        }
+        let selector = (plan.exits > 0).then_some(plan.results.len());
+        if unwinds {
+            // The exception table covers the code from this label on.
+            self.compiler_barrier();
+        }
+        let node = self.assembly_node(plan, text, selector, unwinds)?;
+        let mut thrown = Values::new();
+        for &register in exception {
+            let (value, chain) = b.copy_from_register(self.chain, register, b.pointer_type());
+            self.chain = chain;
+            thrown.push(value);
+        }
+        self.take_outputs(call, node, &operands, &choices);
+        if !targets.is_empty() {
+            self.take_exit(targets, selector.map(|index| node.result(index)));
+        }
+        Ok(thrown)
+    }
+
+    /// Pairs the inputs and outputs with the call's arguments and results.
+    fn assembly_operands<'c>(
+        &self,
+        call: ir::Value,
+        site: &CallSite,
+        constraints: &[Constraint<'c>],
+    ) -> Result<Vec<Operand<'c>>, String> {
         let mut arguments = self.body.arguments(call).iter().zip(&site.arguments);
         let mut results = self.field_types(self.body.ty(call)).into_iter();
-        let mismatch = "the constraints do not match the type of the call";
-        for constraint in constraints.split_terminator(',').map(Constraint::parse) {
-            let binding = match constraint.role {
-                Role::Clobber => {
-                    // Memory, flags and other targets' registers name nothing here. All assembly counts as touching memory.
-                    plan.clobbers
-                        .extend(constraint.register_name().and_then(|name| self.b.target.register_named(name)));
-                    continue;
-                }
-                Role::Label => {
-                    plan.exits += 1;
-                    Binding::Exit(plan.exits)
-                }
-                Role::Output if !constraint.is_indirect => {
-                    self.output(&mut plan, constraint, results.next().ok_or(mismatch)?.ty, None)?
-                }
-                Role::Output | Role::Input => {
-                    let (&argument, attributes) = arguments
-                        .next()
-                        .filter(|(argument, _)| !self.body.ty(**argument).is_aggregate())
-                        .ok_or(mismatch)?;
-                    self.argument(&mut plan, constraint, self.value(argument), attributes.pointee)?
-                }
+        let mut operands = Vec::new();
+        for &constraint in constraints.iter().filter(|it| matches!(it.role, Role::Input | Role::Output)) {
+            let direct = |argument, ty: ValueType| Operand {
+                constraint,
+                argument,
+                ty: Some(ty),
+                bytes: ty.bytes(),
+                align: Align::default(),
+            };
+            if constraint.role == Role::Output && !constraint.is_indirect {
+                operands.push(direct(None, results.next().ok_or(MISMATCH)?.ty));
+                continue;
+            }
+            let (&argument, attributes) = arguments.next().ok_or(MISMATCH)?;
+            if self.body.ty(argument).is_aggregate() {
+                return Err("a struct or an array must be an indirect operand".into());
+            }
+            let value = self.value(argument);
+            operands.push(match attributes.pointee {
+                _ if !constraint.is_indirect => direct(Some(value), self.b.ty(value)),
+                Some(pointee) => self.indirect_operand(constraint, value, pointee),
+                None => return Err("an indirect operand needs an `elementtype`".into()),
+            });
+        }
+        if arguments.next().is_some() || results.next().is_some() {
+            return Err(MISMATCH.into());
+        }
+        Ok(operands)
+    }
+
+    fn indirect_operand<'c>(&self, constraint: Constraint<'c>, address: Value, pointee: ir::Type) -> Operand<'c> {
+        let types = &self.module.types;
+        let mut operand = Operand { constraint, argument: Some(address), ty: None, bytes: 0, align: Align::default() };
+        if !types.is_sized(pointee) {
+            return operand;
+        }
+        operand.align = types.align(pointee);
+        operand.bytes = types.size(pointee).try_into().unwrap_or(u32::MAX);
+        if pointee.is_primitive() {
+            let ty = self.value_type(pointee);
+            operand.ty = Some(ty);
+            operand.bytes = ty.bytes();
+        } else if operand.bytes.is_power_of_two() && operand.bytes <= 2 * self.b.pointer_type().bytes() {
+            operand.ty = Some(ValueType::integer(8 * operand.bytes));
+        }
+        operand
+    }
+
+    /// Puts the inputs in their places.
+    fn plan(&mut self, constraints: &[Constraint], operands: &[Operand], choices: &[Choice]) -> Plan {
+        let mut plan = Plan::default();
+        for (operand, &choice) in operands.iter().zip(choices) {
+            let binding = match choice {
+                Choice::Tied(output) => self.bind_tied(&mut plan, operand, &operands[output], choices[output], output),
+                _ => self.bind(&mut plan, operand, choice),
             };
             plan.bindings.push(binding);
         }
-        let labels = self.body.targets(call).len().saturating_sub(1)
-            * usize::from(matches!(self.body.kind(call), ir::Kind::CallBr(_)));
-        if arguments.next().is_some() || results.next().is_some() || labels != plan.exits as usize {
-            return Err(mismatch.into());
+        for constraint in constraints {
+            if constraint.role == Role::Label {
+                plan.exits += 1;
+                plan.bindings.push(Binding::Exit(plan.exits));
+            } else if constraint.role == Role::Clobber {
+                // Memory, flags and other targets' registers name nothing here. All assembly counts as touching memory.
+                plan.clobbers.extend(constraint.register_name().and_then(|name| self.b.target.register_named(name)));
+            }
         }
-        Ok(plan)
+        plan
     }
 
-    fn output(
-        &self,
-        plan: &mut Plan,
-        constraint: Constraint,
-        ty: ValueType,
-        place: Option<Place>,
-    ) -> Result<Binding, String> {
-        let (carrier, operand) = self.register_for(constraint, ty)?;
-        let is_early = operand == AssemblyOperand::Register && constraint.is_early_clobber;
-        plan.results.push((carrier, if is_early { AssemblyOperand::EarlyClobber } else { operand }));
-        plan.destinations.push((ty, place));
-        Ok(Binding::Result(plan.results.len() - 1))
+    fn bind(&mut self, plan: &mut Plan, operand: &Operand, choice: Choice) -> Binding {
+        let (b, position) = (self.b, plan.operands.len());
+        match choice {
+            Choice::Registers(registers) if operand.constraint.role == Role::Output => {
+                let first = plan.results.len();
+                let is_early = operand.constraint.is_early_clobber;
+                let any = if is_early { AssemblyOperand::EarlyClobber } else { AssemblyOperand::Register };
+                for part in 0..registers.count {
+                    plan.results
+                        .push((registers.carrier, registers.fixed(part).map_or(any, AssemblyOperand::Physical)));
+                }
+                return Binding::Result(first);
+            }
+            Choice::Registers(registers) => self.pass_input(plan, operand, registers, |_| AssemblyOperand::Register),
+            Choice::Memory => {
+                let place = operand.place().unwrap_or_else(|| self.spill(operand.argument.expect("it is an input")));
+                plan.operands.push((place.address, AssemblyOperand::Register));
+                return Binding::Memory(position);
+            }
+            Choice::Immediate(number) => {
+                plan.operands.push((b.constant(b.pointer_type(), number), AssemblyOperand::Immediate(number)));
+            }
+            Choice::Symbol(address, offset) => {
+                let symbol = b.function().addresses[address].symbol.clone();
+                let value = b.target_address(Address { offset: offset.into(), ..symbol.into() });
+                plan.operands.push((value, AssemblyOperand::Symbol));
+            }
+            Choice::Tied(_) => unreachable!("a tied input takes the place of its output"),
+        }
+        Binding::Operand(position)
     }
 
-    fn argument(
+    /// Puts `input` in the place that `output`, which is operand `number`, has by `choice`.
+    fn bind_tied(
         &mut self,
         plan: &mut Plan,
-        constraint: Constraint,
-        mut value: Value,
-        pointee: Option<ir::Type>,
-    ) -> Result<Binding, String> {
-        let (b, position) = (self.b, plan.operands.len());
-        let allows = |letters: &str| {
-            constraint.allows(letters)
-                || self.meanings(constraint).any(|it| matches!(it, Meaning::Like(letter) if letters.contains(letter)))
-        };
-        let (allows_memory, allows_symbol) = (allows("moQ"), allows("isX"));
-        if allows_memory && (constraint.is_indirect || !constraint.allows("rgXin")) {
-            let address = if constraint.is_indirect { value } else { self.spill(value).address };
-            plan.operands.push((address, AssemblyOperand::Register));
-            return Ok(Binding::Memory(position));
+        input: &Operand,
+        output: &Operand,
+        choice: Choice,
+        number: usize,
+    ) -> Binding {
+        let binding = plan.bindings[number];
+        if let (Choice::Registers(registers), Binding::Result(first)) = (choice, binding) {
+            self.pass_input(plan, input, registers, |part| AssemblyOperand::Tied(first as u8 + part as u8));
+            return binding;
         }
-        if constraint.is_indirect {
-            let ty = self.value_type(
-                pointee.filter(|ty| ty.is_primitive()).ok_or("an indirect operand needs a scalar `elementtype`")?,
-            );
-            let place = Place::unknown(value, ty.bytes());
-            if constraint.role == Role::Output {
-                return self.output(plan, constraint, ty, Some(place));
-            }
-            value = self.read(ty, place);
+        let to = self.b.part_of(output.place().expect("an output in memory is indirect"), 0, input.bytes);
+        match input.place() {
+            Some(from) if from.address == to.address => {}
+            Some(from) => self.chain = self.b.copy(self.root(), to, from),
+            None => self.chain = self.b.store(self.root(), input.argument.expect("it is an input"), to),
         }
-        let (carrier, operand) = match (b.opcode(value), constraint.code.parse::<usize>()) {
-            (_, Ok(number)) => match plan.bindings.get(number) {
-                Some(&Binding::Result(result))
-                    if let (ty, fixed @ AssemblyOperand::Physical(_)) = plan.results[result] =>
-                {
-                    (ty, fixed)
-                }
-                Some(&Binding::Result(result)) => (plan.results[result].0, AssemblyOperand::Tied(result as u8)),
-                _ => return Err(format!("the constraint `{number}` names no output in a register")),
-            },
-            (Opcode::Constant(_), _)
-                if let Some(number) = b.constant_of(value)
-                    && (constraint.allows("ingX")
-                        || self
-                            .meanings(constraint)
-                            .any(|it| matches!(it, Meaning::Immediate(range) if range.contains(&number)))) =>
-            {
-                // True is one here, and not minus one.
-                let number = if b.bits(value) == 1 { -number } else { number };
-                value = b.constant(b.pointer_type(), number);
-                (b.pointer_type(), AssemblyOperand::Immediate(number))
-            }
-            (Opcode::GlobalAddress(address, offset), _) if allows_symbol => {
-                let symbol = b.function().addresses[address].symbol.clone();
-                value = b.target_address(seldag_emit::Address { offset: offset.into(), ..symbol.into() });
-                (b.pointer_type(), AssemblyOperand::Symbol)
-            }
-            _ => self.register_for(constraint, b.ty(value))?,
-        };
-        let bits = b.bitcast(value, ValueType::integer(b.ty(value).bits()));
-        let extension = if b.target.keeps_sign_extended(b.ty(value)) { Extension::Sign } else { Extension::Zero };
-        plan.operands
-            .push((b.bitcast(b.resize(bits, ValueType::integer(carrier.bits()), extension), carrier), operand));
-        Ok(Binding::Operand(position))
+        binding
     }
 
-    /// What the target's own letters in `constraint` ask for.
-    fn meanings(&self, constraint: Constraint) -> impl Iterator<Item = Meaning> {
-        let letters = constraint.code.chars().filter(move |_| constraint.register_name().is_none());
-        letters.filter_map(|letter| self.b.target.constraint(letter))
-    }
-
-    /// The legal type that carries a value of type `ty`, and the register that it needs.
-    fn register_for(&self, constraint: Constraint, ty: ValueType) -> Result<(ValueType, AssemblyOperand), String> {
-        let (b, code) = (self.b, constraint.code);
-        let name =
-            constraint.register_name().or_else(|| code.chars().find_map(|letter| b.target.constraint_register(letter)));
-        let register = name
-            .map(|name| b.target.register_named(name).ok_or_else(|| format!("there is no register `{name}`")))
-            .transpose()?;
-        let asked =
-            self.meanings(constraint).find_map(|it| if let Meaning::Class(class) = it { Some(class) } else { None });
-        let class = register.map(|register| b.target.tables().registers[register].class).or(asked);
-        if class.is_none() && !constraint.allows("rgX") {
-            let need = match self.meanings(constraint).next() {
-                Some(Meaning::Immediate(range)) => {
-                    format!("needs a constant from {} to {}", range.start(), range.end())
-                }
-                None if !constraint.allows("ins") => "is not known".into(),
-                _ => "needs a constant".into(),
-            };
-            return Err(format!("the constraint `{code}` {need}"));
+    /// Cuts an input into `registers`. `any` tells what each part asks for, unless its register is named.
+    fn pass_input(
+        &mut self,
+        plan: &mut Plan,
+        input: &Operand,
+        registers: Registers,
+        any: impl Fn(u32) -> AssemblyOperand,
+    ) {
+        let (b, ty) = (self.b, input.ty.expect("it fits in registers"));
+        let value = match input.place() {
+            Some(place) => self.read(ty, place),
+            None => input.argument.expect("it is an input"),
+        };
+        let extension = if b.target.keeps_sign_extended(ty) { Extension::Sign } else { Extension::Zero };
+        let wide = ValueType::integer(registers.carrier.bits() * registers.count.next_power_of_two());
+        let mut parts = Values::new();
+        b.bisect(
+            b.resize(b.bitcast(value, ValueType::integer(ty.bits())), wide, extension),
+            registers.carrier,
+            &mut parts,
+        );
+        for (part, value) in (0..registers.count).zip(parts) {
+            plan.operands.push((value, registers.fixed(part).map_or(any(part), AssemblyOperand::Physical)));
         }
-        let narrowest = |suits: &dyn Fn(ValueType, RegisterClass) -> bool| {
-            let roomy = b.target.legal_types().iter().filter(|&&(carrier, class)| {
-                carrier.bits() >= ty.bits() && !b.target.keeps_sign_extended(carrier) && suits(carrier, class)
-            });
-            roomy.map(|legal| legal.0).min_by_key(|carrier| (carrier.bits(), carrier.is_vector(), carrier.is_float()))
-        };
-        let general = || narrowest(&|carrier, _| carrier.is_integer() && !carrier.is_vector() && carrier.bits() >= 8);
-        // A letter that asks for vector registers also stands for their pairs.
-        let is_pair =
-            |own: RegisterClass| ty.is_vector() && register.is_none() && b.target.tables().registers[own].half == class;
-        let is_in_class = |own: RegisterClass| class.is_some() && (Some(own) == class || is_pair(own));
-        let carrier = match b.target.legal_types().iter().any(|legal| is_in_class(legal.1)) {
-            true => narrowest(&|_, own| is_in_class(own)).or_else(|| general().filter(|_| constraint.allows("r"))),
-            false => general(),
-        };
-        let carrier = carrier.ok_or_else(|| format!("the constraint `{code}` has no register for the type {ty}"))?;
-        Ok((carrier, register.map_or(AssemblyOperand::Register, AssemblyOperand::Physical)))
     }
 
-    fn assemble(&mut self, call: ir::Value, mut plan: Plan, text: &str) -> Result<(), String> {
-        let b = self.b;
-        let selector = (plan.exits > 0).then_some(plan.results.len());
+    fn assembly_node(
+        &mut self,
+        mut plan: Plan,
+        text: &str,
+        selector: Option<usize>,
+        unwinds: bool,
+    ) -> Result<Value, String> {
+        let (b, registers) = (self.b, &self.b.target.tables().registers);
         plan.results.extend(selector.map(|_| (b.pointer_type(), AssemblyOperand::Register)));
-        // A register that an operand names is spoken for already.
-        let units = |register: PhysicalRegister| b.target.tables().registers[register].units;
-        let is_result = |clobber| {
-            plan.results
-                .iter()
-                .any(|result| matches!(result.1, AssemblyOperand::Physical(it) if units(it).intersects(units(clobber))))
-        };
-        let clobbers: Vec<_> = plan.clobbers.iter().copied().filter(|&clobber| !is_result(clobber)).collect();
-        let first_operand = plan.results.len() + clobbers.len();
+        // No register is defined twice.
+        let mut defined = Units::NONE;
+        for &(_, result) in &plan.results {
+            if let AssemblyOperand::Physical(register) = result {
+                defined |= registers[register].units;
+            }
+        }
+        let mut clobbers = Vec::new();
+        for &clobber in &plan.clobbers {
+            for register in registers[clobber].halves.map_or(vec![clobber], Vec::from) {
+                if !defined.intersects(registers[register].units) {
+                    defined |= registers[register].units;
+                    clobbers.push(register);
+                }
+            }
+        }
+        let lost = if unwinds { self.registers_among(registers.caller_saved() & !defined) } else { Vec::new() };
+
+        let first_operand = plan.results.len() + clobbers.len() + lost.len();
         let pieces = syntax::template(text, |number, modifier| {
             Some(match *plan.bindings.get(number)? {
                 Binding::Result(position) => TemplatePiece::Operand { position, modifier },
@@ -241,24 +325,38 @@ impl Translator<'_> {
         let (mut types, results): (Vec<_>, _) = plan.results.into_iter().unzip();
         let (values, operands): (Values, _) = plan.operands.into_iter().unzip();
         types.push(CHAIN);
-        let opcode = Opcode::InlineAsm(b.add_extra(Extra::Assembly { template, results, clobbers, operands }));
+        let opcode = Opcode::InlineAsm(b.add_extra(Extra::Assembly { template, results, clobbers, lost, operands }));
         let node = b.unfolded(opcode, &types, &[&[self.root()], &values[..]].concat());
         self.chain = node.result(types.len() - 1);
+        Ok(node)
+    }
 
+    /// The registers that make up `units`, none of them a pair.
+    fn registers_among(&self, units: Units) -> Vec<PhysicalRegister> {
+        let all = (0..).map(PhysicalRegister).zip(self.b.target.tables().registers.registers);
+        all.filter(|(_, info)| info.units.iter().count() == 1 && info.units.intersects(units)).map(|it| it.0).collect()
+    }
+
+    /// Joins the results of `node` into the outputs, and stores the indirect ones.
+    fn take_outputs(&mut self, call: ir::Value, node: Value, operands: &[Operand], choices: &[Choice]) {
+        let b = self.b;
+        let mut results = b.dag().results(node);
         let mut fields = Values::new();
-        for (index, (ty, place)) in plan.destinations.into_iter().enumerate() {
-            let bits = b.bitcast(node.result(index), ValueType::integer(b.ty(node.result(index)).bits()));
+        for (operand, choice) in operands.iter().zip(choices) {
+            let (Role::Output, Choice::Registers(registers), Some(ty)) = (operand.constraint.role, choice, operand.ty)
+            else {
+                continue;
+            };
+            let parts = results.by_ref().take(registers.count as usize);
+            let bits =
+                b.join_pieces(parts.map(|part| b.bitcast(part, ValueType::integer(b.ty(part).bits()))).collect());
             let value = b.bitcast(b.truncate(bits, ValueType::integer(ty.bits())), ty);
-            match place {
+            match operand.place() {
                 Some(place) => self.chain = b.store(self.chain, value, place),
                 None => fields.push(value),
             }
         }
         self.define_fields(call, fields);
-        if matches!(self.body.kind(call), ir::Kind::CallBr(_)) {
-            self.take_exit(self.body.targets(call), selector.map(|index| node.result(index)));
-        }
-        Ok(())
     }
 
     fn take_exit(&mut self, targets: &[ir::Block], selector: Option<Value>) {

@@ -17,24 +17,36 @@ pub struct Constraint<'a> {
     pub is_early_clobber: bool,
     /// Its argument is the address of the operand.
     pub is_indirect: bool,
-    /// Letters to choose from, a register's name in braces, or the number of an output.
+    /// Letters to choose from, a register's name in braces, or the number of an output. Bars separate alternatives.
     pub code: &'a str,
 }
 
 impl<'a> Constraint<'a> {
-    /// Of several alternatives, it keeps the first.
     pub fn parse(text: &'a str) -> Self {
         let code = text.trim_start_matches(['=', '~', '!', '&', '*', '%']);
         let has = |sign| text[..text.len() - code.len()].contains(sign);
         let role =
             [('=', Role::Output), ('~', Role::Clobber), ('!', Role::Label)].into_iter().find(|entry| has(entry.0));
-        let code = code.split('|').next().unwrap_or_default();
         Self {
             role: role.map_or(Role::Input, |entry| entry.1),
-            is_early_clobber: has('&'),
+            is_early_clobber: text.contains('&'),
             is_indirect: has('*'),
             code,
         }
+    }
+
+    pub fn alternative_count(&self) -> usize {
+        self.code.split('|').count()
+    }
+
+    /// The same with only one of its alternatives. The last one stands for any that are missing.
+    pub fn alternative(self, number: usize) -> Self {
+        Self { code: self.code.split('|').take(number + 1).last().unwrap_or_default(), ..self }
+    }
+
+    /// The number of the output whose place this input shares.
+    pub fn tied_output(&self) -> Option<usize> {
+        self.code.parse().ok().filter(|_| self.role == Role::Input)
     }
 
     pub fn register_name(&self) -> Option<&'a str> {
@@ -51,6 +63,9 @@ pub fn template(
     mut text: &str,
     operand: impl Fn(usize, Option<char>) -> Option<TemplatePiece>,
 ) -> Result<Vec<TemplatePiece>, String> {
+    if text.contains('\0') {
+        return Err("it has a null character".into());
+    }
     let mut pieces = Vec::new();
     let literal = |text: &str| TemplatePiece::Text(text.into());
     while let Some((before, after)) = text.split_once('$') {

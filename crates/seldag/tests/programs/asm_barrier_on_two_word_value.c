@@ -1,0 +1,14 @@
+// An empty asm can hide a value of two words from the optimiser, as constant-time code does with uint64_t on 32 bits.
+#if __SIZEOF_POINTER__ == 8
+typedef unsigned __int128 wide;
+#else
+typedef unsigned long long wide;
+#endif
+
+volatile wide input = (wide)3 << 8 * sizeof(long) | 4;
+
+int main(void) {
+  wide value = input;
+  __asm__("" : "+r"(value));
+  return value != input;
+}
