@@ -42,7 +42,8 @@ pub use known_bits::KnownBits;
 pub use legalize::Rule;
 pub use legalize::{TypeAction, legalize_operations, legalize_types, one, two};
 pub use lowering::{
-    Action, AddressingMode, ByteOrder, Constraint, IntrinsicCall, Operation, Pick, Preservation, TargetLowering,
+    Action, AddressingMode, ByteOrder, Constraint, FloatStatus, IntrinsicCall, Operation, Pick, Preservation,
+    TargetLowering,
 };
 pub use math::MathFunction;
 pub use memory::Place;

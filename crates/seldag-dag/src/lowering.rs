@@ -101,6 +101,15 @@ pub enum Constraint {
     Like(char),
 }
 
+/// Which bits of `GetFloatStatus` belong to the float environment.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct FloatStatus {
+    /// The sticky flags of exceptions.
+    pub flags: u32,
+    /// The rounding mode and the other controls. All are zero by default.
+    pub modes: u32,
+}
+
 /// A calling convention in which the callee saves more registers than in C's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Preservation {
@@ -298,6 +307,23 @@ pub trait TargetLowering {
     /// suits a processor that restricts what may come between a linked load and its store.
     fn has_compare_exchange(&self) -> bool {
         false
+    }
+
+    /// The layout of its float status register, if it has `GetFloatStatus` and `SetFloatStatus`. If not, the float
+    /// environment is left to the C library.
+    fn float_status(&self) -> Option<FloatStatus> {
+        None
+    }
+
+    /// Makes the code that was written between two addresses ready to run, and gives the chain after that.
+    fn clear_cache(&self, builder: &Builder, chain: Value, range: [Value; 2]) -> Value {
+        builder.call_procedure(chain, "__clear_cache", &range)
+    }
+
+    /// The code of a trampoline. Two addresses follow it: the static chain, which it loads, and the function that it
+    /// then jumps to. With `None`, trampolines are refused.
+    fn trampoline(&self) -> Option<&'static [u32]> {
+        None
     }
 
     /// The target's name for a routine of the compiler's runtime, given libgcc's.

@@ -214,6 +214,10 @@ opcodes! {
         GetRounding = "chain" -> "mode, chain";
         /// Changes the rounding mode.
         SetRounding = "chain, mode" -> "chain";
+        /// The register with the float flags and modes, which has 32 bits.
+        GetFloatStatus = "chain" -> "status, chain";
+        /// Writes that register.
+        SetFloatStatus = "chain, status" -> "chain";
         /// The address that thread-local variables are relative to.
         ThreadPointer = "" -> "address";
         /// Runs inline assembly.

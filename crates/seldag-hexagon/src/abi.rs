@@ -4,6 +4,8 @@
 //! unused. Results take r0 and r1. On Linux unnamed arguments travel like named ones, and the callee saves their
 //! registers just below its stack arguments. Elsewhere they all go on the stack.
 //!
+//! A static chain takes r13, which no stub of the linker's uses. LLVM passes it as an ordinary argument.
+//!
 //! HVX's vectors and pairs take the first free ones of v0 to v15, named or not, and a result takes v0 or v1:0.
 
 use seldag_base::{Align, Base, MemRef};
@@ -21,6 +23,7 @@ use crate::{Environment, Features, Lowering, Subtarget};
 const ARGUMENT_REGISTERS: usize = 6;
 const RESULT_REGISTERS: usize = 2;
 const ARGUMENT_VECTORS: usize = 16;
+const STATIC_CHAIN: PhysicalRegister = word(13);
 
 pub(crate) fn passing(ty: ValueType) -> Option<Passing> {
     match ty {
@@ -96,6 +99,10 @@ pub(crate) fn assign_arguments(parts: &[Part], subtarget: Subtarget) -> Assignme
     let (mut next, mut vectors) = (0usize, 0);
     for part in parts {
         let attributes = part.whole.attributes;
+        if attributes.is_static_chain {
+            assignment.locations.push(Location::Register(STATIC_CHAIN));
+            continue;
+        }
         if let Some((size, align)) = attributes.by_value {
             assignment.push_on_stack(size.max(8).next_multiple_of(4), align.max(Align::of(4)));
             continue;
@@ -142,7 +149,7 @@ impl Lowering {
         self.named_stack_bytes.set(named.stack_bytes);
         if self.subtarget.environment == Environment::LinuxMusl {
             let words_up_to = |(part, location): (&Part, &Location)| match *location {
-                _ if vector_count(part, self.subtarget) > 0 => 0,
+                _ if vector_count(part, self.subtarget) > 0 || part.whole.attributes.is_static_chain => 0,
                 Location::Register(register) => usize::from(info(register).encoding) + part.ty.bytes() as usize / 4,
                 Location::Stack(_) if part.whole.attributes.by_value.is_some() => 0,
                 Location::Stack(_) => ARGUMENT_REGISTERS,

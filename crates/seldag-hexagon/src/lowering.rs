@@ -102,6 +102,7 @@ impl Lowering {
             (Instruction(_) | Effect(..), _) => Legal,
             (GlobalAddress(..) | VaStart | VaCopy | FrameAddress(_) | ReturnAddress(_), _) => Custom,
             (ReadCycleCounter | ReadSteadyCounter | GetRounding | SetRounding | EhReturn, _) => Custom,
+            (GetFloatStatus | SetFloatStatus, _) => Custom,
             (BrJumpTable(_) | DynamicAlloca(_) | Pin, _) => Expand,
             (Select, _) if result == I1 => Custom,
             (And | Or | Xor | Select | Extend(_), _) => Legal,
@@ -188,6 +189,12 @@ impl TargetLowering for Lowering {
                 let mode = b.shl(b.xor(b.and(b.operand(node, 1), 3), 1), ROUNDING_SHIFT);
                 Some(one(b.copy_to_register(chain, USR, b.or(b.and(status, !(3 << ROUNDING_SHIFT)), mode))))
             }
+            Opcode::GetFloatStatus => {
+                // This makes the instructions that set flags keep their order with it.
+                b.function().frame.reserved |= crate::registers::units(USR);
+                Some(read_register(b, node, USR))
+            }
+            Opcode::SetFloatStatus => Some(one(b.copy_to_register(b.operand(node, 0), USR, b.operand(node, 1)))),
             Opcode::EhReturn => {
                 let frame = &mut b.function().frame;
                 (frame.saves_all_registers, frame.returns_to_handler) = (true, true);
@@ -277,6 +284,11 @@ impl TargetLowering for Lowering {
 
     fn atomic_sizes(&self) -> Option<std::ops::RangeInclusive<u32>> {
         Some(4..=8)
+    }
+
+    /// The modes are that of rounding, and the five bits that enable traps.
+    fn float_status(&self) -> Option<FloatStatus> {
+        Some(FloatStatus { flags: 0x3e, modes: 3 << ROUNDING_SHIFT | 0x1f << 25 })
     }
 
     fn runtime_name(&self, name: &'static str) -> &'static str {

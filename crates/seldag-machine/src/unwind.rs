@@ -33,7 +33,8 @@ pub(crate) fn separate_landing_pads(function: &mut Function, target: &dyn Machin
             continue;
         };
         let earlier = function.instructions_backwards(block).skip(2);
-        let shared: Vec<Instruction> = earlier.take_while(|&at| !function.has(at, Properties::CALL)).collect();
+        let throws = |at| function.has(at, Properties::CALL) || function[at].opcode == Opcode::ASSEMBLY;
+        let shared: Vec<Instruction> = earlier.take_while(|&at| !throws(at)).collect();
         let ways = [unwind, jump].map(|end| function[end].target().expect("a two-way branch has targets"));
         let [landing, returning] = ways.map(|to| {
             let way = function.add_block();

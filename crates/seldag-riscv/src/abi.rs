@@ -2,7 +2,8 @@
 //!
 //! Integers take `a0` to `a7` and then the stack. A value of two words may straddle the last register, and a larger
 //! one goes by reference. Named floats that the ABI covers take `fa0` to `fa7`, and any others travel as integers.
-//! A result has at most two parts. A variadic function saves its unnamed registers just below its stack arguments.
+//! A static chain takes `t2`. A result has at most two parts. A variadic function saves its unnamed registers just
+//! below its stack arguments.
 
 use seldag_base::Align;
 use seldag_dag::{
@@ -13,6 +14,8 @@ use seldag_machine::{PhysicalRegister, SlotKind};
 
 use crate::lowering::Lowering;
 use crate::registers::{ARGUMENT_COUNT, FIRST_ARGUMENT, f, number, x};
+
+pub const STATIC_CHAIN: PhysicalRegister = x(7);
 
 impl Lowering {
     /// Whether a register of this subtarget holds the float type `ty`.
@@ -61,6 +64,10 @@ impl Lowering {
         let mut assignment = Assignment { locations: Vec::with_capacity(parts.len()), ..Assignment::default() };
         let (mut integers, mut floats) = (0u8, 0);
         for part in parts {
+            if part.whole.attributes.is_static_chain {
+                assignment.locations.push(Location::Register(STATIC_CHAIN));
+                continue;
+            }
             if part.ty.is_float() {
                 assignment.locations.push(Location::Register(f(FIRST_ARGUMENT + floats)));
                 floats += 1;
@@ -94,7 +101,7 @@ impl Lowering {
     }
 
     pub(crate) fn save_unnamed_arguments(&self, b: &Builder, parts: &[Part], named: &Assignment) {
-        let is_integer = |(part, _): &(&Part, _)| !part.ty.is_float();
+        let is_integer = |(part, _): &(&Part, _)| !part.ty.is_float() && !part.whole.attributes.is_static_chain;
         let taken = parts.iter().zip(&named.locations).rfind(is_integer).map_or(0, |(_, location)| match *location {
             Location::Register(last) => number(last) + 1 - FIRST_ARGUMENT,
             Location::Stack(_) => ARGUMENT_COUNT,

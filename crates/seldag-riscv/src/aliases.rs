@@ -29,6 +29,7 @@ const ONE: Source = Fixed(1);
 
 /// The control registers that the compiler itself names.
 pub const ROUNDING_MODE: i32 = 0x002;
+pub const FLOAT_STATUS: i32 = 0x003;
 pub const CYCLE: i32 = 0xc00;
 pub const TIME: i32 = 0xc01;
 /// How far after a counter its high half is, on RV32.

@@ -10,7 +10,7 @@ use seldag_dag::*;
 use seldag_emit::{Address, Label, Modifier, Symbol};
 use seldag_machine::{AddressId, Data, FrameFeatures, Goal, PhysicalRegister, RegisterClass, Tables, Units};
 
-use crate::aliases::{CYCLE, ROUNDING_MODE, TIME};
+use crate::aliases::{CYCLE, FLOAT_STATUS, ROUNDING_MODE, TIME};
 use crate::field::is_short;
 use crate::registers::{self, FIRST_ARGUMENT, FLOAT, FP, INTEGER, SP, x};
 use crate::subtarget::{Features, Subtarget};
@@ -50,6 +50,13 @@ const NODES: &[Declaration] = &[
 
 /// Four bits for each rounding mode: its number in `frm` by that of `FLT_ROUNDS`, and the other way round.
 const ROUNDING_MODES: i32 = 0x4_2301;
+
+const TRAMPOLINE: [u32; 4] = [
+    0x0000_0397, // auipc t2, 0
+    0x0183_b303, // ld t1, 24(t2)
+    0x0103_b383, // ld t2, 16(t2)
+    0x0003_0067, // jr t1
+];
 
 /// RISC-V, set up for one function.
 pub struct Lowering {
@@ -136,7 +143,7 @@ impl TargetLowering for Lowering {
         let (subtarget, is_word) = (self.subtarget, result == self.subtarget.word());
         match opcode {
             GlobalAddress(..) | BrJumpTable(_) | VaStart | FrameAddress(_) | ReturnAddress(_) => Custom,
-            ReadCycleCounter | ReadSteadyCounter | GetRounding => Custom,
+            ReadCycleCounter | ReadSteadyCounter | GetRounding | GetFloatStatus | SetFloatStatus => Custom,
             SetRounding if subtarget.has(Features::F) => Custom,
             AssertSext(..=32) | AssertZext(..32) if subtarget.is_64_bit() && is_word => Custom,
             SetRounding | EhReturn | DynamicAlloca(_) | VaCopy | Pin | Prefetch | BuildPair => Expand,
@@ -185,6 +192,15 @@ impl TargetLowering for Lowering {
             Opcode::SetRounding => {
                 one(b.unfolded(Opcode::Target(WRITE_CSR), &[CHAIN], &[first(), csr(), translated(b.operand(node, 1))]))
             }
+            Opcode::GetFloatStatus => {
+                let operands = [first(), b.constant(I32, FLOAT_STATUS.into())];
+                let status = b.unfolded(Opcode::Target(READ_CSR), &[I32, CHAIN], &operands);
+                two(status, status.result(1))
+            }
+            Opcode::SetFloatStatus => {
+                let operands = [first(), b.constant(I32, FLOAT_STATUS.into()), b.operand(node, 1)];
+                one(b.unfolded(Opcode::Target(WRITE_CSR), &[CHAIN], &operands))
+            }
             assertion @ (Opcode::AssertSext(_) | Opcode::AssertZext(_))
                 if b.ty(node) == I64
                     && b.goal() != Goal::CompileTime
@@ -223,6 +239,24 @@ impl TargetLowering for Lowering {
 
     fn has_compare_exchange(&self) -> bool {
         true
+    }
+
+    fn float_status(&self) -> Option<FloatStatus> {
+        self.subtarget.has(Features::F).then_some(FloatStatus { flags: 0x1f, modes: 0xe0 })
+    }
+
+    /// On Linux only the kernel can reach every hart that the thread may move to, and libgcc's routine does nothing.
+    fn clear_cache(&self, b: &Builder, chain: Value, [start, end]: [Value; 2]) -> Value {
+        if !self.subtarget.has(Features::LINUX) {
+            return b.call_procedure(chain, "__clear_cache", &[start, end]);
+        }
+        let all_threads = b.constant(b.pointer_type(), 0);
+        b.call_procedure(chain, "__riscv_flush_icache", &[start, end, all_threads])
+    }
+
+    /// The front end makes room for a trampoline, so it must agree on the size. Only RV64 has such a custom: 32 bytes.
+    fn trampoline(&self) -> Option<&'static [u32]> {
+        self.subtarget.is_64_bit().then_some(&TRAMPOLINE)
     }
 
     /// `long double` is `fp128`, so every C library has these.

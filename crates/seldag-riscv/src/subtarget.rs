@@ -24,6 +24,7 @@ bitflags::bitflags! {
         /// Addresses are distances from the program counter, even in static code.
         const MEDIUM_CODE_MODEL = 1 << 9;
         const POSITION_INDEPENDENT = 1 << 10;
+        const LINUX = 1 << 11;
         const GENERAL = Self::M.bits() | Self::A.bits() | Self::F.bits() | Self::D.bits();
     }
 }
@@ -68,6 +69,7 @@ impl Subtarget {
         this.apply(settings.features.iter().flat_map(|list| list.split(',')), warnings)?;
         this.choose_abi(settings.abi)?;
         this.features.set(Features::POSITION_INDEPENDENT, settings.is_position_independent);
+        this.features.set(Features::LINUX, settings.system.contains("linux"));
         match settings.code_model {
             "" | "small" | "medlow" => {}
             "medium" | "medany" => this.features |= Features::MEDIUM_CODE_MODEL,

@@ -8,7 +8,7 @@ mod variadic;
 
 use seldag_base::{Align, Base, MemRef};
 use seldag_emit::Symbol;
-use seldag_machine::{FrameFeatures, PhysicalRegister, SlotKind};
+use seldag_machine::{FrameFeatures, PhysicalRegister, SlotKind, Units};
 
 pub use carriers::Carrier;
 pub use parts::{Assignment, Attributes, Field, Location, Part, Passing};
@@ -175,12 +175,14 @@ impl Builder<'_> {
     }
 
     /// Ends a block by jumping to a callee that has this function's signature, and so takes over its stack arguments.
+    /// `forwarded` are the registers that may hold unnamed arguments, with their values.
     pub(crate) fn lower_required_tail_call(
         &self,
         mut chain: Value,
         call: &Call,
         result: &ResultPassing,
         incoming: &Incoming,
+        forwarded: &[(PhysicalRegister, Value)],
     ) {
         let hidden = if let ResultPassing::Memory(_, address) = *result { Some(address) } else { None };
         let parts = self.argument_parts(call.arguments.iter().map(|argument| argument.0), hidden.is_some());
@@ -212,7 +214,18 @@ impl Builder<'_> {
             let place = Place { address: self.incoming_address(offset, size), access };
             chain = saved.map_or_else(|| self.store(chain, value, place), |saved| self.copy(chain, place, saved));
         }
-        self.jump_to(chain, call.callee, &register_copies(&assignment, &values));
+        let mut copies = register_copies(&assignment, &values);
+        for &(register, value) in forwarded {
+            // A thunk's callee may name arguments that the thunk does not.
+            if copies.iter().all(|copy| !self.units(copy.0).intersects(self.units(register))) {
+                copies.push((register, value));
+            }
+        }
+        self.jump_to(chain, call.callee, &copies);
+    }
+
+    fn units(&self, register: PhysicalRegister) -> Units {
+        self.target.tables().registers[register].units
     }
 
     fn jump_to(&self, chain: Value, callee: Value, copies: &[(PhysicalRegister, Value)]) {
@@ -362,9 +375,9 @@ impl Builder<'_> {
         copies: &[(PhysicalRegister, Value)],
         defined: &[(PhysicalRegister, ValueType)],
     ) -> crate::ExtraId {
-        let units = |register: PhysicalRegister| self.target.tables().registers[register].units;
-        let is_new =
-            |&at: &usize| !defined[..at].iter().any(|earlier| units(earlier.0).intersects(units(defined[at].0)));
+        let is_new = |&at: &usize| {
+            !defined[..at].iter().any(|earlier| self.units(earlier.0).intersects(self.units(defined[at].0)))
+        };
         let definitions = (0..defined.len()).filter(is_new).map(|at| defined[at].0).collect();
         self.add_extra(Extra::Registers { uses: copies.iter().map(|copy| copy.0).collect(), definitions })
     }

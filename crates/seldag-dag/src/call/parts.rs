@@ -18,6 +18,8 @@ pub struct Attributes {
     pub by_value: Option<(u32, Align)>,
     /// `sret`, or the hidden pointer to a result that registers cannot hold.
     pub is_result_pointer: bool,
+    /// `nest`: the context of a nested function. Where it has a register of its own, it shifts no other argument.
+    pub is_static_chain: bool,
     /// It matches the `...` of a variadic callee.
     pub is_unnamed: bool,
     /// The callee is variadic, whether or not this argument is named.

@@ -228,8 +228,9 @@ impl<'a> Interpreter<'a> {
             Unreachable | Trap | DebugTrap => return Err(Fault::Trap("the program stops".into())),
             Call(_) | TailCall(_) | BrInd | BrJumpTable(_) | LoadLinked | StoreConditional | DynamicAlloca(_)
             | VaStart | VaCopy | FrameAddress(_) | ReturnAddress(_) | BrUnwind(..) | EhReturn | ReadCycleCounter
-            | ReadSteadyCounter | GetRounding | SetRounding | ThreadPointer | InlineAsm(_) | Target(_)
-            | Instruction(_) | Effect(..) | CompareExchange(_) | AtomicUpdate(..) | StackMapSite(_) | StackMap => {
+            | ReadSteadyCounter | GetRounding | SetRounding | GetFloatStatus | SetFloatStatus | ThreadPointer
+            | InlineAsm(_) | Target(_) | Instruction(_) | Effect(..) | CompareExchange(_) | AtomicUpdate(..)
+            | StackMapSite(_) | StackMap => {
                 return Err(Fault::Trap("only a real target can run this".into()));
             }
         })

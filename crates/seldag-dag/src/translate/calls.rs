@@ -31,11 +31,12 @@ impl Translator<'_> {
             self.b.refuse("an interrupt handler");
         }
         let (fields, results) = self.own_fields();
-        let entry = self.b.lower_entry(
-            &fields,
-            &results,
-            if self.has_required_tail_call() { Base::Unknown } else { Base::Constant },
-        );
+        let has_required_tail_call = self.has_required_tail_call();
+        if has_required_tail_call && self.signature.is_variadic {
+            self.forwarded = self.b.read_unnamed_registers(&fields, &results);
+        }
+        let stack_arguments = if has_required_tail_call { Base::Unknown } else { Base::Constant };
+        let entry = self.b.lower_entry(&fields, &results, stack_arguments);
         let flags = self.function.attributes.flags;
         if self.signature.is_variadic && !flags.contains(FunctionFlags::NAKED) {
             self.b.named_stack_bytes.set(entry.assignment.stack_bytes);
@@ -53,6 +54,7 @@ impl Translator<'_> {
         self.protect_stack();
         if !flags.contains(FunctionFlags::NAKED) {
             self.keep_pointer_parameters();
+            self.call_entry_hooks();
         }
     }
 
@@ -87,9 +89,13 @@ impl Translator<'_> {
                 .inspect_err(|_| self.b.refuse("a `byval` argument of 2 GiB or more"));
             (size.unwrap_or(0) as u32, declared.align.unwrap_or(types.align(pointee)))
         });
-        let is_result_pointer = declared.flags.contains(ParameterFlags::STRUCT_RETURN);
-        let attributes =
-            Attributes { extension: extension(declared), by_value, is_result_pointer, ..Attributes::default() };
+        let attributes = Attributes {
+            extension: extension(declared),
+            by_value,
+            is_result_pointer: declared.flags.contains(ParameterFlags::STRUCT_RETURN),
+            is_static_chain: declared.flags.contains(ParameterFlags::NEST),
+            ..Attributes::default()
+        };
         let mut fields = self.field_types(ty);
         fields.iter_mut().for_each(|field| (field.argument, field.attributes) = (argument, attributes));
         fields
@@ -103,9 +109,8 @@ impl Translator<'_> {
         also_defined: &[PhysicalRegister],
     ) -> Values {
         let callee = self.body.callee(instruction).expect("a call has a callee");
-        if let Kind::InlineAsm { text, constraints, .. } = self.body.kind(callee) {
-            self.inline_assembly(instruction, site, self.body.bytes(text), self.body.bytes(constraints));
-            return Values::new();
+        if let Kind::InlineAsm { .. } = self.body.kind(callee) {
+            return self.inline_assembly(instruction, site, also_defined);
         }
         self.check_convention(site.convention);
         self.note_unique_call(instruction, site);
@@ -129,14 +134,12 @@ impl Translator<'_> {
     }
 
     fn required_tail_call(&mut self, call: &Call) {
-        if self.signature.is_variadic {
-            return self.b.refuse("a `musttail` call that forwards unnamed arguments");
-        }
-        if self.preserves_more_than_c() && !call.arguments.is_empty() {
+        if self.preserves_more_than_c() && (self.signature.is_variadic || !call.arguments.is_empty()) {
             return self.b.refuse("a `musttail` call with arguments, in registers that its caller must preserve");
         }
+        self.call_exit_hooks();
         self.check_canary();
-        self.b.lower_required_tail_call(self.root(), call, &self.result, &self.incoming);
+        self.b.lower_required_tail_call(self.root(), call, &self.result, &self.incoming, &self.forwarded);
     }
 
     fn arguments(&self, call: ir::Value, site: &CallSite) -> Vec<(Field, Value)> {
@@ -188,10 +191,12 @@ impl Translator<'_> {
         returned
             .is_none_or(|value| value == call && (promised == Extension::Any || promised == extension(&site.result)))
             && self.function.attributes.string("disable-tail-calls") != Some("true")
+            && !self.has_exit_hooks()
     }
 
     pub(super) fn return_from_function(&mut self, instruction: ir::Value) {
         let values = self.body.operands(instruction).first().map(|&value| self.fields(value)).unwrap_or_default();
+        self.call_exit_hooks();
         self.check_canary();
         self.b.lower_return(self.root(), &self.result, &values);
         self.block = None;

@@ -22,13 +22,17 @@ impl Translator<'_> {
             // An expansion may read its operand twice, and `urem undef, 7` must still be below seven.
             Kind::Undef if !ty.is_vector() => b.constant(ty, 0),
             Kind::Undef | Kind::Poison => b.undef(ty),
-            Kind::Global(global) => b.global_address(symbol(global), self.modifier(global)),
+            Kind::Global(global) => self.global_address(global),
             Kind::BlockAddress { function, number } => {
                 b.local_address(Symbol::BlockAddress { function: GlobalSymbol::new(function.index()), block: number })
             }
             Kind::Splat => b.splat(ty, self.value(self.body.operand(constant, 0))),
             _ => self.compute(constant),
         }
+    }
+
+    pub(super) fn global_address(&self, global: ir::Global) -> Value {
+        self.b.global_address(symbol(global), self.modifier(global))
     }
 
     pub(super) fn constant_aggregate(&self, constant: ir::Value) -> Values {

@@ -74,15 +74,15 @@ impl Translator<'_> {
     }
 
     fn type_number(&self, ty: ir::Value) -> u32 {
-        let address = self.body.as_global(ty).map(|global| Address::from(symbol(global)));
-        if address.is_none() && self.body.kind(ty) != Kind::Zero {
+        let global = self.body.as_global(ty);
+        if global.is_none() && self.body.kind(ty) != Kind::Zero {
             self.b.refuse("an exception type that is neither a global nor null");
         }
-        self.with_personality(|personality| {
-            let known = personality.types.iter().position(|known| *known == address);
-            personality.types.extend(known.is_none().then_some(address));
-            known.map_or(personality.types.len(), |position| position + 1) as u32
-        })
+        let add = |personality: &mut Personality| {
+            personality.types.push(global.map(|global| Address::from(symbol(global))));
+            personality.types.len() as u32
+        };
+        *self.type_numbers.borrow_mut().entry(global).or_insert_with(|| self.with_personality(add))
     }
 
     fn with_personality<T>(&self, change: impl FnOnce(&mut Personality) -> T) -> T {

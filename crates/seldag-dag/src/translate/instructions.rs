@@ -26,18 +26,8 @@ impl Translator<'_> {
             Kind::Fence { ordering, .. } => self.effect(Opcode::Fence(ordering), &[]),
             Kind::Call(call) | Kind::CallBr(call) => _ = self.call(instruction, body.call_site(call), &[]),
             Kind::Intrinsic(intrinsic, call) => self.intrinsic(instruction, intrinsic, body.call_site(call)),
-            Kind::ExtractValue => {
-                let aggregate = body.operand(instruction, 0);
-                let start = self.fields_before(body.ty(aggregate), body.indices(instruction));
-                let fields = &self.fields(aggregate)[start..][..self.field_count(body.ty(instruction))];
-                self.define_fields(instruction, Values::from_slice(fields));
-            }
-            Kind::InsertValue => {
-                let [mut fields, member] = [0, 1].map(|position| self.fields(body.operand(instruction, position)));
-                let start = self.fields_before(body.ty(instruction), body.indices(instruction));
-                fields[start..][..member.len()].copy_from_slice(&member);
-                self.define_fields(instruction, fields);
-            }
+            Kind::ExtractValue => self.extract_value(instruction),
+            Kind::InsertValue => self.insert_value(instruction),
             Kind::Select => {
                 let [condition] = self.operands(instruction);
                 let [if_true, if_false] = [1, 2].map(|position| self.fields(body.operand(instruction, position)));

@@ -43,9 +43,7 @@ impl Translator<'_> {
         let b = self.b;
         match intrinsic {
             Intrinsic::SetRounding => self.effect(Opcode::SetRounding, &self.operands::<1>(call)),
-            Intrinsic::ClearCache => {
-                self.chain = b.call_procedure(self.root(), "__clear_cache", &self.operands::<2>(call))
-            }
+            Intrinsic::ClearCache => self.chain = b.target.clear_cache(b, self.root(), self.operands(call)),
             Intrinsic::EhUnwindInit => b.function().frame.saves_all_registers = true,
             Intrinsic::EhReturn => {
                 let [offset, handler] = self.operands(call);

@@ -7,6 +7,7 @@
 //! fields. What needs new control flow, such as a switch, gets its blocks here.
 
 mod addresses;
+mod aggregates;
 mod assembly;
 mod atomics;
 mod calls;
@@ -16,6 +17,7 @@ mod exceptions;
 mod floats;
 mod frame;
 mod homes;
+mod hooks;
 mod instructions;
 mod intrinsics;
 mod lifetimes;
@@ -31,14 +33,16 @@ mod switch;
 mod types;
 mod vectors;
 
+use std::cell::RefCell;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use rustc_hash::FxHashMap;
 use seldag_base::{BitSet, Cfg, Diagnostic, IndexVec};
 use seldag_ir::{self as ir, Body, Kind, Module};
-use seldag_machine::{Block, Origin, Slot};
+use seldag_machine::{Block, Origin, PhysicalRegister, Slot};
 
+use self::aggregates::FieldList;
 use self::control::PhiInputs;
 pub use self::homes::{Home, Homes};
 pub(crate) use self::instructions::condition;
@@ -84,6 +88,7 @@ pub fn translate(
 struct Translator<'a> {
     b: &'a Builder<'a>,
     module: &'a Module,
+    global: ir::Global,
     function: &'a ir::Function,
     signature: ir::Signature<'a>,
     body: &'a Body,
@@ -92,7 +97,9 @@ struct Translator<'a> {
     estimator: Estimator<'a>,
     phi_inputs: &'a PhiInputs,
     values: IndexVec<ir::Value, Option<Value>>,
-    aggregates: FxHashMap<ir::Value, Values>,
+    aggregates: FxHashMap<ir::Value, FieldList>,
+    /// For each struct that has been met, how many fields come before each member and before its end.
+    member_starts: RefCell<FxHashMap<ir::Type, Vec<usize>>>,
     /// The register of a phi's first field. The others follow it.
     phis: IndexVec<ir::Value, Option<PhiId>>,
     slots: FxHashMap<ir::Value, Slot>,
@@ -116,9 +123,13 @@ struct Translator<'a> {
     result: ResultPassing,
     /// For each landing pad that has been met, the number of its clauses.
     clause_lists: FxHashMap<ir::Value, u32>,
+    /// The selector of each exception type that has been met. Null stands for any type.
+    type_numbers: RefCell<FxHashMap<Option<ir::Global>, u32>>,
     canary: Option<Place>,
     reduced: std::cell::OnceCell<reductions::Reduced>,
     incoming: Incoming,
+    /// The registers with unnamed arguments that a `musttail` call passes on.
+    forwarded: Vec<(PhysicalRegister, Value)>,
 }
 
 impl<'a> Translator<'a> {
@@ -134,6 +145,7 @@ impl<'a> Translator<'a> {
         Self {
             b,
             module,
+            global: function,
             function: module.function(function),
             signature: module.types.signature(module.globals[function].value_type),
             body,
@@ -143,6 +155,7 @@ impl<'a> Translator<'a> {
             phi_inputs,
             values: IndexVec::filled(None, body.value_count()),
             aggregates: FxHashMap::default(),
+            member_starts: RefCell::default(),
             phis: IndexVec::filled(None, body.value_count()),
             slots: FxHashMap::default(),
             blocks_with_shared_slots: BitSet::default(),
@@ -155,9 +168,11 @@ impl<'a> Translator<'a> {
             chain: Value::ENTRY,
             loads: Vec::new(),
             clause_lists: FxHashMap::default(),
+            type_numbers: RefCell::default(),
             canary: None,
             reduced: std::cell::OnceCell::new(),
             incoming: Incoming::default(),
+            forwarded: Vec::new(),
             result: ResultPassing::Registers(Vec::new(), Vec::new()),
         }
     }
@@ -223,7 +238,7 @@ impl<'a> Translator<'a> {
         if !self.body.ty(value).is_aggregate() {
             return crate::one(self.moved_value(value));
         }
-        self.aggregates.get(&value).cloned().unwrap_or_else(|| self.constant_aggregate(value))
+        self.aggregates.get(&value).map_or_else(|| self.constant_aggregate(value), FieldList::to_values)
     }
 
     fn define(&mut self, instruction: ir::Value, value: Value) {
@@ -232,7 +247,7 @@ impl<'a> Translator<'a> {
 
     fn define_fields(&mut self, instruction: ir::Value, fields: Values) {
         if self.body.ty(instruction).is_aggregate() {
-            self.aggregates.insert(instruction, fields);
+            self.aggregates.insert(instruction, FieldList::new(&fields));
         } else {
             self.values[instruction] = fields.first().copied();
         }

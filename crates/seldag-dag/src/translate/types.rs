@@ -62,9 +62,7 @@ impl Translator<'_> {
         for &index in indices {
             let member = types.member(ty, index.into());
             count += match ty.kind() {
-                TypeKind::Struct => {
-                    types.fields(ty)[..index as usize].iter().map(|&field| self.field_count(field)).sum()
-                }
+                TypeKind::Struct => self.fields_before_member(ty, index as usize),
                 _ => index as usize * self.field_count(member),
             };
             ty = member;
@@ -73,6 +71,24 @@ impl Translator<'_> {
     }
 
     pub(super) fn field_count(&self, ty: ir::Type) -> usize {
-        if ty.is_aggregate() { self.field_types(ty).len() } else { 1 }
+        let types = &self.module.types;
+        match ty.kind() {
+            TypeKind::Struct => self.fields_before_member(ty, types.fields(ty).len()),
+            TypeKind::Array if types.size(ty) == 0 => 0,
+            TypeKind::Array => types.member_count(ty) as usize * self.field_count(types.member(ty, 0)),
+            _ => 1,
+        }
+    }
+
+    /// The fields in the first `member` members of a struct. Each struct is counted once.
+    fn fields_before_member(&self, ty: ir::Type, member: usize) -> usize {
+        if let Some(starts) = self.member_starts.borrow().get(&ty) {
+            return starts[member];
+        }
+        let mut starts = vec![0];
+        for &inner in self.module.types.fields(ty) {
+            starts.push(starts[starts.len() - 1] + self.field_count(inner));
+        }
+        self.member_starts.borrow_mut().entry(ty).or_insert(starts)[member]
     }
 }

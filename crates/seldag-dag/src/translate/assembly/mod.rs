@@ -69,12 +69,13 @@ impl Translator<'_> {
         self.effect(Opcode::Label(label), &[]);
     }
 
-    pub(super) fn inline_assembly(&mut self, call: ir::Value, site: &CallSite, _: &[u8], _: &[u8]) {
-        self.assembly(call, site, &[]);
-    }
-
     /// Runs the assembly that `call` calls. If that may unwind, it gives what is left in the registers `exception`.
-    pub(super) fn assembly(&mut self, call: ir::Value, site: &CallSite, exception: &[PhysicalRegister]) -> Values {
+    pub(super) fn inline_assembly(
+        &mut self,
+        call: ir::Value,
+        site: &CallSite,
+        exception: &[PhysicalRegister],
+    ) -> Values {
         let callee = self.body.callee(call).expect("a call has a callee");
         let Kind::InlineAsm { text, constraints, can_unwind, .. } = self.body.kind(callee) else {
             unreachable!("the callee is assembly")
