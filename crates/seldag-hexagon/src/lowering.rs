@@ -103,7 +103,7 @@ impl Lowering {
             (GlobalAddress(..) | VaStart | VaCopy | FrameAddress(_) | ReturnAddress(_), _) => Custom,
             (ReadCycleCounter | ReadSteadyCounter | GetRounding | SetRounding | EhReturn, _) => Custom,
             (GetFloatStatus | SetFloatStatus, _) => Custom,
-            (BrJumpTable(_) | DynamicAlloca(_) | Pin, _) => Expand,
+            (BrJumpTable(_) | DynamicAlloca(_) | Pin | StackMapSite(_), _) => Expand,
             (Select, _) if result == I1 => Custom,
             (And | Or | Xor | Select | Extend(_), _) => Legal,
             (SignExtendInReg(_), I1) => Expand,

@@ -78,7 +78,7 @@ impl Translator<'_> {
     /// All that are known place arguments and results as C does.
     pub(super) fn check_convention(&self, convention: Convention) {
         if self.preserved_by(convention).is_none() {
-            self.b.refuse(format!("calling convention {}", convention.0));
+            self.b.refuse(format!("the calling convention `{}`", convention.name()));
         }
     }
 

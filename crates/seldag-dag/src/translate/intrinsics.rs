@@ -1,11 +1,28 @@
 //! Calls of intrinsics. Most are one node; the rest touch memory or the stack, or are hints that need no code.
 
+use seldag_base::{Base, MemRef};
 use seldag_ir::{self as ir, CallSite, Intrinsic};
+use seldag_machine::Probability;
 
 use super::Translator;
+use super::control::Target;
 use crate::Overflow::{Saturate, Undefined};
 use crate::Signedness::{Signed, Unsigned};
-use crate::{I1, IntrinsicCall, MathFunction, Opcode, Signedness, Value, Values};
+use crate::{Condition, I1, IntrinsicCall, MathFunction, Opcode, Place, Signedness, Value, Values};
+
+/// Each frame is a load.
+const MAX_FRAME_DEPTH: u32 = 65535;
+/// `clmul` takes a step for each bit.
+const MAX_CARRYLESS_BITS: u32 = 256;
+
+const FILL_GOES_ON: Probability = 0.9;
+
+/// The runtime's routines for elements of 1, 2, 4, 8 and 16 bytes.
+macro_rules! by_element_size {
+    ($name:literal) => {
+        [concat!($name, "_1"), concat!($name, "_2"), concat!($name, "_4"), concat!($name, "_8"), concat!($name, "_16")]
+    };
+}
 
 impl Translator<'_> {
     pub(super) fn intrinsic(&mut self, call: ir::Value, intrinsic: Intrinsic, site: &CallSite) {
@@ -14,11 +31,15 @@ impl Translator<'_> {
         self.note_unique_call(call, site);
         let value = match intrinsic {
             LifetimeStart | LifetimeEnd | InvariantEnd | Assume | DoNothing | SideEffect | NoAliasScopeDecl
-            | FakeUse | VarAnnotation | PseudoProbe | VaEnd => return,
+            | FakeUse | VarAnnotation | PseudoProbe | CodeViewAnnotation | VaEnd => return,
             Memcpy | MemcpyInline | Memmove | Memset | MemsetInline => {
                 return self.block_operation(call, intrinsic, site);
             }
-            StackMap | PatchPoint | PatchPointVoid => return self.stack_map(call, intrinsic, site),
+            MemsetPattern => return self.fill_with_pattern(call, site),
+            AtomicMemcpy | AtomicMemmove | AtomicMemset => return self.atomic_block_operation(call, intrinsic),
+            StackMap | PatchPoint | PatchPointVoid if b.is_legal(Opcode::StackMapSite(0), pointer) => {
+                return self.stack_map(call, intrinsic, site);
+            }
             Trap | UbsanTrap => return self.effect(Opcode::Trap, &[]),
             Frexp | Modf | SinCos => return self.float_pair(call, intrinsic),
             DebugTrap => return self.effect(Opcode::DebugTrap, &[]),
@@ -30,10 +51,13 @@ impl Translator<'_> {
                 self.chain = b.copy_to_register(self.root(), b.target.stack_pointer(), self.operands::<1>(call)[0]);
                 return;
             }
-            StackSave => {
+            StackSave | StackAddress => {
                 let saved;
                 (saved, self.chain) = b.copy_from_register(self.root(), b.target.stack_pointer(), pointer);
                 saved
+            }
+            FrameAddress | ReturnAddress if self.immediate(call, 0) > MAX_FRAME_DEPTH => {
+                self.refuse(call, format!("`llvm.{}` past the limit of {MAX_FRAME_DEPTH} frames", intrinsic.name()))
             }
             FrameAddress => self.effect_with_result(Opcode::FrameAddress(self.immediate(call, 0)), pointer, &[]),
             ReturnAddress => self.effect_with_result(Opcode::ReturnAddress(self.immediate(call, 0)), pointer, &[]),
@@ -46,7 +70,7 @@ impl Translator<'_> {
             | ThreadLocalAddress => self.operands::<1>(call)[0],
             InvariantStart => b.undef(pointer),
             IsConstant => b.constant(I1, 0),
-            AllowRuntimeCheck | AllowUbsanCheck => b.constant(I1, 1),
+            AllowRuntimeCheck | AllowUbsanCheck | WidenableCondition => b.constant(I1, 1),
             // Unknown: the least size or the greatest, as the call asks.
             ObjectSize => b.constant(self.value_type(self.body.ty(call)), i64::from(self.immediate(call, 1)) - 1),
             SAddWithOverflow => return self.with_overflow(call, Opcode::Add, Opcode::AddOverflows(Signed)),
@@ -129,6 +153,7 @@ impl Translator<'_> {
             UDivFix => fixed_point(Opcode::DivFix, Unsigned, Undefined),
             SDivFixSat => fixed_point(Opcode::DivFix, Signed, Saturate),
             UDivFixSat => fixed_point(Opcode::DivFix, Unsigned, Saturate),
+            Clmul => return Some(self.carryless_product(self.operands(call))),
             PtrMask => (Opcode::And, 2),
             Fabs => (Opcode::FAbs, 1),
             CopySign => (Opcode::FCopySign, 2),
@@ -141,6 +166,61 @@ impl Translator<'_> {
         let operands: Values =
             self.body.operands(call)[..operand_count].iter().map(|&operand| self.value(operand)).collect();
         Some(self.b.node(opcode, self.value_type(self.body.ty(call)), &operands))
+    }
+
+    fn carryless_product(&self, [left, right]: [Value; 2]) -> Value {
+        let b = self.b;
+        let bits = b.ty(left).scalar_bits();
+        let mut product = b.constant(b.ty(left), 0);
+        if bits > MAX_CARRYLESS_BITS {
+            b.refuse(format!("`llvm.clmul` of more than {MAX_CARRYLESS_BITS} bits"));
+            return product;
+        }
+        for bit in 0..bits {
+            let ones_if_set = b.sra(b.shl(right, bits - 1 - bit), bits - 1);
+            product = b.xor(product, b.and(b.shl(left, bit), ones_if_set));
+        }
+        product
+    }
+
+    /// A loop that stores the pattern. It keeps its count on the stack.
+    fn fill_with_pattern(&mut self, call: ir::Value, site: &CallSite) {
+        let b = self.b;
+        let [start, pattern, count] = self.operands(call);
+        let count = b.zero_extend(count, b.pointer_type());
+        let stride = self.module.types.size(self.body.ty(self.body.operand(call, 1)));
+        let counter = self.spill(b.constant(b.pointer_type(), 0));
+        let (again, done) = (self.add_block(), self.add_block());
+        self.branch(b.compare(Condition::Ne, count, 0), Target::Added(again), Target::Added(done), FILL_GOES_ON);
+
+        self.start_block(again);
+        let index = self.read(b.pointer_type(), counter);
+        let align = site.arguments[0].align.unwrap_or_default().at_offset(stride as i64);
+        let mut access = MemRef::new(Base::Unknown, None, b.ty(pattern).bytes(), align);
+        access.is_volatile = self.immediate(call, 3) != 0;
+        let address = b.add(start, b.mul(index, stride as u32));
+        let next = b.add(index, 1);
+        self.chain = b.store(self.root(), pattern, Place { address, access });
+        self.chain = b.store(self.chain, next, counter);
+        self.branch(b.compare(Condition::Ne, next, count), Target::Added(again), Target::Added(done), FILL_GOES_ON);
+        self.start_block(done);
+    }
+
+    /// A copy or a fill in which each element is atomic. The language's runtime has the routines.
+    fn atomic_block_operation(&mut self, call: ir::Value, intrinsic: Intrinsic) {
+        let b = self.b;
+        let [to, source, size] = self.operands(call);
+        let (routines, source) = match intrinsic {
+            Intrinsic::AtomicMemcpy => (by_element_size!("__llvm_memcpy_element_unordered_atomic"), source),
+            Intrinsic::AtomicMemmove => (by_element_size!("__llvm_memmove_element_unordered_atomic"), source),
+            _ => {
+                (by_element_size!("__llvm_memset_element_unordered_atomic"), b.zero_extend(source, b.target.int_type()))
+            }
+        };
+        let Some(routine) = routines.get(self.immediate(call, 3).ilog2() as usize) else {
+            return b.refuse(format!("`llvm.{}` with elements of more than 16 bytes", intrinsic.name()));
+        };
+        self.chain = b.call_procedure(self.root(), routine, &[to, source, b.zero_extend(size, b.pointer_type())]);
     }
 
     /// `memcpy`, `memmove` or `memset`: a few accesses if the size is small and known, and otherwise a call.

@@ -67,6 +67,20 @@ impl Translator<'_> {
                 }
                 return Some(Values::new());
             }
+            // It may stop at any lane after the first, and no later lane is known not to fault.
+            VpLoadFirstFault => {
+                let [pointer, mask, length] = self.operands(call);
+                let ty = self.field_types(self.body.ty(call))[0].ty;
+                let length = b.binary(Opcode::Min(Unsigned), length, 1);
+                let first = self.packed_lane(pointer, site.arguments[0].align.unwrap_or_default(), ty, 0);
+                let is_enabled = b.subvector(self.enabled_lanes(mask, length), 0, 1);
+                let loaded = self.read_lanes(&[first], is_enabled, ty.scalar().vector(1));
+                return Some(Values::from_slice(&[b.splat(ty, b.lane(loaded, 0)), length]));
+            }
+            HistogramAdd | HistogramUAddSat | HistogramUMax | HistogramUMin => {
+                self.update_histogram(call, intrinsic);
+                return Some(Values::new());
+            }
             VpMerge => {
                 let [mask, if_true, if_false, length] = self.operands(call);
                 b.select(self.enabled_lanes(mask, length), if_true, if_false)
@@ -82,6 +96,24 @@ impl Translator<'_> {
             _ => return None,
         };
         Some(Values::from_slice(&[value]))
+    }
+
+    /// Lane by lane, since several may name one bucket.
+    fn update_histogram(&mut self, call: ir::Value, intrinsic: Intrinsic) {
+        let b = self.b;
+        let [buckets, operand, mask] = self.operands(call);
+        let update = match intrinsic {
+            Intrinsic::HistogramAdd => Opcode::Add,
+            Intrinsic::HistogramUAddSat => Opcode::AddSat(Unsigned),
+            Intrinsic::HistogramUMax => Opcode::Max(Unsigned),
+            _ => Opcode::Min(Unsigned),
+        };
+        let align = self.module.types.align(self.body.ty(self.body.operand(call, 1)));
+        let lanes: Vec<_> = b.lanes(buckets).into_iter().map(|address| Lane::at(address, align)).collect();
+        for place in self.guarded(&lanes, mask, b.ty(operand)) {
+            let old = self.read(b.ty(operand), place);
+            self.chain = b.store(self.root(), b.binary(update, old, operand), place);
+        }
     }
 
     /// The vector that a masked load or gather reads. Its inactive lanes are junk.

@@ -121,10 +121,42 @@ impl Translator<'_> {
                 let lanes = b.lanes(operand(0)).into_iter().zip(b.lanes(operand(1)));
                 lanes.fold(operand(2), |last, (lane, is_active)| b.select(is_active, lane, last))
             }
+            WriteAfterReadMask | ReadAfterWriteMask => self.dependence_mask(call, intrinsic, ty()),
+            VectorMatch => {
+                let mut found = b.constant(ty(), 0);
+                for needle in b.lanes(operand(1)) {
+                    found = b.or(found, b.compare(Condition::Eq, operand(0), b.splat(b.ty(operand(0)), needle)));
+                }
+                b.and(found, operand(2))
+            }
+            PartialReduceAdd | PartialReduceFAdd => {
+                let add = if intrinsic == PartialReduceAdd { Opcode::Add } else { Opcode::FAdd };
+                let mut sum = operand(0);
+                for start in (0..b.ty(operand(1)).lanes()).step_by(ty().lanes() as usize) {
+                    sum = b.binary(add, sum, b.subvector(operand(1), start, ty().lanes()));
+                }
+                sum
+            }
             ReduceFAdd | ReduceFMul => self.reduce(intrinsic, Some(operand(0)), operand(1), None)?,
             _ if intrinsic.name().starts_with("vector.reduce.") => self.reduce(intrinsic, None, operand(0), None)?,
             _ => return None,
         })
+    }
+
+    /// The lanes that a vector loop may run at once, if it uses two pointers: those that start before the distance
+    /// between them, or all if there is no hazard.
+    fn dependence_mask(&self, call: ir::Value, intrinsic: Intrinsic, ty: ValueType) -> Value {
+        let b = self.b;
+        let [first, second] = self.operands(call);
+        let mut distance = b.sub(second, first);
+        if intrinsic == Intrinsic::ReadAfterWriteMask {
+            distance = b.unary(Opcode::Abs, distance);
+        }
+        let element_size = b.constant(b.pointer_type(), self.immediate(call, 2).into());
+        let count = b.add(b.binary(Opcode::Div(Unsigned), b.sub(distance, 1), element_size), 1);
+        let count = b.zero_extend(count, ValueType::integer(b.bits(count).max(32)));
+        let all = b.constant(b.ty(count), ty.lanes().into());
+        self.first_lanes(b.select(b.compare(Condition::SGt, distance, 0), count, all), ty)
     }
 
     /// The mask of type `ty` in which the first `count` lanes are set. `count` has at least 32 bits.
