@@ -17,6 +17,7 @@ struct Details {
     file: Option<String>,
     function: Option<String>,
     place: Option<Place>,
+    is_warning: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -62,6 +63,13 @@ impl Diagnostic {
         self
     }
 
+    /// Makes it print as a warning.
+    #[doc(hidden)]
+    pub fn into_warning(mut self) -> Self {
+        self.0.is_warning = true;
+        self
+    }
+
     /// What is wrong, without the place.
     pub fn message(&self) -> &str {
         &self.0.message
@@ -85,12 +93,13 @@ impl Diagnostic {
 
 impl fmt::Display for Diagnostic {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Details { message, file, function, place } = &*self.0;
+        let Details { message, file, function, place, is_warning } = &*self.0;
         let title = match function {
             Some(name) => format!("in function `{name}`: {message}"),
             None => message.clone(),
         };
-        let group = Group::with_title(Level::ERROR.primary_title(title));
+        let level = if *is_warning { Level::WARNING } else { Level::ERROR };
+        let group = Group::with_title(level.primary_title(title));
         let group = match (place, file) {
             (Some(place), _) => {
                 let snippet = Snippet::source(&place.excerpt).line_start(place.line).path(file.as_deref());

@@ -41,7 +41,7 @@ impl Addressing {
         let ty = global.value_type;
         self.small_data_bytes > 0
             && matches!(global.kind, GlobalKind::Variable { is_constant: false, .. })
-            && (global.thread_local.is_none() && global.section.is_none())
+            && (global.thread_local.is_none() && global.section.is_none() && global.strings.is_none())
             && !matches!(global.linkage, Linkage::Common | Linkage::ExternWeak | Linkage::Internal | Linkage::Private)
             && (ty.kind() != TypeKind::Array && module.types.is_sized(ty))
             && (1..=self.small_data_bytes.into()).contains(&module.types.size(ty))
@@ -54,6 +54,8 @@ pub struct Builder<'a> {
     pub target: &'a dyn TargetLowering,
     /// How it finds globals.
     pub addressing: Addressing,
+    /// Whether a product may be added without being rounded, where the IR allows either.
+    pub may_fuse: bool,
     pub(crate) dag: RefCell<Dag>,
     function: RefCell<Function>,
     extras: RefCell<Extras>,
@@ -126,6 +128,7 @@ impl<'a> Builder<'a> {
             integer_types,
             target,
             addressing,
+            may_fuse: true,
             dag: RefCell::new(Dag::with_capacity(nodes)),
             function: RefCell::new(Function::new(target.tables(), goal)),
             extras: RefCell::default(),

@@ -41,12 +41,17 @@ impl Module<'_> {
             section: None,
             repeats_name: self.sections.iter().map(|section| !seen.insert((&section.name, &section.group))).collect(),
             is_defined: IndexVec::filled(false, self.symbols.len()),
+            annexed: self.items.iter().filter_map(annexed_function).collect(),
         };
         writer.header();
         self.items.iter().for_each(|item| writer.item(item));
         writer.declarations();
         writer.out
     }
+}
+
+fn annexed_function(item: &Item) -> Option<GlobalSymbol> {
+    if let Item::Annex { function, .. } = *item { Some(function) } else { None }
 }
 
 struct Writer<'a> {
@@ -57,6 +62,8 @@ struct Writer<'a> {
     /// The assembler needs a number to tell such a section from the earlier one.
     repeats_name: IndexVec<SectionId, bool>,
     is_defined: IndexVec<GlobalSymbol, bool>,
+    /// The functions that have annexes, which may name their [`Symbol::Definition`].
+    annexed: FxHashSet<GlobalSymbol>,
 }
 
 impl Writer<'_> {
@@ -133,6 +140,9 @@ impl Writer<'_> {
         self.place(placement);
         self.define(symbol);
         self.global_label(symbol);
+        if self.annexed.contains(&symbol) {
+            self.label(&Symbol::Definition(symbol));
+        }
         self.out.extend_from_slice(text);
         self.directive(".size", symbol, format_args!(", .-"));
         self.names.write(&mut self.out, &Symbol::Global(symbol));
@@ -194,7 +204,9 @@ impl Writer<'_> {
                 write!(self, ",comdat");
             }
         }
-        if self.repeats_name[id] {
+        // The assembler has sections such as `.rodata` from the start, in no group and with their usual flags.
+        let stands_apart = section.only_for.is_some() || section.flags.contains(SectionFlags::RETAINED);
+        if self.repeats_name[id] || (stands_apart && section.group.is_none()) {
             write!(self, ",unique,{}", id.index());
         }
         writeln!(self);

@@ -328,7 +328,7 @@ impl<'a> Linked<'a> {
 
     pub fn place_of(&self, symbol: &Symbol, owner: Option<GlobalSymbol>) -> Option<Place> {
         let global = match *symbol {
-            Symbol::Global(global) => global,
+            Symbol::Global(global) | Symbol::Definition(global) => global,
             Symbol::Named(ref name) => *self.by_name.get(name.as_bytes())?,
             Symbol::Label(label) => return self.labels.get(&(owner?, label)).copied(),
             Symbol::LabelIn { function, label } => return self.labels.get(&(function, label)).copied(),

@@ -35,6 +35,7 @@ impl Names<'_> {
             &Symbol::LabelIn { function, label } => {
                 return Self { owner: function, ..*self }.write(out, &Symbol::Label(label));
             }
+            Symbol::Definition(function) => write!(out, ".LD{}", function.index()),
             Symbol::Section { name, .. } => out.write_all(name.as_bytes()),
             Symbol::Named(name) => return self.write_name(out, name.as_bytes()),
             Symbol::Global(global) if self.symbols[*global].binding == Binding::Private => {

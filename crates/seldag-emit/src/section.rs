@@ -4,6 +4,8 @@ use object::elf;
 
 use crate::GlobalSymbol;
 
+const SHT_LLVM_LINKER_OPTIONS: u32 = 0x6fff_4c01;
+
 seldag_base::index! {
     /// A section of a [`Module`](crate::Module).
     pub struct SectionId = "section";
@@ -24,6 +26,10 @@ pub enum SectionKind {
     PreinitArray,
     /// `SHT_NOTE`.
     Note,
+    /// The names of libraries for lld to add to the link.
+    DependentLibraries,
+    /// Pairs of an option and its value, for the linker.
+    LinkerOptions,
 }
 
 bitflags::bitflags! {
@@ -88,8 +94,16 @@ impl Section {
 }
 
 impl SectionKind {
-    pub(crate) const ALL: [Self; 6] =
-        [Self::Bytes, Self::Zeros, Self::InitArray, Self::FiniArray, Self::PreinitArray, Self::Note];
+    pub(crate) const ALL: [Self; 8] = [
+        Self::Bytes,
+        Self::Zeros,
+        Self::InitArray,
+        Self::FiniArray,
+        Self::PreinitArray,
+        Self::Note,
+        Self::DependentLibraries,
+        Self::LinkerOptions,
+    ];
 
     /// Its `sh_type`, and its name in a `.section` directive.
     pub(crate) fn spellings(self) -> (u32, &'static str) {
@@ -100,6 +114,8 @@ impl SectionKind {
             Self::FiniArray => (elf::SHT_FINI_ARRAY, "fini_array"),
             Self::PreinitArray => (elf::SHT_PREINIT_ARRAY, "preinit_array"),
             Self::Note => (elf::SHT_NOTE, "note"),
+            Self::DependentLibraries => (elf::SHT_LLVM_DEPENDENT_LIBRARIES, "llvm_dependent_libraries"),
+            Self::LinkerOptions => (SHT_LLVM_LINKER_OPTIONS, "llvm_linker_options"),
         }
     }
 }

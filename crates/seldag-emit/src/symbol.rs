@@ -22,6 +22,8 @@ seldag_base::index! {
 pub enum Symbol {
     /// A global of the module.
     Global(GlobalSymbol),
+    /// In an [`Annex`](crate::Annex), the start of its function, even if the linker gives the name to another.
+    Definition(GlobalSymbol),
     /// A runtime routine, or a name from inline assembly. It is the module's global of that name, if there is one.
     Named(Cow<'static, str>),
     /// A label of the function that holds the reference.

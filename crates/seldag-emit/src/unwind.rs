@@ -3,11 +3,13 @@
 //! Both are plain data that refers to labels, so they serve ELF and text alike. Each function has a common entry of its
 //! own, which linkers merge.
 
+mod personality;
 mod rules;
 
 use gimli::leb128::write::Leb128;
 use seldag_base::Align;
 
+pub use self::personality::PersonalityPointers;
 use self::rules::DEFINE_CFA;
 pub use self::rules::{FrameRow, FrameRules, FrameTable};
 use crate::{Address, Data, DataPlace, Label, LocalData, Reference, Symbol, Target};
@@ -183,15 +185,14 @@ impl Tables<'_> {
         let first_actions: Vec<u64> =
             personality.clauses.iter().map(|list| add_actions(list, &mut actions, &mut filters)).collect();
         let sites = self.call_site_table(&first_actions);
-        let sites_header = [&[UNSIGNED_4], &unsigned(sites.size())[..]].concat();
+        let sites_header = [&[UNSIGNED_4], &padded_unsigned::<4>(sites.size())[..]].concat();
 
         // The distance to the end of the types takes five bytes whatever it is, so that it cannot change the padding.
         let types_start = (7 + sites_header.len() as u64 + sites.size() + actions.len() as u64)
             .next_multiple_of(self.pointer_size().into());
         let to_types_end = types_start + personality.types.len() as u64 * u64::from(self.pointer_size()) - 7;
-        let padded = (0..5).map(|index| (to_types_end >> (7 * index)) as u8 & 0x7f | if index < 4 { 0x80 } else { 0 });
         let mut data = Data::default();
-        data.push_bytes(&[OMITTED, ABSOLUTE].into_iter().chain(padded).chain(sites_header).collect::<Vec<_>>());
+        data.push_bytes(&[&[OMITTED, ABSOLUTE], &padded_unsigned::<5>(to_types_end)[..], &sites_header].concat());
         data.append(sites);
         data.push_bytes(&actions);
         data.push_zeros(types_start - data.size());
@@ -207,6 +208,8 @@ impl Tables<'_> {
 
     /// A routine looks up the byte before a return address. The code between those has entries without a pad, since
     /// a call with no entry at all must not throw.
+    ///
+    /// Some routines read the words of an entry with plain loads. So the header takes 12 bytes, and each entry 16.
     fn call_site_table(&self, first_actions: &[u64]) -> Data {
         let (mut table, [start, end]) = (Data::default(), self.code);
         let mut previous = start;
@@ -214,12 +217,13 @@ impl Tables<'_> {
             let (next, before) = site.map_or((end, 0), |site| (site.return_address, -1));
             table.push_reference(distance(start, previous, 0));
             table.push_reference(distance(previous, next, before));
-            table.push_zeros(5);
+            table.push_zeros(4);
+            table.push_bytes(&padded_unsigned::<4>(0));
             if let Some(site) = site {
                 table.push_reference(distance(start, next, before));
                 table.push_bytes(&self.word(1));
                 table.push_reference(distance(start, site.landing_pad, 0));
-                table.push_bytes(&unsigned(first_actions[site.clauses]));
+                table.push_bytes(&padded_unsigned::<4>(first_actions[site.clauses]));
             }
             previous = next;
         }
@@ -254,6 +258,11 @@ fn distance(from: Label, to: Label, offset: i64) -> Reference {
 
 fn unsigned(number: u64) -> Vec<u8> {
     Leb128::unsigned(number).bytes().into()
+}
+
+/// A LEB128 number that takes `N` bytes, however small it is.
+fn padded_unsigned<const N: usize>(number: u64) -> [u8; N] {
+    std::array::from_fn(|index| (number >> (7 * index)) as u8 & 0x7f | if index + 1 < N { 0x80 } else { 0 })
 }
 
 fn signed(number: i64) -> Vec<u8> {

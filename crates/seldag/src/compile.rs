@@ -10,6 +10,7 @@ use std::thread;
 use seldag_base::Diagnostic;
 use seldag_dag::{Addressing, Relocation};
 use seldag_emit::assembler::declare_symbols;
+use seldag_emit::unwind::PersonalityPointers;
 use seldag_emit::{Chunk, SymbolTable};
 use seldag_ir::{Global, Module};
 use seldag_target::{Output, Target};
@@ -83,6 +84,22 @@ impl<'a> Unit<'a> {
 ///
 /// Warnings, dumps and timings go to `log`. A failure to write them does not fail the compilation.
 pub fn compile(file_name: &str, input: Vec<u8>, options: &Options, log: &mut dyn Write) -> Result<Vec<u8>, Diagnostic> {
+    Ok(compile_fully(file_name, input, options, log)?.bytes)
+}
+
+/// All that a compilation makes.
+pub(crate) struct Products {
+    pub(crate) bytes: Vec<u8>,
+    /// A line for each function, if the options ask for that.
+    pub(crate) stack_usage: String,
+}
+
+pub(crate) fn compile_fully(
+    file_name: &str,
+    input: Vec<u8>,
+    options: &Options,
+    log: &mut dyn Write,
+) -> Result<Products, Diagnostic> {
     compile_with(file_name, options, log, || {
         read(file_name, input, options).map(|(module, target)| (Cow::Owned(module), target))
     })
@@ -107,7 +124,7 @@ pub(crate) fn compile_with<'a>(
     options: &Options,
     log: &mut dyn Write,
     read: impl FnOnce() -> Result<(Cow<'a, Module>, &'static dyn Target), Diagnostic>,
-) -> Result<Vec<u8>, Diagnostic> {
+) -> Result<Products, Diagnostic> {
     let mut trace = Trace::new(options);
     let output = trace.guard(|trace| {
         trace.enter("read module");
@@ -126,7 +143,7 @@ fn compile_module<'a>(
     options: &'a Options,
     trace: &mut Trace<'a>,
     log: &mut dyn Write,
-) -> Result<Vec<u8>, Diagnostic> {
+) -> Result<Products, Diagnostic> {
     let (format, warnings) = ModuleTarget::new(target, &module, options).object_format()?;
     if options.file_type == FileType::Object && !target.writes_objects() {
         let name = target.architecture();
@@ -150,29 +167,46 @@ fn compile_module<'a>(
     let assembly = unit.assemble_module()?;
     let chunks = outcomes.iter().filter_map(|outcome| Some(&outcome.compiled.as_ref().ok()?.chunk));
     declare_symbols(&mut symbols, assembly.iter().chain(chunks));
+    let mut personalities = PersonalityPointers::default();
+    for compiled in outcomes.iter_mut().filter_map(|outcome| outcome.compiled.as_mut().ok()) {
+        personalities.share(&mut symbols, &mut compiled.chunk);
+    }
     let unit = Unit::new(&module, options, target, &symbols);
     let mut definitions = Definitions::new(&unit, format)?;
     assembly.into_iter().for_each(|chunk| definitions.define_assembly(chunk));
     definitions.define_variables()?;
     let mut described = Vec::new();
+    let mut stack_usage = String::new();
     for Outcome { function, compiled, trace } in outcomes {
         trace.dumps.write(log)?;
-        let Compiled { chunk, debug_info, .. } = compiled?;
-        definitions.define_function(function, chunk, Vec::new())?;
+        let Compiled { chunk, debug_info, stack_use, warnings, .. } = compiled?;
+        for warning in warnings {
+            let _ = writeln!(log, "{warning}");
+        }
+        if options.reports_stack_usage {
+            stack_usage += &stack_use.line(&module, function)?;
+        }
+        let mut annexes = Vec::new();
+        if options.stack_size_section {
+            annexes.extend(stack_use.record(&module, function));
+        }
+        definitions.define_function(function, chunk, annexes)?;
         described.extend(debug_info);
     }
     let mut object = definitions.finish()?;
+    personalities.define(&mut object);
     object.define_stack_maps();
     crate::debug::describe_module(&module, &described, &mut object)?;
     let written = match options.file_type {
-        FileType::Assembly => return Ok(object.write_assembly()),
+        FileType::Assembly => Ok(object.write_assembly()),
         FileType::Object => object.write_elf(),
-        FileType::Null => return Ok(Vec::new()),
+        FileType::Null => Ok(Vec::new()),
     };
-    written.map_err(|error| match error.symbol {
+    let bytes = written.map_err(|error| match error.symbol {
         Some(symbol) => crate::globals::blame(&module, Global::new(symbol.index()), &error.message),
         None => Diagnostic::new(error.message),
-    })
+    })?;
+    Ok(Products { bytes, stack_usage })
 }
 
 /// Defines the built-in routines that the compiled functions call, as local functions of the module.

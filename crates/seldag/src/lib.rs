@@ -27,10 +27,12 @@ pub mod ir;
 mod options;
 mod pipeline;
 mod record;
+mod stack_use;
 pub mod target;
 mod targets;
 mod trace;
 mod view;
+mod warnings;
 
 pub use command_line::command_line;
 pub use compile::compile;

@@ -62,6 +62,12 @@ macro_rules! options {
             $(pub(crate) $field: $stored,)*
             /// For the command line alone, since it writes files.
             pub(crate) graphs: crate::trace::Graphs,
+            /// For `seldag cc` alone, as are the next three: the features of functions that have no `target-features`.
+            pub(crate) default_features: String,
+            pub(crate) warning_flags: crate::warnings::WarningFlags,
+            pub(crate) reports_stack_usage: bool,
+            /// Leaves seldag's name out of `.comment`.
+            pub(crate) is_anonymous: bool,
         }
 
         impl Options {
@@ -109,6 +115,18 @@ options! {
     with_function_sections(function_sections: bool) => bool = function_sections;
     /// Gives each variable its own section.
     with_data_sections(data_sections: bool) => bool = data_sections;
+    /// Calls those sections plain `.text`, `.data` and so on, without the name of the function or variable.
+    with_shared_section_names(shares_section_names: bool) => bool = shares_section_names;
+    /// Gives each function or variable that names a section its own section of that name.
+    with_separate_named_sections(separates_named_sections: bool) => bool = separates_named_sections;
+    /// Keeps variables that start as zero out of `.bss`.
+    with_zeros_in_data(keeps_zeros_in_data: bool) => bool = keeps_zeros_in_data;
+    /// Lists constructors and destructors in `.ctors` and `.dtors`, in place of `.init_array` and `.fini_array`.
+    with_ctors(uses_ctors: bool) => bool = uses_ctors;
+    /// Records the size of each fixed frame in `.stack_sizes`.
+    with_stack_size_section(stack_size_section: bool) => bool = stack_size_section;
+    /// Rounds every product before it is added, even in `llvm.fmuladd`.
+    with_fusing_forbidden(forbids_fusing: bool) => bool = forbids_fusing;
     /// Checks the compiler's own work after each phase.
     with_verification(verifies: bool) => bool = verifies;
     /// Logs the time that each phase takes.

@@ -10,14 +10,17 @@ use seldag_target::{Emission, FunctionTarget};
 use crate::batch::Batch;
 use crate::compile::Unit;
 use crate::debug::{self, FunctionInfo};
+use crate::stack_use::StackUse;
 use crate::trace::Trace;
-use crate::{FramePointer, OptLevel};
+use crate::{FramePointer, OptLevel, warnings};
 
 pub(crate) struct Compiled {
     pub(crate) chunk: Chunk,
     /// The built-in routines that it calls.
     pub(crate) routines: Vec<&'static str>,
     pub(crate) debug_info: Option<FunctionInfo>,
+    pub(crate) stack_use: StackUse,
+    pub(crate) warnings: Vec<Diagnostic>,
 }
 
 pub(crate) struct Outcome<'options> {
@@ -80,6 +83,8 @@ pub(crate) struct Steps<'a, 'options> {
     global: Global,
     target: &'a dyn FunctionTarget,
     trace: Trace<'options>,
+    /// Known once the frame is built.
+    stack_use: StackUse,
 }
 
 /// The phases.
@@ -94,7 +99,9 @@ impl<'a> Steps<'a, '_> {
 
     fn translate(&mut self, (body, facts): (Body, dag::LoopFacts)) -> Result<(Source, Builder<'a>), Diagnostic> {
         self.trace.enter("build DAG");
-        let builder = Builder::new(self.target.lowering(), self.goal(), self.unit.addressing(), 3 * body.value_count());
+        let mut builder =
+            Builder::new(self.target.lowering(), self.goal(), self.unit.addressing(), 3 * body.value_count());
+        builder.may_fuse = !self.unit.options.forbids_fusing;
         if self.trace.watches_dag() {
             builder.note_rules();
         }
@@ -154,7 +161,8 @@ impl<'a> Steps<'a, '_> {
         let (target, aliases, optimizes) =
             (self.target.machine(), &self.unit.module.alias_tables, function.goal != Goal::CompileTime);
         let verifies = self.unit.options.verifies;
-        self.on_code("build frame", function, |function| machine::frame(function, target))?;
+        let frame = self.on_code("build frame", function, |function| machine::frame(function, target))?;
+        self.stack_use = StackUse::new(function, &frame, target);
         self.on_code("lay out blocks", function, |function| {
             machine::layout(function, target);
             if verifies { machine::verify_frame_steps(function) } else { Ok(()) }
@@ -184,14 +192,15 @@ impl<'a> Steps<'a, '_> {
             recording.packets(self.target.list_packets(function, &emission));
         }
         let debug_info = debug::describe_function(unit.module, self.global, &body, &homes, function, &chunk)?;
-        Ok(Compiled { chunk, routines: called_routines(function), debug_info })
+        let warnings = warnings::check(unit, self.global, &body, function, self.stack_use.bytes)?;
+        Ok(Compiled { chunk, routines: called_routines(function), debug_info, stack_use: self.stack_use, warnings })
     }
 }
 
 impl<'a, 'options> Steps<'a, 'options> {
     fn new(unit: &'a Unit<'a>, global: Global, target: &'a dyn FunctionTarget, mut trace: Trace<'options>) -> Self {
         trace.begin_function(global, &unit.module.globals[global].name);
-        Self { unit, global, target, trace }
+        Self { unit, global, target, trace, stack_use: StackUse::default() }
     }
 
     /// Runs `work`, turning a panic into an error that names the phase.

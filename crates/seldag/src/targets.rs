@@ -73,7 +73,7 @@ impl<'a> ModuleTarget<'a> {
         let mut settings = Settings::default();
         settings.system = split_triple(module.triple.as_deref(), options).1;
         settings.cpu = &options.cpu;
-        settings.features = ["", &options.features];
+        settings.features = [&options.default_features, &options.features];
         settings.abi = options.abi.as_deref().or(stated_abi).unwrap_or_default();
         let stated_model = module.flag("Code Model").and_then(|number| CODE_MODELS.get(number as usize).copied());
         settings.code_model = options.code_model.as_deref().or(stated_model).unwrap_or_default();
@@ -84,7 +84,7 @@ impl<'a> ModuleTarget<'a> {
     fn settings_of(&self, function: Global) -> Settings<'a> {
         let (attributes, mut settings) = (&self.module.function(function).attributes, self.settings);
         settings.cpu = attributes.string("target-cpu").unwrap_or(settings.cpu);
-        settings.features[0] = attributes.string("target-features").unwrap_or_default();
+        settings.features[0] = attributes.string("target-features").unwrap_or(settings.features[0]);
         settings
     }
 

@@ -61,7 +61,7 @@ fn make_builds_zlib_with_dependency_files() -> io::Result<()> {
     let dependencies = fs::read_to_string(scratch.path().join("deflate.d"))?;
     assert!(dependencies.starts_with("deflate.o:") && dependencies.contains("deflate.h"), "{dependencies}");
     let object = fs::read(scratch.path().join("deflate.o"))?;
-    assert!(!String::from_utf8_lossy(&object).contains("clang version"), "clang generated the code");
+    assert!(String::from_utf8_lossy(&object).contains("seldag "), "clang generated the code");
     Ok(())
 }
 

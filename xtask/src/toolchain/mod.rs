@@ -26,6 +26,7 @@ const PROGRAMS: &[(&str, &str)] = &[
     ("clang-22", "clang-22"),
     ("ld.lld-22", "lld-22"),
     ("llvm-mc-22", "llvm-22"),
+    ("riscv64-linux-gnu-ld", "binutils-riscv64-linux-gnu"),
     ("qemu-hexagon", "qemu-user"),
     ("make", "make"),
     ("c++", "g++"),

@@ -37,7 +37,7 @@ impl Translator<'_> {
     /// Fused where that is one instruction.
     fn multiply_add(&self, [left, right, addend]: [Value; 3]) -> Value {
         let (b, ty) = (self.b, self.b.ty(left));
-        if b.is_legal(Opcode::Fma, ty) {
+        if b.may_fuse && b.is_legal(Opcode::Fma, ty) {
             return b.node(Opcode::Fma, ty, &[left, right, addend]);
         }
         b.binary(Opcode::FAdd, b.binary(Opcode::FMul, left, right), addend)

@@ -70,7 +70,7 @@ const IGNORED_SWITCHES: &[&str] = &[
     "enable-no-nans-fp-math",
     "enable-no-signed-zeros-fp-math",
 ];
-const IGNORED_OPTIONS: &[&str] = &["fp-contract", "regalloc", "debugger-tune", "thread-model"];
+const IGNORED_OPTIONS: &[&str] = &["regalloc", "debugger-tune", "thread-model"];
 
 fn command() -> Command {
     let path = |name| Arg::new(name).value_name("FILE").value_parser(value_parser!(PathBuf));
@@ -102,6 +102,14 @@ fn command() -> Command {
             .help("Address variables up to this size from GP"),
         switch("function-sections").help("Give each function its own section"),
         switch("data-sections").help("Give each variable its own section"),
+        switch("unique-section-names").help("Name those sections after their contents [default: true]"),
+        switch("separate-named-sections").help("Give each global that names a section its own section of that name"),
+        switch("nozero-initialized-in-bss").help("Keep variables that start as zero out of .bss"),
+        switch("use-ctors").help("Use .ctors and .dtors in place of .init_array and .fini_array"),
+        switch("stack-size-section").help("Record the size of each frame in .stack_sizes"),
+        option("fp-contract", "MODE")
+            .value_parser(["fast", "on", "off"])
+            .help("With `off`, never fuse a multiplication and an addition"),
         Arg::new("threads")
             .short('j')
             .value_name("N")
@@ -248,6 +256,12 @@ fn options(matches: &ArgMatches) -> Options {
         .with_frame_pointer(given(matches, "frame-pointer"))
         .with_function_sections(given(matches, "function-sections"))
         .with_data_sections(given(matches, "data-sections"))
+        .with_shared_section_names(matches.get_one("unique-section-names") == Some(&false))
+        .with_separate_named_sections(given(matches, "separate-named-sections"))
+        .with_zeros_in_data(given(matches, "nozero-initialized-in-bss"))
+        .with_ctors(given(matches, "use-ctors"))
+        .with_stack_size_section(given(matches, "stack-size-section"))
+        .with_fusing_forbidden(given::<String>(matches, "fp-contract") == "off")
         .with_threads(given(matches, "threads"))
         .with_verification(given(matches, "verify-machineinstrs"))
         .with_timing(given(matches, "time-passes"))

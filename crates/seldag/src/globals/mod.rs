@@ -1,6 +1,7 @@
 //! Turns the globals of a module into the symbols and definitions of an object file, in linear time.
 
 mod initializers;
+mod notes;
 mod numbers;
 mod sections;
 
@@ -14,8 +15,6 @@ use crate::compile::Unit;
 use crate::targets::is_position_independent;
 use sections::{Class, Request};
 
-/// The priority of a constructor that asks for none.
-const DEFAULT_PRIORITY: u64 = 65535;
 /// As in llc, a variable larger than this that states no alignment gets this one.
 const LARGE_ALIGN: Align = Align::of(16);
 
@@ -88,6 +87,8 @@ pub(crate) struct Definitions<'a> {
     object: emit::Module<'a>,
     /// What `llvm.used` keeps from the linker's garbage collection.
     retained: BitSet<Global>,
+    /// The functions and variables that have a section so far.
+    placed: BitSet<Global>,
 }
 
 impl<'a> Definitions<'a> {
@@ -101,30 +102,60 @@ impl<'a> Definitions<'a> {
         if let Some(GlobalKind::Variable { initializer: Some(list), .. }) =
             module.global_named(b"llvm.used").map(|used| &module.globals[used].kind)
         {
-            let used = module.constants.operands(*list).iter().filter_map(|&entry| numbers::base(module, entry));
-            used.for_each(|(global, _)| _ = retained.insert(global));
+            for &entry in module.constants.operands(*list) {
+                if let Some((global, _)) = numbers::base(module, entry) {
+                    retained.insert(behind_aliases(module, global));
+                }
+            }
         }
-        Ok(Self { unit, module, object, retained })
+        Ok(Self { unit, module, object, retained, placed: BitSet::new(module.globals.len()) })
     }
 
     pub(crate) fn define_assembly(&mut self, chunk: Chunk) {
         self.object.define_assembly(Class::Code.usual_section(), chunk);
     }
 
+    /// Those that are associated with another global wait for it, until [`finish`](Self::finish).
     pub(crate) fn define_variables(&mut self) -> Result<(), Diagnostic> {
         for (global, data) in self.module.globals.enumerate() {
-            let GlobalKind::Variable { initializer: Some(initializer), is_constant } = data.kind else { continue };
-            let defined = match &*data.name {
-                b"llvm.global_ctors" => self.define_constructors(initializer, Class::Constructors),
-                b"llvm.global_dtors" => self.define_constructors(initializer, Class::Destructors),
-                b"llvm.used" | b"llvm.compiler.used" => Ok(()),
-                _ if data.is_declaration() || data.section.as_deref() == Some(b"llvm.metadata") => Ok(()),
-                _ if data.linkage == Linkage::Appending => Err("ELF has no `appending` linkage".into()),
-                _ => self.define_variable(global, initializer, is_constant),
-            };
-            defined.map_err(|problem| blame(self.module, global, &problem))?;
+            if data.associated.is_none() {
+                self.define_if_variable(global)?;
+            }
         }
         Ok(())
+    }
+
+    /// Defines each after the global that it is associated with.
+    fn define_associated_variables(&mut self) -> Result<(), Diagnostic> {
+        let module = self.module;
+        let mut seen = BitSet::new(module.globals.len());
+        let mut chain = Vec::new();
+        for mut global in module.globals.indices() {
+            while let Some(partner) = module.globals[global].associated
+                && seen.insert(global)
+            {
+                chain.push(global);
+                global = behind_aliases(module, partner);
+            }
+            while let Some(global) = chain.pop() {
+                self.define_if_variable(global)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn define_if_variable(&mut self, global: Global) -> Result<(), Diagnostic> {
+        let data = &self.module.globals[global];
+        let GlobalKind::Variable { initializer: Some(initializer), is_constant } = data.kind else { return Ok(()) };
+        let defined = match &*data.name {
+            b"llvm.global_ctors" => self.define_constructors(initializer, Class::Constructors),
+            b"llvm.global_dtors" => self.define_constructors(initializer, Class::Destructors),
+            b"llvm.used" | b"llvm.compiler.used" => Ok(()),
+            _ if data.is_declaration() || data.section.as_deref() == Some(b"llvm.metadata") => Ok(()),
+            _ if data.linkage == Linkage::Appending => Err("ELF has no `appending` linkage".into()),
+            _ => self.define_variable(global, initializer, is_constant),
+        };
+        defined.map_err(|problem| blame(self.module, global, &problem))
     }
 
     fn define_variable(&mut self, global: Global, initializer: Value, is_constant: bool) -> Outcome<()> {
@@ -146,7 +177,7 @@ impl<'a> Definitions<'a> {
         }
         let data = initializers::lay_out(self.module, initializer)?;
         let class = Class::of_variable(self.unit, variable, is_constant, initializer, &data, align);
-        let section = self.section(global, class, self.unit.options.data_sections)?;
+        let section = self.place(global, class, self.unit.options.data_sections)?;
         if section.kind == emit::SectionKind::Zeros && !data.is_zero() {
             return Err("its section can hold only zeros".into());
         }
@@ -155,16 +186,26 @@ impl<'a> Definitions<'a> {
         Ok(())
     }
 
-    fn section(&self, global: Global, class: Class, is_separate: bool) -> Outcome<Section> {
-        let name = self.module.globals[global].section.as_deref();
-        Request { class, name, owner: global, is_separate, is_retained: self.retained.contains(global) }
+    /// Chooses the section of a function or a variable.
+    fn place(&mut self, global: Global, class: Class, is_separate: bool) -> Outcome<Section> {
+        let data = &self.module.globals[global];
+        let name = data.section.as_deref().or_else(|| class.name_from_pragma(data));
+        let partner = data.associated.map(|partner| behind_aliases(self.module, partner));
+        let linked_to = partner.filter(|&partner| self.placed.contains(partner));
+        self.placed.insert(global);
+        Request { class, name, owner: global, is_separate, is_retained: self.retained.contains(global), linked_to }
             .grant(self.unit)
     }
 
     /// Each entry of `list` is a priority, a function, and optionally a global without which it is dropped.
     fn define_constructors(&mut self, list: Value, class: Class) -> Outcome<()> {
         let (module, constants) = (self.module, &self.module.constants);
-        for &entry in constants.operands(list) {
+        let mut entries = constants.operands(list).to_vec();
+        if self.unit.options.uses_ctors {
+            // `.ctors` runs backwards and `.dtors` forwards, each the opposite of its successor.
+            entries.reverse();
+        }
+        for entry in entries {
             let &[priority, function, ref key @ ..] = constants.operands(entry) else { continue };
             let priority = constants.as_u64(priority).ok_or("a priority must be a number")?;
             let key = key.first().and_then(|&key| numbers::base(module, key)).map(|(key, _)| key);
@@ -172,10 +213,7 @@ impl<'a> Definitions<'a> {
             if data.is_zero() || key.is_some_and(|key| module.globals[key].is_declaration()) {
                 continue;
             }
-            let mut section = class.usual_section();
-            if priority < DEFAULT_PRIORITY {
-                section.name = [&section.name[..], format!(".{priority}").as_bytes()].concat().into();
-            }
+            let mut section = class.constructor_section(priority, self.unit.options.uses_ctors);
             section.group = key.map(|key| sections::group(module, key)).transpose()?.flatten();
             let align = module.types.align(constants.ty(function));
             let placement = Placement { section: self.object.section(section), align };
@@ -195,14 +233,14 @@ impl<'a> Definitions<'a> {
         if module.function(function).prefix.or(module.function(function).prologue).is_some() {
             return Err(fail("prefix and prologue data are not supported".into()));
         }
-        let section = self.section(function, Class::Code, is_separate).map_err(fail)?;
+        let section = self.place(function, Class::Code, is_separate).map_err(fail)?;
         let align = module.globals[function].align.unwrap_or(Align::BYTE);
         let placement = Placement { section: self.object.section(section), align };
         let class = Class::of_constants(
             self.unit,
             chunk.data.iter().filter(|local| local.place == DataPlace::Constants).map(|local| -> &Data { &local.data }),
         );
-        let tables = Request { class, name: None, owner: function, is_separate, is_retained: false };
+        let tables = Request { class, name: None, owner: function, is_separate, is_retained: false, linked_to: None };
         let tables = tables.grant(self.unit).map_err(fail)?;
         self.object.define_function(symbol(function), placement, chunk, || tables.clone());
         for annex in annexes {
@@ -211,8 +249,16 @@ impl<'a> Definitions<'a> {
         Ok(())
     }
 
-    /// Defines the aliases, each after the one that it names.
+    /// Defines all that has to follow the functions.
     pub(crate) fn finish(mut self) -> Result<emit::Module<'a>, Diagnostic> {
+        self.define_associated_variables()?;
+        self.define_aliases()?;
+        notes::define(self.unit, &mut self.object)?;
+        Ok(self.object)
+    }
+
+    /// Defines each after the one that it names.
+    fn define_aliases(&mut self) -> Result<(), Diagnostic> {
         let (module, mut seen, mut chain) = (self.module, BitSet::new(self.module.globals.len()), Vec::new());
         for mut alias in module.globals.indices().filter(|&global| !module.globals[global].is_declaration()) {
             while let GlobalKind::Alias { aliasee: target } | GlobalKind::IFunc { resolver: target } =
@@ -229,8 +275,19 @@ impl<'a> Definitions<'a> {
                 self.object.define_alias(symbol(alias), symbol(base), offset, size);
             }
         }
-        Ok(self.object)
+        Ok(())
     }
+}
+
+/// The function or variable that an alias stands for. Any other global is itself.
+fn behind_aliases(module: &Module, mut global: Global) -> Global {
+    // The bound ends a cycle.
+    for _ in 0..module.globals.len() {
+        let GlobalKind::Alias { aliasee } = module.globals[global].kind else { break };
+        let Some((base, _)) = numbers::base(module, aliasee) else { break };
+        global = base;
+    }
+    global
 }
 
 fn global_of(symbol: &Symbol) -> Option<Global> {

@@ -8,6 +8,9 @@ use seldag_ir::{ComdatSelection, Global, GlobalData, Kind, Module, UnnamedAddres
 use super::Outcome;
 use crate::compile::Unit;
 
+/// The priority of a constructor that asks for none.
+const DEFAULT_PRIORITY: u64 = 65535;
+
 /// What a section holds.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Class {
@@ -46,7 +49,15 @@ const KNOWN_NAMES: &[(&str, Class)] = &[
     (".fini_array", Class::Destructors),
     (".preinit_array", Class::EarlyConstructors),
     (".note", Class::Notes),
+    (".gnu.linkonce.b", Class::Zeros),
+    (".gnu.linkonce.sb", Class::Zeros),
+    (".gnu.linkonce.td", Class::ThreadData),
+    (".gnu.linkonce.tb", Class::ThreadZeros),
 ];
+
+/// The sections that tools read from the file, and the program does not load.
+const UNLOADED_NAMES: [&[u8]; 6] =
+    [b"__llvm_covmap", b"__llvm_covfun", b"__llvm_covdata", b"__llvm_covnames", b".llvmbc", b".llvmcmd"];
 
 impl Class {
     pub(super) fn of_variable(
@@ -58,7 +69,7 @@ impl Class {
         align: Align,
     ) -> Self {
         let is_placed = variable.section.is_some();
-        let is_zero = !is_placed && data.is_zero();
+        let is_zero = !is_placed && !unit.options.keeps_zeros_in_data && data.is_zero();
         if variable.thread_local.is_some() {
             return if is_zero { Self::ThreadZeros } else { Self::ThreadData };
         }
@@ -70,6 +81,8 @@ impl Class {
             return if is_zero { Self::Zeros } else { Self::Writable };
         }
         if is_placed
+            || Self::ReadOnly.name_from_pragma(variable).is_some()
+            || variable.associated.is_some()
             || variable.unnamed_address != Some(UnnamedAddress::Everywhere)
             || data.references().next().is_some()
         {
@@ -87,6 +100,34 @@ impl Class {
         let moves = unit.addressing().relocation == Relocation::PositionIndependent;
         let mut references = data.into_iter().flat_map(Data::references);
         if moves && references.any(|reference| reference.minus.is_none()) { Self::Relocated } else { Self::ReadOnly }
+    }
+
+    /// The section that `#pragma clang section` gives a global of this class.
+    pub(super) fn name_from_pragma(self, global: &GlobalData) -> Option<&[u8]> {
+        let attribute = match self {
+            Self::Code => "implicit-section-name",
+            Self::ReadOnly => "rodata-section",
+            Self::Relocated => "relro-section",
+            Self::Writable => "data-section",
+            Self::Zeros => "bss-section",
+            _ => return None,
+        };
+        global.string(attribute).map(str::as_bytes)
+    }
+
+    /// The section for a constructor or a destructor. Linkers sort by the number in its name.
+    pub(super) fn constructor_section(self, priority: u64, uses_ctors: bool) -> Section {
+        let mut section = self.usual_section();
+        if uses_ctors {
+            section.kind = SectionKind::Bytes;
+            section.name = if self == Self::Constructors { b".ctors" } else { b".dtors" }[..].into();
+        }
+        if priority < DEFAULT_PRIORITY {
+            let suffix =
+                if uses_ctors { format!(".{:05}", DEFAULT_PRIORITY - priority) } else { format!(".{priority}") };
+            section.name = [&section.name[..], suffix.as_bytes()].concat().into();
+        }
+        section
     }
 
     pub(super) fn usual_section(self) -> Section {
@@ -143,29 +184,49 @@ pub(super) struct Request<'a> {
     /// Whether the linker should be able to drop it alone.
     pub(super) is_separate: bool,
     pub(super) is_retained: bool,
+    /// The global with whose section the linker should keep it.
+    pub(super) linked_to: Option<Global>,
 }
 
 impl Request<'_> {
     pub(super) fn grant(self, unit: &Unit) -> Outcome<Section> {
         let mut section = self.class.usual_section();
+        let owner = super::symbol(self.owner);
+        section.group = group(unit.module, self.owner)?;
+        section.linked_to = self.linked_to.map(super::symbol);
+        // A group stands apart already.
+        let only_for = section.group.is_none().then_some(owner);
         // The linker drops duplicates from a mergeable section by itself.
         let is_separate = self.is_separate && !section.flags.contains(Flags::MERGEABLE);
         if let Some(name) = self.name {
-            let is_under = |known: &str| matches!(name.strip_prefix(known.as_bytes()), Some([] | [b'.', ..]));
-            if let Some((_, class)) = KNOWN_NAMES.iter().find(|known| is_under(known.0)) {
-                let implied = class.usual_section();
-                (section.kind, section.flags) = (implied.kind, section.flags | implied.flags);
+            rename(&mut section, name);
+            section.only_for = only_for.filter(|_| unit.options.separates_named_sections);
+        } else if is_separate || self.is_retained || section.group.is_some() || section.linked_to.is_some() {
+            if unit.options.shares_section_names {
+                section.only_for = only_for;
+            } else {
+                let own = &unit.symbols[owner].name;
+                let number = if own.is_empty() { self.owner.index().to_string() } else { String::new() };
+                section.name = [&section.name[..], b".", own, number.as_bytes()].concat().into();
             }
-            section.name = name.into();
-        } else if is_separate || self.is_retained || unit.module.globals[self.owner].comdat.is_some() {
-            let own = &unit.symbols[super::symbol(self.owner)].name;
-            let number = if own.is_empty() { self.owner.index().to_string() } else { String::new() };
-            section.name = [&section.name[..], b".", own, number.as_bytes()].concat().into();
         }
         section.flags.set(Flags::RETAINED, self.is_retained);
-        section.group = group(unit.module, self.owner)?;
         Ok(section)
     }
+}
+
+/// Gives a section the name that the input asks for, with the type and the flags that the name implies.
+fn rename(section: &mut Section, name: &[u8]) {
+    let is_under = |known: &str| matches!(name.strip_prefix(known.as_bytes()), Some([] | [b'.', ..]));
+    if let Some((_, class)) = KNOWN_NAMES.iter().find(|known| is_under(known.0)) {
+        let implied = class.usual_section();
+        section.kind = implied.kind;
+        section.flags |= implied.flags;
+    }
+    if UNLOADED_NAMES.contains(&name) {
+        section.flags = Flags::empty();
+    }
+    section.name = name.into();
 }
 
 /// The group that the linker keeps or drops as a whole, if `global` is in one.

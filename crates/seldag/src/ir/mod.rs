@@ -141,12 +141,13 @@ impl Module {
     /// # Ok::<(), seldag::Diagnostic>(())
     /// ```
     pub fn compile(&self, options: &Options, log: &mut dyn Write) -> Result<Vec<u8>> {
-        crate::compile::compile_with(&self.ir.file_name, options, log, || {
+        let products = crate::compile::compile_with(&self.ir.file_name, options, log, || {
             self.ir.verify_globals()?;
             let target = targets::choose(self.ir.triple.as_deref(), options)?;
             targets::check_layout(target, Some(self.ir.types.layout()))?;
             Ok((Cow::Borrowed(&self.ir), target))
-        })
+        })?;
+        Ok(products.bytes)
     }
 
     /// An array type.
