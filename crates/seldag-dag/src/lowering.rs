@@ -95,6 +95,8 @@ pub struct AddressingMode {
 pub enum Constraint {
     /// Any register of a class.
     Class(RegisterClass),
+    /// Consecutive registers, from the first of these that the statement does not use otherwise.
+    StartingAt(&'static [PhysicalRegister]),
     /// A constant in a range.
     Immediate(std::ops::RangeInclusive<i64>),
     /// The same as this letter of every target's, such as `m`.

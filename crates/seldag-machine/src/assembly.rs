@@ -50,18 +50,22 @@ pub enum TemplatePiece {
     },
     /// The label of an exit, counted from one.
     Exit(u32),
-    /// Something that no other piece of assembly in the module has, for naming labels.
+    /// A number that no other piece of assembly in the module has, for naming labels.
     Unique,
 }
 
 impl Function {
     /// The template of an `ASSEMBLY` instruction.
     pub fn assembly(&self, instruction: Instruction) -> &Assembly {
-        let number = self[instruction].uses().last().and_then(|number| number.immediate());
-        &self.assemblies[number.expect("the last operand is the template's number") as usize]
+        &self.assemblies[self.template_number(instruction)]
     }
 
-    /// The text of an allocated `ASSEMBLY` instruction. `scope` differs for each function. Without `names`, addresses
+    fn template_number(&self, instruction: Instruction) -> usize {
+        let number = self[instruction].uses().last().and_then(|number| number.immediate());
+        number.expect("the last operand is the template's number") as usize
+    }
+
+    /// The text of an allocated `ASSEMBLY` instruction. `scope` is the function's number. Without `names`, addresses
     /// get names that only [`unmask`](Self::unmask) knows.
     pub fn fill_template(
         &self,
@@ -73,7 +77,10 @@ impl Function {
         let Assembly { pieces, exits, selector } = self.assembly(instruction);
         let operand =
             |position: usize, modifier| self.spell(self[instruction].operands[position], modifier, syntax, names);
-        let (mut text, unique) = (String::new(), format!("{scope}_{}", instruction.index()));
+        // Digits only, since a numbered label may be made of it. The first says where the template's number ends.
+        let number = self.template_number(instruction).to_string();
+        let unique = format!("{}{number}{scope}", number.len());
+        let mut text = String::new();
         let own = if names.is_some() { ".L" } else { ".L\0" };
         for piece in pieces {
             text += &match *piece {

@@ -51,6 +51,9 @@ const NODES: &[Declaration] = &[
 /// Four bits for each rounding mode: its number in `frm` by that of `FLT_ROUNDS`, and the other way round.
 const ROUNDING_MODES: i32 = 0x4_2301;
 
+/// Those that start a pair of caller-saved registers.
+const EVEN_REGISTERS: &[PhysicalRegister] = &[x(10), x(12), x(14), x(16), x(6), x(28)];
+
 const TRAMPOLINE: [u32; 4] = [
     0x0000_0397, // auipc t2, 0
     0x0183_b303, // ld t1, 24(t2)
@@ -313,6 +316,7 @@ impl TargetLowering for Lowering {
     fn constraint(&self, letter: char) -> Option<Constraint> {
         Some(match letter {
             'f' if self.subtarget.has(Features::F) => Constraint::Class(FLOAT),
+            'R' => Constraint::StartingAt(EVEN_REGISTERS),
             'I' => Constraint::Immediate(-2048..=2047),
             'J' => Constraint::Immediate(0..=0),
             'K' => Constraint::Immediate(0..=31),

@@ -45,6 +45,7 @@ static int round_in_each_mode(void) {
   CHECK(RAISED(half = wide) == 0 && half == 2.5f);
   fesetround(FE_UPWARD);
   CHECK((half = near_one) == 0x1.004p0f && (half = -near_one) == -1 && (half = tiny) == 0x1p-24f);
+  CHECK((half = no + 2049) == 2050);
   CHECK(RAISED(whole = __builtin_nearbyintl(wide)) == 0 && whole == 3);
   CHECK(RAISED(whole = __builtin_rintl(-wide)) == FE_INEXACT && whole == -2);
   fesetround(FE_TOWARDZERO);

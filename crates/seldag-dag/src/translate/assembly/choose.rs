@@ -2,7 +2,7 @@
 //!
 //! Alternatives, as in `"r,m"`, go in step across the operands, and the first that suits all of them wins.
 
-use seldag_machine::{AddressId, PhysicalRegister, RegisterClass};
+use seldag_machine::{AddressId, PhysicalRegister, RegisterClass, Units};
 
 use super::Operand;
 use super::syntax::{Constraint, Role};
@@ -37,17 +37,29 @@ impl Registers {
     pub fn fixed(&self, part: u32) -> Option<PhysicalRegister> {
         self.named.map(|first| PhysicalRegister(first.0 + part as u16))
     }
+
+    fn units(&self, b: &Builder) -> Units {
+        let fixed = (0..self.count).filter_map(|part| self.fixed(part));
+        fixed.fold(Units::NONE, |units, register| units | b.target.tables().registers[register].units)
+    }
 }
 
 /// A place for each of `operands`. If no alternative suits, the error is that of the first.
-pub(super) fn choose(b: &Builder, operands: &[Operand], unwinds: bool) -> Result<Vec<Choice>, String> {
+pub(super) fn choose(
+    b: &Builder,
+    constraints: &[Constraint],
+    operands: &[Operand],
+    unwinds: bool,
+) -> Result<Vec<Choice>, String> {
     let count = operands.iter().map(|operand| operand.constraint.alternative_count()).max().unwrap_or(1);
-    let attempt = |alternative| Chooser { b, operands, alternative, unwinds }.choose_all();
+    let attempt = |alternative| Chooser { b, constraints, operands, alternative, unwinds }.choose_all();
     attempt(0).or_else(|fault| (1..count).find_map(|alternative| attempt(alternative).ok()).ok_or(fault))
 }
 
 struct Chooser<'a> {
     b: &'a Builder<'a>,
+    /// Those of the operands, and the clobbers.
+    constraints: &'a [Constraint<'a>],
     operands: &'a [Operand<'a>],
     alternative: usize,
     /// Whether the assembly may leave for a landing pad.
@@ -64,7 +76,7 @@ impl Chooser<'_> {
         for number in 0..self.operands.len() {
             choices.push(match self.constraint(number).tied_output() {
                 Some(output) => self.tie(number, output, &choices)?,
-                None => self.choose_one(number)?,
+                None => self.choose_one(number, &choices)?,
             });
         }
         Ok(choices)
@@ -84,7 +96,7 @@ impl Chooser<'_> {
         Ok(Choice::Tied(output))
     }
 
-    fn choose_one(&self, number: usize) -> Result<Choice, String> {
+    fn choose_one(&self, number: usize, earlier: &[Choice]) -> Result<Choice, String> {
         let (operand, constraint) = (&self.operands[number], self.constraint(number));
         if let Some(value) = operand.argument.filter(|_| !constraint.is_indirect)
             && let Some(constant) = self.constant(constraint, value)
@@ -101,7 +113,7 @@ impl Chooser<'_> {
             return Err("an indirect output of assembly that unwinds must be in memory".into());
         }
         let ty = operand.ty.ok_or_else(|| format!("the constraint `{}` has no register for its type", constraint.code));
-        match ty.and_then(|ty| self.registers(constraint, ty)) {
+        match ty.and_then(|ty| self.registers(constraint, ty, earlier)) {
             Ok(registers) => Ok(Choice::Registers(registers)),
             Err(_) if allows_memory => Ok(Choice::Memory),
             Err(fault) => Err(fault),
@@ -133,8 +145,12 @@ impl Chooser<'_> {
         letters.filter_map(|letter| self.b.target.constraint(letter))
     }
 
-    fn registers(&self, constraint: Constraint, ty: ValueType) -> Result<Registers, String> {
+    fn registers(&self, constraint: Constraint, ty: ValueType, earlier: &[Choice]) -> Result<Registers, String> {
         let (target, code) = (self.b.target, constraint.code);
+        if let Some(Meaning::StartingAt(firsts)) = self.meanings(constraint).next() {
+            let free = self.first_free(firsts, ty, earlier);
+            return free.ok_or_else(|| format!("the constraint `{code}` has no registers left for the type {ty}"));
+        }
         let name = constraint.register_name().or_else(|| code.chars().find_map(|it| target.constraint_register(it)));
         let named = name
             .map(|name| target.register_named(name).ok_or_else(|| format!("there is no register `{name}`")))
@@ -150,6 +166,22 @@ impl Chooser<'_> {
         let in_class = class.and_then(|class| self.in_class(class, named, ty));
         let in_general = || (class.is_none() || constraint.allows("r")).then(|| self.in_general(named, ty))?;
         in_class.or_else(in_general).ok_or_else(|| format!("the constraint `{code}` has no register for the type {ty}"))
+    }
+
+    /// The registers from one of `firsts` on that neither a constraint names nor an earlier operand has.
+    fn first_free(&self, firsts: &[PhysicalRegister], ty: ValueType, earlier: &[Choice]) -> Option<Registers> {
+        let target = self.b.target;
+        let mut taken = Units::NONE;
+        for register in self.constraints.iter().filter_map(|it| target.register_named(it.register_name()?)) {
+            taken |= target.tables().registers[register].units;
+        }
+        for choice in earlier {
+            if let Choice::Registers(registers) = choice {
+                taken |= registers.units(self.b);
+            }
+        }
+        let mut candidates = firsts.iter().filter_map(|&first| self.in_general(Some(first), ty));
+        candidates.find(|registers| !registers.units(self.b).intersects(taken))
     }
 
     /// What is wrong with a constraint that allows no register.

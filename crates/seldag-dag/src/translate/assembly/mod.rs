@@ -8,7 +8,7 @@ mod choose;
 mod syntax;
 
 use seldag_base::{Align, Base, MemRef};
-use seldag_emit::Address;
+use seldag_emit::{Address, Symbol};
 use seldag_ir::{self as ir, CallSite, Kind};
 use seldag_machine::{Assembly, Data, PhysicalRegister, TemplatePiece, Units};
 
@@ -100,7 +100,7 @@ impl Translator<'_> {
     ) -> Result<Values, String> {
         let (b, unwinds) = (self.b, !exception.is_empty());
         let operands = self.assembly_operands(call, site, constraints)?;
-        let choices = choose::choose(b, &operands, unwinds)?;
+        let choices = choose::choose(b, constraints, &operands, unwinds)?;
         let plan = self.plan(constraints, &operands, &choices);
         let targets = if let Kind::CallBr(_) = self.body.kind(call) { self.body.targets(call) } else { &[] };
         if plan.exits as usize != targets.len().saturating_sub(1) {
@@ -313,9 +313,15 @@ impl Translator<'_> {
         let lost = if unwinds { self.registers_among(registers.caller_saved() & !defined) } else { Vec::new() };
 
         let first_operand = plan.results.len() + clobbers.len() + lost.len();
-        let pieces = syntax::template(text, |number, modifier| {
+        let pieces = syntax::template(text, |number, modifier, before| {
             Some(match *plan.bindings.get(number)? {
                 Binding::Result(position) => TemplatePiece::Operand { position, modifier },
+                Binding::Operand(index)
+                    if let Some(name) =
+                        self.name_of(plan.operands[index].0).filter(|_| syntax::expects_name(before)) =>
+                {
+                    TemplatePiece::Text(name)
+                }
                 Binding::Operand(index) => TemplatePiece::Operand { position: first_operand + index, modifier },
                 Binding::Memory(index) => TemplatePiece::Memory { position: first_operand + index },
                 Binding::Exit(number) => TemplatePiece::Exit(number),
@@ -330,6 +336,16 @@ impl Translator<'_> {
         let node = b.unfolded(opcode, &types, &[&[self.root()], &values[..]].concat());
         self.chain = node.result(types.len() - 1);
         Ok(node)
+    }
+
+    /// The text for an operand that is a global's address. Elsewhere the assembler gets a stand-in for it.
+    fn name_of(&self, operand: Value) -> Option<String> {
+        let Opcode::TargetAddress(address, _) = self.b.opcode(operand) else { return None };
+        let Address { symbol: Symbol::Global(global), offset, .. } = self.b.function().addresses[address] else {
+            return None;
+        };
+        let name = String::from_utf8_lossy(&self.module.globals[ir::Global::new(global.index())].name);
+        Some(if offset == 0 { name.into() } else { format!("{name}{offset:+}") })
     }
 
     /// The registers that make up `units`, none of them a pair.

@@ -58,10 +58,29 @@ impl<'a> Constraint<'a> {
     }
 }
 
-/// Cuts a template into pieces. `operand` gives the piece for an operand's number and modifier.
+/// The directives that take a name, and not an address.
+const NAMING_DIRECTIVES: [&str; 10] =
+    [".globl", ".global", ".weak", ".local", ".hidden", ".protected", ".type", ".size", ".set", ".equ"];
+
+/// Whether what follows `pieces` is in a string, or in a directive that takes a name.
+pub fn expects_name(pieces: &[TemplatePiece]) -> bool {
+    let mut line = String::new();
+    for piece in pieces.iter().rev() {
+        let TemplatePiece::Text(text) = piece else { continue };
+        line.insert_str(0, text.rsplit('\n').next().unwrap_or_default());
+        if text.contains('\n') {
+            break;
+        }
+    }
+    let is_in_string = line.replace("\\\"", "").matches('"').count() % 2 == 1;
+    let directive = line.rsplit([';', ':']).next().and_then(|statement| statement.split_whitespace().next());
+    is_in_string || directive.is_some_and(|word| NAMING_DIRECTIVES.contains(&word))
+}
+
+/// Cuts a template into pieces. `operand` gives the piece for an operand's number and modifier, after those so far.
 pub fn template(
     mut text: &str,
-    operand: impl Fn(usize, Option<char>) -> Option<TemplatePiece>,
+    operand: impl Fn(usize, Option<char>, &[TemplatePiece]) -> Option<TemplatePiece>,
 ) -> Result<Vec<TemplatePiece>, String> {
     if text.contains('\0') {
         return Err("it has a null character".into());
@@ -76,7 +95,7 @@ pub fn template(
         let (number, modifier) = reference.split_once(':').unwrap_or((reference, ""));
         text = rest;
         pieces.push(literal(before));
-        pieces.push(match (number, modifier) {
+        let piece = match (number, modifier) {
             ("$", _) => literal("$"),
             ("(" | ")", _) => continue,
             // Only the first of several dialects is kept.
@@ -88,10 +107,11 @@ pub fn template(
             ("", "comment") => literal("//"),
             ("", "private") => literal(".L"),
             _ => {
-                let piece = number.parse().ok().and_then(|number| operand(number, modifier.chars().next()));
+                let piece = number.parse().ok().and_then(|number| operand(number, modifier.chars().next(), &pieces));
                 piece.ok_or_else(|| format!("`${reference}` names no operand"))?
             }
-        });
+        };
+        pieces.push(piece);
     }
     pieces.push(literal(text));
     Ok(pieces)

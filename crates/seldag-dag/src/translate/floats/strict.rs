@@ -7,7 +7,7 @@
 use seldag_ir::{self as ir, CastOp, FloatPredicate, Intrinsic, Operation};
 
 use crate::translate::Translator;
-use crate::{Condition, F32, FloatCondition, FloatFormat, I32, MathFunction, Opcode, Value, ValueType};
+use crate::{Condition, F32, F64, FloatCondition, FloatFormat, I32, MathFunction, Opcode, Value, ValueType};
 
 /// The rounding modes, as `llvm.get.rounding` numbers them.
 const TOWARDS_ZERO: i32 = 0;
@@ -45,6 +45,15 @@ impl Translator<'_> {
             }
             Operation::Binary(operation) => self.binary(operation, ir::Flags::empty(), self.operands(call)),
             Operation::Cast(CastOp::FPTrunc) if ty.scalar_bits() == 16 => self.narrow(first, ty),
+            // A double holds the integer, or else a half overflows all the same.
+            Operation::Cast(cast @ (CastOp::SIToFP | CastOp::UIToFP))
+                if ty.scalar_bits() == 16 && (b.bits(first) <= 53 || ty.float_format() == Some(FloatFormat::Half)) =>
+            {
+                self.narrow(self.cast(cast, first, ty.with_scalar(F64)), ty)
+            }
+            Operation::Intrinsic(Intrinsic::Sqrt) if ty.scalar_bits() == 16 => {
+                self.narrow(b.unary(Opcode::FMath(MathFunction::Sqrt), widened(first)), ty)
+            }
             Operation::Cast(cast) => self.cast(cast, first, ty),
             Operation::FCmp | Operation::FCmpSignaling => {
                 let predicate =
