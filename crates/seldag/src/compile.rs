@@ -144,6 +144,7 @@ fn compile_module<'a>(
     trace: &mut Trace<'a>,
     log: &mut dyn Write,
 ) -> Result<Products, Diagnostic> {
+    module.check_support()?;
     let (format, warnings) = ModuleTarget::new(target, &module, options).object_format()?;
     if options.file_type == FileType::Object && !target.writes_objects() {
         let name = target.architecture();

@@ -138,3 +138,19 @@ fn refuses_what_an_object_cannot_hold() {
         assert!(error.contains(expected) && error.contains("test.ll"), "{error}");
     }
 }
+
+#[test]
+fn small_variables_gather_near_the_global_pointer() {
+    let module = r#"@small = global i64 1
+        @zero = global i8 0
+        @large = global [9 x i8] zeroinitializer
+        !llvm.module.flags = !{!0}
+        !0 = !{i32 8, !"SmallDataLimit", i32 8}"#;
+    let options = Options::new().with_triple("riscv64").with_file_type(FileType::Object);
+    let bytes = seldag::compile("module", module.into(), &options, &mut std::io::sink()).unwrap();
+    let file = object::File::parse(&*bytes).unwrap();
+    for (name, expected) in [("small", ".sdata"), ("zero", ".sbss"), ("large", ".bss")] {
+        let section = file.symbol_by_name(name).unwrap().section_index().unwrap();
+        assert_eq!(file.section_by_index(section).unwrap().name(), Ok(expected));
+    }
+}

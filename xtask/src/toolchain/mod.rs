@@ -20,13 +20,17 @@ pub const TRIPLE: &str = "hexagon-unknown-linux-musl";
 pub const CPU: &str = "hexagonv67";
 const ZIG_VERSION: &str = "0.16.0";
 
-/// Each program that is needed, with the Debian package that has it.
+/// Where LLVM's headers are. Tests read its lists of attributes and intrinsics from them.
+pub const LLVM_HEADERS: &str = "/usr/include/llvm-22/llvm";
+
+/// Each program or path that is needed, with the Debian package that has it.
 const PROGRAMS: &[(&str, &str)] = &[
     ("cc", "gcc"),
     ("clang-22", "clang-22"),
     ("ld.lld-22", "lld-22"),
     ("llvm-mc-22", "llvm-22"),
     ("riscv64-linux-gnu-ld", "binutils-riscv64-linux-gnu"),
+    (LLVM_HEADERS, "llvm-22-dev"),
     ("qemu-hexagon", "qemu-user"),
     ("make", "make"),
     ("c++", "g++"),

@@ -21,25 +21,26 @@ pub(super) const ATTACHMENTS: Names = Names {
 /// A refused list may be there if it is empty.
 #[rustfmt::skip]
 pub(super) const NAMED_METADATA: Names = Names {
-    honoured: &["llvm.dbg.cu", "llvm.module.flags"],
-    hints: &["llvm.errno.tbaa", "llvm.ident"],
-    refused: &[
-        "llvm.commandline", "llvm.dependent-libraries", "llvm.linker.options", "llvm.pseudo_probe_desc", "llvm.stats",
+    honoured: &[
+        "llvm.commandline", "llvm.dbg.cu", "llvm.dependent-libraries", "llvm.ident", "llvm.linker.options",
+        "llvm.module.flags",
     ],
+    hints: &["llvm.errno.tbaa", "llvm.gcov"],
+    refused: &["llvm.pseudo_probe_desc", "llvm.stats"],
 };
 
 /// A refused flag may be there if it is zero.
 #[rustfmt::skip]
 pub(super) const MODULE_FLAGS: Names = Names {
     honoured: &[
-        "Code Model", "Debug Info Version", "Dwarf Version", "PIC Level", "PIE Level", "override-stack-alignment",
-        "stack-protector-guard", "stack-protector-guard-offset", "stack-protector-guard-reg",
-        "stack-protector-guard-symbol", "target-abi",
+        "Code Model", "Debug Info Version", "Dwarf Version", "PIC Level", "PIE Level", "SmallDataLimit",
+        "override-stack-alignment", "stack-protector-guard", "stack-protector-guard-offset",
+        "stack-protector-guard-reg", "stack-protector-guard-symbol", "target-abi",
     ],
     hints: &[
         // Where to put things, and how to reach them.
         "CG Profile", "Large Data Threshold", "MaxTLSAlign", "ProfileSummary", "RtLibUseGOT", "SemanticInterposition",
-        "SmallDataLimit", "direct-access-external-data",
+        "direct-access-external-data",
         // Each function says the same in its attributes.
         "frame-pointer", "probe-stack", "riscv-isa", "stack-probe-size", "uwtable",
         // Details of what is refused.

@@ -7,11 +7,12 @@ use crate::StringAttribute;
 pub(super) const STRING_ATTRIBUTES: Names = Names {
     honoured: &[
         "bss-section", "data-section", "disable-tail-calls", "dontcall-error", "dontcall-warn", "frame-pointer",
-        "instrument-function-entry", "instrument-function-entry-inlined", "instrument-function-exit",
-        "instrument-function-exit-inlined", "no-jump-tables", "no-realign-stack", "no-stack-arg-probe",
-        "patchable-function-entry", "patchable-function-entry-section", "patchable-function-prefix", "probe-stack",
-        "relro-section", "rodata-section", "stack-probe-size", "stack-protector-buffer-size", "stackrealign",
-        "target-cpu", "target-features", "thunk", "trap-func-name", "warn-stack-size",
+        "implicit-section-name", "instrument-function-entry", "instrument-function-entry-inlined",
+        "instrument-function-exit", "instrument-function-exit-inlined", "no-jump-tables", "no-realign-stack",
+        "no-stack-arg-probe", "patchable-function-entry", "patchable-function-entry-section",
+        "patchable-function-prefix", "probe-stack", "relro-section", "rodata-section", "stack-probe-size",
+        "stack-protector-buffer-size", "stackrealign", "target-cpu", "target-features", "thunk", "trap-func-name",
+        "warn-stack-size",
     ],
     hints: &[
         // Leave to compute floats less exactly, and what the hardware is assumed to do with denormals.
@@ -29,10 +30,9 @@ pub(super) const STRING_ATTRIBUTES: Names = Names {
     ],
     refused: &[
         "branch-protection-pauth-lr", "branch-target-enforcement", "fentry-call", "function-instrument",
-        "guarded-control-stack", "hw-shadow-stack", "implicit-section-name", "interrupt", "loader-replaceable",
+        "guarded-control-stack", "hw-shadow-stack", "interrupt", "loader-replaceable",
         "marked_for_windows_hot_patching", "no_callee_saved_registers", "no_caller_saved_registers",
-        "patchable-function", "sign-return-address", "split-stack", "xray-instruction-threshold",
-        "zero-call-used-regs",
+        "patchable-function", "sign-return-address", "split-stack", "xray-instruction-threshold", "zero-call-used-regs",
     ],
 };
 

@@ -23,6 +23,9 @@ pub(super) enum Class {
     /// Addressed from the global pointer. With the size of its smallest access, by which linkers sort it.
     SmallData(u64),
     SmallZeros(u64),
+    /// Gathered where a linker that relaxes can reach it from the global pointer. The code does not rely on that.
+    NearData,
+    NearZeros,
     ThreadData,
     ThreadZeros,
     /// Equal strings may share their bytes. With the size of a character.
@@ -42,7 +45,8 @@ const KNOWN_NAMES: &[(&str, Class)] = &[
     (".data.rel.ro", Class::Relocated),
     (".data", Class::Writable),
     (".bss", Class::Zeros),
-    (".sbss", Class::Zeros),
+    (".sdata", Class::NearData),
+    (".sbss", Class::NearZeros),
     (".tdata", Class::ThreadData),
     (".tbss", Class::ThreadZeros),
     (".init_array", Class::Constructors),
@@ -78,7 +82,9 @@ impl Class {
             return if is_zero { Self::SmallZeros(size) } else { Self::SmallData(size) };
         }
         if !is_constant {
-            return if is_zero { Self::Zeros } else { Self::Writable };
+            let (usual, near) = if is_zero { (Self::Zeros, Self::NearZeros) } else { (Self::Writable, Self::NearData) };
+            let is_small = (1..=unit.module.flag("SmallDataLimit").unwrap_or(0)).contains(&data.size());
+            return if is_small && usual.name_from_pragma(variable).is_none() { near } else { usual };
         }
         if is_placed
             || Self::ReadOnly.name_from_pragma(variable).is_some()
@@ -134,8 +140,8 @@ impl Class {
         let (kind, flags) = match self {
             Self::Code => (SectionKind::Bytes, Flags::EXECUTABLE),
             Self::ReadOnly => (SectionKind::Bytes, Flags::empty()),
-            Self::Relocated | Self::Writable => (SectionKind::Bytes, Flags::WRITABLE),
-            Self::Zeros => (SectionKind::Zeros, Flags::WRITABLE),
+            Self::Relocated | Self::Writable | Self::NearData => (SectionKind::Bytes, Flags::WRITABLE),
+            Self::Zeros | Self::NearZeros => (SectionKind::Zeros, Flags::WRITABLE),
             Self::SmallData(_) => (SectionKind::Bytes, Flags::WRITABLE | Flags::SMALL_DATA),
             Self::SmallZeros(_) => (SectionKind::Zeros, Flags::WRITABLE | Flags::SMALL_DATA),
             Self::ThreadData => (SectionKind::Bytes, Flags::WRITABLE | Flags::THREAD_LOCAL),
