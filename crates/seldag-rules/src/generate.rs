@@ -1,119 +1,186 @@
 //! Writes the Rust that matches a rule set: nested `if`s, with a loop of two trips where operands may commute.
+//!
+//! ```text
+//! double: Add(x, x) => Shl(x, 1)      if let Opcode::Add = context.opcode(node) {
+//!                                         let x = context.operand(node, 0);
+//!                                         if x == context.operand(node, 1) {
+//!                                             return Some(context.fire("double", ...));
+//! ```
+
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{format_ident, quote};
 
 use crate::parse::{NodePattern, Pattern, Rule, RuleSet};
 
-/// With a position, the variable that holds the opcode of one of the first [`FILTERED`] operands of the root.
-const OPERAND_OPCODE: &str = "opcode_of_operand_";
-const FILTERED: usize = 3;
+/// How many operands of the root have their opcodes read once for all rules. Most rules fail on those.
+const FILTERED_OPERANDS: usize = 3;
 
-pub fn matcher(rule_set: &RuleSet) -> String {
+/// The rules whose roots have one opcode.
+struct Arm<'a> {
+    opcode: &'a Ident,
+    rules: TokenStream,
+    /// Whether some rule asks for the opcode of each filtered operand.
+    is_filtered: [bool; FILTERED_OPERANDS],
+}
+
+pub fn matcher(rule_set: &RuleSet) -> TokenStream {
     let RuleSet { context, node, rules } = rule_set;
-    let mut arms: Vec<(&str, String)> = Vec::new();
+    let mut arms: Vec<Arm> = Vec::new();
     for rule in rules {
-        let code = Writer { context, code: String::new(), depth: 0, names: Vec::new() }.rule(rule, node);
-        match arms.iter_mut().find(|arm| arm.0 == rule.root.opcode) {
-            Some(arm) => arm.1 += &code,
-            None => arms.push((&rule.root.opcode, code)),
+        let opcode = &rule.root.opcode;
+        let index = arms.iter().position(|arm| arm.opcode == opcode).unwrap_or(arms.len());
+        if index == arms.len() {
+            arms.push(Arm { opcode, rules: TokenStream::new(), is_filtered: Default::default() });
         }
+        let mut writer = Writer { context, steps: Vec::new(), bound: Vec::new() };
+        writer.filter(&rule.root, &mut arms[index].is_filtered);
+        writer.node(&rule.root, node);
+        arms[index].rules.extend(writer.finish(rule));
     }
-    let arm = |(opcode, code): &(&str, String)| {
-        let wanted = (0..FILTERED).filter(|position| code.contains(&format!("{OPERAND_OPCODE}{position}")));
-        let read = |position| format!("let {OPERAND_OPCODE}{position} = {context}.operand_opcode({node}, {position});");
-        format!("Opcode::{opcode} {{ .. }} => {{ {} {code} }}", wanted.map(read).collect::<String>())
-    };
-    let arms: String = arms.iter().map(arm).collect();
-    format!("{{ #[allow(clippy::all, unused_parens)] match {context}.opcode({node}) {{ {arms} _ => {{}} }} None }}")
+    let arms = arms.iter().map(|arm| write_arm(arm, context, node));
+    quote!({
+        #[allow(clippy::all, unused_parens, unused_braces)]
+        match #context.opcode(#node) {
+            #(#arms)*
+            _ => {}
+        }
+        None
+    })
+}
+
+fn write_arm(arm: &Arm, context: &Ident, node: &Ident) -> TokenStream {
+    let Arm { opcode, rules, is_filtered } = arm;
+    let mut reads = TokenStream::new();
+    for position in (0..FILTERED_OPERANDS).filter(|&position| is_filtered[position]) {
+        let variable = operand_opcode(position);
+        reads.extend(quote!(let #variable = #context.operand_opcode(#node, #position);));
+    }
+    quote!(Opcode::#opcode { .. } => { #reads #rules })
+}
+
+fn operand_opcode(position: usize) -> Ident {
+    format_ident!("opcode_of_operand_{position}", span = Span::mixed_site())
+}
+
+/// A variable of the macro's own, which no rule can name.
+fn derived(value: &Ident, suffix: impl std::fmt::Display) -> Ident {
+    Ident::new(&format!("{value}_{suffix}"), Span::mixed_site())
+}
+
+/// One step of a match. All later steps lie inside it.
+enum Step {
+    /// An `if` or a `for`, without its block.
+    Enter(TokenStream),
+    Statement(TokenStream),
 }
 
 struct Writer<'a> {
-    context: &'a str,
-    code: String,
-    /// How many braces are open.
-    depth: usize,
-    /// The names bound so far.
-    names: Vec<&'a str>,
+    context: &'a Ident,
+    steps: Vec<Step>,
+    /// The names that the pattern has bound so far.
+    bound: Vec<&'a Ident>,
 }
 
 impl<'a> Writer<'a> {
-    fn rule(mut self, rule: &'a Rule, node: &str) -> String {
-        let Rule { name, root, guard, result } = rule;
-        self.filter(root);
-        self.node(root, node);
-        self.open(&format!("if {guard}"));
-        format!("{} return Some({}.fire({name:?}, {result})); {}", self.code, self.context, "}".repeat(self.depth))
+    fn finish(mut self, rule: &Rule) -> TokenStream {
+        let Rule { name, guard, result, .. } = rule;
+        let context = self.context;
+        if let Some(guard) = guard {
+            self.require(guard.clone());
+        }
+        let name = name.to_string();
+        let mut code = quote!(return Some(#context.fire(#name, #result)););
+        for step in self.steps.iter().rev() {
+            code = match step {
+                Step::Enter(head) => quote!(#head { #code }),
+                Step::Statement(statement) => quote!(#statement #code),
+            };
+        }
+        quote!({ #code })
     }
 
-    /// Most rules fail on the opcodes of the root's operands, which are read once for all of them.
-    fn filter(&mut self, root: &NodePattern) {
-        for (position, operand) in root.operands.iter().enumerate().take(FILTERED) {
+    fn require(&mut self, condition: TokenStream) {
+        self.steps.push(Step::Enter(quote!(if #condition)));
+    }
+
+    fn assign(&mut self, variable: &Ident, value: TokenStream) {
+        self.steps.push(Step::Statement(quote!(let #variable = #value;)));
+    }
+
+    /// Tests the opcodes of the root's first operands, and notes in `is_filtered` which ones that reads.
+    fn filter(&mut self, root: &NodePattern, is_filtered: &mut [bool; FILTERED_OPERANDS]) {
+        for (position, operand) in root.operands.iter().enumerate().take(FILTERED_OPERANDS) {
             let wanted = match operand {
-                Pattern::Node(node) if node.opcode != "CopyFromReg" => format!("Opcode::{} {{ .. }}", node.opcode),
-                Pattern::Constant { .. } | Pattern::Literal(_) => {
-                    "Opcode::Constant(_) | Opcode::WideConstant(_)".into()
-                }
-                _ => continue,
+                // The filter looks through a copy from another block, so it never sees this opcode.
+                Pattern::Node(node) if node.opcode == "CopyFromReg" => continue,
+                Pattern::Node(NodePattern { opcode, .. }) => quote!(Opcode::#opcode { .. }),
+                Pattern::Constant { .. } | Pattern::Literal(_) => quote!(Opcode::Constant(_) | Opcode::WideConstant(_)),
+                Pattern::Any | Pattern::Variable { .. } => continue,
             };
             let places = if self.order_matters(&root.operands) { 0..=1 } else { position..=position };
-            let tests: Vec<_> = places.map(|place| format!("matches!({OPERAND_OPCODE}{place}, {wanted})")).collect();
-            self.open(&format!("if {}", tests.join(" || ")));
-            self.code += "::std::hint::cold_path(); ";
+            is_filtered[places.clone()].fill(true);
+            let opcodes = places.map(operand_opcode);
+            self.require(quote!(#(matches!(#opcodes, #wanted))||*));
         }
     }
 
-    fn open(&mut self, head: &str) {
-        self.code += &format!("{head} {{ ");
-        self.depth += 1;
-    }
-
-    fn pattern(&mut self, pattern: &'a Pattern, value: &str) {
+    fn pattern(&mut self, pattern: &'a Pattern, value: &Ident) {
         let context = self.context;
         match pattern {
             Pattern::Any => {}
             Pattern::Variable { name, ty } => {
-                self.check_type(ty.as_deref(), value);
+                self.check_type(ty.as_ref(), value);
                 self.bind(name, value);
             }
             Pattern::Constant { name } => {
-                self.open(&format!("if let Some({value}_constant) = {context}.constant_of({value})"));
-                self.bind(name, &format!("{value}_constant"));
+                let constant = derived(value, "constant");
+                self.require(quote!(let Some(#constant) = #context.constant_of(#value)));
+                self.bind(name, &constant);
             }
-            Pattern::Literal(literal) => self.open(&format!("if {context}.constant_of({value}) == Some({literal})")),
+            Pattern::Literal(literal) => self.require(quote!(#context.constant_of(#value) == Some(#literal))),
             Pattern::Node(node) if node.may_be_shared => {
-                self.code += &format!("let {value} = {context}.definition({value}); ");
+                self.assign(value, quote!(#context.definition(#value)));
                 self.node(node, value);
             }
             Pattern::Node(node) => {
-                self.open(&format!("if {context}.has_one_use({value})"));
+                self.require(quote!(#context.has_one_use(#value)));
                 self.node(node, value);
             }
         }
     }
 
-    fn node(&mut self, node: &'a NodePattern, value: &str) {
+    fn node(&mut self, node: &'a NodePattern, value: &Ident) {
         let context = self.context;
-        let fields = node.fields.as_ref().map_or("{ .. }".into(), |fields| format!("({fields})"));
-        self.open(&format!("if let Opcode::{} {fields} = {context}.opcode({value})", node.opcode));
-        self.check_type(node.ty.as_deref(), value);
+        let opcode = &node.opcode;
+        let fields = match &node.fields {
+            Some(fields) => quote!((#fields)),
+            None => quote!({ .. }),
+        };
+        self.require(quote!(let Opcode::#opcode #fields = #context.opcode(#value)));
+        self.check_type(node.ty.as_ref(), value);
         if let Some(name) = &node.name {
             self.bind(name, value);
         }
-        let swap = if self.order_matters(&node.operands) {
-            self.open(&format!("for {value}_swap in 0..1 + usize::from({context}.opcode({value}).is_commutative())"));
-            format!("{value}_swap")
-        } else {
-            "0".into()
-        };
-        for (position, operand) in node.operands.iter().enumerate() {
-            if !matches!(operand, Pattern::Any) {
-                self.code += &format!("let {value}_{position} = {context}.operand({value}, {position} ^ {swap}); ");
-                self.pattern(operand, &format!("{value}_{position}"));
+        let mut exchange = TokenStream::new();
+        if self.order_matters(&node.operands) {
+            let swap = derived(value, "swap");
+            let orders = quote!(1 + usize::from(#context.opcode(#value).is_commutative()));
+            self.steps.push(Step::Enter(quote!(for #swap in 0..#orders)));
+            exchange = quote!(^ #swap);
+        }
+        for (position, pattern) in node.operands.iter().enumerate() {
+            if !matches!(pattern, Pattern::Any) {
+                let operand = derived(value, position);
+                self.assign(&operand, quote!(#context.operand(#value, #position #exchange)));
+                self.pattern(pattern, &operand);
             }
         }
     }
 
     /// Constants always stand on the right, and two fresh names match either way round.
     fn order_matters(&self, operands: &[Pattern]) -> bool {
-        let is_fresh = |pattern: &Pattern| matches!(pattern, Pattern::Variable { name, .. } if !self.names.contains(&name.as_str()));
+        let is_fresh =
+            |pattern: &Pattern| matches!(pattern, Pattern::Variable { name, .. } if !self.bound.contains(&name));
         match operands {
             [_, Pattern::Constant { .. } | Pattern::Literal(_)] => false,
             [left, right] => !(is_fresh(left) && is_fresh(right)),
@@ -121,19 +188,20 @@ impl<'a> Writer<'a> {
         }
     }
 
-    fn check_type(&mut self, ty: Option<&str>, value: &str) {
+    fn check_type(&mut self, ty: Option<&Ident>, value: &Ident) {
+        let context = self.context;
         if let Some(ty) = ty {
-            self.open(&format!("if {}.has_type({value}, {ty})", self.context));
+            self.require(quote!(#context.has_type(#value, #ty)));
         }
     }
 
-    fn bind(&mut self, name: &'a str, value: &str) {
-        if self.names.contains(&name) {
-            self.open(&format!("if {name} == {value}"));
+    /// A name that is bound already must stand for the same value.
+    fn bind(&mut self, name: &'a Ident, value: &Ident) {
+        if self.bound.contains(&name) {
+            self.require(quote!(#name == #value));
         } else {
-            self.names.push(name);
-            self.open("");
-            self.code += &format!("let {name} = {value}; ");
+            self.bound.push(name);
+            self.assign(name, quote!(#value));
         }
     }
 }

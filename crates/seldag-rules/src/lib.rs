@@ -22,7 +22,11 @@
 //!
 //! Guard and result are Rust, except that `Name(a, b)`, with a capital and no path, builds a node or an instruction through
 //! `context.apply`. In a rule with lists of capitalised names such as `Shl|Srl`, the lists go in step.
+//!
+//! Every token keeps its place in the source, so an error in a pattern, a guard or a result points at the token at fault.
 
+mod alternatives;
+mod expression;
 mod generate;
 mod parse;
 
@@ -31,9 +35,8 @@ use proc_macro::TokenStream;
 /// Compiles a list of rules; see the [crate's documentation](crate).
 #[proc_macro]
 pub fn rules(input: TokenStream) -> TokenStream {
-    let code = match parse::rule_set(input) {
-        Ok(rule_set) => generate::matcher(&rule_set),
-        Err(message) => format!("compile_error!({message:?})"),
-    };
-    code.parse().expect("generated code has balanced brackets")
+    match syn::parse::<parse::RuleSet>(input) {
+        Ok(rule_set) => generate::matcher(&rule_set).into(),
+        Err(error) => error.into_compile_error().into(),
+    }
 }

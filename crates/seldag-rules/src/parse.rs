@@ -1,165 +1,190 @@
-//! Turns the tokens of a rule set into patterns, and its guards and results into Rust text.
+//! Reads a rule set. Guards and results stay tokens, for the Rust compiler to check.
 
-use proc_macro::{Delimiter, Group, Spacing, TokenStream, TokenTree};
+use proc_macro2::{Ident, TokenStream, TokenTree};
+use quote::quote;
+use syn::parse::{Parse, ParseStream, Parser};
+use syn::token::{Bracket, Paren};
+use syn::{LitInt, Result, Token, bracketed, parenthesized};
 
+use crate::{alternatives, expression};
+
+/// `context, node; rule; rule; ...`
 pub struct RuleSet {
-    pub context: String,
-    pub node: String,
+    pub context: Ident,
+    pub node: Ident,
     pub rules: Vec<Rule>,
 }
 
+/// `name: root if guard => result`
 pub struct Rule {
-    pub name: String,
+    pub name: Ident,
     pub root: NodePattern,
-    pub guard: String,
-    pub result: String,
+    pub guard: Option<TokenStream>,
+    pub result: TokenStream,
 }
 
 pub enum Pattern {
+    /// `_`
     Any,
-    Variable { name: String, ty: Option<String> },
-    Constant { name: String },
-    Literal(String),
+    /// `name` or `name:TYPE`
+    Variable {
+        name: Ident,
+        ty: Option<Ident>,
+    },
+    /// `#name`
+    Constant {
+        name: Ident,
+    },
+    /// `-1`
+    Literal(TokenStream),
     Node(NodePattern),
 }
 
+/// `name @ &Opcode[fields]:TYPE(operands)`
 pub struct NodePattern {
-    pub name: Option<String>,
-    pub opcode: String,
-    pub fields: Option<String>,
-    pub ty: Option<String>,
+    pub name: Option<Ident>,
     pub may_be_shared: bool,
+    pub opcode: Ident,
+    pub fields: Option<TokenStream>,
+    pub ty: Option<Ident>,
     pub operands: Vec<Pattern>,
 }
 
-type Parsed<T> = Result<T, String>;
+impl Parse for RuleSet {
+    fn parse(input: ParseStream) -> Result<Self> {
+        let context: Ident = input.parse()?;
+        input.parse::<Token![,]>()?;
+        let node = input.parse()?;
+        input.parse::<Token![;]>()?;
+        let mut rules = Vec::new();
+        while !input.is_empty() {
+            let line = tokens_until(input, |rest| rest.peek(Token![;]))?;
+            input.parse::<Option<Token![;]>>()?;
+            for tokens in alternatives::expand(&line.into_iter().collect()) {
+                let parser = |input: ParseStream| parse_rule(input, &context);
+                rules.push(parser.parse2(tokens)?);
+            }
+        }
+        Ok(Self { context, node, rules })
+    }
+}
 
-pub fn rule_set(input: TokenStream) -> Parsed<RuleSet> {
-    let tokens: Vec<TokenTree> = input.into_iter().collect();
-    let mut lines = split(&tokens, ';');
-    let Some([context, _, node]) = lines.next() else { return Err("expected `context, node;` first".into()) };
-    let (context, node) = (context.to_string(), node.to_string());
-    let mut rules = Vec::new();
-    for line in lines {
-        let (mut choice, mut choices) = (0, 1);
-        while choice < choices {
-            let chosen = choose(line, choice, &mut choices);
-            rules.push(rule(&chosen, &context).map_err(|message| format!("rule `{}`: {message}", line[0]))?);
-            choice += 1;
+fn parse_rule(input: ParseStream, context: &Ident) -> Result<Rule> {
+    let name: Ident = input.parse()?;
+    input.parse::<Token![:]>()?;
+    let root = input.parse()?;
+    let mut guard = None;
+    if input.parse::<Option<Token![if]>>()?.is_some() {
+        let tokens = tokens_until(input, |rest| rest.peek(Token![=>]))?;
+        guard = Some(expression::rewrite(&tokens, context));
+    }
+    if input.is_empty() {
+        return Err(syn::Error::new(name.span(), "this rule has no `=>`"));
+    }
+    let arrow: Token![=>] = input.parse()?;
+    let result = tokens_until(input, |_| false)?;
+    if result.is_empty() {
+        return Err(syn::Error::new_spanned(arrow, "expected a result after `=>`"));
+    }
+    Ok(Rule { name, root, guard, result: expression::rewrite(&result, context) })
+}
+
+/// The tokens up to the first place that `is_end` accepts, or all of them.
+fn tokens_until(input: ParseStream, is_end: fn(ParseStream) -> bool) -> Result<Vec<TokenTree>> {
+    let mut tokens = Vec::new();
+    while !input.is_empty() && !is_end(input) {
+        tokens.push(input.parse()?);
+    }
+    Ok(tokens)
+}
+
+impl Parse for Pattern {
+    fn parse(input: ParseStream) -> Result<Self> {
+        if input.parse::<Option<Token![_]>>()?.is_some() {
+            return Ok(Self::Any);
+        }
+        if input.parse::<Option<Token![#]>>()?.is_some() {
+            return Ok(Self::Constant { name: input.parse()? });
+        }
+        if input.peek(Token![-]) || input.peek(LitInt) {
+            let sign: Option<Token![-]> = input.parse()?;
+            let number: LitInt = input.parse()?;
+            return Ok(Self::Literal(quote!(#sign #number)));
+        }
+        if is_node(input) {
+            return Ok(Self::Node(input.parse()?));
+        }
+        let name = input.parse().map_err(|error| syn::Error::new(error.span(), "expected a pattern"))?;
+        Ok(Self::Variable { name, ty: parse_type(input)? })
+    }
+}
+
+/// Whether the next operand is a node, which alone has operands of its own.
+fn is_node(input: ParseStream) -> bool {
+    let ahead = input.fork();
+    _ = tokens_until(&ahead, |rest| rest.peek(Token![,]) || rest.peek(Paren));
+    ahead.peek(Paren)
+}
+
+fn parse_type(input: ParseStream) -> Result<Option<Ident>> {
+    match input.parse::<Option<Token![:]>>()? {
+        Some(_) => Ok(Some(input.parse()?)),
+        None => Ok(None),
+    }
+}
+
+impl Parse for NodePattern {
+    fn parse(input: ParseStream) -> Result<Self> {
+        let mut name = None;
+        if input.peek2(Token![@]) {
+            name = Some(input.parse()?);
+            input.parse::<Token![@]>()?;
+        }
+        let may_be_shared = input.parse::<Option<Token![&]>>()?.is_some();
+        let opcode = input.parse()?;
+        let mut fields = None;
+        if input.peek(Bracket) {
+            let inside;
+            bracketed!(inside in input);
+            fields = Some(inside.parse()?);
+        }
+        let ty = parse_type(input)?;
+        let inside;
+        parenthesized!(inside in input);
+        Ok(Self { name, may_be_shared, opcode, fields, ty, operands: parse_operands(&inside)? })
+    }
+}
+
+/// Patterns between commas. The last may be `..`, which only tells the reader that more operands follow.
+fn parse_operands(input: ParseStream) -> Result<Vec<Pattern>> {
+    let mut operands = Vec::new();
+    while !input.is_empty() && input.parse::<Option<Token![..]>>()?.is_none() {
+        operands.push(input.parse()?);
+        if !input.is_empty() {
+            input.parse::<Token![,]>()?;
         }
     }
-    Ok(RuleSet { context, node, rules })
+    Ok(operands)
 }
 
-/// Keeps name number `choice` of each list `A|B|C`, and notes in `choices` how long the lists are.
-fn choose(tokens: &[TokenTree], choice: usize, choices: &mut usize) -> Vec<TokenTree> {
-    let mut chosen = Vec::new();
-    let mut rest = tokens;
-    while let Some(first) = rest.first() {
-        let continues = |pair: &&[TokenTree]| is_capitalised(first) && is(&pair[0], '|') && is_capitalised(&pair[1]);
-        let others = rest[1..].chunks_exact(2).take_while(continues).count();
-        *choices = (*choices).max(others + 1);
-        chosen.push(match first {
-            TokenTree::Group(group) => {
-                Group::new(group.delimiter(), choose(&contents(group), choice, choices).into_iter().collect()).into()
-            }
-            _ => rest[2 * (choice % (others + 1))].clone(),
-        });
-        rest = &rest[2 * others + 1..];
+#[cfg(test)]
+mod tests {
+    use super::RuleSet;
+
+    /// The message for `rule`, and the text that it points at.
+    fn error(rule: &str) -> (String, String) {
+        let Err(error) = syn::parse_str::<RuleSet>(&format!("s, node; fine: Add(x, 0) => x; {rule};")) else {
+            panic!("`{rule}` is accepted");
+        };
+        (error.to_string(), error.span().source_text().unwrap_or_default())
     }
-    chosen
-}
 
-fn rule(tokens: &[TokenTree], context: &str) -> Parsed<Rule> {
-    let arrow = tokens.windows(2).position(|pair| is(&pair[0], '=') && is(&pair[1], '>')).ok_or("expected `=>`")?;
-    let [name, _colon, left @ ..] = &tokens[..arrow] else { return Err("expected a name and a pattern".into()) };
-    let (left, guard) = match left.iter().position(|token| token.to_string() == "if") {
-        Some(at) => (&left[..at], expression(&left[at + 1..], context)),
-        None => (left, "true".into()),
-    };
-    let root = node_pattern(left)?;
-    Ok(Rule { name: name.to_string(), root, guard, result: expression(&tokens[arrow + 2..], context) })
-}
-
-fn pattern(tokens: &[TokenTree]) -> Parsed<Pattern> {
-    Ok(match tokens {
-        [name] if name.to_string() == "_" => Pattern::Any,
-        [.., TokenTree::Literal(_)] => Pattern::Literal(text(tokens)),
-        [hash, name] if is(hash, '#') => Pattern::Constant { name: name.to_string() },
-        [name] => Pattern::Variable { name: name.to_string(), ty: None },
-        [name, colon, ty] if is(colon, ':') => Pattern::Variable { name: name.to_string(), ty: Some(ty.to_string()) },
-        _ => Pattern::Node(node_pattern(tokens)?),
-    })
-}
-
-fn node_pattern(tokens: &[TokenTree]) -> Parsed<NodePattern> {
-    let (name, tokens) = match tokens {
-        [name, at, rest @ ..] if is(at, '@') => (Some(name.to_string()), rest),
-        _ => (None, tokens),
-    };
-    let may_be_shared = tokens.first().is_some_and(|first| is(first, '&'));
-    let [opcode, details @ .., TokenTree::Group(operands)] = &tokens[usize::from(may_be_shared)..] else {
-        return Err(format!("`{}` is not a pattern", text(tokens)));
-    };
-    let (fields, details) = match details {
-        [TokenTree::Group(fields), rest @ ..] => (Some(fields.stream().to_string()), rest),
-        _ => (None, details),
-    };
-    let operands = contents(operands);
-    let operands = split(&operands, ',').filter(|operand| !is(&operand[0], '.')).map(pattern).collect::<Parsed<_>>()?;
-    let ty = details.get(1).map(TokenTree::to_string);
-    Ok(NodePattern { name, opcode: opcode.to_string(), fields, ty, may_be_shared, operands })
-}
-
-/// Rust text, with each `Name(a, b)` turned into a call of `context.apply`.
-fn expression(tokens: &[TokenTree], context: &str) -> String {
-    let mut code = String::new();
-    let mut rest = tokens;
-    while let Some((first, tail)) = rest.split_first() {
-        rest = tail;
-        match (first, tail) {
-            (_, [TokenTree::Group(arguments), tail @ ..])
-                if arguments.delimiter() == Delimiter::Parenthesis && builds(first) && !code.ends_with(": ") =>
-            {
-                let argument = |tokens| format!("{context}.argument({}), ", expression(tokens, context));
-                let arguments = contents(arguments);
-                code += &format!(
-                    "{context}.apply({first}, &[{}])",
-                    split(&arguments, ',').map(argument).collect::<String>()
-                );
-                rest = tail;
-            }
-            (TokenTree::Group(group), _) => {
-                let inner = expression(&contents(group), context).parse().expect("brackets stay balanced");
-                code += &Group::new(group.delimiter(), inner).to_string();
-            }
-            (TokenTree::Punct(punct), _) if punct.spacing() == Spacing::Joint => code.push(punct.as_char()),
-            _ => code += &format!("{first} "),
-        }
+    #[test]
+    fn an_error_points_at_the_token_at_fault() {
+        assert_eq!(error("a: Add(x y) => x"), ("expected `,`".into(), "y".into()));
+        assert_eq!(error("a: Add(x, Mul(y, *)) => x"), ("expected a pattern".into(), "*".into()));
+        assert_eq!(error("a: Add(x, #1) => x"), ("expected identifier".into(), "1".into()));
+        assert_eq!(error("a: Add(x, y) when x => y"), ("expected `=>`".into(), "when".into()));
+        assert_eq!(error("lacking: Add(x, y) if x == y"), ("this rule has no `=>`".into(), "lacking".into()));
     }
-    code
-}
-
-fn split(tokens: &[TokenTree], separator: char) -> impl Iterator<Item = &[TokenTree]> {
-    tokens.split(move |token| is(token, separator)).filter(|piece| !piece.is_empty())
-}
-
-fn contents(group: &Group) -> Vec<TokenTree> {
-    group.stream().into_iter().collect()
-}
-
-fn text(tokens: &[TokenTree]) -> String {
-    tokens.iter().cloned().collect::<TokenStream>().to_string()
-}
-
-fn is(token: &TokenTree, character: char) -> bool {
-    matches!(token, TokenTree::Punct(punct) if punct.as_char() == character)
-}
-
-fn builds(name: &TokenTree) -> bool {
-    is_capitalised(name) && name.to_string() != "Some"
-}
-
-fn is_capitalised(token: &TokenTree) -> bool {
-    matches!(token, TokenTree::Ident(name) if name.to_string().starts_with(char::is_uppercase))
 }
