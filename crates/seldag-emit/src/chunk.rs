@@ -21,6 +21,8 @@ pub struct Chunk {
     pub map: Option<CodeMap>,
     /// Where its live values are, if it asks for that.
     pub stack_map: Option<crate::stack_map::StackMap>,
+    /// Given if a tracer may overwrite its entry.
+    pub patch_site: Option<PatchSite>,
     /// Makes others build it with `..Chunk::new`, so that it can gain fields.
     #[doc(hidden)]
     pub non_exhaustive: (),
@@ -41,9 +43,21 @@ impl Chunk {
             assembled: Assembled::default(),
             map: None,
             stack_map: None,
+            patch_site: None,
             non_exhaustive: (),
         }
     }
+}
+
+/// The no-ops around the entry of a function.
+#[derive(Clone, Debug)]
+pub struct PatchSite {
+    /// The start of the code, which has the no-ops after the entry.
+    pub entry: Label,
+    /// One no-op.
+    pub nop: Vec<u8>,
+    /// How many more go before the entry.
+    pub nops_before: u32,
 }
 
 /// Instructions, in the form that the output needs.

@@ -18,7 +18,7 @@ mod symbol;
 mod target;
 pub mod unwind;
 
-pub use chunk::{Binary, Chunk, Code, DataPlace, LocalData, Relocation};
+pub use chunk::{Binary, Chunk, Code, DataPlace, LocalData, PatchSite, Relocation};
 pub use data::{Data, Reference};
 pub use module::{Annex, Error, Module, Placement};
 pub use names::Names;

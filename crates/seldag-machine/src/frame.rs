@@ -47,6 +47,8 @@ bitflags::bitflags! {
         const STACK_PROBES = 1 << 1;
         /// [`Frame::has_shadow_call_stack`].
         const SHADOW_CALL_STACK = 1 << 2;
+        /// [`Frame::patchable_nops`].
+        const PATCHABLE_ENTRY = 1 << 3;
     }
 }
 
@@ -80,6 +82,8 @@ pub struct Frame {
     pub probe_interval: Option<u32>,
     /// A return address that is saved also goes on the shadow call stack, and comes back from there.
     pub has_shadow_call_stack: bool,
+    /// How many no-ops lie before its entry, and how many come first after it, for a tracer to overwrite.
+    pub patchable_nops: Option<[u32; 2]>,
     /// The function gets no prologue and no epilogue.
     pub is_naked: bool,
     /// The caller-saved registers that its own calling convention makes it preserve.
@@ -88,6 +92,8 @@ pub struct Frame {
     pub has_dynamic_objects: bool,
     /// The body or the user needs the frame pointer and the return address in their usual places.
     pub keeps_frame_pointer: bool,
+    /// Even if it sets no frame pointer, it leaves its caller's in that register.
+    pub reserves_frame_pointer: bool,
     /// A callee such as `setjmp` may return twice, so a spill slot must not be reused for another value.
     pub calls_returns_twice: bool,
     /// The prologue saves every callee-saved register, for an unwinder to find.

@@ -6,7 +6,7 @@ use seldag_machine::{
     Opcode, Operand, Pass, PhysicalRegister, Place, Position, RegisterClass, Slot, Units,
 };
 
-use crate::registers::{self, INTEGER, SP, T6};
+use crate::registers::{self, FP, INTEGER, SP, T6};
 use crate::subtarget::{Features, Subtarget};
 use crate::table::op::*;
 use crate::{constants, extensions, frame, table};
@@ -68,7 +68,11 @@ impl MachineTarget for Machine {
     }
 
     fn reserved_registers(&self, function: &Function) -> Units {
-        self.subtarget.reserved() | frame::base_registers(function) | self.register_for_far_jumps(function)
+        let frame_pointer = if function.frame.reserves_frame_pointer { registers::units(FP) } else { Units::NONE };
+        self.subtarget.reserved()
+            | frame_pointer
+            | frame::base_registers(function)
+            | self.register_for_far_jumps(function)
     }
 
     fn compact_registers(&self) -> Units {

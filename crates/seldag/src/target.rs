@@ -31,18 +31,19 @@ pub mod dag {
         Action, AddressingMode, Assignment, Attributes, Builder, ByteOrder, CHAIN, Call, Carrier, Condition,
         Constraint, Declaration, Destination, Extension, F32, F64, Family, Field, FloatCondition, FloatFormat, GLUE,
         I1, I8, I16, I32, I64, I128, IntoOperand, IntoValue, KnownBits, Location, MathFunction, Opcode, Operation,
-        Overflow, Part, Passing, Place, Reduction, Selected, Selector, Signedness, Source, TargetLowering, TypeAction,
-        TypeSet, Update, Value, ValueType, Values, one, rules, two,
+        Overflow, Part, Passing, Place, Preservation, Reduction, Selected, Selector, Signedness, Source,
+        TargetLowering, TypeAction, TypeSet, Update, Value, ValueType, Values, one, rules, two,
     };
 }
 
 /// Machine code: registers, instructions and frames, and the hooks for the passes over them.
 pub mod machine {
     pub use seldag_machine::{
-        Block, ClassInfo, Condition, Constraint, Data, Definitions, Description, Edge, Frame, FrameHeader, FrameLayout,
-        FrameNeeds, Function, Goal, Half, Instruction, InstructionData, MachineTarget, Opcode, Operand, Origin,
-        PhysicalRegister, Place, Position, Properties, Register, RegisterClass, RegisterFile, RegisterInfo,
-        RegisterOperand, SavedRegister, Select, Slot, SlotData, SlotKind, Tables, Units, VirtualRegister,
+        Block, ClassInfo, Condition, Constraint, Data, Definitions, Description, Edge, Frame, FrameFeatures,
+        FrameHeader, FrameLayout, FrameNeeds, FrameStep, Function, Goal, Half, Instruction, InstructionData,
+        MachineTarget, Opcode, Operand, Origin, PhysicalRegister, Place, Position, Properties, Register, RegisterClass,
+        RegisterFile, RegisterInfo, RegisterOperand, SavedRegister, Select, Slot, SlotData, SlotKind, Tables, Units,
+        VirtualRegister,
     };
 }
 

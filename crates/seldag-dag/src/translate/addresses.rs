@@ -110,9 +110,7 @@ impl Translator<'_> {
 
     /// Metadata tells objects apart by their types and scopes, which is false of two objects that take turns in one slot.
     fn aliasing(&self, instruction: ir::Value, pointer: ir::Value) -> ir::Aliasing {
-        let may_be_local =
-            || !matches!(self.body.kind(self.underlying_pointer(pointer)), Kind::Parameter(_) | Kind::Global(_));
-        if self.blocks_with_shared_slots.contains(self.ir_block) && may_be_local() {
+        if self.may_touch_shared_slot(pointer) {
             return ir::Aliasing::default();
         }
         self.body.aliasing(instruction)
@@ -131,7 +129,7 @@ impl Translator<'_> {
     }
 
     /// The pointer that `pointer` derives from, through arithmetic and through loops that step it.
-    fn underlying_pointer(&self, pointer: ir::Value) -> ir::Value {
+    pub(super) fn underlying_pointer(&self, pointer: ir::Value) -> ir::Value {
         let body = self.body;
         let source = |&pointer: &ir::Value| {
             matches!(body.kind(pointer), Kind::GetElementPtr(_)).then(|| body.operand(pointer, 0))

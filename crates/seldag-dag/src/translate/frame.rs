@@ -17,30 +17,50 @@ const ANOTHER_PROBE: f32 = 0.25;
 impl Translator<'_> {
     /// Records what the function asks of its prologue and epilogues, or refuses that.
     pub(super) fn plan_frame(&self) {
-        let attributes = &self.function.attributes;
-        if attributes.flags.contains(FunctionFlags::NAKED) {
+        let flags = self.function.attributes.flags;
+        let patchable_nops = self.patchable_nops();
+        self.require(patchable_nops.is_some(), FrameFeatures::PATCHABLE_ENTRY, "`patchable-function-entry`");
+        self.b.function().frame.patchable_nops = patchable_nops;
+        if flags.contains(FunctionFlags::NAKED) {
             self.b.function().frame.is_naked = true;
             return;
         }
         let forced_align = self.forced_align();
         let probe_interval = self.probe_interval();
-        let has_shadow_call_stack = attributes.flags.contains(FunctionFlags::SHADOW_CALL_STACK);
+        let has_shadow_call_stack = flags.contains(FunctionFlags::SHADOW_CALL_STACK);
         let also_preserved = self.also_preserved();
-        let requests = [
-            (forced_align.is_some(), FrameFeatures::REALIGNMENT, "a forced alignment of the stack"),
-            (probe_interval.is_some(), FrameFeatures::STACK_PROBES, "`probe-stack`"),
-            (has_shadow_call_stack, FrameFeatures::SHADOW_CALL_STACK, "`shadowcallstack`"),
-        ];
-        for (is_requested, feature, name) in requests {
-            if is_requested && !self.b.target.frame_features().contains(feature) {
-                self.b.refuse(format!("{name} on this target"));
-            }
-        }
+        self.require(forced_align.is_some(), FrameFeatures::REALIGNMENT, "a forced alignment of the stack");
+        self.require(probe_interval.is_some(), FrameFeatures::STACK_PROBES, "`probe-stack`");
+        self.require(has_shadow_call_stack, FrameFeatures::SHADOW_CALL_STACK, "`shadowcallstack`");
+
         let frame = &mut self.b.function().frame;
         frame.forced_align = forced_align;
         frame.probe_interval = probe_interval;
         frame.has_shadow_call_stack = has_shadow_call_stack;
         frame.also_preserved = also_preserved;
+        frame.reserves_frame_pointer =
+            matches!(self.function.attributes.string("frame-pointer"), Some("reserved" | "non-leaf"));
+    }
+
+    fn require(&self, is_requested: bool, feature: FrameFeatures, name: &str) {
+        if is_requested && !self.b.target.frame_features().contains(feature) {
+            self.b.refuse(format!("{name} on this target"));
+        }
+    }
+
+    /// The value of a string attribute that is a number of at most `limit`.
+    fn number(&self, name: &str, limit: u64) -> Option<u64> {
+        let number = self.function.attributes.string(name)?.parse().ok().filter(|&number| number <= limit);
+        if number.is_none() {
+            self.b.refuse(format!("a `{name}` that is no number from 0 to {limit}"));
+        }
+        number
+    }
+
+    fn patchable_nops(&self) -> Option<[u32; 2]> {
+        let count = |name| self.number(name, u16::MAX.into()).unwrap_or(0) as u32;
+        let counts = [count("patchable-function-prefix"), count("patchable-function-entry")];
+        (counts != [0, 0]).then_some(counts)
     }
 
     /// Selection fixes the size of the outgoing arguments in a frame with variable objects, so all must be known now.
@@ -63,15 +83,11 @@ impl Translator<'_> {
 
     /// Half the guard region: a caller may have left that much untouched already.
     fn probe_interval(&self) -> Option<u32> {
-        let attributes = &self.function.attributes;
-        let method = attributes.string("probe-stack")?;
+        let method = self.function.attributes.string("probe-stack")?;
         if method != "inline-asm" {
             self.b.refuse(format!("`probe-stack` by a call of `{}`", method.escape_debug()));
         }
-        let guard = attributes.string("stack-probe-size").map_or(Ok(GUARD_BYTES), str::parse).unwrap_or_else(|_| {
-            self.b.refuse("a `stack-probe-size` that is no number");
-            GUARD_BYTES
-        });
+        let guard = self.number("stack-probe-size", u32::MAX.into()).unwrap_or(GUARD_BYTES);
         let unit = self.b.target.stack_align().bytes();
         Some((guard.min(GUARD_BYTES) / 2 / unit * unit).max(unit) as u32)
     }

@@ -25,6 +25,16 @@ const RANGES_PER_INSTRUCTION: usize = 32;
 /// The number of an instruction in reverse postorder. Each block has one more for its start.
 type Point = u32;
 
+/// Which accesses must not be told apart by their metadata.
+#[derive(Default)]
+pub(super) struct Sharing {
+    is_in_use: bool,
+    /// The `alloca`s that share a slot.
+    objects: BitSet<ir::Value>,
+    /// The blocks in which one of those may be live, and reached through any pointer.
+    exposed_blocks: BitSet<ir::Block>,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Action {
     Start,
@@ -82,7 +92,7 @@ impl Translator<'_> {
         // The first to take a slot is then the largest in it. The stack protector keeps its kinds of object apart.
         objects.sort_by_key(|&(_, size, _)| Reverse(size));
         let mut pools: BTreeMap<Protection, SlotPool> = BTreeMap::new();
-        let mut tenants: FxHashMap<Slot, Vec<Vec<ir::Block>>> = FxHashMap::default();
+        let mut tenants: FxHashMap<Slot, Vec<(ir::Value, Vec<ir::Block>)>> = FxHashMap::default();
         for (alloca, size, align) in objects {
             let Some(life) = timeline.life(alloca) else { continue };
             let protection = self.protection(alloca);
@@ -91,13 +101,55 @@ impl Translator<'_> {
             let slot = pool.take(life.ranges, || frame.add_slot(SlotKind::Local, size, align));
             frame.slots[slot].align = frame.slots[slot].align.max(align);
             self.slots.insert(alloca, slot);
-            tenants.entry(slot).or_default().push(life.blocks);
+            tenants.entry(slot).or_default().push((alloca, life.blocks));
         }
-        for lives in tenants.into_values().filter(|lives| lives.len() > 1) {
-            for block in lives.into_iter().flatten() {
-                self.blocks_with_shared_slots.insert(block);
+        let sharing: Vec<_> = tenants.into_values().filter(|tenants| tenants.len() > 1).flatten().collect();
+        if sharing.is_empty() {
+            return;
+        }
+        self.sharing.is_in_use = true;
+        let escaped = self.escaped_objects();
+        for (alloca, blocks) in sharing {
+            self.sharing.objects.insert(alloca);
+            for block in blocks.into_iter().filter(|_| escaped.contains(alloca)) {
+                self.sharing.exposed_blocks.insert(block);
             }
         }
+    }
+
+    /// Whether an access through `pointer` in the current block may touch an object that shares its slot.
+    pub(super) fn may_touch_shared_slot(&self, pointer: ir::Value) -> bool {
+        if !self.sharing.is_in_use {
+            return false;
+        }
+        let source = self.underlying_pointer(pointer);
+        match self.body.kind(source) {
+            Kind::Alloca { .. } => self.sharing.objects.contains(source),
+            Kind::Parameter(_) | Kind::Global(_) => false,
+            _ => self.sharing.exposed_blocks.contains(self.ir_block),
+        }
+    }
+
+    /// The objects that some pointer reaches which cannot be traced back to them.
+    fn escaped_objects(&self) -> BitSet<ir::Value> {
+        use Intrinsic::{LifetimeEnd, LifetimeStart, Memcpy, Memmove, Memset};
+        let body = self.body;
+        let mut escaped = BitSet::new(body.value_count());
+        for &instruction in body.blocks().flat_map(|block| body.instructions(block)) {
+            let passed_on = match body.kind(instruction) {
+                Kind::Load(_) | Kind::ICmp(_) => &[],
+                Kind::Intrinsic(LifetimeStart | LifetimeEnd | Memcpy | Memmove | Memset, _) => &[],
+                Kind::Store(_) => &body.operands(instruction)[..1],
+                _ => body.operands(instruction),
+            };
+            for &operand in passed_on.iter().filter(|&&operand| body.ty(operand).is_pointer()) {
+                let source = self.underlying_pointer(operand);
+                if self.underlying_pointer(instruction) != source || !body.ty(instruction).is_pointer() {
+                    escaped.insert(source);
+                }
+            }
+        }
+        escaped
     }
 }
 

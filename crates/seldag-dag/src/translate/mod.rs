@@ -103,8 +103,7 @@ struct Translator<'a> {
     /// The register of a phi's first field. The others follow it.
     phis: IndexVec<ir::Value, Option<PhiId>>,
     slots: FxHashMap<ir::Value, Slot>,
-    /// The blocks in which an object that shares its slot may be live.
-    blocks_with_shared_slots: BitSet<ir::Block>,
+    sharing: lifetimes::Sharing,
     /// For the stack protector.
     taken_addresses: std::cell::OnceCell<BitSet<ir::Value>>,
     /// The slot that holds a pointer parameter or the address of a dynamic `alloca`, in unoptimised code.
@@ -158,7 +157,7 @@ impl<'a> Translator<'a> {
             member_starts: RefCell::default(),
             phis: IndexVec::filled(None, body.value_count()),
             slots: FxHashMap::default(),
-            blocks_with_shared_slots: BitSet::default(),
+            sharing: lifetimes::Sharing::default(),
             taken_addresses: std::cell::OnceCell::new(),
             address_slots: FxHashMap::default(),
             blocks: IndexVec::filled(None, body.block_count()),

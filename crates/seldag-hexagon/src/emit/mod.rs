@@ -96,6 +96,7 @@ pub fn emit_function(function: &Function, options: EmitOptions<'_>) -> Result<Ch
         assembled,
         map,
         stack_map: None,
+        patch_site: None,
         non_exhaustive: (),
     })
 }

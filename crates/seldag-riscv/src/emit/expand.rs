@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 
 use seldag_emit::stack_map::Record;
 use seldag_emit::unwind::{FrameRow, FrameRules};
-use seldag_emit::{Label, Names};
+use seldag_emit::{Label, Names, PatchSite};
 use seldag_machine::{Function, Instruction, InstructionData, Liveness, Mark, Opcode, Operand, Units};
 use seldag_target::AssemblyError;
 use smallvec::SmallVec;
@@ -28,6 +28,7 @@ pub struct Expander<'a> {
     /// For assembly text.
     pub names: Option<Names<'a>>,
     pub records: Vec<Record>,
+    pub patch_site: Option<PatchSite>,
     pub frame_rows: Vec<FrameRow>,
     pub liveness: OnceCell<Liveness>,
     /// The last select, if it left its condition as it was, and the length of the stream after it.
@@ -51,6 +52,7 @@ impl Expander<'_> {
             .map_or([None, None], |ends| ends.map(|end| Some(Item::Instruction(Code::Label(end)))));
         let [start, end] = ends;
         self.stream.items.extend(start);
+        self.patch_site = self.open_patch_site();
         let (is_entered, mut is_listed) = (function.entered_blocks(), seldag_base::BitSet::default());
         function.jump_table_targets().for_each(|block| _ = is_listed.insert(block));
         let frame_rules = function.end_labels().map(|_| function.frame_rules_by_block());
@@ -89,6 +91,19 @@ impl Expander<'_> {
             self.stream.add(Code::Label(label));
             self.frame_rows.push(FrameRow { label, delay: 0, rules });
         }
+    }
+
+    /// Emits the no-ops that a tracer may overwrite, if the function has any. They come before all else.
+    fn open_patch_site(&mut self) -> Option<PatchSite> {
+        let [nops_before, nops_after] = self.function.frame.patchable_nops?;
+        let nop = Operation::new(ADDI, &[]).compressed(self.stream.subtarget);
+        let entry = self.stream.new_label();
+        self.stream.add(Code::Label(entry));
+        for _ in 0..nops_after {
+            self.stream.push(nop);
+        }
+        let bytes = nop.half.map_or(nop.word, u32::from).to_le_bytes();
+        Some(PatchSite { entry, nop: bytes[..nop.size() as usize].into(), nops_before })
     }
 
     pub fn liveness(&self) -> &Liveness {

@@ -45,7 +45,7 @@ pub fn emit_function(function: &Function, subtarget: Subtarget, emission: &Emiss
         addresses: Cow::Borrowed(&function.addresses),
         next_label: function.packet_label(function.instruction_count()),
     };
-    let (assembler, records, frame_rows, liveness, open_select) = Default::default();
+    let (assembler, records, patch_site, frame_rows, liveness, open_select) = Default::default();
     let mut expander = Expander {
         function,
         stream,
@@ -53,6 +53,7 @@ pub fn emit_function(function: &Function, subtarget: Subtarget, emission: &Emiss
         scope: emission.symbol.index(),
         names,
         records,
+        patch_site,
         frame_rows,
         liveness,
         open_select,
@@ -75,6 +76,7 @@ pub fn emit_function(function: &Function, subtarget: Subtarget, emission: &Emiss
     Ok(Chunk {
         map: function.code_map(&marks).filter(|_| has_code),
         stack_map: function.stack_map(expander.records),
+        patch_site: expander.patch_site,
         ..chunk
     })
 }

@@ -3,6 +3,7 @@
 mod initializers;
 mod notes;
 mod numbers;
+mod patchable;
 mod sections;
 
 use seldag_base::{Align, BitSet, Diagnostic};
@@ -226,7 +227,7 @@ impl<'a> Definitions<'a> {
         &mut self,
         function: Global,
         chunk: Chunk,
-        annexes: Vec<Annex>,
+        mut annexes: Vec<Annex>,
     ) -> Result<(), Diagnostic> {
         let (module, is_separate) = (self.module, self.unit.options.function_sections);
         let fail = |problem: String| blame(module, function, &problem);
@@ -242,6 +243,10 @@ impl<'a> Definitions<'a> {
         );
         let tables = Request { class, name: None, owner: function, is_separate, is_retained: false, linked_to: None };
         let tables = tables.grant(self.unit).map_err(fail)?;
+        let placement = patchable::define_prefix(&mut self.object, &chunk, placement);
+        if let Some(site) = &chunk.patch_site {
+            annexes.push(patchable::record(module.function(function), site, &self.object.target));
+        }
         self.object.define_function(symbol(function), placement, chunk, || tables.clone());
         for annex in annexes {
             self.object.define_annex(symbol(function), placement.section, annex);
