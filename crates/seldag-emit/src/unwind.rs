@@ -48,6 +48,8 @@ pub struct Personality {
 /// A call that has a landing pad.
 #[derive(Clone, Copy, Debug)]
 pub struct CallSite {
+    /// Where the code starts, if it is inline assembly, which may make calls anywhere.
+    pub start: Option<Label>,
     /// Just after the call.
     pub return_address: Label,
     /// Where to go if it throws.
@@ -214,18 +216,25 @@ impl Tables<'_> {
         let (mut table, [start, end]) = (Data::default(), self.code);
         let mut previous = start;
         for site in self.call_sites.iter().map(Some).chain([None]) {
-            let (next, before) = site.map_or((end, 0), |site| (site.return_address, -1));
+            let (next, before) = match site {
+                Some(CallSite { start: Some(first), .. }) => (*first, 0),
+                Some(site) => (site.return_address, -1),
+                None => (end, 0),
+            };
             table.push_reference(distance(start, previous, 0));
             table.push_reference(distance(previous, next, before));
             table.push_zeros(4);
             table.push_bytes(&padded_unsigned::<4>(0));
             if let Some(site) = site {
                 table.push_reference(distance(start, next, before));
-                table.push_bytes(&self.word(1));
+                match site.start {
+                    Some(first) => table.push_reference(distance(first, site.return_address, 0)),
+                    None => table.push_bytes(&self.word(1)),
+                }
                 table.push_reference(distance(start, site.landing_pad, 0));
                 table.push_bytes(&padded_unsigned::<4>(first_actions[site.clauses]));
+                previous = site.return_address;
             }
-            previous = next;
         }
         table
     }

@@ -119,6 +119,7 @@ impl Function {
         let call_site = |unwind: Instruction| {
             let (landing, clauses) = self.landing_pad(unwind)?;
             Some(CallSite {
+                start: self.start_of_assembly(unwind),
                 return_address: self.instruction_label(unwind),
                 landing_pad: self.block_label(landing),
                 clauses,

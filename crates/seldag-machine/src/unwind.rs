@@ -5,6 +5,7 @@
 //! belongs to both paths. [`separate_landing_pads`] then makes that true, by giving the unwinder a copy of that code
 //! to land in. Linear.
 
+use seldag_emit::Label;
 use seldag_emit::unwind::Personality;
 
 use crate::{Block, FrameStep, Function, Instruction, MachineTarget, Opcode, Position, Properties, SavedRegister};
@@ -62,6 +63,14 @@ pub(crate) fn note_saved_registers(function: &mut Function, saved: &[SavedRegist
 }
 
 impl Function {
+    /// If an `UNWIND` follows inline assembly and not a call, the label that translation put before that.
+    pub(crate) fn start_of_assembly(&self, unwind: Instruction) -> Option<Label> {
+        let assembly = self.previous(unwind).filter(|&at| self[at].opcode == Opcode::ASSEMBLY)?;
+        let mut earlier = std::iter::successors(Some(assembly), |&at| self.previous(at));
+        let label = earlier.find(|&at| self[at].opcode == Opcode::LABEL).expect("the label is in the same block");
+        Some(self.label_of(label))
+    }
+
     /// The landing pad of an `UNWIND`, and the number of its clauses among the personality's.
     pub fn landing_pad(&self, unwind: Instruction) -> Option<(Block, usize)> {
         Some((self[unwind].target()?, self[unwind].uses().get(1)?.immediate()? as usize))

@@ -40,9 +40,10 @@ impl Translator<'_> {
             StackMap | PatchPoint | PatchPointVoid if b.is_legal(Opcode::StackMapSite(0), pointer) => {
                 return self.stack_map(call, intrinsic, site);
             }
-            Trap | UbsanTrap => return self.effect(Opcode::Trap, &[]),
+            Trap => return self.trap(Opcode::Trap, site, None),
+            UbsanTrap => return self.trap(Opcode::Trap, site, Some(self.immediate(call, 0))),
+            DebugTrap => return self.trap(Opcode::DebugTrap, site, None),
             Frexp | Modf | SinCos => return self.float_pair(call, intrinsic),
-            DebugTrap => return self.effect(Opcode::DebugTrap, &[]),
             Prefetch => return self.effect(Opcode::Prefetch, &self.operands::<1>(call)),
             VaStart => return self.effect(Opcode::VaStart, &self.operands::<1>(call)),
             VaCopy => return self.effect(Opcode::VaCopy, &self.operands::<2>(call)),

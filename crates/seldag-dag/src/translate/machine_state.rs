@@ -1,10 +1,11 @@
-//! Intrinsics that read or change the machine itself: named registers, counters, the rounding mode and the frame.
+//! Intrinsics that read or change the machine itself: named registers, counters, the float environment, the frame, and
+//! code that is written at run time.
 
 use seldag_ir::{self as ir, Intrinsic};
 use seldag_machine::PhysicalRegister;
 
 use super::Translator;
-use crate::{I32, Opcode, Place, ValueType};
+use crate::{I32, Opcode, Place, Value, ValueType};
 
 impl Translator<'_> {
     /// Translates `call`, and tells whether it is such an intrinsic.
@@ -16,6 +17,8 @@ impl Translator<'_> {
             ReadCycleCounter => self.effect_with_result(Opcode::ReadCycleCounter, ty(), &[]),
             ReadSteadyCounter => self.effect_with_result(Opcode::ReadSteadyCounter, ty(), &[]),
             GetRounding => self.effect_with_result(Opcode::GetRounding, ty(), &[]),
+            GetFpEnv | GetFpMode => self.get_environment(intrinsic, ty()),
+            AdjustTrampoline => self.operands::<1>(call)[0],
             ThreadPointer => b.node(Opcode::ThreadPointer, pointer, &[]),
             StackGuard => self.guard(),
             EhTypeIdFor => self.type_id(call),
@@ -43,6 +46,10 @@ impl Translator<'_> {
         let b = self.b;
         match intrinsic {
             Intrinsic::SetRounding => self.effect(Opcode::SetRounding, &self.operands::<1>(call)),
+            Intrinsic::SetFpEnv | Intrinsic::SetFpMode | Intrinsic::ResetFpEnv | Intrinsic::ResetFpMode => {
+                self.set_environment(call, intrinsic);
+            }
+            Intrinsic::InitTrampoline => self.write_trampoline(self.operands(call)),
             Intrinsic::ClearCache => self.chain = b.target.clear_cache(b, self.root(), self.operands(call)),
             Intrinsic::EhUnwindInit => b.function().frame.saves_all_registers = true,
             Intrinsic::EhReturn => {
@@ -58,6 +65,19 @@ impl Translator<'_> {
             _ => return false,
         }
         true
+    }
+
+    fn write_trampoline(&mut self, [start, function, context]: [Value; 3]) {
+        let b = self.b;
+        let Some(code) = b.target.trampoline() else { return b.refuse("`llvm.init.trampoline` on this target") };
+        let words = code.iter().map(|&word| b.constant(I32, word.into()));
+        let mut offset = 0;
+        for value in words.chain([context, function]) {
+            let size = b.ty(value).bytes();
+            self.chain = b.store(self.root(), value, Place::unknown(b.add(start, offset), size));
+            offset += size;
+        }
+        self.chain = b.target.clear_cache(b, self.chain, [start, b.add(start, 4 * code.len() as u32)]);
     }
 
     /// Only a register that the allocator never hands out holds anything worth reading.

@@ -1,12 +1,17 @@
 //! The float intrinsics that are more than one node.
 
+mod environment;
 mod strict;
+
+use std::cmp::Ordering;
 
 use seldag_ir::{self as ir, Intrinsic};
 
 use super::Translator;
 use crate::Signedness::{Signed, Unsigned};
-use crate::{FloatCondition, MathFunction, Opcode, Value, Values};
+use crate::{F32, FloatCondition, FloatFormat, MathFunction, Opcode, Value, ValueType, Values};
+
+const HALF: ValueType = ValueType::float(FloatFormat::Half);
 
 impl Translator<'_> {
     /// An intrinsic with one result.
@@ -29,9 +34,22 @@ impl Translator<'_> {
             Lrint | Llrint => rounded(MathFunction::Rint),
             FPToSISat => node(Opcode::FpToIntSat(Signed), &[first()]),
             FPToUISat => node(Opcode::FpToIntSat(Unsigned), &[first()]),
+            ConvertToFp16 => b.to_bits(self.convert_float(first(), HALF)),
+            ConvertFromFp16 => self.convert_float(b.bitcast(first(), HALF), self.value_type(self.body.ty(call))),
             IsFPClass => node(Opcode::IsFpClass(self.immediate(call, 1) as u16), &[first()]),
             _ => return None,
         })
+    }
+
+    /// `value` in any other format, rounded once.
+    fn convert_float(&self, value: Value, ty: ValueType) -> Value {
+        let b = self.b;
+        match b.bits(value).cmp(&ty.bits()) {
+            _ if b.ty(value) == ty => value,
+            Ordering::Less => b.node(Opcode::FpExtend, ty, &[value]),
+            Ordering::Equal => b.node(Opcode::FpRound, ty, &[b.node(Opcode::FpExtend, F32, &[value])]),
+            Ordering::Greater => b.node(Opcode::FpRound, ty, &[value]),
+        }
     }
 
     /// Fused where that is one instruction.
