@@ -49,9 +49,12 @@ fn input_past_a_limit_is_refused() {
 #[test]
 fn long_chains_compile() {
     let arithmetic = chain(|from, to| format!("%v{to} = {} i32 %v{from}, %v0", ["xor", "add", "mul"][from % 3]));
+    let array = "[65536 x i32]";
+    let insertions = chain(|from, to| format!("%a{to} = insertvalue {array} %a{from}, i32 %v0, {from}"));
     for text in [
         function(&format!("{arithmetic}store i32 %v{LONG}, ptr %p")),
         function(&chain(|_, to| format!("br label %b{to}\nb{to}:"))),
+        function(&format!("%a0 = freeze {array} poison\n{insertions}")),
         chain(|from, to| format!("@a{to} = alias i8, ptr @a{from}")) + "@a0 = global i8 0",
         chain(|from, to| format!("!{from} = !{{!{to}}}")) + &format!("!{LONG} = !{{}}\n!all = !{{!0}}"),
     ] {

@@ -243,3 +243,17 @@ fn a_mistake_in_assembly_shows_its_text_and_place() {
         --> input.ll"#]],
     );
 }
+
+#[test]
+fn only_linux_asks_the_kernel_to_clear_the_cache() {
+    let text = "define void @f(ptr %start, ptr %end) nounwind {
+      call void @llvm.clear_cache(ptr %start, ptr %end)
+      ret void
+    }";
+    for (triple, code) in
+        [("riscv64-linux-gnu", "li\ta2, 0\n\tcall\t__riscv_flush_icache"), ("riscv64", "call\t__clear_cache")]
+    {
+        let assembly = String::from_utf8(compile(text, &options().with_triple(triple)).0.unwrap()).unwrap();
+        assert!(assembly.contains(code), "{assembly}");
+    }
+}
