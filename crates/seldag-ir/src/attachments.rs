@@ -12,6 +12,8 @@ use crate::{Aliasing, Body, Field, Global, Kind, Module, ModuleFlag, Node, Origi
 /// Deeper type trees and longer scope lists are dropped, since every aliasing query walks them.
 const MAX_TYPE_DEPTH: u32 = 64;
 const MAX_SCOPES: usize = 64;
+/// The first number of `!func_sanitize`, by which a caller knows that the hash of a type follows.
+const TYPE_SIGNATURE: i128 = 0xc105_cafe_u32 as i32 as i128;
 
 keywords! {
     /// The kinds of attached metadata that are kept.
@@ -25,6 +27,7 @@ keywords! {
         Profile = "prof",
         Associated = "associated",
         SourceLocation = "srcloc",
+        FunctionType = "func_sanitize",
     }
 }
 
@@ -59,16 +62,20 @@ impl Module {
                 nodes.scope_lists.insert(*node, list);
             }
         }
-        let names_a_global = decoded.values().any(|operands| matches!(operands[..], [Field::Global(_)]));
+        let any_for_a_function = decoded
+            .values()
+            .any(|operands| matches!(operands[..], [Field::Global(_)] | [Field::Number(TYPE_SIGNATURE), _]));
         (self.flags, self.alias_tables, self.alias_nodes) = (flags, decoder.tables, nodes);
-        self.find_associated_globals(names_a_global)
+        self.decode_global_attachments(any_for_a_function)
     }
 
     /// Bitcode has a function's attachments after its code, which is searched only if `in_bodies`.
-    fn find_associated_globals(&mut self, in_bodies: bool) -> Result<(), Diagnostic> {
+    fn decode_global_attachments(&mut self, in_bodies: bool) -> Result<(), Diagnostic> {
         for global in self.globals.indices() {
-            let attachments =
-                if in_bodies { self.attachments(global)? } else { self.globals[global].attachments.clone() };
+            if in_bodies {
+                self.globals[global].attachments = self.attachments(global)?;
+            }
+            let attachments = &self.globals[global].attachments;
             if let Some(&(_, node)) = attachments.iter().find(|attachment| attachment.0 == Attachment::Associated)
                 && let [Field::Global(other)] = self.node(node)?.operands[..]
             {
@@ -87,6 +94,20 @@ impl Module {
                 attachments.map_err(|error| error.in_file(&self.file_name).in_function(&global.name))
             }
             _ => Ok(global.attachments.clone()),
+        }
+    }
+
+    /// The words of `!func_sanitize`, which a checked call reads from just before the entry of its callee.
+    pub fn function_type_words(&self, function: Global) -> Result<Option<[u32; 2]>, Diagnostic> {
+        let mut attachments = self.globals[function].attachments.iter();
+        let found = attachments.find(|attachment| attachment.0 == Attachment::FunctionType);
+        found.map(|&(_, node)| self.decode_function_type(node)).transpose()
+    }
+
+    pub(crate) fn decode_function_type(&self, node: Node) -> Result<[u32; 2], Diagnostic> {
+        match self.node(node)?.operands[..] {
+            [Field::Number(TYPE_SIGNATURE), Field::Number(hash)] => Ok([TYPE_SIGNATURE as u32, hash as u32]),
+            _ => Err(Diagnostic::new("`!func_sanitize` must have the signature 0xc105cafe and a hash")),
         }
     }
 
@@ -115,7 +136,7 @@ impl Module {
                 let number = self.node(node)?.operands.first().and_then(Field::as_number);
                 body.calls[call].source_location = number.map(|number| number as u64);
             }
-            Attachment::Profile | Attachment::SourceLocation | Attachment::Associated => {}
+            Attachment::Profile | Attachment::SourceLocation | Attachment::Associated | Attachment::FunctionType => {}
         }
         // Only what is read can be known not to change.
         aliasing.is_invariant &= matches!(body.kind(value), Kind::Load(_));

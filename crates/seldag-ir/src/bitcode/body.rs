@@ -11,7 +11,8 @@ use super::metadata::{Item, Items};
 use super::stream::{Entry, Operands, Record};
 use super::{BodyBits, Result, Tables, block, malformed};
 use crate::{
-    Block, Body, DebugRecord, DebugRecordKind, DebugValue, Flags, Global, Kind, Module, Node, Origin, Type, Value,
+    Attachment, Block, Body, DebugRecord, DebugRecordKind, DebugValue, Flags, Global, Kind, Module, Node, Origin, Type,
+    Value,
 };
 
 const SAME_LOCATION: u64 = 33;
@@ -277,9 +278,14 @@ impl BodyReader<'_> {
     }
 
     fn attachments(&mut self, mut operands: Operands) -> Result<()> {
-        // The function's own record has only pairs. Nothing of it is needed here, but a kind may be refused.
+        // The function's own record has only pairs. Nothing of it is needed here, but it may be refused.
         if operands.0.len().is_multiple_of(2) {
-            return self.metadata.attachments(operands.0).try_for_each(|attachment| attachment.map(drop));
+            for attachment in self.metadata.attachments(operands.0) {
+                if let (Attachment::FunctionType, node) = attachment? {
+                    self.module.decode_function_type(node)?;
+                }
+            }
+            return Ok(());
         }
         if let Some(value) = operands.pick(&self.instructions)? {
             for attachment in self.metadata.attachments(operands.0) {

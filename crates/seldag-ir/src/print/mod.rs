@@ -246,6 +246,9 @@ impl<'a> Printer<'a> {
         }
         if let Some((body, names)) = &code {
             self.global_attachments(global, " ")?;
+            if let Some([signature, hash]) = module.function_type_words(global)? {
+                write!(self, " !func_sanitize !{{i32 {signature}, i32 {hash}}}");
+            }
             self.body(body, names)?;
         }
         writeln!(self, "\n");

@@ -5,23 +5,21 @@ use crate::{GlobalData, SanitizerMark};
 
 #[rustfmt::skip]
 pub(super) const PROPERTIES: Names = Names {
-    honoured: &["align", "comdat", "dso_local", "personality", "section", "thread_local"],
+    honoured: &["align", "comdat", "dso_local", "personality", "prefix", "section", "thread_local"],
     hints: &[
         "code_model", "dllexport", "dllimport", "externally_initialized", "local_unnamed_addr", "no_sanitize_address",
         "no_sanitize_hwaddress", "sanitize_address_dyninit", "unnamed_addr",
     ],
-    refused: &["gc", "partition", "prefix", "prologue", "sanitize_memtag"],
+    refused: &["gc", "partition", "prologue", "sanitize_memtag"],
 };
 
 /// The readers keep no strategy, so they refuse `gc` themselves.
 pub(crate) const NO_GARBAGE_COLLECTION: &str = "garbage collection strategies (`gc`) are not supported";
 
 pub(super) fn check(global: &GlobalData) -> Result<(), String> {
-    let function = global.as_function();
     let stated = [
         ("partition", global.partition.is_some()),
-        ("prefix", function.is_some_and(|function| function.prefix.is_some())),
-        ("prologue", function.is_some_and(|function| function.prologue.is_some())),
+        ("prologue", global.as_function().is_some_and(|function| function.prologue.is_some())),
         ("sanitize_memtag", global.sanitizer_marks.contains(&SanitizerMark::MemoryTag)),
     ];
     for (name, is_stated) in stated {

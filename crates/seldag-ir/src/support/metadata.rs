@@ -5,7 +5,7 @@ use crate::{Attachment, Module, ModuleFlag};
 
 #[rustfmt::skip]
 pub(super) const ATTACHMENTS: Names = Names {
-    honoured: &["associated", "dbg"],
+    honoured: &["associated", "dbg", "func_sanitize"],
     hints: &[
         "DIAssignID", "absolute_symbol", "alias.scope", "align", "alloc_token", "annotation", "callback", "callee_type",
         "callees", "callsite", "captures", "coro.outside.frame", "dereferenceable", "dereferenceable_or_null", "fpmath",
@@ -15,7 +15,7 @@ pub(super) const ATTACHMENTS: Names = Names {
         "riscv-nontemporal-domain", "section_prefix", "srcloc", "tbaa", "tbaa.struct", "type", "unpredictable",
         "vcall_visibility",
     ],
-    refused: &["exclude", "func_sanitize", "implicit.ref", "kcfi_type", "pcsections"],
+    refused: &["exclude", "implicit.ref", "kcfi_type", "pcsections"],
 };
 
 /// A refused list may be there if it is empty.

@@ -231,9 +231,6 @@ impl<'a> Definitions<'a> {
     ) -> Result<(), Diagnostic> {
         let (module, is_separate) = (self.module, self.unit.options.function_sections);
         let fail = |problem: String| blame(module, function, &problem);
-        if module.function(function).prefix.or(module.function(function).prologue).is_some() {
-            return Err(fail("prefix and prologue data are not supported".into()));
-        }
         let section = self.place(function, Class::Code, is_separate).map_err(fail)?;
         let align = module.globals[function].align.unwrap_or(Align::BYTE);
         let placement = Placement { section: self.object.section(section), align };
@@ -243,6 +240,7 @@ impl<'a> Definitions<'a> {
         );
         let tables = Request { class, name: None, owner: function, is_separate, is_retained: false, linked_to: None };
         let tables = tables.grant(self.unit).map_err(fail)?;
+        let placement = self.define_prefix_data(function, &chunk, placement).map_err(fail)?;
         let placement = patchable::define_prefix(&mut self.object, &chunk, placement);
         if let Some(site) = &chunk.patch_site {
             annexes.push(patchable::record(module.function(function), site, &self.object.target));
@@ -252,6 +250,35 @@ impl<'a> Definitions<'a> {
             self.object.define_annex(symbol(function), placement.section, annex);
         }
         Ok(())
+    }
+
+    /// Defines the data that ends at the entry of a function, and gives the placement that puts the code right after it.
+    fn define_prefix_data(&mut self, function: Global, chunk: &Chunk, placement: Placement) -> Outcome<Placement> {
+        let mut prefix = match self.module.function(function).prefix {
+            Some(constant) => initializers::lay_out(self.module, constant)?,
+            None => Data::default(),
+        };
+        let words = self.module.function_type_words(function).map_err(|error| error.message().to_owned())?;
+        let is_big_endian = self.module.types.layout().is_big_endian;
+        for word in words.into_iter().flatten() {
+            prefix.push_bytes(&if is_big_endian { word.to_be_bytes() } else { word.to_le_bytes() });
+        }
+        if prefix.size() == 0 {
+            return Ok(placement);
+        }
+        if prefix.size() > u32::MAX.into() {
+            return Err("its `prefix` is past the limit of 4 GiB".into());
+        }
+        if chunk.patch_site.as_ref().is_some_and(|site| site.nops_before > 0) {
+            return Err("`patchable-function-prefix` cannot be combined with `prefix` or `!func_sanitize`".into());
+        }
+        // The padding goes in front, so that both the entry and the words before it are aligned.
+        let align = placement.align.max(chunk.align).max(Align::of(4));
+        let mut padded = Data::default();
+        padded.push_zeros(align.round_up(prefix.size()) - prefix.size());
+        padded.append(prefix);
+        self.object.define_data(None, Placement { align, ..placement }, padded);
+        Ok(Placement { align: Align::BYTE, ..placement })
     }
 
     /// Defines all that has to follow the functions.

@@ -247,9 +247,11 @@ const MISSING: &[(&str, &str)] = &[
     ("hexagon", "experimental.patchpoint"),
     ("hexagon", "experimental.patchpoint.void"),
     ("hexagon", "experimental.stackmap"),
+    ("hexagon", "init.trampoline"),
+    ("riscv32", "init.trampoline"),
     ("riscv32", "eh.return"),
     ("riscv64", "eh.return"),
-    // These have no floating-point unit here.
+    // It has no floating-point unit here.
     ("riscv32", "set.rounding"),
 ];
 

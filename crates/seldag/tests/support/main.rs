@@ -161,7 +161,7 @@ fn module_with(Construct { category, name, .. }: &Construct) -> String {
         (Category::ParameterAttribute, _) => format!("define void @f(ptr {name}(i32) %p) {{\nret void\n}}"),
         (Category::StringAttribute, _) => function(&format!("\"{name}\"=\"true\"")),
         (Category::GlobalProperty, "gc" | "partition") => function(&format!("{name} \"name\"")),
-        (Category::GlobalProperty, "prefix" | "prologue") => function(&format!("{name} i32 1")),
+        (Category::GlobalProperty, "prologue") => function(&format!("{name} i32 1")),
         (Category::GlobalProperty, _) => format!("@g = global i32 0, {name}"),
         (Category::ModuleFlag, _) => format!("!llvm.module.flags = !{{!0}}\n!0 = !{{i32 1, !\"{name}\", i32 1}}"),
         (Category::Attachment, _) => function(&format!("!{name} !{{}}")),
