@@ -171,6 +171,51 @@ fn frames_are_reported_at_their_true_size() {
     }
 }
 
+const COUNTED: &str = "volatile int sink;
+    __attribute__((noinline)) static void step(int n) { if (n % 3) sink = n; }
+    void unused(void) { sink = 0; }
+    int main(void) { for (int n = 0; n < 10; n++) step(n); }";
+
+/// The runtime here prints the counters that the real one would write to a file.
+#[test]
+fn coverage_counts_as_in_clang() {
+    let runtime = r#"#include <stdio.h>
+        #include <stdlib.h>
+        void llvm_gcov_init(void (*write)(void)) { atexit(write); }
+        void llvm_gcda_start_file(const char *name) { puts(name); }
+        void llvm_gcda_emit_function(void) {} void llvm_gcda_summary_info(void) {} void llvm_gcda_end_file(void) {}
+        void llvm_gcda_emit_arcs(int count, long long *arcs) { while (count--) printf("%lld ", *arcs++); }"#;
+    for platform in PLATFORMS {
+        let build = Build::new(platform).file("a.c", COUNTED).file("runtime.c", runtime);
+        let [ours, theirs] = ["$CC", "$CLANG -fPIE"].map(|compiler| {
+            build.run(&format!(
+                "$CC -c runtime.c; {compiler} --coverage -c a.c; cksum a.gcno; link program a.o runtime.o; run program"
+            ))
+        });
+        assert!(ours == theirs && ours.contains("a.gcda") && ours.contains("6 "), "{ours}\n{theirs}");
+    }
+}
+
+/// A record of the profile finds its counters by their distance. The linker drops both with their function.
+#[test]
+fn profile_records_lead_to_their_counters() {
+    let runtime = r#"#include <stdio.h>
+        struct record { long long name, hash; long counters, bitmap; void *function, *values; int count; short sites[3]; int bytes; };
+        extern struct record __start___llvm_prf_data[], __stop___llvm_prf_data[];
+        int __llvm_profile_runtime;
+        __attribute__((destructor)) static void print(void) {
+          for (struct record *record = __start___llvm_prf_data; record != __stop___llvm_prf_data; record++)
+            for (int i = 0; i < record->count; i++) printf("%lld ", ((long long *)((char *)record + record->counters))[i]);
+        }"#;
+    for platform in PLATFORMS {
+        let printed = Build::new(platform).file("a.c", COUNTED).file("runtime.c", runtime).run(
+            "$CC -c runtime.c; $CC -O2 -fprofile-instr-generate -fcoverage-mapping -ffunction-sections -c a.c
+             link program a.o runtime.o --gc-sections; run program",
+        );
+        assert_eq!(printed, "1 10 10 6 ");
+    }
+}
+
 #[test]
 fn contraction_can_be_turned_off() {
     let module = "define float @f(float %a, float %b, float %c) {

@@ -166,6 +166,17 @@ fn ctors_and_dtors_run_in_the_order_of_the_arrays() {
 }
 
 #[test]
+fn a_global_may_name_a_usual_section_of_another_kind() {
+    let module = r#"
+        @variable = global i32 1, section ".rodata"
+        @constant = constant i32 2
+        define void @function() section ".data" { ret void }"#;
+    let build = Build::new(&RISCV64).file("a.ll", module);
+    let kinds = build.run_both_ways("a", "", "llvm-nm-22 a.o | cut -d' ' -f2- | xargs");
+    assert_eq!(kinds, "R constant T function D variable\n");
+}
+
+#[test]
 fn a_dependent_library_joins_the_link() {
     let main = "#pragma comment(lib, \"other\")\nint other(void); int main(void) { return other(); }";
     Build::new(&RISCV64).file("main.c", main).file("other.c", "int other(void) { return 0; }").run(
