@@ -111,6 +111,11 @@ impl Writer<'_> {
                 writeln!(self);
                 self.section = None;
             }
+            Item::Comment { ref tools, .. } => {
+                for tool in tools {
+                    self.string(".ident", tool);
+                }
+            }
             Item::Fragment { .. } => {}
             Item::Common { symbol, size, align } => {
                 self.is_defined[symbol] = true;

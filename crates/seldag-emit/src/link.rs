@@ -133,6 +133,9 @@ impl<'a> Linked<'a> {
             Item::Annex { function, placement, ref data } => {
                 bodies.push((Body::Data(data), Some(function), self.reserve(placement, data.size())));
             }
+            Item::Comment { placement, ref data, .. } => {
+                bodies.push((Body::Data(data), None, self.reserve(placement, data.size())));
+            }
             Item::Common { symbol, size, align } => self.definitions[symbol] = Definition::Common { size, align },
             Item::Fragment { owner, placement, ref binary } => {
                 bodies.push((Body::Code(binary), owner, self.reserve(placement, binary.bytes.len() as u64)));

@@ -66,6 +66,12 @@ pub(crate) enum Item {
         placement: Placement,
         data: Data,
     },
+    /// `.comment`, as data for an object and as the operands of `.ident` for text.
+    Comment {
+        tools: Vec<Vec<u8>>,
+        placement: Placement,
+        data: Data,
+    },
     Common {
         symbol: GlobalSymbol,
         size: u64,
@@ -187,6 +193,26 @@ impl<'a> Module<'a> {
             self.items.push(Item::Fragment { owner, placement, binary });
         }
         self.declarations.extend(assembled.declarations);
+    }
+
+    /// Names the tools that made the module, in `.comment`.
+    pub fn define_comment(&mut self, tools: &[Vec<u8>]) {
+        if tools.is_empty() {
+            return;
+        }
+        let mut data = Data::default();
+        data.push_bytes(&[0]);
+        for tool in tools {
+            data.push_bytes(tool);
+            data.push_bytes(&[0]);
+        }
+        let flags = SectionFlags::MERGEABLE | SectionFlags::STRINGS;
+        let section = self.section(Section { entry_size: 1, ..Section::new(".comment", SectionKind::Bytes, flags) });
+        self.items.push(Item::Comment {
+            placement: Placement { section, align: Align::BYTE },
+            data,
+            tools: tools.into(),
+        });
     }
 
     /// Defines zeros that the linker allocates and merges by name.

@@ -20,7 +20,7 @@ pub(super) fn define(unit: &Unit, object: &mut Object) -> Result<(), Diagnostic>
     if !unit.options.is_anonymous {
         identifiers.push(IDENTIFIER.into());
     }
-    add(object, merged(".comment", SectionKind::Bytes), b"\0", &identifiers);
+    object.define_comment(&identifiers);
     add(object, merged(".GCC.command.line", SectionKind::Bytes), b"\0", &strings(module, "llvm.commandline")?);
     let libraries = strings(module, "llvm.dependent-libraries")?;
     add(object, merged(".deplibs", SectionKind::DependentLibraries), b"", &libraries);
