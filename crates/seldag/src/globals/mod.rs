@@ -49,6 +49,8 @@ pub(crate) fn symbol_table(module: &Module, options: &Options) -> SymbolTable {
             Linkage::Internal => Binding::Local,
             Linkage::ExternWeak | Linkage::Weak | Linkage::WeakOdr => Binding::Weak,
             Linkage::LinkOnce | Linkage::LinkOnceOdr => Binding::Weak,
+            // ELF cannot make it common, and other modules may define it too.
+            Linkage::Common if !can_be_common(global) => Binding::Weak,
             _ => Binding::Global,
         };
         let visibility = match global.visibility {
@@ -60,12 +62,21 @@ pub(crate) fn symbol_table(module: &Module, options: &Options) -> SymbolTable {
             GlobalKind::IFunc { .. } => SymbolKind::IndirectFunction,
             _ if global.thread_local.is_some() => SymbolKind::ThreadLocal,
             _ if global.value_type.kind() == TypeKind::Function => SymbolKind::Function,
+            GlobalKind::Alias { aliasee } if is_function(module, aliasee) => SymbolKind::Function,
             _ => SymbolKind::Object,
         };
         let has_local_alias = may_be_shared && binds_locally_though_exported(module, global);
         SymbolInfo { name, binding, visibility, kind, has_local_alias }
     };
     module.globals.iter().map(describe).collect()
+}
+
+fn can_be_common(variable: &GlobalData) -> bool {
+    variable.thread_local.is_none() && variable.section.is_none()
+}
+
+fn is_function(module: &Module, pointer: Value) -> bool {
+    module.constants.as_global(pointer).is_some_and(|global| module.globals[global].as_function().is_some())
 }
 
 /// The linker may drop a comdat for another module's, which a local symbol could not follow.
@@ -172,7 +183,7 @@ impl<'a> Definitions<'a> {
             None if size > LARGE_ALIGN.bytes() => types.preferred_align(ty).max(LARGE_ALIGN),
             None => types.preferred_align(ty),
         };
-        if variable.linkage == Linkage::Common && variable.thread_local.is_none() && variable.section.is_none() {
+        if variable.linkage == Linkage::Common && can_be_common(variable) {
             self.object.define_common(symbol(global), size.max(1), align);
             return Ok(());
         }

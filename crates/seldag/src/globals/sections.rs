@@ -206,7 +206,7 @@ impl Request<'_> {
         let is_separate = self.is_separate && !section.flags.contains(Flags::MERGEABLE);
         if let Some(name) = self.name {
             rename(&mut section, name);
-            section.only_for = only_for.filter(|_| unit.options.separates_named_sections);
+            section.only_for = only_for.filter(|_| unit.options.separates_named_sections || has_odd_flags(&section));
         } else if is_separate || self.is_retained || section.group.is_some() || section.linked_to.is_some() {
             if unit.options.shares_section_names {
                 section.only_for = only_for;
@@ -221,9 +221,19 @@ impl Request<'_> {
     }
 }
 
+/// Whether it has a name such as `.text` without the flags that an assembler insists on for that name.
+fn has_odd_flags(section: &Section) -> bool {
+    let known = KNOWN_NAMES.iter().find(|known| *known.0.as_bytes() == *section.name);
+    known.is_some_and(|(_, class)| class.usual_section().flags != section.flags)
+}
+
 /// Gives a section the name that the input asks for, with the type and the flags that the name implies.
 fn rename(section: &mut Section, name: &[u8]) {
-    let is_under = |known: &str| matches!(name.strip_prefix(known.as_bytes()), Some([] | [b'.', ..]));
+    let is_under = |known: &str| match name.strip_prefix(known.as_bytes()) {
+        Some([] | [b'.', ..]) => true,
+        Some(_) => known == ".note",
+        None => false,
+    };
     if let Some((_, class)) = KNOWN_NAMES.iter().find(|known| is_under(known.0)) {
         let implied = class.usual_section();
         section.kind = implied.kind;

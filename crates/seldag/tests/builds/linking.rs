@@ -172,7 +172,7 @@ fn a_global_may_name_a_usual_section_of_another_kind() {
         @constant = constant i32 2
         define void @function() section ".data" { ret void }"#;
     let build = Build::new(&RISCV64).file("a.ll", module);
-    let kinds = build.run_both_ways("a", "", "llvm-nm-22 a.o | cut -d' ' -f2- | xargs");
+    let kinds = build.run_both_ways("a", "", "llvm-nm-22 -g a.o | cut -d' ' -f2- | xargs");
     assert_eq!(kinds, "R constant T function D variable\n");
 }
 
