@@ -59,7 +59,7 @@ pub(crate) enum Item {
         symbol: GlobalSymbol,
         placement: Placement,
         data_sections: Vec<SectionId>,
-        chunk: Chunk,
+        chunk: Box<Chunk>,
     },
     Annex {
         function: GlobalSymbol,
@@ -163,7 +163,7 @@ impl<'a> Module<'a> {
         let data_sections = chunk.data.iter().map(section_for).collect();
         let placement = Placement { align: placement.align.max(chunk.align), ..placement };
         let assembled = std::mem::take(&mut chunk.assembled);
-        self.items.push(Item::Function { symbol, placement, data_sections, chunk });
+        self.items.push(Item::Function { symbol, placement, data_sections, chunk: Box::new(chunk) });
         self.add_assembled(Some(symbol), assembled);
     }
 
