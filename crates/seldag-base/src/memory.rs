@@ -159,9 +159,6 @@ pub struct MemRef {
     pub scopes: Option<ScopeList>,
     /// From `!noalias`.
     pub disjoint_scopes: Option<ScopeList>,
-    /// Makes others build it with `..MemRef::new`, so that it can gain fields.
-    #[doc(hidden)]
-    pub non_exhaustive: (),
 }
 
 impl MemRef {
@@ -179,7 +176,6 @@ impl MemRef {
             tag: None,
             scopes: None,
             disjoint_scopes: None,
-            non_exhaustive: (),
         }
     }
 

@@ -56,6 +56,10 @@ pub struct Builder<'a> {
     pub addressing: Addressing,
     /// Whether a product may be added without being rounded, where the IR allows either.
     pub may_fuse: bool,
+    /// Whether objects whose lives do not overlap may share a slot.
+    pub may_share_slots: bool,
+    /// Whether the combiner will run before legalization. Translation may then leave it work.
+    pub will_combine: bool,
     pub(crate) dag: RefCell<Dag>,
     function: RefCell<Function>,
     extras: RefCell<Extras>,
@@ -70,6 +74,8 @@ pub struct Builder<'a> {
     refusal: RefCell<Option<String>>,
     /// The rules that the legalizers apply, if they are wanted.
     pub(crate) rules: RefCell<Option<Vec<crate::Rule>>>,
+    /// The combiner's rules and the patterns that fire, if they are wanted.
+    pub(crate) firings: Option<&'a RefCell<Vec<crate::Firing>>>,
 }
 
 /// An operand: a value, or a number that becomes a constant of the type at hand.
@@ -129,6 +135,8 @@ impl<'a> Builder<'a> {
             target,
             addressing,
             may_fuse: true,
+            may_share_slots: false,
+            will_combine: false,
             dag: RefCell::new(Dag::with_capacity(nodes)),
             function: RefCell::new(Function::new(target.tables(), goal)),
             extras: RefCell::default(),
@@ -138,6 +146,7 @@ impl<'a> Builder<'a> {
             named_stack_bytes: Cell::new(0),
             refusal: RefCell::new(None),
             rules: RefCell::new(None),
+            firings: None,
         }
     }
 

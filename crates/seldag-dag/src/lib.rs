@@ -11,6 +11,7 @@ mod checks;
 mod combine;
 mod dag;
 mod fields;
+mod firing;
 mod fold;
 mod glossary;
 #[cfg(test)]
@@ -36,6 +37,7 @@ pub use call::{Assignment, Attributes, Call, Carrier, Field, Location, Part, Pas
 pub use combine::{Stage, combine};
 pub use dag::{Dag, Extra, Value, Values};
 pub use fields::*;
+pub use firing::Firing;
 pub use fold::{low_mask, sign_extend};
 pub use glossary::{CONCEPTS, Role};
 pub use known_bits::KnownBits;
@@ -49,7 +51,7 @@ pub use math::MathFunction;
 pub use memory::Place;
 pub use opcode::Listing;
 pub use opcode::{Declaration, Family, Opcode, family};
-pub use prepare::{LoopFacts, prepare};
+pub use prepare::{LoopFacts, prepare, split_conditions};
 pub use print::{Line, Link};
 pub use routines::{ROUTINES, Routine};
 pub use seldag_rules::rules;

@@ -23,9 +23,6 @@ pub struct Chunk {
     pub stack_map: Option<crate::stack_map::StackMap>,
     /// Given if a tracer may overwrite its entry.
     pub patch_site: Option<PatchSite>,
-    /// Makes others build it with `..Chunk::new`, so that it can gain fields.
-    #[doc(hidden)]
-    pub non_exhaustive: (),
 }
 
 impl Chunk {
@@ -44,7 +41,6 @@ impl Chunk {
             map: None,
             stack_map: None,
             patch_site: None,
-            non_exhaustive: (),
         }
     }
 }
@@ -84,9 +80,6 @@ pub struct Binary {
     pub names: Vec<(String, u32)>,
     /// The addresses that it has as data, with their offsets.
     pub references: Vec<(u32, Reference)>,
-    /// Makes others build it with `..Default::default`, so that it can gain fields.
-    #[doc(hidden)]
-    pub non_exhaustive: (),
 }
 
 /// A place in the code for the linker to fill.

@@ -149,7 +149,7 @@ impl<'a> Line<'a> {
         let (uses, definitions) = (self.implicit("uses="), self.implicit("defines="));
         format!(
             "Description {{ name: {:?}, results: &[{results}], ties: &{:?}, properties: {}, latency: {latency}, \
-             implicit_uses: {uses}, implicit_definitions: {definitions}, non_exhaustive: () }}",
+             implicit_uses: {uses}, implicit_definitions: {definitions} }}",
             self.name,
             operands.ties,
             self.properties(),

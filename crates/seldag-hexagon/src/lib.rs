@@ -20,7 +20,7 @@ pub mod table;
 mod target;
 mod vector_lowering;
 
-pub use emit::{EmitOptions, emit_assembly, emit_function};
+pub use emit::{emit_assembly, emit_function};
 pub use lowering::Lowering;
 pub use machine::Machine;
 pub use registers::TABLES;

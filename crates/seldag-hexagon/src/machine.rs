@@ -64,6 +64,11 @@ impl Machine {
     }
 }
 
+/// The constants that this shares are then hoisted like any others.
+const EARLY_PASSES: &[Pass] = &[Pass::optimized("share-extenders", extenders::share_extenders)];
+/// Two transfers make a `combine` only if they have been given the halves of a pair.
+const LATE_PASSES: &[Pass] = &[Pass::optimized("form-combines", combines::form_combines)];
+
 impl MachineTarget for Machine {
     fn copy(&self, to: PhysicalRegister, from: PhysicalRegister) -> InstructionData {
         let opcode = match (registers::info(to).class, registers::info(from).class) {
@@ -215,12 +220,12 @@ impl MachineTarget for Machine {
         Some(InstructionData::new(op::A2_tfrsi, &[result], &[Operand::Immediate(value)]))
     }
 
-    fn early_passes(&self) -> &'static [(&'static str, Pass)] {
-        &[("share extenders", extenders::share_extenders)]
+    fn early_passes(&self) -> &'static [Pass] {
+        EARLY_PASSES
     }
 
-    fn late_passes(&self) -> &'static [(&'static str, Pass)] {
-        &[("form combines", combines::form_combines)]
+    fn late_passes(&self) -> &'static [Pass] {
+        LATE_PASSES
     }
 
     fn as_plain_access(&self, data: &InstructionData) -> Option<PlainAccess> {

@@ -177,14 +177,7 @@ const fn describe(name: &'static str, class: RegisterClass, number: u8) -> Regis
         VECTOR_PAIR => Some([vector(number as usize), vector(number as usize + 1)]),
         _ => None,
     };
-    RegisterInfo {
-        name,
-        class,
-        encoding: number,
-        units: Units::range(first_unit + number as u32, count),
-        halves,
-        non_exhaustive: (),
-    }
+    RegisterInfo { name, class, encoding: number, units: Units::range(first_unit + number as u32, count), halves }
 }
 
 const fn class(name: &'static str, bytes: u32, order: &'static [PhysicalRegister]) -> ClassInfo {
@@ -224,7 +217,6 @@ const fn tables_with(classes: &'static [ClassInfo]) -> Tables {
             classes,
             callee_saved: Units::range(16, 12),
             reserved: Units::range(29, 3).union(Units::range(FIRST_CONTROL_UNIT, 32)),
-            non_exhaustive: (),
         },
         &crate::table::DESCRIPTIONS,
     )

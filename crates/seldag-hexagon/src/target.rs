@@ -5,7 +5,7 @@ use seldag_emit::Chunk;
 use seldag_machine::{Function, MachineTarget};
 use seldag_target::{AssemblyError, Emission, FunctionTarget, ObjectFormat, Output, PacketListing, Settings, Target};
 
-use crate::{EmitOptions, Environment, Lowering, Machine, Subtarget, emit_assembly, emit_function};
+use crate::{Environment, Lowering, Machine, Subtarget, emit_assembly, emit_function};
 
 /// The Hexagon architecture.
 pub struct Hexagon;
@@ -69,8 +69,6 @@ impl FunctionTarget for Hooks {
     }
 
     fn emit(&self, function: &Function, emission: &Emission) -> Result<Chunk, AssemblyError> {
-        let &Emission { output, symbol, aliases, is_position_independent, verifies: verify, .. } = emission;
-        let subtarget = self.machine.subtarget;
-        emit_function(function, EmitOptions { subtarget, aliases, output, symbol, is_position_independent, verify })
+        emit_function(function, self.machine.subtarget, emission)
     }
 }

@@ -394,13 +394,13 @@ impl Module {
         self.globals.indices().filter(move |&global| is_defined(&self.globals[global]))
     }
 
-    /// Copies in a function of another module, with other string attributes. Its signature and code must have only
+    /// Copies in a function of another module, with more attributes. Its signature and code must have only
     /// scalar types, and name no global.
     pub fn adopt_function(
         &mut self,
         home: &Self,
         name: &[u8],
-        strings: Arc<Vec<StringAttribute>>,
+        attributes: FunctionAttributes,
     ) -> Result<Global, Diagnostic> {
         if self.global_named(name).is_some() {
             return Err(self.error_at(0, format!("the name `{}` is reserved", name.escape_ascii())));
@@ -412,7 +412,9 @@ impl Module {
         };
         let (mut function, mut body) = (home.function(original).clone(), home.body(original)?);
         body.calls.iter_mut().for_each(|site| site.signature = own_signature(site.signature));
-        (function.attributes.strings, function.source) = (strings, Some(BodySource::Built(Box::new(body))));
+        function.attributes.flags |= attributes.flags;
+        function.attributes.strings = attributes.strings;
+        function.source = Some(BodySource::Built(Box::new(body)));
         let value_type = own_signature(home.globals[original].value_type);
         let kind = GlobalKind::Function(function);
         let global = self.globals.push(GlobalData { kind, value_type, offset: 0, ..home.globals[original].clone() });

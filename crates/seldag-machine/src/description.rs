@@ -63,25 +63,13 @@ pub struct Description {
     pub implicit_uses: Units,
     /// Registers that it writes and no operand names.
     pub implicit_definitions: Units,
-    /// Makes others build it with `..Description::new`, so that it can gain fields.
-    #[doc(hidden)]
-    pub non_exhaustive: (),
 }
 
 impl Description {
     /// A row with no results and no implicit registers, to be completed with `..`.
     pub const fn new(name: &'static str, properties: Properties) -> Self {
         let (implicit_uses, implicit_definitions) = (Units::NONE, Units::NONE);
-        Self {
-            name,
-            results: &[],
-            ties: &[],
-            properties,
-            latency: 1,
-            implicit_uses,
-            implicit_definitions,
-            non_exhaustive: (),
-        }
+        Self { name, results: &[], ties: &[], properties, latency: 1, implicit_uses, implicit_definitions }
     }
 
     /// The same row with more properties.

@@ -84,6 +84,8 @@ pub struct Frame {
     pub has_shadow_call_stack: bool,
     /// How many no-ops lie before its entry, and how many come first after it, for a tracer to overwrite.
     pub patchable_nops: Option<[u32; 2]>,
+    /// The prologue may open a later block than the entry.
+    pub may_shrink_wrap: bool,
     /// The function gets no prologue and no epilogue.
     pub is_naked: bool,
     /// The caller-saved registers that its own calling convention makes it preserve.

@@ -52,9 +52,6 @@ pub struct FrameHeader {
     pub aligned_base: Option<PhysicalRegister>,
     /// The register in which the target may form the address of a far slot.
     pub scratch: Option<PhysicalRegister>,
-    /// Makes others build it with `..Default::default`, so that it can gain fields.
-    #[doc(hidden)]
-    pub non_exhaustive: (),
 }
 
 /// A finished frame: all that unwinding needs.

@@ -159,9 +159,6 @@ pub struct InstructionData {
     pub frame_step: Option<FrameStepId>,
     /// Its definitions, and then its uses.
     pub operands: SmallVec<[Operand; 4]>,
-    /// Makes others build it with `..InstructionData::new`, so that it can gain fields.
-    #[doc(hidden)]
-    pub non_exhaustive: (),
 }
 
 impl InstructionData {
@@ -182,7 +179,6 @@ impl InstructionData {
             origin: None,
             frame_step: None,
             operands,
-            non_exhaustive: (),
         }
     }
 

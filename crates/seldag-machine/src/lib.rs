@@ -18,14 +18,15 @@ mod frame_steps;
 mod frequency;
 mod function;
 mod instruction;
-mod layout;
+pub mod layout;
 mod liveness;
-mod optimize;
+pub mod optimize;
 mod output;
+mod pass;
 mod print;
 mod query;
 mod registers;
-mod schedule;
+pub mod schedule;
 mod shrink_wrap;
 mod slot_sharing;
 mod stack_map;
@@ -47,10 +48,10 @@ pub use function::{Block, BlockData, Data, Edge, Function, Goal, Position, Proba
 pub use instruction::{
     AddressId, Constraint, Instruction, InstructionData, MemRefId, Operand, Origin, RegisterOperand,
 };
-pub use layout::layout;
 pub use liveness::Liveness;
-pub use optimize::{Definitions, PASSES, Pass, Users};
+pub use optimize::{Definitions, Users};
 pub use output::UnwindRules;
+pub use pass::{Levels, Pass, Transform};
 pub use registers::{
     ClassInfo, Half, PhysicalRegister, Register, RegisterClass, RegisterFile, RegisterInfo, Units, VirtualRegister,
 };

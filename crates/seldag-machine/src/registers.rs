@@ -156,15 +156,12 @@ pub struct RegisterInfo {
     pub units: Units,
     /// A pair's low and high half.
     pub halves: Option<[PhysicalRegister; 2]>,
-    /// Makes others build it with `..RegisterInfo::new`, so that it can gain fields.
-    #[doc(hidden)]
-    pub non_exhaustive: (),
 }
 
 impl RegisterInfo {
     /// A register that overlaps no other. `number` is its encoding and its one unit.
     pub const fn new(name: &'static str, class: RegisterClass, number: u8) -> Self {
-        Self { name, class, encoding: number, units: Units::range(number as u32, 1), halves: None, non_exhaustive: () }
+        Self { name, class, encoding: number, units: Units::range(number as u32, 1), halves: None }
     }
 }
 
@@ -181,15 +178,12 @@ pub struct ClassInfo {
     pub half: Option<RegisterClass>,
     /// For a class that has no loads and stores, the class to copy through.
     pub spill_through: Option<RegisterClass>,
-    /// Makes others build it with `..ClassInfo::new`, so that it can gain fields.
-    #[doc(hidden)]
-    pub non_exhaustive: (),
 }
 
 impl ClassInfo {
     /// A class of single registers that can be loaded and stored.
     pub const fn new(name: &'static str, bytes: u32, order: &'static [PhysicalRegister]) -> Self {
-        Self { name, order, bytes, half: None, spill_through: None, non_exhaustive: () }
+        Self { name, order, bytes, half: None, spill_through: None }
     }
 }
 
@@ -204,15 +198,12 @@ pub struct RegisterFile {
     pub callee_saved: Units,
     /// Never allocated and always live, such as the stack pointer.
     pub reserved: Units,
-    /// Makes others build it with `..RegisterFile::new`, so that it can gain fields.
-    #[doc(hidden)]
-    pub non_exhaustive: (),
 }
 
 impl RegisterFile {
     /// A file in which no register is callee-saved or reserved, to be completed with `..`.
     pub const fn new(registers: &'static [RegisterInfo], classes: &'static [ClassInfo]) -> Self {
-        Self { registers, classes, callee_saved: Units::NONE, reserved: Units::NONE, non_exhaustive: () }
+        Self { registers, classes, callee_saved: Units::NONE, reserved: Units::NONE }
     }
 
     /// The pair that has `half` as one of its halves.

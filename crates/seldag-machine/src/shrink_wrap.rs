@@ -7,7 +7,7 @@
 use rustc_hash::FxHashMap;
 use seldag_base::{BitSet, Cfg};
 
-use crate::{Block, FrameLayout, FrameStep, Function, Goal, Instruction, MachineTarget, Properties, Units};
+use crate::{Block, FrameLayout, FrameStep, Function, Instruction, MachineTarget, Properties, Units};
 
 const MOST_CANDIDATES: usize = 4;
 /// The most instructions that are duplicated for the paths without a frame.
@@ -33,7 +33,7 @@ pub fn wrap(
         || frame.also_preserved != Units::NONE
         || layout.probes(frame, layout.bytes).is_some()
         || frame.first_variadic_register.is_some();
-    let may_move = function.goal == Goal::Speed && !is_fixed && !needy.contains(function.entry());
+    let may_move = frame.may_shrink_wrap && !is_fixed && !needy.contains(function.entry());
     let late = if may_move { wrap_late(function, target, needy) } else { None };
     let (prologue, framed) = late.unwrap_or_else(|| (function.entry(), function.layout.clone()));
     let lasts = framed.into_iter().filter_map(|block| function.last(block));

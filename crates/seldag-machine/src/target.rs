@@ -211,13 +211,13 @@ pub trait MachineTarget {
         None
     }
 
-    /// The target's own optimisations of SSA form, with their names. They run before the shared ones.
-    fn early_passes(&self) -> &'static [(&'static str, crate::Pass)] {
+    /// The target's own optimisations of SSA form. They run before the shared ones.
+    fn early_passes(&self) -> &'static [crate::Pass] {
         &[]
     }
 
-    /// The target's own optimisations of allocated code, with their names. They run last.
-    fn late_passes(&self) -> &'static [(&'static str, crate::Pass)] {
+    /// The target's own optimisations of allocated code. They run last.
+    fn late_passes(&self) -> &'static [crate::Pass] {
         &[]
     }
 

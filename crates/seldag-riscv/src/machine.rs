@@ -14,6 +14,9 @@ use crate::{constants, extensions, frame, table};
 /// From this many instructions on, a function keeps a register free for jumps of more than a mebibyte.
 const HUGE_FUNCTION: usize = 1 << 14;
 
+/// It goes first, so that the shared passes spend nothing on extensions that are needless.
+const EARLY_PASSES_OF_RV64: &[Pass] = &[Pass::optimized("remove-extensions", extensions::remove_extensions)];
+
 /// The machine-level hooks of one subtarget.
 #[derive(Clone, Copy, Debug)]
 pub struct Machine {
@@ -94,8 +97,8 @@ impl MachineTarget for Machine {
         }
     }
 
-    fn early_passes(&self) -> &'static [(&'static str, Pass)] {
-        if self.subtarget.is_64_bit() { &[("remove extensions", extensions::remove_extensions)] } else { &[] }
+    fn early_passes(&self) -> &'static [Pass] {
+        if self.subtarget.is_64_bit() { EARLY_PASSES_OF_RV64 } else { &[] }
     }
 
     /// The loop of a compare-and-exchange reads its operands again after it has written its results.

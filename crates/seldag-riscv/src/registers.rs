@@ -74,9 +74,7 @@ pub fn named(name: &str) -> Option<PhysicalRegister> {
 }
 
 const REGISTERS: [RegisterInfo; 64] = {
-    let mut all =
-        [RegisterInfo { name: "", class: INTEGER, encoding: 0, units: Units::NONE, halves: None, non_exhaustive: () };
-            64];
+    let mut all = [RegisterInfo { name: "", class: INTEGER, encoding: 0, units: Units::NONE, halves: None }; 64];
     let mut index = 0;
     while index < all.len() {
         let register = PhysicalRegister(index as u16);
@@ -110,7 +108,6 @@ macro_rules! tables {
                 ],
                 callee_saved: SAVED_INTEGERS.union($saved),
                 reserved: Units::range(0, 5).union($unused),
-                non_exhaustive: (),
             },
             DESCRIPTIONS,
         )

@@ -8,7 +8,7 @@
 //! ```
 
 use proc_macro2::{Ident, Span, TokenStream};
-use quote::{format_ident, quote};
+use quote::{format_ident, quote, quote_spanned};
 
 use crate::parse::{NodePattern, Pattern, Rule, RuleSet};
 
@@ -88,8 +88,9 @@ impl<'a> Writer<'a> {
         if let Some(guard) = guard {
             self.require(guard.clone());
         }
-        let name = name.to_string();
-        let mut code = quote!(return Some(#context.fire(#name, #result)););
+        let text = name.to_string();
+        // With the rule's own span, `fire` can tell which line it is called from.
+        let mut code = quote_spanned!(name.span()=> return Some(#context.fire(#text, #result)););
         for step in self.steps.iter().rev() {
             code = match step {
                 Step::Enter(head) => quote!(#head { #code }),

@@ -151,6 +151,8 @@ pub struct Emission<'a> {
     pub aliases: &'a AliasTables,
     /// Whether the code may be loaded at any address.
     pub is_position_independent: bool,
+    /// Whether a target that has packets should fill them, and not give each instruction its own.
+    pub packetizes: bool,
     /// Whether the target should check its own work.
     pub verifies: bool,
 }
@@ -158,7 +160,7 @@ pub struct Emission<'a> {
 impl<'a> Emission<'a> {
     /// For static code, with no checks.
     pub fn new(output: Output<'a>, symbol: GlobalSymbol, aliases: &'a AliasTables) -> Self {
-        Self { output, symbol, aliases, is_position_independent: false, verifies: false }
+        Self { output, symbol, aliases, is_position_independent: false, packetizes: true, verifies: false }
     }
 }
 

@@ -2,83 +2,28 @@
 //! output, the dumps and the first error are the same for any number of threads.
 
 use std::borrow::Cow;
-use std::cmp::Reverse;
 use std::io::Write;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::thread;
+use std::sync::Arc;
 
 use seldag_base::Diagnostic;
-use seldag_dag::{Addressing, Relocation};
+use seldag_emit::Code;
 use seldag_emit::assembler::declare_symbols;
 use seldag_emit::unwind::PersonalityPointers;
-use seldag_emit::{Chunk, SymbolTable};
-use seldag_ir::{Global, Module};
-use seldag_target::{Output, Target};
+use seldag_ir::{FunctionAttributes, FunctionFlags, Global, Module};
+use seldag_target::Target;
 
 use crate::globals::{Definitions, symbol_table};
-use crate::pipeline::{self, Compiled, Outcome};
+use crate::options::{FileType, Options};
+use crate::pipeline::{self, Compiled};
+use crate::record::Recording;
 use crate::targets::{self, ModuleTarget};
-use crate::trace::Trace;
-use crate::{FileType, OptLevel, Options};
+use crate::trace::{Dumps, Trace};
+use crate::unit::Unit;
+use crate::workers::{Outcome, compile_functions};
+use crate::{files, plan};
 
-/// The least input that a thread is started for, if threads were asked for and if not. A second thread costs a fifth
-/// more processor time, which a build of many small files can put to better use.
-const BYTES_PER_ASKED_THREAD: usize = 16 << 10;
-const BYTES_PER_THREAD: usize = 1 << 20;
-/// The most input that goes through a phase together. The phases of `-O0` have less code to keep in the caches, and
-/// lose more by fetching their tables again.
-const BYTES_PER_BATCH: usize = 64 << 10;
-const BYTES_PER_UNOPTIMIZED_BATCH: usize = 16 << 10;
-const SMALL_DATA_BYTES: u32 = 8;
-const STACK_BYTES: usize = 16 << 20;
-
-/// What the functions of a module share while they compile.
-pub(crate) struct Unit<'a> {
-    pub(crate) module: &'a Module,
-    pub(crate) options: &'a Options,
-    pub(crate) target: ModuleTarget<'a>,
-    pub(crate) symbols: &'a SymbolTable,
-}
-
-impl<'a> Unit<'a> {
-    pub(crate) fn new(
-        module: &'a Module,
-        options: &'a Options,
-        target: &'a dyn Target,
-        symbols: &'a SymbolTable,
-    ) -> Self {
-        Self { module, options, target: ModuleTarget::new(target, module, options), symbols }
-    }
-
-    pub(crate) fn output(&self) -> Output<'a> {
-        let is_text = self.options.file_type == FileType::Assembly || !self.target.target.writes_objects();
-        if is_text { Output::Text(self.symbols) } else { Output::Binary }
-    }
-
-    /// The module's own assembly text, if it has any.
-    fn assemble_module(&self) -> Result<Option<Chunk>, Diagnostic> {
-        let text = String::from_utf8_lossy(&self.module.assembly);
-        if text.trim().is_empty() {
-            return Ok(None);
-        }
-        let chunk = self.target.target.assemble_module(&text, &self.target.settings, self.output());
-        chunk.map(Some).map_err(|message| Diagnostic::new(format!("in `module asm`: {message}")))
-    }
-
-    pub(crate) fn addressing(&self) -> Addressing {
-        let moves = self.target.settings.is_position_independent;
-        let feature = self.options.features.split(',').rfind(|feature| feature.ends_with("small-data"));
-        let small_data_bytes = match feature {
-            _ if moves => 0,
-            Some("-small-data") => 0,
-            _ => self.options.small_data_threshold.unwrap_or(feature.map_or(0, |_| SMALL_DATA_BYTES)),
-        };
-        Addressing {
-            relocation: if moves { Relocation::PositionIndependent } else { Relocation::Static },
-            small_data_bytes,
-        }
-    }
-}
+/// The attributes of a caller that a built-in routine shares. The others ask for something of that one function.
+const INHERITED_ATTRIBUTES: [&str; 3] = ["target-cpu", "target-features", "frame-pointer"];
 
 /// Compiles the LLVM IR in `input`, which errors call `file_name`.
 ///
@@ -137,11 +82,11 @@ pub(crate) fn compile_with<'a>(
     output.map_err(|error| error.in_file(file_name))
 }
 
-fn compile_module<'a>(
+fn compile_module(
     mut module: Cow<Module>,
     target: &dyn Target,
-    options: &'a Options,
-    trace: &mut Trace<'a>,
+    options: &Options,
+    trace: &mut Trace,
     log: &mut dyn Write,
 ) -> Result<Products, Diagnostic> {
     module.check_support()?;
@@ -153,23 +98,28 @@ fn compile_module<'a>(
     for warning in warnings {
         let _ = writeln!(log, "warning: {warning}");
     }
+    plan::check_names(ModuleTarget::new(target, &module, options).by_default()?.machine(), options)?;
     trace.pause();
     let mut symbols = symbol_table(&module, options);
     let unit = Unit::new(&module, options, target, &symbols);
-    let mut outcomes = compile_functions(&unit, module.defined_functions().collect(), options, trace);
+    let mut numbered = 0;
+    let mut outcomes = compile_functions(&unit, module.defined_functions().collect(), &mut numbered, trace);
+    if options.last_pass.is_some() {
+        return stopped_functions(outcomes, log);
+    }
     let routines = add_routines(&mut module, &outcomes, target)?;
     if !routines.is_empty() {
         symbols = symbol_table(&module, options);
     }
     let unit = Unit::new(&module, options, target, &symbols);
-    outcomes.extend(compile_functions(&unit, routines, options, trace));
+    outcomes.extend(compile_functions(&unit, routines, &mut numbered, trace));
 
     trace.enter("write");
     let assembly = unit.assemble_module()?;
-    let chunks = outcomes.iter().filter_map(|outcome| Some(&outcome.compiled.as_ref().ok()?.chunk));
+    let chunks = outcomes.iter().filter_map(|outcome| Some(&outcome.code()?.chunk));
     declare_symbols(&mut symbols, assembly.iter().chain(chunks));
     let mut personalities = PersonalityPointers::default();
-    for compiled in outcomes.iter_mut().filter_map(|outcome| outcome.compiled.as_mut().ok()) {
+    for compiled in outcomes.iter_mut().filter_map(|outcome| outcome.compiled.as_mut().ok()?.as_mut()) {
         personalities.share(&mut symbols, &mut compiled.chunk);
     }
     let unit = Unit::new(&module, options, target, &symbols);
@@ -178,9 +128,9 @@ fn compile_module<'a>(
     definitions.define_variables()?;
     let mut described = Vec::new();
     let mut stack_usage = String::new();
-    for Outcome { function, compiled, trace } in outcomes {
-        trace.dumps.write(log)?;
-        let Compiled { chunk, debug_info, stack_use, warnings, .. } = compiled?;
+    for Outcome { function, compiled, dumps, .. } in outcomes {
+        show(&dumps, log)?;
+        let Compiled { chunk, debug_info, stack_use, warnings, .. } = compiled?.expect("all passes have run");
         for warning in warnings {
             let _ = writeln!(log, "{warning}");
         }
@@ -210,82 +160,79 @@ fn compile_module<'a>(
     Ok(Products { bytes, stack_usage })
 }
 
+fn show(dumps: &Dumps, log: &mut dyn Write) -> Result<(), Diagnostic> {
+    let _ = log.write_all(dumps.text.as_bytes());
+    for (path, contents) in &dumps.files {
+        let _ = writeln!(log, "Writing `{}`", path.display());
+        files::write(path, contents.as_bytes())?;
+    }
+    Ok(())
+}
+
+/// The output under `-stop-after`.
+fn stopped_functions(outcomes: Vec<Outcome>, log: &mut dyn Write) -> Result<Products, Diagnostic> {
+    let mut text = String::new();
+    for Outcome { compiled, dumps, .. } in outcomes {
+        show(&dumps, log)?;
+        compiled?;
+        text += &dumps.last;
+    }
+    Ok(Products { bytes: text.into(), stack_usage: String::new() })
+}
+
 /// Defines the built-in routines that the compiled functions call, as local functions of the module.
 fn add_routines(
     module: &mut Cow<Module>,
     outcomes: &[Outcome],
     target: &dyn Target,
 ) -> Result<Vec<Global>, Diagnostic> {
-    let calls = || outcomes.iter().filter_map(|outcome| outcome.compiled.as_ref().ok()).flat_map(|code| &code.routines);
     let mut added = Vec::new();
-    for routine in seldag_dag::ROUTINES.iter().filter(|routine| calls().any(|&name| name == routine.name)) {
+    for routine in seldag_dag::ROUTINES {
+        let is_caller = |outcome: &&Outcome| outcome.code().is_some_and(|code| code.routines.contains(&routine.name));
+        let callers: Vec<Global> = outcomes.iter().filter(is_caller).map(|outcome| outcome.function).collect();
+        if callers.is_empty() {
+            continue;
+        }
         let home = seldag_ir::read(routine.name, routine.text.into(), |_, _| targets::data_layout(target))?;
-        let caller = outcomes.iter().find(|outcome| outcome.compiled.is_ok()).expect("a function calls it").function;
-        let attributes = module.function(caller).attributes.strings.clone();
+        let attributes = inherited_attributes(module, &callers);
         added.push(module.to_mut().adopt_function(&home, routine.name.as_bytes(), attributes)?);
     }
     Ok(added)
 }
 
-/// In the order of the input. Those after the first failure may be missing.
-fn compile_functions<'a>(
-    unit: &Unit,
-    mut queue: Vec<Global>,
-    options: &'a Options,
-    trace: &mut Trace<'a>,
-) -> Vec<Outcome<'a>> {
-    let size = |&function: &Global| unit.module.function(function).size_estimate();
-    let threads = thread_count(options, queue.len(), queue.iter().map(size).sum());
-    if threads > 1 {
-        // A large function that started last would keep the other threads waiting.
-        queue.sort_by_key(|function| Reverse(size(function)));
+/// A routine must run wherever any of its callers does, and be unwound if any of them is.
+fn inherited_attributes(module: &Module, callers: &[Global]) -> FunctionAttributes {
+    let all = || callers.iter().map(|&caller| &module.function(caller).attributes);
+    let feature_count =
+        |attributes: &&FunctionAttributes| attributes.string("target-features").map(|list| list.matches('+').count());
+    let plainest = all().min_by_key(feature_count).expect("there is a caller");
+    let strings = plainest.strings.iter().filter(|(key, _)| INHERITED_ATTRIBUTES.contains(&&**key));
+    let mut inherited = FunctionAttributes { strings: Arc::new(strings.cloned().collect()), ..Default::default() };
+    for attributes in all() {
+        inherited.flags |= attributes.flags & FunctionFlags::UNWIND_TABLE;
     }
-    let most = if options.opt_level == OptLevel::None { BYTES_PER_UNOPTIMIZED_BATCH } else { BYTES_PER_BATCH };
-    let batches = batches(&queue, most, size);
-    let (next, first_failure) = (AtomicUsize::new(0), AtomicUsize::new(usize::MAX));
-    let work = || {
-        let mut outcomes = Vec::new();
-        while let Some(batch) = batches.get(next.fetch_add(1, Relaxed)) {
-            let wanted = batch.iter().filter(|function| function.index() < first_failure.load(Relaxed));
-            let traced = wanted.map(|&function| (function, Trace::new(options)));
-            for outcome in pipeline::compile_batch(unit, traced, |function| unit.module.body(function)) {
-                if outcome.compiled.is_err() {
-                    first_failure.fetch_min(outcome.function.index(), Relaxed);
-                }
-                outcomes.push(outcome);
-            }
-        }
-        outcomes
-    };
-    let mut all = thread::scope(|scope| {
-        // This thread works too, so it does no harm if the system refuses more.
-        let spawn = |_| thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work).ok();
-        let others: Vec<_> = (1..threads).map_while(spawn).collect();
-        let mut all = work();
-        others.into_iter().for_each(|other| all.extend(other.join().expect("a worker catches its panics")));
-        all
-    });
-    all.sort_by_cached_key(|outcome| outcome.function);
-    all.iter().for_each(|outcome| trace.absorb(&outcome.trace));
-    all
+    inherited
 }
 
-/// Cuts `queue` into runs of at most `most` bytes, or of one function.
-fn batches(queue: &[Global], most: usize, size: impl Fn(&Global) -> usize) -> Vec<&[Global]> {
-    let mut bytes = 0;
-    let joins = |last: &Global, next: &Global| {
-        let has_room = bytes + size(last) + size(next) <= most;
-        bytes = if has_room { bytes + size(last) } else { 0 };
-        has_room
-    };
-    queue.chunk_by(joins).collect()
-}
-
-fn thread_count(options: &Options, functions: usize, bytes: usize) -> usize {
-    let useful = functions.min(bytes / if options.threads == 0 { BYTES_PER_THREAD } else { BYTES_PER_ASKED_THREAD });
-    match options.threads {
-        _ if useful < 2 => 1,
-        0 => thread::available_parallelism().map_or(1, usize::from).min(useful),
-        asked => asked.min(useful),
+/// Compiles one function to text, and records how.
+pub(crate) fn record(
+    module: &Module,
+    target: &dyn Target,
+    function: Global,
+    options: &Options,
+) -> Result<Recording, Diagnostic> {
+    let mut options = options.clone().with_file_type(FileType::Assembly);
+    options.last_pass = None;
+    let symbols = symbol_table(module, &options);
+    let unit = Unit::new(module, &options, target, &symbols);
+    let mut trace = Trace::new(&options);
+    trace.recording = Some(Recording::default());
+    let read = || Ok(module.body_with_names(function)?.into_owned());
+    let compiled = pipeline::compile_function(&unit, function, &mut trace, &mut 0, read);
+    let compiled = compiled.map_err(|error| error.in_file(&module.file_name))?;
+    let mut recording = trace.recording.unwrap_or_default();
+    if let Some(Code::Text(text)) = compiled.map(|compiled| compiled.chunk.code) {
+        recording.assembly = String::from_utf8_lossy(&text).into_owned();
     }
+    Ok(recording)
 }

@@ -14,26 +14,38 @@
 //!
 //! [`compile`] takes text or bitcode to bytes in memory. It keeps no global state, so any number of threads may call
 //! it at once. [`ir`] walks, builds, edits and prints modules, and [`target`] has all that a new target needs.
+//!
+//! The default feature `cli` adds the command, with its parser of arguments and its page.
 
 #![deny(missing_docs)]
+// Recordings, graphs and clang's warning flags are reached only from the command.
+#![cfg_attr(not(feature = "cli"), allow(dead_code))]
 
-mod batch;
+#[cfg(feature = "cli")]
 mod command_line;
 mod compile;
 mod debug;
+#[cfg(feature = "cli")]
 mod explain;
+mod files;
 mod globals;
 pub mod ir;
 mod options;
+mod passes;
 mod pipeline;
+mod plan;
 mod record;
 mod stack_use;
 pub mod target;
 mod targets;
 mod trace;
+mod unit;
+#[cfg(feature = "cli")]
 mod view;
 mod warnings;
+mod workers;
 
+#[cfg(feature = "cli")]
 pub use command_line::command_line;
 pub use compile::compile;
 pub use options::{FileType, FramePointer, OptLevel, Options, RelocationModel};

@@ -54,6 +54,15 @@ pub enum FramePointer {
     All,
 }
 
+/// Which DAGs to write for Graphviz.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Graphs {
+    /// Each pass whose input is wanted, with what its files are called.
+    pub(crate) passes: Vec<(&'static str, &'static str)>,
+    /// What the path of each file starts with.
+    pub(crate) stem: std::path::PathBuf,
+}
+
 macro_rules! options {
     ($($(#[$documentation:meta])* $setter:ident($field:ident: $given:ty) => $stored:ty = $value:expr;)*) => {
         /// The settings of one compilation.
@@ -61,7 +70,7 @@ macro_rules! options {
         pub struct Options {
             $(pub(crate) $field: $stored,)*
             /// For the command line alone, since it writes files.
-            pub(crate) graphs: crate::trace::Graphs,
+            pub(crate) graphs: Graphs,
             /// For `seldag cc` alone, as are the next three: the features of functions that have no `target-features`.
             pub(crate) default_features: String,
             pub(crate) warning_flags: crate::warnings::WarningFlags,
@@ -127,17 +136,42 @@ options! {
     with_stack_size_section(stack_size_section: bool) => bool = stack_size_section;
     /// Rounds every product before it is added, even in `llvm.fmuladd`.
     with_fusing_forbidden(forbids_fusing: bool) => bool = forbids_fusing;
-    /// Checks the compiler's own work after each phase.
+    /// Checks the compiler's own work after each pass.
     with_verification(verifies: bool) => bool = verifies;
-    /// Logs the time that each phase takes.
+    /// Logs the time that each pass takes.
     with_timing(times_phases: bool) => bool = times_phases;
-    /// Logs the DAG after each phase.
+    /// Logs the DAG after each pass.
     with_dag_dumps(dumps_dag: bool) => bool = dumps_dag;
-    /// Logs the machine code after each phase.
+    /// Logs the function after each pass that is not on the DAG.
     with_machine_dumps(dumps_machine_code: bool) => bool = dumps_machine_code;
+    /// Logs the function after each of these passes.
+    with_dumped_passes(dumped_passes: Vec<String>) => Vec<String> = dumped_passes;
+    /// Logs the function after each pass that changes it.
+    with_change_dumps(dumps_changes: bool) => bool = dumps_changes;
+    /// Logs where the combiner's rules and the patterns that each function uses are written.
+    with_rule_listing(lists_firings: bool) => bool = lists_firings;
+    /// Stops after this pass, and gives each function as text in the place of the output.
+    with_last_pass(last_pass: &str) => Option<String> = Some(last_pass.into());
+    /// Leaves these optional passes out.
+    with_disabled_passes(disabled_passes: Vec<String>) => Vec<String> = disabled_passes;
+    /// Runs only so many optional passes, counted over all functions, and logs each.
+    with_bisect_limit(bisect_limit: u32) => Option<u32> = Some(bisect_limit);
     /// Limits the dumps to these functions, unless there are none.
     with_dumped_functions(dumped_functions: Vec<String>) => Vec<String> = dumped_functions;
     /// The most threads to use; zero means one for each MiB of input, up to all cores.
     /// The output is the same for any number.
     with_threads(threads: usize) => usize = threads;
+}
+
+impl Options {
+    /// Whether anything about single functions is to be printed.
+    pub(crate) fn shows_functions(&self) -> bool {
+        self.dumps_dag
+            || self.dumps_machine_code
+            || self.dumps_changes
+            || self.lists_firings
+            || self.last_pass.is_some()
+            || !self.dumped_passes.is_empty()
+            || !self.graphs.passes.is_empty()
+    }
 }

@@ -1,18 +1,22 @@
-//! The steps that take a function from IR to code.
+//! Takes one function through its passes, and dumps and checks it after each as the options ask.
+
+use std::cell::RefCell;
 
 use seldag_base::Diagnostic;
-use seldag_dag::{self as dag, Builder, Homes, Legality, Stage};
-use seldag_emit::{Chunk, GlobalSymbol, Symbol};
-use seldag_ir::{Body, FunctionFlags, Global};
-use seldag_machine::{self as machine, Function, Goal};
-use seldag_target::{Emission, FunctionTarget};
+use seldag_dag::{self as dag, Builder, Firing, Homes, Legality, LoopFacts};
+use seldag_emit::{Chunk, Code, GlobalSymbol, Symbol};
+use seldag_ir::{Body, FunctionFlags, Global, LocalNames, Printer};
+use seldag_machine::{self as machine, Function, Goal, Pass};
+use seldag_target::{Emission, FunctionTarget, Output};
 
-use crate::batch::Batch;
-use crate::compile::Unit;
 use crate::debug::{self, FunctionInfo};
+use crate::options::{FramePointer, OptLevel};
+use crate::passes::{self, Work};
+use crate::plan::{self, Plan};
 use crate::stack_use::StackUse;
-use crate::trace::Trace;
-use crate::{FramePointer, OptLevel, warnings};
+use crate::trace::{Form, Trace};
+use crate::unit::Unit;
+use crate::warnings;
 
 pub(crate) struct Compiled {
     pub(crate) chunk: Chunk,
@@ -23,275 +27,322 @@ pub(crate) struct Compiled {
     pub(crate) warnings: Vec<Diagnostic>,
 }
 
-pub(crate) struct Outcome<'options> {
-    pub(crate) function: Global,
-    pub(crate) compiled: Result<Compiled, Diagnostic>,
-    pub(crate) trace: Trace<'options>,
-}
-
-/// What debug information is later made from.
-struct Source {
-    body: Body,
-    homes: Homes,
-}
-
-/// Compiles `functions` together. The outcomes are in no particular order.
-pub(crate) fn compile_batch<'options>(
+/// Compiles the function `global`, whose code `read` gives. There is no result if `-stop-after` ends it early.
+///
+/// `numbered` counts passes for `-opt-bisect-limit`. A panic becomes an error that names the pass.
+pub(crate) fn compile_function(
     unit: &Unit,
-    functions: impl Iterator<Item = (Global, Trace<'options>)>,
-    read: impl Fn(Global) -> Result<Body, Diagnostic>,
-) -> Vec<Outcome<'options>> {
-    let (targets, traces): (Vec<_>, Vec<_>) =
-        functions.map(|(global, trace)| (unit.target.for_function(global), (global, trace))).unzip();
-    let (mut active, mut failed) = (Vec::with_capacity(targets.len()), Vec::new());
-    for (target, (global, trace)) in targets.iter().zip(traces) {
-        match target {
-            Ok(target) => active.push((Steps::new(unit, global, &**target, trace), ())),
-            Err(error) => failed.push(Outcome { function: global, compiled: Err(error.clone()), trace }),
-        }
-    }
-    let mut batch = Batch::new(active, failed)
-        .map(|steps, ()| {
-            steps.trace.enter("read and verify bodies");
-            read(steps.global)
-        })
-        .map(Steps::prepare)
-        .map(Steps::translate);
-    batch.run(&|steps, (_, builder)| steps.combine("combine", builder, Stage::BeforeLegalization));
-    batch.run(&|steps, (_, builder)| steps.legalize(builder));
-    batch.run(&|steps, (_, builder)| steps.combine("combine again", builder, Stage::AfterLegalization));
-
-    let mut batch = batch.map(Steps::select);
-    batch.run(&|steps, (_, function)| steps.optimize(steps.target.machine().early_passes(), function));
-    for pass in machine::PASSES {
-        batch.run(&|steps, (_, function)| steps.optimize(&[*pass], function));
-    }
-    batch.run(&|steps, (_, function)| steps.allocate(function));
-    batch.run(&|steps, (_, function)| steps.lay_out(function));
-    batch.map(Steps::emit).finish()
+    global: Global,
+    trace: &mut Trace,
+    numbered: &mut u32,
+    read: impl FnOnce() -> Result<Body, Diagnostic>,
+) -> Result<Option<Compiled>, Diagnostic> {
+    let name = &unit.module.globals[global].name;
+    trace.begin_function(global, name);
+    let outcome = trace.guard(|trace| {
+        let target = unit.target.for_function(global)?;
+        let goal = goal(unit, global);
+        let plan = Plan::new(target.machine(), goal, unit.options, name, numbered);
+        trace.log(&plan.report);
+        trace.enter("read and verify bodies");
+        let body = read()?;
+        let firings = RefCell::default();
+        let mut pipeline = Pipeline {
+            unit,
+            global,
+            goal,
+            target: &*target,
+            plan: &plan,
+            firings: &firings,
+            trace,
+            body,
+            facts: LoopFacts::default(),
+            homes: Homes::default(),
+            stack_use: StackUse::default(),
+        };
+        let compiled = pipeline.run();
+        trace.firings(firings.into_inner());
+        compiled
+    });
+    outcome.map_err(|error| error.in_function(name))
 }
 
-fn called_routines(function: &Function) -> Vec<&'static str> {
-    let is_named =
-        |&name: &&'static str| function.addresses.iter().any(|address| address.symbol == Symbol::Named(name.into()));
-    dag::ROUTINES.iter().map(|routine| routine.name).filter(is_named).collect()
+fn goal(unit: &Unit, global: Global) -> Goal {
+    let flags = unit.module.function(global).attributes.flags;
+    if unit.options.opt_level == OptLevel::None || flags.contains(FunctionFlags::OPT_NONE) {
+        Goal::CompileTime
+    } else if flags.intersects(FunctionFlags::OPT_SIZE | FunctionFlags::MIN_SIZE) {
+        Goal::Size
+    } else {
+        Goal::Speed
+    }
 }
 
-/// Runs each step under its name, then dumps and checks its result as the options ask.
-pub(crate) struct Steps<'a, 'options> {
+/// The form that the function has between two passes.
+enum State<'a> {
+    /// It is [`Pipeline::body`].
+    Ir,
+    Dag(Box<Builder<'a>>),
+    Machine(Box<Function>),
+    Emitted(Box<Function>, Box<Compiled>),
+}
+
+struct Pipeline<'a, 'options> {
     unit: &'a Unit<'a>,
     global: Global,
+    goal: Goal,
     target: &'a dyn FunctionTarget,
-    trace: Trace<'options>,
+    plan: &'a Plan,
+    firings: &'a RefCell<Vec<Firing>>,
+    trace: &'a mut Trace<'options>,
+    /// It stays to the end, for diagnostics and debug information.
+    body: Body,
+    facts: LoopFacts,
+    homes: Homes,
     /// Known once the frame is built.
     stack_use: StackUse,
 }
 
-/// The phases.
-impl<'a> Steps<'a, '_> {
-    fn prepare(&mut self, mut body: Body) -> Result<(Body, dag::LoopFacts), Diagnostic> {
-        self.record_ir("IR", &body);
-        self.trace.enter("prepare");
-        let facts = dag::prepare(self.unit.module, self.target.lowering(), self.goal(), &mut body);
-        self.record_ir("IR: prepared", &body);
-        Ok((body, facts))
+impl<'a> Pipeline<'a, '_> {
+    fn run(&mut self) -> Result<Option<Compiled>, Diagnostic> {
+        let mut state = State::Ir;
+        self.record_ir("IR");
+        if self.trace.compares_dumps() {
+            self.trace.start_from(self.text(&state)?.1);
+        }
+        for pass in self.plan.passes.iter().filter(|pass| !matches!(pass.work, Work::WithinNext)) {
+            if plan::stops_before(pass.name, self.target.machine(), self.unit.options) {
+                break;
+            }
+            self.trace.enter(pass.name);
+            state = self.run_pass(pass, state)?;
+            self.dump(&state)?;
+            self.verify(pass.work, &state).map_err(|fault| self.trace.fault(&fault))?;
+        }
+        if self.unit.options.last_pass.is_some() {
+            self.trace.stop_with(&self.text(&state)?.1);
+            return Ok(None);
+        }
+        let State::Emitted(_, compiled) = state else { unreachable!("emission is required") };
+        Ok(Some(*compiled))
     }
 
-    fn translate(&mut self, (body, facts): (Body, dag::LoopFacts)) -> Result<(Source, Builder<'a>), Diagnostic> {
-        self.trace.enter("build DAG");
-        let mut builder =
-            Builder::new(self.target.lowering(), self.goal(), self.unit.addressing(), 3 * body.value_count());
+    fn run_pass(&mut self, pass: &Pass<Work>, mut state: State<'a>) -> Result<State<'a>, Diagnostic> {
+        let module = self.unit.module;
+        let target = self.target.machine();
+        match (pass.work, &mut state) {
+            (Work::SplitConditions, State::Ir) => dag::split_conditions(&mut self.body),
+            (Work::PrepareLoops, State::Ir) => {
+                self.facts = dag::prepare(module, self.target.lowering(), self.goal, &mut self.body);
+            }
+            (Work::Translate, State::Ir) => return Ok(State::Dag(self.translate()?)),
+            (Work::Dag(rebuild, _), State::Dag(builder)) => {
+                self.trace.before_dag_pass(builder, &names(self.unit));
+                rebuild(builder).map_err(|message| self.error(message))?;
+            }
+            (Work::Ssa(transform) | Work::Allocated(transform), State::Machine(function)) => {
+                transform(function, target, &module.alias_tables);
+            }
+            (Work::Allocate, State::Machine(function)) => {
+                if let Some(recording) = &mut self.trace.recording {
+                    recording.machine_code("optimised", function, &names(self.unit));
+                }
+                let outcome = machine::allocate(function, target, self.unit.options.verifies);
+                outcome.map_err(|error| self.machine_error(error))?;
+            }
+            (Work::BuildFrame, State::Machine(function)) => {
+                function.frame.may_shrink_wrap = self.plan.has(passes::SHRINK_WRAP);
+                let frame = machine::frame(function, target).map_err(|error| self.machine_error(error))?;
+                self.stack_use = StackUse::new(function, &frame, target);
+            }
+            (Work::Layout(rearrange), State::Machine(function)) => {
+                if function.layout.len() > 1 {
+                    rearrange(function, target);
+                }
+            }
+            _ => return self.consume(pass, state),
+        }
+        Ok(state)
+    }
+
+    /// Runs a pass that turns the function into its next form.
+    fn consume(&mut self, pass: &Pass<Work>, state: State<'a>) -> Result<State<'a>, Diagnostic> {
+        match (pass.work, state) {
+            (Work::Select, State::Dag(builder)) => Ok(State::Machine(Box::new(self.select(*builder)?))),
+            (Work::Emit, State::Machine(mut function)) => {
+                let compiled = self.emit(&mut function)?;
+                Ok(State::Emitted(function, Box::new(compiled)))
+            }
+            _ => unreachable!("the pass `{}` is out of place in the table", pass.name),
+        }
+    }
+
+    fn translate(&mut self) -> Result<Box<Builder<'a>>, Diagnostic> {
+        self.record_ir("IR: prepared");
+        // Most instructions become one node or two, and constants and chains add to that.
+        let expected_values = 3 * self.body.value_count();
+        let mut builder = Builder::new(self.target.lowering(), self.goal, self.unit.addressing(), expected_values);
         builder.may_fuse = !self.unit.options.forbids_fusing;
+        builder.may_share_slots = self.plan.has(passes::SHARE_SLOTS);
+        builder.will_combine = self.plan.has(passes::COMBINE);
         if self.trace.watches_dag() {
             builder.note_rules();
         }
-        let homes = dag::translate(&builder, self.unit.module, self.global, &body, &facts)?;
-        self.inspect_dag(&builder, Legality::Nothing)?;
-        Ok((Source { body, homes }, builder))
-    }
-
-    fn combine(&mut self, name: &'static str, builder: &Builder, stage: Stage) -> Result<(), Diagnostic> {
-        if builder.goal() == Goal::CompileTime {
-            return Ok(());
+        if self.unit.options.lists_firings {
+            builder.note_firings(self.firings);
         }
-        let promise = if stage == Stage::BeforeLegalization { Legality::Nothing } else { Legality::Operations };
-        self.on_dag(name, builder, promise, |builder| dag::combine(builder, stage))
+        self.homes = dag::translate(&builder, self.unit.module, self.global, &self.body, &self.facts)?;
+        Ok(Box::new(builder))
     }
 
-    fn legalize(&mut self, builder: &Builder) -> Result<(), Diagnostic> {
-        if builder.goal() != Goal::CompileTime {
-            self.on_dag("legalize types", builder, Legality::Types, dag::legalize_types)?;
-        }
-        self.on_dag("legalize operations", builder, Legality::Operations, dag::legalize_operations)
-    }
-
-    fn select(&mut self, (source, builder): (Source, Builder)) -> Result<(Source, Function), Diagnostic> {
-        self.trace.enter("select");
-        self.trace.before_dag_phase(&builder, &names(self.unit));
-        let (mut patterns, is_watched) = (Vec::new(), self.trace.watches_dag());
-        let mut note = |node, pattern| patterns.extend(is_watched.then_some((node, pattern)));
+    fn select(&mut self, builder: Builder) -> Result<Function, Diagnostic> {
+        self.trace.before_dag_pass(&builder, &names(self.unit));
+        let is_watched = self.trace.watches_dag();
+        let mut patterns = Vec::new();
+        let mut note = |node, pattern| {
+            if is_watched {
+                patterns.push((node, pattern));
+            }
+        };
         let mut function = dag::select(builder, &mut note).map_err(|message| self.error(message))?;
-        function.frame.keeps_frame_pointer |= self.keeps_frame_pointer(&function);
         self.trace.patterns(&patterns);
-        self.on_ssa("select", &mut function, |_| ())?;
-        function.debugging = debug::request(self.unit.module, self.global, &source.body)?;
-        Ok((source, function))
-    }
-
-    fn optimize(
-        &mut self,
-        passes: &[(&'static str, machine::Pass)],
-        function: &mut Function,
-    ) -> Result<(), Diagnostic> {
-        let (target, aliases, optimizes) =
-            (self.target.machine(), &self.unit.module.alias_tables, function.goal != Goal::CompileTime);
-        for &(name, pass) in passes.iter().filter(|_| optimizes) {
-            self.on_ssa(name, function, |function| pass(function, target, aliases))?;
-        }
-        Ok(())
-    }
-
-    fn allocate(&mut self, function: &mut Function) -> Result<(), Diagnostic> {
-        let (target, verifies) = (self.target.machine(), self.unit.options.verifies);
-        self.on_ssa("expand pseudo-instructions", function, |function| machine::insert_custom(function, target))?;
-        self.on_code("allocate registers", function, |function| machine::allocate(function, target, verifies))
-    }
-
-    fn lay_out(&mut self, function: &mut Function) -> Result<(), Diagnostic> {
-        let (target, aliases, optimizes) =
-            (self.target.machine(), &self.unit.module.alias_tables, function.goal != Goal::CompileTime);
-        let verifies = self.unit.options.verifies;
-        let frame = self.on_code("build frame", function, |function| machine::frame(function, target))?;
-        self.stack_use = StackUse::new(function, &frame, target);
-        self.on_code("lay out blocks", function, |function| {
-            machine::layout(function, target);
-            if verifies { machine::verify_frame_steps(function) } else { Ok(()) }
-        })?;
-        for &(name, pass) in target.late_passes().iter().filter(|_| optimizes) {
-            self.on_code(name, function, |function| {
-                pass(function, target, aliases);
-                Ok(())
-            })?;
-        }
-        Ok(())
-    }
-
-    fn emit(&mut self, (Source { body, homes }, mut function): (Source, Function)) -> Result<Compiled, Diagnostic> {
-        let (unit, function) = (self.unit, &mut function);
-        self.trace.enter("packetize and emit");
-        let mut emission =
-            Emission::new(unit.output(), GlobalSymbol::new(self.global.index()), &unit.module.alias_tables);
-        (emission.is_position_independent, emission.verifies) =
-            (unit.target.settings.is_position_independent, unit.options.verifies);
-        let chunk = self.target.emit(function, &emission).map_err(|error| {
-            let offset = error.origin.map_or(0, |origin| body.origin(seldag_ir::Value::new(origin.index())).offset);
-            unit.module.error_at(offset, format!("in inline assembly: {}", error.message))
-        })?;
+        function.frame.keeps_frame_pointer |= self.keeps_frame_pointer(&function);
+        function.debugging = debug::request(self.unit.module, self.global, &self.body)?;
         if let Some(recording) = &mut self.trace.recording {
-            recording.machine_code("packetize and emit", function, &names(unit));
-            recording.packets(self.target.list_packets(function, &emission));
+            recording.machine_code("selected", &mut function, &names(self.unit));
         }
-        let debug_info = debug::describe_function(unit.module, self.global, &body, &homes, function, &chunk)?;
-        let warnings = warnings::check(unit, self.global, &body, function, self.stack_use.bytes)?;
-        Ok(Compiled { chunk, routines: called_routines(function), debug_info, stack_use: self.stack_use, warnings })
-    }
-}
-
-impl<'a, 'options> Steps<'a, 'options> {
-    fn new(unit: &'a Unit<'a>, global: Global, target: &'a dyn FunctionTarget, mut trace: Trace<'options>) -> Self {
-        trace.begin_function(global, &unit.module.globals[global].name);
-        Self { unit, global, target, trace, stack_use: StackUse::default() }
-    }
-
-    /// Runs `work`, turning a panic into an error that names the phase.
-    pub(crate) fn guard<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T, Diagnostic>) -> Result<T, Diagnostic> {
-        let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| work(self)));
-        self.trace.settle(outcome)
-    }
-
-    pub(crate) fn end(self, compiled: Result<Compiled, Diagnostic>) -> Outcome<'options> {
-        let compiled = compiled.map_err(|error| error.in_function(&self.unit.module.globals[self.global].name));
-        Outcome { function: self.global, compiled, trace: self.trace }
-    }
-
-    fn goal(&self) -> Goal {
-        let flags = self.unit.module.function(self.global).attributes.flags;
-        if self.unit.options.opt_level == OptLevel::None || flags.contains(FunctionFlags::OPT_NONE) {
-            Goal::CompileTime
-        } else if flags.intersects(FunctionFlags::OPT_SIZE | FunctionFlags::MIN_SIZE) {
-            Goal::Size
-        } else {
-            Goal::Speed
-        }
+        Ok(function)
     }
 
     fn keeps_frame_pointer(&self, function: &Function) -> bool {
         let attributes = &self.unit.module.function(self.global).attributes;
-        let calls = || function.all_instructions().into_iter().any(|at| function.has(at, machine::Properties::CALL));
-        !attributes.flags.contains(FunctionFlags::NAKED)
-            && match (attributes.string("frame-pointer"), self.unit.options.frame_pointer) {
-                (Some("all"), _) | (None, FramePointer::All) => true,
-                (Some("non-leaf" | "non-leaf-no-reserve"), _) | (None, FramePointer::NonLeaf) => calls(),
-                _ => false,
+        if attributes.flags.contains(FunctionFlags::NAKED) {
+            return false;
+        }
+        match (attributes.string("frame-pointer"), self.unit.options.frame_pointer) {
+            (Some("all"), _) | (None, FramePointer::All) => true,
+            (Some("non-leaf" | "non-leaf-no-reserve"), _) | (None, FramePointer::NonLeaf) => {
+                function.all_instructions().into_iter().any(|at| function.has(at, machine::Properties::CALL))
             }
-    }
-
-    fn record_ir(&mut self, title: &str, body: &Body) {
-        self.trace.recording.iter_mut().for_each(|recording| recording.ir(title, self.unit.module, self.global, body));
-    }
-
-    fn on_dag(
-        &mut self,
-        name: &'static str,
-        builder: &Builder,
-        promise: Legality,
-        phase: impl FnOnce(&Builder) -> Result<(), String>,
-    ) -> Result<(), Diagnostic> {
-        self.trace.enter(name);
-        self.trace.before_dag_phase(builder, &names(self.unit));
-        phase(builder).map_err(|message| self.error(message))?;
-        self.inspect_dag(builder, promise)
-    }
-
-    fn inspect_dag(&mut self, builder: &Builder, promise: Legality) -> Result<(), Diagnostic> {
-        self.trace.after_dag_phase(builder, &names(self.unit));
-        match self.unit.options.verifies {
-            true => dag::verify(builder, promise).map_err(|fault| self.trace.fault(&fault)),
-            false => Ok(()),
+            _ => false,
         }
     }
 
-    fn on_ssa(
-        &mut self,
-        name: &'static str,
-        function: &mut Function,
-        pass: impl FnOnce(&mut Function),
-    ) -> Result<(), Diagnostic> {
-        let verifies = self.unit.options.verifies;
-        self.on_code(name, function, |function| {
-            pass(function);
-            if verifies { machine::verify(function) } else { Ok(()) }
+    fn emission(&self, output: Output<'a>) -> Emission<'a> {
+        let unit = self.unit;
+        let mut emission = Emission::new(output, GlobalSymbol::new(self.global.index()), &unit.module.alias_tables);
+        emission.is_position_independent = unit.target.settings.is_position_independent;
+        emission.packetizes = self.plan.has(passes::PACKETIZE);
+        emission.verifies = unit.options.verifies;
+        emission
+    }
+
+    fn chunk(&self, function: &Function, output: Output<'a>) -> Result<Chunk, Diagnostic> {
+        self.target.emit(function, &self.emission(output)).map_err(|error| {
+            let instruction = error.origin.map(|origin| seldag_ir::Value::new(origin.index()));
+            let offset = instruction.map_or(0, |instruction| self.body.origin(instruction).offset);
+            self.unit.module.error_at(offset, format!("in inline assembly: {}", error.message))
         })
     }
 
-    fn on_code<T>(
-        &mut self,
-        name: &'static str,
-        function: &mut Function,
-        pass: impl FnOnce(&mut Function) -> Result<T, machine::Error>,
-    ) -> Result<T, Diagnostic> {
-        self.trace.enter(name);
-        let outcome = pass(function);
-        self.trace.after_machine_pass(function, &names(self.unit));
+    fn emit(&mut self, function: &mut Function) -> Result<Compiled, Diagnostic> {
+        let unit = self.unit;
+        let chunk = self.chunk(function, unit.output())?;
+        let emission = self.emission(unit.output());
+        if let Some(recording) = &mut self.trace.recording {
+            recording.machine_code("allocated", function, &names(unit));
+            recording.packets(self.target.list_packets(function, &emission));
+        }
+        let debug_info = debug::describe_function(unit.module, self.global, &self.body, &self.homes, function, &chunk)?;
+        let warnings = warnings::check(unit, self.global, &self.body, function, self.stack_use.bytes)?;
+        Ok(Compiled { chunk, routines: called_routines(function), debug_info, stack_use: self.stack_use, warnings })
+    }
+
+    /// Shows the function after the current pass, if anyone has asked.
+    fn dump(&mut self, state: &State) -> Result<(), Diagnostic> {
+        if let State::Dag(builder) = state {
+            self.trace.after_dag_pass(builder, &names(self.unit));
+        }
+        if self.trace.is_dumping() {
+            let (form, text) = self.text(state)?;
+            self.trace.after_pass(form, text);
+        }
+        Ok(())
+    }
+
+    fn text(&self, state: &State) -> Result<(Form, String), Diagnostic> {
+        let names = names(self.unit);
+        Ok(match state {
+            State::Ir => (Form::Ir, self.ir_text()),
+            State::Dag(builder) => (Form::Dag, builder.display(&names).to_string()),
+            State::Machine(function) => (Form::Machine, function.display(&names).to_string()),
+            State::Emitted(function, _) => match self.chunk(function, Output::Text(self.unit.symbols))?.code {
+                Code::Text(text) => (Form::Assembly, String::from_utf8_lossy(&text).into_owned()),
+                Code::Binary(_) => unreachable!("the target was asked for text"),
+            },
+        })
+    }
+
+    fn ir_text(&self) -> String {
+        let body = &self.body;
+        let names = LocalNames::new(body);
+        let mut printer = Printer::new(self.unit.module);
+        let mut text = String::new();
+        for block in body.blocks() {
+            text += &format!("{}:\n", names.block(body, block).to_string().trim_start_matches('%'));
+            for &instruction in body.instructions(block) {
+                text += &format!("    {}\n", printer.instruction_text(body, &names, instruction).trim());
+            }
+        }
+        text
+    }
+
+    fn verify(&self, work: Work, state: &State) -> Result<(), String> {
+        if !self.unit.options.verifies {
+            return Ok(());
+        }
+        let outcome = match (work, state) {
+            (Work::Dag(_, legality), State::Dag(builder)) => return dag::verify(builder, legality),
+            (_, State::Dag(builder)) => return dag::verify(builder, Legality::Nothing),
+            (Work::Select | Work::Ssa(_), State::Machine(function)) => machine::verify(function),
+            (Work::BuildFrame | Work::Layout(_) | Work::Allocated(_), State::Machine(function)) => {
+                machine::verify_frame_steps(function)
+            }
+            // The allocator and the emitter check their own work.
+            _ => Ok(()),
+        };
         outcome.map_err(|error| match error {
+            machine::Error::Fault(fault) => fault,
+            other => other.to_string(),
+        })
+    }
+
+    fn record_ir(&mut self, title: &str) {
+        if let Some(recording) = &mut self.trace.recording {
+            recording.ir(title, self.unit.module, self.global, &self.body);
+        }
+    }
+
+    fn machine_error(&self, error: machine::Error) -> Diagnostic {
+        match error {
             machine::Error::Fault(fault) => self.trace.fault(&fault),
             _ => self.error(error.to_string()),
-        })
+        }
     }
 
     fn error(&self, message: String) -> Diagnostic {
         self.unit.module.error_at(self.unit.module.globals[self.global].offset, message)
     }
+}
+
+fn called_routines(function: &Function) -> Vec<&'static str> {
+    let mut called = Vec::new();
+    for routine in dag::ROUTINES {
+        if function.addresses.iter().any(|address| address.symbol == Symbol::Named(routine.name.into())) {
+            called.push(routine.name);
+        }
+    }
+    called
 }
 
 fn names<'a>(unit: &'a Unit) -> impl Fn(GlobalSymbol) -> String + 'a {

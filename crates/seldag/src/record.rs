@@ -8,22 +8,14 @@
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
-use seldag_base::Diagnostic;
 use seldag_dag::{Builder, Declaration, Link, Rule};
-use seldag_emit::{Code, GlobalSymbol};
+use seldag_emit::GlobalSymbol;
 use seldag_ir::{Body, Global, LocalNames, Module, Printer};
 use seldag_machine::{Function, Origin};
-use seldag_target::{PacketListing, Target};
-
-use crate::compile::Unit;
-use crate::trace::Trace;
-use crate::{FileType, Options, pipeline};
+use seldag_target::PacketListing;
 
 /// A value that vanishes counts as part of at most this many of the rows that its user became.
 const MOST_HEIRS: usize = 4;
-/// The phases at which the machine code is shown, with a title for each.
-const MACHINE_STAGES: [(&str, &str); 3] =
-    [("select", "selected"), ("expand pseudo-instructions", "optimised"), ("packetize and emit", "allocated")];
 
 pub(crate) type Names<'a> = &'a dyn Fn(GlobalSymbol) -> String;
 
@@ -61,28 +53,6 @@ pub(crate) struct Row {
     pub(crate) rule: Option<String>,
     pub(crate) pattern: Option<&'static str>,
     pub(crate) origin: Option<Origin>,
-}
-
-/// Compiles one function to text, and records how.
-pub(crate) fn record(
-    module: &Module,
-    target: &dyn Target,
-    function: Global,
-    options: &Options,
-) -> Result<Recording, Diagnostic> {
-    let (options, symbols) =
-        (options.clone().with_file_type(FileType::Assembly), crate::globals::symbol_table(module, options));
-    let (unit, mut trace) = (Unit::new(module, &options, target, &symbols), Trace::new(&options));
-    trace.recording = Some(Recording::default());
-    let read = |function| Ok(module.body_with_names(function)?.into_owned());
-    let outcome = pipeline::compile_batch(&unit, std::iter::once((function, trace)), read).pop();
-    let pipeline::Outcome { compiled, trace, .. } = outcome.expect("each function has an outcome");
-    let compiled = compiled.map_err(|error| error.in_file(&module.file_name))?;
-    let mut recording = trace.recording.unwrap_or_default();
-    if let Code::Text(text) = compiled.chunk.code {
-        recording.assembly = String::from_utf8_lossy(&text).into_owned();
-    }
-    Ok(recording)
 }
 
 impl Recording {
@@ -156,9 +126,8 @@ impl Recording {
         self.latest.get(&node.index()).into_iter().for_each(|&row| self.rows[row].pattern = Some(pattern));
     }
 
-    /// Records the machine code, after a few of the passes. The first time, it gives back the real origins.
-    pub(crate) fn machine_code(&mut self, pass: &str, function: &mut Function, names: Names) {
-        let Some((_, title)) = MACHINE_STAGES.iter().find(|stage| stage.0 == pass) else { return };
+    /// Records the machine code. The first time, it gives back the real origins.
+    pub(crate) fn machine_code(&mut self, title: &str, function: &mut Function, names: Names) {
         let follows_dag = self.stages.last().is_some_and(|last| last.is_dag);
         let (mut groups, mut rows, mut by_origin) = (Vec::new(), FxHashMap::default(), FxHashMap::default());
         for block in function.layout.clone() {

@@ -41,9 +41,9 @@ pub mod machine {
     pub use seldag_machine::{
         Block, ClassInfo, Condition, Constraint, Data, Definitions, Description, Edge, Frame, FrameFeatures,
         FrameHeader, FrameLayout, FrameNeeds, FrameStep, Function, Goal, Half, Instruction, InstructionData,
-        MachineTarget, Opcode, Operand, Origin, PhysicalRegister, Place, Position, Properties, Register, RegisterClass,
-        RegisterFile, RegisterInfo, RegisterOperand, SavedRegister, Select, Slot, SlotData, SlotKind, Tables, Units,
-        VirtualRegister,
+        MachineTarget, Opcode, Operand, Origin, Pass, PhysicalRegister, Place, Position, Properties, Register,
+        RegisterClass, RegisterFile, RegisterInfo, RegisterOperand, SavedRegister, Select, Slot, SlotData, SlotKind,
+        Tables, Units, VirtualRegister,
     };
 }
 

@@ -92,6 +92,11 @@ impl<'a> ModuleTarget<'a> {
         self.target.for_function(&self.settings_of(function), &mut Vec::new()).map_err(Diagnostic::new)
     }
 
+    /// The target as a function without settings of its own would have it.
+    pub(crate) fn by_default(&self) -> Result<Box<dyn FunctionTarget>, Diagnostic> {
+        self.target.for_function(&self.settings, &mut Vec::new()).map_err(Diagnostic::new)
+    }
+
     /// Checks the settings of every function. Gives the output's format, and each warning once.
     pub(crate) fn object_format(&self) -> Result<(ObjectFormat, Vec<String>), Diagnostic> {
         let (mut warnings, mut seen, mut distinct) = (Vec::new(), FxHashSet::default(), Vec::new());

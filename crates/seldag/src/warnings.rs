@@ -5,7 +5,7 @@ use seldag_emit::Symbol;
 use seldag_ir::{Body, Global, Kind, Module, Value};
 use seldag_machine::{Function, Properties};
 
-use crate::compile::Unit;
+use crate::unit::Unit;
 
 #[derive(Clone, Copy)]
 enum Warning {

@@ -90,7 +90,7 @@ fn crossed(modules: &[String; 2], flags: &[&str], scratch: &Path) -> io::Result<
 
 #[test]
 fn calls_agree_with_llc_both_ways() -> io::Result<()> {
-    let (tools, scratch) = (Toolchain::install()?, tempfile::tempdir()?);
+    let (tools, scratch) = (Toolchain::find()?, tempfile::tempdir()?);
     let flags = [&format!("-mtriple={TRIPLE}"), &format!("-mcpu={CPU}"), "-mattr=-small-data", "-O0"];
     for objects in crossed(&modules(&[(0, 0), (3, 0), (5, 0)]), &flags, scratch.path())? {
         let program = scratch.path().join("program");
@@ -117,7 +117,7 @@ fn calls_agree_with_llc_in_every_risc_v_abi() -> io::Result<()> {
         (&RISCV64, "lp64d", "+d,+c,+relax"),
     ];
     for (platform, abi, features) in variants {
-        let (tools, scratch) = (Toolchain::install_for(platform)?, tempfile::tempdir()?);
+        let (tools, scratch) = (Toolchain::find_for(platform)?, tempfile::tempdir()?);
         let flags =
             [format!("-mtriple={}", platform.triple()), format!("-target-abi={abi}"), format!("-mattr={features}")];
         for objects in crossed(&modules, &flags.each_ref().map(String::as_str), scratch.path())? {
@@ -131,7 +131,7 @@ fn calls_agree_with_llc_in_every_risc_v_abi() -> io::Result<()> {
 
 #[test]
 fn random_modules_pass_every_checker() -> io::Result<()> {
-    Toolchain::install()?;
+    Toolchain::find()?;
     let targets = [(&HEXAGON, ""), (&RISCV32, ""), (&RISCV32, "+m,+d,+c"), (&RISCV64, "+m,+d,+c"), (&RISCV64, "+f")];
     for seed in 0..60 {
         let module = run(Command::new("llvm-stress-22").args([format!("-seed={seed}"), "-size=150".into()]))?.stdout;

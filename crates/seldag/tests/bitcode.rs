@@ -30,7 +30,7 @@ fn directive<'a>(text: &'a str, name: &str) -> Option<Vec<&'a str>> {
 }
 
 fn check_programs(platform: &'static Platform, cflags: &[&str]) {
-    let tools = Toolchain::install_for(platform).unwrap();
+    let tools = Toolchain::find_for(platform).unwrap();
     let scratch = tempfile::tempdir().unwrap();
     let mut refused = Vec::new();
     for entry in fs::read_dir("tests/programs").unwrap() {

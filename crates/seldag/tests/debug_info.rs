@@ -28,7 +28,7 @@ struct Bench {
 
 impl Bench {
     fn new() -> Self {
-        Self { tools: Toolchain::install().unwrap(), folder: tempfile::tempdir().unwrap() }
+        Self { tools: Toolchain::find().unwrap(), folder: tempfile::tempdir().unwrap() }
     }
 
     fn path(&self, name: &str) -> PathBuf {
@@ -263,7 +263,7 @@ fn code(object: &Path) -> Vec<Vec<u8>> {
 #[test]
 fn debug_information_changes_no_code() {
     let bench = Bench::new();
-    let zlib = bench.tools.fetch_crate("libz-sys@1.1.33").unwrap().join("src/zlib");
+    let zlib = bench.tools.zlib_sources().unwrap();
     let sources = [
         (sample("variables.c"), "-O0"),
         (sample("calls.c"), "-O2"),
@@ -316,7 +316,7 @@ fn renumber(module: &str, mut replace: impl FnMut(usize, &str) -> usize) -> Stri
 #[test]
 fn output_depends_on_neither_node_numbers_nor_threads() {
     let bench = Bench::new();
-    let source = bench.tools.fetch_crate("libz-sys@1.1.33").unwrap().join("src/zlib/trees.c");
+    let source = bench.tools.zlib_sources().unwrap().join("trees.c");
     let module = fs::read_to_string(bench.module(&source, &["-g", "-O1"])).unwrap();
     let renumbered = renumber(&module, |number, _| number ^ 0x55);
     let (mut nodes, code): (Vec<_>, Vec<_>) = renumbered.lines().partition(|line| line.starts_with('!'));

@@ -21,7 +21,7 @@ fn text(command: &mut Command) -> io::Result<String> {
 
 #[test]
 fn the_documented_commands_run() -> io::Result<()> {
-    let (tools, scratch) = (Toolchain::install()?, tempfile::tempdir()?);
+    let (tools, scratch) = (Toolchain::find()?, tempfile::tempdir()?);
     let page = fs::read_to_string(repository().join("docs/front-ends.md"))?;
     let script: String = page.split("```").filter_map(|block| block.strip_prefix("sh\n")).collect();
     run(Command::new("cp").arg("-RT").arg(repository().join("examples")).arg(scratch.path()))?;
@@ -43,9 +43,8 @@ fn the_documented_commands_run() -> io::Result<()> {
 
 #[test]
 fn make_builds_zlib_with_dependency_files() -> io::Result<()> {
-    let (tools, scratch) = (Toolchain::install()?, tempfile::tempdir()?);
-    let (zlib, workloads) =
-        (tools.fetch_crate("libz-sys@1.1.33")?.join("src/zlib"), repository().join("xtask/workloads"));
+    let (tools, scratch) = (Toolchain::find()?, tempfile::tempdir()?);
+    let (zlib, workloads) = (tools.zlib_sources()?, repository().join("xtask/workloads"));
     let makefile = format!(
         "VPATH = {0} {1}\nCFLAGS = -O2 -MMD -I{0}\nLDFLAGS = -static\n\
          zlib: zlib.o adler32.o compress.o crc32.o deflate.o inffast.o inflate.o inftrees.o trees.o uncompr.o zutil.o\n",
@@ -67,7 +66,7 @@ fn make_builds_zlib_with_dependency_files() -> io::Result<()> {
 
 #[test]
 fn position_independent_code_needs_no_text_relocations() -> io::Result<()> {
-    let (tools, scratch) = (Toolchain::install()?, tempfile::tempdir()?);
+    let (tools, scratch) = (Toolchain::find()?, tempfile::tempdir()?);
     for name in ["control.c", "memory.c", "exceptions.cpp", "thread_local_array_with_variable_index.c"] {
         let source = repository().join("crates/seldag/tests/programs").join(name);
         run(cc(&tools, scratch.path())
@@ -82,7 +81,7 @@ fn position_independent_code_needs_no_text_relocations() -> io::Result<()> {
 
 #[test]
 fn a_smashed_canary_stops_the_program() -> io::Result<()> {
-    let (tools, scratch) = (Toolchain::install()?, tempfile::tempdir()?);
+    let (tools, scratch) = (Toolchain::find()?, tempfile::tempdir()?);
     let source = "#include <stdlib.h>\n#include <string.h>\n void __stack_chk_fail(void) { abort(); } long __stack_chk_guard = 0x5eed00;
         __attribute__((noinline)) void fill(char *to, int count) { memset(to, 1, count); }
         int main(int count, char **arguments) { char buffer[16]; fill(buffer, 12 + 4 * count); return buffer[3] - 1; }";
@@ -101,7 +100,7 @@ fn a_smashed_canary_stops_the_program() -> io::Result<()> {
 /// lld cannot link small data, so llc's relocations and sections are the answer.
 #[test]
 fn small_data_is_addressed_as_llc_does() -> io::Result<()> {
-    let (tools, scratch) = (Toolchain::install()?, tempfile::tempdir()?);
+    let (tools, scratch) = (Toolchain::find()?, tempfile::tempdir()?);
     let source =
         "char byte = 1; short half; extern int word; long long pair = 2; int array[2]; struct { int a, b, c; } large;
         char get_byte(void) { return byte; } void set_half(short x) { half = x; } int get_word(void) { return word; }

@@ -6,7 +6,8 @@ use std::path::Path;
 use std::process::Command;
 
 use expect_test::{expect, expect_file};
-use xtask::toolchain::{install_packages, repository, run};
+use xtask::toolchain::packages::require_program;
+use xtask::toolchain::{repository, run};
 
 fn seldag(arguments: &[&str], folder: &Path) -> Result<String, String> {
     let output = Command::new(env!("CARGO_BIN_EXE_seldag")).args(arguments).current_dir(folder).output().unwrap();
@@ -95,7 +96,7 @@ fn each_graph_flag_writes_a_file_for_each_chosen_function() {
     let mut names: Vec<_> = fs::read_dir(&folder).unwrap().map(|entry| entry.unwrap().file_name()).collect();
     names.sort();
     assert_eq!(names, ["in.ll", "in.second-2.combine1.dot", "in.second-2.isel.dot"]);
-    install_packages().unwrap();
+    require_program("dot").unwrap();
     let drawn = run(Command::new("dot").args(["-Tplain", "in.second-2.isel.dot"]).current_dir(&folder)).unwrap().stdout;
     for part in ["Mul", "dashed blue", "bold red"] {
         assert!(String::from_utf8_lossy(&drawn).contains(part), "{part}");
@@ -104,7 +105,7 @@ fn each_graph_flag_writes_a_file_for_each_chosen_function() {
 
 /// Opens the page for a function, runs `script` as a user's clicks would, and gives what that passes to `say`.
 fn in_browser(module: &str, function: &str, script: &str) -> String {
-    install_packages().unwrap();
+    require_program("chromium").unwrap();
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join("in.ll"), module).unwrap();
     seldag(&["view", "in.ll", "--function", function, "-o", "page.html"], folder.path()).unwrap();

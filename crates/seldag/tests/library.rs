@@ -23,7 +23,7 @@ fn run_example(name: &str, folder: &Path) -> String {
 }
 
 fn output_of(inputs: &[PathBuf]) -> String {
-    let (tools, program) = (Toolchain::install().unwrap(), inputs[0].with_file_name("program"));
+    let (tools, program) = (Toolchain::find().unwrap(), inputs[0].with_file_name("program"));
     tools.link(inputs, &program).unwrap();
     String::from_utf8(run(&mut tools.emulator(&program)).unwrap().stdout).unwrap()
 }
@@ -47,7 +47,7 @@ fn the_built_function_finds_divisors() {
     let text = r#"int gcd(int, int), printf(const char *, ...);
                     int main() { printf("%d %d %d", gcd(1071, 462), gcd(17, 0), gcd(13, 21)); }"#;
     fs::write(&source, text).unwrap();
-    run(Toolchain::install().unwrap().clang().arg("-c").arg(source).arg("-o").arg(&main)).unwrap();
+    run(Toolchain::find().unwrap().clang().arg("-c").arg(source).arg("-o").arg(&main)).unwrap();
     assert_eq!(output_of(&[folder.path().join("gcd.o"), main]), "21 17 1");
 }
 
@@ -179,7 +179,7 @@ fn assert_round_trip(input: Vec<u8>, folder: &Path) {
 
 #[test]
 fn printing_and_reading_gives_the_same_object() {
-    let (tools, folder) = (Toolchain::install().unwrap(), tempfile::tempdir().unwrap());
+    let (tools, folder) = (Toolchain::find().unwrap(), tempfile::tempdir().unwrap());
     let tests = repository().join("crates/seldag/tests");
     for name in
         ["atomics", "masked_memory", "float_environment", "i256_signed_division", "va_arg", "vector_predication"]

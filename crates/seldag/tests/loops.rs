@@ -263,7 +263,7 @@ fn module(seed: u64) -> String {
 
 #[test]
 fn optimised_loops_agree_with_unoptimised_ones() {
-    let (tools, folder) = (Toolchain::install().unwrap(), tempfile::tempdir().unwrap());
+    let (tools, folder) = (Toolchain::find().unwrap(), tempfile::tempdir().unwrap());
     let [source, driver, input, object, program] =
         ["driver.c", "driver.o", "loops.ll", "loops.o", "program"].map(|name| folder.path().join(name));
     fs::write(&source, DRIVER).unwrap();

@@ -5,7 +5,8 @@ use std::fs;
 use std::process::Command;
 
 use object::{Object, ObjectSection, ObjectSymbol};
-use xtask::toolchain::{install_packages, run};
+use xtask::toolchain::packages::require_program;
+use xtask::toolchain::run;
 
 const NAMES: [&str; 24] = [
     "a b", "a\"b", "a\\b", "a\nret", "a;b", "a#b", "a//b", "a@b", "a,b", "é", "1st", "a-b", "$x", "r0", "R1", "p0",
@@ -55,7 +56,7 @@ fn contents(bytes: &[u8]) -> BTreeSet<(String, String)> {
 
 #[test]
 fn odd_names_survive_assembly_text() {
-    install_packages().unwrap();
+    require_program("llvm-mc-22").unwrap();
     let (folder, mut failures) = (tempfile::tempdir().unwrap(), Vec::new());
     let [input, text] = ["names.ll", "names.s"].map(|name| folder.path().join(name));
     for triple in ["hexagon-unknown-elf", "riscv64-unknown-elf"] {

@@ -42,7 +42,7 @@ const MODES: &[Mode] = &[
 fn main() -> std::io::Result<()> {
     let mut trials = Vec::new();
     for modes in MODES.chunk_by(|first, second| first.platform == second.platform) {
-        let tools = Arc::new(Toolchain::install_for(modes[0].platform)?);
+        let tools = Arc::new(Toolchain::find_for(modes[0].platform)?);
         for entry in fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/programs"))? {
             let source = entry?.path();
             let text = fs::read_to_string(&source)?;

@@ -19,7 +19,7 @@ fn a_runtime_finds_every_value() -> io::Result<()> {
     for (platform, flag) in
         [&RISCV32, &RISCV64].into_iter().flat_map(|it| ["-O0", "-O2", "-filetype=asm"].map(|flag| (it, flag)))
     {
-        let (tools, scratch) = (Toolchain::install_for(platform)?, tempfile::tempdir()?);
+        let (tools, scratch) = (Toolchain::find_for(platform)?, tempfile::tempdir()?);
         let [text, sites, runtime, script, program] =
             ["s.s", "s.o", "r.o", "script", "program"].map(|name| scratch.path().join(name));
         compile(platform, &[flag], &folder.join("sites.ll"), if flag.ends_with("asm") { &text } else { &sites })?;

@@ -13,7 +13,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use wait4::Wait4;
-use xtask::toolchain::{CPU, Toolchain, repository, run as run_command};
+use xtask::toolchain::{CPU, HEXAGON, Toolchain, repository, run as run_command};
 
 /// An entry of `workloads/programs.toml`.
 #[derive(Default, serde::Deserialize)]
@@ -72,12 +72,12 @@ fn seldag() -> io::Result<PathBuf> {
 
 pub fn profile(name: &String, functions: &[String]) -> io::Result<()> {
     let programs = programs(std::slice::from_ref(name))?;
-    profile::show(&Toolchain::install()?, &seldag()?, name, &programs[name], functions)
+    profile::show(&Toolchain::install(&HEXAGON)?, &seldag()?, name, &programs[name], functions)
 }
 
 /// Both compilers get `level`, such as `-O2`. The IR is the same at every level.
 pub fn run(level: &str, names: &[String]) -> io::Result<()> {
-    let (programs, tools, seldag) = (programs(names)?, Toolchain::install()?, seldag()?);
+    let (programs, tools, seldag) = (programs(names)?, Toolchain::install(&HEXAGON)?, seldag()?);
     println!(
         "| program | seldag, s | llc, s | speed-up | memory | packets | code size |\n|---|--:|--:|--:|--:|--:|--:|"
     );

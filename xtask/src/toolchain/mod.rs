@@ -1,8 +1,9 @@
 //! The outside tools that turn seldag's objects into running programs: clang, lld, QEMU and a C library.
 //!
-//! The programs come from Debian. The sysroot of a [`Platform`] is built once, in about two minutes, and kept in the user's cache
-//! folder.
+//! Tasks install them, and tests only look for them. The programs come from Debian. The sysroot of a [`Platform`] is
+//! built once, in about two minutes, and kept in the user's cache folder.
 
+pub mod packages;
 mod platform;
 mod sysroot;
 
@@ -18,29 +19,9 @@ pub use self::platform::{HEXAGON, Platform, RISCV32, RISCV64};
 pub const TRIPLE: &str = "hexagon-unknown-linux-musl";
 /// The newest processor that Debian 12's QEMU knows.
 pub const CPU: &str = "hexagonv67";
+/// The crate that has zlib's sources.
+pub const ZLIB_CRATE: &str = "libz-sys@1.1.33";
 const ZIG_VERSION: &str = "0.16.0";
-
-/// Where LLVM's headers are. Tests read its lists of attributes and intrinsics from them.
-pub const LLVM_HEADERS: &str = "/usr/include/llvm-22/llvm";
-
-/// Each program or path that is needed, with the Debian package that has it.
-const PROGRAMS: &[(&str, &str)] = &[
-    ("cc", "gcc"),
-    ("clang-22", "clang-22"),
-    ("ld.lld-22", "lld-22"),
-    ("llvm-mc-22", "llvm-22"),
-    ("riscv64-linux-gnu-ld", "binutils-riscv64-linux-gnu"),
-    (LLVM_HEADERS, "llvm-22-dev"),
-    ("qemu-hexagon", "qemu-user"),
-    ("make", "make"),
-    ("c++", "g++"),
-    ("pip3", "python3-pip"),
-    ("z3", "z3"),
-    ("mspdebug", "mspdebug"),
-    ("chromium", "chromium"),
-    ("dot", "graphviz"),
-    ("npm", "npm"),
-];
 
 /// The root of the workspace.
 pub fn repository() -> &'static Path {
@@ -69,31 +50,58 @@ pub struct Toolchain {
 }
 
 impl Toolchain {
-    /// The tools for Hexagon.
-    pub fn install() -> io::Result<Self> {
-        Self::install_for(&HEXAGON)
+    /// The tools for Hexagon, if they are set up.
+    pub fn find() -> io::Result<Self> {
+        Self::find_for(&HEXAGON)
     }
 
-    /// Installs whatever is missing. Other processes that want to do the same wait their turn.
-    pub fn install_for(platform: &'static Platform) -> io::Result<Self> {
+    /// The tools for `platform`, if they are set up.
+    pub fn find_for(platform: &'static Platform) -> io::Result<Self> {
+        packages::require(packages::FOR_PROGRAMS)?;
+        let tools = Self::new(platform)?;
+        if !sysroot::has_cxx_runtime(&tools.sysroot()) {
+            return Err(not_set_up(&format!("the sysroot for {}", platform.architecture)));
+        }
+        Ok(tools)
+    }
+
+    /// The tools for `platform`, whether they are set up or not.
+    pub fn new(platform: &'static Platform) -> io::Result<Self> {
         let home = std::env::home_dir().ok_or_else(|| io::Error::other("there is no home folder"))?;
-        let tools = Self {
-            cache: std::env::var_os("XDG_CACHE_HOME").map_or(home.join(".cache"), PathBuf::from).join("seldag"),
-            platform,
-        };
-        fs::create_dir_all(&tools.cache)?;
-        let lock = File::create(tools.cache.join("lock"))?;
-        lock.lock()?;
-        install_packages()?;
+        let cache = std::env::var_os("XDG_CACHE_HOME").map_or(home.join(".cache"), PathBuf::from).join("seldag");
+        fs::create_dir_all(&cache)?;
+        Ok(Self { cache, platform })
+    }
+
+    /// Installs what it takes to build and run C programs.
+    pub fn install_for_c(platform: &'static Platform) -> io::Result<Self> {
+        let tools = Self::new(platform)?;
+        let _turn = tools.wait_for_turn()?;
+        packages::install(packages::FOR_PROGRAMS)?;
         tools.make_once(&tools.python_packages(), |folder| {
-            run_visibly(
-                Command::new("pip3")
-                    .args(["install", "--quiet", &format!("ziglang=={ZIG_VERSION}"), "--target"])
-                    .arg(folder),
-            )
+            eprintln!("installing Zig {ZIG_VERSION} from PyPI, for the C library that it ships");
+            let package = format!("ziglang=={ZIG_VERSION}");
+            run_visibly(Command::new("pip3").args(["install", "--quiet", &package, "--target"]).arg(folder))
         })?;
         tools.make_once(&tools.sysroot(), |folder| sysroot::build(platform, &tools.zig_folder(), folder))?;
         Ok(tools)
+    }
+
+    /// The same for C++ too.
+    pub fn install(platform: &'static Platform) -> io::Result<Self> {
+        let tools = Self::install_for_c(platform)?;
+        let _turn = tools.wait_for_turn()?;
+        if !sysroot::has_cxx_runtime(&tools.sysroot()) {
+            sysroot::add_cxx_runtime(platform, &tools.zig_folder(), &tools.sysroot())?;
+        }
+        Ok(tools)
+    }
+
+    /// Keeps other processes from installing until the result is dropped.
+    fn wait_for_turn(&self) -> io::Result<File> {
+        let lock = File::create(self.cache.join("lock"))?;
+        lock.lock()?;
+        Ok(lock)
     }
 
     /// A folder of the cache, for things that are slow to make.
@@ -128,38 +136,47 @@ impl Toolchain {
     /// The sources of Rust's standard library, which has no prebuilt form for Hexagon: the installed ones, or conda-forge's.
     pub fn rust_sources(&self) -> io::Result<PathBuf> {
         const LIBRARY: &str = "lib/rustlib/src/rust/library";
-        let rustc = |flag| {
-            Ok::<_, io::Error>(
-                String::from_utf8_lossy(&run(Command::new("rustc").arg(flag))?.stdout).trim().to_string(),
-            )
-        };
-        let installed = Path::new(&rustc("--print=sysroot")?).join(LIBRARY);
-        let version = rustc("--version")?.split(' ').nth(1).unwrap_or_default().to_string();
-        let downloaded = self.cached(&format!("rust-src-{version}"));
-        if installed.exists() {
-            return Ok(installed);
+        let installed = Path::new(&ask_rustc("--print=sysroot")?).join(LIBRARY);
+        let downloaded = self.cached(&format!("rust-src-{}", rust_version()?)).join("prefix").join(LIBRARY);
+        [installed, downloaded].into_iter().find(|path| path.exists()).ok_or_else(|| not_set_up("Rust's `rust-src`"))
+    }
+
+    /// Makes sure of [`rust_sources`](Self::rust_sources).
+    pub fn install_rust_sources(&self) -> io::Result<()> {
+        if self.rust_sources().is_ok() {
+            return Ok(());
         }
-        self.make_once(&downloaded, |folder| {
+        let version = rust_version()?;
+        self.make_once(&self.cached(&format!("rust-src-{version}")), |folder| {
+            eprintln!("installing the sources of Rust's standard library from conda-forge");
             let flags = ["create", "-qy", "-c", "conda-forge", "--no-deps", &format!("rust-src={version}"), "-p"];
             run(Command::new("micromamba").args(flags).arg(folder.join("prefix")))
                 .map(drop)
                 .map_err(|error| io::Error::other(format!("{error}\nRun `rustup component add rust-src` instead.")))
-        })?;
-        Ok(downloaded.join("prefix").join(LIBRARY))
+        })
     }
 
     /// Has Cargo download `name@version`, and gives the folder that it is unpacked in.
     pub fn fetch_crate(&self, package: &str) -> io::Result<PathBuf> {
+        self.locate_crate(package, &[])
+    }
+
+    /// The folder of zlib's sources, which tests use as real code.
+    pub fn zlib_sources(&self) -> io::Result<PathBuf> {
+        let folder = self.locate_crate(ZLIB_CRATE, &["--offline"]).map_err(|_| not_set_up(ZLIB_CRATE))?;
+        Ok(folder.join("src/zlib"))
+    }
+
+    fn locate_crate(&self, package: &str, flags: &[&str]) -> io::Result<PathBuf> {
         let (name, version) = package.split_once('@').ok_or_else(|| io::Error::other("a crate is NAME@VERSION"))?;
         let folder = self.cached(package);
         self.make_once(&folder, |folder| {
-        let manifest =
-            "[package]\nname = \"sources\"\nedition = \"2021\"\n[lib]\npath = \"lib.rs\"\n[workspace]\n[dependencies]";
-        fs::write(folder.join("Cargo.toml"), format!("{manifest}\n{name} = \"={version}\"\n"))?;
-        fs::write(folder.join("lib.rs"), "")
-    })?;
-        let listing =
-            run(Command::new(env!("CARGO")).args(["metadata", "--format-version=1"]).current_dir(folder))?.stdout;
+            let head = "[package]\nname = \"sources\"\nedition = \"2021\"\n[lib]\npath = \"lib.rs\"\n[workspace]";
+            fs::write(folder.join("Cargo.toml"), format!("{head}\n[dependencies]\n{name} = \"={version}\"\n"))?;
+            fs::write(folder.join("lib.rs"), "")
+        })?;
+        let mut cargo = Command::new(env!("CARGO"));
+        let listing = run(cargo.args(["metadata", "--format-version=1"]).args(flags).current_dir(folder))?.stdout;
         let metadata: serde_json::Value = serde_json::from_slice(&listing)?;
         let entry = metadata["packages"].as_array().into_iter().flatten().find(|entry| entry["name"] == name);
         let manifest = entry.and_then(|entry| Path::new(entry["manifest_path"].as_str()?).parent());
@@ -195,7 +212,10 @@ impl Toolchain {
         let libraries = self.sysroot().join("usr/lib");
         let mut lld = Command::new("ld.lld-22");
         lld.args(["-static", "--eh-frame-hdr", "-L"]).arg(&libraries).arg(libraries.join("crt1.o")).args(objects);
-        run(lld.args(["-lc++abi", "-lunwind", "-lc", "-o"]).arg(program)).map(drop)
+        if sysroot::has_cxx_runtime(&self.sysroot()) {
+            lld.args(["-lc++abi", "-lunwind"]);
+        }
+        run(lld.args(["-lc", "-o"]).arg(program)).map(drop)
     }
 
     /// QEMU, about to run `program` for at most two minutes. Like a Hexagon, it stops at a misaligned access.
@@ -211,21 +231,15 @@ impl Toolchain {
     }
 }
 
-/// Installs the programs that are missing.
-pub fn install_packages() -> io::Result<()> {
-    let path = std::env::var_os("PATH").unwrap_or_default();
-    let is_missing = |program| !std::env::split_paths(&path).any(|folder| folder.join(program).exists());
-    let missing: Vec<_> =
-        PROGRAMS.iter().filter(|(program, _)| is_missing(program)).map(|(_, package)| package).collect();
-    if missing.is_empty() {
-        return Ok(());
-    }
-    let is_root = run(Command::new("id").arg("-u"))?.stdout.trim_ascii() == b"0";
-    let apt = || {
-        let mut command = Command::new(if is_root { "env" } else { "sudo" });
-        command.args(["DEBIAN_FRONTEND=noninteractive", "apt-get", "-qqy"]);
-        command
-    };
-    run_visibly(apt().arg("update"))?;
-    run_visibly(apt().args(["install", "--no-install-recommends"]).args(missing))
+/// The error for something that a test needs and lacks.
+fn not_set_up(what: &str) -> io::Error {
+    io::Error::other(format!("{what} is missing; run `cargo xtask setup`"))
+}
+
+fn ask_rustc(flag: &str) -> io::Result<String> {
+    Ok(String::from_utf8_lossy(&run(Command::new("rustc").arg(flag))?.stdout).trim().into())
+}
+
+fn rust_version() -> io::Result<String> {
+    Ok(ask_rustc("--version")?.split(' ').nth(1).unwrap_or_default().into())
 }

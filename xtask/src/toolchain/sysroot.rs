@@ -49,16 +49,13 @@ pub fn clang_flags(platform: &Platform, root: &Path) -> Vec<String> {
     flags
 }
 
-/// Fills `root`, given the folder of Zig's program.
+/// Fills `root` for C, given the folder of Zig's program.
 pub fn build(platform: &Platform, zig: &Path, root: &Path) -> io::Result<()> {
-    eprintln!("building a sysroot for {}, once", platform.architecture);
+    eprintln!("building the C library for {}, once; this takes about two minutes", platform.architecture);
     let (sources, libraries, scratch) = (zig.join("lib"), root.join("usr/lib"), tempfile::tempdir()?);
     fs::create_dir_all(&libraries)?;
     copy_headers(platform, &sources, &root.join("usr/include"))?;
     copy_c_library(platform, zig, scratch.path(), &libraries)?;
-    let flags = clang_flags(platform, root);
-    build_archive(&flags, &sources, "libunwind", UNWINDER, scratch.path(), &libraries.join("libunwind.a"))?;
-    build_archive(&flags, &sources, "libcxxabi", LANGUAGE_RUNTIME, scratch.path(), &libraries.join("libc++abi.a"))?;
     fs::write(
         libraries.join("libc.a"),
         format!("INPUT(-lmusl -lclang_rt.builtins-{} -lzigc)\n", platform.architecture),
@@ -69,6 +66,22 @@ pub fn build(platform: &Platform, zig: &Path, root: &Path) -> io::Result<()> {
     let plugin = repository().join("xtask/runtime/alignment_trap.c");
     run(Command::new("cc").args(["-O2", "-shared", "-fPIC"]).arg(plugin).arg("-o").arg(root.join("alignment_trap.so")))
         .map(drop)
+}
+
+pub fn has_cxx_runtime(root: &Path) -> bool {
+    root.join("usr/lib/libc++abi.a").exists()
+}
+
+/// Adds the unwinder and the C++ language runtime to `root`.
+pub fn add_cxx_runtime(platform: &Platform, zig: &Path, root: &Path) -> io::Result<()> {
+    eprintln!("building the C++ runtime for {}, once", platform.architecture);
+    let sources = zig.join("lib");
+    let libraries = root.join("usr/lib");
+    let scratch = tempfile::tempdir()?;
+    let flags = clang_flags(platform, root);
+    build_archive(&flags, &sources, "libunwind", UNWINDER, scratch.path(), &libraries.join("libunwind.a"))?;
+    // The archiver writes its file in one step, so this one shows that all is done.
+    build_archive(&flags, &sources, "libcxxabi", LANGUAGE_RUNTIME, scratch.path(), &libraries.join("libc++abi.a"))
 }
 
 fn copy_headers(platform: &Platform, sources: &Path, include: &Path) -> io::Result<()> {

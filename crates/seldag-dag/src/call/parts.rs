@@ -107,9 +107,6 @@ pub struct Assignment {
     pub stack_bytes: u32,
     /// The greatest alignment among those.
     pub stack_align: Align,
-    /// Makes others build it with `..Default::default`, so that it can gain fields.
-    #[doc(hidden)]
-    pub non_exhaustive: (),
 }
 
 impl Assignment {

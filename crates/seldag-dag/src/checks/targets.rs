@@ -12,22 +12,10 @@ use crate::{
     Opcode, Operation, Part, Selected, Selector, TargetLowering, TypeAction, Value, ValueType, Values, one,
 };
 
-const REGISTER: RegisterInfo = RegisterInfo {
-    name: "register",
-    class: RegisterClass(0),
-    encoding: 0,
-    units: Units::NONE,
-    halves: None,
-    non_exhaustive: (),
-};
+const REGISTER: RegisterInfo =
+    RegisterInfo { name: "register", class: RegisterClass(0), encoding: 0, units: Units::NONE, halves: None };
 static TABLES: Tables = Tables::new(
-    RegisterFile {
-        registers: &[REGISTER; 64],
-        classes: &[],
-        callee_saved: Units::NONE,
-        reserved: Units::NONE,
-        non_exhaustive: (),
-    },
+    RegisterFile { registers: &[REGISTER; 64], classes: &[], callee_saved: Units::NONE, reserved: Units::NONE },
     &[],
 );
 

@@ -235,9 +235,11 @@ impl Combiner<'_> {
         self.make(opcode, ty, &arguments.iter().map(value).collect::<Values>())
     }
 
-    fn fire(&self, _rule: &'static str, result: Value) -> Value {
+    #[track_caller]
+    fn fire(&self, rule: &'static str, result: Value) -> Value {
         #[cfg(test)]
-        crate::checks::note(_rule);
+        crate::checks::note(rule);
+        self.note_firing(rule);
         result
     }
 }

@@ -20,7 +20,7 @@ struct ShortCircuit {
     decisive: bool,
 }
 
-pub(super) fn split_conditions(body: &mut Body) {
+pub fn split_conditions(body: &mut Body) {
     let blocks: Vec<Block> = body.blocks().filter(|&block| short_circuit(body, block).is_some()).collect();
     if blocks.is_empty() {
         return;

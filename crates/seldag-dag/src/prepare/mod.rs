@@ -15,6 +15,7 @@ use seldag_base::{IndexVec, Lists, Loop};
 use seldag_ir::{Block, Body, Kind, Module, Type, Value};
 use seldag_machine::Goal;
 
+pub use self::conditions::split_conditions;
 use self::induction::Nest;
 use self::trips::Trips;
 use crate::TargetLowering;
@@ -36,13 +37,9 @@ struct Contents {
     height: u32,
 }
 
-/// Rewrites `body`, unless the goal is compile time.
+/// Gives the loops of `body` their pointers and counters.
 pub fn prepare(module: &Module, target: &dyn TargetLowering, goal: Goal, body: &mut Body) -> LoopFacts {
     let mut facts = LoopFacts::default();
-    if goal == Goal::CompileTime || body.block_count() == 1 {
-        return facts;
-    }
-    conditions::split_conditions(body);
     let cfg = body.cfg();
     if !cfg.has_cycle() {
         return facts;

@@ -38,9 +38,7 @@ pub fn select(builder: Builder, trace: &mut dyn FnMut(Value, &'static str)) -> R
         pool: RefCell::default(),
         has_freezes: Cell::new(false),
     };
-    // Unoptimised code gains many spills and reloads.
-    let eighths = if builder.goal() == machine::Goal::CompileTime { 8 } else { 6 };
-    builder.function().reserve(dag.value_count() * eighths / 8);
+    builder.function().reserve(dag.value_count());
     let mut phis = Phis::default();
     for (block, places) in dag.blocks().rev() {
         for node in dag.nodes(places).rev() {
@@ -360,7 +358,9 @@ impl Selector<'_> {
     }
 
     /// Ends a pattern. If the last instruction defines `result`, its definitions become the node's results.
+    #[track_caller]
     pub fn fire(&self, pattern: &'static str, result: impl IntoOperand) -> Selected {
+        self.note_firing(pattern);
         Selected { pattern, result: result.into_operand(self) }
     }
 }

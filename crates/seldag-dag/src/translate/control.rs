@@ -149,7 +149,9 @@ impl Translator<'_> {
     }
 
     pub(super) fn computed_goto(&mut self, branch: ir::Value) {
-        let mut edges: Vec<_> = self.body.targets(branch).iter().map(|&block| (Target::Ir(block), 1.0)).collect();
+        // A listed block whose address nothing takes cannot be where the branch goes.
+        let reachable = self.body.targets(branch).iter().filter(|&&block| self.body.address_number(block).is_some());
+        let mut edges: Vec<_> = reachable.map(|&block| (Target::Ir(block), 1.0)).collect();
         edges.sort_by_key(|edge| edge.0);
         match edges.is_empty() {
             true => self.terminate(Opcode::Unreachable, &[], &[]),

@@ -15,7 +15,7 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 use seldag_base::{BitSet, Cfg, IndexVec};
 use seldag_ir::{self as ir, Body, FunctionFlags, Intrinsic, Kind};
-use seldag_machine::{Goal, Protection, Slot, SlotKind, SlotPool};
+use seldag_machine::{Protection, Slot, SlotKind, SlotPool};
 
 use super::Translator;
 
@@ -73,7 +73,7 @@ struct Life {
 impl Translator<'_> {
     /// Gives slots to the objects that may share them. The others get theirs when they are translated.
     pub(super) fn share_slots(&mut self) {
-        if self.b.goal() == Goal::CompileTime {
+        if !self.b.may_share_slots {
             return;
         }
         let body = self.body;

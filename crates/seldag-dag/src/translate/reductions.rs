@@ -5,7 +5,6 @@
 
 use rustc_hash::FxHashMap;
 use seldag_ir::{self as ir, BinaryOp, Body, Intrinsic, Kind};
-use seldag_machine::Goal;
 
 use super::Translator;
 use super::vectors::integer_reduction;
@@ -65,7 +64,9 @@ impl Translator<'_> {
 
     /// A vector that reduces to the same as `vector`.
     pub(super) fn regrouped(&self, reduction: Reduction, vector: Value) -> Value {
-        let optimizes = self.b.goal() != Goal::CompileTime;
-        optimizes.then(|| self.b.target.regroup_lanes(self.b, reduction, vector)).flatten().unwrap_or(vector)
+        if !self.b.will_combine {
+            return vector;
+        }
+        self.b.target.regroup_lanes(self.b, reduction, vector).unwrap_or(vector)
     }
 }

@@ -5,10 +5,11 @@
 
 use std::ops::Range;
 
-use seldag_base::{AliasTables, IndexVec};
+use seldag_base::IndexVec;
 use seldag_emit::{Label, Modifier};
 use seldag_machine::dependence::NodeSet;
 use seldag_machine::{Block, Function, Goal, Instruction, Opcode, Operand, Units};
+use seldag_target::Emission;
 
 use super::assembler::{Assembler, Run, SYNTAX};
 use super::forwarding::OpenPacket;
@@ -61,7 +62,7 @@ impl Layout {
     pub fn new(
         function: &Function,
         subtarget: Subtarget,
-        aliases: &AliasTables,
+        emission: &Emission,
         name: &str,
     ) -> Result<Self, AssemblyError> {
         let offsets = IndexVec::filled(0, function.blocks.len());
@@ -75,11 +76,8 @@ impl Layout {
         };
         layout.cut(function);
         layout.assemble(function, subtarget, name)?;
-        let thirds = if function.goal == Goal::CompileTime { 3 } else { 2 };
-        layout.packets.reserve(layout.instructions.len() * thirds / 3 + 1);
         let mut reaches = layout.estimate_reaches(function);
-        let mut packetizer =
-            (function.goal != Goal::CompileTime).then(|| Packetizer::new(function, subtarget, aliases));
+        let mut packetizer = emission.packetizes.then(|| Packetizer::new(function, subtarget, emission.aliases));
         let mut stale: Vec<usize> = (0..layout.pieces.len()).collect();
         for round in 0.. {
             for &piece in &stale {

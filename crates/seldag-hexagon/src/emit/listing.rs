@@ -13,8 +13,7 @@ use crate::{Output, Subtarget, table};
 /// It packs the function once more, so that emission itself keeps no notes.
 pub fn list_packets(function: &Function, subtarget: Subtarget, emission: &Emission) -> Vec<PacketListing> {
     let scope = emission.symbol.index().to_string();
-    let (Output::Text(symbols), Ok(layout)) =
-        (emission.output, Layout::new(function, subtarget, emission.aliases, &scope))
+    let (Output::Text(symbols), Ok(layout)) = (emission.output, Layout::new(function, subtarget, emission, &scope))
     else {
         return Vec::new();
     };

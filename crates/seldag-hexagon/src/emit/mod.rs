@@ -17,10 +17,11 @@ mod tests;
 mod unwind;
 mod vector;
 
-use seldag_base::{AliasTables, Align, IndexVec};
+use seldag_base::{Align, IndexVec};
 use seldag_emit::assembler::Assembled;
-use seldag_emit::{Binary, Chunk, Code, GlobalSymbol, Names, Symbol};
+use seldag_emit::{Binary, Chunk, Code, Names, Symbol};
 use seldag_machine::{Function, UnwindRules};
+use seldag_target::Emission;
 
 use crate::object::is_reserved_word;
 use crate::registers::{LR, info};
@@ -33,32 +34,15 @@ use unwind::FrameRows;
 
 const WORD_BYTES: u8 = 4;
 
-/// What [`emit_function`] needs besides the code.
-#[derive(Clone, Copy, Debug)]
-pub struct EmitOptions<'a> {
-    /// The processor and its features.
-    pub subtarget: Subtarget,
-    /// Which accesses may touch the same memory.
-    pub aliases: &'a AliasTables,
-    /// Bytes or text.
-    pub output: Output<'a>,
-    /// The function's own symbol.
-    pub symbol: GlobalSymbol,
-    /// Whether the code may be loaded at any address.
-    pub is_position_independent: bool,
-    /// Check every packet against the processor's rules.
-    pub verify: bool,
-}
-
 /// Emits a function that has only physical registers, its frame, and its final order of blocks.
 ///
 /// # Panics
 /// On an internal fault: an instruction that has no encoding, or a packet that fails its check.
-pub fn emit_function(function: &Function, options: EmitOptions<'_>) -> Result<Chunk, AssemblyError> {
-    let scope = if function.assemblies.is_empty() { String::new() } else { options.symbol.index().to_string() };
-    let mut layout = Layout::new(function, options.subtarget, options.aliases, &scope)?;
-    if options.verify {
-        verify(function, &layout, options.subtarget);
+pub fn emit_function(function: &Function, subtarget: Subtarget, emission: &Emission) -> Result<Chunk, AssemblyError> {
+    let scope = if function.assemblies.is_empty() { String::new() } else { emission.symbol.index().to_string() };
+    let mut layout = Layout::new(function, subtarget, emission, &scope)?;
+    if emission.verifies {
+        verify(function, &layout, subtarget);
     }
     let assembled = layout.assembler.as_mut().map(Assembler::finish).transpose();
     let assembled = assembled.map_err(|message| AssemblyError { origin: None, message })?.unwrap_or_default();
@@ -67,10 +51,10 @@ pub fn emit_function(function: &Function, options: EmitOptions<'_>) -> Result<Ch
     let mut labelled: Vec<usize> = marks.iter().map(|mark| mark.packet).chain(frame.packets).collect();
     labelled.sort_unstable();
     labelled.dedup();
-    let (code, assembled) = match options.output {
+    let (code, assembled) = match emission.output {
         Output::Binary => (Code::Binary(binary(function, &layout, &labelled)), assembled),
         Output::Text(symbols) => {
-            let names = Names { symbols, owner: options.symbol, is_reserved_word };
+            let names = Names { symbols, owner: emission.symbol, is_reserved_word };
             (Code::Text(text(function, &layout, names, &scope, &labelled)), Assembled::default())
         }
     };
@@ -80,8 +64,8 @@ pub fn emit_function(function: &Function, options: EmitOptions<'_>) -> Result<Ch
         .filter_map(|piece| if let Piece::Assembly(_, run) = piece { Some(run.align()) } else { None });
     let unwinding = function.end_labels().map(|_| {
         function.unwind_tables(UnwindRules {
-            format: &options.subtarget.object_target(),
-            is_position_independent: options.is_position_independent,
+            format: &subtarget.object_target(),
+            is_position_independent: emission.is_position_independent,
             return_address: info(LR).encoding,
             rows: &frame.rows,
             code: &code,
@@ -97,7 +81,6 @@ pub fn emit_function(function: &Function, options: EmitOptions<'_>) -> Result<Ch
         map,
         stack_map: None,
         patch_site: None,
-        non_exhaustive: (),
     })
 }
 

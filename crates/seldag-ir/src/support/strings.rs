@@ -8,13 +8,16 @@ pub(super) const STRING_ATTRIBUTES: Names = Names {
     honoured: &[
         "bss-section", "data-section", "disable-tail-calls", "dontcall-error", "dontcall-warn", "frame-pointer",
         "implicit-section-name", "instrument-function-entry", "instrument-function-entry-inlined",
-        "instrument-function-exit", "instrument-function-exit-inlined", "no-jump-tables", "no-realign-stack",
-        "no-stack-arg-probe", "patchable-function-entry", "patchable-function-entry-section",
+        "instrument-function-exit", "instrument-function-exit-inlined", "no-jump-tables",
+        "patchable-function-entry", "patchable-function-entry-section",
         "patchable-function-prefix", "probe-stack", "relro-section", "rodata-section", "stack-probe-size",
-        "stack-protector-buffer-size", "stackrealign", "target-cpu", "target-features", "thunk", "trap-func-name",
+        "stack-protector-buffer-size", "stackrealign", "target-cpu", "target-features", "trap-func-name",
         "warn-stack-size",
     ],
     hints: &[
+        // An object always gets the alignment that it states, no target needs probes that nobody asks for, and every
+        // `musttail` call forwards the unnamed arguments.
+        "no-realign-stack", "no-stack-arg-probe", "thunk",
         // Leave to compute floats less exactly, and what the hardware is assumed to do with denormals.
         "approx-func-fp-math", "denormal-fp-math", "denormal-fp-math-f32", "less-precise-fpmad", "no-infs-fp-math",
         "no-nans-fp-math", "no-signed-zeros-fp-math", "no-trapping-math", "reciprocal-estimates", "unsafe-fp-math",

@@ -387,31 +387,16 @@ mod tests {
     use crate::*;
 
     const fn word(unit: u32) -> RegisterInfo {
-        RegisterInfo {
-            name: "w",
-            class: RegisterClass(0),
-            encoding: 0,
-            units: Units::range(unit, 1),
-            halves: None,
-            non_exhaustive: (),
-        }
+        RegisterInfo { name: "w", class: RegisterClass(0), encoding: 0, units: Units::range(unit, 1), halves: None }
     }
 
     /// The second register is callee-saved.
     static TABLES: Tables = Tables::new(
         RegisterFile {
             registers: &[word(0), word(1)],
-            classes: &[ClassInfo {
-                name: "word",
-                order: &[],
-                bytes: 4,
-                half: None,
-                spill_through: None,
-                non_exhaustive: (),
-            }],
+            classes: &[ClassInfo { name: "word", order: &[], bytes: 4, half: None, spill_through: None }],
             callee_saved: Units::range(1, 1),
             reserved: Units::NONE,
-            non_exhaustive: (),
         },
         &[Description::new("WORK", Properties::SIDE_EFFECTS), Description::new("CALL", Properties::CALL)],
     );

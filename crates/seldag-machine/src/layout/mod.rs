@@ -1,4 +1,6 @@
 //! Orders the blocks of allocated code, and leaves as few branches as it can.
+//!
+//! These passes run after [`frame`](crate::frame). Any but [`remove_jumps`] may be left out.
 
 mod duplicate;
 mod fold;
@@ -6,26 +8,45 @@ mod merge;
 mod place;
 mod speculate;
 
-use crate::{Block, Frequencies, Function, Goal, MachineTarget, Operand};
+use crate::{Block, Frequencies, Function, MachineTarget, Operand};
 
-/// Runs after [`frame`](crate::frame). Afterwards a block may fall through to the next in the layout.
-pub fn layout(function: &mut Function, target: &dyn MachineTarget) {
-    if function.layout.len() == 1 {
-        return;
-    }
-    if function.goal != Goal::CompileTime {
-        fold::skip_empty_blocks(function, target);
-        function.merge_straight_lines();
-        speculate::speculate_edges(function, target);
-        function.merge_straight_lines();
-        merge::merge_tails(function, target);
-        fold::skip_empty_blocks(function, target);
-        duplicate::duplicate_tails(function, target);
-        fold::return_conditionally(function, target);
-        function.merge_straight_lines();
-        let cfg = function.cfg();
-        function.layout = place::order(function, target, &cfg, &Frequencies::new(function, &cfg));
-    }
+/// Sends branches past empty blocks, and joins blocks that always run one after the other.
+pub fn simplify_branches(function: &mut Function, target: &dyn MachineTarget) {
+    fold::skip_empty_blocks(function, target);
+    function.merge_straight_lines();
+}
+
+/// Moves the few instructions on an edge to before its branch.
+pub fn speculate_edges(function: &mut Function, target: &dyn MachineTarget) {
+    speculate::speculate_edges(function, target);
+    function.merge_straight_lines();
+}
+
+/// Keeps one copy of the code that several blocks end in.
+pub fn merge_tails(function: &mut Function, target: &dyn MachineTarget) {
+    merge::merge_tails(function, target);
+    fold::skip_empty_blocks(function, target);
+}
+
+/// Replaces a jump to a small block by a copy of that block.
+pub fn duplicate_tails(function: &mut Function, target: &dyn MachineTarget) {
+    duplicate::duplicate_tails(function, target);
+}
+
+/// Turns a branch to a lone return into a conditional return.
+pub fn return_conditionally(function: &mut Function, target: &dyn MachineTarget) {
+    fold::return_conditionally(function, target);
+    function.merge_straight_lines();
+}
+
+/// Orders the blocks so that the hottest edges can fall through.
+pub fn place_blocks(function: &mut Function, target: &dyn MachineTarget) {
+    let cfg = function.cfg();
+    function.layout = place::order(function, target, &cfg, &Frequencies::new(function, &cfg));
+}
+
+/// Drops each jump to the next block. Afterwards a block may fall through, so the order is final.
+pub fn remove_jumps(function: &mut Function, target: &dyn MachineTarget) {
     for position in 1..function.layout.len() {
         fall_through(function, target, function.layout[position - 1], function.layout[position]);
     }

@@ -13,7 +13,7 @@ use smallvec::SmallVec;
 use super::graph::{Edge, Graph, Node, carried_registers, demand, is_movable};
 use crate::dependence::NodeSet;
 use crate::optimize::use_counts;
-use crate::{Block, Function, Goal, Instruction, MachineTarget, Position, VirtualRegister};
+use crate::{Block, Function, Instruction, MachineTarget, Position, VirtualRegister};
 
 /// Shorter runs are left to the packetizer. In a latch, the order also decides whether phis need copies.
 const SHORTEST_IN_LATCH: usize = 2;
@@ -28,7 +28,7 @@ const SPARE_REGISTERS: i32 = 2;
 type Pressure = SmallVec<[i32; 12]>;
 
 pub fn schedule_blocks(function: &mut Function, target: &dyn MachineTarget, aliases: &AliasTables) {
-    if function.goal != Goal::Speed || target.cycle_resources().is_none() {
+    if target.cycle_resources().is_none() {
         return;
     }
     let (cfg, mut uses, mut run) = (function.cfg(), None, Vec::new());

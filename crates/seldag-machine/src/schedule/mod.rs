@@ -9,8 +9,8 @@ mod modulo;
 mod pipeline;
 mod rotate;
 
-pub(crate) use list::schedule_blocks;
-pub(crate) use pipeline::pipeline_loops;
+pub use list::schedule_blocks;
+pub use pipeline::pipeline_loops;
 
 /// The most trips of a loop that overlap. Each adds a copy of its code.
 const MOST_STAGES: i32 = 4;

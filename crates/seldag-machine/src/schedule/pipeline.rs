@@ -13,7 +13,7 @@ use super::MOST_STAGES;
 use super::graph::{Edge, Graph, Node, Read, carried_registers, demand, is_movable};
 use super::modulo::{ModuloScheduler, Schedule};
 use super::rotate::Kernel;
-use crate::{Block, Function, Goal, Instruction, MachineTarget, Operand, Probability, VirtualRegister};
+use crate::{Block, Function, Instruction, MachineTarget, Operand, Probability, VirtualRegister};
 
 const MOST_INSTRUCTIONS: usize = 96;
 const MOST_ADDED_INSTRUCTIONS: i32 = 96;
@@ -40,7 +40,7 @@ struct Plan {
 }
 
 pub fn pipeline_loops(function: &mut Function, target: &dyn MachineTarget, aliases: &AliasTables) {
-    if function.goal != Goal::Speed || function.loop_registers == crate::Units::NONE {
+    if function.loop_registers == crate::Units::NONE {
         return;
     }
     let mut is_changed = false;

@@ -22,17 +22,49 @@ type Step = fn(&mut Function) -> Result<(), Error>;
 const STEPS: &[(&str, Step)] = &[
     ("verify", |function| verify(function)),
     ("optimize", |function| {
-        let optimizes = function.goal != Goal::CompileTime;
-        PASSES.iter().filter(|_| optimizes).for_each(|(_, pass)| pass(function, &Toy, &Default::default()));
+        if function.goal != Goal::CompileTime {
+            optimize_ssa(function);
+        }
         verify(function)
     }),
     ("allocate", |function| allocate(function, &Toy, true)),
-    ("frame", |function| frame(function, &Toy).map(drop)),
+    ("frame", |function| {
+        function.frame.may_shrink_wrap = function.goal == Goal::Speed;
+        frame(function, &Toy).map(drop)
+    }),
     ("layout", |function| {
-        layout(function, &Toy);
+        if function.goal != Goal::CompileTime {
+            optimize_layout(function);
+        }
+        layout::remove_jumps(function, &Toy);
         Ok(())
     }),
 ];
+
+fn optimize_ssa(function: &mut Function) {
+    let aliases = &Default::default();
+    optimize::merge_accesses(function, &Toy, aliases);
+    optimize::remove_redundancy(function, &Toy);
+    optimize::remove_dead_code(function, &Toy);
+    optimize::convert_ifs(function, &Toy);
+    optimize::predicate_selects(function, &Toy);
+    optimize::form_hardware_loops(function, &Toy);
+    optimize::hoist_invariants(function, &Toy);
+    optimize::sink(function, &Toy);
+    optimize::rebase_late_users(function, &Toy);
+    optimize::form_post_increments(function, &Toy);
+    schedule::pipeline_loops(function, &Toy, aliases);
+    schedule::schedule_blocks(function, &Toy, aliases);
+}
+
+fn optimize_layout(function: &mut Function) {
+    layout::simplify_branches(function, &Toy);
+    layout::speculate_edges(function, &Toy);
+    layout::merge_tails(function, &Toy);
+    layout::duplicate_tails(function, &Toy);
+    layout::return_conditionally(function, &Toy);
+    layout::place_blocks(function, &Toy);
+}
 
 #[test]
 fn passes_keep_behaviour() {

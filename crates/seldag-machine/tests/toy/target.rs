@@ -16,7 +16,7 @@ const fn pair(number: u16) -> PhysicalRegister {
 }
 
 const fn single(name: &'static str, class: RegisterClass, unit: u32) -> RegisterInfo {
-    RegisterInfo { name, class, encoding: 0, units: Units::range(unit, 1), halves: None, non_exhaustive: () }
+    RegisterInfo { name, class, encoding: 0, units: Units::range(unit, 1), halves: None }
 }
 
 const fn double(name: &'static str, low: u16) -> RegisterInfo {
@@ -83,7 +83,6 @@ pub static TABLES: Tables = Tables::new(
         ],
         callee_saved: Units::range(4, 2),
         reserved: Units::range(8, 1),
-        non_exhaustive: (),
     },
     INSTRUCTIONS,
 );
@@ -166,7 +165,7 @@ impl MachineTarget for Toy {
     fn frame_header(&self, _: &Function, needs: &FrameNeeds) -> FrameHeader {
         let is_written = needs.written.intersects(TABLES.registers.callee_saved);
         let saved = Vec::from_iter(is_written.then_some(SavedRegister { register: pair(2), offset: -8 }));
-        FrameHeader { bytes: 8 * saved.len() as u32, saved, frame_pointer: None, non_exhaustive: () }
+        FrameHeader { bytes: 8 * saved.len() as u32, saved, ..FrameHeader::default() }
     }
 
     fn insert_prologue(&self, function: &mut Function, position: Position, frame: &FrameLayout) {

@@ -3,13 +3,13 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use crate::trace::Graphs;
+use crate::options::Graphs;
 use crate::{FileType, FramePointer, OptLevel, Options, RelocationModel};
 use clap::builder::{BoolishValueParser, PossibleValuesParser, TypedValueParser};
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 use clap_complete::Shell;
 
-use super::files;
+use crate::files;
 
 pub enum Task {
     Compile,
@@ -43,9 +43,9 @@ const FRAME_POINTERS: &[(&str, FramePointer)] =
 /// The flags that draw the DAG, each with the phase whose input that is, and what its files are called.
 const GRAPHS: &[(&str, &str, &str)] = &[
     ("view-dag-combine1-dags", "combine", "combine1"),
-    ("view-legalize-types-dags", "legalize types", "legalize-types"),
-    ("view-legalize-dags", "legalize operations", "legalize"),
-    ("view-dag-combine2-dags", "combine again", "combine2"),
+    ("view-legalize-types-dags", "legalize-types", "legalize-types"),
+    ("view-legalize-dags", "legalize", "legalize"),
+    ("view-dag-combine2-dags", "combine-again", "combine2"),
     ("view-isel-dags", "select", "isel"),
 ];
 /// The flags that choose a target and its code, and so also bear on `explain` and `view`.
@@ -57,14 +57,15 @@ const QUESTIONS: &str = "Examples:
   seldag explain sext i8 to i64 -mtriple=hexagon
   seldag explain 'i256 (i32, i64, ...)' -mtriple=hexagon  where arguments and results go";
 
+/// Switches of llc that turn a pass off when they are false.
+const PASS_SWITCHES: &[(&str, &str)] = &[("enable-pipeliner", "pipeline"), ("enable-misched", "schedule")];
+
 /// Flags of llc that only permit or tune something, without and with a value.
 const IGNORED_SWITCHES: &[&str] = &[
     "asm-verbose",
     "addrsig",
     "disable-verify",
-    "enable-pipeliner",
     "fast-isel",
-    "enable-misched",
     "enable-unsafe-fp-math",
     "enable-no-infs-fp-math",
     "enable-no-nans-fp-math",
@@ -115,12 +116,20 @@ fn command() -> Command {
             .value_name("N")
             .value_parser(value_parser!(usize))
             .help("Threads [default: one for each MiB of input, up to all cores]"),
-        switch("verify-machineinstrs").help("Check the compiler's own work after each phase"),
-        switch("time-passes").help("Print the time that each phase takes"),
+        switch("verify-machineinstrs").help("Check the compiler's own work after each pass"),
+        switch("time-passes").help("Print the time that each pass takes"),
         list("debug-only", "TOPIC")
-            .value_parser(["isel"])
-            .help("Print the DAG after each phase, with the rules and patterns applied"),
-        switch("print-after-all").help("Print the machine code after each phase"),
+            .value_parser(["isel", "rules"])
+            .help("Print the DAG after each pass (isel), or the source line of each rule and pattern applied (rules)"),
+        switch("print-after-all").help("Print the function after each pass that is not on the DAG"),
+        list("print-after", "PASSES").help("Print the function after these passes"),
+        switch("print-changed").help("Print the function after each pass that changes it"),
+        option("stop-after", "PASS").help("Write the functions as this pass leaves them, in place of the output"),
+        list("disable-pass", "PASSES").help("Leave these optional passes out"),
+        option("opt-bisect-limit", "N")
+            .value_parser(value_parser!(i32).range(-1..))
+            .allow_negative_numbers(true)
+            .help("Run only the first N optional passes, or all for -1, and list them"),
         list("filter-print-funcs", "NAMES").help("Print only these functions"),
     ];
     Command::new("seldag")
@@ -130,6 +139,7 @@ fn command() -> Command {
         .args_override_self(true)
         .args(arguments)
         .args(GRAPHS.iter().map(|(name, phase, _)| switch(name).help(format!("Write the DAG before `{phase}` as DOT files"))))
+        .args(PASS_SWITCHES.iter().map(|&(name, pass)| switch(name).help(format!("With false, leave the pass `{pass}` out"))))
         .args(IGNORED_SWITCHES.iter().map(|&name| switch(name).hide(true)))
         .args(IGNORED_OPTIONS.iter().map(|&name| option(name, "VALUE").hide(true)))
 }
@@ -234,7 +244,7 @@ pub fn parse(mut arguments: Vec<OsString>) -> Result<Invocation, clap::Error> {
     let output = matches.get_one("output").cloned().unwrap_or(usual_output);
     let mut options = options(&matches);
     options.graphs = Graphs {
-        phases: GRAPHS.iter().filter(|graph| given(&matches, graph.0)).map(|graph| (graph.1, graph.2)).collect(),
+        passes: GRAPHS.iter().filter(|graph| given(&matches, graph.0)).map(|graph| (graph.1, graph.2)).collect(),
         stem: input.file_stem().filter(|_| !files::is_standard(&input)).map_or("dag".into(), PathBuf::from),
     };
     Ok(Invocation { task, input, output: (file_type != FileType::Null).then_some(output), options })
@@ -247,7 +257,13 @@ fn given<T: Clone + Default + Send + Sync + 'static>(matches: &ArgMatches, name:
 fn options(matches: &ArgMatches) -> Options {
     let list = |name| matches.get_many::<String>(name).into_iter().flatten().cloned().collect::<Vec<_>>();
     let text = |name| matches.get_one::<String>(name).filter(|text| !text.is_empty());
-    let options = Options::new()
+    let mut disabled_passes: Vec<String> = list("disable-pass");
+    for &(switch, pass) in PASS_SWITCHES {
+        if matches.get_one(switch) == Some(&false) {
+            disabled_passes.push(pass.into());
+        }
+    }
+    let mut options = Options::new()
         .with_file_type(given(matches, "filetype"))
         .with_opt_level(given(matches, "level"))
         .with_cpu(&given::<String>(matches, "mcpu"))
@@ -265,15 +281,22 @@ fn options(matches: &ArgMatches) -> Options {
         .with_threads(given(matches, "threads"))
         .with_verification(given(matches, "verify-machineinstrs"))
         .with_timing(given(matches, "time-passes"))
-        .with_dag_dumps(matches.contains_id("debug-only"))
+        .with_dag_dumps(list("debug-only").contains(&"isel".into()))
+        .with_rule_listing(list("debug-only").contains(&"rules".into()))
+        .with_dumped_passes(list("print-after"))
+        .with_change_dumps(given(matches, "print-changed"))
+        .with_disabled_passes(disabled_passes)
         .with_machine_dumps(given(matches, "print-after-all"))
         .with_dumped_functions(list("filter-print-funcs"));
-    let threshold = matches.get_one("hexagon-small-data-threshold");
-    let options = threshold.into_iter().fold(options, |options, &bytes| options.with_small_data_threshold(bytes));
-    let options = text("mtriple").into_iter().fold(options, |options, triple| options.with_triple(triple));
-    let options = text("target-abi").into_iter().fold(options, |options, abi| options.with_abi(abi));
-    let options = text("code-model").into_iter().fold(options, |options, model| options.with_code_model(model));
-    text("march").into_iter().fold(options, |options, architecture| options.with_architecture(architecture))
+    options.small_data_threshold = matches.get_one("hexagon-small-data-threshold").copied();
+    options.triple = text("mtriple").cloned();
+    options.architecture = text("march").cloned();
+    options.abi = text("target-abi").cloned();
+    options.code_model = text("code-model").cloned();
+    options.last_pass = matches.get_one("stop-after").cloned();
+    // As in llc, -1 lists the passes and runs them all.
+    options.bisect_limit = matches.get_one::<i32>("opt-bisect-limit").map(|&limit| limit.cast_unsigned());
+    options
 }
 
 /// Gives each long option two dashes and each short one a single dash, leaving values and file names alone.

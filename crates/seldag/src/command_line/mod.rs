@@ -2,7 +2,6 @@
 
 mod arguments;
 mod cc;
-pub(crate) mod files;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -10,7 +9,7 @@ use std::process::ExitCode;
 use arguments::{Invocation, Task};
 use seldag_target::Target;
 
-use crate::Diagnostic;
+use crate::{Diagnostic, files};
 
 /// Runs the `seldag` command on this process's arguments, with `targets` besides the built-in ones.
 ///

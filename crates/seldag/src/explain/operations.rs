@@ -8,7 +8,8 @@ use seldag_ir::{BinaryOp, CastOp, FloatPredicate, IntPredicate, Intrinsic, Intri
 use super::types::in_ir;
 use super::{Result, nodes, read_example, without_place};
 use crate::Options;
-use crate::record::{Recording, record};
+use crate::compile::record;
+use crate::record::Recording;
 
 /// The most lines of each list that are shown.
 const MOST_LINES: usize = 24;

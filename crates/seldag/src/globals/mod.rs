@@ -12,8 +12,8 @@ use seldag_emit::{SymbolInfo, SymbolKind, SymbolTable};
 use seldag_ir::{ComdatSelection, Global, GlobalData, GlobalKind, Linkage, Module, TypeKind, Value, Visibility};
 
 use crate::Options;
-use crate::compile::Unit;
 use crate::targets::is_position_independent;
+use crate::unit::Unit;
 use sections::{Class, Request};
 
 /// As in llc, a variable larger than this that states no alignment gets this one.

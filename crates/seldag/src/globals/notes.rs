@@ -4,7 +4,7 @@ use seldag_base::{Align, Diagnostic};
 use seldag_emit::{Data, Module as Object, Placement, Section, SectionFlags, SectionKind};
 use seldag_ir::Module;
 
-use crate::compile::Unit;
+use crate::unit::Unit;
 
 const IDENTIFIER: &str = concat!("seldag ", env!("CARGO_PKG_VERSION"));
 

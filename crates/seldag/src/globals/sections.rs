@@ -6,7 +6,7 @@ use seldag_emit::{Data, Group, Section, SectionFlags as Flags, SectionKind};
 use seldag_ir::{ComdatSelection, Global, GlobalData, Kind, Module, UnnamedAddress, Value};
 
 use super::Outcome;
-use crate::compile::Unit;
+use crate::unit::Unit;
 
 /// The priority of a constructor that asks for none.
 const DEFAULT_PRIORITY: u64 = 65535;

@@ -9,7 +9,8 @@ use std::fmt::Write;
 use seldag_base::Diagnostic;
 use seldag_ir::{Global, Module};
 
-use crate::record::{Recording, Row, Stage, record};
+use crate::compile::record;
+use crate::record::{Recording, Row, Stage};
 use crate::{Options, explain};
 
 /// The page for the function `name` of a module, or else for its first.

@@ -20,7 +20,7 @@ struct Build {
 
 impl Build {
     fn new(platform: &'static Platform) -> Self {
-        Self { tools: Toolchain::install_for(platform).unwrap(), folder: TempDir::new().unwrap() }
+        Self { tools: Toolchain::find_for(platform).unwrap(), folder: TempDir::new().unwrap() }
     }
 
     fn file(self, name: &str, text: &str) -> Self {

@@ -64,7 +64,7 @@ fn module(tools: &Toolchain, macros: &[Macro], cflags: &str, scratch: &Path) -> 
 
 #[test]
 fn intrinsics_do_what_they_do_with_llc() -> io::Result<()> {
-    let (tools, scratch, mut macros) = (Toolchain::install()?, tempfile::tempdir()?, macros()?);
+    let (tools, scratch, mut macros) = (Toolchain::find()?, tempfile::tempdir()?, macros()?);
     macros.retain(|it| !it.touches_memory);
     let (module, object) = (module(&tools, &macros, "-mhvx-length=128b", scratch.path())?, scratch.path().join("in.o"));
     let output = |compiler, flags| compile(compiler, &module, flags, &object).and_then(|()| emulate(&tools, &object));
@@ -76,7 +76,7 @@ fn intrinsics_do_what_they_do_with_llc() -> io::Result<()> {
 
 #[test]
 fn every_intrinsic_compiles_for_the_newest_processor() -> io::Result<()> {
-    let (tools, scratch, macros) = (Toolchain::install()?, tempfile::tempdir()?, macros()?);
+    let (tools, scratch, macros) = (Toolchain::find()?, tempfile::tempdir()?, macros()?);
     assert!(macros.len() > 1450);
     let [assembly, object] = ["in.s", "in.o"].map(|name| scratch.path().join(name));
     for length in ["64b", "128b"] {

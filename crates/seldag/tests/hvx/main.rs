@@ -68,7 +68,7 @@ fn random_module(salt: u64) -> (Vec<String>, String) {
 }
 
 fn agrees_with_the_host(salt: u64, flags: &str) -> io::Result<()> {
-    let (tools, scratch, (functions, text)) = (Toolchain::install()?, tempfile::tempdir()?, random_module(salt));
+    let (tools, scratch, (functions, text)) = (Toolchain::find()?, tempfile::tempdir()?, random_module(salt));
     let [module, native, assembly, object] = ["in.ll", "native", "in.s", "in.o"].map(|name| scratch.path().join(name));
     fs::write(&module, text)?;
     // LLVM's own code for odd vectors is not to be trusted on any target.
@@ -131,7 +131,7 @@ fn object_of(tools: &Toolchain, compiler: &str, file: &str, cflags: &str, scratc
 
 /// What the program of these files prints, each with its compiler and its flags for clang. It must succeed.
 fn output_of(files: &[(&str, &str, &str)]) -> io::Result<String> {
-    let (tools, scratch) = (Toolchain::install()?, tempfile::tempdir()?);
+    let (tools, scratch) = (Toolchain::find()?, tempfile::tempdir()?);
     let objects =
         files.iter().map(|(compiler, file, cflags)| object_of(&tools, compiler, file, cflags, scratch.path()));
     let program = scratch.path().join("program");

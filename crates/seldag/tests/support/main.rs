@@ -11,14 +11,15 @@ use std::process::Command;
 
 use seldag::{FileType, OptLevel, Options};
 use seldag_ir::{Category, Construct, Support};
-use xtask::toolchain::{LLVM_HEADERS, install_packages, run};
+use xtask::toolchain::packages::{LLVM_HEADERS, require_program};
+use xtask::toolchain::run;
 
 fn section(category: Category) -> Vec<Construct> {
     seldag_ir::constructs().into_iter().filter(|construct| construct.category == category).collect()
 }
 
 fn header(name: &str) -> String {
-    install_packages().unwrap();
+    require_program(LLVM_HEADERS).unwrap();
     let text = fs::read_to_string(Path::new(LLVM_HEADERS).join(name)).unwrap();
     text.split_inclusive('\n').filter(|line| !line.trim_start().starts_with("//")).collect()
 }

@@ -46,7 +46,7 @@ struct Program {
 
 impl Program {
     fn build(machine: &Machine, source: &str, cflags: &str, flags: &str, folder: &Path) -> Self {
-        let tools = Toolchain::install_for(machine.platform).unwrap();
+        let tools = Toolchain::find_for(machine.platform).unwrap();
         let [module, output, assembled, path] = ["a.ll", "output", "a.o", "program"].map(|name| folder.join(name));
         let cflags: Vec<&str> = cflags.split(' ').chain(["-fasynchronous-unwind-tables"]).collect();
         tools.emit_ir(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests").join(source), &cflags, &module).unwrap();

@@ -9,7 +9,8 @@ use std::process::Command;
 
 use seldag::{Diagnostic, OptLevel, Options};
 use seldag_msp430::Msp430;
-use xtask::toolchain::{install_packages, run};
+use xtask::toolchain::packages::require_program;
+use xtask::toolchain::run;
 
 #[derive(Clone, Copy, Debug)]
 enum Compiler {
@@ -31,7 +32,7 @@ fn compile(module: &str, level: OptLevel) -> Result<Vec<u8>, Diagnostic> {
 
 /// Links the modules, runs `main`, and gives the first `bytes` bytes of `@output`.
 fn simulate(modules: &[(Compiler, &str)], bytes: usize) -> Vec<u8> {
-    install_packages().unwrap();
+    require_program("mspdebug").unwrap();
     let folder = tempfile::tempdir().unwrap();
     let tool = |line: &str, last: &Path| {
         let mut words = line.split(' ');

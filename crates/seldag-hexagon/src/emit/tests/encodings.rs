@@ -230,15 +230,7 @@ fn the_linker_puts_an_address_where_a_number_would_be() {
     }
     let directory = tempfile::tempdir().unwrap();
     let symbols = function_symbols(["_start".to_owned()]);
-    let chunk = Chunk {
-        code: Code::Binary(linked.binary),
-        align: Align::of(4),
-        data: Vec::new(),
-        assembled: Default::default(),
-        map: None,
-        stack_map: None,
-        non_exhaustive: (),
-    };
+    let chunk = Chunk::new(Code::Binary(linked.binary), Align::of(4));
     std::fs::write(directory.path().join("in.o"), module_of(subtarget, &symbols, [chunk]).write_elf().unwrap())
         .unwrap();
     let bytes = run(directory.path(), &format!("ld.lld-22 --defsym far={ADDRESS} in.o -o -"));

@@ -8,7 +8,9 @@ use seldag_machine::{Block, Edge, Function, Goal, InstructionData, Opcode, Opera
 use super::{function_symbols, module_of, random_operation, run, subtarget};
 use crate::registers::{self, D0, P0, R0, R1, R6, R26, R27, SP};
 use crate::table::{self, Format, Kind, Source};
-use crate::{EmitOptions, Output, TABLES, emit_function, op};
+use seldag_target::Emission;
+
+use crate::{Output, TABLES, emit_function, op};
 
 const FUNCTIONS: usize = 600;
 const WORDS: [i32; 10] = [0, 1, 2, 3, 4, 5, 8, 9, 16, 17];
@@ -259,15 +261,11 @@ fn outcome(features: &str, goal: Goal, via_assembly: bool) -> Vec<u8> {
     let (symbols, subtarget) = (function_symbols((0..FUNCTIONS).map(name)), subtarget("hexagonv67", features));
     let chunks = symbols.indices().map(|symbol| {
         let output = if via_assembly { Output::Text(&symbols) } else { Output::Binary };
-        let options = EmitOptions {
-            subtarget,
-            aliases: &AliasTables::default(),
-            output,
-            symbol,
-            is_position_independent: false,
-            verify: true,
-        };
-        emit_function(&random_function(symbol.index() as u64, goal), options).unwrap()
+        let aliases = AliasTables::default();
+        let mut emission = Emission::new(output, symbol, &aliases);
+        emission.packetizes = goal != Goal::CompileTime;
+        emission.verifies = true;
+        emit_function(&random_function(symbol.index() as u64, goal), subtarget, &emission).unwrap()
     });
     let module = module_of(subtarget, &symbols, chunks);
     let driver =

@@ -15,7 +15,7 @@ use std::{env, fs};
 
 use crate::Diagnostic;
 
-use super::files;
+use crate::files;
 use job::Job;
 use options::Request;
 use plan::Plan;

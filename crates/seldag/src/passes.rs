@@ -1,0 +1,122 @@
+//! The pass table: all that happens to a function, from top to bottom.
+//!
+//! Each row has the name that flags know it by, and the functions that it runs on. A comment says why it stands there.
+
+use seldag_dag::{self as dag, Builder, Legality, Stage};
+use seldag_machine::{Function, MachineTarget, Pass, Transform, layout, optimize, schedule};
+
+use self::Work::*;
+
+/// What a pass does, and so what form the function has afterwards.
+#[derive(Clone, Copy)]
+pub(crate) enum Work {
+    SplitConditions,
+    PrepareLoops,
+    /// From IR to the DAG.
+    Translate,
+    /// Rebuilds the DAG, of which so much is then legal.
+    Dag(fn(&Builder) -> Result<(), String>, Legality),
+    /// From the DAG to machine code in SSA form.
+    Select,
+    Ssa(Transform),
+    /// From SSA form to physical registers.
+    Allocate,
+    BuildFrame,
+    /// Changes the blocks of allocated code.
+    Layout(fn(&mut Function, &dyn MachineTarget)),
+    /// Any other change to allocated code.
+    Allocated(Transform),
+    /// From machine code to bytes or text.
+    Emit,
+    /// A choice within the next pass, which has a name so that it can be turned off.
+    WithinNext,
+    /// Stands for the target's [`MachineTarget::early_passes`].
+    EarlyTargetPasses,
+    /// Stands for its [`MachineTarget::late_passes`].
+    LateTargetPasses,
+}
+
+/// The names that the pipeline itself asks about.
+pub(crate) const SHARE_SLOTS: &str = "share-slots";
+pub(crate) const COMBINE: &str = "combine";
+pub(crate) const SHRINK_WRAP: &str = "shrink-wrap";
+pub(crate) const PACKETIZE: &str = "packetize";
+
+#[rustfmt::skip]
+pub(crate) const PASSES: &[Pass<Work>] = &[
+    // On IR, while its promises about wrapping and objects still exist. A loop's exit must be one compare to be counted.
+    Pass::optimized("split-conditions", SplitConditions),
+    Pass::optimized("prepare", PrepareLoops),
+
+    // Slots are shared before any access is made, so that alias analysis sees the objects overlap.
+    Pass::optimized(SHARE_SLOTS, WithinNext),
+    Pass::required("translate", Translate),
+
+    // The first combine sees whole values, and the second tidies up what legalization has cut them into.
+    Pass::optimized(COMBINE, Dag(|b| dag::combine(b, Stage::BeforeLegalization), Legality::Nothing)),
+    // `legalize` does this too, but makes better code from values whose types are legal already.
+    Pass::optimized("legalize-types", Dag(dag::legalize_types, Legality::Types)),
+    Pass::required("legalize", Dag(dag::legalize_operations, Legality::Operations)),
+    Pass::optimized("combine-again", Dag(|b| dag::combine(b, Stage::AfterLegalization), Legality::Operations)),
+    Pass::required("select", Select),
+
+    Pass::optimized("the target's early passes", EarlyTargetPasses),
+    // Selection makes a constant at each use. Accesses merge while theirs are still private; CSE then shares the rest.
+    Pass::optimized("merge-accesses", Ssa(optimize::merge_accesses)),
+    Pass::optimized("cse", Ssa(|f, target, _| optimize::remove_redundancy(f, target))),
+    Pass::optimized("dce", Ssa(|f, target, _| optimize::remove_dead_code(f, target))),
+    // If-conversion counts instructions, so the dead ones are gone. It leaves the selects that the next pass predicates.
+    Pass::optimized("if-convert", Ssa(|f, target, _| optimize::convert_ifs(f, target))),
+    Pass::optimized("predicate", Ssa(|f, target, _| optimize::predicate_selects(f, target))),
+    // Only now is it known whether a loop has a call.
+    Pass::optimized("hardware-loops", Ssa(|f, target, _| optimize::form_hardware_loops(f, target))),
+    Pass::optimized("licm", Ssa(|f, target, _| optimize::hoist_invariants(f, target))),
+    Pass::optimized("sink", Ssa(|f, target, _| optimize::sink(f, target))),
+    // An access can step its pointer only if nothing later needs the old value.
+    Pass::optimized("rebase-late-users", Ssa(|f, target, _| optimize::rebase_late_users(f, target))),
+    Pass::optimized("post-increment", Ssa(|f, target, _| optimize::form_post_increments(f, target))),
+    // Scheduling needs the final instructions, and virtual registers. The list scheduler leaves pipelined loops alone.
+    Pass::for_speed("pipeline", Ssa(schedule::pipeline_loops)),
+    Pass::for_speed("schedule", Ssa(schedule::schedule_blocks)),
+    // Last on SSA form, so that the passes above move and merge each pseudo-instruction whole.
+    Pass::required("expand-pseudos", Ssa(|f, target, _| seldag_machine::insert_custom(f, target))),
+    Pass::required("regalloc", Allocate),
+
+    // The frame's size is known once all spills are.
+    Pass::for_speed(SHRINK_WRAP, WithinNext),
+    Pass::required("frame", BuildFrame),
+
+    // Allocation has put copies on edges, and the frame has put epilogues in. Blocks change no more after these.
+    Pass::optimized("simplify-branches", Layout(layout::simplify_branches)),
+    Pass::optimized("speculate-edges", Layout(layout::speculate_edges)),
+    // Merging goes first, so that duplication can undo it where a jump is hot.
+    Pass::optimized("merge-tails", Layout(layout::merge_tails)),
+    Pass::optimized("duplicate-tails", Layout(layout::duplicate_tails)),
+    Pass::optimized("conditional-returns", Layout(layout::return_conditionally)),
+    Pass::optimized("place-blocks", Layout(layout::place_blocks)),
+    Pass::required("remove-jumps", Layout(layout::remove_jumps)),
+    Pass::optimized("the target's late passes", LateTargetPasses),
+
+    // A branch that falls short has its packets made again, so packets exist only within emission.
+    Pass::optimized(PACKETIZE, WithinNext),
+    Pass::required("emit", Emit),
+];
+
+/// The table, with the passes of `target` in their places.
+pub(crate) fn for_target(target: &dyn MachineTarget) -> Vec<Pass<Work>> {
+    let mut all = Vec::with_capacity(PASSES.len());
+    for &pass in PASSES {
+        let (own, kind): (_, fn(Transform) -> Work) = match pass.work {
+            EarlyTargetPasses => (target.early_passes(), Ssa),
+            LateTargetPasses => (target.late_passes(), Allocated),
+            _ => {
+                all.push(pass);
+                continue;
+            }
+        };
+        for &Pass { name, levels, work } in own {
+            all.push(Pass { name, levels, work: kind(work) });
+        }
+    }
+    all
+}

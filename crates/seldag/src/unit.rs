@@ -1,0 +1,61 @@
+//! One module on its way through the compiler.
+
+use seldag_base::Diagnostic;
+use seldag_dag::{Addressing, Relocation};
+use seldag_emit::{Chunk, SymbolTable};
+use seldag_ir::Module;
+use seldag_target::{Output, Target};
+
+use crate::options::{FileType, Options};
+use crate::targets::ModuleTarget;
+
+/// What `+small-data` means without a threshold.
+const SMALL_DATA_BYTES: u32 = 8;
+
+/// What the functions of a module share while they compile.
+pub(crate) struct Unit<'a> {
+    pub(crate) module: &'a Module,
+    pub(crate) options: &'a Options,
+    pub(crate) target: ModuleTarget<'a>,
+    pub(crate) symbols: &'a SymbolTable,
+}
+
+impl<'a> Unit<'a> {
+    pub(crate) fn new(
+        module: &'a Module,
+        options: &'a Options,
+        target: &'a dyn Target,
+        symbols: &'a SymbolTable,
+    ) -> Self {
+        Self { module, options, target: ModuleTarget::new(target, module, options), symbols }
+    }
+
+    pub(crate) fn output(&self) -> Output<'a> {
+        let is_text = self.options.file_type == FileType::Assembly || !self.target.target.writes_objects();
+        if is_text { Output::Text(self.symbols) } else { Output::Binary }
+    }
+
+    /// The module's own assembly text, if it has any.
+    pub(crate) fn assemble_module(&self) -> Result<Option<Chunk>, Diagnostic> {
+        let text = String::from_utf8_lossy(&self.module.assembly);
+        if text.trim().is_empty() {
+            return Ok(None);
+        }
+        let chunk = self.target.target.assemble_module(&text, &self.target.settings, self.output());
+        chunk.map(Some).map_err(|message| Diagnostic::new(format!("in `module asm`: {message}")))
+    }
+
+    pub(crate) fn addressing(&self) -> Addressing {
+        let moves = self.target.settings.is_position_independent;
+        let feature = self.options.features.split(',').rfind(|feature| feature.ends_with("small-data"));
+        let small_data_bytes = match feature {
+            _ if moves => 0,
+            Some("-small-data") => 0,
+            _ => self.options.small_data_threshold.unwrap_or(feature.map_or(0, |_| SMALL_DATA_BYTES)),
+        };
+        Addressing {
+            relocation: if moves { Relocation::PositionIndependent } else { Relocation::Static },
+            small_data_bytes,
+        }
+    }
+}

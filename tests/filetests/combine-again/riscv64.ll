@@ -1,0 +1,50 @@
+; Rules for a target whose compares give a word, and whose words are kept sign-extended.
+; flags: -mtriple=riscv64 -mattr=+m,+a,+f,+d -stop-after=combine-again
+
+define i64 @extend_natural(i32 %x) nounwind {
+  %1 = lshr i32 %x, 1
+  %2 = zext i32 %1 to i64
+  ret i64 %2
+}
+
+define i64 @compare_boolean(i64 %x) nounwind {
+  %1 = and i64 %x, 1
+  %2 = icmp ne i64 %1, 0
+  %3 = zext i1 %2 to i64
+  ret i64 %3
+}
+
+define i64 @compare_neighbour(i64 %x, i64 %y, i64 %z) nounwind {
+  %1 = icmp sgt i64 %x, -1
+  %2 = select i1 %1, i64 %y, i64 %z
+  ret i64 %2
+}
+
+; ---- expected output ----
+; # extend_natural
+; bb0:
+;     t1: i64,ch = CopyFromReg t0, Register:i64 a0
+;     t3: i32 = Truncate t1
+;     t5: i32 = Srl t3, Constant:i32<1>
+;     t6: i64 = Extend<Sign> t5
+;     t7: ch,glue = CopyToReg t1:1, Register:i64 a0, t6
+;     t9: ch = Return t7, t7:1
+;
+; # compare_boolean
+; bb0:
+;     t1: i64,ch = CopyFromReg t0, Register:i64 a0
+;     t4: i64 = And t1, Constant:i64<1>
+;     t6: i32 = SetCC<Ne> t4, Constant:i64<0>
+;     t10: i64 = Extend<Sign> t6
+;     t11: ch,glue = CopyToReg t1:1, Register:i64 a0, t10
+;     t13: ch = Return t11, t11:1
+;
+; # compare_neighbour
+; bb0:
+;     t1: i64,ch = CopyFromReg t0, Register:i64 a0
+;     t3: i64,ch = CopyFromReg t1:1, Register:i64 a1
+;     t5: i64,ch = CopyFromReg t3:1, Register:i64 a2
+;     t8: i32 = SetCC<SGe> t1, Constant:i64<0>
+;     t11: i64 = Select t8, t3, t5
+;     t12: ch,glue = CopyToReg t5:1, Register:i64 a0, t11
+;     t14: ch = Return t12, t12:1
