@@ -1,6 +1,7 @@
 //! Builds a function from nothing: `int gcd(int a, int b)`, by Euclid's algorithm.
 //!
-//! `cargo run --example build [OBJECT]` prints the module and writes its object file, by default to `gcd.o`.
+//! `cargo run --example build [OBJECT]` prints the module and writes its object file, by default to
+//! `gcd.o`.
 
 use std::error::Error;
 use std::{env, fs, io};
@@ -10,8 +11,12 @@ use seldag::{Diagnostic, FileType, Options};
 
 fn add_gcd(module: &mut Module) -> Result<(), Diagnostic> {
     let gcd = module.add_function("gcd", module.function_type(Type::I32, &[Type::I32; 2])?)?;
-    let [entry, test, step, done] =
-        [module.add_block(gcd)?, module.add_block(gcd)?, module.add_block(gcd)?, module.add_block(gcd)?];
+    let [entry, test, step, done] = [
+        module.add_block(gcd)?,
+        module.add_block(gcd)?,
+        module.add_block(gcd)?,
+        module.add_block(gcd)?,
+    ];
     let parameters = module.parameters(gcd);
     module.builder(Position::End(entry))?.jump(test)?;
 

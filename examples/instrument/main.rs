@@ -1,7 +1,8 @@
 //! Logs the result of each `call i256 @test`, plus one.
 //!
-//! `cargo run --example instrument [INPUT [OBJECT]]` prints the changed module and writes its object file. By default
-//! it reads `program.ll`, from beside this file, and writes `instrumented.o`.
+//! `cargo run --example instrument [INPUT [OBJECT]]` prints the changed module and writes its
+//! object file. By default it reads `program.ll`, from beside this file, and writes
+//! `instrumented.o`.
 
 use std::error::Error;
 use std::process::ExitCode;
@@ -16,13 +17,20 @@ fn instrument(module: &mut Module) -> Result<(), Diagnostic> {
     let Some(test) = module.global("test") else { return Ok(()) };
     let log = match module.global("log_result") {
         Some(log) => log,
-        None => module.add_function("log_result", module.function_type(Type::VOID, &[Type::I32])?)?,
+        None => {
+            module.add_function("log_result", module.function_type(Type::VOID, &[Type::I32])?)?
+        }
     };
     let everything = module.functions().flat_map(|function| module.code(function));
-    let calls: Vec<_> = everything.filter(|&it| module.callee(it) == Some(test) && module.ty(it) == I256).collect();
+    let calls: Vec<_> =
+        everything.filter(|&it| module.callee(it) == Some(test) && module.ty(it) == I256).collect();
     for &call in &calls {
         let caller = module.global_name(call.function());
-        eprintln!("{} in @{caller} is a call with {} uses", module.name(call), module.uses(call).len());
+        eprintln!(
+            "{} in @{caller} is a call with {} uses",
+            module.name(call),
+            module.uses(call).len()
+        );
     }
     for call in calls {
         let mut builder = module.builder(Position::After(call))?;
@@ -49,5 +57,7 @@ fn run() -> Result<(), Box<dyn Error>> {
 }
 
 fn main() -> ExitCode {
-    run().inspect_err(|error| eprintln!("{error}")).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
+    run()
+        .inspect_err(|error| eprintln!("{error}"))
+        .map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
 }

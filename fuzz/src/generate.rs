@@ -1,12 +1,17 @@
-//! Turns any bytes into a valid function: odd types, most operations, calls, branches and loops. It is never run, so
-//! it need not be free of undefined behaviour.
+//! Turns any bytes into a valid function: odd types, most operations, calls, branches and loops. It
+//! is never run, so it need not be free of undefined behaviour.
 
 use std::collections::BTreeSet;
 use std::fmt::{self, Write};
 
 const INTEGER_WIDTHS: [u32; 16] = [32, 32, 32, 8, 16, 64, 1, 32, 7, 24, 33, 65, 128, 200, 2, 64];
-const FLOATS: [(&str, &str, u32); 5] =
-    [("float", "f32", 32), ("double", "f64", 64), ("half", "f16", 16), ("bfloat", "bf16", 16), ("fp128", "f128", 128)];
+const FLOATS: [(&str, &str, u32); 5] = [
+    ("float", "f32", 32),
+    ("double", "f64", 64),
+    ("half", "f16", 16),
+    ("bfloat", "bf16", 16),
+    ("fp128", "f128", 128),
+];
 const LANES: [u32; 16] = [0, 0, 0, 0, 0, 0, 0, 0, 2, 4, 8, 3, 1, 32, 64, 17];
 const MOST_NESTING: u32 = 4;
 
@@ -74,15 +79,23 @@ struct Generator<'a> {
 /// Long vectors make a run slow, on a target that has to take them apart.
 pub fn module(bytes: &[u8], most_lanes: u32) -> String {
     let (text, declarations, values, count) = Default::default();
-    let mut generator =
-        Generator { bytes: bytes.iter(), text, declarations, values, block: "entry".into(), count, most_lanes };
+    let mut generator = Generator {
+        bytes: bytes.iter(),
+        text,
+        declarations,
+        values,
+        block: "entry".into(),
+        count,
+        most_lanes,
+    };
     let (parameter, result) = (generator.ty(), generator.ty());
     let attribute = generator.pick(&["", "", "", "optsize"]);
     generator.values = vec![(WORD, "%n".into()), (parameter, "%x".into())];
     while generator.bytes.len() > 0 {
         generator.statement(0);
     }
-    let (returned, declarations) = (generator.value(result), String::from_iter(generator.declarations));
+    let (returned, declarations) =
+        (generator.value(result), String::from_iter(generator.declarations));
     format!(
         "@g = external global i8\n{declarations}define {result} @f(ptr %p, i32 %n, {parameter} %x, ptr %callee) {attribute} {{\n\
          entry:\n  %s = alloca [300 x i64]\n{}  ret {result} {returned}\n}}\n",
@@ -101,15 +114,20 @@ impl Generator<'_> {
 
     fn scalar(&mut self) -> Scalar {
         let number = self.below(INTEGER_WIDTHS.len() + FLOATS.len());
-        INTEGER_WIDTHS
-            .get(number)
-            .map_or_else(|| Scalar::Float(number - INTEGER_WIDTHS.len()), |&bits| Scalar::Integer(bits))
+        INTEGER_WIDTHS.get(number).map_or_else(
+            || Scalar::Float(number - INTEGER_WIDTHS.len()),
+            |&bits| Scalar::Integer(bits),
+        )
     }
 
     fn ty(&mut self) -> Type {
         let ty = Type { scalar: self.scalar(), lanes: self.pick(&LANES) };
         Type {
-            lanes: if ty.scalar_bits() > 32 || ty.is_float() { ty.lanes.min(3) } else { ty.lanes.min(self.most_lanes) },
+            lanes: if ty.scalar_bits() > 32 || ty.is_float() {
+                ty.lanes.min(3)
+            } else {
+                ty.lanes.min(self.most_lanes)
+            },
             ..ty
         }
     }
@@ -141,12 +159,16 @@ impl Generator<'_> {
             1 => self.pick(&["undef", "poison"]).into(),
             2 if ty.lanes > 0 => format!(
                 "<{}>",
-                Vec::from_iter((0..ty.lanes).map(|_| format!("{lane} {}", self.constant(lane)))).join(", ")
+                Vec::from_iter((0..ty.lanes).map(|_| format!("{lane} {}", self.constant(lane))))
+                    .join(", ")
             ),
             _ if ty.lanes > 0 => format!("splat ({lane} {})", self.constant(lane)),
-            _ if ty.is_float() => format!("bitcast (i{} {} to {ty})", ty.scalar_bits(), self.below(256) << 7),
+            _ if ty.is_float() => {
+                format!("bitcast (i{} {} to {ty})", ty.scalar_bits(), self.below(256) << 7)
+            }
             _ => {
-                let number = (self.below(256) as i128 - 3) << self.pick(&[0, 0, 0, 0, 8, 15, 31, 63]);
+                let number =
+                    (self.below(256) as i128 - 3) << self.pick(&[0, 0, 0, 0, 8, 15, 31, 63]);
                 let number = number - self.pick(&[0, 0, 1]);
                 let unused = 128 - ty.scalar_bits().min(128);
                 (number << unused >> unused).to_string()
@@ -155,7 +177,8 @@ impl Generator<'_> {
     }
 
     fn value(&mut self, ty: Type) -> String {
-        let (choice, candidates) = (self.below(8), self.values.iter().rev().filter(|value| value.0 == ty));
+        let (choice, candidates) =
+            (self.below(8), self.values.iter().rev().filter(|value| value.0 == ty));
         match candidates.take(choice / 2 + 1).last().map(|value| value.1.clone()) {
             _ if choice == 7 => self.constant(ty),
             Some(name) => name,
@@ -164,12 +187,18 @@ impl Generator<'_> {
     }
 
     fn address(&mut self) -> String {
-        let (base, element) =
-            (self.pick(&["%p", "%p", "%s", "@g"]), self.pick(&["i8", "i16", "i32", "i64", "[3 x i32]"]));
-        let words = self.values.iter().rev().filter(|value| value.0 == WORD).map(|value| value.1.clone());
-        let mut indices = Vec::from_iter(words.take(4).chain(["0", "1", "2", "-1", "5000"].map(String::from)));
-        let (index, alignment) = (indices.swap_remove(self.below(indices.len())), self.pick(&[4, 8, 1, 2, 128]));
-        let address = self.instruction(format!("getelementptr inbounds {element}, ptr {base}, i32 {index}"));
+        let (base, element) = (
+            self.pick(&["%p", "%p", "%s", "@g"]),
+            self.pick(&["i8", "i16", "i32", "i64", "[3 x i32]"]),
+        );
+        let words =
+            self.values.iter().rev().filter(|value| value.0 == WORD).map(|value| value.1.clone());
+        let mut indices =
+            Vec::from_iter(words.take(4).chain(["0", "1", "2", "-1", "5000"].map(String::from)));
+        let (index, alignment) =
+            (indices.swap_remove(self.below(indices.len())), self.pick(&[4, 8, 1, 2, 128]));
+        let address =
+            self.instruction(format!("getelementptr inbounds {element}, ptr {base}, i32 {index}"));
         format!("ptr {address}, align {alignment}")
     }
 
@@ -178,13 +207,20 @@ impl Generator<'_> {
         self.instruction(format!("load {ty}, {address}"))
     }
 
-    fn intrinsic(&mut self, name: &str, overloaded: Type, result: Type, parameters: &[Type]) -> String {
+    fn intrinsic(
+        &mut self,
+        name: &str,
+        overloaded: Type,
+        result: Type,
+        parameters: &[Type],
+    ) -> String {
         let types = Vec::from_iter(parameters.iter().map(Type::to_string)).join(", ");
         let callee = format!("{result} @llvm.{name}.{}", overloaded.suffix());
         self.declarations.insert(format!("declare {callee}({types})\n"));
         format!(
             "call {callee}({})",
-            Vec::from_iter(parameters.iter().map(|&ty| format!("{ty} {}", self.value(ty)))).join(", ")
+            Vec::from_iter(parameters.iter().map(|&ty| format!("{ty} {}", self.value(ty))))
+                .join(", ")
         )
     }
 
@@ -196,7 +232,8 @@ impl Generator<'_> {
             0 if depth < MOST_NESTING => self.branches(ty, depth),
             1 if depth < MOST_NESTING => self.counted_loop(ty, depth),
             2 | 3 => {
-                let (value, address, volatile) = (self.value(ty), self.address(), self.pick(&["", "", "", "volatile"]));
+                let (value, address, volatile) =
+                    (self.value(ty), self.address(), self.pick(&["", "", "", "volatile"]));
                 self.line(format!("store {volatile} {ty} {value}, {address}"));
             }
             4 => {
@@ -215,36 +252,61 @@ impl Generator<'_> {
         let [left, right] = [self.value(ty), self.value(ty)];
         let mask = Type { scalar: BIT.scalar, ..ty };
         match kind {
-            5 if ty.is_float() => {
-                (mask, format!("fcmp {} {ty} {left}, {right}", self.pick(&["oeq", "olt", "uge", "one", "uno"])))
-            }
-            5 => (mask, format!("icmp {} {ty} {left}, {right}", self.pick(&["eq", "ne", "slt", "uge", "sgt", "ult"]))),
+            5 if ty.is_float() => (
+                mask,
+                format!(
+                    "fcmp {} {ty} {left}, {right}",
+                    self.pick(&["oeq", "olt", "uge", "one", "uno"])
+                ),
+            ),
+            5 => (
+                mask,
+                format!(
+                    "icmp {} {ty} {left}, {right}",
+                    self.pick(&["eq", "ne", "slt", "uge", "sgt", "ult"])
+                ),
+            ),
             6 => {
                 let condition = self.pick(&[BIT, mask]);
-                (ty, format!("select {condition} {}, {ty} {left}, {ty} {right}", self.value(condition)))
+                (
+                    ty,
+                    format!(
+                        "select {condition} {}, {ty} {left}, {ty} {right}",
+                        self.value(condition)
+                    ),
+                )
             }
             7 | 8 => self.cast(ty, &left),
             9 if ty.lanes > 0 => self.rearrange(ty, &left, &right),
             10 => {
                 let names = match ty.is_float() {
-                    true => "fabs 1,sqrt 1,floor 1,roundeven 1,minnum 2,maximum 2,copysign 2,fma 3,fmuladd 3",
-                    false => "ctpop 1,bitreverse 1,smax 2,umin 2,sadd.sat 2,usub.sat 2,sshl.sat 2,fshl 3,fshr 3",
+                    true => {
+                        "fabs 1,sqrt 1,floor 1,roundeven 1,minnum 2,maximum 2,copysign 2,fma 3,fmuladd 3"
+                    }
+                    false => {
+                        "ctpop 1,bitreverse 1,smax 2,umin 2,sadd.sat 2,usub.sat 2,sshl.sat 2,fshl 3,fshr 3"
+                    }
                 };
-                let (name, count) =
-                    self.pick(&Vec::from_iter(names.split(',').filter_map(|entry| entry.split_once(' '))));
+                let (name, count) = self.pick(&Vec::from_iter(
+                    names.split(',').filter_map(|entry| entry.split_once(' ')),
+                ));
                 (ty, self.intrinsic(name, ty, ty, &vec![ty; count.parse().expect("it is a digit")]))
             }
             11 if self.below(3) == 0 => {
                 let (result, tail) = (self.ty(), self.pick(&["", "tail"]));
                 (result, format!("{tail} call {result} %callee({ty} {left}, i32 %n, {ty} {right})"))
             }
-            _ if ty.is_float() => {
-                (ty, format!("{} {ty} {left}, {right}", self.pick(&["fadd", "fsub", "fmul", "fdiv", "frem"])))
-            }
+            _ if ty.is_float() => (
+                ty,
+                format!(
+                    "{} {ty} {left}, {right}",
+                    self.pick(&["fadd", "fsub", "fmul", "fdiv", "frem"])
+                ),
+            ),
             _ => {
                 let names = [
-                    "add", "sub", "mul", "and", "or", "xor", "shl", "lshr", "ashr", "add nsw", "udiv", "sdiv", "urem",
-                    "srem",
+                    "add", "sub", "mul", "and", "or", "xor", "shl", "lshr", "ashr", "add nsw",
+                    "udiv", "sdiv", "urem", "srem",
                 ];
                 (ty, format!("{} {ty} {left}, {right}", self.pick(&names)))
             }
@@ -254,11 +316,16 @@ impl Generator<'_> {
     fn cast(&mut self, from: Type, value: &str) -> (Type, String) {
         use std::cmp::Ordering::*;
         let is_long = from.lanes > 8;
-        let scalar = if is_long { Scalar::Integer(self.pick(&[1, 8, 16, 32])) } else { self.scalar() };
+        let scalar =
+            if is_long { Scalar::Integer(self.pick(&[1, 8, 16, 32])) } else { self.scalar() };
         let mut to = Type { scalar, ..from };
-        let name = match (from.is_float(), to.is_float(), from.scalar_bits().cmp(&to.scalar_bits())) {
+        let name = match (from.is_float(), to.is_float(), from.scalar_bits().cmp(&to.scalar_bits()))
+        {
             _ if self.below(6) == 0 && !is_long => {
-                to = Type { scalar: Scalar::Integer(from.scalar_bits() * from.lanes.max(1)), lanes: 0 };
+                to = Type {
+                    scalar: Scalar::Integer(from.scalar_bits() * from.lanes.max(1)),
+                    lanes: 0,
+                };
                 "bitcast"
             }
             (false, true, _) => self.pick(&["sitofp", "uitofp"]),
@@ -286,19 +353,34 @@ impl Generator<'_> {
         let lane = Type { lanes: 0, ..ty };
         match self.below(5) {
             0 => (lane, format!("extractelement {ty} {left}, i32 {}", self.value(WORD))),
-            1 => (ty, format!("insertelement {ty} {left}, {lane} {}, i32 {}", self.value(lane), self.value(WORD))),
+            1 => (
+                ty,
+                format!(
+                    "insertelement {ty} {left}, {lane} {}, i32 {}",
+                    self.value(lane),
+                    self.value(WORD)
+                ),
+            ),
             2 if !ty.is_float() => {
-                let name = self.pick(&["vector.reduce.add", "vector.reduce.umax", "vector.reduce.xor"]);
+                let name =
+                    self.pick(&["vector.reduce.add", "vector.reduce.umax", "vector.reduce.xor"]);
                 (lane, self.intrinsic(name, ty, lane, &[ty]))
             }
             _ => {
-                let (lanes, first, stride) =
-                    (self.pick(&LANES).clamp(1, self.most_lanes), self.below(256) as u32, self.below(256) as u32);
-                let mask =
-                    Vec::from_iter((0..lanes).map(|at| format!("i32 {}", (first + at * stride) % (2 * ty.lanes))));
+                let (lanes, first, stride) = (
+                    self.pick(&LANES).clamp(1, self.most_lanes),
+                    self.below(256) as u32,
+                    self.below(256) as u32,
+                );
+                let mask = Vec::from_iter(
+                    (0..lanes).map(|at| format!("i32 {}", (first + at * stride) % (2 * ty.lanes))),
+                );
                 (
                     Type { lanes, ..ty },
-                    format!("shufflevector {ty} {left}, {ty} {right}, <{lanes} x i32> <{}>", mask.join(", ")),
+                    format!(
+                        "shufflevector {ty} {left}, {ty} {right}, <{lanes} x i32> <{}>",
+                        mask.join(", ")
+                    ),
                 )
             }
         }
@@ -311,10 +393,13 @@ impl Generator<'_> {
     }
 
     fn branches(&mut self, ty: Type, depth: u32) {
-        let (arms, join) = (Vec::from_iter((0..self.pick(&[2, 2, 2, 6])).map(|_| self.name())), self.name());
-        let (condition, spread) = (self.value(if arms.len() == 2 { BIT } else { WORD }), self.pick(&[1, 1000]));
-        let cases =
-            String::from_iter(arms.iter().enumerate().map(|(at, arm)| format!(" i32 {}, label %{arm}", at * spread)));
+        let (arms, join) =
+            (Vec::from_iter((0..self.pick(&[2, 2, 2, 6])).map(|_| self.name())), self.name());
+        let (condition, spread) =
+            (self.value(if arms.len() == 2 { BIT } else { WORD }), self.pick(&[1, 1000]));
+        let cases = String::from_iter(
+            arms.iter().enumerate().map(|(at, arm)| format!(" i32 {}, label %{arm}", at * spread)),
+        );
         self.line(match &arms[..] {
             [taken, otherwise] => format!("br i1 {condition}, label %{taken}, label %{otherwise}"),
             _ => format!("switch i32 {condition}, label %{} [{cases}]", arms[0]),
@@ -334,14 +419,20 @@ impl Generator<'_> {
 
     fn counted_loop(&mut self, ty: Type, depth: u32) {
         let (first, start, limit) = (self.value(ty), self.value(WORD), self.value(WORD));
-        let ([header, latch, exit, next, carried], before) = ([(); 5].map(|()| self.name()), self.block.clone());
+        let ([header, latch, exit, next, carried], before) =
+            ([(); 5].map(|()| self.name()), self.block.clone());
         self.line(format!("br label %{header}"));
         self.start(&header);
-        let phi = self.instruction(format!("phi {ty} [{first}, %{before}], [%{carried}, %{latch}]"));
-        let counter = self.instruction(format!("phi i32 [{start}, %{before}], [%{next}, %{latch}]"));
+        let phi =
+            self.instruction(format!("phi {ty} [{first}, %{before}], [%{carried}, %{latch}]"));
+        let counter =
+            self.instruction(format!("phi i32 [{start}, %{before}], [%{next}, %{latch}]"));
         self.values.extend([(WORD, counter.clone()), (ty, phi)]);
-        let (value, step, predicate) =
-            (self.region(ty, depth), self.pick(&[1, 1, -1, 4]), self.pick(&["ne", "slt", "ult", "sge"]));
+        let (value, step, predicate) = (
+            self.region(ty, depth),
+            self.pick(&[1, 1, -1, 4]),
+            self.pick(&["ne", "slt", "ult", "sge"]),
+        );
         self.line(format!("br label %{latch}"));
         self.start(&latch);
         self.line(format!("%{carried} = bitcast {ty} {value} to {ty}"));

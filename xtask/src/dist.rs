@@ -17,7 +17,12 @@ const PRINTED: [(&str, &[&str]); 4] = [
 
 /// Gives the path of the archive.
 pub fn pack(seldag: &Path) -> io::Result<PathBuf> {
-    let name = format!("seldag-{}-{}-{}", env!("CARGO_PKG_VERSION"), std::env::consts::ARCH, std::env::consts::OS);
+    let name = format!(
+        "seldag-{}-{}-{}",
+        env!("CARGO_PKG_VERSION"),
+        std::env::consts::ARCH,
+        std::env::consts::OS
+    );
     let (staging, folder) = (tempfile::tempdir()?, repository().join("target/dist"));
     let place = |path: &str| {
         let path = staging.path().join(&name).join(path);

@@ -8,7 +8,9 @@ use std::io;
 use std::path::PathBuf;
 use std::process::{Command, ExitCode};
 
-use xtask::toolchain::{self, HEXAGON, RISCV32, RISCV64, Toolchain, ZLIB_CRATE, packages, repository};
+use xtask::toolchain::{
+    self, HEXAGON, RISCV32, RISCV64, Toolchain, ZLIB_CRATE, packages, repository,
+};
 
 const USAGE: &str = "usage: cargo xtask TASK
 
@@ -34,14 +36,18 @@ fn main() -> ExitCode {
         Some(("bless", [])) => bless(),
         Some(("test", rest)) => test(rest),
         Some(("lint-page", [])) => lint_page(),
-        Some(("dist", [])) => {
-            release_build().and_then(|seldag| dist::pack(&seldag)).map(|archive| println!("{}", archive.display()))
-        }
+        Some(("dist", [])) => release_build()
+            .and_then(|seldag| dist::pack(&seldag))
+            .map(|archive| println!("{}", archive.display())),
         Some(("prove", [])) => prove(),
-        Some(("bench", [flag, name, functions @ ..])) if flag == "--profile" => bench::profile(name, functions),
+        Some(("bench", [flag, name, functions @ ..])) if flag == "--profile" => {
+            bench::profile(name, functions)
+        }
         Some(("bench", [level, names @ ..])) if level.starts_with("-O") => bench::run(level, names),
         Some(("bench", names)) => bench::run("-O2", names),
-        Some(("sysroot", [])) => Toolchain::install(&HEXAGON).map(|tools| println!("{}", tools.sysroot().display())),
+        Some(("sysroot", [])) => {
+            Toolchain::install(&HEXAGON).map(|tools| println!("{}", tools.sysroot().display()))
+        }
         Some(("hexagon-table", [])) => hexagon_table::generate(),
         _ => Err(io::Error::other(USAGE)),
     };
@@ -63,7 +69,9 @@ fn cargo() -> Command {
 /// Builds the optimised compiler, and gives its path.
 fn release_build() -> io::Result<PathBuf> {
     let target = repository().join("target");
-    toolchain::run_visibly(cargo().args(["build", "--release", "--package", "seldag", "--target-dir"]).arg(&target))?;
+    toolchain::run_visibly(
+        cargo().args(["build", "--release", "--package", "seldag", "--target-dir"]).arg(&target),
+    )?;
     Ok(target.join("release/seldag"))
 }
 
@@ -72,15 +80,20 @@ fn example() -> io::Result<()> {
     let seldag = release_build()?;
     let scratch = tempfile::tempdir()?;
     eprintln!("compiling examples/hello.c for Hexagon, and running it under QEMU");
-    let [module, object, program] = ["hello.ll", "hello.o", "hello"].map(|name| scratch.path().join(name));
+    let [module, object, program] =
+        ["hello.ll", "hello.o", "hello"].map(|name| scratch.path().join(name));
     tools.emit_ir(&repository().join("examples/hello.c"), &["-O2"], &module)?;
-    toolchain::run(Command::new(seldag).args(["-O2", "-filetype=obj"]).arg(&module).arg("-o").arg(&object))?;
+    toolchain::run(
+        Command::new(seldag).args(["-O2", "-filetype=obj"]).arg(&module).arg("-o").arg(&object),
+    )?;
     tools.link(&[object], &program)?;
     toolchain::run_visibly(&mut tools.emulator(&program))
 }
 
 fn setup() -> io::Result<()> {
-    packages::install(&[packages::FOR_PROGRAMS, packages::FOR_PROOFS, packages::FOR_OTHER_TESTS].concat())?;
+    packages::install(
+        &[packages::FOR_PROGRAMS, packages::FOR_PROOFS, packages::FOR_OTHER_TESTS].concat(),
+    )?;
     for platform in [&HEXAGON, &RISCV32, &RISCV64] {
         Toolchain::install(platform)?;
     }
@@ -90,7 +103,8 @@ fn setup() -> io::Result<()> {
 }
 
 fn bless() -> io::Result<()> {
-    let arguments = ["test", "--quiet", "--package", "seldag", "--test", "filetests", "--test", "snapshots"];
+    let arguments =
+        ["test", "--quiet", "--package", "seldag", "--test", "filetests", "--test", "snapshots"];
     toolchain::run_visibly(cargo().env("UPDATE_EXPECT", "1").args(arguments))
 }
 
@@ -106,21 +120,32 @@ fn lint_page() -> io::Result<()> {
     let script = repository().join("crates/seldag/src/view/page.js");
     let folder = tools.cached(&PACKAGES.join("-"));
     tools.make_once(&folder, |folder| {
-        toolchain::run(Command::new("npm").args(["install", "--ignore-scripts", "--prefix"]).arg(folder).args(PACKAGES))
-            .map(drop)
+        toolchain::run(
+            Command::new("npm")
+                .args(["install", "--ignore-scripts", "--prefix"])
+                .arg(folder)
+                .args(PACKAGES),
+        )
+        .map(drop)
     })?;
     let types = "tsc --allowJs --checkJs --noEmit --strict --noUnusedLocals --target es2024 --moduleDetection force";
-    [types, "oxlint --deny correctness --deny suspicious --deny perf"].into_iter().try_for_each(|line| {
-        let (program, flags) = line.split_once(' ').expect("there are flags");
-        toolchain::run_visibly(
-            Command::new(folder.join("node_modules/.bin").join(program)).args(flags.split(' ')).arg(&script),
-        )
-    })
+    [types, "oxlint --deny correctness --deny suspicious --deny perf"].into_iter().try_for_each(
+        |line| {
+            let (program, flags) = line.split_once(' ').expect("there are flags");
+            toolchain::run_visibly(
+                Command::new(folder.join("node_modules/.bin").join(program))
+                    .args(flags.split(' '))
+                    .arg(&script),
+            )
+        },
+    )
 }
 
-/// The proofs are tests of `seldag-dag`, since they look inside it. Without the variable they take only a sample.
+/// The proofs are tests of `seldag-dag`, since they look inside it. Without the variable they take
+/// only a sample.
 fn prove() -> io::Result<()> {
     packages::install(packages::FOR_PROOFS)?;
-    let arguments = ["test", "--package", "seldag-dag", "--lib", "--", "checks::proofs", "--nocapture"];
+    let arguments =
+        ["test", "--package", "seldag-dag", "--lib", "--", "checks::proofs", "--nocapture"];
     toolchain::run_visibly(cargo().env("SELDAG_PROVE_ALL", "1").args(arguments))
 }

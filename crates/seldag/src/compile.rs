@@ -1,15 +1,15 @@
-//! Takes a module from text to output. Functions compile in parallel and join in the order of the input, so the
-//! output, the dumps and the first error are the same for any number of threads.
+//! Takes a module from text to output. Functions compile in parallel and join in the order of the
+//! input, so the output, the dumps and the first error are the same for any number of threads.
 
 use std::borrow::Cow;
 use std::io::Write;
 use std::sync::Arc;
 
 use seldag_base::Diagnostic;
-use seldag_emit::Code;
-use seldag_emit::assembler::declare_symbols;
-use seldag_emit::unwind::PersonalityPointers;
 use seldag_ir::{FunctionAttributes, FunctionFlags, Global, Module};
+use seldag_object::Code;
+use seldag_object::assembler::declare_symbols;
+use seldag_object::unwind::PersonalityPointers;
 use seldag_target::Target;
 
 use crate::globals::{Definitions, symbol_table};
@@ -22,13 +22,19 @@ use crate::unit::Unit;
 use crate::workers::{Outcome, compile_functions};
 use crate::{files, plan};
 
-/// The attributes of a caller that a built-in routine shares. The others ask for something of that one function.
+/// The attributes of a caller that a built-in routine shares. The others ask for something of that
+/// one function.
 const INHERITED_ATTRIBUTES: [&str; 3] = ["target-cpu", "target-features", "frame-pointer"];
 
 /// Compiles the LLVM IR in `input`, which errors call `file_name`.
 ///
 /// Warnings, dumps and timings go to `log`. A failure to write them does not fail the compilation.
-pub fn compile(file_name: &str, input: Vec<u8>, options: &Options, log: &mut dyn Write) -> Result<Vec<u8>, Diagnostic> {
+pub fn compile(
+    file_name: &str,
+    input: Vec<u8>,
+    options: &Options,
+    log: &mut dyn Write,
+) -> Result<Vec<u8>, Diagnostic> {
     Ok(compile_fully(file_name, input, options, log)?.bytes)
 }
 
@@ -63,7 +69,8 @@ pub(crate) fn read(
     Ok((module, target.expect("reading a module chooses its layout")))
 }
 
-/// Compiles the module that `read` gives. One that is borrowed is copied only if it needs built-in routines.
+/// Compiles the module that `read` gives. One that is borrowed is copied only if it needs built-in
+/// routines.
 pub(crate) fn compile_with<'a>(
     file_name: &str,
     options: &Options,
@@ -93,17 +100,23 @@ fn compile_module(
     let (format, warnings) = ModuleTarget::new(target, &module, options).object_format()?;
     if options.file_type == FileType::Object && !target.writes_objects() {
         let name = target.architecture();
-        return Err(Diagnostic::new(format!("the target `{name}` writes only assembly text; use `-filetype=asm`")));
+        return Err(Diagnostic::new(format!(
+            "the target `{name}` writes only assembly text; use `-filetype=asm`"
+        )));
     }
     for warning in warnings {
         let _ = writeln!(log, "warning: {warning}");
     }
-    plan::check_names(ModuleTarget::new(target, &module, options).by_default()?.machine(), options)?;
+    plan::check_names(
+        ModuleTarget::new(target, &module, options).by_default()?.machine(),
+        options,
+    )?;
     trace.pause();
     let mut symbols = symbol_table(&module, options);
     let unit = Unit::new(&module, options, target, &symbols);
     let mut numbered = 0;
-    let mut outcomes = compile_functions(&unit, module.defined_functions().collect(), &mut numbered, trace);
+    let mut outcomes =
+        compile_functions(&unit, module.defined_functions().collect(), &mut numbered, trace);
     if options.last_pass.is_some() {
         return stopped_functions(outcomes, log);
     }
@@ -119,7 +132,9 @@ fn compile_module(
     let chunks = outcomes.iter().filter_map(|outcome| Some(&outcome.code()?.chunk));
     declare_symbols(&mut symbols, assembly.iter().chain(chunks));
     let mut personalities = PersonalityPointers::default();
-    for compiled in outcomes.iter_mut().filter_map(|outcome| outcome.compiled.as_mut().ok()?.as_mut()) {
+    for compiled in
+        outcomes.iter_mut().filter_map(|outcome| outcome.compiled.as_mut().ok()?.as_mut())
+    {
         personalities.share(&mut symbols, &mut compiled.chunk);
     }
     let unit = Unit::new(&module, options, target, &symbols);
@@ -130,7 +145,8 @@ fn compile_module(
     let mut stack_usage = String::new();
     for Outcome { function, compiled, dumps, .. } in outcomes {
         show(&dumps, log)?;
-        let Compiled { chunk, debug_info, stack_use, warnings, .. } = compiled?.expect("all passes have run");
+        let Compiled { chunk, debug_info, stack_use, warnings, .. } =
+            compiled?.expect("all passes have run");
         for warning in warnings {
             let _ = writeln!(log, "{warning}");
         }
@@ -180,7 +196,8 @@ fn stopped_functions(outcomes: Vec<Outcome>, log: &mut dyn Write) -> Result<Prod
     Ok(Products { bytes: text.into(), stack_usage: String::new() })
 }
 
-/// Defines the built-in routines that the compiled functions call, as local functions of the module.
+/// Defines the built-in routines that the compiled functions call, as local functions of the
+/// module.
 fn add_routines(
     module: &mut Cow<Module>,
     outcomes: &[Outcome],
@@ -188,12 +205,17 @@ fn add_routines(
 ) -> Result<Vec<Global>, Diagnostic> {
     let mut added = Vec::new();
     for routine in seldag_dag::ROUTINES {
-        let is_caller = |outcome: &&Outcome| outcome.code().is_some_and(|code| code.routines.contains(&routine.name));
-        let callers: Vec<Global> = outcomes.iter().filter(is_caller).map(|outcome| outcome.function).collect();
+        let is_caller = |outcome: &&Outcome| {
+            outcome.code().is_some_and(|code| code.routines.contains(&routine.name))
+        };
+        let callers: Vec<Global> =
+            outcomes.iter().filter(is_caller).map(|outcome| outcome.function).collect();
         if callers.is_empty() {
             continue;
         }
-        let home = seldag_ir::read(routine.name, routine.text.into(), |_, _| targets::data_layout(target))?;
+        let home = seldag_ir::read(routine.name, routine.text.into(), |_, _| {
+            targets::data_layout(target)
+        })?;
         let attributes = inherited_attributes(module, &callers);
         added.push(module.to_mut().adopt_function(&home, routine.name.as_bytes(), attributes)?);
     }
@@ -203,11 +225,13 @@ fn add_routines(
 /// A routine must run wherever any of its callers does, and be unwound if any of them is.
 fn inherited_attributes(module: &Module, callers: &[Global]) -> FunctionAttributes {
     let all = || callers.iter().map(|&caller| &module.function(caller).attributes);
-    let feature_count =
-        |attributes: &&FunctionAttributes| attributes.string("target-features").map(|list| list.matches('+').count());
+    let feature_count = |attributes: &&FunctionAttributes| {
+        attributes.string("target-features").map(|list| list.matches('+').count())
+    };
     let plainest = all().min_by_key(feature_count).expect("there is a caller");
     let strings = plainest.strings.iter().filter(|(key, _)| INHERITED_ATTRIBUTES.contains(&&**key));
-    let mut inherited = FunctionAttributes { strings: Arc::new(strings.cloned().collect()), ..Default::default() };
+    let mut inherited =
+        FunctionAttributes { strings: Arc::new(strings.cloned().collect()), ..Default::default() };
     for attributes in all() {
         inherited.flags |= attributes.flags & FunctionFlags::UNWIND_TABLE;
     }

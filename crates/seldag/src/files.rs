@@ -11,7 +11,8 @@ pub fn is_standard(path: &Path) -> bool {
 }
 
 pub fn read(path: &Path) -> Result<Vec<u8>, Diagnostic> {
-    read_bytes(path).map_err(|error| Diagnostic::new(format!("cannot read `{}`: {error}", path.display())))
+    read_bytes(path)
+        .map_err(|error| Diagnostic::new(format!("cannot read `{}`: {error}", path.display())))
 }
 
 /// A reader that has closed its pipe wants no more, which is no failure.
@@ -46,9 +47,11 @@ fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     if is_standard(path) {
         return io::stdout().write_all(bytes).and_then(|()| io::stdout().flush());
     }
-    // Renaming would replace a device, a pipe or the file behind /dev/stdout, instead of writing to it.
-    let is_descriptor =
-        ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc"].iter().any(|special| path.starts_with(special));
+    // Renaming would replace a device, a pipe or the file behind /dev/stdout, instead of writing to
+    // it.
+    let is_descriptor = ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc"]
+        .iter()
+        .any(|special| path.starts_with(special));
     let (path, old) = match fs::symlink_metadata(path) {
         Err(_) => (path.to_owned(), None),
         Ok(_) if is_descriptor || !path.is_file() => return fs::write(path, bytes),
@@ -59,7 +62,9 @@ fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
         }
     };
     let directory = path.parent().unwrap_or(&path);
-    let mut file = tempfile::Builder::new().prefix(".seldag").make_in(directory, |path| File::create_new(path))?;
+    let mut file = tempfile::Builder::new()
+        .prefix(".seldag")
+        .make_in(directory, |path| File::create_new(path))?;
     // Before any byte is written, so that a private file is never open to others.
     if let Some(old) = old {
         #[cfg(unix)]

@@ -12,8 +12,9 @@
 //! # Ok::<(), seldag::Diagnostic>(())
 //! ```
 //!
-//! [`compile`] takes text or bitcode to bytes in memory. It keeps no global state, so any number of threads may call
-//! it at once. [`ir`] walks, builds, edits and prints modules, and [`target`] has all that a new target needs.
+//! [`compile`] takes text or bitcode to bytes in memory. It keeps no global state, so any number of
+//! threads may call it at once. [`ir`] walks, builds, edits and prints modules, and [`target`] has
+//! all that a new target needs.
 //!
 //! The default feature `cli` adds the command, with its parser of arguments and its page.
 

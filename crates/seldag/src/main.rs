@@ -1,6 +1,7 @@
 //! The `seldag` command, which takes llc's place.
 
-/// A compiler makes many small, short-lived vectors, which this serves faster than the C library does.
+/// A compiler makes many small, short-lived vectors, which this serves faster than the C library
+/// does.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 

@@ -1,4 +1,5 @@
-//! What a caller can choose about a compilation. Each choice is one of llc's flags, with llc's default.
+//! What a caller can choose about a compilation. Each choice is one of llc's flags, with llc's
+//! default.
 
 /// How hard to work on the code.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -37,7 +38,8 @@ pub enum RelocationModel {
     Static,
     /// For shared objects and position-independent executables.
     PositionIndependent,
-    /// Position-independent if the module has a `PIC Level`, as the front end's own code generator would be.
+    /// Position-independent if the module has a `PIC Level`, as the front end's own code generator
+    /// would be.
     AsTheModuleSays,
 }
 
@@ -71,7 +73,8 @@ macro_rules! options {
             $(pub(crate) $field: $stored,)*
             /// For the command line alone, since it writes files.
             pub(crate) graphs: Graphs,
-            /// For `seldag cc` alone, as are the next three: the features of functions that have no `target-features`.
+            /// For `seldag cc` alone, as are the next three: the features of functions that have no
+            /// `target-features`.
             pub(crate) default_features: String,
             pub(crate) warning_flags: crate::warnings::WarningFlags,
             pub(crate) reports_stack_usage: bool,
@@ -118,19 +121,22 @@ options! {
     with_relocation_model(relocation_model: RelocationModel) => RelocationModel = relocation_model;
     /// The rule for functions that have no `frame-pointer` attribute.
     with_frame_pointer(frame_pointer: FramePointer) => FramePointer = frame_pointer;
-    /// Addresses variables of up to this many bytes from the global pointer. `+small-data` alone means 8.
+    /// Addresses variables of up to this many bytes from the global pointer. `+small-data` alone
+    /// means 8.
     with_small_data_threshold(small_data_threshold: u32) => Option<u32> = Some(small_data_threshold);
     /// Gives each function its own section.
     with_function_sections(function_sections: bool) => bool = function_sections;
     /// Gives each variable its own section.
     with_data_sections(data_sections: bool) => bool = data_sections;
-    /// Calls those sections plain `.text`, `.data` and so on, without the name of the function or variable.
+    /// Calls those sections plain `.text`, `.data` and so on, without the name of the function or
+    /// variable.
     with_shared_section_names(shares_section_names: bool) => bool = shares_section_names;
     /// Gives each function or variable that names a section its own section of that name.
     with_separate_named_sections(separates_named_sections: bool) => bool = separates_named_sections;
     /// Keeps variables that start as zero out of `.bss`.
     with_zeros_in_data(keeps_zeros_in_data: bool) => bool = keeps_zeros_in_data;
-    /// Lists constructors and destructors in `.ctors` and `.dtors`, in place of `.init_array` and `.fini_array`.
+    /// Lists constructors and destructors in `.ctors` and `.dtors`, in place of `.init_array` and
+    /// `.fini_array`.
     with_ctors(uses_ctors: bool) => bool = uses_ctors;
     /// Records the size of each fixed frame in `.stack_sizes`.
     with_stack_size_section(stack_size_section: bool) => bool = stack_size_section;

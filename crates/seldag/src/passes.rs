@@ -1,6 +1,7 @@
 //! The pass table: all that happens to a function, from top to bottom.
 //!
-//! Each row has the name that flags know it by, and the functions that it runs on. A comment says why it stands there.
+//! Each row has the name that flags know it by, and the functions that it runs on. A comment says
+//! why it stands there.
 
 use seldag_dag::{self as dag, Builder, Legality, Stage};
 use seldag_machine::{Function, MachineTarget, Pass, Transform, layout, optimize, schedule};
@@ -44,7 +45,8 @@ pub(crate) const PACKETIZE: &str = "packetize";
 
 #[rustfmt::skip]
 pub(crate) const PASSES: &[Pass<Work>] = &[
-    // On IR, while its promises about wrapping and objects still exist. A loop's exit must be one compare to be counted.
+    // On IR, while its promises about wrapping and objects still exist. A loop's exit must be one
+    // compare to be counted.
     Pass::optimized("split-conditions", SplitConditions),
     Pass::optimized("prepare", PrepareLoops),
 
@@ -52,7 +54,8 @@ pub(crate) const PASSES: &[Pass<Work>] = &[
     Pass::optimized(SHARE_SLOTS, WithinNext),
     Pass::required("translate", Translate),
 
-    // The first combine sees whole values, and the second tidies up what legalization has cut them into.
+    // The first combine sees whole values, and the second tidies up what legalization has cut them
+    // into.
     Pass::optimized(COMBINE, Dag(|b| dag::combine(b, Stage::BeforeLegalization), Legality::Nothing)),
     // `legalize` does this too, but makes better code from values whose types are legal already.
     Pass::optimized("legalize-types", Dag(dag::legalize_types, Legality::Types)),
@@ -61,11 +64,13 @@ pub(crate) const PASSES: &[Pass<Work>] = &[
     Pass::required("select", Select),
 
     Pass::optimized("the target's early passes", EarlyTargetPasses),
-    // Selection makes a constant at each use. Accesses merge while theirs are still private; CSE then shares the rest.
+    // Selection makes a constant at each use. Accesses merge while theirs are still private; CSE
+    // then shares the rest.
     Pass::optimized("merge-accesses", Ssa(optimize::merge_accesses)),
     Pass::optimized("cse", Ssa(|f, target, _| optimize::remove_redundancy(f, target))),
     Pass::optimized("dce", Ssa(|f, target, _| optimize::remove_dead_code(f, target))),
-    // If-conversion counts instructions, so the dead ones are gone. It leaves the selects that the next pass predicates.
+    // If-conversion counts instructions, so the dead ones are gone. It leaves the selects that the
+    // next pass predicates.
     Pass::optimized("if-convert", Ssa(|f, target, _| optimize::convert_ifs(f, target))),
     Pass::optimized("predicate", Ssa(|f, target, _| optimize::predicate_selects(f, target))),
     // Only now is it known whether a loop has a call.
@@ -75,7 +80,8 @@ pub(crate) const PASSES: &[Pass<Work>] = &[
     // An access can step its pointer only if nothing later needs the old value.
     Pass::optimized("rebase-late-users", Ssa(|f, target, _| optimize::rebase_late_users(f, target))),
     Pass::optimized("post-increment", Ssa(|f, target, _| optimize::form_post_increments(f, target))),
-    // Scheduling needs the final instructions, and virtual registers. The list scheduler leaves pipelined loops alone.
+    // Scheduling needs the final instructions, and virtual registers. The list scheduler leaves
+    // pipelined loops alone.
     Pass::for_speed("pipeline", Ssa(schedule::pipeline_loops)),
     Pass::for_speed("schedule", Ssa(schedule::schedule_blocks)),
     // Last on SSA form, so that the passes above move and merge each pseudo-instruction whole.
@@ -86,7 +92,8 @@ pub(crate) const PASSES: &[Pass<Work>] = &[
     Pass::for_speed(SHRINK_WRAP, WithinNext),
     Pass::required("frame", BuildFrame),
 
-    // Allocation has put copies on edges, and the frame has put epilogues in. Blocks change no more after these.
+    // Allocation has put copies on edges, and the frame has put epilogues in. Blocks change no more
+    // after these.
     Pass::optimized("simplify-branches", Layout(layout::simplify_branches)),
     Pass::optimized("speculate-edges", Layout(layout::speculate_edges)),
     // Merging goes first, so that duplication can undo it where a jump is hot.

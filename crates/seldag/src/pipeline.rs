@@ -4,9 +4,9 @@ use std::cell::RefCell;
 
 use seldag_base::Diagnostic;
 use seldag_dag::{self as dag, Builder, Firing, Homes, Legality, LoopFacts};
-use seldag_emit::{Chunk, Code, GlobalSymbol, Symbol};
 use seldag_ir::{Body, FunctionFlags, Global, LocalNames, Printer};
 use seldag_machine::{self as machine, Function, Goal, Pass};
+use seldag_object::{Chunk, Code, GlobalSymbol, Symbol};
 use seldag_target::{Emission, FunctionTarget, Output};
 
 use crate::debug::{self, FunctionInfo};
@@ -27,7 +27,8 @@ pub(crate) struct Compiled {
     pub(crate) warnings: Vec<Diagnostic>,
 }
 
-/// Compiles the function `global`, whose code `read` gives. There is no result if `-stop-after` ends it early.
+/// Compiles the function `global`, whose code `read` gives. There is no result if `-stop-after`
+/// ends it early.
 ///
 /// `numbered` counts passes for `-opt-bisect-limit`. A panic becomes an error that names the pass.
 pub(crate) fn compile_function(
@@ -127,13 +128,18 @@ impl<'a> Pipeline<'a, '_> {
         Ok(Some(*compiled))
     }
 
-    fn run_pass(&mut self, pass: &Pass<Work>, mut state: State<'a>) -> Result<State<'a>, Diagnostic> {
+    fn run_pass(
+        &mut self,
+        pass: &Pass<Work>,
+        mut state: State<'a>,
+    ) -> Result<State<'a>, Diagnostic> {
         let module = self.unit.module;
         let target = self.target.machine();
         match (pass.work, &mut state) {
             (Work::SplitConditions, State::Ir) => dag::split_conditions(&mut self.body),
             (Work::PrepareLoops, State::Ir) => {
-                self.facts = dag::prepare(module, self.target.lowering(), self.goal, &mut self.body);
+                self.facts =
+                    dag::prepare(module, self.target.lowering(), self.goal, &mut self.body);
             }
             (Work::Translate, State::Ir) => return Ok(State::Dag(self.translate()?)),
             (Work::Dag(rebuild, _), State::Dag(builder)) => {
@@ -152,7 +158,8 @@ impl<'a> Pipeline<'a, '_> {
             }
             (Work::BuildFrame, State::Machine(function)) => {
                 function.frame.may_shrink_wrap = self.plan.has(passes::SHRINK_WRAP);
-                let frame = machine::frame(function, target).map_err(|error| self.machine_error(error))?;
+                let frame =
+                    machine::frame(function, target).map_err(|error| self.machine_error(error))?;
                 self.stack_use = StackUse::new(function, &frame, target);
             }
             (Work::Layout(rearrange), State::Machine(function)) => {
@@ -168,7 +175,9 @@ impl<'a> Pipeline<'a, '_> {
     /// Runs a pass that turns the function into its next form.
     fn consume(&mut self, pass: &Pass<Work>, state: State<'a>) -> Result<State<'a>, Diagnostic> {
         match (pass.work, state) {
-            (Work::Select, State::Dag(builder)) => Ok(State::Machine(Box::new(self.select(*builder)?))),
+            (Work::Select, State::Dag(builder)) => {
+                Ok(State::Machine(Box::new(self.select(*builder)?)))
+            }
             (Work::Emit, State::Machine(mut function)) => {
                 let compiled = self.emit(&mut function)?;
                 Ok(State::Emitted(function, Box::new(compiled)))
@@ -181,7 +190,12 @@ impl<'a> Pipeline<'a, '_> {
         self.record_ir("IR: prepared");
         // Most instructions become one node or two, and constants and chains add to that.
         let expected_values = 3 * self.body.value_count();
-        let mut builder = Builder::new(self.target.lowering(), self.goal, self.unit.addressing(), expected_values);
+        let mut builder = Builder::new(
+            self.target.lowering(),
+            self.goal,
+            self.unit.addressing(),
+            expected_values,
+        );
         builder.may_fuse = !self.unit.options.forbids_fusing;
         builder.may_share_slots = self.plan.has(passes::SHARE_SLOTS);
         builder.will_combine = self.plan.has(passes::COMBINE);
@@ -191,7 +205,8 @@ impl<'a> Pipeline<'a, '_> {
         if self.unit.options.lists_firings {
             builder.note_firings(self.firings);
         }
-        self.homes = dag::translate(&builder, self.unit.module, self.global, &self.body, &self.facts)?;
+        self.homes =
+            dag::translate(&builder, self.unit.module, self.global, &self.body, &self.facts)?;
         Ok(Box::new(builder))
     }
 
@@ -204,7 +219,8 @@ impl<'a> Pipeline<'a, '_> {
                 patterns.push((node, pattern));
             }
         };
-        let mut function = dag::select(builder, &mut note).map_err(|message| self.error(message))?;
+        let mut function =
+            dag::select(builder, &mut note).map_err(|message| self.error(message))?;
         self.trace.patterns(&patterns);
         function.frame.keeps_frame_pointer |= self.keeps_frame_pointer(&function);
         function.debugging = debug::request(self.unit.module, self.global, &self.body)?;
@@ -222,7 +238,10 @@ impl<'a> Pipeline<'a, '_> {
         match (attributes.string("frame-pointer"), self.unit.options.frame_pointer) {
             (Some("all"), _) | (None, FramePointer::All) => true,
             (Some("non-leaf" | "non-leaf-no-reserve"), _) | (None, FramePointer::NonLeaf) => {
-                function.all_instructions().into_iter().any(|at| function.has(at, machine::Properties::CALL))
+                function
+                    .all_instructions()
+                    .into_iter()
+                    .any(|at| function.has(at, machine::Properties::CALL))
             }
             _ => false,
         }
@@ -230,7 +249,11 @@ impl<'a> Pipeline<'a, '_> {
 
     fn emission(&self, output: Output<'a>) -> Emission<'a> {
         let unit = self.unit;
-        let mut emission = Emission::new(output, GlobalSymbol::new(self.global.index()), &unit.module.alias_tables);
+        let mut emission = Emission::new(
+            output,
+            GlobalSymbol::new(self.global.index()),
+            &unit.module.alias_tables,
+        );
         emission.is_position_independent = unit.target.settings.is_position_independent;
         emission.packetizes = self.plan.has(passes::PACKETIZE);
         emission.verifies = unit.options.verifies;
@@ -253,9 +276,23 @@ impl<'a> Pipeline<'a, '_> {
             recording.machine_code("allocated", function, &names(unit));
             recording.packets(self.target.list_packets(function, &emission));
         }
-        let debug_info = debug::describe_function(unit.module, self.global, &self.body, &self.homes, function, &chunk)?;
-        let warnings = warnings::check(unit, self.global, &self.body, function, self.stack_use.bytes)?;
-        Ok(Compiled { chunk, routines: called_routines(function), debug_info, stack_use: self.stack_use, warnings })
+        let debug_info = debug::describe_function(
+            unit.module,
+            self.global,
+            &self.body,
+            &self.homes,
+            function,
+            &chunk,
+        )?;
+        let warnings =
+            warnings::check(unit, self.global, &self.body, function, self.stack_use.bytes)?;
+        Ok(Compiled {
+            chunk,
+            routines: called_routines(function),
+            debug_info,
+            stack_use: self.stack_use,
+            warnings,
+        })
     }
 
     /// Shows the function after the current pass, if anyone has asked.
@@ -276,7 +313,10 @@ impl<'a> Pipeline<'a, '_> {
             State::Ir => (Form::Ir, self.ir_text()),
             State::Dag(builder) => (Form::Dag, builder.display(&names).to_string()),
             State::Machine(function) => (Form::Machine, function.display(&names).to_string()),
-            State::Emitted(function, _) => match self.chunk(function, Output::Text(self.unit.symbols))?.code {
+            State::Emitted(function, _) => match self
+                .chunk(function, Output::Text(self.unit.symbols))?
+                .code
+            {
                 Code::Text(text) => (Form::Assembly, String::from_utf8_lossy(&text).into_owned()),
                 Code::Binary(_) => unreachable!("the target was asked for text"),
             },
@@ -291,7 +331,10 @@ impl<'a> Pipeline<'a, '_> {
         for block in body.blocks() {
             text += &format!("{}:\n", names.block(body, block).to_string().trim_start_matches('%'));
             for &instruction in body.instructions(block) {
-                text += &format!("    {}\n", printer.instruction_text(body, &names, instruction).trim());
+                text += &format!(
+                    "    {}\n",
+                    printer.instruction_text(body, &names, instruction).trim()
+                );
             }
         }
         text
@@ -338,7 +381,11 @@ impl<'a> Pipeline<'a, '_> {
 fn called_routines(function: &Function) -> Vec<&'static str> {
     let mut called = Vec::new();
     for routine in dag::ROUTINES {
-        if function.addresses.iter().any(|address| address.symbol == Symbol::Named(routine.name.into())) {
+        if function
+            .addresses
+            .iter()
+            .any(|address| address.symbol == Symbol::Named(routine.name.into()))
+        {
             called.push(routine.name);
         }
     }

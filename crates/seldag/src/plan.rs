@@ -1,4 +1,5 @@
-//! Chooses the passes that one function gets, from its goal and from the flags that turn passes off.
+//! Chooses the passes that one function gets, from its goal and from the flags that turn passes
+//! off.
 
 use std::fmt::Write;
 
@@ -16,7 +17,8 @@ pub(crate) struct Plan {
 }
 
 impl Plan {
-    /// `numbered` counts the optional passes of the functions before this one, for `-opt-bisect-limit`.
+    /// `numbered` counts the optional passes of the functions before this one, for
+    /// `-opt-bisect-limit`.
     pub(crate) fn new(
         target: &dyn MachineTarget,
         goal: Goal,
@@ -26,7 +28,9 @@ impl Plan {
     ) -> Self {
         let mut plan = Self { passes: Vec::new(), report: String::new() };
         for pass in passes::for_target(target) {
-            if !pass.levels.includes(goal) || options.disabled_passes.iter().any(|name| name == pass.name) {
+            if !pass.levels.includes(goal)
+                || options.disabled_passes.iter().any(|name| name == pass.name)
+            {
                 continue;
             }
             if let Some(limit) = options.bisect_limit
@@ -35,7 +39,11 @@ impl Plan {
                 *numbered += 1;
                 let verdict = if *numbered <= limit { "running" } else { "NOT running" };
                 let function = name.escape_ascii();
-                _ = writeln!(plan.report, "BISECT: {verdict} pass ({numbered}) {} on {function}", pass.name);
+                _ = writeln!(
+                    plan.report,
+                    "BISECT: {verdict} pass ({numbered}) {} on {function}",
+                    pass.name
+                );
                 if *numbered > limit {
                     continue;
                 }
@@ -52,14 +60,20 @@ impl Plan {
 
 /// Whether `name` is `pass`, or a choice within it.
 pub(crate) fn stands_for(name: &str, pass: &str) -> bool {
-    let is_choice =
-        |rows: &[Pass<Work>]| matches!(rows[0].work, Work::WithinNext) && rows[0].name == name && rows[1].name == pass;
+    let is_choice = |rows: &[Pass<Work>]| {
+        matches!(rows[0].work, Work::WithinNext) && rows[0].name == name && rows[1].name == pass
+    };
     name == pass || passes::PASSES.windows(2).any(is_choice)
 }
 
 /// Refuses a flag that names no pass of `target`, or that turns off a required one.
 pub(crate) fn check_names(target: &dyn MachineTarget, options: &Options) -> Result<(), Diagnostic> {
-    let mut named = options.disabled_passes.iter().chain(&options.dumped_passes).chain(&options.last_pass).peekable();
+    let mut named = options
+        .disabled_passes
+        .iter()
+        .chain(&options.dumped_passes)
+        .chain(&options.last_pass)
+        .peekable();
     if named.peek().is_none() {
         return Ok(());
     }
@@ -67,7 +81,10 @@ pub(crate) fn check_names(target: &dyn MachineTarget, options: &Options) -> Resu
     for name in named {
         let Some(pass) = all.iter().find(|pass| pass.name == name) else {
             let names: Vec<&str> = all.iter().map(|pass| pass.name).collect();
-            return Err(Diagnostic::new(format!("there is no pass `{name}`; the passes are {}", names.join(", "))));
+            return Err(Diagnostic::new(format!(
+                "there is no pass `{name}`; the passes are {}",
+                names.join(", ")
+            )));
         };
         if pass.levels == Levels::Required && options.disabled_passes.contains(name) {
             return Err(Diagnostic::new(format!(

@@ -1,17 +1,18 @@
 //! A record of every stage of one function, in which each row knows the rows that it came from.
 //!
-//! It rides on the origins that carry source locations. After each phase, every node's origin is replaced by the
-//! number of its own row, so whatever the next phase makes from a node points back at it. Selection puts the real
-//! origins back, and from then on an instruction keeps its index. No pass knows of this, and when nothing is recorded
-//! nothing is paid. Linear in the text of the stages.
+//! It rides on the origins that carry source locations. After each phase, every node's origin is
+//! replaced by the number of its own row, so whatever the next phase makes from a node points back
+//! at it. Selection puts the real origins back, and from then on an instruction keeps its index. No
+//! pass knows of this, and when nothing is recorded nothing is paid. Linear in the text of the
+//! stages.
 
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 use seldag_dag::{Builder, Declaration, Link, Rule};
-use seldag_emit::GlobalSymbol;
 use seldag_ir::{Body, Global, LocalNames, Module, Printer};
 use seldag_machine::{Function, Origin};
+use seldag_object::GlobalSymbol;
 use seldag_target::PacketListing;
 
 /// A value that vanishes counts as part of at most this many of the rows that its user became.
@@ -29,7 +30,8 @@ pub(crate) struct Recording {
     pub(crate) assembly: String,
     /// The row of each value, node or instruction of the last stage, by its index.
     latest: FxHashMap<usize, usize>,
-    /// The last row that each IR instruction has in a stage of machine code, for the instructions that passes add.
+    /// The last row that each IR instruction has in a stage of machine code, for the instructions
+    /// that passes add.
     latest_by_origin: FxHashMap<Origin, usize>,
 }
 
@@ -58,15 +60,20 @@ pub(crate) struct Row {
 impl Recording {
     /// Records the IR, unless it is as it was.
     pub(crate) fn ir(&mut self, title: &str, module: &Module, function: Global, body: &Body) {
-        let (mut printer, names, start) = (Printer::new(module), LocalNames::new(body), self.rows.len());
-        let (mut groups, mut rows) = (vec![(String::new(), start..start + 1)], FxHashMap::default());
-        let (text, parents) = (printer.header_text(function, body, &names), Vec::from_iter((start > 0).then_some(0)));
+        let (mut printer, names, start) =
+            (Printer::new(module), LocalNames::new(body), self.rows.len());
+        let (mut groups, mut rows) =
+            (vec![(String::new(), start..start + 1)], FxHashMap::default());
+        let (text, parents) =
+            (printer.header_text(function, body, &names), Vec::from_iter((start > 0).then_some(0)));
         self.rows.push(Row { text, parents, ..Row::default() });
         for block in body.blocks() {
             let first = self.rows.len();
             for &value in body.instructions(block) {
-                let operands =
-                    body.operands(value).iter().filter_map(|it| Some((*rows.get(&it.index())?, Link::Value)));
+                let operands = body
+                    .operands(value)
+                    .iter()
+                    .filter_map(|it| Some((*rows.get(&it.index())?, Link::Value)));
                 self.rows.push(Row {
                     text: printer.instruction_text(body, &names, value),
                     parents: Vec::from_iter(self.latest.get(&value.index()).copied()),
@@ -76,7 +83,10 @@ impl Recording {
                 });
                 rows.insert(value.index(), self.rows.len() - 1);
             }
-            groups.push((format!("{}:", &names.block(body, block).to_string()[1..]), first..self.rows.len()));
+            groups.push((
+                format!("{}:", &names.block(body, block).to_string()[1..]),
+                first..self.rows.len(),
+            ));
         }
         let (before, after) = self.rows.split_at(start);
         match before.iter().map(|row| &row.text).eq(after.iter().map(|row| &row.text)) {
@@ -85,8 +95,15 @@ impl Recording {
         }
     }
 
-    /// Records the DAG after `phase`, which applied `rules`, and gives each node its row as its origin.
-    pub(crate) fn dag(&mut self, phase: &'static str, builder: &Builder, rules: &[Rule], names: Names) {
+    /// Records the DAG after `phase`, which applied `rules`, and gives each node its row as its
+    /// origin.
+    pub(crate) fn dag(
+        &mut self,
+        phase: &'static str,
+        builder: &Builder,
+        rules: &[Rule],
+        names: Names,
+    ) {
         for rule in rules.iter().filter(|rule| rule.depth == 0) {
             self.latest
                 .get(&rule.node.index())
@@ -94,14 +111,18 @@ impl Recording {
                 .for_each(|&row| self.rows[row].rule = Some(rule.name.clone()));
         }
         self.rules.push((phase, rules.iter().map(Rule::to_string).collect()));
-        let (follows_dag, header) = self.stages.last().map_or((false, 0), |last| (last.is_dag, last.rows().start));
+        let (follows_dag, header) =
+            self.stages.last().map_or((false, 0), |last| (last.is_dag, last.rows().start));
         let (mut groups, mut rows) = (Vec::new(), FxHashMap::default());
         for (block, lines) in builder.lines(names) {
             let first = self.rows.len();
             for line in lines {
                 let stamp = builder.dag().origin(line.node).map(Origin::index);
-                let parent =
-                    if follows_dag { stamp } else { stamp.map_or(Some(header), |it| self.latest.get(&it).copied()) };
+                let parent = if follows_dag {
+                    stamp
+                } else {
+                    stamp.map_or(Some(header), |it| self.latest.get(&it).copied())
+                };
                 self.rows.push(Row {
                     text: line.text,
                     parents: Vec::from_iter(parent),
@@ -123,19 +144,26 @@ impl Recording {
     }
 
     pub(crate) fn pattern(&mut self, node: seldag_dag::Value, pattern: &'static str) {
-        self.latest.get(&node.index()).into_iter().for_each(|&row| self.rows[row].pattern = Some(pattern));
+        self.latest
+            .get(&node.index())
+            .into_iter()
+            .for_each(|&row| self.rows[row].pattern = Some(pattern));
     }
 
     /// Records the machine code. The first time, it gives back the real origins.
     pub(crate) fn machine_code(&mut self, title: &str, function: &mut Function, names: Names) {
         let follows_dag = self.stages.last().is_some_and(|last| last.is_dag);
-        let (mut groups, mut rows, mut by_origin) = (Vec::new(), FxHashMap::default(), FxHashMap::default());
+        let (mut groups, mut rows, mut by_origin) =
+            (Vec::new(), FxHashMap::default(), FxHashMap::default());
         for block in function.layout.clone() {
             let first = self.rows.len();
             for instruction in function.instructions(block).collect::<Vec<_>>() {
                 let origin = &mut function[instruction].origin;
                 let parent = match follows_dag {
-                    true => origin.take().map(Origin::index).inspect(|&node| *origin = self.rows[node].origin),
+                    true => origin
+                        .take()
+                        .map(Origin::index)
+                        .inspect(|&node| *origin = self.rows[node].origin),
                     false => self
                         .latest
                         .get(&instruction.index())
@@ -158,18 +186,24 @@ impl Recording {
         for PacketListing { heading, members } in packets {
             let first = self.rows.len();
             for member in members {
-                let parent = member.instruction.and_then(|instruction| self.latest.get(&instruction.index()).copied());
+                let parent = member
+                    .instruction
+                    .and_then(|instruction| self.latest.get(&instruction.index()).copied());
                 let text = format!("slot {}  {}", member.slot, member.text);
                 self.rows.push(Row { text, parents: Vec::from_iter(parent), ..Row::default() });
             }
             groups.push((heading, first..self.rows.len()));
         }
         if !groups.is_empty() {
-            self.finish(Stage { title: "Packets".into(), is_dag: false, groups }, FxHashMap::default());
+            self.finish(
+                Stage { title: "Packets".into(), is_dag: false, groups },
+                FxHashMap::default(),
+            );
         }
     }
 
-    /// Ends a stage. A value that left no trace in it was folded into its user, and so became what that did.
+    /// Ends a stage. A value that left no trace in it was folded into its user, and so became what
+    /// that did.
     fn finish(&mut self, stage: Stage, rows: FxHashMap<usize, usize>) {
         let before = self.stages.last().map_or(0..0, Stage::rows);
         let mut heirs = vec![Vec::new(); before.end];
@@ -192,6 +226,7 @@ impl Recording {
 
 impl Stage {
     fn rows(&self) -> Range<usize> {
-        self.groups.first().map_or(0, |first| first.1.start)..self.groups.last().map_or(0, |last| last.1.end)
+        self.groups.first().map_or(0, |first| first.1.start)
+            ..self.groups.last().map_or(0, |last| last.1.end)
     }
 }

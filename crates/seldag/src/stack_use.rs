@@ -1,10 +1,13 @@
-//! Reports how much stack each function takes: in `.stack_sizes`, and in the text of `-fstack-usage`.
+//! Reports how much stack each function takes: in `.stack_sizes`, and in the text of
+//! `-fstack-usage`.
 
 use gimli::leb128::write::Leb128;
 use seldag_base::{Align, Diagnostic};
-use seldag_emit::{Annex, Data, GlobalSymbol, Reference, Section, SectionFlags, SectionKind, Symbol};
 use seldag_ir::{Global, Module, NodeKind, Type};
 use seldag_machine::{FrameLayout, Function, MachineTarget};
+use seldag_object::{
+    Annex, Data, GlobalSymbol, Reference, Section, SectionFlags, SectionKind, Symbol,
+};
 
 #[derive(Clone, Copy, Default)]
 pub(crate) struct StackUse {
@@ -15,7 +18,11 @@ pub(crate) struct StackUse {
 }
 
 impl StackUse {
-    pub(crate) fn new(function: &Function, frame: &FrameLayout, target: &dyn MachineTarget) -> Self {
+    pub(crate) fn new(
+        function: &Function,
+        frame: &FrameLayout,
+        target: &dyn MachineTarget,
+    ) -> Self {
         let padding = frame.align.bytes().saturating_sub(target.stack_alignment().bytes());
         Self { bytes: frame.bytes + padding, is_dynamic: function.frame.has_dynamic_objects }
     }
@@ -28,7 +35,11 @@ impl StackUse {
         // The function's own name might stand for another module's definition.
         let address = Symbol::Definition(GlobalSymbol::new(function.index())).into();
         let mut data = Data::default();
-        data.push_reference(Reference { size: module.types.size(Type::PTR) as u8, address, minus: None });
+        data.push_reference(Reference {
+            size: module.types.size(Type::PTR) as u8,
+            address,
+            minus: None,
+        });
         data.push_bytes(Leb128::unsigned(self.bytes).bytes());
         let section = Section::new(".stack_sizes", SectionKind::Bytes, SectionFlags::empty());
         Some(Annex { section, align: Align::BYTE, data })
@@ -48,7 +59,11 @@ fn source_place(module: &Module, function: Global) -> Result<String, Diagnostic>
         let subprogram = module.node(node)?;
         if let (NodeKind::Subprogram, Some(file)) = (subprogram.kind, subprogram.node("file")) {
             let file = module.node(file)?;
-            return Ok(format!("{}:{}", String::from_utf8_lossy(file.string("filename")), subprogram.number("line")));
+            return Ok(format!(
+                "{}:{}",
+                String::from_utf8_lossy(file.string("filename")),
+                subprogram.number("line")
+            ));
         }
     }
     Ok(module.file_name.to_string())

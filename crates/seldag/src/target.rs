@@ -1,4 +1,5 @@
-//! All that a new target needs. `examples/msp430` is a whole one, and `docs/writing-a-target.md` walks through it.
+//! All that a new target needs. `examples/msp430` is a whole one, and `docs/writing-a-target.md`
+//! walks through it.
 //!
 //! | a target declares | in |
 //! |---|---|
@@ -10,47 +11,50 @@
 //! | its patterns | [`dag::rules!`] |
 //! | its copies, spills, branches and frames | [`machine::MachineTarget`] |
 //!
-//! Hand it to the compiler with [`Options::with_targets`](crate::Options::with_targets), or to the whole
-//! [`command_line`](crate::command_line).
+//! Hand it to the compiler with [`Options::with_targets`](crate::Options::with_targets), or to the
+//! whole [`command_line`](crate::command_line).
 //!
-//! What is promised to keep working is what can be named from here. A few hooks and methods mention other types, of
-//! the crates inside seldag. They serve the built-in targets, and may change.
+//! What is promised to keep working is what can be named from here. A few hooks and methods mention
+//! other types, of the crates inside seldag. They serve the built-in targets, and may change.
 //!
-//! A struct that may gain fields must be completed with `..` and its `new` or `default`. An enum that may gain variants
-//! is `#[non_exhaustive]`.
+//! A struct that may gain fields must be completed with `..` and its `new` or `default`. An enum
+//! that may gain variants is `#[non_exhaustive]`.
 
 pub use seldag_base::{Align, Base, MemRef, Ordering, WideInt};
 pub use seldag_target::{
-    AssemblyError, Emission, FunctionTarget, Linker, ObjectFormat, Output, PacketListing, PacketMember, Printer,
-    Settings, Target, instructions, registers,
+    AssemblyError, Emission, FunctionTarget, Linker, ObjectFormat, Output, PacketListing,
+    PacketMember, Printer, Settings, Target, instructions, registers,
 };
 
 /// The SelectionDAG: its nodes and types, and the hooks for legalization, calls and selection.
 pub mod dag {
     pub use seldag_dag::{
-        Action, AddressingMode, Assignment, Attributes, Builder, ByteOrder, CHAIN, Call, Carrier, Condition,
-        Constraint, Declaration, Destination, Extension, F32, F64, Family, Field, FloatCondition, FloatFormat, GLUE,
-        I1, I8, I16, I32, I64, I128, IntoOperand, IntoValue, KnownBits, Location, MathFunction, Opcode, Operation,
-        Overflow, Part, Passing, Place, Preservation, Reduction, Selected, Selector, Signedness, Source,
-        TargetLowering, TypeAction, TypeSet, Update, Value, ValueType, Values, one, rules, two,
+        Action, AddressingMode, Assignment, Attributes, Builder, ByteOrder, CHAIN, Call, Carrier,
+        Condition, Constraint, Declaration, Destination, Extension, F32, F64, Family, Field,
+        FloatCondition, FloatFormat, GLUE, I1, I8, I16, I32, I64, I128, IntoOperand, IntoValue,
+        KnownBits, Location, MathFunction, Opcode, Operation, Overflow, Part, Passing, Place,
+        Preservation, Reduction, Selected, Selector, Signedness, Source, TargetLowering,
+        TypeAction, TypeSet, Update, Value, ValueType, Values, one, rules, two,
     };
 }
 
 /// Machine code: registers, instructions and frames, and the hooks for the passes over them.
 pub mod machine {
     pub use seldag_machine::{
-        Block, ClassInfo, Condition, Constraint, Data, Definitions, Description, Edge, Frame, FrameFeatures,
-        FrameHeader, FrameLayout, FrameNeeds, FrameStep, Function, Goal, Half, Instruction, InstructionData,
-        MachineTarget, Opcode, Operand, Origin, Pass, PhysicalRegister, Place, Position, Properties, Register,
-        RegisterClass, RegisterFile, RegisterInfo, RegisterOperand, SavedRegister, Select, Slot, SlotData, SlotKind,
-        Tables, Units, VirtualRegister,
+        Block, ClassInfo, Condition, Constraint, Data, Definitions, Description, Edge, Frame,
+        FrameFeatures, FrameHeader, FrameLayout, FrameNeeds, FrameStep, Function, Goal, Half,
+        Instruction, InstructionData, MachineTarget, Opcode, Operand, Origin, Pass,
+        PhysicalRegister, Place, Position, Properties, Register, RegisterClass, RegisterFile,
+        RegisterInfo, RegisterOperand, SavedRegister, Select, Slot, SlotData, SlotKind, Tables,
+        Units, VirtualRegister,
     };
 }
 
-/// Symbols, and a function's finished code. A target that uses the [`Printer`] needs only [`Chunk`](object::Chunk).
+/// Symbols, and a function's finished code. A target that uses the [`Printer`] needs only
+/// [`Chunk`](object::Chunk).
 pub mod object {
-    pub use seldag_emit::{
-        Address, Binary, Chunk, Code, Data, DataPlace, GlobalSymbol, Label, LocalData, Modifier, Names, Reference,
-        Relocation, Symbol, SymbolTable,
+    pub use seldag_object::{
+        Address, Binary, Chunk, Code, Data, DataPlace, GlobalSymbol, Label, LocalData, Modifier,
+        Names, Reference, Relocation, Symbol, SymbolTable,
     };
 }

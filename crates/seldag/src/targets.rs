@@ -1,4 +1,5 @@
-//! The choice of a target from the triple, and of its settings from the options and a function's attributes.
+//! The choice of a target from the triple, and of its settings from the options and a function's
+//! attributes.
 
 use rustc_hash::FxHashSet;
 use seldag_base::Diagnostic;
@@ -7,7 +8,8 @@ use seldag_target::{FunctionTarget, ObjectFormat, Settings, Target};
 
 use crate::{Options, RelocationModel};
 
-const BUILT_IN: &[&dyn Target] = &[&seldag_hexagon::Hexagon, &seldag_riscv::RISCV32, &seldag_riscv::RISCV64];
+const BUILT_IN: &[&dyn Target] =
+    &[&seldag_hexagon::Hexagon, &seldag_riscv::RISCV32, &seldag_riscv::RISCV64];
 
 /// As the module flag numbers them.
 const CODE_MODELS: [&str; 5] = ["tiny", "small", "kernel", "medium", "large"];
@@ -18,10 +20,14 @@ pub(crate) fn known(options: &Options) -> impl Iterator<Item = &'static dyn Targ
 }
 
 /// The target of the options, or else of the module's `triple`.
-pub(crate) fn choose(triple: Option<&str>, options: &Options) -> Result<&'static dyn Target, Diagnostic> {
+pub(crate) fn choose(
+    triple: Option<&str>,
+    options: &Options,
+) -> Result<&'static dyn Target, Diagnostic> {
     let architecture = options.architecture.as_deref().unwrap_or(split_triple(triple, options).0);
     known(options).find(|target| target.architecture() == architecture).ok_or_else(|| {
-        let names: Vec<_> = known(options).map(|target| format!("`{}`", target.architecture())).collect();
+        let names: Vec<_> =
+            known(options).map(|target| format!("`{}`", target.architecture())).collect();
         Diagnostic::new(match architecture {
             "" => "the module has no target triple; give one with -mtriple".into(),
             _ => format!("the target `{architecture}` is not supported; use {}", names.join(", ")),
@@ -36,14 +42,20 @@ fn split_triple<'a>(triple: Option<&'a str>, options: &'a Options) -> (&'a str, 
 }
 
 pub(crate) fn data_layout(target: &dyn Target) -> Result<DataLayout, Diagnostic> {
-    DataLayout::parse(target.data_layout()).map_err(|error| Diagnostic::new(format!("in the target: {error}")))
+    DataLayout::parse(target.data_layout())
+        .map_err(|error| Diagnostic::new(format!("in the target: {error}")))
 }
 
 /// The target's layout, unless the module has another.
-pub(crate) fn check_layout(target: &dyn Target, stated: Option<&DataLayout>) -> Result<DataLayout, Diagnostic> {
+pub(crate) fn check_layout(
+    target: &dyn Target,
+    stated: Option<&DataLayout>,
+) -> Result<DataLayout, Diagnostic> {
     let layout = data_layout(target)?;
     match stated {
-        Some(stated) if *stated != layout => Err(Diagnostic::new("the module's data layout is not the target's")),
+        Some(stated) if *stated != layout => {
+            Err(Diagnostic::new("the module's data layout is not the target's"))
+        }
         _ => Ok(layout),
     }
 }
@@ -75,21 +87,28 @@ impl<'a> ModuleTarget<'a> {
         settings.cpu = &options.cpu;
         settings.features = [&options.default_features, &options.features];
         settings.abi = options.abi.as_deref().or(stated_abi).unwrap_or_default();
-        let stated_model = module.flag("Code Model").and_then(|number| CODE_MODELS.get(number as usize).copied());
+        let stated_model =
+            module.flag("Code Model").and_then(|number| CODE_MODELS.get(number as usize).copied());
         settings.code_model = options.code_model.as_deref().or(stated_model).unwrap_or_default();
         settings.is_position_independent = is_position_independent(module, options);
         Self { target, settings, module }
     }
 
     fn settings_of(&self, function: Global) -> Settings<'a> {
-        let (attributes, mut settings) = (&self.module.function(function).attributes, self.settings);
+        let (attributes, mut settings) =
+            (&self.module.function(function).attributes, self.settings);
         settings.cpu = attributes.string("target-cpu").unwrap_or(settings.cpu);
         settings.features[0] = attributes.string("target-features").unwrap_or(settings.features[0]);
         settings
     }
 
-    pub(crate) fn for_function(&self, function: Global) -> Result<Box<dyn FunctionTarget>, Diagnostic> {
-        self.target.for_function(&self.settings_of(function), &mut Vec::new()).map_err(Diagnostic::new)
+    pub(crate) fn for_function(
+        &self,
+        function: Global,
+    ) -> Result<Box<dyn FunctionTarget>, Diagnostic> {
+        self.target
+            .for_function(&self.settings_of(function), &mut Vec::new())
+            .map_err(Diagnostic::new)
     }
 
     /// The target as a function without settings of its own would have it.
@@ -104,13 +123,18 @@ impl<'a> ModuleTarget<'a> {
         for function in self.module.defined_functions() {
             let settings = self.settings_of(function);
             if seen.insert(settings) {
-                let blame = |message| Diagnostic::new(message).in_function(&self.module.globals[function].name);
+                let blame = |message| {
+                    Diagnostic::new(message).in_function(&self.module.globals[function].name)
+                };
                 self.target.for_function(&settings, &mut warnings).map_err(blame)?;
                 distinct.push(settings);
             }
         }
         warnings.sort_unstable();
         warnings.dedup();
-        Ok((self.target.object_format(&self.settings, &distinct).map_err(Diagnostic::new)?, warnings))
+        Ok((
+            self.target.object_format(&self.settings, &distinct).map_err(Diagnostic::new)?,
+            warnings,
+        ))
     }
 }

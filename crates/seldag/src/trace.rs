@@ -1,4 +1,5 @@
-//! What is noted about a function or a module: the pass that it is in, the time that each pass took, and dumps.
+//! What is noted about a function or a module: the pass that it is in, the time that each pass
+//! took, and dumps.
 
 use std::fmt::{self, Write};
 use std::panic::{self, AssertUnwindSafe};
@@ -117,12 +118,20 @@ impl<'a> Trace<'a> {
     /// Notes the DAG that the current pass starts from, if its graph is wanted.
     pub(crate) fn before_dag_pass(&mut self, builder: &Builder, names: Names) {
         let Graphs { passes, stem } = &self.options.graphs;
-        let wanted = self.dumped_function.as_ref().zip(passes.iter().find(|wanted| wanted.0 == self.pass));
+        let wanted =
+            self.dumped_function.as_ref().zip(passes.iter().find(|wanted| wanted.0 == self.pass));
         let Some(((function, name), (_, stage))) = wanted else { return };
-        let plain: String =
-            name.chars().filter(|&it| it.is_ascii_alphanumeric() || it == '_').take(LONGEST_NAME).collect();
+        let plain: String = name
+            .chars()
+            .filter(|&it| it.is_ascii_alphanumeric() || it == '_')
+            .take(LONGEST_NAME)
+            .collect();
         // The number keeps apart two names that only differ in what was left out.
-        let suffix = if plain == *name && !name.is_empty() { String::new() } else { format!("-{}", function.index()) };
+        let suffix = if plain == *name && !name.is_empty() {
+            String::new()
+        } else {
+            format!("-{}", function.index())
+        };
         let path = stem.with_added_extension(format!("{plain}{suffix}.{stage}.dot"));
         self.dumps.files.push((path, builder.graph(names).to_string()));
     }
@@ -134,7 +143,8 @@ impl<'a> Trace<'a> {
         }
         let rules = builder.take_rules();
         if !rules.is_empty() {
-            let lines = fmt::from_fn(|out| rules.iter().try_for_each(|rule| writeln!(out, "    {rule}")));
+            let lines =
+                fmt::from_fn(|out| rules.iter().try_for_each(|rule| writeln!(out, "    {rule}")));
             self.dump(self.options.dumps_dag, ("Rules for", "in"), lines);
         }
         if let Some(recording) = &mut self.recording {
@@ -144,8 +154,9 @@ impl<'a> Trace<'a> {
 
     /// Notes the pattern that selected each node, last node first.
     pub(crate) fn patterns(&mut self, patterns: &[(Value, &'static str)]) {
-        let lines =
-            fmt::from_fn(|out| patterns.iter().rev().try_for_each(|(node, name)| writeln!(out, "    {node}: {name}")));
+        let lines = fmt::from_fn(|out| {
+            patterns.iter().rev().try_for_each(|(node, name)| writeln!(out, "    {node}: {name}"))
+        });
         self.dump(self.options.dumps_dag, ("Patterns for", "in"), lines);
         if let Some(recording) = &mut self.recording {
             patterns.iter().for_each(|&(node, pattern)| recording.pattern(node, pattern));
@@ -155,7 +166,8 @@ impl<'a> Trace<'a> {
     /// Whether [`after_pass`](Self::after_pass) may want the function after the current pass.
     pub(crate) fn is_dumping(&self) -> bool {
         let Options { dumps_dag, dumps_machine_code, dumps_changes, .. } = *self.options;
-        self.dumped_function.is_some() && (dumps_dag || dumps_machine_code || dumps_changes || self.is_named_pass())
+        self.dumped_function.is_some()
+            && (dumps_dag || dumps_machine_code || dumps_changes || self.is_named_pass())
     }
 
     fn is_named_pass(&self) -> bool {
@@ -174,9 +186,14 @@ impl<'a> Trace<'a> {
     /// Notes the function as the current pass has left it.
     pub(crate) fn after_pass(&mut self, form: Form, text: String) {
         let options = self.options;
-        let is_all_wanted = if form == Form::Dag { options.dumps_dag } else { options.dumps_machine_code };
+        let is_all_wanted =
+            if form == Form::Dag { options.dumps_dag } else { options.dumps_machine_code };
         let is_change = options.dumps_changes && text != self.previous_text;
-        self.dump(is_all_wanted || is_change || self.is_named_pass(), (&format!("{} of", form.name()), "after"), &text);
+        self.dump(
+            is_all_wanted || is_change || self.is_named_pass(),
+            (&format!("{} of", form.name()), "after"),
+            &text,
+        );
         self.previous_text = text;
     }
 
@@ -203,16 +220,23 @@ impl<'a> Trace<'a> {
     fn dump(&mut self, is_wanted: bool, (what, when): (&str, &str), contents: impl fmt::Display) {
         if let Some((_, function)) = self.dumped_function.as_ref().filter(|_| is_wanted) {
             // Writing to a string cannot fail.
-            let _ = writeln!(self.dumps.text, "# {what} {function} {when} {}:\n{contents}", self.pass);
+            let _ =
+                writeln!(self.dumps.text, "# {what} {function} {when} {}:\n{contents}", self.pass);
         }
     }
 
     /// Runs `work`, turning a panic into an error that names the pass.
-    pub(crate) fn guard<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T, Diagnostic>) -> Result<T, Diagnostic> {
+    pub(crate) fn guard<T>(
+        &mut self,
+        work: impl FnOnce(&mut Self) -> Result<T, Diagnostic>,
+    ) -> Result<T, Diagnostic> {
         let outcome = panic::catch_unwind(AssertUnwindSafe(|| work(self)));
         self.pause();
         outcome.unwrap_or_else(|payload| {
-            let cause = payload.downcast_ref::<String>().map(String::as_str).or(payload.downcast_ref().copied());
+            let cause = payload
+                .downcast_ref::<String>()
+                .map(String::as_str)
+                .or(payload.downcast_ref().copied());
             Err(self.fault(cause.unwrap_or("no cause is known")))
         })
     }
@@ -228,7 +252,8 @@ impl<'a> Trace<'a> {
         fmt::from_fn(move |out| {
             writeln!(out, "Time in each pass, summed over threads:")?;
             self.times.iter().chain([&("total", total)]).try_for_each(|(pass, time)| {
-                let (milliseconds, share) = (1e3 * time.as_secs_f64(), 100.0 * time.div_duration_f64(total));
+                let (milliseconds, share) =
+                    (1e3 * time.as_secs_f64(), 100.0 * time.div_duration_f64(total));
                 writeln!(out, "{milliseconds:>10.2} ms {share:>5.1}%  {pass}")
             })
         })
@@ -242,5 +267,10 @@ fn a_panic_becomes_an_error_that_names_the_pass() {
         trace.enter("combine");
         panic!("node {} is dead", trace.pass.len())
     });
-    assert!(outcome.unwrap_err().message().starts_with("internal fault in the pass `combine`: node 7 is dead"));
+    assert!(
+        outcome
+            .unwrap_err()
+            .message()
+            .starts_with("internal fault in the pass `combine`: node 7 is dead")
+    );
 }

@@ -2,8 +2,8 @@
 
 use seldag_base::Diagnostic;
 use seldag_dag::{Addressing, Relocation};
-use seldag_emit::{Chunk, SymbolTable};
 use seldag_ir::Module;
+use seldag_object::{Chunk, SymbolTable};
 use seldag_target::{Output, Target};
 
 use crate::options::{FileType, Options};
@@ -31,7 +31,8 @@ impl<'a> Unit<'a> {
     }
 
     pub(crate) fn output(&self) -> Output<'a> {
-        let is_text = self.options.file_type == FileType::Assembly || !self.target.target.writes_objects();
+        let is_text =
+            self.options.file_type == FileType::Assembly || !self.target.target.writes_objects();
         if is_text { Output::Text(self.symbols) } else { Output::Binary }
     }
 
@@ -47,11 +48,14 @@ impl<'a> Unit<'a> {
 
     pub(crate) fn addressing(&self) -> Addressing {
         let moves = self.target.settings.is_position_independent;
-        let feature = self.options.features.split(',').rfind(|feature| feature.ends_with("small-data"));
+        let feature =
+            self.options.features.split(',').rfind(|feature| feature.ends_with("small-data"));
         let small_data_bytes = match feature {
             _ if moves => 0,
             Some("-small-data") => 0,
-            _ => self.options.small_data_threshold.unwrap_or(feature.map_or(0, |_| SMALL_DATA_BYTES)),
+            _ => {
+                self.options.small_data_threshold.unwrap_or(feature.map_or(0, |_| SMALL_DATA_BYTES))
+            }
         };
         Addressing {
             relocation: if moves { Relocation::PositionIndependent } else { Relocation::Static },

@@ -1,9 +1,10 @@
-//! The diagnostics that only a code generator can give: calls that were meant to be optimised away, and large frames.
+//! The diagnostics that only a code generator can give: calls that were meant to be optimised away,
+//! and large frames.
 
 use seldag_base::Diagnostic;
-use seldag_emit::Symbol;
 use seldag_ir::{Body, Global, Kind, Module, Value};
 use seldag_machine::{Function, Properties};
+use seldag_object::Symbol;
 
 use crate::unit::Unit;
 
@@ -50,7 +51,10 @@ impl WarningFlags {
         }
         for warning in Warning::ALL {
             let index = warning as usize;
-            if flag.strip_prefix("error=").is_some_and(|name| name.trim_end_matches('=') == warning.name()) {
+            if flag
+                .strip_prefix("error=")
+                .is_some_and(|name| name.trim_end_matches('=') == warning.name())
+            {
                 self.is_error[index] = Some(is_on);
                 self.is_off[index] &= !is_on;
             } else if flag.split('=').next() == Some(warning.name()) {
@@ -104,7 +108,9 @@ pub(crate) fn check(
             continue;
         }
         if flags.is_error(warning) {
-            return Err(module.error_at(offset, format!("{message} [-Werror,-W{}]", warning.name())));
+            return Err(
+                module.error_at(offset, format!("{message} [-Werror,-W{}]", warning.name()))
+            );
         }
         let diagnostic = module.error_at(offset, format!("{message} [-W{}]", warning.name()));
         warnings.push(diagnostic.in_function(&data.name).into_warning());
@@ -112,10 +118,13 @@ pub(crate) fn check(
     Ok(warnings)
 }
 
-/// The calls of `dontcall` functions that are still there in the machine code, each with its callee.
+/// The calls of `dontcall` functions that are still there in the machine code, each with its
+/// callee.
 fn marked_calls(module: &Module, body: &Body, function: &Function) -> Vec<(Value, Global)> {
     let is_marked = |global: Global| {
-        ["dontcall-error", "dontcall-warn"].iter().any(|mark| module.globals[global].string(mark).is_some())
+        ["dontcall-error", "dontcall-warn"]
+            .iter()
+            .any(|mark| module.globals[global].string(mark).is_some())
     };
     let names_marked = function.addresses.iter().any(|address| match address.symbol {
         Symbol::Global(symbol) => is_marked(Global::new(symbol.index())),
@@ -127,7 +136,8 @@ fn marked_calls(module: &Module, body: &Body, function: &Function) -> Vec<(Value
     }
     for instruction in function.all_instructions() {
         // A tail call is a return.
-        let leaves = function.has(instruction, Properties::CALL) || function.has(instruction, Properties::RETURN);
+        let leaves = function.has(instruction, Properties::CALL)
+            || function.has(instruction, Properties::RETURN);
         let Some(origin) = function[instruction].origin.filter(|_| leaves) else { continue };
         let call = Value::new(origin.index());
         if let Some(Kind::Global(callee)) = body.callee(call).map(|callee| body.kind(callee))

@@ -1,4 +1,5 @@
-//! Shares the functions of a module out among threads. Each thread takes the next function that no other has.
+//! Shares the functions of a module out among threads. Each thread takes the next function that no
+//! other has.
 
 use std::cmp::Reverse;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -13,8 +14,9 @@ use crate::pipeline::{self, Compiled};
 use crate::trace::{Dumps, Trace};
 use crate::unit::Unit;
 
-/// The least input that a thread is started for, if threads were asked for and if not. A second thread costs a fifth
-/// more processor time, which a build of many small files can put to better use.
+/// The least input that a thread is started for, if threads were asked for and if not. A second
+/// thread costs a fifth more processor time, which a build of many small files can put to better
+/// use.
 const BYTES_PER_ASKED_THREAD: usize = 16 << 10;
 const BYTES_PER_THREAD: usize = 1 << 20;
 const STACK_BYTES: usize = 16 << 20;
@@ -38,7 +40,8 @@ struct Queue<'a> {
     unit: &'a Unit<'a>,
     functions: Vec<Global>,
     next: AtomicUsize,
-    /// The lowest index of a function that has failed. Only its error is reported, so later ones need not compile.
+    /// The lowest index of a function that has failed. Only its error is reported, so later ones
+    /// need not compile.
     first_failure: AtomicUsize,
 }
 
@@ -51,8 +54,9 @@ impl Queue<'_> {
                 continue;
             }
             let mut trace = Trace::new(unit.options);
-            let compiled =
-                pipeline::compile_function(unit, function, &mut trace, numbered, || unit.module.body(function));
+            let compiled = pipeline::compile_function(unit, function, &mut trace, numbered, || {
+                unit.module.body(function)
+            });
             if compiled.is_err() {
                 self.first_failure.fetch_min(function.index(), Relaxed);
             }
@@ -77,12 +81,21 @@ pub(crate) fn compile_functions(
         // A large function that started last would keep the other threads waiting.
         functions.sort_by_key(|function| Reverse(size(function)));
     }
-    let queue = Queue { unit, functions, next: AtomicUsize::new(0), first_failure: AtomicUsize::new(usize::MAX) };
+    let queue = Queue {
+        unit,
+        functions,
+        next: AtomicUsize::new(0),
+        first_failure: AtomicUsize::new(usize::MAX),
+    };
     let mut outcomes = thread::scope(|scope| {
         let mut others = Vec::new();
         for _ in 1..threads {
             // This thread works too, so it does no harm if the system refuses more.
-            others.extend(thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, || queue.work(&mut 0)));
+            others.extend(
+                thread::Builder::new()
+                    .stack_size(STACK_BYTES)
+                    .spawn_scoped(scope, || queue.work(&mut 0)),
+            );
         }
         let mut outcomes = queue.work(numbered);
         for other in others {
@@ -98,7 +111,8 @@ pub(crate) fn compile_functions(
 }
 
 fn thread_count(options: &Options, functions: usize, bytes: usize) -> usize {
-    let bytes_per_thread = if options.threads == 0 { BYTES_PER_THREAD } else { BYTES_PER_ASKED_THREAD };
+    let bytes_per_thread =
+        if options.threads == 0 { BYTES_PER_THREAD } else { BYTES_PER_ASKED_THREAD };
     let useful = functions.min(bytes / bytes_per_thread);
     // Bisection numbers the passes in the order of the input.
     if useful < 2 || options.bisect_limit.is_some() {

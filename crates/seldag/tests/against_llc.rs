@@ -1,4 +1,5 @@
-//! Where LLVM's tools are the oracle: calls between llc's code and ours, and modules that `llvm-stress` makes up.
+//! Where LLVM's tools are the oracle: calls between llc's code and ours, and modules that
+//! `llvm-stress` makes up.
 
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
@@ -35,16 +36,21 @@ const TYPES: [(&str, u32); 22] = [
     ("<2 x i64>", 128),
 ];
 
-/// A callee that mixes its arguments into its result, and a caller whose status counts wrong results.
-/// Each of `leads` is a number of words and of floats that come first.
+/// A callee that mixes its arguments into its result, and a caller whose status counts wrong
+/// results. Each of `leads` is a number of words and of floats that come first.
 fn modules(leads: &[(usize, usize)]) -> [String; 2] {
-    let (mut callee, mut declarations, mut main, mut count) = (String::new(), String::new(), String::new(), 0);
-    for ((ty, bits), &(words, floats)) in TYPES.into_iter().flat_map(|ty| leads.iter().map(move |lead| (ty, lead))) {
-        let (n, int, lead) = (count, format!("i{bits}"), "i32, ".repeat(words) + &"float, ".repeat(floats));
+    let (mut callee, mut declarations, mut main, mut count) =
+        (String::new(), String::new(), String::new(), 0);
+    for ((ty, bits), &(words, floats)) in
+        TYPES.into_iter().flat_map(|ty| leads.iter().map(move |lead| (ty, lead)))
+    {
+        let (n, int, lead) =
+            (count, format!("i{bits}"), "i32, ".repeat(words) + &"float, ".repeat(floats));
         let words = lead.replace(',', " zeroinitializer,");
-        let [first, second, byte] =
-            [0x0123_4567_89ab_3def_u64, 0x1f00_ff00_1234_2a55, 0x21].map(|number| number % (1 << bits.min(63)));
-        let signature = format!("{ty} @f{n}({lead}{ty} %a, ptr byval([3 x i32]) align 4 %p, {ty} %b)");
+        let [first, second, byte] = [0x0123_4567_89ab_3def_u64, 0x1f00_ff00_1234_2a55, 0x21]
+            .map(|number| number % (1 << bits.min(63)));
+        let signature =
+            format!("{ty} @f{n}({lead}{ty} %a, ptr byval([3 x i32]) align 4 %p, {ty} %b)");
         let _ = write!(
             callee,
             "define {signature} {{\n %x = bitcast {ty} %a to {int}\n %y = bitcast {ty} %b to {int}\n \
@@ -81,7 +87,12 @@ fn crossed(modules: &[String; 2], flags: &[&str], scratch: &Path) -> io::Result<
         fs::write(&module, text)?;
         for (side, compiler) in [SELDAG, "llc-22"].into_iter().enumerate() {
             let object = scratch.join(format!("{role}-{side}.o"));
-            run(Command::new(compiler).args(flags).arg("-filetype=obj").arg(&module).arg("-o").arg(&object))?;
+            run(Command::new(compiler)
+                .args(flags)
+                .arg("-filetype=obj")
+                .arg(&module)
+                .arg("-o")
+                .arg(&object))?;
             objects[role ^ side].push(object);
         }
     }
@@ -91,7 +102,8 @@ fn crossed(modules: &[String; 2], flags: &[&str], scratch: &Path) -> io::Result<
 #[test]
 fn calls_agree_with_llc_both_ways() -> io::Result<()> {
     let (tools, scratch) = (Toolchain::find()?, tempfile::tempdir()?);
-    let flags = [&format!("-mtriple={TRIPLE}"), &format!("-mcpu={CPU}"), "-mattr=-small-data", "-O0"];
+    let flags =
+        [&format!("-mtriple={TRIPLE}"), &format!("-mcpu={CPU}"), "-mattr=-small-data", "-O0"];
     for objects in crossed(&modules(&[(0, 0), (3, 0), (5, 0)]), &flags, scratch.path())? {
         let program = scratch.path().join("program");
         tools.link(&objects, &program)?;
@@ -104,7 +116,8 @@ fn calls_agree_with_llc_both_ways() -> io::Result<()> {
 #[test]
 fn calls_agree_with_llc_in_every_risc_v_abi() -> io::Result<()> {
     let mut modules = modules(&[(0, 0), (6, 3), (7, 7), (9, 8)]);
-    modules[1] += "module asm \".globl _start; _start: call main; snez a0, a0; li a7, 93; ecall\"\n";
+    modules[1] +=
+        "module asm \".globl _start; _start: call main; snez a0, a0; li a7, 93; ecall\"\n";
     let variants = [
         (&RISCV32, "ilp32", "+m"),
         (&RISCV32, "ilp32", "+d"),
@@ -118,8 +131,11 @@ fn calls_agree_with_llc_in_every_risc_v_abi() -> io::Result<()> {
     ];
     for (platform, abi, features) in variants {
         let (tools, scratch) = (Toolchain::find_for(platform)?, tempfile::tempdir()?);
-        let flags =
-            [format!("-mtriple={}", platform.triple()), format!("-target-abi={abi}"), format!("-mattr={features}")];
+        let flags = [
+            format!("-mtriple={}", platform.triple()),
+            format!("-target-abi={abi}"),
+            format!("-mattr={features}"),
+        ];
         for objects in crossed(&modules, &flags.each_ref().map(String::as_str), scratch.path())? {
             let program = scratch.path().join(format!("{abi}{features}"));
             run(Command::new("ld.lld-22").args(objects).arg("-o").arg(&program))?;
@@ -132,13 +148,24 @@ fn calls_agree_with_llc_in_every_risc_v_abi() -> io::Result<()> {
 #[test]
 fn random_modules_pass_every_checker() -> io::Result<()> {
     Toolchain::find()?;
-    let targets = [(&HEXAGON, ""), (&RISCV32, ""), (&RISCV32, "+m,+d,+c"), (&RISCV64, "+m,+d,+c"), (&RISCV64, "+f")];
+    let targets = [
+        (&HEXAGON, ""),
+        (&RISCV32, ""),
+        (&RISCV32, "+m,+d,+c"),
+        (&RISCV64, "+m,+d,+c"),
+        (&RISCV64, "+f"),
+    ];
     for seed in 0..60 {
-        let module = run(Command::new("llvm-stress-22").args([format!("-seed={seed}"), "-size=150".into()]))?.stdout;
+        let module = run(
+            Command::new("llvm-stress-22").args([format!("-seed={seed}"), "-size=150".into()])
+        )?
+        .stdout;
         for (platform, features) in [targets[0], targets[1 + seed % 4]] {
-            let options = seldag::Options::new().with_triple(&platform.triple()).with_features(features);
+            let options =
+                seldag::Options::new().with_triple(&platform.triple()).with_features(features);
             let options = options.with_verification(true).with_file_type(seldag::FileType::Object);
-            let outcome = seldag::compile(&format!("seed {seed}"), module.clone(), &options, &mut io::sink());
+            let outcome =
+                seldag::compile(&format!("seed {seed}"), module.clone(), &options, &mut io::sink());
             assert!(
                 outcome.is_ok_and(|object| object.starts_with(b"\x7fELF")),
                 "seed {seed}, {}",

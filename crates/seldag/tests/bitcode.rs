@@ -7,16 +7,23 @@ use std::process::Command;
 use seldag::{FileType, Options};
 use xtask::toolchain::{HEXAGON, Platform, RISCV64, Toolchain, run};
 
-/// The flags of a program's comments are left out, so it may be refused. Then both forms must be, for one reason.
+/// The flags of a program's comments are left out, so it may be refused. Then both forms must be,
+/// for one reason.
 fn assert_same_object(text: &Path, platform: &Platform) -> bool {
-    // With no passes this only assembles. Unlike `llvm-as`, it takes unstated alignments from the target's layout.
+    // With no passes this only assembles. Unlike `llvm-as`, it takes unstated alignments from the
+    // target's layout.
     let triple = format!("-mtriple={}", platform.triple());
     let bitcode = run(Command::new("opt-22").arg(text).args([&triple, "-o", "-"])).unwrap().stdout;
     let options = Options::new().with_triple(&platform.triple()).with_file_type(FileType::Object);
     // The assembler names a module after its file, unless it has a name.
-    let named = [format!("source_filename = \"{}\"\n", text.display()).into_bytes(), fs::read(text).unwrap()].concat();
+    let named = [
+        format!("source_filename = \"{}\"\n", text.display()).into_bytes(),
+        fs::read(text).unwrap(),
+    ]
+    .concat();
     let [from_text, from_bitcode] = [named, bitcode].map(|input| {
-        seldag::compile("module", input, &options, &mut std::io::sink()).map_err(|error| error.message().to_owned())
+        seldag::compile("module", input, &options, &mut std::io::sink())
+            .map_err(|error| error.message().to_owned())
     });
     let sizes = [&from_text, &from_bitcode].map(|outcome| outcome.as_ref().map(Vec::len));
     assert!(from_text == from_bitcode, "{} differs: {sizes:?}", text.display());
@@ -25,7 +32,8 @@ fn assert_same_object(text: &Path, platform: &Platform) -> bool {
 
 /// The words after `name` in a comment line.
 fn directive<'a>(text: &'a str, name: &str) -> Option<Vec<&'a str>> {
-    let mut comments = text.lines().filter_map(|line| line.strip_prefix("// ").or(line.strip_prefix("; ")));
+    let mut comments =
+        text.lines().filter_map(|line| line.strip_prefix("// ").or(line.strip_prefix("; ")));
     Some(comments.find_map(|comment| comment.strip_prefix(name))?.split_whitespace().collect())
 }
 

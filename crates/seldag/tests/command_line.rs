@@ -92,8 +92,9 @@ fn mistakes_are_explained() {
 
 #[test]
 fn the_first_error_wins_and_the_old_output_survives() {
-    let function =
-        |number: usize| format!("define i8 @f{number}() {{\n{} ret i16 0 }}\n", "add i8 1, 2\n".repeat(50 * number));
+    let function = |number: usize| {
+        format!("define i8 @f{number}() {{\n{} ret i16 0 }}\n", "add i8 1, 2\n".repeat(50 * number))
+    };
     let sandbox = Sandbox::new(&(MODULE.to_owned() + &(0..40).map(function).collect::<String>()));
     fs::write(sandbox.0.path().join("in.s"), "earlier").unwrap();
     for threads in [1, 4] {
@@ -107,23 +108,36 @@ fn the_first_error_wins_and_the_old_output_survives() {
 fn a_closed_pipe_ends_quietly() {
     let (reader, writer) = std::io::pipe().unwrap();
     drop(reader);
-    let output = Sandbox::new(MODULE).command("").stdout(writer).stderr(Stdio::piped()).output().unwrap();
+    let output =
+        Sandbox::new(MODULE).command("").stdout(writer).stderr(Stdio::piped()).output().unwrap();
     assert!(output.status.success() && output.stderr.is_empty());
 }
 
 #[test]
 fn files_as_people_save_them_give_the_same_object() {
-    let clean = format!("{MODULE}define i32 @f(i32 %x) {{ ; note\n  %y = add i32 %x, 1\n  ret i32 %y\n}}\n");
+    let clean = format!(
+        "{MODULE}define i32 @f(i32 %x) {{ ; note\n  %y = add i32 %x, 1\n  ret i32 %y\n}}\n"
+    );
     let expected = Sandbox::new(&clean).succeed("-filetype=obj").stdout;
     let sandbox = Sandbox::new("");
     let (before, after) = clean.split_once("note").unwrap();
     let odd_comment = [before.as_bytes(), "é✓".as_bytes(), b"\xff\xe9", after.as_bytes()].concat();
-    let texts =
-        [clean.replace('\n', "\r\n").into(), clean.replace(' ', "\t").into(), clean.trim_end().into(), odd_comment];
+    let texts = [
+        clean.replace('\n', "\r\n").into(),
+        clean.replace(' ', "\t").into(),
+        clean.trim_end().into(),
+        odd_comment,
+    ];
     let names: [&[u8]; 4] = [b"a b.ll", "é'\"$(x).ll".as_bytes(), b"line\nbreak", b"\xff.ll"];
-    for (text, name) in texts.iter().zip(names.map(<std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes)) {
+    for (text, name) in
+        texts.iter().zip(names.map(<std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes))
+    {
         fs::write(sandbox.0.path().join(name), text).unwrap();
-        assert_eq!(sandbox.command("-filetype=obj -o -").arg(name).output().unwrap().stdout, expected, "{name:?}");
+        assert_eq!(
+            sandbox.command("-filetype=obj -o -").arg(name).output().unwrap().stdout,
+            expected,
+            "{name:?}"
+        );
     }
     assert!(Sandbox::new(&format!("\u{feff}{clean}")).fail("in.ll").contains("byte-order mark"));
 }
@@ -131,7 +145,9 @@ fn files_as_people_save_them_give_the_same_object() {
 #[test]
 fn bad_modules_are_named_with_their_cause() {
     let calling = |name: &str| {
-        format!("{MODULE}declare void @{name}()\ndefine void @f() {{\n call void @{name}()\n ret void\n}}")
+        format!(
+            "{MODULE}declare void @{name}()\ndefine void @f() {{\n call void @{name}()\n ret void\n}}"
+        )
     };
     for (input, expected) in [
         (format!("{MODULE}define void @f() {{"), "cut short"),
@@ -162,7 +178,13 @@ fn works_as_llc_with_an_empty_path() {
     std::os::unix::fs::symlink(env!("CARGO_BIN_EXE_seldag"), &llc).unwrap();
     let mut command = Command::new(llc);
     assert!(
-        command.args(["-O2", "-filetype=obj", "in.ll"]).env_clear().current_dir(&sandbox.0).status().unwrap().success()
+        command
+            .args(["-O2", "-filetype=obj", "in.ll"])
+            .env_clear()
+            .current_dir(&sandbox.0)
+            .status()
+            .unwrap()
+            .success()
     );
     assert_eq!(sandbox.read("in.o"), sandbox.succeed("-filetype=obj").stdout);
 }

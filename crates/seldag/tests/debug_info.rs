@@ -1,4 +1,5 @@
-//! Debug information, read back by LLVM's tools and compared with what running programs say about themselves.
+//! Debug information, read back by LLVM's tools and compared with what running programs say about
+//! themselves.
 
 use std::collections::HashMap;
 use std::fmt::Write;
@@ -65,12 +66,15 @@ impl Bench {
     /// Runs `calls.c`, and looks up each address that it prints.
     fn check_calls(&self, object: PathBuf) {
         let (program, printed) = self.program(&[object]);
-        let (addresses, expected): (Vec<_>, Vec<_>) = printed.lines().filter_map(|line| line.split_once(' ')).unzip();
+        let (addresses, expected): (Vec<_>, Vec<_>) =
+            printed.lines().filter_map(|line| line.split_once(' ')).unzip();
         assert_eq!(addresses.len(), 11);
-        let found = text(Command::new("llvm-symbolizer-22").arg("-pse").arg(program).args(addresses));
+        let found =
+            text(Command::new("llvm-symbolizer-22").arg("-pse").arg(program).args(addresses));
         let frames = |answer: &str| {
             let frames = answer.lines().map(|frame| {
-                let (function, place) = frame.trim_start_matches(" (inlined by) ").split_once(" at calls.c:").unwrap();
+                let (function, place) =
+                    frame.trim_start_matches(" (inlined by) ").split_once(" at calls.c:").unwrap();
                 format!("{function}:{}", place.split(':').next().unwrap())
             });
             frames.collect::<Vec<_>>().join(" ")
@@ -81,7 +85,11 @@ impl Bench {
 
 fn verify(object: &Path) {
     let output = Command::new("llvm-dwarfdump-22").arg("--verify").arg(object).output().unwrap();
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&[output.stdout, output.stderr].concat()));
+    assert!(
+        output.status.success(),
+        "{}",
+        String::from_utf8_lossy(&[output.stdout, output.stderr].concat())
+    );
 }
 
 fn dump(object: &Path, flags: &[&str]) -> String {
@@ -94,7 +102,9 @@ type Entry = (String, HashMap<String, String>);
 fn entries(object: &Path) -> Vec<Entry> {
     let mut entries: Vec<Entry> = Vec::new();
     for line in dump(object, &["--debug-info"]).lines() {
-        if let Some((name, value)) = line.trim().strip_prefix("DW_AT_").and_then(|rest| rest.split_once("\t(")) {
+        if let Some((name, value)) =
+            line.trim().strip_prefix("DW_AT_").and_then(|rest| rest.split_once("\t("))
+        {
             let value = value.split('"').nth(1).unwrap_or(value.trim_end_matches(')'));
             entries.last_mut().unwrap().1.insert(name.into(), value.into());
         } else if let Some((_, tag)) = line.split_once("DW_TAG_") {
@@ -104,14 +114,17 @@ fn entries(object: &Path) -> Vec<Entry> {
     entries
 }
 
-/// Each line of `wanted` is a tag and some `name=value` attributes that one entry must have, with `; ` between.
+/// Each line of `wanted` is a tag and some `name=value` attributes that one entry must have, with
+/// `; ` between.
 fn assert_described(object: &Path, wanted: &str) {
     let entries = entries(object);
     for line in wanted.trim().lines().map(str::trim) {
         let (tag, attributes) = line.split_once("; ").unwrap();
         let attributes = || attributes.split("; ").map(|pair| pair.split_once('=').unwrap());
         let is_match = |entry: &Entry| {
-            entry.0 == tag && attributes().all(|(name, value)| entry.1.get(name).is_some_and(|found| found == value))
+            entry.0 == tag
+                && attributes()
+                    .all(|(name, value)| entry.1.get(name).is_some_and(|found| found == value))
         };
         assert!(entries.iter().any(is_match), "no {line} in\n{}", dump(object, &["--debug-info"]));
     }
@@ -120,9 +133,12 @@ fn assert_described(object: &Path, wanted: &str) {
 #[test]
 fn a_symbolizer_finds_lines_and_inlined_calls() {
     let bench = Bench::new();
-    for cflags in
-        [&["-O0", "-gdwarf-4"][..], &["-O2", "-gdwarf-5"], &["-Os", "-gdwarf-4"], &["-O2", "-gline-tables-only"]]
-    {
+    for cflags in [
+        &["-O0", "-gdwarf-4"][..],
+        &["-O2", "-gdwarf-5"],
+        &["-Os", "-gdwarf-4"],
+        &["-O2", "-gline-tables-only"],
+    ] {
         let module = bench.module(&sample("calls.c"), cflags);
         bench.check_calls(bench.object(&module, &["-filetype=obj", "-function-sections"]));
         bench.check_calls(bench.object(&module, &["-filetype=asm"]));
@@ -132,7 +148,8 @@ fn a_symbolizer_finds_lines_and_inlined_calls() {
 #[test]
 fn a_module_may_have_several_units() {
     let bench = Bench::new();
-    let (first, other, joined) = (bench.path("first.ll"), bench.path("other.c"), bench.path("joined.ll"));
+    let (first, other, joined) =
+        (bench.path("first.ll"), bench.path("other.c"), bench.path("joined.ll"));
     fs::write(&other, "int other(int number) { return number * 3; }").unwrap();
     fs::rename(bench.module(&other, &["-g"]), &first).unwrap();
     let second = bench.module(&sample("calls.c"), &["-g", "-O2"]);
@@ -148,32 +165,46 @@ fn a_module_may_have_several_units() {
 fn the_linker_may_drop_a_copy_of_a_function() {
     let bench = Bench::new();
     let shared = "__attribute__((noinline)) inline int shared(int n) { try { throw n; } catch (int m) { return m; } }";
-    let parts = ["int other() { return shared(1); }", "int other(); int main() { return shared(-1) + other(); }"];
+    let parts = [
+        "int other() { return shared(1); }",
+        "int other(); int main() { return shared(-1) + other(); }",
+    ];
     for (version, file_type) in ["-gdwarf-5", "-gdwarf-4"].into_iter().zip(FILE_TYPES) {
         let objects = [0, 1].map(|part| {
-            let (source, object) = (bench.path(&format!("{part}.cpp")), bench.path(&format!("{part}.o")));
+            let (source, object) =
+                (bench.path(&format!("{part}.cpp")), bench.path(&format!("{part}.o")));
             fs::write(&source, format!("{shared}\n{}", parts[part])).unwrap();
             let module = bench.module(&source, &["-O1", "-fPIC", version]);
-            fs::rename(bench.object(&module, &[file_type, "-relocation-model=pic"]), &object).unwrap();
+            fs::rename(bench.object(&module, &[file_type, "-relocation-model=pic"]), &object)
+                .unwrap();
             object
         });
         let (program, _) = bench.program(&objects);
         verify(&program);
         let entries = entries(&program);
-        let copies =
-            entries.iter().filter(|entry| entry.1.get("linkage_name").is_some_and(|name| name == "_Z6sharedi"));
-        assert_eq!(copies.map(|copy| copy.1["low_pc"] == "0x00000000").collect::<Vec<_>>(), [false, true]);
+        let copies = entries
+            .iter()
+            .filter(|entry| entry.1.get("linkage_name").is_some_and(|name| name == "_Z6sharedi"));
+        assert_eq!(
+            copies.map(|copy| copy.1["low_pc"] == "0x00000000").collect::<Vec<_>>(),
+            [false, true]
+        );
     }
 }
 
-/// Runs a location as a debugger would. `state` has the registers by name and the words of the frame by address.
+/// Runs a location as a debugger would. `state` has the registers by name and the words of the
+/// frame by address.
 fn evaluate(location: &str, frame_base: &str, state: &HashMap<&str, i64>) -> i64 {
-    location.split(", ").fold(0, |top, operation| match operation.split_once(' ').unwrap_or((operation, "")) {
-        ("DW_OP_addr" | "DW_OP_const4u", number) => i64::from_str_radix(&number[2..], 16).unwrap(),
-        ("DW_OP_fbreg", offset) => state[frame_base] + offset.parse::<i64>().unwrap(),
-        ("DW_OP_deref", _) => state[top.to_string().as_str()],
-        ("DW_OP_form_tls_address", _) => top,
-        (_, place) => state[&place[..3]] + place[3..].parse::<i64>().unwrap(),
+    location.split(", ").fold(0, |top, operation| {
+        match operation.split_once(' ').unwrap_or((operation, "")) {
+            ("DW_OP_addr" | "DW_OP_const4u", number) => {
+                i64::from_str_radix(&number[2..], 16).unwrap()
+            }
+            ("DW_OP_fbreg", offset) => state[frame_base] + offset.parse::<i64>().unwrap(),
+            ("DW_OP_deref", _) => state[top.to_string().as_str()],
+            ("DW_OP_form_tls_address", _) => top,
+            (_, place) => state[&place[..3]] + place[3..].parse::<i64>().unwrap(),
+        }
     })
 }
 
@@ -185,7 +216,8 @@ fn variables_are_where_the_program_finds_them() {
         let (program, printed) = bench.program(&[bench.object(&module, &[file_type])]);
         let (entries, mut frame_base, mut locations) = (entries(&program), "", HashMap::new());
         for (_, attributes) in &entries {
-            frame_base = attributes.get("frame_base").map_or(frame_base, |base| &base[base.len() - 3..]);
+            frame_base =
+                attributes.get("frame_base").map_or(frame_base, |base| &base[base.len() - 3..]);
             let name = attributes.get("name").or(attributes.get("abstract_origin"));
             if let Some((name, location)) = name.zip(attributes.get("location")) {
                 locations.entry(name.as_str()).or_insert((location, frame_base));
@@ -197,7 +229,12 @@ fn variables_are_where_the_program_finds_them() {
             let pairs = words.iter().filter_map(|word| word.split_once('='));
             let state = pairs.map(|(key, value)| (key, value.parse().unwrap())).collect();
             let (location, frame_base) = locations[words[0]];
-            assert_eq!(evaluate(location, frame_base, &state).to_string(), words[1], "{} at {location}", words[0]);
+            assert_eq!(
+                evaluate(location, frame_base, &state).to_string(),
+                words[1],
+                "{} at {location}",
+                words[0]
+            );
         }
     }
 }
@@ -246,8 +283,7 @@ fn the_enums_of_rust_are_described() {
         let module = lines.collect::<Vec<_>>().join("\n").replace("\"target-", "\"host-");
         fs::write(bench.path("module.ll"), module).unwrap();
         for file_type in FILE_TYPES {
-            let wanted =
-                "variant; discr_value=1\nvariant; discr_value=200\nmember; name=Line; type=variants::Shape::Line";
+            let wanted = "variant; discr_value=1\nvariant; discr_value=200\nmember; name=Line; type=variants::Shape::Line";
             assert_described(&bench.object(&bench.path("module.ll"), &[file_type]), wanted);
         }
     }
@@ -274,7 +310,13 @@ fn debug_information_changes_no_code() {
     for (source, level) in sources {
         let module = bench.module(&source, &["-g", level, &format!("-I{}", zlib.display())]);
         let stripped = bench.path("stripped.ll");
-        text(Command::new("opt-22").args(["-S", "--strip-debug"]).arg(&module).arg("-o").arg(&stripped));
+        text(
+            Command::new("opt-22")
+                .args(["-S", "--strip-debug"])
+                .arg(&module)
+                .arg("-o")
+                .arg(&stripped),
+        );
         for file_type in FILE_TYPES {
             let with = code(&bench.object(&module, &[file_type]));
             let without = bench.object(&stripped, &[file_type]);
@@ -297,8 +339,10 @@ fn a_function_without_an_unwind_table_has_a_debug_frame() {
 }
 
 fn compile(module: &str, threads: usize) -> Result<Vec<u8>, String> {
-    let options = Options::new().with_triple(TRIPLE).with_file_type(FileType::Object).with_threads(threads);
-    seldag::compile("module.ll", module.into(), &options, &mut Vec::new()).map_err(|error| error.message().into())
+    let options =
+        Options::new().with_triple(TRIPLE).with_file_type(FileType::Object).with_threads(threads);
+    seldag::compile("module.ll", module.into(), &options, &mut Vec::new())
+        .map_err(|error| error.message().into())
 }
 
 /// Replaces the number in each `!123` of a module.
@@ -306,8 +350,10 @@ fn renumber(module: &str, mut replace: impl FnMut(usize, &str) -> usize) -> Stri
     let mut parts = module.split('!');
     let mut changed = parts.next().unwrap().to_owned();
     for part in parts {
-        let (digits, rest) = part.split_at(part.find(|next: char| !next.is_ascii_digit()).unwrap_or(part.len()));
-        let number = digits.parse().map_or(String::new(), |number| replace(number, rest).to_string());
+        let (digits, rest) =
+            part.split_at(part.find(|next: char| !next.is_ascii_digit()).unwrap_or(part.len()));
+        let number =
+            digits.parse().map_or(String::new(), |number| replace(number, rest).to_string());
         write!(changed, "!{number}{rest}").unwrap();
     }
     changed
@@ -319,9 +365,12 @@ fn output_depends_on_neither_node_numbers_nor_threads() {
     let source = bench.tools.zlib_sources().unwrap().join("trees.c");
     let module = fs::read_to_string(bench.module(&source, &["-g", "-O1"])).unwrap();
     let renumbered = renumber(&module, |number, _| number ^ 0x55);
-    let (mut nodes, code): (Vec<_>, Vec<_>) = renumbered.lines().partition(|line| line.starts_with('!'));
+    let (mut nodes, code): (Vec<_>, Vec<_>) =
+        renumbered.lines().partition(|line| line.starts_with('!'));
     nodes.reverse();
-    assert!(compile(&module, 1).unwrap() == compile(&[code, nodes].concat().join("\n"), 3).unwrap());
+    assert!(
+        compile(&module, 1).unwrap() == compile(&[code, nodes].concat().join("\n"), 3).unwrap()
+    );
 }
 
 #[test]
@@ -333,7 +382,11 @@ fn tangled_metadata_is_skipped_or_refused() {
         let (count, mut compiled) = (module.matches("\n!").count() - 3, 0);
         for _ in 0..100 {
             let tangled = renumber(&module, |number, rest| {
-                if rest.starts_with(" =") || random.u8(..25) > 0 { number } else { random.usize(..count) }
+                if rest.starts_with(" =") || random.u8(..25) > 0 {
+                    number
+                } else {
+                    random.usize(..count)
+                }
             });
             match compile(&tangled, 1) {
                 Ok(_) => compiled += 1,
@@ -377,11 +430,18 @@ fn a_scope_inside_itself_is_refused() {
 #[test]
 fn scopes_and_types_may_nest_to_any_depth() {
     const END: usize = 40_000;
-    let mut nodes = format!("!{END} = distinct !DILexicalBlock(scope: !3)\n!{} = !DINamespace(scope: null)\n", END + 1);
+    let mut nodes = format!(
+        "!{END} = distinct !DILexicalBlock(scope: !3)\n!{} = !DINamespace(scope: null)\n",
+        END + 1
+    );
     for block in (10..END).step_by(2) {
         let (ty, outer) = (block + 1, block + 3);
         writeln!(nodes, "!{block} = distinct !DILexicalBlock(scope: !{})", block + 2).unwrap();
-        writeln!(nodes, "!{ty} = !DICompositeType(tag: DW_TAG_union_type, name: \"u\", scope: !{outer})").unwrap();
+        writeln!(
+            nodes,
+            "!{ty} = !DICompositeType(tag: DW_TAG_union_type, name: \"u\", scope: !{outer})"
+        )
+        .unwrap();
     }
     let bench = Bench::new();
     fs::write(bench.path("deep.o"), compile(&with_nodes(&nodes), 1).unwrap()).unwrap();

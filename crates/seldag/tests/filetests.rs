@@ -1,6 +1,8 @@
-//! Runs the file tests in `tests/filetests`. Each is IR, a `; flags:` comment, and the exact output as its last comments.
+//! Runs the file tests in `tests/filetests`. Each is IR, a `; flags:` comment, and the exact output
+//! as its last comments.
 //!
-//! `cargo xtask bless` writes the outputs anew. Two more tests see to it that no pass, rule or pattern goes untested.
+//! `cargo xtask bless` writes the outputs anew. Two more tests see to it that no pass, rule or
+//! pattern goes untested.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -55,7 +57,10 @@ fn seldag() -> Command {
 
 fn compile(path: &Path, extra_flag: &str) -> Result<Output, Failed> {
     let text = fs::read_to_string(path)?;
-    let flags = text.lines().find_map(|line| line.strip_prefix("; flags:")).ok_or("there is no `; flags:` line")?;
+    let flags = text
+        .lines()
+        .find_map(|line| line.strip_prefix("; flags:"))
+        .ok_or("there is no `; flags:` line")?;
     Ok(run(seldag().args(flags.split_whitespace()).args([extra_flag, "-o", "-"]).arg(path))?)
 }
 
@@ -74,17 +79,26 @@ fn check(path: &Path) -> Result<(), Failed> {
     if actual.trim_end() == expected.trim_end() {
         return Ok(());
     }
-    let same = expected.lines().zip(actual.lines()).take_while(|(expected, actual)| expected == actual).count();
-    let excerpt = |text: &str| text.lines().skip(same.saturating_sub(2)).take(10).collect::<Vec<_>>().join("\n");
+    let same = expected
+        .lines()
+        .zip(actual.lines())
+        .take_while(|(expected, actual)| expected == actual)
+        .count();
+    let excerpt = |text: &str| {
+        text.lines().skip(same.saturating_sub(2)).take(10).collect::<Vec<_>>().join("\n")
+    };
     let advice = "If the change is right, run `cargo xtask bless`.";
-    Err(format!("expected:\n{}\n\nfound:\n{}\n\n{advice}", excerpt(expected), excerpt(&actual)).into())
+    Err(format!("expected:\n{}\n\nfound:\n{}\n\n{advice}", excerpt(expected), excerpt(&actual))
+        .into())
 }
 
 fn every_pass_has_a_folder() -> Result<(), Failed> {
     let mut missing = BTreeSet::new();
     for triple in ["hexagon", "riscv32", "riscv64"] {
         // The error for an unknown pass lists the known ones.
-        let refusal = seldag().args(["-mtriple", triple, "-stop-after=?", "/dev/null", "-o", "-"]).output()?;
+        let refusal = seldag()
+            .args(["-mtriple", triple, "-stop-after=?", "/dev/null", "-o", "-"])
+            .output()?;
         let message = String::from_utf8(refusal.stderr)?;
         let (_, list) = message.split_once("the passes are ").ok_or(message.as_str())?;
         for pass in list.lines().next().unwrap_or_default().split(", ") {
@@ -93,7 +107,11 @@ fn every_pass_has_a_folder() -> Result<(), Failed> {
             }
         }
     }
-    if missing.is_empty() { Ok(()) } else { Err(format!("these passes have no file tests: {missing:?}").into()) }
+    if missing.is_empty() {
+        Ok(())
+    } else {
+        Err(format!("these passes have no file tests: {missing:?}").into())
+    }
 }
 
 fn every_rule_and_pattern_fires() -> Result<(), Failed> {
@@ -108,7 +126,11 @@ fn every_rule_and_pattern_fires() -> Result<(), Failed> {
         }
     }
     let list: Vec<String> = unfired.into_iter().collect();
-    if list.is_empty() { Ok(()) } else { Err(format!("no file test fires these:\n{}", list.join("\n")).into()) }
+    if list.is_empty() {
+        Ok(())
+    } else {
+        Err(format!("no file test fires these:\n{}", list.join("\n")).into())
+    }
 }
 
 /// Each rule in a source file of the product, as `-debug-only=rules` names it.

@@ -1,4 +1,5 @@
-//! seldag in the place of llc and of clang, in real builds: the documented commands, Make, and shared objects.
+//! seldag in the place of llc and of clang, in real builds: the documented commands, Make, and
+//! shared objects.
 
 use std::os::unix::process::ExitStatusExt;
 use std::path::Path;
@@ -26,9 +27,15 @@ fn the_documented_commands_run() -> io::Result<()> {
     let script: String = page.split("```").filter_map(|block| block.strip_prefix("sh\n")).collect();
     run(Command::new("cp").arg("-RT").arg(repository().join("examples")).arg(scratch.path()))?;
     let own = [Path::new(SELDAG).parent().unwrap().into(), tools.zig_folder()];
-    let path = env::join_paths(own.into_iter().chain(env::split_paths(&env::var_os("PATH").unwrap()))).unwrap();
+    let path =
+        env::join_paths(own.into_iter().chain(env::split_paths(&env::var_os("PATH").unwrap())))
+            .unwrap();
     let mut shell = Command::new("sh");
-    shell.args(["-ec", &script]).current_dir(&scratch).env("PATH", path).env("SYSROOT", tools.sysroot());
+    shell
+        .args(["-ec", &script])
+        .current_dir(&scratch)
+        .env("PATH", path)
+        .env("SYSROOT", tools.sysroot());
     shell.env("__CARGO_TESTS_ONLY_SRC_ROOT", tools.rust_sources()?);
     expect_test::expect![[r"
         Hello from Hexagon: fibonacci(25) = 75025
@@ -52,13 +59,18 @@ fn make_builds_zlib_with_dependency_files() -> io::Result<()> {
         workloads.display(),
     );
     fs::write(scratch.path().join("Makefile"), makefile)?;
-    run(Command::new("make").arg(format!("CC={SELDAG} cc {}", tools.clang_flags().join(" "))).current_dir(&scratch))?;
+    run(Command::new("make")
+        .arg(format!("CC={SELDAG} cc {}", tools.clang_flags().join(" ")))
+        .current_dir(&scratch))?;
     assert_eq!(
         text(&mut tools.emulator(&scratch.path().join("zlib")))?,
         fs::read_to_string(workloads.join("zlib.expected"))?
     );
     let dependencies = fs::read_to_string(scratch.path().join("deflate.d"))?;
-    assert!(dependencies.starts_with("deflate.o:") && dependencies.contains("deflate.h"), "{dependencies}");
+    assert!(
+        dependencies.starts_with("deflate.o:") && dependencies.contains("deflate.h"),
+        "{dependencies}"
+    );
     let object = fs::read(scratch.path().join("deflate.o"))?;
     assert!(String::from_utf8_lossy(&object).contains("seldag "), "clang generated the code");
     Ok(())
@@ -67,13 +79,19 @@ fn make_builds_zlib_with_dependency_files() -> io::Result<()> {
 #[test]
 fn position_independent_code_needs_no_text_relocations() -> io::Result<()> {
     let (tools, scratch) = (Toolchain::find()?, tempfile::tempdir()?);
-    for name in ["control.c", "memory.c", "exceptions.cpp", "thread_local_array_with_variable_index.c"] {
+    for name in
+        ["control.c", "memory.c", "exceptions.cpp", "thread_local_array_with_variable_index.c"]
+    {
         let source = repository().join("crates/seldag/tests/programs").join(name);
         run(cc(&tools, scratch.path())
             .args(["-O2", "-fPIC", "-fstack-protector-all", "-c", "-o", "one.o"])
             .arg(source))?;
-        run(Command::new("ld.lld-22").args(["-shared", "-z", "text", "one.o", "-o", "one.so"]).current_dir(&scratch))?;
-        let dynamic = text(Command::new("llvm-readelf-22").args(["-d", "-r", "one.so"]).current_dir(&scratch))?;
+        run(Command::new("ld.lld-22")
+            .args(["-shared", "-z", "text", "one.o", "-o", "one.so"])
+            .current_dir(&scratch))?;
+        let dynamic = text(
+            Command::new("llvm-readelf-22").args(["-d", "-r", "one.so"]).current_dir(&scratch),
+        )?;
         assert!(dynamic.contains("__stack_chk_guard") && !dynamic.contains("TEXTREL"), "{dynamic}");
     }
     Ok(())
@@ -91,7 +109,12 @@ fn a_smashed_canary_stops_the_program() -> io::Result<()> {
         run(cc(&tools, scratch.path()).args([level, "@arguments"]))?;
         let program = scratch.path().join("a.out");
         run(&mut tools.emulator(&program))?;
-        let status = tools.emulator(&program).arg("one word too many").current_dir(&scratch).output()?.status;
+        let status = tools
+            .emulator(&program)
+            .arg("one word too many")
+            .current_dir(&scratch)
+            .output()?
+            .status;
         assert!(status.signal() == Some(6) || status.code() == Some(128 + 6), "{status}");
     }
     Ok(())
@@ -111,14 +134,23 @@ fn small_data_is_addressed_as_llc_does() -> io::Result<()> {
     tools.emit_ir(&file, &["-O2"], &module)?;
     for threshold in [0, 4, 8] {
         let [ours, theirs] = [SELDAG, "llc-22"].map(|compiler| {
-            let flags =
-                [&format!("-hexagon-small-data-threshold={threshold}"), "-filetype=obj", "small.ll", "-o", "small.o"];
+            let flags = [
+                &format!("-hexagon-small-data-threshold={threshold}"),
+                "-filetype=obj",
+                "small.ll",
+                "-o",
+                "small.o",
+            ];
             run(Command::new(compiler).args(flags).current_dir(&scratch)).unwrap();
-            let listing =
-                text(Command::new("llvm-objdump-22").args(["-r", "-t", "small.o"]).current_dir(&scratch)).unwrap();
-            let facts = listing.lines().filter(|line| line.contains("GPREL") || line.contains(" O "));
-            let mut facts: Vec<String> =
-                facts.map(|line| line.split_whitespace().skip(1).collect::<Vec<_>>().join(" ")).collect();
+            let listing = text(
+                Command::new("llvm-objdump-22").args(["-r", "-t", "small.o"]).current_dir(&scratch),
+            )
+            .unwrap();
+            let facts =
+                listing.lines().filter(|line| line.contains("GPREL") || line.contains(" O "));
+            let mut facts: Vec<String> = facts
+                .map(|line| line.split_whitespace().skip(1).collect::<Vec<_>>().join(" "))
+                .collect();
             facts.sort();
             facts
         });

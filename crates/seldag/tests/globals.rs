@@ -50,11 +50,13 @@ $group = comdat any
 declare void @start()
 "#;
 
-/// A line for each symbol and each table of constructors, without anything that depends on their order.
+/// A line for each symbol and each table of constructors, without anything that depends on their
+/// order.
 fn describe(bytes: &[u8]) -> BTreeSet<String> {
     let file = object::File::parse(bytes).unwrap();
     let contents = |section: &object::Section, start: u64, size: u64| {
-        let inside = section.relocations().filter(|(offset, _)| (start..start + size).contains(offset));
+        let inside =
+            section.relocations().filter(|(offset, _)| (start..start + size).contains(offset));
         let describe = |(offset, relocation): (u64, object::Relocation)| {
             let RelocationTarget::Symbol(index) = relocation.target() else { panic!("no symbol") };
             let target = file.symbol_by_index(index).unwrap();
@@ -66,9 +68,9 @@ fn describe(bytes: &[u8]) -> BTreeSet<String> {
         let data = section.data_range(start, size).unwrap();
         format!("{name} {kind:?} {flags:?} {data:?} {:?}", inside.map(describe).collect::<Vec<_>>())
     };
-    let named = file
-        .symbols()
-        .filter(|symbol| !matches!(symbol.kind(), object::SymbolKind::File | object::SymbolKind::Section));
+    let named = file.symbols().filter(|symbol| {
+        !matches!(symbol.kind(), object::SymbolKind::File | object::SymbolKind::Section)
+    });
     let symbols = named.map(|symbol| {
         let section = symbol.section_index().map(|index| file.section_by_index(index).unwrap());
         // llc gives an alias the size of the whole variable, even where that runs past its end.
@@ -76,15 +78,20 @@ fn describe(bytes: &[u8]) -> BTreeSet<String> {
         let place = section.map(|section| contents(&section, symbol.address(), size));
         format!("{} {:?} {size} {place:?}", symbol.name().unwrap(), symbol.flags())
     });
-    let tables = file
-        .sections()
-        .filter(|section| section.name().unwrap().contains("i_array") || section.name().unwrap().starts_with(".init"));
+    let tables = file.sections().filter(|section| {
+        section.name().unwrap().contains("i_array") || section.name().unwrap().starts_with(".init")
+    });
     let tables = tables.filter(|section| !section.name().unwrap().starts_with(".rela"));
     symbols.chain(tables.map(|section| contents(&section, 0, section.size()))).collect()
 }
 
 fn output_of(tool: &str, flags: &[&str], input: &Path) -> Vec<u8> {
-    let output = Command::new(tool).args(flags).args(["-filetype=obj", "-o", "-"]).arg(input).output().unwrap();
+    let output = Command::new(tool)
+        .args(flags)
+        .args(["-filetype=obj", "-o", "-"])
+        .arg(input)
+        .output()
+        .unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     output.stdout
 }

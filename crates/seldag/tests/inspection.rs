@@ -10,7 +10,11 @@ use xtask::toolchain::packages::require_program;
 use xtask::toolchain::{repository, run};
 
 fn seldag(arguments: &[&str], folder: &Path) -> Result<String, String> {
-    let output = Command::new(env!("CARGO_BIN_EXE_seldag")).args(arguments).current_dir(folder).output().unwrap();
+    let output = Command::new(env!("CARGO_BIN_EXE_seldag"))
+        .args(arguments)
+        .current_dir(folder)
+        .output()
+        .unwrap();
     let text = |bytes| String::from_utf8(bytes).unwrap();
     match output.status.code() {
         Some(0) => Ok(text(output.stdout)),
@@ -31,8 +35,10 @@ fn the_node_reference_is_current() {
 #[test]
 fn every_node_of_the_reference_is_explained() {
     let reference = explain(&["--all"]).unwrap();
-    let names: Vec<_> =
-        reference.lines().filter_map(|line| line.strip_prefix("| `")?.split(['`', '<']).next()).collect();
+    let names: Vec<_> = reference
+        .lines()
+        .filter_map(|line| line.strip_prefix("| `")?.split(['`', '<']).next())
+        .collect();
     assert!(names.contains(&"AddPc"));
     for name in names {
         assert!(explain(&[name]).unwrap().starts_with(&format!("{name}\n")), "{name}");
@@ -51,14 +57,16 @@ fn answers_read_well() {
         &["i256 (i32, i64, ...)", "-mtriple=hexagon"],
         &["i64 (i8 signext, {i32, double}, i128)", "-mtriple=riscv32"],
     ];
-    let answers =
-        questions.map(|question| format!("$ seldag explain {}\n{}", question.join(" "), explain(question).unwrap()));
+    let answers = questions.map(|question| {
+        format!("$ seldag explain {}\n{}", question.join(" "), explain(question).unwrap())
+    });
     expect_file!["snapshots/explain.txt"].assert_eq(&answers.join("\n"));
 }
 
 #[test]
 fn a_wrong_question_gets_advice() {
-    let questions: [&[&str]; 4] = [&["CopyFormReg"], &["sdvi", "i64"], &["i8"], &["fadd", "i8", "-mtriple=hexagon"]];
+    let questions: [&[&str]; 4] =
+        [&["CopyFormReg"], &["sdvi", "i64"], &["i8"], &["fadd", "i8", "-mtriple=hexagon"]];
     expect![[r#"
         error: there is no node `CopyFormReg`; did you mean `CopyFromReg`?
         error: `sdvi` is no instruction or intrinsic that can be shown; did you mean `sdiv`?
@@ -90,40 +98,63 @@ fn module() -> String {
 fn each_graph_flag_writes_a_file_for_each_chosen_function() {
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join("in.ll"), module()).unwrap();
-    let flags =
-        ["in.ll", "-filetype=null", "-view-isel-dags", "-view-dag-combine1-dags", "-filter-print-funcs=../second"];
+    let flags = [
+        "in.ll",
+        "-filetype=null",
+        "-view-isel-dags",
+        "-view-dag-combine1-dags",
+        "-filter-print-funcs=../second",
+    ];
     seldag(&flags, folder.path()).unwrap();
-    let mut names: Vec<_> = fs::read_dir(&folder).unwrap().map(|entry| entry.unwrap().file_name()).collect();
+    let mut names: Vec<_> =
+        fs::read_dir(&folder).unwrap().map(|entry| entry.unwrap().file_name()).collect();
     names.sort();
     assert_eq!(names, ["in.ll", "in.second-2.combine1.dot", "in.second-2.isel.dot"]);
     require_program("dot").unwrap();
-    let drawn = run(Command::new("dot").args(["-Tplain", "in.second-2.isel.dot"]).current_dir(&folder)).unwrap().stdout;
+    let drawn =
+        run(Command::new("dot").args(["-Tplain", "in.second-2.isel.dot"]).current_dir(&folder))
+            .unwrap()
+            .stdout;
     for part in ["Mul", "dashed blue", "bold red"] {
         assert!(String::from_utf8_lossy(&drawn).contains(part), "{part}");
     }
 }
 
-/// Opens the page for a function, runs `script` as a user's clicks would, and gives what that passes to `say`.
+/// Opens the page for a function, runs `script` as a user's clicks would, and gives what that
+/// passes to `say`.
 fn in_browser(module: &str, function: &str, script: &str) -> String {
     require_program("chromium").unwrap();
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join("in.ll"), module).unwrap();
     seldag(&["view", "in.ll", "--function", function, "-o", "page.html"], folder.path()).unwrap();
     let page = folder.path().join("page.html");
-    let helpers = "const all = (selector, within = document) => [...within.querySelectorAll(selector)];
+    let helpers =
+        "const all = (selector, within = document) => [...within.querySelectorAll(selector)];
         const row = (text) => all('.row').find((row) => row.textContent.includes(text));
         const output = document.body.appendChild(document.createElement('xmp'));
         const say = (...words) => output.append(words.join(' ') + '\\n');";
-    fs::write(&page, fs::read_to_string(&page).unwrap() + &format!("<script type=module>{helpers}{script}</script>"))
-        .unwrap();
+    fs::write(
+        &page,
+        fs::read_to_string(&page).unwrap()
+            + &format!("<script type=module>{helpers}{script}</script>"),
+    )
+    .unwrap();
     let flags = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking \
         --disable-component-update --disable-sync --window-size=1920,1080 --user-data-dir=profile --dump-dom";
     // Chromium has no sandbox for root.
     let is_root = run(Command::new("id").arg("-u")).unwrap().stdout.trim_ascii() == b"0";
     let mut chromium = Command::new("timeout");
-    chromium.args(["120", "chromium"]).args(flags.split(' ')).args(is_root.then_some("--no-sandbox"));
-    let dom = String::from_utf8(run(chromium.arg(&page).current_dir(&folder)).unwrap().stdout).unwrap();
-    dom.rsplit_once("<xmp>").and_then(|(_, rest)| rest.split_once("</xmp>")).expect("the script ran").0.into()
+    chromium
+        .args(["120", "chromium"])
+        .args(flags.split(' '))
+        .args(is_root.then_some("--no-sandbox"));
+    let dom =
+        String::from_utf8(run(chromium.arg(&page).current_dir(&folder)).unwrap().stdout).unwrap();
+    dom.rsplit_once("<xmp>")
+        .and_then(|(_, rest)| rest.split_once("</xmp>"))
+        .expect("the script ran")
+        .0
+        .into()
 }
 
 #[test]
@@ -161,7 +192,8 @@ fn a_click_lights_every_stage_and_names_stay_text() {
 
 #[test]
 fn a_function_of_2000_instructions_is_drawn_around_the_choice() {
-    let mut module = String::from("target triple = \"hexagon\"\ndefine i32 @long(i32 %x0, ptr %p) {\n");
+    let mut module =
+        String::from("target triple = \"hexagon\"\ndefine i32 @long(i32 %x0, ptr %p) {\n");
     for n in 0..500 {
         let (at, next) = (format!("%at{n} = getelementptr i32, ptr %p, i32 {n}"), n + 1);
         writeln!(
@@ -185,5 +217,8 @@ fn a_missing_function_is_an_error() {
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join("in.ll"), module()).unwrap();
     let error = seldag(&["view", "in.ll", "--function=frist"], folder.path()).unwrap_err();
-    assert!(error.contains("no function `frist`; the nearest is `first`") && error.contains("in.ll"), "{error}");
+    assert!(
+        error.contains("no function `frist`; the nearest is `first`") && error.contains("in.ll"),
+        "{error}"
+    );
 }

@@ -1,4 +1,5 @@
-//! The `ir` module: its examples under QEMU, its errors, and that printing a module changes nothing.
+//! The `ir` module: its examples under QEMU, its errors, and that printing a module changes
+//! nothing.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -9,7 +10,11 @@ use seldag::{Diagnostic, FileType, Options};
 use xtask::toolchain::{CPU, TRIPLE, Toolchain, repository, run};
 
 fn options() -> Options {
-    Options::new().with_triple(TRIPLE).with_cpu(CPU).with_file_type(FileType::Object).with_verification(true)
+    Options::new()
+        .with_triple(TRIPLE)
+        .with_cpu(CPU)
+        .with_file_type(FileType::Object)
+        .with_verification(true)
 }
 
 fn read(text: &str) -> Module {
@@ -18,7 +23,9 @@ fn read(text: &str) -> Module {
 
 fn run_example(name: &str, folder: &Path) -> String {
     let mut cargo = Command::new(env!("CARGO"));
-    cargo.args(["run", "--quiet", "--example", name, "--manifest-path"]).arg(repository().join("Cargo.toml"));
+    cargo
+        .args(["run", "--quiet", "--example", name, "--manifest-path"])
+        .arg(repository().join("Cargo.toml"));
     String::from_utf8(run(cargo.current_dir(folder)).unwrap().stdout).unwrap()
 }
 
@@ -33,7 +40,9 @@ fn the_instrumented_program_logs_each_result_plus_one() {
     let folder = tempfile::tempdir().unwrap();
     let printed = run_example("instrument", folder.path());
     assert!(
-        printed.contains("%2 = add i256 %1, 1\n  %3 = trunc i256 %2 to i32\n  call void @log_result(i32 %3)"),
+        printed.contains(
+            "%2 = add i256 %1, 1\n  %3 = trunc i256 %2 to i32\n  call void @log_result(i32 %3)"
+        ),
         "{printed}"
     );
     assert_eq!(output_of(&[folder.path().join("instrumented.o")]), "logged 28\nlogged 19684\n");
@@ -54,16 +63,21 @@ fn the_built_function_finds_divisors() {
 #[test]
 fn every_kind_of_built_instruction_runs() -> Result<(), Diagnostic> {
     let mut module = Module::new("built", &options())?;
-    let printf = module.add_function("printf", module.variadic_function_type(Type::I32, &[Type::PTR])?)?;
-    let count = module.add_function("llvm.ctpop.i32", module.function_type(Type::I32, &[Type::I32])?)?;
-    let (pair, format) = (module.struct_type(&[Type::I8, Type::I32])?, module.add_bytes("format", b"%d %d %.1f\0")?);
+    let printf =
+        module.add_function("printf", module.variadic_function_type(Type::I32, &[Type::PTR])?)?;
+    let count =
+        module.add_function("llvm.ctpop.i32", module.function_type(Type::I32, &[Type::I32])?)?;
+    let (pair, format) =
+        (module.struct_type(&[Type::I8, Type::I32])?, module.add_bytes("format", b"%d %d %.1f\0")?);
     let variable = module.add_variable("variable", pair)?;
     module.set_linkage(variable, Linkage::Internal);
     let main = module.add_function("main", module.function_type(Type::I32, &[])?)?;
-    let [entry, right, wrong] = [module.add_block(main)?, module.add_block(main)?, module.add_block(main)?];
+    let [entry, right, wrong] =
+        [module.add_block(main)?, module.add_block(main)?, module.add_block(main)?];
 
     let mut b = module.builder(Position::End(entry))?;
-    let [zero, one, seven] = [b.integer(Type::I32, 0)?, b.integer(Type::I32, 1)?, b.integer(Type::I32, 7)?];
+    let [zero, one, seven] =
+        [b.integer(Type::I32, 0)?, b.integer(Type::I32, 1)?, b.integer(Type::I32, 7)?];
     let (empty, address, slot) = (b.zero(pair)?, b.address(variable), b.alloca(pair)?);
     let filled = b.insert_value(empty, seven, 1)?;
     b.store(filled, address)?;
@@ -106,8 +120,13 @@ const TWO_FUNCTIONS: &str = "declare void @log(i32)
 fn values_know_their_names_operands_and_uses() -> Result<(), Diagnostic> {
     let mut module = read(TWO_FUNCTIONS);
     let function = module.global("f").unwrap();
-    let [low, sum, call, exit] = module.code(function).collect::<Vec<_>>()[..] else { panic!("not four") };
-    assert_eq!((module.name(low), module.text(sum)), ("%low".into(), "%0 = add i32 %low, 5".into()));
+    let [low, sum, call, exit] = module.code(function).collect::<Vec<_>>()[..] else {
+        panic!("not four")
+    };
+    assert_eq!(
+        (module.name(low), module.text(sum)),
+        ("%low".into(), "%0 = add i32 %low, 5".into())
+    );
     assert_eq!(module.block_name(module.block_of(sum).unwrap()), "%start");
     assert_eq!(
         (module.opcode(sum), module.as_integer(module.operands(sum)[1])),
@@ -128,11 +147,15 @@ fn a_wrong_edit_is_an_error_and_changes_nothing() -> Result<(), Diagnostic> {
     let mut module = read(TWO_FUNCTIONS);
     let [f, g, log] = ["f", "g", "log"].map(|name| module.global(name).unwrap());
     let [low, sum, call, exit] = module.code(f).collect::<Vec<_>>()[..] else { panic!("not four") };
-    let ([wide, pointer], other) = (module.parameters(f).try_into().unwrap(), module.parameters(g)[0]);
+    let ([wide, pointer], other) =
+        (module.parameters(f).try_into().unwrap(), module.parameters(g)[0]);
     let (before, foreign) = (module.print()?, module.blocks(g).next().unwrap());
     let mut b = module.builder(Position::Before(exit))?;
     let errors = [
-        (b.call(log, &[wide]).map(drop), "`%wide` has type `i64`, but `i32` is expected; convert it with `trunc`"),
+        (
+            b.call(log, &[wide]).map(drop),
+            "`%wide` has type `i64`, but `i32` is expected; convert it with `trunc`",
+        ),
         (b.binary(BinaryOp::Add, wide, low).map(drop), "convert it with `zext` or `sext`"),
         (b.compare(IntPredicate::Eq, low, pointer).map(drop), "convert it with `ptrtoint`"),
         (b.load(Type::I8, low).map(drop), "convert it with `inttoptr`"),
@@ -160,16 +183,23 @@ fn a_wrong_edit_is_an_error_and_changes_nothing() -> Result<(), Diagnostic> {
     Ok(())
 }
 
-/// LLVM accepts the printed module without a word, and it compiles to the same bytes, as does the module in memory.
+/// LLVM accepts the printed module without a word, and it compiles to the same bytes, as does the
+/// module in memory.
 fn assert_round_trip(input: Vec<u8>, folder: &Path) {
     let options = options().with_verification(false);
     let compile = |input| {
-        seldag::compile("test.ll", input, &options, &mut std::io::sink()).unwrap_or_else(|error| panic!("{error}"))
+        seldag::compile("test.ll", input, &options, &mut std::io::sink())
+            .unwrap_or_else(|error| panic!("{error}"))
     };
-    let module = Module::read("test.ll", input.clone(), &options).unwrap_or_else(|error| panic!("{error}"));
-    let (printed, expected, path) = (module.print().unwrap(), compile(input), folder.join("printed.ll"));
+    let module =
+        Module::read("test.ll", input.clone(), &options).unwrap_or_else(|error| panic!("{error}"));
+    let (printed, expected, path) =
+        (module.print().unwrap(), compile(input), folder.join("printed.ll"));
     fs::write(&path, &printed).unwrap();
-    assert_eq!(String::from_utf8_lossy(&run(Command::new("llvm-as-22").arg(&path)).unwrap().stderr), "");
+    assert_eq!(
+        String::from_utf8_lossy(&run(Command::new("llvm-as-22").arg(&path)).unwrap().stderr),
+        ""
+    );
     assert!(compile(printed.into()) == expected, "the printed module gives another object");
     assert!(
         module.compile(&options, &mut std::io::sink()).unwrap() == expected,
@@ -181,16 +211,28 @@ fn assert_round_trip(input: Vec<u8>, folder: &Path) {
 fn printing_and_reading_gives_the_same_object() {
     let (tools, folder) = (Toolchain::find().unwrap(), tempfile::tempdir().unwrap());
     let tests = repository().join("crates/seldag/tests");
-    for name in
-        ["atomics", "masked_memory", "float_environment", "i256_signed_division", "va_arg", "vector_predication"]
-    {
-        assert_round_trip(fs::read(tests.join(format!("programs/{name}.ll"))).unwrap(), folder.path());
+    for name in [
+        "atomics",
+        "masked_memory",
+        "float_environment",
+        "i256_signed_division",
+        "va_arg",
+        "vector_predication",
+    ] {
+        assert_round_trip(
+            fs::read(tests.join(format!("programs/{name}.ll"))).unwrap(),
+            folder.path(),
+        );
     }
-    let sources =
-        "programs/control.c programs/inline_assembly.c programs/symbols.c programs/exceptions.cpp debug_info/types.cpp";
-    for (source, flags) in sources.split(' ').flat_map(|source| [(source, ["-O0", "-S"]), (source, ["-O2", "-c"])]) {
+    let sources = "programs/control.c programs/inline_assembly.c programs/symbols.c programs/exceptions.cpp debug_info/types.cpp";
+    for (source, flags) in
+        sources.split(' ').flat_map(|source| [(source, ["-O0", "-S"]), (source, ["-O2", "-c"])])
+    {
         let mut clang = tools.clang();
-        clang.args(flags).args(["-g", "-fno-discard-value-names", "-emit-llvm", "-o-"]).arg(tests.join(source));
+        clang
+            .args(flags)
+            .args(["-g", "-fno-discard-value-names", "-emit-llvm", "-o-"])
+            .arg(tests.join(source));
         assert_round_trip(run(&mut clang).unwrap().stdout, folder.path());
     }
 }

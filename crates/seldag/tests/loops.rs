@@ -1,5 +1,6 @@
-//! Made-up loops, optimised and not, must print the same. They aim at strength reduction, hardware loops and pipelining:
-//! no, one and few trips, counters that wrap, early exits, and recurrences through registers and through memory.
+//! Made-up loops, optimised and not, must print the same. They aim at strength reduction, hardware
+//! loops and pipelining: no, one and few trips, counters that wrap, early exits, and recurrences
+//! through registers and through memory.
 //!
 //! `SELDAG_SEEDS=100..200` tries other modules.
 
@@ -41,7 +42,8 @@ struct Counter {
 impl Counter {
     fn new(rng: &mut Rng) -> Self {
         let step = pick(rng, &[1, 1, 1, 1, -1, -1, 2, -2, 4, 8, 3]);
-        let natural = PREDICATES[pick(rng, if step > 0 { &[0, 0, 0, 1, 2, 5, 6] } else { &[0, 0, 0, 3, 4, 7, 8] })];
+        let natural = PREDICATES
+            [pick(rng, if step > 0 { &[0, 0, 0, 1, 2, 5, 6] } else { &[0, 0, 0, 3, 4, 7, 8] })];
         Self {
             step,
             predicate: if rng.u8(..10) == 0 { pick(rng, &PREDICATES) } else { natural },
@@ -53,8 +55,11 @@ impl Counter {
     }
 
     fn holds(&self, value: u32, limit: u32) -> bool {
-        let order =
-            if self.predicate.starts_with('s') { (value as i32).cmp(&(limit as i32)) } else { value.cmp(&limit) };
+        let order = if self.predicate.starts_with('s') {
+            (value as i32).cmp(&(limit as i32))
+        } else {
+            value.cmp(&limit)
+        };
         match &self.predicate[1..] {
             "lt" => order.is_lt(),
             "le" => order.is_le(),
@@ -92,17 +97,23 @@ impl Counter {
 
     /// A start, a limit, and the trip in which an early exit is taken.
     fn arguments(&self, rng: &mut Rng) -> Option<[u32; 3]> {
-        let edge = |rng: &mut Rng| pick(rng, &[0u32, 0, 0, 1 << 31, 1000]).wrapping_add_signed(rng.i32(-3..=3));
+        let edge = |rng: &mut Rng| {
+            pick(rng, &[0u32, 0, 0, 1 << 31, 1000]).wrapping_add_signed(rng.i32(-3..=3))
+        };
         let draw = |_| {
-            let (anchor, distance) =
-                (edge(rng), self.step * pick(rng, &[0, 1, 1, 2, 3, 4, 5, 9, 17]) + pick(rng, &[0, 0, 0, 1, -1]));
+            let (anchor, distance) = (
+                edge(rng),
+                self.step * pick(rng, &[0, 1, 1, 2, 3, 4, 5, 9, 17]) + pick(rng, &[0, 0, 0, 1, -1]),
+            );
             match rng.u8(..5) {
                 0 => [anchor, edge(rng), rng.u32(..8)],
                 1 | 2 => [anchor, anchor.wrapping_add_signed(distance), rng.u32(..12)],
                 _ => [anchor.wrapping_add_signed(-distance), anchor, rng.u32(..12)],
             }
         };
-        (0..50).map(draw).find(|&[start, limit, most_trips]| self.is_defined(start, limit, most_trips))
+        (0..50)
+            .map(draw)
+            .find(|&[start, limit, most_trips]| self.is_defined(start, limit, most_trips))
     }
 }
 
@@ -147,8 +158,10 @@ impl Trip<'_> {
     }
 
     fn statement(&mut self) {
-        let (bits, [left, right]) = (pick(self.rng, &[8, 16, 32, 32, 32, 64]), [self.word(), self.word()]);
-        let (ty, [widen, narrow]) = (format!("i{bits}"), if bits > 32 { ["trunc", "sext"] } else { ["sext", "trunc"] });
+        let (bits, [left, right]) =
+            (pick(self.rng, &[8, 16, 32, 32, 32, 64]), [self.word(), self.word()]);
+        let (ty, [widen, narrow]) =
+            (format!("i{bits}"), if bits > 32 { ["trunc", "sext"] } else { ["sext", "trunc"] });
         let word = match self.rng.u8(..10) {
             0..3 => {
                 let address = self.address(&ty);
@@ -156,9 +169,14 @@ impl Trip<'_> {
                 if bits == 32 { loaded } else { self.emit(format!("{widen} {ty} {loaded} to i32")) }
             }
             3 => {
-                let stored = if bits == 32 { left } else { self.emit(format!("{narrow} i32 {left} to {ty}")) };
+                let stored = if bits == 32 {
+                    left
+                } else {
+                    self.emit(format!("{narrow} i32 {left} to {ty}"))
+                };
                 let address = self.address(&ty);
-                let _ = writeln!(self.text, "  store {ty} {stored}, ptr {address}, align {}", bits / 8);
+                let _ =
+                    writeln!(self.text, "  store {ty} {stored}, ptr {address}, align {}", bits / 8);
                 return;
             }
             4 => {
@@ -187,12 +205,18 @@ fn function(rng: &mut Rng, number: usize, counter: &Counter) -> String {
         true => format!("br i1 {condition}, label {stay}, label %after"),
         false => format!("br label {stay}"),
     };
-    let (guard, early) =
-        (either(counter.is_guarded, "%enters", "%loop"), either(counter.leaves_early, "%stays", "%latch"));
+    let (guard, early) = (
+        either(counter.is_guarded, "%enters", "%loop"),
+        either(counter.leaves_early, "%stays", "%latch"),
+    );
     let exits = [(counter.is_guarded, "[7, %outer], "), (counter.leaves_early, "[%x, %loop], ")];
     let exits: String = exits.iter().filter(|exit| exit.0).map(|exit| exit.1).collect();
-    let (body, again) = (trip.text, if rounds > 1 { "i1 %repeats, label %outer, label %end" } else { "label %end" });
-    let back = |value: &str| if rounds > 1 { format!(", [{value}, %after]") } else { String::new() };
+    let (body, again) = (
+        trip.text,
+        if rounds > 1 { "i1 %repeats, label %outer, label %end" } else { "label %end" },
+    );
+    let back =
+        |value: &str| if rounds > 1 { format!(", [{value}, %after]") } else { String::new() };
     let (round, total) = (back("%round.next"), back("%total.next"));
     format!(
         "define i32 @f{number}(ptr %a, ptr %b, i32 %start, i32 %limit, i32 %most, i32 %stride) {{
@@ -245,8 +269,10 @@ fn module(seed: u64) -> String {
         let mut calls: Vec<[u32; 3]> = (0..10).filter_map(|_| counter.arguments(rng)).collect();
         if let Some(&[start, limit, _]) = calls.first().filter(|_| rng.u8(..6) == 0) {
             let (head, body) = function.split_once('\n').unwrap();
-            function =
-                format!("{head}\n{}", body.replace("%start", &start.to_string()).replace("%limit", &limit.to_string()));
+            function = format!(
+                "{head}\n{}",
+                body.replace("%start", &start.to_string()).replace("%limit", &limit.to_string())
+            );
             calls.truncate(1);
         }
         for [start, limit, most] in calls {
@@ -265,7 +291,8 @@ fn module(seed: u64) -> String {
 fn optimised_loops_agree_with_unoptimised_ones() {
     let (tools, folder) = (Toolchain::find().unwrap(), tempfile::tempdir().unwrap());
     let [source, driver, input, object, program] =
-        ["driver.c", "driver.o", "loops.ll", "loops.o", "program"].map(|name| folder.path().join(name));
+        ["driver.c", "driver.o", "loops.ll", "loops.o", "program"]
+            .map(|name| folder.path().join(name));
     fs::write(&source, DRIVER).unwrap();
     run(tools.clang().args(["-O2", "-c"]).arg(&source).arg("-o").arg(&driver)).unwrap();
     let compile = |flags: &[&str]| {
@@ -289,12 +316,15 @@ fn optimised_loops_agree_with_unoptimised_ones() {
             String::from_utf8(run(&mut tools.emulator(&program)).unwrap().stdout).unwrap()
         });
         assert!(expected.lines().count() > 4 * FUNCTIONS);
-        if let Some((expected, found)) = expected.lines().zip(found.lines()).find(|(expected, found)| expected != found)
+        if let Some((expected, found)) =
+            expected.lines().zip(found.lines()).find(|(expected, found)| expected != found)
         {
             panic!("seed {seed} in {}: {found}, not {expected}", folder.keep().display());
         }
         compile(&["-O2"]);
         let assembly = fs::read_to_string(&object).unwrap();
-        assert!(assembly.matches(":endloop0").count() > FUNCTIONS / 4 && assembly.contains(":endloop1"));
+        assert!(
+            assembly.matches(":endloop0").count() > FUNCTIONS / 4 && assembly.contains(":endloop1")
+        );
     }
 }

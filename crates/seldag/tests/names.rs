@@ -1,4 +1,5 @@
-//! Users' names stay names in assembly text: assembled by LLVM, it has the symbols and sections of the direct object.
+//! Users' names stay names in assembly text: assembled by LLVM, it has the symbols and sections of
+//! the direct object.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -9,8 +10,8 @@ use xtask::toolchain::packages::require_program;
 use xtask::toolchain::run;
 
 const NAMES: [&str; 24] = [
-    "a b", "a\"b", "a\\b", "a\nret", "a;b", "a#b", "a//b", "a@b", "a,b", "é", "1st", "a-b", "$x", "r0", "R1", "p0",
-    "sp", "lr", "v3", "a0", "x5", "zero", "add", "memw",
+    "a b", "a\"b", "a\\b", "a\nret", "a;b", "a#b", "a//b", "a@b", "a,b", "é", "1st", "a-b", "$x",
+    "r0", "R1", "p0", "sp", "lr", "v3", "a0", "x5", "zero", "add", "memw",
 ];
 
 fn quoted(name: &str) -> String {
@@ -26,8 +27,14 @@ fn section(name: &str) -> String {
 fn module(name: &str, is_function: bool) -> String {
     let (symbol, section) = (format!("@{}", quoted(name)), quoted(&section(name)));
     let (definition, access) = match is_function {
-        true => (format!("define i32 {symbol}() section {section} {{ ret i32 1 }}"), format!("call i32 {symbol}()")),
-        false => (format!("{symbol} = global i32 1, section {section}"), format!("load i32, ptr {symbol}")),
+        true => (
+            format!("define i32 {symbol}() section {section} {{ ret i32 1 }}"),
+            format!("call i32 {symbol}()"),
+        ),
+        false => (
+            format!("{symbol} = global i32 1, section {section}"),
+            format!("load i32, ptr {symbol}"),
+        ),
     };
     format!(
         "source_filename = {}\n{definition}\n@pointer = global ptr {symbol}\n\
@@ -42,13 +49,20 @@ fn contents(bytes: &[u8]) -> BTreeSet<(String, String)> {
     let section_name = |index| file.section_by_index(index).unwrap().name().unwrap().to_string();
     let globals = file.symbols().filter(ObjectSymbol::is_global);
     let mut contents: BTreeSet<_> = globals
-        .map(|symbol| (symbol.name().unwrap().into(), symbol.section_index().map(section_name).unwrap_or_default()))
+        .map(|symbol| {
+            (
+                symbol.name().unwrap().into(),
+                symbol.section_index().map(section_name).unwrap_or_default(),
+            )
+        })
         .collect();
     for section in file.sections() {
         for (_, relocation) in section.relocations() {
             let object::RelocationTarget::Symbol(index) = relocation.target() else { continue };
             let symbol = Some(file.symbol_by_index(index).unwrap()).filter(ObjectSymbol::is_global);
-            contents.extend(symbol.map(|symbol| (section_name(section.index()), symbol.name().unwrap().into())));
+            contents.extend(
+                symbol.map(|symbol| (section_name(section.index()), symbol.name().unwrap().into())),
+            );
         }
     }
     contents
@@ -60,17 +74,21 @@ fn odd_names_survive_assembly_text() {
     let (folder, mut failures) = (tempfile::tempdir().unwrap(), Vec::new());
     let [input, text] = ["names.ll", "names.s"].map(|name| folder.path().join(name));
     for triple in ["hexagon-unknown-elf", "riscv64-unknown-elf"] {
-        for (name, is_function) in NAMES.into_iter().flat_map(|name| [(name, false), (name, true)]) {
+        for (name, is_function) in NAMES.into_iter().flat_map(|name| [(name, false), (name, true)])
+        {
             fs::write(&input, module(name, is_function)).unwrap();
             let compile = |file_type: &str| {
                 let flags = [&format!("-mtriple={triple}"), file_type, "-o", "-"];
-                run(Command::new(env!("CARGO_BIN_EXE_seldag")).args(flags).arg(&input)).unwrap().stdout
+                run(Command::new(env!("CARGO_BIN_EXE_seldag")).args(flags).arg(&input))
+                    .unwrap()
+                    .stdout
             };
             let expected = contents(&compile("-filetype=obj"));
             assert!(expected.contains(&(name.into(), section(name))), "{name:?}: {expected:?}");
             fs::write(&text, compile("-filetype=asm")).unwrap();
-            let assembled =
-                run(Command::new("llvm-mc-22").args([&format!("-triple={triple}"), "-filetype=obj"]).arg(&text));
+            let assembled = run(Command::new("llvm-mc-22")
+                .args([&format!("-triple={triple}"), "-filetype=obj"])
+                .arg(&text));
             match assembled.map(|output| contents(&output.stdout)) {
                 Ok(found) if found == expected => {}
                 outcome => failures.push(format!("{triple}, {name:?}: {outcome:?}")),

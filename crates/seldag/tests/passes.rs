@@ -8,7 +8,12 @@ use xtask::toolchain::{HEXAGON, RISCV64, Toolchain, repository, run};
 fn seldag(flags: &str) -> Output {
     let input = repository().join("tests/filetests/prepare/counter.ll");
     let mut command = Command::new(env!("CARGO_BIN_EXE_seldag"));
-    command.args(["-mtriple=hexagon", "-o", "-"]).args(flags.split_whitespace()).arg(input).output().unwrap()
+    command
+        .args(["-mtriple=hexagon", "-o", "-"])
+        .args(flags.split_whitespace())
+        .arg(input)
+        .output()
+        .unwrap()
 }
 
 fn log(flags: &str) -> String {
@@ -33,8 +38,14 @@ fn each_form_can_be_printed() {
 #[test]
 fn only_changes_are_printed() {
     let changed = headings("-print-changed").join("\n");
-    assert!(changed.contains("after prepare:") && changed.contains("after hardware-loops:"), "{changed}");
-    assert!(!changed.contains("after split-conditions:") && !changed.contains("after if-convert:"), "{changed}");
+    assert!(
+        changed.contains("after prepare:") && changed.contains("after hardware-loops:"),
+        "{changed}"
+    );
+    assert!(
+        !changed.contains("after split-conditions:") && !changed.contains("after if-convert:"),
+        "{changed}"
+    );
 }
 
 #[test]
@@ -55,7 +66,8 @@ fn bisection_leaves_out_the_passes_past_the_limit() {
 #[test]
 fn unknown_and_required_passes_are_refused() {
     assert!(
-        log("-print-after=nothing").contains("there is no pass `nothing`; the passes are split-conditions, prepare,")
+        log("-print-after=nothing")
+            .contains("there is no pass `nothing`; the passes are split-conditions, prepare,")
     );
     assert!(log("-disable-pass=regalloc").contains("the pass `regalloc` cannot be disabled"));
 }
@@ -64,7 +76,8 @@ fn unknown_and_required_passes_are_refused() {
 fn link_inflate(tools: &Toolchain, module: &Path) {
     let zlib = tools.zlib_sources().unwrap();
     let own = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/passes/inflate.c");
-    let parts = ["adler32.c", "inflate.c", "inffast.c", "inftrees.c", "zutil.c"].map(|name| zlib.join(name));
+    let parts = ["adler32.c", "inflate.c", "inffast.c", "inftrees.c", "zutil.c"]
+        .map(|name| zlib.join(name));
     let flags = ["-O2", "-DNO_GZIP", "-DZ_SOLO", &format!("-I{}", zlib.display())];
     let mut link = Command::new("llvm-link-22");
     for (number, source) in parts.iter().chain([&own]).enumerate() {
@@ -80,20 +93,26 @@ fn inflate_is_right_without_any_one_pass() {
     for platform in [&HEXAGON, &RISCV64] {
         let tools = Toolchain::find_for(platform).unwrap();
         let folder = tempfile::tempdir().unwrap();
-        let [module, object, program] = ["a.ll", "a.o", "program"].map(|name| folder.path().join(name));
+        let [module, object, program] =
+            ["a.ll", "a.o", "program"].map(|name| folder.path().join(name));
         link_inflate(&tools, &module);
         let compile = |flag: &str| {
             let mut seldag = Command::new(env!("CARGO_BIN_EXE_seldag"));
-            run(seldag.args(["-filetype=obj", flag]).arg(&module).arg("-o").arg(&object)).unwrap().stderr
+            run(seldag.args(["-filetype=obj", flag]).arg(&module).arg("-o").arg(&object))
+                .unwrap()
+                .stderr
         };
         let listing = String::from_utf8(compile("-opt-bisect-limit=-1")).unwrap();
-        let passes =
-            listing.lines().filter(|line| line.ends_with(" on main")).filter_map(|line| line.split(' ').nth(4));
+        let passes = listing
+            .lines()
+            .filter(|line| line.ends_with(" on main"))
+            .filter_map(|line| line.split(' ').nth(4));
         assert!(passes.clone().count() > 20, "{listing}");
         for pass in passes {
             compile(&format!("-disable-pass={pass}"));
             tools.link(std::slice::from_ref(&object), &program).unwrap();
-            run(&mut tools.emulator(&program)).unwrap_or_else(|error| panic!("without {pass}: {error}"));
+            run(&mut tools.emulator(&program))
+                .unwrap_or_else(|error| panic!("without {pass}: {error}"));
         }
     }
 }

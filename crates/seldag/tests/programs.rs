@@ -1,8 +1,9 @@
 //! Compiles each file in `programs/` in several ways, links it, and runs it under QEMU.
 //!
-//! A program must exit with status 0. If `NAME.expected` exists, it must print that; otherwise a C or C++ program that
-//! prints anything must print what it does when the host's compiler builds it. The comment lines `cflags:` and
-//! `flags:` add flags for clang and for seldag, and `only:` keeps a program to the architectures that start so.
+//! A program must exit with status 0. If `NAME.expected` exists, it must print that; otherwise a C
+//! or C++ program that prints anything must print what it does when the host's compiler builds it.
+//! The comment lines `cflags:` and `flags:` add flags for clang and for seldag, and `only:` keeps a
+//! program to the architectures that start so.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -20,7 +21,12 @@ struct Mode {
     flags: &'static str,
 }
 
-const fn mode(platform: &'static Platform, name: &'static str, cflags: &'static str, flags: &'static str) -> Mode {
+const fn mode(
+    platform: &'static Platform,
+    name: &'static str,
+    cflags: &'static str,
+    flags: &'static str,
+) -> Mode {
     Mode { platform, name, cflags, flags }
 }
 
@@ -33,10 +39,20 @@ const MODES: &[Mode] = &[
     mode(&RISCV32, "rv32imac", "-O2", "-O2"),
     mode(&RISCV32, "rv32i-O0", "-O0 -march=rv32i", "-O0 -mattr=-m,-a,-c"),
     mode(&RISCV32, "rv32imafc-assembly", "-O3 -g -march=rv32imafc", "-mattr=+f -filetype=asm"),
-    mode(&RISCV32, "rv32gc-small-pie", "-Os -fPIE -march=rv32gc", "-mattr=+d -relocation-model=pic"),
+    mode(
+        &RISCV32,
+        "rv32gc-small-pie",
+        "-Os -fPIE -march=rv32gc",
+        "-mattr=+d -relocation-model=pic",
+    ),
     mode(&RISCV64, "rv64gc", "-O2 -g", "-O2"),
     mode(&RISCV64, "rv64ifd-medium", "-O1 -march=rv64ifd", "-mattr=-m,-a,-c -code-model=medium"),
-    mode(&RISCV64, "rv64gc-O0-pie-assembly", "-O0 -fPIE", "-O0 -relocation-model=pic -filetype=asm"),
+    mode(
+        &RISCV64,
+        "rv64gc-O0-pie-assembly",
+        "-O0 -fPIE",
+        "-O0 -relocation-model=pic -filetype=asm",
+    ),
 ];
 
 fn main() -> std::io::Result<()> {
@@ -46,11 +62,16 @@ fn main() -> std::io::Result<()> {
         for entry in fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/programs"))? {
             let source = entry?.path();
             let text = fs::read_to_string(&source)?;
-            let is_meant = directive(&text, "only:")
-                .is_none_or(|only| only.iter().any(|name| tools.platform.architecture.starts_with(name)));
-            for mode in modes.iter().filter(|_| is_meant && source.extension().is_some_and(|kind| kind != "expected")) {
+            let is_meant = directive(&text, "only:").is_none_or(|only| {
+                only.iter().any(|name| tools.platform.architecture.starts_with(name))
+            });
+            for mode in modes
+                .iter()
+                .filter(|_| is_meant && source.extension().is_some_and(|kind| kind != "expected"))
+            {
                 let (tools, source) = (tools.clone(), source.clone());
-                let name = format!("{} {}", source.file_name().unwrap_or_default().display(), mode.name);
+                let name =
+                    format!("{} {}", source.file_name().unwrap_or_default().display(), mode.name);
                 trials.push(Trial::test(name, move || check(&tools, &source, mode)));
             }
         }
@@ -76,15 +97,25 @@ fn check(tools: &Toolchain, source: &Path, mode: &Mode) -> Result<(), Failed> {
 
 /// The words after `name` in a comment line.
 fn directive<'a>(text: &'a str, name: &str) -> Option<Vec<&'a str>> {
-    let comments = text.lines().filter_map(|line| line.strip_prefix("// ").or(line.strip_prefix("; ")));
-    comments.filter_map(|comment| comment.strip_prefix(name)).map(|rest| rest.split_whitespace().collect()).next()
+    let comments =
+        text.lines().filter_map(|line| line.strip_prefix("// ").or(line.strip_prefix("; ")));
+    comments
+        .filter_map(|comment| comment.strip_prefix(name))
+        .map(|rest| rest.split_whitespace().collect())
+        .next()
 }
 
 fn is_c(source: &Path) -> bool {
     source.extension().is_some_and(|kind| kind == "c" || kind == "cpp")
 }
 
-fn build(tools: &Toolchain, source: &Path, text: &str, mode: &Mode, scratch: &Path) -> Result<PathBuf, Failed> {
+fn build(
+    tools: &Toolchain,
+    source: &Path,
+    text: &str,
+    mode: &Mode,
+    scratch: &Path,
+) -> Result<PathBuf, Failed> {
     let [mut module, output, mut object, program] =
         ["module.ll", "output", "assembled.o", "program"].map(|name| scratch.join(name));
     if is_c(source) {

@@ -1,4 +1,5 @@
-//! The form of the code, the dumps and the errors. After a deliberate change, run with `UPDATE_EXPECT=1`.
+//! The form of the code, the dumps and the errors. After a deliberate change, run with
+//! `UPDATE_EXPECT=1`.
 
 use expect_test::{Expect, expect};
 use seldag::{FileType, Options};
@@ -25,7 +26,8 @@ fn check_code_with(text: &str, options: &Options, expected: Expect) {
         .filter(|line| !line.is_empty() && !line.starts_with("\t."))
         .map(|line| format!("{line}\n"))
         .collect();
-    expected.assert_eq(&code.replace("\t{\n\t\t", "{ ").replace("\n\t\t", "; ").replace("\n\t}", " }"));
+    expected
+        .assert_eq(&code.replace("\t{\n\t\t", "{ ").replace("\n\t\t", "; ").replace("\n\t}", " }"));
 }
 
 fn check_error(text: &str, expected: Expect) {
@@ -114,7 +116,9 @@ fn an_underaligned_copy_moves_what_its_alignment_allows() {
 #[test]
 fn size_is_favoured_when_the_function_asks() {
     let function = |name, attribute| {
-        format!("define i32 @{name}(i32 %x) nounwind {attribute} {{\n %r = sdiv i32 %x, 7\n ret i32 %r\n}}\n")
+        format!(
+            "define i32 @{name}(i32 %x) nounwind {attribute} {{\n %r = sdiv i32 %x, 7\n ret i32 %r\n}}\n"
+        )
     };
     check_code(
         &(function("fast", "") + &function("small", "minsize")),
@@ -184,7 +188,8 @@ const TWO_BLOCKS: &str = "define i8 @f(i8 %a, ptr %p) nounwind {
 
 #[test]
 fn the_dag_is_dumped_after_each_phase() {
-    expect_test::expect_file!["snapshots/dag.txt"].assert_eq(&compile(TWO_BLOCKS, &options().with_dag_dumps(true)).1);
+    expect_test::expect_file!["snapshots/dag.txt"]
+        .assert_eq(&compile(TWO_BLOCKS, &options().with_dag_dumps(true)).1);
 }
 
 #[test]
@@ -195,11 +200,15 @@ fn machine_code_is_dumped_after_each_phase() {
 
 #[test]
 fn the_bytes_do_not_depend_on_the_threads() {
-    let function =
-        |n| format!("define i64 @f{n}(i64 %x) {{\n %a = mul i64 %x, {n}\n %r = udiv i64 %a, %x\n ret i64 %r\n}}\n");
+    let function = |n| {
+        format!(
+            "define i64 @f{n}(i64 %x) {{\n %a = mul i64 %x, {n}\n %r = udiv i64 %a, %x\n ret i64 %r\n}}\n"
+        )
+    };
     let text: String = (0..1500).map(function).collect();
-    let [one, many] = [1, 5]
-        .map(|threads| compile(&text, &options().with_file_type(FileType::Object).with_threads(threads)).0.unwrap());
+    let [one, many] = [1, 5].map(|threads| {
+        compile(&text, &options().with_file_type(FileType::Object).with_threads(threads)).0.unwrap()
+    });
     assert!(one == many);
 }
 
@@ -250,10 +259,12 @@ fn only_linux_asks_the_kernel_to_clear_the_cache() {
       call void @llvm.clear_cache(ptr %start, ptr %end)
       ret void
     }";
-    for (triple, code) in
-        [("riscv64-linux-gnu", "li\ta2, 0\n\tcall\t__riscv_flush_icache"), ("riscv64", "call\t__clear_cache")]
-    {
-        let assembly = String::from_utf8(compile(text, &options().with_triple(triple)).0.unwrap()).unwrap();
+    for (triple, code) in [
+        ("riscv64-linux-gnu", "li\ta2, 0\n\tcall\t__riscv_flush_icache"),
+        ("riscv64", "call\t__clear_cache"),
+    ] {
+        let assembly =
+            String::from_utf8(compile(text, &options().with_triple(triple)).0.unwrap()).unwrap();
         assert!(assembly.contains(code), "{assembly}");
     }
 }

@@ -1,4 +1,5 @@
-//! Stack maps on RISC-V: `llvm-readobj` reads the section, and a program finds its live values where that says.
+//! Stack maps on RISC-V: `llvm-readobj` reads the section, and a program finds its live values
+//! where that says.
 
 use std::path::Path;
 use std::process::Command;
@@ -9,24 +10,39 @@ use xtask::toolchain::{Platform, RISCV32, RISCV64, Toolchain, run};
 
 fn compile(platform: &Platform, flags: &[&str], module: &Path, output: &Path) -> io::Result<()> {
     let mut seldag = Command::new(env!("CARGO_BIN_EXE_seldag"));
-    seldag.args([&format!("-mtriple={}", platform.triple()), "-verify-machineinstrs", "-filetype=obj"]);
+    seldag.args([
+        &format!("-mtriple={}", platform.triple()),
+        "-verify-machineinstrs",
+        "-filetype=obj",
+    ]);
     run(seldag.args(platform.machine_flags).args(flags).arg(module).arg("-o").arg(output)).map(drop)
 }
 
 #[test]
 fn a_runtime_finds_every_value() -> io::Result<()> {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/stack_maps");
-    for (platform, flag) in
-        [&RISCV32, &RISCV64].into_iter().flat_map(|it| ["-O0", "-O2", "-filetype=asm"].map(|flag| (it, flag)))
+    for (platform, flag) in [&RISCV32, &RISCV64]
+        .into_iter()
+        .flat_map(|it| ["-O0", "-O2", "-filetype=asm"].map(|flag| (it, flag)))
     {
         let (tools, scratch) = (Toolchain::find_for(platform)?, tempfile::tempdir()?);
         let [text, sites, runtime, script, program] =
             ["s.s", "s.o", "r.o", "script", "program"].map(|name| scratch.path().join(name));
-        compile(platform, &[flag], &folder.join("sites.ll"), if flag.ends_with("asm") { &text } else { &sites })?;
+        compile(
+            platform,
+            &[flag],
+            &folder.join("sites.ll"),
+            if flag.ends_with("asm") { &text } else { &sites },
+        )?;
         if text.exists() {
             tools.assemble(&text, &sites)?;
         }
-        run(tools.clang().args(["-O1", "-c"]).arg(folder.join("runtime.c")).arg("-o").arg(&runtime))?;
+        run(tools
+            .clang()
+            .args(["-O1", "-c"])
+            .arg(folder.join("runtime.c"))
+            .arg("-o")
+            .arg(&runtime))?;
         fs::write(&script, "stack_maps = ADDR(.llvm_stackmaps);")?;
         tools.link(&[sites, runtime, script], &program)?;
         run(&mut tools.emulator(&program))?;
@@ -77,5 +93,8 @@ fn llvm_reads_the_section() -> io::Result<()> {
 fn a_patch_point_too_small_for_its_call_is_refused() {
     let text = "declare void @g()\ndefine void @f() {\n\
         call void (i64, i32, ptr, i32, ...) @llvm.experimental.patchpoint.void(i64 1, i32 4, ptr @g, i32 0)\n ret void\n}";
-    assert!(listing(&RISCV64, text).is_err_and(|error| error.to_string().contains("needs at least 8 bytes")));
+    assert!(
+        listing(&RISCV64, text)
+            .is_err_and(|error| error.to_string().contains("needs at least 8 bytes"))
+    );
 }

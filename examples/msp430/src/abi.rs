@@ -1,7 +1,7 @@
 //! The calling convention of TI's EABI, as LLVM has it.
 //!
-//! Arguments take r12 to r15, and each one goes by its whole size: if all its parts do not fit, all go on the stack,
-//! and a later, smaller argument may still get a register.
+//! Arguments take r12 to r15, and each one goes by its whole size: if all its parts do not fit, all
+//! go on the stack, and a later, smaller argument may still get a register.
 
 use seldag::target::dag::{Assignment, Location, Part};
 use seldag::target::machine::PhysicalRegister;
@@ -40,7 +40,8 @@ pub fn assign_results(parts: &[Part]) -> Option<Vec<PhysicalRegister>> {
     REGISTERS.get(..parts.len()).map(Vec::from)
 }
 
-/// The EABI's names. Its routines for 64 bits have a convention of their own, so libgcc's serve for those.
+/// The EABI's names. Its routines for 64 bits have a convention of their own, so libgcc's serve for
+/// those.
 pub fn runtime_name(name: &'static str) -> &'static str {
     match name {
         "__mulhi3" => "__mspabi_mpyi",

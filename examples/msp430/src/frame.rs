@@ -1,4 +1,5 @@
-//! Stack frames. The shared code places the slots; the target sets the frame up and finds its way around it.
+//! Stack frames. The shared code places the slots; the target sets the frame up and finds its way
+//! around it.
 //!
 //! ```text
 //! incoming arguments
@@ -10,8 +11,8 @@
 
 use seldag::target::machine::Operand::Immediate;
 use seldag::target::machine::{
-    FrameHeader, FrameLayout, FrameNeeds, Function, InstructionData, Opcode, PhysicalRegister, Place, SavedRegister,
-    Units,
+    FrameHeader, FrameLayout, FrameNeeds, Function, InstructionData, Opcode, PhysicalRegister,
+    Place, SavedRegister, Units,
 };
 
 use crate::instructions::{ADD, AND, MOV, POP, PUSH, SUB};
@@ -21,19 +22,25 @@ const RETURN_ADDRESS_BYTES: i64 = 2;
 
 fn has_frame_pointer(function: &Function) -> bool {
     let frame = &function.frame;
-    frame.keeps_frame_pointer || frame.has_dynamic_objects || frame.slots.iter().any(|slot| slot.align > WORD_ALIGN)
+    frame.keeps_frame_pointer
+        || frame.has_dynamic_objects
+        || frame.slots.iter().any(|slot| slot.align > WORD_ALIGN)
 }
 
 /// The registers that point into this function's frame, and so are kept from the allocator.
 pub fn pointers(function: &Function) -> Units {
-    let keep = |register: PhysicalRegister, is_kept| if is_kept { REGISTER_FILE[register].units } else { Units::NONE };
+    let keep = |register: PhysicalRegister, is_kept| {
+        if is_kept { REGISTER_FILE[register].units } else { Units::NONE }
+    };
     keep(FP, has_frame_pointer(function)) | keep(BASE, function.frame.has_dynamic_objects)
 }
 
 pub fn header(function: &Function, needs: &FrameNeeds) -> FrameHeader {
     let changed = (needs.written | pointers(function)) & REGISTER_FILE.callee_saved;
     let mut header = FrameHeader::default();
-    for &register in REGISTER_FILE[WORD].order.iter().filter(|&&it| changed.intersects(REGISTER_FILE[it].units)) {
+    for &register in
+        REGISTER_FILE[WORD].order.iter().filter(|&&it| changed.intersects(REGISTER_FILE[it].units))
+    {
         header.bytes += 2;
         header.saved.push(SavedRegister { register, offset: -(header.bytes as i32) });
     }
@@ -65,10 +72,18 @@ pub fn epilogue(layout: &FrameLayout) -> Vec<InstructionData> {
 /// The register and the offset that reach `place` in the body.
 pub fn address(function: &Function, place: Place, layout: &FrameLayout) -> (PhysicalRegister, i64) {
     match (place, layout.header.frame_pointer) {
-        (Place::Local(offset), _) => (if function.frame.has_dynamic_objects { BASE } else { SP }, offset),
-        (Place::Incoming(offset), Some((_, start))) => (FP, RETURN_ADDRESS_BYTES + offset - i64::from(start)),
-        (Place::Incoming(offset), None) => (SP, RETURN_ADDRESS_BYTES + offset + layout.bytes as i64),
-        (Place::VariadicRegisters(_), _) => unreachable!("unnamed arguments are never in registers"),
+        (Place::Local(offset), _) => {
+            (if function.frame.has_dynamic_objects { BASE } else { SP }, offset)
+        }
+        (Place::Incoming(offset), Some((_, start))) => {
+            (FP, RETURN_ADDRESS_BYTES + offset - i64::from(start))
+        }
+        (Place::Incoming(offset), None) => {
+            (SP, RETURN_ADDRESS_BYTES + offset + layout.bytes as i64)
+        }
+        (Place::VariadicRegisters(_), _) => {
+            unreachable!("unnamed arguments are never in registers")
+        }
     }
 }
 
@@ -81,5 +96,6 @@ fn copy(to: PhysicalRegister, from: PhysicalRegister) -> InstructionData {
 }
 
 fn change_stack_pointer(opcode: Opcode, number: i64) -> Option<InstructionData> {
-    (number != 0).then(|| InstructionData::new(opcode, &[SP.into()], &[SP.into(), Immediate(number)]))
+    (number != 0)
+        .then(|| InstructionData::new(opcode, &[SP.into()], &[SP.into(), Immediate(number)]))
 }

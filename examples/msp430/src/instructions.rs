@@ -1,7 +1,7 @@
 //! The instructions: what the shared passes may assume of each, and how it is written.
 //!
-//! The status flags never live from one row to the next, since a compare shares its row with whatever reads it. So no
-//! pass needs to know that they exist.
+//! The status flags never live from one row to the next, since a compare shares its row with
+//! whatever reads it. So no pass needs to know that they exist.
 
 use seldag::target::machine::{Description, Opcode, Properties, Tables};
 use seldag::target::{Printer, instructions};
@@ -15,7 +15,8 @@ const MAKES: Description = Description { results: &[WORD], ..PLAIN };
 const UPDATES: Description = Description { ties: &[(0, 0)], ..MAKES };
 const LOADS: Description = MAKES.with(Properties::LOADS);
 /// Also steps its address, which is its second result.
-const LOADS_AND_STEPS: Description = Description { results: &[WORD, WORD], ties: &[(1, 0)], ..LOADS };
+const LOADS_AND_STEPS: Description =
+    Description { results: &[WORD, WORD], ties: &[(1, 0)], ..LOADS };
 const STORES: Description = PLAIN.with(Properties::STORES);
 const JUMPS: Description = PLAIN.with(Properties::BRANCH);
 const MAY_JUMP: Description = JUMPS.with(Properties::CONDITIONAL);
@@ -23,7 +24,8 @@ const CALLS: Description = PLAIN.with(Properties::CALL);
 const LEAVES: Description = PLAIN.with(Properties::RETURN);
 const ACTS: Description = PLAIN.with(Properties::SIDE_EFFECTS);
 
-// `{0}` is the first operand, and results come first. `{#1}` may be a register, a number or a symbol.
+// `{0}` is the first operand, and results come first. `{#1}` may be a register, a number or a
+// symbol.
 instructions! {
     pub const INSTRUCTIONS, SYNTAX;
 
@@ -78,5 +80,6 @@ pub const OPPOSITE_BRANCHES: [[Opcode; 2]; 3] = [[JEQ, JNE], [JL, JGE], [JLO, JH
 pub static TABLES: Tables = Tables::new(REGISTER_FILE, INSTRUCTIONS);
 
 /// A jump reaches 1,022 bytes, and a line takes at most six.
-pub const PRINTER: Printer =
-    Printer::new(SYNTAX, WORD_ALIGN).with_short_branches(1022 / 6, BR).with_inline_syntax("{#0}", "0({0})");
+pub const PRINTER: Printer = Printer::new(SYNTAX, WORD_ALIGN)
+    .with_short_branches(1022 / 6, BR)
+    .with_inline_syntax("{#0}", "0({0})");

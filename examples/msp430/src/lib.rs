@@ -1,7 +1,8 @@
 //! An MSP430 target for seldag. `docs/writing-a-target.md` walks through it.
 //!
-//! The MSP430 has sixteen registers of 16 bits and about as many operations. It cannot multiply, and shifts by one bit
-//! at a time. Nothing here mentions another integer width, a float or a vector: the legalizer takes care of those.
+//! The MSP430 has sixteen registers of 16 bits and about as many operations. It cannot multiply,
+//! and shifts by one bit at a time. Nothing here mentions another integer width, a float or a
+//! vector: the legalizer takes care of those.
 //!
 //! ```
 //! let options = seldag::Options::new().with_targets(&[&seldag_msp430::Msp430]).with_triple("msp430");
@@ -36,7 +37,11 @@ impl Target for Msp430 {
         "e-m:e-p:16:16-i32:16-i64:16-f32:16-f64:16-a:8-n8:16-S16"
     }
 
-    fn for_function(&self, settings: &Settings, _: &mut Vec<String>) -> Result<Box<dyn FunctionTarget>, String> {
+    fn for_function(
+        &self,
+        settings: &Settings,
+        _: &mut Vec<String>,
+    ) -> Result<Box<dyn FunctionTarget>, String> {
         if settings.is_position_independent {
             return Err("the MSP430 has no position-independent code".into());
         }

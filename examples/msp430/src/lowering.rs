@@ -1,9 +1,10 @@
-//! What the DAG phases need to know: the one legal type, what becomes of each operation, and what is cheap.
+//! What the DAG phases need to know: the one legal type, what becomes of each operation, and what
+//! is cheap.
 
 use seldag::target::Align;
 use seldag::target::dag::{
-    Action, Assignment, Builder, Condition, Declaration, Extension, I16, Opcode, Operation, Part, Selected, Selector,
-    TargetLowering, Value, ValueType, Values, one,
+    Action, Assignment, Builder, Condition, Declaration, Extension, I16, Opcode, Operation, Part,
+    Selected, Selector, TargetLowering, Value, ValueType, Values, one,
 };
 use seldag::target::machine::{PhysicalRegister, RegisterClass, Tables};
 
@@ -18,9 +19,24 @@ pub const SRA_ONCE: u16 = 2;
 
 /// What dumps and `explain` say about them.
 const NODES: &[Declaration] = &[
-    Declaration { name: "ShlOnce", operands: "value", results: "value", meaning: "`Shl` by one bit." },
-    Declaration { name: "SrlOnce", operands: "value", results: "value", meaning: "`Srl` by one bit." },
-    Declaration { name: "SraOnce", operands: "value", results: "value", meaning: "`Sra` by one bit." },
+    Declaration {
+        name: "ShlOnce",
+        operands: "value",
+        results: "value",
+        meaning: "`Shl` by one bit.",
+    },
+    Declaration {
+        name: "SrlOnce",
+        operands: "value",
+        results: "value",
+        meaning: "`Srl` by one bit.",
+    },
+    Declaration {
+        name: "SraOnce",
+        operands: "value",
+        results: "value",
+        meaning: "`Sra` by one bit.",
+    },
 ];
 
 impl TargetLowering for Msp430 {

@@ -1,10 +1,11 @@
-//! What the machine passes need to know: how to copy, spill and branch, and how to expand a `SELECT`.
+//! What the machine passes need to know: how to copy, spill and branch, and how to expand a
+//! `SELECT`.
 
 use seldag::target::Align;
 use seldag::target::machine::Operand::Immediate;
 use seldag::target::machine::{
-    Block, FrameHeader, FrameLayout, FrameNeeds, Function, Instruction, InstructionData, MachineTarget, Opcode,
-    Operand, PhysicalRegister, Place, Position, RegisterClass, Slot, Units,
+    Block, FrameHeader, FrameLayout, FrameNeeds, Function, Instruction, InstructionData,
+    MachineTarget, Opcode, Operand, PhysicalRegister, Place, Position, RegisterClass, Slot, Units,
 };
 
 use crate::instructions::*;
@@ -29,8 +30,12 @@ impl MachineTarget for Msp430 {
     }
 
     fn invert(&self, branch: &InstructionData) -> Option<InstructionData> {
-        let &[first, second] = OPPOSITE_BRANCHES.iter().find(|pair| pair.contains(&branch.opcode))?;
-        Some(InstructionData { opcode: if branch.opcode == first { second } else { first }, ..branch.clone() })
+        let &[first, second] =
+            OPPOSITE_BRANCHES.iter().find(|pair| pair.contains(&branch.opcode))?;
+        Some(InstructionData {
+            opcode: if branch.opcode == first { second } else { first },
+            ..branch.clone()
+        })
     }
 
     /// ```text
@@ -42,11 +47,13 @@ impl MachineTarget for Msp430 {
         let [result, if_true, if_false, left, right, branch] = function[select].operand_array();
         let [head, tail] = function.split_at(select);
         let otherwise = function.add_block();
-        let branch = InstructionData::new(branch.opcode(), &[], &[left, right, Operand::Block(tail)]);
+        let branch =
+            InstructionData::new(branch.opcode(), &[], &[left, right, Operand::Block(tail)]);
         function.end_with_branch(self, head, branch, otherwise);
         function.end_with_jump(self, otherwise, tail);
         let inputs = [if_true, Operand::Block(head), if_false, Operand::Block(otherwise)];
-        function.insert(Position::Start(tail), InstructionData::new(Opcode::PHI, &[result], &inputs));
+        function
+            .insert(Position::Start(tail), InstructionData::new(Opcode::PHI, &[result], &inputs));
     }
 
     fn as_increment(&self, data: &InstructionData) -> Option<(Operand, i64)> {
@@ -69,7 +76,8 @@ impl MachineTarget for Msp430 {
             (LOAD, 2) => LOAD_NEXT,
             _ => return None,
         };
-        let joined = InstructionData::new(opcode, &[load.definitions()[0], next], &[Operand::tied(base, 1)]);
+        let joined =
+            InstructionData::new(opcode, &[load.definitions()[0], next], &[Operand::tied(base, 1)]);
         (load.uses() == [base, Immediate(0)]).then_some(InstructionData {
             access: load.access,
             origin: load.origin,
@@ -105,7 +113,12 @@ impl MachineTarget for Msp430 {
         function.insert_all(Position::Before(exit), frame::epilogue(layout));
     }
 
-    fn frame_address(&self, function: &Function, place: Place, layout: &FrameLayout) -> (PhysicalRegister, i64) {
+    fn frame_address(
+        &self,
+        function: &Function,
+        place: Place,
+        layout: &FrameLayout,
+    ) -> (PhysicalRegister, i64) {
         frame::address(function, place, layout)
     }
 }

@@ -42,7 +42,10 @@ pub fn select(s: &Selector, node: Value) -> Option<Selected> {
 
 /// An instruction's source may be a number or a symbol as well as a register.
 fn source(s: &Selector, value: Value) -> Operand {
-    s.constant_of(value).map(Operand::Immediate).or_else(|| s.address(value)).unwrap_or_else(|| s.register(value))
+    s.constant_of(value)
+        .map(Operand::Immediate)
+        .or_else(|| s.address(value))
+        .unwrap_or_else(|| s.register(value))
 }
 
 /// The opcodes for a byte and for a word: at a register plus an offset, and at a symbol.
@@ -56,7 +59,9 @@ fn access(s: &Selector, node: Value, opcodes: Accesses, stored: Option<Operand>)
     let [at_offset, at_symbol] = opcodes[place.access.size.ilog2() as usize];
     match s.address(place.address) {
         Some(symbol) => s.apply(at_symbol, &[&[symbol], stored.as_slice()].concat()),
-        None => s.apply(at_offset, &[&s.base_and_offset(place.address), stored.as_slice()].concat()),
+        None => {
+            s.apply(at_offset, &[&s.base_and_offset(place.address), stored.as_slice()].concat())
+        }
     }
 }
 
@@ -75,10 +80,16 @@ pub fn branch_for(condition: Condition) -> Option<machine::Opcode> {
 
 /// The branch that is taken if `value` is not zero, and the two operands that it compares.
 fn test(s: &Selector, value: Value) -> (machine::Opcode, [Operand; 2]) {
-    let Opcode::SetCC(condition) = s.opcode(value) else { return (JNE, [s.register(value), Operand::Immediate(0)]) };
+    let Opcode::SetCC(condition) = s.opcode(value) else {
+        return (JNE, [s.register(value), Operand::Immediate(0)]);
+    };
     let [x, y] = s.operands(value);
-    let form = |condition, left, right| Some((branch_for(condition)?, [s.register(left), source(s, right)]));
-    form(condition, x, y).or_else(|| form(condition.swapped(), y, x)).expect("one order has a branch")
+    let form = |condition, left, right| {
+        Some((branch_for(condition)?, [s.register(left), source(s, right)]))
+    };
+    form(condition, x, y)
+        .or_else(|| form(condition.swapped(), y, x))
+        .expect("one order has a branch")
 }
 
 fn jump_if(s: &Selector, condition: Value, block: machine::Block) {
@@ -86,7 +97,8 @@ fn jump_if(s: &Selector, condition: Value, block: machine::Block) {
     s.apply(branch, &[left, right, Operand::Block(block)]);
 }
 
-/// A choice needs blocks of its own, which a pattern cannot make. The custom inserter does that later.
+/// A choice needs blocks of its own, which a pattern cannot make. The custom inserter does that
+/// later.
 fn choose(s: &Selector, condition: Value, if_true: Operand, if_false: Operand) -> Operand {
     let (branch, [left, right]) = test(s, condition);
     s.apply(SELECT, &[if_true, if_false, left, right, branch.into()])

@@ -1,4 +1,5 @@
-//! Any text, as the inline assembly of a function and as the assembly of a module, for each assembler.
+//! Any text, as the inline assembly of a function and as the assembly of a module, for each
+//! assembler.
 
 #![no_main]
 
@@ -11,7 +12,11 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     );
     for module in [inline, format!("module asm \"{text}\"")] {
         for target in [1, 3] {
-            let _ = seldag_fuzz::compile(module.as_bytes(), seldag_fuzz::target(target), input.len() as u8);
+            let _ = seldag_fuzz::compile(
+                module.as_bytes(),
+                seldag_fuzz::target(target),
+                input.len() as u8,
+            );
         }
     }
 });

@@ -1,4 +1,5 @@
-//! Builds real libraries with seldag and with llc from the same IR, runs both, and prints what each cost.
+//! Builds real libraries with seldag and with llc from the same IR, runs both, and prints what each
+//! cost.
 //!
 //! llc takes about three minutes over all of them. Times mean something only on an idle machine.
 
@@ -56,11 +57,13 @@ fn expected_output(name: &str) -> io::Result<Vec<u8>> {
 /// Every program, provided that `names` are among them.
 fn programs(names: &[String]) -> io::Result<BTreeMap<String, Program>> {
     let programs: BTreeMap<String, Program> =
-        toml::from_str(&fs::read_to_string(workloads().join("programs.toml"))?).map_err(io::Error::other)?;
+        toml::from_str(&fs::read_to_string(workloads().join("programs.toml"))?)
+            .map_err(io::Error::other)?;
     match names.iter().find(|name| !programs.contains_key(*name)) {
-        Some(unknown) => {
-            Err(io::Error::other(format!("there is no program `{unknown}`; there are {:?}", programs.keys())))
-        }
+        Some(unknown) => Err(io::Error::other(format!(
+            "there is no program `{unknown}`; there are {:?}",
+            programs.keys()
+        ))),
         None => Ok(programs),
     }
 }
@@ -82,11 +85,21 @@ pub fn run(level: &str, names: &[String]) -> io::Result<()> {
         "| program | seldag, s | llc, s | speed-up | memory | packets | code size |\n|---|--:|--:|--:|--:|--:|--:|"
     );
     let mut columns: [Vec<f64>; 4] = Default::default();
-    for (name, program) in programs.iter().filter(|(name, _)| names.is_empty() || names.contains(name)) {
+    for (name, program) in
+        programs.iter().filter(|(name, _)| names.is_empty() || names.contains(name))
+    {
         let modules = make_modules(&tools, name, program)?;
         let ours = measure(&tools, (seldag.as_os_str(), level), name, &modules, &[])?;
-        let theirs = measure(&tools, ("llc-22".as_ref(), level), name, &modules, &program.llc_without_pipeliner)?;
-        let packets = ours.packets.ok_or_else(|| io::Error::other(format!("{name} gives the wrong output")))?;
+        let theirs = measure(
+            &tools,
+            ("llc-22".as_ref(), level),
+            name,
+            &modules,
+            &program.llc_without_pipeliner,
+        )?;
+        let packets = ours
+            .packets
+            .ok_or_else(|| io::Error::other(format!("{name} gives the wrong output")))?;
         let ratios = [
             Some(theirs.seconds / ours.seconds),
             Some(ours.peak_megabytes / theirs.peak_megabytes),
@@ -96,19 +109,26 @@ pub fn run(level: &str, names: &[String]) -> io::Result<()> {
         println!("| {name} | {:.2} | {:.1} | {} |", ours.seconds, theirs.seconds, cells(ratios));
         columns.iter_mut().zip(ratios).for_each(|(column, ratio)| column.extend(ratio));
     }
-    let mean =
-        |column: Vec<f64>| (!column.is_empty()).then(|| column.iter().product::<f64>().powf(1.0 / column.len() as f64));
+    let mean = |column: Vec<f64>| {
+        (!column.is_empty()).then(|| column.iter().product::<f64>().powf(1.0 / column.len() as f64))
+    };
     println!("| geometric mean | | | {} |", cells(columns.map(mean)));
     Ok(())
 }
 
 fn cells(ratios: [Option<f64>; 4]) -> String {
-    ratios.map(|ratio| ratio.map_or("llc's is wrong".into(), |ratio| format!("{ratio:.2}"))).join(" | ")
+    ratios
+        .map(|ratio| ratio.map_or("llc's is wrong".into(), |ratio| format!("{ratio:.2}")))
+        .join(" | ")
 }
 
 /// The IR of the driver and of each source file, at `-O2`.
 fn make_modules(tools: &Toolchain, name: &str, program: &Program) -> io::Result<Vec<PathBuf>> {
-    let root = if program.package.is_empty() { workloads() } else { tools.fetch_crate(&program.package)? };
+    let root = if program.package.is_empty() {
+        workloads()
+    } else {
+        tools.fetch_crate(&program.package)?
+    };
     let mut flags = vec!["-O2".to_string()];
     flags.extend(program.include.iter().map(|folder| format!("-I{}", root.join(folder).display())));
     flags.extend(program.cflags.iter().cloned());
@@ -120,10 +140,13 @@ fn make_modules(tools: &Toolchain, name: &str, program: &Program) -> io::Result<
         .map_err(io::Error::other)?;
     let mut sources = vec![workloads().join(format!("{name}.c"))];
     for pattern in &program.sources {
-        let found = glob::glob(&format!("{}/{pattern}", glob::Pattern::escape(&root.to_string_lossy())))
-            .map_err(io::Error::other)?;
+        let found =
+            glob::glob(&format!("{}/{pattern}", glob::Pattern::escape(&root.to_string_lossy())))
+                .map_err(io::Error::other)?;
         let is_wanted = |path: &PathBuf| {
-            !skipped.iter().any(|skip| path.file_name().is_some_and(|file| skip.matches_path(file.as_ref())))
+            !skipped
+                .iter()
+                .any(|skip| path.file_name().is_some_and(|file| skip.matches_path(file.as_ref())))
         };
         sources.extend(found.flatten().filter(is_wanted));
     }
@@ -156,8 +179,12 @@ fn compile(
             .arg(module)
             .arg("-o")
             .arg(&object);
-        command
-            .args(without_pipeliner.iter().find(|&file| stem(module)[4..] == *file).map(|_| "-enable-pipeliner=false"));
+        command.args(
+            without_pipeliner
+                .iter()
+                .find(|&file| stem(module)[4..] == *file)
+                .map(|_| "-enable-pipeliner=false"),
+        );
         let usage = command.spawn()?.wait4()?;
         if !usage.status.success() {
             return Err(io::Error::other(format!("{command:?}: {}", usage.status)));
@@ -179,13 +206,20 @@ fn measure(
     let scratch = tempfile::tempdir()?;
     let (objects, mut cost) = compile(compiler, modules, without_pipeliner, scratch.path())?;
     let sections = run_command(Command::new("llvm-size-22").arg("-A").args(&objects))?.stdout;
-    let code_size = |line: &str| line.strip_prefix(".text")?.split_whitespace().rev().nth(1)?.parse::<f64>().ok();
+    let code_size = |line: &str| {
+        line.strip_prefix(".text")?.split_whitespace().rev().nth(1)?.parse::<f64>().ok()
+    };
     cost.code_bytes = String::from_utf8_lossy(&sections).lines().filter_map(code_size).sum();
     cost.packets = count_packets(tools, name, objects, scratch.path())?;
     Ok(cost)
 }
 
-fn count_packets(tools: &Toolchain, name: &str, mut objects: Vec<PathBuf>, scratch: &Path) -> io::Result<Option<f64>> {
+fn count_packets(
+    tools: &Toolchain,
+    name: &str,
+    mut objects: Vec<PathBuf>,
+    scratch: &Path,
+) -> io::Result<Option<f64>> {
     let (counter, program) = (scratch.join("counter.o"), scratch.join("program"));
     run_command(
         tools
@@ -199,8 +233,9 @@ fn count_packets(tools: &Toolchain, name: &str, mut objects: Vec<PathBuf>, scrat
     tools.link(&objects, &program)?;
     let output = tools.emulator(&program).output()?;
     let is_right = output.status.success() && output.stdout == expected_output(name)?;
-    let count =
-        String::from_utf8_lossy(&output.stderr).lines().find_map(|line| line.strip_prefix("packets ")?.parse().ok());
+    let count = String::from_utf8_lossy(&output.stderr)
+        .lines()
+        .find_map(|line| line.strip_prefix("packets ")?.parse().ok());
     Ok(count.filter(|_| is_right))
 }
 

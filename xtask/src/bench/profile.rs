@@ -1,4 +1,5 @@
-//! Where a program's packets go: by function, ours beside llc's, or packet by packet within one function.
+//! Where a program's packets go: by function, ours beside llc's, or packet by packet within one
+//! function.
 //!
 //! The IR and llc's build are kept in `target/bench`, so only the first run is slow.
 
@@ -28,11 +29,20 @@ struct FunctionCost {
     bytes: u64,
 }
 
-pub fn show(tools: &Toolchain, seldag: &Path, name: &str, program: &Program, functions: &[String]) -> io::Result<()> {
+pub fn show(
+    tools: &Toolchain,
+    seldag: &Path,
+    name: &str,
+    program: &Program,
+    functions: &[String],
+) -> io::Result<()> {
     let [ours, theirs, listed] = ["seldag", "llc", "modules"].map(|part| folder(name).join(part));
     if !theirs.join("counts").exists() {
         let modules = make_modules(tools, name, program)?;
-        fs::write(&listed, modules.iter().map(|module| format!("{}\n", module.display())).collect::<String>())?;
+        fs::write(
+            &listed,
+            modules.iter().map(|module| format!("{}\n", module.display())).collect::<String>(),
+        )?;
         record(tools, "llc-22".as_ref(), &modules, &program.llc_without_pipeliner, &theirs)?;
     }
     let modules: Vec<PathBuf> = fs::read_to_string(listed)?.lines().map(PathBuf::from).collect();
@@ -67,9 +77,15 @@ fn record(
     let [program, plugin] = ["program", "profile.so"].map(|name| folder.join(name));
     tools.link(&compile((compiler, "-O2"), modules, without_pipeliner, folder)?.0, &program)?;
     let source = repository().join("xtask/runtime/profile.c");
-    run_command(Command::new("cc").args(["-O2", "-shared", "-fPIC"]).arg(source).arg("-o").arg(&plugin))?;
-    let output =
-        Command::new("qemu-hexagon").env_clear().args(["-cpu", "v67", "-plugin"]).arg(plugin).arg(program).output()?;
+    run_command(
+        Command::new("cc").args(["-O2", "-shared", "-fPIC"]).arg(source).arg("-o").arg(&plugin),
+    )?;
+    let output = Command::new("qemu-hexagon")
+        .env_clear()
+        .args(["-cpu", "v67", "-plugin"])
+        .arg(plugin)
+        .arg(program)
+        .output()?;
     fs::write(folder.join("counts"), output.stderr)?;
     Ok(output.stdout)
 }
@@ -85,7 +101,8 @@ impl Profile {
             Some((hexadecimal(address)?, count.parse::<u64>().ok()?))
         };
         let mut counts = BTreeMap::new();
-        for (address, count) in fs::read_to_string(folder.join("counts"))?.lines().filter_map(parse) {
+        for (address, count) in fs::read_to_string(folder.join("counts"))?.lines().filter_map(parse)
+        {
             *counts.entry(address).or_default() += count;
         }
         Ok(Self { program: folder.join("program"), counts })
@@ -93,16 +110,21 @@ impl Profile {
 
     /// Local functions of one name count as one, and so do the names of one function.
     fn by_function(&self) -> io::Result<BTreeMap<String, FunctionCost>> {
-        let symbols = run_command(Command::new("llvm-nm-22").arg("--print-size").arg(&self.program))?.stdout;
+        let symbols =
+            run_command(Command::new("llvm-nm-22").arg("--print-size").arg(&self.program))?.stdout;
         let (mut costs, mut starts) = (BTreeMap::<_, FunctionCost>::new(), BTreeSet::new());
         for line in String::from_utf8_lossy(&symbols).lines() {
-            let [start, size, "t" | "T" | "W", name] = line.split(' ').collect::<Vec<_>>()[..] else { continue };
+            let [start, size, "t" | "T" | "W", name] = line.split(' ').collect::<Vec<_>>()[..]
+            else {
+                continue;
+            };
             let Some((start, size)) = hexadecimal(start).zip(hexadecimal(size)) else { continue };
             if !starts.insert(start) {
                 continue;
             }
             let cost = costs.entry(name.to_string()).or_default();
-            cost.packets += self.counts.range(start..start + size).map(|(_, count)| count).sum::<u64>();
+            cost.packets +=
+                self.counts.range(start..start + size).map(|(_, count)| count).sum::<u64>();
             cost.bytes += size;
         }
         Ok(costs)
@@ -110,12 +132,22 @@ impl Profile {
 
     /// One line for each packet that ran.
     fn print_packets(&self, function: &str) -> io::Result<()> {
-        let flags = ["-d", "--no-show-raw-insn", "--no-print-imm-hex", &format!("--disassemble-symbols={function}")];
-        let listing = run_command(Command::new("llvm-objdump-22").args(flags).arg(&self.program))?.stdout;
+        let flags = [
+            "-d",
+            "--no-show-raw-insn",
+            "--no-print-imm-hex",
+            &format!("--disassemble-symbols={function}"),
+        ];
+        let listing =
+            run_command(Command::new("llvm-objdump-22").args(flags).arg(&self.program))?.stdout;
         let mut count = None;
         for line in String::from_utf8_lossy(&listing).lines() {
             let Some((address, text)) = line.trim().split_once(':') else { continue };
-            let text = text.split_whitespace().filter(|word| !word.starts_with('<')).collect::<Vec<_>>().join(" ");
+            let text = text
+                .split_whitespace()
+                .filter(|word| !word.starts_with('<'))
+                .collect::<Vec<_>>()
+                .join(" ");
             if text.starts_with('{') {
                 count = hexadecimal(address).and_then(|address| self.counts.get(&address));
                 count.iter().for_each(|count| print!("{count:>10} {address}"));
@@ -139,8 +171,12 @@ fn print_table(ours: &BTreeMap<String, FunctionCost>, theirs: &BTreeMap<String, 
         bytes: rows.iter().map(|row| row.1[side].bytes).sum(),
     };
     println!("| function | packets | llc's | ratio | bytes | llc's |\n|---|--:|--:|--:|--:|--:|");
-    for &(name, [ours, theirs]) in rows.iter().take(HOTTEST).chain(&[("all", [total(0), total(1)])]) {
+    for &(name, [ours, theirs]) in rows.iter().take(HOTTEST).chain(&[("all", [total(0), total(1)])])
+    {
         let ratio = ours.packets as f64 / theirs.packets as f64;
-        println!("| {name} | {} | {} | {ratio:.3} | {} | {} |", ours.packets, theirs.packets, ours.bytes, theirs.bytes);
+        println!(
+            "| {name} | {} | {} | {ratio:.3} | {} | {} |",
+            ours.packets, theirs.packets, ours.bytes, theirs.bytes
+        );
     }
 }

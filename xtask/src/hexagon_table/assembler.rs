@@ -26,7 +26,10 @@ fn run(text: &str, cpu: &str, options: &[&str]) -> io::Result<Output> {
         .stdin(source.reopen()?)
         .output()?;
     if output.status.code().is_none() {
-        return Err(io::Error::other(format!("llvm-mc-22 crashed: {}", String::from_utf8_lossy(&output.stderr))));
+        return Err(io::Error::other(format!(
+            "llvm-mc-22 crashed: {}",
+            String::from_utf8_lossy(&output.stderr)
+        )));
     }
     Ok(output)
 }
@@ -37,16 +40,24 @@ pub fn slot_notes(source: &str, cpu: &str) -> io::Result<HashMap<usize, String>>
         let (place, slots) = line.split_once(": note: Instruction can utilize slots: ")?;
         Some((place.split(':').nth(1)?.parse().ok()?, slots.replace(", ", "")))
     };
-    Ok(String::from_utf8_lossy(&run(source, cpu, &["-mno-compound"])?.stderr).lines().filter_map(note).collect())
+    Ok(String::from_utf8_lossy(&run(source, cpu, &["-mno-compound"])?.stderr)
+        .lines()
+        .filter_map(note)
+        .collect())
 }
 
 pub fn assemble(packets: &[String], cpu: &str, options: &[&str]) -> io::Result<Vec<Assembled>> {
-    let numbered = packets.iter().enumerate().map(|(number, packet)| format!("probe{number}:\n{{ {packet} }}\n"));
+    let numbered = packets
+        .iter()
+        .enumerate()
+        .map(|(number, packet)| format!("probe{number}:\n{{ {packet} }}\n"));
     let output = run(&numbered.collect::<String>(), cpu, options)?;
     let mut results = vec![Assembled::default(); packets.len()];
     let mut current = 0;
     for line in String::from_utf8_lossy(&output.stdout).lines() {
-        if let Some(number) = line.strip_prefix("probe").and_then(|rest| rest.trim_end_matches(':').parse().ok()) {
+        if let Some(number) =
+            line.strip_prefix("probe").and_then(|rest| rest.trim_end_matches(':').parse().ok())
+        {
             current = number;
         } else if let Some((_, bytes)) = line.split_once("encoding: [") {
             results[current].words = words(bytes.trim_end_matches(']')).unwrap_or_default();

@@ -1,1 +1,1 @@
-../../../crates/seldag-hexagon/src/format.rs
+../../../crates/targets/hexagon/src/format.rs

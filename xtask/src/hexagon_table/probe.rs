@@ -1,7 +1,8 @@
 //! Finds an instruction's encoding from the packets that the assembler makes of it.
 //!
-//! An encoding is linear over bits: flipping one bit of an operand flips a fixed set of bits of the word. So one
-//! probe with every operand at a base value, and one for each operand bit, give it all.
+//! An encoding is linear over bits: flipping one bit of an operand flips a fixed set of bits of the
+//! word. So one probe with every operand at a base value, and one for each operand bit, give it
+//! all.
 
 use super::assembler::Assembled;
 use super::forms::Form;
@@ -37,7 +38,9 @@ impl<'a> Probe<'a> {
         let operands = syntax::operands(&form.syntax);
         let mut registers = DISTANT_REGISTERS.into_iter();
         let base = operands.iter().map(|&(_, kind)| match kind {
-            Kind::Register(Format::Word | Format::ShortWord | Format::Vector) => registers.next().unwrap_or_default(),
+            Kind::Register(Format::Word | Format::ShortWord | Format::Vector) => {
+                registers.next().unwrap_or_default()
+            }
             Kind::Register(Format::Pair | Format::ShortPair | Format::VectorPair) => {
                 registers.next().unwrap_or_default() / 2
             }
@@ -76,11 +79,13 @@ impl<'a> Probe<'a> {
         self.packet(&self.base, None).rsplit("; ").take(1).collect()
     }
 
-    /// Reads the results of [`Self::packets`]. `None` if the assembler refused one that it should take.
+    /// Reads the results of [`Self::packets`]. `None` if the assembler refused one that it should
+    /// take.
     pub fn solve(&self, results: &[Assembled]) -> Option<Encoding> {
         let mut results = results.iter();
         let base = results.next()?;
-        let mut encoding = Encoding { word: self.word(base)?, fields: Vec::new(), extendable: None };
+        let mut encoding =
+            Encoding { word: self.word(base)?, fields: Vec::new(), extendable: None };
         for (position, &(_, kind)) in self.operands.iter().enumerate() {
             let mut flips = Vec::new();
             for result in results.by_ref().take(self.width(position).into()) {
@@ -98,10 +103,14 @@ impl<'a> Probe<'a> {
             encoding.fields.push(flips);
         }
         for position in self.extension_candidates() {
-            let mut samples = EXTENDED_SAMPLES.iter().zip(results.by_ref()).map(|(&value, result)| {
-                let expected = self.word(base).map(|word| word ^ scatter(value & 63, &encoding.fields[position]));
-                self.word(result) == expected && matches!(result.words[..], [.., extender, _] if extender >> 28 == 0)
-            });
+            let mut samples =
+                EXTENDED_SAMPLES.iter().zip(results.by_ref()).map(|(&value, result)| {
+                    let expected = self
+                        .word(base)
+                        .map(|word| word ^ scatter(value & 63, &encoding.fields[position]));
+                    self.word(result) == expected
+                        && matches!(result.words[..], [.., extender, _] if extender >> 28 == 0)
+                });
             let is_extendable = samples.next()? & samples.next()?;
             if let (Some(relocation), true) = (&results.next()?.relocation, is_extendable) {
                 encoding.extendable = Some((position, relocation.clone()));
@@ -126,7 +135,10 @@ impl<'a> Probe<'a> {
     /// The first operand with the same name: a read-write register may be spelled twice.
     fn first_mention(&self, position: usize) -> usize {
         let is_register = matches!(self.operands[position].1, Kind::Register(_));
-        self.operands.iter().position(|&other| is_register && other == self.operands[position]).unwrap_or(position)
+        self.operands
+            .iter()
+            .position(|&other| is_register && other == self.operands[position])
+            .unwrap_or(position)
     }
 
     /// How many probes an operand needs.
@@ -134,7 +146,9 @@ impl<'a> Probe<'a> {
         match self.operands[position].1 {
             _ if self.first_mention(position) != position => 0,
             Kind::Register(Format::Word | Format::Control | Format::Vector) => 5,
-            Kind::Register(Format::Pair | Format::ControlPair | Format::ShortWord | Format::VectorPair) => 4,
+            Kind::Register(
+                Format::Pair | Format::ControlPair | Format::ShortWord | Format::VectorPair,
+            ) => 4,
             Kind::Register(Format::ShortPair | Format::LowWord) => 3,
             Kind::Register(Format::Predicate | Format::VectorPredicate) => 2,
             Kind::Register(_) => 1,
@@ -153,8 +167,11 @@ impl<'a> Probe<'a> {
     fn packet(&self, values: &[i64], extended: Option<(usize, &str)>) -> String {
         let (mut text, mut position) = (String::new(), 0);
         let (mut new_predicate, mut distance) = (None, None);
-        let mut producers =
-            if self.form.syntax.ends_with("vtmp.new") { "vtmp.h=vgather(r25,m0,v25.h).h; " } else { "" };
+        let mut producers = if self.form.syntax.ends_with("vtmp.new") {
+            "vtmp.h=vgather(r25,m0,v25.h).h; "
+        } else {
+            ""
+        };
         let tokens = syntax::tokens(&self.form.syntax);
         for (index, token) in tokens.iter().enumerate() {
             let Some(kind) = token.kind else {
@@ -171,7 +188,9 @@ impl<'a> Probe<'a> {
                 distance = Some(value);
             } else if kind == Kind::Register(Format::NewVector) {
                 producers = if value == 2 { "v21=v25; " } else { "v21=v25; v22=v25; " };
-            } else if tokens.get(index + 2).is_some_and(|after| after.text == "new") && self.form.kind != "compound" {
+            } else if tokens.get(index + 2).is_some_and(|after| after.text == "new")
+                && self.form.kind != "compound"
+            {
                 new_predicate = Some(operand.clone());
             }
             text += &operand;
@@ -182,15 +201,28 @@ impl<'a> Probe<'a> {
         let before = match distance {
             Some(1) => [compare, producer],
             Some(_) => [producer, compare.or(Some("nop".into()))],
-            // An extended sub-instruction must take the high half, which leaves the low one to the probe.
-            None => [compare, self.is_sub_instruction().then(|| format!("{BYSTANDER}=add({BYSTANDER},##1000)"))],
+            // An extended sub-instruction must take the high half, which leaves the low one to the
+            // probe.
+            None => [
+                compare,
+                self.is_sub_instruction().then(|| format!("{BYSTANDER}=add({BYSTANDER},##1000)")),
+            ],
         };
-        before.into_iter().flatten().chain([producers.to_owned() + &text]).collect::<Vec<_>>().join("; ")
+        before
+            .into_iter()
+            .flatten()
+            .chain([producers.to_owned() + &text])
+            .collect::<Vec<_>>()
+            .join("; ")
     }
 }
 
 fn scatter(value: i64, flips: &[u32]) -> u32 {
-    flips.iter().enumerate().filter(|(bit, _)| value >> bit & 1 != 0).fold(0, |word, (_, flip)| word ^ flip)
+    flips
+        .iter()
+        .enumerate()
+        .filter(|(bit, _)| value >> bit & 1 != 0)
+        .fold(0, |word, (_, flip)| word ^ flip)
 }
 
 /// Assembly text counts the offset of a vector in vectors.

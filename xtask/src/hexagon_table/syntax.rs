@@ -1,1 +1,1 @@
-../../../crates/seldag-hexagon/build/syntax.rs
+../../../crates/targets/hexagon/build/syntax.rs

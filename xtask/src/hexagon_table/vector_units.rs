@@ -1,4 +1,5 @@
-//! Finds which of HVX's units an instruction takes, from the company in which the assembler accepts it.
+//! Finds which of HVX's units an instruction takes, from the company in which the assembler accepts
+//! it.
 
 use std::io;
 
@@ -24,7 +25,9 @@ const COMPANIES: [&[&str]; 7] = [
 
 /// Adds a `units` flag to each form of HVX that can have company. `instances` has each one's text.
 pub fn probe(forms: &mut [Form], instances: &[String]) -> io::Result<()> {
-    let is_probed = |form: &Form| form.has("hvx") && !["pseudo", "solo", "new_store"].contains(&form.kind.as_str());
+    let is_probed = |form: &Form| {
+        form.has("hvx") && !["pseudo", "solo", "new_store"].contains(&form.kind.as_str())
+    };
     let (mut forms, instances): (Vec<_>, Vec<_>) =
         forms.iter_mut().zip(instances).filter(|(form, _)| is_probed(form)).unzip();
     let in_company = |text| COMPANIES.map(|company| format!("{}; {text}", company.join("; ")));
@@ -32,8 +35,12 @@ pub fn probe(forms: &mut [Form], instances: &[String]) -> io::Result<()> {
     let mut histories = vec![Vec::new(); forms.len()];
     for version in VERSIONS {
         let results = assembler::assemble(&packets, &format!("hexagonv{version}"), &[])?;
-        for ((form, history), results) in forms.iter().zip(&mut histories).zip(results.as_chunks().0) {
-            let units = units(results.each_ref().map(|result: &assembler::Assembled| !result.words.is_empty()));
+        for ((form, history), results) in
+            forms.iter().zip(&mut histories).zip(results.as_chunks().0)
+        {
+            let units = units(
+                results.each_ref().map(|result: &assembler::Assembled| !result.words.is_empty()),
+            );
             let is_news = history.last().is_none_or(|&(known, _)| known != units);
             history.extend((form.version <= version && is_news).then_some((units, version)));
         }
@@ -42,7 +49,12 @@ pub fn probe(forms: &mut [Form], instances: &[String]) -> io::Result<()> {
         form.flags.push(match history[..] {
             [(units, _)] => format!("units={units}"),
             [(old, _), (units, since)] => format!("units={old}/{units}/{since}"),
-            _ => return Err(io::Error::other(format!("the units of {} change twice: {history:?}", form.name))),
+            _ => {
+                return Err(io::Error::other(format!(
+                    "the units of {} change twice: {history:?}",
+                    form.name
+                )));
+            }
         });
     }
     Ok(())

@@ -1,7 +1,8 @@
-//! The outside tools that turn seldag's objects into running programs: clang, lld, QEMU and a C library.
+//! The outside tools that turn seldag's objects into running programs: clang, lld, QEMU and a C
+//! library.
 //!
-//! Tasks install them, and tests only look for them. The programs come from Debian. The sysroot of a [`Platform`] is
-//! built once, in about two minutes, and kept in the user's cache folder.
+//! Tasks install them, and tests only look for them. The programs come from Debian. The sysroot of
+//! a [`Platform`] is built once, in about two minutes, and kept in the user's cache folder.
 
 pub mod packages;
 mod platform;
@@ -30,11 +31,16 @@ pub fn repository() -> &'static Path {
 
 /// Runs a command to its end. A failure shows the command and what it printed.
 pub fn run(command: &mut Command) -> io::Result<Output> {
-    let output = command.output().map_err(|error| io::Error::other(format!("{command:?}: {error}")))?;
+    let output =
+        command.output().map_err(|error| io::Error::other(format!("{command:?}: {error}")))?;
     if output.status.success() {
         return Ok(output);
     }
-    Err(io::Error::other(format!("{command:?}: {}\n{}", output.status, String::from_utf8_lossy(&output.stderr))))
+    Err(io::Error::other(format!(
+        "{command:?}: {}\n{}",
+        output.status,
+        String::from_utf8_lossy(&output.stderr)
+    )))
 }
 
 /// The same, with the command's output on the terminal.
@@ -67,8 +73,11 @@ impl Toolchain {
 
     /// The tools for `platform`, whether they are set up or not.
     pub fn new(platform: &'static Platform) -> io::Result<Self> {
-        let home = std::env::home_dir().ok_or_else(|| io::Error::other("there is no home folder"))?;
-        let cache = std::env::var_os("XDG_CACHE_HOME").map_or(home.join(".cache"), PathBuf::from).join("seldag");
+        let home =
+            std::env::home_dir().ok_or_else(|| io::Error::other("there is no home folder"))?;
+        let cache = std::env::var_os("XDG_CACHE_HOME")
+            .map_or(home.join(".cache"), PathBuf::from)
+            .join("seldag");
         fs::create_dir_all(&cache)?;
         Ok(Self { cache, platform })
     }
@@ -81,9 +90,13 @@ impl Toolchain {
         tools.make_once(&tools.python_packages(), |folder| {
             eprintln!("installing Zig {ZIG_VERSION} from PyPI, for the C library that it ships");
             let package = format!("ziglang=={ZIG_VERSION}");
-            run_visibly(Command::new("pip3").args(["install", "--quiet", &package, "--target"]).arg(folder))
+            run_visibly(
+                Command::new("pip3").args(["install", "--quiet", &package, "--target"]).arg(folder),
+            )
         })?;
-        tools.make_once(&tools.sysroot(), |folder| sysroot::build(platform, &tools.zig_folder(), folder))?;
+        tools.make_once(&tools.sysroot(), |folder| {
+            sysroot::build(platform, &tools.zig_folder(), folder)
+        })?;
         Ok(tools)
     }
 
@@ -110,7 +123,11 @@ impl Toolchain {
     }
 
     /// Has `fill` make `folder`, unless it is there. An interrupted attempt leaves nothing behind.
-    pub fn make_once(&self, folder: &Path, fill: impl FnOnce(&Path) -> io::Result<()>) -> io::Result<()> {
+    pub fn make_once(
+        &self,
+        folder: &Path,
+        fill: impl FnOnce(&Path) -> io::Result<()>,
+    ) -> io::Result<()> {
         if folder.exists() {
             return Ok(());
         }
@@ -133,12 +150,17 @@ impl Toolchain {
         self.cached(&format!("sysroot-{ZIG_VERSION}-{}", self.platform.cpu))
     }
 
-    /// The sources of Rust's standard library, which has no prebuilt form for Hexagon: the installed ones, or conda-forge's.
+    /// The sources of Rust's standard library, which has no prebuilt form for Hexagon: the
+    /// installed ones, or conda-forge's.
     pub fn rust_sources(&self) -> io::Result<PathBuf> {
         const LIBRARY: &str = "lib/rustlib/src/rust/library";
         let installed = Path::new(&ask_rustc("--print=sysroot")?).join(LIBRARY);
-        let downloaded = self.cached(&format!("rust-src-{}", rust_version()?)).join("prefix").join(LIBRARY);
-        [installed, downloaded].into_iter().find(|path| path.exists()).ok_or_else(|| not_set_up("Rust's `rust-src`"))
+        let downloaded =
+            self.cached(&format!("rust-src-{}", rust_version()?)).join("prefix").join(LIBRARY);
+        [installed, downloaded]
+            .into_iter()
+            .find(|path| path.exists())
+            .ok_or_else(|| not_set_up("Rust's `rust-src`"))
     }
 
     /// Makes sure of [`rust_sources`](Self::rust_sources).
@@ -149,10 +171,22 @@ impl Toolchain {
         let version = rust_version()?;
         self.make_once(&self.cached(&format!("rust-src-{version}")), |folder| {
             eprintln!("installing the sources of Rust's standard library from conda-forge");
-            let flags = ["create", "-qy", "-c", "conda-forge", "--no-deps", &format!("rust-src={version}"), "-p"];
+            let flags = [
+                "create",
+                "-qy",
+                "-c",
+                "conda-forge",
+                "--no-deps",
+                &format!("rust-src={version}"),
+                "-p",
+            ];
             run(Command::new("micromamba").args(flags).arg(folder.join("prefix")))
                 .map(drop)
-                .map_err(|error| io::Error::other(format!("{error}\nRun `rustup component add rust-src` instead.")))
+                .map_err(|error| {
+                    io::Error::other(format!(
+                        "{error}\nRun `rustup component add rust-src` instead."
+                    ))
+                })
         })
     }
 
@@ -163,12 +197,14 @@ impl Toolchain {
 
     /// The folder of zlib's sources, which tests use as real code.
     pub fn zlib_sources(&self) -> io::Result<PathBuf> {
-        let folder = self.locate_crate(ZLIB_CRATE, &["--offline"]).map_err(|_| not_set_up(ZLIB_CRATE))?;
+        let folder =
+            self.locate_crate(ZLIB_CRATE, &["--offline"]).map_err(|_| not_set_up(ZLIB_CRATE))?;
         Ok(folder.join("src/zlib"))
     }
 
     fn locate_crate(&self, package: &str, flags: &[&str]) -> io::Result<PathBuf> {
-        let (name, version) = package.split_once('@').ok_or_else(|| io::Error::other("a crate is NAME@VERSION"))?;
+        let (name, version) =
+            package.split_once('@').ok_or_else(|| io::Error::other("a crate is NAME@VERSION"))?;
         let folder = self.cached(package);
         self.make_once(&folder, |folder| {
             let head = "[package]\nname = \"sources\"\nedition = \"2021\"\n[lib]\npath = \"lib.rs\"\n[workspace]";
@@ -176,11 +212,19 @@ impl Toolchain {
             fs::write(folder.join("lib.rs"), "")
         })?;
         let mut cargo = Command::new(env!("CARGO"));
-        let listing = run(cargo.args(["metadata", "--format-version=1"]).args(flags).current_dir(folder))?.stdout;
+        let listing =
+            run(cargo.args(["metadata", "--format-version=1"]).args(flags).current_dir(folder))?
+                .stdout;
         let metadata: serde_json::Value = serde_json::from_slice(&listing)?;
-        let entry = metadata["packages"].as_array().into_iter().flatten().find(|entry| entry["name"] == name);
+        let entry = metadata["packages"]
+            .as_array()
+            .into_iter()
+            .flatten()
+            .find(|entry| entry["name"] == name);
         let manifest = entry.and_then(|entry| Path::new(entry["manifest_path"].as_str()?).parent());
-        manifest.map(Path::to_path_buf).ok_or_else(|| io::Error::other(format!("Cargo did not find {package}")))
+        manifest
+            .map(Path::to_path_buf)
+            .ok_or_else(|| io::Error::other(format!("Cargo did not find {package}")))
     }
 
     /// The flags that set clang, or `seldag cc`, up for the platform.
@@ -196,33 +240,55 @@ impl Toolchain {
     }
 
     /// Has clang compile a source file to IR.
-    pub fn emit_ir(&self, source: &Path, flags: &[impl AsRef<OsStr>], module: &Path) -> io::Result<()> {
-        run(self.clang().args(flags).args(["-S", "-emit-llvm"]).arg(source).arg("-o").arg(module)).map(drop)
+    pub fn emit_ir(
+        &self,
+        source: &Path,
+        flags: &[impl AsRef<OsStr>],
+        module: &Path,
+    ) -> io::Result<()> {
+        run(self.clang().args(flags).args(["-S", "-emit-llvm"]).arg(source).arg("-o").arg(module))
+            .map(drop)
     }
 
     /// Has `llvm-mc` assemble text.
     pub fn assemble(&self, text: &Path, object: &Path) -> io::Result<()> {
         let flags = [&format!("-triple={}", self.platform.triple()), "-filetype=obj"];
-        run(Command::new("llvm-mc-22").args(flags).args(self.platform.machine_flags).arg(text).arg("-o").arg(object))
-            .map(drop)
+        run(Command::new("llvm-mc-22")
+            .args(flags)
+            .args(self.platform.machine_flags)
+            .arg(text)
+            .arg("-o")
+            .arg(object))
+        .map(drop)
     }
 
     /// Links a static program.
     pub fn link(&self, objects: &[PathBuf], program: &Path) -> io::Result<()> {
         let libraries = self.sysroot().join("usr/lib");
         let mut lld = Command::new("ld.lld-22");
-        lld.args(["-static", "--eh-frame-hdr", "-L"]).arg(&libraries).arg(libraries.join("crt1.o")).args(objects);
+        lld.args(["-static", "--eh-frame-hdr", "-L"])
+            .arg(&libraries)
+            .arg(libraries.join("crt1.o"))
+            .args(objects);
         if sysroot::has_cxx_runtime(&self.sysroot()) {
             lld.args(["-lc++abi", "-lunwind"]);
         }
         run(lld.args(["-lc", "-o"]).arg(program)).map(drop)
     }
 
-    /// QEMU, about to run `program` for at most two minutes. Like a Hexagon, it stops at a misaligned access.
+    /// QEMU, about to run `program` for at most two minutes. Like a Hexagon, it stops at a
+    /// misaligned access.
     pub fn emulator(&self, program: &Path) -> Command {
         let mut qemu = Command::new("timeout");
         // A fixed name and an empty environment keep addresses, and so packet counts, repeatable.
-        qemu.args(["120", "env", "-i", &format!("qemu-{}", self.platform.architecture), "-0", "program"]);
+        qemu.args([
+            "120",
+            "env",
+            "-i",
+            &format!("qemu-{}", self.platform.architecture),
+            "-0",
+            "program",
+        ]);
         if *self.platform == HEXAGON {
             qemu.args(["-cpu", "v67", "-plugin"]).arg(self.sysroot().join("alignment_trap.so"));
         }

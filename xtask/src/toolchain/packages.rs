@@ -36,7 +36,8 @@ pub const FOR_OTHER_TESTS: &[Package] = &[
 ];
 
 fn is_installed(program: &str) -> bool {
-    std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()).any(|folder| folder.join(program).exists())
+    std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default())
+        .any(|folder| folder.join(program).exists())
 }
 
 /// Fails, with advice, unless `program` is installed.
@@ -51,8 +52,11 @@ pub fn require(packages: &[Package]) -> io::Result<()> {
 
 /// Installs those of `packages` that are missing.
 pub fn install(packages: &[Package]) -> io::Result<()> {
-    let missing: Vec<&str> =
-        packages.iter().filter(|(program, _)| !is_installed(program)).map(|package| package.1).collect();
+    let missing: Vec<&str> = packages
+        .iter()
+        .filter(|(program, _)| !is_installed(program))
+        .map(|package| package.1)
+        .collect();
     if missing.is_empty() {
         return Ok(());
     }

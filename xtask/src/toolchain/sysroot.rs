@@ -1,7 +1,8 @@
-//! Builds a sysroot for Linux with musl in the layout that clang expects, from the sources that Zig ships.
+//! Builds a sysroot for Linux with musl in the layout that clang expects, from the sources that Zig
+//! ships.
 //!
-//! It has musl, the compiler's runtime, an unwinder and the C++ language runtime, all static. It has libc++'s headers
-//! but not its compiled parts, which would take many minutes to build.
+//! It has musl, the compiler's runtime, an unwinder and the C++ language runtime, all static. It
+//! has libc++'s headers but not its compiled parts, which would take many minutes to build.
 
 use std::fs;
 use std::io;
@@ -42,17 +43,27 @@ const LIBCXX_SETTINGS: [(&str, &str); 13] = [
 
 /// The flags that set clang up for the sysroot at `root`.
 pub fn clang_flags(platform: &Platform, root: &Path) -> Vec<String> {
-    let mut flags = vec![format!("--target={}", platform.triple()), format!("--sysroot={}", root.display())];
-    flags.extend(platform.clang_flags.iter().chain(&["-fno-pic", "-w"]).map(|flag| flag.to_string()));
+    let mut flags =
+        vec![format!("--target={}", platform.triple()), format!("--sysroot={}", root.display())];
+    flags.extend(
+        platform.clang_flags.iter().chain(&["-fno-pic", "-w"]).map(|flag| flag.to_string()),
+    );
     // Only Hexagon's driver looks there by itself.
-    flags.extend((*platform != HEXAGON).then(|| format!("-stdlib++-isystem{}/usr/include/c++/v1", root.display())));
+    flags.extend(
+        (*platform != HEXAGON)
+            .then(|| format!("-stdlib++-isystem{}/usr/include/c++/v1", root.display())),
+    );
     flags
 }
 
 /// Fills `root` for C, given the folder of Zig's program.
 pub fn build(platform: &Platform, zig: &Path, root: &Path) -> io::Result<()> {
-    eprintln!("building the C library for {}, once; this takes about two minutes", platform.architecture);
-    let (sources, libraries, scratch) = (zig.join("lib"), root.join("usr/lib"), tempfile::tempdir()?);
+    eprintln!(
+        "building the C library for {}, once; this takes about two minutes",
+        platform.architecture
+    );
+    let (sources, libraries, scratch) =
+        (zig.join("lib"), root.join("usr/lib"), tempfile::tempdir()?);
     fs::create_dir_all(&libraries)?;
     copy_headers(platform, &sources, &root.join("usr/include"))?;
     copy_c_library(platform, zig, scratch.path(), &libraries)?;
@@ -64,8 +75,12 @@ pub fn build(platform: &Platform, zig: &Path, root: &Path) -> io::Result<()> {
         fs::write(libraries.join(empty), "!<arch>\n")?;
     }
     let plugin = repository().join("xtask/runtime/alignment_trap.c");
-    run(Command::new("cc").args(["-O2", "-shared", "-fPIC"]).arg(plugin).arg("-o").arg(root.join("alignment_trap.so")))
-        .map(drop)
+    run(Command::new("cc")
+        .args(["-O2", "-shared", "-fPIC"])
+        .arg(plugin)
+        .arg("-o")
+        .arg(root.join("alignment_trap.so")))
+    .map(drop)
 }
 
 pub fn has_cxx_runtime(root: &Path) -> bool {
@@ -79,9 +94,23 @@ pub fn add_cxx_runtime(platform: &Platform, zig: &Path, root: &Path) -> io::Resu
     let libraries = root.join("usr/lib");
     let scratch = tempfile::tempdir()?;
     let flags = clang_flags(platform, root);
-    build_archive(&flags, &sources, "libunwind", UNWINDER, scratch.path(), &libraries.join("libunwind.a"))?;
+    build_archive(
+        &flags,
+        &sources,
+        "libunwind",
+        UNWINDER,
+        scratch.path(),
+        &libraries.join("libunwind.a"),
+    )?;
     // The archiver writes its file in one step, so this one shows that all is done.
-    build_archive(&flags, &sources, "libcxxabi", LANGUAGE_RUNTIME, scratch.path(), &libraries.join("libc++abi.a"))
+    build_archive(
+        &flags,
+        &sources,
+        "libcxxabi",
+        LANGUAGE_RUNTIME,
+        scratch.path(),
+        &libraries.join("libc++abi.a"),
+    )
 }
 
 fn copy_headers(platform: &Platform, sources: &Path, include: &Path) -> io::Result<()> {
@@ -89,25 +118,40 @@ fn copy_headers(platform: &Platform, sources: &Path, include: &Path) -> io::Resu
     fs::create_dir_all(&for_cxx)?;
     // From the most general to the most specific, which wins.
     let (family, architecture) = (platform.family(), platform.architecture);
-    let folders =
-        ["any-linux-any", &format!("{family}-linux-any"), "generic-musl", &format!("{architecture}-linux-musl")];
+    let folders = [
+        "any-linux-any",
+        &format!("{family}-linux-any"),
+        "generic-musl",
+        &format!("{architecture}-linux-musl"),
+    ];
     let of_c = folders.map(|name| (sources.join("libc/include").join(name), include));
-    let of_cxx = ["libcxx", "libcxxabi"].map(|name| (sources.join(name).join("include"), &*for_cxx));
+    let of_cxx =
+        ["libcxx", "libcxxabi"].map(|name| (sources.join(name).join("include"), &*for_cxx));
     for (from, to) in of_c.into_iter().chain(of_cxx).filter(|(from, _)| from.exists()) {
         run(Command::new("cp").arg("-RT").arg(from).arg(to))?;
     }
-    let settings: String = LIBCXX_SETTINGS.map(|(name, value)| format!("#define _LIBCPP_{name} {value}\n")).concat();
+    let settings: String =
+        LIBCXX_SETTINGS.map(|(name, value)| format!("#define _LIBCPP_{name} {value}\n")).concat();
     fs::write(for_cxx.join("__config"), settings + &fs::read_to_string(for_cxx.join("__config"))?)
 }
 
 /// Zig builds its libraries to link an empty program, and says where they are.
-fn copy_c_library(platform: &Platform, zig: &Path, scratch: &Path, libraries: &Path) -> io::Result<()> {
+fn copy_c_library(
+    platform: &Platform,
+    zig: &Path,
+    scratch: &Path,
+    libraries: &Path,
+) -> io::Result<()> {
     fs::write(scratch.join("main.c"), "int main(void) { return 0; }")?;
     let mut command = Command::new(zig.join("zig"));
-    let (target, cpu) = (format!("{}-linux-musl", platform.architecture), format!("-mcpu={}", platform.cpu));
+    let (target, cpu) =
+        (format!("{}-linux-musl", platform.architecture), format!("-mcpu={}", platform.cpu));
     command.args(["cc", "-target", &target, &cpu, "-O2", "-v", "main.c", "-o", "main"]);
     let log = String::from_utf8_lossy(&run(command.current_dir(scratch))?.stderr).into_owned();
-    let link = log.lines().find(|line| line.starts_with("ld.lld") && line.contains(" -o main ")).unwrap_or_default();
+    let link = log
+        .lines()
+        .find(|line| line.starts_with("ld.lld") && line.contains(" -o main "))
+        .unwrap_or_default();
     for (name, new_name) in LIBRARIES {
         let path = link.split(' ').find(|word| Path::new(word).ends_with(name));
         fs::copy(
@@ -137,12 +181,21 @@ fn build_archive(
             "-D_LIBCPP_BUILDING_LIBRARY",
         ]);
         clang.args(
-            ["-DLIBCXXABI_NON_DEMANGLING_TERMINATE"].into_iter().chain(file.ends_with(".cpp").then_some("-std=c++23")),
+            ["-DLIBCXXABI_NON_DEMANGLING_TERMINATE"]
+                .into_iter()
+                .chain(file.ends_with(".cpp").then_some("-std=c++23")),
         );
         clang.args(file.ends_with(".cpp").then_some("--driver-mode=g++"));
-        clang.arg("-I").arg(sources.join("libunwind/include")).arg("-I").arg(sources.join("libcxx/src"));
+        clang
+            .arg("-I")
+            .arg(sources.join("libunwind/include"))
+            .arg("-I")
+            .arg(sources.join("libcxx/src"));
         objects.push(scratch.join(file).with_extension("o"));
-        run(clang.arg(sources.join(library).join("src").join(file)).arg("-o").args(objects.last()))?;
+        run(clang
+            .arg(sources.join(library).join("src").join(file))
+            .arg("-o")
+            .args(objects.last()))?;
     }
     run(Command::new("llvm-ar-22").arg("rcs").arg(archive).args(objects)).map(drop)
 }

@@ -31,16 +31,24 @@ pub struct Invocation {
     pub options: Options,
 }
 
-const LEVELS: &[(&str, OptLevel)] =
-    &[("0", OptLevel::None), ("1", OptLevel::Less), ("2", OptLevel::Default), ("3", OptLevel::Aggressive)];
+const LEVELS: &[(&str, OptLevel)] = &[
+    ("0", OptLevel::None),
+    ("1", OptLevel::Less),
+    ("2", OptLevel::Default),
+    ("3", OptLevel::Aggressive),
+];
 const FILE_TYPES: &[(&str, FileType)] =
     &[("asm", FileType::Assembly), ("obj", FileType::Object), ("null", FileType::Null)];
 const MODELS: &[(&str, RelocationModel)] =
     &[("static", RelocationModel::Static), ("pic", RelocationModel::PositionIndependent)];
-const FRAME_POINTERS: &[(&str, FramePointer)] =
-    &[("none", FramePointer::None), ("non-leaf", FramePointer::NonLeaf), ("all", FramePointer::All)];
+const FRAME_POINTERS: &[(&str, FramePointer)] = &[
+    ("none", FramePointer::None),
+    ("non-leaf", FramePointer::NonLeaf),
+    ("all", FramePointer::All),
+];
 
-/// The flags that draw the DAG, each with the phase whose input that is, and what its files are called.
+/// The flags that draw the DAG, each with the phase whose input that is, and what its files are
+/// called.
 const GRAPHS: &[(&str, &str, &str)] = &[
     ("view-dag-combine1-dags", "combine", "combine1"),
     ("view-legalize-types-dags", "legalize-types", "legalize-types"),
@@ -49,7 +57,8 @@ const GRAPHS: &[(&str, &str, &str)] = &[
     ("view-isel-dags", "select", "isel"),
 ];
 /// The flags that choose a target and its code, and so also bear on `explain` and `view`.
-const TARGET_FLAGS: &str = "level mtriple march mcpu mattr target-abi code-model relocation-model frame-pointer";
+const TARGET_FLAGS: &str =
+    "level mtriple march mcpu mattr target-abi code-model relocation-model frame-pointer";
 const QUESTIONS: &str = "Examples:
   seldag explain CopyFromReg                              a node, or `chain` or `glue`
   seldag explain i256 -mtriple=hexagon                    how a type becomes legal
@@ -58,7 +67,8 @@ const QUESTIONS: &str = "Examples:
   seldag explain 'i256 (i32, i64, ...)' -mtriple=hexagon  where arguments and results go";
 
 /// Switches of llc that turn a pass off when they are false.
-const PASS_SWITCHES: &[(&str, &str)] = &[("enable-pipeliner", "pipeline"), ("enable-misched", "schedule")];
+const PASS_SWITCHES: &[(&str, &str)] =
+    &[("enable-pipeliner", "pipeline"), ("enable-misched", "schedule")];
 
 /// Flags of llc that only permit or tune something, without and with a value.
 const IGNORED_SWITCHES: &[&str] = &[
@@ -76,9 +86,11 @@ const IGNORED_OPTIONS: &[&str] = &["regalloc", "debugger-tune", "thread-model"];
 fn command() -> Command {
     let path = |name| Arg::new(name).value_name("FILE").value_parser(value_parser!(PathBuf));
     let option = |name, value_name| Arg::new(name).long(name).value_name(value_name);
-    let list = |name, value_name| option(name, value_name).action(ArgAction::Append).value_delimiter(',');
+    let list =
+        |name, value_name| option(name, value_name).action(ArgAction::Append).value_delimiter(',');
     let switch = |name| {
-        let optional = option(name, "BOOL").num_args(0..=1).require_equals(true).default_missing_value("true");
+        let optional =
+            option(name, "BOOL").num_args(0..=1).require_equals(true).default_missing_value("true");
         optional.value_parser(BoolishValueParser::new()).hide_possible_values(true)
     };
     let arguments = [
@@ -154,19 +166,31 @@ fn subcommand(name: &'static str, shown: &[&str]) -> Command {
 }
 
 fn explain_command() -> Command {
-    let question = |input: Arg| input.value_name("QUESTION").num_args(1..).default_value(None).help("What to explain");
+    let question = |input: Arg| {
+        input.value_name("QUESTION").num_args(1..).default_value(None).help("What to explain")
+    };
     subcommand("seldag explain", &["input"])
         .about("Explains a node, a type, an operation or a call")
         .after_help(QUESTIONS)
         .mut_arg("input", |input| question(input).required_unless_present("all"))
-        .arg(Arg::new("all").long("all").action(ArgAction::SetTrue).help("List every node, as Markdown"))
+        .arg(
+            Arg::new("all")
+                .long("all")
+                .action(ArgAction::SetTrue)
+                .help("List every node, as Markdown"),
+        )
 }
 
 fn view_command() -> Command {
     subcommand("seldag view", &["input", "output"])
         .about("Writes one page that shows a function at every stage, from IR to packets")
         .mut_arg("output", |output| output.help("Where to write [default: the input, as .html]"))
-        .arg(Arg::new("function").long("function").value_name("NAME").help("The function to show [default: the first]"))
+        .arg(
+            Arg::new("function")
+                .long("function")
+                .value_name("NAME")
+                .help("The function to show [default: the first]"),
+        )
 }
 
 /// The answer to `seldag completions` or `seldag man`.
@@ -182,9 +206,13 @@ fn self_description(arguments: &[OsString]) -> Result<Option<Vec<u8>>, clap::Err
     let mut text = Vec::new();
     match arguments.get(1).and_then(|first| first.to_str()) {
         Some("completions") => {
-            let shell = Arg::new("shell").value_name("SHELL").required(true).value_parser(value_parser!(Shell));
-            let request =
-                Command::new("completions").bin_name("seldag completions").about("Prints completions for a shell");
+            let shell = Arg::new("shell")
+                .value_name("SHELL")
+                .required(true)
+                .value_parser(value_parser!(Shell));
+            let request = Command::new("completions")
+                .bin_name("seldag completions")
+                .about("Prints completions for a shell");
             let shell = *request
                 .arg(shell)
                 .try_get_matches_from(&arguments[1..])?
@@ -205,8 +233,11 @@ fn self_description(arguments: &[OsString]) -> Result<Option<Vec<u8>>, clap::Err
 }
 
 fn choice<T: Copy + Send + Sync>(argument: Arg, choices: &'static [(&'static str, T)]) -> Arg {
-    let meaning = |name: String| choices.iter().find(|choice| choice.0 == name).expect("clap checked the name").1;
-    argument.value_parser(PossibleValuesParser::new(choices.iter().map(|choice| choice.0)).map(meaning))
+    let meaning = |name: String| {
+        choices.iter().find(|choice| choice.0 == name).expect("clap checked the name").1
+    };
+    argument
+        .value_parser(PossibleValuesParser::new(choices.iter().map(|choice| choice.0)).map(meaning))
 }
 
 pub fn parse(mut arguments: Vec<OsString>) -> Result<Invocation, clap::Error> {
@@ -218,7 +249,8 @@ pub fn parse(mut arguments: Vec<OsString>) -> Result<Invocation, clap::Error> {
             options: Options::new(),
         });
     }
-    let [explains, views] = ["explain", "view"].map(|tool| arguments.get(1).is_some_and(|first| first == tool));
+    let [explains, views] =
+        ["explain", "view"].map(|tool| arguments.get(1).is_some_and(|first| first == tool));
     let command = if explains {
         explain_command()
     } else if views {
@@ -231,21 +263,36 @@ pub fn parse(mut arguments: Vec<OsString>) -> Result<Invocation, clap::Error> {
     }
     let arguments = with_usual_dashes(&command, arguments.into_iter());
     let matches = command.try_get_matches_from(arguments)?;
-    let (input, file_type): (PathBuf, FileType) = (given(&matches, "input"), given(&matches, "filetype"));
+    let (input, file_type): (PathBuf, FileType) =
+        (given(&matches, "input"), given(&matches, "filetype"));
     let (task, usual_output) = match () {
         () if explains && matches.get_flag("all") => (Task::ListNodes, "-".into()),
         () if explains => {
-            let words = matches.get_raw("input").into_iter().flatten().map(|word| word.to_string_lossy());
+            let words =
+                matches.get_raw("input").into_iter().flatten().map(|word| word.to_string_lossy());
             (Task::Explain { question: words.collect::<Vec<_>>().join(" ") }, "-".into())
         }
-        () if views => (Task::View { function: matches.get_one("function").cloned() }, default_output(&input, "html")),
-        () => (Task::Compile, default_output(&input, if file_type == FileType::Object { "o" } else { "s" })),
+        () if views => (
+            Task::View { function: matches.get_one("function").cloned() },
+            default_output(&input, "html"),
+        ),
+        () => (
+            Task::Compile,
+            default_output(&input, if file_type == FileType::Object { "o" } else { "s" }),
+        ),
     };
     let output = matches.get_one("output").cloned().unwrap_or(usual_output);
     let mut options = options(&matches);
     options.graphs = Graphs {
-        passes: GRAPHS.iter().filter(|graph| given(&matches, graph.0)).map(|graph| (graph.1, graph.2)).collect(),
-        stem: input.file_stem().filter(|_| !files::is_standard(&input)).map_or("dag".into(), PathBuf::from),
+        passes: GRAPHS
+            .iter()
+            .filter(|graph| given(&matches, graph.0))
+            .map(|graph| (graph.1, graph.2))
+            .collect(),
+        stem: input
+            .file_stem()
+            .filter(|_| !files::is_standard(&input))
+            .map_or("dag".into(), PathBuf::from),
     };
     Ok(Invocation { task, input, output: (file_type != FileType::Null).then_some(output), options })
 }
@@ -255,7 +302,8 @@ fn given<T: Clone + Default + Send + Sync + 'static>(matches: &ArgMatches, name:
 }
 
 fn options(matches: &ArgMatches) -> Options {
-    let list = |name| matches.get_many::<String>(name).into_iter().flatten().cloned().collect::<Vec<_>>();
+    let list =
+        |name| matches.get_many::<String>(name).into_iter().flatten().cloned().collect::<Vec<_>>();
     let text = |name| matches.get_one::<String>(name).filter(|text| !text.is_empty());
     let mut disabled_passes: Vec<String> = list("disable-pass");
     for &(switch, pass) in PASS_SWITCHES {
@@ -295,12 +343,17 @@ fn options(matches: &ArgMatches) -> Options {
     options.code_model = text("code-model").cloned();
     options.last_pass = matches.get_one("stop-after").cloned();
     // As in llc, -1 lists the passes and runs them all.
-    options.bisect_limit = matches.get_one::<i32>("opt-bisect-limit").map(|&limit| limit.cast_unsigned());
+    options.bisect_limit =
+        matches.get_one::<i32>("opt-bisect-limit").map(|&limit| limit.cast_unsigned());
     options
 }
 
-/// Gives each long option two dashes and each short one a single dash, leaving values and file names alone.
-fn with_usual_dashes(command: &Command, mut arguments: impl Iterator<Item = OsString>) -> Vec<OsString> {
+/// Gives each long option two dashes and each short one a single dash, leaving values and file
+/// names alone.
+fn with_usual_dashes(
+    command: &Command,
+    mut arguments: impl Iterator<Item = OsString>,
+) -> Vec<OsString> {
     let mut result: Vec<OsString> = arguments.next().into_iter().collect();
     while let Some(argument) = arguments.next() {
         let text = argument.to_str().and_then(|text| text.strip_prefix('-')).unwrap_or_default();
@@ -313,12 +366,11 @@ fn with_usual_dashes(command: &Command, mut arguments: impl Iterator<Item = OsSt
         }
         let is_short = matches!(bare.as_bytes(), [_] | [_, b'=' | b'0'..=b'9', ..] | [b'O', ..]);
         result.push(format!("{}{bare}", if is_short { "-" } else { "--" }).into());
-        let is_named = |option: &&Arg| option.get_long() == Some(bare) || bare.chars().eq(option.get_short());
-        if command
-            .get_arguments()
-            .find(is_named)
-            .is_some_and(|option| option.get_action().takes_values() && !option.is_require_equals_set())
-        {
+        let is_named =
+            |option: &&Arg| option.get_long() == Some(bare) || bare.chars().eq(option.get_short());
+        if command.get_arguments().find(is_named).is_some_and(|option| {
+            option.get_action().takes_values() && !option.is_require_equals_set()
+        }) {
             result.extend(arguments.next());
         }
     }

@@ -19,7 +19,9 @@ pub fn command_line(targets: &[&'static dyn Target]) -> ExitCode {
         return cc::main(&std::env::args_os().skip(2).collect::<Vec<_>>());
     }
     let invocation = match arguments::parse(std::env::args_os().collect()) {
-        Ok(invocation) => Invocation { options: invocation.options.with_targets(targets), ..invocation },
+        Ok(invocation) => {
+            Invocation { options: invocation.options.with_targets(targets), ..invocation }
+        }
         Err(message) => {
             // There is nowhere left to report a failure to print.
             let _ = message.print();
@@ -38,7 +40,9 @@ fn run(Invocation { task, input, output, options }: &Invocation) -> Result<(), D
     let name = if files::is_standard(input) { "<stdin>".into() } else { input.to_string_lossy() };
     let bytes = match task {
         Task::Compile => crate::compile(&name, files::read(input)?, options, &mut io::stderr())?,
-        Task::View { function } => crate::view::view(&name, files::read(input)?, function.as_deref(), options)?.into(),
+        Task::View { function } => {
+            crate::view::view(&name, files::read(input)?, function.as_deref(), options)?.into()
+        }
         Task::Explain { question } => crate::explain::explain(question, options)?.into(),
         Task::Describe(text) => text.clone(),
         Task::ListNodes => crate::explain::reference(options)?.into(),

@@ -1,12 +1,13 @@
-//! The entries that have addresses: functions, inlined calls and lexical blocks, with their variables.
+//! The entries that have addresses: functions, inlined calls and lexical blocks, with their
+//! variables.
 
 use std::ops::Range as Rows;
 
 use gimli::write::{Address, AttributeValue, Expression, Range, RangeList};
 use gimli::{Register, constants::*};
 use seldag_base::IndexVec;
-use seldag_emit::Symbol;
 use seldag_ir::Node;
+use seldag_object::Symbol;
 
 use super::entries::{Entry, UnitBuilder};
 use super::function::{FunctionInfo, OUTERMOST, Point, ScopeId, Variable};
@@ -33,7 +34,8 @@ impl UnitBuilder<'_> {
         Ok(())
     }
 
-    /// Its variables get their entries at once, or they would come in the order in which some copy has them.
+    /// Its variables get their entries at once, or they would come in the order in which some copy
+    /// has them.
     fn add_abstract_function(&mut self, subprogram: Node) -> Result {
         if self.inlined.insert(subprogram) && self.detail == Detail::Full {
             for node in nodes_in(self.module, &self.module.node(subprogram)?, "retainedNodes")? {
@@ -60,7 +62,8 @@ impl UnitBuilder<'_> {
         }
         // For each scope, its entry or else the nearest around it.
         let mut entries = IndexVec::<ScopeId, Entry>::filled(outermost, function.scopes.len());
-        for (id, scope) in function.scopes.enumerate().filter(|(_, scope)| !scope.ranges.is_empty()) {
+        for (id, scope) in function.scopes.enumerate().filter(|(_, scope)| !scope.ranges.is_empty())
+        {
             let parent = entries[scope.parent];
             entries[id] = match scope.call {
                 _ if id == OUTERMOST => outermost,
@@ -93,8 +96,10 @@ impl UnitBuilder<'_> {
     fn add_local(&mut self, parent: Entry, variable: &Variable, is_copy: bool) -> Result {
         let data = self.module.node(variable.node)?;
         let entry = if is_copy {
-            let entry =
-                self.add(parent, if data.number("arg") == 0 { DW_TAG_variable } else { DW_TAG_formal_parameter });
+            let entry = self.add(
+                parent,
+                if data.number("arg") == 0 { DW_TAG_variable } else { DW_TAG_formal_parameter },
+            );
             self.set_link(entry, DW_AT_abstract_origin, Some(variable.node))?;
             Some(entry)
         } else {
@@ -103,8 +108,13 @@ impl UnitBuilder<'_> {
         entry.map_or(Ok(()), |entry| self.set_location(entry, &variable.pieces, data.node("type")))
     }
 
-    /// Through a label, and not the function's symbol, which may come to mean another module's copy.
-    pub(super) fn address(&mut self, function: &FunctionInfo, Point { label, .. }: Point) -> Address {
+    /// Through a label, and not the function's symbol, which may come to mean another module's
+    /// copy.
+    pub(super) fn address(
+        &mut self,
+        function: &FunctionInfo,
+        Point { label, .. }: Point,
+    ) -> Address {
         self.dwarf.address(Symbol::LabelIn { function: function.symbol, label }, 0)
     }
 
@@ -113,13 +123,16 @@ impl UnitBuilder<'_> {
         let [start, end] = [rows.start, rows.end].map(|row| function.point(row));
         let begin = self.address(function, start);
         match start.offset.zip(end.offset) {
-            Some((start, end)) => (start < end).then(|| Range::StartLength { begin, length: (end - start).into() }),
+            Some((start, end)) => {
+                (start < end).then(|| Range::StartLength { begin, length: (end - start).into() })
+            }
             None => Some(Range::StartEnd { begin, end: self.address(function, end) }),
         }
     }
 
     fn set_ranges(&mut self, entry: Entry, function: &FunctionInfo, rows: &[Rows<usize>]) {
-        let ranges: Vec<Range> = rows.iter().filter_map(|rows| self.range(function, rows)).collect();
+        let ranges: Vec<Range> =
+            rows.iter().filter_map(|rows| self.range(function, rows)).collect();
         let (begin, end) = match ranges[..] {
             [] => return,
             [Range::StartLength { begin, length }] => (begin, AttributeValue::Udata(length)),

@@ -11,17 +11,27 @@ use super::{Detail, Result, nodes_in};
 
 impl UnitBuilder<'_> {
     /// The optimiser may have split a variable among several globals, or left only its value.
-    pub(super) fn add_globals(&mut self, unit: &NodeData, globals: &FxHashMap<Node, Global>) -> Result {
+    pub(super) fn add_globals(
+        &mut self,
+        unit: &NodeData,
+        globals: &FxHashMap<Node, Global>,
+    ) -> Result {
         let (mut order, mut pieces) = (Vec::new(), FxHashMap::<Node, Vec<Piece>>::default());
         for node in nodes_in(self.module, unit, "globals")? {
             let data = self.module.node(node)?;
             let Some(variable) = data.node("var") else { continue };
             let base = globals.get(&node).map_or(Base::Nothing, |&global| Base::Global(global));
             order.push(variable);
-            pieces.entry(variable).or_default().push(Piece::new(self.module, base, data.node("expr"))?);
+            pieces.entry(variable).or_default().push(Piece::new(
+                self.module,
+                base,
+                data.node("expr"),
+            )?);
         }
         for variable in order {
-            if let (Some(entry), Some(mut pieces)) = (self.entry(variable)?, pieces.remove(&variable)) {
+            if let (Some(entry), Some(mut pieces)) =
+                (self.entry(variable)?, pieces.remove(&variable))
+            {
                 pieces.retain(Piece::says_anything);
                 self.set_location(entry, &pieces, self.module.node(variable)?.node("type"))?;
             }
@@ -49,12 +59,15 @@ impl UnitBuilder<'_> {
             return self.set_place(entry, data);
         }
         let own = SubprogramFlags::from_bits_retain(data.number("spFlags"));
-        let is_definition = own.contains(SubprogramFlags::Definition) || data.node("unit").is_some();
+        let is_definition =
+            own.contains(SubprogramFlags::Definition) || data.node("unit").is_some();
         let signature = match data.node("type") {
             Some(ty) => self.module.list(&self.module.node(ty)?, "types")?,
             None => Vec::new(),
         };
-        if let Some(declaration) = data.node("declaration").filter(|&declaration| declaration != node) {
+        if let Some(declaration) =
+            data.node("declaration").filter(|&declaration| declaration != node)
+        {
             self.set_link(entry, DW_AT_specification, Some(declaration))?;
             self.set_linkage_name(entry, data);
             self.set_place(entry, data)?;
@@ -64,7 +77,11 @@ impl UnitBuilder<'_> {
             self.set_flag(entry, DW_AT_declaration, !is_definition);
             self.set_flag(entry, DW_AT_external, !own.contains(SubprogramFlags::LocalToUnit));
             self.set_flag(entry, DW_AT_deleted, own.contains(SubprogramFlags::Deleted));
-            self.set_flag(entry, DW_AT_main_subprogram, own.contains(SubprogramFlags::MainSubprogram));
+            self.set_flag(
+                entry,
+                DW_AT_main_subprogram,
+                own.contains(SubprogramFlags::MainSubprogram),
+            );
             self.set_virtuality(entry, data, own)?;
         }
         for retained in nodes_in(self.module, data, "retainedNodes")? {
@@ -89,7 +106,12 @@ impl UnitBuilder<'_> {
     }
 
     /// `signature` is the result and then the parameters, with a null for `void` and for `...`.
-    pub(super) fn add_signature(&mut self, entry: Entry, signature: &[Field], lists_parameters: bool) -> Result {
+    pub(super) fn add_signature(
+        &mut self,
+        entry: Entry,
+        signature: &[Field],
+        lists_parameters: bool,
+    ) -> Result {
         let Some((result, parameters)) = signature.split_first() else { return Ok(()) };
         self.set_type(entry, DW_AT_type, result.as_node())?;
         for parameter in parameters {
@@ -98,7 +120,8 @@ impl UnitBuilder<'_> {
                 Some(ty) if lists_parameters => {
                     let child = self.add(entry, DW_TAG_formal_parameter);
                     self.set_type(child, DW_AT_type, Some(ty))?;
-                    let is_artificial = flags(&self.module.node(ty)?).contains(DebugFlags::Artificial);
+                    let is_artificial =
+                        flags(&self.module.node(ty)?).contains(DebugFlags::Artificial);
                     self.set_flag(child, DW_AT_artificial, is_artificial);
                 }
                 Some(_) => {}

@@ -1,15 +1,15 @@
 //! The tree of entries of one compile unit.
 //!
-//! Asking for a node's entry only gives it a place in the tree. Its attributes and children come later, from a queue,
-//! so that types may refer to each other to any depth without recursion.
+//! Asking for a node's entry only gives it a place in the tree. Its attributes and children come
+//! later, from a queue, so that types may refer to each other to any depth without recursion.
 
 use std::collections::VecDeque;
 
 use gimli::write::{AttributeValue, FileId, Unit, UnitEntryId};
 use gimli::{DwAt, DwTag, constants::*};
 use rustc_hash::{FxHashMap, FxHashSet};
-use seldag_emit::dwarf::Dwarf;
 use seldag_ir::{DebugFlags, Module, Node, NodeData, NodeKind};
+use seldag_object::dwarf::Dwarf;
 
 use super::lines::line_program;
 use super::{DEEPEST, Detail, Result, cycle};
@@ -64,7 +64,9 @@ fn tag(node: &NodeData) -> Option<DwTag> {
         | NodeKind::DerivedType
         | NodeKind::CompositeType
         | NodeKind::TemplateValueParameter
-        | NodeKind::ImportedEntity => return Some(DwTag(node.number("tag") as u16)).filter(|&tag| tag != DW_TAG_null),
+        | NodeKind::ImportedEntity => {
+            return Some(DwTag(node.number("tag") as u16)).filter(|&tag| tag != DW_TAG_null);
+        }
         _ => return None,
     })
 }
@@ -86,7 +88,11 @@ impl<'a> UnitBuilder<'a> {
         detail: Detail,
         is_big_endian: bool,
     ) -> Result<Self> {
-        let file = node.node("file").map(|file| module.node(file)).transpose()?.unwrap_or_else(|| node.clone());
+        let file = node
+            .node("file")
+            .map(|file| module.node(file))
+            .transpose()?
+            .unwrap_or_else(|| node.clone());
         let mut builder = Self {
             unit: Unit::new(dwarf.encoding, line_program(dwarf, &file)),
             module,
@@ -115,14 +121,17 @@ impl<'a> UnitBuilder<'a> {
             let data = self.module.node(node)?;
             match data.kind {
                 NodeKind::Subprogram => self.fill_subprogram(entry, node, &data)?,
-                NodeKind::LocalVariable | NodeKind::GlobalVariable => self.fill_variable(entry, &data)?,
+                NodeKind::LocalVariable | NodeKind::GlobalVariable => {
+                    self.fill_variable(entry, &data)?
+                }
                 NodeKind::ImportedEntity => self.fill_import(entry, &data)?,
                 NodeKind::Namespace | NodeKind::Module => self.fill_namespace(entry, &data),
                 NodeKind::LexicalBlock => {}
                 _ => self.fill_type(entry, &data)?,
             }
         }
-        self.unit.line_program.file_has_md5 = self.unit.line_program.files().count() == self.files_with_checksum.len();
+        self.unit.line_program.file_has_md5 =
+            self.unit.line_program.files().count() == self.files_with_checksum.len();
         self.dwarf.tables.units.add(self.unit);
         Ok(())
     }
@@ -156,7 +165,8 @@ impl<'a> UnitBuilder<'a> {
 
     /// The one entry of a node, which goes in its scope if it is new.
     ///
-    /// Only the variables of an abstract function get their lexical blocks here, since those need no addresses.
+    /// Only the variables of an abstract function get their lexical blocks here, since those need
+    /// no addresses.
     pub(super) fn entry(&mut self, node: Node) -> Result<Option<Entry>> {
         if let Some(&known) = self.entries.get(&node) {
             return Ok(known);
@@ -228,14 +238,17 @@ impl<'a> UnitBuilder<'a> {
         Ok(())
     }
 
-    /// What types, functions and variables all have: names, a place, an alignment, flags and template parameters.
+    /// What types, functions and variables all have: names, a place, an alignment, flags and
+    /// template parameters.
     pub(super) fn set_common(&mut self, entry: Entry, node: &NodeData) -> Result {
         self.set_string(entry, DW_AT_name, text(node, "name"));
         self.set_linkage_name(entry, node);
         self.set_place(entry, node)?;
         self.set_number(entry, DW_AT_alignment, node.number("align") / 8);
         let flags = flags(node);
-        PLAIN_FLAGS.iter().for_each(|&(flag, name)| self.set_flag(entry, name, flags.contains(flag)));
+        PLAIN_FLAGS
+            .iter()
+            .for_each(|&(flag, name)| self.set_flag(entry, name, flags.contains(flag)));
         let access = match flags & DebugFlags::Public {
             DebugFlags::Private => DW_ACCESS_private.0,
             DebugFlags::Protected => DW_ACCESS_protected.0,

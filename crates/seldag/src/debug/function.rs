@@ -1,4 +1,5 @@
-//! Reduces a compiled function to its rows, its tree of scopes and its variables, so that the body can be dropped.
+//! Reduces a compiled function to its rows, its tree of scopes and its variables, so that the body
+//! can be dropped.
 //!
 //! Each row costs the depth of its scope, which is at most [`DEEPEST`].
 
@@ -7,10 +8,12 @@ use std::ops::Range;
 use rustc_hash::{FxHashMap, FxHashSet};
 use seldag_base::{BitSet, IndexVec};
 use seldag_dag::{Home, Homes};
-use seldag_emit::dwarf::CodeMap;
-use seldag_emit::{Chunk, Code, GlobalSymbol, Label};
-use seldag_ir::{Body, DebugRecord, DebugRecordKind, DebugValue, Global, Module, Node, NodeKind, Value};
+use seldag_ir::{
+    Body, DebugRecord, DebugRecordKind, DebugValue, Global, Module, Node, NodeKind, Value,
+};
 use seldag_machine::{Debugging, Function, Origin};
+use seldag_object::dwarf::CodeMap;
+use seldag_object::{Chunk, Code, GlobalSymbol, Label};
 
 use super::locations::{Base, Piece};
 use super::{DEEPEST, Detail, Result, cycle, has_debug_info, nodes_in};
@@ -95,7 +98,8 @@ fn subject(module: &Module, function: Global) -> Result<Option<(Node, Node, Deta
     }
     let Some(&node) = module.debug_nodes(function)?.first() else { return Ok(None) };
     let subprogram = module.node(node)?;
-    let Some(unit) = subprogram.node("unit").filter(|_| subprogram.kind == NodeKind::Subprogram) else {
+    let Some(unit) = subprogram.node("unit").filter(|_| subprogram.kind == NodeKind::Subprogram)
+    else {
         return Ok(None);
     };
     Ok(Detail::of(&module.node(unit)?).map(|detail| (node, unit, detail)))
@@ -106,7 +110,9 @@ pub(crate) fn request(module: &Module, function: Global, body: &Body) -> Result<
     Ok(subject(module, function)?.map(|_| {
         let mut located = BitSet::new(body.value_count());
         let instructions = body.blocks().flat_map(|block| body.instructions(block));
-        for instruction in instructions.filter(|&&instruction| body.origin(instruction).debug_node.is_some()) {
+        for instruction in
+            instructions.filter(|&&instruction| body.origin(instruction).debug_node.is_some())
+        {
             located.insert(Origin::new(instruction.index()));
         }
         Debugging::new(located)
@@ -135,7 +141,14 @@ pub(crate) fn describe_function(
         tree.add_variables(body, |record| base(record, homes, debugging))?;
     }
     let (symbol, frame_base) = (GlobalSymbol::new(global.index()), debugging.frame_base);
-    Ok(Some(FunctionInfo { symbol, unit, frame_base, rows, end: point(map.end), scopes: tree.scopes }))
+    Ok(Some(FunctionInfo {
+        symbol,
+        unit,
+        frame_base,
+        rows,
+        end: point(map.end),
+        scopes: tree.scopes,
+    }))
 }
 
 /// What a record says, if that does not need the registers followed.
@@ -169,20 +182,32 @@ struct Tree<'a> {
 impl<'a> Tree<'a> {
     fn new(module: &'a Module, node: Node) -> Self {
         let (ranges, variables, ids, files) = Default::default();
-        let outermost = Scope { node, parent: OUTERMOST, call: None, is_inlined: false, ranges, variables, depth: 0 };
+        let outermost = Scope {
+            node,
+            parent: OUTERMOST,
+            call: None,
+            is_inlined: false,
+            ranges,
+            variables,
+            depth: 0,
+        };
         Self { module, scopes: [outermost].into_iter().collect(), ids, files }
     }
 
     /// Finds or makes a scope, and those around it. What is no scope stands for the whole function.
     fn scope(&mut self, innermost: Instance) -> Result<ScopeId> {
         let (mut path, mut seen, mut next) = (Vec::new(), FxHashSet::default(), Some(innermost));
-        while let Some(instance @ (node, call)) = next.filter(|instance| !self.ids.contains_key(instance)) {
+        while let Some(instance @ (node, call)) =
+            next.filter(|instance| !self.ids.contains_key(instance))
+        {
             if !seen.insert(instance) {
                 return Err(cycle());
             }
             let data = self.module.node(node)?;
             next = match (data.kind, call) {
-                (NodeKind::LexicalBlock | NodeKind::LexicalBlockFile, _) => data.node("scope").zip(Some(call)),
+                (NodeKind::LexicalBlock | NodeKind::LexicalBlockFile, _) => {
+                    data.node("scope").zip(Some(call))
+                }
                 (NodeKind::Subprogram, Some(call)) => {
                     let location = self.module.node(call)?;
                     location.node("scope").zip(Some(location.node("inlinedAt")))
@@ -197,7 +222,15 @@ impl<'a> Tree<'a> {
             let call = call.filter(|_| kind == NodeKind::Subprogram);
             if (kind == NodeKind::LexicalBlock || call.is_some()) && depth < DEEPEST {
                 let (ranges, variables) = Default::default();
-                parent = self.scopes.push(Scope { node, parent, call, is_inlined, ranges, variables, depth });
+                parent = self.scopes.push(Scope {
+                    node,
+                    parent,
+                    call,
+                    is_inlined,
+                    ranges,
+                    variables,
+                    depth,
+                });
             }
             self.ids.insert(instance, parent);
         }
@@ -211,22 +244,43 @@ impl<'a> Tree<'a> {
             let scope = self.module.node(node)?;
             self.files.insert(node, (scope.node("file"), scope.number("discriminator") as u32));
         }
-        let ((file, discriminator), scope) = (self.files[&node], self.scope((node, location.node("inlinedAt")))?);
+        let ((file, discriminator), scope) =
+            (self.files[&node], self.scope((node, location.node("inlinedAt")))?);
         let [line, column] = ["line", "column"].map(|name| location.number(name) as u32);
         Ok(Some(Source { file, line, column, discriminator, scope }))
     }
 
-    fn rows(&mut self, body: &Body, map: &CodeMap, point: impl Fn(Label) -> Point) -> Result<Vec<Row>> {
+    fn rows(
+        &mut self,
+        body: &Body,
+        map: &CodeMap,
+        point: impl Fn(Label) -> Point,
+    ) -> Result<Vec<Row>> {
         let subprogram = self.module.node(self.scopes[OUTERMOST].node)?;
-        let line = Some(subprogram.number("scopeLine")).filter(|&line| line != 0).unwrap_or(subprogram.number("line"));
-        let opening =
-            Source { file: subprogram.node("file"), line: line as u32, column: 0, discriminator: 0, scope: OUTERMOST };
+        let line = Some(subprogram.number("scopeLine"))
+            .filter(|&line| line != 0)
+            .unwrap_or(subprogram.number("line"));
+        let opening = Source {
+            file: subprogram.node("file"),
+            line: line as u32,
+            column: 0,
+            discriminator: 0,
+            scope: OUTERMOST,
+        };
         let mut rows = vec![Row { point: point(map.start), source: opening, ends_prologue: false }];
         for code in &map.points {
             let location = body.origin(Value::new(code.origin)).debug_node;
-            let Some(source) = location.map(|location| self.source(location)).transpose()?.flatten() else { continue };
+            let Some(source) =
+                location.map(|location| self.source(location)).transpose()?.flatten()
+            else {
+                continue;
+            };
             if code.ends_prologue || rows.last().is_some_and(|last| last.source != source) {
-                rows.push(Row { point: point(code.label), source, ends_prologue: code.ends_prologue });
+                rows.push(Row {
+                    point: point(code.label),
+                    source,
+                    ends_prologue: code.ends_prologue,
+                });
             }
         }
         Ok(rows)
@@ -248,8 +302,13 @@ impl<'a> Tree<'a> {
     }
 
     /// A variable is where it is declared to be, or is the one constant that all its records give.
-    fn add_variables(&mut self, body: &Body, base: impl Fn(&DebugRecord) -> Option<Base>) -> Result {
-        let (mut positions, mut found) = (FxHashMap::default(), Vec::<(Instance, Vec<&DebugRecord>)>::new());
+    fn add_variables(
+        &mut self,
+        body: &Body,
+        base: impl Fn(&DebugRecord) -> Option<Base>,
+    ) -> Result {
+        let (mut positions, mut found) =
+            (FxHashMap::default(), Vec::<(Instance, Vec<&DebugRecord>)>::new());
         let mut note = |instance, record| {
             let position = *positions.entry(instance).or_insert_with(|| {
                 found.push((instance, Vec::new()));
@@ -257,14 +316,23 @@ impl<'a> Tree<'a> {
             });
             found[position].1.extend(record);
         };
-        let retained = nodes_in(self.module, &self.module.node(self.scopes[OUTERMOST].node)?, "retainedNodes")?;
+        let retained = nodes_in(
+            self.module,
+            &self.module.node(self.scopes[OUTERMOST].node)?,
+            "retainedNodes",
+        )?;
         retained.into_iter().for_each(|node| note((node, None), None));
         for record in body.debug_records() {
-            note((record.variable, self.module.node(record.location)?.node("inlinedAt")), Some(record));
+            note(
+                (record.variable, self.module.node(record.location)?.node("inlinedAt")),
+                Some(record),
+            );
         }
         for ((node, call), mut records) in found {
             let variable = self.module.node(node)?;
-            let Some(scope) = variable.node("scope").filter(|_| variable.kind == NodeKind::LocalVariable) else {
+            let Some(scope) =
+                variable.node("scope").filter(|_| variable.kind == NodeKind::LocalVariable)
+            else {
                 continue;
             };
             if records.iter().any(|record| record.kind == DebugRecordKind::Declare) {
@@ -272,13 +340,18 @@ impl<'a> Tree<'a> {
             } else if records.windows(2).any(|pair| pair[0].values != pair[1].values) {
                 records.clear();
             }
-            let pieces = records.iter().filter_map(|record| Some((base(record)?, record.expression)));
-            let pieces = pieces.map(|(base, expression)| Piece::new(self.module, base, Some(expression)));
+            let pieces =
+                records.iter().filter_map(|record| Some((base(record)?, record.expression)));
+            let pieces =
+                pieces.map(|(base, expression)| Piece::new(self.module, base, Some(expression)));
             let pieces = pieces.collect::<Result<_>>()?;
-            let (scope, position) = (self.scope((scope, call))?, variable.number("arg").wrapping_sub(1));
+            let (scope, position) =
+                (self.scope((scope, call))?, variable.number("arg").wrapping_sub(1));
             self.scopes[scope].variables.push(Variable { node, pieces, position });
         }
-        self.scopes.iter_mut().for_each(|scope| scope.variables.sort_by_key(|variable| variable.position));
+        self.scopes
+            .iter_mut()
+            .for_each(|scope| scope.variables.sort_by_key(|variable| variable.position));
         Ok(())
     }
 }

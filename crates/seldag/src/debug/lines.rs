@@ -2,8 +2,8 @@
 
 use gimli::LineEncoding;
 use gimli::write::{FileId, FileInfo, LineProgram, LineString};
-use seldag_emit::dwarf::Dwarf;
 use seldag_ir::{Node, NodeData};
+use seldag_object::dwarf::Dwarf;
 
 use super::Result;
 use super::entries::{UnitBuilder, text};
@@ -22,13 +22,18 @@ fn file_name<'a>(file: &'a NodeData) -> &'a [u8] {
 
 /// The MD5 sum of a file. DWARF has no form for the other kinds, which are longer.
 fn checksum(file: &NodeData) -> Option<FileInfo> {
-    let digits = std::str::from_utf8(file.string("checksum")).ok().filter(|digits| digits.len() == 32)?;
-    Some(FileInfo { md5: u128::from_str_radix(digits, 16).ok()?.to_be_bytes(), ..FileInfo::default() })
+    let digits =
+        std::str::from_utf8(file.string("checksum")).ok().filter(|digits| digits.len() == 32)?;
+    Some(FileInfo {
+        md5: u128::from_str_radix(digits, 16).ok()?.to_be_bytes(),
+        ..FileInfo::default()
+    })
 }
 
 /// An empty table for the unit whose main file is `file`.
 pub(super) fn line_program(dwarf: &mut Dwarf, file: &NodeData) -> LineProgram {
-    let [directory, name] = [text(file, "directory"), file_name(file)].map(|string| line_string(dwarf, string));
+    let [directory, name] =
+        [text(file, "directory"), file_name(file)].map(|string| line_string(dwarf, string));
     LineProgram::new(dwarf.encoding, LineEncoding::default(), directory, None, name, None)
 }
 
@@ -72,7 +77,8 @@ impl UnitBuilder<'_> {
         Ok(())
     }
 
-    /// The distance from the table's last address to `point`. In text, `point` becomes that address.
+    /// The distance from the table's last address to `point`. In text, `point` becomes that
+    /// address.
     fn advance(&mut self, function: &FunctionInfo, point: Point) -> u64 {
         if point.offset.is_none() {
             let address = self.address(function, point);

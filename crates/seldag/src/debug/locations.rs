@@ -1,11 +1,12 @@
 //! Where a variable is: from a place and a `DIExpression` to a DWARF expression.
 //!
-//! An expression with an operator that is not known here gives no location, which debuggers show as optimised out.
+//! An expression with an operator that is not known here gives no location, which debuggers show as
+//! optimised out.
 
 use gimli::write::{AttributeValue, Expression};
 use gimli::{DwOp, Register, constants::*};
-use seldag_emit::{GlobalSymbol, Symbol};
 use seldag_ir::{DW_OP_LLVM_FRAGMENT, Global, Module, Node};
+use seldag_object::{GlobalSymbol, Symbol};
 
 use super::Result;
 use super::entries::{Entry, UnitBuilder};
@@ -13,7 +14,8 @@ use super::entries::{Entry, UnitBuilder};
 /// What an expression starts from.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Base {
-    /// An offset from a DWARF register, or else from the frame base. If `is_indirect`, the pointer that is there.
+    /// An offset from a DWARF register, or else from the frame base. If `is_indirect`, the pointer
+    /// that is there.
     Frame {
         register: Option<u8>,
         offset: i64,
@@ -36,9 +38,13 @@ pub(super) struct Piece {
 
 impl Piece {
     pub(super) fn new(module: &Module, base: Base, expression: Option<Node>) -> Result<Self> {
-        let operands = expression.map(|node| module.node(node)).transpose()?.map(|node| node.operands);
-        let mut operators: Vec<u64> =
-            operands.iter().flatten().map(|operand| operand.as_number().unwrap_or(0) as u64).collect();
+        let operands =
+            expression.map(|node| module.node(node)).transpose()?.map(|node| node.operands);
+        let mut operators: Vec<u64> = operands
+            .iter()
+            .flatten()
+            .map(|operand| operand.as_number().unwrap_or(0) as u64)
+            .collect();
         let mut fragment = None;
         // In `DW_OP_constu 4096, DW_OP_plus, DW_OP_stack_value`, that number is no operator.
         if let [ref before @ .., DW_OP_LLVM_FRAGMENT, offset, size] = operators[..]
@@ -58,7 +64,9 @@ impl Piece {
         let is = |number: u64, operator: DwOp| number == u64::from(operator.0);
         match (self.base, &self.operators[..]) {
             (Base::Constant(value), []) => Some(value),
-            (Base::Nothing, &[push, value, end]) if is(push, DW_OP_constu) && is(end, DW_OP_stack_value) => {
+            (Base::Nothing, &[push, value, end])
+                if is(push, DW_OP_constu) && is(end, DW_OP_stack_value) =>
+            {
                 Some(value.into())
             }
             _ => None,
@@ -93,7 +101,9 @@ fn apply(operators: &[u64], out: &mut Expression) -> Option<()> {
             gimli::DW_OP_consts => out.op_consts(rest.next()? as i64),
             gimli::DW_OP_plus_uconst => out.op_plus_uconst(rest.next()?),
             gimli::DW_OP_deref_size => out.op_deref_size(rest.next()?.try_into().ok()?),
-            operator if operator == DW_OP_stack_value || WITHOUT_OPERANDS.contains(&operator) => out.op(operator),
+            operator if operator == DW_OP_stack_value || WITHOUT_OPERANDS.contains(&operator) => {
+                out.op(operator)
+            }
             _ => return None,
         }
     }
@@ -110,10 +120,16 @@ fn end_piece(bits: u64, out: &mut Expression) {
 
 impl UnitBuilder<'_> {
     /// Gives a variable of type `ty` its location or its constant value.
-    pub(super) fn set_location(&mut self, entry: Entry, pieces: &[Piece], ty: Option<Node>) -> Result {
+    pub(super) fn set_location(
+        &mut self,
+        entry: Entry,
+        pieces: &[Piece],
+        ty: Option<Node>,
+    ) -> Result {
         // Copies of a block repeat its records.
-        let whole =
-            pieces.first().filter(|&first| first.fragment.is_none() && pieces.iter().all(|piece| piece == first));
+        let whole = pieces
+            .first()
+            .filter(|&first| first.fragment.is_none() && pieces.iter().all(|piece| piece == first));
         if let Some(value) = whole.and_then(Piece::constant) {
             return self.set_constant(entry, DW_AT_const_value, value, ty);
         }
@@ -128,7 +144,10 @@ impl UnitBuilder<'_> {
                 Base::Constant(_) => false,
                 Base::Nothing => piece.constant().is_some(),
             };
-            if is_known && offset >= end && apply(&piece.operators, &mut Expression::new()).is_some() {
+            if is_known
+                && offset >= end
+                && apply(&piece.operators, &mut Expression::new()).is_some()
+            {
                 end_piece(offset - end, &mut out);
                 self.push_base(piece.base, &mut out);
                 apply(&piece.operators, &mut out);
@@ -154,7 +173,9 @@ impl UnitBuilder<'_> {
                 }
             }
             Base::Global(global) => {
-                out.op_addr(self.dwarf.address(Symbol::Global(GlobalSymbol::new(global.index())), 0));
+                out.op_addr(
+                    self.dwarf.address(Symbol::Global(GlobalSymbol::new(global.index())), 0),
+                );
                 if self.module.globals[global].thread_local.is_some() {
                     out.op(DW_OP_form_tls_address);
                 }

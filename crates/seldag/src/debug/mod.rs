@@ -1,8 +1,9 @@
 //! Translates debug metadata to DWARF. `docs/debug-info.md` lists what is described.
 //!
-//! The thread that compiles a function reduces its locations and records to a [`FunctionInfo`]. Then each compile
-//! unit makes entries for its functions and variables, and for whatever those refer to. Each unit decodes a node a
-//! few times at most. Nodes are only ever keys, so their numbers do not show in the output.
+//! The thread that compiles a function reduces its locations and records to a [`FunctionInfo`].
+//! Then each compile unit makes entries for its functions and variables, and for whatever those
+//! refer to. Each unit decodes a node a few times at most. Nodes are only ever keys, so their
+//! numbers do not show in the output.
 
 mod code;
 mod declarations;
@@ -14,8 +15,8 @@ mod types;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use seldag_base::Diagnostic;
-use seldag_emit::dwarf::Dwarf;
 use seldag_ir::{Global, GlobalKind, Module, Node, NodeData, NodeKind};
+use seldag_object::dwarf::Dwarf;
 
 use entries::UnitBuilder;
 pub(crate) use function::{FunctionInfo, describe_function, request};
@@ -46,7 +47,8 @@ impl Detail {
 }
 
 fn has_debug_info(module: &Module) -> bool {
-    !module.compile_units().is_empty() && module.flag("Debug Info Version") == Some(METADATA_VERSION)
+    !module.compile_units().is_empty()
+        && module.flag("Debug Info Version") == Some(METADATA_VERSION)
 }
 
 /// The nodes in the tuple of a field.
@@ -59,7 +61,11 @@ fn cycle() -> Diagnostic {
 }
 
 /// Adds the sections that describe `functions` and the module's variables.
-pub(crate) fn describe_module(module: &Module, functions: &[FunctionInfo], object: &mut seldag_emit::Module) -> Result {
+pub(crate) fn describe_module(
+    module: &Module,
+    functions: &[FunctionInfo],
+    object: &mut seldag_object::Module,
+) -> Result {
     if !has_debug_info(module) {
         return Ok(());
     }
@@ -71,7 +77,8 @@ pub(crate) fn describe_module(module: &Module, functions: &[FunctionInfo], objec
     for &node in module.compile_units().iter().filter(|&&node| seen.insert(node)) {
         let unit = module.node(node)?;
         let Some(detail) = Detail::of(&unit) else { continue };
-        let mut builder = UnitBuilder::new(module, &mut dwarf, &unit, detail, object.target.is_big_endian)?;
+        let mut builder =
+            UnitBuilder::new(module, &mut dwarf, &unit, detail, object.target.is_big_endian)?;
         builder.add_functions(&by_unit.remove(&node).unwrap_or_default())?;
         if detail == Detail::Full {
             builder.add_globals(&unit, &globals)?;
@@ -83,7 +90,10 @@ pub(crate) fn describe_module(module: &Module, functions: &[FunctionInfo], objec
 }
 
 /// The variable of this module that each `DIGlobalVariableExpression` is attached to.
-fn located_globals(module: &Module, locates_thread_locals: bool) -> Result<FxHashMap<Node, Global>> {
+fn located_globals(
+    module: &Module,
+    locates_thread_locals: bool,
+) -> Result<FxHashMap<Node, Global>> {
     let mut globals = FxHashMap::default();
     for (global, data) in module.globals.enumerate() {
         let is_emitted = matches!(data.kind, GlobalKind::Variable { .. })

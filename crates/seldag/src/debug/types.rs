@@ -1,4 +1,5 @@
-//! The attributes and children of types, and of their parts: members, enumerators, bounds and template parameters.
+//! The attributes and children of types, and of their parts: members, enumerators, bounds and
+//! template parameters.
 
 use gimli::write::{AttributeValue, Expression};
 use gimli::{DwAt, DwAte, DwTag, constants::*};
@@ -20,7 +21,10 @@ impl UnitBuilder<'_> {
     /// Like [`Self::set_link`], but leaves out what is no type.
     pub(super) fn set_type(&mut self, entry: Entry, name: DwAt, ty: Option<Node>) -> Result {
         match ty {
-            Some(node) if !self.entries.contains_key(&node) && !TYPE_KINDS.contains(&self.module.node(node)?.kind) => {
+            Some(node)
+                if !self.entries.contains_key(&node)
+                    && !TYPE_KINDS.contains(&self.module.node(node)?.kind) =>
+            {
                 Ok(())
             }
             _ => self.set_link(entry, name, ty),
@@ -32,19 +36,31 @@ impl UnitBuilder<'_> {
         self.set_type(entry, DW_AT_type, data.node("baseType").or(data.node("type")))?;
         match data.kind {
             NodeKind::BasicType if tag(data) == DW_TAG_base_type => {
-                self.set(entry, DW_AT_encoding, AttributeValue::Encoding(DwAte(data.number("encoding") as u8)));
-                self.set(entry, DW_AT_byte_size, AttributeValue::Udata(data.number("size").div_ceil(8)));
+                self.set(
+                    entry,
+                    DW_AT_encoding,
+                    AttributeValue::Encoding(DwAte(data.number("encoding") as u8)),
+                );
+                self.set(
+                    entry,
+                    DW_AT_byte_size,
+                    AttributeValue::Udata(data.number("size").div_ceil(8)),
+                );
             }
             NodeKind::DerivedType => self.fill_derived(entry, data)?,
             NodeKind::CompositeType => self.fill_composite(entry, data)?,
-            NodeKind::SubroutineType => self.add_signature(entry, &self.module.list(data, "types")?, true)?,
+            NodeKind::SubroutineType => {
+                self.add_signature(entry, &self.module.list(data, "types")?, true)?
+            }
             NodeKind::Subrange => self.fill_subrange(entry, data)?,
             NodeKind::Enumerator => {
                 let value = data.field("value").as_number().unwrap_or(0);
                 let value = self.constant(value, 128, data.number("isUnsigned") == 0);
                 self.set(entry, DW_AT_const_value, value);
             }
-            NodeKind::TemplateTypeParameter | NodeKind::TemplateValueParameter => self.fill_argument(entry, data)?,
+            NodeKind::TemplateTypeParameter | NodeKind::TemplateValueParameter => {
+                self.fill_argument(entry, data)?
+            }
             _ => {}
         }
         Ok(())
@@ -53,7 +69,9 @@ impl UnitBuilder<'_> {
     fn fill_derived(&mut self, entry: Entry, data: &NodeData) -> Result {
         let (flags, offset, extra) = (flags(data), data.number("offset"), data.field("extraData"));
         match tag(data) {
-            gimli::DW_TAG_member | gimli::DW_TAG_variable if flags.contains(DebugFlags::StaticMember) => {
+            gimli::DW_TAG_member | gimli::DW_TAG_variable
+                if flags.contains(DebugFlags::StaticMember) =>
+            {
                 self.set_flag(entry, DW_AT_external, true);
                 self.set_flag(entry, DW_AT_declaration, true);
                 if let Some(value) = extra.as_number() {
@@ -65,19 +83,30 @@ impl UnitBuilder<'_> {
                 self.set(entry, DW_AT_data_bit_offset, AttributeValue::Udata(offset));
             }
             gimli::DW_TAG_inheritance if flags.contains(DebugFlags::Virtual) => {
-                // The distance to the base is `offset` bytes before where the object's table pointer points.
+                // The distance to the base is `offset` bytes before where the object's table
+                // pointer points.
                 let mut base = Expression::new();
                 [DW_OP_dup, DW_OP_deref].into_iter().for_each(|operator| base.op(operator));
                 base.op_constu(offset);
-                [DW_OP_minus, DW_OP_deref, DW_OP_plus].into_iter().for_each(|operator| base.op(operator));
+                [DW_OP_minus, DW_OP_deref, DW_OP_plus]
+                    .into_iter()
+                    .for_each(|operator| base.op(operator));
                 self.set(entry, DW_AT_data_member_location, AttributeValue::Exprloc(base));
-                self.set(entry, DW_AT_virtuality, AttributeValue::Virtuality(DW_VIRTUALITY_virtual));
+                self.set(
+                    entry,
+                    DW_AT_virtuality,
+                    AttributeValue::Virtuality(DW_VIRTUALITY_virtual),
+                );
             }
             gimli::DW_TAG_member | gimli::DW_TAG_inheritance => {
                 self.set(entry, DW_AT_data_member_location, AttributeValue::Udata(offset / 8));
             }
-            gimli::DW_TAG_ptr_to_member_type => self.set_type(entry, DW_AT_containing_type, extra.as_node())?,
-            gimli::DW_TAG_template_alias => self.add_template_parameters(entry, data, "extraData")?,
+            gimli::DW_TAG_ptr_to_member_type => {
+                self.set_type(entry, DW_AT_containing_type, extra.as_node())?
+            }
+            gimli::DW_TAG_template_alias => {
+                self.add_template_parameters(entry, data, "extraData")?
+            }
             _ => {}
         }
         Ok(())
@@ -92,14 +121,22 @@ impl UnitBuilder<'_> {
             _ => !flags.contains(DebugFlags::FwdDecl),
         };
         if has_size {
-            self.set(entry, DW_AT_byte_size, AttributeValue::Udata(data.number("size").div_ceil(8)));
+            self.set(
+                entry,
+                DW_AT_byte_size,
+                AttributeValue::Udata(data.number("size").div_ceil(8)),
+            );
         }
         for (flag, convention) in [
             (DebugFlags::TypePassByValue, DW_CC_pass_by_value),
             (DebugFlags::TypePassByReference, DW_CC_pass_by_reference),
         ] {
             if flags.contains(flag) {
-                self.set(entry, DW_AT_calling_convention, AttributeValue::CallingConvention(convention));
+                self.set(
+                    entry,
+                    DW_AT_calling_convention,
+                    AttributeValue::CallingConvention(convention),
+                );
             }
         }
         self.set_type(entry, DW_AT_containing_type, data.node("vtableHolder"))?;
@@ -107,9 +144,14 @@ impl UnitBuilder<'_> {
             let element = self.module.node(node)?;
             match element.kind {
                 NodeKind::Subrange | NodeKind::Enumerator => self.add_copy(entry, node, &element),
-                // Equal members of different types are one node, unless their scopes tell them apart.
-                NodeKind::DerivedType if element.node("scope").is_none() => self.add_copy(entry, node, &element),
-                NodeKind::DerivedType | NodeKind::CompositeType => self.adopt(entry, node, &element),
+                // Equal members of different types are one node, unless their scopes tell them
+                // apart.
+                NodeKind::DerivedType if element.node("scope").is_none() => {
+                    self.add_copy(entry, node, &element)
+                }
+                NodeKind::DerivedType | NodeKind::CompositeType => {
+                    self.adopt(entry, node, &element)
+                }
                 _ => self.entry(node)?,
             };
         }
@@ -144,9 +186,11 @@ impl UnitBuilder<'_> {
     fn fill_subrange(&mut self, entry: Entry, data: &NodeData) -> Result {
         let index_type = self.index_type();
         self.set(entry, DW_AT_type, AttributeValue::UnitRef(index_type));
-        for (field, name) in
-            [("lowerBound", DW_AT_lower_bound), ("upperBound", DW_AT_upper_bound), ("count", DW_AT_count)]
-        {
+        for (field, name) in [
+            ("lowerBound", DW_AT_lower_bound),
+            ("upperBound", DW_AT_upper_bound),
+            ("count", DW_AT_count),
+        ] {
             match *data.field(field) {
                 Field::Number(-1) if name == DW_AT_count => {}
                 Field::Number(bound) => self.set(entry, name, self.constant(bound, 64, bound < 0)),
@@ -167,14 +211,24 @@ impl UnitBuilder<'_> {
         })
     }
 
-    pub(super) fn add_template_parameters(&mut self, owner: Entry, data: &NodeData, field: &str) -> Result {
+    pub(super) fn add_template_parameters(
+        &mut self,
+        owner: Entry,
+        data: &NodeData,
+        field: &str,
+    ) -> Result {
         // Only a pack has parameters of its own, and they are not packs.
-        let is_nested = matches!(data.kind, NodeKind::TemplateTypeParameter | NodeKind::TemplateValueParameter);
+        let is_nested =
+            matches!(data.kind, NodeKind::TemplateTypeParameter | NodeKind::TemplateValueParameter);
         for node in nodes_in(self.module, data, field)? {
             let parameter = self.module.node(node)?;
             let is_plain = parameter.node("templateParams").is_none()
                 && !(is_nested && tag(&parameter) == DW_TAG_GNU_template_parameter_pack);
-            if is_plain && matches!(parameter.kind, NodeKind::TemplateTypeParameter | NodeKind::TemplateValueParameter)
+            if is_plain
+                && matches!(
+                    parameter.kind,
+                    NodeKind::TemplateTypeParameter | NodeKind::TemplateValueParameter
+                )
             {
                 self.add_copy(owner, node, &parameter);
             }
@@ -186,8 +240,12 @@ impl UnitBuilder<'_> {
     fn fill_argument(&mut self, entry: Entry, data: &NodeData) -> Result {
         self.set_flag(entry, DW_AT_default_value, data.number("defaulted") != 0);
         match *data.field("value") {
-            Field::Number(value) => self.set_constant(entry, DW_AT_const_value, value, data.node("type"))?,
-            Field::String(_) => self.set_string(entry, DW_AT_GNU_template_name, super::entries::text(data, "value")),
+            Field::Number(value) => {
+                self.set_constant(entry, DW_AT_const_value, value, data.node("type"))?
+            }
+            Field::String(_) => {
+                self.set_string(entry, DW_AT_GNU_template_name, super::entries::text(data, "value"))
+            }
             Field::Node(_) if tag(data) == DW_TAG_GNU_template_parameter_pack => {
                 self.add_template_parameters(entry, data, "value")?;
             }
@@ -197,7 +255,13 @@ impl UnitBuilder<'_> {
     }
 
     /// The metadata does not say whether `value` is signed, but its type does.
-    pub(super) fn set_constant(&mut self, entry: Entry, name: DwAt, value: i128, mut ty: Option<Node>) -> Result {
+    pub(super) fn set_constant(
+        &mut self,
+        entry: Entry,
+        name: DwAt,
+        value: i128,
+        mut ty: Option<Node>,
+    ) -> Result {
         let (mut bits, mut is_signed) = (64, true);
         for _ in 0..MOST_ALIASES {
             let Some(data) = ty.map(|node| self.module.node(node)).transpose()? else { break };
@@ -205,7 +269,8 @@ impl UnitBuilder<'_> {
             ty = data.node("baseType");
             if data.number("size") != 0 && !(is_enumeration && ty.is_some()) {
                 let encoding = DwAte(data.number("encoding") as u8);
-                is_signed = is_enumeration || [DW_ATE_signed, DW_ATE_signed_char].contains(&encoding);
+                is_signed =
+                    is_enumeration || [DW_ATE_signed, DW_ATE_signed_char].contains(&encoding);
                 bits = data.number("size").min(128) as u32;
                 break;
             }

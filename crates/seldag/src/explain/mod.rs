@@ -1,7 +1,7 @@
 //! `seldag explain`: answers about nodes, types, operations and calls.
 //!
-//! Nothing here knows an answer. It reads the declarations that the compiler runs on, or compiles a small function
-//! and reports what happened to it.
+//! Nothing here knows an answer. It reads the declarations that the compiler runs on, or compiles a
+//! small function and reports what happened to it.
 
 mod nodes;
 mod operations;
@@ -29,10 +29,13 @@ pub(crate) fn explain(question: &str, options: &Options) -> Result {
     }
 }
 
-/// Reads a module that was made up for a question. The user never saw it, so an error does not point into it.
+/// Reads a module that was made up for a question. The user never saw it, so an error does not
+/// point into it.
 fn read_example(text: String, options: &Options) -> Result<(Module, &'static dyn Target)> {
     if options.triple.is_none() && options.architecture.is_none() {
-        return Err(Diagnostic::new("the answer depends on the target; name one, as in `-mtriple=hexagon`"));
+        return Err(Diagnostic::new(
+            "the answer depends on the target; name one, as in `-mtriple=hexagon`",
+        ));
     }
     crate::compile::read("example", text.into(), options).map_err(without_place)
 }
@@ -43,9 +46,11 @@ fn without_place(error: Diagnostic) -> Diagnostic {
 
 /// Rows of cells, with each column as wide as its widest cell.
 fn table<const N: usize>(rows: &[[String; N]]) -> String {
-    let widths: [_; N] = std::array::from_fn(|column| rows.iter().map(|row| row[column].len()).max().unwrap_or(0));
+    let widths: [_; N] =
+        std::array::from_fn(|column| rows.iter().map(|row| row[column].len()).max().unwrap_or(0));
     let line = |row: &[String; N]| {
-        let cells: String = row.iter().zip(widths).map(|(cell, width)| format!("  {cell:width$}")).collect();
+        let cells: String =
+            row.iter().zip(widths).map(|(cell, width)| format!("  {cell:width$}")).collect();
         format!("{}\n", cells.trim_end())
     };
     rows.iter().map(line).collect()

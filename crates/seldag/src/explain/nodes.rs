@@ -44,15 +44,24 @@ const LLVM_NAMES: &[(&str, &str)] = &[
     ("DynamicAlloca", "dynamic_stackalloc"),
 ];
 
-/// The own nodes of the target that the options name, or else of every target. Targets that share nodes come once.
+/// The own nodes of the target that the options name, or else of every target. Targets that share
+/// nodes come once.
 fn target_nodes(options: &Options) -> Result<Vec<(String, &'static [Declaration])>> {
     let is_named = options.triple.is_some() || options.architecture.is_some();
-    let chosen = if is_named { vec![targets::choose(None, options)?] } else { targets::known(options).collect() };
+    let chosen = if is_named {
+        vec![targets::choose(None, options)?]
+    } else {
+        targets::known(options).collect()
+    };
     let mut groups: Vec<(String, &[Declaration])> = Vec::new();
     for target in chosen {
-        let hooks = target.for_function(&Settings::default(), &mut Vec::new()).map_err(Diagnostic::new)?;
+        let hooks =
+            target.for_function(&Settings::default(), &mut Vec::new()).map_err(Diagnostic::new)?;
         let (name, nodes) = (target.architecture(), hooks.lowering().nodes());
-        match groups.iter_mut().find(|group| group.1.iter().map(|it| it.name).eq(nodes.iter().map(|it| it.name))) {
+        match groups
+            .iter_mut()
+            .find(|group| group.1.iter().map(|it| it.name).eq(nodes.iter().map(|it| it.name)))
+        {
             Some(group) => group.0 += &format!(", {name}"),
             None => groups.push((name.into(), nodes)),
         }
@@ -72,27 +81,37 @@ pub(super) fn explain(asked: &str, options: &Options) -> Result {
         return Ok(format!("{name}\n\n{}", wrap(text)));
     }
     let groups = target_nodes(options)?;
-    let ours = LLVM_NAMES.iter().find(|names| names.1.split(' ').any(is_asked)).map(|names| names.0);
-    let generic =
-        Opcode::LISTINGS.iter().filter(|it| is_asked(it.declaration.name) || ours == Some(it.declaration.name));
-    let mut answers: Vec<_> = generic.map(|listing| answer(&listing.declaration, &kind_of(listing))).collect();
+    let ours =
+        LLVM_NAMES.iter().find(|names| names.1.split(' ').any(is_asked)).map(|names| names.0);
+    let generic = Opcode::LISTINGS
+        .iter()
+        .filter(|it| is_asked(it.declaration.name) || ours == Some(it.declaration.name));
+    let mut answers: Vec<_> =
+        generic.map(|listing| answer(&listing.declaration, &kind_of(listing))).collect();
     for (owner, nodes) in &groups {
         let own = nodes.iter().filter(|node| is_asked(node.name));
-        answers.extend(own.map(|node| answer(node, &format!("It is a node of the target {owner}."))));
+        answers
+            .extend(own.map(|node| answer(node, &format!("It is a node of the target {owner}."))));
     }
     if !answers.is_empty() {
         return Ok(answers.join("\n"));
     }
-    let declarations = Opcode::LISTINGS.iter().map(|it| &it.declaration).chain(groups.iter().flat_map(|group| group.1));
+    let declarations = Opcode::LISTINGS
+        .iter()
+        .map(|it| &it.declaration)
+        .chain(groups.iter().flat_map(|group| group.1));
     let names = declarations.map(|node| node.name).chain(CONCEPTS.iter().map(|concept| concept.0));
-    let advice = nearest(asked, names.chain(LLVM_NAMES.iter().flat_map(|names| names.1.split(' '))));
+    let advice =
+        nearest(asked, names.chain(LLVM_NAMES.iter().flat_map(|names| names.1.split(' '))));
     Err(Diagnostic::new(format!("there is no node `{asked}`; {advice}")))
 }
 
 /// Advice on a name that is none of `names`.
 pub(super) fn nearest<'a>(asked: &str, names: impl Iterator<Item = &'a str>) -> String {
     let likeness = |name| strsim::normalized_damerau_levenshtein(&plain(asked), &plain(name));
-    let best = names.map(|name| (likeness(name), name)).reduce(|best, next| if next.0 > best.0 { next } else { best });
+    let best = names
+        .map(|name| (likeness(name), name))
+        .reduce(|best, next| if next.0 > best.0 { next } else { best });
     match best {
         Some((0.5.., name)) => format!("did you mean `{name}`?"),
         _ => "see `seldag explain --help`".into(),
@@ -109,16 +128,23 @@ fn kind_of(Listing { family, about, fields, .. }: &Listing) -> String {
 }
 
 fn answer(node: &Declaration, kind: &str) -> String {
-    let is_mentioned = |concept: &&(&str, &str)| node.operands.contains(concept.0) || node.results.contains(concept.0);
-    let concepts: String =
-        CONCEPTS.iter().filter(is_mentioned).map(|concept| format!("\n{}", wrap(concept.1))).collect();
+    let is_mentioned = |concept: &&(&str, &str)| {
+        node.operands.contains(concept.0) || node.results.contains(concept.0)
+    };
+    let concepts: String = CONCEPTS
+        .iter()
+        .filter(is_mentioned)
+        .map(|concept| format!("\n{}", wrap(concept.1)))
+        .collect();
     format!("{}\n{}{concepts}", describe(node), wrap(kind))
 }
 
 /// A node's meaning, and a line for each operand and result.
 pub(crate) fn describe(node: &Declaration) -> String {
     let mut text = format!("{}\n\n{}", node.name, wrap(node.meaning));
-    for (title, list, is_result) in [("Operands", node.operands, false), ("Results", node.results, true)] {
+    for (title, list, is_result) in
+        [("Operands", node.operands, false), ("Results", node.results, true)]
+    {
         let row = |(position, role): (usize, seldag_dag::Role)| {
             let count = match (role.is_optional, role.repeats) {
                 (false, false) => "",
@@ -126,10 +152,19 @@ pub(crate) fn describe(node: &Declaration) -> String {
                 (false, true) => " There are one or more.",
                 (true, true) => " There may be any number.",
             };
-            [position.to_string(), role.name.into(), format!("{}{count}", role.meaning(is_result).unwrap_or_default())]
+            [
+                position.to_string(),
+                role.name.into(),
+                format!("{}{count}", role.meaning(is_result).unwrap_or_default()),
+            ]
         };
         let rows: Vec<_> = Declaration::roles(list).enumerate().map(row).collect();
-        let _ = write!(text, "\n{title}:{}\n{}", if rows.is_empty() { " none." } else { "" }, table(&rows));
+        let _ = write!(
+            text,
+            "\n{title}:{}\n{}",
+            if rows.is_empty() { " none." } else { "" },
+            table(&rows)
+        );
     }
     text
 }
@@ -150,8 +185,15 @@ fn wrap(text: &str) -> String {
 pub(crate) fn reference(options: &Options) -> Result {
     const HEADER: &str = "| node | operands | results | meaning |\n|---|---|---|---|\n";
     let row = |node: &Declaration, fields: &[&str]| {
-        let fields = if fields.is_empty() { String::new() } else { format!("<{}>", fields.join(", ")) };
-        format!("| `{}{fields}` | {} | {} | {} |\n", node.name, node.operands, node.results, node.meaning.trim())
+        let fields =
+            if fields.is_empty() { String::new() } else { format!("<{}>", fields.join(", ")) };
+        format!(
+            "| `{}{fields}` | {} | {} | {} |\n",
+            node.name,
+            node.operands,
+            node.results,
+            node.meaning.trim()
+        )
     };
     let mut text = String::from(
         "# Nodes\n\n<!-- @generated by `seldag explain --all` -->\n\n\

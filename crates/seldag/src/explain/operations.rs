@@ -17,23 +17,32 @@ const INSTRUCTIONS: &str = "add sub mul sdiv udiv srem urem shl lshr ashr and or
     icmp fcmp select load store extractelement trunc zext sext fptrunc fpext fptosi fptoui sitofp uitofp bitcast \
     ctpop ctlz cttz bswap bitreverse abs smin smax umin umax fshl fshr sqrt fma";
 
-/// A function's result type, the types of its parameters `%a`, `%b` and `%c`, and its one instruction.
+/// A function's result type, the types of its parameters `%a`, `%b` and `%c`, and its one
+/// instruction.
 type Example = (String, Vec<String>, String);
 
 pub(super) fn explain(operation: &str, operands: &str, options: &Options) -> Result {
     let mut first_error = None;
     for (result, parameters, instruction) in examples(&operation.to_lowercase(), operands)? {
-        let parameters: Vec<_> = parameters.iter().zip('a'..).map(|(ty, name)| format!("{ty} %{name}")).collect();
+        let parameters: Vec<_> =
+            parameters.iter().zip('a'..).map(|(ty, name)| format!("{ty} %{name}")).collect();
         let code = match &*result {
             "void" => format!("{instruction}  ret void"),
             _ => format!("%result = {instruction}  ret {result} %result"),
         };
-        let text = format!("define {result} @example({}) nounwind {{ {code} }}", parameters.join(", "));
+        let text =
+            format!("define {result} @example({}) nounwind {{ {code} }}", parameters.join(", "));
         let (module, target) = read_example(text, options)?;
-        let function = module.defined_functions().next().ok_or_else(|| Diagnostic::new("this is not a type"))?;
+        let function = module
+            .defined_functions()
+            .next()
+            .ok_or_else(|| Diagnostic::new("this is not a type"))?;
         match module.body(function) {
             Ok(_) => {
-                return Ok(report(&instruction, &record(&module, target, function, options).map_err(without_place)?));
+                return Ok(report(
+                    &instruction,
+                    &record(&module, target, function, options).map_err(without_place)?,
+                ));
             }
             Err(error) => first_error = first_error.or(Some(without_place(error))),
         }
@@ -47,7 +56,8 @@ fn examples(operation: &str, operands: &str) -> Result<Vec<Example>> {
     let has_predicate = IntPredicate::from_keyword(word.as_bytes()).is_some()
         || FloatPredicate::from_keyword(word.as_bytes()).is_some();
     let ty = in_ir(if has_predicate { rest } else { operands });
-    let (shape, lane) = ty.strip_suffix('>').and_then(|vector| vector.rsplit_once(' ')).unwrap_or(("", &ty));
+    let (shape, lane) =
+        ty.strip_suffix('>').and_then(|vector| vector.rsplit_once(' ')).unwrap_or(("", &ty));
     let flag = if shape.is_empty() { "i1".into() } else { format!("{shape} i1>") };
     let example = |result: &str, parameters: &[&str], instruction| {
         (result.to_owned(), parameters.iter().map(|&ty| ty.to_owned()).collect(), instruction)
@@ -58,9 +68,13 @@ fn examples(operation: &str, operands: &str) -> Result<Vec<Example>> {
             example(&ty, &[&ty, &ty], format!("{operation} {ty} %a, %b"))
         }
         _ if CastOp::from_keyword(operation.as_bytes()).is_some() => {
-            let missing = || Diagnostic::new(format!("a cast needs two types, as in `{operation} i32 to i64`"));
-            let (from, to) =
-                operands.split_once(" to ").map(|(from, to)| (in_ir(from), in_ir(to))).ok_or_else(missing)?;
+            let missing = || {
+                Diagnostic::new(format!("a cast needs two types, as in `{operation} i32 to i64`"))
+            };
+            let (from, to) = operands
+                .split_once(" to ")
+                .map(|(from, to)| (in_ir(from), in_ir(to)))
+                .ok_or_else(missing)?;
             example(&to, &[&from], format!("{operation} {from} %a to {to}"))
         }
         "icmp" | "fcmp" => {
@@ -90,10 +104,17 @@ fn examples(operation: &str, operands: &str) -> Result<Vec<Example>> {
                 format!("{ty} %a, i1 false"),
             ];
             let call = |result: &str, list: &String| {
-                example(result, &vec![&*ty; list.matches('%').count()], format!("call {result} @{intrinsic}({list})"))
+                example(
+                    result,
+                    &vec![&*ty; list.matches('%').count()],
+                    format!("call {result} @{intrinsic}({list})"),
+                )
             };
             let results = [ty.clone(), lane.into(), format!("{{ {ty}, {flag} }}")];
-            return Ok(results.iter().flat_map(|result| lists.iter().map(move |list| call(result, list))).collect());
+            return Ok(results
+                .iter()
+                .flat_map(|result| lists.iter().map(move |list| call(result, list)))
+                .collect());
         }
         _ => {
             let advice = nodes::nearest(operation, INSTRUCTIONS.split(' '));
@@ -120,7 +141,8 @@ fn report(instruction: &str, recording: &Recording) -> String {
     for (phase, rules) in recording.rules.iter().filter(|(_, rules)| !rules.is_empty()) {
         section(&format!("Actions in `{phase}`:"), rules.iter().map(String::as_str).collect());
     }
-    let mut patterns: Vec<_> = recording.rows.iter().filter(of_instruction).filter_map(|row| row.pattern).collect();
+    let mut patterns: Vec<_> =
+        recording.rows.iter().filter(of_instruction).filter_map(|row| row.pattern).collect();
     let mut seen = Vec::new();
     patterns.retain(|&pattern| {
         pattern != "generic" && !seen.contains(&pattern) && {
@@ -131,8 +153,10 @@ fn report(instruction: &str, recording: &Recording) -> String {
     if !patterns.is_empty() {
         section(&format!("Patterns: {}", patterns.join(", ")), Vec::new());
     }
-    let code =
-        recording.assembly.lines().filter(|line| !line.ends_with(':') || is_mentioned(line, &recording.assembly));
+    let code = recording
+        .assembly
+        .lines()
+        .filter(|line| !line.ends_with(':') || is_mentioned(line, &recording.assembly));
     let _ = writeln!(text, "\nCode:");
     code.fold(text, |text, line| text + &line.replace('\t', "  ") + "\n")
 }

@@ -1,14 +1,19 @@
-//! Lays a constant out as the bytes and addresses that it has in memory. Padding and undefined parts are zero.
+//! Lays a constant out as the bytes and addresses that it has in memory. Padding and undefined
+//! parts are zero.
 
 use seldag_base::WideInt;
-use seldag_emit::{Address, Data, Reference};
 use seldag_ir::{FloatFormat, Kind, Module, Type, Value};
+use seldag_object::{Address, Data, Reference};
 
 use super::Outcome;
 use super::numbers::{Number, evaluate, pack, too_hard};
 
 pub(super) fn lay_out(module: &Module, constant: Value) -> Outcome<Data> {
-    let mut writer = Writer { module, is_big_endian: module.types.layout().is_big_endian, data: Data::default() };
+    let mut writer = Writer {
+        module,
+        is_big_endian: module.types.layout().is_big_endian,
+        data: Data::default(),
+    };
     writer.constant(constant)?;
     Ok(writer.data)
 }
@@ -38,7 +43,9 @@ impl Writer<'_> {
             _ if ty.is_vector() && !types.bits(ty.scalar()).is_multiple_of(8) => {
                 self.number(pack(self.module, &evaluate(self.module, constant)?)?.into(), ty)?;
             }
-            _ => evaluate(self.module, constant)?.into_iter().try_for_each(|lane| self.number(lane, ty.scalar()))?,
+            _ => evaluate(self.module, constant)?
+                .into_iter()
+                .try_for_each(|lane| self.number(lane, ty.scalar()))?,
         }
         self.pad_to(start + types.size(ty));
         Ok(())
@@ -51,15 +58,22 @@ impl Writer<'_> {
     /// Writes little-endian numbers of `size` bytes each in the target's byte order.
     fn little_endian(&mut self, bytes: &[u8], size: usize) {
         if self.is_big_endian {
-            self.data
-                .push_bytes(&bytes.chunks(size).flat_map(|number| number.iter().rev()).copied().collect::<Vec<_>>());
+            self.data.push_bytes(
+                &bytes
+                    .chunks(size)
+                    .flat_map(|number| number.iter().rev())
+                    .copied()
+                    .collect::<Vec<_>>(),
+            );
         } else {
             self.data.push_bytes(bytes);
         }
     }
 
     fn number(&mut self, number: Number, ty: Type) -> Outcome<()> {
-        let Ok(bytes) = number.known().map(WideInt::to_le_bytes) else { return self.reference(number) };
+        let Ok(bytes) = number.known().map(WideInt::to_le_bytes) else {
+            return self.reference(number);
+        };
         // The two doubles keep their order in either byte order.
         let is_pair = ty == Type::float(FloatFormat::DoubleDouble);
         self.little_endian(&bytes, if is_pair { 8 } else { bytes.len() });
@@ -68,10 +82,15 @@ impl Writer<'_> {
 
     fn reference(&mut self, Number { plus, minus, bits }: Number) -> Outcome<()> {
         // An address in an integer that is wider than a pointer has zeros above it.
-        let width =
-            if minus.is_some() { bits.width() } else { bits.width().min(self.module.types.bits(Type::PTR) as u32) };
+        let width = if minus.is_some() {
+            bits.width()
+        } else {
+            bits.width().min(self.module.types.bits(Type::PTR) as u32)
+        };
         let offset = bits.truncate(width).to_i64().filter(|&offset| bits.to_i64() == Some(offset));
-        let (Some(symbol), Some(offset), 8 | 16 | 32 | 64, 0) = (plus, offset, width, bits.width() % 8) else {
+        let (Some(symbol), Some(offset), 8 | 16 | 32 | 64, 0) =
+            (plus, offset, width, bits.width() % 8)
+        else {
             return too_hard();
         };
         let padding = u64::from((bits.width() - width) / 8);

@@ -1,4 +1,5 @@
-//! Turns the globals of a module into the symbols and definitions of an object file, in linear time.
+//! Turns the globals of a module into the symbols and definitions of an object file, in linear
+//! time.
 
 mod initializers;
 mod notes;
@@ -7,9 +8,13 @@ mod patchable;
 mod sections;
 
 use seldag_base::{Align, BitSet, Diagnostic};
-use seldag_emit::{self as emit, Annex, Binding, Chunk, Data, DataPlace, GlobalSymbol, Placement, Section, Symbol};
-use seldag_emit::{SymbolInfo, SymbolKind, SymbolTable};
-use seldag_ir::{ComdatSelection, Global, GlobalData, GlobalKind, Linkage, Module, TypeKind, Value, Visibility};
+use seldag_ir::{
+    ComdatSelection, Global, GlobalData, GlobalKind, Linkage, Module, TypeKind, Value, Visibility,
+};
+use seldag_object::{
+    self as emit, Annex, Binding, Chunk, Data, DataPlace, GlobalSymbol, Placement, Section, Symbol,
+};
+use seldag_object::{SymbolInfo, SymbolKind, SymbolTable};
 
 use crate::Options;
 use crate::targets::is_position_independent;
@@ -28,13 +33,14 @@ fn symbol(global: Global) -> GlobalSymbol {
 
 pub(crate) fn blame(module: &Module, global: Global, problem: &str) -> Diagnostic {
     let global = &module.globals[global];
-    module.error_at(global.offset, format!("`@{}`: {problem}", String::from_utf8_lossy(&global.name)))
+    module
+        .error_at(global.offset, format!("`@{}`: {problem}", String::from_utf8_lossy(&global.name)))
 }
 
 /// One symbol for each global, with the same number.
 pub(crate) fn symbol_table(module: &Module, options: &Options) -> SymbolTable {
-    let may_be_shared =
-        is_position_independent(module, options) && module.flag("PIE Level").is_none_or(|level| level == 0);
+    let may_be_shared = is_position_independent(module, options)
+        && module.flag("PIE Level").is_none_or(|level| level == 0);
     let mut unnamed = 0;
     let describe = |global: &GlobalData| {
         let name = if global.name.is_empty() && global.linkage != Linkage::Private {
@@ -76,13 +82,17 @@ fn can_be_common(variable: &GlobalData) -> bool {
 }
 
 fn is_function(module: &Module, pointer: Value) -> bool {
-    module.constants.as_global(pointer).is_some_and(|global| module.globals[global].as_function().is_some())
+    module
+        .constants
+        .as_global(pointer)
+        .is_some_and(|global| module.globals[global].as_function().is_some())
 }
 
 /// The linker may drop a comdat for another module's, which a local symbol could not follow.
 fn binds_locally_though_exported(module: &Module, global: &GlobalData) -> bool {
-    let is_deduplicated =
-        global.comdat.is_some_and(|comdat| module.comdats[comdat].selection != ComdatSelection::NoDeduplicate);
+    let is_deduplicated = global
+        .comdat
+        .is_some_and(|comdat| module.comdats[comdat].selection != ComdatSelection::NoDeduplicate);
     global.is_dso_local
         && global.linkage == Linkage::External
         && global.visibility == Visibility::Default
@@ -158,19 +168,28 @@ impl<'a> Definitions<'a> {
 
     fn define_if_variable(&mut self, global: Global) -> Result<(), Diagnostic> {
         let data = &self.module.globals[global];
-        let GlobalKind::Variable { initializer: Some(initializer), is_constant } = data.kind else { return Ok(()) };
+        let GlobalKind::Variable { initializer: Some(initializer), is_constant } = data.kind else {
+            return Ok(());
+        };
         let defined = match &*data.name {
             b"llvm.global_ctors" => self.define_constructors(initializer, Class::Constructors),
             b"llvm.global_dtors" => self.define_constructors(initializer, Class::Destructors),
             b"llvm.used" | b"llvm.compiler.used" => Ok(()),
-            _ if data.is_declaration() || data.section.as_deref() == Some(b"llvm.metadata") => Ok(()),
+            _ if data.is_declaration() || data.section.as_deref() == Some(b"llvm.metadata") => {
+                Ok(())
+            }
             _ if data.linkage == Linkage::Appending => Err("ELF has no `appending` linkage".into()),
             _ => self.define_variable(global, initializer, is_constant),
         };
         defined.map_err(|problem| blame(self.module, global, &problem))
     }
 
-    fn define_variable(&mut self, global: Global, initializer: Value, is_constant: bool) -> Outcome<()> {
+    fn define_variable(
+        &mut self,
+        global: Global,
+        initializer: Value,
+        is_constant: bool,
+    ) -> Outcome<()> {
         let (variable, types) = (&self.module.globals[global], &self.module.types);
         let (ty, size) = (variable.value_type, types.size(variable.value_type));
         if size >> types.layout().pointer(variable.address_space).bits.min(63) != 0 {
@@ -205,11 +224,19 @@ impl<'a> Definitions<'a> {
         let partner = data.associated.map(|partner| behind_aliases(self.module, partner));
         let linked_to = partner.filter(|&partner| self.placed.contains(partner));
         self.placed.insert(global);
-        Request { class, name, owner: global, is_separate, is_retained: self.retained.contains(global), linked_to }
-            .grant(self.unit)
+        Request {
+            class,
+            name,
+            owner: global,
+            is_separate,
+            is_retained: self.retained.contains(global),
+            linked_to,
+        }
+        .grant(self.unit)
     }
 
-    /// Each entry of `list` is a priority, a function, and optionally a global without which it is dropped.
+    /// Each entry of `list` is a priority, a function, and optionally a global without which it is
+    /// dropped.
     fn define_constructors(&mut self, list: Value, class: Class) -> Outcome<()> {
         let (module, constants) = (self.module, &self.module.constants);
         let mut entries = constants.operands(list).to_vec();
@@ -247,9 +274,20 @@ impl<'a> Definitions<'a> {
         let placement = Placement { section: self.object.section(section), align };
         let class = Class::of_constants(
             self.unit,
-            chunk.data.iter().filter(|local| local.place == DataPlace::Constants).map(|local| -> &Data { &local.data }),
+            chunk
+                .data
+                .iter()
+                .filter(|local| local.place == DataPlace::Constants)
+                .map(|local| -> &Data { &local.data }),
         );
-        let tables = Request { class, name: None, owner: function, is_separate, is_retained: false, linked_to: None };
+        let tables = Request {
+            class,
+            name: None,
+            owner: function,
+            is_separate,
+            is_retained: false,
+            linked_to: None,
+        };
         let tables = tables.grant(self.unit).map_err(fail)?;
         let placement = self.define_prefix_data(function, &chunk, placement).map_err(fail)?;
         let placement = patchable::define_prefix(&mut self.object, &chunk, placement);
@@ -263,13 +301,22 @@ impl<'a> Definitions<'a> {
         Ok(())
     }
 
-    /// Defines the data that ends at the entry of a function, and gives the placement that puts the code right after it.
-    fn define_prefix_data(&mut self, function: Global, chunk: &Chunk, placement: Placement) -> Outcome<Placement> {
+    /// Defines the data that ends at the entry of a function, and gives the placement that puts the
+    /// code right after it.
+    fn define_prefix_data(
+        &mut self,
+        function: Global,
+        chunk: &Chunk,
+        placement: Placement,
+    ) -> Outcome<Placement> {
         let mut prefix = match self.module.function(function).prefix {
             Some(constant) => initializers::lay_out(self.module, constant)?,
             None => Data::default(),
         };
-        let words = self.module.function_type_words(function).map_err(|error| error.message().to_owned())?;
+        let words = self
+            .module
+            .function_type_words(function)
+            .map_err(|error| error.message().to_owned())?;
         let is_big_endian = self.module.types.layout().is_big_endian;
         for word in words.into_iter().flatten() {
             prefix.push_bytes(&if is_big_endian { word.to_be_bytes() } else { word.to_le_bytes() });
@@ -281,7 +328,10 @@ impl<'a> Definitions<'a> {
             return Err("its `prefix` is past the limit of 4 GiB".into());
         }
         if chunk.patch_site.as_ref().is_some_and(|site| site.nops_before > 0) {
-            return Err("`patchable-function-prefix` cannot be combined with `prefix` or `!func_sanitize`".into());
+            return Err(
+                "`patchable-function-prefix` cannot be combined with `prefix` or `!func_sanitize`"
+                    .into(),
+            );
         }
         // The padding goes in front, so that both the entry and the words before it are aligned.
         let align = placement.align.max(chunk.align).max(Align::of(4));
@@ -302,15 +352,19 @@ impl<'a> Definitions<'a> {
 
     /// Defines each after the one that it names.
     fn define_aliases(&mut self) -> Result<(), Diagnostic> {
-        let (module, mut seen, mut chain) = (self.module, BitSet::new(self.module.globals.len()), Vec::new());
-        for mut alias in module.globals.indices().filter(|&global| !module.globals[global].is_declaration()) {
+        let (module, mut seen, mut chain) =
+            (self.module, BitSet::new(self.module.globals.len()), Vec::new());
+        for mut alias in
+            module.globals.indices().filter(|&global| !module.globals[global].is_declaration())
+        {
             while let GlobalKind::Alias { aliasee: target } | GlobalKind::IFunc { resolver: target } =
                 module.globals[alias].kind
                 && seen.insert(alias)
             {
-                let base = numbers::base(module, target).filter(|base| !module.globals[base.0].is_declaration());
-                let (base, offset) =
-                    base.ok_or_else(|| blame(module, alias, "it must name a place in a definition"))?;
+                let base = numbers::base(module, target)
+                    .filter(|base| !module.globals[base.0].is_declaration());
+                let (base, offset) = base
+                    .ok_or_else(|| blame(module, alias, "it must name a place in a definition"))?;
                 chain.push((std::mem::replace(&mut alias, base), base, offset));
             }
             for (alias, base, offset) in chain.drain(..).rev() {

@@ -1,8 +1,9 @@
-//! The strings that a module leaves for the linker and for people: who made it, and what it must be linked with.
+//! The strings that a module leaves for the linker and for people: who made it, and what it must be
+//! linked with.
 
 use seldag_base::{Align, Diagnostic};
-use seldag_emit::{Data, Module as Object, Placement, Section, SectionFlags, SectionKind};
 use seldag_ir::Module;
+use seldag_object::{Data, Module as Object, Placement, Section, SectionFlags, SectionKind};
 
 use crate::unit::Unit;
 
@@ -21,10 +22,16 @@ pub(super) fn define(unit: &Unit, object: &mut Object) -> Result<(), Diagnostic>
         identifiers.push(IDENTIFIER.into());
     }
     object.define_comment(&identifiers);
-    add(object, merged(".GCC.command.line", SectionKind::Bytes), b"\0", &strings(module, "llvm.commandline")?);
+    add(
+        object,
+        merged(".GCC.command.line", SectionKind::Bytes),
+        b"\0",
+        &strings(module, "llvm.commandline")?,
+    );
     let libraries = strings(module, "llvm.dependent-libraries")?;
     add(object, merged(".deplibs", SectionKind::DependentLibraries), b"", &libraries);
-    let options = Section::new(".linker-options", SectionKind::LinkerOptions, SectionFlags::EXCLUDED);
+    let options =
+        Section::new(".linker-options", SectionKind::LinkerOptions, SectionFlags::EXCLUDED);
     add(object, options, b"", &strings(module, "llvm.linker.options")?);
     Ok(())
 }
@@ -33,7 +40,9 @@ pub(super) fn define(unit: &Unit, object: &mut Object) -> Result<(), Diagnostic>
 fn strings(module: &Module, name: &str) -> Result<Vec<Vec<u8>>, Diagnostic> {
     let mut strings = Vec::new();
     for &node in module.named_metadata(name) {
-        strings.extend(module.node(node)?.operands.iter().filter_map(|field| field.as_string()).map(Vec::from));
+        strings.extend(
+            module.node(node)?.operands.iter().filter_map(|field| field.as_string()).map(Vec::from),
+        );
     }
     Ok(strings)
 }

@@ -1,8 +1,8 @@
 //! Evaluates constant scalars and vectors as far as they can be before linking.
 
 use seldag_base::WideInt;
-use seldag_emit::Symbol;
 use seldag_ir::{AddressStep, BinaryOp, CastOp, Global, Kind, Module, Type, Value};
+use seldag_object::Symbol;
 use smallvec::{SmallVec, smallvec};
 
 use super::{Outcome, global_of, symbol};
@@ -34,7 +34,9 @@ impl Number {
     }
 
     fn add(mut self, mut other: Self) -> Outcome<Self> {
-        for (plus, minus) in [(&mut self.plus, &mut other.minus), (&mut other.plus, &mut self.minus)] {
+        for (plus, minus) in
+            [(&mut self.plus, &mut other.minus), (&mut other.plus, &mut self.minus)]
+        {
             if plus == minus {
                 (*plus, *minus) = (None, None);
             }
@@ -44,16 +46,24 @@ impl Number {
             (first, second) => Ok(first.or(second)),
         };
         let bits = self.bits.add(&other.bits);
-        Ok(Self { plus: either(self.plus, other.plus)?, minus: either(self.minus, other.minus)?, bits })
+        Ok(Self {
+            plus: either(self.plus, other.plus)?,
+            minus: either(self.minus, other.minus)?,
+            bits,
+        })
     }
 
     fn combine(self, op: BinaryOp, other: Self) -> Outcome<Self> {
         match op {
             BinaryOp::Add => self.add(other),
-            BinaryOp::Sub => self.add(Self { plus: other.minus, minus: other.plus, bits: other.bits.neg() }),
+            BinaryOp::Sub => {
+                self.add(Self { plus: other.minus, minus: other.plus, bits: other.bits.neg() })
+            }
             BinaryOp::Xor => Ok(self.known()?.xor(other.known()?).into()),
             BinaryOp::Mul => Ok(self.known()?.mul(other.known()?).into()),
-            BinaryOp::Shl => Ok(self.known()?.shl(other.known()?.truncate(32).low_u128() as u32).into()),
+            BinaryOp::Shl => {
+                Ok(self.known()?.shl(other.known()?.truncate(32).low_u128() as u32).into())
+            }
             _ => too_hard(),
         }
     }
@@ -62,7 +72,10 @@ impl Number {
     fn resize(self, width: u32, pointer_bits: u32) -> Outcome<Self> {
         let bits = match self.known() {
             Ok(bits) => bits.zero_extend(width),
-            Err(_) if width <= self.bits.width() || self.minus.is_none() && self.bits.width() == pointer_bits => {
+            Err(_)
+                if width <= self.bits.width()
+                    || self.minus.is_none() && self.bits.width() == pointer_bits =>
+            {
                 self.bits.sign_extend(width)
             }
             Err(problem) => return Err(problem),
@@ -74,7 +87,9 @@ impl Number {
 /// The global that a constant pointer points into, and how far.
 pub(super) fn base(module: &Module, pointer: Value) -> Option<(Global, i64)> {
     module.constants.ty(pointer).is_pointer().then_some(())?;
-    let Number { plus, minus: None, bits } = evaluate(module, pointer).ok()?.pop()? else { return None };
+    let Number { plus, minus: None, bits } = evaluate(module, pointer).ok()?.pop()? else {
+        return None;
+    };
     global_of(&plus?).zip(bits.to_i64())
 }
 
@@ -83,7 +98,9 @@ pub(super) fn evaluate(module: &Module, value: Value) -> Outcome<Lanes> {
     let (constants, types, ty) = (&module.constants, &module.types, module.constants.ty(value));
     let (width, count) = (types.bits(ty.scalar()) as u32, ty.lanes() as usize);
     let operand = |position| evaluate(module, constants.operand(value, position));
-    let index = |position| Ok::<_, String>(operand(position)?[0].known()?.to_u64().unwrap_or(u64::MAX) as usize);
+    let index = |position| {
+        Ok::<_, String>(operand(position)?[0].known()?.to_u64().unwrap_or(u64::MAX) as usize)
+    };
     let zero = || Number::from(WideInt::zero(width));
     let address = |symbol| smallvec![Number { plus: Some(symbol), ..zero() }];
     Ok(match constants.kind(value) {
@@ -96,7 +113,9 @@ pub(super) fn evaluate(module: &Module, value: Value) -> Outcome<Lanes> {
             address(Symbol::BlockAddress { function: symbol(function), block: number })
         }
         Kind::Splat => smallvec![operand(0)?.remove(0); count],
-        Kind::Aggregate => (0..count).map(|lane| Ok(operand(lane)?.remove(0))).collect::<Outcome<_>>()?,
+        Kind::Aggregate => {
+            (0..count).map(|lane| Ok(operand(lane)?.remove(0))).collect::<Outcome<_>>()?
+        }
         Kind::Binary(op) => operand(0)?
             .into_iter()
             .zip(operand(1)?)
@@ -105,7 +124,10 @@ pub(super) fn evaluate(module: &Module, value: Value) -> Outcome<Lanes> {
         Kind::Cast(CastOp::BitCast) => reinterpret(module, operand(0)?, ty)?,
         Kind::Cast(_) => {
             let pointer_bits = types.bits(Type::PTR) as u32;
-            operand(0)?.into_iter().map(|lane| lane.resize(width, pointer_bits)).collect::<Outcome<_>>()?
+            operand(0)?
+                .into_iter()
+                .map(|lane| lane.resize(width, pointer_bits))
+                .collect::<Outcome<_>>()?
         }
         Kind::GetElementPtr(_) => element_address(module, value, width)?,
         Kind::ExtractElement => smallvec![operand(0)?.get(index(1)?).cloned().unwrap_or_else(zero)],
@@ -130,18 +152,24 @@ pub(super) fn evaluate(module: &Module, value: Value) -> Outcome<Lanes> {
 fn element_address(module: &Module, address: Value, width: u32) -> Outcome<Lanes> {
     let constants = &module.constants;
     let base = evaluate(module, constants.operand(address, 0))?;
-    let mut lanes: Lanes = base.iter().cycle().take(constants.ty(address).lanes() as usize).cloned().collect();
+    let mut lanes: Lanes =
+        base.iter().cycle().take(constants.ty(address).lanes() as usize).cloned().collect();
     for step in constants.address_steps(&module.types, address) {
         let (indices, stride) = match step {
-            AddressStep::Field { offset } => (smallvec![WideInt::from_u64(width, offset).into()], 1),
+            AddressStep::Field { offset } => {
+                (smallvec![WideInt::from_u64(width, offset).into()], 1)
+            }
             AddressStep::Element { index, stride } => (evaluate(module, index)?, stride),
         };
         let advance = |(lane, index): (Number, &Number)| match index.known() {
-            Ok(bits) => lane.add(bits.sign_extend(width).mul(&WideInt::from_u64(width, stride)).into()),
+            Ok(bits) => {
+                lane.add(bits.sign_extend(width).mul(&WideInt::from_u64(width, stride)).into())
+            }
             Err(_) if stride == 1 && index.bits.width() == width => lane.add(index.clone()),
             Err(problem) => Err(problem),
         };
-        lanes = lanes.into_iter().zip(indices.iter().cycle()).map(advance).collect::<Outcome<_>>()?;
+        lanes =
+            lanes.into_iter().zip(indices.iter().cycle()).map(advance).collect::<Outcome<_>>()?;
     }
     Ok(lanes)
 }
@@ -164,7 +192,10 @@ pub(super) fn pack(module: &Module, lanes: &[Number]) -> Outcome<WideInt> {
     for (lane, number) in (0..).zip(lanes) {
         let (bits, start) = (number.known()?, lane_position(module, lane, count) * width);
         let shifted = bits.zero_extend(width + start % 64).shl(start % 64);
-        words[start as usize / 64..].iter_mut().zip(shifted.words()).for_each(|(word, part)| *word |= part);
+        words[start as usize / 64..]
+            .iter_mut()
+            .zip(shifted.words())
+            .for_each(|(word, part)| *word |= part);
     }
     Ok(WideInt::from_words(total, words))
 }

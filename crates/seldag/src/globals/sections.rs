@@ -2,8 +2,8 @@
 
 use seldag_base::Align;
 use seldag_dag::Relocation;
-use seldag_emit::{Data, Group, Section, SectionFlags as Flags, SectionKind};
 use seldag_ir::{ComdatSelection, Global, GlobalData, Kind, Module, UnnamedAddress, Value};
+use seldag_object::{Data, Group, Section, SectionFlags as Flags, SectionKind};
 
 use super::Outcome;
 use crate::unit::Unit;
@@ -20,10 +20,12 @@ pub(super) enum Class {
     Relocated,
     Writable,
     Zeros,
-    /// Addressed from the global pointer. With the size of its smallest access, by which linkers sort it.
+    /// Addressed from the global pointer. With the size of its smallest access, by which linkers
+    /// sort it.
     SmallData(u64),
     SmallZeros(u64),
-    /// Gathered where a linker that relaxes can reach it from the global pointer. The code does not rely on that.
+    /// Gathered where a linker that relaxes can reach it from the global pointer. The code does not
+    /// rely on that.
     NearData,
     NearZeros,
     ThreadData,
@@ -60,8 +62,14 @@ const KNOWN_NAMES: &[(&str, Class)] = &[
 ];
 
 /// The sections that tools read from the file, and the program does not load.
-const UNLOADED_NAMES: [&[u8]; 6] =
-    [b"__llvm_covmap", b"__llvm_covfun", b"__llvm_covdata", b"__llvm_covnames", b".llvmbc", b".llvmcmd"];
+const UNLOADED_NAMES: [&[u8]; 6] = [
+    b"__llvm_covmap",
+    b"__llvm_covfun",
+    b"__llvm_covdata",
+    b"__llvm_covnames",
+    b".llvmbc",
+    b".llvmcmd",
+];
 
 impl Class {
     pub(super) fn of_variable(
@@ -82,9 +90,18 @@ impl Class {
             return if is_zero { Self::SmallZeros(size) } else { Self::SmallData(size) };
         }
         if !is_constant {
-            let (usual, near) = if is_zero { (Self::Zeros, Self::NearZeros) } else { (Self::Writable, Self::NearData) };
-            let is_small = (1..=unit.module.flag("SmallDataLimit").unwrap_or(0)).contains(&data.size());
-            return if is_small && usual.name_from_pragma(variable).is_none() { near } else { usual };
+            let (usual, near) = if is_zero {
+                (Self::Zeros, Self::NearZeros)
+            } else {
+                (Self::Writable, Self::NearData)
+            };
+            let is_small =
+                (1..=unit.module.flag("SmallDataLimit").unwrap_or(0)).contains(&data.size());
+            return if is_small && usual.name_from_pragma(variable).is_none() {
+                near
+            } else {
+                usual
+            };
         }
         if is_placed
             || Self::ReadOnly.name_from_pragma(variable).is_some()
@@ -96,7 +113,9 @@ impl Class {
         }
         match (character_size(unit.module, initializer), data.size()) {
             (Some(character), _) => Self::Strings(character, align),
-            (None, size @ (4 | 8 | 16 | 32)) if align.bytes() <= size => Self::Constants(size as u32),
+            (None, size @ (4 | 8 | 16 | 32)) if align.bytes() <= size => {
+                Self::Constants(size as u32)
+            }
             _ => Self::ReadOnly,
         }
     }
@@ -105,7 +124,11 @@ impl Class {
     pub(super) fn of_constants<'a>(unit: &Unit, data: impl IntoIterator<Item = &'a Data>) -> Self {
         let moves = unit.addressing().relocation == Relocation::PositionIndependent;
         let mut references = data.into_iter().flat_map(Data::references);
-        if moves && references.any(|reference| reference.minus.is_none()) { Self::Relocated } else { Self::ReadOnly }
+        if moves && references.any(|reference| reference.minus.is_none()) {
+            Self::Relocated
+        } else {
+            Self::ReadOnly
+        }
     }
 
     /// The section that `#pragma clang section` gives a global of this class.
@@ -126,11 +149,15 @@ impl Class {
         let mut section = self.usual_section();
         if uses_ctors {
             section.kind = SectionKind::Bytes;
-            section.name = if self == Self::Constructors { b".ctors" } else { b".dtors" }[..].into();
+            section.name =
+                if self == Self::Constructors { b".ctors" } else { b".dtors" }[..].into();
         }
         if priority < DEFAULT_PRIORITY {
-            let suffix =
-                if uses_ctors { format!(".{:05}", DEFAULT_PRIORITY - priority) } else { format!(".{priority}") };
+            let suffix = if uses_ctors {
+                format!(".{:05}", DEFAULT_PRIORITY - priority)
+            } else {
+                format!(".{priority}")
+            };
             section.name = [&section.name[..], suffix.as_bytes()].concat().into();
         }
         section
@@ -140,7 +167,9 @@ impl Class {
         let (kind, flags) = match self {
             Self::Code => (SectionKind::Bytes, Flags::EXECUTABLE),
             Self::ReadOnly => (SectionKind::Bytes, Flags::empty()),
-            Self::Relocated | Self::Writable | Self::NearData => (SectionKind::Bytes, Flags::WRITABLE),
+            Self::Relocated | Self::Writable | Self::NearData => {
+                (SectionKind::Bytes, Flags::WRITABLE)
+            }
             Self::Zeros | Self::NearZeros => (SectionKind::Zeros, Flags::WRITABLE),
             Self::SmallData(_) => (SectionKind::Bytes, Flags::WRITABLE | Flags::SMALL_DATA),
             Self::SmallZeros(_) => (SectionKind::Zeros, Flags::WRITABLE | Flags::SMALL_DATA),
@@ -158,7 +187,15 @@ impl Class {
             Self::SmallData(size) => (format!(".sdata.{size}"), 0),
             Self::SmallZeros(size) => (format!(".sbss.{size}"), 0),
             Self::Constants(size) => (format!(".rodata.cst{size}"), size),
-            _ => (KNOWN_NAMES.iter().find(|known| known.1 == self).expect("every other class has a name").0.into(), 0),
+            _ => (
+                KNOWN_NAMES
+                    .iter()
+                    .find(|known| known.1 == self)
+                    .expect("every other class has a name")
+                    .0
+                    .into(),
+                0,
+            ),
         };
         Section { entry_size, ..Section::new(name, kind, flags | Flags::ALLOCATED) }
     }
@@ -168,7 +205,8 @@ impl Class {
 fn character_size(module: &Module, constant: Value) -> Option<u32> {
     let ty = module.constants.ty(constant);
     let length = module.types.member_count(ty);
-    let character = (ty.kind() == seldag_ir::TypeKind::Array).then(|| module.types.member(ty, 0))?;
+    let character =
+        (ty.kind() == seldag_ir::TypeKind::Array).then(|| module.types.member(ty, 0))?;
     let size = character.int_bits().filter(|bits| matches!(bits, 8 | 16 | 32))? / 8;
     let first_zero = match module.constants.kind(constant) {
         Kind::Zero => 0,
@@ -206,13 +244,19 @@ impl Request<'_> {
         let is_separate = self.is_separate && !section.flags.contains(Flags::MERGEABLE);
         if let Some(name) = self.name {
             rename(&mut section, name);
-            section.only_for = only_for.filter(|_| unit.options.separates_named_sections || has_odd_flags(&section));
-        } else if is_separate || self.is_retained || section.group.is_some() || section.linked_to.is_some() {
+            section.only_for = only_for
+                .filter(|_| unit.options.separates_named_sections || has_odd_flags(&section));
+        } else if is_separate
+            || self.is_retained
+            || section.group.is_some()
+            || section.linked_to.is_some()
+        {
             if unit.options.shares_section_names {
                 section.only_for = only_for;
             } else {
                 let own = &unit.symbols[owner].name;
-                let number = if own.is_empty() { self.owner.index().to_string() } else { String::new() };
+                let number =
+                    if own.is_empty() { self.owner.index().to_string() } else { String::new() };
                 section.name = [&section.name[..], b".", own, number.as_bytes()].concat().into();
             }
         }
@@ -221,13 +265,15 @@ impl Request<'_> {
     }
 }
 
-/// Whether it has a name such as `.text` without the flags that an assembler insists on for that name.
+/// Whether it has a name such as `.text` without the flags that an assembler insists on for that
+/// name.
 fn has_odd_flags(section: &Section) -> bool {
     let known = KNOWN_NAMES.iter().find(|known| *known.0.as_bytes() == *section.name);
     known.is_some_and(|(_, class)| class.usual_section().flags != section.flags)
 }
 
-/// Gives a section the name that the input asks for, with the type and the flags that the name implies.
+/// Gives a section the name that the input asks for, with the type and the flags that the name
+/// implies.
 fn rename(section: &mut Section, name: &[u8]) {
     let is_under = |known: &str| match name.strip_prefix(known.as_bytes()) {
         Some([] | [b'.', ..]) => true,
@@ -247,10 +293,14 @@ fn rename(section: &mut Section, name: &[u8]) {
 
 /// The group that the linker keeps or drops as a whole, if `global` is in one.
 pub(super) fn group(module: &Module, global: Global) -> Outcome<Option<Group>> {
-    let Some(comdat) = module.globals[global].comdat.map(|comdat| &module.comdats[comdat]) else { return Ok(None) };
+    let Some(comdat) = module.globals[global].comdat.map(|comdat| &module.comdats[comdat]) else {
+        return Ok(None);
+    };
     match comdat.selection {
         ComdatSelection::Any => Ok(Some(Group { name: comdat.name.clone(), is_comdat: true })),
-        ComdatSelection::NoDeduplicate => Ok(Some(Group { name: comdat.name.clone(), is_comdat: false })),
+        ComdatSelection::NoDeduplicate => {
+            Ok(Some(Group { name: comdat.name.clone(), is_comdat: false }))
+        }
         other => Err(format!("ELF has no `{}` comdats", other.keyword())),
     }
 }

@@ -1,9 +1,13 @@
-//! Making instructions. Each is checked as it is made, so an error names the line of Rust that is wrong.
+//! Making instructions. Each is checked as it is made, so an error names the line of Rust that is
+//! wrong.
 
 use seldag_base::WideInt;
 use seldag_ir::{Access, Body, Kind};
 
-use super::{BinaryOp, Block, CastOp, FloatPredicate, Global, IntPredicate, Module, Result, Type, TypeKind, Value};
+use super::{
+    BinaryOp, Block, CastOp, FloatPredicate, Global, IntPredicate, Module, Result, Type, TypeKind,
+    Value,
+};
 
 /// Where a [`Builder`] puts instructions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -54,12 +58,17 @@ impl Module {
     pub fn builder(&mut self, position: Position) -> Result<Builder<'_>> {
         let location = |Value { function, value }| self.body(function).origin(value).debug_node;
         let ((block, position), debug_node) = match position {
-            Position::Start(block) => ((block, 0), self.instructions(block).next().and_then(location)),
-            Position::End(block) => {
-                ((block, self.instructions(block).count()), self.instructions(block).next_back().and_then(location))
+            Position::Start(block) => {
+                ((block, 0), self.instructions(block).next().and_then(location))
             }
+            Position::End(block) => (
+                (block, self.instructions(block).count()),
+                self.instructions(block).next_back().and_then(location),
+            ),
             Position::Before(next) => (self.place_of(next)?, location(next)),
-            Position::After(last) => (self.place_of(last).map(|(block, at)| (block, at + 1))?, location(last)),
+            Position::After(last) => {
+                (self.place_of(last).map(|(block, at)| (block, at + 1))?, location(last))
+            }
         };
         Ok(Builder { module: self, block, position, debug_node })
     }
@@ -81,7 +90,8 @@ impl Builder<'_> {
     /// A `float` or a `double`.
     pub fn float(&mut self, ty: Type, number: f64) -> Result<Value> {
         self.require(ty == Type::F32 || ty == Type::F64, ty, "is neither `float` nor `double`")?;
-        let bits = if ty == Type::F32 { (number as f32).to_bits().into() } else { number.to_bits() };
+        let bits =
+            if ty == Type::F32 { (number as f32).to_bits().into() } else { number.to_bits() };
         let width = self.module.ir.types.bits(ty) as u32;
         Ok(self.make(|body| body.number(ty, &WideInt::from_u64(width, bits))))
     }
@@ -119,7 +129,12 @@ impl Builder<'_> {
     }
 
     /// A comparison of floats, which gives an `i1`.
-    pub fn compare_floats(&mut self, predicate: FloatPredicate, left: Value, right: Value) -> Result<Value> {
+    pub fn compare_floats(
+        &mut self,
+        predicate: FloatPredicate,
+        left: Value,
+        right: Value,
+    ) -> Result<Value> {
         let ty = self.module.ty(left);
         self.add(Kind::FCmp(predicate), ty.with_scalar(Type::I1), &[(left, ty), (right, ty)], &[])
     }
@@ -137,8 +152,10 @@ impl Builder<'_> {
 
     /// The address of room on the stack for one `element`.
     pub fn alloca(&mut self, element: Type) -> Result<Value> {
-        let (align, one) =
-            (self.module.ir.types.preferred_align(self.module.checked(element)?), self.integer(Type::I32, 1)?);
+        let (align, one) = (
+            self.module.ir.types.preferred_align(self.module.checked(element)?),
+            self.integer(Type::I32, 1)?,
+        );
         self.add(Kind::Alloca { element, align }, Type::PTR, &[(one, Type::I32)], &[])
     }
 
@@ -150,11 +167,21 @@ impl Builder<'_> {
     /// Writes to such an address.
     pub fn store(&mut self, value: Value, address: Value) -> Result<Value> {
         let access = self.access(self.module.ty(value))?;
-        self.add(Kind::Store(access), Type::VOID, &[self.as_it_is(value), self.as_pointer(address)], &[])
+        self.add(
+            Kind::Store(access),
+            Type::VOID,
+            &[self.as_it_is(value), self.as_pointer(address)],
+            &[],
+        )
     }
 
     /// A `getelementptr`. The first index steps over whole `element`s, and the others go into one.
-    pub fn element_address(&mut self, element: Type, base: Value, indices: &[Value]) -> Result<Value> {
+    pub fn element_address(
+        &mut self,
+        element: Type,
+        base: Value,
+        indices: &[Value],
+    ) -> Result<Value> {
         let indices = indices.iter().map(|&index| self.as_it_is(index));
         let operands: Vec<_> = [self.as_pointer(base)].into_iter().chain(indices).collect();
         self.add(Kind::GetElementPtr(self.module.checked(element)?), operands[0].1, &operands, &[])
@@ -173,7 +200,12 @@ impl Builder<'_> {
     /// A vector with one lane replaced.
     pub fn insert_element(&mut self, vector: Value, lane: Value, index: Value) -> Result<Value> {
         let ty = self.module.ty(vector);
-        self.add(Kind::InsertElement, ty, &[(vector, ty), (lane, ty.scalar()), self.as_it_is(index)], &[])
+        self.add(
+            Kind::InsertElement,
+            ty,
+            &[(vector, ty), (lane, ty.scalar()), self.as_it_is(index)],
+            &[],
+        )
     }
 
     /// One member of a struct or an array.
@@ -199,7 +231,12 @@ impl Builder<'_> {
     }
 
     /// A call through a pointer, of a function of the type `signature`.
-    pub fn call_indirect(&mut self, signature: Type, callee: Value, arguments: &[Value]) -> Result<Value> {
+    pub fn call_indirect(
+        &mut self,
+        signature: Type,
+        callee: Value,
+        arguments: &[Value],
+    ) -> Result<Value> {
         self.require(signature.kind() == TypeKind::Function, signature, "is not a function type")?;
         let (module, function) = (&*self.module, self.block.function);
         module.check_operand(function, callee, self.as_pointer(callee).1)?;
@@ -210,7 +247,10 @@ impl Builder<'_> {
         let arguments: Vec<_> = arguments.iter().map(|argument| argument.value).collect();
         let value = self.module.ir.create_call(function.0, callee.value, signature, &arguments);
         self.module.surveys[function.0].take();
-        self.insert(Value { function, value: value.expect("a function that has blocks has a body") })
+        self.insert(Value {
+            function,
+            value: value.expect("a function that has blocks has a body"),
+        })
     }
 
     /// Ends the block with a jump.
@@ -224,15 +264,22 @@ impl Builder<'_> {
     }
 
     /// Ends the block with a choice among constant `cases`.
-    pub fn switch(&mut self, key: Value, cases: &[(Value, Block)], otherwise: Block) -> Result<Value> {
+    pub fn switch(
+        &mut self,
+        key: Value,
+        cases: &[(Value, Block)],
+        otherwise: Block,
+    ) -> Result<Value> {
         let all = [(key, otherwise)].into_iter().chain(cases.iter().copied());
-        let (operands, targets): (Vec<_>, Vec<_>) = all.map(|(case, to)| ((case, self.module.ty(key)), to)).unzip();
+        let (operands, targets): (Vec<_>, Vec<_>) =
+            all.map(|(case, to)| ((case, self.module.ty(key)), to)).unzip();
         self.add(Kind::Switch, Type::VOID, &operands, &targets)
     }
 
     /// Ends the block by returning.
     pub fn ret(&mut self, value: Option<Value>) -> Result<Value> {
-        let result = self.module.ir.types.signature(self.module.global_type(self.block.function)).result;
+        let result =
+            self.module.ir.types.signature(self.module.global_type(self.block.function)).result;
         self.add(Kind::Return, Type::VOID, value.map(|value| (value, result)).as_slice(), &[])
     }
 
@@ -255,7 +302,10 @@ impl Builder<'_> {
     }
 
     fn require(&self, holds: bool, ty: Type, problem: &str) -> Result {
-        let error = || self.module.error(self.block.function, format!("`{}` {problem}", self.module.type_name(ty)));
+        let error = || {
+            self.module
+                .error(self.block.function, format!("`{}` {problem}", self.module.type_name(ty)))
+        };
         if holds { Ok(()) } else { Err(error()) }
     }
 
@@ -268,36 +318,61 @@ impl Builder<'_> {
     }
 
     fn access(&self, ty: Type) -> Result<Access> {
-        self.require(self.module.ir.types.is_sized(self.module.checked(ty)?), ty, "cannot be in memory")?;
+        self.require(
+            self.module.ir.types.is_sized(self.module.checked(ty)?),
+            ty,
+            "cannot be in memory",
+        )?;
         Ok(Access::plain(self.module.ir.types.align(ty)))
     }
 
     fn member(&self, aggregate: Value, index: u32) -> Result<Type> {
         let (types, ty) = (&self.module.ir.types, self.module.ty(aggregate));
         let is_there = ty.is_aggregate() && u64::from(index) < types.member_count(ty);
-        self.require(is_there, ty, &format!("has no member {index}")).map(|()| types.member(ty, index.into()))
+        self.require(is_there, ty, &format!("has no member {index}"))
+            .map(|()| types.member(ty, index.into()))
     }
 
-    fn add(&mut self, kind: Kind, ty: Type, operands: &[Operand], targets: &[Block]) -> Result<Value> {
-        targets.iter().try_for_each(|&target| self.module.check_block(self.block.function, target))?;
+    fn add(
+        &mut self,
+        kind: Kind,
+        ty: Type,
+        operands: &[Operand],
+        targets: &[Block],
+    ) -> Result<Value> {
+        targets
+            .iter()
+            .try_for_each(|&target| self.module.check_block(self.block.function, target))?;
         let value = self.create(kind, ty, operands)?;
-        self.body().set_targets(value.value, &targets.iter().map(|target| target.block).collect::<Vec<_>>());
+        self.body().set_targets(
+            value.value,
+            &targets.iter().map(|target| target.block).collect::<Vec<_>>(),
+        );
         self.insert(value)
     }
 
     fn create(&mut self, kind: Kind, ty: Type, operands: &[Operand]) -> Result<Value> {
         self.module.checked(ty)?;
-        operands.iter().try_for_each(|&(operand, ty)| self.module.check_operand(self.block.function, operand, ty))?;
+        operands.iter().try_for_each(|&(operand, ty)| {
+            self.module.check_operand(self.block.function, operand, ty)
+        })?;
         let operands: Vec<_> = operands.iter().map(|operand| operand.0.value).collect();
         Ok(self.make(|body| body.create(kind, ty, &operands)))
     }
 
     fn insert(&mut self, instruction: Value) -> Result<Value> {
         self.module.check_instruction(instruction)?;
-        let (Block { function, block }, position, debug_node) = (self.block, self.position, self.debug_node);
+        let (Block { function, block }, position, debug_node) =
+            (self.block, self.position, self.debug_node);
         let body = self.module.body(function);
-        if body.instructions(block)[..position].last().is_some_and(|&last| body.kind(last).is_terminator()) {
-            let message = format!("the block `{}` has ended before this place", self.module.block_name(self.block));
+        if body.instructions(block)[..position]
+            .last()
+            .is_some_and(|&last| body.kind(last).is_terminator())
+        {
+            let message = format!(
+                "the block `{}` has ended before this place",
+                self.module.block_name(self.block)
+            );
             return Err(self.module.error(function, message));
         }
         self.body().set_origin(instruction.value, seldag_ir::Origin { offset: 0, debug_node });

@@ -6,10 +6,13 @@ use super::{Block, Global, Linkage, Module, Opcode, Result, Type, TypeKind, Valu
 
 /// Edits.
 impl Module {
-    /// Declares a function of a [`function_type`](Self::function_type). Giving it a block defines it.
+    /// Declares a function of a [`function_type`](Self::function_type). Giving it a block defines
+    /// it.
     pub fn add_function(&mut self, name: &str, signature: Type) -> Result<Global> {
         if signature.kind() != TypeKind::Function {
-            return Err(self.ir.error_at(0, format!("`{}` is not a function type", self.type_name(signature))));
+            return Err(self
+                .ir
+                .error_at(0, format!("`{}` is not a function type", self.type_name(signature))));
         }
         self.add_global(name, signature, GlobalKind::Function(Default::default()))
     }
@@ -17,7 +20,9 @@ impl Module {
     /// Defines a variable that starts as zeros.
     pub fn add_variable(&mut self, name: &str, ty: Type) -> Result<Global> {
         if !self.ir.types.is_sized(self.checked(ty)?) {
-            return Err(self.ir.error_at(0, format!("a variable cannot have type `{}`", self.type_name(ty))));
+            return Err(self
+                .ir
+                .error_at(0, format!("a variable cannot have type `{}`", self.type_name(ty))));
         }
         let initializer = Some(self.ir.constants.zero(ty));
         self.add_global(name, ty, GlobalKind::Variable { initializer, is_constant: false })
@@ -31,7 +36,10 @@ impl Module {
     }
 
     fn add_global(&mut self, name: &str, ty: Type, kind: GlobalKind) -> Result<Global> {
-        let global = self.ir.add_global(name.as_bytes(), ty, kind).map_err(|message| self.ir.error_at(0, message))?;
+        let global = self
+            .ir
+            .add_global(name.as_bytes(), ty, kind)
+            .map_err(|message| self.ir.error_at(0, message))?;
         self.surveys.push(Default::default());
         Ok(Global(global))
     }
@@ -49,17 +57,24 @@ impl Module {
         }
         let data = &self.ir.globals[function.0];
         if data.as_function().is_none() {
-            return Err(self.ir.error_at(0, format!("`@{}` is not a function", self.global_name(function))));
+            return Err(self
+                .ir
+                .error_at(0, format!("`@{}` is not a function", self.global_name(function))));
         }
-        self.ir.set_body(function.0, Body::new(self.ir.types.signature(data.value_type).parameters));
+        self.ir
+            .set_body(function.0, Body::new(self.ir.types.signature(data.value_type).parameters));
         Ok(Block { function, block: Body::ENTRY })
     }
 
     /// Changes one operand of an instruction to another value of the same type.
     pub fn set_operand(&mut self, instruction: Value, position: usize, operand: Value) -> Result {
         let Value { function, value } = instruction;
-        let old = self.block_of(instruction).and_then(|_| self.operands(instruction).get(position).copied());
-        let missing = || self.error(function, format!("`{}` has no operand {position}", self.text(instruction)));
+        let old = self
+            .block_of(instruction)
+            .and_then(|_| self.operands(instruction).get(position).copied());
+        let missing = || {
+            self.error(function, format!("`{}` has no operand {position}", self.text(instruction)))
+        };
         let old = old.ok_or_else(missing)?;
         self.check_operand(function, operand, self.ty(old))?;
         self.body_mut(function).operands_mut(value)[position] = operand.value;
@@ -72,11 +87,14 @@ impl Module {
         let uses: Vec<_> = self.uses(old).iter().copied().filter(|it| it.user != new).collect();
         self.check_operand(old.function, new, self.ty(old))?;
         let put = |module: &mut Self, value: Value| {
-            uses.iter()
-                .for_each(|it| module.body_mut(old.function).operands_mut(it.user.value)[it.position] = value.value);
+            uses.iter().for_each(|it| {
+                module.body_mut(old.function).operands_mut(it.user.value)[it.position] = value.value
+            });
         };
         put(self, new);
-        uses.iter().try_for_each(|it| self.check_instruction(it.user)).inspect_err(|_| put(self, old))
+        uses.iter()
+            .try_for_each(|it| self.check_instruction(it.user))
+            .inspect_err(|_| put(self, old))
     }
 
     /// Gives a phi its value on the edge from `predecessor`.
@@ -94,7 +112,11 @@ impl Module {
     pub fn remove(&mut self, instruction: Value) -> Result {
         let (block, position) = self.place_of(instruction)?;
         if let Some(first) = self.uses(instruction).iter().find(|it| it.user != instruction) {
-            let message = format!("`{}` is still used by `{}`", self.name(instruction), self.text(first.user));
+            let message = format!(
+                "`{}` is still used by `{}`",
+                self.name(instruction),
+                self.text(first.user)
+            );
             return Err(self.error(instruction.function, message));
         }
         self.body_mut(instruction.function).remove(block.block, position);
@@ -103,7 +125,12 @@ impl Module {
 
     pub(super) fn place_of(&self, instruction: Value) -> Result<(Block, usize)> {
         let Value { function, value } = instruction;
-        let missing = || self.error(function, format!("`{}` is not an instruction in a block", self.name(instruction)));
+        let missing = || {
+            self.error(
+                function,
+                format!("`{}` is not an instruction in a block", self.name(instruction)),
+            )
+        };
         let (block, position) = self.body(function).place_of(value).ok_or_else(missing)?;
         Ok((Block { function, block }, position))
     }
@@ -111,7 +138,9 @@ impl Module {
     /// That `function` may use `operand` where a value of type `expected` is wanted.
     pub(super) fn check_operand(&self, function: Global, operand: Value, expected: Type) -> Result {
         let problem = match self.opcode(operand) {
-            _ if operand.function != function => format!("belongs to `@{}`", self.global_name(operand.function)),
+            _ if operand.function != function => {
+                format!("belongs to `@{}`", self.global_name(operand.function))
+            }
             _ if self.ty(operand) == Type::VOID => "gives no value".into(),
             _ if self.ty(operand) != expected => self.ir.types.mismatch(self.ty(operand), expected),
             Opcode::Parameter | Opcode::Constant => return Ok(()),

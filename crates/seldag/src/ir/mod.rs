@@ -1,7 +1,8 @@
 //! LLVM IR to read, walk, build, edit, verify, print and compile.
 //!
-//! A [`Module`] owns everything, and [`Global`], [`Block`] and [`Value`] are small handles into it. **An instruction
-//! is its value:** the handle for a call is the one to use as an operand, and to ask for a type, uses or a name.
+//! A [`Module`] owns everything, and [`Global`], [`Block`] and [`Value`] are small handles into it.
+//! **An instruction is its value:** the handle for a call is the one to use as an operand, and to
+//! ask for a type, uses or a name.
 //!
 //! ```
 //! use seldag::Options;
@@ -28,8 +29,9 @@
 //! # Ok::<(), seldag::Diagnostic>(())
 //! ```
 //!
-//! Whatever is wrong with the IR comes back as a [`Diagnostic`], and a failed edit changes nothing. A handle belongs to
-//! the module that gave it, and to clones of that; with another it may panic, as an index would.
+//! Whatever is wrong with the IR comes back as a [`Diagnostic`], and a failed edit changes nothing.
+//! A handle belongs to the module that gave it, and to clones of that; with another it may panic,
+//! as an index would.
 
 mod build;
 mod edit;
@@ -43,7 +45,9 @@ use seldag_base::{Diagnostic, IndexVec};
 use seldag_ir::Body;
 
 pub use build::{Builder, Position};
-pub use seldag_ir::{BinaryOp, CastOp, FloatFormat, FloatPredicate, IntPredicate, Linkage, Type, TypeKind};
+pub use seldag_ir::{
+    BinaryOp, CastOp, FloatFormat, FloatPredicate, IntPredicate, Linkage, Type, TypeKind,
+};
 pub use walk::{Opcode, Use};
 
 use crate::{Options, targets};
@@ -95,34 +99,38 @@ impl Module {
     pub fn new(name: &str, options: &Options) -> Result<Self> {
         let target = targets::choose(None, options)?;
         let mut module = Self::read(name, Vec::new(), options)?;
-        module.ir.triple = Some(options.triple.clone().unwrap_or_else(|| target.architecture().into()));
+        module.ir.triple =
+            Some(options.triple.clone().unwrap_or_else(|| target.architecture().into()));
         module.ir.stated_layout = Some(target.data_layout().into());
         Ok(module)
     }
 
     /// Reads and verifies text or bitcode, which errors call `file_name`.
     ///
-    /// A module that states no data layout gets that of its target, which `options` may name. One for a target that
-    /// seldag lacks can still be walked, edited and printed.
+    /// A module that states no data layout gets that of its target, which `options` may name. One
+    /// for a target that seldag lacks can still be walked, edited and printed.
     pub fn read(file_name: &str, input: Vec<u8>, options: &Options) -> Result<Self> {
-        let mut ir =
-            seldag_ir::read(file_name, input, |triple, stated| match (stated, targets::choose(triple, options)) {
+        let mut ir = seldag_ir::read(file_name, input, |triple, stated| {
+            match (stated, targets::choose(triple, options)) {
                 (None, Ok(target)) => targets::data_layout(target),
                 (stated, _) => Ok(stated.unwrap_or_default()),
-            })?;
+            }
+        })?;
         ir.hold_bodies()?;
         Ok(Self { surveys: IndexVec::filled(OnceLock::new(), ir.globals.len()), ir })
     }
 
-    /// Checks what single edits cannot: that blocks are complete, that phis match their edges, and that each
-    /// definition dominates its uses.
+    /// Checks what single edits cannot: that blocks are complete, that phis match their edges, and
+    /// that each definition dominates its uses.
     pub fn verify(&self) -> Result {
         self.ir.verify_globals()?;
-        self.functions()
-            .try_for_each(|function| self.held(function).map_or(Ok(()), |body| self.ir.verify(function.0, body)))
+        self.functions().try_for_each(|function| {
+            self.held(function).map_or(Ok(()), |body| self.ir.verify(function.0, body))
+        })
     }
 
-    /// The module as text that LLVM 22 reads too. Hints that only an optimiser heeds, such as `inlinehint`, are left out.
+    /// The module as text that LLVM 22 reads too. Hints that only an optimiser heeds, such as
+    /// `inlinehint`, are left out.
     pub fn print(&self) -> Result<String> {
         self.ir.print()
     }

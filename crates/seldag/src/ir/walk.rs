@@ -1,13 +1,17 @@
-//! Questions about a module. Names and uses come from one pass over a function, which is kept until it changes.
+//! Questions about a module. Names and uses come from one pass over a function, which is kept until
+//! it changes.
 
 use std::borrow::Cow;
 
 use seldag_base::IndexVec;
 use seldag_ir::{Body, Kind, LocalNames, Printer};
 
-use super::{BinaryOp, Block, CastOp, FloatPredicate, Global, IntPredicate, Linkage, Module, Type, Value};
+use super::{
+    BinaryOp, Block, CastOp, FloatPredicate, Global, IntPredicate, Linkage, Module, Type, Value,
+};
 
-/// What a value is. Operands are in the order of the text, except that a callee comes after the arguments.
+/// What a value is. Operands are in the order of the text, except that a callee comes after the
+/// arguments.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Opcode {
@@ -101,7 +105,11 @@ impl Module {
 impl Module {
     /// The blocks of a function, with the entry first.
     pub fn blocks(&self, function: Global) -> impl Iterator<Item = Block> + use<> {
-        self.held(function).map(Body::blocks).into_iter().flatten().map(move |block| Block { function, block })
+        self.held(function)
+            .map(Body::blocks)
+            .into_iter()
+            .flatten()
+            .map(move |block| Block { function, block })
     }
 
     /// The parameters of a function that has blocks.
@@ -110,7 +118,10 @@ impl Module {
     }
 
     /// The instructions of a block, in order.
-    pub fn instructions(&self, Block { function, block }: Block) -> impl DoubleEndedIterator<Item = Value> {
+    pub fn instructions(
+        &self,
+        Block { function, block }: Block,
+    ) -> impl DoubleEndedIterator<Item = Value> {
         values(function, self.body(function).instructions(block))
     }
 
@@ -152,7 +163,8 @@ impl Module {
         self.body(function).ty(value)
     }
 
-    /// The operands of an instruction, or the parts of a constant. The blocks that it names are not among them.
+    /// The operands of an instruction, or the parts of a constant. The blocks that it names are not
+    /// among them.
     pub fn operands(&self, Value { function, value }: Value) -> Vec<Value> {
         values(function, self.body(function).operands(value)).collect()
     }
@@ -160,14 +172,16 @@ impl Module {
     /// The successors of a terminator, or the block that each operand of a phi comes from.
     pub fn targets(&self, instruction: Value) -> Vec<Block> {
         let Value { function, value } = instruction;
-        let targets = self.block_of(instruction).map_or(&[][..], |_| self.body(function).targets(value));
+        let targets =
+            self.block_of(instruction).map_or(&[][..], |_| self.body(function).targets(value));
         targets.iter().map(|&block| Block { function, block }).collect()
     }
 
     /// The function that a value calls, if it is a direct call.
     pub fn callee(&self, Value { function, value }: Value) -> Option<Global> {
         let body = self.body(function);
-        let intrinsic = || self.ir.global_named(body.bytes(body.call_site(body.kind(value).call()?).name?));
+        let intrinsic =
+            || self.ir.global_named(body.bytes(body.call_site(body.kind(value).call()?).name?));
         body.callee(value).map_or_else(intrinsic, |callee| body.as_global(callee)).map(Global)
     }
 
@@ -192,7 +206,8 @@ impl Module {
         &self.survey(function).uses[value]
     }
 
-    /// A value as the printed module spells it where it is used: `%47`, `%sum`, `@main` or `1`. Edits renumber.
+    /// A value as the printed module spells it where it is used: `%47`, `%sum`, `@main` or `1`.
+    /// Edits renumber.
     pub fn name(&self, Value { function, value }: Value) -> String {
         Printer::new(&self.ir).value_text(self.body(function), &self.survey(function).names, value)
     }
@@ -202,13 +217,16 @@ impl Module {
         self.survey(function).names.block(self.body(function), block).to_string()
     }
 
-    /// A whole instruction without its metadata, such as `%47 = call i256 @test()`. For another value, its name.
+    /// A whole instruction without its metadata, such as `%47 = call i256 @test()`. For another
+    /// value, its name.
     pub fn text(&self, instruction: Value) -> String {
         let Value { function, value } = instruction;
         match self.block_of(instruction) {
-            Some(_) => {
-                Printer::new(&self.ir).instruction_text(self.body(function), &self.survey(function).names, value)
-            }
+            Some(_) => Printer::new(&self.ir).instruction_text(
+                self.body(function),
+                &self.survey(function).names,
+                value,
+            ),
             None => self.name(instruction),
         }
     }

@@ -1,7 +1,7 @@
 //! `seldag view`: one page that shows a function's stages side by side.
 //!
-//! The page holds the [`Recording`] as JSON, and a script that lays it out. Text from the input reaches the page
-//! only inside that JSON, and the script only ever shows it as text.
+//! The page holds the [`Recording`] as JSON, and a script that lays it out. Text from the input
+//! reaches the page only inside that JSON, and the script only ever shows it as text.
 
 use std::collections::BTreeMap;
 use std::fmt::Write;
@@ -23,8 +23,13 @@ pub(crate) fn view(
     let (module, target) = crate::compile::read(file_name, input, options)?;
     let function = choose_function(&module, name).map_err(|message| module.error_at(0, message))?;
     let recording = record(&module, target, function, options)?;
-    let title = format!("@{} for {}", String::from_utf8_lossy(&module.globals[function].name), target.architecture());
-    let (style, script, data) = (include_str!("page.css"), include_str!("page.js"), json(&title, &recording));
+    let title = format!(
+        "@{} for {}",
+        String::from_utf8_lossy(&module.globals[function].name),
+        target.architecture()
+    );
+    let (style, script, data) =
+        (include_str!("page.css"), include_str!("page.js"), json(&title, &recording));
     Ok(format!(include_str!("page.html"), style = style, data = data, script = script))
 }
 
@@ -34,9 +39,12 @@ fn choose_function(module: &Module, name: Option<&str>) -> Result<Global, String
         return module.defined_functions().next().ok_or("the module defines no function".into());
     };
     module.defined_functions().find(|&function| name_of(function) == name).ok_or_else(|| {
-        let nearest =
-            module.defined_functions().map(name_of).min_by_key(|other| strsim::damerau_levenshtein(name, other));
-        let advice = nearest.map_or(String::new(), |nearest| format!("; the nearest is `{nearest}`"));
+        let nearest = module
+            .defined_functions()
+            .map(name_of)
+            .min_by_key(|other| strsim::damerau_levenshtein(name, other));
+        let advice =
+            nearest.map_or(String::new(), |nearest| format!("; the nearest is `{nearest}`"));
         format!("the module defines no function `{name}`{advice}")
     })
 }
@@ -45,8 +53,9 @@ fn choose_function(module: &Module, name: Option<&str>) -> Result<Global, String
 fn json(title: &str, recording: &Recording) -> String {
     let nodes = recording.rows.iter().filter_map(|row| row.node.as_ref());
     let declarations: BTreeMap<_, _> = nodes.map(|node| (node.0.name, node.0)).collect();
-    let explanations =
-        declarations.iter().map(|(name, node)| format!("{}:{}", string(name), string(&explain::describe(node))));
+    let explanations = declarations
+        .iter()
+        .map(|(name, node)| format!("{}:{}", string(name), string(&explain::describe(node))));
     format!(
         "{{\"title\":{},\"assembly\":{},\"explanations\":{{{}}},\"stages\":[{}],\"rows\":[{}]}}",
         string(title),
@@ -58,19 +67,31 @@ fn json(title: &str, recording: &Recording) -> String {
 }
 
 fn stage(Stage { title, is_dag, groups }: &Stage) -> String {
-    let groups = groups.iter().map(|(heading, rows)| format!("[{},{},{}]", string(heading), rows.start, rows.end));
+    let groups = groups
+        .iter()
+        .map(|(heading, rows)| format!("[{},{},{}]", string(heading), rows.start, rows.end));
     format!("{{\"title\":{},\"isDag\":{is_dag},\"groups\":[{}]}}\n", string(title), list(groups))
 }
 
 fn row(row: &Row) -> String {
     let mut text = format!("{{\"text\":{},\"parents\":{:?}", string(&row.text), row.parents);
     if let Some((declaration, label)) = &row.node {
-        let operands = list(row.operands.iter().map(|(operand, link)| format!("[{operand},{}]", string(link.name()))));
+        let operands = list(
+            row.operands
+                .iter()
+                .map(|(operand, link)| format!("[{operand},{}]", string(link.name()))),
+        );
         let label = list(label.iter().map(|line| string(line)));
-        let _ = write!(text, ",\"node\":{},\"label\":[{label}],\"operands\":[{operands}]", string(declaration.name));
+        let _ = write!(
+            text,
+            ",\"node\":{},\"label\":[{label}],\"operands\":[{operands}]",
+            string(declaration.name)
+        );
     }
     let rule = row.rule.as_ref().map(|rule| format!("The legalizer's rule for it: {rule}"));
-    if let Some(note) = rule.or(row.pattern.map(|pattern| format!("The pattern that selects it: {pattern}"))) {
+    if let Some(note) =
+        rule.or(row.pattern.map(|pattern| format!("The pattern that selects it: {pattern}")))
+    {
         let _ = write!(text, ",\"note\":{}", string(&note));
     }
     text + "}\n"

@@ -10,7 +10,10 @@ const OTHER: &str = "int other(void) { return 7; }";
 
 #[test]
 fn every_way_to_name_inputs_reaches_our_code_generator() {
-    let build = Build::new(&RISCV64).file("main.c", MAIN).file("other.c", OTHER).file("odd \"$\\ name.txt", OTHER);
+    let build = Build::new(&RISCV64)
+        .file("main.c", MAIN)
+        .file("other.c", OTHER)
+        .file("odd \"$\\ name.txt", OTHER);
     build.run(
         r#"
         ours() { for file; do llvm-readelf-22 -p .comment "$file" | grep seldag; rm "$file"; done; }
@@ -31,7 +34,9 @@ fn every_way_to_name_inputs_reaches_our_code_generator() {
 
 #[test]
 fn one_bad_source_stops_only_what_needs_it() {
-    let build = Build::new(&HEXAGON).file("bad.c", "int f(void) { return nothing; }").file("other.c", OTHER);
+    let build = Build::new(&HEXAGON)
+        .file("bad.c", "int f(void) { return nothing; }")
+        .file("other.c", OTHER);
     build.run("fails $CC -c bad.c other.c | grep nothing; test -f other.o -a ! -f bad.o");
     assert!(!build.run("fails $CC bad.c other.c").contains("lld"));
 }
@@ -120,7 +125,10 @@ fn the_pragma_places_functions_and_data() {
         let printed = Build::new(platform)
             .file("a.c", source)
             .run("$CC -fPIC -c a.c; llvm-nm-22 -f sysv a.o | awk -F'|' '/OBJ|FUNC|TLS/ { print $1, $3, $7 }' | xargs");
-        assert_eq!(printed, "before B .bss f T .t one D .d own B .tbss pointer D .l two R .r zero B .b\n");
+        assert_eq!(
+            printed,
+            "before B .bss f T .t one D .d own B .tbss pointer D .l two R .r zero B .b\n"
+        );
     }
 }
 
@@ -192,11 +200,15 @@ fn coverage_counts_as_in_clang() {
                 "$CC -c runtime.c; {compiler} --coverage -c a.c; cksum a.gcno; link program a.o runtime.o; run program"
             ))
         });
-        assert!(ours == theirs && ours.contains("a.gcda") && ours.contains("6 "), "{ours}\n{theirs}");
+        assert!(
+            ours == theirs && ours.contains("a.gcda") && ours.contains("6 "),
+            "{ours}\n{theirs}"
+        );
     }
 }
 
-/// A record of the profile finds its counters by their distance. The linker drops both with their function.
+/// A record of the profile finds its counters by their distance. The linker drops both with their
+/// function.
 #[test]
 fn profile_records_lead_to_their_counters() {
     let runtime = r#"#include <stdio.h>
@@ -225,7 +237,11 @@ fn contraction_can_be_turned_off() {
     for (platform, fused) in [(&HEXAGON, "+= sfmpy"), (&RISCV64, "fmadd")] {
         let build = Build::new(platform).file("a.ll", module);
         assert!(build.run("$LLC a.ll -o -").contains(fused));
-        assert!(!build.run("$LLC a.ll -fp-contract=off -o -; $CC -ffp-contract=off -S a.ll -o -").contains(fused));
+        assert!(
+            !build
+                .run("$LLC a.ll -fp-contract=off -o -; $CC -ffp-contract=off -S a.ll -o -")
+                .contains(fused)
+        );
     }
 }
 
@@ -233,6 +249,9 @@ fn contraction_can_be_turned_off() {
 fn objects_name_their_makers() {
     let build = Build::new(&HEXAGON).file("a.c", "int x;");
     let comment = build.run("$CC -c a.c; llvm-readelf-22 -p .comment a.o");
-    assert!(comment.contains("clang version") && comment.contains(concat!("seldag ", env!("CARGO_PKG_VERSION"))));
+    assert!(
+        comment.contains("clang version")
+            && comment.contains(concat!("seldag ", env!("CARGO_PKG_VERSION")))
+    );
     build.run("$CC -fno-ident -c a.c; fails grep -e seldag -e .comment a.o");
 }

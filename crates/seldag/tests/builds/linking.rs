@@ -1,4 +1,5 @@
-//! Objects keep their meaning through partial links, relaxation, garbage collection and shared libraries.
+//! Objects keep their meaning through partial links, relaxation, garbage collection and shared
+//! libraries.
 
 use xtask::toolchain::{RISCV32, RISCV64};
 
@@ -18,7 +19,8 @@ fn places_in_code_survive_a_partial_link_beside_relaxed_code() {
             case 4: return id(3) - 5; case 5: try { throw id(68); } catch (int n) { return n; } }
           return 36;
         }"#;
-    for (platform, linker) in [(&RISCV32, "ld.lld-22"), (&RISCV64, "ld.lld-22"), (&RISCV64, GNU_LD)] {
+    for (platform, linker) in [(&RISCV32, "ld.lld-22"), (&RISCV64, "ld.lld-22"), (&RISCV64, GNU_LD)]
+    {
         Build::new(platform).file("theirs.cpp", theirs).file("ours.cpp", ours).run(&format!(
             "
             $CLANG -O2 -mrelax -c theirs.cpp
@@ -56,7 +58,8 @@ fn garbage_collection_keeps_what_is_tied_to_live_code() {
         !0 = !{ptr @first}
         !1 = !{ptr @main}
         !2 = !{ptr @dead}"#;
-    for (platform, linker) in PLATFORMS.map(|platform| (platform, "ld.lld-22")).into_iter().chain([(&RISCV64, GNU_LD)])
+    for (platform, linker) in
+        PLATFORMS.map(|platform| (platform, "ld.lld-22")).into_iter().chain([(&RISCV64, GNU_LD)])
     {
         let build = Build::new(platform).file("a.ll", module);
         for names in ["", "-unique-section-names=false"] {
@@ -69,7 +72,10 @@ fn garbage_collection_keeps_what_is_tied_to_live_code() {
                     llvm-readelf-22 --stack-sizes program | grep -oE '(main|dead|[?])$'"
                 ),
             );
-            assert_eq!(kept, "KEEP-alias KEEP-chain KEEP-live KEEP-twin KEEP-used\nmain\n", "{linker}");
+            assert_eq!(
+                kept, "KEEP-alias KEEP-chain KEEP-live KEEP-twin KEEP-used\nmain\n",
+                "{linker}"
+            );
         }
     }
 }
@@ -92,7 +98,10 @@ fn a_shared_object_reaches_its_dso_local_definitions_directly() {
             "-relocation-model=pic",
             "$LD -shared a.o -o a.so; llvm-nm-22 -Dj a.so | xargs; llvm-readelf-22 -r a.so | xargs",
         );
-        assert_eq!(printed, "callee caller count distance same text\nThere are no relocations in this file.\n");
+        assert_eq!(
+            printed,
+            "callee caller count distance same text\nThere are no relocations in this file.\n"
+        );
     }
 }
 
@@ -130,12 +139,16 @@ fn each_function_keeps_its_personality() {
         let build = Build::new(platform).file("a.ll", &module).file("main.c", main);
         build.run("$CC -c -fexceptions -funwind-tables main.c");
         for model in ["-relocation-model=static", "-relocation-model=pic"] {
-            assert_eq!(build.run_both_ways("a", model, "link program main.o a.o; run program"), "123");
+            assert_eq!(
+                build.run_both_ways("a", model, "link program main.o a.o; run program"),
+                "123"
+            );
         }
     }
 }
 
-/// The program walks the two lists as `crtbegin.o` does, and must see the order that the C library gives the arrays.
+/// The program walks the two lists as `crtbegin.o` does, and must see the order that the C library
+/// gives the arrays.
 #[test]
 fn ctors_and_dtors_run_in_the_order_of_the_arrays() {
     let entries = "#include <stdio.h>
@@ -151,8 +164,11 @@ fn ctors_and_dtors_run_in_the_order_of_the_arrays() {
     let script = "SECTIONS { .lists : { ctors = .; *(.ctors) *(SORT(.ctors.*)) dtors = .; *(.dtors) *(SORT(.dtors.*)) end = .; } }
         INSERT AFTER .data;";
     for platform in PLATFORMS {
-        let printed =
-            Build::new(platform).file("entries.c", entries).file("main.c", main).file("lists.ld", script).run(
+        let printed = Build::new(platform)
+            .file("entries.c", entries)
+            .file("main.c", main)
+            .file("lists.ld", script)
+            .run(
                 "
             $CC -c main.c
             for flag in -fuse-init-array -fno-use-init-array; do
@@ -178,7 +194,8 @@ fn a_global_may_name_a_usual_section_of_another_kind() {
 
 #[test]
 fn a_dependent_library_joins_the_link() {
-    let main = "#pragma comment(lib, \"other\")\nint other(void); int main(void) { return other(); }";
+    let main =
+        "#pragma comment(lib, \"other\")\nint other(void); int main(void) { return other(); }";
     Build::new(&RISCV64).file("main.c", main).file("other.c", "int other(void) { return 0; }").run(
         "$CC -c main.c other.c; llvm-ar-22 rc libother.a other.o; link program main.o -L.; run program
          $CC -c -save-temps main.c; link program main.o -L.",

@@ -1,4 +1,5 @@
-//! Small builds, as shell scripts: what `seldag cc` makes of clang's flags, and what linkers make of our objects.
+//! Small builds, as shell scripts: what `seldag cc` makes of clang's flags, and what linkers make
+//! of our objects.
 
 mod driver;
 mod linking;
@@ -28,21 +29,29 @@ impl Build {
         self
     }
 
-    /// What a script prints. Besides `$CC`, `$CLANG`, `$LLC` and `$MC`, it has `link PROGRAM OBJECTS` and `run PROGRAM`.
+    /// What a script prints. Besides `$CC`, `$CLANG`, `$LLC` and `$MC`, it has
+    /// `link PROGRAM OBJECTS` and `run PROGRAM`.
     #[track_caller]
     fn run(&self, script: &str) -> String {
-        const FUNCTIONS: &str = "link() { $LD -static --eh-frame-hdr -L$LIB $LIB/crt1.o -o $* -lc++abi -lunwind -lc; }
+        const FUNCTIONS: &str =
+            "link() { $LD -static --eh-frame-hdr -L$LIB $LIB/crt1.o -o $* -lc++abi -lunwind -lc; }
             run() { $QEMU $1; }
             fails() { if $* 2> error; then exit 1; fi; cat error; }";
         let seldag = env!("CARGO_BIN_EXE_seldag");
         let platform = self.tools.platform;
-        let flags = self.tools.clang_flags().into_iter().filter(|flag| flag != "-w" && !flag.starts_with("-stdlib++"));
+        let flags = self
+            .tools
+            .clang_flags()
+            .into_iter()
+            .filter(|flag| flag != "-w" && !flag.starts_with("-stdlib++"));
         let flags = flags.collect::<Vec<_>>().join(" ");
         let triple = platform.triple();
         let machine = platform.machine_flags.join(" ");
         let processor = if *platform == HEXAGON { "-cpu v67" } else { "" };
         let mut shell = Command::new("bash");
-        shell.args(["-exo", "pipefail", "-c", &format!("{FUNCTIONS}\n{script}")]).current_dir(&self.folder);
+        shell
+            .args(["-exo", "pipefail", "-c", &format!("{FUNCTIONS}\n{script}")])
+            .current_dir(&self.folder);
         shell.env("SELDAG", seldag);
         shell.env("CC", format!("{seldag} cc {flags}"));
         shell.env("CLANG", format!("clang-22 {flags}"));
@@ -60,7 +69,8 @@ impl Build {
     #[track_caller]
     fn run_both_ways(&self, name: &str, flags: &str, script: &str) -> String {
         let direct = self.run(&format!("$LLC {flags} -filetype=obj {name}.ll\n{script}"));
-        let assembled = self.run(&format!("$LLC {flags} {name}.ll; $MC {name}.s -o {name}.o\n{script}"));
+        let assembled =
+            self.run(&format!("$LLC {flags} {name}.ll; $MC {name}.s -o {name}.o\n{script}"));
         assert_eq!(direct, assembled);
         direct
     }

@@ -9,14 +9,20 @@ use crate::Build;
 #[test]
 fn relocations_have_the_numbers_of_their_names() {
     for (platform, folder) in [(&HEXAGON, "seldag-hexagon"), (&RISCV32, "seldag-riscv")] {
-        let source = fs::read_to_string(repository().join("crates").join(folder).join("src/relocation.rs")).unwrap();
-        let constants = source.lines().filter_map(|line| line.strip_prefix("pub const ")?.split_once(": u8 = "));
+        let source =
+            fs::read_to_string(repository().join("crates").join(folder).join("src/relocation.rs"))
+                .unwrap();
+        let constants = source
+            .lines()
+            .filter_map(|line| line.strip_prefix("pub const ")?.split_once(": u8 = "));
         let (names, numbers): (Vec<_>, Vec<_>) = constants.unzip();
         assert!(names.len() > 20);
 
-        // Give an object one relocation for each constant, overwrite their types, and let LLVM name them.
+        // Give an object one relocation for each constant, overwrite their types, and let LLVM name
+        // them.
         let build = Build::new(platform).file("a.s", &".word outside\n".repeat(names.len()));
-        let table = build.run("$MC a.s -o a.o; llvm-readelf-22 -r a.o | grep -oP 'at offset 0x\\K\\w+'");
+        let table =
+            build.run("$MC a.s -o a.o; llvm-readelf-22 -r a.o | grep -oP 'at offset 0x\\K\\w+'");
         let table = usize::from_str_radix(table.trim(), 16).unwrap();
         let file = build.folder.path().join("a.o");
         let mut object = fs::read(&file).unwrap();

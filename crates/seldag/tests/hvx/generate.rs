@@ -22,7 +22,8 @@ struct Generator<'a> {
 /// `void @fNUMBER(ptr %in, ptr %out)`, for buffers of 8 KiB.
 pub fn function(random: &mut Rng, number: usize) -> String {
     let lanes = LENGTHS[random.usize(..LENGTHS.len())];
-    let mut generator = Generator { random, text: String::new(), lanes, vectors: Vec::new(), names: 0, written: 0 };
+    let mut generator =
+        Generator { random, text: String::new(), lanes, vectors: Vec::new(), names: 0, written: 0 };
     for _ in 0..generator.random.u32(2..9) {
         let vector = generator.step();
         generator.vectors.push(vector);
@@ -30,7 +31,10 @@ pub fn function(random: &mut Rng, number: usize) -> String {
     for vector in generator.vectors.clone().iter().rev().take(4) {
         generator.store(vector);
     }
-    format!("define void @f{number}(ptr %in, ptr %out) nounwind {{\n{}ret void\n}}\n", generator.text)
+    format!(
+        "define void @f{number}(ptr %in, ptr %out) nounwind {{\n{}ret void\n}}\n",
+        generator.text
+    )
 }
 
 impl Generator<'_> {
@@ -62,7 +66,14 @@ impl Generator<'_> {
 
     fn intrinsic(&mut self, name: &str, operands: &[&Vector], rest: &str) -> Vector {
         let list: Vec<_> = operands.iter().map(|operand| self.typed(operand)).collect();
-        (self.emit(format!("call {} @llvm.{name}({}{rest})", self.ty(operands[0].1), list.join(", "))), operands[0].1)
+        (
+            self.emit(format!(
+                "call {} @llvm.{name}({}{rest})",
+                self.ty(operands[0].1),
+                list.join(", ")
+            )),
+            operands[0].1,
+        )
     }
 
     fn resize(&mut self, x: &Vector, bits: u32, extension: &str) -> Vector {
@@ -119,17 +130,25 @@ impl Generator<'_> {
         match self.random.u8(..12) {
             0 => {
                 let lane = self.load(&format!("i{bits}"));
-                let first = (self.emit(format!("insertelement {} poison, i{bits} {lane}, i32 0", self.ty(bits))), bits);
+                let first = (
+                    self.emit(format!(
+                        "insertelement {} poison, i{bits} {lane}, i32 0",
+                        self.ty(bits)
+                    )),
+                    bits,
+                );
                 self.shuffle(&first, &first, |_| 0)
             }
             1 => (format!("splat (i{bits} {})", self.one_of(&[1, 2, 3, 77, 127, -1, -128])), bits),
             2 => {
-                let lanes: Vec<_> = (0..self.lanes).map(|_| format!("i{bits} {}", self.random.i8(..))).collect();
+                let lanes: Vec<_> =
+                    (0..self.lanes).map(|_| format!("i{bits} {}", self.random.i8(..))).collect();
                 (format!("<{}>", lanes.join(", ")), bits)
             }
             3..8 if !self.vectors.is_empty() => {
-                let recent =
-                    self.vectors[self.vectors.len() - 1 - self.random.usize(..self.vectors.len().min(3))].clone();
+                let recent = self.vectors
+                    [self.vectors.len() - 1 - self.random.usize(..self.vectors.len().min(3))]
+                .clone();
                 self.resize(&recent, bits, extension)
             }
             choice => {
@@ -152,19 +171,24 @@ impl Generator<'_> {
                 self.resize(&x, 1, "")
             }
             2 | 3 => {
-                let (x, y, operation) = (self.mask(), self.mask(), self.one_of(&["and", "or", "xor"]));
+                let (x, y, operation) =
+                    (self.mask(), self.mask(), self.one_of(&["and", "or", "xor"]));
                 self.binary(operation, &x, &y.0)
             }
             _ => {
                 let (x, y) = (self.operand(bits), self.operand(bits));
-                let condition = self.one_of(&["eq", "ne", "slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge"]);
+                let condition = self
+                    .one_of(&["eq", "ne", "slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge"]);
                 (self.binary(&format!("icmp {condition}"), &x, &y.0).0, 1)
             }
         }
     }
 
     fn select(&mut self, mask: &Vector, x: &Vector, y: &Vector) -> Vector {
-        (self.emit(format!("select {}, {}, {}", self.typed(mask), self.typed(x), self.typed(y))), x.1)
+        (
+            self.emit(format!("select {}, {}, {}", self.typed(mask), self.typed(x), self.typed(y))),
+            x.1,
+        )
     }
 
     fn shuffle_mask(&self, pick: impl FnMut(u32) -> u32) -> String {
@@ -173,7 +197,15 @@ impl Generator<'_> {
     }
 
     fn shuffle(&mut self, x: &Vector, y: &Vector, pick: impl FnMut(u32) -> u32) -> Vector {
-        (self.emit(format!("shufflevector {}, {}, {}", self.typed(x), self.typed(y), self.shuffle_mask(pick))), x.1)
+        (
+            self.emit(format!(
+                "shufflevector {}, {}, {}",
+                self.typed(x),
+                self.typed(y),
+                self.shuffle_mask(pick)
+            )),
+            x.1,
+        )
     }
 
     fn step(&mut self) -> Vector {
@@ -188,13 +220,18 @@ impl Generator<'_> {
     }
 
     fn arithmetic(&mut self, bits: u32) -> Vector {
-        let (x, y, amount) = (self.operand(bits), self.operand(bits), self.random.i64(0..i64::from(bits)));
+        let (x, y, amount) =
+            (self.operand(bits), self.operand(bits), self.random.i64(0..i64::from(bits)));
         let shift = self.one_of(&["shl", "lshr", "ashr"]);
-        let division = (self.one_of(&["sdiv", "udiv", "srem", "urem"]), self.one_of(&[3, 7, 8, 10, 100]));
+        let division =
+            (self.one_of(&["sdiv", "udiv", "srem", "urem"]), self.one_of(&[3, 7, 8, 10, 100]));
         let plain = self.one_of(&["add", "sub", "mul", "mul", "and", "or", "xor"]);
-        let named = self.one_of(&["smin", "smax", "umin", "umax", "sadd.sat", "uadd.sat", "ssub.sat", "usub.sat"]);
+        let named = self.one_of(&[
+            "smin", "smax", "umin", "umax", "sadd.sat", "uadd.sat", "ssub.sat", "usub.sat",
+        ]);
         let unary = self.one_of(&["ctpop", "bitreverse", if bits > 8 { "bswap" } else { "ctpop" }]);
-        let (flagged, funnel) = (self.one_of(&["abs", "ctlz", "cttz"]), self.one_of(&["fshl", "fshr"]));
+        let (flagged, funnel) =
+            (self.one_of(&["abs", "ctlz", "cttz"]), self.one_of(&["fshl", "fshr"]));
         match self.random.u8(..10) {
             0 => self.with_number(shift, &x, amount),
             1 => {
@@ -213,12 +250,15 @@ impl Generator<'_> {
         }
     }
 
-    /// What C makes of narrow arithmetic: widen, compute, round, shift, clamp and narrow, or some of that.
+    /// What C makes of narrow arithmetic: widen, compute, round, shift, clamp and narrow, or some
+    /// of that.
     fn idiom(&mut self, bits: u32) -> Vector {
         let wide = if self.random.bool() { 2 * bits } else { (2 * bits).max(32) };
         let (extension, other) = (self.one_of(&["sext", "zext"]), self.one_of(&["sext", "zext"]));
-        let (narrow, second) = ([self.operand(bits), self.operand(bits)], self.one_of(&[extension, extension, other]));
-        let (x, y) = (self.resize(&narrow[0], wide, extension), self.resize(&narrow[1], wide, second));
+        let (narrow, second) =
+            ([self.operand(bits), self.operand(bits)], self.one_of(&[extension, extension, other]));
+        let (x, y) =
+            (self.resize(&narrow[0], wide, extension), self.resize(&narrow[1], wide, second));
         let mut value = match self.one_of(&["add", "add", "sub", "mul", "mul", "abs", "select"]) {
             "abs" => {
                 let difference = self.binary("sub", &x, &y.0);
@@ -238,15 +278,27 @@ impl Generator<'_> {
         }
         let amount = self.one_of(&[0, 0, 0, 1, 1, 3, bits - 1, bits]);
         if amount > 0 {
-            let (rounding, shift) = (self.one_of(&[0, 1 << (amount - 1)]), self.one_of(&["lshr", "ashr"]));
+            let (rounding, shift) =
+                (self.one_of(&[0, 1 << (amount - 1)]), self.one_of(&["lshr", "ashr"]));
             value = self.with_number("add", &value, rounding);
             value = self.with_number(shift, &value, amount.into());
         }
-        let (least, most) = self.one_of(&[(-1i64 << (bits - 1), (1i64 << (bits - 1)) - 1), (0, (1 << bits) - 1)]);
-        let limits =
-            self.one_of(&[&[][..], &[], &["smax", "smin"], &["smin", "smax"], &["umin"], &["smin"], &["smax"]]);
+        let (least, most) =
+            self.one_of(&[(-1i64 << (bits - 1), (1i64 << (bits - 1)) - 1), (0, (1 << bits) - 1)]);
+        let limits = self.one_of(&[
+            &[][..],
+            &[],
+            &["smax", "smin"],
+            &["smin", "smax"],
+            &["umin"],
+            &["smin"],
+            &["smax"],
+        ]);
         for name in limits {
-            let limit = (format!("splat (i{wide} {})", if name.ends_with("min") { most } else { least }), wide);
+            let limit = (
+                format!("splat (i{wide} {})", if name.ends_with("min") { most } else { least }),
+                wide,
+            );
             value = self.intrinsic(name, &[&value, &limit], "");
         }
         let result = self.one_of(&[bits, bits, bits, wide.min(32)]);
@@ -266,7 +318,8 @@ impl Generator<'_> {
         let shuffled = match self.random.u8(..12) {
             11 if (lanes * bits).is_multiple_of(64) => {
                 let (long, count) = (format!("<{} x i64>", lanes * bits / 32), lanes * bits / 64);
-                let picks: Vec<_> = (0..count).map(|_| format!("i32 {}", random.u32(..2 * count))).collect();
+                let picks: Vec<_> =
+                    (0..count).map(|_| format!("i32 {}", random.u32(..2 * count))).collect();
                 let whole = self.load(&long);
                 let moved = self.emit(format!(
                     "shufflevector {long} {whole}, {long} poison, <{count} x i32> <{}>",
@@ -278,8 +331,9 @@ impl Generator<'_> {
             1 => self.shuffle(&x, &y, |at| (at + start) % lanes),
             2 => self.shuffle(&x, &y, |at| lanes - 1 - at),
             3 => self.shuffle(&x, &y, |at| 2 * at - at % size + phase * size),
-            4 => self
-                .shuffle(&x, &y, |at| at / (2 * size) * size + at % size + at / size % 2 * lanes + phase * lanes / 2),
+            4 => self.shuffle(&x, &y, |at| {
+                at / (2 * size) * size + at % size + at / size % 2 * lanes + phase * lanes / 2
+            }),
             5 => self.shuffle(&x, &y, |at| (at & !1) + phase + at % 2 * lanes),
             6 => self.shuffle(&x, &y, |at| order[at as usize]),
             7 => self.shuffle(&x, &y, |_| random.u32(..lanes << phase)),
@@ -287,7 +341,8 @@ impl Generator<'_> {
             _ => {
                 let factor = self.one_of(&[2, 3, 4, 5]);
                 let long = format!("<{} x i{bits}>", factor * lanes);
-                let (whole, picks) = (self.load(&long), self.shuffle_mask(|at| factor * at + start % factor));
+                let (whole, picks) =
+                    (self.load(&long), self.shuffle_mask(|at| factor * at + start % factor));
                 (self.emit(format!("shufflevector {long} {whole}, {long} poison, {picks}")), bits)
             }
         };
@@ -303,13 +358,25 @@ impl Generator<'_> {
             }
             1 => {
                 let name = self.one_of(&["or", "and", "xor"]);
-                let reduced = self.emit(format!("call i1 @llvm.vector.reduce.{name}({})", self.typed(&mask)));
-                return (self.emit(format!("select i1 {reduced}, {}, {}", self.typed(&x), self.typed(&y))), bits);
+                let reduced =
+                    self.emit(format!("call i1 @llvm.vector.reduce.{name}({})", self.typed(&mask)));
+                return (
+                    self.emit(format!(
+                        "select i1 {reduced}, {}, {}",
+                        self.typed(&x),
+                        self.typed(&y)
+                    )),
+                    bits,
+                );
             }
             2 => {
-                let ((address, align), rest) = (self.address("%in", 0), [self.typed(&mask), self.typed(&x)].join(", "));
+                let ((address, align), rest) =
+                    (self.address("%in", 0), [self.typed(&mask), self.typed(&x)].join(", "));
                 return (
-                    self.emit(format!("call {} @llvm.masked.load(ptr align {align} {address}, {rest})", self.ty(bits))),
+                    self.emit(format!(
+                        "call {} @llvm.masked.load(ptr align {align} {address}, {rest})",
+                        self.ty(bits)
+                    )),
                     bits,
                 );
             }
@@ -332,6 +399,9 @@ impl Generator<'_> {
             _ => self.emit(format!("call i{bits} @llvm.vector.reduce.{name}({})", self.typed(&x))),
         };
         let y = self.operand(bits);
-        (self.emit(format!("insertelement {}, i{bits} {scalar}, i32 {index}", self.typed(&y))), bits)
+        (
+            self.emit(format!("insertelement {}, i{bits} {scalar}, i32 {index}", self.typed(&y))),
+            bits,
+        )
     }
 }

@@ -1,4 +1,5 @@
-//! A function for every macro of clang's two headers. Those that QEMU can run must do what llc's code does.
+//! A function for every macro of clang's two headers. Those that QEMU can run must do what llc's
+//! code does.
 
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
@@ -22,7 +23,11 @@ fn macros() -> io::Result<Vec<Macro>> {
     let text = fs::read_to_string(folder.join("hexagon_protos.h"))?
         + &fs::read_to_string(folder.join("hvx_hexagon_protos.h"))?;
     let mut random = fastrand::Rng::with_seed(1);
-    Ok(text.split("C Intrinsic Prototype:").skip(1).filter_map(|entry| parse(entry, &mut random)).collect())
+    Ok(text
+        .split("C Intrinsic Prototype:")
+        .skip(1)
+        .filter_map(|entry| parse(entry, &mut random))
+        .collect())
 }
 
 fn parse(entry: &str, random: &mut fastrand::Rng) -> Option<Macro> {
@@ -42,23 +47,40 @@ fn parse(entry: &str, random: &mut fastrand::Rng) -> Option<Macro> {
     let arguments: Vec<_> = parameters.split(',').zip(0..).filter_map(argument).collect();
     let store = if result == "void" { String::new() } else { format!("*({result} *)out = ") };
     let touches_memory = result == "void" || parameters.contains('*');
-    Some(Macro { name: name.into(), call: format!("{store}{name}({});", arguments.join(", ")), touches_memory })
+    Some(Macro {
+        name: name.into(),
+        call: format!("{store}{name}({});", arguments.join(", ")),
+        touches_memory,
+    })
 }
 
 /// The IR of a function for each of `macros` that is defined under `cflags`.
-fn module(tools: &Toolchain, macros: &[Macro], cflags: &str, scratch: &Path) -> io::Result<PathBuf> {
-    let mut text =
-        String::from("#include <hexagon_types.h>\n#include <hexagon_protos.h>\n#include <hvx_hexagon_protos.h>\n");
+fn module(
+    tools: &Toolchain,
+    macros: &[Macro],
+    cflags: &str,
+    scratch: &Path,
+) -> io::Result<PathBuf> {
+    let mut text = String::from(
+        "#include <hexagon_types.h>\n#include <hexagon_protos.h>\n#include <hvx_hexagon_protos.h>\n",
+    );
     text += "typedef int Word32, Byte; typedef unsigned UWord32; typedef long long Word64; typedef void *Address;\n";
     text += "typedef unsigned long long UWord64; typedef float Float32; typedef double Float64;\n";
     let mut table = String::new();
     for (number, Macro { name, call, .. }) in macros.iter().enumerate() {
-        let _ = writeln!(text, "void f{number}(char *in, char *out) {{\n#ifdef {name}\n{call}\n#endif\n}}");
+        let _ = writeln!(
+            text,
+            "void f{number}(char *in, char *out) {{\n#ifdef {name}\n{call}\n#endif\n}}"
+        );
         let _ = write!(table, "f{number}, ");
     }
     let [source, module] = ["in.c", "in.ll"].map(|name| scratch.join(name));
     fs::write(&source, format!("{text}void *functions[] = {{ {table}0 }};\n"))?;
-    tools.emit_ir(&source, &format!("-O1 -mhvx {cflags}").split(' ').collect::<Vec<_>>(), &module)?;
+    tools.emit_ir(
+        &source,
+        &format!("-O1 -mhvx {cflags}").split(' ').collect::<Vec<_>>(),
+        &module,
+    )?;
     Ok(module)
 }
 
@@ -66,11 +88,20 @@ fn module(tools: &Toolchain, macros: &[Macro], cflags: &str, scratch: &Path) -> 
 fn intrinsics_do_what_they_do_with_llc() -> io::Result<()> {
     let (tools, scratch, mut macros) = (Toolchain::find()?, tempfile::tempdir()?, macros()?);
     macros.retain(|it| !it.touches_memory);
-    let (module, object) = (module(&tools, &macros, "-mhvx-length=128b", scratch.path())?, scratch.path().join("in.o"));
-    let output = |compiler, flags| compile(compiler, &module, flags, &object).and_then(|()| emulate(&tools, &object));
+    let (module, object) = (
+        module(&tools, &macros, "-mhvx-length=128b", scratch.path())?,
+        scratch.path().join("in.o"),
+    );
+    let output = |compiler, flags| {
+        compile(compiler, &module, flags, &object).and_then(|()| emulate(&tools, &object))
+    };
     let expected = output("llc-22", "-O1 -mattr=-small-data -filetype=obj")?;
     let wrong = differences(&expected, &output(SELDAG, "-filetype=obj")?);
-    assert!(wrong.is_empty(), "{:#?}", wrong.iter().map(|&number| &macros[number].call).collect::<Vec<_>>());
+    assert!(
+        wrong.is_empty(),
+        "{:#?}",
+        wrong.iter().map(|&number| &macros[number].call).collect::<Vec<_>>()
+    );
     Ok(())
 }
 
@@ -80,8 +111,9 @@ fn every_intrinsic_compiles_for_the_newest_processor() -> io::Result<()> {
     assert!(macros.len() > 1450);
     let [assembly, object] = ["in.s", "in.o"].map(|name| scratch.path().join(name));
     for length in ["64b", "128b"] {
-        let cflags =
-            format!("-mcpu=hexagonv81 -mhvx-ieee-fp -mhvx-length={length} -Xclang -target-feature -Xclang +audio");
+        let cflags = format!(
+            "-mcpu=hexagonv81 -mhvx-ieee-fp -mhvx-length={length} -Xclang -target-feature -Xclang +audio"
+        );
         compile(SELDAG, &module(&tools, &macros, &cflags, scratch.path())?, "-O2", &assembly)?;
         assemble(&assembly, 81, &format!("+hvx-length{length},+hvx-ieee-fp,+audio"), &object)?;
     }
@@ -92,10 +124,22 @@ fn every_intrinsic_compiles_for_the_newest_processor() -> io::Result<()> {
 fn a_refusal_says_what_is_needed() -> io::Result<()> {
     let cases = [
         ("", "<32 x i32> @llvm.hexagon.V6.lvsplatw.128B(i32 1)", "-mattr=+hvxv60,+hvx-length128b"),
-        ("+hvxv60,+hvx-length128b", "<32 x i32> @llvm.hexagon.V6.lvsplatb.128B(i32 1)", "-mattr=+hvxv62"),
-        ("+hvxv68,+hvx-length128b", "<16 x i32> @llvm.hexagon.V6.lvsplatw(i32 1)", "+hvx-length64b"),
+        (
+            "+hvxv60,+hvx-length128b",
+            "<32 x i32> @llvm.hexagon.V6.lvsplatb.128B(i32 1)",
+            "-mattr=+hvxv62",
+        ),
+        (
+            "+hvxv68,+hvx-length128b",
+            "<16 x i32> @llvm.hexagon.V6.lvsplatw(i32 1)",
+            "+hvx-length64b",
+        ),
         ("+hvxv68", "<32 x i32> @llvm.hexagon.V6.vabs.hf.128B(<32 x i32> undef)", "+hvx-ieee-fp"),
-        ("", "i64 @llvm.hexagon.M7.dcmpyrw(i64 1, i64 2)", "hexagonv67 or later with -mattr=+audio"),
+        (
+            "",
+            "i64 @llvm.hexagon.M7.dcmpyrw(i64 1, i64 2)",
+            "hexagonv67 or later with -mattr=+audio",
+        ),
         ("", "i32 @llvm.hexagon.S2.asl.i.r(i32 1, i32 32)", "a constant from 0 to 31"),
         ("", "i32 @llvm.hexagon.A2.add(i32 1)", "of the wrong types"),
         ("", "void @llvm.hexagon.J2.jumpr(i32 1)", "the intrinsic `llvm.hexagon.J2.jumpr`"),
@@ -104,7 +148,9 @@ fn a_refusal_says_what_is_needed() -> io::Result<()> {
     let [module, assembly] = ["in.ll", "in.s"].map(|name| scratch.path().join(name));
     for (features, call, need) in cases {
         fs::write(&module, format!("define void @f() {{\ncall {call}\nret void\n}}\n"))?;
-        let error = compile(SELDAG, &module, &format!("-mattr={features}"), &assembly).unwrap_err().to_string();
+        let error = compile(SELDAG, &module, &format!("-mattr={features}"), &assembly)
+            .unwrap_err()
+            .to_string();
         assert!(error.contains(need), "{error}");
     }
     Ok(())

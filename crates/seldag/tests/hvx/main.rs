@@ -1,4 +1,5 @@
-//! HVX and Hexagon's intrinsics: ordinary vector IR against the host's processor, and intrinsics against llc's code.
+//! HVX and Hexagon's intrinsics: ordinary vector IR against the host's processor, and intrinsics
+//! against llc's code.
 
 mod generate;
 mod intrinsics;
@@ -17,12 +18,19 @@ const FUNCTIONS: usize = 40;
 
 fn compile(compiler: &str, module: &Path, flags: &str, output: &Path) -> io::Result<()> {
     let mut command = Command::new(compiler);
-    command.arg(format!("-mtriple={TRIPLE}")).args(flags.split(' ')).arg(module).arg("-o").arg(output);
+    command
+        .arg(format!("-mtriple={TRIPLE}"))
+        .args(flags.split(' '))
+        .arg(module)
+        .arg("-o")
+        .arg(output);
     run(command.args((compiler == SELDAG).then_some("-verify-machineinstrs"))).map(drop)
 }
 
 fn assemble(text: &Path, version: u32, features: &str, object: &Path) -> io::Result<()> {
-    let flags = format!("-triple={TRIPLE} -mcpu=hexagonv{version} -mattr=+hvxv{version},{features} -filetype=obj");
+    let flags = format!(
+        "-triple={TRIPLE} -mcpu=hexagonv{version} -mattr=+hvxv{version},{features} -filetype=obj"
+    );
     run(Command::new("llvm-mc-22").args(flags.split(' ')).arg(text).arg("-o").arg(object)).map(drop)
 }
 
@@ -39,17 +47,27 @@ fn emulate(tools: &Toolchain, object: &Path) -> io::Result<String> {
 /// The numbers of the lines that differ.
 fn differences(expected: &str, printed: &str) -> Vec<usize> {
     assert_eq!(expected.lines().count(), printed.lines().count());
-    expected.lines().zip(printed.lines()).enumerate().filter(|(_, lines)| lines.0 != lines.1).map(|it| it.0).collect()
+    expected
+        .lines()
+        .zip(printed.lines())
+        .enumerate()
+        .filter(|(_, lines)| lines.0 != lines.1)
+        .map(|it| it.0)
+        .collect()
 }
 
-/// Puts a scalar access before each `vmem` that is misaligned if its address is, since QEMU ignores the low bits.
+/// Puts a scalar access before each `vmem` that is misaligned if its address is, since QEMU ignores
+/// the low bits.
 fn with_alignment_checks(assembly: &str) -> String {
     let mut packets = assembly.split("\t{\n");
     let mut checked = format!(".comm saved,8,8\n{}", packets.next().unwrap_or_default());
     for packet in packets {
         for rest in packet.split("\t}").take(1).flat_map(|inside| inside.split("vmem(").skip(1)) {
             let base = rest.split('+').next().unwrap_or_default();
-            let _ = writeln!(checked, "{{ memd(##saved) = r1:0; r0 = and({base},#127); r1 = #1 }}\nr0 = minu(r0,r1)");
+            let _ = writeln!(
+                checked,
+                "{{ memd(##saved) = r1:0; r0 = and({base},#127); r1 = #1 }}\nr0 = minu(r0,r1)"
+            );
             checked += "r0 = memh(r0+##saved)\nr1:0 = memd(##saved)\n";
         }
         let _ = write!(checked, "\t{{\n{packet}");
@@ -60,19 +78,24 @@ fn with_alignment_checks(assembly: &str) -> String {
 fn random_module(salt: u64) -> (Vec<String>, String) {
     let seed = std::env::var("SELDAG_HVX_SEED").map_or(1, |seed| seed.parse().unwrap());
     let mut random = fastrand::Rng::with_seed(4 * seed + salt);
-    let functions: Vec<_> = (0..FUNCTIONS).map(|number| generate::function(&mut random, number)).collect();
+    let functions: Vec<_> =
+        (0..FUNCTIONS).map(|number| generate::function(&mut random, number)).collect();
     let list: Vec<_> = (0..FUNCTIONS).map(|number| format!("ptr @f{number}, ")).collect();
-    let table = format!("@functions = global [{} x ptr] [{}ptr null]", FUNCTIONS + 1, list.concat());
+    let table =
+        format!("@functions = global [{} x ptr] [{}ptr null]", FUNCTIONS + 1, list.concat());
     let module = format!("{}{table}\ndeclare void @interrupt()\n", functions.concat());
     (functions, module)
 }
 
 fn agrees_with_the_host(salt: u64, flags: &str) -> io::Result<()> {
-    let (tools, scratch, (functions, text)) = (Toolchain::find()?, tempfile::tempdir()?, random_module(salt));
-    let [module, native, assembly, object] = ["in.ll", "native", "in.s", "in.o"].map(|name| scratch.path().join(name));
+    let (tools, scratch, (functions, text)) =
+        (Toolchain::find()?, tempfile::tempdir()?, random_module(salt));
+    let [module, native, assembly, object] =
+        ["in.ll", "native", "in.s", "in.o"].map(|name| scratch.path().join(name));
     fs::write(&module, text)?;
     // LLVM's own code for odd vectors is not to be trusted on any target.
-    let (scalar, passes) = (module.with_extension("bc"), "-passes=scalarize-masked-mem-intrin,scalarizer<load-store>");
+    let (scalar, passes) =
+        (module.with_extension("bc"), "-passes=scalarize-masked-mem-intrin,scalarizer<load-store>");
     run(Command::new("opt-22").arg(passes).arg(&module).arg("-o").arg(&scalar))?;
     run(Command::new("clang-22").args(["-w", "-O0", DRIVER]).arg(&scalar).arg("-o").arg(&native))?;
     let expected = String::from_utf8_lossy(&run(&mut Command::new(native))?.stdout).into_owned();
@@ -84,7 +107,8 @@ fn agrees_with_the_host(salt: u64, flags: &str) -> io::Result<()> {
         assemble(&assembly, 67, "+hvx-length128b", &object)?;
     }
     let wrong = differences(&expected, &emulate(&tools, &object)?);
-    let shortest = wrong.iter().map(|&number| &functions[number]).min_by_key(|function| function.len());
+    let shortest =
+        wrong.iter().map(|&number| &functions[number]).min_by_key(|function| function.len());
     assert!(wrong.is_empty(), "wrong: {wrong:?}, such as\n{}", shortest.unwrap());
     Ok(())
 }
@@ -96,19 +120,26 @@ fn random_vector_code_is_right_and_every_vmem_is_aligned() -> io::Result<()> {
 
 #[test]
 fn random_vector_code_is_right_on_the_oldest_processor() -> io::Result<()> {
-    agrees_with_the_host(1, "-mcpu=hexagonv60 -mattr=+hvxv60,+hvx-length128b -relocation-model=pic -filetype=obj")
+    agrees_with_the_host(
+        1,
+        "-mcpu=hexagonv60 -mattr=+hvxv60,+hvx-length128b -relocation-model=pic -filetype=obj",
+    )
 }
 
 #[test]
 fn random_vector_code_is_right_without_optimisation() -> io::Result<()> {
-    agrees_with_the_host(2, &format!("-O0 -mcpu={CPU} -mattr=+hvxv67,+hvx-length128b -filetype=obj"))
+    agrees_with_the_host(
+        2,
+        &format!("-O0 -mcpu={CPU} -mattr=+hvxv67,+hvx-length128b -filetype=obj"),
+    )
 }
 
 /// QEMU has only the longer vectors.
 #[test]
 fn random_vector_code_for_64_bytes_assembles() -> io::Result<()> {
     let scratch = tempfile::tempdir()?;
-    let [module, assembly, object] = ["in.ll", "in.s", "in.o"].map(|name| scratch.path().join(name));
+    let [module, assembly, object] =
+        ["in.ll", "in.s", "in.o"].map(|name| scratch.path().join(name));
     fs::write(&module, random_module(3).1)?;
     compile(SELDAG, &module, "-mcpu=hexagonv66 -mattr=+hvxv66,+hvx-length64b", &assembly)?;
     assert!(fs::read_to_string(&assembly)?.matches("vmem").count() > FUNCTIONS);
@@ -116,10 +147,21 @@ fn random_vector_code_for_64_bytes_assembles() -> io::Result<()> {
 }
 
 /// Compiles one of the C files here, with a check before each `vmem` if seldag does it.
-fn object_of(tools: &Toolchain, compiler: &str, file: &str, cflags: &str, scratch: &Path) -> io::Result<PathBuf> {
-    let [module, assembly, object] = ["ll", "s", "o"].map(|kind| scratch.join(format!("{file}{cflags}.{kind}")));
+fn object_of(
+    tools: &Toolchain,
+    compiler: &str,
+    file: &str,
+    cflags: &str,
+    scratch: &Path,
+) -> io::Result<PathBuf> {
+    let [module, assembly, object] =
+        ["ll", "s", "o"].map(|kind| scratch.join(format!("{file}{cflags}.{kind}")));
     let cflags = format!("-mhvx -mhvx-length=128b {cflags}");
-    tools.emit_ir(&Path::new(DRIVER).with_file_name(file), &cflags.split(' ').collect::<Vec<_>>(), &module)?;
+    tools.emit_ir(
+        &Path::new(DRIVER).with_file_name(file),
+        &cflags.split(' ').collect::<Vec<_>>(),
+        &module,
+    )?;
     // llc 22 gets the caller in `calls.c` wrong when it optimises.
     let level = if compiler == SELDAG { "-O2" } else { "-O0" };
     compile(compiler, &module, &format!("{level} -mcpu={CPU} -mattr=-small-data"), &assembly)?;
@@ -129,11 +171,13 @@ fn object_of(tools: &Toolchain, compiler: &str, file: &str, cflags: &str, scratc
     assemble(&assembly, 67, "+hvx-length128b", &object).map(|()| object)
 }
 
-/// What the program of these files prints, each with its compiler and its flags for clang. It must succeed.
+/// What the program of these files prints, each with its compiler and its flags for clang. It must
+/// succeed.
 fn output_of(files: &[(&str, &str, &str)]) -> io::Result<String> {
     let (tools, scratch) = (Toolchain::find()?, tempfile::tempdir()?);
-    let objects =
-        files.iter().map(|(compiler, file, cflags)| object_of(&tools, compiler, file, cflags, scratch.path()));
+    let objects = files
+        .iter()
+        .map(|(compiler, file, cflags)| object_of(&tools, compiler, file, cflags, scratch.path()));
     let program = scratch.path().join("program");
     tools.link(&objects.collect::<io::Result<Vec<_>>>()?, &program)?;
     Ok(String::from_utf8_lossy(&run(&mut tools.emulator(&program))?.stdout).into())

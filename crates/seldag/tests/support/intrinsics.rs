@@ -1,7 +1,10 @@
-//! A call of each generic intrinsic, made from its signature: as it should be, and with the wrong types.
+//! A call of each generic intrinsic, made from its signature: as it should be, and with the wrong
+//! types.
 
 use seldag::OptLevel;
-use seldag_ir::{BinaryOp, CastOp, Category, Family, Intrinsic, IntrinsicName, Operation, Slot, Support};
+use seldag_ir::{
+    BinaryOp, CastOp, Category, Family, Intrinsic, IntrinsicName, Operation, Slot, Support,
+};
 
 use crate::{assemble, compile, section};
 
@@ -17,7 +20,9 @@ struct Call {
 
 impl Call {
     fn function(&self, name: &str) -> String {
-        let mut text = format!("define void @{name}(ptr %p, ...) personality ptr @nested {{\n%slot = alloca i64\n");
+        let mut text = format!(
+            "define void @{name}(ptr %p, ...) personality ptr @nested {{\n%slot = alloca i64\n"
+        );
         let mut arguments = Vec::new();
         for (position, (ty, constant)) in self.arguments.iter().enumerate() {
             if constant.is_none() {
@@ -30,7 +35,11 @@ impl Call {
             "void" => call,
             ty => format!("%r = {call}\nstore volatile {ty} %r, ptr %p"),
         };
-        text + if self.name.starts_with("eh.return") { "\nunreachable\n}\n" } else { "\nret void\n}\n" }
+        text + if self.name.starts_with("eh.return") {
+            "\nunreachable\n}\n"
+        } else {
+            "\nret void\n}\n"
+        }
     }
 
     fn module(&self) -> String {
@@ -48,9 +57,12 @@ impl Call {
 
 const GLOBALS: &str = "@local = thread_local global i32 0\ndeclare void @nested(ptr nest)\n";
 
-/// The type that fills `slot`, where the overloaded type has `lanes` lanes of `lane`. No lanes make a scalar.
+/// The type that fills `slot`, where the overloaded type has `lanes` lanes of `lane`. No lanes make
+/// a scalar.
 fn fill(slot: Slot, lanes: u32, lane: &str) -> String {
-    let shaped = |lanes, lane: &str| if lanes == 0 { lane.to_owned() } else { format!("<{lanes} x {lane}>") };
+    let shaped = |lanes, lane: &str| {
+        if lanes == 0 { lane.to_owned() } else { format!("<{lanes} x {lane}>") }
+    };
     let with = |second| format!("{{ {}, {} }}", shaped(lanes, lane), fill(second, lanes, lane));
     match slot {
         Slot::T => shaped(lanes, lane),
@@ -61,7 +73,9 @@ fn fill(slot: Slot, lanes: u32, lane: &str) -> String {
         Slot::Subvector => shaped(lanes / 2, lane),
         Slot::Multiple => shaped(lanes * 2, lane),
         Slot::Part(count) => shaped(lanes / count, lane),
-        Slot::Parts(count) => format!("{{ {} }}", vec![shaped(lanes / count, lane); count as usize].join(", ")),
+        Slot::Parts(count) => {
+            format!("{{ {} }}", vec![shaped(lanes / count, lane); count as usize].join(", "))
+        }
         Slot::WithFlag => with(Slot::Mask),
         Slot::Pair => with(Slot::T),
         Slot::WithInt => with(Slot::IntLanes),
@@ -78,10 +92,11 @@ fn fill(slot: Slot, lanes: u32, lane: &str) -> String {
 /// A call that fits the prototype. An overload that may be a scalar or a vector has `lanes`.
 fn plain_call(intrinsic: Intrinsic, lanes: u32) -> Call {
     let prototype = intrinsic.prototype();
-    let parts = prototype.parameters.iter().chain([&prototype.result]).find_map(|slot| match slot {
-        Slot::Part(count) | Slot::Parts(count) => Some(2 * count),
-        _ => None,
-    });
+    let parts =
+        prototype.parameters.iter().chain([&prototype.result]).find_map(|slot| match slot {
+            Slot::Part(count) | Slot::Parts(count) => Some(2 * count),
+            _ => None,
+        });
     let (lanes, lane) = match prototype.family {
         Family::Free | Family::ScalarInts => (0, "i32"),
         Family::ScalarPointers => (0, "ptr"),
@@ -91,8 +106,11 @@ fn plain_call(intrinsic: Intrinsic, lanes: u32) -> Call {
         Family::Vectors | Family::IntVectors => (parts.unwrap_or(4), "i32"),
         Family::FloatVectors => (4, "float"),
     };
-    let mut call =
-        Call { name: intrinsic.name().into(), result: fill(prototype.result, lanes, lane), arguments: Vec::new() };
+    let mut call = Call {
+        name: intrinsic.name().into(),
+        result: fill(prototype.result, lanes, lane),
+        arguments: Vec::new(),
+    };
     for &slot in prototype.parameters {
         let constant = match slot {
             Slot::Immediate(_) => Some("0"),
@@ -118,7 +136,9 @@ fn adjust(call: &mut Call, intrinsic: Intrinsic, word: &str) {
         EhReturn => call.name += ".i32",
         PatchPoint | PatchPointVoid => call.set(2, "ptr", Some("null")),
         NoAliasScopeDecl => call.set(0, "metadata", Some("!{!{!\"scope\", !{!\"domain\"}}}")),
-        ReadRegister | ReadVolatileRegister | DynamicAreaOffset | GetFpEnv | GetFpMode => call.result = word.into(),
+        ReadRegister | ReadVolatileRegister | DynamicAreaOffset | GetFpEnv | GetFpMode => {
+            call.result = word.into()
+        }
         WriteRegister => call.set(1, word, None),
         SetFpEnv | SetFpMode => call.set(0, word, None),
         ActiveLaneMask => call.result = "<4 x i1>".into(),
@@ -126,7 +146,9 @@ fn adjust(call: &mut Call, intrinsic: Intrinsic, word: &str) {
             call.result = "<4 x i1>".into();
             call.set(2, "i64", Some("4"));
         }
-        HistogramAdd | HistogramUAddSat | HistogramUMax | HistogramUMin => call.set(0, "<4 x ptr>", None),
+        HistogramAdd | HistogramUAddSat | HistogramUMax | HistogramUMin => {
+            call.set(0, "<4 x ptr>", None)
+        }
         AtomicMemcpy | AtomicMemmove | AtomicMemset => {
             call.set(0, "ptr", Some("align 4 %p"));
             call.set(3, "i32", Some("4"));
@@ -142,7 +164,9 @@ fn adjust(call: &mut Call, intrinsic: Intrinsic, word: &str) {
 fn operation_call(operation: Operation, lanes: u32) -> Call {
     let (operands, result): (&[&str], &str) = match operation {
         Operation::Intrinsic(intrinsic) => return plain_call(intrinsic, lanes),
-        Operation::Binary(operation) if BinaryOp::is_float(operation) => (&["float", "float"], "float"),
+        Operation::Binary(operation) if BinaryOp::is_float(operation) => {
+            (&["float", "float"], "float")
+        }
         Operation::Binary(_) => (&["i32", "i32"], "i32"),
         Operation::FNeg => (&["float"], "float"),
         Operation::ICmp => (&["i32", "i32"], "i1"),
@@ -185,7 +209,8 @@ const EXACT: [&str; 16] = [
     "trunc",
 ];
 
-/// A valid call of the intrinsic `name`. If no signature is known for it, the call has no arguments.
+/// A valid call of the intrinsic `name`. If no signature is known for it, the call has no
+/// arguments.
 fn valid_call(name: &str, architecture: &str) -> Call {
     let mut call;
     match IntrinsicName::resolve(format!("llvm.{name}").as_bytes()).unwrap() {
@@ -220,7 +245,8 @@ fn valid_call(name: &str, architecture: &str) -> Call {
 
 /// The intrinsics that are compiled. The tests of debug information cover `llvm.dbg.*`.
 fn accepted() -> Vec<String> {
-    let rows = section(Category::Intrinsic).into_iter().filter(|row| row.support != Support::Refused);
+    let rows =
+        section(Category::Intrinsic).into_iter().filter(|row| row.support != Support::Refused);
     rows.map(|row| row.name).filter(|name| !name.starts_with("dbg.")).collect()
 }
 
@@ -229,8 +255,9 @@ fn llvm_agrees_with_each_signature() {
     let mut module = GLOBALS.to_owned();
     for (number, name) in accepted().iter().enumerate() {
         // LLVM needs the types spelt out for a variadic intrinsic, and for one that it upgrades.
-        let is_variadic =
-            |known: &Intrinsic| known.name() == name && known.prototype().parameters.contains(&Slot::Rest);
+        let is_variadic = |known: &Intrinsic| {
+            known.name() == name && known.prototype().parameters.contains(&Slot::Rest)
+        };
         if Intrinsic::ALL.iter().any(is_variadic) || name == "vector.splice" {
             continue;
         }
@@ -239,7 +266,8 @@ fn llvm_agrees_with_each_signature() {
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, assemble(&module)).unwrap();
     let mut verifier = std::process::Command::new("opt-22");
-    xtask::toolchain::run(verifier.args(["-passes=verify", "-disable-output"]).arg(file.path())).unwrap();
+    xtask::toolchain::run(verifier.args(["-passes=verify", "-disable-output"]).arg(file.path()))
+        .unwrap();
 }
 
 /// What a target has no means to do.
@@ -261,7 +289,8 @@ fn what_is_honoured_compiles() {
     for name in accepted() {
         for architecture in ARCHITECTURES {
             for level in [OptLevel::None, OptLevel::default()] {
-                let outcome = compile(valid_call(&name, architecture).module(), architecture, level);
+                let outcome =
+                    compile(valid_call(&name, architecture).module(), architecture, level);
                 let is_missing = MISSING.contains(&(architecture, &name));
                 match outcome {
                     Ok(_) if !is_missing => {}
@@ -278,10 +307,14 @@ fn what_is_honoured_compiles() {
 fn what_is_refused_is_named() {
     for row in section(Category::Intrinsic).iter().filter(|row| row.support == Support::Refused) {
         for architecture in ARCHITECTURES {
-            let error = compile(valid_call(&row.name, architecture).module(), architecture, OptLevel::None)
-                .map(drop)
-                .expect_err(&row.name);
-            assert!(error.contains(&format!("cannot compile the intrinsic `llvm.{}`", row.name)), "{error}");
+            let error =
+                compile(valid_call(&row.name, architecture).module(), architecture, OptLevel::None)
+                    .map(drop)
+                    .expect_err(&row.name);
+            assert!(
+                error.contains(&format!("cannot compile the intrinsic `llvm.{}`", row.name)),
+                "{error}"
+            );
         }
     }
 }
@@ -314,7 +347,8 @@ const ODD_CONSTANTS: [(&str, &str); 7] = [
     ("ptr", "null"),
 ];
 
-/// `valid` with one argument or the result changed, with one type changed throughout, or with another count of arguments.
+/// `valid` with one argument or the result changed, with one type changed throughout, or with
+/// another count of arguments.
 fn variations(valid: &Call) -> Vec<Call> {
     let mut calls = Vec::new();
     let mut vary = |change: &dyn Fn(&mut Call)| {
@@ -328,7 +362,8 @@ fn variations(valid: &Call) -> Vec<Call> {
     for ty in ODD_TYPES {
         vary(&|call| call.result = ty.into());
         vary(&|call| {
-            for argument in call.arguments.iter_mut().filter(|argument| argument.0 == valid.result) {
+            for argument in call.arguments.iter_mut().filter(|argument| argument.0 == valid.result)
+            {
                 *argument = (ty.into(), None);
             }
             call.result = ty.into();
@@ -355,9 +390,8 @@ fn no_call_of_other_types_is_an_internal_fault() {
         for call in variations(&valid_call(&name, architecture)) {
             let level = if random.bool() { OptLevel::None } else { OptLevel::default() };
             match compile(call.module(), architecture, level) {
-                Err(error) if error.contains("internal fault") => {
-                    faults.push(format!("{architecture} {level:?}: {error}\n{}", call.function("f")))
-                }
+                Err(error) if error.contains("internal fault") => faults
+                    .push(format!("{architecture} {level:?}: {error}\n{}", call.function("f"))),
                 Err(error) => refused += usize::from(error.contains("invalid call")),
                 Ok(_) => {}
             }

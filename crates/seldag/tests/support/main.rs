@@ -1,4 +1,5 @@
-//! The table of what seldag supports: it has all that LLVM's headers list, and the compiler does what it says.
+//! The table of what seldag supports: it has all that LLVM's headers list, and the compiler does
+//! what it says.
 
 mod intrinsics;
 mod page;
@@ -26,34 +27,44 @@ fn header(name: &str) -> String {
 
 /// What stands between `before` and `after`, in each line that has both.
 fn between<'a>(text: &'a str, before: &str, after: &str) -> BTreeSet<&'a str> {
-    let found: BTreeSet<_> =
-        text.lines().filter_map(|line| Some(line.split_once(before)?.1.split_once(after)?.0)).collect();
+    let found: BTreeSet<_> = text
+        .lines()
+        .filter_map(|line| Some(line.split_once(before)?.1.split_once(after)?.0))
+        .collect();
     assert!(!found.is_empty(), "no line has `{before}`");
     found
 }
 
 #[track_caller]
 fn assert_classified<'a>(names: impl IntoIterator<Item = &'a str>, categories: &[Category]) {
-    let known: BTreeSet<_> = categories.iter().flat_map(|&category| section(category)).map(|row| row.name).collect();
+    let known: BTreeSet<_> =
+        categories.iter().flat_map(|&category| section(category)).map(|row| row.name).collect();
     let missing: Vec<_> = names.into_iter().filter(|&name| !known.contains(name)).collect();
     assert!(missing.is_empty(), "not in the table: {missing:?}");
 }
 
-fn compile(module: impl Into<Vec<u8>>, architecture: &str, level: OptLevel) -> Result<Vec<u8>, String> {
+fn compile(
+    module: impl Into<Vec<u8>>,
+    architecture: &str,
+    level: OptLevel,
+) -> Result<Vec<u8>, String> {
     let options = Options::new()
         .with_triple(&format!("{architecture}-unknown-linux-musl"))
         .with_features(if architecture == "riscv64" { "+m,+a,+f,+d,+c" } else { "" })
         .with_file_type(FileType::Object)
         .with_opt_level(level)
         .with_verification(true);
-    seldag::compile("module", module.into(), &options, &mut std::io::sink()).map_err(|error| error.to_string())
+    seldag::compile("module", module.into(), &options, &mut std::io::sink())
+        .map_err(|error| error.to_string())
 }
 
 /// The text as bitcode, without asking whether it makes sense.
 fn assemble(text: &str) -> Vec<u8> {
     let mut file = tempfile::NamedTempFile::new().unwrap();
     file.write_all(text.as_bytes()).unwrap();
-    run(Command::new("llvm-as-22").arg(file.path()).args(["-disable-verify", "-o", "-"])).unwrap().stdout
+    run(Command::new("llvm-as-22").arg(file.path()).args(["-disable-verify", "-o", "-"]))
+        .unwrap()
+        .stdout
 }
 
 #[test]
@@ -68,9 +79,9 @@ fn nothing_is_listed_twice() {
 fn every_attribute_is_classified() {
     let definitions = header("IR/Attributes.td").replace(",\n", ",");
     let names_with = |words: &[&str]| {
-        let lines = definitions
-            .lines()
-            .filter(|line| !line.starts_with("class") && words.iter().any(|word| line.contains(word)));
+        let lines = definitions.lines().filter(|line| {
+            !line.starts_with("class") && words.iter().any(|word| line.contains(word))
+        });
         let names: Vec<_> = lines.filter_map(|line| line.split('"').nth(1)).collect();
         assert!(names.len() > 10);
         names
@@ -81,14 +92,19 @@ fn every_attribute_is_classified() {
         &[Category::FunctionAttribute],
     );
     assert_classified(names_with(&["ParamAttr", "RetAttr"]), &[Category::ParameterAttribute]);
-    assert_classified(names_with(&["StrBoolAttr<", "ComplexStrAttr<"]), &[Category::StringAttribute]);
+    assert_classified(
+        names_with(&["StrBoolAttr<", "ComplexStrAttr<"]),
+        &[Category::StringAttribute],
+    );
 }
 
-/// Both sides spell a name in their own way, so the numbers are compared as sets, and then by their letters.
+/// Both sides spell a name in their own way, so the numbers are compared as sets, and then by their
+/// letters.
 #[test]
 fn attributes_have_the_numbers_of_bitcode() {
     let codes = header("Bitcode/LLVMBitCodes.h");
-    let rows = [section(Category::FunctionAttribute), section(Category::ParameterAttribute)].concat();
+    let rows =
+        [section(Category::FunctionAttribute), section(Category::ParameterAttribute)].concat();
     for entry in between(&codes, "ATTR_KIND_", ",") {
         let (theirs, code) = entry.split_once(" = ").unwrap();
         let mut ours = rows.iter().filter(|row| row.code == code.parse().ok()).peekable();
@@ -121,21 +137,28 @@ fn text_name(name: &str) -> &str {
 
 #[test]
 fn every_kind_of_metadata_and_bundle_is_classified() {
-    assert_classified(between(&header("IR/FixedMetadataKinds.def"), ", \"", "\""), &[Category::Attachment]);
+    assert_classified(
+        between(&header("IR/FixedMetadataKinds.def"), ", \"", "\""),
+        &[Category::Attachment],
+    );
     let context = header("IR/LLVMContext.h");
-    let bundles: Vec<_> = context.lines().filter(|line| line.trim_start().starts_with("OB_")).collect();
+    let bundles: Vec<_> =
+        context.lines().filter(|line| line.trim_start().starts_with("OB_")).collect();
     assert_classified(between(&bundles.join("\n"), "// \"", "\""), &[Category::OperandBundle]);
 }
 
 #[test]
 fn every_convention_is_classified() {
-    let numbers: BTreeSet<_> =
-        between(&header("IR/CallingConv.h"), " = ", ",").iter().flat_map(|n| n.parse::<u64>()).collect();
+    let numbers: BTreeSet<_> = between(&header("IR/CallingConv.h"), " = ", ",")
+        .iter()
+        .flat_map(|n| n.parse::<u64>())
+        .collect();
     let rows = section(Category::Convention);
     assert_eq!(numbers, rows.iter().flat_map(|row| row.code).collect());
 
     // LLVM gives each name the number that the table does.
-    let declare = |row: &Construct| format!("declare {} void @f{}()\n", row.name, row.code.unwrap());
+    let declare =
+        |row: &Construct| format!("declare {} void @f{}()\n", row.name, row.code.unwrap());
     let bitcode = assemble(&rows.iter().map(declare).collect::<String>());
     let module = seldag_ir::read("module", bitcode, |_, _| Ok(Default::default())).unwrap();
     for (global, row) in module.globals.iter().zip(&rows) {
@@ -147,8 +170,9 @@ fn every_convention_is_classified() {
 fn every_generic_intrinsic_is_classified() {
     let enums = header("IR/IntrinsicEnums.inc");
     // Two are not overloaded, but have a type in their names.
-    let names =
-        between(&enums, "// llvm.", " ").into_iter().map(|name| name.trim_end_matches(".i32").trim_end_matches(".i64"));
+    let names = between(&enums, "// llvm.", " ")
+        .into_iter()
+        .map(|name| name.trim_end_matches(".i32").trim_end_matches(".i64"));
     assert_classified(names, &[Category::Intrinsic]);
 }
 
@@ -158,13 +182,19 @@ fn module_with(Construct { category, name, .. }: &Construct) -> String {
     match (category, name.as_str()) {
         (Category::FunctionAttribute, "preallocated") => function("preallocated(i32)"),
         (Category::FunctionAttribute, _) => function(name),
-        (Category::ParameterAttribute, "swifterror") => "define void @f(ptr swifterror %p) {\nret void\n}".into(),
-        (Category::ParameterAttribute, _) => format!("define void @f(ptr {name}(i32) %p) {{\nret void\n}}"),
+        (Category::ParameterAttribute, "swifterror") => {
+            "define void @f(ptr swifterror %p) {\nret void\n}".into()
+        }
+        (Category::ParameterAttribute, _) => {
+            format!("define void @f(ptr {name}(i32) %p) {{\nret void\n}}")
+        }
         (Category::StringAttribute, _) => function(&format!("\"{name}\"=\"true\"")),
         (Category::GlobalProperty, "gc" | "partition") => function(&format!("{name} \"name\"")),
         (Category::GlobalProperty, "prologue") => function(&format!("{name} i32 1")),
         (Category::GlobalProperty, _) => format!("@g = global i32 0, {name}"),
-        (Category::ModuleFlag, _) => format!("!llvm.module.flags = !{{!0}}\n!0 = !{{i32 1, !\"{name}\", i32 1}}"),
+        (Category::ModuleFlag, _) => {
+            format!("!llvm.module.flags = !{{!0}}\n!0 = !{{i32 1, !\"{name}\", i32 1}}")
+        }
         (Category::Attachment, _) => function(&format!("!{name} !{{}}")),
         (Category::NamedMetadata, _) => format!("!{name} = !{{!0}}\n!0 = !{{!\"a\"}}"),
         (Category::OperandBundle, _) => {
@@ -212,7 +242,8 @@ fn unknown_names_are_refused() {
         ("", "llvm.dbg.newfangled", "llvm.dbg.newfangled"),
         ("", "llvm.vp.trap", "llvm.vp.trap"),
     ] {
-        let module = format!("define void @f() {attribute} {{\ncall void @{callee}()\nret void\n}}");
+        let module =
+            format!("define void @f() {attribute} {{\ncall void @{callee}()\nret void\n}}");
         let error = compile(module, "riscv64", OptLevel::None).unwrap_err();
         assert!(error.contains(&format!("`{named}`")), "{error}");
     }
@@ -228,11 +259,18 @@ fn no_value_of_an_attribute_or_a_flag_is_an_internal_fault() {
     for row in seldag_ir::constructs().iter().filter(|row| row.support == Support::Honoured) {
         for value in ["", "x", "0", "3", "-1", "4294967296", "4611686018427387904"] {
             let name = &row.name;
-            let flag = if value.parse::<i64>().is_ok() { format!("i64 {value}") } else { format!("!\"{value}\"") };
+            let flag = if value.parse::<i64>().is_ok() {
+                format!("i64 {value}")
+            } else {
+                format!("!\"{value}\"")
+            };
             let module = match row.category {
                 Category::StringAttribute => function(&format!("\"{name}\"=\"{value}\"")),
                 Category::ModuleFlag => {
-                    function("") + &format!("!llvm.module.flags = !{{!0}}\n!0 = !{{i32 1, !\"{name}\", {flag}}}")
+                    function("")
+                        + &format!(
+                            "!llvm.module.flags = !{{!0}}\n!0 = !{{i32 1, !\"{name}\", {flag}}}"
+                        )
                 }
                 _ => continue,
             };

@@ -6,7 +6,7 @@ use crate::section;
 
 const OPENING: &str = "# Attributes, metadata and intrinsics
 
-<!-- @generated from `crates/seldag-ir/src/support/` by `UPDATE_EXPECT=1 cargo test -p seldag --test support` -->
+<!-- @generated from `crates/ir/src/support/` by `UPDATE_EXPECT=1 cargo test -p seldag --test support` -->
 
 Everything that LLVM 22's IR can ask of a code generator is in one of three classes.
 
@@ -68,9 +68,11 @@ fn the_page_is_current() {
         if !note.is_empty() {
             page += &format!("{note}\n\n");
         }
-        for (support, label) in
-            [(Support::Honoured, "Honoured"), (Support::Hint, "Hints"), (Support::Refused, "Refused")]
-        {
+        for (support, label) in [
+            (Support::Honoured, "Honoured"),
+            (Support::Hint, "Hints"),
+            (Support::Refused, "Refused"),
+        ] {
             let rows = section(category).into_iter().filter(|row| row.support == support);
             let mut names: Vec<_> = rows.map(|row| row.name).collect();
             names.sort();

@@ -1,4 +1,5 @@
-//! Single-steps programs, and at every instruction unwinds every frame with gimli's reader of `.eh_frame`.
+//! Single-steps programs, and at every instruction unwinds every frame with gimli's reader of
+//! `.eh_frame`.
 //!
 //! The right answer is what the registers held when each function was entered.
 
@@ -10,7 +11,9 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use gimli::{BaseAddresses, CfaRule, EhFrame, LittleEndian, Operation, Register, RegisterRule, UnwindSection};
+use gimli::{
+    BaseAddresses, CfaRule, EhFrame, LittleEndian, Operation, Register, RegisterRule, UnwindSection,
+};
 use object::{Object, ObjectSection, ObjectSymbol, SymbolKind};
 use trace::{Registers, State};
 use xtask::toolchain::{HEXAGON, Platform, RISCV32, RISCV64, Toolchain, run};
@@ -24,8 +27,13 @@ struct Machine {
     preserved: &'static [Range<u16>],
 }
 
-const ON_HEXAGON: Machine =
-    Machine { platform: &HEXAGON, word_bytes: 4, stack_pointer: 29, return_address: 31, preserved: &[16..28, 30..31] };
+const ON_HEXAGON: Machine = Machine {
+    platform: &HEXAGON,
+    word_bytes: 4,
+    stack_pointer: 29,
+    return_address: 31,
+    preserved: &[16..28, 30..31],
+};
 const ON_RISCV32: Machine = Machine {
     platform: &RISCV32,
     word_bytes: 4,
@@ -33,8 +41,12 @@ const ON_RISCV32: Machine = Machine {
     return_address: 1,
     preserved: &[3..4, 8..10, 18..28],
 };
-const ON_RISCV64: Machine =
-    Machine { platform: &RISCV64, word_bytes: 8, preserved: &[3..4, 8..10, 18..28, 40..42, 50..60], ..ON_RISCV32 };
+const ON_RISCV64: Machine = Machine {
+    platform: &RISCV64,
+    word_bytes: 8,
+    preserved: &[3..4, 8..10, 18..28, 40..42, 50..60],
+    ..ON_RISCV32
+};
 
 /// A linked program, as far as seldag compiled it.
 struct Program {
@@ -47,11 +59,20 @@ struct Program {
 impl Program {
     fn build(machine: &Machine, source: &str, cflags: &str, flags: &str, folder: &Path) -> Self {
         let tools = Toolchain::find_for(machine.platform).unwrap();
-        let [module, output, assembled, path] = ["a.ll", "output", "a.o", "program"].map(|name| folder.join(name));
+        let [module, output, assembled, path] =
+            ["a.ll", "output", "a.o", "program"].map(|name| folder.join(name));
         let cflags: Vec<&str> = cflags.split(' ').chain(["-fasynchronous-unwind-tables"]).collect();
-        tools.emit_ir(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests").join(source), &cflags, &module).unwrap();
+        tools
+            .emit_ir(
+                &Path::new(env!("CARGO_MANIFEST_DIR")).join("tests").join(source),
+                &cflags,
+                &module,
+            )
+            .unwrap();
         let mut seldag = Command::new(env!("CARGO_BIN_EXE_seldag"));
-        seldag.args(["-filetype=obj", "-verify-machineinstrs"]).args(machine.platform.machine_flags);
+        seldag
+            .args(["-filetype=obj", "-verify-machineinstrs"])
+            .args(machine.platform.machine_flags);
         run(seldag.args(flags.split(' ')).arg(module).arg("-o").arg(&output)).unwrap();
         let mut object = output;
         if flags.contains("-filetype=asm") {
@@ -66,7 +87,12 @@ impl Program {
         functions.retain(|name, _| own.contains_key(name));
         let linked = object::File::parse(&bytes[..]).unwrap();
         let section = linked.section_by_name(".eh_frame").unwrap();
-        Self { path, functions, eh_frame: section.data().unwrap().into(), eh_frame_address: section.address() }
+        Self {
+            path,
+            functions,
+            eh_frame: section.data().unwrap().into(),
+            eh_frame_address: section.address(),
+        }
     }
 
     fn function_at(&self, address: u64) -> Option<(&String, &Range<u64>)> {
@@ -74,14 +100,21 @@ impl Program {
     }
 
     /// The registers as the function at `address` received them.
-    fn unwind(&self, machine: &Machine, state: &State, address: u64, registers: &Registers) -> Registers {
+    fn unwind(
+        &self,
+        machine: &Machine,
+        state: &State,
+        address: u64,
+        registers: &Registers,
+    ) -> Registers {
         let mut section = EhFrame::new(&self.eh_frame, LittleEndian);
         section.set_address_size(machine.word_bytes);
         let bases = BaseAddresses::default().set_eh_frame(self.eh_frame_address);
         let entry = section.fde_for_address(&bases, address, EhFrame::cie_from_offset).unwrap();
         let mut context = gimli::UnwindContext::new();
         let row = entry.unwind_info_for_address(&section, &bases, &mut context, address).unwrap();
-        let plus = |register: Register, offset: i64| registers[&register.0].wrapping_add_signed(offset);
+        let plus =
+            |register: Register, offset: i64| registers[&register.0].wrapping_add_signed(offset);
         let &CfaRule::RegisterAndOffset { register, offset } = row.cfa() else { panic!("{row:?}") };
         let cfa = plus(register, offset);
 
@@ -89,12 +122,20 @@ impl Program {
         received.insert(machine.stack_pointer, cfa);
         for (register, rule) in row.registers() {
             let value = match rule {
-                &RegisterRule::Offset(offset) => {
-                    state.read(cfa.wrapping_add_signed(offset), machine.word_bytes.into()).expect("the slot is written")
-                }
+                &RegisterRule::Offset(offset) => state
+                    .read(cfa.wrapping_add_signed(offset), machine.word_bytes.into())
+                    .expect("the slot is written"),
                 RegisterRule::ValExpression(expression) => {
-                    match expression.get(&section).unwrap().operations(entry.cie().encoding()).next().unwrap() {
-                        Some(Operation::RegisterOffset { register, offset, .. }) => plus(register, offset),
+                    match expression
+                        .get(&section)
+                        .unwrap()
+                        .operations(entry.cie().encoding())
+                        .next()
+                        .unwrap()
+                    {
+                        Some(Operation::RegisterOffset { register, offset, .. }) => {
+                            plus(register, offset)
+                        }
                         other => panic!("{other:?}"),
                     }
                 }
@@ -110,7 +151,10 @@ fn functions(file: &[u8]) -> BTreeMap<String, Range<u64>> {
     let mut functions = BTreeMap::new();
     for symbol in object::File::parse(file).unwrap().symbols() {
         if symbol.kind() == SymbolKind::Text && symbol.size() > 0 {
-            functions.insert(symbol.name().unwrap().into(), symbol.address()..symbol.address() + symbol.size());
+            functions.insert(
+                symbol.name().unwrap().into(),
+                symbol.address()..symbol.address() + symbol.size(),
+            );
         }
     }
     functions
@@ -123,25 +167,38 @@ impl Machine {
         for expected in entries.iter().rev() {
             let (name, code) = program.function_at(address).unwrap();
             registers = program.unwind(self, state, address, &registers);
-            let numbers = self.preserved.iter().cloned().flatten().chain([self.stack_pointer, self.return_address]);
+            let numbers = self
+                .preserved
+                .iter()
+                .cloned()
+                .flatten()
+                .chain([self.stack_pointer, self.return_address]);
             for number in numbers {
                 // `main` itself points gp at the shadow call stack.
                 if !(name == "main" && number == 3) {
                     let place = address - code.start;
-                    assert_eq!(registers[&number], expected[&number], "register {number} at {name}+{place:#x}");
+                    assert_eq!(
+                        registers[&number], expected[&number],
+                        "register {number} at {name}+{place:#x}"
+                    );
                 }
             }
             address = registers[&self.return_address] - 1;
         }
     }
 
-    /// Steps through `main` and all of the program's own functions that it calls. Gives their names.
+    /// Steps through `main` and all of the program's own functions that it calls. Gives their
+    /// names.
     fn step_through(&self, program: &Program) -> BTreeSet<String> {
         let mut entries: Vec<Registers> = Vec::new();
         let mut visited = BTreeSet::new();
         trace::replay(self.platform, &program.path, |state| {
-            let is_same_frame = |entry: &Registers| entry[&self.stack_pointer] == state.registers[&self.stack_pointer];
-            entries.pop_if(|entry| is_same_frame(entry) && entry[&self.return_address] == state.address);
+            let is_same_frame = |entry: &Registers| {
+                entry[&self.stack_pointer] == state.registers[&self.stack_pointer]
+            };
+            entries.pop_if(|entry| {
+                is_same_frame(entry) && entry[&self.return_address] == state.address
+            });
             let Some((name, code)) = program.function_at(state.address) else { return };
             // A tail call, or a loop to the first instruction, goes on in the frame that is there.
             if state.address == code.start && !entries.last().is_some_and(is_same_frame) {

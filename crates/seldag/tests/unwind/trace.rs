@@ -1,4 +1,5 @@
-//! Runs a program under QEMU one instruction at a time, and replays its registers and memory from the log.
+//! Runs a program under QEMU one instruction at a time, and replays its registers and memory from
+//! the log.
 //!
 //! QEMU 7.2 cannot step Hexagon code for a debugger, but it can log every target.
 
@@ -23,7 +24,9 @@ pub struct State {
 impl State {
     /// There is none if the program has never touched the place.
     pub fn read(&self, address: u64, bytes: u64) -> Option<u64> {
-        (address..address + bytes).rev().try_fold(0, |value, at| Some(value << 8 | u64::from(*self.memory.get(&at)?)))
+        (address..address + bytes)
+            .rev()
+            .try_fold(0, |value, at| Some(value << 8 | u64::from(*self.memory.get(&at)?)))
     }
 
     /// Takes in `pc 1114`, `r29 = 0xf790`, or several like `x2/sp 0790` and `f8/fs0 0000`.
@@ -61,7 +64,9 @@ pub fn replay(platform: &Platform, program: &Path, mut visit: impl FnMut(&State)
 
     let mut state = State::default();
     for line in fs::read_to_string(log).unwrap().lines() {
-        if let Some((address, value)) = line.strip_prefix("byte ").and_then(|rest| rest.split_once(' ')) {
+        if let Some((address, value)) =
+            line.strip_prefix("byte ").and_then(|rest| rest.split_once(' '))
+        {
             state.memory.insert(hexadecimal(address), hexadecimal(value) as u8);
             continue;
         }

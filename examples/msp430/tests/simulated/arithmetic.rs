@@ -33,19 +33,29 @@ impl Type {
     /// Lanes that are not zero, of any length and either sign.
     pub fn random(self, random: &mut fastrand::Rng) -> Vec<BigInt> {
         let lane = |_| {
-            let bytes: Vec<_> = (0..random.usize(1..=self.bits.div_ceil(8))).map(|_| random.u8(..) | 1).collect();
-            self.wrap(BigInt::from_bytes_le(if random.bool() { Sign::Plus } else { Sign::Minus }, &bytes))
+            let bytes: Vec<_> =
+                (0..random.usize(1..=self.bits.div_ceil(8))).map(|_| random.u8(..) | 1).collect();
+            self.wrap(BigInt::from_bytes_le(
+                if random.bool() { Sign::Plus } else { Sign::Minus },
+                &bytes,
+            ))
         };
         (0..self.lanes.max(1)).map(lane).collect()
     }
 
     /// As an operand in IR, with its type.
     pub fn constant(self, lanes: &[BigInt]) -> String {
-        let lanes: Vec<_> = lanes.iter().map(|lane| format!("i{} {}", self.bits, self.signed(lane))).collect();
-        if self.lanes == 0 { lanes.concat() } else { format!("{} <{}>", self.name(), lanes.join(", ")) }
+        let lanes: Vec<_> =
+            lanes.iter().map(|lane| format!("i{} {}", self.bits, self.signed(lane))).collect();
+        if self.lanes == 0 {
+            lanes.concat()
+        } else {
+            format!("{} <{}>", self.name(), lanes.join(", "))
+        }
     }
 
-    /// IR that writes `value` to the output after what is `expected` so far, which then gets the bytes of `lanes`.
+    /// IR that writes `value` to the output after what is `expected` so far, which then gets the
+    /// bytes of `lanes`.
     pub fn output(self, value: &str, lanes: &[BigInt], expected: &mut Vec<u8>) -> String {
         let (at, bits) = (expected.len(), self.bits * lanes.len());
         let whole = lanes.iter().rev().fold(BigInt::ZERO, |whole, lane| whole << self.bits | lane);
@@ -98,7 +108,11 @@ fn check(ty: Type) {
             "smax" => choice("sgt"),
             _ => format!("%z = {operation} {name} %x, %y"),
         };
-        writeln!(module, "define {name} @{operation}({name} %x, {name} %y) {{ {code}  ret {name} %z }}").unwrap();
+        writeln!(
+            module,
+            "define {name} @{operation}({name} %x, {name} %y) {{ {code}  ret {name} %z }}"
+        )
+        .unwrap();
         for _ in 0..CASES {
             let (x, mut y) = (ty.random(&mut random), ty.random(&mut random));
             if operation.contains("sh") {
@@ -106,13 +120,23 @@ fn check(ty: Type) {
             }
             let z: Vec<_> = x.iter().zip(&y).map(|(x, y)| ty.compute(operation, x, y)).collect();
             let value = format!("%z{}", expected.len());
-            writeln!(main, "{value} = call {name} @{operation}({}, {})", ty.constant(&x), ty.constant(&y)).unwrap();
+            writeln!(
+                main,
+                "{value} = call {name} @{operation}({}, {})",
+                ty.constant(&x),
+                ty.constant(&y)
+            )
+            .unwrap();
             main += &ty.output(&value, &z, &mut expected);
         }
     }
     writeln!(module, "define void @main() {{ {main} ret void }}").unwrap();
     for compiler in [OPTIMISED, UNOPTIMISED] {
-        assert_eq!(simulate(&[(compiler, &module)], expected.len()), expected, "{name} with {compiler:?}");
+        assert_eq!(
+            simulate(&[(compiler, &module)], expected.len()),
+            expected,
+            "{name} with {compiler:?}"
+        );
     }
 }
 

@@ -6,11 +6,13 @@ use crate::arithmetic::Type;
 use crate::{Compiler, OPTIMISED, UNOPTIMISED, simulate};
 
 /// Lanes and bits.
-const TYPES: [(usize, usize); 9] = [(0, 8), (0, 16), (0, 16), (0, 32), (0, 32), (0, 48), (0, 64), (0, 100), (3, 16)];
+const TYPES: [(usize, usize); 9] =
+    [(0, 8), (0, 16), (0, 16), (0, 32), (0, 32), (0, 48), (0, 64), (0, 100), (3, 16)];
 const SIGNATURES: usize = 60;
 
 fn check_both_ways(caller: &str, callee: &str, expected: &[u8]) {
-    let [caller, callee] = [caller, callee].map(|module| format!("@output = external global i8\n{module}"));
+    let [caller, callee] =
+        [caller, callee].map(|module| format!("@output = external global i8\n{module}"));
     for compilers in [[OPTIMISED, Compiler::Llc], [Compiler::Llc, OPTIMISED], [UNOPTIMISED; 2]] {
         let output = simulate(&[(compilers[0], &caller), (compilers[1], &callee)], expected.len());
         assert_eq!(output, expected, "{compilers:?}");
@@ -20,21 +22,25 @@ fn check_both_ways(caller: &str, callee: &str, expected: &[u8]) {
 /// Each callee writes out its arguments, and its caller the result.
 fn check_random_signatures(is_indirect: bool) {
     let mut random = fastrand::Rng::with_seed(is_indirect.into());
-    let (mut caller, mut main, mut callee, mut expected) = (String::new(), String::new(), String::new(), Vec::new());
+    let (mut caller, mut main, mut callee, mut expected) =
+        (String::new(), String::new(), String::new(), Vec::new());
     for number in 0..SIGNATURES {
         let mut value = |_| {
             let (lanes, bits) = random.choice(TYPES).unwrap();
             (Type { lanes, bits }, Type { lanes, bits }.random(&mut random))
         };
-        let ((result, returned), values) = (value(0), (0..1 + number % 5).map(value).collect::<Vec<_>>());
+        let ((result, returned), values) =
+            (value(0), (0..1 + number % 5).map(value).collect::<Vec<_>>());
         let (mut parameters, mut arguments, mut body) = (Vec::new(), Vec::new(), String::new());
         for (position, (ty, lanes)) in values.iter().enumerate() {
             parameters.push(format!("{} %p{position}", ty.name()));
             arguments.push(ty.constant(lanes));
             body += &ty.output(&format!("%p{position}"), lanes, &mut expected);
         }
-        let (head, arguments) =
-            (format!("{} @f{number}({})", result.name(), parameters.join(", ")), arguments.join(", "));
+        let (head, arguments) = (
+            format!("{} @f{number}({})", result.name(), parameters.join(", ")),
+            arguments.join(", "),
+        );
         writeln!(callee, "define {head} {{ {body} ret {} }}", result.constant(&returned)).unwrap();
         writeln!(caller, "declare {head}  @address{number} = global ptr @f{number}").unwrap();
         let function = format!("{}f{number}", if is_indirect { '%' } else { '@' });
@@ -42,7 +48,11 @@ fn check_random_signatures(is_indirect: bool) {
         writeln!(main, "%r{number} = call {} {function}({arguments})", result.name()).unwrap();
         main += &result.output(&format!("%r{number}"), &returned, &mut expected);
     }
-    check_both_ways(&format!("{caller} define void @main() {{ {main} ret void }}"), &callee, &expected);
+    check_both_ways(
+        &format!("{caller} define void @main() {{ {main} ret void }}"),
+        &callee,
+        &expected,
+    );
 }
 
 #[test]
@@ -55,7 +65,8 @@ fn indirect_calls_keep_each_argument_together() {
     check_random_signatures(true);
 }
 
-/// The legalizer makes this call. Its hidden result pointer takes r12, so all of the `i64` goes on the stack.
+/// The legalizer makes this call. Its hidden result pointer takes r12, so all of the `i64` goes on
+/// the stack.
 #[test]
 fn runtime_calls_keep_each_argument_together() {
     let caller = "@output = external global fp128  @input = global i64 u0x0807060504030201
@@ -65,8 +76,12 @@ fn runtime_calls_keep_each_argument_together() {
             store fp128 %float, ptr @output, align 2
             ret void
         }";
-    let runtime = "define i128 @__floatditf(i64 %x) { %bits = zext i64 %x to i128  ret i128 %bits }";
-    assert_eq!(simulate(&[(OPTIMISED, caller), (Compiler::Llc, runtime)], 10), [1, 2, 3, 4, 5, 6, 7, 8, 0, 0]);
+    let runtime =
+        "define i128 @__floatditf(i64 %x) { %bits = zext i64 %x to i128  ret i128 %bits }";
+    assert_eq!(
+        simulate(&[(OPTIMISED, caller), (Compiler::Llc, runtime)], 10),
+        [1, 2, 3, 4, 5, 6, 7, 8, 0, 0]
+    );
 }
 
 #[test]
@@ -95,5 +110,9 @@ fn aggregates_copies_and_unnamed_arguments_agree() {
             ret void
         }
         declare void @llvm.va_start.p0(ptr)";
-    check_both_ways(caller, callee, [3, 4, 0, 5, 6, 7, 8, 9, 10].map(u16::to_le_bytes).as_flattened());
+    check_both_ways(
+        caller,
+        callee,
+        [3, 4, 0, 5, 6, 7, 8, 9, 10].map(u16::to_le_bytes).as_flattened(),
+    );
 }

@@ -36,13 +36,14 @@ pub struct Job {
 
 impl Job {
     pub fn new(program: PathBuf, arguments: Vec<OsString>) -> Self {
-        let takes_value: rustc_hash::FxHashSet<&OsStr> = TAKES_VALUE.split(' ').map(OsStr::new).collect();
+        let takes_value: rustc_hash::FxHashSet<&OsStr> =
+            TAKES_VALUE.split(' ').map(OsStr::new).collect();
         let mut starts = Vec::new();
         let mut position = 0;
         while let Some(argument) = arguments.get(position) {
             starts.push(position);
-            let has_value =
-                takes_value.contains(&**argument) || argument.as_encoded_bytes().starts_with(b"-plugin-arg-");
+            let has_value = takes_value.contains(&**argument)
+                || argument.as_encoded_bytes().starts_with(b"-plugin-arg-");
             position += if has_value { 2 } else { 1 };
         }
         Self { program, arguments, starts }
@@ -80,7 +81,9 @@ impl Job {
 
     pub fn defers_code_to_linker(&self) -> bool {
         let is_lto = self.options().any(|(name, _)| name.as_encoded_bytes().starts_with(b"-flto="));
-        self.is_front_end() && is_lto && ["-emit-llvm-bc", "-emit-llvm", "-emit-obj"].iter().any(|flag| self.has(flag))
+        self.is_front_end()
+            && is_lto
+            && ["-emit-llvm-bc", "-emit-llvm", "-emit-obj"].iter().any(|flag| self.has(flag))
     }
 
     pub fn add_colour(&mut self) {
@@ -90,17 +93,20 @@ impl Job {
         }
     }
 
-    /// The same job, stopping before the code generator. The driver has named all other files already, so none of
-    /// them mentions `file`.
+    /// The same job, stopping before the code generator. The driver has named all other files
+    /// already, so none of them mentions `file`.
     pub fn writing_bitcode_to(&self, file: &Path) -> Self {
         let mut job = self.clone();
         for &start in &self.starts {
             match (self.arguments[start].to_str(), self.arguments.get(start + 1)) {
-                (Some("-emit-obj" | "-S" | "-emit-codegen-only"), _) => job.arguments[start] = "-emit-llvm-bc".into(),
+                (Some("-emit-obj" | "-S" | "-emit-codegen-only"), _) => {
+                    job.arguments[start] = "-emit-llvm-bc".into()
+                }
                 (Some("-o"), Some(_)) => job.arguments[start + 1] = file.into(),
                 // These record the driver's arguments, to which we added one.
                 (Some("-record-command-line" | "-dwarf-debug-flags"), Some(line)) => {
-                    job.arguments[start + 1] = line.to_string_lossy().replacen(" -###", "", 1).into();
+                    job.arguments[start + 1] =
+                        line.to_string_lossy().replacen(" -###", "", 1).into();
                 }
                 _ => {}
             }
@@ -132,7 +138,11 @@ impl fmt::Display for Job {
         for argument in &self.arguments {
             let text = argument.to_string_lossy();
             if text.contains([' ', '"', '\\', '$']) {
-                write!(out, " \"{}\"", text.replace('\\', "\\\\").replace('"', "\\\"").replace('$', "\\$"))?;
+                write!(
+                    out,
+                    " \"{}\"",
+                    text.replace('\\', "\\\\").replace('"', "\\\"").replace('$', "\\$")
+                )?;
             } else {
                 write!(out, " {text}")?;
             }

@@ -1,7 +1,8 @@
 //! `seldag cc`: clang, with seldag as its code generator.
 //!
-//! clang's driver reads the arguments and lists its jobs (`-###`). They run as listed, except that a job that would
-//! generate machine code writes bitcode, which seldag compiles. If there is no such job, clang runs by itself.
+//! clang's driver reads the arguments and lists its jobs (`-###`). They run as listed, except that
+//! a job that would generate machine code writes bitcode, which seldag compiles. If there is no
+//! such job, clang runs by itself.
 
 mod job;
 mod options;
@@ -43,8 +44,8 @@ fn drive(arguments: &[OsString]) -> Result<ExitCode, Diagnostic> {
     if has("-###") {
         return leave_to_clang(&clang, arguments);
     }
-    let scratch =
-        tempfile::tempdir().map_err(|error| Diagnostic::new(format!("cannot make a temporary folder: {error}")))?;
+    let scratch = tempfile::tempdir()
+        .map_err(|error| Diagnostic::new(format!("cannot make a temporary folder: {error}")))?;
     let mut plan = Plan::ask(&clang, arguments, scratch.path())?;
     if plan.has_failed {
         let _ = io::stderr().write_all(&plan.diagnostics);
@@ -64,8 +65,9 @@ fn drive(arguments: &[OsString]) -> Result<ExitCode, Diagnostic> {
         plan.jobs.iter_mut().for_each(Job::add_colour);
     }
     if let Some(folder) = plan.jobs.iter().find_map(|job| job.value("-working-directory")) {
-        env::set_current_dir(folder)
-            .map_err(|error| Diagnostic::new(format!("cannot enter `{}`: {error}", folder.display())))?;
+        env::set_current_dir(folder).map_err(|error| {
+            Diagnostic::new(format!("cannot enter `{}`: {error}", folder.display()))
+        })?;
     }
     Ok(Runner { scratch: scratch.path(), is_verbose }.run_all(&plan.jobs, &requests))
 }
@@ -80,11 +82,14 @@ fn find_clang() -> Result<PathBuf, Diagnostic> {
     names
         .flat_map(|name| env::split_paths(&path).map(move |folder| folder.join(&name)))
         .find(|file| file.is_file())
-        .ok_or_else(|| Diagnostic::new("there is no clang on PATH; install it, or name it in SELDAG_CLANG"))
+        .ok_or_else(|| {
+            Diagnostic::new("there is no clang on PATH; install it, or name it in SELDAG_CLANG")
+        })
 }
 
 fn leave_to_clang(clang: &Path, arguments: &[OsString]) -> Result<ExitCode, Diagnostic> {
-    let status = Command::new(clang).args(arguments).status().map_err(|error| cannot_run(clang, &error))?;
+    let status =
+        Command::new(clang).args(arguments).status().map_err(|error| cannot_run(clang, &error))?;
     Ok(status.code().map_or(ExitCode::FAILURE, |code| (code as u8).into()))
 }
 
@@ -92,18 +97,23 @@ fn cannot_run(program: &Path, error: &io::Error) -> Diagnostic {
     Diagnostic::new(format!("cannot run `{}`: {error}", program.display()))
 }
 
-/// The driver itself writes the file of `-MJ`, but not while it lists its jobs. A response file may hold the flag.
+/// The driver itself writes the file of `-MJ`, but not while it lists its jobs. A response file may
+/// hold the flag.
 fn write_compilation_database(clang: &Path, arguments: &[OsString]) {
-    let starts = |prefix: &[u8]| arguments.iter().any(|argument| argument.as_encoded_bytes().starts_with(prefix));
+    let starts = |prefix: &[u8]| {
+        arguments.iter().any(|argument| argument.as_encoded_bytes().starts_with(prefix))
+    };
     if starts(b"-MJ") || starts(b"-gen-cdb-fragment-path") || starts(b"@") {
         // Its diagnostics have been printed already.
-        let _ = Command::new(clang).arg("-fdriver-only").args(arguments).stdin(Stdio::null()).output();
+        let _ =
+            Command::new(clang).arg("-fdriver-only").args(arguments).stdin(Stdio::null()).output();
     }
 }
 
 /// The driver's messages went to a pipe, so it did not ask its jobs for colour.
 fn wants_colour(arguments: &[OsString]) -> bool {
-    let refusals = ["-fno-color-diagnostics", "-fno-diagnostics-color", "-fdiagnostics-color=never"];
+    let refusals =
+        ["-fno-color-diagnostics", "-fno-diagnostics-color", "-fdiagnostics-color=never"];
     io::stderr().is_terminal()
         && env::var_os("TERM").is_some_and(|terminal| terminal != "dumb")
         && env::var_os("NO_COLOR").is_none()
@@ -139,14 +149,20 @@ impl Runner<'_> {
     fn compile(&self, job: &Job, request: &Request) -> Result<(), Failure> {
         let file = self.scratch.join("module.bc");
         self.run(&job.writing_bitcode_to(&file))?;
-        // An action from `-Xclang`, such as `-ast-dump`, overrides ours, and writes nothing or something else.
+        // An action from `-Xclang`, such as `-ast-dump`, overrides ours, and writes nothing or
+        // something else.
         let Ok(module) = fs::read(&file) else { return Ok(()) };
         let _ = fs::remove_file(&file);
         let output = Path::new(job.value("-o").unwrap_or("-".as_ref()));
         if !module.starts_with(b"BC\xc0\xde") {
             return Ok(files::write(output, &module)?);
         }
-        let products = crate::compile::compile_fully(&job.input_name(), module, &request.options, &mut io::stderr())?;
+        let products = crate::compile::compile_fully(
+            &job.input_name(),
+            module,
+            &request.options,
+            &mut io::stderr(),
+        )?;
         if let Some(file) = &request.stack_usage_file {
             files::write(file, products.stack_usage.as_bytes())?;
         }
@@ -162,7 +178,10 @@ impl Runner<'_> {
         match status.code() {
             Some(0) => Ok(()),
             Some(1) if job.is_front_end() => Err(Failure::Reported),
-            _ => Err(Diagnostic::new(format!("`{}` failed ({status})", job.program.display())).into()),
+            _ => {
+                Err(Diagnostic::new(format!("`{}` failed ({status})", job.program.display()))
+                    .into())
+            }
         }
     }
 

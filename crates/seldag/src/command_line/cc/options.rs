@@ -1,7 +1,7 @@
 //! What the options of `clang -cc1` ask of the code generator, apart from what they put in the IR.
 //!
-//! Each such option stands in [`TABLE`]. The rest act in the front end or the optimiser, and are listed in
-//! `front_end_options.txt`. A test fails if clang has an option that is in neither.
+//! Each such option stands in [`TABLE`]. The rest act in the front end or the optimiser, and are
+//! listed in `front_end_options.txt`. A test fails if clang has an option that is in neither.
 
 use std::path::PathBuf;
 
@@ -19,8 +19,8 @@ enum Treatment {
     Refused(&'static str),
 }
 
-/// Patterns, and what becomes of the options that match them. The first match counts. A pattern may end in `*`, and
-/// a value that is a separate argument is matched as if it followed a `=`.
+/// Patterns, and what becomes of the options that match them. The first match counts. A pattern may
+/// end in `*`, and a value that is a separate argument is matched as if it followed a `=`.
 const TABLE: &[(&str, Treatment)] = &[
     // The output.
     ("-emit-obj", Honoured(|request, _| request.file_type = Some(FileType::Object))),
@@ -39,10 +39,15 @@ const TABLE: &[(&str, Treatment)] = &[
     ("-target-abi=*", Honoured(|request, abi| request.options.abi = Some(abi.into()))),
     ("-mcmodel=default", Honoured(|request, _| request.options.code_model = None)),
     ("-mcmodel=*", Honoured(|request, model| request.options.code_model = Some(model.into()))),
-    ("-mrelocation-model=static", Honoured(|request, _| request.options.relocation_model = RelocationModel::Static)),
+    (
+        "-mrelocation-model=static",
+        Honoured(|request, _| request.options.relocation_model = RelocationModel::Static),
+    ),
     (
         "-mrelocation-model=pic",
-        Honoured(|request, _| request.options.relocation_model = RelocationModel::PositionIndependent),
+        Honoured(|request, _| {
+            request.options.relocation_model = RelocationModel::PositionIndependent
+        }),
     ),
     ("-mrelocation-model=* -fropi -frwpi", Refused("this relocation model")),
     ("-ffp-contract=*", Honoured(|request, mode| request.options.forbids_fusing = mode == "off")),
@@ -54,9 +59,18 @@ const TABLE: &[(&str, Treatment)] = &[
     // Sections.
     ("-ffunction-sections", Honoured(|request, _| request.options.function_sections = true)),
     ("-fdata-sections", Honoured(|request, _| request.options.data_sections = true)),
-    ("-fno-unique-section-names", Honoured(|request, _| request.options.shares_section_names = true)),
-    ("-fseparate-named-sections", Honoured(|request, _| request.options.separates_named_sections = true)),
-    ("-fno-zero-initialized-in-bss", Honoured(|request, _| request.options.keeps_zeros_in_data = true)),
+    (
+        "-fno-unique-section-names",
+        Honoured(|request, _| request.options.shares_section_names = true),
+    ),
+    (
+        "-fseparate-named-sections",
+        Honoured(|request, _| request.options.separates_named_sections = true),
+    ),
+    (
+        "-fno-zero-initialized-in-bss",
+        Honoured(|request, _| request.options.keeps_zeros_in_data = true),
+    ),
     ("-fno-use-init-array", Honoured(|request, _| request.options.uses_ctors = true)),
     ("-fstack-size-section", Honoured(|request, _| request.options.stack_size_section = true)),
     ("-Qn -fno-ident", Honoured(|request, _| request.options.is_anonymous = true)),
@@ -103,7 +117,8 @@ const TABLE: &[(&str, Treatment)] = &[
          -femit-compact-unwind-non-canonical -fswift-async-fp=* -mno-type-check",
         Hint,
     ),
-    // LLVM's own options. Nothing says which of them are the code generator's, so an unknown one is refused.
+    // LLVM's own options. Nothing says which of them are the code generator's, so an unknown one is
+    // refused.
     ("-mllvm=-hexagon-small-data-threshold=*", Honoured(Request::set_small_data_threshold)),
     ("-mllvm=-verify-machineinstrs", Honoured(|request, _| request.options.verifies = true)),
     // These tune LLVM's code generator, or choose a form of debug information.
@@ -146,22 +161,28 @@ impl Request {
         if !job.is_front_end() {
             return Ok(None);
         }
-        let mut request = Self { options: Options::new().with_opt_level(OptLevel::None), ..Self::default() };
+        let mut request =
+            Self { options: Options::new().with_opt_level(OptLevel::None), ..Self::default() };
         let mut refusal = None;
         for (name, value) in job.options() {
             let name = name.to_string_lossy();
             let value = value.map(|value| value.to_string_lossy());
             let option = match &value {
                 // LLVM's options take one dash or two.
-                Some(value) if name == "-mllvm" => format!("{name}=-{}", value.trim_start_matches('-')),
+                Some(value) if name == "-mllvm" => {
+                    format!("{name}=-{}", value.trim_start_matches('-'))
+                }
                 Some(value) => format!("{name}={value}"),
                 None => name.to_string(),
             };
             match look_up(&option) {
                 Some((Honoured(apply), rest)) => apply(&mut request, rest),
                 Some((Refused(what), _)) => {
-                    let spelling = value.map_or(name.to_string(), |value| format!("{name} {value}"));
-                    refusal.get_or_insert(format!("seldag does not support {what} (`{spelling}` of `clang -cc1`)"));
+                    let spelling =
+                        value.map_or(name.to_string(), |value| format!("{name} {value}"));
+                    refusal.get_or_insert(format!(
+                        "seldag does not support {what} (`{spelling}` of `clang -cc1`)"
+                    ));
                 }
                 Some((Hint, _)) | None => {}
             }
@@ -209,12 +230,14 @@ mod tests {
     const FRONT_END: &str = include_str!("front_end_options.txt");
 
     fn ask_clang(arguments: &[&str]) -> String {
-        String::from_utf8(Command::new("clang-22").args(arguments).output().unwrap().stdout).unwrap()
+        String::from_utf8(Command::new("clang-22").args(arguments).output().unwrap().stdout)
+            .unwrap()
     }
 
     fn is_in_table(option: &str) -> bool {
         look_up(option).is_some()
-            || TAKES_VALUE.split(' ').any(|name| name == option) && is_in_table(&format!("{option}="))
+            || TAKES_VALUE.split(' ').any(|name| name == option)
+                && is_in_table(&format!("{option}="))
     }
 
     #[test]
@@ -224,7 +247,10 @@ mod tests {
         let names = completions.lines().filter_map(|line| line.split('\t').next());
         let options: Vec<_> = names.filter(|name| name.starts_with('-')).collect();
         assert!(options.len() > 1000);
-        let unknown: Vec<_> = options.iter().filter(|&&name| !is_in_table(name) && !front_end.contains(name)).collect();
+        let unknown: Vec<_> = options
+            .iter()
+            .filter(|&&name| !is_in_table(name) && !front_end.contains(name))
+            .collect();
         assert!(unknown.is_empty(), "unclassified: {unknown:?}");
         let twice: Vec<_> = front_end.iter().filter(|name| is_in_table(name)).collect();
         assert!(twice.is_empty(), "classified twice: {twice:?}");
@@ -234,7 +260,8 @@ mod tests {
     fn every_separate_value_is_known() {
         let help = ask_clang(&["-cc1", "--help"]);
         let separate = help.lines().filter_map(|line| line.strip_prefix("  -")?.split_once(' '));
-        let separate: Vec<_> = separate.filter(|(_, rest)| rest.starts_with('<')).map(|(name, _)| name).collect();
+        let separate: Vec<_> =
+            separate.filter(|(_, rest)| rest.starts_with('<')).map(|(name, _)| name).collect();
         assert!(separate.len() > 100);
         for name in separate.into_iter().filter(|name| !name.contains('<')) {
             assert!(TAKES_VALUE.split(' ').any(|known| known[1..] == *name), "-{name}");

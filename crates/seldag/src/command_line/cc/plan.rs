@@ -48,7 +48,8 @@ impl Plan {
             while let Some(word) = quoted_word(&mut text) {
                 words.push(word);
             }
-            let length = text.iter().position(|&byte| byte == b'\n').map_or(text.len(), |end| end + 1);
+            let length =
+                text.iter().position(|&byte| byte == b'\n').map_or(text.len(), |end| end + 1);
             let (line, rest) = text.split_at(length);
             text = rest;
             if words.is_empty() {
@@ -64,8 +65,10 @@ impl Plan {
         self.messages.extend(line);
         let text = String::from_utf8_lossy(line);
         // Before version 18, the status is zero even after an error.
-        self.has_failed |= text.split_once(": ").is_some_and(|(_, rest)| rest.starts_with("error: "));
-        let is_version = self.messages.len() == line.len() && !text.contains(": ") || text.contains("clang version ");
+        self.has_failed |=
+            text.split_once(": ").is_some_and(|(_, rest)| rest.starts_with("error: "));
+        let is_version = self.messages.len() == line.len() && !text.contains(": ")
+            || text.contains("clang version ");
         if !is_version && !BANNER.iter().any(|start| text.starts_with(start)) {
             self.diagnostics.extend(line);
         }

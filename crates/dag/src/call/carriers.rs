@@ -1,0 +1,197 @@
+//! Arguments that do not travel as their type alone would suggest: by reference, or as floats in
+//! integer registers.
+//!
+//! A convention picks a [`Carrier`] for each field, seeing all of them. The parts that it then
+//! places are those of what is carried, and still know the whole that they stand for. Linear.
+
+use seldag_base::{Align, Base, MemRef};
+
+use super::parts::by_field;
+use super::{Field, Part, Passing};
+use crate::{Builder, F32, I32, Place, Value, Values};
+
+/// What is passed for a field.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Carrier {
+    /// Its usual parts.
+    #[default]
+    Parts,
+    /// The address of a copy, which has the usual parts in a row, or the bytes of a `byval`
+    /// argument.
+    Reference,
+    /// For a float or a vector of floats: this many lanes as floats, and each later one as the
+    /// integer with its bits. As a float, a lane of 16 bits is a `float` that has them below
+    /// sixteen ones.
+    Floats(u32),
+}
+
+impl Builder<'_> {
+    /// Appends the parts of what `carrier` passes for `whole`.
+    pub(super) fn push_parts(&self, whole: Field, carrier: Carrier, parts: &mut Vec<Part>) {
+        let runs = match carrier {
+            Carrier::Parts => [Some(self.passing(whole.ty)), None],
+            Carrier::Reference => [Some(Passing { part: self.pointer_type(), count: 1 }), None],
+            Carrier::Floats(count) => {
+                let (lane, bits) =
+                    (whole.ty.scalar(), self.passing(whole.ty.scalar().as_integer()));
+                let floats = Passing { part: if lane.bits() == 16 { F32 } else { lane }, count };
+                [floats, Passing { count: (whole.ty.lanes() - count) * bits.count, ..bits }]
+                    .map(Some)
+            }
+        };
+        let count = runs.iter().flatten().map(|run| run.count).sum();
+        let types = runs
+            .into_iter()
+            .flatten()
+            .flat_map(|run| std::iter::repeat_n(run.part, run.count as usize));
+        parts.extend(types.zip(0..).map(|(ty, index)| Part { ty, whole, index, count, carrier }));
+    }
+
+    /// The first of the parts that `whole` would have by its type alone.
+    fn usual_part(&self, whole: Field) -> Part {
+        let Passing { part: ty, count } = self.passing(whole.ty);
+        Part { ty, whole, index: 0, count, carrier: Carrier::Parts }
+    }
+
+    fn bits_of_lane(&self, whole: Field) -> Part {
+        self.usual_part(Field::plain(whole.ty.scalar().as_integer(), whole.argument))
+    }
+
+    /// Appends the value of each part of a field. For a reference, `value` is the address.
+    pub(super) fn cut_carried(
+        &self,
+        part @ Part { whole, .. }: Part,
+        value: Value,
+        values: &mut Values,
+    ) {
+        let Carrier::Floats(count) = part.carrier else {
+            return if part.carrier == Carrier::Parts {
+                self.cut_field(part, value, values)
+            } else {
+                values.push(value)
+            };
+        };
+        let lanes =
+            if whole.ty.is_vector() { self.lanes(value) } else { Values::from_slice(&[value]) };
+        let boxed =
+            |lane| self.bitcast(self.or(self.zero_extend(self.to_bits(lane), I32), -1 << 16), F32);
+        let (floats, integers) = lanes.split_at(count as usize);
+        values.extend(
+            floats.iter().map(|&lane| if self.bits(lane) == 16 { boxed(lane) } else { lane }),
+        );
+        integers
+            .iter()
+            .for_each(|&lane| self.cut_field(self.bits_of_lane(whole), self.to_bits(lane), values));
+    }
+
+    /// The value of a field, or its address if it came by reference.
+    pub(super) fn join_carried(&self, part @ Part { whole, .. }: Part, pieces: Values) -> Value {
+        let Carrier::Floats(count) = part.carrier else {
+            return if part.carrier == Carrier::Parts {
+                self.join_field(part, pieces)
+            } else {
+                pieces[0]
+            };
+        };
+        let ((floats, integers), bits) =
+            (pieces.split_at(count as usize), self.bits_of_lane(whole));
+        let floats = floats.iter().map(|&float| self.truncate(self.to_bits(float), bits.whole.ty));
+        let integers =
+            integers.chunks(bits.count as usize).map(|pieces| self.join_field(bits, pieces.into()));
+        let lanes: Values =
+            floats.chain(integers).map(|lane| self.bitcast(lane, whole.ty.scalar())).collect();
+        if whole.ty.is_vector() {
+            self.build_vector(whole.ty, |lane| lanes[lane as usize])
+        } else {
+            lanes[0]
+        }
+    }
+
+    /// Replaces each of `fields` that goes by reference with the address of a new copy. Gives the
+    /// chain after that.
+    pub(super) fn pass_references(
+        &self,
+        mut chain: Value,
+        parts: &[Part],
+        fields: &mut [Value],
+    ) -> Value {
+        for (whole, value) in references(parts, fields) {
+            let (size, align) = self.extent(whole);
+            let copy = self.aligned_temporary(size, align);
+            (chain, *value) = (self.fill_reference(chain, whole, *value, copy), copy.address);
+        }
+        chain
+    }
+
+    /// The same for a tail call, whose copies take the place of those at the `incoming` addresses.
+    pub(super) fn reuse_references(
+        &self,
+        mut chain: Value,
+        parts: &[Part],
+        fields: &mut [Value],
+        incoming: &[Value],
+    ) -> Value {
+        // Everything is read before anything is overwritten.
+        chain = self.pass_references(chain, parts, fields);
+        for ((whole, value), &address) in references(parts, fields).zip(incoming) {
+            chain = self.copy(chain, self.referred(whole, address), self.referred(whole, *value));
+            *value = address;
+        }
+        chain
+    }
+
+    /// Replaces each of `fields` that is a reference with its value, but for `byval` ones. Gives
+    /// the chain after that.
+    pub(super) fn follow_references(
+        &self,
+        chain: Value,
+        parts: &[Part],
+        fields: &mut [Value],
+    ) -> Value {
+        let mut chains = Values::from_slice(&[chain]);
+        for (whole, value) in
+            references(parts, fields).filter(|(whole, _)| whole.attributes.by_value.is_none())
+        {
+            let (part, place) = (self.usual_part(whole), self.referred(whole, *value));
+            let load =
+                |index| self.load(chain, part.ty, self.part_of(place, index * part.ty.bytes(), 0));
+            let (pieces, loads): (Values, Values) = (0..part.count).map(load).unzip();
+            *value = self.join_field(part, pieces);
+            chains.extend(loads);
+        }
+        self.token_factor(&chains)
+    }
+
+    fn extent(&self, whole: Field) -> (u32, Align) {
+        let Passing { part, count } = self.passing(whole.ty);
+        whole.attributes.by_value.unwrap_or((count * part.bytes(), Align::of(part.bytes().into())))
+    }
+
+    fn referred(&self, whole: Field, address: Value) -> Place {
+        let (size, align) = self.extent(whole);
+        Place { address, access: MemRef::new(Base::Unknown, None, size, align) }
+    }
+
+    fn fill_reference(&self, chain: Value, whole: Field, value: Value, copy: Place) -> Value {
+        if whole.attributes.by_value.is_some() {
+            return self.copy(chain, copy, self.referred(whole, value));
+        }
+        let (part, mut pieces) = (self.usual_part(whole), Values::new());
+        self.cut_field(part, value, &mut pieces);
+        let store = |(&piece, index): (_, u32)| {
+            self.store(chain, piece, self.part_of(copy, index * part.ty.bytes(), 0))
+        };
+        self.token_factor(&pieces.iter().zip(0..).map(store).collect::<Values>())
+    }
+}
+
+/// The fields that go by reference, each with its place among `fields`.
+pub(super) fn references<'a>(
+    parts: &[Part],
+    fields: &'a mut [Value],
+) -> impl Iterator<Item = (Field, &'a mut Value)> {
+    let all = by_field(parts).map(|parts| parts[0]).zip(fields);
+    all.filter(|(part, _)| part.carrier == Carrier::Reference)
+        .map(|(part, value)| (part.whole, value))
+}

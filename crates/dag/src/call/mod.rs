@@ -1,0 +1,525 @@
+//! Lowering both sides of a call: formal arguments and returns, actual arguments and results.
+//!
+//! The target only says where each [`Part`] goes. Calls of the IR and the legalizer's runtime calls
+//! share this code.
+
+mod carriers;
+mod parts;
+mod variadic;
+
+use seldag_base::{Align, Base, MemRef};
+use seldag_machine::{FrameFeatures, PhysicalRegister, SlotKind, Units};
+use seldag_object::Symbol;
+
+pub use carriers::Carrier;
+pub use parts::{Assignment, Attributes, Field, Location, Part, Passing};
+
+use crate::{
+    Builder, CHAIN, Destination, Extension, Extra, GLUE, Opcode, Place, Source, Value, ValueType,
+    Values,
+};
+
+/// A call to be made.
+#[non_exhaustive]
+pub struct Call<'a> {
+    /// The address to call.
+    pub callee: Value,
+    /// Each field of each argument, with its value.
+    pub arguments: &'a [(Field, Value)],
+    /// The fields of the result.
+    pub results: &'a [Field],
+    /// Registers that are read after the call besides the results, such as those that hold an
+    /// exception.
+    pub also_defined: &'a [PhysicalRegister],
+}
+
+impl<'a> Call<'a> {
+    /// A call that defines no register but its results.
+    pub fn new(callee: Value, arguments: &'a [(Field, Value)], results: &'a [Field]) -> Self {
+        Self { callee, arguments, results, also_defined: &[] }
+    }
+}
+
+/// How the function being compiled hands back its result.
+pub(crate) enum ResultPassing {
+    Registers(Vec<Part>, Vec<PhysicalRegister>),
+    Memory(Vec<Field>, Value),
+}
+
+/// What the entry of a function receives.
+pub(crate) struct Entry {
+    pub chain: Value,
+    /// The value of each field of the parameters.
+    pub parameters: Values,
+    pub result: ResultPassing,
+    pub parts: Vec<Part>,
+    pub assignment: Assignment,
+    pub incoming: Incoming,
+}
+
+/// The memory that a caller set aside for the arguments, which a tail call may take over.
+#[derive(Default)]
+pub(crate) struct Incoming {
+    stack_bytes: u32,
+    references: Values,
+}
+
+impl Builder<'_> {
+    /// Reads the formal arguments. `incoming` tells whether those on the stack stay as they are.
+    pub(crate) fn lower_entry(
+        &self,
+        parameters: &[Field],
+        results: &[Field],
+        incoming: Base,
+    ) -> Entry {
+        let result_parts = self.parts(results.iter().copied());
+        let registers = self.target.assign_results(&result_parts);
+        let parts = self.argument_parts(parameters.iter().copied(), registers.is_none());
+        let assignment = self.target.assign_arguments(&parts);
+        let mut chain = Value::ENTRY;
+        // Registers first, before anything can clobber them.
+        let mut values = Values::from_elem(chain, parts.len());
+        for ((part, location), value) in parts.iter().zip(&assignment.locations).zip(&mut values) {
+            if let Location::Register(register) = *location {
+                (*value, chain) = self.copy_from_register(chain, register, part.ty);
+            }
+        }
+        for ((part, location), value) in parts.iter().zip(&assignment.locations).zip(&mut values) {
+            if let Location::Stack(offset) = *location {
+                *value = self.incoming_part(part, offset, incoming);
+            }
+        }
+        let mut parameters = self.join_parts(&parts, &values);
+        let references =
+            carriers::references(&parts, &mut parameters).map(|(_, address)| *address).collect();
+        let incoming = Incoming { stack_bytes: assignment.stack_bytes, references };
+        let chain = self.follow_references(chain, &parts, &mut parameters);
+        let result = match registers {
+            Some(registers) => ResultPassing::Registers(result_parts, registers),
+            None => ResultPassing::Memory(results.to_vec(), parameters.remove(0)),
+        };
+        Entry { chain, parameters, result, parts, assignment, incoming }
+    }
+
+    fn incoming_part(&self, part: &Part, offset: u32, base: Base) -> Value {
+        let by_value = part.copied_bytes();
+        let size = by_value.map_or(part.ty.bytes(), |(size, _)| size);
+        let address = self.incoming_address(offset, size);
+        if by_value.is_some() {
+            return address;
+        }
+        let access =
+            MemRef::new(base, None, size, self.target.stack_align().at_offset(offset.into()));
+        self.load(
+            Value::ENTRY,
+            part.ty,
+            Place { address, access: MemRef { is_dereferenceable: true, ..access } },
+        )
+        .0
+    }
+
+    /// The address of `size` bytes among the arguments that the caller left on the stack.
+    pub fn incoming_address(&self, offset: u32, size: u32) -> Value {
+        let align = self.target.stack_align().at_offset(offset.into());
+        let slot = self.function().frame.add_slot(SlotKind::Incoming(offset), size.into(), align);
+        self.unfolded(Opcode::FrameIndex(slot), &[self.pointer_type()], &[])
+    }
+
+    /// Ends a block by returning `values`, one for each field of the result.
+    pub(crate) fn lower_return(&self, chain: Value, passing: &ResultPassing, values: &[Value]) {
+        let (chain, copies) = match passing {
+            ResultPassing::Registers(parts, registers) => (
+                chain,
+                registers
+                    .iter()
+                    .copied()
+                    .zip(self.cut_into_parts(parts, values.iter().copied()))
+                    .collect(),
+            ),
+            ResultPassing::Memory(fields, address) => {
+                let whole = Place {
+                    address: *address,
+                    access: MemRef::new(Base::Unknown, None, 0, self.result_align(fields)),
+                };
+                let store = |(field, &value): (&Field, _)| {
+                    let stored = self.sign_extend(value, self.target.stored_result_type(field.ty));
+                    self.store(chain, stored, self.part_of(whole, field.offset, 0))
+                };
+                (
+                    self.token_factor(&fields.iter().zip(values).map(store).collect::<Values>()),
+                    Vec::new(),
+                )
+            }
+        };
+        let operands = self.copy_to_registers(chain, None, &copies);
+        self.unfolded(Opcode::Return(self.register_lists(&copies, &[])), &[CHAIN], &operands);
+    }
+
+    /// Makes a call. Gives the chain after it, and the value of each field of the result and of
+    /// each other register.
+    pub fn lower_call(&self, chain: Value, call: &Call) -> (Value, Values) {
+        let result_parts = self.parts(call.results.iter().copied());
+        let registers = self.target.assign_results(&result_parts);
+        let memory = registers.is_none().then(|| self.result_temporary(call.results));
+        let parts =
+            self.argument_parts(call.arguments.iter().map(|argument| argument.0), memory.is_some());
+        let fields = memory
+            .iter()
+            .map(|place| place.address)
+            .chain(call.arguments.iter().map(|argument| argument.1));
+        let mut fields: Values = fields.collect();
+        let chain = self.pass_references(chain, &parts, &mut fields);
+        let values = self.cut_into_parts(&parts, fields);
+        let assignment = self.target.assign_arguments(&parts);
+
+        let chain = self.pass_on_stack(chain, &parts, &values, &assignment);
+        let copies = register_copies(&assignment, &values);
+        let operands = self.copy_to_registers(chain, Some(call.callee), &copies);
+        let mut defined: Vec<_> = registers
+            .unwrap_or_default()
+            .into_iter()
+            .zip(result_parts.iter().map(|part| part.ty))
+            .collect();
+        let part_count = defined.len();
+        defined.extend(call.also_defined.iter().map(|&register| (register, self.pointer_type())));
+        let node = self.unfolded(
+            Opcode::Call(self.register_lists(&copies, &defined)),
+            &[CHAIN, GLUE],
+            &operands,
+        );
+        let end = self.unfolded(Opcode::CallSeqEnd, &[CHAIN, GLUE], &[node, node.result(1)]);
+
+        let (mut chain, mut glue, mut values) = (end, end.result(1), Values::new());
+        for (register, ty) in defined {
+            let copy = self.unfolded(
+                Opcode::CopyFromReg(Source::Physical(register)),
+                &[ty, CHAIN, GLUE],
+                &[chain, glue],
+            );
+            (chain, glue) = (copy.result(1), copy.result(2));
+            values.push(copy);
+        }
+        let mut results = match memory {
+            Some(memory) => {
+                let load = |field: &Field| {
+                    let place = self.part_of(memory, field.offset, 0);
+                    let (stored, chain) =
+                        self.load(chain, self.target.stored_result_type(field.ty), place);
+                    (self.truncate(stored, field.ty), chain)
+                };
+                let (results, chains): (Values, Values) = call.results.iter().map(load).unzip();
+                chain = self.token_factor(&chains);
+                results
+            }
+            None => self.join_parts(&result_parts, &values[..part_count]),
+        };
+        results.extend_from_slice(&values[part_count..]);
+        (chain, results)
+    }
+
+    /// Ends a block by jumping to a callee that has this function's signature, and so takes over
+    /// its stack arguments. `forwarded` are the registers that may hold unnamed arguments, with
+    /// their values.
+    pub(crate) fn lower_required_tail_call(
+        &self,
+        mut chain: Value,
+        call: &Call,
+        result: &ResultPassing,
+        incoming: &Incoming,
+        forwarded: &[(PhysicalRegister, Value)],
+    ) {
+        let hidden =
+            if let ResultPassing::Memory(_, address) = *result { Some(address) } else { None };
+        let parts =
+            self.argument_parts(call.arguments.iter().map(|argument| argument.0), hidden.is_some());
+        let mut fields: Values =
+            hidden.into_iter().chain(call.arguments.iter().map(|argument| argument.1)).collect();
+        chain = self.reuse_references(chain, &parts, &mut fields, &incoming.references);
+        let values = self.cut_into_parts(&parts, fields);
+        let assignment = self.target.assign_arguments(&parts);
+        if assignment.stack_bytes > incoming.stack_bytes {
+            return self.refuse("a `musttail` call with more stack arguments than its caller has");
+        }
+        // Everything is read before anything is overwritten.
+        let mut writes = Vec::new();
+        for ((part, &value), location) in parts.iter().zip(&values).zip(&assignment.locations) {
+            let Location::Stack(offset) = *location else { continue };
+            let saved = part.copied_bytes().map(|(size, align)| {
+                let saved = self.temporary(size);
+                chain = self.copy(
+                    chain,
+                    saved,
+                    Place { address: value, access: MemRef::new(Base::Unknown, None, size, align) },
+                );
+                saved
+            });
+            writes.push((offset, value, saved));
+        }
+        for (offset, value, saved) in writes {
+            let size = saved.map_or(self.ty(value).bytes(), |saved| saved.access.size);
+            let access = MemRef::new(
+                Base::Unknown,
+                None,
+                size,
+                self.target.stack_align().at_offset(offset.into()),
+            );
+            let place = Place { address: self.incoming_address(offset, size), access };
+            chain = saved.map_or_else(
+                || self.store(chain, value, place),
+                |saved| self.copy(chain, place, saved),
+            );
+        }
+        let mut copies = register_copies(&assignment, &values);
+        for &(register, value) in forwarded {
+            // A thunk's callee may name arguments that the thunk does not.
+            if copies.iter().all(|copy| !self.units(copy.0).intersects(self.units(register))) {
+                copies.push((register, value));
+            }
+        }
+        self.jump_to(chain, call.callee, &copies);
+    }
+
+    fn units(&self, register: PhysicalRegister) -> Units {
+        self.target.tables().registers[register].units
+    }
+
+    fn jump_to(&self, chain: Value, callee: Value, copies: &[(PhysicalRegister, Value)]) {
+        let operands = self.copy_to_registers(chain, Some(callee), copies);
+        self.unfolded(Opcode::TailCall(self.register_lists(copies, &[])), &[CHAIN], &operands);
+    }
+
+    /// Ends a block by jumping to the callee, if everything travels in registers. The caller has
+    /// checked that the callee's result is this function's.
+    pub(crate) fn lower_tail_call(&self, chain: Value, call: &Call) -> Option<()> {
+        self.target.assign_results(&self.parts(call.results.iter().copied()))?;
+        let parts = self.parts(call.arguments.iter().map(|argument| argument.0));
+        let assignment = self.target.assign_arguments(&parts);
+        let is_indirect = !matches!(self.opcode(call.callee), Opcode::TargetAddress(..));
+        if assignment.locations.iter().any(|location| matches!(location, Location::Stack(_)))
+            || parts.iter().any(|part| part.carrier == Carrier::Reference)
+            || !self.target.allows_tail_call(&parts, is_indirect)
+        {
+            return None;
+        }
+        let values = self.cut_into_parts(&parts, call.arguments.iter().map(|argument| argument.1));
+        self.jump_to(chain, call.callee, &register_copies(&assignment, &values));
+        Some(())
+    }
+
+    /// Calls a runtime routine that only computes a value. `extension` applies to its narrow
+    /// integers.
+    ///
+    /// The call starts a chain of its own, so it vanishes if the value is not used.
+    pub fn call_function(
+        &self,
+        name: &'static str,
+        result: ValueType,
+        arguments: &[Value],
+        extension: Extension,
+    ) -> Value {
+        self.call_runtime(Value::ENTRY, name, Some(result), arguments, extension).1[0]
+    }
+
+    /// Calls a runtime routine for its effect on memory, and gives the chain after it.
+    pub fn call_procedure(&self, chain: Value, name: &'static str, arguments: &[Value]) -> Value {
+        self.call_runtime(chain, name, None, arguments, Extension::Sign).0
+    }
+
+    /// Calls a runtime routine, known by its name in libgcc or the C library.
+    pub fn call_runtime(
+        &self,
+        chain: Value,
+        name: &'static str,
+        result: Option<ValueType>,
+        arguments: &[Value],
+        extension: Extension,
+    ) -> (Value, Values) {
+        let argument = |(&value, position)| {
+            let extension = if self.target.keeps_sign_extended(self.ty(value)) {
+                Extension::Sign
+            } else {
+                extension
+            };
+            let attributes = Attributes { extension, ..Attributes::default() };
+            (Field { attributes, ..Field::plain(self.ty(value), position) }, value)
+        };
+        let arguments: Vec<_> = arguments.iter().zip(0..).map(argument).collect();
+        let callee =
+            self.target_address(Symbol::Named(self.target.runtime_name(name).into()).into());
+        self.lower_call(
+            chain,
+            &Call {
+                callee,
+                arguments: &arguments,
+                results: result.map(|ty| Field::plain(ty, 0)).as_slice(),
+                also_defined: &[],
+            },
+        )
+    }
+
+    /// The value in a physical register, and the chain after reading it.
+    pub fn copy_from_register(
+        &self,
+        chain: Value,
+        register: PhysicalRegister,
+        ty: ValueType,
+    ) -> (Value, Value) {
+        let copy =
+            self.unfolded(Opcode::CopyFromReg(Source::Physical(register)), &[ty, CHAIN], &[chain]);
+        (copy, copy.result(1))
+    }
+
+    /// Writes a reserved register, such as the stack pointer.
+    pub fn copy_to_register(
+        &self,
+        chain: Value,
+        register: PhysicalRegister,
+        value: Value,
+    ) -> Value {
+        self.unfolded(Opcode::CopyToReg(Destination::Physical(register)), &[CHAIN], &[chain, value])
+    }
+
+    pub(crate) fn argument_parts(
+        &self,
+        fields: impl Iterator<Item = Field>,
+        has_hidden_pointer: bool,
+    ) -> Vec<Part> {
+        let mut fields = fields.peekable();
+        let is_variadic = fields.peek().is_some_and(|first| first.attributes.is_variadic);
+        let attributes =
+            Attributes { is_result_pointer: true, is_variadic, ..Attributes::default() };
+        let hidden = has_hidden_pointer
+            .then_some(Field { attributes, ..Field::plain(self.pointer_type(), 0) });
+        let shifted = fields.map(|field| Field {
+            argument: field.argument + u32::from(has_hidden_pointer),
+            ..field
+        });
+        self.parts(hidden.into_iter().chain(shifted))
+    }
+
+    /// Makes room at the stack pointer for the arguments of a call.
+    fn reserve_outgoing(&self, assignment: &Assignment) {
+        let is_over_aligned = assignment.stack_align > self.target.stack_align();
+        if is_over_aligned && !self.target.frame_features().contains(FrameFeatures::REALIGNMENT) {
+            self.refuse("an argument that needs more alignment than the stack has");
+        }
+        let frame = &mut self.function().frame;
+        frame.outgoing_bytes = frame.outgoing_bytes.max(assignment.stack_bytes);
+        frame.outgoing_align = frame.outgoing_align.max(assignment.stack_align);
+    }
+
+    /// Opens the call sequence and writes the parts that go on the stack.
+    fn pass_on_stack(
+        &self,
+        mut chain: Value,
+        parts: &[Part],
+        values: &[Value],
+        assignment: &Assignment,
+    ) -> Value {
+        let start =
+            |chain| self.unfolded(Opcode::CallSeqStart(assignment.stack_bytes), &[CHAIN], &[chain]);
+        if assignment.stack_bytes == 0 {
+            return start(chain);
+        }
+        self.reserve_outgoing(assignment);
+        let address;
+        (address, chain) =
+            self.copy_from_register(chain, self.target.stack_pointer(), self.pointer_type());
+        let area = Place {
+            address,
+            access: MemRef::new(Base::Outgoing, Some(0), 0, self.target.stack_align()),
+        };
+        let mut stores = Vec::new();
+        for ((part, &value), location) in parts.iter().zip(values).zip(&assignment.locations) {
+            match (*location, part.copied_bytes()) {
+                // This may call `memcpy`, so it comes before the sequence opens.
+                (Location::Stack(offset), Some((size, align))) => {
+                    let from = Place {
+                        address: value,
+                        access: MemRef::new(Base::Unknown, None, size, align),
+                    };
+                    chain = self.copy(chain, self.part_of(area, offset, size), from);
+                }
+                (Location::Stack(offset), None) => stores.push((offset, value)),
+                (Location::Register(_), _) => {}
+            }
+        }
+        stores.into_iter().fold(start(chain), |chain, (offset, value)| {
+            self.store(chain, value, self.part_of(area, offset, 0))
+        })
+    }
+
+    /// Glues copies together, and gives the operands of the call or return that reads them.
+    fn copy_to_registers(
+        &self,
+        mut chain: Value,
+        callee: Option<Value>,
+        copies: &[(PhysicalRegister, Value)],
+    ) -> Values {
+        let mut glue = None;
+        for &(register, value) in copies {
+            let operands: Values = [chain, value].into_iter().chain(glue).collect();
+            chain = self.unfolded(
+                Opcode::CopyToReg(Destination::Physical(register)),
+                &[CHAIN, GLUE],
+                &operands,
+            );
+            glue = Some(chain.result(1));
+        }
+        [chain].into_iter().chain(callee).chain(glue).collect()
+    }
+
+    fn register_lists(
+        &self,
+        copies: &[(PhysicalRegister, Value)],
+        defined: &[(PhysicalRegister, ValueType)],
+    ) -> crate::ExtraId {
+        let is_new = |&at: &usize| {
+            !defined[..at]
+                .iter()
+                .any(|earlier| self.units(earlier.0).intersects(self.units(defined[at].0)))
+        };
+        let definitions = (0..defined.len()).filter(is_new).map(|at| defined[at].0).collect();
+        self.add_extra(Extra::Registers {
+            uses: copies.iter().map(|copy| copy.0).collect(),
+            definitions,
+        })
+    }
+
+    /// Room for a result. A callee may store a vector in it with the widest registers that there
+    /// are.
+    fn result_temporary(&self, fields: &[Field]) -> Place {
+        let widest =
+            self.target.legal_types().iter().map(|legal| legal.0.bytes()).max().unwrap_or(1);
+        let need =
+            |field: &Field| Align::of(field.ty.bytes().next_power_of_two().min(widest).into());
+        let align =
+            fields.iter().filter(|field| field.ty.is_vector()).map(need).max().unwrap_or_default();
+        self.aligned_temporary(result_size(fields), align)
+    }
+
+    /// What another compiler's hidden result pointer is sure to be aligned to: the needs of the
+    /// widest lane.
+    fn result_align(&self, fields: &[Field]) -> Align {
+        let of = |field: &Field| {
+            Align::of(field.ty.scalar().bytes().into()).at_offset(field.offset.into())
+        };
+        fields.iter().map(of).max().unwrap_or_default().min(self.target.stack_align())
+    }
+}
+
+fn result_size(fields: &[Field]) -> u32 {
+    fields
+        .iter()
+        .map(|field| field.offset + field.ty.bytes().next_power_of_two())
+        .max()
+        .unwrap_or(0)
+}
+
+fn register_copies(assignment: &Assignment, values: &[Value]) -> Vec<(PhysicalRegister, Value)> {
+    let in_register = |(location, &value): (&Location, &Value)| match *location {
+        Location::Register(register) => Some((register, value)),
+        Location::Stack(_) => None,
+    };
+    assignment.locations.iter().zip(values).filter_map(in_register).collect()
+}

@@ -1,0 +1,93 @@
+//! Unnamed arguments: reading one of any type, part by part, as the caller passed it, and passing
+//! all of them on.
+
+use seldag_base::{Align, Base, MemRef};
+use seldag_machine::{PhysicalRegister, Units};
+
+use super::{Attributes, Field, Location, Part};
+use crate::{Builder, Place, Value, Values};
+
+/// No convention passes arguments in more registers of one kind.
+const MOST_ARGUMENT_REGISTERS: u32 = 32;
+
+impl Builder<'_> {
+    /// Each register in which the function could have been passed an unnamed argument, with its
+    /// value at the entry. The convention tells which those are, when it is asked to place many
+    /// arguments of each legal type.
+    pub(crate) fn read_unnamed_registers(
+        &self,
+        named: &[Field],
+        results: &[Field],
+    ) -> Vec<(PhysicalRegister, Value)> {
+        let has_hidden_pointer =
+            self.target.assign_results(&self.parts(results.iter().copied())).is_none();
+        let first = named.last().map_or(0, |last| last.argument + 1);
+        let attributes =
+            Attributes { is_unnamed: true, is_variadic: true, ..Attributes::default() };
+        let mut seen = Units::NONE;
+        let mut copies = Vec::new();
+        for ty in std::iter::once(self.pointer_type())
+            .chain(self.target.legal_types().iter().map(|legal| legal.0))
+        {
+            let unnamed = (first..first + MOST_ARGUMENT_REGISTERS)
+                .map(|at| Field { attributes, ..Field::plain(ty, at) });
+            let parts =
+                self.argument_parts(named.iter().copied().chain(unnamed), has_hidden_pointer);
+            for (part, location) in parts.iter().zip(self.target.assign_arguments(&parts).locations)
+            {
+                let Location::Register(register) = location else { continue };
+                if part.whole.attributes.is_unnamed && !seen.intersects(self.units(register)) {
+                    seen |= self.units(register);
+                    copies.push((
+                        register,
+                        self.copy_from_register(Value::ENTRY, register, part.ty).0,
+                    ));
+                }
+            }
+        }
+        copies
+    }
+
+    /// Takes the next argument from the `va_list` at `list`. Gives the chain after that, and the
+    /// value of each field.
+    pub(crate) fn lower_variadic_argument(
+        &self,
+        mut chain: Value,
+        list: Value,
+        fields: &[Field],
+    ) -> (Value, Values) {
+        let attributes = Attributes { is_unnamed: true, ..Attributes::default() };
+        let parts = self.parts(fields.iter().map(|&field| Field { attributes, ..field }));
+        let mut values = Values::new();
+        for part in &parts {
+            let (address, value);
+            (address, chain) = self.target.next_variadic_part(self, chain, list, part);
+            let access = MemRef::new(Base::Unknown, None, part.ty.bytes(), self.part_align(part));
+            (value, chain) = self.load(chain, part.ty, Place { address, access });
+            values.push(value);
+        }
+        let mut fields = self.join_parts(&parts, &values);
+        (self.follow_references(chain, &parts, &mut fields), fields)
+    }
+
+    /// Steps a `va_list` that is one pointer into the stack past `part`. Gives the part's address,
+    /// and the chain.
+    pub fn next_stack_part(&self, chain: Value, list: Value, part: &Part) -> (Value, Value) {
+        let place = Place::unknown(list, self.pointer_type().bytes());
+        let (next, chain) = self.load(chain, self.pointer_type(), place);
+        let address = self.round_up(next, self.part_align(part));
+        (address, self.store(chain, self.add(address, part.ty.bytes()), place))
+    }
+
+    /// The first multiple of `align` from `address` on, which is aligned for a pointer already.
+    pub fn round_up(&self, address: Value, align: Align) -> Value {
+        if align.bytes() <= self.pointer_type().bytes().into() {
+            return address;
+        }
+        self.and(self.add(address, align.bytes() - 1), align.bytes().wrapping_neg())
+    }
+
+    fn part_align(&self, part: &Part) -> Align {
+        Align::of(part.ty.bytes().into()).min(self.target.stack_align())
+    }
+}

@@ -1,0 +1,90 @@
+//! Simplifications that follow from which bits are known and which are demanded.
+//!
+//! The result agrees with the node on its demanded bits only.
+
+use super::Combiner;
+use crate::fold::low_mask;
+use crate::{Condition, Extension, KnownBits, Opcode, Signedness, Source, Value};
+
+pub(super) fn simplify(c: &Combiner, node: Value, demanded: u64) -> Option<Value> {
+    use Opcode::*;
+    let (opcode, ty) = (c.opcode(node), c.ty(node));
+    let bits = ty
+        .small_integer_bits()
+        .filter(|_| !opcode.is_leaf() && !matches!(opcode, CopyFromReg(Source::Definition)))?;
+    let (demanded, known) = (demanded & low_mask(bits), c.known(node));
+    if demanded & !(known.zeros | known.ones) == 0 {
+        return Some(c.constant(ty, known.ones as i64));
+    }
+    let first = *c.dag().operands(node).first()?;
+    let is_natural = |bits: u32| c.known(first).bit(bits - 1) == Some(false);
+    match opcode {
+        And | Or | Xor | Add => keep_one_operand(c, node, demanded),
+        SignExtendInReg(low)
+            if demanded <= low_mask(low) || c.known(first).signed_bits(bits) <= low =>
+        {
+            Some(first)
+        }
+        SignExtendInReg(low) if is_natural(low) => {
+            Some(c.make(And, ty, &[first, c.constant(ty, low_mask(low) as i64)]))
+        }
+        Extend(Extension::Sign | Extension::Zero)
+            if demanded <= low_mask(c.bits(first)) && c.bits(first) > 1 =>
+        {
+            Some(c.resize(first, ty, Extension::Any))
+        }
+        Sra => {
+            let amount = c.operand(node, 1);
+            let ignores_sign = c
+                .constant_of(amount)
+                .is_some_and(|amount| demanded <= low_mask(bits.saturating_sub(amount as u32)));
+            ignores_sign.then(|| c.srl(first, amount))
+        }
+        Div(Signedness::Signed) | Rem(Signedness::Signed)
+            if is_natural(bits) && c.known(c.operand(node, 1)).bit(bits - 1) == Some(false) =>
+        {
+            let unsigned = if matches!(opcode, Div(_)) { Div } else { Rem }(Signedness::Unsigned);
+            Some(c.binary(unsigned, first, c.operand(node, 1)))
+        }
+        SetCC(condition) => decide(c, condition, first, c.operand(node, 1))
+            .map(|holds| c.constant(ty, holds.into())),
+        _ => None,
+    }
+}
+
+/// The operand that the other one leaves unchanged in every demanded bit.
+fn keep_one_operand(c: &Combiner, node: Value, demanded: u64) -> Option<Value> {
+    let [left, right] = c.operands(node);
+    let (opcode, of_left, of_right) = (c.opcode(node), c.known(left), c.known(right));
+    let is_kept = |kept: KnownBits, other: KnownBits| {
+        let changed = match opcode {
+            Opcode::And => !other.ones & !kept.zeros,
+            Opcode::Or => !other.zeros & !kept.ones,
+            Opcode::Xor => !other.zeros,
+            _ => !low_mask(other.zeros.trailing_ones()),
+        };
+        demanded & changed == 0
+    };
+    if is_kept(of_left, of_right) {
+        Some(left)
+    } else {
+        is_kept(of_right, of_left).then_some(right)
+    }
+}
+
+/// The outcome of a compare, where the known bits settle it.
+fn decide(c: &Combiner, condition: Condition, left: Value, right: Value) -> Option<bool> {
+    let mask = low_mask(c.ty(left).small_integer_bits()?);
+    let (left, right) = (c.known(left), c.known(right));
+    match condition.signedness() {
+        None => (left.zeros & right.ones | left.ones & right.zeros != 0)
+            .then_some(condition == Condition::Ne),
+        Some(Signedness::Unsigned) => {
+            let extremes =
+                [left.ones.cmp(&(!right.zeros & mask)), (!left.zeros & mask).cmp(&right.ones)];
+            let [first, second] = extremes.map(|order| condition.accepts(order));
+            (first == second).then_some(first)
+        }
+        Some(Signedness::Signed) => None,
+    }
+}

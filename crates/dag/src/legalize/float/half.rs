@@ -1,0 +1,121 @@
+//! Promote float and soft-promote half: `half` and `bfloat` compute in a wider format, and round
+//! after each operation.
+//!
+//! The two actions differ only in how a value is held in between: as the wider float, or as its own
+//! 16 bits. Moves and sign operations never round, so they keep a NaN's bits. A float has more than
+//! twice the precision of either format, so rounding a basic operation twice gives what rounding
+//! once would.
+
+use super::convert::{Nan, between_floats, change_format, integer_to_float};
+use super::encoding::{Encoding, format_of};
+use crate::legalize::one;
+use crate::{
+    Builder, Condition, F32, F64, Family, FloatCondition, FloatFormat, Opcode, TypeAction, Value,
+    ValueType, Values, family,
+};
+
+/// Replaces a node that has a result or operand of the 16-bit type `narrow`.
+pub(in crate::legalize) fn promote(b: &Builder, node: Value, narrow: ValueType) -> Values {
+    let (opcode, ty) = (b.opcode(node), b.ty(node));
+    let widened = |wide| {
+        b.operand_list(node)
+            .into_iter()
+            .map(move |value| if b.ty(value) == narrow { extend(b, value, wide) } else { value })
+    };
+    let in_float = |ty| b.node(opcode, ty, &widened(F32).collect::<Values>());
+    let round = |value| b.node(Opcode::FpRound, narrow, &[value]);
+    one(match opcode.family() {
+        Family::Float(family::Float::Fma) => {
+            round(multiply_add_to_odd(b, &widened(F64).collect::<Values>()))
+        }
+        Family::Float(_) => round(in_float(F32)),
+        Family::Sign(_) | Family::FloatTest(family::FloatTest::IsFpClass(_)) => {
+            return super::expand(b, node);
+        }
+        Family::FloatTest(family::FloatTest::FSetCC(_)) => in_float(ty),
+        Family::Convert(opcode) => {
+            use family::Convert::*;
+            let value = b.operand(node, 0);
+            match opcode {
+                FpExtend => extend(b, value, ty),
+                FpRound | FpNarrow => super::expand(b, node)[0],
+                FpToInt(_) | FpToIntSat(_) | FExponent => in_float(ty),
+                // A float holds any integer of 24 bits, and any larger one overflows a half all the
+                // same.
+                IntToFp(_) if b.bits(value) <= 24 || format_of(narrow) == FloatFormat::Half => {
+                    round(in_float(F32))
+                }
+                IntToFp(signedness) => integer_to_float(b, value, ty, signedness),
+            }
+        }
+        Family::Reinterpret(_) if let TypeAction::PromoteFloat(wide) = b.type_action(narrow) => {
+            reinterpret(b, node, narrow, wide)
+        }
+        _ => return super::soften(b, node),
+    })
+}
+
+fn extend(b: &Builder, value: Value, wide: ValueType) -> Value {
+    let float = match b.type_action(b.ty(value)) {
+        TypeAction::PromoteFloat(_) => b.form_parts(value)[0],
+        _ => between_floats(b, value, F32),
+    };
+    match b.bits(float).cmp(&wide.bits()) {
+        std::cmp::Ordering::Less => b.node(Opcode::FpExtend, wide, &[float]),
+        std::cmp::Ordering::Equal => float,
+        std::cmp::Ordering::Greater => b.node(Opcode::FpRound, wide, &[float]),
+    }
+}
+
+/// A bitcast from or to a value that is held in the format `wide`.
+fn reinterpret(b: &Builder, node: Value, narrow: ValueType, wide: ValueType) -> Value {
+    let value = b.operand(node, 0);
+    if b.ty(node) == narrow {
+        return b.form(
+            narrow,
+            &[widen_exactly(b, b.bitcast(value, narrow.as_integer()), narrow, wide)],
+        );
+    }
+    let bits =
+        change_format(b, &Encoding::of(b, b.form_parts(value)[0]), format_of(narrow), Nan::Kept);
+    b.bitcast(bits, b.ty(node))
+}
+
+/// The float of type `wide` that holds the one of type `narrow` with these bits, NaN's payload and
+/// all.
+pub(in crate::legalize) fn widen_exactly(
+    b: &Builder,
+    bits: Value,
+    narrow: ValueType,
+    wide: ValueType,
+) -> Value {
+    b.bitcast(
+        change_format(
+            b,
+            &Encoding::of_bits(b, bits, format_of(narrow)),
+            format_of(wide),
+            Nan::Kept,
+        ),
+        wide,
+    )
+}
+
+/// The product is exact in a double. An inexact sum is moved to its odd neighbour, so that it
+/// cannot look like a tie.
+fn multiply_add_to_odd(b: &Builder, operands: &[Value]) -> Value {
+    let (product, addend) = (b.binary(Opcode::FMul, operands[0], operands[1]), operands[2]);
+    let (plus, minus) = (
+        |left, right: Value| b.binary(Opcode::FAdd, left, right),
+        |left, right: Value| b.binary(Opcode::FSub, left, right),
+    );
+    let sum = plus(product, addend);
+    let absorbed = minus(sum, product);
+    let error = plus(minus(product, minus(sum, absorbed)), minus(addend, absorbed));
+    let bits = b.to_bits(sum);
+    let is_too_large = b.compare(Condition::SLt, b.xor(bits, b.to_bits(error)), 0);
+    let odd = b.or(b.sub(bits, b.zero_extend(is_too_large, b.ty(bits))), 1);
+    b.bitcast(
+        b.select(b.compare_floats(FloatCondition::ONe, error, b.constant(F64, 0)), odd, bits),
+        F64,
+    )
+}

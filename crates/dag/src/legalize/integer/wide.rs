@@ -1,0 +1,136 @@
+//! Operations on integers of many registers, whose inline code would grow faster than the width.
+//!
+//! They go through stack slots that hold limbs, least significant first on any target. A shift is
+//! an indexed load; multiplying and dividing are loops in the built-in routines.
+
+use seldag_base::{Align, MemRef};
+
+use crate::{
+    Builder, Extension, I32, Opcode, Place, Signedness, Value, ValueType, Values, family, routines,
+};
+
+/// Values of up to this many registers are multiplied and shifted inline.
+const INLINE_REGISTERS: u32 = 4;
+
+pub(super) fn is_wide(b: &Builder, value: Value) -> bool {
+    // The routines themselves multiply 64-bit integers.
+    b.bits(value) > 64.max(INLINE_REGISTERS * b.widest_integer().bits())
+}
+
+pub(super) fn multiply(b: &Builder, left: Value, right: Value) -> Value {
+    let [product, first, second] = [(); 3].map(|()| b.temporary(b.ty(left).bytes()));
+    let chain = b.store_limbs(b.store_limbs(Value::ENTRY, left, first, I32), right, second, I32);
+    let arguments = [
+        product.address,
+        first.address,
+        second.address,
+        b.constant(I32, (b.bits(left) / 32).into()),
+    ];
+    b.load_limbs(
+        b.call_procedure(chain, routines::MULTIPLY.name, &arguments),
+        b.ty(left),
+        product,
+        I32,
+    )
+}
+
+/// The quotient and the remainder.
+pub(super) fn divide(
+    b: &Builder,
+    dividend: Value,
+    divisor: Value,
+    signedness: Signedness,
+) -> (Value, Value) {
+    let ty = b.ty(dividend);
+    if signedness == Signedness::Signed {
+        let with_sign = |value, sign| b.sub(b.xor(value, sign), sign);
+        let [dividend_sign, divisor_sign] = [b.sign_mask(dividend), b.sign_mask(divisor)];
+        let magnitudes = [with_sign(dividend, dividend_sign), with_sign(divisor, divisor_sign)];
+        let (quotient, remainder) = divide(b, magnitudes[0], magnitudes[1], Signedness::Unsigned);
+        return (
+            with_sign(quotient, b.xor(dividend_sign, divisor_sign)),
+            with_sign(remainder, dividend_sign),
+        );
+    }
+    // The routine turns the dividend into the remainder, and needs one more limb there.
+    let [quotient, remainder, second] = [0, 4, 0].map(|spare| b.temporary(ty.bytes() + spare));
+    let chain =
+        b.store_limbs(b.store_limbs(Value::ENTRY, dividend, remainder, I32), divisor, second, I32);
+    let arguments = [
+        quotient.address,
+        remainder.address,
+        second.address,
+        b.constant(I32, (ty.bits() / 32).into()),
+    ];
+    let chain = b.call_procedure(chain, routines::DIVIDE.name, &arguments);
+    (b.load_limbs(chain, ty, quotient, I32), b.load_limbs(chain, ty, remainder, I32))
+}
+
+/// Stores the value beside what the shift brings in, and reads it back some whole limbs along.
+pub(super) fn shift(b: &Builder, opcode: family::Shift, value: Value, amount: Value) -> Value {
+    let (ty, limb, pointer) = (b.ty(value), b.widest_integer(), b.pointer_type());
+    let fill = if opcode == family::Shift::Sra { b.sign_mask(value) } else { b.constant(ty, 0) };
+    let is_left = opcode == family::Shift::Shl;
+    let slot = b.temporary(2 * ty.bytes());
+    let chain = b.store_limbs(
+        Value::ENTRY,
+        if is_left { b.pair(fill, value) } else { b.pair(value, fill) },
+        slot,
+        limb,
+    );
+
+    // The mask keeps even a meaningless amount inside the slot. Known bits do not hold of junk, so
+    // they stop here.
+    let amount = b.unary(Opcode::Freeze, b.truncate(amount, I32));
+    let bytes =
+        b.and(b.resize(b.srl(amount, 3), pointer, Extension::Zero), ty.bytes() - limb.bytes());
+    let address = if is_left {
+        b.sub(b.add(slot.address, ty.bytes() - limb.bytes()), bytes)
+    } else {
+        b.add(slot.address, bytes)
+    };
+    let align = slot.access.align.min(Align::of(limb.bytes().into()));
+    let window = Place { address, access: MemRef { offset: None, align, ..slot.access } };
+    let limbs = b.read_limbs(chain, window, limb, ty.bits() / limb.bits() + 1);
+    let (funnel, within) = (
+        if is_left { Opcode::FunnelLeft } else { Opcode::FunnelRight },
+        b.zero_extend(amount, limb),
+    );
+    b.join_pieces(
+        limbs.windows(2).map(|pair| b.node(funnel, limb, &[pair[1], pair[0], within])).collect(),
+    )
+}
+
+impl Builder<'_> {
+    /// Writes an integer whose width is a power of two as limbs, and gives the chain after that.
+    pub(crate) fn store_limbs(
+        &self,
+        chain: Value,
+        value: Value,
+        place: Place,
+        limb: ValueType,
+    ) -> Value {
+        let mut limbs = Values::new();
+        self.bisect(value, limb, &mut limbs);
+        let store = |(&part, index): (&Value, u32)| {
+            self.store(chain, part, self.part_of(place, index * limb.bytes(), 0))
+        };
+        self.token_factor(&limbs.iter().zip(0..).map(store).collect::<Values>())
+    }
+
+    pub(crate) fn load_limbs(
+        &self,
+        chain: Value,
+        ty: ValueType,
+        place: Place,
+        limb: ValueType,
+    ) -> Value {
+        self.join_pieces(self.read_limbs(chain, place, limb, ty.bits() / limb.bits()))
+    }
+
+    fn read_limbs(&self, chain: Value, place: Place, limb: ValueType, count: u32) -> Values {
+        (0..count)
+            .map(|index| self.load(chain, limb, self.part_of(place, index * limb.bytes(), 0)).0)
+            .collect()
+    }
+}

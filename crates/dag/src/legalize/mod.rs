@@ -1,0 +1,405 @@
+//! Both legalizers: rewrites a DAG until it has only the target's types, and then only its
+//! operations.
+//!
+//! A rule is a plain function from a node to equal, simpler nodes. It appends them to the old DAG,
+//! where they are legalized in turn, and whatever is legal is copied to the new one. A value of an
+//! illegal type ends up as a *form* (see [`TypeAction`]): one node that puts it together from
+//! simpler values, and that its users' rules take apart again by folding. Forms are never copied,
+//! so they vanish.
+//!
+//! Each node is visited once. Rules nest only as deep as a type can be halved.
+
+mod actions;
+mod float;
+mod integer;
+mod operation;
+mod trace;
+mod vector;
+
+use std::ops::Range;
+
+use seldag_base::{BitSet, IndexVec};
+
+pub use self::actions::TypeAction;
+use self::trace::Cause;
+pub use self::trace::Rule;
+use crate::family;
+use crate::vectors::SHORT_VECTOR;
+use crate::{
+    Action, Builder, CHAIN, Dag, Destination, Family, Opcode, Operation, PhiId, Source, Value,
+    ValueType, Values,
+};
+
+/// How deep rules may nest before that counts as a cycle among them.
+const MAX_DEPTH: u32 = 400;
+
+/// Leaves only types that the target has.
+pub fn legalize_types(builder: &Builder) -> Result<(), String> {
+    let dag = builder.dag();
+    if dag.types().all(|ty| builder.is_legal_type(ty)) {
+        return Ok(());
+    }
+    drop(dag);
+    integer::choose_load_extensions(builder);
+    Legalizer::run(builder, Scope::Types)
+}
+
+/// Leaves only operations that the target's patterns cover. It legalizes types too, where that has
+/// not been done.
+pub fn legalize_operations(builder: &Builder) -> Result<(), String> {
+    Legalizer::run(builder, Scope::TypesAndOperations)
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Scope {
+    Types,
+    TypesAndOperations,
+}
+
+/// What became of a value of the old DAG.
+#[derive(Clone, Copy)]
+enum Fate {
+    /// Not visited yet, or a form.
+    Stays,
+    /// It equals this other old value, which is copied or stays.
+    Replaced(Value),
+    /// It is this value of the new DAG.
+    Copied(Value),
+}
+
+struct Legalizer<'a> {
+    b: &'a Builder<'a>,
+    scope: Scope,
+    output: Dag,
+    fates: IndexVec<Value, Fate>,
+    /// The first of the registers that stand for a phi of an illegal type.
+    phi_parts: IndexVec<PhiId, Option<PhiId>>,
+    depth: u32,
+}
+
+impl<'a> Legalizer<'a> {
+    fn run(b: &'a Builder, scope: Scope) -> Result<(), String> {
+        let count = b.dag().value_count();
+        let mut fates = IndexVec::with_capacity(count + count / 2);
+        fates.resize(count, Fate::Stays);
+        fates[Value::ENTRY] = Fate::Copied(Value::ENTRY);
+        let mut legalizer = Self {
+            b,
+            scope,
+            output: Dag::with_capacity(count + count / 8),
+            fates,
+            phi_parts: IndexVec::new(),
+            depth: 0,
+        };
+        let blocks: Vec<_> = b.dag().blocks().collect();
+        let live = live_nodes(&b.dag());
+        b.dag.borrow_mut().become_scratch();
+        for (block, places) in blocks {
+            legalizer.output.start_block(block);
+            match &live {
+                Some(live) => places
+                    .map(Value::new)
+                    .filter(|&node| live.contains(node))
+                    .try_for_each(|node| legalizer.visit_all(node.index()..node.index() + 1))?,
+                None => legalizer.visit_all(places)?,
+            }
+        }
+        b.dag.replace(legalizer.output);
+        Ok(())
+    }
+
+    fn visit_all(&mut self, mut places: Range<usize>) -> Result<(), String> {
+        while let Some(node) = self.copy_plain_nodes(&mut places) {
+            self.visit(node)?;
+        }
+        Ok(())
+    }
+
+    /// Most nodes are legal as they are, and go no further than this. Gives the first that may need
+    /// more.
+    fn copy_plain_nodes(&mut self, places: &mut Range<usize>) -> Option<Value> {
+        let (b, dag) = (self.b, &*self.b.dag());
+        while places.start < places.end {
+            let node = Value::new(places.start);
+            places.start += dag.results(node).len();
+            if let Opcode::CopyFromReg(Source::Definition) = dag.opcode(node) {
+                // The rules for forms and vectors look at what defines them.
+                let definition = self.resolve(dag.operand(node, 1));
+                self.fates[node] = match self.fates[definition] {
+                    Fate::Copied(copy)
+                        if !dag.ty(node).is_vector() && !dag.opcode(definition).is_leaf() =>
+                    {
+                        Fate::Copied(self.output.copy_import(dag, node, copy))
+                    }
+                    _ => Fate::Replaced(definition),
+                };
+                continue;
+            }
+            let is_legal = self.depth == 0
+                && !dag.any_result(node, |result| !b.is_legal_type(dag.ty(result)))
+                && (self.scope == Scope::Types || operation::is_selectable(b, dag, node));
+            let copy_of = |operand| {
+                if let Fate::Copied(copy) = self.fates[operand] { Some(copy) } else { None }
+            };
+            match is_legal.then(|| self.output.copy_within_block(dag, node, copy_of)).flatten() {
+                Some(copy) => self.record_copy(dag, node, copy),
+                None => return Some(node),
+            }
+        }
+        None
+    }
+
+    fn resolve(&self, value: Value) -> Value {
+        if let Fate::Replaced(replacement) = self.fates[value] { replacement } else { value }
+    }
+
+    fn visit(&mut self, node: Value) -> Result<(), String> {
+        let b = self.b;
+        let (mut has_new_operands, mut has_legal_types) = (false, true);
+        let mut dag = b.dag.borrow_mut();
+        for operand in dag.operands_mut(node) {
+            if let Fate::Replaced(replacement) = self.fates[*operand] {
+                (*operand, has_new_operands) = (replacement, true);
+            }
+            has_legal_types &= matches!(self.fates[*operand], Fate::Copied(_));
+        }
+        has_legal_types &= !dag.any_result(node, |result| !b.is_legal_type(dag.ty(result)));
+        let (may_fold, first_new) =
+            (has_new_operands && !dag.ty(node).is_token(), dag.value_count());
+        dag.origin = dag.origin(node);
+        drop(dag);
+        if !has_legal_types && b.is_form(node) {
+            return Ok(());
+        }
+        let folded =
+            may_fold.then(|| b.fold(b.opcode(node), b.ty(node), &b.operand_list(node))).flatten();
+        let replacements = match folded {
+            Some(value) => Some((one(value), Cause::Fold)),
+            None if !has_legal_types => Some(match self.lower_custom(node) {
+                Some(replacements) => (replacements, Cause::Custom),
+                None => (self.legalize_type(node), Cause::Type),
+            }),
+            None if self.scope == Scope::TypesAndOperations => {
+                operation::legalize(b, node).map(|replacements| (replacements, Cause::Operation))
+            }
+            None => None,
+        };
+        match replacements {
+            Some((replacements, cause)) => {
+                if b.rules.borrow().is_some() {
+                    b.note_rule(node, self.depth, cause);
+                }
+                self.replace(node, &replacements, first_new)
+            }
+            None => {
+                self.copy(node);
+                Ok(())
+            }
+        }
+    }
+
+    fn copy(&mut self, node: Value) {
+        let dag = self.b.dag();
+        let copy_of = |operand: Value| match self.fates[operand] {
+            Fate::Copied(copy) => copy,
+            _ => unreachable!("the operands of a legal node are copied first"),
+        };
+        let copy = if self.depth == 0 {
+            self.output.copy(&dag, node, copy_of)
+        } else {
+            // What the rules make may well be there already.
+            let operands = &mut dag.operand_list(node)[..];
+            operands.iter_mut().for_each(|operand| *operand = copy_of(*operand));
+            self.output.origin = dag.origin(node);
+            self.output.add(dag.opcode(node), &dag.result_types(node), operands)
+        };
+        self.record_copy(&dag, node, copy);
+    }
+
+    #[inline]
+    fn record_copy(&mut self, dag: &Dag, node: Value, copy: Value) {
+        self.fates[node] = Fate::Copied(copy);
+        for index in 1..dag.results(node).len() {
+            self.fates[node.result(index)] = Fate::Copied(copy.result(index));
+        }
+    }
+
+    /// Legalizes the nodes that a rule added from `first_new` on, then lets its results stand for
+    /// those of `node`.
+    fn replace(
+        &mut self,
+        node: Value,
+        replacements: &[Value],
+        first_new: usize,
+    ) -> Result<(), String> {
+        self.b.verdict().map_err(|what| format!("cannot compile {what}"))?;
+        assert!(
+            self.depth < MAX_DEPTH,
+            "the rules for {} go round in a circle",
+            self.b.describe(node)
+        );
+        let count = self.b.dag().value_count();
+        self.fates.resize(count, Fate::Stays);
+        self.depth += 1;
+        self.visit_all(first_new..count)?;
+        self.depth -= 1;
+        for (result, &replacement) in self.b.dag().results(node).zip(replacements) {
+            assert_eq!(
+                self.b.ty(result),
+                self.b.ty(replacement),
+                "a rule changed the type of {}",
+                self.b.describe(node)
+            );
+            self.fates[result] = Fate::Replaced(self.resolve(replacement));
+        }
+        Ok(())
+    }
+
+    fn lower_custom(&self, node: Value) -> Option<Values> {
+        let operation = Operation::of(&self.b.dag(), node);
+        (self.b.target.action(operation) == Action::Custom)
+            .then(|| self.b.target.lower(self.b, node))?
+    }
+
+    fn legalize_type(&mut self, node: Value) -> Values {
+        let b = self.b;
+        let operation = Operation::of(&b.dag(), node);
+        let ty = b.type_to_legalize(node);
+        #[cfg(test)]
+        crate::checks::note_action(b, node, ty);
+        if let Family::Move(opcode) = operation.opcode.family()
+            && let Some(replacements) = self.move_parts(node, opcode, ty)
+        {
+            return replacements;
+        }
+        if operation.opcode == Opcode::Bitcast
+            && (operation.result.is_vector() || operation.operand.is_vector())
+        {
+            return one(vector::bitcast(b, node));
+        }
+        match b.type_action(ty) {
+            TypeAction::Legal => unreachable!("{} has an illegal type", b.describe(node)),
+            TypeAction::PromoteInteger(wide) => integer::promote(b, node, ty, wide),
+            TypeAction::ExpandInteger => integer::expand(b, node),
+            // A legal vector whose lanes are floats of an illegal type.
+            _ if let (Family::Vector(opcode), false) =
+                (operation.opcode.family(), ty.is_vector()) =>
+            {
+                vector::expand(b, node, opcode)
+            }
+            TypeAction::SoftenFloat => float::soften(b, node),
+            TypeAction::ExpandFloat => float::expand_double_double(b, node),
+            TypeAction::PromoteFloat(_) | TypeAction::SoftPromoteHalf => {
+                float::promote(b, node, ty)
+            }
+            TypeAction::ScalarizeVector | TypeAction::SplitVector | TypeAction::WidenVector(_) => {
+                vector::legalize(b, node, ty)
+            }
+        }
+    }
+
+    /// The rule that all actions share: a value that is only moved is moved part by part.
+    fn move_parts(&mut self, node: Value, opcode: family::Move, ty: ValueType) -> Option<Values> {
+        let b = self.b;
+        let each = |value, change: &dyn Fn(Value) -> Value| {
+            b.form_parts(value).into_iter().map(change).collect::<Values>()
+        };
+        let parts: Values = match opcode {
+            family::Move::Phi(register) => {
+                let parts = b.form_parts(b.undef(ty));
+                let phi = |(register, &part): (PhiId, &Value)| {
+                    b.unfolded(Opcode::Phi(register), &[b.ty(part)], &[])
+                };
+                self.split_phi(register, parts.len()).zip(&parts).map(phi).collect()
+            }
+            family::Move::CopyToReg(Destination::Phi(register)) => {
+                let [chain, value] = b.operands(node);
+                let parts = b.form_parts(value);
+                let copy = |chain, (register, part)| {
+                    b.unfolded(
+                        Opcode::CopyToReg(Destination::Phi(register)),
+                        &[CHAIN],
+                        &[chain, part],
+                    )
+                };
+                return Some(one(self
+                    .split_phi(register, parts.len())
+                    .zip(parts)
+                    .fold(chain, copy)));
+            }
+            family::Move::CopyToReg(Destination::Physical(_)) | family::Move::CopyFromReg(_) => {
+                return Some(b.refuse_node(node));
+            }
+            family::Move::Freeze => each(b.operand(node, 0), &|part| b.unary(Opcode::Freeze, part)),
+            family::Move::Pin => {
+                let [chain, value] = b.operands(node);
+                let parts = each(value, &|part| {
+                    b.unfolded(Opcode::Pin, &[b.ty(part), CHAIN], &[chain, part])
+                });
+                let chains: Values = parts.iter().map(|part| part.result(1)).collect();
+                return Some(two(b.form(ty, &parts), b.token_factor(&chains)));
+            }
+            // Only the condition is illegal.
+            family::Move::Select if b.ty(node) != ty => return None,
+            family::Move::Select => {
+                let [condition, if_true, if_false] = b.operands(node);
+                let sides = b.form_parts(if_true).into_iter().zip(b.form_parts(if_false));
+                sides.map(|(if_true, if_false)| b.select(condition, if_true, if_false)).collect()
+            }
+        };
+        Some(one(b.form(ty, &parts)))
+    }
+
+    fn split_phi(&mut self, register: PhiId, count: usize) -> impl Iterator<Item = PhiId> + use<> {
+        self.phi_parts.resize(self.b.phi_count(), None);
+        let first = *self.phi_parts[register].get_or_insert_with(|| self.b.add_phis(count));
+        (first.index()..).map(PhiId::new)
+    }
+}
+
+/// The nodes that something needs, if there are long vectors. Only then does a dead node cost
+/// enough to look for them.
+fn live_nodes(dag: &Dag) -> Option<BitSet<Value>> {
+    dag.types().find(|ty| ty.lanes() > SHORT_VECTOR)?;
+    let mut live = BitSet::new(dag.value_count());
+    for (_, places) in dag.blocks().rev() {
+        live.insert(dag.terminator(places.clone()));
+        for node in dag.nodes(places).rev() {
+            if live.contains(node) {
+                dag.operands(node)
+                    .iter()
+                    .for_each(|&operand| _ = live.insert(dag.node_of(operand)));
+            }
+        }
+    }
+    Some(live)
+}
+
+/// The replacement for a node with one result.
+#[inline]
+pub fn one(value: Value) -> Values {
+    Values::from_buf_and_len([value; 4], 1)
+}
+
+/// The replacements for a node with two results.
+pub fn two(first: Value, second: Value) -> Values {
+    Values::from_buf_and_len([first, second, first, first], 2)
+}
+
+impl Builder<'_> {
+    /// What [`Action::Expand`] would put in place of a node, for a custom lowering to fall back on.
+    pub fn expand(&self, node: Value) -> Values {
+        operation::expand(self, node)
+    }
+
+    /// A lane-wise operation on vectors, as one on scalars for each lane.
+    pub fn unroll(&self, node: Value) -> Values {
+        vector::unroll(self, node)
+    }
+
+    /// Refuses a node that nothing can compile, and gives stand-ins for its results.
+    pub fn refuse_node(&self, node: Value) -> Values {
+        self.refuse(self.describe(node));
+        self.dag().results(node).collect()
+    }
+}

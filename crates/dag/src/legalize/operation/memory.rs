@@ -1,0 +1,102 @@
+//! Loads and stores that no instruction can do, because of their size or alignment, as several that
+//! one can.
+
+use crate::legalize::{one, two};
+use crate::{Builder, Extension, Opcode, Place, Value, ValueType, Values, family};
+
+fn moved_type(b: &Builder, node: Value) -> ValueType {
+    b.ty(if let Opcode::Load(..) = b.opcode(node) { node } else { b.operand(node, 1) })
+}
+
+/// The type in which a load or store of a legal type is done, if no one instruction does it as it
+/// is.
+pub(super) fn carrier(b: &Builder, node: Value) -> Option<ValueType> {
+    let (ty, access, pointer) = (moved_type(b, node), b.place_of(node).access, b.pointer_type());
+    let is_whole = access.size.is_power_of_two() && b.target.allows_access(&access);
+    // Registers wider than an address are pairs, which are loaded whole or not at all.
+    match ty.is_integer() && !ty.is_vector() {
+        true if ty.bits() > pointer.bits() && access.size <= pointer.bytes() => Some(pointer),
+        _ if is_whole => None,
+        true => Some(ty),
+        false => Some(ValueType::integer(ty.bits())),
+    }
+}
+
+/// The replacement for a load or store of a legal type, if it needs one.
+pub(super) fn legalize(b: &Builder, node: Value, opcode: family::Memory) -> Option<Values> {
+    let (carrier, ty, chain, place) =
+        (carrier(b, node)?, moved_type(b, node), b.operand(node, 0), b.place_of(node));
+    Some(match opcode {
+        family::Memory::Load(_, extension) if carrier == ty => {
+            load_in_two(b, chain, ty, place, extension)
+        }
+        family::Memory::Load(_, extension) => {
+            let (value, chain) = b.extending_load(chain, carrier, place, extension);
+            two(b.bitcast(b.resize(value, ValueType::integer(ty.bits()), extension), ty), chain)
+        }
+        family::Memory::Store(_) if carrier == ty => {
+            one(store_in_two(b, chain, b.operand(node, 1), place))
+        }
+        family::Memory::Store(_) => {
+            let bits = b.bitcast(b.operand(node, 1), ValueType::integer(ty.bits()));
+            one(b.truncating_store(chain, b.truncate(bits, carrier), place))
+        }
+    })
+}
+
+/// The size of the first piece: the greatest power of two below the whole.
+fn low_size(place: Place) -> u32 {
+    place.access.size.next_power_of_two() / 2
+}
+
+/// Whether `ty` lies in two registers of `bytes` bytes.
+fn is_pair_of(b: &Builder, ty: ValueType, bytes: u32) -> bool {
+    ty.bytes() == 2 * bytes
+        && b.register_class(ValueType::integer(8 * bytes))
+            .is_some_and(|half| Some(half) != b.register_class(ty))
+}
+
+fn load_in_two(
+    b: &Builder,
+    chain: Value,
+    ty: ValueType,
+    place: Place,
+    extension: Extension,
+) -> Values {
+    let bytes = low_size(place);
+    let piece = if is_pair_of(b, ty, bytes) { ValueType::integer(8 * bytes) } else { ty };
+    let [low, high] = b.split_place(place, bytes);
+    let (low, high) = (
+        b.extending_load(chain, piece, low, Extension::Zero),
+        b.extending_load(chain, piece, high, extension),
+    );
+    let value =
+        if piece == ty { b.or(low.0, b.shl(high.0, 8 * bytes)) } else { b.pair(low.0, high.0) };
+    two(value, b.token_factor(&[low.1, high.1]))
+}
+
+fn store_in_two(b: &Builder, chain: Value, value: Value, place: Place) -> Value {
+    let bytes = low_size(place);
+    let pieces = if is_pair_of(b, b.ty(value), bytes) {
+        b.halves(value)
+    } else {
+        [value, b.srl(value, 8 * bytes)]
+    };
+    let places = b.split_place(place, bytes);
+    b.token_factor(&[0, 1].map(|side| b.truncating_store(chain, pieces[side], places[side])))
+}
+
+/// The last resort for a bitcast, and its definition.
+pub(in crate::legalize) fn bitcast_through_memory(b: &Builder, node: Value) -> Value {
+    let slot = b.temporary(b.ty(node).bytes());
+    b.load(b.store(Value::ENTRY, b.operand(node, 0), slot), b.ty(node), slot).0
+}
+
+/// A volatile store and load keep their place, so a value that passes through them does too.
+pub(super) fn pin(b: &Builder, node: Value) -> Values {
+    let [chain, value] = b.operands(node);
+    let mut slot = b.temporary(b.ty(value).bytes());
+    slot.access.is_volatile = true;
+    let (value, chain) = b.load(b.store(chain, value, slot), b.ty(value), slot);
+    two(value, chain)
+}

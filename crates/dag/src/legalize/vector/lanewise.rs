@@ -1,0 +1,135 @@
+//! Operations in which each lane of a result depends on that lane of the operands alone.
+//!
+//! These rules do not look at what the operation is. Scalar operands and chains go to every copy of
+//! it.
+
+use super::{halves, has, part};
+use crate::legalize::{TypeAction, one, operation};
+use crate::vectors::SHORT_VECTOR;
+use crate::{
+    Builder, CHAIN, Condition, Family, I1, Opcode, Operation, Value, ValueType, Values, family,
+};
+
+pub(super) fn legalize(b: &Builder, node: Value) -> Values {
+    let types = vector_types(b, node);
+    let actions = || types.iter().map(|&ty| b.type_action(ty));
+    if actions().any(|action| action == TypeAction::ScalarizeVector) {
+        return unroll(b, node);
+    }
+    if actions().any(|action| action == TypeAction::SplitVector) {
+        let copies = halves(types[0]).map(|lanes| {
+            reshaped(
+                b,
+                node,
+                |ty| ty.vector(lanes.end - lanes.start),
+                |vector| part(b, vector, &lanes),
+            )
+        });
+        return joined(b, node, &copies, |_, parts| b.concat(parts[0], parts[1]));
+    }
+    let widened =
+        |action| if let TypeAction::WidenVector(wide) = action { Some(wide.lanes()) } else { None };
+    match actions().filter_map(widened).find(|&lanes| can_widen(b, node, &types, lanes)) {
+        Some(lanes) => {
+            let copy = reshaped(b, node, |ty| ty.vector(lanes), |vector| b.padded(vector, lanes));
+            joined(b, node, &[copy], |ty, wide| {
+                b.unfolded(Opcode::ExtractSubvector(0), &[ty], wide)
+            })
+        }
+        None => operation::expand(b, node),
+    }
+}
+
+/// One scalar operation for each lane.
+pub(in crate::legalize) fn unroll(b: &Builder, node: Value) -> Values {
+    let copy = |index| reshaped(b, node, ValueType::scalar, |vector| b.lane(vector, index));
+    let copies: Vec<_> = (0..b.ty(node).lanes()).map(copy).collect();
+    joined(b, node, &copies, |ty, lanes| b.node(Opcode::BuildVector, ty, lanes))
+}
+
+/// Whether the expansion for scalars needs only operations that the target has for vectors like
+/// `ty`.
+pub(super) fn expands_whole(b: &Builder, opcode: Opcode, ty: ValueType) -> bool {
+    use family::Derived::*;
+    let ty =
+        if let TypeAction::WidenVector(wide) = b.type_action(ty) { wide } else { ty }.as_integer();
+    let has_all = |opcodes: &[Opcode]| opcodes.iter().all(|&opcode| has(b, opcode, ty, ty));
+    match opcode.family() {
+        Family::Derived(
+            Min(_) | Max(_) | Abs | ThreeWayCompare(_) | AddOverflows(_) | SubOverflows(_)
+            | AddSat(_) | SubSat(_),
+        ) => {
+            let mask = ty.with_scalar(I1);
+            has_all(&[Opcode::Add, Opcode::Sub, Opcode::Xor, Opcode::Sra])
+                && has(b, Opcode::SetCC(Condition::SLt), mask, ty)
+                && has(b, Opcode::VSelect, ty, mask)
+        }
+        // These take shifts by lanes or products, which a target with short vectors does lane by
+        // lane anyway.
+        Family::Derived(
+            FunnelLeft | FunnelRight | ShlSat(_) | MulOverflows(_) | Parity | MulFix(..),
+        ) => ty.lanes() >= SHORT_VECTOR && has_all(&[Opcode::Shl, Opcode::Srl, Opcode::Mul]),
+        Family::Bits(_) => {
+            ty.scalar_bits() >= 8
+                && ty.lanes() > ty.scalar_bits().ilog2()
+                && has_all(&[Opcode::Add, Opcode::And, Opcode::Shl, Opcode::Srl])
+        }
+        Family::Resize(family::Resize::SignExtendInReg(_)) => has_all(&[Opcode::Shl, Opcode::Sra]),
+        Family::Sign(_) => has_all(&[Opcode::And, Opcode::Or, Opcode::Xor]),
+        _ => false,
+    }
+}
+
+fn vector_types(b: &Builder, node: Value) -> Vec<ValueType> {
+    let dag = b.dag();
+    let values = dag.results(node).chain(dag.operands(node).iter().copied());
+    values.map(|value| dag.ty(value)).filter(|ty| ty.is_vector()).collect()
+}
+
+/// Whether the target can do `node` on `lanes` lanes, with no harm from the junk in the extra ones.
+fn can_widen(b: &Builder, node: Value, types: &[ValueType], lanes: u32) -> bool {
+    let Operation { opcode, result, operand } = Operation::of(&b.dag(), node);
+    let may_trap = matches!(opcode, Opcode::Div(_) | Opcode::Rem(_) | Opcode::DivFix(..))
+        || b.has_type(b.operand(node, 0), CHAIN);
+    !may_trap
+        && types.iter().all(|ty| b.is_legal_type(ty.vector(lanes)))
+        && has(b, opcode, result.vector(lanes), operand.vector(lanes))
+}
+
+/// The results of a copy of `node` whose vector types and vector operands are changed.
+fn reshaped(
+    b: &Builder,
+    node: Value,
+    shape: impl Fn(ValueType) -> ValueType,
+    change: impl Fn(Value) -> Value,
+) -> Values {
+    let (mut types, mut operands) = (b.dag().result_types(node), b.operand_list(node));
+    types.iter_mut().filter(|ty| ty.is_vector()).for_each(|ty| *ty = shape(*ty));
+    operands
+        .iter_mut()
+        .filter(|operand| b.ty(**operand).is_vector())
+        .for_each(|operand| *operand = change(*operand));
+    match (b.opcode(node), &types[..]) {
+        (Opcode::VSelect, _) => one(b.select(operands[0], operands[1], operands[2])),
+        (opcode, &[ty]) => one(b.node(opcode, ty, &operands)),
+        (opcode, _) => {
+            let copy = b.unfolded(opcode, &types, &operands);
+            b.dag().results(copy).collect()
+        }
+    }
+}
+
+/// Each result of `node`, put together from that result of every copy.
+fn joined(
+    b: &Builder,
+    node: Value,
+    copies: &[Values],
+    join: impl Fn(ValueType, &[Value]) -> Value,
+) -> Values {
+    let types = b.dag().result_types(node);
+    let result = |(position, ty): (usize, ValueType)| {
+        let parts: Values = copies.iter().map(|copy| copy[position]).collect();
+        if ty == CHAIN { b.token_factor(&parts) } else { join(ty, &parts) }
+    };
+    types.into_iter().enumerate().map(result).collect()
+}

@@ -1,0 +1,66 @@
+//! Selects inline assembly: one `ASSEMBLY` instruction, between copies to and from the registers
+//! that it names.
+
+use seldag_machine::{self as machine, Constraint, Operand, PhysicalRegister};
+
+use super::Selector;
+use crate::{AssemblyOperand, Extra, ExtraId, Value};
+
+impl Selector<'_> {
+    pub(super) fn inline_assembly(&self, node: Value, details: ExtraId) {
+        let Extra::Assembly { template, results, clobbers, lost, operands } = &*self.extra(details)
+        else {
+            unreachable!("the node's field is its details")
+        };
+        let result = |index| Operand::from(self.result_register(node.result(index)));
+        let units = |register: PhysicalRegister| self.target.tables().registers[register].units;
+        let is_operand = |register| {
+            operands
+                .iter()
+                .any(|it| matches!(*it, AssemblyOperand::Physical(it) if units(it).intersects(units(register))))
+        };
+        // Only an input that names the same register may share it.
+        let overwritten = |register: PhysicalRegister| {
+            if is_operand(register) {
+                register.into()
+            } else {
+                constrained(register.into(), Constraint::EarlyClobber)
+            }
+        };
+        let definition = |(index, wanted): (usize, &AssemblyOperand)| match *wanted {
+            AssemblyOperand::Physical(register) => overwritten(register),
+            AssemblyOperand::EarlyClobber => constrained(result(index), Constraint::EarlyClobber),
+            _ => result(index),
+        };
+        let mut definitions: Vec<Operand> = results.iter().enumerate().map(definition).collect();
+        definitions.extend(clobbers.iter().map(|&register| overwritten(register)));
+        definitions.extend(lost.iter().map(|&register| Operand::from(register)));
+
+        let operand = |(&value, wanted): (&Value, &AssemblyOperand)| match *wanted {
+            AssemblyOperand::Immediate(number) => Operand::Immediate(number),
+            AssemblyOperand::Symbol => self.address(value).expect("the operand is an address"),
+            AssemblyOperand::Tied(result) => {
+                constrained(self.register(value), Constraint::Tied(result))
+            }
+            AssemblyOperand::Physical(register) => self.copy_to(register, self.register(value)),
+            AssemblyOperand::Register | AssemblyOperand::EarlyClobber => self.register(value),
+        };
+        let mut uses: Vec<Operand> =
+            self.operand_list(node)[1..].iter().zip(operands).map(operand).collect();
+        uses.push(Operand::Immediate(*template as i64));
+        self.emit(machine::Opcode::ASSEMBLY, &definitions, &uses);
+
+        for (index, wanted) in results.iter().enumerate() {
+            if let AssemblyOperand::Physical(register) = *wanted {
+                self.emit(machine::Opcode::COPY, &[result(index)], &[register.into()]);
+            }
+        }
+    }
+}
+
+fn constrained(mut operand: Operand, constraint: Constraint) -> Operand {
+    if let Operand::Register(register) = &mut operand {
+        register.constraint = constraint;
+    }
+    operand
+}

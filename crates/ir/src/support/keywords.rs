@@ -1,0 +1,297 @@
+//! The attributes that are keywords, and their one decoder.
+//!
+//! A row has the attribute's number in bitcode, its name in text, and what is kept of it. Each
+//! reader finds the row and gives it the argument in bitcode's form. The printer reads the same
+//! rows.
+
+use seldag_base::Align;
+
+use super::{Category, Construct, Support, refusal};
+use crate::{
+    FunctionAttributes, FunctionFlags as F, ParameterAttributes, ParameterFlags as P, Type,
+};
+
+/// One row.
+pub(crate) struct Keyword<Effect> {
+    code: u64,
+    pub(crate) name: &'static str,
+    support: Support,
+    /// What is kept of it.
+    pub(crate) effect: Option<Effect>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum FunctionEffect {
+    Sets(F),
+    /// The same, for an older spelling that is never printed.
+    Implies(F),
+    /// The number is in bytes.
+    StackAlign,
+    /// The number is [`SYNCHRONOUS`], or else the table is asynchronous.
+    UnwindTable,
+    /// The number has the lower bound in its high half.
+    VScaleRange,
+    /// The number has two bits for each kind of memory: one for reading, and one for writing.
+    /// Arguments and inaccessible memory come first, and the top byte is a version.
+    Memory,
+}
+
+pub(crate) const SYNCHRONOUS: u64 = 1;
+
+#[derive(Clone, Copy)]
+pub(crate) enum ParameterEffect {
+    Sets(P),
+    /// The same, for another spelling that is never printed.
+    Implies(P),
+    /// It has a type, and sets these flags.
+    Pointee(P),
+    /// The number is in bytes.
+    Alignment,
+    /// The number is in bytes.
+    Dereferenceable,
+    /// The number is zero if nothing is captured.
+    Captures,
+}
+
+macro_rules! rows {
+    ($effect:ident { $($support:ident { $($code:literal $name:literal $(=> $kept:expr)?,)* })* }) => {
+        impl Keyword<$effect> {
+            pub(crate) const ALL: &[Self] = &[$($(rows!(@row $effect $support $code $name $($kept)?),)*)*];
+
+            #[inline]
+            pub(crate) fn from_name(word: &[u8]) -> Option<&'static Self> {
+                $($(if word == $name.as_bytes() {
+                    return Some(&const { rows!(@row $effect $support $code $name $($kept)?) });
+                })*)*
+                None
+            }
+
+            pub(crate) fn from_code(code: u64) -> Result<&'static Self, String> {
+                let row = Self::ALL.iter().find(|row| row.code == code);
+                row.ok_or_else(|| format!("the attribute with the number {code} is unknown, or is in the wrong place"))
+            }
+        }
+    };
+    (@row $effect:ident $support:ident $code:literal $name:literal) => {
+        Keyword { code: $code, name: $name, support: Support::$support, effect: None }
+    };
+    (@row $effect:ident $support:ident $code:literal $name:literal $kept:expr) => {{
+        use $effect::*;
+        Keyword { code: $code, name: $name, support: Support::$support, effect: Some($kept) }
+    }};
+}
+
+// The sanitizers and the splitting of coroutines are passes of the optimiser, which have run by
+// now.
+rows! {
+    FunctionEffect {
+        Honoured {
+            25 "alignstack" => StackAlign,
+            7 "naked" => Sets(F::NAKED),
+            13 "noimplicitfloat" => Sets(F::NO_IMPLICIT_FLOAT),
+            66 "nomerge" => Sets(F::NO_MERGE),
+            16 "noredzone" => Sets(F::NO_RED_ZONE),
+            67 "null_pointer_is_valid" => Sets(F::NULL_POINTER_IS_VALID),
+            37 "optnone" => Sets(F::OPT_NONE),
+            23 "returns_twice" => Sets(F::RETURNS_TWICE),
+            58 "shadowcallstack" => Sets(F::SHADOW_CALL_STACK),
+            26 "ssp" => Sets(F::STACK_PROTECT),
+            27 "sspreq" => Sets(F::STACK_PROTECT_REQUIRED),
+            28 "sspstrong" => Sets(F::STACK_PROTECT_STRONG),
+            54 "strictfp" => Sets(F::STRICT_FP),
+            33 "uwtable" => UnwindTable,
+            74 "vscale_range" => VScaleRange,
+        }
+        Hint {
+            36 "cold" => Sets(F::COLD),
+            43 "convergent" => Sets(F::CONVERGENT),
+            72 "hot" => Sets(F::HOT),
+            6 "minsize" => Sets(F::MIN_SIZE),
+            10 "nobuiltin" => Sets(F::NO_BUILTIN),
+            12 "noduplicate" => Sets(F::NO_DUPLICATE),
+            17 "noreturn" => Sets(F::NO_RETURN),
+            18 "nounwind" => Sets(F::NO_UNWIND),
+            19 "optsize" => Sets(F::OPT_SIZE),
+            53 "speculatable" => Sets(F::SPECULATABLE),
+            61 "willreturn" => Sets(F::WILL_RETURN),
+            86 "memory" => Memory,
+            45 "argmemonly" => Implies(F::ONLY_ARGUMENT_MEMORY),
+            49 "inaccessiblememonly" => Implies(F::ONLY_ARGUMENT_MEMORY),
+            50 "inaccessiblemem_or_argmemonly" => Implies(F::ONLY_ARGUMENT_MEMORY),
+            20 "readnone" => Implies(F::NO_MEMORY),
+            21 "readonly" => Implies(F::NEVER_WRITES),
+            52 "writeonly" => Implies(F::NEVER_READS),
+            82 "allockind", 51 "allocsize", 2 "alwaysinline", 35 "builtin", 98 "coro_elide_safe",
+            90 "coro_only_destroy_when_complete", 78 "disable_sanitizer_instrumentation", 4 "inlinehint",
+            40 "jumptable", 70 "mustprogress", 71 "nocallback", 56 "nocf_check", 105 "nocreateundeforpoison",
+            100 "nodivergencesource", 62 "nofree", 14 "noinline", 15 "nonlazybind", 73 "noprofile", 48 "norecurse",
+            79 "nosanitize_bounds", 76 "nosanitize_coverage", 63 "nosync", 88 "optdebug", 57 "optforfuzzing",
+            83 "presplitcoroutine", 30 "sanitize_address", 104 "sanitize_alloc_token", 55 "sanitize_hwaddress",
+            32 "sanitize_memory", 93 "sanitize_numerical_stability", 96 "sanitize_realtime",
+            97 "sanitize_realtime_blocking", 31 "sanitize_thread", 101 "sanitize_type", 85 "skipprofile",
+        }
+        Refused {
+            84 "fn_ret_thunk_extern" => Sets(F::EXTERNAL_RETURN_THUNK),
+            95 "hybrid_patchable" => Sets(F::HYBRID_PATCHABLE),
+            44 "safestack" => Sets(F::SAFE_STACK),
+            64 "sanitize_memtag" => Sets(F::MEMORY_TAGS),
+            59 "speculative_load_hardening" => Sets(F::LOAD_HARDENING),
+            65 "preallocated",
+        }
+    }
+}
+
+// No target here gives `inreg`, `alignstack` or Swift's context a place of its own.
+rows! {
+    ParameterEffect {
+        Hint {
+            5 "inreg" => Sets(P::IN_REGISTER),
+            9 "noalias" => Sets(P::NO_ALIAS),
+            68 "noundef" => Sets(P::NO_UNDEF),
+            39 "nonnull" => Sets(P::NON_NULL),
+            21 "readonly" => Sets(P::READ_ONLY),
+            22 "returned" => Sets(P::RETURNED),
+            20 "readnone" => Implies(P::READ_ONLY),
+            11 "nocapture" => Implies(P::NO_CAPTURE),
+            102 "captures" => Captures,
+            41 "dereferenceable" => Dereferenceable,
+            69 "byref" => Pointee(P::empty()),
+            25 "alignstack", 80 "allocalign", 81 "allocptr", 103 "dead_on_return", 91 "dead_on_unwind",
+            42 "dereferenceable_or_null", 60 "immarg", 94 "initializes", 99 "noext", 87 "nofpclass", 62 "nofree",
+            92 "range", 75 "swiftasync", 46 "swiftself", 89 "writable", 52 "writeonly",
+        }
+        Honoured {
+            1 "align" => Alignment,
+            3 "byval" => Pointee(P::BY_VALUE),
+            77 "elementtype" => Pointee(P::empty()),
+            8 "nest" => Sets(P::NEST),
+            24 "signext" => Sets(P::SIGN_EXTEND),
+            29 "sret" => Pointee(P::STRUCT_RETURN),
+            34 "zeroext" => Sets(P::ZERO_EXTEND),
+        }
+        Refused {
+            38 "inalloca", 65 "preallocated", 47 "swifterror",
+        }
+    }
+}
+
+pub(crate) type FunctionKeyword = Keyword<FunctionEffect>;
+pub(crate) type ParameterKeyword = Keyword<ParameterEffect>;
+
+impl<Effect> Keyword<Effect> {
+    /// A refused attribute that is not kept has to be refused by the reader.
+    #[inline]
+    fn ignore(&self) -> Result<(), String> {
+        if self.support == Support::Refused {
+            Err(refusal("attribute", self.name.as_bytes()))
+        } else {
+            Ok(())
+        }
+    }
+
+    fn construct(&self, category: Category) -> Construct {
+        Construct { category, name: self.name.into(), support: self.support, code: Some(self.code) }
+    }
+}
+
+impl FunctionKeyword {
+    /// Adds the attribute. `number` is zero if it has no argument.
+    pub(crate) fn decode(
+        &self,
+        number: u64,
+        attributes: &mut FunctionAttributes,
+    ) -> Result<(), String> {
+        let Some(effect) = self.effect else { return self.ignore() };
+        match effect {
+            FunctionEffect::Sets(flags) | FunctionEffect::Implies(flags) => {
+                attributes.flags |= flags
+            }
+            FunctionEffect::StackAlign => attributes.stack_align = alignment(number)?,
+            FunctionEffect::UnwindTable if number == SYNCHRONOUS => {
+                attributes.flags |= F::UNWIND_TABLE
+            }
+            FunctionEffect::UnwindTable => {
+                attributes.flags |= F::UNWIND_TABLE | F::ASYNC_UNWIND_TABLE
+            }
+            FunctionEffect::VScaleRange => attributes.min_vscale = Some(min_vscale(number)?),
+            FunctionEffect::Memory => attributes.flags |= memory_flags(number),
+        }
+        Ok(())
+    }
+}
+
+impl ParameterKeyword {
+    /// Adds the attribute. `number` is zero if it has no argument, or has a type.
+    #[inline]
+    pub(crate) fn decode(
+        &self,
+        number: u64,
+        ty: Option<Type>,
+        attributes: &mut ParameterAttributes,
+    ) -> Result<(), String> {
+        let Some(effect) = self.effect else { return self.ignore() };
+        match effect {
+            ParameterEffect::Sets(flags) | ParameterEffect::Implies(flags) => {
+                attributes.flags |= flags
+            }
+            ParameterEffect::Pointee(flags) => {
+                attributes.flags |= flags;
+                attributes.pointee = ty;
+            }
+            ParameterEffect::Alignment => attributes.align = alignment(number)?,
+            ParameterEffect::Dereferenceable => {
+                attributes.dereferenceable = u32::try_from(number).unwrap_or(u32::MAX)
+            }
+            ParameterEffect::Captures => attributes.flags.set(P::NO_CAPTURE, number == 0),
+        }
+        Ok(())
+    }
+}
+
+#[inline]
+fn alignment(bytes: u64) -> Result<Option<Align>, String> {
+    match bytes {
+        0 => Ok(None),
+        _ if bytes.is_power_of_two() && bytes <= 1 << 32 => Ok(Some(Align::of(bytes))),
+        _ => Err(format!("the alignment {bytes} is not a power of two up to 4294967296")),
+    }
+}
+
+fn min_vscale(bounds: u64) -> Result<u32, String> {
+    let least = (bounds >> 32) as u32;
+    if least.is_power_of_two() {
+        Ok(least)
+    } else {
+        Err("`vscale_range` must start at a power of two".into())
+    }
+}
+
+fn memory_flags(bits: u64) -> F {
+    const READS: u64 = 0x0055_5555_5555_5555;
+    let mut flags = F::empty();
+    flags.set(F::NEVER_READS, bits & READS == 0);
+    flags.set(F::NEVER_WRITES, bits >> 1 & READS == 0);
+    flags.set(F::ONLY_ARGUMENT_MEMORY, bits << 8 >> 12 == 0);
+    flags
+}
+
+/// Refuses the flags of a definition that stand for a refused attribute.
+pub(super) fn check(flags: F) -> Result<(), String> {
+    for row in FunctionKeyword::ALL {
+        if row.support == Support::Refused
+            && let Some(FunctionEffect::Sets(flag)) = row.effect
+            && flags.contains(flag)
+        {
+            return Err(refusal("attribute", row.name.as_bytes()));
+        }
+    }
+    Ok(())
+}
+
+pub(super) fn constructs() -> Vec<Construct> {
+    let functions =
+        FunctionKeyword::ALL.iter().map(|row| row.construct(Category::FunctionAttribute));
+    let parameters =
+        ParameterKeyword::ALL.iter().map(|row| row.construct(Category::ParameterAttribute));
+    functions.chain(parameters).collect()
+}

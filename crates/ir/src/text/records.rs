@@ -1,0 +1,88 @@
+//! Debug records in text, and the calls of `llvm.dbg.*` that came before them.
+
+use seldag_base::WideInt;
+use smallvec::SmallVec;
+
+use super::body::BodyParser;
+use super::{Cursor, Result};
+use crate::{DebugRecord, DebugRecordKind, DebugValue, Node, Type, Value};
+
+impl<'a> BodyParser<'a> {
+    /// Reads the records that were passed over, now that every value is defined.
+    pub(super) fn debug_records(&mut self, places: &[(Cursor<'a>, Value)]) -> Result<()> {
+        for &(place, before) in places {
+            self.parser.cursor = place;
+            let record = self.debug_record(before)?;
+            self.body.debug_records.extend(record);
+        }
+        Ok(())
+    }
+
+    /// From the `#` of a record, or the `@` of a call.
+    fn debug_record(&mut self, before: Value) -> Result<Option<DebugRecord>> {
+        let is_call = self.peek() == b'@';
+        let name = self.name(if is_call { b'@' } else { b'#' })?;
+        let Some(kind) = DebugRecordKind::from_name(name.text()) else { return Ok(None) };
+        self.expect(b'(')?;
+        let values = self.debug_values()?;
+        let (variable, expression) = (self.next_node()?, self.next_node()?);
+        // The location is the last operand of a record, and is attached to a call.
+        let mut last = self.parser.cursor;
+        while self.eat(b',') {
+            last = self.parser.cursor;
+            self.skip_operand()?;
+        }
+        self.expect(b')')?;
+        let mut location =
+            if is_call { None } else { Some(self.tables.metadata.reference(&mut last)?) };
+        while is_call && self.call_attributes().map(|_| self.eat(b','))? {
+            if let (b"dbg", node) = self.attachment()? {
+                location = Some(node);
+            }
+        }
+        Ok(location.map(|location| DebugRecord {
+            kind,
+            before,
+            values,
+            variable,
+            expression,
+            location,
+        }))
+    }
+
+    fn next_node(&mut self) -> Result<Node> {
+        self.expect(b',')?;
+        self.eat_word("metadata");
+        self.tables.metadata.reference(&mut self.parser.cursor)
+    }
+
+    fn debug_values(&mut self) -> Result<SmallVec<[DebugValue; 1]>> {
+        let mut values = SmallVec::new();
+        self.eat_word("metadata");
+        if self.rest().starts_with(b"!DIArgList") {
+            self.skip()?;
+            self.expect(b'(')?;
+            self.list(b')', |reader| reader.debug_value().map(|value| values.push(value)))?;
+        } else {
+            values.push(self.debug_value()?);
+        }
+        Ok(values)
+    }
+
+    fn debug_value(&mut self) -> Result<DebugValue> {
+        let ty = if self.peek() == b'!' { Type::METADATA } else { self.ty()? };
+        let value = match self.peek() {
+            b'%' => DebugValue::Local(self.defined_value()?),
+            b'@' => DebugValue::Global(self.global_reference()?),
+            _ if self.is_at_literal() => DebugValue::Bits(self.literal(ty)?),
+            _ => match self.word() {
+                b"null" => DebugValue::Bits(WideInt::zero(64)),
+                word @ (b"true" | b"false") => {
+                    DebugValue::Bits(WideInt::from_u64(1, (word == b"true").into()))
+                }
+                _ => DebugValue::Unknown,
+            },
+        };
+        self.skip_operand().map(|()| value)
+    }
+}

@@ -1,0 +1,153 @@
+//! The rules for what a module holds outside its function bodies.
+
+use seldag_base::{Diagnostic, IndexVec};
+
+use super::{Check, require};
+use crate::{
+    Function, Global, GlobalData, GlobalKind, Kind, Linkage, Module, ParameterAttributes,
+    ParameterFlags,
+};
+use crate::{Type, Types, Value, Visibility};
+
+pub(crate) fn verify_module(module: &Module) -> Result<(), Diagnostic> {
+    let blame = |global: &GlobalData, problem| {
+        module.error_at(
+            global.offset,
+            format!("`@{}`: {problem}", String::from_utf8_lossy(&global.name)),
+        )
+    };
+    for global in module.globals.iter() {
+        check_global(module, global).map_err(|problem| blame(global, problem))?;
+    }
+    check_aliases(module)
+        .map_err(|(alias, problem)| blame(&module.globals[alias], problem.into()))?;
+    let addressed = module.constants.data.iter().filter_map(|constant| match constant.kind {
+        Kind::BlockAddress { function, .. } => Some(&module.globals[function]),
+        _ => None,
+    });
+    match addressed
+        .into_iter()
+        .find(|global| global.as_function().is_none_or(|function| function.source.is_none()))
+    {
+        Some(global) => Err(blame(global, "a `blockaddress` names it, but it has no body".into())),
+        None => Ok(()),
+    }
+}
+
+fn check_global(module: &Module, global: &GlobalData) -> Check {
+    let (types, linkage) = (&module.types, global.linkage);
+    require!(
+        !linkage.is_local() || global.visibility == Visibility::Default,
+        "a local symbol has no visibility"
+    );
+    let is_defined = match global.kind {
+        GlobalKind::Function(ref function) => {
+            check_function(types, global, function)?;
+            function.source.is_some()
+        }
+        GlobalKind::Variable { initializer, is_constant } => {
+            let ty = global.value_type;
+            require!(
+                ty.is_primitive() || ty.is_aggregate(),
+                "a variable cannot have type `{}`",
+                types.display(ty)
+            );
+            let is_zero = |initializer| is_zero(module, initializer);
+            require!(
+                linkage != Linkage::Common
+                    || !is_constant && global.comdat.is_none() && initializer.is_some_and(is_zero),
+                "a common variable must be zero, writable and in no comdat"
+            );
+            initializer.is_some()
+        }
+        GlobalKind::Alias { aliasee: target } | GlobalKind::IFunc { resolver: target } => {
+            require!(module.constants.ty(target).is_pointer(), "its target must be a pointer");
+            true
+        }
+    };
+    let is_variable = matches!(global.kind, GlobalKind::Variable { .. });
+    let suits = match linkage {
+        Linkage::External => true,
+        Linkage::ExternWeak => !is_defined,
+        Linkage::Common | Linkage::Appending => is_variable,
+        _ => is_defined,
+    };
+    require!(suits, "it cannot have `{}` linkage", linkage.keyword());
+    Ok(())
+}
+
+fn is_zero(module: &Module, constant: Value) -> bool {
+    let constants = &module.constants;
+    match constants.kind(constant) {
+        Kind::Zero | Kind::Int(0) | Kind::Float(0) => true,
+        Kind::Wide(bytes) | Kind::Data(bytes) => {
+            constants.bytes(bytes).iter().all(|&byte| byte == 0)
+        }
+        Kind::Aggregate | Kind::Splat => {
+            constants.operands(constant).iter().all(|&member| is_zero(module, member))
+        }
+        _ => false,
+    }
+}
+
+fn check_function(types: &Types, global: &GlobalData, function: &Function) -> Check {
+    let signature = types.signature(global.value_type);
+    require!(function.source.is_none() || !global.is_reserved(), "an intrinsic cannot be defined");
+    require!(
+        function.source.is_none() || signature.parameters.iter().all(|&ty| types.is_sized(ty)),
+        "a parameter has a type without a size"
+    );
+    check_attributes(types, &function.result, signature.result)?;
+    function
+        .parameters
+        .iter()
+        .zip(signature.parameters)
+        .try_for_each(|(attributes, &ty)| check_attributes(types, attributes, ty))
+}
+
+/// The attributes of a parameter, an argument or a result of type `ty`.
+#[inline]
+pub(super) fn check_attributes(types: &Types, attributes: &ParameterAttributes, ty: Type) -> Check {
+    let extensions = ParameterFlags::SIGN_EXTEND | ParameterFlags::ZERO_EXTEND;
+    if attributes.flags.intersects(extensions) {
+        require!(
+            ty.scalar().is_int() && !attributes.flags.contains(extensions),
+            "only an integer extends, and one way"
+        );
+    }
+    if attributes.flags.intersects(ParameterFlags::BY_VALUE | ParameterFlags::STRUCT_RETURN) {
+        let pointee =
+            attributes.pointee.filter(|&pointee| ty.is_pointer() && types.is_sized(pointee));
+        require!(
+            pointee.is_some_and(
+                |pointee| u128::from(types.size(pointee)) < 1 << types.bits(ty).min(63)
+            ),
+            "`byval` and `sret` need a pointer, and a type whose size fits the address space"
+        );
+    }
+    Ok(())
+}
+
+/// Follows every alias to a definition, visiting each once.
+fn check_aliases(module: &Module) -> Result<(), (Global, &'static str)> {
+    let mut first_visitor = IndexVec::filled(None, module.globals.len());
+    for start in module.globals.indices() {
+        let mut alias = start;
+        while let GlobalKind::Alias { aliasee: mut target } = module.globals[alias].kind {
+            match first_visitor[alias] {
+                Some(visitor) if visitor == start => return Err((alias, "aliases form a cycle")),
+                Some(_) => break,
+                None => first_visitor[alias] = Some(start),
+            }
+            while let Some(&base) = module.constants.operands(target).first() {
+                target = base;
+            }
+            let Some(next) = module.constants.as_global(target) else { break };
+            if module.globals[next].is_declaration() && !module.globals[alias].is_declaration() {
+                return Err((alias, "an alias must name a definition"));
+            }
+            alias = next;
+        }
+    }
+    Ok(())
+}

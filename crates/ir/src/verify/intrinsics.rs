@@ -1,0 +1,260 @@
+//! Holds each call of an intrinsic to its prototype.
+
+use super::operations::{check_cast, have_same_shape, mismatch};
+use super::{Check, Verifier, require};
+use crate::{
+    CallSite, Family, FloatPredicate, IntPredicate, Intrinsic, Kind, Operation, Prototype, Slot,
+    Type, Value,
+};
+
+const ROUNDING_MODES: &[&str] = &[
+    "round.dynamic",
+    "round.tonearest",
+    "round.downward",
+    "round.upward",
+    "round.towardzero",
+    "round.tonearestaway",
+];
+const EXCEPTION_MODES: &[&str] = &["fpexcept.ignore", "fpexcept.maytrap", "fpexcept.strict"];
+
+impl Verifier<'_> {
+    pub(super) fn check_intrinsic(&self, call: Value, site: &CallSite) -> Check {
+        let (body, result, operands) = (self.body, self.body.ty(call), self.body.operands(call));
+        let is_valid = match body.kind(call) {
+            Kind::Intrinsic(intrinsic, _) => {
+                self.matches(intrinsic.prototype(), operands, result)
+                    && self.is_in_range(intrinsic, operands, result)
+            }
+            Kind::Constrained(operation, _) => self.is_constrained(operation, operands, result),
+            Kind::Predicated(operation, _) => self.is_predicated(operation, operands, result),
+            _ => false,
+        };
+        require!(
+            is_valid,
+            "invalid call of `{}`: {}, or an operand that must be a constant in range is not",
+            site.name.map_or(&b"an intrinsic"[..], |name| body.bytes(name)).escape_ascii(),
+            mismatch(&self.module.types, body, call)
+        );
+        Ok(())
+    }
+
+    fn matches(&self, prototype: Prototype, operands: &[Value], result: Type) -> bool {
+        let Prototype { family, parameters, .. } = prototype;
+        let (parameters, is_variadic) = parameters
+            .strip_suffix(&[Slot::Rest])
+            .map_or((parameters, false), |fixed| (fixed, true));
+        if operands.len() < parameters.len() || operands.len() > parameters.len() && !is_variadic {
+            return false;
+        }
+        let mut slots = parameters.iter().zip(operands);
+        let overloaded = match slots.clone().find(|slot| *slot.0 == Slot::T) {
+            Some((_, &operand)) => self.body.ty(operand),
+            None if prototype.result == Slot::WithCount => {
+                *self.module.types.fields(result).first().unwrap_or(&result)
+            }
+            None => result,
+        };
+        let (lane, is_vector) = (overloaded.scalar(), overloaded.is_vector());
+        let is_in_family = match family {
+            Family::Free => true,
+            Family::ScalarInts => overloaded.is_int(),
+            Family::ScalarPointers => overloaded.is_pointer(),
+            Family::Ints => lane.is_int(),
+            Family::Floats => lane.is_float(),
+            Family::Pointers => lane.is_pointer(),
+            Family::Vectors => is_vector,
+            Family::IntVectors => is_vector && lane.is_int(),
+            Family::FloatVectors => is_vector && lane.is_float(),
+        };
+        is_in_family
+            && self.fits(prototype.result, result, overloaded)
+            && slots.all(|(&slot, &operand)| {
+                let is_immediate = matches!(self.body.kind(operand), Kind::Int(_));
+                self.fits(slot, self.body.ty(operand), overloaded)
+                    && (is_immediate || !matches!(slot, Slot::Immediate(_)))
+            })
+    }
+
+    fn fits(&self, slot: Slot, ty: Type, overloaded: Type) -> bool {
+        let fields = || self.module.types.fields(ty);
+        let pairs_with = |second| matches!(*fields(), [a, b] if a == overloaded && self.fits(second, b, overloaded));
+        let is_subvector = ty.is_vector() && ty.scalar() == overloaded.scalar();
+        match slot {
+            Slot::T => ty == overloaded,
+            Slot::Lane => ty == overloaded.scalar(),
+            Slot::Mask => ty == overloaded.with_scalar(Type::I1),
+            Slot::IntLanes => ty.scalar().is_int() && have_same_shape(ty, overloaded),
+            Slot::PtrLanes => ty.scalar().is_pointer() && have_same_shape(ty, overloaded),
+            Slot::Subvector => is_subvector,
+            Slot::Part(count) => {
+                is_subvector
+                    && ty.lanes() * count == overloaded.lanes()
+                    && ty.is_scalable() == overloaded.is_scalable()
+            }
+            Slot::Multiple => {
+                is_subvector
+                    && ty.lanes().is_multiple_of(overloaded.lanes())
+                    && ty.is_scalable() == overloaded.is_scalable()
+            }
+            Slot::Parts(count) => {
+                fields().len() == count as usize
+                    && fields().iter().all(|&part| self.fits(Slot::Part(count), part, overloaded))
+            }
+            Slot::WithFlag => pairs_with(Slot::Mask),
+            Slot::Pair => pairs_with(Slot::T),
+            Slot::WithInt => pairs_with(Slot::IntLanes),
+            Slot::WithCount => pairs_with(Slot::I(32)),
+            Slot::Void => ty == Type::VOID,
+            Slot::Int => ty.is_int(),
+            Slot::Ptr => ty.is_pointer(),
+            Slot::Float => ty.is_float(),
+            Slot::Primitive => ty.is_primitive(),
+            Slot::I(bits) | Slot::Immediate(bits) => ty == Type::int(bits),
+            Slot::Metadata => ty == Type::METADATA,
+            Slot::Any => ty == Type::VOID || self.module.types.is_sized(ty),
+            Slot::Rest => true,
+        }
+    }
+
+    /// The rules that a prototype cannot state, for a call that matches its own.
+    fn is_in_range(&self, intrinsic: Intrinsic, operands: &[Value], result: Type) -> bool {
+        use Intrinsic::*;
+        let (body, types) = (self.body, &self.module.types);
+        let width = types.bits(result.scalar());
+        let vscale = self
+            .module
+            .function(self.function)
+            .attributes
+            .min_vscale
+            .filter(|_| result.is_scalable());
+        let lanes = u64::from(result.lanes()) * u64::from(vscale.unwrap_or(1));
+        let ty = |position: usize| body.ty(operands[position]);
+        let number = |position: usize| body.as_u64(operands[position]).unwrap_or(u64::MAX);
+        let holds = |whole: Type, part: Type, start: u64| {
+            let is_inside = start.saturating_add(part.lanes().into()) <= whole.lanes().into();
+            let is_inside = if whole.is_scalable() == part.is_scalable() {
+                is_inside
+            } else {
+                whole.is_scalable()
+            };
+            is_inside && start.is_multiple_of(part.lanes().into())
+        };
+        match intrinsic {
+            Bswap => width.is_multiple_of(16),
+            PtrMask => types.bits(ty(1).scalar()) == width,
+            AtomicMemcpy | AtomicMemmove | AtomicMemset => number(3).is_power_of_two(),
+            InitTrampoline => body.as_global(operands[1]).is_some(),
+            ExpectWithProbability => ty(2) == Type::F64 && body.is_constant(operands[2]),
+            StackMap => operands.iter().all(|&operand| types.is_sized(body.ty(operand))),
+            PatchPoint | PatchPointVoid => {
+                number(3) <= operands.len() as u64 - 4
+                    && operands.iter().all(|&operand| types.is_sized(body.ty(operand)))
+            }
+            GetVectorLength => (1..1 << 31).contains(&number(1)),
+            WriteAfterReadMask | ReadAfterWriteMask => {
+                width == 1 && (1..1 << 31).contains(&number(2))
+            }
+            VectorMatch => !ty(1).is_scalable(),
+            HistogramAdd | HistogramUAddSat | HistogramUMax | HistogramUMin => {
+                ty(0).scalar().is_pointer()
+            }
+            SCmp | UCmp => width >= 2,
+            SMulFix | SMulFixSat | SDivFix | SDivFixSat => number(2) < width,
+            UMulFix | UMulFixSat | UDivFix | UDivFixSat => number(2) <= width,
+            IsFPClass => number(1) < 1 << 10,
+            Prefetch => number(1) < 2 && number(2) < 4 && number(3) < 2,
+            VectorInsert => holds(result, body.ty(operands[1]), number(2)),
+            VectorExtract => holds(body.ty(operands[0]), result, number(1)),
+            VectorSplice | VpSplice => {
+                (-(lanes as i64)..lanes as i64).contains(&(number(2) as i32).into())
+            }
+            VectorSpliceLeft | VectorSpliceRight => number(2) <= lanes,
+            ActiveLaneMask => width == 1 && body.ty(operands[0]) == body.ty(operands[1]),
+            ThreadLocalAddress => body
+                .as_global(operands[0])
+                .is_some_and(|global| self.module.globals[global].thread_local.is_some()),
+            ReadRegister | ReadVolatileRegister | WriteRegister => {
+                body.as_metadata_string(operands[0]).is_some()
+            }
+            _ => true,
+        }
+    }
+
+    fn is_constrained(&self, operation: Operation, operands: &[Value], result: Type) -> bool {
+        let is_compare = matches!(operation, Operation::FCmp | Operation::FCmpSignaling);
+        let plain =
+            operands.iter().take_while(|&&operand| self.body.ty(operand) != Type::METADATA).count();
+        let (plain, modes) =
+            operands.split_at((plain + usize::from(is_compare)).min(operands.len()));
+        let is_one_of = |mode, names: &[&str]| {
+            self.body
+                .as_metadata_string(mode)
+                .is_some_and(|text| names.iter().any(|name| name.as_bytes() == text))
+        };
+        let has_modes = match *modes {
+            [exceptions] => is_one_of(exceptions, EXCEPTION_MODES),
+            [rounding, exceptions] => {
+                is_one_of(rounding, ROUNDING_MODES) && is_one_of(exceptions, EXCEPTION_MODES)
+            }
+            _ => false,
+        };
+        has_modes && self.is_operation(operation, plain, result)
+    }
+
+    fn is_predicated(&self, operation: Operation, operands: &[Value], result: Type) -> bool {
+        let ty = |operand| self.body.ty(operand);
+        match (operation, operands) {
+            (_, [.., length]) if ty(*length) != Type::I32 => false,
+            (Operation::Select, _) => {
+                self.matches(Intrinsic::VpMerge.prototype(), operands, result)
+            }
+            (Operation::Intrinsic(reduction), &[start, vector, mask, _])
+                if reduction.name().contains(".reduce.") =>
+            {
+                let plain =
+                    &operands[2usize.saturating_sub(reduction.prototype().parameters.len())..2];
+                ty(start) == result
+                    && self.fits(Slot::Mask, ty(mask), ty(vector))
+                    && self.is_operation(operation, plain, result)
+            }
+            (_, [plain @ .., mask, _]) => {
+                result.is_vector()
+                    && self.fits(Slot::Mask, ty(*mask), result)
+                    && self.is_operation(operation, plain, result)
+            }
+            _ => false,
+        }
+    }
+
+    fn is_operation(&self, operation: Operation, operands: &[Value], result: Type) -> bool {
+        let body = self.body;
+        let matches = |family, parameters, slot| {
+            self.matches(Prototype { family, parameters, result: slot }, operands, result)
+        };
+        let compares = |family| matches(family, &[Slot::T, Slot::T, Slot::Metadata], Slot::Mask);
+        let predicate = || body.as_metadata_string(operands[2]).unwrap_or_default();
+        match operation {
+            Operation::Binary(op) => matches(
+                if op.is_float() { Family::Floats } else { Family::Ints },
+                &[Slot::T, Slot::T],
+                Slot::T,
+            ),
+            Operation::Cast(op) => {
+                matches!(*operands, [source] if check_cast(&self.module.types, op, body.ty(source), result).is_ok())
+            }
+            Operation::FNeg => matches(Family::Floats, &[Slot::T], Slot::T),
+            Operation::ICmp => {
+                (compares(Family::Ints) || compares(Family::Pointers))
+                    && IntPredicate::from_keyword(predicate()).is_some()
+            }
+            Operation::FCmp | Operation::FCmpSignaling => {
+                compares(Family::Floats) && FloatPredicate::from_keyword(predicate()).is_some()
+            }
+            Operation::Select => false,
+            Operation::Intrinsic(intrinsic) => {
+                self.matches(intrinsic.prototype(), operands, result)
+                    && self.is_in_range(intrinsic, operands, result)
+            }
+        }
+    }
+}

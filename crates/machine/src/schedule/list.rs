@@ -1,0 +1,292 @@
+//! Orders straight code for a short schedule, within the registers that there are.
+//!
+//! A list scheduler fills cycles from the last to the first, so a value is made no earlier than it
+//! must be. The deepest instruction goes first, until registers run short; then the one that frees
+//! most. Quadratic in a run, which is bounded.
+
+use std::cmp::Reverse;
+
+use rustc_hash::FxHashMap;
+use seldag_base::{AliasTables, IndexVec, Lists};
+use smallvec::SmallVec;
+
+use super::graph::{Edge, Graph, Node, carried_registers, demand, is_movable};
+use crate::dependence::NodeSet;
+use crate::optimize::use_counts;
+use crate::{Block, Function, Instruction, MachineTarget, Position, VirtualRegister};
+
+/// Shorter runs are left to the packetizer. In a latch, the order also decides whether phis need
+/// copies.
+const SHORTEST_IN_LATCH: usize = 2;
+const SHORTEST_IN_LOOP: usize = 8;
+const SHORTEST: usize = 24;
+/// Each latch searches the header's phis for its own inputs, so in a loop with more it counts as
+/// any other block.
+const MOST_LATCHES: usize = 256;
+/// The registers of a large class that are left for values which only pass through the run.
+const SPARE_REGISTERS: i32 = 2;
+
+/// How many registers of each class hold values.
+type Pressure = SmallVec<[i32; 12]>;
+
+pub fn schedule_blocks(function: &mut Function, target: &dyn MachineTarget, aliases: &AliasTables) {
+    if target.cycle_resources().is_none() {
+        return;
+    }
+    let (cfg, mut uses, mut run) = (function.cfg(), None, Vec::new());
+    for position in 0..function.layout.len() {
+        let block = function.layout[position];
+        let header = cfg.loops().innermost(block).map(|around| cfg.loops().header(around));
+        let has_few_latches = |&header: &Block| cfg.predecessors(header).len() <= MOST_LATCHES;
+        let closed =
+            header.filter(|header| cfg.successors(block).contains(header)).filter(has_few_latches);
+        let shortest = closed
+            .and(Some(SHORTEST_IN_LATCH))
+            .or(header.and(Some(SHORTEST_IN_LOOP)))
+            .unwrap_or(SHORTEST);
+        if function.blocks[block].is_scheduled
+            || function.instructions(block).nth(shortest).is_none()
+        {
+            continue;
+        }
+        let mut next = function.first(block);
+        while let Some(end) = next {
+            next = function.next(end);
+            let is_movable = is_movable(function, end);
+            if !is_movable || run.len() == NodeSet::CAPACITY {
+                if run.len() >= shortest {
+                    let carried = closed
+                        .map(|header| carried_registers(function, header, block))
+                        .unwrap_or_default();
+                    let uses = uses.get_or_insert_with(|| use_counts(function));
+                    let graph = &graph(function, target, aliases, &carried, &run);
+                    let order = Scheduler::new(graph, uses, header.is_some()).order();
+                    order.iter().rev().for_each(|node| {
+                        function.move_to(run[node.index()], Position::Before(end))
+                    });
+                }
+                run.clear();
+            }
+            run.extend(is_movable.then_some(end));
+        }
+        run.clear();
+    }
+}
+
+fn graph<'a>(
+    function: &'a Function,
+    target: &'a dyn MachineTarget,
+    aliases: &AliasTables,
+    carried: &FxHashMap<VirtualRegister, VirtualRegister>,
+    run: &'a [Instruction],
+) -> Graph<'a> {
+    let mut graph = Graph::new(function, target, run);
+    let reads = graph.add_reads(carried, |_, _| true);
+    graph.add_memory_edges(aliases, 0);
+    graph.prefer_tied_last(&reads);
+    reads
+        .iter()
+        .filter(|read| read.distance == 1)
+        .for_each(|read| graph.prefer(read.reader, read.source, 0));
+    graph.edges.retain(|edge| edge.distance == 0);
+    graph
+}
+
+/// A register that the run defines or reads.
+struct Value {
+    class: usize,
+    size: i32,
+    is_live: bool,
+}
+
+#[derive(Clone, Default)]
+struct State {
+    /// The cycles from the start of the run to its issue, at least.
+    depth: i32,
+    /// The cycles from its issue to the end of the run, at least, by what is placed.
+    earliest: i32,
+    unplaced_successors: u32,
+    /// Positions in [`Scheduler::values`].
+    results: SmallVec<[usize; 2]>,
+    inputs: SmallVec<[usize; 4]>,
+}
+
+struct Scheduler<'a> {
+    graph: &'a Graph<'a>,
+    incoming: Lists<Node, Edge>,
+    states: IndexVec<Node, State>,
+    values: Vec<Value>,
+    pressure: Pressure,
+    limits: Pressure,
+}
+
+impl<'a> Scheduler<'a> {
+    fn new(graph: &'a Graph<'a>, uses: &IndexVec<VirtualRegister, u32>, is_in_loop: bool) -> Self {
+        let (function, registers) = (graph.function, &graph.function.tables.registers);
+        let mut states = graph.nodes().map(|_| State::default()).collect::<IndexVec<Node, _>>();
+        // Each register, with its uses outside the run.
+        let mut numbers = FxHashMap::with_capacity_and_hasher(2 * states.len(), Default::default());
+        let mut named = Vec::with_capacity(2 * states.len());
+        for node in graph.nodes() {
+            let data = &function[graph.instruction(node)];
+            for (position, register) in data
+                .operands
+                .iter()
+                .enumerate()
+                .filter_map(|(at, operand)| Some((at, operand.virtual_register()?)))
+            {
+                let number = *numbers.entry(register).or_insert_with(|| {
+                    named.push((register, uses[register]));
+                    named.len() - 1
+                });
+                if position < data.definitions().len() {
+                    states[node].results.push(number);
+                } else {
+                    named[number].1 -= 1;
+                    if !states[node].inputs.contains(&number) {
+                        states[node].inputs.push(number);
+                    }
+                }
+            }
+        }
+        let block = function.block_of(graph.instructions[0]).expect("the run is in a block");
+        let phis: SmallVec<[_; 8]> = function
+            .phis(block)
+            .filter_map(|phi| function[phi].operands[0].virtual_register())
+            .collect();
+        let mut pressure: Pressure = SmallVec::from_elem(0, registers.classes.len());
+        let value = |&(register, outside): &(VirtualRegister, u32)| {
+            let (class, size) = demand(function, register);
+            let is_invariant = is_in_loop
+                && !graph.definitions.contains_key(&register)
+                && !phis.contains(&register);
+            let (class, is_live) = (usize::from(class.0), outside > 0 || is_invariant);
+            pressure[class] += if is_live { size } else { 0 };
+            Value { class, size, is_live }
+        };
+        let values = named.iter().map(value).collect();
+        let limit = |class: &crate::ClassInfo| {
+            class.order.len() as i32 - if class.order.len() > 8 { SPARE_REGISTERS } else { 0 }
+        };
+        Self {
+            graph,
+            incoming: graph.incoming(),
+            states,
+            values,
+            pressure,
+            limits: registers.classes.iter().map(limit).collect(),
+        }
+    }
+
+    /// Visits the nodes in an order of their edges, which need not be that of the code.
+    fn measure_depths(&mut self) {
+        let outgoing = self.graph.outgoing();
+        let mut waiting: IndexVec<Node, usize> =
+            self.graph.nodes().map(|node| self.incoming[node].len()).collect();
+        let mut ready: Vec<Node> = self.graph.nodes().filter(|&node| waiting[node] == 0).collect();
+        while let Some(node) = ready.pop() {
+            self.states[node].unplaced_successors = outgoing[node].len() as u32;
+            for edge in &outgoing[node] {
+                self.states[edge.to].depth =
+                    self.states[edge.to].depth.max(self.states[node].depth + edge.latency);
+                waiting[edge.to] -= 1;
+                ready.extend((waiting[edge.to] == 0).then_some(edge.to));
+            }
+        }
+    }
+
+    /// How many more registers than there are would be live before `node`, less those that are so
+    /// after it.
+    fn excess(&self, node: Node) -> i32 {
+        let State { results, inputs, .. } = &self.states[node];
+        let mut changes: SmallVec<[(usize, i32); 4]> = SmallVec::new();
+        let freed = results
+            .iter()
+            .map(|&at| &self.values[at])
+            .filter(|value| value.is_live)
+            .map(|value| (value.class, -value.size));
+        let taken = inputs
+            .iter()
+            .map(|&at| &self.values[at])
+            .filter(|value| !value.is_live)
+            .map(|value| (value.class, value.size));
+        for (class, size) in freed.chain(taken) {
+            match changes.iter_mut().find(|change| change.0 == class) {
+                Some(change) => change.1 += size,
+                None => changes.push((class, size)),
+            }
+        }
+        let over =
+            |class: usize, change: i32| (self.pressure[class] + change - self.limits[class]).max(0);
+        changes.iter().map(|&(class, change)| over(class, change) - over(class, 0)).sum()
+    }
+
+    /// The nodes, from the last to the first.
+    fn order(mut self) -> Vec<Node> {
+        self.measure_depths();
+        let capacity =
+            self.graph.target.cycle_resources().expect("the target describes its cycles");
+        let mut ready: Vec<Node> =
+            self.graph.nodes().filter(|&node| self.states[node].unplaced_successors == 0).collect();
+        let (mut order, mut cycle, mut free) = (Vec::with_capacity(self.states.len()), 0, capacity);
+        while !ready.is_empty() {
+            let is_tight = self
+                .pressure
+                .iter()
+                .zip(&self.limits)
+                .any(|(&pressure, &limit)| pressure > 0 && pressure + 4 > limit);
+            let fits = |node: Node| {
+                self.states[node].earliest <= cycle
+                    && free.without(self.graph.resources[node.index()]).is_some()
+            };
+            let rank = |&(_, &node): &(usize, &Node)| {
+                let excess = self.excess(node);
+                // Where all cost registers, the order of the code finishes one expression before it
+                // starts the next.
+                (
+                    Reverse(excess.max(0)),
+                    excess <= 0 && fits(node),
+                    Reverse(excess),
+                    if excess > 0 { 0 } else { self.states[node].depth },
+                    node,
+                )
+            };
+            let best = match is_tight {
+                true => ready.iter().enumerate().max_by_key(rank),
+                false => ready.iter().enumerate().max_by_key(|&(_, &node)| {
+                    u64::from(fits(node)) << 63
+                        | (self.states[node].depth as u64) << 32
+                        | node.index() as u64
+                }),
+            };
+            let (position, &node) = best.expect("one is ready");
+            if !fits(node) {
+                (cycle, free) = (cycle + 1, capacity);
+                continue;
+            }
+            free = free.without(self.graph.resources[node.index()]).expect("it fits");
+            ready.swap_remove(position);
+            order.push(node);
+            self.place(node, cycle, &mut ready);
+        }
+        order
+    }
+
+    fn place(&mut self, node: Node, cycle: i32, ready: &mut Vec<Node>) {
+        let State { results, inputs, .. } = &self.states[node];
+        for (number, is_live) in
+            results.iter().map(|&at| (at, false)).chain(inputs.iter().map(|&at| (at, true)))
+        {
+            let value = &mut self.values[number];
+            self.pressure[value.class] +=
+                value.size * (i32::from(is_live) - i32::from(value.is_live));
+            value.is_live = is_live;
+        }
+        for edge in &self.incoming[node] {
+            let state = &mut self.states[edge.from];
+            state.earliest = state.earliest.max(cycle + edge.latency);
+            state.unplaced_successors -= 1;
+            ready.extend((state.unplaced_successors == 0).then_some(edge.from));
+        }
+    }
+}

@@ -1,0 +1,299 @@
+//! Software pipelining: overlaps the trips of a hardware loop of one block.
+//!
+//! A [modulo schedule](super::modulo) gives each instruction a stage, and one
+//! [rotation](super::rotate) for each stage after the first makes the prologue, the kernel and the
+//! epilogue. No value outlives the interval, so the kernel needs no copies. An access at an offset
+//! from a stepping pointer is free of the step, and has its offset adjusted. Loops and attempts are
+//! bounded.
+
+use rustc_hash::FxHashMap;
+use seldag_base::{AliasTables, MemRef};
+use smallvec::SmallVec;
+
+use super::MOST_STAGES;
+use super::graph::{Edge, Graph, Node, Read, carried_registers, demand, is_movable};
+use super::modulo::{ModuloScheduler, Schedule};
+use super::rotate::Kernel;
+use crate::{Block, Function, Instruction, MachineTarget, Operand, Probability, VirtualRegister};
+
+const MOST_INSTRUCTIONS: usize = 96;
+const MOST_ADDED_INSTRUCTIONS: i32 = 96;
+/// The intervals that are tried, as cycles more than the least.
+const SLACKS: [usize; 5] = [0, 1, 2, 4, 7];
+/// A loop that goes on less often than this has too few trips to overlap.
+const LEAST_PROBABILITY: Probability = 0.8;
+/// The share of a trip's cycles that pipelining must save.
+const LEAST_GAIN: f32 = 0.2;
+
+/// An access at an offset from the pointer that `stepper` advances by `step`.
+#[derive(Clone, Copy)]
+struct Follower {
+    access: Node,
+    stepper: Node,
+    step: i64,
+}
+
+struct Plan {
+    schedule: Schedule,
+    followers: Vec<Follower>,
+    /// The pairs of nodes that issue together, of which the first must stand first.
+    ties: Vec<(Node, Node)>,
+}
+
+pub fn pipeline_loops(function: &mut Function, target: &dyn MachineTarget, aliases: &AliasTables) {
+    if function.loop_registers == crate::Units::NONE {
+        return;
+    }
+    let mut is_changed = false;
+    for block in function.layout.clone() {
+        let Some(kernel) = find_kernel(function, target, block) else { continue };
+        let is_inside = |&at: &Instruction| {
+            function[at].opcode != crate::Opcode::PHI && !function.describe(at).is_terminator()
+        };
+        let body: Vec<Instruction> =
+            function.instructions(block).filter(is_inside).take(MOST_INSTRUCTIONS + 1).collect();
+        let count = function[kernel.set_up].operands.last().and_then(Operand::immediate);
+        if (2..=MOST_INSTRUCTIONS).contains(&body.len())
+            && body.iter().all(|&instruction| is_movable(function, instruction))
+            && let Some(plan) = plan(Graph::new(function, target, &body), block, count, aliases)
+        {
+            apply(function, target, &kernel, &body, &plan);
+            is_changed = true;
+        }
+    }
+    if is_changed {
+        crate::optimize::remove_dead_code(function, target);
+    }
+}
+
+fn find_kernel(function: &Function, target: &dyn MachineTarget, block: Block) -> Option<Kernel> {
+    let again = function.blocks[block].successors.iter().find(|edge| edge.to == block)?;
+    let [end, _] =
+        function.two_way_branch(block).filter(|_| again.probability >= LEAST_PROBABILITY)?;
+    let (_, preheader) =
+        function[function.phis(block).next()?].incoming().find(|&(_, from)| from != block)?;
+    let set_up = function
+        .instructions_backwards(preheader)
+        .skip(1)
+        .find(|&at| function[at].target() == Some(block))?;
+    target.ends_hardware_loop(function[end].opcode).then_some(Kernel { block, set_up })
+}
+
+fn plan(mut graph: Graph, block: Block, count: Option<i64>, aliases: &AliasTables) -> Option<Plan> {
+    let (capacity, carried) =
+        (graph.target.cycle_resources()?, carried_registers(graph.function, block, block));
+    let followers = find_followers(&graph, &carried);
+    let bases: SmallVec<[_; 8]> = followers
+        .iter()
+        .map(|follower| (follower.access, base_position(&graph, follower)))
+        .collect();
+    let reads = graph.add_reads(&carried, |node, position| !bases.contains(&(node, position)));
+    graph.add_memory_edges(aliases, MOST_STAGES);
+    graph.prefer_tied_last(&reads);
+    reads
+        .iter()
+        .filter(|read| read.distance <= 1)
+        .for_each(|read| graph.prefer(read.reader, read.source, 1 - read.distance));
+
+    let scheduler = ModuloScheduler::new(&graph, capacity);
+    // With an interval this long, no trips overlap.
+    let plain = scheduler.attempt(4 * graph.instructions.len() as i32)?.length();
+    let longest = (plain as f32 * (1.0 - LEAST_GAIN)) as i32;
+    let most_stages =
+        (1 + MOST_ADDED_INSTRUCTIONS / graph.instructions.len() as i32).min(MOST_STAGES);
+    let most_stages = count.map_or(most_stages, |count| most_stages.min(count.min(64) as i32 / 2));
+    let shortest = scheduler.least_interval().max((plain + most_stages - 1) / most_stages.max(1));
+    let is_good = |schedule: &Schedule| {
+        (schedule.interval + 1..=most_stages * schedule.interval).contains(&schedule.length())
+            && has_registers(&graph, &carried, &reads, schedule)
+    };
+    let intervals: Vec<i32> = (shortest..=longest).collect();
+    scheduler.heights(*intervals.last()?)?;
+    let feasible =
+        &intervals[intervals.partition_point(|&interval| scheduler.heights(interval).is_none())..];
+    let schedule = SLACKS
+        .iter()
+        .filter_map(|&slack| scheduler.attempt(*feasible.get(slack)?))
+        .find(is_good)?;
+    assert!(
+        schedule.is_valid(&graph, capacity),
+        "a modulo schedule breaks a dependence or overfills a cycle"
+    );
+    let slack = |edge: &&Edge| {
+        schedule.times[edge.to] + edge.distance * schedule.interval - schedule.times[edge.from]
+    };
+    let ties = graph
+        .edges
+        .iter()
+        .filter(|edge| slack(edge) == 0)
+        .map(|edge| (edge.from, edge.to))
+        .collect();
+    Some(Plan { schedule, followers, ties })
+}
+
+/// The pointer before and after a step.
+fn pointers(
+    function: &Function,
+    target: &dyn MachineTarget,
+    stepper: Instruction,
+) -> Option<([Operand; 2], i64)> {
+    let (before, step) = target.as_increment(&function[stepper])?;
+    Some(([before.untied(), *function[stepper].definitions().last()?], step))
+}
+
+fn find_followers(
+    graph: &Graph,
+    carried: &FxHashMap<VirtualRegister, VirtualRegister>,
+) -> Vec<Follower> {
+    let (function, target, mut followers) = (graph.function, graph.target, Vec::new());
+    for stepper in graph.nodes() {
+        let Some(([before, after], step)) = pointers(function, target, graph.instruction(stepper))
+        else {
+            continue;
+        };
+        let is_variable = before
+            .virtual_register()
+            .filter(|&phi| before == phi.into())
+            .and_then(|phi| carried.get(&phi));
+        if is_variable.is_none_or(|&next| after != next.into()) {
+            continue;
+        }
+        let follows = |&access: &Node| {
+            let data = &function[graph.instruction(access)];
+            let is_pointer = |operand: &&Operand| [before, after].contains(&operand.untied());
+            let reach = i64::from(MOST_STAGES) * step;
+            let may_move = |base| {
+                [-reach, step, reach]
+                    .iter()
+                    .all(|&distance| target.rebased(data, base, base, distance).is_some())
+            };
+            data.access.is_some()
+                && data.uses().iter().filter(is_pointer).count() == 1
+                && (may_move(before) || may_move(after))
+        };
+        followers.extend(graph.nodes().filter(follows).map(|access| Follower {
+            access,
+            stepper,
+            step,
+        }));
+    }
+    followers
+}
+
+fn base_position(graph: &Graph, follower: &Follower) -> usize {
+    let (pointers, _) = pointers(graph.function, graph.target, graph.instruction(follower.stepper))
+        .expect("it steps");
+    let mut uses = graph.function[graph.instruction(follower.access)].uses().iter();
+    uses.position(|operand| pointers.contains(operand)).expect("the access reads the pointer")
+}
+
+/// Whether the invariants, and the values that are live in each cycle, fit the registers.
+fn has_registers(
+    graph: &Graph,
+    carried: &FxHashMap<VirtualRegister, VirtualRegister>,
+    reads: &[Read],
+    schedule: &Schedule,
+) -> bool {
+    let (function, interval) = (graph.function, schedule.interval);
+    let mut lives = FxHashMap::<VirtualRegister, std::ops::Range<i32>>::default();
+    for read in reads {
+        let life = lives.entry(read.register).or_insert(schedule.times[read.source]..0);
+        life.end = life.end.max(schedule.times[read.reader] + read.distance * interval);
+    }
+    for register in graph
+        .instructions
+        .iter()
+        .flat_map(|&at| function[at].uses())
+        .filter_map(Operand::virtual_register)
+    {
+        lives.entry(carried.get(&register).copied().unwrap_or(register)).or_insert(0..interval);
+    }
+    let classes = function.tables.registers.classes;
+    let mut free: Vec<i32> = classes
+        .iter()
+        .flat_map(|class| vec![class.order.len() as i32; interval as usize])
+        .collect();
+    for (register, life) in lives {
+        let (class, size) = demand(function, register);
+        life.for_each(|time| {
+            free[(i32::from(class.0) * interval + time % interval) as usize] -= size
+        });
+    }
+    free.iter().all(|&free| free >= 0)
+}
+
+fn apply(
+    function: &mut Function,
+    target: &dyn MachineTarget,
+    kernel: &Kernel,
+    body: &[Instruction],
+    plan: &Plan,
+) {
+    let Plan { schedule, followers, ties } = plan;
+    // The prologue goes before the set-up, and needs the invariants that were hoisted after it.
+    let preheader = function.block_of(kernel.set_up).expect("the set-up is in the preheader");
+    function.move_to(kernel.set_up, function.before_terminators(preheader));
+    let instructions =
+        |nodes: &[Node]| nodes.iter().map(|node| body[node.index()]).collect::<Vec<_>>();
+    let mut order: Vec<Node> = (0..body.len()).map(Node::new).collect();
+    for stage in 0..(schedule.length() - 1) / schedule.interval {
+        let is_early = |node: Node| schedule.stage(node) <= stage;
+        for follower in followers {
+            rebase(
+                function,
+                target,
+                body,
+                follower,
+                is_early(follower.stepper) && !is_early(follower.access),
+            );
+        }
+        let (early, late): (Vec<Node>, Vec<Node>) = order.iter().partition(|&&node| is_early(node));
+        // An inner epilogue runs straight into the outer one, which is a trip later.
+        let describe: fn(&MemRef) -> MemRef =
+            if stage == 0 { |access| *access } else { MemRef::across_trips };
+        kernel.rotate(function, target, [&instructions(&early), &instructions(&late)], describe);
+        order = [late, early].concat();
+    }
+    let mut ties = ties.clone();
+    for follower in followers {
+        let is_after = schedule.cycle(follower.stepper) < schedule.cycle(follower.access);
+        rebase(function, target, body, follower, is_after);
+        ties.push((follower.access, follower.stepper));
+    }
+    order.sort_by_key(|&node| schedule.cycle(node));
+    for cycle in order.chunk_by(|&first, &second| schedule.cycle(first) == schedule.cycle(second)) {
+        let mut waiting = cycle.to_vec();
+        while !waiting.is_empty() {
+            // Two that would each save a copy by standing first keep the order that they have,
+            // which is a right one.
+            let is_free = |&node: &Node| {
+                !ties.iter().any(|&(first, second)| {
+                    second == node && first != node && waiting.contains(&first)
+                })
+            };
+            let next = waiting.remove(waiting.iter().position(is_free).unwrap_or(0));
+            let end = function.before_terminators(kernel.block);
+            function.move_to(body[next.index()], end);
+        }
+    }
+    function.blocks[kernel.block].is_scheduled = true;
+}
+
+/// Makes an access read its pointer as it is after the step, or as it is before.
+fn rebase(
+    function: &mut Function,
+    target: &dyn MachineTarget,
+    body: &[Instruction],
+    follower: &Follower,
+    is_after: bool,
+) {
+    let ([before, after], _) =
+        pointers(function, target, body[follower.stepper.index()]).expect("it steps");
+    let (old, new, distance) =
+        if is_after { (before, after, -follower.step) } else { (after, before, follower.step) };
+    let access = body[follower.access.index()];
+    if function[access].uses().contains(&old) {
+        function[access] =
+            target.rebased(&function[access], old, new, distance).expect("the offset has room");
+    }
+}

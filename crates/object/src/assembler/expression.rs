@@ -1,0 +1,216 @@
+//! Names, strings and constant expressions. An expression is a number, plus at most one symbol and
+//! minus another.
+
+use super::Scope;
+use crate::Symbol;
+
+/// How deep parentheses and signs may nest.
+const MOST_DEPTH: u32 = 100;
+
+/// Each operator with its precedence, as the GNU assembler has them.
+const OPERATORS: [(&str, u32); 10] = [
+    ("+", 1),
+    ("-", 1),
+    ("|", 2),
+    ("&", 2),
+    ("^", 2),
+    ("*", 3),
+    ("/", 3),
+    ("%", 3),
+    ("<<", 3),
+    (">>", 3),
+];
+
+/// `plus - minus + number`.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Expression {
+    /// The constant part.
+    pub number: i64,
+    /// A symbol that is added.
+    pub plus: Option<String>,
+    /// A symbol that is subtracted.
+    pub minus: Option<String>,
+}
+
+impl Expression {
+    /// The number, if no symbol takes part.
+    pub fn constant(&self) -> Result<i64, String> {
+        match self.plus.as_ref().or(self.minus.as_ref()) {
+            Some(name) => Err(format!("expected a number, but `{name}` is a symbol")),
+            None => Ok(self.number),
+        }
+    }
+
+    fn of(number: i64) -> Self {
+        Self { number, ..Self::default() }
+    }
+
+    fn negated(self) -> Self {
+        Self { number: self.number.wrapping_neg(), plus: self.minus, minus: self.plus }
+    }
+
+    fn apply(self, operator: &str, right: Self) -> Result<Self, String> {
+        if operator == "-" {
+            return self.apply("+", right.negated());
+        }
+        if operator == "+" {
+            let either = |first: Option<String>, second| match (first, second) {
+                (Some(_), Some(_)) => Err("two symbols cannot be added".to_string()),
+                (first, second) => Ok(first.or(second)),
+            };
+            let number = self.number.wrapping_add(right.number);
+            return Ok(Self {
+                number,
+                plus: either(self.plus, right.plus)?,
+                minus: either(self.minus, right.minus)?,
+            });
+        }
+        let (left, right) = (self.constant()?, right.constant()?);
+        let result = match operator {
+            "|" => Some(left | right),
+            "&" => Some(left & right),
+            "^" => Some(left ^ right),
+            "*" => Some(left.wrapping_mul(right)),
+            "/" => left.checked_div(right),
+            "%" => left.checked_rem(right),
+            "<<" => u32::try_from(right).ok().and_then(|amount| left.checked_shl(amount)),
+            _ => u32::try_from(right).ok().and_then(|amount| left.checked_shr(amount)),
+        };
+        result.map(Self::of).ok_or_else(|| format!("`{left} {operator} {right}` has no value"))
+    }
+}
+
+pub(super) fn symbol(name: String) -> Symbol {
+    Symbol::Named(name.into())
+}
+
+impl Scope {
+    /// Reads as much of `text` as makes an expression. An operator before a `#` belongs to the
+    /// instruction.
+    pub fn expression(&self, text: &mut &str) -> Result<Expression, String> {
+        self.operations(text, 0, 0)
+    }
+
+    fn operations(&self, text: &mut &str, least: u32, depth: u32) -> Result<Expression, String> {
+        let mut value = self.term(text, depth)?;
+        loop {
+            let following = |&(operator, precedence): &(&'static str, u32)| {
+                let rest = text.trim_start().strip_prefix(operator)?.trim_start();
+                (precedence > least && !rest.starts_with(['#', '=']))
+                    .then_some((operator, precedence, rest))
+            };
+            let Some((operator, precedence, rest)) = OPERATORS.iter().find_map(following) else {
+                return Ok(value);
+            };
+            *text = rest;
+            value = value.apply(operator, self.operations(text, precedence, depth)?)?;
+        }
+    }
+
+    fn term(&self, text: &mut &str, depth: u32) -> Result<Expression, String> {
+        *text = text.trim_start();
+        if depth > MOST_DEPTH {
+            return Err("an expression is nested too deeply".into());
+        }
+        let is_quoted = text.starts_with('"');
+        if let Some(word) = name(text) {
+            return if is_quoted {
+                Ok(Expression { plus: Some(word), ..Expression::default() })
+            } else {
+                self.word(word)
+            };
+        }
+        let mut characters = text.chars();
+        let first = characters.next();
+        *text = characters.as_str();
+        match first {
+            Some('+') => self.term(text, depth + 1),
+            Some('-') => Ok(self.term(text, depth + 1)?.negated()),
+            Some('~') => Ok(Expression::of(!self.term(text, depth + 1)?.constant()?)),
+            Some('(') => {
+                let inner = self.operations(text, 0, depth + 1)?;
+                *text = text.trim_start().strip_prefix(')').ok_or("expected `)`")?;
+                Ok(inner)
+            }
+            Some('\'') if let [character, b'\'', ..] = *text.as_bytes() => {
+                *text = &text[2..];
+                Ok(Expression::of(character.into()))
+            }
+            _ => Err("expected an expression".into()),
+        }
+    }
+
+    fn word(&self, word: String) -> Result<Expression, String> {
+        let named = |name| Ok(Expression { plus: Some(name), ..Expression::default() });
+        if !word.starts_with(|first: char| first.is_ascii_digit()) {
+            return self
+                .constants
+                .get(&word)
+                .map_or_else(|| named(word.clone()), |&number| Ok(Expression::of(number)));
+        }
+        for (suffix, ahead) in [('b', 0), ('f', 1)] {
+            if let Some(Ok(number)) = word.strip_suffix(suffix).map(str::parse) {
+                return named(self.numbered_label(number, ahead));
+            }
+        }
+        let (digits, radix) = match word.as_bytes() {
+            [b'0', b'x' | b'X', ..] => (&word[2..], 16),
+            [b'0', b'b' | b'B', ..] => (&word[2..], 2),
+            [b'0', ..] => (&word[..], 8),
+            _ => (&word[..], 10),
+        };
+        let number =
+            u64::from_str_radix(digits, radix).map_err(|_| format!("`{word}` is not a number"))?;
+        Ok(Expression::of(number as i64))
+    }
+}
+
+/// Takes a name or a number from the start of `text`. The compiler's own names have a null
+/// character.
+pub(super) fn name(text: &mut &str) -> Option<String> {
+    if text.starts_with('"') {
+        return String::from_utf8(string(text).ok()?).ok();
+    }
+    let end = text
+        .find(|c: char| !c.is_alphanumeric() && !matches!(c, '_' | '.' | '$' | '\0'))
+        .unwrap_or(text.len());
+    let name;
+    (name, *text) = text.split_at(end);
+    (!name.is_empty()).then(|| name.into())
+}
+
+/// Takes a string in quotes from the start of `text`.
+pub(super) fn string(text: &mut &str) -> Result<Vec<u8>, String> {
+    let body = text.trim_start().strip_prefix('"').ok_or("expected a string")?;
+    let (mut rest, mut bytes) = (body.as_bytes(), Vec::new());
+    loop {
+        let number = |digits: &[u8], radix: u32, most| {
+            let values =
+                digits.iter().take(most).map_while(|&digit| char::from(digit).to_digit(radix));
+            values.fold((0u8, 0), |(byte, count), digit| {
+                (byte.wrapping_mul(radix as u8).wrapping_add(digit as u8), count + 1)
+            })
+        };
+        let (byte, length) = match rest {
+            [] | [b'\\'] => return Err("a string has no end".into()),
+            [b'"', after @ ..] => {
+                *text = &body[body.len() - after.len()..];
+                return Ok(bytes);
+            }
+            [b'\\', b'0'..=b'7', ..] => {
+                (number(&rest[1..], 8, 3).0, 1 + number(&rest[1..], 8, 3).1)
+            }
+            [b'\\', b'x', digits @ ..] => (number(digits, 16, 2).0, 2 + number(digits, 16, 2).1),
+            [b'\\', escaped, ..] => (
+                b"bfnrt"
+                    .iter()
+                    .position(|letter| letter == escaped)
+                    .map_or(*escaped, |at| b"\x08\x0c\n\r\t"[at]),
+                2,
+            ),
+            [byte, ..] => (*byte, 1),
+        };
+        bytes.push(byte);
+        rest = &rest[length..];
+    }
+}

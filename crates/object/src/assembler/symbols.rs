@@ -1,0 +1,67 @@
+//! Enters what assembly text defines and declares into a module's symbol table, so that the writers
+//! see ordinary symbols.
+
+use rustc_hash::FxHashMap;
+
+use super::Declaration;
+use crate::{Binding, Chunk, Code, GlobalSymbol, SymbolInfo, SymbolKind, SymbolTable, Visibility};
+
+/// Whether a name from assembly text stays out of the object's symbol table.
+pub(crate) fn is_temporary(name: &[u8]) -> bool {
+    name.starts_with(b".L")
+}
+
+/// Adds the symbols that `chunks` define, and applies their directives. As in an assembler, a label
+/// is local unless a directive says otherwise, even if the module declares it.
+pub fn declare_symbols<'a>(
+    symbols: &mut SymbolTable,
+    chunks: impl Iterator<Item = &'a Chunk> + Clone,
+) {
+    let mut labels = chunks.clone().flat_map(labels).peekable();
+    let mut declarations = chunks.flat_map(|chunk| &chunk.assembled.declarations).peekable();
+    if labels.peek().is_none() && declarations.peek().is_none() {
+        return;
+    }
+    let named = symbols.enumerate().filter(|(_, info)| info.binding != Binding::Private);
+    let mut by_name: FxHashMap<Box<[u8]>, GlobalSymbol> =
+        named.map(|(symbol, info)| (info.name.clone(), symbol)).collect();
+    let mut find = |symbols: &mut SymbolTable, name: &str| {
+        let new = |name: &[u8]| SymbolInfo {
+            name: name.into(),
+            binding: Binding::Global,
+            visibility: Visibility::Default,
+            kind: SymbolKind::Unknown,
+            has_local_alias: false,
+        };
+        *by_name.entry(name.as_bytes().into()).or_insert_with_key(|name| symbols.push(new(name)))
+    };
+    for name in labels {
+        let symbol = find(symbols, name);
+        symbols[symbol].binding =
+            if is_temporary(name.as_bytes()) { Binding::Private } else { Binding::Local };
+    }
+    for (name, declaration) in declarations {
+        let symbol = find(symbols, name);
+        match *declaration {
+            Declaration::Binding(binding) => symbols[symbol].binding = binding,
+            Declaration::Visibility(visibility) => symbols[symbol].visibility = visibility,
+            Declaration::Kind(kind) => symbols[symbol].kind = kind,
+            Declaration::Size(_) | Declaration::End(_) | Declaration::Alias(..) => {}
+        }
+    }
+}
+
+fn labels(chunk: &Chunk) -> impl Iterator<Item = &String> {
+    let own = if let Code::Binary(binary) = &chunk.code { Some(binary) } else { None };
+    let binaries =
+        own.into_iter().chain(chunk.assembled.fragments.iter().map(|fragment| &fragment.binary));
+    let aliases = chunk
+        .assembled
+        .declarations
+        .iter()
+        .filter(|entry| matches!(entry.1, Declaration::Alias(..)));
+    binaries
+        .flat_map(|binary| &binary.names)
+        .map(|entry| &entry.0)
+        .chain(aliases.map(|entry| &entry.0))
+}

@@ -1,0 +1,159 @@
+//! Carries what `gimli` writes into a module, as plain data with references, which serves ELF and
+//! text alike.
+
+use gimli::write::{self, EndianVec, RelocateWriter, Relocation, RelocationTarget, Sections};
+use gimli::{Encoding, Format, RunTimeEndian};
+use seldag_base::Align;
+
+use crate::{
+    Address, Data, Error, Label, Module, Placement, Reference, Section, SectionFlags, SectionKind,
+    Symbol,
+};
+
+/// The labels by which debug information refers to the code of a function.
+#[derive(Clone, Debug)]
+pub struct CodeMap {
+    /// Before the first instruction.
+    pub start: Label,
+    /// After the last.
+    pub end: Label,
+    /// In the order of the code.
+    pub points: Vec<CodePoint>,
+}
+
+/// Where the code that was made from one IR instruction starts.
+#[derive(Clone, Copy, Debug)]
+pub struct CodePoint {
+    /// Where it is.
+    pub label: Label,
+    /// The number of that instruction.
+    pub origin: usize,
+    /// Whether a debugger should stop here on entering the function.
+    pub ends_prologue: bool,
+}
+
+/// The debug information of a module, under construction.
+pub struct Dwarf {
+    /// The version and the size of an address.
+    pub encoding: Encoding,
+    /// The units, lines and strings so far.
+    pub tables: write::Dwarf,
+    symbols: Vec<Symbol>,
+}
+
+impl Dwarf {
+    /// Empty tables of a version of DWARF, for the target of `module`.
+    pub fn new(module: &Module, version: u16) -> Self {
+        let address_size = if module.target.is_64_bit { 8 } else { 4 };
+        let encoding = Encoding { address_size, format: Format::Dwarf32, version };
+        Self { encoding, tables: write::Dwarf::new(), symbols: Vec::new() }
+    }
+
+    /// A symbol as `gimli` names it. That of a thread-local variable is for `DW_OP_addr` only,
+    /// which then gives its offset among the module's thread-local data.
+    pub fn address(&mut self, symbol: Symbol, addend: i64) -> write::Address {
+        self.symbols.push(symbol);
+        write::Address::Symbol { symbol: self.symbols.len() - 1, addend }
+    }
+
+    /// Adds the sections to `module`.
+    pub fn finish(mut self, module: &mut Module) -> Result<(), Error> {
+        let endian =
+            if module.target.is_big_endian { RunTimeEndian::Big } else { RunTimeEndian::Little };
+        let mut sections =
+            Sections::new(Writer { bytes: EndianVec::new(endian), relocations: Vec::new() });
+        let failure = |error| Error {
+            symbol: None,
+            message: format!("cannot write the debug information: {error}"),
+        };
+        self.tables.write(&mut sections).map_err(failure)?;
+        sections.for_each_mut(|id, writer| {
+            if !writer.bytes.slice().is_empty() {
+                let placement =
+                    Placement { section: module.section(section(id)), align: Align::BYTE };
+                let data = self.data(writer, module);
+                module.define_data(None, placement, data);
+            }
+            Ok(())
+        })
+    }
+
+    fn data(&self, writer: &mut Writer, module: &mut Module) -> Data {
+        let (mut data, mut bytes) = (Data::default(), writer.bytes.take());
+        writer.relocations.sort_by_key(|relocation| relocation.offset);
+        for &Relocation { offset, size, target, addend, .. } in &writer.relocations {
+            let symbol = match target {
+                RelocationTarget::Symbol(number) => self.symbols[number].clone(),
+                RelocationTarget::Section(id) => {
+                    Symbol::Section { id: module.section(section(id)), name: id.name() }
+                }
+            };
+            if module.is_thread_local(&symbol) {
+                // `gimli` relocates the operand of no other operator, and a debugger would add the
+                // load address to it.
+                bytes[offset - 1] =
+                    if size == 8 { gimli::DW_OP_const8u.0 } else { gimli::DW_OP_const4u.0 };
+            }
+            data.push_bytes(&bytes[data.size() as usize..offset]);
+            data.push_reference(Reference {
+                size,
+                address: Address { offset: addend, ..symbol.into() },
+                minus: None,
+            });
+        }
+        data.push_bytes(&bytes[data.size() as usize..]);
+        data
+    }
+}
+
+pub(crate) fn section(id: gimli::SectionId) -> Section {
+    let plain = Section::new(id.name(), SectionKind::Bytes, SectionFlags::empty());
+    match id {
+        gimli::SectionId::DebugStr | gimli::SectionId::DebugLineStr => Section {
+            flags: SectionFlags::MERGEABLE | SectionFlags::STRINGS,
+            entry_size: 1,
+            ..plain
+        },
+        _ => plain,
+    }
+}
+
+impl Module<'_> {
+    fn is_thread_local(&self, symbol: &Symbol) -> bool {
+        matches!(*symbol, Symbol::Global(global) if self.symbols[global].kind == crate::SymbolKind::ThreadLocal)
+    }
+
+    /// The relocation and the suffix for a symbol that debug information gives as an offset, not as
+    /// an address.
+    pub(crate) fn thread_local_offset(
+        &self,
+        symbol: &Symbol,
+        from: crate::SectionId,
+    ) -> Option<(u32, &'static str)> {
+        let is_offset = self.is_thread_local(symbol)
+            && !self.sections[from].flags.contains(SectionFlags::ALLOCATED);
+        self.target.thread_local_offset.filter(|_| is_offset)
+    }
+}
+
+#[derive(Clone)]
+struct Writer {
+    bytes: EndianVec<RunTimeEndian>,
+    relocations: Vec<Relocation>,
+}
+
+impl RelocateWriter for Writer {
+    type Writer = EndianVec<RunTimeEndian>;
+
+    fn writer(&self) -> &Self::Writer {
+        &self.bytes
+    }
+
+    fn writer_mut(&mut self) -> &mut Self::Writer {
+        &mut self.bytes
+    }
+
+    fn relocate(&mut self, relocation: Relocation) {
+        self.relocations.push(relocation);
+    }
+}

@@ -1,0 +1,542 @@
+//! Joins a module's definitions into sections, and resolves every reference that needs no linker.
+//!
+//! One pass gives each definition its place; a second, which knows all places, makes bytes and
+//! relocations.
+
+use rustc_hash::FxHashMap;
+use seldag_base::{Align, IndexVec};
+
+use crate::assembler::{Declaration, is_temporary};
+use crate::data::Piece;
+use crate::module::Item;
+use crate::{
+    Address, Binary, Binding, Chunk, Code, Data, Error, GlobalSymbol, Label, Modifier, Module,
+    Placement, Reference, SectionFlags, SectionId, SectionKind, Symbol, SymbolKind,
+};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Place {
+    pub section: SectionId,
+    pub offset: u64,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Definition {
+    Undefined,
+    At { place: Place, size: u64 },
+    Common { size: u64, align: Align },
+}
+
+/// What a relocation is relative to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Anchor<'a> {
+    Global(GlobalSymbol),
+    Section(SectionId),
+    /// A local symbol of its own, where a section and an offset will not do.
+    Place(Place),
+    /// A name that is no global of the module.
+    External(&'a [u8]),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Entry<'a> {
+    pub offset: u64,
+    pub kind: u32,
+    pub anchor: Anchor<'a>,
+    pub addend: i64,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Contents<'a> {
+    /// Empty in a section of zeros.
+    pub bytes: Vec<u8>,
+    pub size: u64,
+    pub align: Align,
+    pub relocations: Vec<Entry<'a>>,
+}
+
+/// A module whose definitions all have their places.
+pub struct Linked<'a> {
+    pub module: &'a Module<'a>,
+    pub contents: IndexVec<SectionId, Contents<'a>>,
+    pub definitions: IndexVec<GlobalSymbol, Definition>,
+    by_name: FxHashMap<&'a [u8], GlobalSymbol>,
+    labels: FxHashMap<(GlobalSymbol, Label), Place>,
+    block_addresses: FxHashMap<(GlobalSymbol, u32), Place>,
+}
+
+/// Something to copy into a section.
+enum Body<'a> {
+    Code(&'a Binary),
+    Data(&'a Data),
+}
+
+/// A body, the global that owns it, and its place.
+type Placed<'a> = (Body<'a>, Option<GlobalSymbol>, Place);
+
+impl<'a> Linked<'a> {
+    pub fn new(module: &'a Module<'a>) -> Result<Self, Error> {
+        let public = module
+            .symbols
+            .enumerate()
+            .filter(|(_, info)| info.binding != Binding::Private || is_temporary(&info.name));
+        let mut linked = Self {
+            module,
+            contents: IndexVec::filled(Contents::default(), module.sections.len()),
+            definitions: IndexVec::filled(Definition::Undefined, module.symbols.len()),
+            by_name: public.map(|(symbol, info)| (&*info.name, symbol)).collect(),
+            labels: FxHashMap::default(),
+            block_addresses: FxHashMap::default(),
+        };
+        let mut bodies = Vec::new();
+        module.items.iter().for_each(|item| linked.place_item(item, &mut bodies));
+        linked.check_sizes()?;
+        linked.place_names(&bodies).map_err(|message| Error { symbol: None, message })?;
+        linked.place_aliases()?;
+        for (body, owner, place) in bodies {
+            let outcome = match body {
+                Body::Code(binary) => linked.copy_code(binary, owner, place),
+                Body::Data(data) => linked.copy_data(data, owner, place),
+            };
+            outcome.map_err(|message| Error { symbol: owner, message })?;
+        }
+        Ok(linked)
+    }
+
+    /// The module's global of that name, or else an external symbol.
+    pub fn named(&self, name: &'a [u8]) -> Anchor<'a> {
+        self.by_name.get(name).map_or(Anchor::External(name), |&global| Anchor::Global(global))
+    }
+
+    fn reserve(&mut self, Placement { section, align }: Placement, size: u64) -> Place {
+        let contents = &mut self.contents[section];
+        let offset = contents.size.checked_next_multiple_of(align.bytes()).unwrap_or(u64::MAX);
+        contents.size = offset.saturating_add(size);
+        contents.align = contents.align.max(align);
+        Place { section, offset }
+    }
+
+    fn place_item(&mut self, item: &'a Item, bodies: &mut Vec<Placed<'a>>) {
+        match *item {
+            Item::Data { symbol, placement, ref data } => {
+                let place = self.reserve(placement, data.size());
+                if let Some(symbol) = symbol {
+                    self.definitions[symbol] = Definition::At { place, size: data.size() };
+                }
+                bodies.push((Body::Data(data), symbol, place));
+            }
+            Item::Function { symbol, placement, ref data_sections, ref chunk } => {
+                bodies.push(self.place_code(symbol, placement, chunk));
+                for (local, &section) in chunk.data.iter().zip(data_sections) {
+                    let place =
+                        self.reserve(Placement { section, align: local.align }, local.data.size());
+                    self.labels.insert((symbol, local.label), place);
+                    bodies.push((Body::Data(&local.data), Some(symbol), place));
+                }
+            }
+            Item::Annex { function, placement, ref data } => {
+                bodies.push((
+                    Body::Data(data),
+                    Some(function),
+                    self.reserve(placement, data.size()),
+                ));
+            }
+            Item::Comment { placement, ref data, .. } => {
+                bodies.push((Body::Data(data), None, self.reserve(placement, data.size())));
+            }
+            Item::Common { symbol, size, align } => {
+                self.definitions[symbol] = Definition::Common { size, align }
+            }
+            Item::Fragment { owner, placement, ref binary } => {
+                bodies.push((
+                    Body::Code(binary),
+                    owner,
+                    self.reserve(placement, binary.bytes.len() as u64),
+                ));
+            }
+            Item::Alias { .. } | Item::Text(_) => {}
+        }
+    }
+
+    fn place_code(
+        &mut self,
+        symbol: GlobalSymbol,
+        placement: Placement,
+        chunk: &'a Chunk,
+    ) -> Placed<'a> {
+        let Code::Binary(binary) = &chunk.code else {
+            panic!("a function was compiled for assembly text")
+        };
+        let size = binary.bytes.len() as u64;
+        let place = self.reserve(placement, size);
+        self.definitions[symbol] = Definition::At { place, size };
+        let inside = |offset: u32| Place { offset: place.offset + u64::from(offset), ..place };
+        self.labels
+            .extend(binary.labels.iter().map(|&(label, offset)| ((symbol, label), inside(offset))));
+        let blocks = binary.block_addresses.iter();
+        self.block_addresses
+            .extend(blocks.map(|&(block, offset)| ((symbol, block), inside(offset))));
+        (Body::Code(binary), Some(symbol), place)
+    }
+
+    /// Defines the labels of assembly text, and then what its directives say of them.
+    fn place_names(&mut self, bodies: &[Placed<'a>]) -> Result<(), String> {
+        for (body, _, start) in bodies {
+            let Body::Code(binary) = body else { continue };
+            for (name, offset) in &binary.names {
+                self.define_name(
+                    name,
+                    Place { offset: start.offset + u64::from(*offset), ..*start },
+                )?;
+            }
+        }
+        for (name, declaration) in &self.module.declarations {
+            let place = |name: &String| {
+                let found = self.place_of(&Symbol::Named(name.clone().into()), None);
+                found.ok_or_else(|| format!("assembly text needs a definition of `{name}`"))
+            };
+            let size = match declaration {
+                Declaration::Size(size) => *size,
+                Declaration::End(end) => place(end)?.offset.wrapping_sub(place(name)?.offset),
+                Declaration::Alias(target, offset) => {
+                    let target = place(target)?;
+                    self.define_name(
+                        name,
+                        Place { offset: target.offset.wrapping_add_signed(*offset), ..target },
+                    )?;
+                    continue;
+                }
+                Declaration::Binding(_) | Declaration::Visibility(_) | Declaration::Kind(_) => {
+                    continue;
+                }
+            };
+            self.definitions[self.by_name[name.as_bytes()]] =
+                Definition::At { place: place(name)?, size };
+        }
+        Ok(())
+    }
+
+    fn define_name(&mut self, name: &str, place: Place) -> Result<(), String> {
+        match std::mem::replace(
+            &mut self.definitions[self.by_name[name.as_bytes()]],
+            Definition::At { place, size: 0 },
+        ) {
+            Definition::Undefined => Ok(()),
+            _ => Err(format!("assembly text defines `{name}`, which is defined already")),
+        }
+    }
+
+    fn check_sizes(&self) -> Result<(), Error> {
+        let limit = if self.module.target.is_64_bit { i64::MAX as u64 } else { u32::MAX.into() };
+        let mut stored = 0;
+        for (section, contents) in self.module.sections.iter().zip(self.contents.iter()) {
+            let problem = match section.kind {
+                _ if contents.size > limit => "is larger than the target's address space",
+                SectionKind::Zeros => continue,
+                _ if stored + contents.size > u32::MAX.into() => {
+                    "takes the object past the limit of 4 GiB"
+                }
+                _ => {
+                    stored += contents.size;
+                    continue;
+                }
+            };
+            let name = String::from_utf8_lossy(&section.name);
+            return Err(Error { symbol: None, message: format!("section '{name}' {problem}") });
+        }
+        Ok(())
+    }
+
+    fn place_aliases(&mut self) -> Result<(), Error> {
+        for item in &self.module.items {
+            let &Item::Alias { symbol, target, offset, size } = item else { continue };
+            let Definition::At { place, .. } = self.definitions[target] else {
+                return Err(Error {
+                    symbol: Some(symbol),
+                    message: "an alias must point to a definition".into(),
+                });
+            };
+            let place = Place { offset: place.offset.wrapping_add_signed(offset), ..place };
+            self.definitions[symbol] = Definition::At { place, size };
+        }
+        Ok(())
+    }
+
+    fn copy_code(
+        &mut self,
+        binary: &'a Binary,
+        owner: Option<GlobalSymbol>,
+        place: Place,
+    ) -> Result<(), String> {
+        if self.module.sections[place.section].kind == SectionKind::Zeros {
+            let is_zero =
+                binary.references.is_empty() && binary.bytes.iter().all(|&byte| byte == 0);
+            return if is_zero {
+                Ok(())
+            } else {
+                Err("assembly text puts data in a section of zeros".into())
+            };
+        }
+        let bytes = &mut self.contents[place.section].bytes;
+        bytes.resize(place.offset as usize, 0);
+        bytes.extend_from_slice(&binary.bytes);
+        for (offset, reference) in &binary.references {
+            let here = Place { offset: place.offset + u64::from(*offset), ..place };
+            let value =
+                self.module.target.bytes(self.resolve(reference, owner, here)?, reference.size);
+            self.contents[place.section].bytes[here.offset as usize..]
+                .iter_mut()
+                .zip(value)
+                .for_each(|(byte, new)| *byte = new);
+        }
+        for relocation in &binary.relocations {
+            let (address, offset) =
+                (&relocation.address, place.offset + u64::from(relocation.offset));
+            let (anchor, addend) = match address.modifier {
+                Modifier::PairedLow => {
+                    (Anchor::Place(self.partner(address, owner, Place { offset, ..place })?), 0)
+                }
+                _ => self.direct_anchor(address, owner)?,
+            };
+            self.contents[place.section].relocations.push(Entry {
+                offset,
+                kind: relocation.kind,
+                anchor,
+                addend,
+            });
+        }
+        Ok(())
+    }
+
+    fn copy_data(
+        &mut self,
+        data: &'a Data,
+        owner: Option<GlobalSymbol>,
+        place: Place,
+    ) -> Result<(), String> {
+        if self.module.sections[place.section].kind == SectionKind::Zeros {
+            return if data.is_zero() {
+                Ok(())
+            } else {
+                Err("a section of zeros cannot hold this initializer".into())
+            };
+        }
+        self.contents[place.section].bytes.resize(place.offset as usize, 0);
+        for piece in &data.pieces {
+            let bytes = &mut self.contents[place.section].bytes;
+            match piece {
+                Piece::Bytes(piece) => bytes.extend_from_slice(piece),
+                Piece::Zeros(count) => bytes.resize(bytes.len() + *count as usize, 0),
+                Piece::Reference(reference) => {
+                    let here = Place { offset: bytes.len() as u64, ..place };
+                    let value = self.resolve(reference, owner, here)?;
+                    self.contents[place.section]
+                        .bytes
+                        .extend(self.module.target.bytes(value, reference.size));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// The value to store for a reference, having added the relocation that it needs.
+    fn resolve(
+        &mut self,
+        reference: &'a Reference,
+        owner: Option<GlobalSymbol>,
+        here: Place,
+    ) -> Result<u64, String> {
+        let Reference { size, address, minus } = reference;
+        if let Some(minus) = minus {
+            return self.resolve_distance(*size, address, minus, owner, here);
+        }
+        let offset_kind =
+            self.module.thread_local_offset(&address.symbol, here.section).map(|found| found.0);
+        let kind = offset_kind.or_else(|| for_size(self.module.target.absolute_relocations, *size));
+        let kind = kind.ok_or_else(|| {
+            format!("the target has no relocation for an address of {size} bytes")
+        })?;
+        let (anchor, addend) = self.anchor(&address.symbol, address.modifier, owner)?;
+        self.relocate(here, kind, anchor, addend.wrapping_add(address.offset));
+        Ok(0)
+    }
+
+    fn resolve_distance(
+        &mut self,
+        size: u8,
+        address: &'a Address,
+        minus: &'a Symbol,
+        owner: Option<GlobalSymbol>,
+        here: Place,
+    ) -> Result<u64, String> {
+        let from = self.place_of(minus, owner);
+        let relative = for_size(self.module.target.relative_relocations, size);
+        let relative = relative.zip(from.filter(|from| from.section == here.section));
+        let pair = for_size(self.module.linker.difference_relocations, size);
+        if let (Some(to), Some(from)) = (self.place_of(&address.symbol, owner), from)
+            && to.section == from.section
+            && (to == from
+                || !self.may_move(&address.symbol, to)
+                || (relative.is_none() && pair.is_none()))
+        {
+            return Ok(to.offset.wrapping_sub(from.offset).wrapping_add_signed(address.offset));
+        }
+        let (anchor, addend) = self.direct_anchor(address, owner)?;
+        if let Some((kind, from)) = relative {
+            self.relocate(
+                here,
+                kind,
+                anchor,
+                addend.wrapping_add(here.offset.wrapping_sub(from.offset) as i64),
+            );
+        } else if let Some([add, subtract]) = pair {
+            self.relocate(here, add, anchor, addend);
+            let (anchor, addend) = match self.local_alias(minus) {
+                Some(place) => self.local_anchor(place),
+                None => self.anchor(minus, Modifier::None, owner)?,
+            };
+            self.relocate(here, subtract, anchor, addend);
+        } else {
+            return Err(format!(
+                "the target has no relocation for this distance between sections, in {size} bytes"
+            ));
+        }
+        Ok(0)
+    }
+
+    /// Whether the linker may part a symbol from its neighbours, by taking another definition or an
+    /// equal entry.
+    fn may_move(&self, symbol: &Symbol, place: Place) -> bool {
+        let &Symbol::Global(global) = symbol else { return false };
+        self.module.symbols[global].binding == Binding::Weak
+            || self.module.sections[place.section].flags.contains(SectionFlags::MERGEABLE)
+    }
+
+    fn relocate(&mut self, here: Place, kind: u32, anchor: Anchor<'a>, addend: i64) {
+        self.contents[here.section].relocations.push(Entry {
+            offset: here.offset,
+            kind,
+            anchor,
+            addend,
+        });
+    }
+
+    pub fn place_of(&self, symbol: &Symbol, owner: Option<GlobalSymbol>) -> Option<Place> {
+        let global = match *symbol {
+            Symbol::Global(global) | Symbol::Definition(global) => global,
+            Symbol::Named(ref name) => *self.by_name.get(name.as_bytes())?,
+            Symbol::Label(label) => return self.labels.get(&(owner?, label)).copied(),
+            Symbol::LabelIn { function, label } => {
+                return self.labels.get(&(function, label)).copied();
+            }
+            Symbol::Section { id, .. } => return Some(Place { section: id, offset: 0 }),
+            Symbol::BlockAddress { function, block } => {
+                return self.block_addresses.get(&(function, block)).copied();
+            }
+        };
+        if let Definition::At { place, .. } = self.definitions[global] { Some(place) } else { None }
+    }
+
+    /// The instruction that the one `here` is paired with.
+    fn partner(
+        &self,
+        address: &Address,
+        owner: Option<GlobalSymbol>,
+        here: Place,
+    ) -> Result<Place, String> {
+        let start = if address.symbol == Symbol::Named(".".into()) {
+            Some(here)
+        } else {
+            self.place_of(&address.symbol, owner)
+        };
+        let start = start.filter(|start| start.section == here.section);
+        let start = start.ok_or(
+            "the low part of a distance needs the label of its high part, in the same section",
+        )?;
+        Ok(Place { offset: start.offset.wrapping_add_signed(address.offset), ..start })
+    }
+
+    /// What to relocate against in code or in a distance, which cannot follow an interposed symbol,
+    /// and the addend.
+    fn direct_anchor(
+        &self,
+        address: &'a Address,
+        owner: Option<GlobalSymbol>,
+    ) -> Result<(Anchor<'a>, i64), String> {
+        let (anchor, addend) = match self.local_alias(&address.symbol) {
+            Some(place) if !needs_table_entry(address.modifier) => self.local_anchor(place),
+            _ => self.anchor(&address.symbol, address.modifier, owner)?,
+        };
+        Ok((anchor, addend.wrapping_add(address.offset)))
+    }
+
+    fn local_alias(&self, symbol: &Symbol) -> Option<Place> {
+        match *symbol {
+            Symbol::Global(global) if self.module.symbols[global].has_local_alias => {
+                self.place_of(symbol, None)
+            }
+            _ => None,
+        }
+    }
+
+    /// What stands for `symbol` in a relocation, and the addend.
+    fn anchor(
+        &self,
+        symbol: &'a Symbol,
+        modifier: Modifier,
+        owner: Option<GlobalSymbol>,
+    ) -> Result<(Anchor<'a>, i64), String> {
+        let place = match *symbol {
+            Symbol::Named(ref name) if is_temporary(name.as_bytes()) => self
+                .place_of(symbol, owner)
+                .ok_or_else(|| format!("assembly text does not define the label `{name}`"))?,
+            Symbol::Named(ref name) => return Ok((self.named(name.as_bytes()), 0)),
+            Symbol::Global(global) if self.needs_symbol(global, modifier) => {
+                return Ok((Anchor::Global(global), 0));
+            }
+            _ => self
+                .place_of(symbol, owner)
+                .ok_or("an address refers to code that was not emitted")?,
+        };
+        if needs_table_entry(modifier) {
+            return Ok((Anchor::Place(place), 0));
+        }
+        if matches!(symbol, Symbol::Section { .. }) {
+            return Ok((Anchor::Section(place.section), 0));
+        }
+        Ok(self.local_anchor(place))
+    }
+
+    /// A section and an offset, unless the linker may move the place within its section.
+    fn local_anchor(&self, place: Place) -> (Anchor<'a>, i64) {
+        let flags = self.module.sections[place.section].flags;
+        let is_relaxed =
+            self.module.linker.relaxes_code && flags.contains(SectionFlags::EXECUTABLE);
+        if is_relaxed || flags.contains(SectionFlags::MERGEABLE) {
+            (Anchor::Place(place), 0)
+        } else {
+            (Anchor::Section(place.section), place.offset as i64)
+        }
+    }
+
+    /// Whether its place cannot stand for the global.
+    fn needs_symbol(&self, global: GlobalSymbol, modifier: Modifier) -> bool {
+        let Definition::At { place, .. } = self.definitions[global] else { return true };
+        let info = &self.module.symbols[global];
+        info.binding != Binding::Private
+            || info.kind == SymbolKind::IndirectFunction
+            || needs_table_entry(modifier)
+            || self.module.sections[place.section]
+                .flags
+                .intersects(SectionFlags::MERGEABLE | SectionFlags::THREAD_LOCAL)
+    }
+}
+
+/// Whether the linker looks the symbol up in a table of its own, which has no room for an addend.
+fn needs_table_entry(modifier: Modifier) -> bool {
+    !matches!(modifier, Modifier::None | Modifier::PcRelative | Modifier::Plt)
+}
+
+fn for_size<T: Copy>(relocations: &[(u8, T)], size: u8) -> Option<T> {
+    relocations.iter().find(|entry| entry.0 == size).map(|entry| entry.1)
+}

@@ -1,0 +1,172 @@
+//! Checks finished packets against the processor's rules, without asking the code that made them.
+//!
+//! An emulator runs many packets that hardware would not, so running a program does not show these
+//! faults.
+
+use seldag_machine::{Properties, Units};
+
+use super::operation::Operation;
+use super::packet::{Packet, Word, resolves_late, sets_up_loop};
+use super::vector;
+use crate::registers::{self, LC0, LC1, SA0, SA1, USR};
+use crate::table::{self, Kind};
+use crate::{Features, Subtarget};
+
+type Verdict = Result<(), &'static str>;
+
+/// The first rule that `packet` breaks.
+pub fn check(packet: &Packet, subtarget: Subtarget) -> Verdict {
+    let operations: Vec<&Operation> =
+        packet.words.iter().flat_map(Word::parts).map(|&part| packet.operation(part)).collect();
+    require(operations.len() == packet.operations.len(), "an instruction has no word")?;
+    require(
+        operations.iter().all(|one| one.row().is_available(subtarget)),
+        "the processor lacks an instruction",
+    )?;
+    require(operations.iter().all(|one| one.is_encodable()), "an operand does not fit its field")?;
+    check_words(packet, subtarget)?;
+    check_memory(&operations)?;
+    require(vector::share_units(&packet.operations, subtarget), "HVX has too few units")?;
+    require(
+        vector::allow_branches(&packet.operations, subtarget),
+        "v60 allows no HVX access beside an indirect jump",
+    )?;
+    check_branches(packet, &operations)?;
+    check_writes(&operations)?;
+    (0..operations.len()).try_for_each(|consumer| check_new_operands(&operations, consumer))
+}
+
+fn require(holds: bool, rule: &'static str) -> Verdict {
+    if holds { Ok(()) } else { Err(rule) }
+}
+
+fn check_words(packet: &Packet, subtarget: Subtarget) -> Verdict {
+    let count = packet.size() / 4;
+    require((1..=4).contains(&count), "a packet has one to four words")?;
+    require(
+        packet.ends_loop.is_none_or(|number| count >= u32::from(number) + 2),
+        "too few words to end a loop",
+    )?;
+    let is_solo = packet.operations.iter().any(|one| one.kind() == Kind::Solo);
+    require(
+        !is_solo || packet.operations.len() == 1,
+        "an instruction must be alone in its packet",
+    )?;
+    // The processor gives each word the highest slot that it can use below that of the word before.
+    let mut free: u8 = if subtarget.has(Features::TINY_CORE) { 0b1101 } else { 0b1111 };
+    for word in &packet.words {
+        let slots = match *word {
+            Word::Single(at) => packet.operation(at).row().slots(subtarget),
+            Word::Compound(opcode, _) => table::row(opcode).slots(subtarget),
+            Word::Duplex(..) => u8::from(free & 0b11 == 0b11),
+        };
+        let is_unaligned = packet.operation(word.parts()[0]).row().is_unaligned;
+        require(
+            !is_unaligned || free & 0b10 != 0 || subtarget.has(Features::TINY_CORE),
+            "a vmemu needs two slots",
+        )?;
+        free &= (1 << (slots & free).checked_ilog2().ok_or("a word has no slot")?) - 1;
+    }
+    Ok(())
+}
+
+fn check_memory(operations: &[&Operation]) -> Verdict {
+    let low: Vec<_> =
+        operations.iter().filter(|one| one.has(Properties::LOADS | Properties::STORES)).collect();
+    let stores = low.iter().filter(|one| one.has(Properties::STORES)).count();
+    let has = |kind| operations.iter().any(|one| one.kind() == kind);
+    require(
+        stores < 2 || !(has(Kind::NewStore) || has(Kind::Memop)),
+        "this store allows no other",
+    )?;
+    require(
+        stores == 0 || !(has(Kind::NewJump) || has(Kind::Prefetch)),
+        "a lone store needs slot 0",
+    )?;
+    require(
+        stores != 1 || low.last().is_some_and(|last| last.has(Properties::STORES)),
+        "a store comes before a load",
+    )
+}
+
+fn check_branches(packet: &Packet, operations: &[&Operation]) -> Verdict {
+    let branches: Vec<_> = operations.iter().filter(|one| one.is_branch()).collect();
+    if let Some(number) = packet.ends_loop {
+        let [start, count] =
+            if number == 0 { [SA0, LC0] } else { [SA1, LC1] }.map(registers::units);
+        require(branches.is_empty(), "a branch ends a loop")?;
+        require(
+            operations.iter().all(|one| !one.writes().intersects(start | count)),
+            "a loop's end sets it up",
+        )?;
+    }
+    let is_late = branches.iter().any(|one| resolves_late(one));
+    require(
+        !is_late || !operations.iter().any(|one| sets_up_loop(one)),
+        "this branch allows no set-up of a loop",
+    )?;
+    match branches[..] {
+        [] | [_] => Ok(()),
+        [first, second] => {
+            require(
+                first.has(Properties::CONDITIONAL),
+                "an unconditional branch comes before another",
+            )?;
+            require(
+                first.kind() == Kind::Jump && second.kind() == Kind::Jump,
+                "this branch allows no other",
+            )
+        }
+        _ => Err("a packet has at most two branches"),
+    }
+}
+
+fn check_writes(operations: &[&Operation]) -> Verdict {
+    for (position, first) in operations.iter().enumerate() {
+        for second in &operations[position + 1..] {
+            let are_exclusive =
+                first.guard().zip(second.guard()).is_some_and(|((first, p), (second, q))| {
+                    p == q && first.is_new == second.is_new && first.sense != second.sense
+                });
+            require(
+                are_exclusive || !first.writes().intersects(second.writes()),
+                "a register is written twice",
+            )?;
+        }
+    }
+    let writes_status = operations.iter().any(|one| one.writes().intersects(registers::units(USR)));
+    require(
+        !writes_status || operations.iter().all(|one| !one.row().sets_status),
+        "usr is written twice",
+    )
+}
+
+fn check_new_operands(operations: &[&Operation], position: usize) -> Verdict {
+    let consumer = operations[position];
+    let writes = |units: Units| move |one: &&&Operation| one.writes().intersects(units);
+    if consumer.guard().is_some_and(|(condition, _)| condition.is_new) {
+        let producer = operations
+            .iter()
+            .find(writes(consumer.units(0)))
+            .ok_or("a new predicate has no producer")?;
+        require(!producer.row().is_late, "a late predicate is used as new")?;
+    }
+    let Some(value) = consumer.new_field().map(|field| consumer.units(field)) else {
+        return Ok(());
+    };
+    let producer =
+        operations[..position].iter().rfind(writes(value)).ok_or("a new value has no producer")?;
+    let is_half = consumer.row().is_vector() && producer.new_value().intersects(value);
+    require(
+        producer.new_value() == value || is_half,
+        "a new value comes from a pair or an address",
+    )?;
+    require(
+        producer.guard().is_none() || producer.guard() == consumer.guard(),
+        "a new value may not be made",
+    )?;
+    require(
+        consumer.kind() != Kind::NewJump || producer.kind() != Kind::Float,
+        "a jump takes a new float",
+    )
+}

@@ -1,0 +1,217 @@
+//! From an allocated function to its bytes or its assembly text: packetize, relax branches, then
+//! encode or print.
+
+mod assembler;
+mod check;
+mod debug;
+mod encode;
+mod forwarding;
+mod layout;
+pub(crate) mod listing;
+mod operation;
+mod packet;
+mod print;
+mod schedule;
+mod slots;
+#[cfg(test)]
+mod tests;
+mod unwind;
+mod vector;
+
+use seldag_base::{Align, IndexVec};
+use seldag_machine::{Function, UnwindRules};
+use seldag_object::assembler::Assembled;
+use seldag_object::{Binary, Chunk, Code, Names, Symbol};
+use seldag_target::Emission;
+
+use crate::object::is_reserved_word;
+use crate::registers::{LR, info};
+use crate::{AssemblyError, Output, Subtarget};
+use assembler::{Assembler, SYNTAX};
+use encode::Encoder;
+use layout::{Layout, Piece};
+use print::Printer;
+use unwind::FrameRows;
+
+const WORD_BYTES: u8 = 4;
+
+/// Emits a function that has only physical registers, its frame, and its final order of blocks.
+///
+/// # Panics
+/// On an internal fault: an instruction that has no encoding, or a packet that fails its check.
+pub fn emit_function(
+    function: &Function,
+    subtarget: Subtarget,
+    emission: &Emission,
+) -> Result<Chunk, AssemblyError> {
+    let scope = if function.assemblies.is_empty() {
+        String::new()
+    } else {
+        emission.symbol.index().to_string()
+    };
+    let mut layout = Layout::new(function, subtarget, emission, &scope)?;
+    if emission.verifies {
+        verify(function, &layout, subtarget);
+    }
+    let assembled = layout.assembler.as_mut().map(Assembler::finish).transpose();
+    let assembled =
+        assembled.map_err(|message| AssemblyError { origin: None, message })?.unwrap_or_default();
+    let marks = debug::marks(function, &layout);
+    let frame = FrameRows::new(function, &layout);
+    let mut labelled: Vec<usize> =
+        marks.iter().map(|mark| mark.packet).chain(frame.packets).collect();
+    labelled.sort_unstable();
+    labelled.dedup();
+    let (code, assembled) = match emission.output {
+        Output::Binary => (Code::Binary(binary(function, &layout, &labelled)), assembled),
+        Output::Text(symbols) => {
+            let names = Names { symbols, owner: emission.symbol, is_reserved_word };
+            (Code::Text(text(function, &layout, names, &scope, &labelled)), Assembled::default())
+        }
+    };
+    let needs = layout.pieces.iter().filter_map(|piece| {
+        if let Piece::Assembly(_, run) = piece { Some(run.align()) } else { None }
+    });
+    let unwinding = function.end_labels().map(|_| {
+        function.unwind_tables(UnwindRules {
+            format: &subtarget.object_target(),
+            is_position_independent: emission.is_position_independent,
+            return_address: info(LR).encoding,
+            rows: &frame.rows,
+            code: &code,
+        })
+    });
+    let data = function.local_data(WORD_BYTES).chain(unwinding.into_iter().flatten());
+    let map = function.code_map(&marks).filter(|_| layout.size > 0);
+    Ok(Chunk {
+        code,
+        align: needs.fold(Align::of(WORD_BYTES.into()), Align::max),
+        data: data.collect(),
+        assembled,
+        map,
+        stack_map: None,
+        patch_site: None,
+    })
+}
+
+/// Assembles a module's own assembly text. As text it is only checked, and stays as it is.
+pub fn emit_assembly(
+    text: &str,
+    subtarget: Subtarget,
+    output: Output<'_>,
+) -> Result<Chunk, String> {
+    let mut assembler = Assembler::new(subtarget, "module".into(), IndexVec::new(), 0);
+    let run = assembler.assemble(text)?;
+    let ((binary, align), assembled) = (assembler.encode_alone(run)?, assembler.finish()?);
+    let (code, assembled) = match output {
+        Output::Binary => (Code::Binary(binary), assembled),
+        Output::Text(_) => (Code::Text(text.into()), Assembled::default()),
+    };
+    Ok(Chunk { assembled, ..Chunk::new(code, align) })
+}
+
+fn verify(function: &Function, layout: &Layout, subtarget: Subtarget) {
+    for packet in layout.pieces.iter().flat_map(|piece| layout.packets(piece)) {
+        if let Err(rule) = check::check(packet, subtarget) {
+            let instructions =
+                packet.operations.iter().filter_map(|operation| operation.instruction);
+            let members: Vec<_> = instructions
+                .map(|member| function.display_instruction(member).to_string())
+                .collect();
+            panic!("illegal packet {{ {} }}: {rule}", members.join("; "));
+        }
+    }
+}
+
+fn binary(function: &Function, layout: &Layout, labelled: &[usize]) -> Binary {
+    let mut packet_label = debug::packet_labels(function, labelled);
+    let binary = Binary { bytes: Vec::with_capacity(layout.size as usize), ..Binary::default() };
+    let addresses =
+        layout.assembler.as_ref().map_or(&function.addresses, |assembler| &assembler.addresses);
+    let mut encoder = Encoder { binary, addresses, offsets: &layout.offsets };
+    for piece in &layout.pieces {
+        let offset = encoder.binary.bytes.len() as u32;
+        match *piece {
+            Piece::Block(block) => {
+                encoder
+                    .binary
+                    .block_addresses
+                    .extend(function.blocks[block].address_taken.zip(Some(offset)));
+            }
+            Piece::Assembly(_, ref run) => {
+                encoder.binary.labels.extend(packet_label().zip(Some(offset)));
+                run.encode(&mut encoder);
+            }
+            Piece::Unwind(unwind) => {
+                let landing = function
+                    .landing_pad(unwind)
+                    .map(|(block, _)| (function.block_label(block), layout.offsets[block]));
+                encoder.binary.labels.extend(
+                    [(function.instruction_label(unwind), offset)].into_iter().chain(landing),
+                );
+            }
+            Piece::Label(label) => encoder.binary.labels.push((label, offset)),
+            Piece::Region { .. } => layout.packets(piece).iter().for_each(|packet| {
+                encoder
+                    .binary
+                    .labels
+                    .extend(packet_label().zip(Some(encoder.binary.bytes.len() as u32)));
+                encoder.packet(packet);
+            }),
+        }
+    }
+    encoder.binary.labels.extend(
+        function.jump_table_targets().map(|to| (function.block_label(to), layout.offsets[to])),
+    );
+    encoder.binary.block_addresses.extend(function.dead_addresses.iter().map(|&block| (block, 0)));
+    encoder.binary.labels.extend(function.end_labels().into_iter().flatten().zip([0, layout.size]));
+    encoder.binary
+}
+
+fn text(
+    function: &Function,
+    layout: &Layout,
+    names: Names<'_>,
+    scope: &str,
+    labelled: &[usize],
+) -> Vec<u8> {
+    let mut packet_label = debug::packet_labels(function, labelled);
+    let block_label = &|block| function.block_label(block);
+    let mut printer =
+        Printer { text: Vec::new(), names, addresses: &function.addresses, block_label };
+    let ends = [0, 1].map(|number| function.end_labels().map(|ends| Symbol::Label(ends[number])));
+    function
+        .dead_addresses
+        .iter()
+        .for_each(|&block| printer.label(&Symbol::BlockAddress { function: names.owner, block }));
+    ends[0].iter().for_each(|start| printer.label(start));
+    for piece in &layout.pieces {
+        match *piece {
+            Piece::Block(block) => {
+                printer.label(&Symbol::Label(block_label(block)));
+                if let Some(block) = function.blocks[block].address_taken {
+                    printer.label(&Symbol::BlockAddress { function: names.owner, block });
+                }
+            }
+            Piece::Assembly(instruction, _) => {
+                packet_label().into_iter().for_each(|label| printer.label(&Symbol::Label(label)));
+                let text = function
+                    .fill_template(instruction, SYNTAX, scope, Some(names))
+                    .expect("it has been assembled");
+                printer.text.extend_from_slice(
+                    format!("\t// inline assembly\n\t{text}\n\t.p2align 2\n").as_bytes(),
+                );
+            }
+            Piece::Unwind(unwind) => {
+                printer.label(&Symbol::Label(function.instruction_label(unwind)))
+            }
+            Piece::Label(label) => printer.label(&Symbol::Label(label)),
+            Piece::Region { .. } => layout.packets(piece).iter().for_each(|packet| {
+                packet_label().into_iter().for_each(|label| printer.label(&Symbol::Label(label)));
+                printer.packet(packet);
+            }),
+        }
+    }
+    ends[1].iter().for_each(|end| printer.label(end));
+    printer.text
+}

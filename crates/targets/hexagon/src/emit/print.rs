@@ -1,0 +1,120 @@
+//! Turns finished packets into assembly text.
+//!
+//! Compounds and duplexes are printed as the instructions that they stand for, which an assembler
+//! joins again. Instructions come in the order of their words, which is also the order of a
+//! packet's stores and branches.
+
+use std::io::Write;
+
+use seldag_base::IndexVec;
+use seldag_machine::{AddressId, Block};
+use seldag_object::{Address, Label, Modifier, Names, Symbol};
+
+use super::operation::{Link, Operation};
+use super::packet::Packet;
+use crate::TABLES;
+use crate::registers::CONTROL;
+use crate::relocation::SUFFIXES;
+use crate::table::Format;
+
+pub struct Printer<'a> {
+    pub text: Vec<u8>,
+    pub names: Names<'a>,
+    pub addresses: &'a IndexVec<AddressId, Address>,
+    pub block_label: &'a dyn Fn(Block) -> Label,
+}
+
+impl Printer<'_> {
+    /// Lets `write!` append to the text, which cannot fail.
+    fn write_fmt(&mut self, arguments: std::fmt::Arguments<'_>) {
+        let _ = self.text.write_fmt(arguments);
+    }
+
+    pub fn label(&mut self, symbol: &Symbol) {
+        self.names.write(&mut self.text, symbol);
+        writeln!(self, ":");
+    }
+
+    pub fn packet(&mut self, packet: &Packet) {
+        writeln!(self, "\t{{");
+        for &part in packet.words.iter().flat_map(|word| word.parts()) {
+            write!(self, "\t\t");
+            self.operation(packet.operation(part));
+            writeln!(self);
+        }
+        write!(self, "\t}}");
+        if let Some(number) = packet.ends_loop {
+            write!(self, " :endloop{number}");
+        }
+        writeln!(self);
+    }
+
+    fn operation(&mut self, operation: &Operation) {
+        let row = operation.row();
+        let mut fields =
+            (0..row.fields.len()).filter(|&position| row.fields[position].format != Format::Fixed);
+        for text in row.template.split('%') {
+            self.text.extend_from_slice(text.as_bytes());
+            if let Some(position) = fields.next() {
+                self.field(operation, position);
+            }
+        }
+    }
+
+    fn field(&mut self, operation: &Operation, position: usize) {
+        let value = operation.values[position];
+        match operation.row().fields[position].format {
+            Format::Control | Format::Modifier => {
+                let mut registers = TABLES.registers.registers.iter();
+                match registers
+                    .find(|register| register.class == CONTROL && value == register.encoding.into())
+                {
+                    Some(register) => write!(self, "{}", register.name),
+                    None => write!(self, "c{value}"),
+                }
+            }
+            Format::Repeat(first) => self.field(operation, first.into()),
+            format if format.class().is_some() => write!(self, "{}", format.spell(value)),
+            format => self.number(operation, position, format),
+        }
+    }
+
+    fn number(&mut self, operation: &Operation, position: usize, format: Format) {
+        let is_linked = operation.linked_field() == Some(position);
+        match format {
+            _ if is_linked && operation.is_extended => write!(self, "##"),
+            Format::Target => {}
+            _ => write!(self, "#"),
+        }
+        match operation.link.filter(|_| is_linked) {
+            Some(Link::Block(block)) => {
+                self.names.write(&mut self.text, &Symbol::Label((self.block_label)(block)))
+            }
+            Some(Link::Address(address, _)) => self.address(&self.addresses[address], format),
+            None if matches!(format, Format::Signed { .. } | Format::Target) => {
+                let row = operation.row();
+                write!(
+                    self,
+                    "{}",
+                    operation.values[position] >> row.text_shift(&row.fields[position])
+                )
+            }
+            None => write!(self, "{}", operation.values[position] as u32),
+        }
+    }
+
+    fn address(&mut self, address: &Address, format: Format) {
+        self.names.write(&mut self.text, &address.symbol);
+        // A plain branch is relative, and goes through the procedure linkage table if it has to.
+        let is_implied = format == Format::Target
+            && matches!(address.modifier, Modifier::PcRelative | Modifier::Plt);
+        if let Some((_, suffix)) =
+            SUFFIXES.iter().find(|entry| entry.0 == address.modifier && !is_implied)
+        {
+            write!(self, "@{suffix}");
+        }
+        if address.offset != 0 {
+            write!(self, "{:+}", address.offset as i32);
+        }
+    }
+}

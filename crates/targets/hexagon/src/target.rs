@@ -1,0 +1,91 @@
+//! Hexagon as the compiler's driver sees it.
+
+use seldag_dag::TargetLowering;
+use seldag_machine::{Function, MachineTarget};
+use seldag_object::Chunk;
+use seldag_target::{
+    AssemblyError, Emission, FunctionTarget, ObjectFormat, Output, PacketListing, Settings, Target,
+};
+
+use crate::{Environment, Lowering, Machine, Subtarget, emit_assembly, emit_function};
+
+/// The Hexagon architecture.
+pub struct Hexagon;
+
+impl Target for Hexagon {
+    fn architecture(&self) -> &str {
+        "hexagon"
+    }
+
+    fn data_layout(&self) -> &str {
+        "e-m:e-p:32:32:32-a:0-n16:32-i64:64:64"
+    }
+
+    fn for_function(
+        &self,
+        settings: &Settings,
+        warnings: &mut Vec<String>,
+    ) -> Result<Box<dyn FunctionTarget>, String> {
+        let subtarget = subtarget(settings, warnings)?;
+        Ok(Box::new(Hooks { lowering: Lowering::new(subtarget), machine: Machine { subtarget } }))
+    }
+
+    /// The object file announces all that the module's functions may use.
+    fn object_format(
+        &self,
+        module: &Settings,
+        functions: &[Settings],
+    ) -> Result<ObjectFormat, String> {
+        let default = subtarget(module, &mut Vec::new())?;
+        let mut union = (!module.cpu.is_empty()).then_some(default);
+        for function in functions {
+            let own = subtarget(function, &mut Vec::new())?;
+            let union = union.get_or_insert(own);
+            union.version = union.version.max(own.version);
+            union.hvx_version = union.hvx_version.max(own.hvx_version);
+            union.features |= own.features;
+        }
+        Ok(union.unwrap_or(default).object_target())
+    }
+
+    fn assemble_module(
+        &self,
+        text: &str,
+        settings: &Settings,
+        output: Output,
+    ) -> Result<Chunk, String> {
+        emit_assembly(text, subtarget(settings, &mut Vec::new())?, output)
+    }
+}
+
+fn subtarget(settings: &Settings, warnings: &mut Vec<String>) -> Result<Subtarget, String> {
+    let environment =
+        if settings.system.contains("musl") { Environment::LinuxMusl } else { Environment::Elf };
+    let mut subtarget =
+        Subtarget::new(settings.cpu, environment).map_err(|error| error.to_string())?;
+    warnings.extend(settings.features.iter().flat_map(|list| subtarget.apply_features(list)));
+    Ok(subtarget)
+}
+
+struct Hooks {
+    lowering: Lowering,
+    machine: Machine,
+}
+
+impl FunctionTarget for Hooks {
+    fn lowering(&self) -> &dyn TargetLowering {
+        &self.lowering
+    }
+
+    fn machine(&self) -> &dyn MachineTarget {
+        &self.machine
+    }
+
+    fn list_packets(&self, function: &Function, emission: &Emission) -> Vec<PacketListing> {
+        crate::emit::listing::list_packets(function, self.machine.subtarget, emission)
+    }
+
+    fn emit(&self, function: &Function, emission: &Emission) -> Result<Chunk, AssemblyError> {
+        emit_function(function, self.machine.subtarget, emission)
+    }
+}

@@ -1,0 +1,165 @@
+//! RISC-V's calling conventions, as LLVM has them for IR.
+//!
+//! Integers take `a0` to `a7` and then the stack. A value of two words may straddle the last
+//! register, and a larger one goes by reference. Named floats that the ABI covers take `fa0` to
+//! `fa7`, and any others travel as integers. A static chain takes `t2`. A result has at most two
+//! parts. A variadic function saves its unnamed registers just below its stack arguments.
+
+use seldag_base::Align;
+use seldag_dag::{
+    Assignment, Builder, Carrier, F32, F64, Field, FloatFormat, Location, Opcode, Part, Passing,
+    Place, Value, ValueType,
+};
+use seldag_machine::{PhysicalRegister, SlotKind};
+
+use crate::lowering::Lowering;
+use crate::registers::{ARGUMENT_COUNT, FIRST_ARGUMENT, f, number, x};
+
+pub const STATIC_CHAIN: PhysicalRegister = x(7);
+
+impl Lowering {
+    /// Whether a register of this subtarget holds the float type `ty`.
+    fn has_float(&self, ty: ValueType) -> bool {
+        matches!(ty, F32 | F64) && ty.bytes() <= self.subtarget.float_bytes()
+    }
+
+    /// Any other scalar is cut into whole words.
+    pub(crate) fn word_passing(&self, ty: ValueType) -> Option<Passing> {
+        let word = self.subtarget.word();
+        (!ty.is_vector() && !self.has_float(ty))
+            .then(|| Passing { part: word, count: ty.bits().div_ceil(word.bits()) })
+    }
+
+    pub(crate) fn choose_carriers(&self, fields: &[Field]) -> Vec<Carrier> {
+        let mut float_registers = u32::from(ARGUMENT_COUNT);
+        let carrier = |&Field { ty, attributes, .. }: &Field| {
+            self.passes_vectors.set(self.passes_vectors.get() || ty.is_vector());
+            let is_covered = !attributes.is_unnamed
+                && ty.scalar().bytes() <= self.subtarget.float_argument_bytes;
+            let in_float_registers = if is_covered { ty.lanes().min(float_registers) } else { 0 };
+            let words = ty.scalar_bits().div_ceil(self.subtarget.word().bits());
+            let is_bfloat = ty.float_format() == Some(FloatFormat::BFloat) && self.has_float(F32);
+            if self.has_float(ty.scalar())
+                || is_bfloat
+                || (ty.is_float() && !ty.is_vector() && in_float_registers == 1)
+            {
+                float_registers -= in_float_registers;
+                Carrier::Floats(in_float_registers)
+            } else if attributes.by_value.is_some() || ty.lanes() * words > 2 {
+                Carrier::Reference
+            } else {
+                Carrier::Parts
+            }
+        };
+        fields.iter().map(carrier).collect()
+    }
+
+    /// Whether `part` is the first word of something that is aligned to two.
+    fn starts_aligned_pair(&self, part: &Part) -> bool {
+        let pair = 2 * self.subtarget.word().bytes();
+        match part.carrier {
+            Carrier::Floats(first) => {
+                part.whole.ty.scalar().bytes() == pair && (part.index + first).is_multiple_of(2)
+            }
+            _ => {
+                part.index == 0
+                    && part.count == 2
+                    && part.whole.ty.bytes().next_power_of_two() == pair
+            }
+        }
+    }
+
+    pub(crate) fn place_arguments(&self, parts: &[Part]) -> Assignment {
+        let word = self.subtarget.word().bytes();
+        let mut assignment =
+            Assignment { locations: Vec::with_capacity(parts.len()), ..Assignment::default() };
+        let (mut integers, mut floats) = (0u8, 0);
+        for part in parts {
+            if part.whole.attributes.is_static_chain {
+                assignment.locations.push(Location::Register(STATIC_CHAIN));
+                continue;
+            }
+            if part.ty.is_float() {
+                assignment.locations.push(Location::Register(f(FIRST_ARGUMENT + floats)));
+                floats += 1;
+                continue;
+            }
+            let is_pair = self.starts_aligned_pair(part);
+            if is_pair && part.whole.attributes.is_unnamed {
+                integers = integers.next_multiple_of(2);
+            }
+            if integers < ARGUMENT_COUNT {
+                assignment.locations.push(Location::Register(x(FIRST_ARGUMENT + integers)));
+                integers += 1;
+            } else {
+                assignment.push_on_stack(word, Align::of(u64::from(word) << u32::from(is_pair)));
+            }
+        }
+        assignment
+    }
+
+    pub(crate) fn place_results(&self, parts: &[Part]) -> Option<Vec<PhysicalRegister>> {
+        // A float counts once, even in two registers.
+        let count = |part: &Part| match part.carrier {
+            _ if part.index > 0 => 0,
+            Carrier::Reference => 3,
+            Carrier::Floats(_) => part.whole.ty.lanes(),
+            _ => part.count,
+        };
+        let register = |location| {
+            if let Location::Register(register) = location { Some(register) } else { None }
+        };
+        (parts.iter().map(count).sum::<u32>() <= 2)
+            .then(|| self.place_arguments(parts).locations.into_iter().map(register).collect())?
+    }
+
+    pub(crate) fn save_unnamed_arguments(&self, b: &Builder, parts: &[Part], named: &Assignment) {
+        let is_integer =
+            |(part, _): &(&Part, _)| !part.ty.is_float() && !part.whole.attributes.is_static_chain;
+        let taken =
+            parts.iter().zip(&named.locations).rfind(is_integer).map_or(0, |(_, location)| {
+                match *location {
+                    Location::Register(last) => number(last) + 1 - FIRST_ARGUMENT,
+                    Location::Stack(_) => ARGUMENT_COUNT,
+                }
+            });
+        self.named_stack_bytes.set(named.stack_bytes);
+        b.function().frame.first_variadic_register = (taken < ARGUMENT_COUNT).then_some(taken);
+    }
+
+    /// A `va_list` is one pointer, which runs from the saved registers on into the stack arguments.
+    pub(crate) fn start_list(&self, b: &Builder, [chain, list]: [Value; 2]) -> Value {
+        let (word, first) = (self.subtarget.word(), b.function().frame.first_variadic_register);
+        let start = match first {
+            Some(first) => {
+                let size = u64::from(word.bytes()) * u64::from(ARGUMENT_COUNT - first);
+                let slot = b.function().frame.add_slot(
+                    SlotKind::VariadicRegisters,
+                    size,
+                    Align::of(word.bytes().into()),
+                );
+                b.node(Opcode::FrameIndex(slot), word, &[])
+            }
+            None => b.incoming_address(self.named_stack_bytes.get(), 0),
+        };
+        b.store(chain, start, Place::unknown(list, word.bytes()))
+    }
+
+    /// Gives the address of the next unnamed part, and the chain after stepping past it.
+    pub(crate) fn advance_list(
+        &self,
+        b: &Builder,
+        chain: Value,
+        list: Value,
+        part: &Part,
+    ) -> (Value, Value) {
+        let word = self.subtarget.word();
+        let place = Place::unknown(list, word.bytes());
+        let (next, chain) = b.load(chain, word, place);
+        let address = b.round_up(
+            next,
+            Align::of(u64::from(word.bytes()) << u32::from(self.starts_aligned_pair(part))),
+        );
+        (address, b.store(chain, b.add(address, word.bytes()), place))
+    }
+}

@@ -1,0 +1,124 @@
+//! The other names that assembly text has for single instructions. The assembler reads all, and the
+//! printer prefers the first that fits.
+
+use seldag_machine::Opcode;
+
+use self::Source::{Fixed, Given};
+use crate::table::op::*;
+
+/// Where a field of the instruction gets its value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Source {
+    /// From the operand at this position.
+    Given(usize),
+    Fixed(i32),
+}
+
+pub struct Alias {
+    pub mnemonic: &'static str,
+    pub opcode: Opcode,
+    /// One for each field.
+    pub sources: &'static [Source],
+}
+
+const A: Source = Given(0);
+const B: Source = Given(1);
+const C: Source = Given(2);
+const ZERO: Source = Fixed(0);
+const ONE: Source = Fixed(1);
+
+/// The control registers that the compiler itself names.
+pub const ROUNDING_MODE: i32 = 0x002;
+pub const FLOAT_STATUS: i32 = 0x003;
+pub const CYCLE: i32 = 0xc00;
+pub const TIME: i32 = 0xc01;
+/// How far after a counter its high half is, on RV32.
+pub const HIGH_HALF: i32 = 0x80;
+
+const CONTROL_REGISTERS: &[(i32, &str)] = &[
+    (0x001, "fflags frm fcsr"),
+    (0x100, "sstatus - - - sie stvec scounteren - - - senvcfg"),
+    (0x140, "sscratch sepc scause stval sip"),
+    (0x180, "satp"),
+    (0x300, "mstatus misa medeleg mideleg mie mtvec mcounteren - - - menvcfg"),
+    (0x310, "mstatush"),
+    (0x320, "mcountinhibit"),
+    (0x340, "mscratch mepc mcause mtval mip"),
+    (0x3a0, "pmpcfg0 pmpcfg1 pmpcfg2 pmpcfg3"),
+    (0x3b0, "pmpaddr0 pmpaddr1 pmpaddr2 pmpaddr3 pmpaddr4 pmpaddr5 pmpaddr6 pmpaddr7"),
+    (0x3b8, "pmpaddr8 pmpaddr9 pmpaddr10 pmpaddr11 pmpaddr12 pmpaddr13 pmpaddr14 pmpaddr15"),
+    (0x7b0, "dcsr dpc dscratch0 dscratch1"),
+    (0xb00, "mcycle - minstret"),
+    (0xb80, "mcycleh - minstreth"),
+    (0xc00, "cycle time instret"),
+    (0xc80, "cycleh timeh instreth"),
+    (0xf11, "mvendorid marchid mimpid mhartid"),
+];
+
+/// The control registers that assembly text may call by name, with their numbers.
+pub fn control_registers() -> impl Iterator<Item = (&'static str, i32)> {
+    CONTROL_REGISTERS
+        .iter()
+        .flat_map(|&(first, names)| names.split(' ').zip(first..))
+        .filter(|entry| entry.0 != "-")
+}
+
+macro_rules! aliases {
+    ($($mnemonic:literal $opcode:ident $sources:tt,)*) => {
+        pub const ALIASES: &[Alias] = &[$(Alias { mnemonic: $mnemonic, opcode: $opcode, sources: &$sources }),*];
+    };
+}
+
+aliases! {
+    "nop" ADDI [ZERO, ZERO, ZERO], "li" ADDI [A, ZERO, B], "mv" ADDI [A, B, ZERO], "not" XORI [A, B, Fixed(-1)],
+    "neg" SUB [A, ZERO, B], "negw" SUBW [A, ZERO, B], "sext.w" ADDIW [A, B, ZERO], "zext.b" ANDI [A, B, Fixed(255)],
+    "seqz" SLTIU [A, B, ONE], "snez" SLTU [A, ZERO, B], "sltz" SLT [A, B, ZERO], "sgtz" SLT [A, ZERO, B],
+    "sgt" SLT [A, C, B], "sgtu" SLTU [A, C, B],
+
+    "beqz" BEQ [A, ZERO, B], "bnez" BNE [A, ZERO, B], "blez" BGE [ZERO, A, B], "bgez" BGE [A, ZERO, B],
+    "bltz" BLT [A, ZERO, B], "bgtz" BLT [ZERO, A, B],
+    "bgt" BLT [B, A, C], "ble" BGE [B, A, C], "bgtu" BLTU [B, A, C], "bleu" BGEU [B, A, C],
+    "j" JAL [ZERO, A], "jal" JAL [ONE, A], "ret" JALR [ZERO, ONE, ZERO], "jr" JALR [ZERO, A, ZERO],
+    "jalr" JALR [ONE, A, ZERO], "jr" JALR [ZERO, A, A], "jalr" JALR [ONE, A, A], "jalr" JALR [A, B, C],
+
+    "fmv.s" FSGNJ_S [A, B, B], "fneg.s" FSGNJN_S [A, B, B], "fabs.s" FSGNJX_S [A, B, B],
+    "fmv.d" FSGNJ_D [A, B, B], "fneg.d" FSGNJN_D [A, B, B], "fabs.d" FSGNJX_D [A, B, B],
+    "fgt.s" FLT_S [A, C, B], "fge.s" FLE_S [A, C, B], "fgt.d" FLT_D [A, C, B], "fge.d" FLE_D [A, C, B],
+
+    "fence" FENCE [Fixed(15), Fixed(15)], "sfence.vma" SFENCE_VMA [ZERO, ZERO], "sfence.vma" SFENCE_VMA [A, ZERO],
+    "rdcycle" CSRRS [A, Fixed(CYCLE), ZERO], "rdtime" CSRRS [A, Fixed(TIME), ZERO], "rdinstret" CSRRS [A, Fixed(0xc02), ZERO],
+    "csrr" CSRRS [A, B, ZERO], "csrw" CSRRW [ZERO, A, B], "csrs" CSRRS [ZERO, A, B], "csrc" CSRRC [ZERO, A, B],
+    "csrwi" CSRRWI [ZERO, A, B], "csrsi" CSRRSI [ZERO, A, B], "csrci" CSRRCI [ZERO, A, B],
+    "csrw" CSRRWI [ZERO, A, B], "csrs" CSRRSI [ZERO, A, B], "csrc" CSRRCI [ZERO, A, B],
+    "rdcycleh" CSRRS [A, Fixed(0xc80), ZERO], "rdtimeh" CSRRS [A, Fixed(0xc81), ZERO], "rdinstreth" CSRRS [A, Fixed(0xc82), ZERO],
+    "frflags" CSRRS [A, ONE, ZERO], "fsflags" CSRRW [ZERO, ONE, A], "fsflags" CSRRW [A, ONE, B],
+    "frrm" CSRRS [A, Fixed(2), ZERO], "fsrm" CSRRW [ZERO, Fixed(2), A], "fsrm" CSRRW [A, Fixed(2), B],
+    "frcsr" CSRRS [A, Fixed(3), ZERO], "fscsr" CSRRW [ZERO, Fixed(3), A], "fscsr" CSRRW [A, Fixed(3), B],
+    "fsflagsi" CSRRWI [ZERO, ONE, A], "fsrmi" CSRRWI [ZERO, Fixed(2), A],
+
+    "add" ADDI [A, B, C], "and" ANDI [A, B, C], "or" ORI [A, B, C], "xor" XORI [A, B, C], "addw" ADDIW [A, B, C],
+    "slt" SLTI [A, B, C], "sltu" SLTIU [A, B, C], "sll" SLLI [A, B, C], "srl" SRLI [A, B, C], "sra" SRAI [A, B, C],
+    "sllw" SLLIW [A, B, C], "srlw" SRLIW [A, B, C], "sraw" SRAIW [A, B, C],
+    "csrrw" CSRRWI [A, B, C], "csrrs" CSRRSI [A, B, C], "csrrc" CSRRCI [A, B, C],
+}
+
+impl Alias {
+    /// The position of each field that is given, in the order of the operands.
+    pub fn operands(&self) -> impl Iterator<Item = usize> {
+        (0..).map_while(|operand| self.sources.iter().position(|&source| source == Given(operand)))
+    }
+
+    /// Whether it is a shorter way to write an instruction with these `values` in its fields.
+    pub fn shortens(&self, values: &[i32]) -> bool {
+        let first =
+            |source| self.sources.iter().position(|&other| other == source).map(|at| values[at]);
+        let agrees = |(&source, &value)| {
+            if let Fixed(fixed) = source { value == fixed } else { first(source) == Some(value) }
+        };
+        // The printer writes no offsets of an alias.
+        let has_offset = self.opcode == JALR && self.sources[2] != ZERO;
+        self.operands().count() < self.sources.len()
+            && !has_offset
+            && self.sources.iter().zip(values).all(agrees)
+    }
+}

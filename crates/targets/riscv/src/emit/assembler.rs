@@ -1,0 +1,269 @@
+//! Assembles inline and module assembly into the same items that the compiler makes: the target's
+//! directives, and the pseudo-instructions that stand for several instructions.
+//!
+//! A branch to a label of the same piece of code is resolved here, and lengthened if it has to be;
+//! any other name is left to the linker.
+
+use rustc_hash::FxHashMap;
+use seldag_machine::{Function, Operand, TemplateSyntax};
+use seldag_object::assembler::{Assembled, Collector, Dialect};
+use seldag_object::{Address, Symbol};
+
+use super::operation::{Link, Operation};
+use super::parse::{Parser, operands_of};
+use super::relax::{Branch, Reach};
+use super::stream::{Code, Item, Stream};
+use crate::field::Field;
+use crate::registers;
+use crate::relocation::*;
+use crate::subtarget::{Features, Subtarget};
+use crate::table::op::*;
+use crate::table::rows;
+
+const DIALECT: Dialect = Dialect {
+    is_mnemonic: |_| false,
+    has_hash_comments: true,
+    aligns_by_exponent: true,
+    own_directives: &[".option", ".insn", ".attribute"],
+};
+
+pub const SYNTAX: TemplateSyntax = TemplateSyntax {
+    modified,
+    memory: |register| format!("0({register})"),
+    exit: |register, number, end| {
+        format!("li {register}, {number}{}", end.map_or(String::new(), |end| format!("; j {end}")))
+    },
+};
+
+fn modified(operand: Operand, modifier: char) -> Option<String> {
+    Some(match (modifier, operand.physical_register(), operand.immediate()) {
+        ('z', _, Some(0)) => "zero".into(),
+        ('z', _, Some(number)) => number.to_string(),
+        ('z', Some(register), _) => registers::name(register).into(),
+        ('i', register, _) => register.map_or("i", |_| "").into(),
+        ('N', Some(register), _) => registers::number(register).to_string(),
+        _ => return None,
+    })
+}
+
+/// Assembles the pieces of text of one function, or of the module.
+pub struct Assembler(Collector<Code>);
+
+impl Assembler {
+    /// `scope` tells its labels from those of other functions.
+    pub fn new(scope: String) -> Self {
+        Self(Collector::new(DIALECT, scope))
+    }
+
+    /// Gives the part of `text` that stays in the section where it starts. `stream` only gains
+    /// addresses.
+    pub fn assemble(&mut self, text: &str, stream: &mut Stream) -> Result<Vec<Item>, String> {
+        let (outer, mut options) = (stream.subtarget, Vec::new());
+        let items = self.0.read(
+            text,
+            |statement, reader, items| {
+                std::mem::swap(items, &mut stream.items);
+                let outcome =
+                    Parser { stream, scope: reader.scope }.statement(statement, &mut options);
+                std::mem::swap(items, &mut stream.items);
+                outcome
+            },
+            |_| (),
+        );
+        stream.subtarget = outer;
+        items
+    }
+
+    /// Lays out and encodes what went to other sections.
+    pub fn finish(&mut self, home: &Stream) -> Result<Assembled, String> {
+        self.0.finish(|items, is_code| super::encode_alone(items, is_code, home))
+    }
+}
+
+/// Gives the data among the items the operands that it names, and turns each branch to a name that
+/// they define into one that can be lengthened.
+pub fn bind(stream: &mut Stream) {
+    let mut labels = FxHashMap::default();
+    for position in 0..stream.items.len() {
+        match &mut stream.items[position] {
+            Item::Label(name) => _ = labels.insert(name.clone(), stream.new_label()),
+            Item::Reference(reference) => {
+                Function::unmask(&stream.addresses, &mut reference.address)
+            }
+            _ => {}
+        }
+    }
+    let mut bound = Vec::with_capacity(stream.items.len() + labels.len());
+    let mut verbatim = None;
+    for mut item in std::mem::take(&mut stream.items) {
+        match item {
+            Item::Instruction(Code::Verbatim(..)) => verbatim = Some(bound.len()),
+            Item::Label(ref name) => {
+                bound.push(Item::Instruction(Code::Target(labels[name])));
+                if let Some(Item::Instruction(Code::Verbatim(_, count))) =
+                    verbatim.map(|at| &mut bound[at])
+                {
+                    *count += 1;
+                }
+            }
+            Item::Instruction(Code::Operation(operation))
+                if let Some(Link {
+                    relocation: R_RISCV_BRANCH | R_RISCV_JAL,
+                    address: Some(address),
+                }) = operation.link =>
+            {
+                let local = match &stream.addresses[address] {
+                    Address { symbol: Symbol::Named(name), offset: 0, .. } => {
+                        labels.get(name.as_ref())
+                    }
+                    _ => None,
+                };
+                let reach = if operation.half.is_some() { Reach::Compressed } else { Reach::Field };
+                item = Item::Instruction(match local {
+                    Some(&to) => Code::Branch(Branch {
+                        operation: Operation { link: None, ..operation },
+                        to,
+                        reach,
+                    }),
+                    None => Code::Operation(Operation { half: None, ..operation }),
+                });
+            }
+            _ => {}
+        }
+        bound.push(item);
+    }
+    stream.items = bound;
+}
+
+impl Parser<'_, '_> {
+    /// `options` holds what `.option push` has saved.
+    fn statement(&mut self, text: &str, options: &mut Vec<Subtarget>) -> Result<(), String> {
+        let (mnemonic, operands) = text.split_once(char::is_whitespace).unwrap_or((text, ""));
+        let (mnemonic, operands) = (mnemonic.to_ascii_lowercase(), operands_of(operands));
+        let (word, is_pic) = (
+            self.stream.subtarget.word().bits() as i32,
+            self.stream.subtarget.has(Features::POSITION_INDEPENDENT),
+        );
+        match (mnemonic.as_str(), &operands[..]) {
+            (".option", _) => self.option(&operands, options)?,
+            (".insn", _) => self.raw_instruction(&operands)?,
+            // The object has attributes of its own, but the extensions named here must assemble.
+            (".attribute", ["5" | "arch", architecture]) => {
+                self.set_architecture(architecture.trim_matches('"'))
+            }
+            (".attribute", _) => {}
+            ("li", &[to, number]) => {
+                let (to, number) = (self.integer_register(to)?, self.constant(number)?);
+                if word == 32 && !(i32::MIN.into()..=u32::MAX.into()).contains(&number) {
+                    return Err("this number does not fit a register".into());
+                }
+                self.stream.load_number(to, number);
+            }
+            ("la" | "lla" | "lga" | "la.tls.ie" | "la.tls.gd", &[to, name]) => {
+                let high = match mnemonic.as_str() {
+                    "la.tls.ie" => R_RISCV_TLS_GOT_HI20,
+                    "la.tls.gd" => R_RISCV_TLS_GD_HI20,
+                    "lga" => R_RISCV_GOT_HI20,
+                    "la" if is_pic => R_RISCV_GOT_HI20,
+                    _ => R_RISCV_PCREL_HI20,
+                };
+                let (to, address) = (self.integer_register(to)?, self.address(name)?);
+                self.stream.load_address(high, address, to);
+            }
+            ("call", &[name]) => self.address(name).map(|callee| self.stream.call(callee))?,
+            ("tail", &[name]) => self.address(name).map(|callee| self.stream.tail_call(callee))?,
+            ("call", &[register, name]) | ("jump", &[name, register]) => {
+                let (register, address) = (self.integer_register(register)?, self.address(name)?);
+                self.stream.jump_far(
+                    address,
+                    if mnemonic == "call" { register } else { 0 },
+                    register,
+                );
+            }
+            ("sext.b" | "sext.h" | "zext.h" | "zext.w", &[to, from])
+                if word == 64 || mnemonic != "zext.w" =>
+            {
+                let (to, from) = (self.integer_register(to)?, self.integer_register(from)?);
+                let amount = word
+                    - if mnemonic.ends_with('b') {
+                        8
+                    } else if mnemonic.ends_with('h') {
+                        16
+                    } else {
+                        32
+                    };
+                self.stream.emit(SLLI, &[to, from, amount]);
+                self.stream
+                    .emit(if mnemonic.starts_with('s') { SRAI } else { SRLI }, &[to, to, amount]);
+            }
+            ("pause", []) => self.stream.emit(FENCE, &[1, 0]),
+            // The last operand is a hint for a relaxing linker.
+            ("add", &[to, left, right, hint]) if hint.starts_with("%tprel_add") => {
+                self.instruction("add", &[to, left, right])?
+            }
+            _ => self
+                .instruction(&mnemonic, &operands)
+                .or_else(|fault| self.access_by_name(&mnemonic, &operands).ok_or(fault))?,
+        }
+        Ok(())
+    }
+
+    /// A load or store of a symbol, such as `sw a0, name, t0`.
+    fn access_by_name(&mut self, mnemonic: &str, operands: &[&str]) -> Option<()> {
+        let is_access =
+            |fields: &[Field]| matches!(fields, [_, Field::Base, offset] if offset.is_offset());
+        let (opcode, row) = rows().find(|(opcode, row)| {
+            row.mnemonic == mnemonic && *opcode != JALR && is_access(row.fields)
+        })?;
+        let (value, name, base) = match *operands {
+            [value, name] if row.fields[0] == Field::Rd => (value, name, value),
+            [value, name, base] => (value, name, base),
+            _ => return None,
+        };
+        let (value, base) =
+            (self.register(row.fields[0], value).ok()?, self.integer_register(base).ok()?);
+        let address = self.address(name).ok().filter(|_| self.stream.subtarget.has(row.needs))?;
+        self.stream.split_address(
+            R_RISCV_PCREL_HI20,
+            address,
+            base,
+            Operation::new(opcode, &[value, base]),
+        );
+        Some(())
+    }
+
+    fn option(&mut self, operands: &[&str], saved: &mut Vec<Subtarget>) -> Result<(), String> {
+        let subtarget = &mut self.stream.subtarget;
+        match *operands {
+            ["push"] => saved.push(*subtarget),
+            ["pop"] => *subtarget = saved.pop().ok_or("there is no `.option push` before this")?,
+            [switch @ ("rvc" | "norvc")] => subtarget.features.set(Features::C, switch == "rvc"),
+            [switch @ ("pic" | "nopic")] => {
+                subtarget.features.set(Features::POSITION_INDEPENDENT, switch == "pic")
+            }
+            ["relax" | "norelax"] => {}
+            ["arch", architecture] if architecture.starts_with("rv") => {
+                self.set_architecture(architecture)
+            }
+            ["arch", ref changes @ ..] => {
+                subtarget.apply(changes.iter().copied(), &mut Vec::new())?
+            }
+            _ => return Err("this option is not supported".into()),
+        }
+        Ok(())
+    }
+
+    /// Takes the single-letter extensions from a string such as `rv32imac_zicsr`.
+    fn set_architecture(&mut self, architecture: &str) {
+        let runs = architecture
+            .trim_start_matches("rv")
+            .split('_')
+            .filter(|run| !run.starts_with(['z', 's', 'x']));
+        let letters = runs.collect::<String>().replace('g', "mafd");
+        for (letter, feature) in
+            "mafdc".chars().zip([Features::M, Features::A, Features::F, Features::D, Features::C])
+        {
+            self.stream.subtarget.features.set(feature, letters.contains(letter));
+        }
+    }
+}

@@ -1,0 +1,62 @@
+//! Turns relaxed items into bytes and relocations.
+
+use seldag_base::IndexVec;
+use seldag_object::{Address, Binary, Label, Modifier, Relocation, Symbol};
+
+use super::operation::{Link, Operation};
+use super::stream::{Code, Item, Stream};
+use crate::relocation::{R_RISCV_GOT_HI20, completes_distance};
+
+const NOP: [u8; 4] = [0x13, 0, 0, 0];
+const COMPRESSED_NOP: [u8; 2] = [0x01, 0];
+
+/// `is_code` tells whether padding is made of `nop`s.
+pub fn encode(stream: &Stream, offsets: &IndexVec<Label, u32>, is_code: bool) -> Binary {
+    let mut binary =
+        Binary { bytes: Vec::with_capacity(4 * stream.items.len()), ..Binary::default() };
+    let filler = if is_code { &NOP[..] } else { &[0] };
+    for item in &stream.items {
+        let offset = binary.bytes.len() as u32;
+        match item {
+            Item::Instruction(Code::Operation(operation) | Code::Fixed(operation)) => {
+                append(&mut binary, operation, stream)
+            }
+            Item::Instruction(Code::Branch(branch)) => {
+                let operations = branch
+                    .operations(offsets[branch.to].wrapping_sub(offset) as i32, stream.subtarget);
+                operations.iter().for_each(|operation| append(&mut binary, operation, stream));
+            }
+            Item::Instruction(Code::Label(label)) => binary.labels.push((*label, offset)),
+            Item::Instruction(Code::BlockAddress(number)) => {
+                binary.block_addresses.push((*number, offset))
+            }
+            Item::Align(_) if is_code && item.size(offset, Code::size) % 4 == 2 => {
+                binary.bytes.extend(COMPRESSED_NOP);
+                item.encode_data(&mut binary, filler);
+            }
+            _ => item.encode_data(&mut binary, filler),
+        }
+    }
+    binary
+}
+
+fn append(binary: &mut Binary, operation: &Operation, stream: &Stream) {
+    if let Some(Link { relocation, address }) = operation.link {
+        let before = || Address { offset: -4, ..Symbol::Named(".".into()).into() };
+        let mut address = address.map_or_else(before, |address| stream.addresses[address].clone());
+        if completes_distance(relocation) {
+            address.modifier = Modifier::PairedLow;
+        } else if relocation == R_RISCV_GOT_HI20 {
+            address.modifier = Modifier::Got;
+        }
+        binary.relocations.push(Relocation {
+            offset: binary.bytes.len() as u32,
+            kind: relocation.into(),
+            address,
+        });
+    }
+    match operation.half {
+        Some(half) => binary.bytes.extend(half.to_le_bytes()),
+        None => binary.bytes.extend(operation.word.to_le_bytes()),
+    }
+}

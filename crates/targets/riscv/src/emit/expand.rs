@@ -1,0 +1,308 @@
+//! Turns the instructions of an allocated function into real ones. One pass.
+
+use std::cell::OnceCell;
+
+use seldag_machine::{
+    Function, Instruction, InstructionData, Liveness, Mark, Opcode, Operand, Units,
+};
+use seldag_object::stack_map::Record;
+use seldag_object::unwind::{FrameRow, FrameRules};
+use seldag_object::{Label, Names, PatchSite};
+use seldag_target::AssemblyError;
+use smallvec::SmallVec;
+
+use super::assembler::{Assembler, SYNTAX};
+use super::operation::Operation;
+use super::stream::{Code, Item, Stream};
+use crate::aliases::HIGH_HALF;
+use crate::registers::{self, RA};
+use crate::relocation::{R_RISCV_HI20, R_RISCV_LO12_I};
+use crate::subtarget::Features;
+use crate::table::op::*;
+
+pub struct Expander<'a> {
+    pub function: &'a Function,
+    pub stream: Stream<'a>,
+    /// Once the function has shown inline assembly.
+    pub assembler: Option<Assembler>,
+    /// Tells the labels of its inline assembly from those of other functions.
+    pub scope: usize,
+    /// For assembly text.
+    pub names: Option<Names<'a>>,
+    pub records: Vec<Record>,
+    pub patch_site: Option<PatchSite>,
+    pub frame_rows: Vec<FrameRow>,
+    pub liveness: OnceCell<Liveness>,
+    /// The last select, if it left its condition as it was, and the length of the stream after it.
+    pub open_select: Option<(Instruction, usize)>,
+}
+
+/// The number of a register, or an immediate as it is. An address is the linker's to fill in.
+fn value(operand: &Operand) -> i32 {
+    operand.physical_register().map_or(operand.immediate().unwrap_or(0) as i32, |register| {
+        registers::number(register).into()
+    })
+}
+
+impl Expander<'_> {
+    /// `marks` count the instructions in the order of the code.
+    pub fn run(&mut self, marks: &[Mark]) -> Result<(), AssemblyError> {
+        let (function, mut marks, mut position) = (self.function, marks.iter().peekable(), 0);
+        function
+            .dead_addresses
+            .iter()
+            .for_each(|&number| self.stream.add(Code::BlockAddress(number)));
+        let ends = function
+            .end_labels()
+            .map_or([None, None], |ends| ends.map(|end| Some(Item::Instruction(Code::Label(end)))));
+        let [start, end] = ends;
+        self.stream.items.extend(start);
+        self.patch_site = self.open_patch_site();
+        let (is_entered, mut is_listed) =
+            (function.entered_blocks(), seldag_base::BitSet::default());
+        function.jump_table_targets().for_each(|block| _ = is_listed.insert(block));
+        let frame_rules = function.end_labels().map(|_| function.frame_rules_by_block());
+        for &block in &function.layout {
+            let label = function.block_label(block);
+            if is_listed.contains(block) || function.unwinding.personality.is_some() {
+                self.stream.add(Code::Label(label));
+            } else if is_entered[block] {
+                self.stream.add(Code::Target(label));
+            }
+            function.blocks[block]
+                .address_taken
+                .into_iter()
+                .for_each(|number| self.stream.add(Code::BlockAddress(number)));
+            let mut rules = frame_rules.as_ref().map(|by_block| by_block[block]);
+            for instruction in function.instructions(block) {
+                if let Some(before) = rules {
+                    self.describe_frame(before);
+                    rules = Some(function.frame_rules_after(instruction, before));
+                }
+                if marks.next_if(|mark| mark.packet == position).is_some() {
+                    self.stream.add(Code::Label(function.packet_label(position)));
+                }
+                position += 1;
+                self.instruction(instruction).map_err(AssemblyError::at(function, instruction))?;
+            }
+        }
+        self.stream.items.extend(end);
+        Ok(())
+    }
+
+    /// Tells an unwinder that `rules` hold from here on.
+    fn describe_frame(&mut self, rules: FrameRules) {
+        if self.frame_rows.last().map_or(self.function.frame_rules_at_entry(), |row| row.rules)
+            != rules
+        {
+            let label = self.stream.new_label();
+            self.stream.add(Code::Label(label));
+            self.frame_rows.push(FrameRow { label, delay: 0, rules });
+        }
+    }
+
+    /// Emits the no-ops that a tracer may overwrite, if the function has any. They come before all
+    /// else.
+    fn open_patch_site(&mut self) -> Option<PatchSite> {
+        let [nops_before, nops_after] = self.function.frame.patchable_nops?;
+        let nop = Operation::new(ADDI, &[]).compressed(self.stream.subtarget);
+        let entry = self.stream.new_label();
+        self.stream.add(Code::Label(entry));
+        for _ in 0..nops_after {
+            self.stream.push(nop);
+        }
+        let bytes = nop.half.map_or(nop.word, u32::from).to_le_bytes();
+        Some(PatchSite { entry, nop: bytes[..nop.size() as usize].into(), nops_before })
+    }
+
+    pub fn liveness(&self) -> &Liveness {
+        self.liveness.get_or_init(|| Liveness::new(self.function))
+    }
+
+    fn instruction(&mut self, instruction: Instruction) -> Result<(), String> {
+        let (function, stream) = (self.function, &mut self.stream);
+        let data = &function[instruction];
+        let values: SmallVec<[i32; 8]> = data.operands.iter().take(8).map(value).collect();
+        match (data.opcode, data.uses()) {
+            (Opcode::LABEL, _) => stream.add(Code::Label(function.label_of(instruction))),
+            (Opcode::UNWIND, _) => stream.add(Code::Label(function.instruction_label(instruction))),
+            (Opcode::ASSEMBLY, _) => return self.inline_assembly(instruction),
+            (STACK_MAP | PATCH_POINT, _) => return self.stack_map(instruction),
+            (MOVE_UNLESS | MOVE_FLOAT_UNLESS, _) => self.select(instruction, &values),
+            (COMPARE_EXCHANGE, _) => compare_exchange(stream, &values),
+            (READ_COUNTER, _) => read_counter(stream, &values),
+            (LI, &[Operand::Immediate(number)]) => stream.load_number(values[0], number),
+            (LA, &[Operand::Address(address)]) => {
+                stream.load_address(stream.high_relocation(address), address, values[0])
+            }
+            (ZERO_EXTEND, _) => {
+                stream.emit(SLLI, &[values[0], values[1], 32]);
+                stream.emit(SRLI, &[values[0], values[0], 32 - values[2]]);
+            }
+            (J, &[Operand::Block(to)]) => stream.branch(JAL, &[0], function.block_label(to)),
+            (JR, _) => stream.emit(JALR, &[0, values[0]]),
+            (RET, _) => stream.emit(JALR, &[0, value(&RA.into())]),
+            (CALL, &[Operand::Address(callee), ..]) => stream.call(callee),
+            (CALL, [callee, ..]) => stream.emit(JALR, &[value(&RA.into()), value(callee)]),
+            (TAIL, &[Operand::Address(callee), ..]) => stream.tail_call(callee),
+            (TAIL, [callee, ..]) => stream.emit(JALR, &[0, value(callee)]),
+            _ => self.real(data, &values),
+        }
+        Ok(())
+    }
+
+    fn real(&mut self, data: &InstructionData, values: &[i32]) {
+        let (stream, opcode) = (&mut self.stream, data.opcode);
+        match *data.uses() {
+            [.., Operand::Block(to)] => {
+                stream.branch(opcode, values, self.function.block_label(to))
+            }
+            [Operand::Address(address)] if opcode == LUI => {
+                stream.push(Operation::new(LUI, values).linked(R_RISCV_HI20, Some(address)))
+            }
+            // A load with no base forms the address in its own result.
+            [Operand::Address(address)] => {
+                stream.split_address(
+                    stream.high_relocation(address),
+                    address,
+                    values[0],
+                    Operation::new(opcode, &[values[0]; 2]),
+                );
+            }
+            [.., Operand::Address(address)] => {
+                stream.push(Operation::new(opcode, values).linked(R_RISCV_LO12_I, Some(address)))
+            }
+            _ => stream.emit(opcode, values),
+        }
+    }
+
+    /// Selects in a row that have one condition share a branch.
+    fn select(&mut self, instruction: Instruction, values: &[i32]) {
+        let (function, stream) = (self.function, &mut self.stream);
+        let (data, &[result, _, new, row, left, right]) = (&function[instruction], values) else {
+            unreachable!("a select has six operands")
+        };
+        let condition = &data.uses()[2..];
+        let is_open = |&(last, length): &(Instruction, usize)| {
+            length == stream.items.len() && function[last].uses()[2..] == *condition
+        };
+        let end = self.open_select.filter(is_open).and_then(|_| stream.items.pop()).unwrap_or_else(
+            || {
+                let end = stream.new_label();
+                stream.branch(Opcode::target(row as usize), &[left, right], end);
+                Item::Instruction(Code::Target(end))
+            },
+        );
+        match data.uses()[1] {
+            Operand::Immediate(number) => stream.load_number(result, number),
+            _ if data.opcode == MOVE_UNLESS => stream.emit(ADDI, &[result, new]),
+            _ => stream.emit(
+                if stream.subtarget.has(Features::D) { FSGNJ_D } else { FSGNJ_S },
+                &[result, new, new],
+            ),
+        }
+        stream.items.push(end);
+        self.open_select =
+            (!condition.contains(&data.operands[0])).then_some((instruction, stream.items.len()));
+    }
+
+    fn inline_assembly(&mut self, instruction: Instruction) -> Result<(), String> {
+        let scope = self.scope.to_string();
+        let fill = |names| self.function.fill_template(instruction, SYNTAX, &scope, names);
+        let assembler = self.assembler.get_or_insert_with(|| Assembler::new(scope.clone()));
+        let items = assembler.assemble(&fill(None)?, &mut self.stream)?;
+        if self.names.is_some() {
+            self.stream.add(Code::Verbatim(fill(self.names)?.into(), items.len() as u32));
+        }
+        self.stream.items.extend(items);
+        Ok(())
+    }
+
+    fn stack_map(&mut self, instruction: Instruction) -> Result<(), String> {
+        let (function, label) = (self.function, self.function.instruction_label(instruction));
+        let (site, stream) = (function.stack_map_site(instruction), &mut self.stream);
+        stream.add(Code::Label(label));
+        let (start, link) = (stream.items.len(), value(&RA.into()));
+        match function[instruction].uses()[1] {
+            Operand::Address(callee) => stream.call(callee),
+            Operand::Immediate(address) if address != 0 => {
+                stream.load_number(link, address);
+                stream.emit(JALR, &[link, link]);
+            }
+            _ => {}
+        }
+        let used: u32 = stream.items[start..].iter().map(|item| item.size(0, Code::size)).sum();
+        let filler = Operation::new(ADDI, &[]).compressed(stream.subtarget);
+        let spare = site
+            .bytes
+            .checked_sub(used)
+            .filter(|spare| spare.is_multiple_of(filler.size()))
+            .ok_or_else(|| {
+                format!(
+                    "this stack map needs at least {used} bytes, in steps of {}, and has {}",
+                    filler.size(),
+                    site.bytes
+                )
+            })?;
+        (0..spare / filler.size()).for_each(|_| stream.push(filler));
+        let live = if site.is_patch_point { self.live_after(instruction) } else { Units::NONE };
+        self.records.push(function.stack_map_record(instruction, label, live));
+        Ok(())
+    }
+
+    /// Of the registers that are always live, only the stack pointer counts.
+    fn live_after(&self, instruction: Instruction) -> Units {
+        let (function, liveness) = (self.function, self.liveness());
+        let block = function.block_of(instruction).expect("it is being emitted");
+        let later =
+            function.instructions_backwards(block).take_while(|&later| later != instruction);
+        let live = later.fold(liveness.live_out(function, block), |live, later| {
+            liveness.before(function, later, live)
+        });
+        live & !function.tables.registers.reserved | registers::units(registers::SP)
+    }
+
+    /// A temporary that is dead at the block with this label.
+    pub fn dead_register(&self, label: Label) -> Option<u8> {
+        let first = self.function.block_label(seldag_machine::Block::new(0)).index();
+        let block =
+            label.index().checked_sub(first).filter(|&index| index < self.function.blocks.len())?;
+        let taken = self.liveness().live_in(seldag_machine::Block::new(block))
+            | self.stream.subtarget.reserved();
+        [31, 30, 29, 28, 7, 6]
+            .into_iter()
+            .find(|&number| !taken.intersects(registers::units(registers::x(number))))
+    }
+}
+
+/// The loop is short and touches no other memory, so the architecture promises that it succeeds in
+/// the end.
+fn compare_exchange(stream: &mut Stream, values: &[i32]) {
+    let &[old, scratch, address, expected, replacement, bytes, load_ordering, store_ordering] =
+        values
+    else {
+        unreachable!("a compare-and-exchange has eight operands")
+    };
+    let ([load, store], [again, done]) = (
+        if bytes == 8 { [LR_D, SC_D] } else { [LR_W, SC_W] },
+        [(); 2].map(|()| stream.new_label()),
+    );
+    stream.add(Code::Target(again));
+    stream.emit(load, &[old, address, load_ordering]);
+    stream.branch(BNE, &[old, expected], done);
+    stream.emit(store, &[scratch, replacement, address, store_ordering]);
+    stream.branch(BNE, &[scratch, 0], again);
+    stream.add(Code::Target(done));
+}
+
+/// Reads again if the low half has overflowed in between.
+fn read_counter(stream: &mut Stream, values: &[i32]) {
+    let (&[low, high, scratch, counter], again) = (values, stream.new_label()) else {
+        unreachable!("it has four operands")
+    };
+    stream.add(Code::Target(again));
+    [(high, counter + HIGH_HALF), (low, counter), (scratch, counter + HIGH_HALF)]
+        .into_iter()
+        .for_each(|(to, from)| stream.emit(CSRRS, &[to, from]));
+    stream.branch(BNE, &[high, scratch], again);
+}

@@ -1,0 +1,169 @@
+//! From an allocated function to its bytes or its assembly text: expand, relax branches, then
+//! encode or print.
+
+mod assembler;
+mod encode;
+mod expand;
+mod operation;
+mod parse;
+mod print;
+mod relax;
+mod stream;
+#[cfg(test)]
+mod tests;
+
+use std::borrow::Cow;
+
+use seldag_base::{Align, IndexVec};
+use seldag_machine::{Function, Mark, Marker, UnwindRules};
+use seldag_object::assembler::Assembled;
+use seldag_object::{Binary, Chunk, Code, Label, Names};
+use seldag_target::{AssemblyError, Emission, Output};
+
+use self::assembler::{Assembler, bind};
+use self::expand::Expander;
+use self::stream::{Item, Stream};
+use crate::registers::{self, RA};
+use crate::subtarget::{Features, Subtarget};
+
+/// The size of an entry of a jump table.
+const ENTRY_BYTES: u8 = 4;
+
+/// A name in an operand is a register if it can be one.
+pub fn is_reserved_word(name: &[u8]) -> bool {
+    name.len() <= 4 && str::from_utf8(name).is_ok_and(|name| registers::named(name).is_some())
+}
+
+/// Emits a function that has only physical registers, its frame, and its final order of blocks.
+pub fn emit_function(
+    function: &Function,
+    subtarget: Subtarget,
+    emission: &Emission,
+) -> Result<Chunk, AssemblyError> {
+    let names = match emission.output {
+        Output::Text(symbols) => Some(Names { symbols, owner: emission.symbol, is_reserved_word }),
+        Output::Binary => None,
+    };
+    let stream = Stream {
+        items: Vec::with_capacity(function.instruction_count()),
+        subtarget,
+        addresses: Cow::Borrowed(&function.addresses),
+        next_label: function.packet_label(function.instruction_count()),
+    };
+    let (assembler, records, patch_site, frame_rows, liveness, open_select) = Default::default();
+    let mut expander = Expander {
+        function,
+        stream,
+        assembler,
+        scope: emission.symbol.index(),
+        names,
+        records,
+        patch_site,
+        frame_rows,
+        liveness,
+        open_select,
+    };
+    let marks = marks(function);
+    expander.run(&marks)?;
+    let mut chunk =
+        finish(&mut expander).map_err(|message| AssemblyError { origin: None, message })?;
+    chunk.data.extend(function.local_data(ENTRY_BYTES));
+    if function.end_labels().is_some() {
+        let tables = function.unwind_tables(UnwindRules {
+            format: &subtarget.object_format(),
+            is_position_independent: emission.is_position_independent,
+            return_address: registers::number(RA),
+            rows: &expander.frame_rows,
+            code: &chunk.code,
+        });
+        chunk.data.extend(tables);
+    }
+    let has_code = expander.stream.items.iter().any(|item| item.size(0, stream::Code::size) > 0);
+    Ok(Chunk {
+        map: function.code_map(&marks).filter(|_| has_code),
+        stack_map: function.stack_map(expander.records),
+        patch_site: expander.patch_site,
+        ..chunk
+    })
+}
+
+fn finish(expander: &mut Expander) -> Result<Chunk, String> {
+    let mut assembled = Assembled::default();
+    if let Some(assembler) = &mut expander.assembler {
+        bind(&mut expander.stream);
+        assembled = assembler.finish(&expander.stream)?;
+    }
+    let mut items = std::mem::take(&mut expander.stream.items);
+    let offsets = relax::relax(&mut items, expander.stream.next_label.index(), |label| {
+        expander.dead_register(label)
+    })?;
+    expander.stream.items = items;
+    let (stream, align) = (&expander.stream, alignment(&expander.stream, true));
+    Ok(match expander.names {
+        Some(names) => Chunk::text(print::print(stream, names), align),
+        None => Chunk {
+            assembled,
+            ..Chunk::new(Code::Binary(encode::encode(stream, &offsets, true)), align)
+        },
+    })
+}
+
+/// Assembles a module's own assembly text. As text it is only checked, and stays as it is.
+pub fn emit_assembly(text: &str, subtarget: Subtarget, output: Output) -> Result<Chunk, String> {
+    let mut stream = Stream {
+        items: Vec::new(),
+        subtarget,
+        addresses: Cow::Owned(IndexVec::new()),
+        next_label: Label::new(0),
+    };
+    let mut assembler = Assembler::new("module".into());
+    let items = assembler.assemble(text, &mut stream)?;
+    let ((binary, align), assembled) =
+        (encode_alone(items, true, &stream)?, assembler.finish(&stream)?);
+    Ok(match output {
+        Output::Binary => Chunk { assembled, ..Chunk::new(Code::Binary(binary), align) },
+        Output::Text(_) => Chunk::text(text.into(), align),
+    })
+}
+
+/// Encodes items that are part of no function, and tells what they must be aligned to. `home` has
+/// their addresses.
+fn encode_alone(items: Vec<Item>, is_code: bool, home: &Stream) -> Result<(Binary, Align), String> {
+    let mut stream = Stream {
+        items,
+        subtarget: home.subtarget,
+        addresses: Cow::Borrowed(&home.addresses),
+        next_label: Label::new(0),
+    };
+    bind(&mut stream);
+    let offsets = relax::relax(&mut stream.items, stream.next_label.index(), |_| None)?;
+    Ok((encode::encode(&stream, &offsets, is_code), alignment(&stream, is_code)))
+}
+
+fn alignment(stream: &Stream, is_code: bool) -> Align {
+    let least = if is_code {
+        Align::of(if stream.subtarget.has(Features::C) { 2 } else { 4 })
+    } else {
+        Align::BYTE
+    };
+    stream
+        .items
+        .iter()
+        .filter_map(|item| if let Item::Align(align) = item { Some(*align) } else { None })
+        .fold(least, Align::max)
+}
+
+/// Where rows of the line table may start. Empty without debug information.
+fn marks(function: &Function) -> Vec<Mark> {
+    let Some(debugging) = &function.debugging else { return Vec::new() };
+    let (mut marker, is_entered) = (Marker::new(function, debugging), function.entered_blocks());
+    for &block in &function.layout {
+        if is_entered[block] {
+            marker.block();
+        }
+        function
+            .instructions(block)
+            .for_each(|instruction| marker.packet([instruction].into_iter()));
+    }
+    marker.finish()
+}

@@ -1,0 +1,344 @@
+//! Parses one instruction, by trying it against the rows, the aliases and the compressed forms of
+//! its mnemonic.
+
+use seldag_machine::{AddressId, Function, Opcode};
+use seldag_object::assembler::{Expression, Scope};
+use seldag_object::{Address, Symbol};
+
+use super::operation::{Link, Operation};
+use super::stream::{Code, Item, Stream};
+use crate::aliases::{ALIASES, Source, control_registers};
+use crate::compressed::{self, Form, Wants};
+use crate::field::{ACCESSES, Field, Layout, ORDERINGS, ROUNDINGS, low_part};
+use crate::registers::{self, FLOAT};
+use crate::relocation::{OPERATORS, R_RISCV_BRANCH, R_RISCV_JAL};
+use crate::table::op::*;
+use crate::table::{Row, rows};
+
+pub struct Parser<'a, 'b> {
+    pub stream: &'a mut Stream<'b>,
+    pub scope: &'a mut Scope,
+}
+
+/// The operands in `text`, which commas part, but for those in quotes.
+pub fn operands_of(text: &str) -> Vec<&str> {
+    let mut is_quoted = false;
+    let is_separator = |character| {
+        is_quoted ^= character == '"';
+        character == ',' && !is_quoted
+    };
+    if text.trim().is_empty() {
+        Vec::new()
+    } else {
+        text.split(is_separator).map(str::trim).collect()
+    }
+}
+
+/// The offset and the register of `offset(register)`.
+fn split_base(text: &str) -> Option<(&str, &str)> {
+    let (offset, register) = text.strip_suffix(')')?.rsplit_once('(')?;
+    registers::named(register.trim())
+        .map(|_| (if offset.is_empty() { "0" } else { offset }, register.trim()))
+}
+
+/// Where the fields of an instruction come from in its plain spelling, or in that of a compressed
+/// `form`.
+fn sources(row: &Row, form: Option<&Form>) -> Vec<Source> {
+    let (mut given, mut previous) = (0.., None);
+    let source = |&field: &Field| {
+        let wants =
+            form.zip(field.register_position()).map(|(form, position)| form.registers[position]);
+        let follows_base = previous.replace(field) == Some(Field::Base);
+        match wants {
+            Some(Wants::Is(number @ ..2)) => Source::Fixed(number.into()),
+            Some(Wants::Same) => Source::Given(0),
+            None if form.is_some_and(|form| form.immediate.is_empty()) => Source::Fixed(0),
+            _ if follows_base && field.is_offset() => Source::Given(given.start - 1),
+            _ => Source::Given(given.next().unwrap_or_default()),
+        }
+    };
+    row.fields.iter().map(source).collect()
+}
+
+impl Parser<'_, '_> {
+    pub fn instruction(&mut self, mnemonic: &str, operands: &[&str]) -> Result<(), String> {
+        let ordering =
+            (1..ORDERINGS.len()).find(|&bits| mnemonic.ends_with(ORDERINGS[bits])).unwrap_or(0);
+        let stem = &mnemonic[..mnemonic.len() - ORDERINGS[ordering].len()];
+        let is_named = |row: &Row| {
+            row.mnemonic == if row.fields.contains(&Field::Ordering) { stem } else { mnemonic }
+        };
+        let plain = rows()
+            .filter(|(_, row)| is_named(row))
+            .map(|(opcode, row)| (opcode, sources(row, None), None));
+        let aliases = ALIASES
+            .iter()
+            .filter(|alias| alias.mnemonic == mnemonic)
+            .map(|alias| (alias.opcode, alias.sources.into(), None));
+        let forms = rows().flat_map(|(opcode, row)| {
+            compressed::forms(opcode).iter().map(move |form| (row, form))
+        });
+        let forms = forms
+            .filter(|(_, form)| form.mnemonic == mnemonic)
+            .map(|(row, form)| (form.opcode, sources(row, Some(form)), Some(form)));
+        let mut complaint = None;
+        for (opcode, sources, form) in plain.chain(aliases).chain(forms) {
+            match self
+                .operation(opcode, &sources, operands)
+                .and_then(|operation| self.shortened(operation, form))
+            {
+                Ok(operation) => {
+                    let word = operation.word | Field::Ordering.layout().place(ordering as i32);
+                    self.stream.add(Code::Operation(Operation { word, ..operation }));
+                    return Ok(());
+                }
+                Err(fault) => _ = complaint.get_or_insert(fault),
+            }
+        }
+        Err(complaint.unwrap_or_else(|| {
+            "this is not an instruction of the I, M, A, F, D or C extension".into()
+        }))
+    }
+
+    /// In the `form` that the text names, or else in any. A branch to a name keeps its form until
+    /// that is known.
+    fn shortened(&self, operation: Operation, form: Option<&Form>) -> Result<Operation, String> {
+        let subtarget = self.stream.subtarget;
+        let needs = form.map_or(operation.row().needs, |form| form.needs | operation.row().needs);
+        if let Some((missing, _)) = (needs - subtarget.features).iter_names().next() {
+            return Err(format!("this instruction needs {missing}"));
+        }
+        let may_shrink = operation
+            .link
+            .is_none_or(|link| matches!(link.relocation, R_RISCV_BRANCH | R_RISCV_JAL));
+        let half = match form {
+            Some(form) => {
+                let (registers, immediate) = operation.operands();
+                Some(
+                    form.encode(registers, immediate)
+                        .filter(|_| may_shrink)
+                        .ok_or("these operands have no compressed form")?,
+                )
+            }
+            None => Operation { link: None, ..operation }
+                .compressed(subtarget)
+                .half
+                .filter(|_| may_shrink),
+        };
+        Ok(Operation { half, ..operation })
+    }
+
+    fn operation(
+        &mut self,
+        opcode: Opcode,
+        sources: &[Source],
+        operands: &[&str],
+    ) -> Result<Operation, String> {
+        let (mut operation, mut count) = (Operation::new(opcode, &[]), 0);
+        let fields = operation.row().fields;
+        for (position, (&field, &source)) in fields.iter().zip(sources).enumerate() {
+            let text = match source {
+                Source::Fixed(value) => {
+                    operation.set(field, value);
+                    continue;
+                }
+                Source::Given(_) if field == Field::Ordering => continue,
+                Source::Given(at) if field == Field::Rounding && at == operands.len() => continue,
+                Source::Given(at) => {
+                    count = count.max(at + 1);
+                    *operands.get(at).ok_or("an operand is missing")?
+                }
+            };
+            let has_offset = fields.get(position + 1).is_some_and(|next| next.is_offset())
+                && sources[position + 1] == source;
+            let is_offset = position > 0
+                && fields[position - 1] == Field::Base
+                && sources[position - 1] == source;
+            let text = match split_base(text) {
+                Some((offset, base))
+                    if field == Field::Base && (has_offset || self.constant(offset) == Ok(0)) =>
+                {
+                    base
+                }
+                Some((offset, _)) if is_offset => offset,
+                None if is_offset && opcode == JALR => "0",
+                None if field == Field::Base && opcode != JALR => {
+                    return Err(format!("`{text}` is not an offset and a base"));
+                }
+                _ => text,
+            };
+            self.fill(&mut operation, field, text)?;
+        }
+        if count < operands.len() {
+            Err("there are too many operands".into())
+        } else {
+            Ok(operation)
+        }
+    }
+
+    fn fill(&mut self, operation: &mut Operation, field: Field, text: &str) -> Result<(), String> {
+        let listed = |position: Option<usize>| {
+            position.map(|at| at as i64).ok_or_else(|| format!("`{text}` is not known here"))
+        };
+        let value = match field {
+            _ if field.register_position().is_some() => self.register(field, text)?.into(),
+            Field::Rounding => {
+                listed(ROUNDINGS.iter().position(|&name| name == text && !name.is_empty()))?
+            }
+            Field::Predecessors | Field::Successors if text != "0" => text
+                .chars()
+                .map(|letter| listed(ACCESSES.find(letter)))
+                .try_fold(0, |set, at| at.map(|at| set | 8 >> at))?,
+            Field::Csr
+                if let Some((_, number)) = control_registers().find(|known| known.0 == text) =>
+            {
+                number.into()
+            }
+            Field::BranchTarget | Field::JumpTarget if self.expression(text)?.plus.is_some() => {
+                let relocation =
+                    if field == Field::JumpTarget { R_RISCV_JAL } else { R_RISCV_BRANCH };
+                operation.link = Some(Link { relocation, address: Some(self.address(text)?) });
+                0
+            }
+            _ if let Some(call) = text.strip_prefix('%') => {
+                self.operator(operation, field, call)?
+            }
+            Field::Upper => self
+                .constant(text)
+                .map(|number| if number >> 20 == 0 { number << 44 >> 44 } else { i64::MAX })?,
+            _ => self.constant(text)?,
+        };
+        if !field.layout().holds(value)
+            || (field == Field::Shift && value >= self.stream.subtarget.word().bits().into())
+        {
+            return Err(format!("`{text}` does not fit its field"));
+        }
+        operation.set(field, value as i32);
+        Ok(())
+    }
+
+    /// Reads `hi(name)` or the like. Gives what goes into the field.
+    fn operator(
+        &mut self,
+        operation: &mut Operation,
+        field: Field,
+        call: &str,
+    ) -> Result<i64, String> {
+        let (name, argument) = call.split_at(call.find('(').unwrap_or(0));
+        let known = OPERATORS.iter().find(|operator| (operator.0, operator.2) == (name, field));
+        let &(_, relocation, _) =
+            known.ok_or_else(|| format!("`%{name}` does not suit this operand"))?;
+        Ok(match (name, self.constant(argument)) {
+            ("lo", Ok(number)) => low_part(number),
+            ("hi", Ok(number)) => (number.wrapping_sub(low_part(number)) as i32 >> 12).into(),
+            _ => {
+                operation.link = Some(Link { relocation, address: Some(self.address(argument)?) });
+                0
+            }
+        })
+    }
+
+    pub fn register(&self, field: Field, text: &str) -> Result<i32, String> {
+        let register = registers::named(text)
+            .filter(|&register| (registers::class(register) == FLOAT) == field.is_float());
+        let kind = if field.is_float() { "a float" } else { "an integer" };
+        register
+            .map(|register| registers::number(register).into())
+            .ok_or_else(|| format!("`{text}` is not {kind} register"))
+    }
+
+    pub fn integer_register(&self, text: &str) -> Result<i32, String> {
+        self.register(Field::Rd, text)
+    }
+
+    fn expression(&self, mut text: &str) -> Result<Expression, String> {
+        let value = self.scope.expression(&mut text)?;
+        if matches!(text.trim(), "" | "@plt") {
+            Ok(value)
+        } else {
+            Err(format!("`{}` is not expected here", text.trim()))
+        }
+    }
+
+    pub fn constant(&self, text: &str) -> Result<i64, String> {
+        self.expression(text)?.constant()
+    }
+
+    pub fn address(&mut self, text: &str) -> Result<AddressId, String> {
+        let Expression { number, plus: Some(mut name), minus: None } = self.expression(text)?
+        else {
+            return Err(format!("`{text}` is not a symbol and an offset"));
+        };
+        if name == "." {
+            name = self.scope.define_here();
+            self.stream.items.push(Item::Label(name.clone()));
+        }
+        let mut address = Address { offset: number, ..Symbol::Named(name.into()).into() };
+        Function::unmask(&self.stream.addresses, &mut address);
+        Ok(self.stream.addresses.to_mut().push(address))
+    }
+
+    /// `.insn`: a number, with or without its length, or a format and then its fields as numbers
+    /// and registers.
+    pub fn raw_instruction(&mut self, operands: &[&str]) -> Result<(), String> {
+        const CODES: [Layout; 3] = [
+            Layout::unsigned(&[(0, 0, 7)]),
+            Layout::unsigned(&[(12, 0, 3)]),
+            Layout::unsigned(&[(25, 0, 7)]),
+        ];
+        let (format, first) = operands
+            .first()
+            .and_then(|first| first.split_once(char::is_whitespace))
+            .unwrap_or_default();
+        let (model, code_count) = match (format, operands.len()) {
+            ("r", _) => (ADD, 3),
+            ("i", 4) => (LW, 2),
+            ("i", _) => (ADDI, 2),
+            ("s", _) => (SW, 2),
+            ("b", _) => (BEQ, 2),
+            ("u", _) => (LUI, 1),
+            ("j", _) => (JAL, 1),
+            (_, 1 | 2) => {
+                let bits = u32::try_from(self.constant(operands[operands.len() - 1])?)
+                    .map_err(|_| "this is no instruction word")?;
+                self.stream.items.push(Item::Bytes(
+                    bits.to_le_bytes()[..if bits & 3 == 3 { 4 } else { 2 }].into(),
+                ));
+                return Ok(());
+            }
+            _ => return Err("this form of `.insn` is not supported".into()),
+        };
+        let (codes, rest) = operands.split_at_checked(code_count).ok_or("an operand is missing")?;
+        // Either kind of register may stand in any field.
+        let as_integer = |&text: &&'_ str| {
+            registers::named(text)
+                .map_or(text.to_string(), |register| format!("x{}", registers::number(register)))
+        };
+        let rest: Vec<String> = rest.iter().map(as_integer).collect();
+        let row = Operation::new(model, &[]).row();
+        let mut operation = self.operation(
+            model,
+            &sources(row, None),
+            &rest.iter().map(String::as_str).collect::<Vec<_>>(),
+        )?;
+        operation.word &= !row.word;
+        for (&text, layout) in [first].iter().chain(&codes[1..]).zip(CODES) {
+            let custom = text.trim().strip_prefix("CUSTOM_").and_then(|number| {
+                [0x0b, 0x2b, 0x5b, 0x7b].get(number.parse::<usize>().ok()?).copied()
+            });
+            let code = custom.map_or_else(|| self.constant(text), Ok)?;
+            operation.word |= layout
+                .holds(code)
+                .then(|| layout.place(code as i32))
+                .ok_or(format!("`{text}` does not fit its field"))?;
+        }
+        // The linker fills in a target, since the opposite of an unknown branch is unknown too.
+        match operation.link {
+            Some(Link { relocation: R_RISCV_BRANCH | R_RISCV_JAL, .. }) => {
+                self.stream.add(Code::Fixed(operation))
+            }
+            _ => self.stream.add(Code::Operation(operation)),
+        }
+        Ok(())
+    }
+}

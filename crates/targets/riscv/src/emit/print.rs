@@ -1,0 +1,214 @@
+//! Turns relaxed items into assembly text.
+//!
+//! Instructions are printed in their full forms, which an assembler compresses just as the encoder
+//! does.
+
+use std::io::Write;
+
+use seldag_object::{Label, Names, Symbol};
+use smallvec::SmallVec;
+
+use super::operation::{Link, Operation};
+use super::relax::{Branch, Reach};
+use super::stream::{Code, Item, Stream};
+use crate::aliases::ALIASES;
+use crate::field::{ACCESSES, Field, ORDERINGS, ROUNDINGS};
+use crate::registers::{self, RA, f, x};
+use crate::relocation::{OPERATORS, R_RISCV_CALL_PLT, begins_distance};
+use crate::subtarget::Features;
+use crate::table::op::*;
+
+struct Printer<'a> {
+    text: Vec<u8>,
+    stream: &'a Stream<'a>,
+    names: Names<'a>,
+    /// The last label that the printer has made up.
+    own_label: Label,
+}
+
+pub fn print(stream: &Stream, names: Names) -> Vec<u8> {
+    let mut printer = Printer { text: Vec::new(), stream, names, own_label: stream.next_label };
+    // The code shares the high parts of addresses in ways that a relaxing linker does not expect.
+    writeln!(printer, "\t.option\tpush\n\t.option\tnorelax");
+    if !stream.subtarget.has(Features::C) {
+        writeln!(printer, "\t.option\tnorvc");
+    }
+    let mut items = stream.items.iter();
+    while let Some(item) = items.next() {
+        let Item::Instruction(code) = item else { continue };
+        let skipped = printer.code(code);
+        items.by_ref().take(skipped).for_each(drop);
+    }
+    writeln!(printer, "\t.option\tpop");
+    printer.text
+}
+
+impl Printer<'_> {
+    /// Lets `write!` append to the text, which cannot fail.
+    fn write_fmt(&mut self, arguments: std::fmt::Arguments<'_>) {
+        let _ = self.text.write_fmt(arguments);
+    }
+
+    fn name(&mut self, symbol: &Symbol) {
+        self.names.write(&mut self.text, symbol);
+    }
+
+    fn define(&mut self, symbol: &Symbol) {
+        self.name(symbol);
+        writeln!(self, ":");
+    }
+
+    fn new_label(&mut self) -> Label {
+        self.own_label = Label::new(self.own_label.index() + 1);
+        self.own_label
+    }
+
+    /// Gives the number of later items that it has covered.
+    fn code(&mut self, code: &Code) -> usize {
+        match *code {
+            Code::Operation(
+                ref first @ Operation {
+                    link: Some(link @ Link { relocation: R_RISCV_CALL_PLT, .. }),
+                    ..
+                },
+            ) => {
+                self.call(
+                    if first.get(Field::Rd) == registers::number(RA).into() {
+                        "call"
+                    } else {
+                        "tail"
+                    },
+                    link,
+                );
+                return 1;
+            }
+            Code::Operation(ref operation) | Code::Fixed(ref operation) => {
+                self.operation(operation, None)
+            }
+            Code::Branch(ref branch) => self.branch(branch),
+            Code::Target(label) | Code::Label(label) => self.define(&Symbol::Label(label)),
+            Code::BlockAddress(block) => {
+                self.define(&Symbol::BlockAddress { function: self.names.owner, block })
+            }
+            Code::Verbatim(ref text, count) => {
+                writeln!(self, "\t# inline assembly\n\t.option\tpush\n\t{text}\n\t.option\tpop");
+                return count as usize;
+            }
+        }
+        0
+    }
+
+    /// These mnemonics take no name in quotes, so such a callee gets an alias first.
+    fn call(&mut self, mnemonic: &str, link: Link) {
+        let start = self.text.len();
+        self.address(link);
+        let mut callee = self.text.split_off(start);
+        if callee.starts_with(b"\"") {
+            self.text.extend([b"\t.set\t.Lcallee, ", &callee[..], b"\n"].concat());
+            callee = b".Lcallee".into();
+        }
+        self.text.extend([b"\t", mnemonic.as_bytes(), b"\t", &callee, b"\n"].concat());
+    }
+
+    fn branch(&mut self, branch: &Branch) {
+        if branch.reach <= Reach::Field {
+            return self.operation(&branch.operation, Some(branch.to));
+        }
+        let skip = (branch.operation.opcode != JAL).then(|| self.new_label());
+        if skip.is_some() {
+            self.operation(&branch.operations(0, self.stream.subtarget)[0], skip);
+        }
+        write!(self, "\t{}\t", if branch.reach == Reach::Jump { "j" } else { "jump" });
+        self.name(&Symbol::Label(branch.to));
+        match branch.reach {
+            Reach::Anywhere(scratch) => writeln!(self, ", {}", registers::name(x(scratch))),
+            _ => writeln!(self),
+        }
+        skip.into_iter().for_each(|skip| self.define(&Symbol::Label(skip)));
+    }
+
+    /// Without a `target`, a branch has its distance.
+    fn operation(&mut self, operation: &Operation, target: Option<Label>) {
+        if operation.link.is_some_and(|link| begins_distance(link.relocation)) {
+            let label = self.new_label();
+            self.define(&Symbol::Label(label));
+        }
+        let row = operation.row();
+        let values: SmallVec<[i32; 5]> =
+            row.fields.iter().map(|&field| operation.get(field)).collect();
+        let alias = ALIASES.iter().find(|alias| {
+            alias.opcode == operation.opcode && operation.link.is_none() && alias.shortens(&values)
+        });
+        let mut fields: SmallVec<[Field; 5]> = alias
+            .map_or(row.fields.into(), |alias| alias.operands().map(|at| row.fields[at]).collect());
+        write!(self, "\t{}", alias.map_or(row.mnemonic, |alias| alias.mnemonic));
+        match fields.last() {
+            Some(Field::Ordering) => {
+                write!(self, "{}", ORDERINGS[operation.get(Field::Ordering) as usize]);
+                fields.pop();
+            }
+            Some(Field::Rounding)
+                if operation.get(Field::Rounding) == Field::Rounding.layout().read(row.word) =>
+            {
+                _ = fields.pop()
+            }
+            _ => {}
+        }
+        let (mut fields, mut separator) = (fields.into_iter().peekable(), "\t");
+        while let Some(field) = fields.next() {
+            write!(self, "{}", std::mem::replace(&mut separator, ", "));
+            if field == Field::Base && alias.is_none() {
+                fields.next().into_iter().for_each(|offset| self.field(operation, offset));
+                write!(self, "({})", registers::name(x(operation.get(field) as u8)));
+            } else if let (Field::BranchTarget | Field::JumpTarget, Some(target)) = (field, target)
+            {
+                self.name(&Symbol::Label(target));
+            } else {
+                self.field(operation, field);
+            }
+        }
+        writeln!(self);
+    }
+
+    fn field(&mut self, operation: &Operation, field: Field) {
+        let value = operation.get(field);
+        match field {
+            _ if field.is_float() => write!(self, "{}", registers::name(f(value as u8))),
+            _ if field.register_position().is_some() => {
+                write!(self, "{}", registers::name(x(value as u8)))
+            }
+            _ if let Some(link) = operation.link => {
+                let operator = OPERATORS.iter().find(|operator| operator.1 == link.relocation);
+                write!(
+                    self,
+                    "%{}(",
+                    operator.expect("the compiler's relocations have operators").0
+                );
+                self.address(link);
+                write!(self, ")");
+            }
+            Field::Upper => write!(self, "{}", value & 0xf_ffff),
+            Field::Rounding => write!(self, "{}", ROUNDINGS[value as usize]),
+            Field::Predecessors | Field::Successors if value != 0 => {
+                self.text.extend(
+                    ACCESSES
+                        .bytes()
+                        .zip([8, 4, 2, 1])
+                        .filter(|letter| value & letter.1 != 0)
+                        .map(|letter| letter.0),
+                );
+            }
+            _ => write!(self, "{value}"),
+        }
+    }
+
+    fn address(&mut self, link: Link) {
+        let Some(address) = link.address.map(|address| &self.stream.addresses[address]) else {
+            return self.name(&Symbol::Label(self.own_label));
+        };
+        self.name(&address.symbol);
+        if address.offset != 0 {
+            write!(self, "{:+}", address.offset);
+        }
+    }
+}

@@ -1,0 +1,269 @@
+//! Every row, alias and compressed form, byte for byte against `llvm-mc-22`.
+
+use std::borrow::Cow;
+use std::process::Command;
+
+use object::{Object, ObjectSection, RelocationFlags};
+use seldag_base::IndexVec;
+use seldag_object::{Code, GlobalSymbol, Label, Names};
+use seldag_target::Output;
+
+use super::operation::Operation;
+use super::stream::Stream;
+use super::{emit_assembly, encode, is_reserved_word, print};
+use crate::aliases::{ALIASES, Source, control_registers};
+use crate::compressed::{self, Wants};
+use crate::constants;
+use crate::field::Field;
+use crate::subtarget::{Features, Subtarget};
+use crate::table::op::*;
+use crate::table::{row, rows};
+
+/// Bytes, and the offset and kind of each relocation.
+type Assembled = (Vec<u8>, Vec<(u64, u32)>);
+
+fn subtargets() -> impl Iterator<Item = Subtarget> {
+    let widths = [Features::RV32, Features::RV64].map(|width| width | Features::GENERAL);
+    widths.into_iter().flat_map(|width| [width, width | Features::C]).map(Subtarget::plain)
+}
+
+fn by_llvm(text: &str, subtarget: Subtarget) -> Assembled {
+    let source = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&source, format!(".attribute 5, \"{}\"\n{text}\n", subtarget.architecture()))
+        .unwrap();
+    let flags = [format!("-triple=riscv{}", subtarget.word().bits()), "-filetype=obj".into()];
+    let output = Command::new("llvm-mc-22")
+        .args(flags)
+        .arg(source.path())
+        .output()
+        .expect("llvm-mc-22 is installed");
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    let object = object::File::parse(&*output.stdout).unwrap();
+    let code = object.section_by_name(".text").unwrap();
+    let kind = |flags| if let RelocationFlags::Elf { r_type } = flags { r_type } else { 0 };
+    (
+        code.data().unwrap().into(),
+        code.relocations().map(|(offset, entry)| (offset, kind(entry.flags()))).collect(),
+    )
+}
+
+fn by_us(text: &str, subtarget: Subtarget) -> Result<Assembled, String> {
+    let Code::Binary(binary) = emit_assembly(text, subtarget, Output::Binary)?.code else {
+        panic!("it gave text")
+    };
+    Ok((
+        binary.bytes,
+        binary.relocations.iter().map(|entry| (entry.offset.into(), entry.kind)).collect(),
+    ))
+}
+
+/// Compares the two assemblers, and on a difference finds the line.
+fn check(text: &str, subtarget: Subtarget) -> Vec<u8> {
+    let (ours, theirs) = (by_us(text, subtarget).unwrap(), by_llvm(text, subtarget));
+    if ours != theirs {
+        let lines: Vec<&str> = text.lines().filter(|line| !line.contains(".option\t")).collect();
+        let agrees = |count: &usize| {
+            by_us(&lines[..*count].join("\n"), subtarget)
+                == Ok(by_llvm(&lines[..*count].join("\n"), subtarget))
+        };
+        let first = (1..=lines.len()).collect::<Vec<_>>().partition_point(agrees);
+        panic!("`{}` differs on {}", lines[first.min(lines.len() - 1)], subtarget.architecture());
+    }
+    ours.0
+}
+
+/// A value for a field, often one that an alias or a compressed form has.
+fn draw(field: Field, subtarget: Subtarget, random: &mut fastrand::Rng) -> i32 {
+    let any = field.layout().read(random.u32(..));
+    match field {
+        _ if field.register_position().is_some() => {
+            *random.choice(&[any, 0, 1, 2, 8, 8, 15, 15]).unwrap()
+        }
+        Field::Shift => any % subtarget.word().bits() as i32,
+        Field::Rounding => *random.choice(&[0, 1, 2, 3, 4, 7]).unwrap(),
+        Field::BranchTarget | Field::JumpTarget => any >> random.u32(..12) & !1,
+        Field::Immediate | Field::StoreOffset | Field::Upper => {
+            any >> random.u32(..12) & -1 << random.u32(..5)
+        }
+        // The counter that `unimp` fails to write is left out.
+        Field::Csr => any | 4,
+        _ => any,
+    }
+}
+
+#[test]
+fn rows_print_parse_and_encode_as_llvm_has_them() {
+    let mut random = fastrand::Rng::with_seed(1);
+    for subtarget in subtargets() {
+        let mut stream = Stream {
+            items: Vec::new(),
+            subtarget,
+            addresses: Cow::Owned(IndexVec::new()),
+            next_label: Label::new(0),
+        };
+        for (opcode, row) in rows().filter(|(_, row)| subtarget.has(row.needs)) {
+            for _ in 0..if compressed::forms(opcode).is_empty() { 30 } else { 600 } {
+                stream.emit(
+                    opcode,
+                    &row.fields
+                        .iter()
+                        .map(|&field| draw(field, subtarget, &mut random))
+                        .collect::<Vec<_>>(),
+                );
+            }
+        }
+        let names =
+            Names { symbols: &IndexVec::new(), owner: GlobalSymbol::new(0), is_reserved_word };
+        let text = String::from_utf8(print::print(&stream, names)).unwrap();
+        assert!(check(&text, subtarget) == encode::encode(&stream, &IndexVec::new(), true).bytes);
+    }
+}
+
+fn spelt(field: Field, value: i32) -> String {
+    match field {
+        _ if field.is_float() => format!("f{value}"),
+        _ if field.register_position().is_some() => format!("x{value}"),
+        Field::Upper => (value & 0xf_ffff).to_string(),
+        _ => value.to_string(),
+    }
+}
+
+#[test]
+fn every_bit_of_every_compressed_form_lies_where_llvm_has_it() {
+    for subtarget in subtargets().filter(|subtarget| subtarget.has(Features::C)) {
+        let mut text = String::new();
+        let forms = rows()
+            .filter(|(_, row)| subtarget.has(row.needs))
+            .flat_map(|(opcode, _)| compressed::forms(opcode));
+        for form in forms.filter(|form| subtarget.has(form.needs)) {
+            let numbers = (2..13)
+                .map(|bit| form.immediate.read(1 << bit))
+                .filter(|&number| number != 0 || form.immediate.is_empty());
+            let is_amount = |number| {
+                matches!(form.opcode, SLLI | SRLI | SRAI)
+                    && number >= subtarget.word().bits() as i32
+            };
+            for (number, register) in
+                numbers.filter(|&number| !is_amount(number)).zip((8..16).cycle())
+            {
+                let operand = |&field: &Field| match field
+                    .register_position()
+                    .map(|position| form.registers[position])
+                {
+                    Some(Wants::Is(0 | 1) | Wants::Same) => None,
+                    Some(Wants::Is(fixed)) => Some(spelt(field, fixed.into())),
+                    Some(Wants::Short(at)) => Some(spelt(field, register ^ i32::from(at & 1))),
+                    Some(_) => Some(spelt(field, 39 - register)),
+                    None => (!form.immediate.is_empty()).then(|| spelt(field, number)),
+                };
+                let fields = row(form.opcode).unwrap().fields;
+                text += &match &fields.iter().filter_map(operand).collect::<Vec<_>>()[..] {
+                    [value, base, offset] if fields[1] == Field::Base => {
+                        format!("{} {value}, {offset}({base})\n", form.mnemonic)
+                    }
+                    operands => format!("{} {}\n", form.mnemonic, operands.join(", ")),
+                };
+            }
+        }
+        check(&text, subtarget);
+    }
+}
+
+#[test]
+fn aliases_and_control_registers_mean_what_they_do_to_llvm() {
+    for subtarget in subtargets() {
+        let is_known = |name: &str| {
+            !(subtarget.is_64_bit() && name.ends_with('h') && !name.contains("scratch"))
+        };
+        let known = control_registers().filter(|(name, _)| {
+            is_known(name) && !(subtarget.is_64_bit() && name.starts_with("pmpcfg"))
+        });
+        let mut text: String = known.map(|(name, _)| format!("csrr a0, {name}\n")).collect();
+        for alias in ALIASES.iter().filter(|alias| {
+            subtarget.has(row(alias.opcode).unwrap().needs) && is_known(alias.mnemonic)
+        }) {
+            let operand = |at: usize| match alias.sources {
+                [_, base @ Source::Given(_), offset]
+                    if at == 1 && base == offset && alias.opcode == JALR =>
+                {
+                    "8(a1)".into()
+                }
+                _ => spelt(row(alias.opcode).unwrap().fields[at], 10 + 2 * at as i32),
+            };
+            text += &format!(
+                "{} {}\n",
+                alias.mnemonic,
+                alias.operands().map(operand).collect::<Vec<_>>().join(", ")
+            );
+        }
+        check(&text, subtarget);
+    }
+}
+
+#[test]
+fn pseudo_instructions_and_relocations_are_those_of_llvm() {
+    let text = "
+        li a0, 0x12345678; li t0, -2049; li a1, 4096
+        la a0, x; lla a1, x+4; lga a2, x; la.tls.ie a3, t; la.tls.gd a4, t
+        call f; tail f; call t0, f; jump f, t1; call f@plt; jal f; j f
+        lw a0, x; sw a0, x, t0; fld fa0, x, t1; sext.b a0, a1; zext.h a0, a0; .option arch, +zihintpause; pause
+        lui a0, %hi(x); addi a0, a0, %lo(x); sb a1, %lo(x+1)(a0); lui a0, %hi(0x123f00); addi a0, a0, %lo(0x123f00)
+        lui a0, %tprel_hi(t); lw a0, %tprel_lo(t)(a0); sw a0, %tprel_lo(t)(a0)
+        1: auipc a0, %pcrel_hi(x); sw a1, %pcrel_lo(1b)(a0)
+        2: beqz a0, 3f; .space 300; bnez a0, 2b; blt a0, a1, 2b; .space 5000; 3: bgtu a0, a1, 2b; j 2b; j .
+        lr.w.aq a0, (a1); sc.w.rl a0, a2, 0(a1); jalr a0, a1; lw a0, (a1) # a comment; not code
+        .insn r 0x33, 1, 2, a0, fa1, a2; .insn i CUSTOM_0, 3, a0, a1, -4; .insn i 3, 2, t0, 8(t1); .insn 0x0100000f
+        .option push; .option norvc; mv a0, a1; .option pic; la a0, x; .option pop; mv a0, a1; .align 4; nop";
+    subtargets().for_each(|subtarget| drop(check(text, subtarget)));
+}
+
+#[test]
+fn mistakes_are_named() {
+    let subtarget = Subtarget::plain(Features::RV32 | Features::C);
+    for (text, fault) in [
+        ("mul a0, a0, a0", "needs M"),
+        ("ld a0, 0(a0)", "needs RV64"),
+        ("addi a0, a0, 2048", "does not fit"),
+        ("slli a0, a0, 32", "does not fit"),
+        ("c.lw a6, 0(a0)", "no compressed form"),
+        ("sub a0, fa0, a0", "not an integer register"),
+        ("lw a0, %hi(x)(a0)", "does not suit"),
+        ("andn a0, a0, a0", "not an instruction"),
+        ("j 1f; .space 2000000; 1:", "more than a mebibyte"),
+    ] {
+        assert!(by_us(text, subtarget).is_err_and(|message| message.contains(fault)), "{text}");
+    }
+}
+
+#[test]
+fn constants_come_out_right() {
+    let mut random = fastrand::Rng::with_seed(2);
+    let edges = [
+        i64::MIN,
+        i64::MAX,
+        0x7fff_ffff,
+        0x7fff_f800,
+        0x8000_0000,
+        -0x8000_0001,
+        0x7fff_ffff_ffff_f800,
+    ];
+    let drawn = std::iter::repeat_with(|| {
+        (random.i64(..) >> random.u32(..64) << random.u32(..64)).wrapping_add(random.i64(-2..2))
+    });
+    for number in edges.into_iter().chain(drawn.take(100_000)) {
+        let step = |value: i64, (opcode, immediate): (_, i32)| match Operation::new(
+            opcode,
+            &[1, if opcode == LUI { immediate } else { 1 }, immediate],
+        )
+        .opcode
+        {
+            LUI => (immediate << 12).into(),
+            ADDI => value.wrapping_add(immediate.into()),
+            ADDIW => (value as i32).wrapping_add(immediate).into(),
+            SLLI => value << immediate,
+            _ => (value as u64 >> immediate) as i64,
+        };
+        assert_eq!(constants::steps(number, true).into_iter().fold(0, step), number);
+        assert_eq!(constants::steps(number, false).into_iter().fold(0, step) as i32, number as i32);
+    }
+}

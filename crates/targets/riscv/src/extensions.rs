@@ -1,0 +1,113 @@
+//! On RV64, removes the extensions of words that are extended already, and the `w` of operations
+//! that need none.
+//!
+//! Selection extends an `i32` wherever its high bits are read. Most instructions leave them right
+//! anyway, and some pass on what their inputs have, round loops too. One walk forwards finds the
+//! registers that may hold junk, and one backwards those whose high bits then matter. Linear.
+
+use seldag_base::{AliasTables, BitSet, Lists};
+use seldag_machine::{
+    Definitions, Function, InstructionData, MachineTarget, Opcode, Operand, VirtualRegister,
+};
+
+use crate::table::op::*;
+
+/// The operands that must be sign-extended words for the result to be one. `None` if that does not
+/// suffice.
+fn sources(data: &InstructionData) -> Option<&[Operand]> {
+    let last = || data.uses().last().and_then(Operand::immediate);
+    match data.opcode {
+        ADDW | ADDIW | SUBW | MULW | DIVW | DIVUW | REMW | REMUW | SLLW | SRLW | SRAW | SLLIW
+        | SRLIW | SRAIW => Some(&[]),
+        LB | LBU | LH | LHU | LW | LUI | SLT | SLTI | SLTU | SLTIU | EXTENDED => Some(&[]),
+        FEQ_S | FLT_S | FLE_S | FEQ_D | FLT_D | FLE_D | FMV_X_W | FCVT_W_S | FCVT_WU_S
+        | FCVT_W_D | FCVT_WU_D => Some(&[]),
+        ANDI if last() >= Some(0) => Some(&[]),
+        SRLI | SRAI if last() > Some(32) => Some(&[]),
+        LI | Opcode::PHI | Opcode::COPY | AND | OR | XOR | ANDI | ORI | XORI | SRAI => {
+            Some(data.uses())
+        }
+        MOVE_UNLESS => Some(&data.uses()[..2]),
+        _ => None,
+    }
+}
+
+pub fn remove_extensions(function: &mut Function, _: &dyn MachineTarget, _: &AliasTables) {
+    let (all, definitions) = (function.all_instructions(), Definitions::new(function));
+    let (mut flows, mut pending) = (Vec::new(), Vec::new());
+    for data in all.iter().map(|&instruction| &function[instruction]) {
+        for result in data.definitions().iter().filter_map(Operand::virtual_register) {
+            let is_plain = |source: &Operand| {
+                source.physical_register().is_none()
+                    && source.immediate().is_none_or(|number| i32::try_from(number).is_ok())
+            };
+            match sources(data).filter(|sources| sources.iter().all(is_plain)) {
+                Some(sources) => flows.extend(
+                    sources.iter().filter_map(Operand::virtual_register).map(|from| (from, result)),
+                ),
+                None => pending.push(result),
+            }
+        }
+    }
+    let flows = Lists::group(function.classes.len(), &flows);
+    let junk = closure(pending, |register, pending| pending.extend(&flows[register]));
+
+    let mut pending = Vec::new();
+    for &instruction in &all {
+        let data = &mut function[instruction];
+        if let (ADDIW, &[source, Operand::Immediate(0)]) = (data.opcode, data.uses())
+            && let Some(source) = source.virtual_register().filter(|&source| !junk.contains(source))
+        {
+            pending.push(source);
+            make_copy(data);
+        }
+    }
+    let needed = closure(pending, |register, pending| {
+        let sources =
+            definitions.of(register.into()).and_then(|definition| sources(&function[definition]));
+        pending.extend(sources.into_iter().flatten().filter_map(Operand::virtual_register));
+    });
+
+    let is_free = |operand: Operand| {
+        operand.virtual_register().is_some_and(|register| !needed.contains(register))
+    };
+    for instruction in all {
+        let data = &mut function[instruction];
+        match data.opcode {
+            EXTENDED => make_copy(data),
+            // These have more compressed forms.
+            ADDW if is_free(data.operands[0]) => data.opcode = ADD,
+            SLLIW if is_free(data.operands[0]) => data.opcode = SLLI,
+            ZERO_EXTEND if is_free(data.operands[1]) => {
+                let source = definitions.of(data.operands[1]);
+                if let Some(load) = source.filter(|&load| matches!(function[load].opcode, LW | LWU))
+                {
+                    (function[load].opcode, function[instruction].opcode) = (LWU, SLLI);
+                    if function[instruction].operands[2] == Operand::Immediate(0) {
+                        make_copy(&mut function[instruction]);
+                    }
+                }
+            }
+            _ => {}
+        }
+    }
+}
+
+fn make_copy(data: &mut InstructionData) {
+    data.opcode = Opcode::COPY;
+    data.operands.truncate(2);
+}
+
+/// The `pending` registers, and all that `step` leads to from them.
+fn closure(
+    mut pending: Vec<VirtualRegister>,
+    step: impl Fn(VirtualRegister, &mut Vec<VirtualRegister>),
+) -> BitSet<VirtualRegister> {
+    let mut reached = BitSet::default();
+    while let Some(register) = pending.pop() {
+        if reached.insert(register) {
+            step(register, &mut pending);
+        }
+    }
+    reached
+}

@@ -1,0 +1,144 @@
+//! The operands of instructions, and where their bits lie in an instruction word.
+
+/// Runs of bits: where each starts in the instruction, where in the number, and how long it is.
+#[derive(Clone, Copy, Debug)]
+pub struct Layout {
+    runs: &'static [(u8, u8, u8)],
+    /// How many bits a signed number has. An unsigned one has all 32.
+    width: u32,
+}
+
+impl Layout {
+    pub const NONE: Self = Self::unsigned(&[]);
+
+    pub const fn unsigned(runs: &'static [(u8, u8, u8)]) -> Self {
+        Self { runs, width: 32 }
+    }
+
+    /// The first run ends in the sign.
+    pub const fn signed(runs: &'static [(u8, u8, u8)]) -> Self {
+        Self { runs, width: (runs[0].1 + runs[0].2) as u32 }
+    }
+
+    pub fn is_empty(self) -> bool {
+        self.runs.is_empty()
+    }
+
+    #[inline]
+    pub fn place(self, number: i32) -> u32 {
+        self.runs.iter().fold(0, |word, &(to, from, length)| {
+            word | (number as u32 >> from & ((1 << length) - 1)) << to
+        })
+    }
+
+    #[inline]
+    pub fn read(self, word: u32) -> i32 {
+        let bits = self
+            .runs
+            .iter()
+            .fold(0, |bits, &(from, to, length)| bits | (word >> from & ((1 << length) - 1)) << to);
+        (bits << (32 - self.width)) as i32 >> (32 - self.width)
+    }
+
+    #[inline]
+    pub fn holds(self, number: i64) -> bool {
+        i64::from(self.read(self.place(number as i32))) == number
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Field {
+    Rd,
+    Rs1,
+    Rs2,
+    /// The same three for float registers, and a third source.
+    Fd,
+    Fs1,
+    Fs2,
+    Fs3,
+    /// `rs1` in parentheses, after the offset if one follows here.
+    Base,
+    Immediate,
+    StoreOffset,
+    /// The high 20 bits of a word.
+    Upper,
+    BranchTarget,
+    JumpTarget,
+    /// Its top bit is for RV64 only.
+    Shift,
+    WordShift,
+    /// A control register, and a number to write there.
+    Csr,
+    CsrImmediate,
+    /// The kinds of access before and after a fence.
+    Predecessors,
+    Successors,
+    /// These two may be left out, and then keep the value that the table gives.
+    Rounding,
+    /// Acquire and release, spelt as a suffix of the mnemonic.
+    Ordering,
+}
+
+/// By their numbers. Five and six are reserved.
+pub const ROUNDINGS: [&str; 8] = ["rne", "rtz", "rdn", "rup", "rmm", "", "", "dyn"];
+pub const ORDERINGS: [&str; 4] = ["", ".rl", ".aq", ".aqrl"];
+/// From the highest bit of a fence's set to the lowest.
+pub const ACCESSES: &str = "iorw";
+
+impl Field {
+    #[inline]
+    pub fn layout(self) -> Layout {
+        use Field::*;
+        match self {
+            Rd | Fd => Layout::unsigned(&[(7, 0, 5)]),
+            Rs1 | Fs1 | Base | CsrImmediate => Layout::unsigned(&[(15, 0, 5)]),
+            Rs2 | Fs2 | WordShift => Layout::unsigned(&[(20, 0, 5)]),
+            Fs3 => Layout::unsigned(&[(27, 0, 5)]),
+            Immediate => Layout::signed(&[(20, 0, 12)]),
+            StoreOffset => Layout::signed(&[(25, 5, 7), (7, 0, 5)]),
+            Upper => Layout::signed(&[(12, 0, 20)]),
+            BranchTarget => Layout::signed(&[(31, 12, 1), (25, 5, 6), (8, 1, 4), (7, 11, 1)]),
+            JumpTarget => Layout::signed(&[(31, 20, 1), (21, 1, 10), (20, 11, 1), (12, 12, 8)]),
+            Shift => Layout::unsigned(&[(20, 0, 6)]),
+            Csr => Layout::unsigned(&[(20, 0, 12)]),
+            Predecessors => Layout::unsigned(&[(24, 0, 4)]),
+            Successors => Layout::unsigned(&[(20, 0, 4)]),
+            Rounding => Layout::unsigned(&[(12, 0, 3)]),
+            Ordering => Layout::unsigned(&[(25, 0, 2)]),
+        }
+    }
+
+    /// Which of `rd`, `rs1`, `rs2` and `rs3` it is, if it is a register.
+    #[inline]
+    pub fn register_position(self) -> Option<usize> {
+        use Field::*;
+        match self {
+            Rd | Fd => Some(0),
+            Rs1 | Fs1 | Base => Some(1),
+            Rs2 | Fs2 => Some(2),
+            Fs3 => Some(3),
+            _ => None,
+        }
+    }
+
+    pub fn is_float(self) -> bool {
+        matches!(self, Self::Fd | Self::Fs1 | Self::Fs2 | Self::Fs3)
+    }
+
+    pub fn is_offset(self) -> bool {
+        matches!(self, Self::Immediate | Self::StoreOffset)
+    }
+}
+
+/// Whether `number` fits the twelve bits of an immediate or an offset.
+#[inline]
+pub fn is_short(number: i64) -> bool {
+    (-2048..2048).contains(&number)
+}
+
+/// The part of `number` that an immediate adds, after the rest has been rounded to a multiple of
+/// 4096.
+#[inline]
+pub fn low_part(number: i64) -> i64 {
+    number << 52 >> 52
+}

@@ -1,0 +1,179 @@
+//! RISC-V's answers to the shared machine passes.
+
+use seldag_base::Align;
+use seldag_machine::{
+    Block, Constraint, FrameHeader, FrameLayout, FrameNeeds, Function, Instruction,
+    InstructionData, MachineTarget, Opcode, Operand, Pass, PhysicalRegister, Place, Position,
+    RegisterClass, Slot, Units,
+};
+
+use crate::registers::{self, FP, INTEGER, SP, T6};
+use crate::subtarget::{Features, Subtarget};
+use crate::table::op::*;
+use crate::{constants, extensions, frame, table};
+
+/// From this many instructions on, a function keeps a register free for jumps of more than a
+/// mebibyte.
+const HUGE_FUNCTION: usize = 1 << 14;
+
+/// It goes first, so that the shared passes spend nothing on extensions that are needless.
+const EARLY_PASSES_OF_RV64: &[Pass] =
+    &[Pass::optimized("remove-extensions", extensions::remove_extensions)];
+
+/// The machine-level hooks of one subtarget.
+#[derive(Clone, Copy, Debug)]
+pub struct Machine {
+    pub subtarget: Subtarget,
+}
+
+/// The load and the store for the low `bytes` bytes of a register, which are four or eight.
+pub fn memory_opcodes(class: RegisterClass, bytes: u32) -> [Opcode; 2] {
+    match (class, bytes) {
+        (INTEGER, 4) => [LW, SW],
+        (INTEGER, _) => [LD, SD],
+        (_, 4) => [FLW, FSW],
+        _ => [FLD, FSD],
+    }
+}
+
+impl Machine {
+    pub(crate) fn register_for_far_jumps(&self, function: &Function) -> Units {
+        let may_be_huge = function.instruction_count() >= HUGE_FUNCTION
+            || !function.assemblies.is_empty()
+            || !function.frame.stack_maps.sites.is_empty();
+        if may_be_huge && function.layout.len() > 1 { registers::units(T6) } else { Units::NONE }
+    }
+
+    fn spill_opcodes(&self, class: RegisterClass) -> [Opcode; 2] {
+        memory_opcodes(class, registers::tables(self.subtarget).registers[class].bytes)
+    }
+}
+
+impl MachineTarget for Machine {
+    fn copy(&self, to: PhysicalRegister, from: PhysicalRegister) -> InstructionData {
+        match registers::class(to) {
+            INTEGER => {
+                InstructionData::new(ADDI, &[to.into()], &[from.into(), Operand::Immediate(0)])
+            }
+            _ => InstructionData::new(
+                if self.subtarget.has(Features::D) { FSGNJ_D } else { FSGNJ_S },
+                &[to.into()],
+                &[from.into(); 2],
+            ),
+        }
+    }
+
+    fn store(
+        &self,
+        from: Operand,
+        class: RegisterClass,
+        slot: Slot,
+        offset: i64,
+    ) -> InstructionData {
+        InstructionData::new(
+            self.spill_opcodes(class)[1],
+            &[],
+            &[from, Operand::Slot(slot), Operand::Immediate(offset)],
+        )
+    }
+
+    fn load(&self, to: Operand, class: RegisterClass, slot: Slot, offset: i64) -> InstructionData {
+        InstructionData::new(
+            self.spill_opcodes(class)[0],
+            &[to],
+            &[Operand::Slot(slot), Operand::Immediate(offset)],
+        )
+    }
+
+    fn reserved_registers(&self, function: &Function) -> Units {
+        let frame_pointer =
+            if function.frame.reserves_frame_pointer { registers::units(FP) } else { Units::NONE };
+        self.subtarget.reserved()
+            | frame_pointer
+            | frame::base_registers(function)
+            | self.register_for_far_jumps(function)
+    }
+
+    fn compact_registers(&self) -> Units {
+        if self.subtarget.has(Features::C) {
+            Units::range(8, 8) | Units::range(40, 8)
+        } else {
+            Units::NONE
+        }
+    }
+
+    fn jump(&self, to: Block) -> InstructionData {
+        InstructionData::new(J, &[], &[Operand::Block(to)])
+    }
+
+    fn invert(&self, branch: &InstructionData) -> Option<InstructionData> {
+        Some(InstructionData { opcode: table::opposite(branch.opcode)?, ..branch.clone() })
+    }
+
+    fn is_cheap(&self, data: &InstructionData) -> bool {
+        match (data.opcode, data.uses()) {
+            (LI, &[Operand::Immediate(number)]) => {
+                constants::steps(number, self.subtarget.is_64_bit()).len() == 1
+            }
+            (opcode, _) => opcode != LA,
+        }
+    }
+
+    fn early_passes(&self) -> &'static [Pass] {
+        if self.subtarget.is_64_bit() { EARLY_PASSES_OF_RV64 } else { &[] }
+    }
+
+    /// The loop of a compare-and-exchange reads its operands again after it has written its
+    /// results.
+    fn insert_custom(&self, function: &mut Function, instruction: Instruction) {
+        for result in &mut function[instruction].operands[..2] {
+            if let Operand::Register(register) = result {
+                register.constraint = Constraint::EarlyClobber;
+            }
+        }
+    }
+
+    fn stack_pointer(&self) -> PhysicalRegister {
+        SP
+    }
+
+    fn stack_alignment(&self) -> Align {
+        frame::STACK_ALIGNMENT
+    }
+
+    fn frame_limit(&self) -> u64 {
+        if self.subtarget.is_64_bit() { 1 << 62 } else { u32::MAX.into() }
+    }
+
+    fn frame_header(&self, function: &Function, needs: &FrameNeeds) -> FrameHeader {
+        self.header(function, needs)
+    }
+
+    fn insert_prologue(&self, function: &mut Function, position: Position, layout: &FrameLayout) {
+        self.prologue(function, position, layout);
+    }
+
+    fn insert_epilogue(&self, function: &mut Function, exit: Instruction, layout: &FrameLayout) {
+        self.epilogue(function, exit, layout);
+    }
+
+    fn frame_address(
+        &self,
+        function: &Function,
+        place: Place,
+        layout: &FrameLayout,
+    ) -> (PhysicalRegister, i64) {
+        self.address(function, layout, place)
+    }
+
+    fn address_slot(
+        &self,
+        function: &mut Function,
+        instruction: Instruction,
+        operand: usize,
+        place: Place,
+        layout: &FrameLayout,
+    ) {
+        self.replace_slot(function, instruction, operand, place, layout);
+    }
+}

@@ -1,0 +1,190 @@
+//! Loads, stores, fences and atomic updates, with the orderings that the psABI maps C's to.
+
+use seldag_base::Ordering::{self, *};
+use seldag_dag::Reduction::{Add, And, Max, Min, Or, Xor};
+use seldag_dag::Signedness::{Signed, Unsigned};
+use seldag_dag::{Extension, I64, Opcode, Selected, Update, Value, rules};
+use seldag_machine::{self as machine, Operand, Slot};
+
+use super::{Patterns, ZERO};
+use crate::field::{is_short, low_part};
+use crate::machine::memory_opcodes;
+use crate::registers::FLOAT;
+use crate::table::op::*;
+
+/// The sets of a fence.
+const READS: i64 = 2;
+const WRITES: i64 = 1;
+const BOTH: i64 = READS | WRITES;
+/// The bits of an atomic instruction.
+const ACQUIRE: i64 = 2;
+const RELEASE: i64 = 1;
+
+/// Whether an offset stays in its slot, and so within what the frame is prepared to reach.
+pub(super) fn is_inside(s: &Patterns, slot: Slot, offset: i64) -> bool {
+    u64::try_from(offset).is_ok_and(|offset| offset <= s.function().frame.slots[slot].size)
+}
+
+/// The base and the offset of an access.
+fn addressing(s: &Patterns, address: Value) -> [Operand; 2] {
+    // An offset is free, so it is taken over even from a sum in another block.
+    let sum = s.definition(address);
+    let (base, offset) = match s.opcode(sum) {
+        Opcode::Add if let Some(offset) = s.constant_of(s.operand(sum, 1)) => {
+            (s.operand(sum, 0), offset)
+        }
+        _ => (address, 0),
+    };
+    let is_private_sum = s.opcode(address) == Opcode::Add && s.has_one_use(address);
+    let absolute = |value| {
+        s.address(value).filter(|_| {
+            s.subtarget.has_absolute_addresses()
+                && matches!(s.opcode(value), Opcode::GlobalAddress(..))
+        })
+    };
+    let high_part = |source| s.apply(LUI, &[source]);
+    match s.opcode(base) {
+        Opcode::FrameIndex(slot) if is_inside(s, slot, offset) => {
+            [Operand::Slot(slot), Operand::Immediate(offset)]
+        }
+        _ if let Some(symbol) = absolute(address) => [high_part(symbol), symbol],
+        _ if let Some(number) = s.constant_of(address) => {
+            let high = number.wrapping_sub(low_part(number));
+            [if high == 0 { ZERO } else { s.number(high) }, Operand::Immediate(low_part(number))]
+        }
+        _ if is_private_sum
+            && let Some((symbol, index)) = [0, 1].into_iter().find_map(|side| {
+                Some((absolute(s.operand(address, side))?, s.operand(address, 1 - side)))
+            }) =>
+        {
+            [s.apply(ADD, &[s.register(index), high_part(symbol)]), symbol]
+        }
+        _ if is_short(offset) => [s.register(base), Operand::Immediate(offset)],
+        _ if is_private_sum || sum == address => {
+            let high = s.number(offset.wrapping_sub(low_part(offset)));
+            [s.apply(ADD, &[s.register(base), high]), Operand::Immediate(low_part(offset))]
+        }
+        _ => [s.register(address), ZERO],
+    }
+}
+
+fn fence(s: &Patterns, before: i64, after: i64) -> Operand {
+    s.apply(FENCE, &[Operand::Immediate(before), Operand::Immediate(after)])
+}
+
+fn load(s: &Patterns, node: Value, extension: Extension) -> Operand {
+    let (place, ty) = (s.place_of(node), s.ty(node));
+    let opcode = match (place.access.size, extension) {
+        (size, _) if ty.is_float() => memory_opcodes(FLOAT, size)[0],
+        (1, Extension::Sign) => LB,
+        (1, _) => LBU,
+        (2, Extension::Sign) => LH,
+        (2, _) => LHU,
+        (4, Extension::Zero) if ty == I64 => LWU,
+        (4, _) => LW,
+        _ => LD,
+    };
+    if place.access.ordering == SequentiallyConsistent {
+        fence(s, BOTH, BOTH);
+    }
+    let value = match s.near_address(place.address).filter(|_| !ty.is_float()) {
+        Some(symbol) => s.apply(opcode, &[symbol]),
+        None => s.apply(opcode, &addressing(s, place.address)),
+    };
+    if place.access.ordering >= Acquire {
+        fence(s, READS, BOTH);
+    }
+    // This tells later passes that the high bits count.
+    if opcode == LW && ty == I64 { s.with_number(ADDIW, value, 0) } else { value }
+}
+
+impl Patterns<'_> {
+    /// The operand for an address that is a distance from the program counter. A load forms that in
+    /// its own result.
+    fn near_address(&self, address: Value) -> Option<Operand> {
+        use seldag_object::Modifier;
+        let Opcode::GlobalAddress(id, _) = self.opcode(address) else { return None };
+        let is_direct =
+            matches!(self.function().addresses[id].modifier, Modifier::None | Modifier::PcRelative);
+        self.address(address).filter(|_| is_direct && !self.subtarget.has_absolute_addresses())
+    }
+}
+
+fn store(s: &Patterns, node: Value, value: Value) -> Operand {
+    let place = s.place_of(node);
+    // A constant needs no float register on its way to memory.
+    let (opcode, source) =
+        match (s.opcode(value), [SB, SH, SW, SD][place.access.size.ilog2() as usize]) {
+            (Opcode::Constant(bits), opcode) if place.access.size <= s.subtarget.word().bytes() => {
+                (
+                    opcode,
+                    if bits == 0 {
+                        ZERO
+                    } else {
+                        s.number(seldag_dag::sign_extend(bits, 8 * place.access.size))
+                    },
+                )
+            }
+            _ if s.ty(value).is_float() => {
+                (memory_opcodes(FLOAT, place.access.size)[1], s.register(value))
+            }
+            (_, opcode) => (opcode, s.register(value)),
+        };
+    let [base, offset] = addressing(s, place.address);
+    if place.access.ordering >= Release {
+        fence(s, BOTH, WRITES);
+    }
+    let stored = s.apply(opcode, &[source, base, offset]);
+    if place.access.ordering == SequentiallyConsistent { fence(s, BOTH, BOTH) } else { stored }
+}
+
+pub(super) fn access(s: &Patterns, node: Value) -> Option<Selected> {
+    rules! { s, node;
+        load:  Load[_, extension]() => load(s, node, extension);
+        store: Store(_, value) => store(s, node, value);
+    }
+}
+
+fn ordering_bits(ordering: Ordering) -> i64 {
+    match ordering {
+        NotAtomic | Unordered | Monotonic => 0,
+        Acquire => ACQUIRE,
+        Release => RELEASE,
+        AcquireRelease | SequentiallyConsistent => ACQUIRE | RELEASE,
+    }
+}
+
+/// The instructions for a word and for a doubleword.
+fn update_opcodes(update: Update) -> Option<[machine::Opcode; 2]> {
+    let Update::Combine(reduction) = update else { return Some([AMOSWAP_W, AMOSWAP_D]) };
+    Some(match reduction {
+        Add => [AMOADD_W, AMOADD_D],
+        And => [AMOAND_W, AMOAND_D],
+        Or => [AMOOR_W, AMOOR_D],
+        Xor => [AMOXOR_W, AMOXOR_D],
+        Min(Signed) => [AMOMIN_W, AMOMIN_D],
+        Max(Signed) => [AMOMAX_W, AMOMAX_D],
+        Min(Unsigned) => [AMOMINU_W, AMOMINU_D],
+        Max(Unsigned) => [AMOMAXU_W, AMOMAXU_D],
+        _ => return None,
+    })
+}
+
+pub(super) fn atomic(s: &Patterns, node: Value) -> Option<Selected> {
+    let update = |[word, double]: [machine::Opcode; 2], operand, address, ordering| {
+        let operands =
+            [s.source(operand), s.register(address), Operand::Immediate(ordering_bits(ordering))];
+        s.apply(if s.ty(node) == I64 { double } else { word }, &operands)
+    };
+    let load_bits = |ordering| {
+        ordering_bits(ordering) & if ordering == SequentiallyConsistent { !0 } else { ACQUIRE }
+    };
+    rules! { s, node;
+        acquire:  Fence[Acquire]() => fence(s, READS, BOTH);
+        release:  Fence[Release]() => fence(s, BOTH, WRITES);
+        both:     Fence[AcquireRelease]() => FENCE_TSO();
+        total:    Fence() => fence(s, BOTH, BOTH);
+        update:   AtomicUpdate[kind, ordering](_, address, x) => update(update_opcodes(kind)?, x, address, ordering);
+        exchange: CompareExchange[ordering](_, address, old, new) => COMPARE_EXCHANGE(address, s.extended(old), s.source(new), s.ty(node).bytes(), load_bits(ordering), ordering_bits(ordering) & RELEASE);
+    }
+}

@@ -1,0 +1,134 @@
+//! RISC-V as the compiler's driver and the writers of its output see it.
+
+use seldag_dag::TargetLowering;
+use seldag_machine::{Function, MachineTarget};
+use seldag_object::{Attribute, Attributes, Chunk};
+use seldag_target::{
+    AssemblyError, Emission, FunctionTarget, Linker, ObjectFormat, Output, Settings, Target,
+};
+
+use crate::lowering::Lowering;
+use crate::machine::Machine;
+use crate::relocation::*;
+use crate::subtarget::{Features, Subtarget};
+use crate::{emit, frame};
+
+const EM_RISCV: u16 = 243;
+const STACK_ALIGN_TAG: u8 = 4;
+const ARCHITECTURE_TAG: u8 = 5;
+
+/// A RISC-V architecture.
+pub struct RiscV {
+    is_64_bit: bool,
+}
+
+/// RV32.
+pub static RISCV32: RiscV = RiscV { is_64_bit: false };
+/// RV64.
+pub static RISCV64: RiscV = RiscV { is_64_bit: true };
+
+impl Target for RiscV {
+    fn architecture(&self) -> &str {
+        if self.is_64_bit { "riscv64" } else { "riscv32" }
+    }
+
+    fn data_layout(&self) -> &str {
+        if self.is_64_bit {
+            "e-m:e-p:64:64-i64:64-i128:128-n32:64-S128"
+        } else {
+            "e-m:e-p:32:32-i64:64-n32-S128"
+        }
+    }
+
+    fn for_function(
+        &self,
+        settings: &Settings,
+        warnings: &mut Vec<String>,
+    ) -> Result<Box<dyn FunctionTarget>, String> {
+        let subtarget = Subtarget::new(self.is_64_bit, settings, warnings)?;
+        Ok(Box::new(Hooks { lowering: Lowering::new(subtarget), machine: Machine { subtarget } }))
+    }
+
+    /// The object file announces all that the module's functions may use, and their one ABI.
+    fn object_format(
+        &self,
+        module: &Settings,
+        functions: &[Settings],
+    ) -> Result<ObjectFormat, String> {
+        let subtarget = |settings| Subtarget::new(self.is_64_bit, settings, &mut Vec::new());
+        let mut union = subtarget(functions.first().unwrap_or(module))?;
+        for function in functions {
+            let own = subtarget(function)?;
+            if own.float_argument_bytes != union.float_argument_bytes {
+                return Err("the features of the functions suggest different ABIs; choose one with -target-abi".into());
+            }
+            union.features |= own.features;
+        }
+        union.features |= subtarget(module)?.features;
+        Ok(union.object_format())
+    }
+
+    fn linker(&self) -> Linker {
+        let mut linker = Linker::default();
+        linker.relaxes_code = true;
+        linker.difference_relocations = &[
+            (1, [R_RISCV_ADD8 as u32, R_RISCV_SUB8 as u32]),
+            (2, [R_RISCV_ADD16 as u32, R_RISCV_SUB16 as u32]),
+            (4, [R_RISCV_ADD32 as u32, R_RISCV_SUB32 as u32]),
+            (8, [R_RISCV_ADD64 as u32, R_RISCV_SUB64 as u32]),
+        ];
+        linker
+    }
+
+    /// The functions may have more extensions than the command line names, and the text may use
+    /// those.
+    fn assemble_module(
+        &self,
+        text: &str,
+        settings: &Settings,
+        output: Output,
+    ) -> Result<Chunk, String> {
+        let mut subtarget = Subtarget::new(self.is_64_bit, settings, &mut Vec::new())?;
+        subtarget.features |= Features::GENERAL;
+        emit::emit_assembly(text, subtarget, output)
+    }
+}
+
+impl Subtarget {
+    pub fn object_format(self) -> ObjectFormat {
+        let entries = vec![
+            (STACK_ALIGN_TAG, Attribute::Number(frame::STACK_ALIGNMENT.bytes() as u8)),
+            (ARCHITECTURE_TAG, Attribute::Text(self.architecture())),
+        ];
+        ObjectFormat {
+            machine: EM_RISCV,
+            flags: u32::from(self.has(Features::C)) | (self.float_argument_bytes / 2),
+            is_64_bit: self.is_64_bit(),
+            is_big_endian: false,
+            absolute_relocations: &[(4, R_RISCV_32 as u32), (8, R_RISCV_64 as u32)],
+            relative_relocations: &[(4, R_RISCV_32_PCREL as u32)],
+            thread_local_offset: None,
+            attributes: Some(Attributes { section: ".riscv.attributes", vendor: "riscv", entries }),
+            is_reserved_word: emit::is_reserved_word,
+        }
+    }
+}
+
+struct Hooks {
+    lowering: Lowering,
+    machine: Machine,
+}
+
+impl FunctionTarget for Hooks {
+    fn lowering(&self) -> &dyn TargetLowering {
+        &self.lowering
+    }
+
+    fn machine(&self) -> &dyn MachineTarget {
+        &self.machine
+    }
+
+    fn emit(&self, function: &Function, emission: &Emission) -> Result<Chunk, AssemblyError> {
+        emit::emit_function(function, self.machine.subtarget, emission)
+    }
+}
