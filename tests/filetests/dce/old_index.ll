@@ -19,3 +19,32 @@ done:
   %result = phi i32 [ 0, %entry ], [ %more, %loop ]
   ret i32 %result
 }
+
+; ---- expected output ----
+; # sum
+; bb0:  ; to bb1 (62%), bb2 (38%)
+;     %15:word = COPY r0
+;     %14:word = COPY r1
+;     %17:word = A2_tfrsi 0
+;     %16:predicate = C2_cmpgti %14, 0
+;     J2_jumpt %16, bb1
+;     J2_jump bb2
+; bb1:  ; to bb3 (100%)
+;     %12:word = A2_tfrsi 0
+;     J2_jump bb3
+; bb3:  ; to bb2 (6%), bb3 (94%)
+;     %6:word = PHI %5, bb3, %15, bb1
+;     %7:word = PHI %1, bb3, %14, bb1
+;     %9:word = PHI %3, bb3, %12, bb1
+;     %11:word = L2_loadri_io %6, 0  ; 4 bytes at Pointer(23)+0, align 4
+;     %10:word = M2_mpyi %11, %11
+;     %3:word = A2_xor %9, %10
+;     %1:word = A2_addi %7, -1
+;     %5:word = A2_addi %6, 4
+;     %2:predicate = C2_cmpeqi %1, 0
+;     J2_jumpt %2, bb2
+;     J2_jump bb3
+; bb2:
+;     %0:word = PHI %3, bb3, %17, bb0
+;     r0 = COPY %0
+;     PS_jmpret r0

@@ -17,3 +17,17 @@ done:
   store volatile i32 %result, ptr %m
   ret i32 %result
 }
+
+; ---- expected output ----
+; # edge
+; bb0:  ; to bb3 (62%), bb2 (38%)
+;     a0 = addi a1, 7
+;     blt 0, a1, bb3
+;     J bb2
+; bb2:  ; to bb3 (100%)
+;     a0 = lw a2, 0  ; volatile 4 bytes at Pointer(2)+0, align 4
+;     J bb3
+; bb3:
+;     sw a0, a2, 0  ; volatile 4 bytes at Pointer(2)+0, align 4
+;     sw a0, a2, 0  ; volatile 4 bytes at Pointer(2)+0, align 4
+;     RET a0
