@@ -52,6 +52,7 @@ const WORDS: &[(&str, &str, &str)] = &[
     ("count", "How many there are.", ""),
     ("number", "Which one it is, as a constant.", ""),
     ("mode", "A rounding mode, numbered as C's `FLT_ROUNDS`.", ""),
+    ("status", "The float flags and modes, as the target's register has them.", ""),
     (
         "site",
         "The `StackMapSite` with the values to record.",
