@@ -1,63 +1,53 @@
-//! The SelectionDAG of seldag: from a function of IR to machine instructions in SSA form.
+//! The SelectionDAG of seldag: from a graph of generic nodes to machine instructions in SSA form.
 //!
-//! [`prepare`] reshapes its loops. A [`Builder`] holds the function. [`translate`] gives it its
-//! first [`Dag`]; [`combine`], [`legalize_types`] and [`legalize_operations`] each replace that by
-//! a fresh one; and [`select`] covers the last with instructions. All that they know of the target
-//! comes from its [`TargetLowering`].
+//! A [`Builder`] holds the function, and `seldag-lower` gives it its first [`Dag`]. [`combine`],
+//! [`legalize_types`] and [`legalize_operations`] each replace that by a fresh one, and [`select`]
+//! covers the last with instructions. Nothing here reads LLVM IR.
+//!
+//! | module | holds |
+//! |---|---|
+//! | `graph` | nodes, types, the builder, folding, known bits, the printer and the verifier |
+//! | `combine` | the simplifying rules |
+//! | `legalize` | both legalizers |
+//! | `call` | both sides of a call, for any calling convention |
+//! | `select` | the driver for a target's patterns |
+//! | `lowering` | [`TargetLowering`]: all that the phases know of a target |
+//! | `checks` | an interpreter, property tests and proofs |
 
-mod builder;
 mod call;
 #[cfg(test)]
 mod checks;
 mod combine;
-mod dag;
-mod fields;
-mod firing;
-mod fold;
-mod glossary;
-#[cfg(test)]
-mod interpret;
-mod known_bits;
+mod graph;
 mod legalize;
 mod lowering;
-mod math;
-mod memory;
-mod opcode;
-mod prepare;
-mod print;
-mod routines;
 mod select;
-mod sweep;
-mod translate;
-mod value_type;
-mod vectors;
-mod verify;
 
-pub use builder::{Addressing, Builder, IntoValue, Relocation};
-pub use call::{Assignment, Attributes, Call, Carrier, Field, Location, Part, Passing};
+pub use call::carriers::Carrier;
+pub use call::parts::{Assignment, Attributes, Field, Location, Part, Passing};
+pub use call::{Call, Entry, Incoming, ResultPassing};
 pub use combine::{Stage, combine};
-pub use dag::{Dag, Extra, Value, Values};
-pub use fields::*;
-pub use firing::Firing;
-pub use fold::{low_mask, sign_extend};
-pub use glossary::{CONCEPTS, Role};
-pub use known_bits::KnownBits;
-pub use legalize::Rule;
-pub use legalize::{TypeAction, legalize_operations, legalize_types, one, two};
+pub use graph::builder::{Builder, IntoValue, Relocation};
+pub use graph::dag::{Dag, Extra, Value, Values, one, two};
+pub use graph::fields::*;
+pub use graph::firing::Firing;
+pub use graph::fold::{low_mask, sign_extend};
+pub use graph::glossary::{CONCEPTS, Role};
+pub use graph::known_bits::KnownBits;
+pub use graph::math::MathFunction;
+pub use graph::memory::Place;
+pub use graph::opcode::{Declaration, Family, Listing, Opcode, family};
+pub use graph::print::{Line, Link};
+pub use graph::value_type::*;
+pub use graph::vectors::SHORT_VECTOR;
+pub use graph::verify::{Legality, verify};
+pub use legalize::actions::TypeAction;
+pub use legalize::integer::wide::{DIVIDE_ROUTINE, MULTIPLY_ROUTINE};
+pub use legalize::trace::Rule;
+pub use legalize::{legalize_operations, legalize_types};
 pub use lowering::{
     Action, AddressingMode, ByteOrder, Constraint, FloatStatus, IntrinsicCall, Operation, Pick,
     Preservation, TargetLowering,
 };
-pub use math::MathFunction;
-pub use memory::Place;
-pub use opcode::Listing;
-pub use opcode::{Declaration, Family, Opcode, family};
-pub use prepare::{LoopFacts, prepare, split_conditions};
-pub use print::{Line, Link};
-pub use routines::{ROUTINES, Routine};
 pub use seldag_rules::rules;
 pub use select::{IntoOperand, Selected, Selector, select};
-pub use translate::{Home, Homes, translate};
-pub use translate::{Placement, place_signature};
-pub use value_type::*;
-pub use verify::{Legality, verify};

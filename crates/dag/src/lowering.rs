@@ -4,10 +4,16 @@
 use seldag_base::{Align, MemRef};
 use seldag_machine::{FrameFeatures, PhysicalRegister, RegisterClass, Tables, Units};
 
-use crate::{
-    Assignment, Builder, Carrier, Condition, Dag, Declaration, Extension, Family, Field, Opcode,
-    Part, Passing, Place, Selected, Selector, TypeAction, Value, ValueType, Values,
-};
+use crate::call::carriers::Carrier;
+use crate::call::parts::{Assignment, Field, Part, Passing};
+use crate::graph::builder::Builder;
+use crate::graph::dag::{Dag, Value, Values};
+use crate::graph::fields::{Condition, Extension, Reduction};
+use crate::graph::memory::Place;
+use crate::graph::opcode::{Declaration, Family, Opcode};
+use crate::graph::value_type::{I16, I32, ValueType};
+use crate::legalize::actions::TypeAction;
+use crate::select::{Selected, Selector};
 
 /// Which byte of an integer has the lowest address.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -96,6 +102,13 @@ pub struct AddressingMode {
     pub offset: i64,
 }
 
+impl AddressingMode {
+    /// `base + index * scale + offset`.
+    pub fn new(scale: u64, offset: i64) -> Self {
+        Self { scale, offset }
+    }
+}
+
 /// The meaning of a letter among the constraints of inline assembly.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -141,7 +154,6 @@ pub enum Pick {
 
 /// A call of an intrinsic that belongs to a target.
 #[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
 pub struct IntrinsicCall<'a> {
     /// The whole name, from `llvm.` on.
     pub name: &'a str,
@@ -167,7 +179,7 @@ pub trait TargetLowering {
     /// C's `int`, which some runtime routines take or give. By default it has 32 bits, or 16 if an
     /// address is shorter.
     fn int_type(&self) -> ValueType {
-        if self.pointer_type().bits() < 32 { crate::I16 } else { crate::I32 }
+        if self.pointer_type().bits() < 32 { I16 } else { I32 }
     }
 
     /// The order of an integer's bytes in memory. By default it is little-endian.
@@ -220,7 +232,7 @@ pub trait TargetLowering {
     fn regroup_lanes(
         &self,
         _builder: &Builder,
-        _reduction: crate::Reduction,
+        _reduction: Reduction,
         _vector: Value,
     ) -> Option<Value> {
         None

@@ -204,7 +204,7 @@ fn add_routines(
     target: &dyn Target,
 ) -> Result<Vec<Global>, Diagnostic> {
     let mut added = Vec::new();
-    for routine in seldag_dag::ROUTINES {
+    for routine in seldag_lower::ROUTINES {
         let is_caller = |outcome: &&Outcome| {
             outcome.code().is_some_and(|code| code.routines.contains(&routine.name))
         };

@@ -3,8 +3,9 @@
 use std::cell::RefCell;
 
 use seldag_base::Diagnostic;
-use seldag_dag::{self as dag, Builder, Firing, Homes, Legality, LoopFacts};
+use seldag_dag::{self as dag, Builder, Firing, Legality};
 use seldag_ir::{Body, FunctionFlags, Global, LocalNames, Printer};
+use seldag_lower::{self as lower, Homes, LoopFacts, TranslateOptions};
 use seldag_machine::{self as machine, Function, Goal, Pass};
 use seldag_object::{Chunk, Code, GlobalSymbol, Symbol};
 use seldag_target::{Emission, FunctionTarget, Output};
@@ -136,10 +137,14 @@ impl<'a> Pipeline<'a, '_> {
         let module = self.unit.module;
         let target = self.target.machine();
         match (pass.work, &mut state) {
-            (Work::SplitConditions, State::Ir) => dag::split_conditions(&mut self.body),
+            (Work::SplitConditions, State::Ir) => lower::split_conditions(&mut self.body),
             (Work::PrepareLoops, State::Ir) => {
-                self.facts =
-                    dag::prepare(module, self.target.lowering(), self.goal, &mut self.body);
+                self.facts = lower::optimize_loops(
+                    module,
+                    self.target.lowering(),
+                    self.goal,
+                    &mut self.body,
+                );
             }
             (Work::Translate, State::Ir) => return Ok(State::Dag(self.translate()?)),
             (Work::Dag(rebuild, _), State::Dag(builder)) => {
@@ -193,20 +198,29 @@ impl<'a> Pipeline<'a, '_> {
         let mut builder = Builder::new(
             self.target.lowering(),
             self.goal,
-            self.unit.addressing(),
+            self.unit.relocation(),
             expected_values,
         );
-        builder.may_fuse = !self.unit.options.forbids_fusing;
-        builder.may_share_slots = self.plan.has(passes::SHARE_SLOTS);
-        builder.will_combine = self.plan.has(passes::COMBINE);
         if self.trace.watches_dag() {
             builder.note_rules();
         }
         if self.unit.options.lists_firings {
             builder.note_firings(self.firings);
         }
-        self.homes =
-            dag::translate(&builder, self.unit.module, self.global, &self.body, &self.facts)?;
+        let options = TranslateOptions {
+            small_data: self.unit.small_data(),
+            may_fuse: !self.unit.options.forbids_fusing,
+            may_share_slots: self.plan.has(passes::SHARE_SLOTS),
+            will_combine: self.plan.has(passes::COMBINE),
+        };
+        self.homes = lower::translate(
+            &builder,
+            self.unit.module,
+            self.global,
+            &self.body,
+            &self.facts,
+            options,
+        )?;
         Ok(Box::new(builder))
     }
 
@@ -380,7 +394,7 @@ impl<'a> Pipeline<'a, '_> {
 
 fn called_routines(function: &Function) -> Vec<&'static str> {
     let mut called = Vec::new();
-    for routine in dag::ROUTINES {
+    for routine in lower::ROUTINES {
         if function
             .addresses
             .iter()

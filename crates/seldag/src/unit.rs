@@ -1,8 +1,9 @@
 //! One module on its way through the compiler.
 
 use seldag_base::Diagnostic;
-use seldag_dag::{Addressing, Relocation};
+use seldag_dag::Relocation;
 use seldag_ir::Module;
+use seldag_lower::SmallData;
 use seldag_object::{Chunk, SymbolTable};
 use seldag_target::{Output, Target};
 
@@ -46,20 +47,25 @@ impl<'a> Unit<'a> {
         chunk.map(Some).map_err(|message| Diagnostic::new(format!("in `module asm`: {message}")))
     }
 
-    pub(crate) fn addressing(&self) -> Addressing {
+    pub(crate) fn relocation(&self) -> Relocation {
+        if self.target.settings.is_position_independent {
+            Relocation::PositionIndependent
+        } else {
+            Relocation::Static
+        }
+    }
+
+    pub(crate) fn small_data(&self) -> SmallData {
         let moves = self.target.settings.is_position_independent;
         let feature =
             self.options.features.split(',').rfind(|feature| feature.ends_with("small-data"));
-        let small_data_bytes = match feature {
+        let max_bytes = match feature {
             _ if moves => 0,
             Some("-small-data") => 0,
             _ => {
                 self.options.small_data_threshold.unwrap_or(feature.map_or(0, |_| SMALL_DATA_BYTES))
             }
         };
-        Addressing {
-            relocation: if moves { Relocation::PositionIndependent } else { Relocation::Static },
-            small_data_bytes,
-        }
+        SmallData { max_bytes }
     }
 }

@@ -7,8 +7,11 @@
 use seldag_base::{Align, Base, MemRef};
 
 use super::parts::by_field;
-use super::{Field, Part, Passing};
-use crate::{Builder, F32, I32, Place, Value, Values};
+use crate::call::parts::{Field, Part, Passing};
+use crate::graph::builder::Builder;
+use crate::graph::dag::{Value, Values};
+use crate::graph::memory::Place;
+use crate::graph::value_type::{F32, I32};
 
 /// What is passed for a field.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

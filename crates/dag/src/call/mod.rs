@@ -3,21 +3,22 @@
 //! The target only says where each [`Part`] goes. Calls of the IR and the legalizer's runtime calls
 //! share this code.
 
-mod carriers;
-mod parts;
+pub(crate) mod carriers;
+pub(crate) mod parts;
 mod variadic;
 
 use seldag_base::{Align, Base, MemRef};
 use seldag_machine::{FrameFeatures, PhysicalRegister, SlotKind, Units};
 use seldag_object::Symbol;
 
-pub use carriers::Carrier;
-pub use parts::{Assignment, Attributes, Field, Location, Part, Passing};
-
-use crate::{
-    Builder, CHAIN, Destination, Extension, Extra, GLUE, Opcode, Place, Source, Value, ValueType,
-    Values,
-};
+use self::carriers::Carrier;
+use self::parts::{Assignment, Attributes, Field, Location, Part};
+use crate::graph::builder::Builder;
+use crate::graph::dag::{Extra, Value, Values};
+use crate::graph::fields::{Destination, Extension, ExtraId, Source};
+use crate::graph::memory::Place;
+use crate::graph::opcode::Opcode;
+use crate::graph::value_type::{CHAIN, GLUE, ValueType};
 
 /// A call to be made.
 #[non_exhaustive]
@@ -41,13 +42,13 @@ impl<'a> Call<'a> {
 }
 
 /// How the function being compiled hands back its result.
-pub(crate) enum ResultPassing {
+pub enum ResultPassing {
     Registers(Vec<Part>, Vec<PhysicalRegister>),
     Memory(Vec<Field>, Value),
 }
 
 /// What the entry of a function receives.
-pub(crate) struct Entry {
+pub struct Entry {
     pub chain: Value,
     /// The value of each field of the parameters.
     pub parameters: Values,
@@ -59,19 +60,15 @@ pub(crate) struct Entry {
 
 /// The memory that a caller set aside for the arguments, which a tail call may take over.
 #[derive(Default)]
-pub(crate) struct Incoming {
+pub struct Incoming {
     stack_bytes: u32,
     references: Values,
 }
 
 impl Builder<'_> {
     /// Reads the formal arguments. `incoming` tells whether those on the stack stay as they are.
-    pub(crate) fn lower_entry(
-        &self,
-        parameters: &[Field],
-        results: &[Field],
-        incoming: Base,
-    ) -> Entry {
+    #[doc(hidden)]
+    pub fn lower_entry(&self, parameters: &[Field], results: &[Field], incoming: Base) -> Entry {
         let result_parts = self.parts(results.iter().copied());
         let registers = self.target.assign_results(&result_parts);
         let parts = self.argument_parts(parameters.iter().copied(), registers.is_none());
@@ -126,7 +123,8 @@ impl Builder<'_> {
     }
 
     /// Ends a block by returning `values`, one for each field of the result.
-    pub(crate) fn lower_return(&self, chain: Value, passing: &ResultPassing, values: &[Value]) {
+    #[doc(hidden)]
+    pub fn lower_return(&self, chain: Value, passing: &ResultPassing, values: &[Value]) {
         let (chain, copies) = match passing {
             ResultPassing::Registers(parts, registers) => (
                 chain,
@@ -220,7 +218,8 @@ impl Builder<'_> {
     /// Ends a block by jumping to a callee that has this function's signature, and so takes over
     /// its stack arguments. `forwarded` are the registers that may hold unnamed arguments, with
     /// their values.
-    pub(crate) fn lower_required_tail_call(
+    #[doc(hidden)]
+    pub fn lower_required_tail_call(
         &self,
         mut chain: Value,
         call: &Call,
@@ -290,7 +289,8 @@ impl Builder<'_> {
 
     /// Ends a block by jumping to the callee, if everything travels in registers. The caller has
     /// checked that the callee's result is this function's.
-    pub(crate) fn lower_tail_call(&self, chain: Value, call: &Call) -> Option<()> {
+    #[doc(hidden)]
+    pub fn lower_tail_call(&self, chain: Value, call: &Call) -> Option<()> {
         self.target.assign_results(&self.parts(call.results.iter().copied()))?;
         let parts = self.parts(call.arguments.iter().map(|argument| argument.0));
         let assignment = self.target.assign_arguments(&parts);
@@ -379,7 +379,8 @@ impl Builder<'_> {
         self.unfolded(Opcode::CopyToReg(Destination::Physical(register)), &[CHAIN], &[chain, value])
     }
 
-    pub(crate) fn argument_parts(
+    #[doc(hidden)]
+    pub fn argument_parts(
         &self,
         fields: impl Iterator<Item = Field>,
         has_hidden_pointer: bool,
@@ -473,7 +474,7 @@ impl Builder<'_> {
         &self,
         copies: &[(PhysicalRegister, Value)],
         defined: &[(PhysicalRegister, ValueType)],
-    ) -> crate::ExtraId {
+    ) -> ExtraId {
         let is_new = |&at: &usize| {
             !defined[..at]
                 .iter()

@@ -7,8 +7,13 @@
 use seldag_base::Align;
 use seldag_machine::PhysicalRegister;
 
-use super::Carrier;
-use crate::{Builder, ByteOrder, Extension, Opcode, Value, ValueType, Values};
+use crate::call::carriers::Carrier;
+use crate::graph::builder::Builder;
+use crate::graph::dag::{Value, Values};
+use crate::graph::fields::Extension;
+use crate::graph::opcode::Opcode;
+use crate::graph::value_type::ValueType;
+use crate::lowering::ByteOrder;
 
 /// What an argument's attributes say about passing it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -143,7 +148,8 @@ impl Builder<'_> {
     }
 
     /// The parts of all of `fields`.
-    pub(crate) fn parts(&self, fields: impl IntoIterator<Item = Field>) -> Vec<Part> {
+    #[doc(hidden)]
+    pub fn parts(&self, fields: impl IntoIterator<Item = Field>) -> Vec<Part> {
         let fields: smallvec::SmallVec<[Field; 8]> = fields.into_iter().collect();
         let (mut carriers, mut parts) =
             (self.target.carriers(&fields).into_iter(), Vec::with_capacity(fields.len()));
@@ -200,7 +206,8 @@ impl Builder<'_> {
     }
 
     /// Appends the pieces of type `ty` that an integer consists of, the least significant first.
-    pub(crate) fn bisect(&self, value: Value, ty: ValueType, pieces: &mut Values) {
+    #[doc(hidden)]
+    pub fn bisect(&self, value: Value, ty: ValueType, pieces: &mut Values) {
         if self.bits(value) == ty.bits() {
             pieces.push(self.bitcast(value, ty));
         } else {
@@ -257,7 +264,8 @@ impl Builder<'_> {
 
     /// The integer that consists of `pieces`, the least significant first, and of junk up to a
     /// power of two of them.
-    pub(crate) fn join_pieces(&self, mut pieces: Values) -> Value {
+    #[doc(hidden)]
+    pub fn join_pieces(&self, mut pieces: Values) -> Value {
         while pieces.len() > 1 {
             let high = |pair: &[Value]| {
                 pair.get(1).copied().unwrap_or_else(|| self.undef(self.ty(pair[0])))

@@ -4,8 +4,10 @@
 use seldag_base::{Align, Base, MemRef};
 use seldag_machine::{PhysicalRegister, Units};
 
-use super::{Attributes, Field, Location, Part};
-use crate::{Builder, Place, Value, Values};
+use crate::call::parts::{Attributes, Field, Location, Part};
+use crate::graph::builder::Builder;
+use crate::graph::dag::{Value, Values};
+use crate::graph::memory::Place;
 
 /// No convention passes arguments in more registers of one kind.
 const MOST_ARGUMENT_REGISTERS: u32 = 32;
@@ -14,7 +16,8 @@ impl Builder<'_> {
     /// Each register in which the function could have been passed an unnamed argument, with its
     /// value at the entry. The convention tells which those are, when it is asked to place many
     /// arguments of each legal type.
-    pub(crate) fn read_unnamed_registers(
+    #[doc(hidden)]
+    pub fn read_unnamed_registers(
         &self,
         named: &[Field],
         results: &[Field],
@@ -50,7 +53,8 @@ impl Builder<'_> {
 
     /// Takes the next argument from the `va_list` at `list`. Gives the chain after that, and the
     /// value of each field.
-    pub(crate) fn lower_variadic_argument(
+    #[doc(hidden)]
+    pub fn lower_variadic_argument(
         &self,
         mut chain: Value,
         list: Value,

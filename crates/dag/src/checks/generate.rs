@@ -9,13 +9,18 @@ use seldag_machine::{Block, Half, Slot, SlotKind};
 
 use super::inputs::{self, Domain};
 use super::{Maker, Version};
-use crate::Opcode::*;
-use crate::Signedness::{Signed, Unsigned};
-use crate::interpret::Floats;
-use crate::{
-    CHAIN, Condition, Destination, Extension, Extra, Field, FloatCondition, FloatFormat, I1, I8,
-    I16, I32, I64, MathFunction, Opcode, Overflow, Place, Reduction, Signedness, Value, ValueType,
+use crate::call::parts::Field;
+use crate::checks::interpret::Floats;
+use crate::graph::dag::{Extra, Value};
+use crate::graph::fields::Signedness::{Signed, Unsigned};
+use crate::graph::fields::{
+    Condition, Destination, Extension, FloatCondition, Overflow, Reduction, Signedness,
 };
+use crate::graph::math::MathFunction;
+use crate::graph::memory::Place;
+use crate::graph::opcode::Opcode;
+use crate::graph::opcode::Opcode::*;
+use crate::graph::value_type::{CHAIN, FloatFormat, I1, I8, I16, I32, I64, ValueType};
 
 pub(super) const CONDITIONS: [Condition; 10] = {
     use Condition::*;
@@ -325,7 +330,7 @@ impl<'a> Generator<'a> {
     }
 
     fn enter(&mut self, block: Block) {
-        self.m.b.dag.borrow_mut().start_block(block);
+        self.m.b.start_block(block);
         self.chain = Value::ENTRY;
     }
 

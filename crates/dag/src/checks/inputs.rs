@@ -5,8 +5,8 @@ use rustc_apfloat::Float;
 use rustc_apfloat::ieee::Quad;
 use seldag_base::WideInt;
 
-use crate::interpret::{Datum, Floats};
-use crate::{FloatFormat, ValueType};
+use crate::checks::interpret::{Datum, Floats};
+use crate::graph::value_type::{FloatFormat, ValueType};
 
 /// Which values of an operand make its operation defined.
 #[derive(Clone, Copy)]

@@ -6,6 +6,7 @@
 
 mod generate;
 mod inputs;
+mod interpret;
 mod proofs;
 mod properties;
 mod solver;
@@ -18,10 +19,13 @@ use seldag_base::WideInt;
 use seldag_machine::Goal;
 
 use self::targets::Imaginary;
-use crate::{
-    Addressing, Builder, CHAIN, Extra, Legality, Opcode, Stage, Value, ValueType, combine,
-    legalize_operations, legalize_types,
-};
+use crate::combine::{Stage, combine};
+use crate::graph::builder::{Builder, Relocation};
+use crate::graph::dag::{Extra, Value};
+use crate::graph::opcode::Opcode;
+use crate::graph::value_type::{CHAIN, ValueType};
+use crate::graph::verify::Legality;
+use crate::legalize::{legalize_operations, legalize_types};
 
 thread_local! {
     /// The rules and actions that the phases have used on this thread.
@@ -86,7 +90,7 @@ const PHASES: [Phase; 5] = [
 
 impl Phase {
     fn run_and_verify(&self, b: &Builder) -> Result<(), String> {
-        (self.run)(b).and_then(|()| crate::verify(b, self.promise))
+        (self.run)(b).and_then(|()| crate::graph::verify::verify(b, self.promise))
     }
 }
 
@@ -104,9 +108,9 @@ struct Maker<'a> {
 
 impl<'a> Maker<'a> {
     fn new(target: &'a Imaginary, version: Version) -> Self {
-        let b = Builder::new(target, Goal::Speed, Addressing::default(), 0);
+        let b = Builder::new(target, Goal::Speed, Relocation::Static, 0);
         let entry = b.function().add_block();
-        b.dag.borrow_mut().start_block(entry);
+        b.start_block(entry);
         Self { b, version }
     }
 

@@ -12,9 +12,11 @@ use super::generate::{CONDITIONS, pick, uniform_operations};
 use super::solver::{Encoder, first_counterexample};
 use super::targets::{Imaginary, Instructions};
 use super::{Maker, PHASES, Version, assert_reached};
-use crate::Opcode::{self, *};
-use crate::Signedness::{Signed, Unsigned};
-use crate::{CHAIN, Extension, I1, Value, ValueType};
+use crate::graph::dag::Value;
+use crate::graph::fields::Extension;
+use crate::graph::fields::Signedness::{Signed, Unsigned};
+use crate::graph::opcode::Opcode::{self, *};
+use crate::graph::value_type::{CHAIN, I1, ValueType};
 
 /// Expressions for the combiner, each with the opcodes that `@` stands for.
 ///
@@ -178,7 +180,7 @@ impl<'a> Reader<'a> {
         if head == "Earlier" {
             let next = self.m.b.function().add_block();
             self.m.b.unfolded(Br(next), &[CHAIN], &[Value::ENTRY]);
-            self.m.b.dag.borrow_mut().start_block(next);
+            self.m.b.start_block(next);
             return self.m.b.dag.borrow_mut().import(operands[0]);
         }
         match opcode_named(head) {

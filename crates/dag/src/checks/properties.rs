@@ -10,8 +10,10 @@ use fastrand::Rng;
 use super::generate::{Generator, Theme, pick};
 use super::targets::{Imaginary, Instructions};
 use super::{Maker, PHASES, Version, assert_reached, inputs, listing};
-use crate::interpret::{Datum, Fault, Floats, Interpreter};
-use crate::{Builder, I32, I64, Legality, ValueType};
+use crate::checks::interpret::{Datum, Fault, Floats, Interpreter};
+use crate::graph::builder::Builder;
+use crate::graph::value_type::{I32, I64, ValueType};
+use crate::graph::verify::Legality;
 
 /// How many sets of inputs each function gets.
 fn run_count(theme: Theme) -> u64 {

@@ -10,9 +10,12 @@ use std::process::Command;
 use rustc_hash::FxHashMap;
 use seldag_base::{IndexVec, WideInt};
 
-use crate::interpret::integer::{self, Primitive, Word};
-use crate::sweep::Sweep;
-use crate::{Builder, Destination, Family, Opcode, Signedness, Source, Value};
+use crate::checks::interpret::integer::{self, Primitive, Word};
+use crate::graph::builder::Builder;
+use crate::graph::dag::Value;
+use crate::graph::fields::{Destination, Signedness, Source};
+use crate::graph::opcode::{Family, Opcode};
+use crate::graph::sweep::Sweep;
 
 #[derive(Clone, PartialEq)]
 struct Term {

@@ -6,12 +6,16 @@ use rustc_hash::FxBuildHasher;
 use seldag_base::{Align, MemRef};
 use seldag_machine::{PhysicalRegister, RegisterClass, RegisterFile, RegisterInfo, Tables, Units};
 
-use crate::Opcode::*;
-use crate::{
-    Action, Assignment, Builder, ByteOrder, Condition, Extension, F32, F64, Family, I1, I8, I16,
-    I32, I64, Location, Opcode, Operation, Part, Selected, Selector, TargetLowering, TypeAction,
-    Value, ValueType, Values, one,
-};
+use crate::call::parts::{Assignment, Location, Part};
+use crate::graph::builder::Builder;
+use crate::graph::dag::{Value, Values, one};
+use crate::graph::fields::{Condition, Extension};
+use crate::graph::opcode::Opcode::*;
+use crate::graph::opcode::{Family, Opcode};
+use crate::graph::value_type::{F32, F64, I1, I8, I16, I32, I64, ValueType};
+use crate::legalize::actions::TypeAction;
+use crate::lowering::{Action, ByteOrder, Operation, TargetLowering};
+use crate::select::{Selected, Selector};
 
 const REGISTER: RegisterInfo = RegisterInfo {
     name: "register",
@@ -178,12 +182,7 @@ impl TargetLowering for Imaginary {
         self.compare_result
     }
 
-    fn is_legal_compare_immediate(
-        &self,
-        _: crate::Condition,
-        _: ValueType,
-        immediate: i64,
-    ) -> bool {
+    fn is_legal_compare_immediate(&self, _: Condition, _: ValueType, immediate: i64) -> bool {
         self.immediate_parity.is_none_or(|parity| immediate & 1 == parity)
     }
 

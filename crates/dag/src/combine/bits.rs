@@ -3,8 +3,11 @@
 //! The result agrees with the node on its demanded bits only.
 
 use super::Combiner;
-use crate::fold::low_mask;
-use crate::{Condition, Extension, KnownBits, Opcode, Signedness, Source, Value};
+use crate::graph::dag::Value;
+use crate::graph::fields::{Condition, Extension, Signedness, Source};
+use crate::graph::fold::low_mask;
+use crate::graph::known_bits::KnownBits;
+use crate::graph::opcode::Opcode;
 
 pub(super) fn simplify(c: &Combiner, node: Value, demanded: u64) -> Option<Value> {
     use Opcode::*;

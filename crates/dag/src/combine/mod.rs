@@ -12,11 +12,14 @@ use std::cell::{Cell, RefCell};
 
 use seldag_base::IndexVec;
 
-use crate::sweep::Sweep;
-use crate::{
-    Action, Builder, Dag, Destination, IntoValue, KnownBits, Opcode, Operation, PhiId, Source,
-    Value, ValueType, Values,
-};
+use crate::graph::builder::{Builder, IntoValue};
+use crate::graph::dag::{Dag, Value, Values};
+use crate::graph::fields::{Destination, PhiId, Source};
+use crate::graph::known_bits::KnownBits;
+use crate::graph::opcode::Opcode;
+use crate::graph::sweep::Sweep;
+use crate::graph::value_type::ValueType;
+use crate::lowering::{Action, Operation};
 
 /// How many rules may fire one upon the result of another.
 const MAX_DEPTH: u32 = 6;

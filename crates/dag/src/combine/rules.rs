@@ -5,12 +5,14 @@ use seldag_machine::Half::{High, Low};
 use seldag_rules::rules;
 
 use super::{Combiner, Stage, division};
-use crate::Condition::*;
-use crate::Extension::{Any, Sign, Zero};
-use crate::Opcode::*;
-use crate::Signedness::Unsigned;
-use crate::fold::low_mask;
-use crate::{I1, Opcode, Value};
+use crate::graph::dag::Value;
+use crate::graph::fields::Condition::*;
+use crate::graph::fields::Extension::{Any, Sign, Zero};
+use crate::graph::fields::Signedness::Unsigned;
+use crate::graph::fold::low_mask;
+use crate::graph::opcode::Opcode;
+use crate::graph::opcode::Opcode::*;
+use crate::graph::value_type::I1;
 
 pub(super) fn simplify(c: &Combiner, node: Value) -> Option<Value> {
     let ty = c.ty(node);

@@ -1,8 +1,11 @@
 //! Which step takes a type towards legality, and the form that a value of that type has after it.
 
-use crate::{Builder, Extension, F64, FloatFormat, Opcode, Value, ValueType, Values};
-
-use super::{float, one, vector};
+use super::{float, vector};
+use crate::graph::builder::Builder;
+use crate::graph::dag::{Value, Values, one};
+use crate::graph::fields::Extension;
+use crate::graph::opcode::Opcode;
+use crate::graph::value_type::{F64, FloatFormat, I1, ValueType};
 
 /// One step towards a legal type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -43,7 +46,7 @@ impl Builder<'_> {
         if let Some(action) = self.target.type_action(ty) {
             return action;
         }
-        if let Some(wide) = self.target.compare_result_type().filter(|_| ty == crate::I1) {
+        if let Some(wide) = self.target.compare_result_type().filter(|_| ty == I1) {
             return TypeAction::PromoteInteger(wide);
         }
         if ty.is_vector() {

@@ -9,26 +9,26 @@
 //!
 //! Each node is visited once. Rules nest only as deep as a type can be halved.
 
-mod actions;
+pub(crate) mod actions;
 mod float;
-mod integer;
+pub(crate) mod integer;
 mod operation;
-mod trace;
+pub(crate) mod trace;
 mod vector;
 
 use std::ops::Range;
 
 use seldag_base::{BitSet, IndexVec};
 
-pub use self::actions::TypeAction;
+use self::actions::TypeAction;
 use self::trace::Cause;
-pub use self::trace::Rule;
-use crate::family;
-use crate::vectors::SHORT_VECTOR;
-use crate::{
-    Action, Builder, CHAIN, Dag, Destination, Family, Opcode, Operation, PhiId, Source, Value,
-    ValueType, Values,
-};
+use crate::graph::builder::Builder;
+use crate::graph::dag::{Dag, Value, Values, one, two};
+use crate::graph::fields::{Destination, PhiId, Source};
+use crate::graph::opcode::{Family, Opcode, family};
+use crate::graph::value_type::{CHAIN, ValueType};
+use crate::graph::vectors::SHORT_VECTOR;
+use crate::lowering::{Action, Operation};
 
 /// How deep rules may nest before that counts as a cycle among them.
 const MAX_DEPTH: u32 = 400;
@@ -373,17 +373,6 @@ fn live_nodes(dag: &Dag) -> Option<BitSet<Value>> {
         }
     }
     Some(live)
-}
-
-/// The replacement for a node with one result.
-#[inline]
-pub fn one(value: Value) -> Values {
-    Values::from_buf_and_len([value; 4], 1)
-}
-
-/// The replacements for a node with two results.
-pub fn two(first: Value, second: Value) -> Values {
-    Values::from_buf_and_len([first, second, first, first], 2)
 }
 
 impl Builder<'_> {

@@ -3,8 +3,12 @@
 
 use std::fmt;
 
-use super::TypeAction;
-use crate::{Action, Builder, Opcode, Operation, Value, ValueType};
+use super::actions::TypeAction;
+use crate::graph::builder::Builder;
+use crate::graph::dag::Value;
+use crate::graph::opcode::Opcode;
+use crate::graph::value_type::ValueType;
+use crate::lowering::{Action, Operation};
 
 /// One application of a rule.
 #[derive(Clone, Debug)]

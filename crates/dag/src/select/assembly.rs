@@ -4,7 +4,8 @@
 use seldag_machine::{self as machine, Constraint, Operand, PhysicalRegister};
 
 use super::Selector;
-use crate::{AssemblyOperand, Extra, ExtraId, Value};
+use crate::graph::dag::{Extra, Value};
+use crate::graph::fields::{AssemblyOperand, ExtraId};
 
 impl Selector<'_> {
     pub(super) fn inline_assembly(&self, node: Value, details: ExtraId) {

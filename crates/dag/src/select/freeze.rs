@@ -8,7 +8,7 @@ use seldag_base::BitSet;
 use seldag_machine::{Function, Opcode, Operand, Users};
 
 use super::Selector;
-use crate::ValueType;
+use crate::graph::value_type::ValueType;
 
 impl Selector<'_> {
     pub(super) fn frozen(&self, ty: ValueType, source: Operand) -> Operand {

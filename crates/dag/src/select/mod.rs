@@ -19,8 +19,12 @@ use seldag_machine::{
 };
 use seldag_object::{Address, Label, Modifier, Symbol};
 
-use crate::sweep::Sweep;
-use crate::{Builder, Dag, Destination, Extension, Extra, Opcode, PhiId, Source, Value, ValueType};
+use crate::graph::builder::Builder;
+use crate::graph::dag::{Dag, Extra, Value};
+use crate::graph::fields::{Destination, Extension, PhiId, Source};
+use crate::graph::opcode::Opcode;
+use crate::graph::sweep::Sweep;
+use crate::graph::value_type::ValueType;
 
 /// What a pattern gave.
 #[derive(Clone, Copy, Debug)]

@@ -3,7 +3,8 @@
 use seldag_machine::{self as machine, Operand, Recorded};
 
 use super::Selector;
-use crate::{Opcode, Value};
+use crate::graph::dag::Value;
+use crate::graph::opcode::Opcode;
 
 impl Selector<'_> {
     /// Emits `opcode` for a `StackMap`, or for a `Call` of a `StackMapSite`, with the operands that

@@ -7,10 +7,10 @@ use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use seldag_base::{BitSet, IndexVec};
-use seldag_dag::{Home, Homes};
 use seldag_ir::{
     Body, DebugRecord, DebugRecordKind, DebugValue, Global, Module, Node, NodeKind, Value,
 };
+use seldag_lower::{Home, Homes};
 use seldag_machine::{Debugging, Function, Origin};
 use seldag_object::dwarf::CodeMap;
 use seldag_object::{Chunk, Code, GlobalSymbol, Label};

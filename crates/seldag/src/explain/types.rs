@@ -3,7 +3,8 @@
 use std::fmt::Write;
 
 use seldag_base::Diagnostic;
-use seldag_dag::{Addressing, Builder, Carrier, Location, Part, Placement, TypeAction, ValueType};
+use seldag_dag::{Builder, Carrier, Location, Part, Relocation, TypeAction, ValueType};
+use seldag_lower::Placement;
 use seldag_machine::Goal;
 
 use super::{Result, read_example, table, without_place};
@@ -63,8 +64,8 @@ fn with_function(
         module.defined_functions().next().ok_or_else(|| Diagnostic::new("this is not a type"))?;
     let body = module.body(function).map_err(without_place)?;
     let hooks = ModuleTarget::new(target, &module, options).for_function(function)?;
-    let builder = Builder::new(hooks.lowering(), Goal::Speed, Addressing::default(), 0);
-    let placement = seldag_dag::place_signature(&builder, &module, function, &body, unnamed)
+    let builder = Builder::new(hooks.lowering(), Goal::Speed, Relocation::Static, 0);
+    let placement = seldag_lower::place_signature(&builder, &module, function, &body, unnamed)
         .map_err(Diagnostic::new)?;
     let signature = module.types.signature(module.globals[function].value_type);
     let types = [&signature.result].into_iter().chain(signature.parameters);

@@ -85,7 +85,7 @@ impl Class {
         if variable.thread_local.is_some() {
             return if is_zero { Self::ThreadZeros } else { Self::ThreadData };
         }
-        if unit.addressing().is_small_data(unit.module, variable) {
+        if unit.small_data().contains(unit.module, variable) {
             let size = unit.module.types.align(variable.value_type).bytes();
             return if is_zero { Self::SmallZeros(size) } else { Self::SmallData(size) };
         }
@@ -122,7 +122,7 @@ impl Class {
 
     /// The class of data that the program never writes.
     pub(super) fn of_constants<'a>(unit: &Unit, data: impl IntoIterator<Item = &'a Data>) -> Self {
-        let moves = unit.addressing().relocation == Relocation::PositionIndependent;
+        let moves = unit.relocation() == Relocation::PositionIndependent;
         let mut references = data.into_iter().flat_map(Data::references);
         if moves && references.any(|reference| reference.minus.is_none()) {
             Self::Relocated

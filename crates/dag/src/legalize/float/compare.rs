@@ -4,8 +4,12 @@
 use seldag_base::WideInt;
 
 use super::encoding::{Encoding, format_of};
-use crate::FloatCondition::{self, *};
-use crate::{Action, Builder, Condition, Extension, Opcode, Operation, Value, family};
+use crate::graph::builder::Builder;
+use crate::graph::dag::Value;
+use crate::graph::fields::FloatCondition::{self, *};
+use crate::graph::fields::{Condition, Extension};
+use crate::graph::opcode::{Opcode, family};
+use crate::lowering::{Action, Operation};
 
 macro_rules! by_mode {
     ($stem:literal) => {

@@ -4,10 +4,14 @@
 use seldag_base::WideInt;
 
 use super::encoding::{Encoding, Normalized, format_of};
-use crate::Condition::*;
-use crate::FloatFormat::{self, BFloat, Double, Half, Quad, Single};
-use crate::Signedness::{self, Signed, Unsigned};
-use crate::{Builder, Extension, F32, FloatCondition, Opcode, Value, ValueType, family};
+use crate::graph::builder::Builder;
+use crate::graph::dag::Value;
+use crate::graph::fields::Condition::*;
+use crate::graph::fields::Signedness::{self, Signed, Unsigned};
+use crate::graph::fields::{Extension, FloatCondition};
+use crate::graph::opcode::{Opcode, family};
+use crate::graph::value_type::FloatFormat::{self, BFloat, Double, Half, Quad, Single};
+use crate::graph::value_type::{F32, ValueType};
 
 /// The names of a conversion for each precision, and for integers of 32, 64 and 128 bits.
 macro_rules! to_integer {

@@ -6,10 +6,11 @@
 //! which runtimes have.
 
 use super::encoding::Encoding;
-use crate::legalize::{one, two};
-use crate::{
-    Builder, F64, Family, FloatCondition, FloatFormat, Opcode, Value, ValueType, Values, family,
-};
+use crate::graph::builder::Builder;
+use crate::graph::dag::{Value, Values, one, two};
+use crate::graph::fields::FloatCondition;
+use crate::graph::opcode::{Family, Opcode, family};
+use crate::graph::value_type::{F64, FloatFormat, ValueType};
 
 const PAIR: ValueType = ValueType::float(FloatFormat::DoubleDouble);
 const QUAD: ValueType = ValueType::float(FloatFormat::Quad);

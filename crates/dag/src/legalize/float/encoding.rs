@@ -5,9 +5,12 @@
 
 use seldag_base::WideInt;
 
-use crate::Condition::*;
-use crate::Signedness::{Signed, Unsigned};
-use crate::{Builder, FloatFormat, I32, Opcode, Value, ValueType};
+use crate::graph::builder::Builder;
+use crate::graph::dag::Value;
+use crate::graph::fields::Condition::*;
+use crate::graph::fields::Signedness::{Signed, Unsigned};
+use crate::graph::opcode::Opcode;
+use crate::graph::value_type::{FloatFormat, I32, ValueType};
 
 impl FloatFormat {
     /// What is added to an exponent to store it; also the greatest exponent.

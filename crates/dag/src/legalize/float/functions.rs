@@ -4,11 +4,15 @@
 use seldag_base::WideInt;
 
 use super::encoding::{Encoding, format_of};
-use crate::Condition::*;
-use crate::MathFunction::{self, *};
-use crate::Signedness::Signed;
-use crate::math::by_precision;
-use crate::{Builder, Extension, FloatFormat, I32, Opcode, Value, family};
+use crate::graph::builder::Builder;
+use crate::graph::dag::Value;
+use crate::graph::fields::Condition::*;
+use crate::graph::fields::Extension;
+use crate::graph::fields::Signedness::Signed;
+use crate::graph::math::MathFunction::{self, *};
+use crate::graph::math::by_precision;
+use crate::graph::opcode::{Opcode, family};
+use crate::graph::value_type::{FloatFormat, I32, ValueType};
 
 macro_rules! by_mode {
     ($stem:literal, $arity:literal) => {
@@ -48,7 +52,7 @@ pub(super) fn expand(b: &Builder, node: Value, opcode: family::Float) -> Value {
 }
 
 /// A signed integer as the nearest one of type `ty`.
-fn clamped(b: &Builder, value: Value, ty: crate::ValueType) -> Value {
+fn clamped(b: &Builder, value: Value, ty: ValueType) -> Value {
     let fitting = if b.bits(value) > ty.scalar_bits() {
         crate::legalize::operation::clamp(b, value, ty.scalar_bits(), Signed)
     } else {

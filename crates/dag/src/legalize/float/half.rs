@@ -8,11 +8,12 @@
 
 use super::convert::{Nan, between_floats, change_format, integer_to_float};
 use super::encoding::{Encoding, format_of};
-use crate::legalize::one;
-use crate::{
-    Builder, Condition, F32, F64, Family, FloatCondition, FloatFormat, Opcode, TypeAction, Value,
-    ValueType, Values, family,
-};
+use crate::graph::builder::Builder;
+use crate::graph::dag::{Value, Values, one};
+use crate::graph::fields::{Condition, FloatCondition};
+use crate::graph::opcode::{Family, Opcode, family};
+use crate::graph::value_type::{F32, F64, FloatFormat, ValueType};
+use crate::legalize::actions::TypeAction;
 
 /// Replaces a node that has a result or operand of the 16-bit type `narrow`.
 pub(in crate::legalize) fn promote(b: &Builder, node: Value, narrow: ValueType) -> Values {

@@ -13,8 +13,10 @@ mod half;
 
 pub(super) use self::double_double::expand as expand_double_double;
 pub(super) use self::half::{promote, widen_exactly};
-use super::{one, two};
-use crate::{Builder, Family, Value, Values, family};
+
+use crate::graph::builder::Builder;
+use crate::graph::dag::{Value, Values, one, two};
+use crate::graph::opcode::{Family, Opcode, family};
 
 /// Soften float: replaces a node by integer code and runtime calls on the bits.
 pub(super) fn soften(b: &Builder, node: Value) -> Values {
@@ -42,7 +44,7 @@ pub(super) fn expand(b: &Builder, node: Value) -> Values {
 /// A bitcast to a float from anything but an integer, by way of one.
 fn from_bits(b: &Builder, node: Value) -> Value {
     let ty = b.ty(node);
-    b.unfolded(crate::Opcode::Bitcast, &[ty], &[b.bitcast(b.operand(node, 0), ty.as_integer())])
+    b.unfolded(Opcode::Bitcast, &[ty], &[b.bitcast(b.operand(node, 0), ty.as_integer())])
 }
 
 /// A load or store of the integer with the same bits.

@@ -5,9 +5,13 @@
 //! [`super::wide`].
 
 use super::{expand_shift, wide};
-use crate::Signedness::{Signed, Unsigned};
-use crate::legalize::{float, one, operation, two, vector};
-use crate::{Builder, Condition, Extension, Family, I1, Opcode, Value, ValueType, Values, family};
+use crate::graph::builder::Builder;
+use crate::graph::dag::{Value, Values, one, two};
+use crate::graph::fields::Signedness::{Signed, Unsigned};
+use crate::graph::fields::{Condition, Extension};
+use crate::graph::opcode::{Family, Opcode, family};
+use crate::graph::value_type::{I1, ValueType};
+use crate::legalize::{float, operation, vector};
 
 /// Replaces a node that has an integer result or operand which is too wide.
 pub(in crate::legalize) fn expand(b: &Builder, node: Value) -> Values {

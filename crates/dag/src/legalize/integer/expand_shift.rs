@@ -6,7 +6,10 @@
 
 use super::expand::join;
 use super::wide;
-use crate::{Builder, Condition, Opcode, Value, family};
+use crate::graph::builder::Builder;
+use crate::graph::dag::Value;
+use crate::graph::fields::Condition;
+use crate::graph::opcode::{Opcode, family};
 
 pub(super) fn shift(b: &Builder, node: Value, opcode: family::Shift) -> Value {
     let [value, amount] = b.operands(node);

@@ -4,13 +4,18 @@
 mod expand;
 mod expand_shift;
 mod promote;
-mod wide;
+pub(crate) mod wide;
 
 use seldag_base::IndexVec;
 
+use crate::graph::builder::Builder;
+use crate::graph::dag::Value;
+use crate::graph::fields::{Extension, Signedness};
+use crate::graph::opcode::Opcode;
+use crate::legalize::actions::TypeAction;
+
 pub(super) use self::expand::expand;
 pub(super) use self::promote::promote;
-use crate::{Builder, Extension, Opcode, Signedness, TypeAction, Value};
 
 /// Marks each narrow load with the extension that most of its users want, which promotion then gets
 /// for nothing.

@@ -6,11 +6,13 @@
 
 use seldag_base::WideInt;
 
-use crate::Signedness::{Signed, Unsigned};
-use crate::legalize::{float, one, operation, two};
-use crate::{
-    Builder, Condition, Extension, Family, Opcode, Signedness, Value, ValueType, Values, family,
-};
+use crate::graph::builder::Builder;
+use crate::graph::dag::{Value, Values, one, two};
+use crate::graph::fields::Signedness::{Signed, Unsigned};
+use crate::graph::fields::{Condition, Extension, Signedness};
+use crate::graph::opcode::{Family, Opcode, family};
+use crate::graph::value_type::ValueType;
+use crate::legalize::{float, operation};
 
 /// Replaces the results and operands of `node` that have the type `narrow` by ones of the type
 /// `wide`.

@@ -5,9 +5,19 @@
 
 use seldag_base::{Align, MemRef};
 
-use crate::{
-    Builder, Extension, I32, Opcode, Place, Signedness, Value, ValueType, Values, family, routines,
-};
+use crate::graph::builder::Builder;
+use crate::graph::dag::{Value, Values};
+use crate::graph::fields::{Extension, Signedness};
+use crate::graph::memory::Place;
+use crate::graph::opcode::{Opcode, family};
+use crate::graph::value_type::{I32, ValueType};
+
+/// The routine that multiplies wide integers in memory. No runtime library has it, so the compiler
+/// adds it to each module that calls it.
+pub const MULTIPLY_ROUTINE: &str = "__seldag_multiply";
+
+/// The same for division.
+pub const DIVIDE_ROUTINE: &str = "__seldag_divide";
 
 /// Values of up to this many registers are multiplied and shifted inline.
 const INLINE_REGISTERS: u32 = 4;
@@ -26,12 +36,7 @@ pub(super) fn multiply(b: &Builder, left: Value, right: Value) -> Value {
         second.address,
         b.constant(I32, (b.bits(left) / 32).into()),
     ];
-    b.load_limbs(
-        b.call_procedure(chain, routines::MULTIPLY.name, &arguments),
-        b.ty(left),
-        product,
-        I32,
-    )
+    b.load_limbs(b.call_procedure(chain, MULTIPLY_ROUTINE, &arguments), b.ty(left), product, I32)
 }
 
 /// The quotient and the remainder.
@@ -62,7 +67,7 @@ pub(super) fn divide(
         second.address,
         b.constant(I32, (ty.bits() / 32).into()),
     ];
-    let chain = b.call_procedure(chain, routines::DIVIDE.name, &arguments);
+    let chain = b.call_procedure(chain, DIVIDE_ROUTINE, &arguments);
     (b.load_limbs(chain, ty, quotient, I32), b.load_limbs(chain, ty, remainder, I32))
 }
 

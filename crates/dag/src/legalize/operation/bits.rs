@@ -3,7 +3,9 @@
 
 use seldag_base::WideInt;
 
-use crate::{Builder, Opcode, Value, family};
+use crate::graph::builder::Builder;
+use crate::graph::dag::Value;
+use crate::graph::opcode::{Opcode, family};
 
 pub(super) fn expand(b: &Builder, value: Value, opcode: family::Bits) -> Value {
     use family::Bits::*;

@@ -3,8 +3,12 @@
 use seldag_base::{Align, Base, MemRef};
 use seldag_object::Symbol;
 
-use crate::legalize::{one, two};
-use crate::{Builder, CHAIN, Extension, Opcode, Place, Relocation, Value, Values, family};
+use crate::graph::builder::{Builder, Relocation};
+use crate::graph::dag::{Value, Values, one, two};
+use crate::graph::fields::Extension;
+use crate::graph::memory::Place;
+use crate::graph::opcode::{Opcode, family};
+use crate::graph::value_type::CHAIN;
 
 pub(super) fn expand(b: &Builder, node: Value, opcode: family::Control) -> Values {
     use family::Control::*;
@@ -34,7 +38,7 @@ pub(super) fn expand(b: &Builder, node: Value, opcode: family::Control) -> Value
 }
 
 fn jump_through_table(b: &Builder, chain: Value, table: Value, index: Value) -> Value {
-    let is_relative = b.addressing.relocation == Relocation::PositionIndependent;
+    let is_relative = b.relocation == Relocation::PositionIndependent;
     let size = if is_relative { 4 } else { b.pointer_type().bytes() };
     let access = MemRef::new(Base::Constant, None, size, Align::of(size.into()));
     let place = Place { address: b.add(table, b.mul(index, size)), access };

@@ -3,9 +3,12 @@
 
 use seldag_base::WideInt;
 
-use crate::Condition::*;
-use crate::Signedness::{Signed, Unsigned};
-use crate::{Builder, Opcode, Overflow, Signedness, Value, family};
+use crate::graph::builder::Builder;
+use crate::graph::dag::Value;
+use crate::graph::fields::Condition::*;
+use crate::graph::fields::Signedness::{Signed, Unsigned};
+use crate::graph::fields::{Overflow, Signedness};
+use crate::graph::opcode::{Opcode, family};
 
 pub(in crate::legalize) fn derive(b: &Builder, node: Value, opcode: family::Derived) -> Value {
     use family::Derived::*;

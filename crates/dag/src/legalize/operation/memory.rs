@@ -1,8 +1,12 @@
 //! Loads and stores that no instruction can do, because of their size or alignment, as several that
 //! one can.
 
-use crate::legalize::{one, two};
-use crate::{Builder, Extension, Opcode, Place, Value, ValueType, Values, family};
+use crate::graph::builder::Builder;
+use crate::graph::dag::{Value, Values, one, two};
+use crate::graph::fields::Extension;
+use crate::graph::memory::Place;
+use crate::graph::opcode::{Opcode, family};
+use crate::graph::value_type::ValueType;
 
 fn moved_type(b: &Builder, node: Value) -> ValueType {
     b.ty(if let Opcode::Load(..) = b.opcode(node) { node } else { b.operand(node, 1) })

@@ -10,15 +10,18 @@ mod runtime;
 
 use seldag_machine::Half;
 
+use super::{float, integer, vector};
+use crate::graph::builder::Builder;
+use crate::graph::dag::{Dag, Value, Values, one, two};
+use crate::graph::fields::Signedness::{Signed, Unsigned};
+use crate::graph::fields::{Condition, Extension, Signedness};
+use crate::graph::opcode::{Family, Opcode, family};
+use crate::graph::value_type::ValueType;
+use crate::lowering::{Action, Operation};
+
 pub(super) use self::derived::{clamp, derive};
 pub(super) use self::memory::bitcast_through_memory;
 pub(super) use self::runtime::call_runtime;
-use super::{float, integer, one, two, vector};
-use crate::Signedness::{Signed, Unsigned};
-use crate::{
-    Action, Builder, Condition, Dag, Extension, Family, Opcode, Operation, Signedness, Value,
-    ValueType, Values, family,
-};
 
 /// Whether a pattern covers a node of legal types just as it is.
 #[inline]

@@ -1,8 +1,10 @@
 //! Integer operations that are left to the compiler's runtime, under libgcc's names.
 
-use crate::Signedness::{Signed, Unsigned};
-use crate::legalize::one;
-use crate::{Builder, Extension, Opcode, Value, Values};
+use crate::graph::builder::Builder;
+use crate::graph::dag::{Value, Values, one};
+use crate::graph::fields::Extension;
+use crate::graph::fields::Signedness::{Signed, Unsigned};
+use crate::graph::opcode::Opcode;
 
 /// The names of one routine for integers of 8, 16, 32, 64 and 128 bits.
 macro_rules! by_width {

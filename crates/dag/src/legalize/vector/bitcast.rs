@@ -7,8 +7,13 @@
 use std::ops::Range;
 
 use super::{halves, has, part, split};
+use crate::graph::builder::Builder;
+use crate::graph::dag::{Value, Values};
+use crate::graph::fields::Extension;
+use crate::graph::opcode::Opcode;
+use crate::graph::value_type::ValueType;
 use crate::legalize::TypeAction;
-use crate::{Action, Builder, Extension, Opcode, Operation, Value, ValueType, Values};
+use crate::lowering::{Action, Operation};
 
 pub(in crate::legalize) fn bitcast(b: &Builder, node: Value) -> Value {
     let (operand, to) = (b.operand(node, 0), b.ty(node));

@@ -8,8 +8,14 @@
 use seldag_base::{Align, MemRef, WideInt};
 
 use super::{bitcast, halves, split};
+use crate::graph::builder::Builder;
+use crate::graph::dag::{Value, Values};
+use crate::graph::fields::{Extension, Signedness};
+use crate::graph::memory::Place;
+use crate::graph::opcode::Opcode;
+use crate::graph::value_type::ValueType;
 use crate::legalize::TypeAction;
-use crate::{Builder, ByteOrder, Extension, Opcode, Place, Signedness, Value, ValueType, Values};
+use crate::lowering::ByteOrder;
 
 pub(super) fn build(b: &Builder, node: Value) -> Value {
     let ty = b.ty(node);

@@ -4,11 +4,14 @@
 //! it.
 
 use super::{halves, has, part};
-use crate::legalize::{TypeAction, one, operation};
-use crate::vectors::SHORT_VECTOR;
-use crate::{
-    Builder, CHAIN, Condition, Family, I1, Opcode, Operation, Value, ValueType, Values, family,
-};
+use crate::graph::builder::Builder;
+use crate::graph::dag::{Value, Values, one};
+use crate::graph::fields::Condition;
+use crate::graph::opcode::{Family, Opcode, family};
+use crate::graph::value_type::{CHAIN, I1, ValueType};
+use crate::graph::vectors::SHORT_VECTOR;
+use crate::legalize::{TypeAction, operation};
+use crate::lowering::Operation;
 
 pub(super) fn legalize(b: &Builder, node: Value) -> Values {
     let types = vector_types(b, node);

@@ -17,14 +17,17 @@ use std::ops::Range;
 
 use seldag_base::Ordering;
 
+use super::TypeAction;
+use crate::graph::builder::Builder;
+use crate::graph::dag::{Value, Values, one, two};
+use crate::graph::fields::{Extension, Reduction};
+use crate::graph::opcode::{Family, Opcode, family};
+use crate::graph::value_type::{I1, ValueType};
+use crate::graph::vectors::SHORT_VECTOR;
+use crate::lowering::{Action, Operation};
+
 pub(super) use self::bitcast::bitcast;
 pub(super) use self::lanewise::unroll;
-use super::{TypeAction, one, two};
-use crate::vectors::SHORT_VECTOR;
-use crate::{
-    Action, Builder, Extension, Family, I1, Opcode, Operation, Reduction, Value, ValueType, Values,
-    family,
-};
 
 /// Heads for a legal vector with the same lanes, if there is one.
 pub(super) fn type_action(b: &Builder, ty: ValueType) -> TypeAction {

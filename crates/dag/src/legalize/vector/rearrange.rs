@@ -7,8 +7,13 @@
 use smallvec::SmallVec;
 
 use super::halves;
+use crate::graph::builder::Builder;
+use crate::graph::dag::Value;
+use crate::graph::fields::Extension;
+use crate::graph::opcode::Opcode;
+use crate::graph::value_type::ValueType;
 use crate::legalize::TypeAction;
-use crate::{Builder, Extension, Opcode, Pick, Value, ValueType};
+use crate::lowering::Pick;
 
 impl Builder<'_> {
     /// The source of each lane of a node that builds, shuffles, joins or cuts vectors.

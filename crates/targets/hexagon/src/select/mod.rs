@@ -70,7 +70,7 @@ fn pair_constant(s: &Selector, low: i32, high: i32) -> Operand {
     } else if !is_signed(low.into(), 16)
         && !is_signed(high.into(), 16)
         && low != high
-        && s.addressing.relocation == Relocation::Static
+        && s.relocation == Relocation::Static
     {
         s.load_from_pool(PS_loadrdabs, [low, high].map(i32::to_le_bytes).as_flattened())
     } else {

@@ -1,0 +1,513 @@
+//! The one way to make nodes: a builder that folds, merges equal nodes, and owns the function being
+//! compiled.
+//!
+//! Its methods take `&self`, so that a rule can nest them and read like the formula that it
+//! implements.
+
+use std::cell::{Cell, Ref, RefCell, RefMut};
+
+use seldag_base::WideInt;
+use seldag_machine::{Block, Function, Goal, Half, Origin, RegisterClass};
+use seldag_object::{Address, Modifier, Symbol};
+
+use crate::graph::dag::{Dag, Extra, Extras, Value, Values};
+use crate::graph::fields::{Condition, Extension, ExtraId, FloatCondition, PhiId, Signedness};
+use crate::graph::firing::Firing;
+use crate::graph::fold::low_mask;
+use crate::graph::opcode::Opcode;
+use crate::graph::value_type::{I1, TypeSet, ValueType};
+use crate::legalize::trace::Rule;
+use crate::lowering::TargetLowering;
+
+/// Whether code may assume the address that it is linked at.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Relocation {
+    /// It may.
+    #[default]
+    Static,
+    /// It may be loaded anywhere.
+    PositionIndependent,
+}
+
+/// A function on its way through the DAG phases.
+pub struct Builder<'a> {
+    /// What it is being compiled for.
+    pub target: &'a dyn TargetLowering,
+    /// Whether its code may move.
+    pub relocation: Relocation,
+    pub(crate) dag: RefCell<Dag>,
+    function: RefCell<Function>,
+    extras: RefCell<Extras>,
+    legal_types: &'a [(ValueType, RegisterClass)],
+    pub(crate) integer_types: Vec<ValueType>,
+    /// A bit for the width of each of those.
+    legal_widths: u128,
+    pointer_type: ValueType,
+    phi_count: Cell<usize>,
+    /// In a variadic function, how many bytes of the stack its named parameters take.
+    pub(crate) named_stack_bytes: Cell<u32>,
+    refusal: RefCell<Option<String>>,
+    /// The rules that the legalizers apply, if they are wanted.
+    pub(crate) rules: RefCell<Option<Vec<Rule>>>,
+    /// The combiner's rules and the patterns that fire, if they are wanted.
+    pub(crate) firings: Option<&'a RefCell<Vec<Firing>>>,
+}
+
+/// An operand: a value, or a number that becomes a constant of the type at hand.
+pub trait IntoValue: Copy {
+    /// The operand, where one of type `ty` is wanted.
+    fn into_value(self, builder: &Builder, ty: ValueType) -> Value;
+}
+
+impl IntoValue for Value {
+    #[inline]
+    fn into_value(self, _: &Builder, _: ValueType) -> Value {
+        self
+    }
+}
+
+macro_rules! numbers_into_values {
+    ($($number:ty),*) => {$(
+        impl IntoValue for $number {
+            fn into_value(self, builder: &Builder, ty: ValueType) -> Value {
+                builder.constant(ty, self as i64)
+            }
+        }
+    )*};
+}
+
+numbers_into_values!(i32, u32, i64, u64);
+
+impl IntoValue for &WideInt {
+    fn into_value(self, builder: &Builder, ty: ValueType) -> Value {
+        builder.wide_constant(ty, self)
+    }
+}
+
+macro_rules! binary_operations {
+    ($($method:ident: $opcode:ident,)*) => {$(
+        #[doc = concat!("An [`Opcode::", stringify!($opcode), "`] of the type of `left`.")]
+        pub fn $method(&self, left: Value, right: impl IntoValue) -> Value {
+            self.binary(Opcode::$opcode, left, right)
+        }
+    )*};
+}
+
+/// The function and its parts.
+impl<'a> Builder<'a> {
+    /// A builder with an empty DAG, sized for about `nodes` nodes.
+    #[doc(hidden)]
+    pub fn new(
+        target: &'a dyn TargetLowering,
+        goal: Goal,
+        relocation: Relocation,
+        nodes: usize,
+    ) -> Self {
+        let legal_types = target.legal_types().iter().map(|legal| legal.0);
+        let mut integer_types: Vec<_> =
+            legal_types.filter(|ty| ty.is_integer() && !ty.is_vector()).collect();
+        integer_types.sort_by_key(|ty| ty.bits());
+        Self {
+            legal_widths: integer_types
+                .iter()
+                .filter_map(|ty| ty.small_integer_bits())
+                .fold(0, |widths, bits| widths | 1 << bits),
+            integer_types,
+            target,
+            relocation,
+            dag: RefCell::new(Dag::with_capacity(nodes)),
+            function: RefCell::new(Function::new(target.tables(), goal)),
+            extras: RefCell::default(),
+            legal_types: target.legal_types(),
+            pointer_type: target.pointer_type(),
+            phi_count: Cell::new(0),
+            named_stack_bytes: Cell::new(0),
+            refusal: RefCell::new(None),
+            rules: RefCell::new(None),
+            firings: None,
+        }
+    }
+
+    /// The DAG so far. Drop the guard before making a node.
+    #[inline]
+    pub fn dag(&self) -> Ref<'_, Dag> {
+        self.dag.borrow()
+    }
+
+    /// Starts `block`. The nodes that are made from now on belong to it.
+    #[doc(hidden)]
+    pub fn start_block(&self, block: Block) {
+        self.dag.borrow_mut().start_block(block);
+    }
+
+    /// Names the IR instruction that the next nodes come from.
+    #[doc(hidden)]
+    #[inline]
+    pub fn set_origin(&self, origin: Origin) {
+        self.dag.borrow_mut().origin = Some(origin);
+    }
+
+    /// Records how many bytes of the stack a variadic function's named parameters take.
+    #[doc(hidden)]
+    pub fn set_named_stack_bytes(&self, bytes: u32) {
+        self.named_stack_bytes.set(bytes);
+    }
+
+    /// The machine function, which holds the blocks, frame and tables that nodes name. Drop the
+    /// guard at once.
+    #[inline]
+    pub fn function(&self) -> RefMut<'_, Function> {
+        self.function.borrow_mut()
+    }
+
+    pub(crate) fn into_function(self) -> Function {
+        self.function.into_inner()
+    }
+
+    /// What the function's code should favour.
+    #[inline]
+    pub fn goal(&self) -> Goal {
+        self.function().goal
+    }
+
+    /// The large field that an opcode names.
+    pub fn extra(&self, id: ExtraId) -> Ref<'_, Extra> {
+        Ref::map(self.extras.borrow(), |extras| &extras[id])
+    }
+
+    /// Keeps a large field, for an opcode to name.
+    pub fn add_extra(&self, extra: Extra) -> ExtraId {
+        self.extras.borrow_mut().push(extra)
+    }
+
+    /// The first of `count` new phi registers in a row.
+    #[doc(hidden)]
+    pub fn add_phis(&self, count: usize) -> PhiId {
+        PhiId::new(self.phi_count.replace(self.phi_count.get() + count))
+    }
+
+    pub(crate) fn phi_count(&self) -> usize {
+        self.phi_count.get()
+    }
+
+    /// Gives up on the function: the current phase ends with an error that says `what` cannot be
+    /// compiled.
+    pub fn refuse(&self, what: impl Into<String>) {
+        self.refusal.borrow_mut().get_or_insert_with(|| what.into());
+    }
+
+    /// Whether the current phase will end with an error.
+    #[inline]
+    #[doc(hidden)]
+    pub fn has_refused(&self) -> bool {
+        self.refusal.borrow().is_some()
+    }
+
+    /// The first refusal, if there was one.
+    #[doc(hidden)]
+    pub fn verdict(&self) -> Result<(), String> {
+        self.refusal.take().map_or(Ok(()), Err)
+    }
+
+    /// The class that holds `ty`, if that is legal.
+    #[inline]
+    pub fn register_class(&self, ty: ValueType) -> Option<RegisterClass> {
+        self.legal_types.iter().find(|legal| legal.0 == ty).map(|legal| legal.1)
+    }
+
+    /// Whether a register holds `ty`, or it is a chain or glue.
+    #[inline]
+    pub fn is_legal_type(&self, ty: ValueType) -> bool {
+        // Narrow integers are the commonest illegal types, and would be compared with every legal
+        // one.
+        let bits = ty.small_integer_bits();
+        ty.is_token()
+            || bits.map_or_else(
+                || self.register_class(ty).is_some(),
+                |bits| self.legal_widths >> bits & 1 == 1,
+            )
+    }
+
+    /// The integer type of an address.
+    #[inline]
+    pub fn pointer_type(&self) -> ValueType {
+        self.pointer_type
+    }
+}
+
+/// Looking at nodes.
+impl Builder<'_> {
+    /// What the node of `value` does.
+    #[inline]
+    pub fn opcode(&self, value: Value) -> Opcode {
+        self.dag().opcode(value)
+    }
+
+    /// The type of `value`.
+    #[inline]
+    pub fn ty(&self, value: Value) -> ValueType {
+        self.dag().ty(value)
+    }
+
+    /// Whether the type of `value` is one of `types`.
+    #[inline]
+    pub fn has_type(&self, value: Value, types: impl TypeSet) -> bool {
+        self.dag().has_type(value, types)
+    }
+
+    /// The width of one lane.
+    #[inline]
+    pub fn bits(&self, value: Value) -> u32 {
+        self.ty(value).scalar_bits()
+    }
+
+    /// One operand of the node of `value`.
+    #[inline]
+    pub fn operand(&self, value: Value, position: usize) -> Value {
+        self.dag().operand(value, position)
+    }
+
+    /// All the operands of the node of `value`.
+    #[inline]
+    pub fn operand_list(&self, value: Value) -> Values {
+        self.dag().operand_list(value)
+    }
+
+    /// The first `N` operands.
+    #[inline]
+    pub fn operands<const N: usize>(&self, value: Value) -> [Value; N] {
+        *self
+            .dag()
+            .operands(value)
+            .first_chunk()
+            .expect("the node has the operands that its opcode declares")
+    }
+
+    /// The opcode that defines an operand, or `EntryToken` if there is none. It is for
+    /// [`rules!`](crate::rules).
+    #[doc(hidden)]
+    #[inline]
+    pub fn operand_opcode(&self, node: Value, position: usize) -> Opcode {
+        self.dag().operand_opcode(node, position)
+    }
+
+    /// See [`Dag::definition`].
+    #[inline]
+    pub fn definition(&self, value: Value) -> Value {
+        self.dag().definition(value)
+    }
+
+    /// The number, if `value` is a scalar integer constant that an `i64` holds when read as signed.
+    #[inline]
+    pub fn constant_of(&self, value: Value) -> Option<i64> {
+        let dag = self.dag();
+        match dag.opcode(value) {
+            Opcode::WideConstant(_) => self.wide_constant_of(value),
+            _ => dag.constant_of(value),
+        }
+    }
+
+    #[cold]
+    fn wide_constant_of(&self, value: Value) -> Option<i64> {
+        self.constant_bits(value).filter(|_| self.ty(value).is_integer())?.to_i64()
+    }
+
+    /// The bits of a scalar constant of any type.
+    pub fn constant_bits(&self, value: Value) -> Option<WideInt> {
+        match self.opcode(value) {
+            Opcode::Constant(bits) => Some(WideInt::from_u64(self.bits(value), bits)),
+            Opcode::WideConstant(id) => {
+                if let Extra::Bits(bits) = &*self.extra(id) {
+                    Some(bits.clone())
+                } else {
+                    None
+                }
+            }
+            _ => None,
+        }
+    }
+}
+
+/// Making nodes.
+impl Builder<'_> {
+    /// A node with one result, or an existing value that equals it.
+    #[inline]
+    pub fn node(&self, opcode: Opcode, ty: ValueType, operands: &[Value]) -> Value {
+        self.fold(opcode, ty, operands).unwrap_or_else(|| self.unfolded(opcode, &[ty], operands))
+    }
+
+    /// A node just as given, with any number of results.
+    #[inline]
+    pub fn unfolded(&self, opcode: Opcode, types: &[ValueType], operands: &[Value]) -> Value {
+        self.dag.borrow_mut().add(opcode, types, operands)
+    }
+
+    /// The results of a node like `node`, but with other operands.
+    pub fn with_operands(&self, node: Value, operands: &[Value]) -> Values {
+        let types = self.dag().result_types(node);
+        let new = self.unfolded(self.opcode(node), &types, operands);
+        self.dag().results(new).collect()
+    }
+
+    /// A node of the type of its one operand.
+    pub fn unary(&self, opcode: Opcode, operand: Value) -> Value {
+        self.node(opcode, self.ty(operand), &[operand])
+    }
+
+    /// A node of the type of `left`.
+    pub fn binary(&self, opcode: Opcode, left: Value, right: impl IntoValue) -> Value {
+        let ty = self.ty(left);
+        self.node(opcode, ty, &[left, right.into_value(self, ty)])
+    }
+
+    /// `number`, sign-extended or cut to fit, in every lane. For a float it is the bits.
+    pub fn constant(&self, ty: ValueType, number: i64) -> Value {
+        match ty.scalar_bits() {
+            bits @ ..=64 => self.splat(
+                ty,
+                self.unfolded(
+                    Opcode::Constant(number as u64 & low_mask(bits)),
+                    &[ty.scalar()],
+                    &[],
+                ),
+            ),
+            bits => self.wide_constant(ty, &WideInt::from_i64(bits, number)),
+        }
+    }
+
+    /// These bits in every lane.
+    pub fn wide_constant(&self, ty: ValueType, bits: &WideInt) -> Value {
+        let opcode = match bits.to_u64() {
+            Some(bits) if ty.scalar_bits() <= 64 => Opcode::Constant(bits),
+            _ => Opcode::WideConstant(self.add_extra(Extra::Bits(bits.clone()))),
+        };
+        self.splat(ty, self.unfolded(opcode, &[ty.scalar()], &[]))
+    }
+
+    /// Any value of type `ty`.
+    pub fn undef(&self, ty: ValueType) -> Value {
+        self.unfolded(Opcode::Undef, &[ty], &[])
+    }
+
+    /// The address of a symbol that is certain to be in this object file.
+    pub fn local_address(&self, symbol: Symbol) -> Value {
+        let modifier = if self.relocation == Relocation::Static {
+            Modifier::None
+        } else {
+            Modifier::PcRelative
+        };
+        self.global_address(symbol, modifier)
+    }
+
+    /// The address of a symbol, which the target may lower further.
+    pub fn global_address(&self, symbol: Symbol, modifier: Modifier) -> Value {
+        let address = self.function().address_id(Address { symbol, offset: 0, modifier });
+        self.unfolded(Opcode::GlobalAddress(address, 0), &[self.pointer_type()], &[])
+    }
+
+    /// An address for an instruction to hold as it is.
+    pub fn target_address(&self, address: Address) -> Value {
+        let address = self.function().address_id(address);
+        self.unfolded(Opcode::TargetAddress(address, 0), &[self.pointer_type()], &[])
+    }
+
+    binary_operations! { add: Add, sub: Sub, mul: Mul, and: And, or: Or, xor: Xor, shl: Shl, srl: Srl, sra: Sra, }
+
+    /// An `Sra` if signed, and otherwise an `Srl`.
+    pub fn shift_right(
+        &self,
+        signedness: Signedness,
+        value: Value,
+        amount: impl IntoValue,
+    ) -> Value {
+        self.binary(signedness.pick(Opcode::Sra, Opcode::Srl), value, amount)
+    }
+
+    /// Every bit flipped.
+    pub fn not(&self, value: Value) -> Value {
+        self.xor(value, -1)
+    }
+
+    /// Zero minus `value`.
+    pub fn neg(&self, value: Value) -> Value {
+        self.sub(self.constant(self.ty(value), 0), value)
+    }
+
+    /// The sign bit, copied into every bit.
+    pub fn sign_mask(&self, value: Value) -> Value {
+        self.sra(value, self.bits(value) - 1)
+    }
+
+    /// An `i1` for each lane.
+    pub fn compare(&self, condition: Condition, left: Value, right: impl IntoValue) -> Value {
+        let ty = self.ty(left);
+        self.node(Opcode::SetCC(condition), ty.with_scalar(I1), &[left, right.into_value(self, ty)])
+    }
+
+    /// An `i1` for each lane.
+    pub fn compare_floats(&self, condition: FloatCondition, left: Value, right: Value) -> Value {
+        self.node(Opcode::FSetCC(condition), self.ty(left).with_scalar(I1), &[left, right])
+    }
+
+    /// One of two values, as a whole or, by a vector of conditions, lane by lane.
+    pub fn select(&self, condition: Value, if_true: Value, if_false: impl IntoValue) -> Value {
+        let ty = self.ty(if_true);
+        let opcode = if self.ty(condition).is_vector() { Opcode::VSelect } else { Opcode::Select };
+        self.node(opcode, ty, &[condition, if_true, if_false.into_value(self, ty)])
+    }
+
+    /// An integer extended, truncated or left alone, to have the type `ty`.
+    pub fn resize(&self, value: Value, ty: ValueType, extension: Extension) -> Value {
+        let opcode = if ty.scalar_bits() > self.bits(value) {
+            Opcode::Extend(extension)
+        } else {
+            Opcode::Truncate
+        };
+        self.node(opcode, ty, &[value])
+    }
+
+    /// [`resize`](Self::resize) with zeros.
+    pub fn zero_extend(&self, value: Value, ty: ValueType) -> Value {
+        self.resize(value, ty, Extension::Zero)
+    }
+
+    /// [`resize`](Self::resize) with copies of the sign.
+    pub fn sign_extend(&self, value: Value, ty: ValueType) -> Value {
+        self.resize(value, ty, Extension::Sign)
+    }
+
+    /// The low bits of each lane.
+    pub fn truncate(&self, value: Value, ty: ValueType) -> Value {
+        self.node(Opcode::Truncate, ty, &[value])
+    }
+
+    /// Refills all but the low `bits` bits.
+    pub fn extend_in_register(&self, value: Value, bits: u32, extension: Extension) -> Value {
+        match extension {
+            Extension::Any => value,
+            Extension::Zero => self.and(value, &WideInt::low_mask(self.bits(value), bits)),
+            Extension::Sign => self.unary(Opcode::SignExtendInReg(bits), value),
+        }
+    }
+
+    /// The low and the high half of a scalar integer.
+    pub fn halves(&self, value: Value) -> [Value; 2] {
+        let ty = ValueType::integer(self.bits(value) / 2);
+        [Half::Low, Half::High].map(|half| self.node(Opcode::ExtractHalf(half), ty, &[value]))
+    }
+
+    /// The integer of twice the width that has these halves.
+    pub fn pair(&self, low: Value, high: Value) -> Value {
+        self.node(Opcode::BuildPair, ValueType::integer(2 * self.bits(low)), &[low, high])
+    }
+
+    /// The same bits as another type.
+    pub fn bitcast(&self, value: Value, ty: ValueType) -> Value {
+        self.node(Opcode::Bitcast, ty, &[value])
+    }
+
+    /// The bits of each lane, as an integer.
+    pub fn to_bits(&self, value: Value) -> Value {
+        self.bitcast(value, self.ty(value).as_integer())
+    }
+}

@@ -1,0 +1,238 @@
+//! Making loads, stores, stack temporaries and block copies.
+//!
+//! Memory nodes move whole bytes. A type that does not fill its last byte is padded here, with
+//! zeros.
+
+use seldag_base::{Align, Base, MemRef};
+use seldag_machine::{Data, Goal, MemRefId, SlotKind};
+use seldag_object::Symbol;
+
+use crate::graph::builder::Builder;
+use crate::graph::dag::{Value, Values};
+use crate::graph::fields::Extension;
+use crate::graph::opcode::Opcode;
+use crate::graph::value_type::{CHAIN, I8, ValueType};
+use crate::lowering::ByteOrder;
+
+/// The most stores that an inline `memcpy`, `memmove` or `memset` may take, for speed and for size.
+const INLINE_STORES: [usize; 2] = [8, 4];
+
+/// An address, with what is known about the memory there.
+#[derive(Clone, Copy, Debug)]
+pub struct Place {
+    /// An integer of the pointer type.
+    pub address: Value,
+    /// Its size, its alignment and what it may overlap.
+    pub access: MemRef,
+}
+
+impl Place {
+    /// `size` bytes of which nothing is known but that they are aligned to their size.
+    pub fn unknown(address: Value, size: u32) -> Self {
+        Self { address, access: MemRef::new(Base::Unknown, None, size, Align::of(size.into())) }
+    }
+}
+
+impl Builder<'_> {
+    /// What is known about the memory that a load or store touches.
+    #[inline]
+    pub fn access(&self, access: MemRefId) -> MemRef {
+        self.function().accesses[access]
+    }
+
+    /// Where a load or store goes.
+    #[inline(always)]
+    pub fn place_of(&self, node: Value) -> Place {
+        match self.opcode(node) {
+            Opcode::Load(access, _) => {
+                Place { address: self.operand(node, 1), access: self.access(access) }
+            }
+            Opcode::Store(access) => {
+                Place { address: self.operand(node, 2), access: self.access(access) }
+            }
+            opcode => unreachable!("{opcode:?} is not a load or store"),
+        }
+    }
+
+    /// The `size` bytes of `place` that start `offset` bytes in.
+    #[inline]
+    pub fn part_of(&self, place: Place, offset: u32, size: u32) -> Place {
+        let address = if offset == 0 { place.address } else { self.add(place.address, offset) };
+        Place { address, access: place.access.part(offset, size) }
+    }
+
+    /// Cuts the integer at `place` in two: its `low_size` least significant bytes, and the rest.
+    pub fn split_place(&self, place: Place, low_size: u32) -> [Place; 2] {
+        let high_size = place.access.size - low_size;
+        let (low, high) = if self.target.byte_order() == ByteOrder::Little {
+            (0, low_size)
+        } else {
+            (high_size, 0)
+        };
+        [self.part_of(place, low, low_size), self.part_of(place, high, high_size)]
+    }
+
+    /// The low and the high half of an integer in the order of their addresses, or the other way
+    /// round.
+    pub fn in_memory_order<T>(&self, [low, high]: [T; 2]) -> [T; 2] {
+        if self.target.byte_order() == ByteOrder::Little { [low, high] } else { [high, low] }
+    }
+
+    /// A new stack slot. Its address may be passed to a call.
+    pub fn temporary(&self, size: u32) -> Place {
+        self.aligned_temporary(size, Align::BYTE)
+    }
+
+    /// The same, with at least this alignment.
+    pub(crate) fn aligned_temporary(&self, size: u32, least: Align) -> Place {
+        let align =
+            Align::of(size.next_power_of_two().into()).min(self.target.stack_align()).max(least);
+        let slot = self.function().frame.add_slot(SlotKind::Local, size.into(), align);
+        let address = self.unfolded(Opcode::FrameIndex(slot), &[self.pointer_type()], &[]);
+        Place {
+            address,
+            access: MemRef::new(Base::Stack(slot.index() as u32), Some(0), size, align),
+        }
+    }
+
+    /// A constant of at most 64 bits, loaded from the function's constant pool.
+    pub(crate) fn pooled_constant(&self, ty: ValueType, bits: u64) -> Value {
+        let (mut bytes, align) =
+            (bits.to_le_bytes()[..ty.bytes() as usize].to_vec(), Align::of(ty.bytes().into()));
+        if self.target.byte_order() == ByteOrder::Big {
+            bytes.reverse();
+        }
+        let label = self.function().labels.push(Data::Constant { bytes, align });
+        let access = MemRef {
+            is_dereferenceable: true,
+            ..MemRef::new(Base::Constant, None, ty.bytes(), align)
+        };
+        self.load(
+            Value::ENTRY,
+            ty,
+            Place { address: self.local_address(Symbol::Label(label)), access },
+        )
+        .0
+    }
+
+    /// The value of type `ty` at the start of `place`, and the chain after reading it.
+    pub fn load(&self, chain: Value, ty: ValueType, place: Place) -> (Value, Value) {
+        let place = Place { access: MemRef { size: ty.bytes(), ..place.access }, ..place };
+        if ty.scalar_bits().is_multiple_of(8) {
+            return self.extending_load(chain, ty, place, Extension::Any);
+        }
+        let (padded, chain) = self.load(chain, ValueType::integer(8 * ty.bytes()), place);
+        (self.bitcast(self.truncate(padded, ValueType::integer(ty.bits())), ty), chain)
+    }
+
+    /// All of `place`, extended to `ty`, and the chain after reading it.
+    pub fn extending_load(
+        &self,
+        chain: Value,
+        ty: ValueType,
+        place: Place,
+        extension: Extension,
+    ) -> (Value, Value) {
+        let access = self.function().accesses.push(place.access);
+        let extension = if place.access.size == ty.bytes() { Extension::Any } else { extension };
+        let load =
+            self.unfolded(Opcode::Load(access, extension), &[ty, CHAIN], &[chain, place.address]);
+        (load, load.result(1))
+    }
+
+    /// Writes all of `value` to the start of `place`.
+    pub fn store(&self, chain: Value, value: Value, place: Place) -> Value {
+        let ty = self.ty(value);
+        let place = Place { access: MemRef { size: ty.bytes(), ..place.access }, ..place };
+        if ty.scalar_bits().is_multiple_of(8) {
+            return self.truncating_store(chain, value, place);
+        }
+        let packed = self.bitcast(value, ValueType::integer(ty.bits()));
+        self.truncating_store(
+            chain,
+            self.zero_extend(packed, ValueType::integer(8 * ty.bytes())),
+            place,
+        )
+    }
+
+    /// Fills `place` with the low bytes of `value`.
+    pub fn truncating_store(&self, chain: Value, value: Value, place: Place) -> Value {
+        let access = self.function().accesses.push(place.access);
+        self.unfolded(Opcode::Store(access), &[CHAIN], &[chain, value, place.address])
+    }
+
+    /// A chain that follows all of `chains`.
+    pub fn token_factor(&self, chains: &[Value]) -> Value {
+        match *chains {
+            [] => Value::ENTRY,
+            [only] => only,
+            [first, second] if first == second => first,
+            _ => self.unfolded(Opcode::TokenFactor, &[CHAIN], chains),
+        }
+    }
+
+    /// Copies the bytes of `from` to `to`, which may overlap it, unless that would take too many
+    /// instructions.
+    pub fn copy_inline(&self, chain: Value, to: Place, from: Place) -> Option<Value> {
+        let chunks = self.chunks(from.access.size, to.access.align.min(from.access.align))?;
+        let load = |&(offset, ty): &(u32, ValueType)| {
+            self.load(chain, ty, self.part_of(from, offset, ty.bytes()))
+        };
+        let (values, loads): (Values, Values) = chunks.iter().map(load).unzip();
+        let chain = if loads.is_empty() { chain } else { self.token_factor(&loads) };
+        Some(self.store_chunks(chain, to, &chunks, |position, _| values[position]))
+    }
+
+    /// Fills `to` with an `i8`, unless that would take too many instructions.
+    pub fn fill_inline(&self, chain: Value, to: Place, byte: Value) -> Option<Value> {
+        let chunks = self.chunks(to.access.size, to.access.align)?;
+        Some(self.store_chunks(chain, to, &chunks, |_, ty| self.repeat_byte(byte, ty)))
+    }
+
+    /// Copies the bytes of `from` to `to`, inline or by calling `memcpy`.
+    pub fn copy(&self, chain: Value, to: Place, from: Place) -> Value {
+        self.copy_inline(chain, to, from).unwrap_or_else(|| {
+            let size = self.constant(self.pointer_type(), from.access.size.into());
+            self.call_procedure(chain, "memcpy", &[to.address, from.address, size])
+        })
+    }
+
+    fn repeat_byte(&self, byte: Value, ty: ValueType) -> Value {
+        if ty == I8 {
+            byte
+        } else if ty.bits() <= self.pointer_type().bits() {
+            self.mul(self.zero_extend(byte, ty), u64::MAX / 0xff)
+        } else {
+            let half = self.repeat_byte(byte, ValueType::integer(ty.bits() / 2));
+            self.pair(half, half)
+        }
+    }
+
+    fn store_chunks(
+        &self,
+        chain: Value,
+        to: Place,
+        chunks: &[(u32, ValueType)],
+        value: impl Fn(usize, ValueType) -> Value,
+    ) -> Value {
+        let store = |(position, &(offset, ty)): (usize, &(u32, ValueType))| {
+            self.store(chain, value(position, ty), self.part_of(to, offset, ty.bytes()))
+        };
+        let stores: Values = chunks.iter().enumerate().map(store).collect();
+        if stores.is_empty() { chain } else { self.token_factor(&stores) }
+    }
+
+    /// The offsets and types of aligned accesses that cover `size` bytes, if a few do.
+    fn chunks(&self, size: u32, align: Align) -> Option<Vec<(u32, ValueType)>> {
+        let limit = INLINE_STORES[usize::from(self.goal() == Goal::Size)];
+        let widest = u64::from(self.widest_integer().bytes()).min(align.bytes()) as u32;
+        let mut chunks = Vec::new();
+        let mut offset = 0;
+        while offset < size && chunks.len() < limit {
+            let bytes = widest.min(1 << (size - offset).ilog2());
+            chunks.push((offset, ValueType::integer(8 * bytes)));
+            offset += bytes;
+        }
+        (offset == size).then_some(chunks)
+    }
+}

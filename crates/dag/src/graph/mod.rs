@@ -1,0 +1,18 @@
+//! The graph itself: its nodes and types, the builder that makes and folds them, and the analyses,
+//! printer and verifier that every phase shares.
+
+pub(crate) mod builder;
+pub(crate) mod dag;
+pub(crate) mod fields;
+pub(crate) mod firing;
+pub(crate) mod fold;
+pub(crate) mod glossary;
+pub(crate) mod known_bits;
+pub(crate) mod math;
+pub(crate) mod memory;
+pub(crate) mod opcode;
+pub(crate) mod print;
+pub(crate) mod sweep;
+pub(crate) mod value_type;
+pub(crate) mod vectors;
+pub(crate) mod verify;

@@ -1,0 +1,146 @@
+//! One backward pass that finds which nodes matter, how often each value is used, and which of its
+//! bits are read.
+
+use seldag_base::{BitSet, IndexVec};
+use seldag_machine::Half;
+
+use crate::graph::builder::Builder;
+use crate::graph::dag::{Dag, Value};
+use crate::graph::fields::{Destination, Extension, PhiId, Source};
+use crate::graph::fold::low_mask;
+use crate::graph::opcode::Opcode;
+
+/// What the users of each value need.
+pub(crate) struct Sweep {
+    /// A use from another block counts as several.
+    pub uses: IndexVec<Value, u32>,
+    /// For a scalar integer of up to 64 bits, those that can affect anything. A leaf has none.
+    pub demanded: IndexVec<Value, u64>,
+    pub live_phis: BitSet<PhiId>,
+    /// Each value that reaches a phi along an edge that leads backwards.
+    pub backward_inputs: Vec<(PhiId, Value)>,
+}
+
+impl Sweep {
+    pub fn new(b: &Builder, dag: &Dag) -> Self {
+        Self::run::<true>(b, dag)
+    }
+
+    /// A sweep that leaves `demanded` empty.
+    pub fn of_uses(b: &Builder, dag: &Dag) -> Self {
+        Self::run::<false>(b, dag)
+    }
+
+    fn run<const FINDS_BITS: bool>(b: &Builder, dag: &Dag) -> Self {
+        let count = dag.value_count();
+        let mut sweep = Self {
+            uses: IndexVec::filled(0, count),
+            demanded: IndexVec::filled(0, if FINDS_BITS { count } else { 0 }),
+            live_phis: BitSet::new(b.phi_count()),
+            backward_inputs: Vec::new(),
+        };
+        let mut seen_phis = BitSet::new(b.phi_count());
+        for (_, places) in dag.blocks().rev() {
+            sweep.uses[dag.terminator(places.clone())] = 1;
+            dag.nodes(places).rev().for_each(|node| {
+                if let Opcode::Phi(register) = dag.opcode(node) {
+                    seen_phis.insert(register);
+                }
+                if sweep.is_live(dag, node) {
+                    let operands = sweep.count_uses(b, dag, node, &seen_phis);
+                    if FINDS_BITS {
+                        sweep.demand_bits(b, dag, node, operands);
+                    }
+                }
+            });
+        }
+        sweep
+    }
+
+    #[inline]
+    pub fn is_live(&self, dag: &Dag, node: Value) -> bool {
+        dag.any_result(node, |result| self.uses[result] > 0)
+    }
+
+    /// Whether a live node does nothing but pass its chain on.
+    #[inline]
+    pub fn is_idle(&self, b: &Builder, dag: &Dag, node: Value) -> bool {
+        matches!(dag.opcode(node), Opcode::Load(access, _) if self.uses[node] == 0 && !b.access(access).is_ordered())
+    }
+
+    /// Gives the operands that count.
+    #[inline(always)]
+    fn count_uses<'a>(
+        &mut self,
+        b: &Builder,
+        dag: &'a Dag,
+        node: Value,
+        seen_phis: &BitSet<PhiId>,
+    ) -> &'a [Value] {
+        let mut operands = dag.operands(node);
+        match dag.opcode(node) {
+            Opcode::Phi(register) => _ = self.live_phis.insert(register),
+            Opcode::CopyToReg(Destination::Phi(register)) if !seen_phis.contains(register) => {
+                self.backward_inputs.push((register, operands[1]));
+            }
+            Opcode::CopyFromReg(Source::Definition) => self.uses[operands[1]] += 1,
+            _ if self.is_idle(b, dag, node) => operands = &operands[..1],
+            _ => {}
+        }
+        operands.iter().for_each(|&operand| self.uses[operand] += 1);
+        operands
+    }
+
+    #[inline(always)]
+    fn demand_bits(&mut self, b: &Builder, dag: &Dag, node: Value, operands: &[Value]) {
+        let demanded = self.demanded[node];
+        for (position, &operand) in operands.iter().enumerate() {
+            // A leaf is never simplified.
+            if let Some(bits) =
+                dag.ty(operand).small_integer_bits().filter(|_| !dag.opcode(operand).is_leaf())
+            {
+                self.demanded[operand] |= demand(b, dag, node, position, demanded) & low_mask(bits);
+            }
+        }
+    }
+}
+
+/// The bits of an operand that can affect the `demanded` bits of `node`.
+///
+/// A phi demands every bit, so that facts about its inputs stay true when the DAG is rebuilt.
+#[inline]
+fn demand(b: &Builder, dag: &Dag, node: Value, position: usize, demanded: u64) -> u64 {
+    use Opcode::*;
+    let Some(bits) = dag.ty(node).small_integer_bits() else {
+        return match dag.opcode(node) {
+            Store(access) if position == 1 => low_mask(8 * b.access(access).size),
+            BuildVector | Splat => low_mask(dag.ty(node).scalar_bits()),
+            InsertElement if position == 1 => low_mask(dag.ty(node).scalar_bits()),
+            _ => u64::MAX,
+        };
+    };
+    let constant = || {
+        dag.constant_of(dag.operand(node, 1)).filter(|_| position == 0).map(|number| number as u64)
+    };
+    let amount = || constant().filter(|&amount| amount < bits.into()).map(|amount| amount as u32);
+    let up_to_highest = || low_mask(64 - demanded.leading_zeros());
+    let with_sign = |low: u32| demanded | u64::from(demanded & !low_mask(low) != 0) << (low - 1);
+    match dag.opcode(node) {
+        And => demanded & constant().unwrap_or(u64::MAX),
+        Or => demanded & !constant().unwrap_or(0),
+        Xor | Truncate | ExtractHalf(Half::Low) | Extend(Extension::Any | Extension::Zero) => {
+            demanded
+        }
+        CopyFromReg(Source::Definition) => demanded,
+        Select if position > 0 => demanded,
+        Add | Sub | Mul => up_to_highest(),
+        Shl if position == 0 => amount().map_or_else(up_to_highest, |amount| demanded >> amount),
+        Srl => amount().map_or(u64::MAX, |amount| demanded << amount),
+        Sra => amount().map_or(u64::MAX, |amount| with_sign(bits - amount) << amount),
+        Extend(Extension::Sign) => with_sign(dag.ty(dag.operand(node, 0)).bits()),
+        SignExtendInReg(low) => with_sign(low) & low_mask(low),
+        ExtractHalf(Half::High) if bits < 64 => demanded << bits,
+        BuildPair => demanded >> (position as u32 * bits / 2),
+        _ => u64::MAX,
+    }
+}

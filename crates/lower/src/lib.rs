@@ -1,0 +1,18 @@
+//! Lowers a function of LLVM IR to its first SelectionDAG.
+//!
+//! [`split_conditions`] and [`optimize_loops`] reshape the IR while its loops are still easy to
+//! see. [`translate`] then builds the DAG, and no later phase reads IR. [`ROUTINES`] are the few
+//! functions, written in IR, that legalized code calls and no runtime library has.
+
+mod loops;
+mod routines;
+mod small_data;
+mod translate;
+
+pub use loops::conditions::split_conditions;
+pub use loops::{LoopFacts, optimize_loops};
+pub use routines::{ROUTINES, Routine};
+pub use small_data::SmallData;
+pub use translate::homes::{Home, Homes};
+pub use translate::signature::{Placement, place_signature};
+pub use translate::{TranslateOptions, translate};

@@ -1,0 +1,327 @@
+//! Strength reduction: the accesses of an innermost loop go through pointers that step, or share
+//! one index.
+//!
+//! Addresses that are a constant apart form a *group*, and each group takes the form that costs the
+//! fewest instructions in a trip. A loop has a bounded number of groups, so the cost is linear.
+
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use seldag_base::IndexVec;
+use seldag_dag::{AddressingMode, TargetLowering};
+use seldag_ir::{Block, Kind, Type, Value};
+use seldag_machine::Goal;
+use smallvec::SmallVec;
+
+use super::induction::{LoopView, Recurrence};
+use super::polynomial::Polynomial;
+use super::trips::Trips;
+
+/// Each group holds a register all through the loop.
+const MOST_GROUPS: usize = 12;
+
+#[derive(Clone, Copy)]
+struct Access {
+    instruction: Value,
+    /// Which operand the address is.
+    position: usize,
+    size: u32,
+    /// The constant of the address's start.
+    offset: i64,
+}
+
+pub(super) struct Group {
+    /// Without the constant of its start.
+    recurrence: Recurrence,
+    /// In the order of the code.
+    accesses: SmallVec<[Access; 4]>,
+    /// Whether one of the accesses is in every trip.
+    is_certain: bool,
+    /// Whether it is in every trip and moves by a constant that is small beside the address space.
+    is_steady: bool,
+}
+
+/// How a group's addresses are made.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Form {
+    Unchanged,
+    /// From a pointer that the loop has anyway.
+    Existing(Value),
+    Pointer,
+    /// An invariant base plus this multiple of an integer that the loop has anyway.
+    Indexed(Value, u64),
+    /// An invariant base plus a new index, which the groups with the same step share.
+    SharedIndex,
+}
+
+impl Group {
+    /// An object takes less than half of the address space, so steady accesses cannot go all the
+    /// way around.
+    pub fn bounds_trips(&self) -> bool {
+        self.is_steady
+    }
+
+    fn has_one_address(&self) -> bool {
+        self.accesses.iter().all(|access| access.offset == self.accesses[0].offset)
+    }
+
+    fn last(&self) -> Access {
+        self.accesses[self.accesses.len() - 1]
+    }
+
+    fn takes_index(&self, scale: u64, target: &dyn TargetLowering) -> bool {
+        let is_legal = |access: &Access| {
+            target.is_legal_addressing(AddressingMode::new(scale, 0), access.size)
+        };
+        self.has_one_address() && self.accesses.iter().all(is_legal)
+    }
+
+    /// Whether its last access can step the pointer.
+    fn steps_freely(&self, target: &dyn TargetLowering) -> bool {
+        self.recurrence
+            .step
+            .as_constant()
+            .is_some_and(|step| target.is_legal_post_increment(step, self.last().size))
+    }
+}
+
+pub(super) fn find_groups(view: &mut LoopView) -> Vec<Group> {
+    let mut groups: Vec<Group> = Vec::new();
+    for &block in view.blocks {
+        for index in 0..view.body.instructions(block).len() {
+            let Some((recurrence, access)) = moving_access(view, block, index) else { continue };
+            let found = groups.iter().position(|group| group.recurrence == recurrence);
+            if found.is_none() && groups.len() == MOST_GROUPS {
+                continue;
+            }
+            let is_short = recurrence
+                .step
+                .as_constant()
+                .is_some_and(|step| step.unsigned_abs() >> (view.bits() - 2) == 0);
+            if found.is_none() {
+                groups.push(Group {
+                    recurrence,
+                    accesses: SmallVec::new(),
+                    is_certain: false,
+                    is_steady: false,
+                });
+            }
+            let (last, is_certain) = (groups.len() - 1, view.always_runs(block));
+            let group = &mut groups[found.unwrap_or(last)];
+            group.accesses.push(access);
+            group.is_certain |= is_certain;
+            group.is_steady |= is_certain && is_short && !is_volatile(view, access.instruction);
+        }
+    }
+    groups
+}
+
+/// Such an access need not be to any object.
+fn is_volatile(view: &LoopView, instruction: Value) -> bool {
+    matches!(view.body.kind(instruction), Kind::Load(access) | Kind::Store(access) if access.is_volatile)
+}
+
+fn moving_access(view: &mut LoopView, block: Block, index: usize) -> Option<(Recurrence, Access)> {
+    let instruction = view.body.instructions(block)[index];
+    let (position, ty) = match view.body.kind(instruction) {
+        Kind::Load(_) => (0, view.body.ty(instruction)),
+        Kind::Store(_) => (1, view.body.ty(view.body.operand(instruction, 0))),
+        _ => return None,
+    };
+    let address = Some(view.body.operand(instruction, position))
+        .filter(|&address| view.body.ty(address) == Type::PTR)?;
+    let size = u32::try_from(view.nest.types.store_size(ty)).ok().filter(|&size| size > 0)?;
+    let Recurrence { start, step } =
+        view.recurrence(address).filter(|found| found.step.as_constant() != Some(0))?;
+    Some((
+        Recurrence { start: start.with_constant(0), step },
+        Access { instruction, position, size, offset: start.constant },
+    ))
+}
+
+/// `trips` is given if the loop still closes on its own compare.
+pub(super) fn reduce_strength(
+    view: &mut LoopView,
+    groups: Vec<Group>,
+    trips: Option<&Trips>,
+    uses: &IndexVec<Value, u32>,
+    (target, goal): (&dyn TargetLowering, Goal),
+    strides: &mut FxHashMap<Value, i32>,
+) {
+    let branch = view.body.terminator(view.latch);
+    let compares_integers = |&compare: &Value| {
+        view.body.operands(compare).first().is_some_and(|&at| view.body.ty(at).is_int())
+    };
+    // With another exit the count may be so large that the last address wraps.
+    let mut trips = trips.filter(|_| {
+        view.has_one_exit() && view.body.operands(branch).iter().all(compares_integers)
+    });
+    let closing = groups.iter().position(Group::bounds_trips).filter(|_| trips.is_some());
+    let needed = needed_values(view, &groups, closing.map(|_| branch), uses);
+    let mut forms: Vec<Form> =
+        groups.iter().map(|group| choose(view, group, &needed, (target, goal))).collect();
+    share_indices(&groups, &mut forms, target);
+    let mut indices: Vec<(&Polynomial, Value)> = Vec::new();
+    for (group, form) in groups.iter().zip(forms) {
+        let Recurrence { start, step } = &group.recurrence;
+        let first = group.accesses[0];
+        let (anchor, anchor_offset) = match form {
+            Form::Unchanged => continue,
+            Form::Existing(phi) => (phi, variable(view, phi).start.constant),
+            Form::Pointer => {
+                let lowest =
+                    group.accesses.iter().map(|access| access.offset).fold(first.offset, i64::min);
+                let offset = if group.steps_freely(target) {
+                    group.last().offset
+                } else {
+                    natural(group, lowest)
+                };
+                let origin = view.pointer(&start.with_constant(offset));
+                let (phi, next) = view.add_variable(origin, step);
+                if let Some(trips) = trips.take_if(|_| group.is_steady) {
+                    trips.end_at(view, next, &start.with_constant(offset), step.constant);
+                }
+                (phi, offset)
+            }
+            Form::Indexed(index, scale) => {
+                let skipped = variable(view, index).start.clone().scaled(scale as i64);
+                let base = view.pointer(
+                    &start.with_constant(first.offset).minus(&skipped).wrapped(view.bits()),
+                );
+                let element = view.nest.types.array(Type::I8, scale);
+                (floating_address(view, element, base, index), first.offset)
+            }
+            Form::SharedIndex => {
+                let index = indices
+                    .iter()
+                    .find(|shared| shared.0 == step)
+                    .map(|shared| shared.1)
+                    .unwrap_or_else(|| {
+                        let zero = view.number(0);
+                        view.add_variable(zero, step).0
+                    });
+                indices.push((step, index));
+                let base = view.pointer(&start.with_constant(first.offset));
+                (floating_address(view, Type::I8, base, index), first.offset)
+            }
+        };
+        strides.extend(step.as_constant().and_then(|step| Some((anchor, step.try_into().ok()?))));
+        for access in &group.accesses {
+            let address = match access.offset.wrapping_sub(anchor_offset) {
+                0 => anchor,
+                distance => {
+                    let distance = view.number(distance);
+                    floating_address(view, Type::I8, anchor, distance)
+                }
+            };
+            view.body.operands_mut(access.instruction)[access.position] = address;
+        }
+    }
+}
+
+/// An offset of zero needs no addition before the loop, so it is preferred while the offsets stay
+/// small and positive.
+fn natural(group: &Group, lowest: i64) -> i64 {
+    if (0..=4 * i64::from(group.last().size)).contains(&lowest) { 0 } else { lowest }
+}
+
+fn variable<'a>(view: &'a LoopView, phi: Value) -> &'a Recurrence {
+    &view
+        .variables
+        .iter()
+        .find(|variable| variable.0 == phi)
+        .expect("it is an induction variable")
+        .1
+}
+
+/// It stands in no block, so each user computes it, where an addressing mode can take it in.
+fn floating_address(view: &mut LoopView, element: Type, base: Value, index: Value) -> Value {
+    view.body.create(Kind::GetElementPtr(element), Type::PTR, &[base, index])
+}
+
+/// The values that the loop computes even if the certain groups, and the branch `replaced`, no
+/// longer read them.
+fn needed_values(
+    view: &LoopView,
+    groups: &[Group],
+    replaced: Option<Value>,
+    uses: &IndexVec<Value, u32>,
+) -> FxHashSet<Value> {
+    let body = &*view.body;
+    let accesses = groups.iter().filter(|group| group.is_certain).flat_map(|group| &group.accesses);
+    let rewritten: FxHashSet<(Value, usize)> =
+        accesses.map(|access| (access.instruction, access.position)).collect();
+    let instructions = || view.blocks.iter().flat_map(|&block| body.instructions(block)).copied();
+    let room = 2 * view.blocks.iter().map(|&block| body.instructions(block).len()).sum::<usize>();
+    let mut inner_uses = FxHashMap::<Value, u32>::with_capacity_and_hasher(room, FxBuildHasher);
+    instructions()
+        .flat_map(|user| body.operands(user))
+        .for_each(|&used| *inner_uses.entry(used).or_default() += 1);
+    let is_root = |&instruction: &Value| {
+        let is_passive = matches!(body.kind(instruction), Kind::Phi | Kind::ICmp(_))
+            || view.is_arithmetic(instruction);
+        let inner = inner_uses.get(&instruction).copied().unwrap_or(0);
+        // A compare that has been replaced is still counted in `uses`.
+        let escapes = inner > 0 && uses.get(instruction).is_some_and(|&all| all > inner);
+        Some(instruction) != replaced && (!is_passive || escapes)
+    };
+    let mut pending: Vec<Value> = instructions().filter(is_root).collect();
+    let mut needed = FxHashSet::with_capacity_and_hasher(room, FxBuildHasher);
+    needed.extend(&pending);
+    while let Some(user) = pending.pop() {
+        for (position, &operand) in body.operands(user).iter().enumerate() {
+            if !rewritten.contains(&(user, position))
+                && !view.is_invariant(operand)
+                && needed.insert(operand)
+            {
+                pending.push(operand);
+            }
+        }
+    }
+    needed
+}
+
+fn choose(
+    view: &LoopView,
+    group: &Group,
+    needed: &FxHashSet<Value>,
+    (target, goal): (&dyn TargetLowering, Goal),
+) -> Form {
+    let Recurrence { start, step } = &group.recurrence;
+    let mut kept = view.variables.iter().filter(|variable| needed.contains(&variable.0));
+    let is_same = |variable: &&(Value, Recurrence)| {
+        variable.1.step == *step && variable.1.start.terms == start.terms
+    };
+    if let Some(&(phi, _)) = kept.clone().find(is_same) {
+        return Form::Existing(phi);
+    }
+    let is_symbolic = start.terms.iter().any(|term| view.body.is_constant(term.factors[0]));
+    let indexed = |&(phi, ref variable): &(Value, Recurrence)| {
+        let scale = (0..4)
+            .map(|shift| 1 << shift)
+            .find(|&scale| variable.step.clone().scaled(scale) == *step)?;
+        (view.body.ty(phi).is_int() && group.takes_index(scale as u64, target))
+            .then_some(Form::Indexed(phi, scale as u64))
+    };
+    match kept.clone().find_map(indexed) {
+        _ if !group.is_certain || (goal == Goal::Size && kept.next().is_some()) => Form::Unchanged,
+        // A symbol in an indexed access would take a word of its own.
+        Some(form) if !(is_symbolic && group.steps_freely(target)) => form,
+        _ => Form::Pointer,
+    }
+}
+
+/// One addition then serves the pointers that would each need their own.
+fn share_indices(groups: &[Group], forms: &mut [Form], target: &dyn TargetLowering) {
+    let may_share = |at: &usize| {
+        forms[*at] == Form::Pointer
+            && !groups[*at].steps_freely(target)
+            && groups[*at].takes_index(1, target)
+    };
+    let candidates: SmallVec<[usize; MOST_GROUPS]> = (0..groups.len()).filter(may_share).collect();
+    for &at in &candidates {
+        if candidates.iter().any(|&other| {
+            other != at && groups[other].recurrence.step == groups[at].recurrence.step
+        }) {
+            forms[at] = Form::SharedIndex;
+        }
+    }
+}

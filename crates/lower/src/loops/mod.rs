@@ -1,0 +1,114 @@
+//! Reshapes the IR of a function for the target, while its promises about wrapping and objects
+//! still exist.
+//!
+//! Conditions become chains of branches. Loops get pointers that step through memory in the place
+//! of indices, and a counter that runs down to zero. The counter is right on any target; a machine
+//! pass turns it into a hardware loop if legalization has left the loop without calls. Old
+//! instructions stay, for the DAG to drop. The cost is linear.
+
+mod addresses;
+pub(crate) mod conditions;
+mod induction;
+mod polynomial;
+mod trips;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use seldag_base::{IndexVec, Lists, Loop};
+use seldag_dag::TargetLowering;
+use seldag_ir::{Block, Body, Kind, Module, Type, Value};
+use seldag_machine::Goal;
+
+use self::induction::Nest;
+use self::trips::Trips;
+
+/// What [`prepare`] found out, for translation to pass on.
+#[derive(Debug, Default)]
+pub struct LoopFacts {
+    /// The blocks whose branch closes a loop on a counter that does not start at zero.
+    pub(crate) counted_latches: FxHashSet<Block>,
+    /// How many bytes a pointer moves in each trip of the innermost loop that defines it.
+    pub(crate) strides: FxHashMap<Value, i32>,
+}
+
+/// What the loops inside a loop rule out.
+#[derive(Clone, Copy, Default)]
+struct Contents {
+    calls: bool,
+    /// How deep loops nest inside it.
+    height: u32,
+}
+
+/// Gives the loops of `body` their pointers and counters.
+pub fn optimize_loops(
+    module: &Module,
+    target: &dyn TargetLowering,
+    goal: Goal,
+    body: &mut Body,
+) -> LoopFacts {
+    let mut facts = LoopFacts::default();
+    let cfg = body.cfg();
+    if !cfg.has_cycle() {
+        return facts;
+    }
+    let (dominators, loops) = (cfg.dominators(), cfg.loops());
+    let mut contents: IndexVec<Loop, Contents> =
+        IndexVec::filled(Contents::default(), loops.iter().len());
+    let members: Vec<_> =
+        cfg.reverse_postorder().iter().filter_map(|&at| Some((loops.innermost(at)?, at))).collect();
+    let blocks = Lists::group(contents.len(), &members);
+    let (word, uses) = (Type::int(target.pointer_type().bits()), std::cell::OnceCell::new());
+    let mut nest =
+        Nest { types: &module.types, word, cfg: &cfg, dominators, loops, added: Vec::new() };
+    for around in loops.iter() {
+        let is_call = |&instruction: &Value| body.callee(instruction).is_some();
+        contents[around].calls |=
+            blocks[around].iter().flat_map(|&block| body.instructions(block)).any(is_call);
+        let Contents { calls, height } = contents[around];
+        if let Some(outer) = loops.parent(around).map(|parent| &mut contents[parent]) {
+            *outer = Contents { calls: outer.calls || calls, height: outer.height.max(height + 1) };
+        }
+        let has_hardware_loop = height < target.hardware_loop_depth();
+        if calls || (height > 0 && !has_hardware_loop) {
+            continue;
+        }
+        let uses = uses.get_or_init(|| use_counts(body));
+        let Some(mut view) = nest.view(body, around, &blocks[around], height == 0) else {
+            continue;
+        };
+        let groups = addresses::find_groups(&mut view);
+        let trips = Trips::find(&mut view, groups.iter().any(addresses::Group::bounds_trips));
+        let mut uncounted = trips.as_ref();
+        if let Some(trips) = uncounted.take_if(|_| has_hardware_loop) {
+            trips.count_down(&mut view);
+            facts.counted_latches.insert(view.latch);
+        }
+        if height == 0 {
+            addresses::reduce_strength(
+                &mut view,
+                groups,
+                uncounted,
+                uses,
+                (target, goal),
+                &mut facts.strides,
+            );
+        }
+    }
+    facts
+}
+
+fn use_counts(body: &Body) -> IndexVec<Value, u32> {
+    let mut counts = IndexVec::filled(0, body.value_count());
+    body.blocks().flat_map(|block| body.instructions(block)).for_each(|&instruction| {
+        body.operands(instruction).iter().for_each(|&operand| counts[operand] += 1);
+    });
+    counts
+}
+
+/// Makes an instruction just before the terminator of `block`, with that terminator's place in the
+/// source.
+fn append(body: &mut Body, block: Block, kind: Kind, ty: Type, operands: &[Value]) -> Value {
+    let instruction = body.create(kind, ty, operands);
+    body.set_origin(instruction, body.origin(body.terminator(block)));
+    body.insert(block, body.instructions(block).len() - 1, instruction);
+    instruction
+}

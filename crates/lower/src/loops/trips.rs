@@ -1,0 +1,304 @@
+//! How often the latch of a loop runs if nothing else ends the loop, from the compare that closes
+//! it.
+//!
+//! A count is only found if it is below the size of the address space, so that it is a word other
+//! than zero.
+
+use seldag_dag::Signedness;
+use seldag_ir::{BinaryOp, Block, CastOp, Flags, IntPredicate, Kind, Type, Value};
+
+use super::append;
+use super::induction::{LoopView, incoming};
+use super::polynomial::Polynomial;
+
+/// How many blocks before a loop are searched for the test that keeps it from starting at its end.
+const GUARD_DEPTH: usize = 10;
+
+/// The loop goes on while a value, which starts as `first` and grows by `step`, has not reached
+/// `limit`.
+pub(super) struct Trips {
+    first: Polynomial,
+    limit: Polynomial,
+    /// A power of two, or the negative of one.
+    step: i64,
+    /// The strict order that holds between the value and the limit while it goes on. Without one,
+    /// they differ.
+    order: Option<IntPredicate>,
+    /// Whether the value may also equal the limit.
+    is_inclusive: bool,
+}
+
+impl Trips {
+    /// `is_bounded` says that the loop cannot run once for every word, for a reason other than its
+    /// compare.
+    pub fn find(view: &mut LoopView, is_bounded: bool) -> Option<Self> {
+        use IntPredicate::*;
+        let (predicate, [mut value, mut limit]) = view.test(view.latch, view.header)?;
+        let is_mirrored = view.is_invariant(value);
+        if is_mirrored {
+            std::mem::swap(&mut value, &mut limit);
+        }
+        if ![view.nest.word, Type::PTR].contains(&view.body.ty(value)) || !view.is_invariant(limit)
+        {
+            return None;
+        }
+        let recurrence = view.recurrence(value)?;
+        let step =
+            recurrence.step.as_constant().filter(|step| step.unsigned_abs().is_power_of_two())?;
+        let (order, is_inclusive) =
+            match (if is_mirrored { mirrored(predicate) } else { predicate }, step > 0) {
+                (Ne, _) => (None, false),
+                (strict @ (Slt | Ult), true) | (strict @ (Sgt | Ugt), false) => {
+                    (Some(strict), false)
+                }
+                (loose @ (Sle | Ule), true) | (loose @ (Sge | Uge), false) => {
+                    (Some(inverse(mirrored(loose))), true)
+                }
+                _ => return None,
+            };
+        let trips = Self {
+            first: recurrence.start,
+            limit: view.polynomial(limit),
+            step,
+            order,
+            is_inclusive,
+        };
+        trips.is_exact(view, value, is_bounded).then_some(trips)
+    }
+
+    /// Whether the value cannot skip the limit or wrap past it, and the count is not that of all
+    /// words.
+    fn is_exact(&self, view: &mut LoopView, value: Value, is_bounded: bool) -> bool {
+        let (promises, is_unit) = (view.promises(value, self.step), self.step.unsigned_abs() == 1);
+        // With another exit, the trip that would wrap need never come.
+        let is_finite = (is_bounded || !promises.is_empty()) && view.has_one_exit();
+        let Some(order) = self.order else {
+            return is_finite
+                || if is_unit { self.is_guarded(view) } else { self.is_divisible(view) };
+        };
+        let is_signed = matches!(order, IntPredicate::Slt | IntPredicate::Sgt);
+        let never_wraps = promises.contains(if is_signed {
+            Flags::NO_SIGNED_WRAP
+        } else {
+            Flags::NO_UNSIGNED_WRAP
+        });
+        if is_unit && !self.is_inclusive {
+            never_wraps || is_finite
+        } else {
+            never_wraps && view.has_one_exit()
+        }
+    }
+
+    /// How far the value goes, from a step before its first to the limit.
+    fn distance(&self, view: &LoopView) -> Polynomial {
+        self.limit
+            .clone()
+            .minus(&self.first)
+            .plus(&self.step.into())
+            .scaled(self.step.signum())
+            .wrapped(view.bits())
+    }
+
+    /// Whether the distance is not zero, by its value or by a test on the way to the loop.
+    fn is_guarded(&self, view: &mut LoopView) -> bool {
+        let distance = self.distance(view);
+        distance.as_constant().map_or_else(|| view.is_nonzero(&distance), |distance| distance != 0)
+    }
+
+    fn is_divisible(&self, view: &LoopView) -> bool {
+        let (distance, zeros) = (self.distance(view), self.step.trailing_zeros());
+        let zeros_of = |&factor: &Value| match (view.body.kind(factor), view.body.operands(factor))
+        {
+            (Kind::Binary(BinaryOp::And), &[_, mask]) => {
+                view.body.as_i64(mask).map_or(0, i64::trailing_zeros)
+            }
+            _ => 0,
+        };
+        let mut terms = distance.terms.iter();
+        distance.constant.trailing_zeros() >= zeros
+            && terms.all(|term| {
+                term.coefficient.trailing_zeros() + term.factors.iter().map(zeros_of).sum::<u32>()
+                    >= zeros
+            })
+    }
+
+    /// The count, with what it takes computed in the preheader.
+    fn count(&self, view: &mut LoopView) -> Polynomial {
+        let size = self.step.abs();
+        // What is left to go after the first trip, rounded up to whole steps.
+        let remaining = match self.order {
+            None => self.distance(view).minus(&size.into()),
+            Some(order) => {
+                let beyond = self
+                    .limit
+                    .clone()
+                    .plus(&(i64::from(self.is_inclusive) * self.step.signum()).into());
+                let [first, limit] = [&self.first, &beyond].map(|end| view.integer(end));
+                let goes_on =
+                    append(view.body, view.preheader, Kind::ICmp(order), Type::I1, &[first, limit]);
+                let last = append(
+                    view.body,
+                    view.preheader,
+                    Kind::Select,
+                    view.nest.word,
+                    &[goes_on, limit, first],
+                );
+                Polynomial::from(last)
+                    .minus(&self.first)
+                    .scaled(self.step.signum())
+                    .plus(&(size - 1).into())
+            }
+        };
+        if size == 1 {
+            return remaining.plus(&1.into());
+        }
+        // One step more would be all the words only if the distance is zero.
+        let is_whole = self.order.is_none() && self.is_guarded(view);
+        let dividend = view.integer(&if is_whole { self.distance(view) } else { remaining });
+        let shift = view.number(size.trailing_zeros().into());
+        Polynomial::from(view.binary(BinaryOp::LShr, dividend, shift))
+            .plus(&i64::from(!is_whole).into())
+    }
+
+    /// Closes the loop on a new counter that runs down to zero.
+    pub fn count_down(&self, view: &mut LoopView) {
+        let count = self.count(view).wrapped(view.bits());
+        let (start, zero) = (view.integer(&count), view.number(0));
+        let (_, next) = view.add_variable(start, &(-1).into());
+        view.close_on(next, zero);
+    }
+
+    /// Closes the loop on a pointer that some access of every trip goes through. `next` is its
+    /// value after a trip.
+    pub fn end_at(&self, view: &mut LoopView, next: Value, start: &Polynomial, step: i64) {
+        let length = match self.order.is_none() && step % self.step == 0 {
+            true => self.distance(view).scaled(step / self.step.abs()),
+            false => self.count(view).scaled(step),
+        };
+        let end = view.integer(&start.clone().plus(&length).wrapped(view.bits()));
+        let end =
+            append(view.body, view.preheader, Kind::Cast(CastOp::IntToPtr), Type::PTR, &[end]);
+        view.close_on(next, end);
+    }
+}
+
+impl LoopView<'_, '_> {
+    /// The compare that holds when `from` branches to `to`.
+    fn test(&self, from: Block, to: Block) -> Option<(IntPredicate, [Value; 2])> {
+        let branch = self.body.terminator(from);
+        let (Kind::Branch, &[taken, otherwise]) =
+            (self.body.kind(branch), self.body.targets(branch))
+        else {
+            return None;
+        };
+        let compare = self.body.operand(branch, 0);
+        let Kind::ICmp(predicate) = self.body.kind(compare) else { return None };
+        let other = if taken == to { otherwise } else { taken };
+        ([taken, otherwise].contains(&to) && other != to && !self.contains(other)).then(|| {
+            (
+                if taken == to { predicate } else { inverse(predicate) },
+                [0, 1].map(|at| self.body.operand(compare, at)),
+            )
+        })
+    }
+
+    /// The ways in which `value` cannot wrap, if it is the next value of an induction variable.
+    fn promises(&self, value: Value, step: i64) -> Flags {
+        let is_advanced = |&(phi, _): &(Value, _)| {
+            self.body.operands(value).first() == Some(&phi)
+                && incoming(self.body, phi, self.latch) == value
+        };
+        let flags = self.body.flags(value);
+        match self.body.kind(value) {
+            _ if !self.variables.iter().any(is_advanced) => Flags::empty(),
+            Kind::GetElementPtr(_) if flags.contains(Flags::NO_SIGNED_WRAP) => {
+                Flags::NO_UNSIGNED_WRAP
+            }
+            Kind::Binary(BinaryOp::Add) if step > 0 => {
+                flags & (Flags::NO_SIGNED_WRAP | Flags::NO_UNSIGNED_WRAP)
+            }
+            Kind::Binary(BinaryOp::Add) => flags & Flags::NO_SIGNED_WRAP,
+            _ => Flags::empty(),
+        }
+    }
+
+    /// Whether a branch on the only way to the loop has shown that the invariant `number` is not
+    /// zero.
+    fn is_nonzero(&mut self, number: &Polynomial) -> bool {
+        let (cfg, dominators) = (self.nest.cfg, self.nest.dominators);
+        std::iter::successors(Some(self.header), |&block| dominators.parent(block))
+            .take(GUARD_DEPTH)
+            .any(|block| {
+                let mut sources = cfg
+                    .predecessors(block)
+                    .iter()
+                    .filter(|&&from| !dominators.dominates(block, from));
+                let (Some(&from), None) = (sources.next(), sources.next()) else { return false };
+                let test =
+                    self.test(from, if block == self.header { self.preheader } else { block });
+                test.is_some_and(|(predicate, operands)| {
+                    self.excludes_zero(number, predicate, operands)
+                })
+            })
+    }
+
+    /// Whether the compare would fail if `number` were zero.
+    fn excludes_zero(
+        &mut self,
+        number: &Polynomial,
+        predicate: IntPredicate,
+        [left, right]: [Value; 2],
+    ) -> bool {
+        if ![self.nest.word, Type::PTR].contains(&self.body.ty(left)) {
+            return false;
+        }
+        let (bits, difference) =
+            (self.bits(), self.polynomial(left).minus(&self.polynomial(right)));
+        let gap = |sign| {
+            difference.clone().minus(&number.clone().scaled(sign)).wrapped(bits).as_constant()
+        };
+        let (Some(gap), bound) = (gap(1).or_else(|| gap(-1)), self.body.as_i64(right)) else {
+            return false;
+        };
+        let condition = crate::translate::instructions::condition(predicate);
+        let order = |bound: i64| {
+            let value = seldag_dag::sign_extend(bound.wrapping_add(gap) as u64, bits);
+            condition
+                .signedness()
+                .unwrap_or(Signedness::Signed)
+                .pick(value.cmp(&bound), (value as u64).cmp(&(bound as u64)))
+        };
+        bound.or((gap == 0).then_some(0)).is_some_and(|bound| !condition.accepts(order(bound)))
+    }
+
+    /// Makes the latch go on until `value` equals `end`.
+    fn close_on(&mut self, value: Value, end: Value) {
+        let branch = self.body.terminator(self.latch);
+        let predicate = if self.body.targets(branch)[0] == self.header {
+            IntPredicate::Ne
+        } else {
+            IntPredicate::Eq
+        };
+        self.body.operands_mut(branch)[0] =
+            append(self.body, self.latch, Kind::ICmp(predicate), Type::I1, &[value, end]);
+    }
+}
+
+/// Holds when `predicate` does not.
+fn inverse(predicate: IntPredicate) -> IntPredicate {
+    use IntPredicate::*;
+    exchanged(predicate, &[[Eq, Ne], [Ult, Uge], [Ugt, Ule], [Slt, Sge], [Sgt, Sle]])
+}
+
+/// Holds of the operands in the other order.
+fn mirrored(predicate: IntPredicate) -> IntPredicate {
+    use IntPredicate::*;
+    exchanged(predicate, &[[Ult, Ugt], [Ule, Uge], [Slt, Sgt], [Sle, Sge]])
+}
+
+fn exchanged(predicate: IntPredicate, pairs: &[[IntPredicate; 2]]) -> IntPredicate {
+    pairs
+        .iter()
+        .find(|pair| pair.contains(&predicate))
+        .map_or(predicate, |pair| pair[usize::from(pair[0] == predicate)])
+}

@@ -1,0 +1,298 @@
+//! Chooses a place for each operand of inline assembly, among those that its constraint allows. It
+//! makes no node.
+//!
+//! Alternatives, as in `"r,m"`, go in step across the operands, and the first that suits all of
+//! them wins.
+
+use seldag_dag::{Builder, Constraint as Meaning, Opcode, Value, ValueType};
+use seldag_machine::{AddressId, PhysicalRegister, RegisterClass, Units};
+
+use super::Operand;
+use super::syntax::{Constraint, Role};
+
+/// The most registers that one operand may take.
+const MAX_PARTS: u32 = 4;
+
+#[derive(Clone, Copy)]
+pub(super) enum Choice {
+    Registers(Registers),
+    Memory,
+    Immediate(i64),
+    Symbol(AddressId, i32),
+    /// The place of the output with this number.
+    Tied(usize),
+}
+
+/// One register for each part of a value, the least significant first. The template names that one.
+#[derive(Clone, Copy)]
+pub(super) struct Registers {
+    /// The legal type of each part.
+    pub carrier: ValueType,
+    pub count: u32,
+    /// The first, if the constraint names it.
+    pub named: Option<PhysicalRegister>,
+}
+
+impl Registers {
+    /// The register of a part, if the constraint names the first.
+    pub fn fixed(&self, part: u32) -> Option<PhysicalRegister> {
+        self.named.map(|first| PhysicalRegister(first.0 + part as u16))
+    }
+
+    fn units(&self, b: &Builder) -> Units {
+        let fixed = (0..self.count).filter_map(|part| self.fixed(part));
+        fixed.fold(Units::NONE, |units, register| {
+            units | b.target.tables().registers[register].units
+        })
+    }
+}
+
+/// A place for each of `operands`. If no alternative suits, the error is that of the first.
+pub(super) fn choose(
+    b: &Builder,
+    constraints: &[Constraint],
+    operands: &[Operand],
+    unwinds: bool,
+) -> Result<Vec<Choice>, String> {
+    let count =
+        operands.iter().map(|operand| operand.constraint.alternative_count()).max().unwrap_or(1);
+    let attempt =
+        |alternative| Chooser { b, constraints, operands, alternative, unwinds }.choose_all();
+    attempt(0)
+        .or_else(|fault| (1..count).find_map(|alternative| attempt(alternative).ok()).ok_or(fault))
+}
+
+struct Chooser<'a> {
+    b: &'a Builder<'a>,
+    /// Those of the operands, and the clobbers.
+    constraints: &'a [Constraint<'a>],
+    operands: &'a [Operand<'a>],
+    alternative: usize,
+    /// Whether the assembly may leave for a landing pad.
+    unwinds: bool,
+}
+
+impl Chooser<'_> {
+    fn constraint(&self, number: usize) -> Constraint<'_> {
+        self.operands[number].constraint.alternative(self.alternative)
+    }
+
+    fn choose_all(&self) -> Result<Vec<Choice>, String> {
+        let mut choices = Vec::new();
+        for number in 0..self.operands.len() {
+            choices.push(match self.constraint(number).tied_output() {
+                Some(output) => self.tie(number, output, &choices)?,
+                None => self.choose_one(number, &choices)?,
+            });
+        }
+        Ok(choices)
+    }
+
+    fn tie(&self, input: usize, output: usize, earlier: &[Choice]) -> Result<Choice, String> {
+        if output >= input || self.constraint(output).role != Role::Output {
+            return Err(format!("the constraint `{output}` names no output"));
+        }
+        let fits = match earlier[output] {
+            Choice::Memory => self.operands[input].bytes <= self.operands[output].bytes,
+            _ => self.operands[input].ty.is_some(),
+        };
+        if !fits {
+            return Err(format!("operand {input} does not fit the place of operand {output}"));
+        }
+        Ok(Choice::Tied(output))
+    }
+
+    fn choose_one(&self, number: usize, earlier: &[Choice]) -> Result<Choice, String> {
+        let (operand, constraint) = (&self.operands[number], self.constraint(number));
+        if let Some(value) = operand.argument.filter(|_| !constraint.is_indirect)
+            && let Some(constant) = self.constant(constraint, value)
+        {
+            return Ok(constant);
+        }
+        let allows_memory = operand.argument.is_some() && self.allows(constraint, "moQVgX");
+        // What is in memory stays there, unless its old value comes as a separate input.
+        let has_tied_input = (0..self.operands.len())
+            .any(|input| self.constraint(input).tied_output() == Some(number));
+        if allows_memory && constraint.is_indirect && (!has_tied_input || self.unwinds) {
+            return Ok(Choice::Memory);
+        }
+        if self.unwinds && constraint.is_indirect && constraint.role == Role::Output {
+            return Err("an indirect output of assembly that unwinds must be in memory".into());
+        }
+        let ty = operand.ty.ok_or_else(|| {
+            format!("the constraint `{}` has no register for its type", constraint.code)
+        });
+        match ty.and_then(|ty| self.registers(constraint, ty, earlier)) {
+            Ok(registers) => Ok(Choice::Registers(registers)),
+            Err(_) if allows_memory => Ok(Choice::Memory),
+            Err(fault) => Err(fault),
+        }
+    }
+
+    fn constant(&self, constraint: Constraint, value: Value) -> Option<Choice> {
+        if let Opcode::GlobalAddress(address, offset) = self.b.opcode(value) {
+            return self.allows(constraint, "isX").then_some(Choice::Symbol(address, offset));
+        }
+        let number = self.b.constant_of(value)?;
+        let is_in_range =
+            |meaning| matches!(meaning, Meaning::Immediate(range) if range.contains(&number));
+        if !constraint.allows("ingX") && !self.meanings(constraint).any(is_in_range) {
+            return None;
+        }
+        // True is one here, and not minus one.
+        Some(Choice::Immediate(if self.b.bits(value) == 1 { -number } else { number }))
+    }
+
+    /// Whether `constraint` has one of `letters`, or one of the target's own that means the same.
+    fn allows(&self, constraint: Constraint, letters: &str) -> bool {
+        let is_alike =
+            |meaning| matches!(meaning, Meaning::Like(letter) if letters.contains(letter));
+        constraint.allows(letters) || self.meanings(constraint).any(is_alike)
+    }
+
+    /// What the target's own letters in `constraint` ask for.
+    fn meanings(&self, constraint: Constraint) -> impl Iterator<Item = Meaning> {
+        let letters = constraint.code.chars().filter(move |_| constraint.register_name().is_none());
+        letters.filter_map(|letter| self.b.target.constraint(letter))
+    }
+
+    fn registers(
+        &self,
+        constraint: Constraint,
+        ty: ValueType,
+        earlier: &[Choice],
+    ) -> Result<Registers, String> {
+        let (target, code) = (self.b.target, constraint.code);
+        if let Some(Meaning::StartingAt(firsts)) = self.meanings(constraint).next() {
+            let free = self.first_free(firsts, ty, earlier);
+            return free.ok_or_else(|| {
+                format!("the constraint `{code}` has no registers left for the type {ty}")
+            });
+        }
+        let name = constraint
+            .register_name()
+            .or_else(|| code.chars().find_map(|it| target.constraint_register(it)));
+        let named = name
+            .map(|name| {
+                target.register_named(name).ok_or_else(|| format!("there is no register `{name}`"))
+            })
+            .transpose()?;
+        let asked = self
+            .meanings(constraint)
+            .find_map(|it| if let Meaning::Class(class) = it { Some(class) } else { None });
+        let class = named.map(|register| target.tables().registers[register].class).or(asked);
+        if class.is_none() && !constraint.allows("rgX") {
+            return Err(format!("the constraint `{code}` {}", self.need(constraint)));
+        }
+        // A control register holds no type of its own, and is copied from a general one.
+        let class =
+            class.filter(|&class| target.legal_types().iter().any(|legal| legal.1 == class));
+        let in_class = class.and_then(|class| self.in_class(class, named, ty));
+        let in_general =
+            || (class.is_none() || constraint.allows("r")).then(|| self.in_general(named, ty))?;
+        in_class
+            .or_else(in_general)
+            .ok_or_else(|| format!("the constraint `{code}` has no register for the type {ty}"))
+    }
+
+    /// The registers from one of `firsts` on that neither a constraint names nor an earlier operand
+    /// has.
+    fn first_free(
+        &self,
+        firsts: &[PhysicalRegister],
+        ty: ValueType,
+        earlier: &[Choice],
+    ) -> Option<Registers> {
+        let target = self.b.target;
+        let mut taken = Units::NONE;
+        for register in
+            self.constraints.iter().filter_map(|it| target.register_named(it.register_name()?))
+        {
+            taken |= target.tables().registers[register].units;
+        }
+        for choice in earlier {
+            if let Choice::Registers(registers) = choice {
+                taken |= registers.units(self.b);
+            }
+        }
+        let mut candidates = firsts.iter().filter_map(|&first| self.in_general(Some(first), ty));
+        candidates.find(|registers| !registers.units(self.b).intersects(taken))
+    }
+
+    /// What is wrong with a constraint that allows no register.
+    fn need(&self, constraint: Constraint) -> String {
+        match self.meanings(constraint).next() {
+            Some(Meaning::Immediate(range)) => {
+                format!("needs a constant from {} to {}", range.start(), range.end())
+            }
+            None if constraint.allows("moQV") => "needs an indirect operand".into(),
+            None if !constraint.allows("ins") => "is not known".into(),
+            _ => "needs a constant".into(),
+        }
+    }
+
+    fn in_class(
+        &self,
+        class: RegisterClass,
+        named: Option<PhysicalRegister>,
+        ty: ValueType,
+    ) -> Option<Registers> {
+        // A letter that asks for vector registers also stands for their pairs.
+        let takes_pairs = ty.is_vector() && named.is_none();
+        let is_pair =
+            |own: RegisterClass| self.b.target.tables().registers[own].half == Some(class);
+        let whole = self.whole(named, ty, |_, own| own == class || (takes_pairs && is_pair(own)));
+        whole.or_else(|| self.split(named, ty, |own| own == class))
+    }
+
+    fn in_general(&self, named: Option<PhysicalRegister>, ty: ValueType) -> Option<Registers> {
+        self.whole(named, ty, |carrier, _| is_general(carrier))
+            .or_else(|| self.split(named, ty, |_| true))
+    }
+
+    /// One register, of the narrowest type that `suits` and has room.
+    fn whole(
+        &self,
+        named: Option<PhysicalRegister>,
+        ty: ValueType,
+        suits: impl Fn(ValueType, RegisterClass) -> bool,
+    ) -> Option<Registers> {
+        let target = self.b.target;
+        let roomy = target.legal_types().iter().filter(|&&(carrier, class)| {
+            carrier.bits() >= ty.bits()
+                && !target.keeps_sign_extended(carrier)
+                && suits(carrier, class)
+        });
+        let carrier = roomy
+            .map(|legal| legal.0)
+            .min_by_key(|it| (it.bits(), it.is_vector(), it.is_float()))?;
+        Some(Registers { carrier, count: 1, named })
+    }
+
+    /// Several general registers, of the widest class that `suits`.
+    fn split(
+        &self,
+        named: Option<PhysicalRegister>,
+        ty: ValueType,
+        suits: impl Fn(RegisterClass) -> bool,
+    ) -> Option<Registers> {
+        let general = self
+            .b
+            .target
+            .legal_types()
+            .iter()
+            .filter(|legal| is_general(legal.0) && suits(legal.1));
+        let &(carrier, class) = general.max_by_key(|legal| legal.0.bits())?;
+        let registers = Registers { carrier, count: ty.bits().div_ceil(carrier.bits()), named };
+        let all = self.b.target.tables().registers.registers;
+        let exists = |register: PhysicalRegister| {
+            all.get(usize::from(register.0)).is_some_and(|it| it.class == class)
+        };
+        (registers.count <= MAX_PARTS && registers.fixed(registers.count - 1).is_none_or(exists))
+            .then_some(registers)
+    }
+}
+
+fn is_general(ty: ValueType) -> bool {
+    ty.is_integer() && !ty.is_vector() && ty.bits() >= 8
+}

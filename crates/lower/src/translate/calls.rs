@@ -1,0 +1,259 @@
+//! Parameters, calls and returns of the IR, described as fields for the calling convention.
+
+use seldag_base::Base;
+use seldag_dag::{Attributes, Call, Extension, Field, Relocation, Value, Values};
+use seldag_ir::{
+    self as ir, Body, CallSite, Convention, FunctionFlags, Kind, ParameterAttributes,
+    ParameterFlags, TailCall,
+};
+use seldag_machine::{Goal, Origin, PhysicalRegister, Units};
+use seldag_object::{Address, Modifier};
+
+use super::Translator;
+use super::constants::symbol;
+use super::control::Target;
+use super::types::Fields;
+
+impl Translator<'_> {
+    /// The fields of the function's parameters, and of its result.
+    pub(super) fn own_fields(&self) -> (Vec<Field>, Fields) {
+        let declared = self.signature.parameters.iter().zip(&self.function.parameters).zip(0..);
+        let mut fields: Vec<_> = declared
+            .flat_map(|((&ty, attributes), position)| self.passed_fields(ty, attributes, position))
+            .collect();
+        fields
+            .iter_mut()
+            .for_each(|field| field.attributes.is_variadic = self.signature.is_variadic);
+        (fields, self.passed_fields(self.signature.result, &self.function.result, 0))
+    }
+
+    pub(super) fn enter_function(&mut self) {
+        let entry = self.block_at(Target::Ir(Body::ENTRY));
+        self.start_block(entry);
+        self.check_convention(self.function.convention);
+        if self.function.attributes.string("interrupt").is_some() {
+            self.b.refuse("an interrupt handler");
+        }
+        let (fields, results) = self.own_fields();
+        let has_required_tail_call = self.has_required_tail_call();
+        if has_required_tail_call && self.signature.is_variadic {
+            self.forwarded = self.b.read_unnamed_registers(&fields, &results);
+        }
+        let stack_arguments = if has_required_tail_call { Base::Unknown } else { Base::Constant };
+        let entry = self.b.lower_entry(&fields, &results, stack_arguments);
+        let flags = self.function.attributes.flags;
+        if self.signature.is_variadic && !flags.contains(FunctionFlags::NAKED) {
+            self.b.set_named_stack_bytes(entry.assignment.stack_bytes);
+            self.b.target.enter_variadic_function(self.b, &entry.parts, &entry.assignment);
+        }
+        let mut values = entry.parameters.into_iter();
+        for &parameter in self.body.parameters() {
+            self.define_fields(
+                parameter,
+                values.by_ref().take(self.field_count(self.body.ty(parameter))).collect(),
+            );
+        }
+        (self.chain, self.result, self.incoming) = (entry.chain, entry.result, entry.incoming);
+        self.b.function().unwinding.needs_table = flags.contains(FunctionFlags::UNWIND_TABLE)
+            || !flags.contains(FunctionFlags::NO_UNWIND);
+        self.plan_frame();
+        self.share_slots();
+        self.protect_stack();
+        if !flags.contains(FunctionFlags::NAKED) {
+            self.keep_pointer_parameters();
+            self.call_entry_hooks();
+        }
+    }
+
+    fn preserves_more_than_c(&self) -> bool {
+        self.b.function().frame.also_preserved != Units::NONE
+    }
+
+    /// Keeps a call that is `nomerge` or `noduplicate` one instruction of its own.
+    pub(super) fn note_unique_call(&self, call: ir::Value, site: &CallSite) {
+        if site.flags.intersects(FunctionFlags::NO_MERGE | FunctionFlags::NO_DUPLICATE) {
+            self.b.function().unique_calls.insert(Origin::new(call.index()));
+        }
+    }
+
+    /// Such a call overwrites the function's own stack arguments.
+    fn has_required_tail_call(&self) -> bool {
+        let is_required = |&call: &ir::Value| matches!(self.body.kind(call), Kind::Call(site) if self.body.call_site(site).tail == TailCall::Required);
+        self.body
+            .blocks()
+            .any(|block| self.body.instructions(block).iter().rev().take(3).any(is_required))
+    }
+
+    /// All that are known place arguments and results as C does.
+    pub(super) fn check_convention(&self, convention: Convention) {
+        if self.preserved_by(convention).is_none() {
+            self.b.refuse(format!("the calling convention `{}`", convention.name()));
+        }
+    }
+
+    pub(super) fn passed_fields(
+        &self,
+        ty: ir::Type,
+        declared: &ParameterAttributes,
+        argument: u32,
+    ) -> Fields {
+        let types = &self.module.types;
+        let by_value = declared
+            .pointee
+            .filter(|_| declared.flags.contains(ParameterFlags::BY_VALUE))
+            .map(|pointee| {
+                let size = i32::try_from(types.size(pointee))
+                    .inspect_err(|_| self.b.refuse("a `byval` argument of 2 GiB or more"));
+                (size.unwrap_or(0) as u32, declared.align.unwrap_or(types.align(pointee)))
+            });
+        let mut attributes = Attributes::default();
+        attributes.extension = extension(declared);
+        attributes.by_value = by_value;
+        attributes.is_result_pointer = declared.flags.contains(ParameterFlags::STRUCT_RETURN);
+        attributes.is_static_chain = declared.flags.contains(ParameterFlags::NEST);
+        let mut fields = self.field_types(ty);
+        fields
+            .iter_mut()
+            .for_each(|field| (field.argument, field.attributes) = (argument, attributes));
+        fields
+    }
+
+    /// Makes a call, and gives what it leaves in the registers `also_defined`.
+    pub(super) fn call(
+        &mut self,
+        instruction: ir::Value,
+        site: &CallSite,
+        also_defined: &[PhysicalRegister],
+    ) -> Values {
+        let callee = self.body.callee(instruction).expect("a call has a callee");
+        if let Kind::InlineAsm { .. } = self.body.kind(callee) {
+            return self.inline_assembly(instruction, site, also_defined);
+        }
+        self.check_convention(site.convention);
+        self.note_unique_call(instruction, site);
+        if site.flags.contains(FunctionFlags::RETURNS_TWICE) {
+            self.b.function().frame.calls_returns_twice = true;
+        }
+        let arguments = self.arguments(instruction, site);
+        let results = self.passed_fields(self.body.ty(instruction), &site.result, 0);
+        let mut call = Call::new(self.callee(callee), &arguments, &results);
+        call.also_defined = also_defined;
+        if site.tail == TailCall::Required {
+            self.required_tail_call(&call);
+        } else if !self.is_in_tail_position(instruction, site)
+            || self.b.lower_tail_call(self.root(), &call).is_none()
+        {
+            let (chain, mut values) = self.b.lower_call(self.root(), &call);
+            let others = values.drain(results.len()..).collect();
+            self.chain = chain;
+            self.define_fields(instruction, values);
+            return others;
+        }
+        self.block = None;
+        Values::new()
+    }
+
+    fn required_tail_call(&mut self, call: &Call) {
+        if self.preserves_more_than_c()
+            && (self.signature.is_variadic || !call.arguments.is_empty())
+        {
+            return self.b.refuse(
+                "a `musttail` call with arguments, in registers that its caller must preserve",
+            );
+        }
+        self.call_exit_hooks();
+        self.check_canary();
+        self.b.lower_required_tail_call(
+            self.root(),
+            call,
+            &self.result,
+            &self.incoming,
+            &self.forwarded,
+        );
+    }
+
+    fn arguments(&self, call: ir::Value, site: &CallSite) -> Vec<(Field, Value)> {
+        let signature = self.module.types.signature(site.signature);
+        let mut arguments = Vec::with_capacity(site.arguments.len());
+        for (position, (&argument, attributes)) in
+            self.body.arguments(call).iter().zip(&site.arguments).enumerate()
+        {
+            let mut fields =
+                self.passed_fields(self.body.ty(argument), attributes, position as u32);
+            for Field { attributes, .. } in &mut fields {
+                attributes.is_unnamed = position >= signature.parameters.len();
+                attributes.is_variadic = signature.is_variadic;
+            }
+            arguments.extend(fields.into_iter().zip(self.fields(argument)));
+        }
+        arguments
+    }
+
+    fn callee(&self, callee: ir::Value) -> Value {
+        let Some(global) = self.body.as_global(callee) else { return self.value(callee) };
+        let is_near =
+            self.b.relocation == Relocation::Static || self.module.globals[global].is_dso_local;
+        let modifier = if is_near { Modifier::None } else { Modifier::Plt };
+        self.b.target_address(Address { symbol: symbol(global), offset: 0, modifier })
+    }
+
+    /// Whether the function returns just what `call` does, straight after it or one jump later.
+    fn is_in_tail_position(&self, call: ir::Value, site: &CallSite) -> bool {
+        let body = self.body;
+        if site.tail != TailCall::Allowed || self.canary.is_some() || self.preserves_more_than_c() {
+            return false;
+        }
+        let &[.., last_call, terminator] = body.instructions(self.ir_block) else { return false };
+        if last_call != call
+            || self.b.goal() == Goal::CompileTime
+            || site.flags.contains(FunctionFlags::RETURNS_TWICE)
+        {
+            return false;
+        }
+        let returned = match body.kind(terminator) {
+            Kind::Return => body.operands(terminator).first().copied(),
+            Kind::Jump => {
+                let successor = body.targets(terminator)[0];
+                let exit = body.instructions(successor)[body.phis(successor).len()];
+                if body.kind(exit) != Kind::Return {
+                    return false;
+                }
+                let incoming = |phi| {
+                    self.phi_inputs.on_edge(self.ir_block, successor).find(|input| input.phi == phi)
+                };
+                body.operands(exit)
+                    .first()
+                    .map(|&value| incoming(value).map_or(value, |input| input.value))
+            }
+            _ => return false,
+        };
+        let promised = extension(&self.function.result);
+        returned.is_none_or(|value| {
+            value == call && (promised == Extension::Any || promised == extension(&site.result))
+        }) && self.function.attributes.string("disable-tail-calls") != Some("true")
+            && !self.has_exit_hooks()
+    }
+
+    pub(super) fn return_from_function(&mut self, instruction: ir::Value) {
+        let values = self
+            .body
+            .operands(instruction)
+            .first()
+            .map(|&value| self.fields(value))
+            .unwrap_or_default();
+        self.call_exit_hooks();
+        self.check_canary();
+        self.b.lower_return(self.root(), &self.result, &values);
+        self.block = None;
+    }
+}
+
+fn extension(attributes: &ParameterAttributes) -> Extension {
+    if attributes.flags.contains(ParameterFlags::SIGN_EXTEND) {
+        Extension::Sign
+    } else if attributes.flags.contains(ParameterFlags::ZERO_EXTEND) {
+        Extension::Zero
+    } else {
+        Extension::Any
+    }
+}

@@ -1,0 +1,191 @@
+//! Terminators, edges and phis.
+//!
+//! A phi is a register: each predecessor fills it with `CopyToReg`, so no node ever refers to a
+//! later one.
+
+use std::cmp::Reverse;
+
+use seldag_base::{IndexVec, Lists};
+use seldag_dag::{Destination, Field, Opcode, PhiId, Value};
+use seldag_ir::{self as ir, Body};
+use seldag_machine::{Block, Edge, Probability};
+
+use super::Translator;
+
+#[derive(Clone, Copy)]
+pub(super) struct PhiInput {
+    successor: ir::Block,
+    pub phi: ir::Value,
+    pub value: ir::Value,
+}
+
+/// The phi operands of a function, by the edge that they travel along. Parallel edges count as one.
+pub(super) struct PhiInputs(Lists<ir::Block, PhiInput>);
+
+impl PhiInputs {
+    pub fn new(body: &Body) -> Self {
+        let mut inputs = Vec::new();
+        let mut last_phis = IndexVec::filled(None, body.block_count());
+        for successor in body.blocks() {
+            for &phi in body.phis(successor) {
+                for (from, value) in body.incoming(phi) {
+                    if last_phis[from] != Some(phi) {
+                        last_phis[from] = Some(phi);
+                        inputs.push((from, PhiInput { successor, phi, value }));
+                    }
+                }
+            }
+        }
+        Self(Lists::group(body.block_count(), &inputs))
+    }
+
+    /// An input for each phi of `to`.
+    pub fn on_edge(&self, from: ir::Block, to: ir::Block) -> impl Iterator<Item = PhiInput> {
+        let inputs = &self.0[from];
+        let rest = &inputs[inputs.partition_point(|input| input.successor < to)..];
+        rest.iter().copied().take_while(move |input| input.successor == to)
+    }
+}
+
+/// Where an edge leads.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Target {
+    /// The start of an IR block, whose phis get their values on the way.
+    Ir(ir::Block),
+    /// A block that the translation added.
+    Added(Block),
+}
+
+impl Translator<'_> {
+    pub(super) fn phi(&mut self, phi: ir::Value) {
+        let registers = self.phi_registers(phi);
+        let fields = self.field_types(self.body.ty(phi));
+        let node = |(field, register): (&Field, _)| {
+            self.b.unfolded(Opcode::Phi(register), &[field.ty], &[])
+        };
+        self.define_fields(phi, fields.iter().zip(registers).map(node).collect());
+    }
+
+    pub(super) fn phi_registers(&mut self, phi: ir::Value) -> impl Iterator<Item = PhiId> + use<> {
+        let (b, count) = (self.b, self.field_count(self.body.ty(phi)));
+        let first = *self.phis[phi].get_or_insert_with(|| b.add_phis(count));
+        (first.index()..).map(PhiId::new).take(count)
+    }
+
+    pub(super) fn add_block(&self) -> Block {
+        self.b.function().add_block()
+    }
+
+    /// The machine block that `target` starts with.
+    pub(super) fn block_at(&mut self, target: Target) -> Block {
+        match target {
+            Target::Added(block) => block,
+            Target::Ir(block) => *self.blocks[block].get_or_insert_with(|| {
+                self.reached.push(Reverse(self.cfg.position(block)));
+                let mut function = self.b.function();
+                let start = function.add_block();
+                function.blocks[start].address_taken = self.body.address_number(block);
+                start
+            }),
+        }
+    }
+
+    /// Ends the current block with `opcode`. The weights of the edges need not be normalized or
+    /// distinct.
+    pub(super) fn terminate(
+        &mut self,
+        opcode: Opcode,
+        operands: &[Value],
+        edges: &[(Target, f32)],
+    ) {
+        let mut edges = smallvec::SmallVec::<[_; 4]>::from_slice(edges);
+        if edges.len() > 2 {
+            edges.sort_by_key(|edge| edge.0);
+        }
+        let total: f32 = edges.iter().map(|edge| edge.1).sum();
+        let block = self.block.expect("a block is open");
+        for parallel in edges.chunk_by(|first, second| first.0 == second.0) {
+            if let Target::Ir(successor) = parallel[0].0 {
+                self.fill_phis(successor);
+            }
+            let weight: f32 = parallel.iter().map(|edge| edge.1).sum();
+            let probability = if total > 0.0 {
+                weight / total
+            } else {
+                parallel.len() as f32 / edges.len() as f32
+            };
+            let to = self.block_at(parallel[0].0);
+            self.b.function().blocks[block].successors.push(Edge { to, probability });
+        }
+        self.effect(opcode, operands);
+        self.block = None;
+    }
+
+    fn fill_phis(&mut self, successor: ir::Block) {
+        for PhiInput { phi, value, .. } in self.phi_inputs.on_edge(self.ir_block, successor) {
+            for (register, field) in self.phi_registers(phi).zip(self.fields(value)) {
+                self.effect(Opcode::CopyToReg(Destination::Phi(register)), &[field]);
+            }
+        }
+    }
+
+    pub(super) fn jump(&mut self, to: ir::Block) {
+        self.go_to(Target::Ir(to));
+    }
+
+    pub(super) fn go_to(&mut self, target: Target) {
+        let block = self.block_at(target);
+        self.terminate(Opcode::Br(block), &[], &[(target, 1.0)]);
+    }
+
+    /// Goes to `taken` if `condition` holds, as it does with the given probability.
+    pub(super) fn branch(
+        &mut self,
+        condition: Value,
+        taken: Target,
+        otherwise: Target,
+        probability: Probability,
+    ) {
+        if taken == otherwise {
+            return self.go_to(taken);
+        }
+        let opcode = Opcode::BrCond(self.block_at(taken), self.block_at(otherwise));
+        self.terminate(
+            opcode,
+            &[condition],
+            &[(taken, probability), (otherwise, 1.0 - probability)],
+        );
+    }
+
+    pub(super) fn conditional_branch(&mut self, branch: ir::Value) {
+        let [condition] = self.operands(branch);
+        let targets = self.body.targets(branch);
+        match self.b.constant_of(condition) {
+            Some(number) => self.jump(targets[usize::from(number == 0)]),
+            None => {
+                let (probability, block) = (
+                    self.estimator.probability(self.ir_block),
+                    self.block.expect("a block is open"),
+                );
+                self.b.function().blocks[block].is_counted =
+                    self.facts.counted_latches.contains(&self.ir_block);
+                self.branch(condition, Target::Ir(targets[0]), Target::Ir(targets[1]), probability);
+            }
+        }
+    }
+
+    pub(super) fn computed_goto(&mut self, branch: ir::Value) {
+        // A listed block whose address nothing takes cannot be where the branch goes.
+        let reachable = self
+            .body
+            .targets(branch)
+            .iter()
+            .filter(|&&block| self.body.address_number(block).is_some());
+        let mut edges: Vec<_> = reachable.map(|&block| (Target::Ir(block), 1.0)).collect();
+        edges.sort_by_key(|edge| edge.0);
+        match edges.is_empty() {
+            true => self.terminate(Opcode::Unreachable, &[], &[]),
+            false => self.terminate(Opcode::BrInd, &self.operands::<1>(branch), &edges),
+        }
+    }
+}

@@ -1,0 +1,81 @@
+//! Finds the stack slots of the variables that debug records declare. The code does not depend on
+//! those records.
+
+use rustc_hash::FxHashMap;
+use seldag_base::{Align, BitSet};
+use seldag_dag::{Opcode, Value};
+use seldag_ir::{self as ir, DebugRecordKind, DebugValue, Kind};
+use seldag_machine::{Goal, Slot, SlotKind};
+
+use super::Translator;
+
+/// How a debugger finds what a pointer points to.
+#[derive(Clone, Copy, Debug)]
+pub enum Home {
+    /// The variable is this slot.
+    In(Slot),
+    /// The slot holds the pointer.
+    Behind(Slot),
+}
+
+/// By the pointer that a `#dbg_declare` names.
+pub type Homes = FxHashMap<ir::Value, Home>;
+
+impl Translator<'_> {
+    /// A result that is built in place, and Rust's large arguments, are declared at a parameter. A
+    /// parameter that is only stored, as all of C's are, has its slot already.
+    pub(super) fn keep_pointer_parameters(&mut self) {
+        if self.b.goal() != Goal::CompileTime {
+            return;
+        }
+        let (body, mut used) = (self.body, BitSet::new(self.body.value_count()));
+        let pointers =
+            || body.parameters().iter().filter(|&&parameter| body.ty(parameter).is_pointer());
+        let (mut unused, mut instructions) =
+            (pointers().count(), body.blocks().flat_map(|at| body.instructions(at)));
+        while let Some(&instruction) = instructions.next().filter(|_| unused > 0) {
+            let stored = usize::from(matches!(body.kind(instruction), Kind::Store(_)));
+            for &operand in &body.operands(instruction)[stored..] {
+                let is_pointer = matches!(body.kind(operand), Kind::Parameter(_))
+                    && body.ty(operand).is_pointer();
+                unused -= usize::from(is_pointer && used.insert(operand));
+            }
+        }
+        for &parameter in pointers().filter(|&&parameter| used.contains(parameter)) {
+            if let Some(address) = self.values[parameter]
+                && !matches!(self.b.opcode(address), Opcode::FrameIndex(_))
+            {
+                self.keep_address(parameter, address);
+            }
+        }
+    }
+
+    /// Unoptimised code leaves the address of a possible variable where a debugger can find it,
+    /// with or without `-g`.
+    pub(super) fn keep_address(&mut self, value: ir::Value, address: Value) {
+        let (b, pointer) = (self.b, self.b.pointer_type());
+        if b.goal() == Goal::CompileTime {
+            let size = u64::from(pointer.bytes());
+            let slot = b.function().frame.add_slot(SlotKind::Local, size, Align::of(size));
+            let place = self.word_at(b.unfolded(Opcode::FrameIndex(slot), &[pointer], &[]));
+            self.chain = b.store(self.root(), address, place);
+            self.address_slots.insert(value, slot);
+        }
+    }
+
+    pub(super) fn homes(&self) -> Homes {
+        let declarations = self
+            .body
+            .debug_records()
+            .iter()
+            .filter(|record| record.kind == DebugRecordKind::Declare);
+        let homes = declarations.filter_map(|record| {
+            let [DebugValue::Local(pointer)] = record.values[..] else { return None };
+            match self.b.opcode(self.values[pointer]?) {
+                Opcode::FrameIndex(slot) => Some((pointer, Home::In(slot))),
+                _ => Some((pointer, Home::Behind(*self.address_slots.get(&pointer)?))),
+            }
+        });
+        homes.collect()
+    }
+}

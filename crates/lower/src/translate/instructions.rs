@@ -1,0 +1,261 @@
+//! One IR instruction at a time: the dispatch, and the operations that only compute.
+
+use seldag_base::WideInt;
+use seldag_dag::Signedness::{Signed, Unsigned};
+use seldag_dag::{
+    CHAIN, Condition, Extension, FloatCondition, Opcode, Signedness, Value, ValueType, Values,
+};
+use seldag_ir::{self as ir, BinaryOp, CastOp, Flags, IntPredicate, Kind};
+
+use super::Translator;
+
+impl Translator<'_> {
+    pub(super) fn instruction(&mut self, instruction: ir::Value) {
+        let (b, body) = (self.b, self.body);
+        match body.kind(instruction) {
+            Kind::Binary(_) | Kind::Intrinsic(..)
+                if let Some(value) = self.reduction_step(instruction) =>
+            {
+                self.define(instruction, value)
+            }
+            Kind::Phi | Kind::LandingPad { .. } => self.phi(instruction),
+            Kind::Alloca { element, align } => self.alloca(instruction, element, align),
+            Kind::Load(access) if self.needs_lock(instruction, access) => {
+                self.locked_load(instruction, access)
+            }
+            Kind::Store(access) if self.needs_lock(body.operand(instruction, 0), access) => {
+                self.locked_store(instruction, access)
+            }
+            Kind::Load(access) => self.load(instruction, access),
+            Kind::Store(access) => self.store(instruction, access),
+            Kind::Fence { is_single_thread: true, .. } => self.compiler_barrier(),
+            Kind::Fence { ordering, .. } => self.effect(Opcode::Fence(ordering), &[]),
+            Kind::Call(call) | Kind::CallBr(call) => {
+                _ = self.call(instruction, body.call_site(call), &[])
+            }
+            Kind::Intrinsic(intrinsic, call) => {
+                self.intrinsic(instruction, intrinsic, body.call_site(call))
+            }
+            Kind::ExtractValue => self.extract_value(instruction),
+            Kind::InsertValue => self.insert_value(instruction),
+            Kind::Select => {
+                let [condition] = self.operands(instruction);
+                let [if_true, if_false] =
+                    [1, 2].map(|position| self.fields(body.operand(instruction, position)));
+                let select = |(if_true, if_false)| b.select(condition, if_true, if_false);
+                self.define_fields(
+                    instruction,
+                    if_true.into_iter().zip(if_false).map(select).collect(),
+                );
+            }
+            Kind::Freeze => {
+                let fields = self.fields(body.operand(instruction, 0));
+                self.define_fields(
+                    instruction,
+                    fields.into_iter().map(|field| self.freeze(field)).collect(),
+                );
+            }
+            Kind::Jump => self.jump(body.targets(instruction)[0]),
+            Kind::Branch => self.conditional_branch(instruction),
+            Kind::Switch => self.switch(instruction),
+            Kind::IndirectBr => self.computed_goto(instruction),
+            Kind::Return => self.return_from_function(instruction),
+            Kind::Unreachable => self.terminate(Opcode::Unreachable, &[], &[]),
+            Kind::AtomicRmw(operation, access) => {
+                self.read_modify_write(instruction, operation, access)
+            }
+            Kind::CmpXchg { access, failure, .. } => {
+                self.compare_exchange(instruction, access, failure)
+            }
+            Kind::Constrained(operation, _) => self.constrained(instruction, operation),
+            Kind::Invoke(call) => self.invoke(instruction, body.call_site(call)),
+            Kind::Resume => self.resume(instruction),
+            Kind::Predicated(operation, call) => {
+                self.predicated(instruction, operation, body.call_site(call))
+            }
+            Kind::VaArg => {
+                let ([list], chain) = (self.operands(instruction), self.root());
+                let (chain, fields) =
+                    b.lower_variadic_argument(chain, list, &self.field_types(body.ty(instruction)));
+                self.chain = chain;
+                self.define_fields(instruction, fields);
+            }
+            _ => self.define(instruction, self.compute(instruction)),
+        }
+    }
+
+    fn freeze(&self, value: Value) -> Value {
+        let (b, ty) = (self.b, self.b.ty(value));
+        let is_compare =
+            matches!(b.opcode(b.definition(value)), Opcode::SetCC(_) | Opcode::FSetCC(_));
+        if !ty.is_vector() || ty.scalar_bits() > 1 || is_compare {
+            return b.unary(Opcode::Freeze, value);
+        }
+        // A mask register may have several bits for each lane, and those of an undefined lane need
+        // not agree.
+        let bytes = b.unary(Opcode::Freeze, b.resize(value, ty.with_bits(8), Extension::Any));
+        b.truncate(bytes, ty)
+    }
+
+    /// Adds a node that gives only a chain.
+    pub(super) fn effect(&mut self, opcode: Opcode, operands: &[Value]) {
+        let operands = self.after_root(operands);
+        self.chain = self.b.unfolded(opcode, &[CHAIN], &operands);
+    }
+
+    #[inline]
+    fn after_root(&mut self, operands: &[Value]) -> Values {
+        let mut all = seldag_dag::one(self.root());
+        operands.iter().for_each(|&operand| all.push(operand));
+        all
+    }
+
+    /// Adds a node that gives a value and a chain.
+    pub(super) fn effect_with_result(
+        &mut self,
+        opcode: Opcode,
+        ty: ValueType,
+        operands: &[Value],
+    ) -> Value {
+        let operands = self.after_root(operands);
+        let node = self.b.unfolded(opcode, &[ty, CHAIN], &operands);
+        self.chain = node.result(1);
+        node
+    }
+
+    /// An instruction or constant expression that has no effect.
+    pub(super) fn compute(&self, value: ir::Value) -> Value {
+        let ty = self.value_type(self.body.ty(value));
+        match self.body.kind(value) {
+            Kind::Binary(operation) => {
+                self.binary(operation, self.body.flags(value), self.operands(value))
+            }
+            Kind::FNeg => self.b.node(Opcode::FNeg, ty, &self.operands::<1>(value)),
+            Kind::Cast(CastOp::ZExt) if self.body.flags(value).contains(Flags::NON_NEGATIVE) => {
+                let [natural] = self.operands(value);
+                let is_cheaper = self.b.target.keeps_sign_extended(self.b.ty(natural));
+                self.cast(if is_cheaper { CastOp::SExt } else { CastOp::ZExt }, natural, ty)
+            }
+            Kind::Cast(cast) => self.cast(cast, self.value(self.body.operand(value, 0)), ty),
+            Kind::ICmp(predicate) => {
+                self.b.node(Opcode::SetCC(condition(predicate)), ty, &self.operands::<2>(value))
+            }
+            Kind::FCmp(predicate) => self.b.node(
+                Opcode::FSetCC(FloatCondition::accepting(predicate as u8)),
+                ty,
+                &self.operands::<2>(value),
+            ),
+            Kind::GetElementPtr(_) => self.element_address(value),
+            Kind::Aggregate | Kind::ExtractElement | Kind::InsertElement | Kind::ShuffleVector => {
+                self.vector_operation(value, ty)
+            }
+            _ => self.refuse(
+                value,
+                format!(
+                    "an operation that gives {}",
+                    self.module.types.display(self.body.ty(value))
+                ),
+            ),
+        }
+    }
+
+    pub(super) fn binary(
+        &self,
+        operation: BinaryOp,
+        flags: Flags,
+        [left, right]: [Value; 2],
+    ) -> Value {
+        let opcode = match operation {
+            BinaryOp::Add => Opcode::Add,
+            // As a sum it can become the offset of an address.
+            BinaryOp::Or
+                if flags.contains(Flags::DISJOINT) && self.b.constant_of(right).is_some() =>
+            {
+                Opcode::Add
+            }
+            BinaryOp::Sub => Opcode::Sub,
+            BinaryOp::Mul => Opcode::Mul,
+            BinaryOp::SDiv | BinaryOp::UDiv => {
+                let signedness = if operation == BinaryOp::SDiv { Signed } else { Unsigned };
+                match self
+                    .b
+                    .constant_bits(right)
+                    .filter(|divisor| flags.contains(Flags::EXACT) && !divisor.is_zero())
+                {
+                    Some(divisor) if divisor.width() <= 64 => {
+                        return self.divide_exactly(signedness, left, &divisor);
+                    }
+                    _ => Opcode::Div(signedness),
+                }
+            }
+            BinaryOp::SRem => Opcode::Rem(Signed),
+            BinaryOp::URem => Opcode::Rem(Unsigned),
+            BinaryOp::Shl => Opcode::Shl,
+            BinaryOp::LShr => Opcode::Srl,
+            BinaryOp::AShr => Opcode::Sra,
+            BinaryOp::And => Opcode::And,
+            BinaryOp::Or => Opcode::Or,
+            BinaryOp::Xor => Opcode::Xor,
+            BinaryOp::FAdd => Opcode::FAdd,
+            BinaryOp::FSub => Opcode::FSub,
+            BinaryOp::FMul => Opcode::FMul,
+            BinaryOp::FDiv => Opcode::FDiv,
+            BinaryOp::FRem => Opcode::FRem,
+            _ => {
+                self.b.refuse(format!("`{}`", operation.keyword()));
+                return left;
+            }
+        };
+        self.b.binary(opcode, left, right)
+    }
+
+    /// With no remainder, dividing by an odd number is multiplying by its inverse modulo the width.
+    fn divide_exactly(&self, signedness: Signedness, dividend: Value, divisor: &WideInt) -> Value {
+        let twos = divisor.trailing_zeros();
+        let odd = signedness.pick(divisor.ashr(twos), divisor.lshr(twos)).words()[0];
+        // Each of Newton's steps doubles the number of right bits, from three.
+        let inverse = (0..5)
+            .fold(odd, |guess, _| guess.wrapping_mul(2u64.wrapping_sub(odd.wrapping_mul(guess))));
+        self.b.mul(self.b.shift_right(signedness, dividend, twos), inverse)
+    }
+
+    pub(super) fn cast(&self, cast: CastOp, value: Value, ty: ValueType) -> Value {
+        let opcode = match cast {
+            CastOp::SExt => return self.b.sign_extend(value, ty),
+            CastOp::Trunc
+            | CastOp::ZExt
+            | CastOp::PtrToInt
+            | CastOp::PtrToAddr
+            | CastOp::IntToPtr => {
+                return self.b.zero_extend(value, ty);
+            }
+            CastOp::FPTrunc => Opcode::FpRound,
+            CastOp::FPExt => Opcode::FpExtend,
+            CastOp::FPToSI => Opcode::FpToInt(Signed),
+            CastOp::FPToUI => Opcode::FpToInt(Unsigned),
+            CastOp::SIToFP => Opcode::IntToFp(Signed),
+            CastOp::UIToFP => Opcode::IntToFp(Unsigned),
+            CastOp::BitCast | CastOp::AddrSpaceCast => Opcode::Bitcast,
+            _ => {
+                self.b.refuse(format!("`{}`", cast.keyword()));
+                return self.b.undef(ty);
+            }
+        };
+        self.b.node(opcode, ty, &[value])
+    }
+}
+
+pub(crate) fn condition(predicate: IntPredicate) -> Condition {
+    match predicate {
+        IntPredicate::Eq => Condition::Eq,
+        IntPredicate::Ne => Condition::Ne,
+        IntPredicate::Ugt => Condition::UGt,
+        IntPredicate::Uge => Condition::UGe,
+        IntPredicate::Ult => Condition::ULt,
+        IntPredicate::Ule => Condition::ULe,
+        IntPredicate::Sgt => Condition::SGt,
+        IntPredicate::Sge => Condition::SGe,
+        IntPredicate::Slt => Condition::SLt,
+        IntPredicate::Sle => Condition::SLe,
+    }
+}

@@ -1,0 +1,49 @@
+//! Where the calling convention puts a function's arguments and result, for `seldag explain`.
+
+use seldag_dag::{Assignment, Builder, Part};
+use seldag_ir::{self as ir, Body, Module};
+use seldag_machine::PhysicalRegister;
+
+use super::Translator;
+use crate::loops::LoopFacts;
+
+/// The parts of a signature, and their places.
+#[derive(Clone, Debug)]
+pub struct Placement {
+    /// A hidden pointer to the result comes first.
+    pub arguments: Vec<Part>,
+    /// A place for each of those.
+    pub assignment: Assignment,
+    /// The parts of the result.
+    pub results: Vec<Part>,
+    /// A register for each of those, unless the result goes to memory.
+    pub result_registers: Option<Vec<PhysicalRegister>>,
+}
+
+/// Places the signature of `function`, taking its last `unnamed` parameters as arguments for its
+/// `...`.
+pub fn place_signature(
+    b: &Builder,
+    module: &Module,
+    function: ir::Global,
+    body: &Body,
+    unnamed: usize,
+) -> Result<Placement, String> {
+    let (cfg, facts, phi_inputs) = (body.cfg(), LoopFacts::default(), super::PhiInputs::new(body));
+    let translator = Translator::new(b, module, function, body, &cfg, &facts, &phi_inputs);
+    let (mut fields, results) = translator.own_fields();
+    let named = body.parameters().len() - unnamed;
+    fields
+        .iter_mut()
+        .for_each(|field| field.attributes.is_unnamed = field.argument as usize >= named);
+    b.verdict().map_err(|what| format!("cannot compile {what}"))?;
+    let results = b.parts(results);
+    let result_registers = b.target.assign_results(&results);
+    let arguments = b.argument_parts(fields.into_iter(), result_registers.is_none());
+    Ok(Placement {
+        assignment: b.target.assign_arguments(&arguments),
+        arguments,
+        results,
+        result_registers,
+    })
+}

@@ -1,0 +1,276 @@
+//! Lowers a switch to a search tree whose leaves are compares, bit tests and jump tables. `n log n`
+//! in the cases.
+
+use seldag_dag::{Condition, Opcode, Relocation, Value};
+use seldag_ir::{self as ir, Kind};
+use seldag_machine::{Data, Goal};
+
+use super::Translator;
+use super::control::Target;
+
+/// The fewest ranges that are worth a jump table, and the most that are tested one after another.
+const TABLE_RANGES: usize = 5;
+const LINEAR_RANGES: usize = 4;
+/// How many table entries one range may cost, for speed and for size.
+const ENTRIES_PER_RANGE: [u64; 2] = [10, 4];
+
+/// Consecutive cases with one destination.
+#[derive(Clone, Copy)]
+struct Range {
+    low: i64,
+    high: i64,
+    to: ir::Block,
+    weight: f32,
+}
+
+/// A node of the search tree: the ranges that are left, and how likely the default is from there.
+#[derive(Clone, Copy)]
+struct Search<'a> {
+    value: Value,
+    ranges: &'a [Range],
+    /// `None` if the default is unreachable.
+    default: Option<ir::Block>,
+    default_weight: f32,
+}
+
+impl Search<'_> {
+    fn low(&self) -> i64 {
+        self.ranges[0].low
+    }
+
+    /// From the first case to the last.
+    fn span(&self) -> u64 {
+        self.ranges[self.ranges.len() - 1].high.abs_diff(self.low())
+    }
+
+    fn case_weight(&self) -> f32 {
+        self.ranges.iter().map(|range| range.weight).sum()
+    }
+
+    fn weight(&self) -> f32 {
+        self.case_weight() + self.default_weight
+    }
+}
+
+impl Translator<'_> {
+    pub(super) fn switch(&mut self, switch: ir::Value) {
+        let [value] = self.operands(switch);
+        if self.b.bits(value) > 64 {
+            return self.switch_on_wide_integer(switch, value);
+        }
+        let is_narrow = self.b.bits(value) < self.b.pointer_type().bits();
+        let ranges = self.ranges(switch, is_narrow);
+        let default = self.body.targets(switch)[0];
+        if ranges.is_empty() {
+            return self.jump(default);
+        }
+        let value =
+            if is_narrow { self.b.zero_extend(value, self.b.pointer_type()) } else { value };
+        let is_reachable = self.body.kind(self.body.instructions(default)[0]) != Kind::Unreachable;
+        let default_weight = self.estimator.weight(self.ir_block, 0);
+        self.search(Search {
+            value,
+            ranges: &ranges,
+            default: is_reachable.then_some(default),
+            default_weight,
+        });
+    }
+
+    fn switch_on_wide_integer(&mut self, switch: ir::Value, value: Value) {
+        let targets = self.body.targets(switch);
+        for (&case, &to) in self.body.operands(switch).iter().zip(targets).skip(1) {
+            self.branch_or_continue(
+                self.b.compare(Condition::Eq, value, self.value(case)),
+                to,
+                0.5,
+            );
+        }
+        self.jump(targets[0]);
+    }
+
+    /// The cases in rising order, read as signed unless the value is to be zero-extended.
+    fn ranges(&self, switch: ir::Value, is_zero_extended: bool) -> Vec<Range> {
+        let (cases, targets) = (self.body.operands(switch), self.body.targets(switch));
+        let range = |position: usize| {
+            let case = cases[position];
+            let number = if is_zero_extended {
+                self.body.as_u64(case)? as i64
+            } else {
+                self.body.as_i64(case)?
+            };
+            let weight = self.estimator.weight(self.ir_block, position);
+            (targets[position] != targets[0]).then_some(Range {
+                low: number,
+                high: number,
+                to: targets[position],
+                weight,
+            })
+        };
+        let mut ranges: Vec<Range> = (1..cases.len()).filter_map(range).collect();
+        ranges.sort_by_key(|range| range.low);
+        ranges.dedup_by(|next, range| {
+            let continues = next.to == range.to && next.low - 1 == range.high;
+            if continues {
+                (range.high, range.weight) = (next.high, range.weight + next.weight);
+            }
+            continues
+        });
+        ranges
+    }
+
+    fn search(&mut self, search: Search) {
+        let count = search.ranges.len();
+        let entries_per_range = ENTRIES_PER_RANGE[usize::from(self.b.goal() == Goal::Size)];
+        let allows_tables = self.function.attributes.string("no-jump-tables") != Some("true");
+        let has_one_target = search.ranges.iter().all(|range| range.to == search.ranges[0].to);
+        if count > 2 && has_one_target && search.span() < self.b.pointer_type().bits().into() {
+            self.test_bits(search);
+        } else if count >= TABLE_RANGES
+            && allows_tables
+            && search.span() < entries_per_range * count as u64
+        {
+            self.jump_through_table(search);
+        } else if count <= LINEAR_RANGES {
+            self.test_in_turn(search);
+        } else {
+            self.bisect(search);
+        }
+    }
+
+    /// Cuts at the widest gap near the middle, which tends to leave dense runs whole.
+    fn bisect(&mut self, search: Search) {
+        let (ranges, margin) = (search.ranges, search.ranges.len().div_ceil(8));
+        let merit = |&at: &usize| {
+            (ranges[at].low.abs_diff(ranges[at - 1].high).ilog2() / 4, at.min(ranges.len() - at))
+        };
+        let pivot =
+            (margin..=ranges.len() - margin).max_by_key(merit).expect("there are several ranges");
+        let sides = [&ranges[..pivot], &ranges[pivot..]].map(|ranges| Search {
+            ranges,
+            default_weight: search.default_weight / 2.0,
+            ..search
+        });
+        let blocks = [self.add_block(), self.add_block()];
+        let is_below = self.b.compare(Condition::SLt, search.value, ranges[pivot].low);
+        self.branch(
+            is_below,
+            Target::Added(blocks[0]),
+            Target::Added(blocks[1]),
+            sides[0].weight() / search.weight(),
+        );
+        for (block, side) in blocks.into_iter().zip(sides) {
+            self.start_block(block);
+            self.search(side);
+        }
+    }
+
+    fn test_in_turn(&mut self, search: Search) {
+        let mut ranges = search.ranges.to_vec();
+        ranges.sort_by(|first, second| second.weight.total_cmp(&first.weight));
+        let last = search.default.unwrap_or_else(|| ranges.pop().expect("there is a range").to);
+        let mut remaining = search.weight();
+        for (position, range) in ranges.iter().enumerate() {
+            let matches = match range.low == range.high {
+                true => self.b.compare(Condition::Eq, search.value, range.low),
+                false => self.b.compare(
+                    Condition::ULe,
+                    self.b.sub(search.value, range.low),
+                    range.high.abs_diff(range.low),
+                ),
+            };
+            let probability = (range.weight / remaining).min(1.0);
+            if position + 1 == ranges.len() {
+                return self.branch(matches, Target::Ir(range.to), Target::Ir(last), probability);
+            }
+            self.branch_or_continue(matches, range.to, probability);
+            remaining = (remaining - range.weight).max(f32::MIN_POSITIVE);
+        }
+        self.jump(last);
+    }
+
+    fn branch_or_continue(&mut self, condition: Value, to: ir::Block, probability: f32) {
+        let next = self.add_block();
+        self.branch(condition, Target::Ir(to), Target::Added(next), probability);
+        self.start_block(next);
+    }
+
+    /// Sends values outside the cases to the default. Gives the distance of any other from
+    /// `origin`.
+    fn index(&mut self, search: Search, origin: i64) -> Value {
+        let index = self.b.sub(search.value, origin);
+        if let Some(default) = search.default {
+            let is_outside = self.b.compare(
+                Condition::UGt,
+                index,
+                search.span() + search.low().abs_diff(origin),
+            );
+            self.branch_or_continue(
+                is_outside,
+                default,
+                search.default_weight / search.weight() / 2.0,
+            );
+        }
+        self.b.zero_extend(index, self.b.pointer_type())
+    }
+
+    fn test_bits(&mut self, search: Search) {
+        let (b, to) = (self.b, search.ranges[0].to);
+        let Some(default) = search.default else { return self.jump(to) };
+        let fits_from_zero = search.low() >= 0
+            && search.low() as u64 + search.span() < b.pointer_type().bits().into();
+        let origin = if fits_from_zero { 0 } else { search.low() };
+        let index = self.index(search, origin);
+        let cases = search.ranges.iter().flat_map(|range| range.low..=range.high);
+        let mask =
+            b.constant(b.pointer_type(), cases.fold(0, |mask, case| mask | 1 << (case - origin)));
+        let is_case = b.compare(Condition::Ne, b.and(b.srl(mask, index), 1), 0);
+        self.branch(
+            is_case,
+            Target::Ir(to),
+            Target::Ir(default),
+            search.case_weight() / search.weight(),
+        );
+    }
+
+    fn jump_through_table(&mut self, search: Search) {
+        // A few more entries are cheaper than a subtraction.
+        let origin = if (0..4).contains(&search.low()) { 0 } else { search.low() };
+        let index = self.index(search, origin);
+        let filler = search.default.unwrap_or(search.ranges[0].to);
+        let mut entries = Vec::new();
+        let mut weights: Vec<_> =
+            search.ranges.iter().map(|range| (range.to, range.weight)).collect();
+        for range in search.ranges {
+            entries.resize(range.low.abs_diff(origin) as usize, filler);
+            entries.resize(range.high.abs_diff(origin) as usize + 1, range.to);
+        }
+        if entries.contains(&filler) {
+            weights.push((filler, search.default_weight / 2.0));
+        }
+
+        // A constant for a phi would be made before the jump whichever way it goes, so it gets a
+        // block of its own.
+        let mut landings = std::collections::BTreeMap::new();
+        for &(to, _) in &weights {
+            if self
+                .phi_inputs
+                .on_edge(self.ir_block, to)
+                .any(|input| self.body.is_constant(input.value))
+            {
+                landings.entry(to).or_insert_with(|| self.add_block());
+            }
+        }
+        let target =
+            |to| landings.get(&to).map_or(Target::Ir(to), |&landing| Target::Added(landing));
+        let targets = entries.into_iter().map(|to| self.block_at(target(to))).collect();
+        let is_relative = self.b.relocation == Relocation::PositionIndependent;
+        let table = self.b.function().labels.push(Data::JumpTable { targets, is_relative });
+        self.b.function().blocks[self.block.expect("a block is open")].jump_table = Some(table);
+        let edges: Vec<_> = weights.into_iter().map(|(to, weight)| (target(to), weight)).collect();
+        self.terminate(Opcode::BrJumpTable(table), &[index], &edges);
+        for (to, landing) in landings {
+            self.start_block(landing);
+            self.jump(to);
+        }
+    }
+}
