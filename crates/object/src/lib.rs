@@ -6,6 +6,7 @@
 
 pub mod assembler;
 mod assembly;
+pub mod buffer;
 mod chunk;
 mod data;
 pub mod dwarf;

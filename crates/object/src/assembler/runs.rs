@@ -1,9 +1,10 @@
 //! Sorts the statements of assembly text into runs, one for each section, for a target to lay out
 //! and encode.
 
-use seldag_base::Align;
+use seldag_base::{Align, Index};
 
 use super::{Assembled, Declaration, Dialect, Fragment, Reader, Scope, Statement};
+use crate::buffer::CodeBuffer;
 use crate::{Binary, Reference, Section, SectionFlags};
 
 /// A piece of assembled text. `I` is what the target makes of its instructions.
@@ -31,6 +32,16 @@ impl<I> Item<I> {
             Self::Bytes(bytes) => bytes.len() as u32,
             Self::Reference(reference) => reference.size.into(),
             Self::Align(align) => (align.round_up(offset.into()) - u64::from(offset)) as u32,
+        }
+    }
+
+    /// Makes room in `buffer` for data or padding. Instructions and labels are left to the target.
+    pub fn reserve_data<L: Index, K: Copy>(&self, buffer: &mut CodeBuffer<L, K>) {
+        match self {
+            Self::Instruction(_) | Self::Label(_) => {}
+            Self::Bytes(bytes) => buffer.push_fixed(bytes.len() as u32),
+            Self::Reference(reference) => buffer.push_fixed(reference.size.into()),
+            Self::Align(align) => buffer.push_padding(*align),
         }
     }
 

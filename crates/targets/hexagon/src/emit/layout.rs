@@ -1,14 +1,15 @@
 //! Cuts a function into regions, packs them, and finds how far each branch must reach.
 //!
-//! Branches start short. A region with a branch that falls short is packed again with a longer one,
-//! which may take a word that its packet lacked. Reaches only grow, and each round leaves a wider
-//! margin, so few rounds are needed.
+//! The shared [`CodeBuffer`] runs the rounds of branch relaxation. A whole region is one relaxable
+//! item there: a longer branch may take a word that its packet lacks, so a region with a branch
+//! that falls short is packed again.
 
 use std::ops::Range;
 
 use seldag_base::IndexVec;
 use seldag_machine::dependence::NodeSet;
 use seldag_machine::{Block, Function, Goal, Instruction, Opcode, Operand, Units};
+use seldag_object::buffer::{CodeBuffer, Round};
 use seldag_object::{Label, Modifier};
 use seldag_target::Emission;
 
@@ -23,8 +24,8 @@ use crate::{AssemblyError, Subtarget, op};
 
 /// A region takes no further block once it is this long.
 const REGION_GOAL: usize = 48;
-/// The rounds that are exact. Each later one halves what a field is trusted to reach.
-const EXACT_ROUNDS: u32 = 4;
+/// The rounds of relaxation that ask for no margin. There are few, as packing again is costly.
+const EXACT_ROUNDS: u32 = 5;
 /// More instructions than a short branch can span, even if all are in duplexes.
 const SHORT_SPAN: u32 = 400;
 
@@ -60,58 +61,162 @@ pub struct Layout {
     packets: Vec<Packet>,
 }
 
+/// The key of a relaxable item: a region, or one packet of inline assembly.
+#[derive(Clone, Copy)]
+struct ItemKey {
+    piece: usize,
+    /// The position in a [`Run`]. Zero for a region.
+    packet: usize,
+}
+
+/// Packs regions, with each branch in a form that has its present reach.
+struct RegionPacker<'a> {
+    function: &'a Function,
+    subtarget: Subtarget,
+    /// Without one, each instruction gets a packet of its own.
+    packetizer: Option<Packetizer<'a>>,
+    reaches: IndexVec<Instruction, Reach>,
+}
+
+impl RegionPacker<'_> {
+    /// Appends the packets of `region` to `packets`, and gives their range.
+    fn pack(&mut self, region: &[Instruction], packets: &mut Vec<Packet>) -> Range<usize> {
+        let first = packets.len();
+        let members = region.iter().map(|&member| (member, self.reaches[member]));
+        if let Some(packetizer) = &mut self.packetizer {
+            packetizer.pack(members, packets);
+        } else {
+            for (member, reach) in members {
+                let operation = Operation::new(self.function, member, reach, self.subtarget);
+                packets.push(alone(operation, self.subtarget));
+            }
+        }
+        first..packets.len()
+    }
+
+    /// Gives a longer reach to each branch that falls short in `packets`, which lie from `offset`
+    /// on. Tells whether there was one.
+    fn lengthen_branches(
+        &mut self,
+        packets: &[Packet],
+        mut offset: u32,
+        round: &Round<Block>,
+    ) -> bool {
+        if self.function.goal == Goal::CompileTime && round.code_size() < JUMP_SPAN {
+            return false;
+        }
+        let mut changed = false;
+        for packet in packets {
+            let start = offset;
+            offset += packet.size();
+            if !packet.refers_to_block() {
+                continue;
+            }
+            for branch in local_branches(packet) {
+                let (Some(Link::Block(target)), Some(instruction)) =
+                    (branch.link, branch.instruction)
+                else {
+                    continue;
+                };
+                if !spans(&branch, packet, round.with_margin(round.distance(start, target))) {
+                    // A jump that is fused with a comparison gains reach by standing apart.
+                    let is_fused = matches!(branch.kind(), Kind::Compound | Kind::NewJump);
+                    self.reaches[instruction] = if is_fused { Reach::Medium } else { Reach::Long };
+                    changed = true;
+                }
+            }
+        }
+        changed
+    }
+}
+
 impl Layout {
+    /// `name` tells the labels of the function's inline assembly from those of other functions.
     pub fn new(
         function: &Function,
         subtarget: Subtarget,
         emission: &Emission,
         name: &str,
     ) -> Result<Self, AssemblyError> {
-        let offsets = IndexVec::filled(0, function.blocks.len());
         let mut layout = Self {
             pieces: Vec::with_capacity(2 * function.layout.len()),
-            offsets,
+            offsets: IndexVec::new(),
             assembler: None,
             size: 0,
             instructions: Vec::with_capacity(function.instruction_count()),
             packets: Vec::new(),
         };
-        layout.cut(function);
+        let block_positions = layout.cut(function);
         layout.assemble(function, subtarget, name)?;
-        let mut reaches = layout.estimate_reaches(function);
-        let mut packetizer =
-            emission.packetizes.then(|| Packetizer::new(function, subtarget, emission.aliases));
-        let mut stale: Vec<usize> = (0..layout.pieces.len()).collect();
-        for round in 0.. {
-            for &piece in &stale {
-                let Piece::Region { instructions, packets } = &mut layout.pieces[piece] else {
-                    continue;
-                };
-                let (start, region) =
-                    (layout.packets.len(), &layout.instructions[instructions.clone()]);
-                let region = region.iter().map(|&member| (member, reaches[member]));
-                match &mut packetizer {
-                    Some(packetizer) => packetizer.pack(region, &mut layout.packets),
-                    None => layout.packets.extend(region.map(|(member, reach)| {
-                        alone(Operation::new(function, member, reach, subtarget), subtarget)
-                    })),
+        let mut packer = RegionPacker {
+            function,
+            subtarget,
+            reaches: layout.estimate_reaches(function, &block_positions),
+            packetizer: emission
+                .packetizes
+                .then(|| Packetizer::new(function, subtarget, emission.aliases)),
+        };
+        let buffer = layout.pack_all(&mut packer);
+        let offsets = buffer
+            .relax(EXACT_ROUNDS, |key, start, round| layout.grow(key, start, round, &mut packer))
+            .map_err(|error| match error.key.map(|key| &layout.pieces[key.piece]) {
+                Some(&Piece::Assembly(instruction, _)) => {
+                    AssemblyError::at(function, instruction)(error.message)
                 }
-                *packets = start..layout.packets.len();
-            }
-            layout.measure();
-            while layout.lengthen_assembly(function, subtarget)? {
-                layout.measure();
-            }
-            if function.goal == Goal::CompileTime && layout.size < JUMP_SPAN {
-                break;
-            }
-            stale =
-                layout.lengthen_branches(&mut reaches, u32::saturating_sub(round, EXACT_ROUNDS));
-            if stale.is_empty() {
-                break;
+                _ => AssemblyError { origin: None, message: error.message },
+            })?;
+        layout.offsets = offsets.labels;
+        layout.size = offsets.end;
+        Ok(layout)
+    }
+
+    /// Packs each region for the first time, and describes the code for relaxation.
+    fn pack_all(&mut self, packer: &mut RegionPacker) -> CodeBuffer<Block, ItemKey> {
+        let label_count = match &self.assembler {
+            Some(assembler) => assembler.label_count,
+            None => packer.function.blocks.len(),
+        };
+        let mut buffer = CodeBuffer::new(label_count);
+        for (piece, contents) in self.pieces.iter_mut().enumerate() {
+            match contents {
+                Piece::Block(block) => buffer.bind(*block),
+                Piece::Label(_) | Piece::Unwind(_) => {}
+                Piece::Assembly(_, run) => {
+                    run.reserve(&mut buffer, |packet| ItemKey { piece, packet })
+                }
+                Piece::Region { instructions, packets } => {
+                    *packets =
+                        packer.pack(&self.instructions[instructions.clone()], &mut self.packets);
+                    let size = total_size(&self.packets[packets.clone()]);
+                    buffer.push_relaxable(ItemKey { piece, packet: 0 }, size);
+                }
             }
         }
-        Ok(layout)
+        buffer
+    }
+
+    /// If the item at the offset `start` has a branch that falls short, lengthens that and gives
+    /// the item's new size.
+    fn grow(
+        &mut self,
+        key: ItemKey,
+        start: u32,
+        round: &Round<Block>,
+        packer: &mut RegionPacker,
+    ) -> Result<Option<u32>, String> {
+        match &mut self.pieces[key.piece] {
+            Piece::Assembly(_, run) => run.grow(key.packet, start, round, packer.subtarget),
+            Piece::Region { instructions, packets } => {
+                if !packer.lengthen_branches(&self.packets[packets.clone()], start, round) {
+                    return Ok(None);
+                }
+                *packets = packer.pack(&self.instructions[instructions.clone()], &mut self.packets);
+                Ok(Some(total_size(&self.packets[packets.clone()])))
+            }
+            Piece::Block(_) | Piece::Label(_) | Piece::Unwind(_) => {
+                unreachable!("a label has no size")
+            }
+        }
     }
 
     fn assemble(
@@ -138,31 +243,17 @@ impl Layout {
         for (instruction, run) in assembly_runs(&mut self.pieces) {
             assembler.bind(run).map_err(AssemblyError::at(function, instruction))?;
         }
-        self.offsets.resize(assembler.offsets.len(), 0);
         self.assembler = Some(assembler);
         Ok(())
-    }
-
-    fn lengthen_assembly(
-        &mut self,
-        function: &Function,
-        subtarget: Subtarget,
-    ) -> Result<bool, AssemblyError> {
-        let mut has_grown = false;
-        for (instruction, run) in assembly_runs(&mut self.pieces) {
-            has_grown |= run
-                .lengthen_branches(&self.offsets, subtarget)
-                .map_err(AssemblyError::at(function, instruction))?;
-        }
-        Ok(has_grown)
     }
 
     pub fn packets(&self, piece: &Piece) -> &[Packet] {
         if let Piece::Region { packets, .. } = piece { &self.packets[packets.clone()] } else { &[] }
     }
 
-    /// Makes the pieces, and leaves in `offsets` the number of instructions before each block.
-    fn cut(&mut self, function: &Function) {
+    /// Makes the pieces, and gives the number of instructions before each block that has one.
+    fn cut(&mut self, function: &Function) -> IndexVec<Block, u32> {
+        let mut block_positions = IndexVec::filled(0, function.blocks.len());
         let is_entered = function.entered_blocks();
         let mut start = 0;
         for &block in &function.layout {
@@ -171,7 +262,7 @@ impl Layout {
             }
             if is_entered[block] {
                 self.pieces.push(Piece::Block(block));
-                self.offsets[block] = self.instructions.len() as u32;
+                block_positions[block] = self.instructions.len() as u32;
             }
             for instruction in function.instructions(block) {
                 let opcode = function[instruction].opcode;
@@ -199,24 +290,30 @@ impl Layout {
             }
         }
         self.end_region(&mut start);
+        block_positions
     }
 
     fn end_region(&mut self, start: &mut usize) {
-        let instructions =
-            std::mem::replace(start, self.instructions.len())..self.instructions.len();
+        let instructions = *start..self.instructions.len();
+        *start = instructions.end;
         if !instructions.is_empty() {
             self.pieces.push(Piece::Region { instructions, packets: 0..0 });
         }
     }
 
     /// Spares the branches that are plainly too far a first round as short ones.
-    fn estimate_reaches(&self, function: &Function) -> IndexVec<Instruction, Reach> {
+    fn estimate_reaches(
+        &self,
+        function: &Function,
+        block_positions: &IndexVec<Block, u32>,
+    ) -> IndexVec<Instruction, Reach> {
         let mut reaches = IndexVec::filled(Reach::Short, function.instruction_count());
         // Unoptimised code has no compounds.
         if self.instructions.len() as u32 > SHORT_SPAN && function.goal != Goal::CompileTime {
             for (position, &instruction) in (0u32..).zip(&self.instructions) {
                 let target = function[instruction].uses().iter().find_map(Operand::block);
-                if target.is_some_and(|target| self.offsets[target].abs_diff(position) > SHORT_SPAN)
+                if target
+                    .is_some_and(|target| block_positions[target].abs_diff(position) > SHORT_SPAN)
                 {
                     reaches[instruction] = Reach::Medium;
                 }
@@ -224,61 +321,10 @@ impl Layout {
         }
         reaches
     }
+}
 
-    fn measure(&mut self) {
-        let mut offset = 0;
-        for piece in &mut self.pieces {
-            match piece {
-                Piece::Block(block) => self.offsets[*block] = offset,
-                Piece::Label(_) | Piece::Unwind(_) => {}
-                Piece::Assembly(_, run) => offset = run.measure(offset, &mut self.offsets),
-                Piece::Region { packets, .. } => {
-                    offset += self.packets[packets.clone()].iter().map(Packet::size).sum::<u32>()
-                }
-            }
-        }
-        self.size = offset;
-    }
-
-    /// Gives a longer reach to each branch that needs one, and returns the pieces that hold them.
-    fn lengthen_branches(
-        &self,
-        reaches: &mut IndexVec<Instruction, Reach>,
-        halvings: u32,
-    ) -> Vec<usize> {
-        let (mut stale, mut offset) = (Vec::new(), 0);
-        for (number, piece) in self.pieces.iter().enumerate() {
-            if let Piece::Assembly(_, run) = piece {
-                offset = run.extent.end;
-            }
-            for packet in self.packets(piece) {
-                let start = offset;
-                offset += packet.size();
-                if !packet
-                    .operations
-                    .iter()
-                    .any(|operation| matches!(operation.link, Some(Link::Block(_))))
-                {
-                    continue;
-                }
-                for branch in local_branches(packet) {
-                    let (Some(Link::Block(target)), Some(instruction)) =
-                        (branch.link, branch.instruction)
-                    else {
-                        continue;
-                    };
-                    let distance = i64::from(self.offsets[target]) - i64::from(start);
-                    if !spans(&branch, packet, distance << halvings.min(24)) {
-                        let is_fused = matches!(branch.kind(), Kind::Compound | Kind::NewJump);
-                        reaches[instruction] = if is_fused { Reach::Medium } else { Reach::Long };
-                        stale.push(number);
-                    }
-                }
-            }
-        }
-        stale.dedup();
-        stale
-    }
+fn total_size(packets: &[Packet]) -> u32 {
+    packets.iter().map(Packet::size).sum()
 }
 
 /// Unoptimised code has a packet for each instruction, so a debugger can stop between any two.

@@ -51,6 +51,11 @@ pub struct Packet {
 }
 
 impl Packet {
+    /// Whether it holds the distance to a block, or to a label of assembly text.
+    pub fn refers_to_block(&self) -> bool {
+        self.operations.iter().any(|operation| matches!(operation.link, Some(Link::Block(_))))
+    }
+
     /// The finished packet of one operation that has a word of its own.
     #[inline]
     pub fn of(operation: Operation) -> Self {

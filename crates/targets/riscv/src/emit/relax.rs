@@ -1,11 +1,18 @@
-//! Gives each branch to a label the shortest form that reaches it.
+//! The forms of a branch to a label, from the shortest to the longest. The shared [`CodeBuffer`]
+//! finds which one each branch needs.
 //!
-//! Branches start short and only grow. After a few exact rounds, each round trusts a field with
-//! half as much as the one before, so the number of rounds is bounded and the cost linear.
+//! ```text
+//! Compressed      Field             Jump                 Anywhere
+//! c.beqz a0, L    beq a0, zero, L   c.bnez a0, 1f        c.bnez a0, 1f
+//!                                   jal zero, L          auipc t6, high(L)
+//!                                1:                      jalr zero, low(L)(t6)
+//!                                                     1:
+//! ```
 
 use seldag_base::IndexVec;
 use seldag_object::Label;
-use smallvec::{SmallVec, smallvec};
+use seldag_object::buffer::{CodeBuffer, Round};
+use smallvec::SmallVec;
 
 use super::operation::Operation;
 use super::stream::{Code, Item};
@@ -15,7 +22,8 @@ use crate::subtarget::Subtarget;
 use crate::table::op::*;
 use crate::table::opposite;
 
-const EXACT_ROUNDS: u32 = 12;
+/// The rounds of relaxation that ask for no margin. A round is cheap, so there can be many.
+const EXACT_ROUNDS: u32 = 13;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Reach {
@@ -76,41 +84,63 @@ impl Branch {
         }
     }
 
+    /// Takes a longer form if it falls short from the offset `start`, and then gives its new size.
+    fn grow(
+        &mut self,
+        start: u32,
+        round: &Round<Label>,
+        mut scratch: impl FnMut(Label) -> Option<u8>,
+    ) -> Result<Option<u32>, String> {
+        let distance = round.distance(start + self.guard_size(), self.to);
+        if distance % 2 != 0 {
+            return Err("a branch goes to an odd address".into());
+        }
+        let old_reach = self.reach;
+        while !self.spans(round.with_margin(distance)) {
+            self.reach = match self.reach {
+                Reach::Compressed => Reach::Field,
+                Reach::Field if self.operation.opcode != JAL => Reach::Jump,
+                _ => {
+                    let register = scratch(self.to)
+                        .ok_or("a jump goes more than a mebibyte, and has no register for that")?;
+                    Reach::Anywhere(register)
+                }
+            };
+        }
+        Ok((self.reach != old_reach).then(|| self.size()))
+    }
+
     /// The instructions that go `distance` bytes from its start.
     pub fn operations(&self, distance: i32, subtarget: Subtarget) -> SmallVec<[Operation; 3]> {
+        let ([link, left, right], _) = self.operation.operands();
         let with_distance = |opcode, distance, is_compressed: bool| {
-            let ([rd, rs1, rs2], _) = self.operation.operands();
-            let values = [rs1.into(), rs2.into(), distance];
             let plain = if opcode == JAL {
-                Operation::new(JAL, &[rd.into(), distance])
+                Operation::new(JAL, &[link.into(), distance])
             } else {
-                Operation::new(opcode, &values)
+                Operation::new(opcode, &[left.into(), right.into(), distance])
             };
             if is_compressed { plain.compressed(subtarget) } else { plain }
         };
-        let guard = opposite(self.operation.opcode).filter(|_| self.reach > Reach::Field);
-        let guard = guard
-            .map(|opcode| with_distance(opcode, self.size() as i32, self.operation.half.is_some()));
-        let (rest, link) =
-            (distance - self.guard_size() as i32, self.operation.operands().0[0].into());
-        let jump: SmallVec<[Operation; 2]> = match self.reach {
-            Reach::Compressed | Reach::Field => {
-                smallvec![with_distance(
-                    self.operation.opcode,
-                    rest,
-                    self.reach == Reach::Compressed
-                )]
-            }
-            Reach::Jump => smallvec![Operation::new(JAL, &[0, rest])],
+
+        let mut operations = SmallVec::new();
+        if self.reach > Reach::Field
+            && let Some(guard) = opposite(self.operation.opcode)
+        {
+            let is_compressed = self.operation.half.is_some();
+            operations.push(with_distance(guard, self.size() as i32, is_compressed));
+        }
+        let rest = distance - self.guard_size() as i32;
+        match self.reach {
+            Reach::Compressed => operations.push(with_distance(self.operation.opcode, rest, true)),
+            Reach::Field => operations.push(with_distance(self.operation.opcode, rest, false)),
+            Reach::Jump => operations.push(Operation::new(JAL, &[0, rest])),
             Reach::Anywhere(scratch) => {
                 let low = low_part(rest.into()) as i32;
-                smallvec![
-                    Operation::new(AUIPC, &[scratch.into(), (rest - low) >> 12]),
-                    Operation::new(JALR, &[link, scratch.into(), low])
-                ]
+                operations.push(Operation::new(AUIPC, &[scratch.into(), (rest - low) >> 12]));
+                operations.push(Operation::new(JALR, &[link.into(), scratch.into(), low]));
             }
-        };
-        guard.into_iter().chain(jump).collect()
+        }
+        operations
     }
 }
 
@@ -132,42 +162,22 @@ pub fn relax(
     label_count: usize,
     mut scratch: impl FnMut(Label) -> Option<u8>,
 ) -> Result<IndexVec<Label, u32>, String> {
-    let mut offsets = IndexVec::filled(0, label_count);
-    for round in 0u32.. {
-        let (mut offset, mut branches) = (0u32, Vec::new());
-        for item in items.iter_mut() {
-            let end =
-                offset.checked_add(item.size(offset, Code::size)).filter(|&end| end < 1 << 30);
-            match item {
-                Item::Instruction(Code::Target(label) | Code::Label(label)) => {
-                    offsets[*label] = offset
-                }
-                Item::Instruction(Code::Branch(branch)) => branches.push((offset, branch)),
-                _ => {}
+    let mut buffer = CodeBuffer::new(label_count);
+    for (position, item) in items.iter().enumerate() {
+        match item {
+            Item::Instruction(Code::Target(label) | Code::Label(label)) => buffer.bind(*label),
+            Item::Instruction(Code::Branch(branch)) => {
+                buffer.push_relaxable(position, branch.size())
             }
-            offset = end.ok_or("the code takes a gibibyte or more")?;
-        }
-        let mut has_grown = false;
-        for (start, branch) in branches {
-            let distance = i64::from(offsets[branch.to]) - i64::from(start + branch.guard_size());
-            if distance % 2 != 0 {
-                return Err("a branch goes to an odd address".into());
-            }
-            while !branch.spans(distance << round.saturating_sub(EXACT_ROUNDS).min(24)) {
-                branch.reach =
-                    match branch.reach {
-                        Reach::Compressed => Reach::Field,
-                        Reach::Field if branch.operation.opcode != JAL => Reach::Jump,
-                        _ => Reach::Anywhere(scratch(branch.to).ok_or(
-                            "a jump goes more than a mebibyte, and has no register for that",
-                        )?),
-                    };
-                has_grown = true;
-            }
-        }
-        if !has_grown {
-            break;
+            Item::Instruction(code) => buffer.push_fixed(code.size()),
+            _ => item.reserve_data(&mut buffer),
         }
     }
-    Ok(offsets)
+    let offsets = buffer.relax(EXACT_ROUNDS, |position, start, round| {
+        let Item::Instruction(Code::Branch(branch)) = &mut items[position] else {
+            unreachable!("only branches are relaxable")
+        };
+        branch.grow(start, round, &mut scratch)
+    });
+    Ok(offsets.map_err(|error| error.message)?.labels)
 }

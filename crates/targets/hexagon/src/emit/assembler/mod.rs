@@ -13,6 +13,7 @@ use rustc_hash::FxHashMap;
 use seldag_base::{Align, IndexVec};
 use seldag_machine::{AddressId, Block, Function};
 use seldag_object::assembler::{Assembled, Collector, Dialect, Reader, Scope, Statement};
+use seldag_object::buffer::{CodeBuffer, Round};
 use seldag_object::{Address, Binary, Symbol};
 
 pub use self::template::SYNTAX;
@@ -35,18 +36,20 @@ const DIALECT: Dialect = Dialect {
 
 const NOP_PACKET: [u8; 4] = 0x7f00_c000u32.to_le_bytes();
 
+/// The rounds of relaxation that ask for no margin, in text that is part of no function. Such a
+/// round packs nothing again, so there can be many.
+const EXACT_ROUNDS: u32 = 32;
+
 type Item = seldag_object::assembler::Item<Packet>;
 
 /// Items that lie in a row.
 #[derive(Clone, Debug, Default)]
 pub struct Run {
     items: Vec<Item>,
-    /// The place of each of its labels among the offsets of blocks.
+    /// The number of each of its labels, in order. They are numbered after the function's blocks.
     labels: Vec<Block>,
     /// Padding is made of `nop`s, and not of zeros.
     is_code: bool,
-    /// Where it lies, once it has been measured.
-    pub extent: std::ops::Range<u32>,
 }
 
 /// Assembles the pieces of text of one function, or of the module.
@@ -58,8 +61,8 @@ pub struct Assembler {
     operands: Rc<IndexVec<AddressId, Address>>,
     /// The function's addresses, then those that the text adds.
     pub addresses: IndexVec<AddressId, Address>,
-    /// The function's blocks, then the text's labels.
-    pub offsets: IndexVec<Block, u32>,
+    /// Counts the function's blocks, then the text's labels.
+    pub label_count: usize,
     /// The labels that lie in the function.
     labels: FxHashMap<String, Block>,
     parsed: FxHashMap<String, Operation>,
@@ -78,7 +81,7 @@ impl Assembler {
             collector: Some(Collector::new(DIALECT, scope)),
             operands: Rc::new(addresses.clone()),
             addresses,
-            offsets: IndexVec::filled(0, blocks),
+            label_count: blocks,
             labels: FxHashMap::default(),
             parsed: FxHashMap::default(),
         }
@@ -101,12 +104,10 @@ impl Assembler {
     }
 
     fn run(&mut self, items: Vec<Item>, is_code: bool) -> Run {
-        let labels = items
-            .iter()
-            .filter(|item| matches!(item, Item::Label(_)))
-            .map(|_| self.offsets.push(0))
-            .collect();
-        Run { items, labels, is_code, extent: 0..0 }
+        let first = self.label_count;
+        self.label_count += items.iter().filter(|item| matches!(item, Item::Label(_))).count();
+        let labels = (first..self.label_count).map(Block::new).collect();
+        Run { items, labels, is_code }
     }
 
     /// The instructions up to a closing brace.
@@ -186,14 +187,17 @@ impl Assembler {
     /// Encodes a run that is part of no function, and tells what it must be aligned to.
     pub fn encode_alone(&mut self, mut run: Run) -> Result<(Binary, Align), String> {
         run.bind(&run.labels().collect(), &self.addresses, self.subtarget)?;
-        run.measure(0, &mut self.offsets);
-        while run.lengthen_branches(&self.offsets, self.subtarget)? {
-            run.measure(0, &mut self.offsets);
-        }
+        let mut buffer = CodeBuffer::new(self.label_count);
+        run.reserve(&mut buffer, |position| position);
+        let offsets = buffer
+            .relax(EXACT_ROUNDS, |position, start, round| {
+                run.grow(position, start, round, self.subtarget)
+            })
+            .map_err(|error| error.message)?;
         let mut encoder = Encoder {
             binary: Binary::default(),
             addresses: &self.addresses,
-            offsets: &self.offsets,
+            offsets: &offsets.labels,
         };
         run.encode(&mut encoder);
         Ok((encoder.binary, run.align()))
@@ -215,6 +219,32 @@ fn finish(packet: &mut Packet, subtarget: Subtarget) -> Result<(), String> {
     packet.words.clear();
     packet.finish(subtarget);
     check(packet, subtarget).map_err(|rule| format!("in this packet, {rule}"))
+}
+
+/// A copy of `packet` with an extender on each branch that falls short, if there is such a branch.
+fn extend_branches(
+    packet: &Packet,
+    subtarget: Subtarget,
+    distance_to: impl Fn(Block) -> i64,
+) -> Result<Option<Packet>, String> {
+    let falls_short = |branch: &Operation| match (branch.link, branch.row().extendable_field()) {
+        (Some(Link::Block(label)), Some(field)) if !branch.is_extended => {
+            !i32::try_from(distance_to(label)).is_ok_and(|distance| field.fits(distance))
+        }
+        _ => false,
+    };
+    if !packet.operations.iter().any(falls_short) {
+        return Ok(None);
+    }
+    let mut extended = packet.clone();
+    for branch in &mut extended.operations {
+        if falls_short(branch) {
+            branch.is_extended = true;
+        }
+    }
+    finish(&mut extended, subtarget)
+        .map_err(|_| "a branch in assembly text is too far for its packet")?;
+    Ok(Some(extended))
 }
 
 impl Run {
@@ -259,55 +289,40 @@ impl Run {
         self.items.iter().map(need).max().unwrap_or_default()
     }
 
-    /// Notes where its labels lie if it starts at `offset`, and gives its end.
-    pub fn measure(&mut self, mut offset: u32, offsets: &mut IndexVec<Block, u32>) -> u32 {
-        self.extent.start = offset;
+    /// Appends its labels and sizes to `buffer`. `key` makes a packet's key from its position.
+    pub fn reserve<K: Copy>(&self, buffer: &mut CodeBuffer<Block, K>, key: impl Fn(usize) -> K) {
         let mut labels = self.labels.iter();
-        for item in &self.items {
-            if let Item::Label(_) = item
-                && let Some(&label) = labels.next()
-            {
-                offsets[label] = offset;
+        for (position, item) in self.items.iter().enumerate() {
+            match item {
+                Item::Label(_) => buffer.bind(*labels.next().expect("each label has a number")),
+                Item::Instruction(packet) if packet.refers_to_block() => {
+                    buffer.push_relaxable(key(position), packet.size());
+                }
+                Item::Instruction(packet) => buffer.push_fixed(packet.size()),
+                _ => item.reserve_data(buffer),
             }
-            offset += item.size(offset, Packet::size);
         }
-        self.extent.end = offset;
-        offset
     }
 
-    /// Extends each branch that falls short, and tells whether there was one.
-    pub fn lengthen_branches(
+    /// Extends the branches that fall short in the packet at `position`, whose offset is `start`.
+    /// Gives the packet's new size if there were any.
+    pub fn grow(
         &mut self,
-        offsets: &IndexVec<Block, u32>,
+        position: usize,
+        start: u32,
+        round: &Round<Block>,
         subtarget: Subtarget,
-    ) -> Result<bool, String> {
-        let (mut offset, mut has_grown) = (self.extent.start, false);
-        for item in &mut self.items {
-            let start = offset;
-            offset += item.size(offset, Packet::size);
-            let Item::Instruction(packet) = item else { continue };
-            let falls_short =
-                |branch: &&mut Operation| match (branch.link, branch.row().extendable_field()) {
-                    (Some(Link::Block(label)), Some(field)) => {
-                        !branch.is_extended
-                            && !field.fits(offsets[label].wrapping_sub(start) as i32)
-                    }
-                    _ => false,
-                };
-            if packet
-                .operations
-                .iter_mut()
-                .filter(falls_short)
-                .map(|branch| branch.is_extended = true)
-                .count()
-                > 0
-            {
-                finish(packet, subtarget)
-                    .map_err(|_| "a branch in assembly text is too far for its packet")?;
-                has_grown = true;
-            }
-        }
-        Ok(has_grown)
+    ) -> Result<Option<u32>, String> {
+        let Item::Instruction(packet) = &mut self.items[position] else {
+            unreachable!("only packets are relaxable")
+        };
+        let exact = |label| round.distance(start, label);
+        // The user's packet cannot be split, so it does without a margin that it has no room for.
+        let extended = extend_branches(packet, subtarget, |label| round.with_margin(exact(label)))
+            .or_else(|_| extend_branches(packet, subtarget, exact))?;
+        let Some(extended) = extended else { return Ok(None) };
+        *packet = extended;
+        Ok(Some(packet.size()))
     }
 
     pub fn encode(&self, encoder: &mut Encoder) {
