@@ -2,64 +2,63 @@
 //!
 //! Instruction selection hands over a [`Function`] in SSA form. The passes here take it to physical
 //! registers and a final block order. They learn about the target from its [`Tables`] and through
-//! hooks.
+//! the hooks of [`MachineTarget`].
+//!
+//! A folder imports only from those above it in this table.
+//!
+//! | folder | holds |
+//! |---|---|
+//! | `ir` | functions, instructions, registers and slots |
+//! | `analysis` | def-use chains, liveness, block frequencies and the verifier |
+//! | `target` | the hooks |
+//! | `passes` | optimisations of SSA form, and block layout |
+//! | `schedule` | list scheduling and software pipelining |
+//! | `regalloc` | register allocation |
+//! | `frame` | frame layout, shrink-wrapping and unwind steps |
+//! | `emit` | labels, stack maps, line marks and inline assembly, for the emitters |
 
-mod allocate;
-mod assembly;
-mod debug;
-pub mod dependence;
-mod description;
-mod edges;
+mod analysis;
+mod emit;
 mod error;
-mod expand;
 mod frame;
-mod frame_layout;
-mod frame_registers;
-mod frame_steps;
-mod frequency;
-mod function;
-mod instruction;
-pub mod layout;
-mod liveness;
-pub mod optimize;
-mod output;
-mod pass;
-mod print;
-mod query;
-mod registers;
+mod ir;
+mod passes;
+mod regalloc;
 pub mod schedule;
-mod shrink_wrap;
-mod slot_sharing;
-mod stack_map;
 mod target;
-mod unwind;
-mod verify;
 
-pub use allocate::allocate;
-pub use assembly::{Assembly, TemplatePiece, TemplateSyntax};
-pub use debug::{Debugging, Mark, Marker};
-pub use description::{Description, Opcode, Properties, Tables};
+pub use analysis::def_use::{Definitions, Users};
+pub use analysis::frequency::Frequencies;
+pub use analysis::liveness::Liveness;
+pub use analysis::slot_sharing::SlotPool;
+pub use analysis::verify::verify;
+pub use emit::assembly::TemplateSyntax;
+pub use emit::debug_marks::{Mark, Marker};
+pub use emit::output::UnwindRules;
 pub use error::Error;
-pub use expand::insert_custom;
-pub use frame::{Frame, FrameFeatures, Protection, Slot, SlotData, SlotKind};
-pub use frame_layout::{FrameHeader, FrameLayout, FrameNeeds, Place, SavedRegister, frame};
-pub use frame_steps::{FrameStep, FrameStepId, verify_frame_steps};
-pub use frequency::Frequencies;
-pub use function::{Block, BlockData, Data, Edge, Function, Goal, Position, Probability};
-pub use instruction::{
-    AddressId, Constraint, Instruction, InstructionData, MemRefId, Operand, Origin, RegisterOperand,
-};
-pub use liveness::Liveness;
-pub use optimize::{Definitions, Users};
-pub use output::UnwindRules;
-pub use pass::{Levels, Pass, Transform};
-pub use registers::{
+pub use frame::layout::frame;
+pub use frame::steps::verify_frame_steps;
+pub use ir::assembly::{Assembly, TemplatePiece};
+pub use ir::debug::Debugging;
+pub use ir::description::{Description, Opcode, Properties, Tables};
+pub use ir::frame::{Frame, FrameFeatures, Protection, SlotData, SlotKind};
+pub use ir::function::{BlockData, Data, Edge, Function, Goal, Position, Probability};
+pub use ir::ids::{AddressId, Block, Instruction, MemRefId, Origin, Slot};
+pub use ir::instruction::{Constraint, InstructionData, Operand, RegisterOperand};
+pub use ir::registers::{
     ClassInfo, Half, PhysicalRegister, Register, RegisterClass, RegisterFile, RegisterInfo, Units,
     VirtualRegister,
 };
-pub use schedule::Resources;
-pub use slot_sharing::SlotPool;
-pub use stack_map::{Recorded, StackMapSite, StackMaps};
-pub use target::{Condition, MachineTarget, PlainAccess, Select};
-pub use unwind::Unwinding;
-pub use verify::verify;
+pub use ir::stack_map::{Recorded, StackMapSite, StackMaps};
+pub use ir::unwind::{FrameStep, FrameStepId, SavedRegister, Unwinding};
+pub use passes::custom_insert::insert_custom;
+pub use passes::{layout, optimize};
+pub use regalloc::allocate;
+pub use schedule::dependence;
+pub use target::access_merging::{AccessMerging, PlainAccess};
+pub use target::frame::{FrameHeader, FrameLayout, FrameNeeds, Place};
+pub use target::hardware_loops::{Countdown, HardwareLoops};
+pub use target::hooks::MachineTarget;
+pub use target::pass::{Levels, Pass, Transform};
+pub use target::predication::{Condition, Predication, Select};
+pub use target::scheduling::{Resources, Scheduling};

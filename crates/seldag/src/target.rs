@@ -41,12 +41,13 @@ pub mod dag {
 /// Machine code: registers, instructions and frames, and the hooks for the passes over them.
 pub mod machine {
     pub use seldag_machine::{
-        Block, ClassInfo, Condition, Constraint, Data, Definitions, Description, Edge, Frame,
-        FrameFeatures, FrameHeader, FrameLayout, FrameNeeds, FrameStep, Function, Goal, Half,
-        Instruction, InstructionData, MachineTarget, Opcode, Operand, Origin, Pass,
-        PhysicalRegister, Place, Position, Properties, Register, RegisterClass, RegisterFile,
-        RegisterInfo, RegisterOperand, SavedRegister, Select, Slot, SlotData, SlotKind, Tables,
-        Units, VirtualRegister,
+        AccessMerging, Block, ClassInfo, Condition, Constraint, Countdown, Data, Definitions,
+        Description, Edge, Frame, FrameFeatures, FrameHeader, FrameLayout, FrameNeeds, FrameStep,
+        Function, Goal, Half, HardwareLoops, Instruction, InstructionData, MachineTarget, Opcode,
+        Operand, Origin, Pass, PhysicalRegister, Place, PlainAccess, Position, Predication,
+        Properties, Register, RegisterClass, RegisterFile, RegisterInfo, RegisterOperand,
+        Resources, SavedRegister, Scheduling, Select, Slot, SlotData, SlotKind, Tables, Units,
+        VirtualRegister,
     };
 }
 

@@ -5,12 +5,17 @@ use rustc_hash::FxHashMap;
 use seldag_base::{AliasTables, Lists, MemRef};
 use smallvec::SmallVec;
 
-use super::{MOST_STAGES, Resources};
-use crate::dependence::NodeSet;
-use crate::{
-    Block, Function, Instruction, MachineTarget, Opcode, Operand, Properties, RegisterClass,
-    VirtualRegister,
-};
+use super::dependence::NodeSet;
+use crate::ir::description::{Opcode, Properties};
+use crate::ir::function::Function;
+use crate::ir::ids::{Block, Instruction};
+use crate::ir::instruction::Operand;
+use crate::ir::registers::{RegisterClass, VirtualRegister};
+use crate::target::hooks::MachineTarget;
+use crate::target::scheduling::{Resources, Scheduling};
+
+/// The most trips of a loop that overlap. Each adds a copy of its code.
+pub const MOST_STAGES: i32 = 4;
 
 seldag_base::index! {
     /// A position in the run.
@@ -40,6 +45,7 @@ pub struct Read {
 pub struct Graph<'a> {
     pub function: &'a Function,
     pub target: &'a dyn MachineTarget,
+    pub scheduling: &'a dyn Scheduling,
     pub instructions: &'a [Instruction],
     pub resources: Vec<Resources>,
     pub definitions: FxHashMap<VirtualRegister, Node>,
@@ -68,6 +74,7 @@ impl<'a> Graph<'a> {
     pub fn new(
         function: &'a Function,
         target: &'a dyn MachineTarget,
+        scheduling: &'a dyn Scheduling,
         instructions: &'a [Instruction],
     ) -> Self {
         let mut definitions =
@@ -79,10 +86,19 @@ impl<'a> Graph<'a> {
         }
         let resources = instructions
             .iter()
-            .map(|&instruction| target.resources(&function[instruction]))
+            .map(|&instruction| scheduling.resources(&function[instruction]))
             .collect();
         let (edges, followers) = (Vec::with_capacity(4 * instructions.len()), Vec::new());
-        Self { function, target, instructions, resources, definitions, edges, followers }
+        Self {
+            function,
+            target,
+            scheduling,
+            instructions,
+            resources,
+            definitions,
+            edges,
+            followers,
+        }
     }
 
     pub fn nodes(&self) -> impl DoubleEndedIterator<Item = Node> + Clone + use<> {
@@ -142,7 +158,7 @@ impl<'a> Graph<'a> {
             // The address that an access steps is ready before what it loads.
             _ if producer.operands[0].virtual_register() != Some(register) => 1,
             (_, None) => usual.into(),
-            _ => self.target.latency(producer, consumer, position).unwrap_or(usual).into(),
+            _ => self.scheduling.latency(producer, consumer, position).unwrap_or(usual).into(),
         }
     }
 

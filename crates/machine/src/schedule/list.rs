@@ -10,10 +10,14 @@ use rustc_hash::FxHashMap;
 use seldag_base::{AliasTables, IndexVec, Lists};
 use smallvec::SmallVec;
 
+use super::dependence::NodeSet;
 use super::graph::{Edge, Graph, Node, carried_registers, demand, is_movable};
-use crate::dependence::NodeSet;
-use crate::optimize::use_counts;
-use crate::{Block, Function, Instruction, MachineTarget, Position, VirtualRegister};
+use crate::analysis::def_use::use_counts;
+use crate::ir::function::{Function, Position};
+use crate::ir::ids::{Block, Instruction};
+use crate::ir::registers::{ClassInfo, VirtualRegister};
+use crate::target::hooks::MachineTarget;
+use crate::target::scheduling::Scheduling;
 
 /// Shorter runs are left to the packetizer. In a latch, the order also decides whether phis need
 /// copies.
@@ -30,9 +34,7 @@ const SPARE_REGISTERS: i32 = 2;
 type Pressure = SmallVec<[i32; 12]>;
 
 pub fn schedule_blocks(function: &mut Function, target: &dyn MachineTarget, aliases: &AliasTables) {
-    if target.cycle_resources().is_none() {
-        return;
-    }
+    let Some(scheduling) = target.scheduling() else { return };
     let (cfg, mut uses, mut run) = (function.cfg(), None, Vec::new());
     for position in 0..function.layout.len() {
         let block = function.layout[position];
@@ -59,7 +61,7 @@ pub fn schedule_blocks(function: &mut Function, target: &dyn MachineTarget, alia
                         .map(|header| carried_registers(function, header, block))
                         .unwrap_or_default();
                     let uses = uses.get_or_insert_with(|| use_counts(function));
-                    let graph = &graph(function, target, aliases, &carried, &run);
+                    let graph = &graph(function, target, scheduling, aliases, &carried, &run);
                     let order = Scheduler::new(graph, uses, header.is_some()).order();
                     order.iter().rev().for_each(|node| {
                         function.move_to(run[node.index()], Position::Before(end))
@@ -76,11 +78,12 @@ pub fn schedule_blocks(function: &mut Function, target: &dyn MachineTarget, alia
 fn graph<'a>(
     function: &'a Function,
     target: &'a dyn MachineTarget,
+    scheduling: &'a dyn Scheduling,
     aliases: &AliasTables,
     carried: &FxHashMap<VirtualRegister, VirtualRegister>,
     run: &'a [Instruction],
 ) -> Graph<'a> {
-    let mut graph = Graph::new(function, target, run);
+    let mut graph = Graph::new(function, target, scheduling, run);
     let reads = graph.add_reads(carried, |_, _| true);
     graph.add_memory_edges(aliases, 0);
     graph.prefer_tied_last(&reads);
@@ -165,7 +168,7 @@ impl<'a> Scheduler<'a> {
             Value { class, size, is_live }
         };
         let values = named.iter().map(value).collect();
-        let limit = |class: &crate::ClassInfo| {
+        let limit = |class: &ClassInfo| {
             class.order.len() as i32 - if class.order.len() > 8 { SPARE_REGISTERS } else { 0 }
         };
         Self {
@@ -224,8 +227,7 @@ impl<'a> Scheduler<'a> {
     /// The nodes, from the last to the first.
     fn order(mut self) -> Vec<Node> {
         self.measure_depths();
-        let capacity =
-            self.graph.target.cycle_resources().expect("the target describes its cycles");
+        let capacity = self.graph.scheduling.cycle_resources();
         let mut ready: Vec<Node> =
             self.graph.nodes().filter(|&node| self.states[node].unplaced_successors == 0).collect();
         let (mut order, mut cycle, mut free) = (Vec::with_capacity(self.states.len()), 0, capacity);

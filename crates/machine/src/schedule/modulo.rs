@@ -5,8 +5,8 @@
 
 use seldag_base::{IndexVec, Lists};
 
-use super::Resources;
 use super::graph::{Edge, Graph, Node};
+use crate::target::scheduling::Resources;
 
 /// How often an attempt may place each node, on average.
 const BUDGET: usize = 5;

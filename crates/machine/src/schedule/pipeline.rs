@@ -10,11 +10,16 @@ use rustc_hash::FxHashMap;
 use seldag_base::{AliasTables, MemRef};
 use smallvec::SmallVec;
 
-use super::MOST_STAGES;
-use super::graph::{Edge, Graph, Node, Read, carried_registers, demand, is_movable};
+use super::graph::{Edge, Graph, MOST_STAGES, Node, Read, carried_registers, demand, is_movable};
 use super::modulo::{ModuloScheduler, Schedule};
 use super::rotate::Kernel;
-use crate::{Block, Function, Instruction, MachineTarget, Operand, Probability, VirtualRegister};
+use crate::ir::description::Opcode;
+use crate::ir::function::{Function, Probability};
+use crate::ir::ids::{Block, Instruction};
+use crate::ir::instruction::Operand;
+use crate::ir::registers::{Units, VirtualRegister};
+use crate::passes::optimize::dce::remove_dead_code;
+use crate::target::hooks::MachineTarget;
 
 const MOST_INSTRUCTIONS: usize = 96;
 const MOST_ADDED_INSTRUCTIONS: i32 = 96;
@@ -41,28 +46,30 @@ struct Plan {
 }
 
 pub fn pipeline_loops(function: &mut Function, target: &dyn MachineTarget, aliases: &AliasTables) {
-    if function.loop_registers == crate::Units::NONE {
+    let Some(scheduling) = target.scheduling() else { return };
+    if function.loop_registers == Units::NONE {
         return;
     }
     let mut is_changed = false;
     for block in function.layout.clone() {
         let Some(kernel) = find_kernel(function, target, block) else { continue };
         let is_inside = |&at: &Instruction| {
-            function[at].opcode != crate::Opcode::PHI && !function.describe(at).is_terminator()
+            function[at].opcode != Opcode::PHI && !function.describe(at).is_terminator()
         };
         let body: Vec<Instruction> =
             function.instructions(block).filter(is_inside).take(MOST_INSTRUCTIONS + 1).collect();
         let count = function[kernel.set_up].operands.last().and_then(Operand::immediate);
         if (2..=MOST_INSTRUCTIONS).contains(&body.len())
             && body.iter().all(|&instruction| is_movable(function, instruction))
-            && let Some(plan) = plan(Graph::new(function, target, &body), block, count, aliases)
+            && let Some(plan) =
+                plan(Graph::new(function, target, scheduling, &body), block, count, aliases)
         {
             apply(function, target, &kernel, &body, &plan);
             is_changed = true;
         }
     }
     if is_changed {
-        crate::optimize::remove_dead_code(function, target);
+        remove_dead_code(function, target);
     }
 }
 
@@ -81,7 +88,7 @@ fn find_kernel(function: &Function, target: &dyn MachineTarget, block: Block) ->
 
 fn plan(mut graph: Graph, block: Block, count: Option<i64>, aliases: &AliasTables) -> Option<Plan> {
     let (capacity, carried) =
-        (graph.target.cycle_resources()?, carried_registers(graph.function, block, block));
+        (graph.scheduling.cycle_resources(), carried_registers(graph.function, block, block));
     let followers = find_followers(&graph, &carried);
     let bases: SmallVec<[_; 8]> = followers
         .iter()

@@ -10,10 +10,12 @@
 use rustc_hash::FxHashMap;
 use seldag_base::MemRef;
 
-use crate::{
-    Block, Edge, Function, Instruction, InstructionData, MachineTarget, Opcode, Operand, Position,
-    RegisterOperand, VirtualRegister,
-};
+use crate::ir::description::Opcode;
+use crate::ir::function::{Edge, Function, Position};
+use crate::ir::ids::{Block, Instruction};
+use crate::ir::instruction::{InstructionData, Operand, RegisterOperand};
+use crate::ir::registers::VirtualRegister;
+use crate::target::hooks::MachineTarget;
 
 /// How likely a loop is to have just one trip left when it is entered.
 const ONE_TRIP: f32 = 1.0 / 16.0;
@@ -171,7 +173,8 @@ impl Kernel {
                 function.move_to(self.set_up, Position::End(entry));
                 function.end_with_jump(target, entry, self.block);
                 function.remove_terminators(preheader);
-                let fewer = target.branch_on_last_trip(function, preheader, count, epilogue);
+                let loops = target.hardware_loops().expect("the kernel is a hardware loop");
+                let fewer = loops.branch_on_last_trip(function, preheader, count, epilogue);
                 function.end_with_jump(target, preheader, entry);
                 let edges = [
                     Edge { to: epilogue, probability: ONE_TRIP },

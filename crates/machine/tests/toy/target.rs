@@ -139,44 +139,12 @@ impl MachineTarget for Toy {
         (branch.opcode != END_LOOP).then(|| InstructionData { opcode, ..branch.clone() })
     }
 
-    fn ends_hardware_loop(&self, opcode: Opcode) -> bool {
-        opcode == END_LOOP
+    fn predication(&self) -> Option<&dyn Predication> {
+        Some(self)
     }
 
-    fn condition(&self, data: &InstructionData) -> Option<Condition> {
-        (data.opcode == JUMP_IF).then(|| Condition { predicate: data.operands[0], sense: true })
-    }
-
-    fn predicated(&self, data: &InstructionData, condition: Condition) -> Option<InstructionData> {
-        let guard = [
-            condition.predicate,
-            Operand::Immediate(condition.sense.into()),
-            Operand::Immediate(data.opcode.row()? as i64),
-        ];
-        let guarded =
-            InstructionData::new(GUARDED, data.definitions(), &[&guard, data.uses()].concat());
-        matches!(data.opcode, LOAD | STORE | CONSTANT).then_some(guarded)
-    }
-
-    fn select(
-        &self,
-        function: &Function,
-        _: &Definitions,
-        result: Operand,
-        select: Select,
-    ) -> Option<InstructionData> {
-        let Select { condition, value, otherwise } =
-            if select.condition.sense { select } else { select.swapped() };
-        (function.class_of(result) != FLAG).then(|| {
-            InstructionData::new(SELECT, &[result], &[condition.predicate, value, otherwise])
-        })
-    }
-
-    fn as_select(&self, data: &InstructionData) -> Option<Select> {
-        let (SELECT, &[predicate, value, otherwise]) = (data.opcode, data.uses()) else {
-            return None;
-        };
-        Some(Select { condition: Condition { predicate, sense: true }, value, otherwise })
+    fn hardware_loops(&self) -> Option<&dyn HardwareLoops> {
+        Some(self)
     }
 
     fn stack_pointer(&self) -> PhysicalRegister {
@@ -226,17 +194,84 @@ impl MachineTarget for Toy {
         let Place::Local(offset) = place else { panic!("the generator makes only local slots") };
         (SP, offset)
     }
+}
 
-    fn address_slot(
+impl Predication for Toy {
+    fn condition(&self, data: &InstructionData) -> Option<Condition> {
+        (data.opcode == JUMP_IF).then(|| Condition { predicate: data.operands[0], sense: true })
+    }
+
+    fn predicated(&self, data: &InstructionData, condition: Condition) -> Option<InstructionData> {
+        let guard = [
+            condition.predicate,
+            Operand::Immediate(condition.sense.into()),
+            Operand::Immediate(data.opcode.row()? as i64),
+        ];
+        let guarded =
+            InstructionData::new(GUARDED, data.definitions(), &[&guard, data.uses()].concat());
+        matches!(data.opcode, LOAD | STORE | CONSTANT).then_some(guarded)
+    }
+
+    fn select(
         &self,
-        function: &mut Function,
-        at: Instruction,
-        operand: usize,
-        place: Place,
-        frame: &FrameLayout,
-    ) {
-        let (base, offset) = self.frame_address(function, place, frame);
-        function[at].operands[operand..operand + 2]
-            .copy_from_slice(&[base.into(), Operand::Immediate(offset)]);
+        function: &Function,
+        _: &Definitions,
+        result: Operand,
+        select: Select,
+    ) -> Option<InstructionData> {
+        let Select { condition, value, otherwise } =
+            if select.condition.sense { select } else { select.swapped() };
+        (function.class_of(result) != FLAG).then(|| {
+            InstructionData::new(SELECT, &[result], &[condition.predicate, value, otherwise])
+        })
+    }
+
+    fn as_select(&self, data: &InstructionData) -> Option<Select> {
+        let (SELECT, &[predicate, value, otherwise]) = (data.opcode, data.uses()) else {
+            return None;
+        };
+        Some(Select { condition: Condition { predicate, sense: true }, value, otherwise })
+    }
+
+    fn constant(&self, _: Operand, _: i64) -> Option<InstructionData> {
+        None
+    }
+
+    fn conditional_return(
+        &self,
+        _: &InstructionData,
+        _: &InstructionData,
+    ) -> Option<InstructionData> {
+        None
+    }
+}
+
+/// The generator writes hardware loops itself, so no pass has to form one.
+impl HardwareLoops for Toy {
+    fn as_countdown(
+        &self,
+        _: &Function,
+        _: &Definitions,
+        _: &InstructionData,
+    ) -> Option<Countdown> {
+        None
+    }
+
+    fn hardware_loop(
+        &self,
+        _: u32,
+        _: Block,
+        _: Operand,
+        _: Option<&InstructionData>,
+    ) -> Option<[InstructionData; 2]> {
+        None
+    }
+
+    fn is_loop_end(&self, opcode: Opcode) -> bool {
+        opcode == END_LOOP
+    }
+
+    fn branch_on_last_trip(&self, _: &mut Function, _: Block, _: Operand, _: Block) -> Operand {
+        unreachable!("without a model of cycles, no loop is pipelined")
     }
 }

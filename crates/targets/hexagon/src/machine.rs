@@ -6,9 +6,10 @@ pub(crate) mod timing;
 
 use seldag_base::Align;
 use seldag_machine::{
-    Block, Condition, Definitions, FrameHeader, FrameLayout, FrameNeeds, Function, Instruction,
-    InstructionData, MachineTarget, Opcode, Operand, Pass, PhysicalRegister, Place, PlainAccess,
-    Position, RegisterClass, Resources, Select, Slot, Units,
+    AccessMerging, Block, Condition, Countdown, Definitions, FrameHeader, FrameLayout, FrameNeeds,
+    Function, HardwareLoops, Instruction, InstructionData, MachineTarget, Opcode, Operand, Pass,
+    PhysicalRegister, Place, PlainAccess, Position, Predication, RegisterClass, Resources,
+    Scheduling, Select, Slot, Units,
 };
 
 use crate::registers::{
@@ -144,95 +145,6 @@ impl MachineTarget for Machine {
         Some(InstructionData { opcode: table::opposite(branch.opcode)?, ..branch.clone() })
     }
 
-    fn ends_hardware_loop(&self, opcode: Opcode) -> bool {
-        matches!(opcode, op::ENDLOOP0 | op::ENDLOOP1)
-    }
-
-    fn hardware_loop(
-        &self,
-        level: u32,
-        start: Block,
-        count: Operand,
-        definition: Option<&InstructionData>,
-    ) -> Option<[InstructionData; 2]> {
-        const LOOPS: [[Opcode; 3]; 2] = [
-            [op::J2_loop0i, op::J2_loop0r, op::ENDLOOP0],
-            [op::J2_loop1i, op::J2_loop1r, op::ENDLOOP1],
-        ];
-        let &[by_number, by_register, end] = LOOPS.get(level as usize)?;
-        let number = definition
-            .filter(|data| data.opcode == op::A2_tfrsi)
-            .and_then(|data| data.uses()[0].immediate());
-        let (opcode, count) = match number.filter(|&number| table::fits(by_number, 1, number)) {
-            Some(number) => (by_number, Operand::Immediate(number)),
-            None => (by_register, count),
-        };
-        let start = Operand::Block(start);
-        Some([
-            InstructionData::new(opcode, &[], &[start, count]),
-            InstructionData::new(end, &[], &[start]),
-        ])
-    }
-
-    fn branch_on_last_trip(
-        &self,
-        function: &mut Function,
-        block: Block,
-        count: Operand,
-        to: Block,
-    ) -> Operand {
-        let [is_last, fewer] =
-            [PREDICATE, WORD].map(|class| Operand::from(function.add_register(class)));
-        for data in [
-            InstructionData::new(op::A2_addi, &[fewer], &[count, Operand::Immediate(-1)]),
-            InstructionData::new(op::C2_cmpeqi, &[is_last], &[count, Operand::Immediate(1)]),
-            InstructionData::new(op::J2_jumpt, &[], &[is_last, Operand::Block(to)]),
-        ] {
-            function.insert(Position::End(block), data);
-        }
-        fewer
-    }
-
-    fn cycle_resources(&self) -> Option<Resources> {
-        timing::cycle_resources(self.subtarget)
-    }
-
-    fn resources(&self, data: &InstructionData) -> Resources {
-        data.opcode.row().map_or(Resources::NONE, |_| {
-            timing::resources(data.opcode, !self.is_cheap(data), self.subtarget)
-        })
-    }
-
-    fn latency(
-        &self,
-        producer: &InstructionData,
-        consumer: &InstructionData,
-        position: usize,
-    ) -> Option<u8> {
-        timing::latency(producer, consumer, position)
-    }
-
-    fn as_zero_test(&self, data: &InstructionData) -> Option<Condition> {
-        match (data.opcode, data.uses()) {
-            (op::C2_cmpeqi | op::C4_cmpneqi, &[predicate, Operand::Immediate(0)]) => {
-                Some(Condition { predicate, sense: data.opcode == op::C2_cmpeqi })
-            }
-            _ => None,
-        }
-    }
-
-    fn conditional_return(
-        &self,
-        branch: &InstructionData,
-        exit: &InstructionData,
-    ) -> Option<InstructionData> {
-        let is_foldable = matches!(
-            (branch.opcode, exit.opcode),
-            (op::J2_jumpt | op::J2_jumpf, op::PS_jmpret | op::L4_return)
-        );
-        conditional::predicated(exit, conditional::condition(branch).filter(|_| is_foldable)?)
-    }
-
     fn is_cheap(&self, data: &InstructionData) -> bool {
         data.uses().iter().enumerate().all(|(position, operand)| match *operand {
             Operand::Immediate(value) => table::fits(data.opcode, position, value),
@@ -241,31 +153,20 @@ impl MachineTarget for Machine {
         })
     }
 
-    fn condition(&self, data: &InstructionData) -> Option<Condition> {
-        conditional::condition(data)
+    fn predication(&self) -> Option<&dyn Predication> {
+        Some(self)
     }
 
-    fn predicated(&self, data: &InstructionData, condition: Condition) -> Option<InstructionData> {
-        conditional::predicated(data, condition)
+    fn hardware_loops(&self) -> Option<&dyn HardwareLoops> {
+        Some(self)
     }
 
-    fn select(
-        &self,
-        function: &Function,
-        definitions: &Definitions,
-        result: Operand,
-        select: Select,
-    ) -> Option<InstructionData> {
-        matches!(function.class_of(result), WORD | PAIR)
-            .then(|| conditional::select(function, definitions, result, select))
+    fn access_merging(&self) -> Option<&dyn AccessMerging> {
+        Some(self)
     }
 
-    fn as_select(&self, data: &InstructionData) -> Option<Select> {
-        conditional::as_select(data)
-    }
-
-    fn constant(&self, result: Operand, value: i64) -> Option<InstructionData> {
-        Some(InstructionData::new(op::A2_tfrsi, &[result], &[Operand::Immediate(value)]))
+    fn scheduling(&self) -> Option<&dyn Scheduling> {
+        if self.subtarget.has(Features::PACKETS) { Some(self) } else { None }
     }
 
     fn early_passes(&self) -> &'static [Pass] {
@@ -274,14 +175,6 @@ impl MachineTarget for Machine {
 
     fn late_passes(&self) -> &'static [Pass] {
         LATE_PASSES
-    }
-
-    fn as_plain_access(&self, data: &InstructionData) -> Option<PlainAccess> {
-        crate::select::as_plain_access(data)
-    }
-
-    fn plain_access(&self, access: PlainAccess) -> Option<InstructionData> {
-        crate::select::plain_access(access)
     }
 
     fn rebased(
@@ -386,5 +279,150 @@ impl MachineTarget for Machine {
         layout: &FrameLayout,
     ) {
         frame::address_slot(function, instruction, operand, place, layout);
+    }
+}
+
+impl Predication for Machine {
+    fn condition(&self, data: &InstructionData) -> Option<Condition> {
+        conditional::condition(data)
+    }
+
+    fn predicated(&self, data: &InstructionData, condition: Condition) -> Option<InstructionData> {
+        conditional::predicated(data, condition)
+    }
+
+    fn select(
+        &self,
+        function: &Function,
+        definitions: &Definitions,
+        result: Operand,
+        select: Select,
+    ) -> Option<InstructionData> {
+        matches!(function.class_of(result), WORD | PAIR)
+            .then(|| conditional::select(function, definitions, result, select))
+    }
+
+    fn as_select(&self, data: &InstructionData) -> Option<Select> {
+        conditional::as_select(data)
+    }
+
+    fn constant(&self, result: Operand, value: i64) -> Option<InstructionData> {
+        Some(InstructionData::new(op::A2_tfrsi, &[result], &[Operand::Immediate(value)]))
+    }
+
+    fn conditional_return(
+        &self,
+        branch: &InstructionData,
+        exit: &InstructionData,
+    ) -> Option<InstructionData> {
+        let is_foldable = matches!(
+            (branch.opcode, exit.opcode),
+            (op::J2_jumpt | op::J2_jumpf, op::PS_jmpret | op::L4_return)
+        );
+        conditional::predicated(exit, conditional::condition(branch).filter(|_| is_foldable)?)
+    }
+}
+
+impl HardwareLoops for Machine {
+    fn as_countdown(
+        &self,
+        function: &Function,
+        definitions: &Definitions,
+        branch: &InstructionData,
+    ) -> Option<Countdown> {
+        let condition = conditional::condition(branch)?;
+        let compare = definitions.data(function, condition.predicate)?;
+        let (op::C2_cmpeqi | op::C4_cmpneqi, &[after, Operand::Immediate(0)]) =
+            (compare.opcode, compare.uses())
+        else {
+            return None;
+        };
+        let addition = definitions.data(function, after)?;
+        let (op::A2_addi, &[before, Operand::Immediate(-1)]) = (addition.opcode, addition.uses())
+        else {
+            return None;
+        };
+        let is_taken_at_zero = condition.sense == (compare.opcode == op::C2_cmpeqi);
+        Some(Countdown { before, after, is_taken_at_zero })
+    }
+
+    fn hardware_loop(
+        &self,
+        level: u32,
+        start: Block,
+        count: Operand,
+        definition: Option<&InstructionData>,
+    ) -> Option<[InstructionData; 2]> {
+        const LOOPS: [[Opcode; 3]; 2] = [
+            [op::J2_loop0i, op::J2_loop0r, op::ENDLOOP0],
+            [op::J2_loop1i, op::J2_loop1r, op::ENDLOOP1],
+        ];
+        let &[by_number, by_register, end] = LOOPS.get(level as usize)?;
+        let number = definition
+            .filter(|data| data.opcode == op::A2_tfrsi)
+            .and_then(|data| data.uses()[0].immediate());
+        let (opcode, count) = match number.filter(|&number| table::fits(by_number, 1, number)) {
+            Some(number) => (by_number, Operand::Immediate(number)),
+            None => (by_register, count),
+        };
+        let start = Operand::Block(start);
+        Some([
+            InstructionData::new(opcode, &[], &[start, count]),
+            InstructionData::new(end, &[], &[start]),
+        ])
+    }
+
+    fn is_loop_end(&self, opcode: Opcode) -> bool {
+        matches!(opcode, op::ENDLOOP0 | op::ENDLOOP1)
+    }
+
+    fn branch_on_last_trip(
+        &self,
+        function: &mut Function,
+        block: Block,
+        count: Operand,
+        to: Block,
+    ) -> Operand {
+        let [is_last, fewer] =
+            [PREDICATE, WORD].map(|class| Operand::from(function.add_register(class)));
+        for data in [
+            InstructionData::new(op::A2_addi, &[fewer], &[count, Operand::Immediate(-1)]),
+            InstructionData::new(op::C2_cmpeqi, &[is_last], &[count, Operand::Immediate(1)]),
+            InstructionData::new(op::J2_jumpt, &[], &[is_last, Operand::Block(to)]),
+        ] {
+            function.insert(Position::End(block), data);
+        }
+        fewer
+    }
+}
+
+impl Scheduling for Machine {
+    fn cycle_resources(&self) -> Resources {
+        timing::cycle_resources(self.subtarget)
+    }
+
+    fn resources(&self, data: &InstructionData) -> Resources {
+        data.opcode.row().map_or(Resources::NONE, |_| {
+            timing::resources(data.opcode, !self.is_cheap(data), self.subtarget)
+        })
+    }
+
+    fn latency(
+        &self,
+        producer: &InstructionData,
+        consumer: &InstructionData,
+        position: usize,
+    ) -> Option<u8> {
+        timing::latency(producer, consumer, position)
+    }
+}
+
+impl AccessMerging for Machine {
+    fn as_plain_access(&self, data: &InstructionData) -> Option<PlainAccess> {
+        crate::select::as_plain_access(data)
+    }
+
+    fn plain_access(&self, access: PlainAccess) -> Option<InstructionData> {
+        crate::select::plain_access(access)
     }
 }

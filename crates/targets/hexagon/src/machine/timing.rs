@@ -21,7 +21,7 @@ const MULTIPLY: u32 = 8;
 const VECTOR_LOAD: u32 = 9;
 const VECTOR_STORE: u32 = 10;
 
-pub fn cycle_resources(subtarget: Subtarget) -> Option<Resources> {
+pub fn cycle_resources(subtarget: Subtarget) -> Resources {
     let is_tiny = u8::from(subtarget.has(Features::TINY_CORE));
     let slots = Resources::NONE
         .with(LOW_SLOTS, 2 - is_tiny)
@@ -29,9 +29,7 @@ pub fn cycle_resources(subtarget: Subtarget) -> Option<Resources> {
         .with(SLOT_0, 1)
         .with(SLOT_3, 1);
     let units = slots.with(VECTOR_UNITS, 4).with(PERMUTE, 1).with(SHIFT, 1).with(MULTIPLY, 2);
-    subtarget
-        .has(Features::PACKETS)
-        .then_some(units.with(VECTOR_LOAD, 1).with(VECTOR_STORE, 1).with(WORDS, 4 - is_tiny))
+    units.with(VECTOR_LOAD, 1).with(VECTOR_STORE, 1).with(WORDS, 4 - is_tiny)
 }
 
 pub fn resources(opcode: Opcode, is_extended: bool, subtarget: Subtarget) -> Resources {

@@ -1,0 +1,102 @@
+//! Which physical registers are live where, after allocation. One pass over the code, then a
+//! worklist over blocks.
+
+use seldag_base::{BitSet, IndexVec};
+
+use crate::ir::description::Properties;
+use crate::ir::function::Function;
+use crate::ir::ids::{Block, Instruction};
+use crate::ir::registers::Units;
+
+/// The units that are live into each block. Reserved ones always are.
+#[derive(Clone, Debug)]
+pub struct Liveness {
+    live_in: IndexVec<Block, Units>,
+    at_return: Units,
+}
+
+impl Liveness {
+    /// For a function that has its prologue and epilogues, so that every return reads the
+    /// callee-saved registers.
+    pub fn new(function: &Function) -> Self {
+        Self::solve(
+            function,
+            function.tables.registers.callee_saved | function.frame.also_preserved,
+        )
+    }
+
+    /// For a function whose frame is not laid out yet.
+    pub fn before_frame(function: &Function) -> Self {
+        Self::solve(function, Units::NONE)
+    }
+
+    fn solve(function: &Function, at_return: Units) -> Self {
+        let (cfg, reserved) = (function.cfg(), always_live(function));
+        let mut liveness =
+            Self { live_in: IndexVec::filled(reserved, function.blocks.len()), at_return };
+        let mut written = IndexVec::filled(Units::NONE, function.blocks.len());
+        for &block in &function.layout {
+            // After a call that does not return, an unwinder may still want the caller's registers.
+            if function.blocks[block].successors.is_empty() {
+                liveness.live_in[block] |= at_return;
+            }
+            let (mut live, mut overwritten) = (liveness.live_in[block], Units::NONE);
+            for instruction in function.instructions_backwards(block) {
+                let (reads, writes) = liveness.effect(function, instruction);
+                (live, overwritten) = (live & !writes | reads, overwritten | writes);
+            }
+            (liveness.live_in[block], written[block]) = (live | reserved, overwritten & !reserved);
+        }
+        let mut pending = cfg.reverse_postorder().to_vec();
+        let mut is_done = BitSet::new(function.blocks.len());
+        while let Some(block) = pending.pop() {
+            is_done.insert(block);
+            for &from in cfg.predecessors(block) {
+                let live = liveness.live_in[from] | liveness.live_in[block] & !written[from];
+                if std::mem::replace(&mut liveness.live_in[from], live) != live
+                    && is_done.contains(from)
+                {
+                    is_done.remove(from);
+                    pending.push(from);
+                }
+            }
+        }
+        liveness
+    }
+
+    /// What `instruction` reads, and what it surely overwrites, reserved registers included.
+    #[inline(always)]
+    fn effect(&self, function: &Function, instruction: Instruction) -> (Units, Units) {
+        let exits = if function.has(instruction, Properties::RETURN) {
+            self.at_return
+        } else {
+            Units::NONE
+        };
+        let writes = match function.has(instruction, Properties::CONDITIONAL) {
+            true => function.units_of(function[instruction].definitions()),
+            false => function.units_written(instruction),
+        };
+        (function.units_read(instruction) | exits, writes)
+    }
+
+    /// The registers that are live where `block` starts.
+    pub fn live_in(&self, block: Block) -> Units {
+        self.live_in[block]
+    }
+
+    /// What any successor needs.
+    pub fn live_out(&self, function: &Function, block: Block) -> Units {
+        function.successors(block).fold(always_live(function), |live, to| live | self.live_in[to])
+    }
+
+    /// What is live before `instruction`, given what is live after it.
+    pub fn before(&self, function: &Function, instruction: Instruction, after: Units) -> Units {
+        let (reads, writes) = self.effect(function, instruction);
+        after & !(writes & !always_live(function)) | reads
+    }
+}
+
+#[inline]
+fn always_live(function: &Function) -> Units {
+    (function.tables.registers.reserved | function.frame.reserved) & !function.loop_registers
+}

@@ -1,0 +1,210 @@
+//! Lays out the stack frame, adds the prologue and epilogues, and gives every slot an address.
+//!
+//! From the top down, a frame holds the target's header of saved registers, the slots, and the
+//! outgoing arguments. The slots that are named most often for their size lie nearest the base
+//! register, where offsets are short. Under a stack protector, arrays lie above all others, so that
+//! an overflow meets the canary first. Two passes over the code.
+
+use seldag_base::{Align, BitSet, IndexVec};
+
+use super::shrink_wrap::{self, Wrapping};
+use super::{borrowed_registers, landing_pads, steps};
+use crate::error::Error;
+use crate::ir::debug::Debugging;
+use crate::ir::description::Properties;
+use crate::ir::frame::SlotKind;
+use crate::ir::function::{Function, Position};
+use crate::ir::ids::{Block, Instruction, Slot};
+use crate::ir::instruction::Operand;
+use crate::ir::registers::Units;
+use crate::target::frame::{FrameHeader, FrameLayout, FrameNeeds, Place};
+use crate::target::hooks::MachineTarget;
+
+/// Runs after [`allocate`](crate::allocate). No slot operand is left.
+pub fn frame(function: &mut Function, target: &dyn MachineTarget) -> Result<FrameLayout, Error> {
+    if function.unwinding.personality.is_some() {
+        landing_pads::separate_landing_pads(function, target);
+    }
+    target.expand_compound_moves(function);
+    let survey = Survey::new(function, target);
+    if function.frame.is_naked && !survey.slot_operands.is_empty() {
+        return Err(Error::NakedWithFrame);
+    }
+    let header = plan_header(function, target, &survey.needs);
+    let windows = borrowed_registers::find_windows(function, target, &header);
+    let header =
+        if windows.is_empty() { header } else { target.frame_header(function, &survey.needs) };
+    let outgoing = target.stack_alignment().round_up(function.frame.outgoing_bytes.into());
+    let (offsets, end) = place_slots(function, &survey.mentions, outgoing, target.frame_limit())?;
+    let bytes = target.stack_alignment().round_up(end) + u64::from(header.bytes);
+    if bytes > target.frame_limit() {
+        return Err(Error::FrameTooLarge);
+    }
+    let FrameNeeds { align, is_realigned, .. } = survey.needs;
+    let mut layout = FrameLayout { header, bytes, align, is_realigned, prologue: None };
+    let is_fixed = !function.frame.has_dynamic_objects && !is_realigned;
+    function.frame.stack_maps.frame_bytes = is_fixed.then_some(bytes);
+    function.unwinding.stack_pointer = function.tables.registers[target.stack_pointer()].encoding;
+    steps::note_saved_registers(function, &layout.header.saved);
+    for window in &windows {
+        window.protect(function, target, &layout.header);
+    }
+    if bytes > 0 {
+        let Wrapping { prologue, exits } =
+            shrink_wrap::wrap(function, target, &survey.needy, &layout);
+        layout.prologue = Some(prologue);
+        exits.into_iter().for_each(|exit| target.insert_epilogue(function, exit, &layout));
+        let start = function.first(prologue).map_or(Position::End(prologue), Position::Before);
+        target.insert_prologue(function, start, &layout);
+    }
+    let place = |function: &Function, slot: Slot, offset: i64| match function.frame.slots[slot].kind
+    {
+        SlotKind::Local | SlotKind::Spill | SlotKind::Canary => {
+            Place::Local(offsets[slot] as i64 + offset)
+        }
+        SlotKind::Incoming(start) => Place::Incoming(i64::from(start) + offset),
+        SlotKind::VariadicRegisters => Place::VariadicRegisters(offset),
+    };
+    for (instruction, position, slot) in survey.slot_operands {
+        let offset = function[instruction].operands[position + 1]
+            .immediate()
+            .expect("an offset follows a slot");
+        target.address_slot(
+            function,
+            instruction,
+            position,
+            place(function, slot, offset),
+            &layout,
+        );
+    }
+    if let Some(debugging) = function.debugging.take() {
+        let address = |place| {
+            let (base, offset) = target.frame_address(function, place, &layout);
+            (function.tables.registers[base].encoding, offset)
+        };
+        let slots = function.frame.slots.enumerate().map(|(slot, data)| {
+            let takes_room =
+                survey.mentions[slot] > 0 || matches!(data.kind, SlotKind::Incoming(_));
+            takes_room.then(|| address(place(function, slot, 0)))
+        });
+        function.debugging = Some(Debugging {
+            frame_base: address(Place::Local(0)).0,
+            slots: slots.collect(),
+            ..debugging
+        });
+    }
+    Ok(layout)
+}
+
+fn plan_header(function: &Function, target: &dyn MachineTarget, needs: &FrameNeeds) -> FrameHeader {
+    if function.frame.is_naked {
+        FrameHeader::default()
+    } else {
+        target.frame_header(function, needs)
+    }
+}
+
+struct Survey {
+    needs: FrameNeeds,
+    /// The blocks that cannot run without the frame.
+    needy: BitSet<Block>,
+    mentions: IndexVec<Slot, u32>,
+    slot_operands: Vec<(Instruction, usize, Slot)>,
+}
+
+impl Survey {
+    fn new(function: &Function, target: &dyn MachineTarget) -> Self {
+        let registers = &function.tables.registers;
+        let mut needs = FrameNeeds {
+            align: target.stack_alignment().max(function.frame.outgoing_align),
+            ..FrameNeeds::default()
+        };
+        if function.frame.saves_all_registers {
+            needs.written = registers.callee_saved;
+        }
+        let (mut needy, mut slot_operands) = (
+            BitSet::new(function.blocks.len()),
+            Vec::with_capacity(4 * function.frame.slots.len()),
+        );
+        let mut mentions = IndexVec::filled(0, function.frame.slots.len());
+        for &block in &function.layout {
+            for instruction in function.instructions(block) {
+                let (data, before) = (&function[instruction], slot_operands.len());
+                let (defined, mut read) = (function.units_of(data.definitions()), Units::NONE);
+                for (operand, position) in data.uses().iter().zip(data.definitions().len()..) {
+                    if let Some(register) = operand.physical_register() {
+                        read |= registers[register].units;
+                    } else if let Operand::Slot(slot) = *operand {
+                        slot_operands.push((instruction, position, slot));
+                        mentions[slot] += 1;
+                    }
+                }
+                let (description, named) = (function.describe(instruction), read | defined);
+                let is_call = description.properties.contains(Properties::CALL);
+                needs.read |= read;
+                needs.written |= defined | description.implicit_definitions;
+                needs.has_calls |= is_call;
+                if is_call
+                    || slot_operands.len() > before
+                    || named.intersects(registers.callee_saved | registers.reserved)
+                {
+                    needy.insert(block);
+                }
+            }
+        }
+        let aligns = placed_slots(function, &mentions).map(|slot| function.frame.slots[slot].align);
+        needs.align = aligns.fold(needs.align, Align::max);
+        needs.is_realigned = needs.align > target.stack_alignment();
+        // A leaf that keeps nothing on the stack has no use for its alignment.
+        if let Some(forced) = function.frame.forced_align
+            && (needs.has_calls || !slot_operands.is_empty() || !function.assemblies.is_empty())
+        {
+            needs.align = needs.align.max(forced);
+            needs.is_realigned = true;
+        }
+        if needs.has_calls {
+            needs.written |= registers.caller_saved();
+        }
+        // What the user writes by name is meant to outlast the function.
+        needs.written = needs.written & !(function.frame.reserved & registers.callee_saved);
+        Self { needs, needy, mentions, slot_operands }
+    }
+}
+
+fn placed_slots(function: &Function, mentions: &IndexVec<Slot, u32>) -> impl Iterator<Item = Slot> {
+    let slots = &function.frame.slots;
+    slots.indices().filter(|&slot| {
+        mentions[slot] > 0 && matches!(slots[slot].kind, SlotKind::Local | SlotKind::Spill)
+    })
+}
+
+/// Gives an offset from `start` on to each slot that is in use, and returns where the last one
+/// ends.
+fn place_slots(
+    function: &Function,
+    mentions: &IndexVec<Slot, u32>,
+    start: u64,
+    limit: u64,
+) -> Result<(IndexVec<Slot, u64>, u64), Error> {
+    let slots = &function.frame.slots;
+    let mut order: Vec<Slot> = placed_slots(function, mentions).collect();
+    // Slots of about the same density go by alignment, to save padding.
+    let density =
+        |slot: Slot| ((u64::from(mentions[slot]) << 24) / slots[slot].size.max(1) + 1).ilog2() / 2;
+    order.sort_by_cached_key(|&slot| std::cmp::Reverse((density(slot), slots[slot].align)));
+    if function.frame.has_dynamic_objects {
+        // The frame pointer, above the slots, is then their base.
+        order.reverse();
+    }
+    order.sort_by_key(|&slot| slots[slot].protection);
+    order.extend(slots.indices().filter(|&slot| slots[slot].kind == SlotKind::Canary));
+    let (mut offsets, mut end) = (IndexVec::filled(0, slots.len()), start);
+    for slot in order {
+        offsets[slot] = slots[slot].align.round_up(end);
+        end = offsets[slot]
+            .checked_add(slots[slot].size.max(1))
+            .filter(|&end| end <= limit)
+            .ok_or(Error::FrameTooLarge)?;
+    }
+    Ok((offsets, end))
+}

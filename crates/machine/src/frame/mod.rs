@@ -1,0 +1,7 @@
+//! Builds the stack frame of allocated code, and describes it for unwinders.
+
+pub mod borrowed_registers;
+pub mod landing_pads;
+pub mod layout;
+pub mod shrink_wrap;
+pub mod steps;

@@ -1,0 +1,174 @@
+//! What the shared passes know about each opcode: one row of a static table.
+
+use crate::ir::registers::{RegisterClass, RegisterFile, Units};
+
+/// A generic opcode, or a row of [`Tables::instructions`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Opcode(u16);
+
+bitflags::bitflags! {
+    /// What an instruction does besides computing its definitions from its operands.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub struct Properties: u16 {
+        /// Reads memory.
+        const LOADS = 1 << 0;
+        /// Writes memory.
+        const STORES = 1 << 1;
+        /// Has an effect that nothing here describes. It is never removed, and never passes an
+        /// access or a call.
+        const SIDE_EFFECTS = 1 << 2;
+        /// Clobbers every register that is neither callee-saved nor reserved.
+        const CALL = 1 << 3;
+        /// Goes to a successor of its block.
+        const BRANCH = 1 << 4;
+        /// Leaves the function: a return or a tail call. The epilogue goes before it.
+        const RETURN = 1 << 5;
+        /// Acts only if a condition holds, and otherwise lets the next instruction run.
+        const CONDITIONAL = 1 << 6;
+        /// Cheaper to repeat than to reload, provided that it reads no allocatable register.
+        const REMATERIALIZABLE = 1 << 7;
+        /// Its first two uses may be exchanged.
+        const COMMUTATIVE = 1 << 8;
+        /// It has a shorter encoding if its result takes the register of its first use.
+        const SHORTER_IN_PLACE = 1 << 9;
+        /// A use takes only some registers of its class, so none may be changed after allocation.
+        const RESTRICTED_USES = 1 << 14;
+        /// A pseudo-instruction that
+        /// [`MachineTarget::insert_custom`](crate::MachineTarget::insert_custom) replaces.
+        const CUSTOM_INSERTER = 1 << 15;
+    }
+}
+
+impl Properties {
+    /// Any of these keeps an instruction from being removed, or a load from passing it.
+    pub const EFFECTS: Self = Self::STORES
+        .union(Self::SIDE_EFFECTS)
+        .union(Self::CALL)
+        .union(Self::BRANCH)
+        .union(Self::RETURN);
+}
+
+/// One opcode.
+///
+/// An instruction lists its definitions, then its other operands. It may add register operands of
+/// its own to either list, as a call does for arguments and results.
+#[derive(Clone, Copy, Debug)]
+pub struct Description {
+    /// For dumps.
+    pub name: &'static str,
+    /// The class of each definition.
+    pub results: &'static [RegisterClass],
+    /// Operands that must get one register: a definition's position, and a position among the other
+    /// operands.
+    pub ties: &'static [(u8, u8)],
+    /// What it does besides computing its results.
+    pub properties: Properties,
+    /// Cycles until a dependent instruction can issue without a stall.
+    pub latency: u8,
+    /// Registers that no operand names.
+    pub implicit_uses: Units,
+    /// Registers that it writes and no operand names.
+    pub implicit_definitions: Units,
+}
+
+impl Description {
+    /// A row with no results and no implicit registers, to be completed with `..`.
+    pub const fn new(name: &'static str, properties: Properties) -> Self {
+        let (implicit_uses, implicit_definitions) = (Units::NONE, Units::NONE);
+        Self {
+            name,
+            results: &[],
+            ties: &[],
+            properties,
+            latency: 1,
+            implicit_uses,
+            implicit_definitions,
+        }
+    }
+
+    /// The same row with more properties.
+    pub const fn with(self, properties: Properties) -> Self {
+        Self { properties: self.properties.union(properties), ..self }
+    }
+
+    /// Whether it stands among the instructions that end a block.
+    #[inline]
+    pub fn is_terminator(&self) -> bool {
+        self.properties.intersects(Properties::BRANCH | Properties::RETURN)
+    }
+}
+
+macro_rules! generic_opcodes {
+    ($($(#[$documentation:meta])* $name:ident = $number:literal, $properties:expr;)*) => {
+        impl Opcode {
+            $($(#[$documentation])* pub const $name: Self = Self($number);)*
+        }
+        const GENERIC: &[Description] = &[$(Description::new(stringify!($name), $properties)),*];
+    };
+}
+
+generic_opcodes! {
+    /// `result = PHI value, block, value, block, ...`, with each predecessor once. Phis open their
+    /// block.
+    PHI = 0, Properties::empty();
+    /// `result = COPY source`. The classes differ only if the target can move between them.
+    COPY = 1, Properties::empty();
+    /// `result = PAIR low, high`.
+    PAIR = 2, Properties::empty();
+    /// `result = UNDEFINED`: any bits will do, and each use may see different ones.
+    UNDEFINED = 3, Properties::REMATERIALIZABLE;
+    /// `LABEL address`: defines the address's label at this point of the code.
+    LABEL = 4, Properties::SIDE_EFFECTS;
+    /// `results, clobbers = ASSEMBLY operands, template`: inline assembly, by its number in the
+    /// function.
+    ASSEMBLY = 5, Properties::SIDE_EFFECTS.union(Properties::LOADS).union(Properties::STORES);
+    /// `UNWIND block, clauses`: the way that control takes if the last call of the block throws.
+    UNWIND = 6, Properties::BRANCH.union(Properties::CONDITIONAL);
+    /// `SPILL slot, offset, source`. Only the allocator sees it.
+    SPILL = 7, Properties::STORES;
+    /// `result = RELOAD slot, offset`. Only the allocator sees it.
+    RELOAD = 8, Properties::LOADS;
+    /// `result = FREEZE source`, which are tied: every use sees the same bits, even if the source
+    /// is undefined.
+    FREEZE = 9, Properties::empty();
+}
+
+impl Opcode {
+    /// The opcode of row `row` of the target's table.
+    pub const fn target(row: usize) -> Self {
+        Self((GENERIC.len() + row) as u16)
+    }
+
+    /// The row in the target's table, unless the opcode is generic.
+    #[inline]
+    pub const fn row(self) -> Option<usize> {
+        (self.0 as usize).checked_sub(GENERIC.len())
+    }
+}
+
+/// A target's registers and instructions.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Tables {
+    /// Its registers and their classes.
+    pub registers: RegisterFile,
+    /// One row for each of its own opcodes.
+    pub instructions: &'static [Description],
+}
+
+impl Tables {
+    /// The tables of a target, for a `static`.
+    pub const fn new(registers: RegisterFile, instructions: &'static [Description]) -> Self {
+        Self { registers, instructions }
+    }
+
+    /// The row of any opcode, generic or not.
+    #[inline]
+    pub fn describe(&self, opcode: Opcode) -> &'static Description {
+        // One comparison serves for both the kind of opcode and the bounds.
+        let number = usize::from(opcode.0);
+        self.instructions
+            .get(number.wrapping_sub(GENERIC.len()))
+            .unwrap_or_else(|| &GENERIC[number])
+    }
+}

@@ -1,0 +1,128 @@
+//! What the local allocator must know ahead: how often each value is read, and where physical
+//! registers are live.
+
+use seldag_base::IndexVec;
+
+use super::Value;
+use crate::ir::description::Opcode;
+use crate::ir::function::Function;
+use crate::ir::ids::Instruction;
+use crate::ir::instruction::{Constraint, Operand};
+use crate::ir::registers::{PhysicalRegister, RegisterClass, Units, VirtualRegister};
+
+pub struct Survey {
+    pub(super) values: IndexVec<VirtualRegister, Value>,
+    /// The physical registers that are live after each instruction.
+    pub(super) live_after: IndexVec<Instruction, Units>,
+    /// Those that the code names anywhere.
+    pub(super) named: Units,
+    /// For each class that cannot be stored, a register that is kept free to copy it through.
+    pub(super) carriers: Vec<(RegisterClass, PhysicalRegister)>,
+}
+
+impl Survey {
+    /// One backward pass. It gives nothing for a function that only the global allocator can
+    /// handle.
+    pub fn new(function: &Function, reserved: Units) -> Option<Self> {
+        let mut survey = Self {
+            values: IndexVec::filled(Value::default(), function.classes.len()),
+            live_after: IndexVec::filled(Units::NONE, function.instruction_count()),
+            named: Units::NONE,
+            carriers: Vec::new(),
+        };
+        for &block in &function.layout {
+            if has_values_among_terminators(function, function.terminators(block)) {
+                return None;
+            }
+            let mut live = Units::NONE;
+            for instruction in function.instructions_backwards(block) {
+                survey.live_after[instruction] = live;
+                let (reads, writes, has_pair) = survey.note_operands(function, instruction)?;
+                if has_pair && is_crowded(function, instruction, reserved | live | reads | writes) {
+                    return None;
+                }
+                (live, survey.named) = (live & !writes | reads, survey.named | reads | writes);
+            }
+        }
+        let registers = &function.tables.registers;
+        for through in registers.classes.iter().filter_map(|class| class.spill_through) {
+            let outside = |units| {
+                registers[through].order.iter().rfind(|&&at| !registers[at].units.intersects(units))
+            };
+            let taken = survey.named | reserved;
+            survey.carriers.push((
+                through,
+                *outside(taken | registers.callee_saved).or_else(|| outside(taken))?,
+            ));
+        }
+        Some(survey)
+    }
+
+    /// Gives the physical registers that are read and written, and whether a value is a pair. It
+    /// gives nothing if a physical register has a constraint, as in inline assembly.
+    #[inline]
+    fn note_operands(
+        &mut self,
+        function: &Function,
+        instruction: Instruction,
+    ) -> Option<(Units, Units, bool)> {
+        let (data, description) = (&function[instruction], function.describe(instruction));
+        let (mut reads, mut writes) = (description.implicit_uses, description.implicit_definitions);
+        let mut has_pair = false;
+        for (position, operand) in data.operands.iter().enumerate() {
+            let Operand::Register(named) = operand else { continue };
+            let is_use = position >= data.definition_count.into();
+            if let Some(register) = named.register.as_virtual() {
+                self.values[register].uses_left += u32::from(is_use);
+                has_pair |= function.tables.registers[function.classes[register]].half.is_some();
+                operand
+                    .tied_to()
+                    .map_or(Some(register), |result| data.operands[result].virtual_register())?;
+            } else if named.constraint != Constraint::None || data.opcode == Opcode::PAIR {
+                return None;
+            } else {
+                *(if is_use { &mut reads } else { &mut writes }) |= function.units_of(&[*operand]);
+                if data.opcode == Opcode::COPY {
+                    self.note_hint(function, data.operands[1 - position], *operand);
+                }
+            }
+        }
+        Some((reads, writes, has_pair))
+    }
+
+    fn note_hint(&mut self, function: &Function, value: Operand, wanted: Operand) {
+        if let Some((register, wanted)) = value.virtual_register().zip(wanted.physical_register())
+            && function.tables.registers[function.classes[register]].order.contains(&wanted)
+        {
+            self.values[register].hint = Some(wanted);
+        }
+    }
+}
+
+/// Whether the operands, and a carrier, could lie so scattered that no whole pair is left for one
+/// of them.
+fn is_crowded(function: &Function, instruction: Instruction, taken: Units) -> bool {
+    let registers = &function.tables.registers;
+    let values = || function[instruction].operands.iter().filter_map(Operand::virtual_register);
+    let mut pair_classes = values()
+        .map(|value| &registers[function.classes[value]])
+        .filter(|class| class.half.is_some());
+    pair_classes.any(|class| {
+        class.order.iter().filter(|&&pair| !registers[pair].units.intersects(taken)).count()
+            <= values().count()
+    })
+}
+
+/// Whether a load or a store might have to go after the first terminator.
+fn has_values_among_terminators(
+    function: &Function,
+    backwards: impl Iterator<Item = Instruction>,
+) -> bool {
+    let any_value =
+        |operands: &[Operand]| operands.iter().any(|operand| operand.virtual_register().is_some());
+    let mut later_one_reads = false;
+    backwards.map(|terminator| &function[terminator]).any(|data| {
+        any_value(data.definitions())
+            || std::mem::replace(&mut later_one_reads, any_value(data.uses()))
+    })
+}

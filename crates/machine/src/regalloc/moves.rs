@@ -1,0 +1,275 @@
+//! Turns sets of simultaneous moves into a sequence of copies, spills and reloads. Linear in the
+//! moves.
+//!
+//! A cycle is broken through a free register or a slot. A move that no instruction makes, such as
+//! from one slot to another, goes through a free register, or through one that is put aside
+//! meanwhile. Last, neighbouring moves into the halves of a pair become one.
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::assign::Assignment;
+use super::program::Point;
+use super::spill_code::add_spill_slot;
+use crate::ir::description::Opcode;
+use crate::ir::function::{Function, Position};
+use crate::ir::ids::{Instruction, Slot};
+use crate::ir::instruction::{InstructionData, Operand};
+use crate::ir::registers::{PhysicalRegister, RegisterClass};
+use crate::target::hooks::MachineTarget;
+
+/// How far ahead a move looks for the move of its other half.
+const PAIRING_WINDOW: usize = 6;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Location {
+    /// Never a pair.
+    Register(PhysicalRegister),
+    /// This many bytes into a slot. A pair's low half comes first.
+    Stack(Slot, u32),
+    /// Nowhere: this instruction recomputes the value.
+    Constant(Instruction),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Move {
+    pub from: Location,
+    pub to: Location,
+    pub class: RegisterClass,
+}
+
+/// Why a slot of the mover's own is needed. The two may be in use at once.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Purpose {
+    BreakCycle,
+    PutAside,
+}
+
+pub struct Mover<'a> {
+    target: &'a dyn MachineTarget,
+    assignment: &'a Assignment,
+    /// Moves that one instruction each can make, in order.
+    sequence: Vec<Move>,
+    /// The points before and after the moves being added.
+    points: [Point; 2],
+    /// The register that holds a value of the cycle being broken.
+    parked: Option<PhysicalRegister>,
+    slots: FxHashMap<(Purpose, RegisterClass), Slot>,
+}
+
+impl<'a> Mover<'a> {
+    pub fn new(target: &'a dyn MachineTarget, assignment: &'a Assignment) -> Self {
+        Self {
+            target,
+            assignment,
+            sequence: Vec::new(),
+            points: [0; 2],
+            parked: None,
+            slots: FxHashMap::default(),
+        }
+    }
+
+    /// Appends moves that all read at the first of `points` and write at the second.
+    pub fn add(
+        &mut self,
+        function: &mut Function,
+        moves: impl Iterator<Item = Move>,
+        points: [Point; 2],
+    ) {
+        self.points = points;
+        let mut pending: SmallVec<[Option<Move>; 4]> = moves.map(Some).collect();
+        if let [Some(only)] = pending[..] {
+            return self.lower(function, only);
+        }
+        // Constants wait until all sources are read, since a constant pair writes both its halves
+        // at once.
+        let is_constant = |each: &mut Option<Move>| {
+            matches!(each, Some(Move { from: Location::Constant(_), .. }))
+        };
+        let constants: SmallVec<[Move; 4]> = pending
+            .iter_mut()
+            .filter_map(|each| if is_constant(each) { each.take() } else { None })
+            .collect();
+        pending.retain(|each| each.is_some());
+        self.order(function, &mut pending);
+        constants.into_iter().for_each(|each| self.lower(function, each));
+    }
+
+    fn order(&mut self, function: &mut Function, pending: &mut [Option<Move>]) {
+        // For each destination: the move that writes it, and how many moves have yet to read it.
+        let mut writers: FxHashMap<Location, (usize, u32)> = pending
+            .iter()
+            .flatten()
+            .enumerate()
+            .map(|(index, each)| (each.to, (index, 0)))
+            .collect();
+        for each in pending.iter().flatten() {
+            writers.entry(each.from).and_modify(|writer| writer.1 += 1);
+        }
+        for breaks_cycles in [false, true] {
+            for first in 0..pending.len() {
+                let Some(start) =
+                    pending[first].filter(|each| breaks_cycles || writers[&each.to].1 == 0)
+                else {
+                    continue;
+                };
+                let parking = breaks_cycles.then(|| self.park(function, start.to, start.class));
+                // Each move that is made may release the one that overwrites its source.
+                let mut next = Some(first);
+                while let Some(each) = next.and_then(|index| pending[index].take()) {
+                    let from = parking.filter(|_| each.from == start.to).unwrap_or(each.from);
+                    self.lower(function, Move { from, ..each });
+                    next = writers.get_mut(&each.from).and_then(|(writer, readers)| {
+                        *readers -= 1;
+                        (*readers == 0).then_some(*writer)
+                    });
+                }
+                self.parked = None;
+            }
+        }
+    }
+
+    fn park(&mut self, function: &mut Function, from: Location, class: RegisterClass) -> Location {
+        self.parked = self.free_register(function, class);
+        let to = self
+            .parked
+            .map_or_else(|| self.slot(function, Purpose::BreakCycle, class), Location::Register);
+        self.lower(function, Move { from, to, class });
+        to
+    }
+
+    fn free_register(&self, function: &Function, class: RegisterClass) -> Option<PhysicalRegister> {
+        let registers = &function.tables.registers;
+        registers[class].order.iter().copied().find(|&register| {
+            let units = registers[register].units;
+            Some(register) != self.parked
+                && !units.intersects(self.assignment.untouched)
+                && self
+                    .points
+                    .iter()
+                    .all(|&point| self.assignment.occupancy.is_free(units, point..point + 1))
+        })
+    }
+
+    fn slot(
+        &mut self,
+        function: &mut Function,
+        purpose: Purpose,
+        class: RegisterClass,
+    ) -> Location {
+        Location::Stack(
+            *self.slots.entry((purpose, class)).or_insert_with(|| add_spill_slot(function, class)),
+            0,
+        )
+    }
+
+    fn lower(&mut self, function: &mut Function, each: Move) {
+        use Location::{Constant, Register, Stack};
+        let registers = &function.tables.registers;
+        let through = registers[each.class].spill_through;
+        let class = match (each.from, each.to, through) {
+            (Register(_) | Constant(_), Register(_), _)
+            | (Register(_), _, None)
+            | (_, Register(_), None) => {
+                return self.sequence.push(each);
+            }
+            (Constant(_), ..) => each.class,
+            (Register(_) | Stack(..), ..) => through.unwrap_or(each.class),
+        };
+        let free = self.free_register(function, class);
+        let carrier = Register(free.unwrap_or(registers[class].order[0]));
+        // Putting aside a register that cannot be stored takes a second one, and so the slot of
+        // another class.
+        let aside = free.is_none().then(|| self.slot(function, Purpose::PutAside, class));
+        let legs = [
+            aside.map(|aside| (carrier, aside)),
+            Some((each.from, carrier)),
+            Some((carrier, each.to)),
+        ];
+        for (from, to) in legs.into_iter().flatten().chain(aside.map(|aside| (aside, carrier))) {
+            self.lower(function, Move { from, to, class });
+        }
+    }
+
+    /// Inserts the moves added so far.
+    pub fn flush(&mut self, function: &mut Function, position: Position) {
+        let mut sequence: SmallVec<[Option<Move>; 8]> = self.sequence.drain(..).map(Some).collect();
+        for index in 0..sequence.len() {
+            let Some(first) = sequence[index] else { continue };
+            let paired =
+                (index + 1..sequence.len().min(index + PAIRING_WINDOW)).find_map(|later| {
+                    let second = sequence[later]?;
+                    let is_independent =
+                        |passed: &Move| ![passed.from, passed.to].contains(&second.to);
+                    let may_rise = sequence[index..later]
+                        .iter()
+                        .flatten()
+                        .all(|passed| passed.to != second.from)
+                        && sequence[index + 1..later].iter().flatten().all(is_independent);
+                    let data = may_rise.then(|| {
+                        self.pair(function, first, second).or(self.pair(function, second, first))
+                    })??;
+                    Some((later, data))
+                });
+            if let Some((later, _)) = paired {
+                sequence[later] = None;
+            }
+            let data = paired.map(|(_, data)| data).or_else(|| single(function, first));
+            data.map(|data| function.insert(position, data));
+        }
+    }
+
+    /// One instruction that makes both moves, if they are those of a pair's halves.
+    fn pair(&self, function: &Function, low: Move, high: Move) -> Option<InstructionData> {
+        use Location::{Register, Stack};
+        let registers = &function.tables.registers;
+        let whole = |low, high| match (low, high) {
+            (Register(low), Register(high)) => registers
+                .pair_with(low)
+                .filter(|&pair| registers[pair].halves == Some([low, high]))
+                .map(Register),
+            (Stack(slot, 0), Stack(other, 1..)) if slot == other => Some(low),
+            _ => None,
+        };
+        match (whole(low.to, high.to)?, low.from, high.from) {
+            (Register(to), Register(low), Register(high)) => {
+                let is_half = |from: PhysicalRegister| {
+                    Some(registers[from].class) == registers[registers[to].class].half
+                };
+                self.target.pair(to, low, high).filter(|_| is_half(low) && is_half(high))?;
+                Some(InstructionData::new(Opcode::PAIR, &[to.into()], &[low.into(), high.into()]))
+            }
+            (to, ..) => single(function, Move { from: whole(low.from, high.from)?, to, ..low }),
+        }
+    }
+}
+
+/// The instruction for a move. The halves of a constant pair arrive together, so the high one needs
+/// none.
+fn single(function: &Function, each: Move) -> Option<InstructionData> {
+    let address = |slot, offset: u32| [Operand::Slot(slot), Operand::Immediate(offset.into())];
+    Some(match (each.from, each.to) {
+        (Location::Register(from), Location::Register(to)) => {
+            InstructionData::new(Opcode::COPY, &[to.into()], &[from.into()])
+        }
+        (Location::Register(from), Location::Stack(slot, offset)) => {
+            let [slot, offset] = address(slot, offset);
+            InstructionData::new(Opcode::SPILL, &[], &[slot, offset, from.into()])
+        }
+        (Location::Stack(slot, offset), Location::Register(to)) => {
+            InstructionData::new(Opcode::RELOAD, &[to.into()], &address(slot, offset))
+        }
+        (Location::Constant(instruction), Location::Register(to)) => {
+            let (registers, mut data) = (&function.tables.registers, function[instruction].clone());
+            let whole = match registers[function.class_of(data.operands[0])].half {
+                Some(_) => registers
+                    .pair_with(to)
+                    .filter(|&pair| super::piece::part(registers, pair, 0) == to)?,
+                None => to,
+            };
+            data.operands[0] = whole.into();
+            data
+        }
+        _ => unreachable!("a move without a register at one end goes through a carrier"),
+    })
+}

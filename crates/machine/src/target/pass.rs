@@ -1,0 +1,59 @@
+//! A row of a pass table. The driver lists the shared passes in this form, and each target its own.
+
+use seldag_base::AliasTables;
+
+use crate::ir::function::{Function, Goal};
+use crate::target::hooks::MachineTarget;
+
+/// An optimisation of machine code.
+pub type Transform = fn(&mut Function, &dyn MachineTarget, &AliasTables);
+
+/// The functions that a pass runs on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Levels {
+    /// Every function needs it, so it cannot be turned off.
+    Required,
+    /// All but those at `-O0` or with `optnone`.
+    Optimized,
+    /// Of those, the ones without `optsize` and `minsize`.
+    ForSpeed,
+}
+
+impl Levels {
+    /// Whether a function with this goal is among them.
+    pub fn includes(self, goal: Goal) -> bool {
+        match self {
+            Self::Required => true,
+            Self::Optimized => goal != Goal::CompileTime,
+            Self::ForSpeed => goal == Goal::Speed,
+        }
+    }
+}
+
+/// One step of the pipeline.
+#[derive(Clone, Copy, Debug)]
+pub struct Pass<Work = Transform> {
+    /// What flags such as `-print-after` and `-disable-pass` call it.
+    pub name: &'static str,
+    /// When it runs.
+    pub levels: Levels,
+    /// What it does.
+    pub work: Work,
+}
+
+impl<Work> Pass<Work> {
+    /// A pass for [`Levels::Required`].
+    pub const fn required(name: &'static str, work: Work) -> Self {
+        Self { name, levels: Levels::Required, work }
+    }
+
+    /// A pass for [`Levels::Optimized`].
+    pub const fn optimized(name: &'static str, work: Work) -> Self {
+        Self { name, levels: Levels::Optimized, work }
+    }
+
+    /// A pass for [`Levels::ForSpeed`].
+    pub const fn for_speed(name: &'static str, work: Work) -> Self {
+        Self { name, levels: Levels::ForSpeed, work }
+    }
+}
