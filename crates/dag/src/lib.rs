@@ -45,9 +45,11 @@ pub use legalize::actions::TypeAction;
 pub use legalize::integer::wide::{DIVIDE_ROUTINE, MULTIPLY_ROUTINE};
 pub use legalize::trace::Rule;
 pub use legalize::{legalize_operations, legalize_types};
+pub use lowering::action::{Action, Operation};
+pub use lowering::vectors::{Pick, VectorLowering};
 pub use lowering::{
-    Action, AddressingMode, ByteOrder, Constraint, FloatStatus, IntrinsicCall, Operation, Pick,
-    Preservation, TargetLowering,
+    AddressingMode, Atomics, ByteOrder, Constraint, FloatStatus, IntrinsicCall, Preservation,
+    TargetLowering,
 };
 pub use seldag_rules::rules;
 pub use select::{IntoOperand, Selected, Selector, select};

@@ -14,7 +14,8 @@ use crate::graph::opcode::Opcode::*;
 use crate::graph::opcode::{Family, Opcode};
 use crate::graph::value_type::{F32, F64, I1, I8, I16, I32, I64, ValueType};
 use crate::legalize::actions::TypeAction;
-use crate::lowering::{Action, ByteOrder, Operation, TargetLowering};
+use crate::lowering::action::{Action, Operation};
+use crate::lowering::{ByteOrder, TargetLowering};
 use crate::select::{Selected, Selector};
 
 const REGISTER: RegisterInfo = RegisterInfo {
@@ -192,10 +193,6 @@ impl TargetLowering for Imaginary {
 
     fn pointer_type(&self) -> ValueType {
         self.types[0].0
-    }
-
-    fn int_type(&self) -> ValueType {
-        ValueType::integer(self.pointer_type().bits().clamp(16, 32))
     }
 
     fn byte_order(&self) -> ByteOrder {

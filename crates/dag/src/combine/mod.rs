@@ -19,7 +19,7 @@ use crate::graph::known_bits::KnownBits;
 use crate::graph::opcode::Opcode;
 use crate::graph::sweep::Sweep;
 use crate::graph::value_type::ValueType;
-use crate::lowering::{Action, Operation};
+use crate::lowering::action::{Action, Operation};
 
 /// How many rules may fire one upon the result of another.
 const MAX_DEPTH: u32 = 6;
@@ -141,7 +141,7 @@ impl<'a> Combiner<'a> {
         let is_offered = self.stage == Stage::BeforeLegalization && self.ty(value).is_vector();
         let simplify = || {
             rules::simplify(self, value)
-                .or_else(|| is_offered.then(|| self.target.combine_vectors(self, value))?)
+                .or_else(|| is_offered.then(|| self.target.vectors()?.combine(self, value))?)
         };
         let simpler = (depth < MAX_DEPTH).then(|| self.attempt(simplify)).flatten();
         self.depth.set(depth);

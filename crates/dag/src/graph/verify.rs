@@ -9,7 +9,7 @@ use crate::graph::fields::Source;
 use crate::graph::opcode::{Declaration, Family, Opcode, family};
 use crate::graph::sweep::Sweep;
 use crate::graph::value_type::{CHAIN, GLUE, ValueType};
-use crate::lowering::{Action, Operation};
+use crate::lowering::action::{Action, Operation};
 
 /// How much of a DAG the target must be able to take.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

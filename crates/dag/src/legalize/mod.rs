@@ -28,7 +28,7 @@ use crate::graph::fields::{Destination, PhiId, Source};
 use crate::graph::opcode::{Family, Opcode, family};
 use crate::graph::value_type::{CHAIN, ValueType};
 use crate::graph::vectors::SHORT_VECTOR;
-use crate::lowering::{Action, Operation};
+use crate::lowering::action::{Action, Operation};
 
 /// How deep rules may nest before that counts as a cycle among them.
 const MAX_DEPTH: u32 = 400;

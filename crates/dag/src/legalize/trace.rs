@@ -8,7 +8,7 @@ use crate::graph::builder::Builder;
 use crate::graph::dag::Value;
 use crate::graph::opcode::Opcode;
 use crate::graph::value_type::ValueType;
-use crate::lowering::{Action, Operation};
+use crate::lowering::action::{Action, Operation};
 
 /// One application of a rule.
 #[derive(Clone, Debug)]

@@ -59,7 +59,7 @@ impl Translator<'_> {
         let Some(handler) = site.string("trap-func-name").filter(|name| !name.is_empty()) else {
             return self.effect(opcode, &[]);
         };
-        let kind = kind.map(|kind| self.b.constant(self.b.target.int_type(), kind.into()));
+        let kind = kind.map(|kind| self.b.constant(self.b.int_type(), kind.into()));
         self.call_by_name(handler, kind.as_slice());
     }
 

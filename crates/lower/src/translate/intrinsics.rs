@@ -292,7 +292,7 @@ impl Translator<'_> {
             }
             _ => (
                 by_element_size!("__llvm_memset_element_unordered_atomic"),
-                b.zero_extend(source, b.target.int_type()),
+                b.zero_extend(source, b.int_type()),
             ),
         };
         let Some(routine) = routines.get(self.immediate(call, 3).ilog2() as usize) else {
@@ -347,7 +347,7 @@ impl Translator<'_> {
             } else {
                 "memcpy"
             };
-            let source = if is_fill { b.zero_extend(source, b.target.int_type()) } else { source };
+            let source = if is_fill { b.zero_extend(source, b.int_type()) } else { source };
             b.call_procedure(chain, name, &[to, source, b.zero_extend(size, b.pointer_type())])
         });
     }

@@ -67,9 +67,11 @@ impl Translator<'_> {
                 let mask = if is_plain { third } else { self.trailing_mask(call) };
                 let whole = matches!(intrinsic, MaskedStore | VpStore)
                     .then(|| self.whole_place(call, site, 1, b.ty(vector)));
-                match whole
-                    .and_then(|place| b.target.masked_store(b, self.root(), vector, mask, place))
-                {
+                let stored = whole.and_then(|place| {
+                    let chain = self.root();
+                    b.target.vectors()?.masked_store(b, chain, vector, mask, place)
+                });
+                match stored {
                     Some(chain) => self.chain = chain,
                     None => self.write_lanes(
                         &self.lanes_in_memory(call, intrinsic, site, mask),
@@ -144,7 +146,9 @@ impl Translator<'_> {
         let (b, ty) = (self.b, self.value_type(self.body.ty(call)));
         let whole = matches!(intrinsic, Intrinsic::MaskedLoad | Intrinsic::VpLoad)
             .then(|| self.whole_place(call, site, 0, ty));
-        match whole.and_then(|place| b.target.masked_load(b, self.chain, ty, mask, place)) {
+        match whole
+            .and_then(|place| b.target.vectors()?.masked_load(b, self.chain, ty, mask, place))
+        {
             Some((vector, after)) => {
                 self.loads.push(after);
                 vector

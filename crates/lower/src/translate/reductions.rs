@@ -78,6 +78,7 @@ impl Translator<'_> {
         if !self.options.will_combine {
             return vector;
         }
-        self.b.target.regroup_lanes(self.b, reduction, vector).unwrap_or(vector)
+        let unit = self.b.target.vectors();
+        unit.and_then(|unit| unit.regroup_lanes(self.b, reduction, vector)).unwrap_or(vector)
     }
 }

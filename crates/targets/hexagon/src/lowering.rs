@@ -320,38 +320,8 @@ impl TargetLowering for Lowering {
         self.hvx.as_ref()?.type_action(ty)
     }
 
-    fn combine_vectors(&self, b: &Builder, node: Value) -> Option<Value> {
-        self.hvx.as_ref()?.on(b).combine(node)
-    }
-
-    fn regroup_lanes(&self, b: &Builder, reduction: Reduction, vector: Value) -> Option<Value> {
-        self.hvx.as_ref()?.on(b).mark_term(reduction, vector)
-    }
-
-    fn gather_lanes(&self, b: &Builder, ty: ValueType, picks: &[Pick]) -> Option<Value> {
-        self.hvx.as_ref()?.on(b).gather(ty, picks)
-    }
-
-    fn masked_load(
-        &self,
-        b: &Builder,
-        chain: Value,
-        ty: ValueType,
-        mask: Value,
-        place: Place,
-    ) -> Option<(Value, Value)> {
-        self.hvx.as_ref()?.on(b).masked_load(chain, ty, mask, place)
-    }
-
-    fn masked_store(
-        &self,
-        b: &Builder,
-        chain: Value,
-        vector: Value,
-        mask: Value,
-        place: Place,
-    ) -> Option<Value> {
-        self.hvx.as_ref()?.on(b).masked_store(chain, vector, mask, place)
+    fn vectors(&self) -> Option<&dyn VectorLowering> {
+        Some(self.hvx.as_ref()?)
     }
 
     fn intrinsic(&self, b: &Builder, call: &IntrinsicCall) -> Option<(Values, Value)> {
@@ -363,8 +333,8 @@ impl TargetLowering for Lowering {
         access.size > 8 || access.align.bytes() >= access.size.into()
     }
 
-    fn atomic_sizes(&self) -> Option<std::ops::RangeInclusive<u32>> {
-        Some(4..=8)
+    fn atomics(&self) -> Option<Atomics> {
+        Some(Atomics::LoadLinked(4..=8))
     }
 
     /// The modes are that of rounding, and the five bits that enable traps.

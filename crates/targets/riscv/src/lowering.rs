@@ -272,12 +272,10 @@ impl TargetLowering for Lowering {
         ty == I32 && self.subtarget.is_64_bit()
     }
 
-    fn atomic_sizes(&self) -> Option<std::ops::RangeInclusive<u32>> {
-        self.subtarget.has(Features::A).then(|| 4..=self.subtarget.word().bytes())
-    }
-
-    fn has_compare_exchange(&self) -> bool {
-        true
+    fn atomics(&self) -> Option<Atomics> {
+        self.subtarget
+            .has(Features::A)
+            .then(|| Atomics::CompareExchange(4..=self.subtarget.word().bytes()))
     }
 
     fn float_status(&self) -> Option<FloatStatus> {

@@ -114,8 +114,8 @@ impl Interpreter<'_> {
             return self.call_built_in(name);
         }
         let (target, pointer) = (self.b.target, self.b.pointer_type());
-        let Signature { model, mut parameters, result } = compiler_routine(name, target.int_type())
-            .or_else(|| library_routine(name, target.int_type()))
+        let Signature { model, mut parameters, result } = compiler_routine(name, self.b.int_type())
+            .or_else(|| library_routine(name, self.b.int_type()))
             .ok_or_else(|| Fault::Trap(format!("no runtime has `{name}`")))?;
         let parts = self.b.parts([Field::plain(result, 0)]);
         let Some(registers) = target.assign_results(&parts) else {

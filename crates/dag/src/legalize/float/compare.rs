@@ -9,7 +9,7 @@ use crate::graph::dag::Value;
 use crate::graph::fields::FloatCondition::{self, *};
 use crate::graph::fields::{Condition, Extension};
 use crate::graph::opcode::{Opcode, family};
-use crate::lowering::{Action, Operation};
+use crate::lowering::action::{Action, Operation};
 
 macro_rules! by_mode {
     ($stem:literal) => {
@@ -56,8 +56,7 @@ fn compare(b: &Builder, node: Value, condition: FloatCondition) -> Value {
     let Some(precision) = format_of(operation.operand).precision() else {
         return b.refuse_node(node)[0];
     };
-    let order =
-        b.call_function(names[precision], b.target.int_type(), &[left, right], Extension::Any);
+    let order = b.call_function(names[precision], b.int_type(), &[left, right], Extension::Any);
     b.zero_extend(b.compare(verdict, order, 0), operation.result)
 }
 

@@ -45,7 +45,7 @@ pub(super) fn expand(b: &Builder, node: Value, opcode: family::Float) -> Value {
         },
     };
     if matches!(opcode, FPowi | FLdexp) {
-        operands[1] = clamped(b, operands[1], b.target.int_type());
+        operands[1] = clamped(b, operands[1], b.int_type());
     }
     let Some(precision) = format_of(ty).precision() else { return b.refuse_node(node)[0] };
     b.call_function(names[precision], ty, &operands, Extension::Sign)

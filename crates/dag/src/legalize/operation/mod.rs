@@ -17,7 +17,7 @@ use crate::graph::fields::Signedness::{Signed, Unsigned};
 use crate::graph::fields::{Condition, Extension, Signedness};
 use crate::graph::opcode::{Family, Opcode, family};
 use crate::graph::value_type::ValueType;
-use crate::lowering::{Action, Operation};
+use crate::lowering::action::{Action, Operation};
 
 pub(super) use self::derived::{clamp, derive};
 pub(super) use self::memory::bitcast_through_memory;

@@ -26,7 +26,7 @@ pub(in crate::legalize) fn call_runtime(b: &Builder, node: Value) -> Values {
     };
     let mut arguments = b.operand_list(node);
     if matches!(opcode, Opcode::Shl | Opcode::Srl | Opcode::Sra) {
-        arguments[1] = b.zero_extend(arguments[1], b.target.int_type());
+        arguments[1] = b.zero_extend(arguments[1], b.int_type());
     }
     one(b.call_function(name, ty, &arguments, Extension::Any))
 }

@@ -12,8 +12,8 @@ use crate::graph::dag::{Value, Values};
 use crate::graph::fields::Extension;
 use crate::graph::opcode::Opcode;
 use crate::graph::value_type::ValueType;
-use crate::legalize::TypeAction;
-use crate::lowering::{Action, Operation};
+use crate::legalize::actions::TypeAction;
+use crate::lowering::action::{Action, Operation};
 
 pub(in crate::legalize) fn bitcast(b: &Builder, node: Value) -> Value {
     let (operand, to) = (b.operand(node, 0), b.ty(node));

@@ -14,7 +14,7 @@ use crate::graph::fields::{Extension, Signedness};
 use crate::graph::memory::Place;
 use crate::graph::opcode::Opcode;
 use crate::graph::value_type::ValueType;
-use crate::legalize::TypeAction;
+use crate::legalize::actions::TypeAction;
 use crate::lowering::ByteOrder;
 
 pub(super) fn build(b: &Builder, node: Value) -> Value {

@@ -10,8 +10,9 @@ use crate::graph::fields::Condition;
 use crate::graph::opcode::{Family, Opcode, family};
 use crate::graph::value_type::{CHAIN, I1, ValueType};
 use crate::graph::vectors::SHORT_VECTOR;
-use crate::legalize::{TypeAction, operation};
-use crate::lowering::Operation;
+use crate::legalize::actions::TypeAction;
+use crate::legalize::operation;
+use crate::lowering::action::Operation;
 
 pub(super) fn legalize(b: &Builder, node: Value) -> Values {
     let types = vector_types(b, node);

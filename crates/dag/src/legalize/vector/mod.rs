@@ -24,7 +24,7 @@ use crate::graph::fields::{Extension, Reduction};
 use crate::graph::opcode::{Family, Opcode, family};
 use crate::graph::value_type::{I1, ValueType};
 use crate::graph::vectors::SHORT_VECTOR;
-use crate::lowering::{Action, Operation};
+use crate::lowering::action::{Action, Operation};
 
 pub(super) use self::bitcast::bitcast;
 pub(super) use self::lanewise::unroll;

@@ -12,8 +12,8 @@ use crate::graph::dag::Value;
 use crate::graph::fields::Extension;
 use crate::graph::opcode::Opcode;
 use crate::graph::value_type::ValueType;
-use crate::legalize::TypeAction;
-use crate::lowering::Pick;
+use crate::legalize::actions::TypeAction;
+use crate::lowering::vectors::Pick;
 
 impl Builder<'_> {
     /// The source of each lane of a node that builds, shuffles, joins or cuts vectors.
@@ -65,7 +65,12 @@ fn assemble(b: &Builder, ty: ValueType, picks: &[Pick]) -> Value {
             b.form(ty, &[assemble(b, wide, &picks)])
         }
         TypeAction::Legal if let Some(shuffle) = from_vectors(b, ty, picks) => shuffle,
-        TypeAction::Legal if let Some(vector) = b.target.gather_lanes(b, ty, picks) => vector,
+        TypeAction::Legal
+            if let Some(vector) =
+                b.target.vectors().and_then(|unit| unit.gather_lanes(b, ty, picks)) =>
+        {
+            vector
+        }
         _ => from_lanes(b, ty, picks),
     }
 }

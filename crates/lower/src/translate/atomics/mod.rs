@@ -7,11 +7,14 @@
 
 mod runtime;
 
+use std::ops::RangeInclusive;
+
 use seldag_base::{Base, MemRef, Ordering};
 use seldag_dag::Condition::{Eq, Ne, UGe, UGt};
 use seldag_dag::Signedness::{Signed, Unsigned};
 use seldag_dag::{
-    ByteOrder, I1, MathFunction, Opcode, Place, Reduction, Update, Value, ValueType, Values,
+    Atomics, ByteOrder, I1, MathFunction, Opcode, Place, Reduction, Update, Value, ValueType,
+    Values,
 };
 use seldag_ir::{self as ir, Access, AtomicOp};
 
@@ -36,9 +39,17 @@ impl Translator<'_> {
             && !self.is_lock_free(self.value_type(self.body.ty(value)), access)
     }
 
+    fn atomic_sizes(&self) -> Option<RangeInclusive<u32>> {
+        self.b.target.atomics().map(Atomics::sizes)
+    }
+
+    fn has_compare_exchange(&self) -> bool {
+        matches!(self.b.target.atomics(), Some(Atomics::CompareExchange(_)))
+    }
+
     /// Whether instructions can access a value of `ty` atomically.
     fn is_lock_free(&self, ty: ValueType, access: Access) -> bool {
-        let fits = self.b.target.atomic_sizes().is_some_and(|sizes| ty.bytes() <= *sizes.end());
+        let fits = self.atomic_sizes().is_some_and(|sizes| ty.bytes() <= *sizes.end());
         fits && ty.bytes().is_power_of_two() && access.align.bytes() >= ty.bytes().into()
     }
 
@@ -99,9 +110,8 @@ impl Translator<'_> {
 
     /// Whether `CompareExchange` and `AtomicUpdate` take a value of `ty` as it is.
     fn is_exchanged_whole(&self, ty: ValueType, access: Access) -> bool {
-        let is_word =
-            self.b.target.atomic_sizes().is_some_and(|sizes| ty.bytes() >= *sizes.start());
-        self.b.target.has_compare_exchange() && is_word && self.is_lock_free(ty, access)
+        let is_word = self.atomic_sizes().is_some_and(|sizes| ty.bytes() >= *sizes.start());
+        self.has_compare_exchange() && is_word && self.is_lock_free(ty, access)
     }
 
     /// The old value, if one node makes the change.
@@ -224,7 +234,7 @@ impl Translator<'_> {
 
     fn word_around(&self, address: Value, ty: ValueType, ordering: Ordering) -> Word {
         let b = self.b;
-        let least = *b.target.atomic_sizes().expect("the access is lock-free").start();
+        let least = *self.atomic_sizes().expect("the access is lock-free").start();
         if ty.bytes() >= least {
             return Word { address, ty, shift: b.constant(ty, 0), ordering };
         }
@@ -245,7 +255,7 @@ impl Translator<'_> {
 
     /// The word, and the value of type `ty` in it.
     fn load_linked(&mut self, word: &Word, ty: ValueType, ordering: Ordering) -> (Value, Value) {
-        let linked = if self.b.target.has_compare_exchange() {
+        let linked = if self.has_compare_exchange() {
             let mut place = Place::unknown(word.address, word.ty.bytes());
             place.access.ordering = ordering;
             self.read(word.ty, place)
@@ -263,7 +273,7 @@ impl Translator<'_> {
         } else {
             b.xor(linked, b.shl(b.zero_extend(b.xor(old, new), word.ty), word.shift))
         };
-        if b.target.has_compare_exchange() {
+        if self.has_compare_exchange() {
             let operands = [word.address, linked, merged];
             return b.compare(
                 Eq,

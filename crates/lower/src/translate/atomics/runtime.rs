@@ -151,7 +151,7 @@ impl Translator<'_> {
             Ordering::AcquireRelease => 4,
             Ordering::SequentiallyConsistent => 5,
         };
-        self.b.constant(self.b.target.int_type(), number)
+        self.b.constant(self.b.int_type(), number)
     }
 
     fn call_atomic(

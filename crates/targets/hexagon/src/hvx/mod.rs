@@ -151,6 +151,42 @@ impl Hvx {
     }
 }
 
+impl VectorLowering for Hvx {
+    fn combine(&self, b: &Builder, node: Value) -> Option<Value> {
+        self.on(b).combine(node)
+    }
+
+    fn regroup_lanes(&self, b: &Builder, reduction: Reduction, vector: Value) -> Option<Value> {
+        self.on(b).mark_term(reduction, vector)
+    }
+
+    fn gather_lanes(&self, b: &Builder, ty: ValueType, picks: &[Pick]) -> Option<Value> {
+        self.on(b).gather(ty, picks)
+    }
+
+    fn masked_load(
+        &self,
+        b: &Builder,
+        chain: Value,
+        ty: ValueType,
+        mask: Value,
+        place: Place,
+    ) -> Option<(Value, Value)> {
+        self.on(b).masked_load(chain, ty, mask, place)
+    }
+
+    fn masked_store(
+        &self,
+        b: &Builder,
+        chain: Value,
+        vector: Value,
+        mask: Value,
+        place: Place,
+    ) -> Option<Value> {
+        self.on(b).masked_store(chain, vector, mask, place)
+    }
+}
+
 /// A builder that knows HVX.
 #[derive(Clone, Copy)]
 pub(crate) struct Lowerer<'a> {

@@ -1,16 +1,22 @@
 //! What a target tells the DAG phases: its types, an action for each operation, its calling
 //! convention and patterns.
 
+pub(crate) mod action;
+pub(crate) mod vectors;
+
+use std::ops::RangeInclusive;
+
 use seldag_base::{Align, MemRef};
 use seldag_machine::{FrameFeatures, PhysicalRegister, RegisterClass, Tables, Units};
 
+use self::action::{Action, Operation};
+use self::vectors::VectorLowering;
 use crate::call::carriers::Carrier;
 use crate::call::parts::{Assignment, Field, Part, Passing};
 use crate::graph::builder::Builder;
-use crate::graph::dag::{Dag, Value, Values};
-use crate::graph::fields::{Condition, Extension, Reduction};
-use crate::graph::memory::Place;
-use crate::graph::opcode::{Declaration, Family, Opcode};
+use crate::graph::dag::{Value, Values};
+use crate::graph::fields::Condition;
+use crate::graph::opcode::{Declaration, Opcode};
 use crate::graph::value_type::{I16, I32, ValueType};
 use crate::legalize::actions::TypeAction;
 use crate::select::{Selected, Selector};
@@ -22,73 +28,6 @@ pub enum ByteOrder {
     Little,
     /// The most significant.
     Big,
-}
-
-/// How to make an operation on legal types selectable.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Action {
-    /// A pattern covers it.
-    Legal,
-    /// Do it in this wider integer type.
-    Promote(ValueType),
-    /// Build it from simpler operations, or call the runtime if there is no such way.
-    Expand,
-    /// Call the runtime's routine for it.
-    LibCall,
-    /// Ask [`TargetLowering::lower`].
-    Custom,
-}
-
-/// A node, as far as its action depends on it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Operation {
-    /// What the node does.
-    pub opcode: Opcode,
-    /// The type of the first result.
-    pub result: ValueType,
-    /// The type of the first operand that is not a chain; with none, the result's.
-    pub operand: ValueType,
-}
-
-impl Operation {
-    /// An operation whose operand and result have one type.
-    pub fn new(opcode: Opcode, ty: ValueType) -> Self {
-        Self { opcode, result: ty, operand: ty }
-    }
-
-    /// [`Action::Expand`] for whatever simpler nodes can express, and [`Action::Legal`] for the few
-    /// that they cannot.
-    pub fn usual_action(self) -> Action {
-        use Opcode::*;
-        match (self.opcode, self.opcode.family()) {
-            (
-                Select | Pin | BrJumpTable(_) | DynamicAlloca(_) | VaStart | VaCopy | Trap
-                | DebugTrap,
-                _,
-            ) => Action::Expand,
-            (Prefetch | ReadCycleCounter | ReadSteadyCounter, _) => Action::Expand,
-            (Add | AssertZext(_) | AssertSext(_) | Truncate | Extend(Extension::Any), _) => {
-                Action::Legal
-            }
-            (_, Family::Leaf(_) | Family::Move(_) | Family::Control(_)) => Action::Legal,
-            (_, Family::Bitwise(_) | Family::Compare(_) | Family::Memory(_)) => Action::Legal,
-            _ => Action::Expand,
-        }
-    }
-
-    /// That of a node.
-    #[inline(always)]
-    pub fn of(dag: &Dag, node: Value) -> Self {
-        let result = dag.ty(node);
-        let operand = match *dag.operands(node) {
-            [first, ..] if !dag.ty(first).is_token() => dag.ty(first),
-            [_, second, ..] if !dag.ty(second).is_token() => dag.ty(second),
-            _ => result,
-        };
-        Self { opcode: dag.opcode(node), result, operand }
-    }
 }
 
 /// An address of the form `base + index * scale + offset`, where the base and the index are in
@@ -118,9 +57,29 @@ pub enum Constraint {
     /// Consecutive registers, from the first of these that the statement does not use otherwise.
     StartingAt(&'static [PhysicalRegister]),
     /// A constant in a range.
-    Immediate(std::ops::RangeInclusive<i64>),
+    Immediate(RangeInclusive<i64>),
     /// The same as this letter of every target's, such as `m`.
     Like(char),
+}
+
+/// The atomic instructions of a target, each kind with the sizes in bytes that it can access.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Atomics {
+    /// It selects `LoadLinked` and `StoreConditional`. Each update becomes a loop of those.
+    LoadLinked(RangeInclusive<u32>),
+    /// It selects `CompareExchange` and `AtomicUpdate`. That suits a processor that restricts what
+    /// may come between a linked load and its store.
+    CompareExchange(RangeInclusive<u32>),
+}
+
+impl Atomics {
+    /// The least and the greatest size of an access, in bytes.
+    pub fn sizes(self) -> RangeInclusive<u32> {
+        match self {
+            Self::LoadLinked(sizes) | Self::CompareExchange(sizes) => sizes,
+        }
+    }
 }
 
 /// Which bits of `GetFloatStatus` belong to the float environment.
@@ -141,17 +100,6 @@ pub enum Preservation {
     All,
 }
 
-/// Where a lane of a vector comes from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Pick {
-    /// Any bits will do.
-    Junk,
-    /// A scalar, which may be wider than the lane.
-    Scalar(Value),
-    /// This lane of a vector.
-    Lane(Value, u32),
-}
-
 /// A call of an intrinsic that belongs to a target.
 #[derive(Clone, Copy, Debug)]
 pub struct IntrinsicCall<'a> {
@@ -167,6 +115,8 @@ pub struct IntrinsicCall<'a> {
 
 /// A target, set up for one function.
 pub trait TargetLowering {
+    // Required.
+
     /// Its registers and instructions.
     fn tables(&self) -> &'static Tables;
 
@@ -176,37 +126,45 @@ pub trait TargetLowering {
     /// The integer type of an address.
     fn pointer_type(&self) -> ValueType;
 
-    /// C's `int`, which some runtime routines take or give. By default it has 32 bits, or 16 if an
-    /// address is shorter.
-    fn int_type(&self) -> ValueType {
-        if self.pointer_type().bits() < 32 { I16 } else { I32 }
-    }
-
-    /// The order of an integer's bytes in memory. By default it is little-endian.
-    fn byte_order(&self) -> ByteOrder {
-        ByteOrder::Little
-    }
-
     /// The register that outgoing arguments lie above.
     fn stack_pointer(&self) -> PhysicalRegister;
 
     /// The alignment of the stack pointer at a call.
     fn stack_align(&self) -> Align;
 
-    /// What its frames can do beyond the usual.
-    fn frame_features(&self) -> FrameFeatures {
-        FrameFeatures::empty()
-    }
+    /// A place for each part of a call's arguments.
+    fn assign_arguments(&self, parts: &[Part]) -> Assignment;
 
-    /// The caller-saved registers that a function with such a convention preserves, unless they
-    /// hold its result. With `None`, the convention is refused.
-    fn preserved_registers(&self, _convention: Preservation) -> Option<Units> {
-        None
+    /// A register for each part of a result. With `None` it goes to memory, through a hidden first
+    /// argument.
+    fn assign_results(&self, parts: &[Part]) -> Option<Vec<PhysicalRegister>>;
+
+    /// Emits the instructions for a legal node, by the first pattern that matches.
+    fn select(&self, selector: &Selector, node: Value) -> Option<Selected>;
+
+    // Types and operations.
+
+    /// The order of an integer's bytes in memory. By default it is little-endian.
+    fn byte_order(&self) -> ByteOrder {
+        ByteOrder::Little
     }
 
     /// Another way than the usual one to make an illegal type legal.
     fn type_action(&self, _ty: ValueType) -> Option<TypeAction> {
         None
+    }
+
+    /// The legal integer type that holds a compare's result, as zero or one, on a target where `i1`
+    /// is not legal. By default it is the narrowest legal one.
+    fn compare_result_type(&self) -> Option<ValueType> {
+        None
+    }
+
+    /// Whether registers are wider than the legal integer type `ty`, and by custom hold it
+    /// sign-extended. That is then the cheaper extension, and the one that runtime routines and
+    /// inline assembly get.
+    fn keeps_sign_extended(&self, _ty: ValueType) -> bool {
+        false
     }
 
     /// How to handle an operation. For one on illegal types, only [`Action::Custom`] counts. An
@@ -222,51 +180,9 @@ pub trait TargetLowering {
         None
     }
 
-    /// A better value in the place of a node with vectors, before any type is legalized.
-    fn combine_vectors(&self, _builder: &Builder, _node: Value) -> Option<Value> {
-        None
-    }
-
-    /// A cheaper vector of the same type with the same `reduction`, for a vector of which nothing
-    /// else is seen. It is asked only where [`Self::combine_vectors`] will run.
-    fn regroup_lanes(
-        &self,
-        _builder: &Builder,
-        _reduction: Reduction,
-        _vector: Value,
-    ) -> Option<Value> {
-        None
-    }
-
-    /// The vector of the legal type `ty` with these lanes, which no shuffle of two vectors gives.
-    /// With `None`, it is built from scalars.
-    fn gather_lanes(&self, _builder: &Builder, _ty: ValueType, _picks: &[Pick]) -> Option<Value> {
-        None
-    }
-
-    /// Reads the lanes of a `ty` that `mask` enables, and gives that vector and the chain. The
-    /// other lanes are junk, and must not fault. With `None`, each lane gets an access of its own.
-    fn masked_load(
-        &self,
-        _builder: &Builder,
-        _chain: Value,
-        _ty: ValueType,
-        _mask: Value,
-        _place: Place,
-    ) -> Option<(Value, Value)> {
-        None
-    }
-
-    /// The same for writing lanes. It gives the chain.
-    fn masked_store(
-        &self,
-        _builder: &Builder,
-        _chain: Value,
-        _vector: Value,
-        _mask: Value,
-        _place: Place,
-    ) -> Option<Value> {
-        None
+    /// The declarations of the [`Opcode::Target`] nodes, by number.
+    fn nodes(&self) -> &'static [Declaration] {
+        &[]
     }
 
     /// The fields of the result and the chain after the call, if the intrinsic is one of the
@@ -275,16 +191,38 @@ pub trait TargetLowering {
         None
     }
 
+    /// The target's name for a routine of the compiler's runtime, given libgcc's.
+    fn runtime_name(&self, name: &'static str) -> &'static str {
+        name
+    }
+
+    /// Completes the selected code, where that takes a look at the whole function.
+    fn finish_selection(&self, _function: &mut seldag_machine::Function) {}
+
+    // Optional units.
+
+    /// The hooks of a vector unit. Without them, vectors get only the generic rules.
+    fn vectors(&self) -> Option<&dyn VectorLowering> {
+        None
+    }
+
+    /// Its atomic instructions. Without any, atomics call the runtime.
+    fn atomics(&self) -> Option<Atomics> {
+        None
+    }
+
+    /// The layout of its float status register, if it has `GetFloatStatus` and `SetFloatStatus`. If
+    /// not, the float environment is left to the C library.
+    fn float_status(&self) -> Option<FloatStatus> {
+        None
+    }
+
+    // What is cheap.
+
     /// Whether one instruction can do this access, whose size is a power of two. If not, it is
     /// split.
     fn allows_access(&self, access: &MemRef) -> bool {
         access.align.bytes() >= access.size.into()
-    }
-
-    /// The legal integer type that holds a compare's result, as zero or one, on a target where `i1`
-    /// is not legal. By default it is the narrowest legal one.
-    fn compare_result_type(&self) -> Option<ValueType> {
-        None
     }
 
     /// Whether one access of `size` bytes can add up its address in this way.
@@ -296,11 +234,6 @@ pub trait TargetLowering {
     /// pointers to indices.
     fn is_legal_post_increment(&self, _step: i64, _size: u32) -> bool {
         false
-    }
-
-    /// How deep the target's hardware loops nest. Loops that could become one get a counter.
-    fn hardware_loop_depth(&self) -> u32 {
-        0
     }
 
     /// Whether a compare of `ty` by `condition` can hold `immediate`, at no more cost than any
@@ -326,53 +259,12 @@ pub trait TargetLowering {
         from.bits() == 2 * to.bits()
     }
 
-    /// Whether registers are wider than the legal integer type `ty`, and by custom hold it
-    /// sign-extended. That is then the cheaper extension, and the one that runtime routines and
-    /// inline assembly get.
-    fn keeps_sign_extended(&self, _ty: ValueType) -> bool {
-        false
+    /// How deep the target's hardware loops nest. Loops that could become one get a counter.
+    fn hardware_loop_depth(&self) -> u32 {
+        0
     }
 
-    /// Whether a call in tail position may be a jump. Its arguments are `parts`, all in registers.
-    fn allows_tail_call(&self, _parts: &[Part], _is_indirect: bool) -> bool {
-        true
-    }
-
-    /// The least and the greatest size, in bytes, of a `LoadLinked`. Without any, atomics call the
-    /// runtime.
-    fn atomic_sizes(&self) -> Option<std::ops::RangeInclusive<u32>> {
-        None
-    }
-
-    /// Whether the target selects `CompareExchange` and `AtomicUpdate` for those sizes, and not
-    /// `LoadLinked`. That suits a processor that restricts what may come between a linked load and
-    /// its store.
-    fn has_compare_exchange(&self) -> bool {
-        false
-    }
-
-    /// The layout of its float status register, if it has `GetFloatStatus` and `SetFloatStatus`. If
-    /// not, the float environment is left to the C library.
-    fn float_status(&self) -> Option<FloatStatus> {
-        None
-    }
-
-    /// Makes the code that was written between two addresses ready to run, and gives the chain
-    /// after that.
-    fn clear_cache(&self, builder: &Builder, chain: Value, range: [Value; 2]) -> Value {
-        builder.call_procedure(chain, "__clear_cache", &range)
-    }
-
-    /// The code of a trampoline. Two addresses follow it: the static chain, which it loads, and the
-    /// function that it then jumps to. With `None`, trampolines are refused.
-    fn trampoline(&self) -> Option<&'static [u32]> {
-        None
-    }
-
-    /// The target's name for a routine of the compiler's runtime, given libgcc's.
-    fn runtime_name(&self, name: &'static str) -> &'static str {
-        name
-    }
+    // Calls and frames.
 
     /// How an argument or result of this type is cut into parts, if not as the type legalizer
     /// would.
@@ -386,17 +278,15 @@ pub trait TargetLowering {
         Vec::new()
     }
 
-    /// A place for each part of a call's arguments.
-    fn assign_arguments(&self, parts: &[Part]) -> Assignment;
-
-    /// A register for each part of a result. With `None` it goes to memory, through a hidden first
-    /// argument.
-    fn assign_results(&self, parts: &[Part]) -> Option<Vec<PhysicalRegister>>;
-
     /// The type that a result has in that memory: its own, or one of as many bytes that it is
     /// sign-extended to.
     fn stored_result_type(&self, ty: ValueType) -> ValueType {
         ty
+    }
+
+    /// Whether a call in tail position may be a jump. Its arguments are `parts`, all in registers.
+    fn allows_tail_call(&self, _parts: &[Part], _is_indirect: bool) -> bool {
+        true
     }
 
     /// Prepares a variadic function for `VaStart`, given where its named parameters are.
@@ -421,6 +311,38 @@ pub trait TargetLowering {
         builder.next_stack_part(chain, list, part)
     }
 
+    /// The caller-saved registers that a function with such a convention preserves, unless they
+    /// hold its result. With `None`, the convention is refused.
+    fn preserved_registers(&self, _convention: Preservation) -> Option<Units> {
+        None
+    }
+
+    /// What its frames can do beyond the usual.
+    fn frame_features(&self) -> FrameFeatures {
+        FrameFeatures::empty()
+    }
+
+    /// Where a landing pad finds the exception and its selector. Without them, `invoke` is refused.
+    fn exception_registers(&self) -> Option<[PhysicalRegister; 2]> {
+        None
+    }
+
+    // Code written at run time.
+
+    /// Makes the code that was written between two addresses ready to run, and gives the chain
+    /// after that.
+    fn clear_cache(&self, builder: &Builder, chain: Value, range: [Value; 2]) -> Value {
+        builder.call_procedure(chain, "__clear_cache", &range)
+    }
+
+    /// The code of a trampoline. Two addresses follow it: the static chain, which it loads, and the
+    /// function that it then jumps to. With `None`, trampolines are refused.
+    fn trampoline(&self) -> Option<&'static [u32]> {
+        None
+    }
+
+    // Inline assembly.
+
     /// The register that inline assembly or `llvm.read_register` calls `name`.
     fn register_named(&self, name: &str) -> Option<PhysicalRegister> {
         let position = self
@@ -437,11 +359,6 @@ pub trait TargetLowering {
         self.tables().registers.reserved.intersects(self.tables().registers[register].units)
     }
 
-    /// Where a landing pad finds the exception and its selector. Without them, `invoke` is refused.
-    fn exception_registers(&self) -> Option<[PhysicalRegister; 2]> {
-        None
-    }
-
     /// The name of the register to use for one of the target's own constraint letters.
     fn constraint_register(&self, _letter: char) -> Option<&'static str> {
         None
@@ -451,17 +368,6 @@ pub trait TargetLowering {
     fn constraint(&self, _letter: char) -> Option<Constraint> {
         None
     }
-
-    /// The declarations of the [`Opcode::Target`] nodes, by number.
-    fn nodes(&self) -> &'static [Declaration] {
-        &[]
-    }
-
-    /// Completes the selected code, where that takes a look at the whole function.
-    fn finish_selection(&self, _function: &mut seldag_machine::Function) {}
-
-    /// Emits the instructions for a legal node, by the first pattern that matches.
-    fn select(&self, selector: &Selector, node: Value) -> Option<Selected>;
 }
 
 impl Builder<'_> {
@@ -488,6 +394,12 @@ impl Builder<'_> {
     #[inline]
     pub(crate) fn integer_types(&self) -> impl Iterator<Item = ValueType> {
         self.integer_types.iter().copied()
+    }
+
+    /// C's `int`, which some runtime routines take or give. It has 32 bits, or 16 if an address is
+    /// shorter than that.
+    pub fn int_type(&self) -> ValueType {
+        if self.pointer_type().bits() < 32 { I16 } else { I32 }
     }
 
     /// The widest legal scalar integer.
