@@ -24,6 +24,7 @@ mod lowering;
 mod select;
 
 pub use call::carriers::Carrier;
+pub use call::lowerer::CallLowering;
 pub use call::parts::{Assignment, Attributes, Field, Location, Part, Passing};
 pub use call::{Call, Entry, Incoming, ResultPassing};
 pub use combine::{Stage, combine};

@@ -6,9 +6,9 @@
 
 use seldag_base::{Align, Base, MemRef};
 
+use super::lowerer::CallLowering;
 use super::parts::by_field;
 use crate::call::parts::{Field, Part, Passing};
-use crate::graph::builder::Builder;
 use crate::graph::dag::{Value, Values};
 use crate::graph::memory::Place;
 use crate::graph::value_type::{F32, I32};
@@ -29,7 +29,7 @@ pub enum Carrier {
     Floats(u32),
 }
 
-impl Builder<'_> {
+impl CallLowering<'_> {
     /// Appends the parts of what `carrier` passes for `whole`.
     pub(super) fn push_parts(&self, whole: Field, carrier: Carrier, parts: &mut Vec<Part>) {
         let runs = match carrier {

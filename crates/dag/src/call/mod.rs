@@ -4,18 +4,19 @@
 //! share this code.
 
 pub(crate) mod carriers;
+pub(crate) mod lowerer;
 pub(crate) mod parts;
+mod runtime;
 mod variadic;
 
 use seldag_base::{Align, Base, MemRef};
-use seldag_machine::{FrameFeatures, PhysicalRegister, SlotKind, Units};
-use seldag_object::Symbol;
+use seldag_machine::{FrameFeatures, PhysicalRegister, Units};
 
 use self::carriers::Carrier;
+use self::lowerer::CallLowering;
 use self::parts::{Assignment, Attributes, Field, Location, Part};
-use crate::graph::builder::Builder;
 use crate::graph::dag::{Extra, Value, Values};
-use crate::graph::fields::{Destination, Extension, ExtraId, Source};
+use crate::graph::fields::{Destination, ExtraId, Source};
 use crate::graph::memory::Place;
 use crate::graph::opcode::Opcode;
 use crate::graph::value_type::{CHAIN, GLUE, ValueType};
@@ -65,9 +66,8 @@ pub struct Incoming {
     references: Values,
 }
 
-impl Builder<'_> {
+impl CallLowering<'_> {
     /// Reads the formal arguments. `incoming` tells whether those on the stack stay as they are.
-    #[doc(hidden)]
     pub fn lower_entry(&self, parameters: &[Field], results: &[Field], incoming: Base) -> Entry {
         let result_parts = self.parts(results.iter().copied());
         let registers = self.target.assign_results(&result_parts);
@@ -115,15 +115,7 @@ impl Builder<'_> {
         .0
     }
 
-    /// The address of `size` bytes among the arguments that the caller left on the stack.
-    pub fn incoming_address(&self, offset: u32, size: u32) -> Value {
-        let align = self.target.stack_align().at_offset(offset.into());
-        let slot = self.function().frame.add_slot(SlotKind::Incoming(offset), size.into(), align);
-        self.unfolded(Opcode::FrameIndex(slot), &[self.pointer_type()], &[])
-    }
-
     /// Ends a block by returning `values`, one for each field of the result.
-    #[doc(hidden)]
     pub fn lower_return(&self, chain: Value, passing: &ResultPassing, values: &[Value]) {
         let (chain, copies) = match passing {
             ResultPassing::Registers(parts, registers) => (
@@ -155,7 +147,7 @@ impl Builder<'_> {
 
     /// Makes a call. Gives the chain after it, and the value of each field of the result and of
     /// each other register.
-    pub fn lower_call(&self, chain: Value, call: &Call) -> (Value, Values) {
+    pub(crate) fn call(&self, chain: Value, call: &Call) -> (Value, Values) {
         let result_parts = self.parts(call.results.iter().copied());
         let registers = self.target.assign_results(&result_parts);
         let memory = registers.is_none().then(|| self.result_temporary(call.results));
@@ -218,7 +210,6 @@ impl Builder<'_> {
     /// Ends a block by jumping to a callee that has this function's signature, and so takes over
     /// its stack arguments. `forwarded` are the registers that may hold unnamed arguments, with
     /// their values.
-    #[doc(hidden)]
     pub fn lower_required_tail_call(
         &self,
         mut chain: Value,
@@ -289,7 +280,6 @@ impl Builder<'_> {
 
     /// Ends a block by jumping to the callee, if everything travels in registers. The caller has
     /// checked that the callee's result is this function's.
-    #[doc(hidden)]
     pub fn lower_tail_call(&self, chain: Value, call: &Call) -> Option<()> {
         self.target.assign_results(&self.parts(call.results.iter().copied()))?;
         let parts = self.parts(call.arguments.iter().map(|argument| argument.0));
@@ -306,80 +296,6 @@ impl Builder<'_> {
         Some(())
     }
 
-    /// Calls a runtime routine that only computes a value. `extension` applies to its narrow
-    /// integers.
-    ///
-    /// The call starts a chain of its own, so it vanishes if the value is not used.
-    pub fn call_function(
-        &self,
-        name: &'static str,
-        result: ValueType,
-        arguments: &[Value],
-        extension: Extension,
-    ) -> Value {
-        self.call_runtime(Value::ENTRY, name, Some(result), arguments, extension).1[0]
-    }
-
-    /// Calls a runtime routine for its effect on memory, and gives the chain after it.
-    pub fn call_procedure(&self, chain: Value, name: &'static str, arguments: &[Value]) -> Value {
-        self.call_runtime(chain, name, None, arguments, Extension::Sign).0
-    }
-
-    /// Calls a runtime routine, known by its name in libgcc or the C library.
-    pub fn call_runtime(
-        &self,
-        chain: Value,
-        name: &'static str,
-        result: Option<ValueType>,
-        arguments: &[Value],
-        extension: Extension,
-    ) -> (Value, Values) {
-        let argument = |(&value, position)| {
-            let extension = if self.target.keeps_sign_extended(self.ty(value)) {
-                Extension::Sign
-            } else {
-                extension
-            };
-            let attributes = Attributes { extension, ..Attributes::default() };
-            (Field { attributes, ..Field::plain(self.ty(value), position) }, value)
-        };
-        let arguments: Vec<_> = arguments.iter().zip(0..).map(argument).collect();
-        let callee =
-            self.target_address(Symbol::Named(self.target.runtime_name(name).into()).into());
-        self.lower_call(
-            chain,
-            &Call {
-                callee,
-                arguments: &arguments,
-                results: result.map(|ty| Field::plain(ty, 0)).as_slice(),
-                also_defined: &[],
-            },
-        )
-    }
-
-    /// The value in a physical register, and the chain after reading it.
-    pub fn copy_from_register(
-        &self,
-        chain: Value,
-        register: PhysicalRegister,
-        ty: ValueType,
-    ) -> (Value, Value) {
-        let copy =
-            self.unfolded(Opcode::CopyFromReg(Source::Physical(register)), &[ty, CHAIN], &[chain]);
-        (copy, copy.result(1))
-    }
-
-    /// Writes a reserved register, such as the stack pointer.
-    pub fn copy_to_register(
-        &self,
-        chain: Value,
-        register: PhysicalRegister,
-        value: Value,
-    ) -> Value {
-        self.unfolded(Opcode::CopyToReg(Destination::Physical(register)), &[CHAIN], &[chain, value])
-    }
-
-    #[doc(hidden)]
     pub fn argument_parts(
         &self,
         fields: impl Iterator<Item = Field>,

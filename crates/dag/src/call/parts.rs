@@ -7,8 +7,8 @@
 use seldag_base::Align;
 use seldag_machine::PhysicalRegister;
 
+use super::lowerer::CallLowering;
 use crate::call::carriers::Carrier;
-use crate::graph::builder::Builder;
 use crate::graph::dag::{Value, Values};
 use crate::graph::fields::Extension;
 use crate::graph::opcode::Opcode;
@@ -128,7 +128,7 @@ impl Assignment {
     }
 }
 
-impl Builder<'_> {
+impl CallLowering<'_> {
     pub(super) fn passing(&self, ty: ValueType) -> Passing {
         self.target.passing(ty).unwrap_or_else(|| {
             if self.is_legal_type(ty) {
@@ -148,7 +148,6 @@ impl Builder<'_> {
     }
 
     /// The parts of all of `fields`.
-    #[doc(hidden)]
     pub fn parts(&self, fields: impl IntoIterator<Item = Field>) -> Vec<Part> {
         let fields: smallvec::SmallVec<[Field; 8]> = fields.into_iter().collect();
         let (mut carriers, mut parts) =
@@ -205,16 +204,6 @@ impl Builder<'_> {
         }
     }
 
-    /// Appends the pieces of type `ty` that an integer consists of, the least significant first.
-    #[doc(hidden)]
-    pub fn bisect(&self, value: Value, ty: ValueType, pieces: &mut Values) {
-        if self.bits(value) == ty.bits() {
-            pieces.push(self.bitcast(value, ty));
-        } else {
-            self.halves(value).into_iter().for_each(|half| self.bisect(half, ty, pieces));
-        }
-    }
-
     /// The value of each field, given that of each of its `parts`.
     pub(crate) fn join_parts(&self, parts: &[Part], values: &[Value]) -> Values {
         let mut values = values.iter().copied();
@@ -260,19 +249,6 @@ impl Builder<'_> {
             _ => joined,
         };
         self.bitcast(self.truncate(joined, ValueType::integer(bits)), whole.ty)
-    }
-
-    /// The integer that consists of `pieces`, the least significant first, and of junk up to a
-    /// power of two of them.
-    #[doc(hidden)]
-    pub fn join_pieces(&self, mut pieces: Values) -> Value {
-        while pieces.len() > 1 {
-            let high = |pair: &[Value]| {
-                pair.get(1).copied().unwrap_or_else(|| self.undef(self.ty(pair[0])))
-            };
-            pieces = pieces.chunks(2).map(|pair| self.pair(pair[0], high(pair))).collect();
-        }
-        pieces[0]
     }
 }
 

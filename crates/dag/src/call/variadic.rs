@@ -4,6 +4,7 @@
 use seldag_base::{Align, Base, MemRef};
 use seldag_machine::{PhysicalRegister, Units};
 
+use super::lowerer::CallLowering;
 use crate::call::parts::{Attributes, Field, Location, Part};
 use crate::graph::builder::Builder;
 use crate::graph::dag::{Value, Values};
@@ -12,11 +13,10 @@ use crate::graph::memory::Place;
 /// No convention passes arguments in more registers of one kind.
 const MOST_ARGUMENT_REGISTERS: u32 = 32;
 
-impl Builder<'_> {
+impl CallLowering<'_> {
     /// Each register in which the function could have been passed an unnamed argument, with its
     /// value at the entry. The convention tells which those are, when it is asked to place many
     /// arguments of each legal type.
-    #[doc(hidden)]
     pub fn read_unnamed_registers(
         &self,
         named: &[Field],
@@ -53,7 +53,6 @@ impl Builder<'_> {
 
     /// Takes the next argument from the `va_list` at `list`. Gives the chain after that, and the
     /// value of each field.
-    #[doc(hidden)]
     pub fn lower_variadic_argument(
         &self,
         mut chain: Value,
@@ -73,7 +72,9 @@ impl Builder<'_> {
         let mut fields = self.join_parts(&parts, &values);
         (self.follow_references(chain, &parts, &mut fields), fields)
     }
+}
 
+impl Builder<'_> {
     /// Steps a `va_list` that is one pointer into the stack past `part`. Gives the part's address,
     /// and the chain.
     pub fn next_stack_part(&self, chain: Value, list: Value, part: &Part) -> (Value, Value) {
@@ -81,14 +82,6 @@ impl Builder<'_> {
         let (next, chain) = self.load(chain, self.pointer_type(), place);
         let address = self.round_up(next, self.part_align(part));
         (address, self.store(chain, self.add(address, part.ty.bytes()), place))
-    }
-
-    /// The first multiple of `align` from `address` on, which is aligned for a pointer already.
-    pub fn round_up(&self, address: Value, align: Align) -> Value {
-        if align.bytes() <= self.pointer_type().bytes().into() {
-            return address;
-        }
-        self.and(self.add(address, align.bytes() - 1), align.bytes().wrapping_neg())
     }
 
     fn part_align(&self, part: &Part) -> Align {

@@ -9,6 +9,7 @@ use seldag_machine::{Block, Half, Slot, SlotKind};
 
 use super::inputs::{self, Domain};
 use super::{Maker, Version};
+use crate::call::lowerer::CallLowering;
 use crate::call::parts::Field;
 use crate::checks::interpret::Floats;
 use crate::graph::dag::{Extra, Value};
@@ -315,14 +316,14 @@ impl<'a> Generator<'a> {
             field.attributes.extension = extension;
         }
         // A caller that extends junk promises nothing.
-        let (parts, value) = (b.parts([field]), b.unary(Freeze, value));
+        let (parts, value) = (CallLowering::new(b).parts([field]), b.unary(Freeze, value));
         // Otherwise the joins would fold with the cuts.
-        let frozen: Vec<_> = b
+        let frozen: Vec<_> = CallLowering::new(b)
             .cut_into_parts(&parts, [value])
             .into_iter()
             .map(|part| b.unary(Freeze, part))
             .collect();
-        b.join_parts(&parts, &frozen)[0]
+        CallLowering::new(b).join_parts(&parts, &frozen)[0]
     }
 
     fn effect(&mut self, opcode: Opcode, operands: &[Value]) {

@@ -6,16 +6,18 @@
 
 use std::cell::{Cell, Ref, RefCell, RefMut};
 
-use seldag_base::WideInt;
-use seldag_machine::{Block, Function, Goal, Half, Origin, RegisterClass};
+use seldag_base::{Align, WideInt};
+use seldag_machine::{Block, Function, Goal, Half, Origin, PhysicalRegister, RegisterClass};
 use seldag_object::{Address, Modifier, Symbol};
 
 use crate::graph::dag::{Dag, Extra, Extras, Value, Values};
-use crate::graph::fields::{Condition, Extension, ExtraId, FloatCondition, PhiId, Signedness};
+use crate::graph::fields::{
+    Condition, Destination, Extension, ExtraId, FloatCondition, PhiId, Signedness, Source,
+};
 use crate::graph::firing::Firing;
 use crate::graph::fold::low_mask;
 use crate::graph::opcode::Opcode;
-use crate::graph::value_type::{I1, TypeSet, ValueType};
+use crate::graph::value_type::{CHAIN, I1, TypeSet, ValueType};
 use crate::legalize::trace::Rule;
 use crate::lowering::TargetLowering;
 
@@ -499,6 +501,58 @@ impl Builder<'_> {
     /// The integer of twice the width that has these halves.
     pub fn pair(&self, low: Value, high: Value) -> Value {
         self.node(Opcode::BuildPair, ValueType::integer(2 * self.bits(low)), &[low, high])
+    }
+
+    /// Appends the pieces of type `ty` that an integer consists of, the least significant first.
+    #[doc(hidden)]
+    pub fn bisect(&self, value: Value, ty: ValueType, pieces: &mut Values) {
+        if self.bits(value) == ty.bits() {
+            pieces.push(self.bitcast(value, ty));
+        } else {
+            self.halves(value).into_iter().for_each(|half| self.bisect(half, ty, pieces));
+        }
+    }
+
+    /// The integer that consists of `pieces`, the least significant first, and of junk up to a
+    /// power of two of them.
+    #[doc(hidden)]
+    pub fn join_pieces(&self, mut pieces: Values) -> Value {
+        while pieces.len() > 1 {
+            let high = |pair: &[Value]| {
+                pair.get(1).copied().unwrap_or_else(|| self.undef(self.ty(pair[0])))
+            };
+            pieces = pieces.chunks(2).map(|pair| self.pair(pair[0], high(pair))).collect();
+        }
+        pieces[0]
+    }
+    /// The first multiple of `align` from `address` on, which is aligned for a pointer already.
+    pub fn round_up(&self, address: Value, align: Align) -> Value {
+        if align.bytes() <= self.pointer_type().bytes().into() {
+            return address;
+        }
+        self.and(self.add(address, align.bytes() - 1), align.bytes().wrapping_neg())
+    }
+
+    /// The value in a physical register, and the chain after reading it.
+    pub fn copy_from_register(
+        &self,
+        chain: Value,
+        register: PhysicalRegister,
+        ty: ValueType,
+    ) -> (Value, Value) {
+        let copy =
+            self.unfolded(Opcode::CopyFromReg(Source::Physical(register)), &[ty, CHAIN], &[chain]);
+        (copy, copy.result(1))
+    }
+
+    /// Writes a reserved register, such as the stack pointer.
+    pub fn copy_to_register(
+        &self,
+        chain: Value,
+        register: PhysicalRegister,
+        value: Value,
+    ) -> Value {
+        self.unfolded(Opcode::CopyToReg(Destination::Physical(register)), &[CHAIN], &[chain, value])
     }
 
     /// The same bits as another type.

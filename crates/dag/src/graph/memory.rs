@@ -4,8 +4,7 @@
 //! zeros.
 
 use seldag_base::{Align, Base, MemRef};
-use seldag_machine::{Data, Goal, MemRefId, SlotKind};
-use seldag_object::Symbol;
+use seldag_machine::{Goal, MemRefId, SlotKind};
 
 use crate::graph::builder::Builder;
 use crate::graph::dag::{Value, Values};
@@ -78,6 +77,13 @@ impl Builder<'_> {
         if self.target.byte_order() == ByteOrder::Little { [low, high] } else { [high, low] }
     }
 
+    /// The address of `size` bytes among the arguments that the caller left on the stack.
+    pub fn incoming_address(&self, offset: u32, size: u32) -> Value {
+        let align = self.target.stack_align().at_offset(offset.into());
+        let slot = self.function().frame.add_slot(SlotKind::Incoming(offset), size.into(), align);
+        self.unfolded(Opcode::FrameIndex(slot), &[self.pointer_type()], &[])
+    }
+
     /// A new stack slot. Its address may be passed to a call.
     pub fn temporary(&self, size: u32) -> Place {
         self.aligned_temporary(size, Align::BYTE)
@@ -93,26 +99,6 @@ impl Builder<'_> {
             address,
             access: MemRef::new(Base::Stack(slot.index() as u32), Some(0), size, align),
         }
-    }
-
-    /// A constant of at most 64 bits, loaded from the function's constant pool.
-    pub(crate) fn pooled_constant(&self, ty: ValueType, bits: u64) -> Value {
-        let (mut bytes, align) =
-            (bits.to_le_bytes()[..ty.bytes() as usize].to_vec(), Align::of(ty.bytes().into()));
-        if self.target.byte_order() == ByteOrder::Big {
-            bytes.reverse();
-        }
-        let label = self.function().labels.push(Data::Constant { bytes, align });
-        let access = MemRef {
-            is_dereferenceable: true,
-            ..MemRef::new(Base::Constant, None, ty.bytes(), align)
-        };
-        self.load(
-            Value::ENTRY,
-            ty,
-            Place { address: self.local_address(Symbol::Label(label)), access },
-        )
-        .0
     }
 
     /// The value of type `ty` at the start of `place`, and the chain after reading it.

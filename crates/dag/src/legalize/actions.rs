@@ -6,6 +6,7 @@ use crate::graph::dag::{Value, Values, one};
 use crate::graph::fields::Extension;
 use crate::graph::opcode::Opcode;
 use crate::graph::value_type::{F64, FloatFormat, I1, ValueType};
+use crate::legalize::rewriter::Rewriter;
 
 /// One step towards a legal type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -50,7 +51,7 @@ impl Builder<'_> {
             return TypeAction::PromoteInteger(wide);
         }
         if ty.is_vector() {
-            return vector::type_action(self, ty);
+            return vector::type_action(&Rewriter::new(self), ty);
         }
         match ty.float_format() {
             Some(FloatFormat::Half | FloatFormat::BFloat) => return TypeAction::SoftPromoteHalf,
@@ -64,7 +65,9 @@ impl Builder<'_> {
             None => TypeAction::PromoteInteger(ValueType::integer(ty.bits().next_power_of_two())),
         }
     }
+}
 
+impl Rewriter<'_> {
     /// The illegal type of a node to deal with first: vectors, then floats, then integers, and
     /// results before operands.
     pub(super) fn type_to_legalize(&self, node: Value) -> ValueType {

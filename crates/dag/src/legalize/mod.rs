@@ -13,6 +13,7 @@ pub(crate) mod actions;
 mod float;
 pub(crate) mod integer;
 mod operation;
+mod rewriter;
 pub(crate) mod trace;
 mod vector;
 
@@ -28,6 +29,7 @@ use crate::graph::fields::{Destination, PhiId, Source};
 use crate::graph::opcode::{Family, Opcode, family};
 use crate::graph::value_type::{CHAIN, ValueType};
 use crate::graph::vectors::SHORT_VECTOR;
+use crate::legalize::rewriter::Rewriter;
 use crate::lowering::action::{Action, Operation};
 
 /// How deep rules may nest before that counts as a cycle among them.
@@ -40,14 +42,14 @@ pub fn legalize_types(builder: &Builder) -> Result<(), String> {
         return Ok(());
     }
     drop(dag);
-    integer::choose_load_extensions(builder);
-    Legalizer::run(builder, Scope::Types)
+    integer::choose_load_extensions(&Rewriter::new(builder));
+    Legalizer::run(&Rewriter::new(builder), Scope::Types)
 }
 
 /// Leaves only operations that the target's patterns cover. It legalizes types too, where that has
 /// not been done.
 pub fn legalize_operations(builder: &Builder) -> Result<(), String> {
-    Legalizer::run(builder, Scope::TypesAndOperations)
+    Legalizer::run(&Rewriter::new(builder), Scope::TypesAndOperations)
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -68,7 +70,7 @@ enum Fate {
 }
 
 struct Legalizer<'a> {
-    b: &'a Builder<'a>,
+    b: &'a Rewriter<'a>,
     scope: Scope,
     output: Dag,
     fates: IndexVec<Value, Fate>,
@@ -78,7 +80,7 @@ struct Legalizer<'a> {
 }
 
 impl<'a> Legalizer<'a> {
-    fn run(b: &'a Builder, scope: Scope) -> Result<(), String> {
+    fn run(b: &'a Rewriter, scope: Scope) -> Result<(), String> {
         let count = b.dag().value_count();
         let mut fates = IndexVec::with_capacity(count + count / 2);
         fates.resize(count, Fate::Stays);
@@ -378,12 +380,12 @@ fn live_nodes(dag: &Dag) -> Option<BitSet<Value>> {
 impl Builder<'_> {
     /// What [`Action::Expand`] would put in place of a node, for a custom lowering to fall back on.
     pub fn expand(&self, node: Value) -> Values {
-        operation::expand(self, node)
+        operation::expand(&Rewriter::new(self), node)
     }
 
     /// A lane-wise operation on vectors, as one on scalars for each lane.
     pub fn unroll(&self, node: Value) -> Values {
-        vector::unroll(self, node)
+        vector::unroll(&Rewriter::new(self), node)
     }
 
     /// Refuses a node that nothing can compile, and gives stand-ins for its results.

@@ -4,6 +4,7 @@
 use std::fmt;
 
 use super::actions::TypeAction;
+use super::rewriter::Rewriter;
 use crate::graph::builder::Builder;
 use crate::graph::dag::Value;
 use crate::graph::opcode::Opcode;
@@ -87,9 +88,15 @@ impl Builder<'_> {
 
     /// The types of the values that stand for one of type `ty` after its [`TypeAction`].
     pub fn parts_after_step(&self, ty: ValueType) -> Vec<ValueType> {
-        self.form_parts(self.undef(ty)).into_iter().map(|part| self.ty(part)).collect()
+        Rewriter::new(self)
+            .form_parts(self.undef(ty))
+            .into_iter()
+            .map(|part| self.ty(part))
+            .collect()
     }
+}
 
+impl Rewriter<'_> {
     #[cold]
     pub(super) fn note_rule(&self, node: Value, depth: u32, cause: Cause) {
         let operation = Operation::of(&self.dag(), node);

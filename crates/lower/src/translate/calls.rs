@@ -1,7 +1,7 @@
 //! Parameters, calls and returns of the IR, described as fields for the calling convention.
 
 use seldag_base::Base;
-use seldag_dag::{Attributes, Call, Extension, Field, Relocation, Value, Values};
+use seldag_dag::{Attributes, Call, CallLowering, Extension, Field, Relocation, Value, Values};
 use seldag_ir::{
     self as ir, Body, CallSite, Convention, FunctionFlags, Kind, ParameterAttributes,
     ParameterFlags, TailCall,
@@ -37,10 +37,10 @@ impl Translator<'_> {
         let (fields, results) = self.own_fields();
         let has_required_tail_call = self.has_required_tail_call();
         if has_required_tail_call && self.signature.is_variadic {
-            self.forwarded = self.b.read_unnamed_registers(&fields, &results);
+            self.forwarded = CallLowering::new(self.b).read_unnamed_registers(&fields, &results);
         }
         let stack_arguments = if has_required_tail_call { Base::Unknown } else { Base::Constant };
-        let entry = self.b.lower_entry(&fields, &results, stack_arguments);
+        let entry = CallLowering::new(self.b).lower_entry(&fields, &results, stack_arguments);
         let flags = self.function.attributes.flags;
         if self.signature.is_variadic && !flags.contains(FunctionFlags::NAKED) {
             self.b.set_named_stack_bytes(entry.assignment.stack_bytes);
@@ -141,7 +141,7 @@ impl Translator<'_> {
         if site.tail == TailCall::Required {
             self.required_tail_call(&call);
         } else if !self.is_in_tail_position(instruction, site)
-            || self.b.lower_tail_call(self.root(), &call).is_none()
+            || CallLowering::new(self.b).lower_tail_call(self.root(), &call).is_none()
         {
             let (chain, mut values) = self.b.lower_call(self.root(), &call);
             let others = values.drain(results.len()..).collect();
@@ -163,7 +163,7 @@ impl Translator<'_> {
         }
         self.call_exit_hooks();
         self.check_canary();
-        self.b.lower_required_tail_call(
+        CallLowering::new(self.b).lower_required_tail_call(
             self.root(),
             call,
             &self.result,
@@ -243,7 +243,7 @@ impl Translator<'_> {
             .unwrap_or_default();
         self.call_exit_hooks();
         self.check_canary();
-        self.b.lower_return(self.root(), &self.result, &values);
+        CallLowering::new(self.b).lower_return(self.root(), &self.result, &values);
         self.block = None;
     }
 }

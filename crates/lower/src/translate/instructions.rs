@@ -3,7 +3,8 @@
 use seldag_base::WideInt;
 use seldag_dag::Signedness::{Signed, Unsigned};
 use seldag_dag::{
-    CHAIN, Condition, Extension, FloatCondition, Opcode, Signedness, Value, ValueType, Values,
+    CHAIN, CallLowering, Condition, Extension, FloatCondition, Opcode, Signedness, Value,
+    ValueType, Values,
 };
 use seldag_ir::{self as ir, BinaryOp, CastOp, Flags, IntPredicate, Kind};
 
@@ -75,8 +76,11 @@ impl Translator<'_> {
             }
             Kind::VaArg => {
                 let ([list], chain) = (self.operands(instruction), self.root());
-                let (chain, fields) =
-                    b.lower_variadic_argument(chain, list, &self.field_types(body.ty(instruction)));
+                let (chain, fields) = CallLowering::new(self.b).lower_variadic_argument(
+                    chain,
+                    list,
+                    &self.field_types(body.ty(instruction)),
+                );
                 self.chain = chain;
                 self.define_fields(instruction, fields);
             }

@@ -169,6 +169,7 @@ impl<'a> Translator<'a> {
     ) -> Self {
         Self {
             b,
+
             options: TranslateOptions::default(),
             module,
             global: function,

@@ -1,6 +1,6 @@
 //! Where the calling convention puts a function's arguments and result, for `seldag explain`.
 
-use seldag_dag::{Assignment, Builder, Part};
+use seldag_dag::{Assignment, Builder, CallLowering, Part};
 use seldag_ir::{self as ir, Body, Module};
 use seldag_machine::PhysicalRegister;
 
@@ -37,9 +37,10 @@ pub fn place_signature(
         .iter_mut()
         .for_each(|field| field.attributes.is_unnamed = field.argument as usize >= named);
     b.verdict().map_err(|what| format!("cannot compile {what}"))?;
-    let results = b.parts(results);
+    let calls = CallLowering::new(b);
+    let results = calls.parts(results);
     let result_registers = b.target.assign_results(&results);
-    let arguments = b.argument_parts(fields.into_iter(), result_registers.is_none());
+    let arguments = calls.argument_parts(fields.into_iter(), result_registers.is_none());
     Ok(Placement {
         assignment: b.target.assign_arguments(&arguments),
         arguments,

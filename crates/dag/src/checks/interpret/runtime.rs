@@ -6,6 +6,7 @@ use std::cmp::Ordering;
 use seldag_base::WideInt;
 
 use super::{Datum, Fault, Interpreter};
+use crate::call::lowerer::CallLowering;
 use crate::call::parts::{Field, Location};
 use crate::graph::fields::Signedness::{Signed, Unsigned};
 use crate::graph::math::MathFunction;
@@ -117,7 +118,7 @@ impl Interpreter<'_> {
         let Signature { model, mut parameters, result } = compiler_routine(name, self.b.int_type())
             .or_else(|| library_routine(name, self.b.int_type()))
             .ok_or_else(|| Fault::Trap(format!("no runtime has `{name}`")))?;
-        let parts = self.b.parts([Field::plain(result, 0)]);
+        let parts = CallLowering::new(self.b).parts([Field::plain(result, 0)]);
         let Some(registers) = target.assign_results(&parts) else {
             parameters.insert(0, pointer);
             let arguments = self.take_arguments(&parameters)?;
@@ -185,8 +186,8 @@ impl Interpreter<'_> {
     /// pointer.
     fn take_arguments(&mut self, types: &[ValueType]) -> Result<Vec<(ValueType, Datum)>, Fault> {
         let target = self.b.target;
-        let parts =
-            self.b.parts(types.iter().zip(0..).map(|(&ty, position)| Field::plain(ty, position)));
+        let parts = CallLowering::new(self.b)
+            .parts(types.iter().zip(0..).map(|(&ty, position)| Field::plain(ty, position)));
         let mut pieces = vec![Vec::new(); types.len()];
         for (part, location) in parts.iter().zip(target.assign_arguments(&parts).locations) {
             pieces[part.whole.argument as usize].push(match location {

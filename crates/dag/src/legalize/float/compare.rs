@@ -4,11 +4,11 @@
 use seldag_base::WideInt;
 
 use super::encoding::{Encoding, format_of};
-use crate::graph::builder::Builder;
 use crate::graph::dag::Value;
 use crate::graph::fields::FloatCondition::{self, *};
 use crate::graph::fields::{Condition, Extension};
 use crate::graph::opcode::{Opcode, family};
+use crate::legalize::rewriter::Rewriter;
 use crate::lowering::action::{Action, Operation};
 
 macro_rules! by_mode {
@@ -17,7 +17,7 @@ macro_rules! by_mode {
     };
 }
 
-pub(super) fn expand(b: &Builder, node: Value, opcode: family::FloatTest) -> Value {
+pub(super) fn expand(b: &Rewriter, node: Value, opcode: family::FloatTest) -> Value {
     match opcode {
         family::FloatTest::FSetCC(condition) => compare(b, node, condition),
         family::FloatTest::IsFpClass(classes) => {
@@ -26,7 +26,7 @@ pub(super) fn expand(b: &Builder, node: Value, opcode: family::FloatTest) -> Val
     }
 }
 
-fn compare(b: &Builder, node: Value, condition: FloatCondition) -> Value {
+fn compare(b: &Rewriter, node: Value, condition: FloatCondition) -> Value {
     let ([left, right], operation) = (b.operands(node), Operation::of(&b.dag(), node));
     let has = |condition| {
         b.is_legal_type(operation.operand)
@@ -62,7 +62,7 @@ fn compare(b: &Builder, node: Value, condition: FloatCondition) -> Value {
 
 /// `classes` has the bits of `llvm.is.fpclass`: signalling and quiet NaN, then from minus infinity
 /// to plus infinity.
-fn is_class(b: &Builder, float: &Encoding, classes: u16) -> Value {
+fn is_class(b: &Rewriter, float: &Encoding, classes: u16) -> Value {
     let format = float.format;
     let one = WideInt::from_u64(format.bits(), 1);
     let (infinity, normal) = (format.infinity(), format.power_of_two(1 - format.bias()));

@@ -4,7 +4,6 @@
 use seldag_base::WideInt;
 
 use super::encoding::{Encoding, Normalized, format_of};
-use crate::graph::builder::Builder;
 use crate::graph::dag::Value;
 use crate::graph::fields::Condition::*;
 use crate::graph::fields::Signedness::{self, Signed, Unsigned};
@@ -12,6 +11,7 @@ use crate::graph::fields::{Extension, FloatCondition};
 use crate::graph::opcode::{Opcode, family};
 use crate::graph::value_type::FloatFormat::{self, BFloat, Double, Half, Quad, Single};
 use crate::graph::value_type::{F32, ValueType};
+use crate::legalize::rewriter::Rewriter;
 
 /// The names of a conversion for each precision, and for integers of 32, 64 and 128 bits.
 macro_rules! to_integer {
@@ -32,7 +32,7 @@ macro_rules! from_integer {
     };
 }
 
-pub(super) fn expand(b: &Builder, node: Value, opcode: family::Convert) -> Value {
+pub(super) fn expand(b: &Rewriter, node: Value, opcode: family::Convert) -> Value {
     use family::Convert::*;
     let (value, ty) = (b.operand(node, 0), b.ty(node));
     match opcode {
@@ -51,7 +51,7 @@ pub(super) fn expand(b: &Builder, node: Value, opcode: family::Convert) -> Value
     }
 }
 
-pub(super) fn between_floats(b: &Builder, value: Value, ty: ValueType) -> Value {
+pub(super) fn between_floats(b: &Rewriter, value: Value, ty: ValueType) -> Value {
     let name = match (format_of(b.ty(value)), format_of(ty)) {
         (Half, Single) => "__extendhfsf2",
         (Single, Double) => "__extendsfdf2",
@@ -81,7 +81,7 @@ pub(super) enum Nan {
 }
 
 /// The bits of the nearest float of the format `to`.
-pub(super) fn change_format(b: &Builder, float: &Encoding, to: FloatFormat, nan: Nan) -> Value {
+pub(super) fn change_format(b: &Rewriter, float: &Encoding, to: FloatFormat, nan: Nan) -> Value {
     let ty = b.ty(float.bits).with_bits(to.bits());
     // A bfloat is the top half of a float.
     match (float.format, to, nan) {
@@ -104,13 +104,13 @@ pub(super) fn change_format(b: &Builder, float: &Encoding, to: FloatFormat, nan:
     with_sign(b, b.select(float.is_finite(), finite, special), float.is_negative())
 }
 
-fn with_sign(b: &Builder, magnitude: Value, is_negative: Value) -> Value {
+fn with_sign(b: &Rewriter, magnitude: Value, is_negative: Value) -> Value {
     b.or(magnitude, b.shl(b.zero_extend(is_negative, b.ty(magnitude)), b.bits(magnitude) - 1))
 }
 
 /// The routine among `names` for a float and an integer, and the integer type that it works with.
 fn routine(
-    b: &Builder,
+    b: &Rewriter,
     names: [[&'static str; 3]; 3],
     float: ValueType,
     integer: ValueType,
@@ -120,7 +120,7 @@ fn routine(
     (bits <= 64.max(2 * b.pointer_type().bits())).then_some((name, ValueType::integer(bits)))
 }
 
-fn float_to_integer(b: &Builder, value: Value, ty: ValueType, signedness: Signedness) -> Value {
+fn float_to_integer(b: &Rewriter, value: Value, ty: ValueType, signedness: Signedness) -> Value {
     if let Some((name, wide)) =
         routine(b, signedness.pick(to_integer!("__fix"), to_integer!("__fixuns")), b.ty(value), ty)
     {
@@ -147,7 +147,7 @@ fn float_to_integer(b: &Builder, value: Value, ty: ValueType, signedness: Signed
 }
 
 /// The limits are powers of two, which every format holds exactly or not at all.
-fn saturating(b: &Builder, value: Value, ty: ValueType, signedness: Signedness) -> Value {
+fn saturating(b: &Rewriter, value: Value, ty: ValueType, signedness: Signedness) -> Value {
     let (bits, float) = (ty.scalar_bits(), b.ty(value));
     let limit = b.wide_constant(
         float,
@@ -173,7 +173,7 @@ fn saturating(b: &Builder, value: Value, ty: ValueType, signedness: Signedness) 
 }
 
 pub(super) fn integer_to_float(
-    b: &Builder,
+    b: &Rewriter,
     value: Value,
     ty: ValueType,
     signedness: Signedness,

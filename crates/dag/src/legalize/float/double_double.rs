@@ -6,16 +6,16 @@
 //! which runtimes have.
 
 use super::encoding::Encoding;
-use crate::graph::builder::Builder;
 use crate::graph::dag::{Value, Values, one, two};
 use crate::graph::fields::FloatCondition;
 use crate::graph::opcode::{Family, Opcode, family};
 use crate::graph::value_type::{F64, FloatFormat, ValueType};
+use crate::legalize::rewriter::Rewriter;
 
 const PAIR: ValueType = ValueType::float(FloatFormat::DoubleDouble);
 const QUAD: ValueType = ValueType::float(FloatFormat::Quad);
 
-pub(in crate::legalize) fn expand(b: &Builder, node: Value) -> Values {
+pub(in crate::legalize) fn expand(b: &Rewriter, node: Value) -> Values {
     let (opcode, ty) = (b.opcode(node), b.ty(node));
     let doubles = |position| {
         <[Value; 2]>::try_from(&b.form_parts(b.operand(node, position))[..])
@@ -63,7 +63,7 @@ pub(in crate::legalize) fn expand(b: &Builder, node: Value) -> Values {
     })
 }
 
-fn to_quad(b: &Builder, value: Value) -> Value {
+fn to_quad(b: &Rewriter, value: Value) -> Value {
     if b.ty(value) != PAIR {
         return value;
     }
@@ -77,7 +77,7 @@ fn to_quad(b: &Builder, value: Value) -> Value {
     )
 }
 
-fn from_quad(b: &Builder, value: Value) -> Value {
+fn from_quad(b: &Rewriter, value: Value) -> Value {
     let leading = b.node(Opcode::FpRound, F64, &[value]);
     let rest = b.binary(Opcode::FSub, value, b.node(Opcode::FpExtend, QUAD, &[leading]));
     b.form(
@@ -94,7 +94,7 @@ fn from_quad(b: &Builder, value: Value) -> Value {
 }
 
 /// The leading double comes first in memory, in either byte order.
-fn access(b: &Builder, node: Value, opcode: family::Memory) -> Values {
+fn access(b: &Rewriter, node: Value, opcode: family::Memory) -> Values {
     let chain = b.operand(node, 0);
     let places = [0, 8].map(|offset| b.part_of(b.place_of(node), offset, 8));
     match opcode {

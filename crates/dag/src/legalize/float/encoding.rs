@@ -5,12 +5,12 @@
 
 use seldag_base::WideInt;
 
-use crate::graph::builder::Builder;
 use crate::graph::dag::Value;
 use crate::graph::fields::Condition::*;
 use crate::graph::fields::Signedness::{Signed, Unsigned};
 use crate::graph::opcode::Opcode;
 use crate::graph::value_type::{FloatFormat, I32, ValueType};
+use crate::legalize::rewriter::Rewriter;
 
 impl FloatFormat {
     /// What is added to an exponent to store it; also the greatest exponent.
@@ -38,7 +38,7 @@ impl FloatFormat {
 
 /// A float, taken apart.
 pub(super) struct Encoding<'a> {
-    b: &'a Builder<'a>,
+    b: &'a Rewriter<'a>,
     pub format: FloatFormat,
     pub bits: Value,
     /// The bits without the sign. They order as the magnitudes do.
@@ -55,11 +55,11 @@ pub(super) struct Normalized {
 }
 
 impl<'a> Encoding<'a> {
-    pub fn of(b: &'a Builder, value: Value) -> Self {
+    pub fn of(b: &'a Rewriter, value: Value) -> Self {
         Self::of_bits(b, b.to_bits(value), format_of(b.ty(value)))
     }
 
-    pub fn of_bits(b: &'a Builder, bits: Value, format: FloatFormat) -> Self {
+    pub fn of_bits(b: &'a Rewriter, bits: Value, format: FloatFormat) -> Self {
         Self { b, format, bits, magnitude: b.and(bits, &WideInt::signed_max(format.bits())) }
     }
 
@@ -130,20 +130,20 @@ pub(super) fn format_of(ty: ValueType) -> FloatFormat {
     ty.float_format().expect("the value is a float")
 }
 
-pub(super) fn as_exponent(b: &Builder, value: Value) -> Value {
+pub(super) fn as_exponent(b: &Rewriter, value: Value) -> Value {
     b.zero_extend(value, b.ty(value).with_scalar(I32))
 }
 
 impl Normalized {
     /// An unsigned integer that is not zero.
-    pub fn of_integer(b: &Builder, value: Value) -> Self {
+    pub fn of_integer(b: &Rewriter, value: Value) -> Self {
         let shift = b.unary(Opcode::Ctlz, b.or(value, 1));
         let top = b.constant(b.ty(value).with_scalar(I32), (b.bits(value) - 1).into());
         Self { significand: b.shl(value, shift), exponent: b.sub(top, as_exponent(b, shift)) }
     }
 
     /// The bits of the nearest float, with ties to even.
-    pub fn round(self, b: &Builder, format: FloatFormat) -> Value {
+    pub fn round(self, b: &Rewriter, format: FloatFormat) -> Value {
         let (width, fraction_bits) = (format.bits(), format.fraction_bits());
         let ty = b.ty(self.significand).with_bits(width);
         // Cut to one bit less than the format's width. The last bit remembers whether anything was

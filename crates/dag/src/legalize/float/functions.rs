@@ -4,7 +4,6 @@
 use seldag_base::WideInt;
 
 use super::encoding::{Encoding, format_of};
-use crate::graph::builder::Builder;
 use crate::graph::dag::Value;
 use crate::graph::fields::Condition::*;
 use crate::graph::fields::Extension;
@@ -13,6 +12,7 @@ use crate::graph::math::MathFunction::{self, *};
 use crate::graph::math::by_precision;
 use crate::graph::opcode::{Opcode, family};
 use crate::graph::value_type::{FloatFormat, I32, ValueType};
+use crate::legalize::rewriter::Rewriter;
 
 macro_rules! by_mode {
     ($stem:literal, $arity:literal) => {
@@ -20,7 +20,7 @@ macro_rules! by_mode {
     };
 }
 
-pub(super) fn expand(b: &Builder, node: Value, opcode: family::Float) -> Value {
+pub(super) fn expand(b: &Rewriter, node: Value, opcode: family::Float) -> Value {
     use family::Float::*;
     let (ty, mut operands) = (b.ty(node), b.operand_list(node));
     // Few C libraries have `_Float128` functions, so the exact ones are generated.
@@ -52,7 +52,7 @@ pub(super) fn expand(b: &Builder, node: Value, opcode: family::Float) -> Value {
 }
 
 /// A signed integer as the nearest one of type `ty`.
-fn clamped(b: &Builder, value: Value, ty: ValueType) -> Value {
+fn clamped(b: &Rewriter, value: Value, ty: ValueType) -> Value {
     let fitting = if b.bits(value) > ty.scalar_bits() {
         crate::legalize::operation::clamp(b, value, ty.scalar_bits(), Signed)
     } else {
@@ -61,7 +61,7 @@ fn clamped(b: &Builder, value: Value, ty: ValueType) -> Value {
     b.sign_extend(fitting, ty)
 }
 
-pub(super) fn sign(b: &Builder, node: Value, opcode: family::Sign) -> Value {
+pub(super) fn sign(b: &Rewriter, node: Value, opcode: family::Sign) -> Value {
     let float = Encoding::of(b, b.operand(node, 0));
     let changed = match opcode {
         family::Sign::FNeg => b.xor(float.bits, &WideInt::signed_min(b.bits(node))),
@@ -73,7 +73,7 @@ pub(super) fn sign(b: &Builder, node: Value, opcode: family::Sign) -> Value {
     b.bitcast(changed, b.ty(node))
 }
 
-fn generate(b: &Builder, function: MathFunction, operands: &[Value]) -> Option<Value> {
+fn generate(b: &Rewriter, function: MathFunction, operands: &[Value]) -> Option<Value> {
     let (value, ty) = (operands[0], b.ty(operands[0]));
     Some(match function {
         // Software floats have just the one rounding mode.
@@ -94,7 +94,7 @@ fn generate(b: &Builder, function: MathFunction, operands: &[Value]) -> Option<V
 }
 
 /// Adds to the bits below the point so that they carry when they should, then clears them.
-fn round_to_integral(b: &Builder, value: Value, function: MathFunction) -> Value {
+fn round_to_integral(b: &Rewriter, value: Value, function: MathFunction) -> Value {
     let float = Encoding::of(b, value);
     let (format, ty, exponent) = (float.format, b.ty(float.bits), float.exponent());
     let within = b.binary(
@@ -136,7 +136,7 @@ fn round_to_integral(b: &Builder, value: Value, function: MathFunction) -> Value
 }
 
 /// Every flavour here puts minus zero below plus zero. They differ in whether a NaN wins.
-fn extreme(b: &Builder, function: MathFunction, left: Value, right: Value) -> Value {
+fn extreme(b: &Rewriter, function: MathFunction, left: Value, right: Value) -> Value {
     let [first, second] = [left, right].map(|value| Encoding::of(b, value));
     // Flipping the magnitude of a negative float makes its bits order as a signed integer does.
     let key = |float: &Encoding| b.xor(float.bits, b.srl(b.sign_mask(float.bits), 1));
@@ -159,7 +159,7 @@ fn extreme(b: &Builder, function: MathFunction, left: Value, right: Value) -> Va
 }
 
 /// `value` with another exponent. Zeros, infinities and NaNs stay as they are.
-fn with_exponent(b: &Builder, value: Value, change: impl Fn(Value) -> Value) -> Value {
+fn with_exponent(b: &Rewriter, value: Value, change: impl Fn(Value) -> Value) -> Value {
     let float = Encoding::of(b, value);
     let mut number = float.normalized();
     number.exponent = change(number.exponent);
@@ -170,7 +170,7 @@ fn with_exponent(b: &Builder, value: Value, change: impl Fn(Value) -> Value) -> 
     )
 }
 
-fn scale(b: &Builder, value: Value, power: Value) -> Value {
+fn scale(b: &Rewriter, value: Value, power: Value) -> Value {
     // Twenty bits reach past either end of every format, and leave room for the sum.
     let ty = b.ty(power).with_scalar(I32);
     with_exponent(b, value, |exponent| {
@@ -178,6 +178,6 @@ fn scale(b: &Builder, value: Value, power: Value) -> Value {
     })
 }
 
-fn fraction(b: &Builder, value: Value) -> Value {
+fn fraction(b: &Rewriter, value: Value) -> Value {
     with_exponent(b, value, |exponent| b.constant(b.ty(exponent), -1))
 }

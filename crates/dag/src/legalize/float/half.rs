@@ -8,15 +8,15 @@
 
 use super::convert::{Nan, between_floats, change_format, integer_to_float};
 use super::encoding::{Encoding, format_of};
-use crate::graph::builder::Builder;
 use crate::graph::dag::{Value, Values, one};
 use crate::graph::fields::{Condition, FloatCondition};
 use crate::graph::opcode::{Family, Opcode, family};
 use crate::graph::value_type::{F32, F64, FloatFormat, ValueType};
 use crate::legalize::actions::TypeAction;
+use crate::legalize::rewriter::Rewriter;
 
 /// Replaces a node that has a result or operand of the 16-bit type `narrow`.
-pub(in crate::legalize) fn promote(b: &Builder, node: Value, narrow: ValueType) -> Values {
+pub(in crate::legalize) fn promote(b: &Rewriter, node: Value, narrow: ValueType) -> Values {
     let (opcode, ty) = (b.opcode(node), b.ty(node));
     let widened = |wide| {
         b.operand_list(node)
@@ -56,7 +56,7 @@ pub(in crate::legalize) fn promote(b: &Builder, node: Value, narrow: ValueType) 
     })
 }
 
-fn extend(b: &Builder, value: Value, wide: ValueType) -> Value {
+fn extend(b: &Rewriter, value: Value, wide: ValueType) -> Value {
     let float = match b.type_action(b.ty(value)) {
         TypeAction::PromoteFloat(_) => b.form_parts(value)[0],
         _ => between_floats(b, value, F32),
@@ -69,7 +69,7 @@ fn extend(b: &Builder, value: Value, wide: ValueType) -> Value {
 }
 
 /// A bitcast from or to a value that is held in the format `wide`.
-fn reinterpret(b: &Builder, node: Value, narrow: ValueType, wide: ValueType) -> Value {
+fn reinterpret(b: &Rewriter, node: Value, narrow: ValueType, wide: ValueType) -> Value {
     let value = b.operand(node, 0);
     if b.ty(node) == narrow {
         return b.form(
@@ -85,7 +85,7 @@ fn reinterpret(b: &Builder, node: Value, narrow: ValueType, wide: ValueType) -> 
 /// The float of type `wide` that holds the one of type `narrow` with these bits, NaN's payload and
 /// all.
 pub(in crate::legalize) fn widen_exactly(
-    b: &Builder,
+    b: &Rewriter,
     bits: Value,
     narrow: ValueType,
     wide: ValueType,
@@ -103,7 +103,7 @@ pub(in crate::legalize) fn widen_exactly(
 
 /// The product is exact in a double. An inexact sum is moved to its odd neighbour, so that it
 /// cannot look like a tie.
-fn multiply_add_to_odd(b: &Builder, operands: &[Value]) -> Value {
+fn multiply_add_to_odd(b: &Rewriter, operands: &[Value]) -> Value {
     let (product, addend) = (b.binary(Opcode::FMul, operands[0], operands[1]), operands[2]);
     let (plus, minus) = (
         |left, right: Value| b.binary(Opcode::FAdd, left, right),

@@ -14,12 +14,12 @@ mod half;
 pub(super) use self::double_double::expand as expand_double_double;
 pub(super) use self::half::{promote, widen_exactly};
 
-use crate::graph::builder::Builder;
 use crate::graph::dag::{Value, Values, one, two};
 use crate::graph::opcode::{Family, Opcode, family};
+use crate::legalize::rewriter::Rewriter;
 
 /// Soften float: replaces a node by integer code and runtime calls on the bits.
-pub(super) fn soften(b: &Builder, node: Value) -> Values {
+pub(super) fn soften(b: &Rewriter, node: Value) -> Values {
     match b.opcode(node).family() {
         Family::Memory(opcode) => access_bits(b, node, opcode),
         Family::Reinterpret(_) => one(from_bits(b, node)),
@@ -31,7 +31,7 @@ pub(super) fn soften(b: &Builder, node: Value) -> Values {
 }
 
 /// A float operation without an instruction for it.
-pub(super) fn expand(b: &Builder, node: Value) -> Values {
+pub(super) fn expand(b: &Rewriter, node: Value) -> Values {
     one(match b.opcode(node).family() {
         Family::Float(opcode) => functions::expand(b, node, opcode),
         Family::Sign(opcode) => functions::sign(b, node, opcode),
@@ -42,13 +42,13 @@ pub(super) fn expand(b: &Builder, node: Value) -> Values {
 }
 
 /// A bitcast to a float from anything but an integer, by way of one.
-fn from_bits(b: &Builder, node: Value) -> Value {
+fn from_bits(b: &Rewriter, node: Value) -> Value {
     let ty = b.ty(node);
     b.unfolded(Opcode::Bitcast, &[ty], &[b.bitcast(b.operand(node, 0), ty.as_integer())])
 }
 
 /// A load or store of the integer with the same bits.
-fn access_bits(b: &Builder, node: Value, opcode: family::Memory) -> Values {
+fn access_bits(b: &Rewriter, node: Value, opcode: family::Memory) -> Values {
     let (chain, place) = (b.operand(node, 0), b.place_of(node));
     match opcode {
         family::Memory::Load(..) => {

@@ -5,16 +5,16 @@
 //! [`super::wide`].
 
 use super::{expand_shift, wide};
-use crate::graph::builder::Builder;
 use crate::graph::dag::{Value, Values, one, two};
 use crate::graph::fields::Signedness::{Signed, Unsigned};
 use crate::graph::fields::{Condition, Extension};
 use crate::graph::opcode::{Family, Opcode, family};
 use crate::graph::value_type::{I1, ValueType};
+use crate::legalize::rewriter::Rewriter;
 use crate::legalize::{float, operation, vector};
 
 /// Replaces a node that has an integer result or operand which is too wide.
-pub(in crate::legalize) fn expand(b: &Builder, node: Value) -> Values {
+pub(in crate::legalize) fn expand(b: &Rewriter, node: Value) -> Values {
     let opcode = b.opcode(node);
     let halves = match opcode.family() {
         Family::Leaf(_) | Family::Move(_) | Family::Control(_) => return b.refuse_node(node),
@@ -45,11 +45,11 @@ pub(in crate::legalize) fn expand(b: &Builder, node: Value) -> Values {
     one(join(b, halves))
 }
 
-pub(super) fn join(b: &Builder, halves: [Value; 2]) -> Value {
+pub(super) fn join(b: &Rewriter, halves: [Value; 2]) -> Value {
     b.form(ValueType::integer(2 * b.bits(halves[0])), &halves)
 }
 
-fn arithmetic(b: &Builder, node: Value, opcode: family::Arithmetic) -> Value {
+fn arithmetic(b: &Rewriter, node: Value, opcode: family::Arithmetic) -> Value {
     use family::Arithmetic::*;
     let [left, right] = b.operands(node);
     match opcode {
@@ -69,7 +69,7 @@ fn arithmetic(b: &Builder, node: Value, opcode: family::Arithmetic) -> Value {
     }
 }
 
-fn product(b: &Builder, factors: [[Value; 2]; 2]) -> [Value; 2] {
+fn product(b: &Rewriter, factors: [[Value; 2]; 2]) -> [Value; 2] {
     let [[left_low, left_high], [right_low, right_high]] = factors;
     let is_signed = b.is_legal(Opcode::MulHigh(Signed), b.ty(left_low))
         && factors.iter().all(|&[low, high]| is_sign_of(b, high, low));
@@ -83,7 +83,7 @@ fn product(b: &Builder, factors: [[Value; 2]; 2]) -> [Value; 2] {
 }
 
 /// Whether every bit of `high` is seen to be the top bit of `low`.
-fn is_sign_of(b: &Builder, high: Value, low: Value) -> bool {
+fn is_sign_of(b: &Rewriter, high: Value, low: Value) -> bool {
     match (b.constant_of(low), b.constant_of(high)) {
         (Some(low), Some(high)) => high == low >> 63,
         _ if b.opcode(high) == Opcode::Sra => {
@@ -97,7 +97,7 @@ fn is_sign_of(b: &Builder, high: Value, low: Value) -> bool {
 }
 
 fn carry_chain(
-    b: &Builder,
+    b: &Rewriter,
     link: Opcode,
     left: Value,
     right: Value,
@@ -110,7 +110,7 @@ fn carry_chain(
     (join(b, [low, high]), high.result(1))
 }
 
-fn bits(b: &Builder, node: Value, opcode: family::Bits) -> [Value; 2] {
+fn bits(b: &Rewriter, node: Value, opcode: family::Bits) -> [Value; 2] {
     use family::Bits::*;
     let [low, high] = b.halves(b.operand(node, 0));
     let apply = |half| b.unary(b.opcode(node), half);
@@ -131,7 +131,7 @@ fn bits(b: &Builder, node: Value, opcode: family::Bits) -> [Value; 2] {
     }
 }
 
-fn resize(b: &Builder, node: Value, opcode: family::Resize) -> Value {
+fn resize(b: &Rewriter, node: Value, opcode: family::Resize) -> Value {
     use family::Resize::*;
     let (ty, operand) = (b.ty(node), b.operand(node, 0));
     let half = ValueType::integer(ty.bits() / 2);
@@ -158,7 +158,7 @@ fn resize(b: &Builder, node: Value, opcode: family::Resize) -> Value {
     }
 }
 
-fn extend_half(b: &Builder, low: Value, extension: Extension) -> Value {
+fn extend_half(b: &Rewriter, low: Value, extension: Extension) -> Value {
     let high = match extension {
         Extension::Any => b.undef(b.ty(low)),
         Extension::Zero => b.constant(b.ty(low), 0),
@@ -167,7 +167,7 @@ fn extend_half(b: &Builder, low: Value, extension: Extension) -> Value {
     join(b, [low, high])
 }
 
-fn compare(b: &Builder, node: Value, condition: Condition) -> Value {
+fn compare(b: &Rewriter, node: Value, condition: Condition) -> Value {
     let [[left_low, left_high], [right_low, right_high]] =
         b.operands(node).map(|operand| b.halves(operand));
     let test =
@@ -187,7 +187,7 @@ fn compare(b: &Builder, node: Value, condition: Condition) -> Value {
     }
 }
 
-fn memory(b: &Builder, node: Value, opcode: family::Memory) -> Values {
+fn memory(b: &Rewriter, node: Value, opcode: family::Memory) -> Values {
     let (chain, place) = (b.operand(node, 0), b.place_of(node));
     match opcode {
         family::Memory::Load(_, extension) => {

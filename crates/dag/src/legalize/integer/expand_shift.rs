@@ -6,12 +6,12 @@
 
 use super::expand::join;
 use super::wide;
-use crate::graph::builder::Builder;
 use crate::graph::dag::Value;
 use crate::graph::fields::Condition;
 use crate::graph::opcode::{Opcode, family};
+use crate::legalize::rewriter::Rewriter;
 
-pub(super) fn shift(b: &Builder, node: Value, opcode: family::Shift) -> Value {
+pub(super) fn shift(b: &Rewriter, node: Value, opcode: family::Shift) -> Value {
     let [value, amount] = b.operands(node);
     let constant = b.constant_of(amount);
     if constant.is_none() && wide::is_wide(b, value) {

@@ -8,18 +8,18 @@ pub(crate) mod wide;
 
 use seldag_base::IndexVec;
 
-use crate::graph::builder::Builder;
 use crate::graph::dag::Value;
 use crate::graph::fields::{Extension, Signedness};
 use crate::graph::opcode::Opcode;
 use crate::legalize::actions::TypeAction;
+use crate::legalize::rewriter::Rewriter;
 
 pub(super) use self::expand::expand;
 pub(super) use self::promote::promote;
 
 /// Marks each narrow load with the extension that most of its users want, which promotion then gets
 /// for nothing.
-pub(super) fn choose_load_extensions(b: &Builder) {
+pub(super) fn choose_load_extensions(b: &Rewriter) {
     let mut dag = b.dag.borrow_mut();
     let mut votes_for_sign = IndexVec::filled(0i32, dag.value_count());
     for node in (0..dag.value_count()).map(Value::new).rev() {

@@ -6,18 +6,18 @@
 
 use seldag_base::WideInt;
 
-use crate::graph::builder::Builder;
 use crate::graph::dag::{Value, Values, one, two};
 use crate::graph::fields::Signedness::{Signed, Unsigned};
 use crate::graph::fields::{Condition, Extension, Signedness};
 use crate::graph::opcode::{Family, Opcode, family};
 use crate::graph::value_type::ValueType;
+use crate::legalize::rewriter::Rewriter;
 use crate::legalize::{float, operation};
 
 /// Replaces the results and operands of `node` that have the type `narrow` by ones of the type
 /// `wide`.
 pub(in crate::legalize) fn promote(
-    b: &Builder,
+    b: &Rewriter,
     node: Value,
     narrow: ValueType,
     wide: ValueType,
@@ -44,7 +44,7 @@ pub(in crate::legalize) fn promote(
 }
 
 struct Promoter<'a> {
-    b: &'a Builder<'a>,
+    b: &'a Rewriter<'a>,
     node: Value,
     narrow: ValueType,
     wide: ValueType,

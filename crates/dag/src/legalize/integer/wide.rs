@@ -5,12 +5,12 @@
 
 use seldag_base::{Align, MemRef};
 
-use crate::graph::builder::Builder;
 use crate::graph::dag::{Value, Values};
 use crate::graph::fields::{Extension, Signedness};
 use crate::graph::memory::Place;
 use crate::graph::opcode::{Opcode, family};
 use crate::graph::value_type::{I32, ValueType};
+use crate::legalize::rewriter::Rewriter;
 
 /// The routine that multiplies wide integers in memory. No runtime library has it, so the compiler
 /// adds it to each module that calls it.
@@ -22,12 +22,12 @@ pub const DIVIDE_ROUTINE: &str = "__seldag_divide";
 /// Values of up to this many registers are multiplied and shifted inline.
 const INLINE_REGISTERS: u32 = 4;
 
-pub(super) fn is_wide(b: &Builder, value: Value) -> bool {
+pub(super) fn is_wide(b: &Rewriter, value: Value) -> bool {
     // The routines themselves multiply 64-bit integers.
     b.bits(value) > 64.max(INLINE_REGISTERS * b.widest_integer().bits())
 }
 
-pub(super) fn multiply(b: &Builder, left: Value, right: Value) -> Value {
+pub(super) fn multiply(b: &Rewriter, left: Value, right: Value) -> Value {
     let [product, first, second] = [(); 3].map(|()| b.temporary(b.ty(left).bytes()));
     let chain = b.store_limbs(b.store_limbs(Value::ENTRY, left, first, I32), right, second, I32);
     let arguments = [
@@ -41,7 +41,7 @@ pub(super) fn multiply(b: &Builder, left: Value, right: Value) -> Value {
 
 /// The quotient and the remainder.
 pub(super) fn divide(
-    b: &Builder,
+    b: &Rewriter,
     dividend: Value,
     divisor: Value,
     signedness: Signedness,
@@ -72,7 +72,7 @@ pub(super) fn divide(
 }
 
 /// Stores the value beside what the shift brings in, and reads it back some whole limbs along.
-pub(super) fn shift(b: &Builder, opcode: family::Shift, value: Value, amount: Value) -> Value {
+pub(super) fn shift(b: &Rewriter, opcode: family::Shift, value: Value, amount: Value) -> Value {
     let (ty, limb, pointer) = (b.ty(value), b.widest_integer(), b.pointer_type());
     let fill = if opcode == family::Shift::Sra { b.sign_mask(value) } else { b.constant(ty, 0) };
     let is_left = opcode == family::Shift::Shl;
@@ -106,15 +106,9 @@ pub(super) fn shift(b: &Builder, opcode: family::Shift, value: Value, amount: Va
     )
 }
 
-impl Builder<'_> {
+impl Rewriter<'_> {
     /// Writes an integer whose width is a power of two as limbs, and gives the chain after that.
-    pub(crate) fn store_limbs(
-        &self,
-        chain: Value,
-        value: Value,
-        place: Place,
-        limb: ValueType,
-    ) -> Value {
+    fn store_limbs(&self, chain: Value, value: Value, place: Place, limb: ValueType) -> Value {
         let mut limbs = Values::new();
         self.bisect(value, limb, &mut limbs);
         let store = |(&part, index): (&Value, u32)| {
@@ -123,13 +117,7 @@ impl Builder<'_> {
         self.token_factor(&limbs.iter().zip(0..).map(store).collect::<Values>())
     }
 
-    pub(crate) fn load_limbs(
-        &self,
-        chain: Value,
-        ty: ValueType,
-        place: Place,
-        limb: ValueType,
-    ) -> Value {
+    fn load_limbs(&self, chain: Value, ty: ValueType, place: Place, limb: ValueType) -> Value {
         self.join_pieces(self.read_limbs(chain, place, limb, ty.bits() / limb.bits()))
     }
 

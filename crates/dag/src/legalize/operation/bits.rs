@@ -3,11 +3,11 @@
 
 use seldag_base::WideInt;
 
-use crate::graph::builder::Builder;
 use crate::graph::dag::Value;
 use crate::graph::opcode::{Opcode, family};
+use crate::legalize::rewriter::Rewriter;
 
-pub(super) fn expand(b: &Builder, value: Value, opcode: family::Bits) -> Value {
+pub(super) fn expand(b: &Rewriter, value: Value, opcode: family::Bits) -> Value {
     use family::Bits::*;
     let bits = b.bits(value);
     let runs = |from: u32, below: u32| (from.ilog2()..below.ilog2()).map(|step| 1u32 << step);

@@ -3,14 +3,15 @@
 use seldag_base::{Align, Base, MemRef};
 use seldag_object::Symbol;
 
-use crate::graph::builder::{Builder, Relocation};
+use crate::graph::builder::Relocation;
 use crate::graph::dag::{Value, Values, one, two};
 use crate::graph::fields::Extension;
 use crate::graph::memory::Place;
 use crate::graph::opcode::{Opcode, family};
 use crate::graph::value_type::CHAIN;
+use crate::legalize::rewriter::Rewriter;
 
-pub(super) fn expand(b: &Builder, node: Value, opcode: family::Control) -> Values {
+pub(super) fn expand(b: &Rewriter, node: Value, opcode: family::Control) -> Values {
     use family::Control::*;
     let (chain, pointer) = (b.operand(node, 0), b.pointer_type());
     match opcode {
@@ -37,7 +38,7 @@ pub(super) fn expand(b: &Builder, node: Value, opcode: family::Control) -> Value
     }
 }
 
-fn jump_through_table(b: &Builder, chain: Value, table: Value, index: Value) -> Value {
+fn jump_through_table(b: &Rewriter, chain: Value, table: Value, index: Value) -> Value {
     let is_relative = b.relocation == Relocation::PositionIndependent;
     let size = if is_relative { 4 } else { b.pointer_type().bytes() };
     let access = MemRef::new(Base::Constant, None, size, Align::of(size.into()));
@@ -51,7 +52,7 @@ fn jump_through_table(b: &Builder, chain: Value, table: Value, index: Value) -> 
 }
 
 /// The new object takes the place of the outgoing arguments, which move below it.
-fn grow_stack(b: &Builder, chain: Value, bytes: Value, align: Align) -> Values {
+fn grow_stack(b: &Rewriter, chain: Value, bytes: Value, align: Align) -> Values {
     let (register, pointer) = (b.target.stack_pointer(), b.pointer_type());
     let outgoing = b.unfolded(Opcode::CallFrameSize, &[pointer], &[]);
     let (top, chain) = b.copy_from_register(chain, register, pointer);

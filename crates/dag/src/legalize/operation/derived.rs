@@ -3,14 +3,14 @@
 
 use seldag_base::WideInt;
 
-use crate::graph::builder::Builder;
 use crate::graph::dag::Value;
 use crate::graph::fields::Condition::*;
 use crate::graph::fields::Signedness::{Signed, Unsigned};
 use crate::graph::fields::{Overflow, Signedness};
 use crate::graph::opcode::{Opcode, family};
+use crate::legalize::rewriter::Rewriter;
 
-pub(in crate::legalize) fn derive(b: &Builder, node: Value, opcode: family::Derived) -> Value {
+pub(in crate::legalize) fn derive(b: &Rewriter, node: Value, opcode: family::Derived) -> Value {
     use family::Derived::*;
     let (ty, operands) = (b.ty(node), b.operand_list(node));
     let (left, right) = (operands[0], operands[operands.len().min(2) - 1]);
@@ -73,7 +73,7 @@ pub(in crate::legalize) fn derive(b: &Builder, node: Value, opcode: family::Deri
 
 /// The nearest value to `value` that `bits` bits can hold.
 pub(in crate::legalize) fn clamp(
-    b: &Builder,
+    b: &Rewriter,
     value: Value,
     bits: u32,
     signedness: Signedness,
@@ -88,11 +88,11 @@ pub(in crate::legalize) fn clamp(
 }
 
 /// The least signed value if `value` is negative, else the greatest.
-fn limit_towards(b: &Builder, value: Value) -> Value {
+fn limit_towards(b: &Rewriter, value: Value) -> Value {
     b.xor(b.sign_mask(value), &WideInt::signed_max(b.bits(value)))
 }
 
-fn sum_overflows(b: &Builder, left: Value, right: Value, signedness: Signedness) -> Value {
+fn sum_overflows(b: &Rewriter, left: Value, right: Value, signedness: Signedness) -> Value {
     let sum = b.add(left, right);
     match signedness {
         Signed => b.compare(SLt, b.and(b.xor(sum, left), b.xor(sum, right)), 0),
@@ -100,14 +100,14 @@ fn sum_overflows(b: &Builder, left: Value, right: Value, signedness: Signedness)
     }
 }
 
-fn difference_overflows(b: &Builder, left: Value, right: Value, signedness: Signedness) -> Value {
+fn difference_overflows(b: &Rewriter, left: Value, right: Value, signedness: Signedness) -> Value {
     match signedness {
         Signed => b.compare(SLt, b.and(b.xor(left, right), b.xor(left, b.sub(left, right))), 0),
         Unsigned => b.compare(ULt, left, right),
     }
 }
 
-fn parity(b: &Builder, value: Value) -> Value {
+fn parity(b: &Rewriter, value: Value) -> Value {
     if b.is_legal(Opcode::Ctpop, b.ty(value)) {
         return b.and(b.unary(Opcode::Ctpop, value), 1);
     }
@@ -116,7 +116,7 @@ fn parity(b: &Builder, value: Value) -> Value {
 }
 
 fn funnel(
-    b: &Builder,
+    b: &Rewriter,
     direction: family::Derived,
     high: Value,
     low: Value,
@@ -150,7 +150,7 @@ fn funnel(
 /// Runs `compute` on the two operands with `gain` more bits, and fits its result back into their
 /// type.
 fn in_wider_type(
-    b: &Builder,
+    b: &Rewriter,
     node: Value,
     gain: u32,
     signedness: Signedness,
@@ -169,7 +169,7 @@ fn in_wider_type(
 }
 
 fn divide_rounding_down(
-    b: &Builder,
+    b: &Rewriter,
     dividend: Value,
     divisor: Value,
     signedness: Signedness,

@@ -1,20 +1,20 @@
 //! Loads and stores that no instruction can do, because of their size or alignment, as several that
 //! one can.
 
-use crate::graph::builder::Builder;
 use crate::graph::dag::{Value, Values, one, two};
 use crate::graph::fields::Extension;
 use crate::graph::memory::Place;
 use crate::graph::opcode::{Opcode, family};
 use crate::graph::value_type::ValueType;
+use crate::legalize::rewriter::Rewriter;
 
-fn moved_type(b: &Builder, node: Value) -> ValueType {
+fn moved_type(b: &Rewriter, node: Value) -> ValueType {
     b.ty(if let Opcode::Load(..) = b.opcode(node) { node } else { b.operand(node, 1) })
 }
 
 /// The type in which a load or store of a legal type is done, if no one instruction does it as it
 /// is.
-pub(super) fn carrier(b: &Builder, node: Value) -> Option<ValueType> {
+pub(super) fn carrier(b: &Rewriter, node: Value) -> Option<ValueType> {
     let (ty, access, pointer) = (moved_type(b, node), b.place_of(node).access, b.pointer_type());
     let is_whole = access.size.is_power_of_two() && b.target.allows_access(&access);
     // Registers wider than an address are pairs, which are loaded whole or not at all.
@@ -27,7 +27,7 @@ pub(super) fn carrier(b: &Builder, node: Value) -> Option<ValueType> {
 }
 
 /// The replacement for a load or store of a legal type, if it needs one.
-pub(super) fn legalize(b: &Builder, node: Value, opcode: family::Memory) -> Option<Values> {
+pub(super) fn legalize(b: &Rewriter, node: Value, opcode: family::Memory) -> Option<Values> {
     let (carrier, ty, chain, place) =
         (carrier(b, node)?, moved_type(b, node), b.operand(node, 0), b.place_of(node));
     Some(match opcode {
@@ -54,14 +54,14 @@ fn low_size(place: Place) -> u32 {
 }
 
 /// Whether `ty` lies in two registers of `bytes` bytes.
-fn is_pair_of(b: &Builder, ty: ValueType, bytes: u32) -> bool {
+fn is_pair_of(b: &Rewriter, ty: ValueType, bytes: u32) -> bool {
     ty.bytes() == 2 * bytes
         && b.register_class(ValueType::integer(8 * bytes))
             .is_some_and(|half| Some(half) != b.register_class(ty))
 }
 
 fn load_in_two(
-    b: &Builder,
+    b: &Rewriter,
     chain: Value,
     ty: ValueType,
     place: Place,
@@ -79,7 +79,7 @@ fn load_in_two(
     two(value, b.token_factor(&[low.1, high.1]))
 }
 
-fn store_in_two(b: &Builder, chain: Value, value: Value, place: Place) -> Value {
+fn store_in_two(b: &Rewriter, chain: Value, value: Value, place: Place) -> Value {
     let bytes = low_size(place);
     let pieces = if is_pair_of(b, b.ty(value), bytes) {
         b.halves(value)
@@ -91,13 +91,13 @@ fn store_in_two(b: &Builder, chain: Value, value: Value, place: Place) -> Value 
 }
 
 /// The last resort for a bitcast, and its definition.
-pub(in crate::legalize) fn bitcast_through_memory(b: &Builder, node: Value) -> Value {
+pub(in crate::legalize) fn bitcast_through_memory(b: &Rewriter, node: Value) -> Value {
     let slot = b.temporary(b.ty(node).bytes());
     b.load(b.store(Value::ENTRY, b.operand(node, 0), slot), b.ty(node), slot).0
 }
 
 /// A volatile store and load keep their place, so a value that passes through them does too.
-pub(super) fn pin(b: &Builder, node: Value) -> Values {
+pub(super) fn pin(b: &Rewriter, node: Value) -> Values {
     let [chain, value] = b.operands(node);
     let mut slot = b.temporary(b.ty(value).bytes());
     slot.access.is_volatile = true;

@@ -11,12 +11,12 @@ mod runtime;
 use seldag_machine::Half;
 
 use super::{float, integer, vector};
-use crate::graph::builder::Builder;
 use crate::graph::dag::{Dag, Value, Values, one, two};
 use crate::graph::fields::Signedness::{Signed, Unsigned};
 use crate::graph::fields::{Condition, Extension, Signedness};
 use crate::graph::opcode::{Family, Opcode, family};
 use crate::graph::value_type::ValueType;
+use crate::legalize::rewriter::Rewriter;
 use crate::lowering::action::{Action, Operation};
 
 pub(super) use self::derived::{clamp, derive};
@@ -25,7 +25,7 @@ pub(super) use self::runtime::call_runtime;
 
 /// Whether a pattern covers a node of legal types just as it is.
 #[inline]
-pub(super) fn is_selectable(b: &Builder, dag: &Dag, node: Value) -> bool {
+pub(super) fn is_selectable(b: &Rewriter, dag: &Dag, node: Value) -> bool {
     let operation = Operation::of(dag, node);
     let is_split = matches!(operation.opcode, Opcode::Load(..) | Opcode::Store(_))
         && memory::carrier(b, node).is_some();
@@ -33,7 +33,7 @@ pub(super) fn is_selectable(b: &Builder, dag: &Dag, node: Value) -> bool {
 }
 
 /// The replacement for a node of legal types, unless a pattern covers it.
-pub(super) fn legalize(b: &Builder, node: Value) -> Option<Values> {
+pub(super) fn legalize(b: &Rewriter, node: Value) -> Option<Values> {
     let operation = Operation::of(&b.dag(), node);
     if let Family::Memory(opcode) = operation.opcode.family()
         && let Some(pieces) = memory::legalize(b, node, opcode)
@@ -63,7 +63,7 @@ pub(super) fn legalize(b: &Builder, node: Value) -> Option<Values> {
 }
 
 /// A node in terms of simpler ones.
-pub(super) fn expand(b: &Builder, node: Value) -> Values {
+pub(super) fn expand(b: &Rewriter, node: Value) -> Values {
     if let Some(replacements) = vector::expand_specially(b, node) {
         return replacements;
     }
@@ -93,7 +93,7 @@ pub(super) fn expand(b: &Builder, node: Value) -> Values {
     })
 }
 
-fn select_by_mask(b: &Builder, node: Value) -> Value {
+fn select_by_mask(b: &Rewriter, node: Value) -> Value {
     let [condition, if_true, if_false] = b.operands(node);
     let (ty, integer) = (b.ty(node), ValueType::integer(b.ty(node).bits()));
     let [if_true, if_false] = [if_true, if_false].map(|value| b.bitcast(value, integer));
@@ -103,7 +103,7 @@ fn select_by_mask(b: &Builder, node: Value) -> Value {
     b.bitcast(b.or(b.and(if_true, mask), b.and(if_false, b.not(mask))), ty)
 }
 
-fn arithmetic(b: &Builder, node: Value, opcode: family::Arithmetic) -> Values {
+fn arithmetic(b: &Rewriter, node: Value, opcode: family::Arithmetic) -> Values {
     use family::Arithmetic::*;
     let [left, right] = b.operands(node);
     let ty = b.ty(node);
@@ -126,7 +126,7 @@ fn arithmetic(b: &Builder, node: Value, opcode: family::Arithmetic) -> Values {
 }
 
 pub(super) fn multiply_high_in_double_width(
-    b: &Builder,
+    b: &Rewriter,
     left: Value,
     right: Value,
     signedness: Signedness,
@@ -138,7 +138,7 @@ pub(super) fn multiply_high_in_double_width(
 }
 
 /// Long multiplication with digits of half the width, in which no sum overflows.
-fn multiply_high_by_halves(b: &Builder, left: Value, right: Value) -> Value {
+fn multiply_high_by_halves(b: &Rewriter, left: Value, right: Value) -> Value {
     let half = b.bits(left) / 2;
     let low = |value| b.extend_in_register(value, half, Extension::Zero);
     let high = |value| b.srl(value, half);
@@ -147,7 +147,7 @@ fn multiply_high_by_halves(b: &Builder, left: Value, right: Value) -> Value {
     b.add(b.add(b.mul(high(left), high(right)), high(first)), high(second))
 }
 
-fn carry(b: &Builder, node: Value, opcode: family::Carry) -> Values {
+fn carry(b: &Rewriter, node: Value, opcode: family::Carry) -> Values {
     let [left, right, carry] = b.operands(node);
     let below = |left, right| b.node(Opcode::SetCC(Condition::ULt), b.ty(carry), &[left, right]);
     let carried = b.zero_extend(carry, b.ty(node));
@@ -165,7 +165,7 @@ fn carry(b: &Builder, node: Value, opcode: family::Carry) -> Values {
 }
 
 pub(super) fn resize_by_shifts(
-    b: &Builder,
+    b: &Rewriter,
     node: Value,
     opcode: family::Resize,
     ty: ValueType,

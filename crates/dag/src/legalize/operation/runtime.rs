@@ -1,10 +1,10 @@
 //! Integer operations that are left to the compiler's runtime, under libgcc's names.
 
-use crate::graph::builder::Builder;
 use crate::graph::dag::{Value, Values, one};
 use crate::graph::fields::Extension;
 use crate::graph::fields::Signedness::{Signed, Unsigned};
 use crate::graph::opcode::Opcode;
+use crate::legalize::rewriter::Rewriter;
 
 /// The names of one routine for integers of 8, 16, 32, 64 and 128 bits.
 macro_rules! by_width {
@@ -19,7 +19,7 @@ macro_rules! by_width {
     };
 }
 
-pub(in crate::legalize) fn call_runtime(b: &Builder, node: Value) -> Values {
+pub(in crate::legalize) fn call_runtime(b: &Rewriter, node: Value) -> Values {
     let (opcode, ty) = (b.opcode(node), b.ty(node));
     let Some(name) = integer_routine(opcode, ty.bits()).filter(|_| !ty.is_vector()) else {
         return b.refuse_node(node);

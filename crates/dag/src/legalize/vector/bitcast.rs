@@ -7,15 +7,15 @@
 use std::ops::Range;
 
 use super::{halves, has, part, split};
-use crate::graph::builder::Builder;
 use crate::graph::dag::{Value, Values};
 use crate::graph::fields::Extension;
 use crate::graph::opcode::Opcode;
 use crate::graph::value_type::ValueType;
 use crate::legalize::actions::TypeAction;
+use crate::legalize::rewriter::Rewriter;
 use crate::lowering::action::{Action, Operation};
 
-pub(in crate::legalize) fn bitcast(b: &Builder, node: Value) -> Value {
+pub(in crate::legalize) fn bitcast(b: &Rewriter, node: Value) -> Value {
     let (operand, to) = (b.operand(node, 0), b.ty(node));
     let from = b.ty(operand);
     let [from_border, to_border] = [from, to].map(|ty| halves(ty)[0].end * ty.scalar_bits());
@@ -36,7 +36,7 @@ pub(in crate::legalize) fn bitcast(b: &Builder, node: Value) -> Value {
 
 /// Whether the target has its own way between a legal vector and `other`, which may be an illegal
 /// integer.
-pub(super) fn is_direct(b: &Builder, vector: ValueType, other: ValueType) -> bool {
+pub(super) fn is_direct(b: &Rewriter, vector: ValueType, other: ValueType) -> bool {
     let goes = |result, operand| {
         has(b, Opcode::Bitcast, result, operand)
             || b.target.action(Operation { opcode: Opcode::Bitcast, result, operand })
@@ -47,7 +47,7 @@ pub(super) fn is_direct(b: &Builder, vector: ValueType, other: ValueType) -> boo
 
 /// A string of bits. Those that no field covers are junk.
 struct Bits<'a> {
-    b: &'a Builder<'a>,
+    b: &'a Rewriter<'a>,
     /// Integers of at most a word, each with the number of bits below it, in that order.
     fields: Vec<(u32, Value)>,
     /// A vector whose bitcast is the very thing to be replaced.
@@ -66,7 +66,7 @@ enum Way {
 
 impl<'a> Bits<'a> {
     /// The bits of `value`, with `offset` bits of junk below them.
-    fn of(b: &'a Builder, value: Value, offset: u32, in_question: Option<ValueType>) -> Self {
+    fn of(b: &'a Rewriter, value: Value, offset: u32, in_question: Option<ValueType>) -> Self {
         let mut bits = Self { b, fields: Vec::new(), in_question };
         bits.add(value, offset);
         bits.fields.sort_by_key(|field| field.0);

@@ -8,16 +8,16 @@
 use seldag_base::{Align, MemRef, WideInt};
 
 use super::{bitcast, halves, split};
-use crate::graph::builder::Builder;
 use crate::graph::dag::{Value, Values};
 use crate::graph::fields::{Extension, Signedness};
 use crate::graph::memory::Place;
 use crate::graph::opcode::Opcode;
 use crate::graph::value_type::ValueType;
 use crate::legalize::actions::TypeAction;
+use crate::legalize::rewriter::Rewriter;
 use crate::lowering::ByteOrder;
 
-pub(super) fn build(b: &Builder, node: Value) -> Value {
+pub(super) fn build(b: &Rewriter, node: Value) -> Value {
     let ty = b.ty(node);
     if addressable(ty) != ty {
         return b.refuse_node(node)[0];
@@ -31,7 +31,7 @@ pub(super) fn build(b: &Builder, node: Value) -> Value {
     b.load(b.token_factor(&stores), ty, slot).0
 }
 
-pub(super) fn extract(b: &Builder, node: Value) -> Value {
+pub(super) fn extract(b: &Rewriter, node: Value) -> Value {
     let [vector, index] = b.operands(node);
     let ty = b.ty(vector);
     let lane = if is_shifted(b, ty, index) {
@@ -46,7 +46,7 @@ pub(super) fn extract(b: &Builder, node: Value) -> Value {
     b.resize(lane, b.ty(node), Extension::Any)
 }
 
-pub(super) fn insert(b: &Builder, node: Value) -> Value {
+pub(super) fn insert(b: &Rewriter, node: Value) -> Value {
     let [vector, scalar, index] = b.operands(node);
     let (ty, scalar) = (b.ty(node), b.resize(scalar, b.ty(node).scalar(), Extension::Any));
     let action = b.type_action(ty);
@@ -83,14 +83,14 @@ pub(super) fn insert(b: &Builder, node: Value) -> Value {
 }
 
 /// A bitcast may need the fixed lanes itself, so these take this way only if the bitcast is direct.
-fn is_shifted(b: &Builder, ty: ValueType, index: Value) -> bool {
+fn is_shifted(b: &Rewriter, ty: ValueType, index: Value) -> bool {
     ty.bits() <= b.widest_integer().bits()
         && (b.constant_index(index).is_none()
             || bitcast::is_direct(b, ty, ValueType::integer(ty.bits())))
 }
 
 /// How many bits lie below a lane, when the vector is read as an integer.
-fn position(b: &Builder, ty: ValueType, index: Value) -> Value {
+fn position(b: &Rewriter, ty: ValueType, index: Value) -> Value {
     let is_reversed = b.target.byte_order() == ByteOrder::Big;
     let index = if is_reversed { b.add(b.neg(index), ty.lanes() - 1) } else { index };
     b.zero_extend(b.mul(index, ty.scalar_bits()), ValueType::integer(ty.bits()))
@@ -102,7 +102,7 @@ fn addressable(ty: ValueType) -> ValueType {
 }
 
 /// Stores a vector in a new slot. Gives the chain after that, the slot, and the place of one lane.
-fn spill(b: &Builder, vector: Value, index: Value) -> (Value, Place, Place) {
+fn spill(b: &Rewriter, vector: Value, index: Value) -> (Value, Place, Place) {
     let ty = addressable(b.ty(vector));
     let (slot, size) = (b.temporary(ty.bytes()), ty.scalar().bytes());
     let chain = b.store(Value::ENTRY, b.resize(vector, ty, Extension::Any), slot);

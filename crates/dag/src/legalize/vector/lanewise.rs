@@ -4,7 +4,6 @@
 //! it.
 
 use super::{halves, has, part};
-use crate::graph::builder::Builder;
 use crate::graph::dag::{Value, Values, one};
 use crate::graph::fields::Condition;
 use crate::graph::opcode::{Family, Opcode, family};
@@ -12,9 +11,10 @@ use crate::graph::value_type::{CHAIN, I1, ValueType};
 use crate::graph::vectors::SHORT_VECTOR;
 use crate::legalize::actions::TypeAction;
 use crate::legalize::operation;
+use crate::legalize::rewriter::Rewriter;
 use crate::lowering::action::Operation;
 
-pub(super) fn legalize(b: &Builder, node: Value) -> Values {
+pub(super) fn legalize(b: &Rewriter, node: Value) -> Values {
     let types = vector_types(b, node);
     let actions = || types.iter().map(|&ty| b.type_action(ty));
     if actions().any(|action| action == TypeAction::ScalarizeVector) {
@@ -45,7 +45,7 @@ pub(super) fn legalize(b: &Builder, node: Value) -> Values {
 }
 
 /// One scalar operation for each lane.
-pub(in crate::legalize) fn unroll(b: &Builder, node: Value) -> Values {
+pub(in crate::legalize) fn unroll(b: &Rewriter, node: Value) -> Values {
     let copy = |index| reshaped(b, node, ValueType::scalar, |vector| b.lane(vector, index));
     let copies: Vec<_> = (0..b.ty(node).lanes()).map(copy).collect();
     joined(b, node, &copies, |ty, lanes| b.node(Opcode::BuildVector, ty, lanes))
@@ -53,7 +53,7 @@ pub(in crate::legalize) fn unroll(b: &Builder, node: Value) -> Values {
 
 /// Whether the expansion for scalars needs only operations that the target has for vectors like
 /// `ty`.
-pub(super) fn expands_whole(b: &Builder, opcode: Opcode, ty: ValueType) -> bool {
+pub(super) fn expands_whole(b: &Rewriter, opcode: Opcode, ty: ValueType) -> bool {
     use family::Derived::*;
     let ty =
         if let TypeAction::WidenVector(wide) = b.type_action(ty) { wide } else { ty }.as_integer();
@@ -84,14 +84,14 @@ pub(super) fn expands_whole(b: &Builder, opcode: Opcode, ty: ValueType) -> bool 
     }
 }
 
-fn vector_types(b: &Builder, node: Value) -> Vec<ValueType> {
+fn vector_types(b: &Rewriter, node: Value) -> Vec<ValueType> {
     let dag = b.dag();
     let values = dag.results(node).chain(dag.operands(node).iter().copied());
     values.map(|value| dag.ty(value)).filter(|ty| ty.is_vector()).collect()
 }
 
 /// Whether the target can do `node` on `lanes` lanes, with no harm from the junk in the extra ones.
-fn can_widen(b: &Builder, node: Value, types: &[ValueType], lanes: u32) -> bool {
+fn can_widen(b: &Rewriter, node: Value, types: &[ValueType], lanes: u32) -> bool {
     let Operation { opcode, result, operand } = Operation::of(&b.dag(), node);
     let may_trap = matches!(opcode, Opcode::Div(_) | Opcode::Rem(_) | Opcode::DivFix(..))
         || b.has_type(b.operand(node, 0), CHAIN);
@@ -102,7 +102,7 @@ fn can_widen(b: &Builder, node: Value, types: &[ValueType], lanes: u32) -> bool 
 
 /// The results of a copy of `node` whose vector types and vector operands are changed.
 fn reshaped(
-    b: &Builder,
+    b: &Rewriter,
     node: Value,
     shape: impl Fn(ValueType) -> ValueType,
     change: impl Fn(Value) -> Value,
@@ -125,7 +125,7 @@ fn reshaped(
 
 /// Each result of `node`, put together from that result of every copy.
 fn joined(
-    b: &Builder,
+    b: &Rewriter,
     node: Value,
     copies: &[Values],
     join: impl Fn(ValueType, &[Value]) -> Value,

@@ -18,19 +18,19 @@ use std::ops::Range;
 use seldag_base::Ordering;
 
 use super::TypeAction;
-use crate::graph::builder::Builder;
 use crate::graph::dag::{Value, Values, one, two};
 use crate::graph::fields::{Extension, Reduction};
 use crate::graph::opcode::{Family, Opcode, family};
 use crate::graph::value_type::{I1, ValueType};
 use crate::graph::vectors::SHORT_VECTOR;
+use crate::legalize::rewriter::Rewriter;
 use crate::lowering::action::{Action, Operation};
 
 pub(super) use self::bitcast::bitcast;
 pub(super) use self::lanewise::unroll;
 
 /// Heads for a legal vector with the same lanes, if there is one.
-pub(super) fn type_action(b: &Builder, ty: ValueType) -> TypeAction {
+pub(super) fn type_action(b: &Rewriter, ty: ValueType) -> TypeAction {
     let legal = b.target.legal_types().iter().map(|legal| legal.0);
     let mut alike = legal.filter(|legal| legal.is_vector() && legal.scalar() == ty.scalar());
     match alike.clone().filter(|legal| legal.lanes() > ty.lanes()).min_by_key(|legal| legal.lanes())
@@ -48,16 +48,16 @@ fn halves(ty: ValueType) -> [Range<u32>; 2] {
     [0..border, border..ty.lanes()]
 }
 
-fn part(b: &Builder, vector: Value, lanes: &Range<u32>) -> Value {
+fn part(b: &Rewriter, vector: Value, lanes: &Range<u32>) -> Value {
     b.subvector(vector, lanes.start, lanes.end - lanes.start)
 }
 
-pub(super) fn split(b: &Builder, vector: Value) -> [Value; 2] {
+pub(super) fn split(b: &Rewriter, vector: Value) -> [Value; 2] {
     halves(b.ty(vector)).map(|lanes| part(b, vector, &lanes))
 }
 
 /// Whether a node of an illegal vector type is its form. A splat is one under every action.
-pub(super) fn is_form(b: &Builder, node: Value, action: TypeAction) -> bool {
+pub(super) fn is_form(b: &Rewriter, node: Value, action: TypeAction) -> bool {
     let operand = || b.ty(b.operand(node, 0));
     match (b.opcode(node), action) {
         (Opcode::Splat, _) | (Opcode::BuildVector, TypeAction::ScalarizeVector) => true,
@@ -70,7 +70,7 @@ pub(super) fn is_form(b: &Builder, node: Value, action: TypeAction) -> bool {
 }
 
 /// Replaces a node that has a result or an operand of the illegal vector type `ty`.
-pub(super) fn legalize(b: &Builder, node: Value, ty: ValueType) -> Values {
+pub(super) fn legalize(b: &Rewriter, node: Value, ty: ValueType) -> Values {
     use family::Vector::*;
     match b.opcode(node).family() {
         Family::Leaf(_) | Family::Move(_) | Family::Control(_) | Family::Carry(_) => {
@@ -94,7 +94,7 @@ pub(super) fn legalize(b: &Builder, node: Value, ty: ValueType) -> Values {
 
 /// A node of the vector family in terms of simpler ones. It also serves where only the scalars have
 /// illegal types.
-pub(super) fn expand(b: &Builder, node: Value, opcode: family::Vector) -> Values {
+pub(super) fn expand(b: &Rewriter, node: Value, opcode: family::Vector) -> Values {
     use family::Vector::*;
     one(match opcode {
         BuildVector => element::build(b, node),
@@ -111,7 +111,7 @@ pub(super) fn expand(b: &Builder, node: Value, opcode: family::Vector) -> Values
 
 /// The expansion of a node of another family, if it has vectors and the one for scalars does not
 /// serve.
-pub(super) fn expand_specially(b: &Builder, node: Value) -> Option<Values> {
+pub(super) fn expand_specially(b: &Rewriter, node: Value) -> Option<Values> {
     let Operation { opcode, result, operand } = Operation::of(&b.dag(), node);
     match opcode.family() {
         _ if !result.is_vector() && !operand.is_vector() => None,
@@ -126,7 +126,7 @@ pub(super) fn expand_specially(b: &Builder, node: Value) -> Option<Values> {
 }
 
 /// Whether the target has its own way to do an operation on legal types.
-fn has(b: &Builder, opcode: Opcode, result: ValueType, operand: ValueType) -> bool {
+fn has(b: &Rewriter, opcode: Opcode, result: ValueType, operand: ValueType) -> bool {
     b.is_legal_type(result)
         && b.is_legal_type(operand)
         && !matches!(
@@ -135,9 +135,9 @@ fn has(b: &Builder, opcode: Opcode, result: ValueType, operand: ValueType) -> bo
         )
 }
 
-/// Lanes are whole bytes here, since [`Builder::load`] and [`Builder::store`] pack any others into
+/// Lanes are whole bytes here, since `Builder::load` and `Builder::store` pack any others into
 /// an integer.
-fn memory(b: &Builder, node: Value, opcode: family::Memory, ty: ValueType) -> Values {
+fn memory(b: &Rewriter, node: Value, opcode: family::Memory, ty: ValueType) -> Values {
     let (chain, place, integer) =
         (b.operand(node, 0), b.place_of(node), ValueType::integer(ty.bits()));
     let is_atomic = place.access.ordering != Ordering::NotAtomic;
@@ -172,7 +172,7 @@ fn memory(b: &Builder, node: Value, opcode: family::Memory, ty: ValueType) -> Va
     }
 }
 
-fn reduce(b: &Builder, node: Value, reduction: Reduction) -> Value {
+fn reduce(b: &Rewriter, node: Value, reduction: Reduction) -> Value {
     let (vector, opcode) = (b.operand(node, 0), reduction.opcode());
     let (ty, result) = (b.ty(vector), b.ty(node));
     let half = ty.vector(ty.lanes() / 2);

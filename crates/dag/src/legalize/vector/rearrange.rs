@@ -13,24 +13,18 @@ use crate::graph::fields::Extension;
 use crate::graph::opcode::Opcode;
 use crate::graph::value_type::ValueType;
 use crate::legalize::actions::TypeAction;
+use crate::legalize::rewriter::Rewriter;
 use crate::lowering::vectors::Pick;
 
-impl Builder<'_> {
-    /// The source of each lane of a node that builds, shuffles, joins or cuts vectors.
-    pub fn picks(&self, node: Value) -> Vec<Pick> {
-        picks(self, node)
-    }
-}
-
-pub(super) fn rearrange(b: &Builder, node: Value) -> Value {
+pub(super) fn rearrange(b: &Rewriter, node: Value) -> Value {
     assemble(b, b.ty(node), &picks(b, node))
 }
 
-pub(super) fn lane_by_lane(b: &Builder, node: Value) -> Value {
+pub(super) fn lane_by_lane(b: &Rewriter, node: Value) -> Value {
     from_lanes(b, b.ty(node), &picks(b, node))
 }
 
-fn picks(b: &Builder, node: Value) -> Vec<Pick> {
+fn picks(b: &Rewriter, node: Value) -> Vec<Pick> {
     let (operands, lanes) = (b.operand_list(node), 0..b.ty(node).lanes());
     let border = b.ty(operands[0]).lanes();
     let pick = |index: u32| {
@@ -50,7 +44,7 @@ fn picks(b: &Builder, node: Value) -> Vec<Pick> {
     }
 }
 
-fn assemble(b: &Builder, ty: ValueType, picks: &[Pick]) -> Value {
+fn assemble(b: &Rewriter, ty: ValueType, picks: &[Pick]) -> Value {
     match b.type_action(ty) {
         TypeAction::SplitVector => {
             let (first, second) = picks.split_at(halves(ty)[0].len());
@@ -75,7 +69,7 @@ fn assemble(b: &Builder, ty: ValueType, picks: &[Pick]) -> Value {
     }
 }
 
-fn from_lanes(b: &Builder, ty: ValueType, picks: &[Pick]) -> Value {
+fn from_lanes(b: &Rewriter, ty: ValueType, picks: &[Pick]) -> Value {
     b.build_vector(ty, |index| match picks[index as usize] {
         Pick::Junk => b.undef(ty.scalar()),
         Pick::Scalar(scalar) => b.resize(scalar, ty.scalar(), Extension::Any),
@@ -85,7 +79,7 @@ fn from_lanes(b: &Builder, ty: ValueType, picks: &[Pick]) -> Value {
 
 /// A shuffle of at most two *windows*: aligned stretches of the sources that are as long as the
 /// result.
-fn from_vectors(b: &Builder, ty: ValueType, picks: &[Pick]) -> Option<Value> {
+fn from_vectors(b: &Rewriter, ty: ValueType, picks: &[Pick]) -> Option<Value> {
     let length = ty.lanes();
     let mut windows = SmallVec::<[(Value, u32); 2]>::new();
     let mut mask = Vec::with_capacity(picks.len());
@@ -131,7 +125,14 @@ fn from_vectors(b: &Builder, ty: ValueType, picks: &[Pick]) -> Option<Value> {
 }
 
 /// Whether `source` can be cut or padded to `length` lanes with legal types alone.
-fn has_windows(b: &Builder, source: Value, length: u32) -> bool {
+fn has_windows(b: &Rewriter, source: Value, length: u32) -> bool {
     let ty = b.ty(source);
     b.is_legal_type(ty) && (ty.lanes().is_multiple_of(length) || 2 * ty.lanes() == length)
+}
+
+impl Builder<'_> {
+    /// The source of each lane of a node that builds, shuffles, joins or cuts vectors.
+    pub fn picks(&self, node: Value) -> Vec<Pick> {
+        picks(&Rewriter::new(self), node)
+    }
 }

@@ -1,0 +1,70 @@
+//! The calls that a target's lowering or a legalizer's rule can make, above all of the runtime.
+
+use seldag_object::Symbol;
+
+use super::Call;
+use super::lowerer::CallLowering;
+use super::parts::{Attributes, Field};
+use crate::graph::builder::Builder;
+use crate::graph::dag::{Value, Values};
+use crate::graph::fields::Extension;
+use crate::graph::value_type::ValueType;
+
+impl Builder<'_> {
+    /// Makes a call. Gives the chain after it, and the value of each field of the result and of
+    /// each other register.
+    pub fn lower_call(&self, chain: Value, call: &Call) -> (Value, Values) {
+        CallLowering::new(self).call(chain, call)
+    }
+
+    /// Calls a runtime routine that only computes a value. `extension` applies to its narrow
+    /// integers.
+    ///
+    /// The call starts a chain of its own, so it vanishes if the value is not used.
+    pub fn call_function(
+        &self,
+        name: &'static str,
+        result: ValueType,
+        arguments: &[Value],
+        extension: Extension,
+    ) -> Value {
+        self.call_runtime(Value::ENTRY, name, Some(result), arguments, extension).1[0]
+    }
+
+    /// Calls a runtime routine for its effect on memory, and gives the chain after it.
+    pub fn call_procedure(&self, chain: Value, name: &'static str, arguments: &[Value]) -> Value {
+        self.call_runtime(chain, name, None, arguments, Extension::Sign).0
+    }
+
+    /// Calls a runtime routine, known by its name in libgcc or the C library.
+    pub fn call_runtime(
+        &self,
+        chain: Value,
+        name: &'static str,
+        result: Option<ValueType>,
+        arguments: &[Value],
+        extension: Extension,
+    ) -> (Value, Values) {
+        let argument = |(&value, position)| {
+            let extension = if self.target.keeps_sign_extended(self.ty(value)) {
+                Extension::Sign
+            } else {
+                extension
+            };
+            let attributes = Attributes { extension, ..Attributes::default() };
+            (Field { attributes, ..Field::plain(self.ty(value), position) }, value)
+        };
+        let arguments: Vec<_> = arguments.iter().zip(0..).map(argument).collect();
+        let callee =
+            self.target_address(Symbol::Named(self.target.runtime_name(name).into()).into());
+        self.lower_call(
+            chain,
+            &Call {
+                callee,
+                arguments: &arguments,
+                results: result.map(|ty| Field::plain(ty, 0)).as_slice(),
+                also_defined: &[],
+            },
+        )
+    }
+}
