@@ -53,4 +53,5 @@ pub use lowering::{
     TargetLowering,
 };
 pub use seldag_rules::rules;
-pub use select::{IntoOperand, Selected, Selector, select};
+pub use select::operand::IntoOperand;
+pub use select::{Selected, Selector, select};

@@ -36,8 +36,8 @@ impl CallLowering<'_> {
             Carrier::Parts => [Some(self.passing(whole.ty)), None],
             Carrier::Reference => [Some(Passing { part: self.pointer_type(), count: 1 }), None],
             Carrier::Floats(count) => {
-                let (lane, bits) =
-                    (whole.ty.scalar(), self.passing(whole.ty.scalar().as_integer()));
+                let lane = whole.ty.scalar();
+                let bits = self.passing(whole.ty.scalar().as_integer());
                 let floats = Passing { part: if lane.bits() == 16 { F32 } else { lane }, count };
                 [floats, Passing { count: (whole.ty.lanes() - count) * bits.count, ..bits }]
                     .map(Some)
@@ -68,12 +68,10 @@ impl CallLowering<'_> {
         value: Value,
         values: &mut Values,
     ) {
-        let Carrier::Floats(count) = part.carrier else {
-            return if part.carrier == Carrier::Parts {
-                self.cut_field(part, value, values)
-            } else {
-                values.push(value)
-            };
+        let count = match part.carrier {
+            Carrier::Parts => return self.cut_field(part, value, values),
+            Carrier::Reference => return values.push(value),
+            Carrier::Floats(count) => count,
         };
         let lanes =
             if whole.ty.is_vector() { self.lanes(value) } else { Values::from_slice(&[value]) };
@@ -83,22 +81,20 @@ impl CallLowering<'_> {
         values.extend(
             floats.iter().map(|&lane| if self.bits(lane) == 16 { boxed(lane) } else { lane }),
         );
-        integers
-            .iter()
-            .for_each(|&lane| self.cut_field(self.bits_of_lane(whole), self.to_bits(lane), values));
+        for &lane in integers.iter() {
+            self.cut_field(self.bits_of_lane(whole), self.to_bits(lane), values);
+        }
     }
 
     /// The value of a field, or its address if it came by reference.
     pub(super) fn join_carried(&self, part @ Part { whole, .. }: Part, pieces: Values) -> Value {
-        let Carrier::Floats(count) = part.carrier else {
-            return if part.carrier == Carrier::Parts {
-                self.join_field(part, pieces)
-            } else {
-                pieces[0]
-            };
+        let count = match part.carrier {
+            Carrier::Parts => return self.join_field(part, pieces),
+            Carrier::Reference => return pieces[0],
+            Carrier::Floats(count) => count,
         };
-        let ((floats, integers), bits) =
-            (pieces.split_at(count as usize), self.bits_of_lane(whole));
+        let (floats, integers) = pieces.split_at(count as usize);
+        let bits = self.bits_of_lane(whole);
         let floats = floats.iter().map(|&float| self.truncate(self.to_bits(float), bits.whole.ty));
         let integers =
             integers.chunks(bits.count as usize).map(|pieces| self.join_field(bits, pieces.into()));
@@ -122,7 +118,8 @@ impl CallLowering<'_> {
         for (whole, value) in references(parts, fields) {
             let (size, align) = self.extent(whole);
             let copy = self.aligned_temporary(size, align);
-            (chain, *value) = (self.fill_reference(chain, whole, *value, copy), copy.address);
+            chain = self.fill_reference(chain, whole, *value, copy);
+            *value = copy.address;
         }
         chain
     }
@@ -156,7 +153,8 @@ impl CallLowering<'_> {
         for (whole, value) in
             references(parts, fields).filter(|(whole, _)| whole.attributes.by_value.is_none())
         {
-            let (part, place) = (self.usual_part(whole), self.referred(whole, *value));
+            let part = self.usual_part(whole);
+            let place = self.referred(whole, *value);
             let load =
                 |index| self.load(chain, part.ty, self.part_of(place, index * part.ty.bytes(), 0));
             let (pieces, loads): (Values, Values) = (0..part.count).map(load).unzip();
@@ -180,7 +178,8 @@ impl CallLowering<'_> {
         if whole.attributes.by_value.is_some() {
             return self.copy(chain, copy, self.referred(whole, value));
         }
-        let (part, mut pieces) = (self.usual_part(whole), Values::new());
+        let part = self.usual_part(whole);
+        let mut pieces = Values::new();
         self.cut_field(part, value, &mut pieces);
         let store = |(&piece, index): (_, u32)| {
             self.store(chain, piece, self.part_of(copy, index * part.ty.bytes(), 0))

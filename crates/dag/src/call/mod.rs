@@ -107,42 +107,56 @@ impl CallLowering<'_> {
         }
         let access =
             MemRef::new(base, None, size, self.target.stack_align().at_offset(offset.into()));
-        self.load(
-            Value::ENTRY,
-            part.ty,
-            Place { address, access: MemRef { is_dereferenceable: true, ..access } },
-        )
-        .0
+        let access = MemRef { is_dereferenceable: true, ..access };
+        self.load(Value::ENTRY, part.ty, Place { address, access }).0
     }
 
     /// Ends a block by returning `values`, one for each field of the result.
-    pub fn lower_return(&self, chain: Value, passing: &ResultPassing, values: &[Value]) {
-        let (chain, copies) = match passing {
-            ResultPassing::Registers(parts, registers) => (
-                chain,
-                registers
-                    .iter()
-                    .copied()
-                    .zip(self.cut_into_parts(parts, values.iter().copied()))
-                    .collect(),
-            ),
-            ResultPassing::Memory(fields, address) => {
-                let whole = Place {
-                    address: *address,
-                    access: MemRef::new(Base::Unknown, None, 0, self.result_align(fields)),
-                };
-                let store = |(field, &value): (&Field, _)| {
-                    let stored = self.sign_extend(value, self.target.stored_result_type(field.ty));
-                    self.store(chain, stored, self.part_of(whole, field.offset, 0))
-                };
-                (
-                    self.token_factor(&fields.iter().zip(values).map(store).collect::<Values>()),
-                    Vec::new(),
-                )
+    pub fn lower_return(&self, mut chain: Value, passing: &ResultPassing, values: &[Value]) {
+        let mut copies = Vec::new();
+        match passing {
+            ResultPassing::Registers(parts, registers) => {
+                let pieces = self.cut_into_parts(parts, values.iter().copied());
+                copies.extend(registers.iter().copied().zip(pieces));
             }
-        };
+            ResultPassing::Memory(fields, address) => {
+                chain = self.store_results(chain, fields, *address, values);
+            }
+        }
         let operands = self.copy_to_registers(chain, None, &copies);
         self.unfolded(Opcode::Return(self.register_lists(&copies, &[])), &[CHAIN], &operands);
+    }
+
+    /// Writes the fields of a result through the hidden pointer, and gives the chain after that.
+    fn store_results(
+        &self,
+        chain: Value,
+        fields: &[Field],
+        address: Value,
+        values: &[Value],
+    ) -> Value {
+        let access = MemRef::new(Base::Unknown, None, 0, self.result_align(fields));
+        let whole = Place { address, access };
+        let mut stores = Values::new();
+        for (field, &value) in fields.iter().zip(values) {
+            let stored = self.sign_extend(value, self.target.stored_result_type(field.ty));
+            stores.push(self.store(chain, stored, self.part_of(whole, field.offset, 0)));
+        }
+        self.token_factor(&stores)
+    }
+
+    /// Reads the fields of a result that a callee left in `memory`. Gives the chain, and the
+    /// values.
+    fn load_results(&self, chain: Value, fields: &[Field], memory: Place) -> (Value, Values) {
+        let mut results = Values::new();
+        let mut loads = Values::new();
+        for field in fields {
+            let place = self.part_of(memory, field.offset, 0);
+            let (stored, after) = self.load(chain, self.target.stored_result_type(field.ty), place);
+            results.push(self.truncate(stored, field.ty));
+            loads.push(after);
+        }
+        (self.token_factor(&loads), results)
     }
 
     /// Makes a call. Gives the chain after it, and the value of each field of the result and of
@@ -179,29 +193,22 @@ impl CallLowering<'_> {
         );
         let end = self.unfolded(Opcode::CallSeqEnd, &[CHAIN, GLUE], &[node, node.result(1)]);
 
-        let (mut chain, mut glue, mut values) = (end, end.result(1), Values::new());
+        let mut chain = end;
+        let mut glue = end.result(1);
+        let mut values = Values::new();
         for (register, ty) in defined {
             let copy = self.unfolded(
                 Opcode::CopyFromReg(Source::Physical(register)),
                 &[ty, CHAIN, GLUE],
                 &[chain, glue],
             );
-            (chain, glue) = (copy.result(1), copy.result(2));
+            chain = copy.result(1);
+            glue = copy.result(2);
             values.push(copy);
         }
-        let mut results = match memory {
-            Some(memory) => {
-                let load = |field: &Field| {
-                    let place = self.part_of(memory, field.offset, 0);
-                    let (stored, chain) =
-                        self.load(chain, self.target.stored_result_type(field.ty), place);
-                    (self.truncate(stored, field.ty), chain)
-                };
-                let (results, chains): (Values, Values) = call.results.iter().map(load).unzip();
-                chain = self.token_factor(&chains);
-                results
-            }
-            None => self.join_parts(&result_parts, &values[..part_count]),
+        let (chain, mut results) = match memory {
+            Some(memory) => self.load_results(chain, call.results, memory),
+            None => (chain, self.join_parts(&result_parts, &values[..part_count])),
         };
         results.extend_from_slice(&values[part_count..]);
         (chain, results)
@@ -234,15 +241,13 @@ impl CallLowering<'_> {
         let mut writes = Vec::new();
         for ((part, &value), location) in parts.iter().zip(&values).zip(&assignment.locations) {
             let Location::Stack(offset) = *location else { continue };
-            let saved = part.copied_bytes().map(|(size, align)| {
-                let saved = self.temporary(size);
-                chain = self.copy(
-                    chain,
-                    saved,
-                    Place { address: value, access: MemRef::new(Base::Unknown, None, size, align) },
-                );
-                saved
-            });
+            let mut saved = None;
+            if let Some((size, align)) = part.copied_bytes() {
+                let temporary = self.temporary(size);
+                let access = MemRef::new(Base::Unknown, None, size, align);
+                chain = self.copy(chain, temporary, Place { address: value, access });
+                saved = Some(temporary);
+            }
             writes.push((offset, value, saved));
         }
         for (offset, value, saved) in writes {
@@ -254,10 +259,10 @@ impl CallLowering<'_> {
                 self.target.stack_align().at_offset(offset.into()),
             );
             let place = Place { address: self.incoming_address(offset, size), access };
-            chain = saved.map_or_else(
-                || self.store(chain, value, place),
-                |saved| self.copy(chain, place, saved),
-            );
+            chain = match saved {
+                Some(saved) => self.copy(chain, place, saved),
+                None => self.store(chain, value, place),
+            };
         }
         let mut copies = register_copies(&assignment, &values);
         for &(register, value) in forwarded {
@@ -361,9 +366,11 @@ impl CallLowering<'_> {
                 (Location::Register(_), _) => {}
             }
         }
-        stores.into_iter().fold(start(chain), |chain, (offset, value)| {
-            self.store(chain, value, self.part_of(area, offset, 0))
-        })
+        chain = start(chain);
+        for (offset, value) in stores {
+            chain = self.store(chain, value, self.part_of(area, offset, 0));
+        }
+        chain
     }
 
     /// Glues copies together, and gives the operands of the call or return that reads them.
@@ -391,10 +398,10 @@ impl CallLowering<'_> {
         copies: &[(PhysicalRegister, Value)],
         defined: &[(PhysicalRegister, ValueType)],
     ) -> ExtraId {
+        // A register that overlaps an earlier one is listed once.
         let is_new = |&at: &usize| {
-            !defined[..at]
-                .iter()
-                .any(|earlier| self.units(earlier.0).intersects(self.units(defined[at].0)))
+            let units = self.units(defined[at].0);
+            !defined[..at].iter().any(|earlier| self.units(earlier.0).intersects(units))
         };
         let definitions = (0..defined.len()).filter(is_new).map(|at| defined[at].0).collect();
         self.add_extra(Extra::Registers {

@@ -150,11 +150,11 @@ impl CallLowering<'_> {
     /// The parts of all of `fields`.
     pub fn parts(&self, fields: impl IntoIterator<Item = Field>) -> Vec<Part> {
         let fields: smallvec::SmallVec<[Field; 8]> = fields.into_iter().collect();
-        let (mut carriers, mut parts) =
-            (self.target.carriers(&fields).into_iter(), Vec::with_capacity(fields.len()));
-        fields.iter().for_each(|&whole| {
-            self.push_parts(whole, carriers.next().unwrap_or_default(), &mut parts)
-        });
+        let mut carriers = self.target.carriers(&fields).into_iter();
+        let mut parts = Vec::with_capacity(fields.len());
+        for &whole in fields.iter() {
+            self.push_parts(whole, carriers.next().unwrap_or_default(), &mut parts);
+        }
         parts
     }
 
@@ -187,9 +187,9 @@ impl CallLowering<'_> {
                 (0..count).map(|index| self.subvector(padded, index * ty.lanes(), ty.lanes())),
             );
         } else if whole.ty.is_vector() {
-            self.lanes(value)
-                .into_iter()
-                .for_each(|lane| self.cut_field(part.of_lane(), lane, values));
+            for lane in self.lanes(value) {
+                self.cut_field(part.of_lane(), lane, values);
+            }
         } else if ty.is_float() && whole.ty.is_float() && count == 1 {
             values.push(self.node(Opcode::FpExtend, ty, &[value]));
         } else {
@@ -239,10 +239,11 @@ impl CallLowering<'_> {
         if self.target.byte_order() == ByteOrder::Big {
             pieces.reverse();
         }
-        pieces
-            .iter_mut()
-            .for_each(|piece| *piece = self.bitcast(*piece, ValueType::integer(ty.bits())));
-        let (joined, bits) = (self.join_pieces(pieces), whole.ty.bits());
+        for piece in pieces.iter_mut() {
+            *piece = self.bitcast(*piece, ValueType::integer(ty.bits()));
+        }
+        let joined = self.join_pieces(pieces);
+        let bits = whole.ty.bits();
         let joined = match whole.attributes.extension {
             Extension::Zero if bits < ty.bits() => self.unary(Opcode::AssertZext(bits), joined),
             Extension::Sign if bits < ty.bits() => self.unary(Opcode::AssertSext(bits), joined),

@@ -57,14 +57,7 @@ impl Builder<'_> {
         let arguments: Vec<_> = arguments.iter().zip(0..).map(argument).collect();
         let callee =
             self.target_address(Symbol::Named(self.target.runtime_name(name).into()).into());
-        self.lower_call(
-            chain,
-            &Call {
-                callee,
-                arguments: &arguments,
-                results: result.map(|ty| Field::plain(ty, 0)).as_slice(),
-                also_defined: &[],
-            },
-        )
+        let result = result.map(|ty| Field::plain(ty, 0));
+        self.lower_call(chain, &Call::new(callee, &arguments, result.as_slice()))
     }
 }

@@ -11,7 +11,7 @@ use crate::graph::dag::{Value, Values};
 use crate::graph::memory::Place;
 
 /// No convention passes arguments in more registers of one kind.
-const MOST_ARGUMENT_REGISTERS: u32 = 32;
+const MAX_ARGUMENT_REGISTERS: u32 = 32;
 
 impl CallLowering<'_> {
     /// Each register in which the function could have been passed an unnamed argument, with its
@@ -32,7 +32,7 @@ impl CallLowering<'_> {
         for ty in std::iter::once(self.pointer_type())
             .chain(self.target.legal_types().iter().map(|legal| legal.0))
         {
-            let unnamed = (first..first + MOST_ARGUMENT_REGISTERS)
+            let unnamed = (first..first + MAX_ARGUMENT_REGISTERS)
                 .map(|at| Field { attributes, ..Field::plain(ty, at) });
             let parts =
                 self.argument_parts(named.iter().copied().chain(unnamed), has_hidden_pointer);

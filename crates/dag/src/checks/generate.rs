@@ -164,7 +164,8 @@ impl<'a> Generator<'a> {
     }
 
     fn slot(&mut self, ty: ValueType) -> (Slot, Place) {
-        let (b, size) = (&self.m.b, ty.bytes());
+        let b = &self.m.b;
+        let size = ty.bytes();
         let align = Align::of(self.pick(&[1, 2, 4, 8, 16, 16, 16]));
         let align = if b.pointer_type() == I8 { Align::of(1) } else { align };
         let slot = b.function().frame.add_slot(SlotKind::Local, size.into(), align);
@@ -306,7 +307,8 @@ impl<'a> Generator<'a> {
     /// A value that is cut into the parts of an argument and joined again. The reference leaves it
     /// whole.
     fn pass(&mut self, ty: ValueType, depth: u32) -> Value {
-        let (b, value) = (&self.m.b, self.operand(ty, depth, Domain::All));
+        let b = &self.m.b;
+        let value = self.operand(ty, depth, Domain::All);
         let extension = self.pick(&[Extension::Any, Extension::Zero, Extension::Sign]);
         if self.m.version == Version::Reference {
             return value;
@@ -316,7 +318,8 @@ impl<'a> Generator<'a> {
             field.attributes.extension = extension;
         }
         // A caller that extends junk promises nothing.
-        let (parts, value) = (CallLowering::new(b).parts([field]), b.unary(Freeze, value));
+        let parts = CallLowering::new(b).parts([field]);
+        let value = b.unary(Freeze, value);
         // Otherwise the joins would fold with the cuts.
         let frozen: Vec<_> = CallLowering::new(b)
             .cut_into_parts(&parts, [value])
@@ -359,7 +362,8 @@ impl<'a> Generator<'a> {
     }
 
     fn integer_operation(&mut self, ty: ValueType, depth: u32) -> Value {
-        let (bits, s) = (ty.scalar_bits(), self.pick(&[Signed, Unsigned]));
+        let bits = ty.scalar_bits();
+        let s = self.pick(&[Signed, Unsigned]);
         let other = ty.with_bits(self.width());
         match self.random.u8(..20) {
             _ if bits == 1 && self.one_in(2) => {
@@ -426,7 +430,8 @@ impl<'a> Generator<'a> {
     }
 
     fn float_operation(&mut self, ty: ValueType, depth: u32) -> Value {
-        let (other, integer) = (ty.with_scalar(self.float_type()), ty.with_bits(self.width()));
+        let other = ty.with_scalar(self.float_type());
+        let integer = ty.with_bits(self.width());
         let (opcode, operands) = match self.random.u8(..12) {
             0..3 if other.bits() < ty.bits() => (FpExtend, vec![other]),
             0..3 if other.bits() > ty.bits() => (FpRound, vec![other]),
@@ -449,12 +454,12 @@ impl<'a> Generator<'a> {
     }
 
     fn rounding(&mut self) -> Value {
-        let (narrow, s) =
-            (ValueType::float(self.pick(&FORMATS[..2])), self.pick(&[Signed, Unsigned]));
-        let (wide, integer) =
-            (ValueType::float(self.pick(&FORMATS[2..])), ValueType::integer(self.width().min(160)));
-        let (any, function) =
-            (self.float_type(), self.pick(&[MathFunction::RoundEven, MathFunction::Round]));
+        let narrow = ValueType::float(self.pick(&FORMATS[..2]));
+        let s = self.pick(&[Signed, Unsigned]);
+        let wide = ValueType::float(self.pick(&FORMATS[2..]));
+        let integer = ValueType::integer(self.width().min(160));
+        let any = self.float_type();
+        let function = self.pick(&[MathFunction::RoundEven, MathFunction::Round]);
         match self.random.u8(..5) {
             0 => self.apply(Fma, narrow, &[narrow; 3], 1),
             1 => self.apply(FpRound, narrow, &[wide], 1),
@@ -465,7 +470,8 @@ impl<'a> Generator<'a> {
     }
 
     fn float_question(&mut self, ty: ValueType, depth: u32) -> Value {
-        let (float, s) = (ty.with_scalar(self.float_type()), self.pick(&[Signed, Unsigned]));
+        let float = ty.with_scalar(self.float_type());
+        let s = self.pick(&[Signed, Unsigned]);
         let (opcode, count) = match self.random.u8(..6) {
             0..4 if ty.scalar() == I1 => {
                 (FSetCC(FloatCondition::accepting(self.random.u8(..16))), 2)
@@ -481,8 +487,11 @@ impl<'a> Generator<'a> {
     }
 
     fn vector_operation(&mut self, ty: ValueType, depth: u32) -> Value {
-        let (lane, lanes, index) = (ty.scalar(), ty.lanes(), self.m.b.pointer_type());
-        let (other, s) = (self.shaped(lane), self.pick(&[Signed, Unsigned]));
+        let lane = ty.scalar();
+        let lanes = ty.lanes();
+        let index = self.m.b.pointer_type();
+        let other = self.shaped(lane);
+        let s = self.pick(&[Signed, Unsigned]);
         let (opcode, operands) = match self.random.u8(..9) {
             0..4 if !ty.is_vector() && ty.is_integer() => {
                 use Reduction::*;

@@ -40,7 +40,8 @@ pub(super) fn lane(random: &mut Rng, floats: Floats, ty: ValueType, domain: Doma
 }
 
 fn integer(random: &mut Rng, width: u32) -> WideInt {
-    let (any, count) = (Datum::any(width, random).bits, random.u32(..=width));
+    let any = Datum::any(width, random).bits;
+    let count = random.u32(..=width);
     let near = |random: &mut Rng, number: WideInt| {
         number.add(&WideInt::from_i64(width, random.i64(-1..=1)))
     };
@@ -60,7 +61,8 @@ fn integer(random: &mut Rng, width: u32) -> WideInt {
 }
 
 fn float(random: &mut Rng, format: FloatFormat) -> WideInt {
-    let (width, fraction_bits) = (format.bits(), format.fraction_bits());
+    let width = format.bits();
+    let fraction_bits = format.fraction_bits();
     let bias = (1i64 << (width - fraction_bits - 2)) - 1;
     let exponent = match random.u8(..10) {
         0 => random.i64(0..2) * random.i64(0..3),

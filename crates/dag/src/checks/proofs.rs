@@ -154,7 +154,8 @@ impl<'a> Reader<'a> {
     }
 
     fn expression(&mut self) -> Value {
-        let (head, mut operands) = (self.word(), Vec::new());
+        let head = self.word();
+        let mut operands = Vec::new();
         while self.take(if operands.is_empty() { "(" } else { ", " }) {
             operands.push(self.expression());
         }
@@ -211,7 +212,8 @@ impl<'a> Reader<'a> {
     }
 
     fn parts(&self, value: Value) -> Vec<Value> {
-        let (m, ty) = (self.m, self.m.b.ty(value));
+        let m = self.m;
+        let ty = self.m.b.ty(value);
         if m.b.is_legal_type(ty) {
             vec![value]
         } else if self.padded(ty) != ty {
@@ -234,7 +236,9 @@ impl Proof {
     fn add(&mut self, target: &Imaginary, case: &str, width: u32, optimizes: bool) {
         let [reference, folded] =
             [Version::Reference, Version::Folded].map(|version| Maker::new(target, version));
-        [&reference, &folded].into_iter().for_each(|maker| Reader::build(maker, case, width));
+        for maker in [&reference, &folded] {
+            Reader::build(maker, case, width);
+        }
         let types: Vec<_> = target.types.iter().map(|legal| legal.0).collect();
         let mut encoder = Encoder::default();
         let original = encoder.encode(&reference.b).expect("a case has only integer operations");
@@ -312,7 +316,8 @@ fn operations(width: u32) -> Vec<String> {
 
 /// Proves those operations of each width that `is_wanted` accepts.
 fn prove_operations(subject: &str, shapes: &[(&[u32], &[u32])], is_wanted: fn(&str, u32) -> bool) {
-    let (mut proof, mut random) = (Proof::default(), Rng::with_seed(0));
+    let mut proof = Proof::default();
+    let mut random = Rng::with_seed(0);
     for &(legal, widths) in shapes {
         for target in
             [Instructions::All, Instructions::Few].map(|instructions| target(legal, instructions))
@@ -375,7 +380,9 @@ fn every_combine_is_right() {
             };
             cases = cases.iter().flat_map(fill).collect();
         }
-        cases.iter().for_each(|case| proof.add(&target, case, 4, true));
+        for case in cases.iter() {
+            proof.add(&target, case, 4, true);
+        }
     }
     for parity in [0, 1] {
         let target = Imaginary { immediate_parity: Some(parity), ..target.clone() };
@@ -420,11 +427,13 @@ fn random_expression(random: &mut Rng, depth: u32) -> String {
             random.i8(-8..8).to_string()
         };
     }
-    let (signedness, shorter) = (pick(random, &[Signed, Unsigned]), random.u32(..depth));
+    let signedness = pick(random, &[Signed, Unsigned]);
+    let shorter = random.u32(..depth);
     let [first, second] = [depth - 1, shorter].map(|depth| random_expression(random, depth));
-    let (extend, compare) =
-        (title(Extend(signedness.extension())), title(SetCC(pick(random, &CONDITIONS))));
-    let (bits, s) = (random.u32(1..4), signedness);
+    let extend = title(Extend(signedness.extension()));
+    let compare = title(SetCC(pick(random, &CONDITIONS)));
+    let bits = random.u32(1..4);
+    let s = signedness;
     match random.u8(..12) {
         0 => format!("{extend}(Truncate({first}):{bits})"),
         1 => format!("{extend}({compare}({first}, {second}):1)"),
@@ -445,7 +454,8 @@ fn random_expression(random: &mut Rng, depth: u32) -> String {
 /// Known bits, demanded bits and the rules act on each other, so no list of cases could cover them.
 #[test]
 fn random_expressions_are_combined_rightly() {
-    let (mut proof, mut random) = (Proof::default(), Rng::with_seed(0));
+    let mut proof = Proof::default();
+    let mut random = Rng::with_seed(0);
     let targets = [&[8][..], &[4, 1], &[2, 4]].map(|widths| target(widths, Instructions::All));
     for target in targets.iter().cycle().take(if proves_all() { 1500 } else { 60 }) {
         proof.add(target, &random_expression(&mut random, 4), 4, true);

@@ -66,7 +66,8 @@ fn refines(floats: Floats, ty: ValueType, expected: &Datum, actual: &Datum) -> b
 /// Takes one function through the phases. Gives the number of runs that had a defined bit to
 /// compare.
 fn check(target: &Imaginary, theme: Theme, seed: u64) -> Result<usize, String> {
-    let (floats, mut random) = (Floats(target.order), Rng::with_seed(!seed));
+    let floats = Floats(target.order);
+    let mut random = Rng::with_seed(!seed);
     let [reference, folded] =
         [Version::Reference, Version::Folded].map(|version| Maker::new(target, version));
     let [function, _] = [&reference, &folded].map(|maker| Generator::function(maker, theme, seed));
@@ -110,7 +111,9 @@ fn check_all(theme: Theme, usual: Range<u64>, actions: &[&str]) {
     };
     let seeds = std::env::var("SELDAG_SEEDS")
         .map_or(usual, |text| parse(text).expect("the seeds are FIRST..END"));
-    let (mut targets, mut failures, mut compared) = (Imaginary::all(), Vec::new(), 0);
+    let mut targets = Imaginary::all();
+    let mut failures = Vec::new();
+    let mut compared = 0;
     // Rounding is the same code on any word, and far shorter on a long one.
     targets.retain(|target| theme != Theme::Rounding || target.types[0].0 == I64);
     for seed in seeds.clone() {

@@ -160,9 +160,12 @@ impl Encoder {
         let sweep = Sweep::new(b, &dag);
         let mut values: IndexVec<Value, Option<Symbolic>> =
             IndexVec::filled(None, dag.value_count());
-        let (mut outputs, mut traps, mut divides_junk) = (Vec::new(), Vec::new(), Vec::new());
+        let mut outputs = Vec::new();
+        let mut traps = Vec::new();
+        let mut divides_junk = Vec::new();
         for node in dag.nodes(0..dag.value_count()).filter(|&node| sweep.is_live(&dag, node)) {
-            let (opcode, size) = (dag.opcode(node), dag.ty(node).bits());
+            let opcode = dag.opcode(node);
+            let size = dag.ty(node).bits();
             let operand = |&operand: &Value| match dag.opcode(operand) {
                 Opcode::Undef => Some(Symbolic {
                     value: self.junk(b.bits(operand)),

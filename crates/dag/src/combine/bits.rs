@@ -11,16 +11,19 @@ use crate::graph::opcode::Opcode;
 
 pub(super) fn simplify(c: &Combiner, node: Value, demanded: u64) -> Option<Value> {
     use Opcode::*;
-    let (opcode, ty) = (c.opcode(node), c.ty(node));
-    let bits = ty
-        .small_integer_bits()
-        .filter(|_| !opcode.is_leaf() && !matches!(opcode, CopyFromReg(Source::Definition)))?;
-    let (demanded, known) = (demanded & low_mask(bits), c.known(node));
+    let opcode = c.opcode(node);
+    let ty = c.ty(node);
+    let bits = ty.small_integer_bits()?;
+    if opcode.is_leaf() || matches!(opcode, CopyFromReg(Source::Definition)) {
+        return None;
+    }
+    let demanded = demanded & low_mask(bits);
+    let known = c.known(node);
     if demanded & !(known.zeros | known.ones) == 0 {
         return Some(c.constant(ty, known.ones as i64));
     }
     let first = *c.dag().operands(node).first()?;
-    let is_natural = |bits: u32| c.known(first).bit(bits - 1) == Some(false);
+    let is_non_negative = |bits: u32| c.known(first).bit(bits - 1) == Some(false);
     match opcode {
         And | Or | Xor | Add => keep_one_operand(c, node, demanded),
         SignExtendInReg(low)
@@ -28,7 +31,7 @@ pub(super) fn simplify(c: &Combiner, node: Value, demanded: u64) -> Option<Value
         {
             Some(first)
         }
-        SignExtendInReg(low) if is_natural(low) => {
+        SignExtendInReg(low) if is_non_negative(low) => {
             Some(c.make(And, ty, &[first, c.constant(ty, low_mask(low) as i64)]))
         }
         Extend(Extension::Sign | Extension::Zero)
@@ -44,9 +47,14 @@ pub(super) fn simplify(c: &Combiner, node: Value, demanded: u64) -> Option<Value
             ignores_sign.then(|| c.srl(first, amount))
         }
         Div(Signedness::Signed) | Rem(Signedness::Signed)
-            if is_natural(bits) && c.known(c.operand(node, 1)).bit(bits - 1) == Some(false) =>
+            if is_non_negative(bits)
+                && c.known(c.operand(node, 1)).bit(bits - 1) == Some(false) =>
         {
-            let unsigned = if matches!(opcode, Div(_)) { Div } else { Rem }(Signedness::Unsigned);
+            let unsigned = if matches!(opcode, Div(_)) {
+                Div(Signedness::Unsigned)
+            } else {
+                Rem(Signedness::Unsigned)
+            };
             Some(c.binary(unsigned, first, c.operand(node, 1)))
         }
         SetCC(condition) => decide(c, condition, first, c.operand(node, 1))
@@ -58,7 +66,9 @@ pub(super) fn simplify(c: &Combiner, node: Value, demanded: u64) -> Option<Value
 /// The operand that the other one leaves unchanged in every demanded bit.
 fn keep_one_operand(c: &Combiner, node: Value, demanded: u64) -> Option<Value> {
     let [left, right] = c.operands(node);
-    let (opcode, of_left, of_right) = (c.opcode(node), c.known(left), c.known(right));
+    let opcode = c.opcode(node);
+    let of_left = c.known(left);
+    let of_right = c.known(right);
     let is_kept = |kept: KnownBits, other: KnownBits| {
         let changed = match opcode {
             Opcode::And => !other.ones & !kept.zeros,
@@ -70,19 +80,23 @@ fn keep_one_operand(c: &Combiner, node: Value, demanded: u64) -> Option<Value> {
     };
     if is_kept(of_left, of_right) {
         Some(left)
+    } else if is_kept(of_right, of_left) {
+        Some(right)
     } else {
-        is_kept(of_right, of_left).then_some(right)
+        None
     }
 }
 
 /// The outcome of a compare, where the known bits settle it.
 fn decide(c: &Combiner, condition: Condition, left: Value, right: Value) -> Option<bool> {
     let mask = low_mask(c.ty(left).small_integer_bits()?);
-    let (left, right) = (c.known(left), c.known(right));
+    let left = c.known(left);
+    let right = c.known(right);
     match condition.signedness() {
         None => (left.zeros & right.ones | left.ones & right.zeros != 0)
             .then_some(condition == Condition::Ne),
         Some(Signedness::Unsigned) => {
+            // The outcome is certain if it is the same at both extremes of the operands' ranges.
             let extremes =
                 [left.ones.cmp(&(!right.zeros & mask)), (!left.zeros & mask).cmp(&right.ones)];
             let [first, second] = extremes.map(|order| condition.accepts(order));

@@ -1,5 +1,9 @@
 //! Division by a constant as a multiplication by its rounded-up reciprocal (Granlund and
-//! Montgomery, 1994).
+//! Montgomery, 1994). For 32 unsigned bits:
+//!
+//! ```text
+//! x / 10     =>     mulhigh(x, 0xcccccccd) >> 3
+//! ```
 
 use seldag_machine::Goal;
 
@@ -17,7 +21,8 @@ pub(super) fn quotient(
     divisor: Value,
     signedness: Signedness,
 ) -> Option<Value> {
-    let (bits, number) = (c.bits(dividend), c.uniform_constant_of(divisor)?);
+    let bits = c.bits(dividend);
+    let number = c.uniform_constant_of(divisor)?;
     if bits > 64 && number < 0 && signedness == Unsigned {
         return None;
     }
@@ -26,11 +31,13 @@ pub(super) fn quotient(
         Unsigned if magnitude.is_power_of_two() => c.srl(dividend, magnitude.ilog2()),
         Signed if magnitude == 1 => dividend,
         // A negative dividend is rounded up by adding one less than the divisor.
-        Signed if magnitude.is_power_of_two() => c.sra(
-            c.add(dividend, c.srl(c.sign_mask(dividend), bits - magnitude.ilog2())),
-            magnitude.ilog2(),
-        ),
+        Signed if magnitude.is_power_of_two() => {
+            let shift = magnitude.ilog2();
+            let bias = c.srl(c.sign_mask(dividend), bits - shift);
+            c.sra(c.add(dividend, bias), shift)
+        }
         _ if magnitude == 0 || bits > 64 || c.goal() == Goal::Size => return None,
+        // The divisor has its top bit set, so the quotient is zero or one.
         Unsigned if number < 0 => {
             c.zero_extend(c.compare(Condition::UGe, dividend, divisor), c.ty(dividend))
         }
@@ -59,18 +66,24 @@ fn unsigned_quotient(c: &Combiner, dividend: Value, divisor: u64, precision: u32
     let bits = c.bits(dividend);
     let (multiplier, shift) = reciprocal(divisor, bits, precision);
     let high = || c.binary(Opcode::MulHigh(Unsigned), dividend, multiplier as u64);
-    match divisor.trailing_zeros() {
-        _ if multiplier >> bits == 0 => c.srl(high(), shift),
-        // The multiplier's extra bit adds the dividend once more. Halving first keeps that sum in
-        // range.
-        0 => c.srl(c.add(c.srl(c.sub(dividend, high()), 1), high()), shift - 1),
-        twos => unsigned_quotient(
+    if multiplier >> bits == 0 {
+        return c.srl(high(), shift);
+    }
+    let twos = divisor.trailing_zeros();
+    if twos > 0 {
+        // Shifting the factors of two out first leaves a shorter dividend, and so a multiplier that
+        // fits.
+        return unsigned_quotient(
             c,
             c.srl(dividend, twos),
             divisor >> twos,
             precision.saturating_sub(twos),
-        ),
+        );
     }
+    // The multiplier's extra bit adds the dividend once more. Halving first keeps that sum in
+    // range.
+    let half_difference = c.srl(c.sub(dividend, high()), 1);
+    c.srl(c.add(half_difference, high()), shift - 1)
 }
 
 fn signed_quotient(c: &Combiner, dividend: Value, divisor: u64) -> Value {

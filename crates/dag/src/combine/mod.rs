@@ -1,5 +1,13 @@
 //! The combiner: rebuilds a DAG without its dead nodes, simplifying each node as it is made.
 //!
+//! Translation and legalization work on one node at a time, so they leave redundant work between
+//! neighbours:
+//!
+//! ```text
+//! t1 = and x, 255
+//! t2 = and t1, 15     =>     t2 = and x, 15
+//! ```
+//!
 //! A backward sweep first finds use counts and demanded bits. The rebuild then tracks known bits,
 //! through phis too. Both are linear, since a rule's result is simplified again only a few levels
 //! deep.
@@ -41,11 +49,15 @@ pub fn combine(builder: &Builder, stage: Stage) -> Result<(), String> {
     let combiner = Combiner::new(builder, stage, &old, &sweep);
     let mut copies = IndexVec::filled(Value::ENTRY, count);
     for (block, places) in old.blocks() {
-        builder.dag.borrow_mut().start_block(block);
-        old.nodes(places).filter(|&node| sweep.is_live(&old, node)).for_each(|node| {
-            if sweep.is_idle(builder, &old, node) {
+        builder.start_block(block);
+        for node in old.nodes(places) {
+            if !sweep.is_live(&old, node) {
+                continue;
+            }
+            if sweep.is_unused_load(builder, &old, node) {
+                // Whatever followed the load now follows the chain that it was given.
                 copies[node.result(1)] = copies[old.operand(node, 0)];
-                return;
+                continue;
             }
             let copy = combiner.rebuild(&old, node, &copies, sweep.demanded[node]);
             for (index, result) in old.results(node).enumerate() {
@@ -54,7 +66,7 @@ pub fn combine(builder: &Builder, stage: Stage) -> Result<(), String> {
                     combiner.add_uses(copy.result(index), sweep.uses[result]);
                 }
             }
-        });
+        }
     }
     builder.verdict()
 }
@@ -84,13 +96,15 @@ impl<'a> std::ops::Deref for Combiner<'a> {
 impl<'a> Combiner<'a> {
     fn new(b: &'a Builder, stage: Stage, old: &Dag, sweep: &Sweep) -> Self {
         let mut known_in_phis = IndexVec::filled(KnownBits::EVERYTHING, b.phi_count());
+        // The rebuild meets a back edge only after the phi, so those inputs are judged in the old
+        // DAG.
         for &(register, input) in &sweep.backward_inputs {
             if old.opcode(old.definition(input)) != Opcode::Phi(register) {
                 known_in_phis[register] = known_in_phis[register].meet(b.known_bits_in(old, input));
             }
         }
-        let (known, uses) =
-            (IndexVec::with_capacity(old.value_count()), IndexVec::filled(0, old.value_count()));
+        let known = IndexVec::with_capacity(old.value_count());
+        let uses = IndexVec::filled(0, old.value_count());
         Self {
             b,
             stage,
@@ -101,6 +115,8 @@ impl<'a> Combiner<'a> {
         }
     }
 
+    /// The simplest new value that agrees with the old `node` on its `demanded` bits. `copies` has
+    /// the new value of each operand.
     #[inline]
     fn rebuild(
         &self,
@@ -109,7 +125,8 @@ impl<'a> Combiner<'a> {
         copies: &IndexVec<Value, Value>,
         demanded: u64,
     ) -> Value {
-        let (opcode, ty) = (old.opcode(node), old.ty(node));
+        let opcode = old.opcode(node);
+        let ty = old.ty(node);
         self.dag.borrow_mut().origin = old.origin(node);
         match opcode {
             Opcode::CopyFromReg(Source::Definition) => {
@@ -129,23 +146,34 @@ impl<'a> Combiner<'a> {
             return self.unfolded(opcode, &[ty], &[]);
         }
         let operands = &mut old.operand_list(node)[..];
-        operands.iter_mut().for_each(|operand| *operand = copies[*operand]);
+        for operand in operands.iter_mut() {
+            *operand = copies[*operand];
+        }
         let value = self
             .attempt(|| self.fold(opcode, ty, operands))
             .unwrap_or_else(|| self.unfolded(opcode, &[ty], operands));
         self.simplify(self.attempt(|| bits::simplify(self, value, demanded)).unwrap_or(value))
     }
 
+    /// Applies the first rule that matches `value`, unless rules are nested too deeply already.
     fn simplify(&self, value: Value) -> Value {
-        let depth = self.depth.replace(self.depth.get() + 1);
-        let is_offered = self.stage == Stage::BeforeLegalization && self.ty(value).is_vector();
-        let simplify = || {
-            rules::simplify(self, value)
-                .or_else(|| is_offered.then(|| self.target.vectors()?.combine(self, value))?)
-        };
-        let simpler = (depth < MAX_DEPTH).then(|| self.attempt(simplify)).flatten();
+        let depth = self.depth.get();
+        if depth >= MAX_DEPTH {
+            return value;
+        }
+        self.depth.set(depth + 1);
+        let simpler =
+            self.attempt(|| rules::simplify(self, value).or_else(|| self.offer_to_target(value)));
         self.depth.set(depth);
         simpler.unwrap_or(value)
+    }
+
+    /// Lets a vector unit match its idioms, which it can only do before vectors are split.
+    fn offer_to_target(&self, value: Value) -> Option<Value> {
+        if self.stage != Stage::BeforeLegalization || !self.ty(value).is_vector() {
+            return None;
+        }
+        self.target.vectors()?.combine(self, value)
     }
 
     /// The result of a rewrite, unless it made a node that this stage does not allow.
@@ -196,7 +224,8 @@ impl<'a> Combiner<'a> {
 
     #[inline(never)]
     fn derive_up_to(&self, value: Value) -> KnownBits {
-        let (dag, mut known) = (self.dag(), self.known.borrow_mut());
+        let dag = self.dag();
+        let mut known = self.known.borrow_mut();
         while known.len() <= value.index() {
             let next = known.next_index();
             let facts = match dag.opcode(next) {

@@ -413,7 +413,11 @@ impl Builder<'_> {
         self.unfolded(Opcode::TargetAddress(address, 0), &[self.pointer_type()], &[])
     }
 
-    binary_operations! { add: Add, sub: Sub, mul: Mul, and: And, or: Or, xor: Xor, shl: Shl, srl: Srl, sra: Sra, }
+    binary_operations! {
+        add: Add, sub: Sub, mul: Mul,
+        and: And, or: Or, xor: Xor,
+        shl: Shl, srl: Srl, sra: Sra,
+    }
 
     /// An `Sra` if signed, and otherwise an `Srl`.
     pub fn shift_right(
@@ -509,7 +513,9 @@ impl Builder<'_> {
         if self.bits(value) == ty.bits() {
             pieces.push(self.bitcast(value, ty));
         } else {
-            self.halves(value).into_iter().for_each(|half| self.bisect(half, ty, pieces));
+            for half in self.halves(value) {
+                self.bisect(half, ty, pieces);
+            }
         }
     }
 

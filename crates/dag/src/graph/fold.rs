@@ -54,9 +54,12 @@ impl Builder<'_> {
         matches!(self.opcode(scalar), Opcode::Constant(_) | Opcode::WideConstant(_))
     }
 
+    /// The node with its operands swapped, if that moves a constant to the right.
     fn commute(&self, opcode: Opcode, ty: ValueType, left: Value, right: Value) -> Option<Value> {
-        (self.is_constant(left) && !self.is_constant(right))
-            .then(|| self.node(opcode, ty, &[right, left]))
+        if !self.is_constant(left) || self.is_constant(right) {
+            return None;
+        }
+        Some(self.node(opcode, ty, &[right, left]))
     }
 
     fn fold_binary(
@@ -95,6 +98,7 @@ impl Builder<'_> {
         }
     }
 
+    /// Merges `offset` into a `base` that is a sum with a constant, or a symbol's address.
     fn fold_offset(&self, ty: ValueType, base: Value, offset: i64) -> Option<Value> {
         let base = self.definition(base);
         match self.opcode(base) {
@@ -144,7 +148,8 @@ impl Builder<'_> {
 
     fn fold_conversion(&self, opcode: Opcode, ty: ValueType, operand: Value) -> Option<Value> {
         use Opcode::*;
-        let (from, operand) = (self.ty(operand), self.definition(operand));
+        let from = self.ty(operand);
+        let operand = self.definition(operand);
         let inner = || self.operand(operand, 0);
         Some(match (opcode, self.opcode(operand)) {
             (Extend(_) | Truncate | Bitcast, _) if from == ty => operand,
@@ -187,7 +192,8 @@ impl Builder<'_> {
     }
 
     fn convert_constant(&self, opcode: Opcode, ty: ValueType, operand: Value) -> Option<Value> {
-        let (constant, width) = (self.constant_bits(operand)?, ty.bits());
+        let constant = self.constant_bits(operand)?;
+        let width = ty.bits();
         let converted = match opcode {
             Opcode::Extend(Extension::Zero) => constant.zero_extend(width),
             // Small negative numbers make better immediates, but true is best as one.

@@ -58,7 +58,8 @@ impl KnownBits {
 
     /// A value that is `bits` wide, and extends its low `low` bits.
     fn extended(self, low: u32, bits: u32, extension: Extension) -> Self {
-        let (zeros, ones) = (self.zeros & low_mask(low), self.ones & low_mask(low));
+        let zeros = self.zeros & low_mask(low);
+        let ones = self.ones & low_mask(low);
         match extension {
             Extension::Any => Self { zeros, ones, sign_copies: 0 },
             Extension::Zero => Self { zeros: zeros | !low_mask(low), ones, sign_copies: 0 },
@@ -141,13 +142,12 @@ impl Builder<'_> {
                 KnownBits::bounded(bits, 0, 1, bits)
             }
             Extend(extension) => {
-                let (low, extended) =
-                    (operand(0), operand(0).extended(operand_bits(), bits, extension));
-                KnownBits {
-                    sign_copies: extended.sign_copies
-                        + if extension == Extension::Sign { low.sign_copies } else { 0 },
-                    ..extended
+                let low = operand(0);
+                let mut extended = low.extended(operand_bits(), bits, extension);
+                if extension == Extension::Sign {
+                    extended.sign_copies += low.sign_copies;
                 }
+                extended
             }
             Truncate | ExtractHalf(Half::Low) => {
                 let whole = operand(0);
@@ -161,7 +161,8 @@ impl Builder<'_> {
                 KnownBits { zeros: whole.zeros >> bits, ones: whole.ones >> bits, ..whole }
             }
             BuildPair => {
-                let (low, high) = (operand(0), operand(1));
+                let low = operand(0);
+                let high = operand(1);
                 KnownBits {
                     zeros: low.zeros | high.zeros << (bits / 2),
                     ones: low.ones | high.ones << (bits / 2),
@@ -216,6 +217,7 @@ fn binary(opcode: Opcode, bits: u32, left: KnownBits, right: KnownBits) -> Known
     }
 }
 
+/// What is certain about a minimum or a maximum, which is one of its operands.
 fn extreme(opcode: Opcode, bits: u32, left: KnownBits, right: KnownBits) -> KnownBits {
     let either = left.meet(right);
     let is_not_negative = left.bit(bits - 1) == Some(false) || right.bit(bits - 1) == Some(false);

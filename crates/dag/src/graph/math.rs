@@ -18,7 +18,7 @@ macro_rules! math_functions {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         #[non_exhaustive]
         pub enum MathFunction {
-            $(#[doc = concat!("What LLVM's intrinsic `", stringify!($name), "` computes.")] $name,)*
+            $(#[doc = concat!("LLVM's intrinsic `", stringify!($name), "`.")] $name,)*
         }
 
         impl MathFunction {
@@ -38,12 +38,40 @@ macro_rules! math_functions {
     };
 }
 
+// Each with the number of its operands, and its name in the C library.
 math_functions! {
-    Floor 1 "floor", Ceil 1 "ceil", Trunc 1 "trunc", Round 1 "round", Rint 1 "rint", NearbyInt 1 "nearbyint", RoundEven 1,
-    MinNum 2 "fmin", MaxNum 2 "fmax", Minimum 2, Maximum 2, MinimumNum 2, MaximumNum 2, Canonicalize 1,
-    Sqrt 1 "sqrt", Pow 2 "pow", Exp 1 "exp", Exp2 1 "exp2", Exp10 1 "exp10", Log 1 "log", Log2 1 "log2", Log10 1 "log10",
-    Sin 1 "sin", Cos 1 "cos", Tan 1 "tan", Asin 1 "asin", Acos 1 "acos", Atan 1 "atan", Atan2 2 "atan2",
-    Sinh 1 "sinh", Cosh 1 "cosh", Tanh 1 "tanh",
+    Floor 1 "floor",
+    Ceil 1 "ceil",
+    Trunc 1 "trunc",
+    Round 1 "round",
+    Rint 1 "rint",
+    NearbyInt 1 "nearbyint",
+    RoundEven 1,
+    MinNum 2 "fmin",
+    MaxNum 2 "fmax",
+    Minimum 2,
+    Maximum 2,
+    MinimumNum 2,
+    MaximumNum 2,
+    Canonicalize 1,
+    Sqrt 1 "sqrt",
+    Pow 2 "pow",
+    Exp 1 "exp",
+    Exp2 1 "exp2",
+    Exp10 1 "exp10",
+    Log 1 "log",
+    Log2 1 "log2",
+    Log10 1 "log10",
+    Sin 1 "sin",
+    Cos 1 "cos",
+    Tan 1 "tan",
+    Asin 1 "asin",
+    Acos 1 "acos",
+    Atan 1 "atan",
+    Atan2 2 "atan2",
+    Sinh 1 "sinh",
+    Cosh 1 "cosh",
+    Tanh 1 "tanh",
 }
 
 impl FloatFormat {

@@ -161,10 +161,14 @@ impl Builder<'_> {
     /// instructions.
     pub fn copy_inline(&self, chain: Value, to: Place, from: Place) -> Option<Value> {
         let chunks = self.chunks(from.access.size, to.access.align.min(from.access.align))?;
-        let load = |&(offset, ty): &(u32, ValueType)| {
-            self.load(chain, ty, self.part_of(from, offset, ty.bytes()))
-        };
-        let (values, loads): (Values, Values) = chunks.iter().map(load).unzip();
+        // Every load comes before every store, since the two places may overlap.
+        let mut values = Values::new();
+        let mut loads = Values::new();
+        for &(offset, ty) in &chunks {
+            let (value, after) = self.load(chain, ty, self.part_of(from, offset, ty.bytes()));
+            values.push(value);
+            loads.push(after);
+        }
         let chain = if loads.is_empty() { chain } else { self.token_factor(&loads) };
         Some(self.store_chunks(chain, to, &chunks, |position, _| values[position]))
     }
@@ -201,10 +205,14 @@ impl Builder<'_> {
         chunks: &[(u32, ValueType)],
         value: impl Fn(usize, ValueType) -> Value,
     ) -> Value {
-        let store = |(position, &(offset, ty)): (usize, &(u32, ValueType))| {
-            self.store(chain, value(position, ty), self.part_of(to, offset, ty.bytes()))
-        };
-        let stores: Values = chunks.iter().enumerate().map(store).collect();
+        let mut stores = Values::new();
+        for (position, &(offset, ty)) in chunks.iter().enumerate() {
+            stores.push(self.store(
+                chain,
+                value(position, ty),
+                self.part_of(to, offset, ty.bytes()),
+            ));
+        }
         if stores.is_empty() { chain } else { self.token_factor(&stores) }
     }
 

@@ -14,7 +14,7 @@ use crate::graph::sweep::Sweep;
 use crate::graph::value_type::{CHAIN, GLUE, ValueType};
 
 /// The most constants and registers that a node's box shows.
-const MOST_DETAILS: usize = 3;
+const MAX_DETAILS: usize = 3;
 
 /// Gives a global's name.
 type Names<'a> = &'a dyn Fn(GlobalSymbol) -> String;
@@ -69,10 +69,13 @@ impl Builder<'_> {
     #[doc(hidden)]
     pub fn display<'a>(&'a self, names: Names<'a>) -> impl Display {
         fmt::from_fn(move |out| {
-            self.lines(names).iter().try_for_each(|(block, lines)| {
+            for (block, lines) in self.lines(names) {
                 writeln!(out, "{block}:")?;
-                lines.iter().try_for_each(|line| writeln!(out, "    {}", line.text))
-            })
+                for line in lines {
+                    writeln!(out, "    {}", line.text)?;
+                }
+            }
+            Ok(())
         })
     }
 
@@ -189,8 +192,9 @@ impl Builder<'_> {
             }
             _ => {}
         }
-        let (opcode, title, types) =
-            (dag.opcode(node), self.title(dag.opcode(node)), types.join(","));
+        let opcode = dag.opcode(node);
+        let title = self.title(dag.opcode(node));
+        let types = types.join(",");
         let mut text =
             format!("{node}: {types} = {title} {}", operands.join(", ")).trim_end().to_owned();
         if let Opcode::Load(access, _) | Opcode::Store(access) = opcode {
@@ -199,7 +203,7 @@ impl Builder<'_> {
         // An edge stands for each of the others.
         let in_place = operands.iter().filter(|operand| !operand.starts_with('t'));
         let details = in_place
-            .take(MOST_DETAILS)
+            .take(MAX_DETAILS)
             .fold(types, |details, operand| details + " " + detail(operand));
         let link = |&operand: &Value| match dag.ty(operand) {
             CHAIN => (dag.node_of(operand), Link::Chain),
@@ -222,7 +226,9 @@ impl Builder<'_> {
     }
 
     fn operand_text(&self, value: Value, names: Names<'_>) -> String {
-        let (opcode, ty, node) = (self.opcode(value), self.ty(value), self.dag().node_of(value));
+        let opcode = self.opcode(value);
+        let ty = self.ty(value);
+        let node = self.dag().node_of(value);
         let detail = match (opcode, self.constant_bits(value)) {
             (Opcode::EntryToken, _) => return value.to_string(),
             (_, Some(bits)) if ty.is_float() => {

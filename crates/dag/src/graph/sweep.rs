@@ -42,7 +42,7 @@ impl Sweep {
         let mut seen_phis = BitSet::new(b.phi_count());
         for (_, places) in dag.blocks().rev() {
             sweep.uses[dag.terminator(places.clone())] = 1;
-            dag.nodes(places).rev().for_each(|node| {
+            for node in dag.nodes(places).rev() {
                 if let Opcode::Phi(register) = dag.opcode(node) {
                     seen_phis.insert(register);
                 }
@@ -52,7 +52,7 @@ impl Sweep {
                         sweep.demand_bits(b, dag, node, operands);
                     }
                 }
-            });
+            }
         }
         sweep
     }
@@ -62,13 +62,14 @@ impl Sweep {
         dag.any_result(node, |result| self.uses[result] > 0)
     }
 
-    /// Whether a live node does nothing but pass its chain on.
+    /// Whether a live node is a plain load of which only the chain is used.
     #[inline]
-    pub fn is_idle(&self, b: &Builder, dag: &Dag, node: Value) -> bool {
-        matches!(dag.opcode(node), Opcode::Load(access, _) if self.uses[node] == 0 && !b.access(access).is_ordered())
+    pub fn is_unused_load(&self, b: &Builder, dag: &Dag, node: Value) -> bool {
+        let Opcode::Load(access, _) = dag.opcode(node) else { return false };
+        self.uses[node] == 0 && !b.access(access).is_ordered()
     }
 
-    /// Gives the operands that count.
+    /// Adds a use to each operand that `node` really reads, and gives those operands.
     #[inline(always)]
     fn count_uses<'a>(
         &mut self,
@@ -79,15 +80,19 @@ impl Sweep {
     ) -> &'a [Value] {
         let mut operands = dag.operands(node);
         match dag.opcode(node) {
-            Opcode::Phi(register) => _ = self.live_phis.insert(register),
+            Opcode::Phi(register) => {
+                self.live_phis.insert(register);
+            }
             Opcode::CopyToReg(Destination::Phi(register)) if !seen_phis.contains(register) => {
                 self.backward_inputs.push((register, operands[1]));
             }
             Opcode::CopyFromReg(Source::Definition) => self.uses[operands[1]] += 1,
-            _ if self.is_idle(b, dag, node) => operands = &operands[..1],
+            _ if self.is_unused_load(b, dag, node) => operands = &operands[..1],
             _ => {}
         }
-        operands.iter().for_each(|&operand| self.uses[operand] += 1);
+        for &operand in operands.iter() {
+            self.uses[operand] += 1;
+        }
         operands
     }
 
@@ -95,10 +100,9 @@ impl Sweep {
     fn demand_bits(&mut self, b: &Builder, dag: &Dag, node: Value, operands: &[Value]) {
         let demanded = self.demanded[node];
         for (position, &operand) in operands.iter().enumerate() {
+            let Some(bits) = dag.ty(operand).small_integer_bits() else { continue };
             // A leaf is never simplified.
-            if let Some(bits) =
-                dag.ty(operand).small_integer_bits().filter(|_| !dag.opcode(operand).is_leaf())
-            {
+            if !dag.opcode(operand).is_leaf() {
                 self.demanded[operand] |= demand(b, dag, node, position, demanded) & low_mask(bits);
             }
         }

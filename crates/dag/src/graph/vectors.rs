@@ -81,7 +81,8 @@ impl Builder<'_> {
 
     /// The lanes that `mask` picks from two vectors laid end to end. `None` picks junk.
     pub fn shuffle(&self, first: Value, second: Value, mask: Vec<Option<u32>>) -> Value {
-        let (ty, length) = (self.ty(first).vector(mask.len() as u32), self.ty(first).lanes());
+        let ty = self.ty(first).vector(mask.len() as u32);
+        let length = self.ty(first).lanes();
         let picks = || mask.iter().zip(0..).filter_map(|(&pick, position)| Some((pick?, position)));
         let Some((leader, leader_position)) = picks().next() else { return self.undef(ty) };
         let source = if leader < length { first } else { second };
@@ -151,7 +152,8 @@ impl Builder<'_> {
 
     /// The bits of a constant vector of at most 64, read as an integer. Undefined lanes are zero.
     pub fn packed_constant(&self, vector: Value) -> Option<u64> {
-        let (ty, opcode) = (self.ty(vector), self.opcode(vector));
+        let ty = self.ty(vector);
+        let opcode = self.opcode(vector);
         if ty.bits() > 64 || !matches!(opcode, Opcode::Splat | Opcode::BuildVector) {
             return None;
         }
@@ -250,7 +252,8 @@ impl Builder<'_> {
     }
 
     fn fold_insert(&self, vector: Value, scalar: Value, lane: u32) -> Option<Value> {
-        let (ty, lane_type) = (self.ty(vector), self.ty(scalar));
+        let ty = self.ty(vector);
+        let lane_type = self.ty(scalar);
         if lane >= ty.lanes() {
             return Some(self.undef(ty));
         }

@@ -54,7 +54,8 @@ fn shape_fault(
     node: Value,
     block: &Range<usize>,
 ) -> Option<&'static str> {
-    let (opcode, operands) = (dag.opcode(node), dag.operands(node));
+    let opcode = dag.opcode(node);
+    let operands = dag.operands(node);
     let declaration = b.declaration(opcode);
     let is_foreign =
         |&operand: &Value| operand.index() < block.start && !dag.opcode(operand).is_leaf();
@@ -81,7 +82,8 @@ fn shape_fault(
 }
 
 fn types_agree(b: &Builder, dag: &Dag, node: Value) -> bool {
-    let (ty, operands) = (dag.ty(node), dag.operands(node));
+    let ty = dag.ty(node);
+    let operands = dag.operands(node);
     let operand = |position: usize| dag.ty(operands[position]);
     let all_have = |ty, operands: &[Value]| operands.iter().all(|&operand| dag.ty(operand) == ty);
     match dag.opcode(node).family() {
@@ -125,7 +127,8 @@ fn types_agree(b: &Builder, dag: &Dag, node: Value) -> bool {
 
 fn lanes_agree(b: &Builder, dag: &Dag, node: Value, opcode: family::Vector) -> bool {
     use family::Vector::*;
-    let (ty, operands) = (dag.ty(node), dag.operands(node));
+    let ty = dag.ty(node);
+    let operands = dag.operands(node);
     let operand = |position: usize| dag.ty(operands[position]);
     let holds_lane = |scalar: ValueType, vector: ValueType| {
         let is_wider =

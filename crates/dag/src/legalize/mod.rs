@@ -1,6 +1,14 @@
 //! Both legalizers: rewrites a DAG until it has only the target's types, and then only its
 //! operations.
 //!
+//! On a 32-bit target, for example:
+//!
+//! ```text
+//! t = and i64 x, y     =>     low = and i32 x.low, y.low
+//!                             high = and i32 x.high, y.high
+//!                             t = build_pair low, high
+//! ```
+//!
 //! A rule is a plain function from a node to equal, simpler nodes. It appends them to the old DAG,
 //! where they are legalized in turn, and whatever is legal is copied to the new one. A value of an
 //! illegal type ends up as a *form* (see [`TypeAction`]): one node that puts it together from
@@ -99,10 +107,13 @@ impl<'a> Legalizer<'a> {
         for (block, places) in blocks {
             legalizer.output.start_block(block);
             match &live {
-                Some(live) => places
-                    .map(Value::new)
-                    .filter(|&node| live.contains(node))
-                    .try_for_each(|node| legalizer.visit_all(node.index()..node.index() + 1))?,
+                Some(live) => {
+                    for place in places {
+                        if live.contains(Value::new(place)) {
+                            legalizer.visit_all(place..place + 1)?;
+                        }
+                    }
+                }
                 None => legalizer.visit_all(places)?,
             }
         }
@@ -120,7 +131,8 @@ impl<'a> Legalizer<'a> {
     /// Most nodes are legal as they are, and go no further than this. Gives the first that may need
     /// more.
     fn copy_plain_nodes(&mut self, places: &mut Range<usize>) -> Option<Value> {
-        let (b, dag) = (self.b, &*self.b.dag());
+        let b = self.b;
+        let dag = &*self.b.dag();
         while places.start < places.end {
             let node = Value::new(places.start);
             places.start += dag.results(node).len();
@@ -155,37 +167,28 @@ impl<'a> Legalizer<'a> {
         if let Fate::Replaced(replacement) = self.fates[value] { replacement } else { value }
     }
 
+    /// Points `node` at the replacements of its operands, then replaces it too or copies it.
     fn visit(&mut self, node: Value) -> Result<(), String> {
         let b = self.b;
-        let (mut has_new_operands, mut has_legal_types) = (false, true);
+        let mut has_new_operands = false;
+        let mut has_legal_types = true;
         let mut dag = b.dag.borrow_mut();
         for operand in dag.operands_mut(node) {
             if let Fate::Replaced(replacement) = self.fates[*operand] {
-                (*operand, has_new_operands) = (replacement, true);
+                *operand = replacement;
+                has_new_operands = true;
             }
             has_legal_types &= matches!(self.fates[*operand], Fate::Copied(_));
         }
         has_legal_types &= !dag.any_result(node, |result| !b.is_legal_type(dag.ty(result)));
-        let (may_fold, first_new) =
-            (has_new_operands && !dag.ty(node).is_token(), dag.value_count());
+        let may_fold = has_new_operands && !dag.ty(node).is_token();
+        let first_new = dag.value_count();
         dag.origin = dag.origin(node);
         drop(dag);
         if !has_legal_types && b.is_form(node) {
             return Ok(());
         }
-        let folded =
-            may_fold.then(|| b.fold(b.opcode(node), b.ty(node), &b.operand_list(node))).flatten();
-        let replacements = match folded {
-            Some(value) => Some((one(value), Cause::Fold)),
-            None if !has_legal_types => Some(match self.lower_custom(node) {
-                Some(replacements) => (replacements, Cause::Custom),
-                None => (self.legalize_type(node), Cause::Type),
-            }),
-            None if self.scope == Scope::TypesAndOperations => {
-                operation::legalize(b, node).map(|replacements| (replacements, Cause::Operation))
-            }
-            None => None,
-        };
+        let replacements = self.apply_rule(node, may_fold, has_legal_types);
         match replacements {
             Some((replacements, cause)) => {
                 if b.rules.borrow().is_some() {
@@ -200,6 +203,30 @@ impl<'a> Legalizer<'a> {
         }
     }
 
+    /// What takes the place of each result of `node`, and why. `None` means that it is legal.
+    fn apply_rule(
+        &mut self,
+        node: Value,
+        may_fold: bool,
+        has_legal_types: bool,
+    ) -> Option<(Values, Cause)> {
+        let b = self.b;
+        if may_fold && let Some(value) = b.fold(b.opcode(node), b.ty(node), &b.operand_list(node)) {
+            return Some((one(value), Cause::Fold));
+        }
+        if !has_legal_types {
+            return match self.lower_custom(node) {
+                Some(replacements) => Some((replacements, Cause::Custom)),
+                None => Some((self.legalize_type(node), Cause::Type)),
+            };
+        }
+        if self.scope == Scope::Types {
+            return None;
+        }
+        Some((operation::legalize(b, node)?, Cause::Operation))
+    }
+
+    /// Copies a legal node to the new DAG.
     fn copy(&mut self, node: Value) {
         let dag = self.b.dag();
         let copy_of = |operand: Value| match self.fates[operand] {
@@ -211,7 +238,9 @@ impl<'a> Legalizer<'a> {
         } else {
             // What the rules make may well be there already.
             let operands = &mut dag.operand_list(node)[..];
-            operands.iter_mut().for_each(|operand| *operand = copy_of(*operand));
+            for operand in operands.iter_mut() {
+                *operand = copy_of(*operand);
+            }
             self.output.origin = dag.origin(node);
             self.output.add(dag.opcode(node), &dag.result_types(node), operands)
         };
@@ -259,8 +288,10 @@ impl<'a> Legalizer<'a> {
 
     fn lower_custom(&self, node: Value) -> Option<Values> {
         let operation = Operation::of(&self.b.dag(), node);
-        (self.b.target.action(operation) == Action::Custom)
-            .then(|| self.b.target.lower(self.b, node))?
+        if self.b.target.action(operation) != Action::Custom {
+            return None;
+        }
+        self.b.target.lower(self.b, node)
     }
 
     fn legalize_type(&mut self, node: Value) -> Values {
@@ -315,19 +346,13 @@ impl<'a> Legalizer<'a> {
                 self.split_phi(register, parts.len()).zip(&parts).map(phi).collect()
             }
             family::Move::CopyToReg(Destination::Phi(register)) => {
-                let [chain, value] = b.operands(node);
+                let [mut chain, value] = b.operands(node);
                 let parts = b.form_parts(value);
-                let copy = |chain, (register, part)| {
-                    b.unfolded(
-                        Opcode::CopyToReg(Destination::Phi(register)),
-                        &[CHAIN],
-                        &[chain, part],
-                    )
-                };
-                return Some(one(self
-                    .split_phi(register, parts.len())
-                    .zip(parts)
-                    .fold(chain, copy)));
+                for (register, part) in self.split_phi(register, parts.len()).zip(parts) {
+                    let copy = Opcode::CopyToReg(Destination::Phi(register));
+                    chain = b.unfolded(copy, &[CHAIN], &[chain, part]);
+                }
+                return Some(one(chain));
             }
             family::Move::CopyToReg(Destination::Physical(_)) | family::Move::CopyFromReg(_) => {
                 return Some(b.refuse_node(node));
@@ -368,9 +393,9 @@ fn live_nodes(dag: &Dag) -> Option<BitSet<Value>> {
         live.insert(dag.terminator(places.clone()));
         for node in dag.nodes(places).rev() {
             if live.contains(node) {
-                dag.operands(node)
-                    .iter()
-                    .for_each(|&operand| _ = live.insert(dag.node_of(operand)));
+                for &operand in dag.operands(node) {
+                    live.insert(dag.node_of(operand));
+                }
             }
         }
     }

@@ -36,8 +36,8 @@ impl<'a> Deref for Rewriter<'a> {
 impl Rewriter<'_> {
     /// A constant of at most 64 bits, loaded from the function's constant pool.
     pub(super) fn pooled_constant(&self, ty: ValueType, bits: u64) -> Value {
-        let (mut bytes, align) =
-            (bits.to_le_bytes()[..ty.bytes() as usize].to_vec(), Align::of(ty.bytes().into()));
+        let mut bytes = bits.to_le_bytes()[..ty.bytes() as usize].to_vec();
+        let align = Align::of(ty.bytes().into());
         if self.target.byte_order() == ByteOrder::Big {
             bytes.reverse();
         }

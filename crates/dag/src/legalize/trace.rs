@@ -120,6 +120,8 @@ impl Rewriter<'_> {
             (Cause::Operation, action) => format!("{action:?}, for the family {family}"),
         };
         let rule = Rule { node, depth, name, description: self.describe(node) };
-        self.rules.borrow_mut().iter_mut().for_each(|rules| rules.push(rule.clone()));
+        if let Some(rules) = &mut *self.rules.borrow_mut() {
+            rules.push(rule);
+        }
     }
 }

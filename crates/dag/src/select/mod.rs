@@ -1,12 +1,18 @@
 //! Instruction selection: covers a legal DAG with the target's patterns, and leaves machine code in
 //! SSA form.
 //!
-//! It runs backwards, so a node is selected only if an instruction has asked for its register; one
-//! that a pattern swallowed is never asked for. Leaves are selected afresh for each user. One pass,
-//! with no search.
+//! ```text
+//! t1 = add p, 8
+//! t2 = load t1     =>     %2 = load_word %p, 8
+//! ```
+//!
+//! It runs backwards, so a node is selected only if an instruction has asked for its register.
+//! Above, the load's pattern covers `t1` too, so nothing asks for it. Leaves are selected afresh
+//! for each user. It is one linear pass, with no search.
 
 mod assembly;
 mod freeze;
+pub(crate) mod operand;
 mod stack_map;
 
 use std::cell::{Cell, RefCell};
@@ -21,7 +27,7 @@ use seldag_object::{Address, Label, Modifier, Symbol};
 
 use crate::graph::builder::Builder;
 use crate::graph::dag::{Dag, Extra, Value};
-use crate::graph::fields::{Destination, Extension, PhiId, Source};
+use crate::graph::fields::{Destination, Extension, ExtraId, PhiId, Source};
 use crate::graph::opcode::Opcode;
 use crate::graph::sweep::Sweep;
 use crate::graph::value_type::ValueType;
@@ -56,17 +62,13 @@ pub fn select(
                 continue;
             }
             match dag.opcode(node) {
-                Opcode::Phi(register) => phis.results.push((
-                    register,
-                    block,
-                    selector.result_register(node),
-                    dag.origin(node),
-                )),
+                Opcode::Phi(register) => {
+                    let result = selector.result_register(node);
+                    phis.results.push((register, block, result, dag.origin(node)));
+                }
                 Opcode::CopyToReg(Destination::Phi(register)) => {
-                    phis.inputs.push((
-                        register,
-                        [selector.register(dag.operand(node, 1)), Operand::Block(block)],
-                    ));
+                    let input = selector.register(dag.operand(node, 1));
+                    phis.inputs.push((register, [input, Operand::Block(block)]));
                 }
                 Opcode::InlineAsm(details) => selector.inline_assembly(node, details),
                 _ => trace(node, selector.cover(node)),
@@ -141,9 +143,12 @@ impl Selector<'_> {
             }
             Opcode::Load(access, _) => is_asked_for(node) || self.access(access).is_ordered(),
             Opcode::CopyFromReg(_) | Opcode::Constant(_) => is_asked_for(node),
-            _ => dag.any_result(node, |result| match dag.ty(result).is_token() {
-                true => self.sweep.uses[result] > 0,
-                false => is_asked_for(result),
+            _ => dag.any_result(node, |result| {
+                if dag.ty(result).is_token() {
+                    self.sweep.uses[result] > 0
+                } else {
+                    is_asked_for(result)
+                }
             }),
         }
     }
@@ -155,11 +160,13 @@ impl Selector<'_> {
         let mut results = dag.results(node).filter(|&result| !dag.ty(result).is_token());
         let mut emitted = self.emitted.borrow_mut();
         match emitted.last_mut() {
+            // Users were selected first, so the last instruction must define the registers they
+            // read.
             Some(last) if last.definitions().first() == Some(&result) => {
                 for (slot, result) in
                     last.operands[..last.definition_count.into()].iter_mut().zip(results)
                 {
-                    self.give_back(*slot);
+                    self.release_register(*slot);
                     *slot = self.result_register(result).into();
                 }
             }
@@ -171,22 +178,25 @@ impl Selector<'_> {
         }
         if let Opcode::Call(lists) | Opcode::TailCall(lists) | Opcode::Return(lists) =
             dag.opcode(node)
-            && let (Extra::Registers { uses, definitions }, Some(last)) =
-                (&*self.extra(lists), emitted.last_mut())
+            && let Some(last) = emitted.last_mut()
         {
-            last.operands.insert_many(
-                last.definition_count.into(),
-                definitions.iter().map(|&register| register.into()),
-            );
-            last.definition_count += definitions.len() as u16;
-            last.operands.extend(uses.iter().map(|&register| register.into()));
+            self.add_convention_registers(last, lists);
         }
         pattern
     }
 
+    /// Adds to a call or return the registers that the calling convention has it read and write.
+    fn add_convention_registers(&self, instruction: &mut InstructionData, lists: ExtraId) {
+        let Extra::Registers { uses, definitions } = &*self.extra(lists) else { return };
+        let defined = definitions.iter().map(|&register| register.into());
+        instruction.operands.insert_many(instruction.definition_count.into(), defined);
+        instruction.definition_count += definitions.len() as u16;
+        instruction.operands.extend(uses.iter().map(|&register| register.into()));
+    }
+
     /// Forgets a register that nothing names any more, if it is the newest. That halves the tables
     /// of later passes.
-    fn give_back(&self, register: Operand) {
+    fn release_register(&self, register: Operand) {
         let classes = &mut self.function().classes;
         if let Some(newest) =
             register.virtual_register().filter(|register| register.index() + 1 == classes.len())
@@ -198,8 +208,9 @@ impl Selector<'_> {
     fn matched(&self, node: Value) -> Selected {
         self.target.select(self, node).or_else(|| self.select_generic(node)).unwrap_or_else(|| {
             self.refuse(format!(
-                "no pattern selects {}; add one to the target's `select`, or have its `action` give `Promote`, \
-                 `Expand`, `LibCall` or `Custom` (with a case in `lower`) for this operation",
+                "no pattern selects {}; add one to the target's `select`, or have its `action` \
+                 give `Promote`, `Expand`, `LibCall` or `Custom` (with a case in `lower`) for \
+                 this operation",
                 self.describe(node)
             ));
             self.fire("none", Operand::Immediate(0))
@@ -217,8 +228,11 @@ impl Selector<'_> {
                 self.copy_to(register, operand(1))
             }
             Opcode::BuildPair => self.pair_of(self.ty(node), operand(0), operand(1)),
-            Opcode::Extend(Extension::Any) if self.is_half_of(self.operand(node, 0), node) => self
-                .pair_of(self.ty(node), operand(0), self.undefined(self.ty(self.operand(node, 0)))),
+            Opcode::Extend(Extension::Any) if self.is_half_of(self.operand(node, 0), node) => {
+                let low = operand(0);
+                let high = self.undefined(self.ty(self.operand(node, 0)));
+                self.pair_of(self.ty(node), low, high)
+            }
             Opcode::Label(label) => {
                 let address = self.function().address_id(Symbol::Label(label).into());
                 self.apply(machine::Opcode::LABEL, &[Operand::Address(address)])
@@ -236,16 +250,19 @@ impl Selector<'_> {
             Opcode::Effect(_, access) => access,
             _ => None,
         };
-        let (origin, mut function, mut emitted) =
-            (self.dag().origin(node), self.function(), self.emitted.borrow_mut());
+        let origin = self.dag().origin(node);
+        let mut function = self.function();
+        let mut emitted = self.emitted.borrow_mut();
         while let Some(mut data) = emitted.pop() {
             let touches_memory = function
                 .tables
                 .describe(data.opcode)
                 .properties
                 .intersects(Properties::LOADS | Properties::STORES);
-            (data.origin, data.access) =
-                (origin, data.access.or(access.filter(|_| touches_memory)));
+            data.origin = origin;
+            if touches_memory && data.access.is_none() {
+                data.access = access;
+            }
             function.insert(Position::Start(block), data);
         }
     }
@@ -423,46 +440,4 @@ impl Selector<'_> {
             }
         }
     }
-
-    /// `argument` as an operand of an instruction.
-    pub fn argument(&self, argument: impl IntoOperand) -> Operand {
-        argument.into_operand(self)
-    }
-
-    /// Ends a pattern. If the last instruction defines `result`, its definitions become the node's
-    /// results.
-    #[track_caller]
-    pub fn fire(&self, pattern: &'static str, result: impl IntoOperand) -> Selected {
-        self.note_firing(pattern);
-        Selected { pattern, result: result.into_operand(self) }
-    }
-}
-
-/// What a pattern may give an instruction: a value becomes its register, and a number an immediate.
-pub trait IntoOperand {
-    /// The operand, which may take instructions to make.
-    fn into_operand(self, selector: &Selector) -> Operand;
-}
-
-macro_rules! into_operand {
-    ($($ty:ty: |$this:ident, $selector:pat_param| $operand:expr,)*) => {$(
-        impl IntoOperand for $ty {
-            #[inline]
-            fn into_operand(self, $selector: &Selector) -> Operand {
-                let $this = self;
-                $operand
-            }
-        }
-    )*};
-}
-
-into_operand! {
-    Value: |value, selector| selector.register(value),
-    Operand: |operand, _| operand,
-    Block: |block, _| Operand::Block(block),
-    machine::Slot: |slot, _| Operand::Slot(slot),
-    PhysicalRegister: |register, _| register.into(),
-    i64: |number, _| Operand::Immediate(number),
-    i32: |number, _| Operand::Immediate(number.into()),
-    u32: |number, _| Operand::Immediate(number.into()),
 }

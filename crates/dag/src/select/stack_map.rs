@@ -14,10 +14,8 @@ impl Selector<'_> {
         let Opcode::StackMapSite(number) = self.opcode(site) else {
             unreachable!("the node has a site")
         };
-        let (operands, recorded) = (
-            self.operand_list(site),
-            self.function().frame.stack_maps.sites[number as usize].recorded.clone(),
-        );
+        let operands = self.operand_list(site);
+        let recorded = self.function().frame.stack_maps.sites[number as usize].recorded.clone();
         let callee = self
             .constant_of(operands[0])
             .map(Operand::Immediate)

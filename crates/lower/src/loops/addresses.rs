@@ -16,7 +16,7 @@ use super::polynomial::Polynomial;
 use super::trips::Trips;
 
 /// Each group holds a register all through the loop.
-const MOST_GROUPS: usize = 12;
+const MAX_GROUPS: usize = 12;
 
 #[derive(Clone, Copy)]
 struct Access {
@@ -89,7 +89,7 @@ pub(super) fn find_groups(view: &mut LoopView) -> Vec<Group> {
         for index in 0..view.body.instructions(block).len() {
             let Some((recurrence, access)) = moving_access(view, block, index) else { continue };
             let found = groups.iter().position(|group| group.recurrence == recurrence);
-            if found.is_none() && groups.len() == MOST_GROUPS {
+            if found.is_none() && groups.len() == MAX_GROUPS {
                 continue;
             }
             let is_short = recurrence
@@ -104,7 +104,8 @@ pub(super) fn find_groups(view: &mut LoopView) -> Vec<Group> {
                     is_steady: false,
                 });
             }
-            let (last, is_certain) = (groups.len() - 1, view.always_runs(block));
+            let last = groups.len() - 1;
+            let is_certain = view.always_runs(block);
             let group = &mut groups[found.unwrap_or(last)];
             group.accesses.push(access);
             group.is_certain |= is_certain;
@@ -114,9 +115,12 @@ pub(super) fn find_groups(view: &mut LoopView) -> Vec<Group> {
     groups
 }
 
-/// Such an access need not be to any object.
+/// A volatile access need not be to any object, so it does not bound the number of trips.
 fn is_volatile(view: &LoopView, instruction: Value) -> bool {
-    matches!(view.body.kind(instruction), Kind::Load(access) | Kind::Store(access) if access.is_volatile)
+    match view.body.kind(instruction) {
+        Kind::Load(access) | Kind::Store(access) => access.is_volatile,
+        _ => false,
+    }
 }
 
 fn moving_access(view: &mut LoopView, block: Block, index: usize) -> Option<(Recurrence, Access)> {
@@ -172,11 +176,13 @@ pub(super) fn reduce_strength(
                 let offset = if group.steps_freely(target) {
                     group.last().offset
                 } else {
-                    natural(group, lowest)
+                    pointer_offset(group, lowest)
                 };
                 let origin = view.pointer(&start.with_constant(offset));
                 let (phi, next) = view.add_variable(origin, step);
-                if let Some(trips) = trips.take_if(|_| group.is_steady) {
+                if group.is_steady
+                    && let Some(trips) = trips.take()
+                {
                     trips.end_at(view, next, &start.with_constant(offset), step.constant);
                 }
                 (phi, offset)
@@ -190,20 +196,23 @@ pub(super) fn reduce_strength(
                 (floating_address(view, element, base, index), first.offset)
             }
             Form::SharedIndex => {
-                let index = indices
-                    .iter()
-                    .find(|shared| shared.0 == step)
-                    .map(|shared| shared.1)
-                    .unwrap_or_else(|| {
+                let index = match indices.iter().find(|shared| shared.0 == step) {
+                    Some(&(_, index)) => index,
+                    None => {
                         let zero = view.number(0);
                         view.add_variable(zero, step).0
-                    });
+                    }
+                };
                 indices.push((step, index));
                 let base = view.pointer(&start.with_constant(first.offset));
                 (floating_address(view, Type::I8, base, index), first.offset)
             }
         };
-        strides.extend(step.as_constant().and_then(|step| Some((anchor, step.try_into().ok()?))));
+        if let Some(step) = step.as_constant()
+            && let Ok(stride) = step.try_into()
+        {
+            strides.insert(anchor, stride);
+        }
         for access in &group.accesses {
             let address = match access.offset.wrapping_sub(anchor_offset) {
                 0 => anchor,
@@ -219,7 +228,7 @@ pub(super) fn reduce_strength(
 
 /// An offset of zero needs no addition before the loop, so it is preferred while the offsets stay
 /// small and positive.
-fn natural(group: &Group, lowest: i64) -> i64 {
+fn pointer_offset(group: &Group, lowest: i64) -> i64 {
     if (0..=4 * i64::from(group.last().size)).contains(&lowest) { 0 } else { lowest }
 }
 
@@ -252,9 +261,11 @@ fn needed_values(
     let instructions = || view.blocks.iter().flat_map(|&block| body.instructions(block)).copied();
     let room = 2 * view.blocks.iter().map(|&block| body.instructions(block).len()).sum::<usize>();
     let mut inner_uses = FxHashMap::<Value, u32>::with_capacity_and_hasher(room, FxBuildHasher);
-    instructions()
-        .flat_map(|user| body.operands(user))
-        .for_each(|&used| *inner_uses.entry(used).or_default() += 1);
+    for user in instructions() {
+        for &used in body.operands(user) {
+            *inner_uses.entry(used).or_default() += 1;
+        }
+    }
     let is_root = |&instruction: &Value| {
         let is_passive = matches!(body.kind(instruction), Kind::Phi | Kind::ICmp(_))
             || view.is_arithmetic(instruction);
@@ -279,6 +290,7 @@ fn needed_values(
     needed
 }
 
+/// The cheapest form for the addresses of `group`, given the values that the loop keeps anyway.
 fn choose(
     view: &LoopView,
     group: &Group,
@@ -309,14 +321,14 @@ fn choose(
     }
 }
 
-/// One addition then serves the pointers that would each need their own.
+/// Gives pointers with the same step one index, so that one addition advances them all.
 fn share_indices(groups: &[Group], forms: &mut [Form], target: &dyn TargetLowering) {
     let may_share = |at: &usize| {
         forms[*at] == Form::Pointer
             && !groups[*at].steps_freely(target)
             && groups[*at].takes_index(1, target)
     };
-    let candidates: SmallVec<[usize; MOST_GROUPS]> = (0..groups.len()).filter(may_share).collect();
+    let candidates: SmallVec<[usize; MAX_GROUPS]> = (0..groups.len()).filter(may_share).collect();
     for &at in &candidates {
         if candidates.iter().any(|&other| {
             other != at && groups[other].recurrence.step == groups[at].recurrence.step

@@ -1,5 +1,10 @@
 //! Turns a branch on `a and b`, or on `a or b`, into a branch on `a` and then one on `b`.
 //!
+//! ```text
+//! br (a and b), yes, no     =>           br a, rest, no
+//!                                  rest: br b, yes, no
+//! ```
+//!
 //! A compare and its branch are one instruction on many targets, where the logic between them would
 //! be two more.
 
@@ -10,11 +15,11 @@ use super::use_counts;
 
 /// A successor with more entries than this in its phis keeps its one edge, since each entry would
 /// be copied.
-const MOST_PHI_ENTRIES: usize = 64;
+const MAX_PHI_ENTRIES: usize = 64;
 
 /// How often one branch may be split. What the later tests read is live through all the blocks
 /// before them.
-const MOST_SPLITS: usize = 32;
+const MAX_SPLITS: usize = 32;
 
 /// `first`, and then `second` unless `first` equals `decisive`.
 struct ShortCircuit {
@@ -23,6 +28,7 @@ struct ShortCircuit {
     decisive: bool,
 }
 
+/// Splits each branch of `body` on a conjunction or disjunction that nothing else uses.
 pub fn split_conditions(body: &mut Body) {
     let blocks: Vec<Block> =
         body.blocks().filter(|&block| short_circuit(body, block).is_some()).collect();
@@ -38,7 +44,7 @@ pub fn split_conditions(body: &mut Body) {
 fn split_branch(body: &mut Body, first: Block, uses: &IndexVec<Value, u32>) {
     let mut pending = vec![first];
     let mut splits = 0;
-    while splits < MOST_SPLITS
+    while splits < MAX_SPLITS
         && let Some(block) = pending.pop()
     {
         let Some(circuit) = short_circuit(body, block) else { continue };
@@ -48,7 +54,7 @@ fn split_branch(body: &mut Body, first: Block, uses: &IndexVec<Value, u32>) {
         let &[taken, otherwise] = body.successors(block) else { continue };
         if [condition, circuit.first, circuit.second].iter().all(|&part| uses[part] == 1)
             && taken != otherwise
-            && [taken, otherwise].iter().all(|to| entries(to) <= MOST_PHI_ENTRIES)
+            && [taken, otherwise].iter().all(|to| entries(to) <= MAX_PHI_ENTRIES)
         {
             pending.extend([block, split(body, block, circuit, [taken, otherwise])]);
             splits += 1;
@@ -56,6 +62,7 @@ fn split_branch(body: &mut Body, first: Block, uses: &IndexVec<Value, u32>) {
     }
 }
 
+/// The logic that the branch of `block` tests, if both of its sides are compares or more logic.
 fn short_circuit(body: &Body, block: Block) -> Option<ShortCircuit> {
     let branch =
         body.instructions(block).last().filter(|&&last| matches!(body.kind(last), Kind::Branch))?;
@@ -64,6 +71,7 @@ fn short_circuit(body: &Body, block: Block) -> Option<ShortCircuit> {
     (is_test(circuit.first) && is_test(circuit.second)).then_some(circuit)
 }
 
+/// `condition` as an `and` or an `or`, which LLVM may also write as a `select`.
 fn logic(body: &Body, condition: Value) -> Option<ShortCircuit> {
     let circuit = |first, second, decisive| Some(ShortCircuit { first, second, decisive });
     match (body.kind(condition), body.operands(condition)) {
@@ -82,7 +90,8 @@ fn logic(body: &Body, condition: Value) -> Option<ShortCircuit> {
 
 /// Returns the block that tests the second part.
 fn split(body: &mut Body, block: Block, circuit: ShortCircuit, successors: [Block; 2]) -> Block {
-    let (branch, rest) = (body.terminator(block), body.add_block());
+    let branch = body.terminator(block);
+    let rest = body.add_block();
     let (decided, undecided) = if circuit.decisive { (0, 1) } else { (1, 0) };
     let second_branch = body.terminate(rest, Kind::Branch, &[circuit.second], &successors);
     body.set_origin(second_branch, body.origin(branch));

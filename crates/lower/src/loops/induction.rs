@@ -118,7 +118,11 @@ fn add_preheader(body: &mut Body, header: Block, latch: Block, entries: &[Block]
     body.set_origin(jump, body.origin(body.terminator(entries[0])));
     for &from in entries {
         let targets = body.targets_mut(body.terminator(from));
-        targets.iter_mut().filter(|to| **to == header).for_each(|to| *to = preheader);
+        for to in targets {
+            if *to == header {
+                *to = preheader;
+            }
+        }
     }
     preheader
 }
@@ -253,7 +257,8 @@ impl LoopView<'_, '_> {
 
     pub fn recurrence(&mut self, value: Value) -> Option<Recurrence> {
         let polynomial = self.polynomial(value);
-        let (mut start, mut step) = (Polynomial::from(polynomial.constant), Polynomial::default());
+        let mut start = Polynomial::from(polynomial.constant);
+        let mut step = Polynomial::default();
         for term in polynomial.terms {
             let (factors, varying): (_, SmallVec<[Value; 2]>) =
                 term.factors.iter().copied().partition(|&at| self.is_invariant(at));
@@ -262,10 +267,8 @@ impl LoopView<'_, '_> {
                 [] => start = start.plus(&rest),
                 [phi] => {
                     let (_, variable) = self.variables.iter().find(|variable| variable.0 == phi)?;
-                    (start, step) = (
-                        start.plus(&rest.times(&variable.start)),
-                        step.plus(&rest.times(&variable.step)),
-                    );
+                    start = start.plus(&rest.times(&variable.start));
+                    step = step.plus(&rest.times(&variable.step));
                 }
                 _ => return None,
             }
@@ -353,7 +356,8 @@ impl LoopView<'_, '_> {
 
     /// Adds an induction variable. Gives its phi, and its value for the next trip.
     pub fn add_variable(&mut self, start: Value, step: &Polynomial) -> (Value, Value) {
-        let (ty, step) = (self.body.ty(start), self.integer(step));
+        let ty = self.body.ty(start);
+        let step = self.integer(step);
         let phi = self.body.create(Kind::Phi, ty, &[start, start]);
         self.body.set_targets(phi, &[self.preheader, self.latch]);
         self.body.insert(self.header, 0, phi);

@@ -2,9 +2,16 @@
 //! still exist.
 //!
 //! Conditions become chains of branches. Loops get pointers that step through memory in the place
-//! of indices, and a counter that runs down to zero. The counter is right on any target; a machine
-//! pass turns it into a hardware loop if legalization has left the loop without calls. Old
-//! instructions stay, for the DAG to drop. The cost is linear.
+//! of indices (strength reduction), and a counter that runs down to zero:
+//!
+//! ```text
+//! i = 0                          p = a; count = n
+//! do { a[i] = 0; i += 1 }   =>   do { *p = 0; p += 4; count -= 1 }
+//! while i != n                   while count != 0
+//! ```
+//!
+//! The counter is right on any target; a machine pass turns it into a hardware loop if legalization
+//! has left the loop without calls. Old instructions stay, for the DAG to drop. The cost is linear.
 
 mod addresses;
 pub(crate) mod conditions;
@@ -21,7 +28,7 @@ use seldag_machine::Goal;
 use self::induction::Nest;
 use self::trips::Trips;
 
-/// What [`prepare`] found out, for translation to pass on.
+/// What [`optimize_loops`] found out, for translation to pass on.
 #[derive(Debug, Default)]
 pub struct LoopFacts {
     /// The blocks whose branch closes a loop on a counter that does not start at zero.
@@ -50,13 +57,15 @@ pub fn optimize_loops(
     if !cfg.has_cycle() {
         return facts;
     }
-    let (dominators, loops) = (cfg.dominators(), cfg.loops());
+    let dominators = cfg.dominators();
+    let loops = cfg.loops();
     let mut contents: IndexVec<Loop, Contents> =
         IndexVec::filled(Contents::default(), loops.iter().len());
     let members: Vec<_> =
         cfg.reverse_postorder().iter().filter_map(|&at| Some((loops.innermost(at)?, at))).collect();
     let blocks = Lists::group(contents.len(), &members);
-    let (word, uses) = (Type::int(target.pointer_type().bits()), std::cell::OnceCell::new());
+    let word = Type::int(target.pointer_type().bits());
+    let uses = std::cell::OnceCell::new();
     let mut nest =
         Nest { types: &module.types, word, cfg: &cfg, dominators, loops, added: Vec::new() };
     for around in loops.iter() {
@@ -68,6 +77,7 @@ pub fn optimize_loops(
             *outer = Contents { calls: outer.calls || calls, height: outer.height.max(height + 1) };
         }
         let has_hardware_loop = height < target.hardware_loop_depth();
+        // Only innermost loops get pointers, and only those that could be hardware loops a counter.
         if calls || (height > 0 && !has_hardware_loop) {
             continue;
         }
@@ -77,8 +87,9 @@ pub fn optimize_loops(
         };
         let groups = addresses::find_groups(&mut view);
         let trips = Trips::find(&mut view, groups.iter().any(addresses::Group::bounds_trips));
+        // A loop that gets no counter may still close on one of its pointers.
         let mut uncounted = trips.as_ref();
-        if let Some(trips) = uncounted.take_if(|_| has_hardware_loop) {
+        if has_hardware_loop && let Some(trips) = uncounted.take() {
             trips.count_down(&mut view);
             facts.counted_latches.insert(view.latch);
         }
@@ -98,9 +109,13 @@ pub fn optimize_loops(
 
 fn use_counts(body: &Body) -> IndexVec<Value, u32> {
     let mut counts = IndexVec::filled(0, body.value_count());
-    body.blocks().flat_map(|block| body.instructions(block)).for_each(|&instruction| {
-        body.operands(instruction).iter().for_each(|&operand| counts[operand] += 1);
-    });
+    for block in body.blocks() {
+        for &instruction in body.instructions(block) {
+            for &operand in body.operands(instruction) {
+                counts[operand] += 1;
+            }
+        }
+    }
     counts
 }
 

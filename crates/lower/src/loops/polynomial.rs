@@ -6,8 +6,8 @@
 use seldag_ir::Value;
 use smallvec::SmallVec;
 
-const MOST_TERMS: usize = 6;
-const MOST_FACTORS: usize = 3;
+const MAX_TERMS: usize = 6;
+const MAX_FACTORS: usize = 3;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct Term {
@@ -105,8 +105,8 @@ impl Polynomial {
     }
 
     pub fn is_small(&self) -> bool {
-        self.terms.len() <= MOST_TERMS
-            && self.terms.iter().all(|term| term.factors.len() <= MOST_FACTORS)
+        self.terms.len() <= MAX_TERMS
+            && self.terms.iter().all(|term| term.factors.len() <= MAX_FACTORS)
     }
 
     fn map_numbers(mut self, map: impl Fn(i64) -> i64) -> Self {

@@ -69,7 +69,8 @@ impl Trips {
     /// Whether the value cannot skip the limit or wrap past it, and the count is not that of all
     /// words.
     fn is_exact(&self, view: &mut LoopView, value: Value, is_bounded: bool) -> bool {
-        let (promises, is_unit) = (view.promises(value, self.step), self.step.unsigned_abs() == 1);
+        let promises = view.promises(value, self.step);
+        let is_unit = self.step.unsigned_abs() == 1;
         // With another exit, the trip that would wrap need never come.
         let is_finite = (is_bounded || !promises.is_empty()) && view.has_one_exit();
         let Some(order) = self.order else {
@@ -106,7 +107,8 @@ impl Trips {
     }
 
     fn is_divisible(&self, view: &LoopView) -> bool {
-        let (distance, zeros) = (self.distance(view), self.step.trailing_zeros());
+        let distance = self.distance(view);
+        let zeros = self.step.trailing_zeros();
         let zeros_of = |&factor: &Value| match (view.body.kind(factor), view.body.operands(factor))
         {
             (Kind::Binary(BinaryOp::And), &[_, mask]) => {
@@ -152,7 +154,8 @@ impl Trips {
         if size == 1 {
             return remaining.plus(&1.into());
         }
-        // One step more would be all the words only if the distance is zero.
+        // `remaining + size` is the distance, which overflows to zero if the loop crosses the whole
+        // address space. Where a guard rules that out, dividing the distance saves adding one.
         let is_whole = self.order.is_none() && self.is_guarded(view);
         let dividend = view.integer(&if is_whole { self.distance(view) } else { remaining });
         let shift = view.number(size.trailing_zeros().into());
@@ -163,7 +166,8 @@ impl Trips {
     /// Closes the loop on a new counter that runs down to zero.
     pub fn count_down(&self, view: &mut LoopView) {
         let count = self.count(view).wrapped(view.bits());
-        let (start, zero) = (view.integer(&count), view.number(0));
+        let start = view.integer(&count);
+        let zero = view.number(0);
         let (_, next) = view.add_variable(start, &(-1).into());
         view.close_on(next, zero);
     }
@@ -171,9 +175,10 @@ impl Trips {
     /// Closes the loop on a pointer that some access of every trip goes through. `next` is its
     /// value after a trip.
     pub fn end_at(&self, view: &mut LoopView, next: Value, start: &Polynomial, step: i64) {
-        let length = match self.order.is_none() && step % self.step == 0 {
-            true => self.distance(view).scaled(step / self.step.abs()),
-            false => self.count(view).scaled(step),
+        let length = if self.order.is_none() && step % self.step == 0 {
+            self.distance(view).scaled(step / self.step.abs())
+        } else {
+            self.count(view).scaled(step)
         };
         let end = view.integer(&start.clone().plus(&length).wrapped(view.bits()));
         let end =
@@ -194,12 +199,11 @@ impl LoopView<'_, '_> {
         let compare = self.body.operand(branch, 0);
         let Kind::ICmp(predicate) = self.body.kind(compare) else { return None };
         let other = if taken == to { otherwise } else { taken };
-        ([taken, otherwise].contains(&to) && other != to && !self.contains(other)).then(|| {
-            (
-                if taken == to { predicate } else { inverse(predicate) },
-                [0, 1].map(|at| self.body.operand(compare, at)),
-            )
-        })
+        if ![taken, otherwise].contains(&to) || other == to || self.contains(other) {
+            return None;
+        }
+        let predicate = if taken == to { predicate } else { inverse(predicate) };
+        Some((predicate, [0, 1].map(|at| self.body.operand(compare, at))))
     }
 
     /// The ways in which `value` cannot wrap, if it is the next value of an induction variable.
@@ -225,21 +229,22 @@ impl LoopView<'_, '_> {
     /// Whether a branch on the only way to the loop has shown that the invariant `number` is not
     /// zero.
     fn is_nonzero(&mut self, number: &Polynomial) -> bool {
-        let (cfg, dominators) = (self.nest.cfg, self.nest.dominators);
-        std::iter::successors(Some(self.header), |&block| dominators.parent(block))
-            .take(GUARD_DEPTH)
-            .any(|block| {
-                let mut sources = cfg
-                    .predecessors(block)
-                    .iter()
-                    .filter(|&&from| !dominators.dominates(block, from));
-                let (Some(&from), None) = (sources.next(), sources.next()) else { return false };
-                let test =
-                    self.test(from, if block == self.header { self.preheader } else { block });
-                test.is_some_and(|(predicate, operands)| {
-                    self.excludes_zero(number, predicate, operands)
-                })
-            })
+        let cfg = self.nest.cfg;
+        let dominators = self.nest.dominators;
+        let ancestors = std::iter::successors(Some(self.header), |&block| dominators.parent(block));
+        for block in ancestors.take(GUARD_DEPTH) {
+            let mut sources =
+                cfg.predecessors(block).iter().filter(|&&from| !dominators.dominates(block, from));
+            // A test holds in `block` only if its edge is the one way in, back edges aside.
+            let (Some(&from), None) = (sources.next(), sources.next()) else { continue };
+            let to = if block == self.header { self.preheader } else { block };
+            if let Some((predicate, operands)) = self.test(from, to)
+                && self.excludes_zero(number, predicate, operands)
+            {
+                return true;
+            }
+        }
+        false
     }
 
     /// Whether the compare would fail if `number` were zero.
@@ -252,8 +257,8 @@ impl LoopView<'_, '_> {
         if ![self.nest.word, Type::PTR].contains(&self.body.ty(left)) {
             return false;
         }
-        let (bits, difference) =
-            (self.bits(), self.polynomial(left).minus(&self.polynomial(right)));
+        let bits = self.bits();
+        let difference = self.polynomial(left).minus(&self.polynomial(right));
         let gap = |sign| {
             difference.clone().minus(&number.clone().scaled(sign)).wrapped(bits).as_constant()
         };
@@ -296,6 +301,7 @@ fn mirrored(predicate: IntPredicate) -> IntPredicate {
     exchanged(predicate, &[[Ult, Ugt], [Ule, Uge], [Slt, Sgt], [Sle, Sge]])
 }
 
+/// The other member of the pair that has `predicate`, or `predicate` itself if none has.
 fn exchanged(predicate: IntPredicate, pairs: &[[IntPredicate; 2]]) -> IntPredicate {
     pairs
         .iter()

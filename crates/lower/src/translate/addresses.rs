@@ -22,7 +22,8 @@ impl Translator<'_> {
     /// The constant part is added last if an addressing mode can take it, and otherwise first,
     /// where it is more likely to join a symbol or to leave a loop.
     pub(super) fn element_address(&self, address: ir::Value) -> Value {
-        let (b, ty) = (self.b, self.value_type(self.body.ty(address)));
+        let b = self.b;
+        let ty = self.value_type(self.body.ty(address));
         let in_every_lane = |value: Value| {
             if b.ty(value).is_vector() {
                 value
@@ -30,22 +31,24 @@ impl Translator<'_> {
                 b.splat(ty.with_scalar(b.ty(value)), value)
             }
         };
-        let (mut offset, mut indices) = (0i64, smallvec::SmallVec::<[_; 2]>::new());
+        let mut offset = 0i64;
+        let mut indices = smallvec::SmallVec::<[_; 2]>::new();
         for step in self.body.address_steps(&self.module.types, address) {
             match (self.constant_step(step), step) {
                 (None, AddressStep::Element { index, stride }) => indices.push((index, stride)),
                 (constant, _) => offset = offset.wrapping_add(constant.unwrap_or(0)),
             }
         }
-        let is_last =
+        let adds_offset_last =
             offset != 0 && b.target.is_legal_addressing(AddressingMode::new(0, offset), 1);
         let base = in_every_lane(self.value(self.body.operand(address, 0)));
-        let start = if is_last || offset == 0 { base } else { b.add(base, offset) };
-        let sum = indices.into_iter().fold(start, |sum, (index, stride)| {
+        let start = if adds_offset_last || offset == 0 { base } else { b.add(base, offset) };
+        let mut sum = start;
+        for (index, stride) in indices {
             let index = b.sign_extend(in_every_lane(self.value(index)), ty);
-            b.add(sum, if stride == 1 { index } else { b.mul(index, stride) })
-        });
-        if is_last { b.add(sum, offset) } else { sum }
+            sum = b.add(sum, if stride == 1 { index } else { b.mul(index, stride) });
+        }
+        if adds_offset_last { b.add(sum, offset) } else { sum }
     }
 
     fn constant_step(&self, step: AddressStep) -> Option<i64> {
@@ -94,7 +97,8 @@ impl Translator<'_> {
     ) -> Place {
         let size = self.module.types.store_size(ty) as u32;
         let mut place = self.place(instruction, pointer, size, access.align);
-        (place.access.is_volatile, place.access.ordering) = (access.is_volatile, access.ordering);
+        place.access.is_volatile = access.is_volatile;
+        place.access.ordering = access.ordering;
         place
     }
 
@@ -116,10 +120,12 @@ impl Translator<'_> {
         let (start, offset) = self.constant_distance(pointer);
         let object = self.object(start);
         let is_anchored = object.base == Base::Unknown;
-        let base = match aliasing.is_invariant {
-            true => Base::Constant,
-            false if is_anchored => self.object(self.underlying_pointer(start)).base,
-            false => object.base,
+        let base = if aliasing.is_invariant {
+            Base::Constant
+        } else if is_anchored {
+            self.object(self.underlying_pointer(start)).base
+        } else {
+            object.base
         };
         let is_inside = |offset: i32| {
             u64::try_from(offset).is_ok_and(|offset| offset + u64::from(size) <= object.size)
@@ -148,19 +154,26 @@ impl Translator<'_> {
     }
 
     /// The furthest pointer that `pointer` is a constant away from, and that constant.
-    fn constant_distance(&self, pointer: ir::Value) -> (ir::Value, i32) {
-        let back = |&(pointer, offset): &(ir::Value, i32)| {
-            matches!(self.body.kind(pointer), Kind::GetElementPtr(_)).then_some(())?;
-            let mut steps = self.body.address_steps(&self.module.types, pointer);
-            let sum = steps.try_fold(offset, |sum, step| {
-                sum.checked_add(self.constant_step(step)?.try_into().ok()?)
-            })?;
-            Some((self.body.operand(pointer, 0), sum))
-        };
-        std::iter::successors(Some((pointer, 0)), back)
-            .take(SEARCH_DEPTH)
-            .last()
-            .unwrap_or((pointer, 0))
+    fn constant_distance(&self, mut pointer: ir::Value) -> (ir::Value, i32) {
+        let mut offset = 0;
+        for _ in 1..SEARCH_DEPTH {
+            let Some(total) = self.add_constant_steps(pointer, offset) else { break };
+            offset = total;
+            pointer = self.body.operand(pointer, 0);
+        }
+        (pointer, offset)
+    }
+
+    /// `offset` plus the steps of `pointer`, if that is a `getelementptr` by constants and the sum
+    /// fits.
+    fn add_constant_steps(&self, pointer: ir::Value, mut offset: i32) -> Option<i32> {
+        if !matches!(self.body.kind(pointer), Kind::GetElementPtr(_)) {
+            return None;
+        }
+        for step in self.body.address_steps(&self.module.types, pointer) {
+            offset = offset.checked_add(self.constant_step(step)?.try_into().ok()?)?;
+        }
+        Some(offset)
     }
 
     /// The pointer that `pointer` derives from, through arithmetic and through loops that step it.
@@ -179,13 +192,15 @@ impl Translator<'_> {
 
     /// How far `pointer` moves in each trip of the innermost loop around the current block.
     fn stride(&self, pointer: ir::Value) -> Option<i32> {
-        let (loops, home) = (self.estimator.loops?, self.body.block_of(pointer));
+        let loops = self.estimator.loops?;
+        let home = self.body.block_of(pointer);
         let around = loops.innermost(self.ir_block)?;
-        match home.is_some_and(|home| loops.contains(around, home)) {
-            false if home.is_some() || matches!(self.body.kind(pointer), Kind::Parameter(_)) => {
-                Some(0)
-            }
-            true if home.and_then(|home| loops.innermost(home)) != Some(around) => None,
+        match home {
+            // Defined outside the loop, it stays where it is.
+            Some(home) if !loops.contains(around, home) => Some(0),
+            None if matches!(self.body.kind(pointer), Kind::Parameter(_)) => Some(0),
+            // Its stride is that of an inner loop.
+            Some(home) if loops.innermost(home) != Some(around) => None,
             _ => self.facts.strides.get(&pointer).copied(),
         }
     }
@@ -204,7 +219,7 @@ impl Translator<'_> {
             Kind::Global(global) => {
                 let data = &self.module.globals[global];
                 let GlobalKind::Variable { is_constant, .. } = data.kind else { return unknown };
-                let is_there = data.linkage != ir::Linkage::ExternWeak
+                let has_known_size = data.linkage != ir::Linkage::ExternWeak
                     && self.module.types.is_sized(data.value_type);
                 Object {
                     base: if is_constant {
@@ -212,16 +227,16 @@ impl Translator<'_> {
                     } else {
                         Base::Global(global.index() as u32)
                     },
-                    size: if is_there { self.module.types.size(data.value_type) } else { 0 },
+                    size: if has_known_size { self.module.types.size(data.value_type) } else { 0 },
                     align: data.align.unwrap_or_default(),
                 }
             }
             Kind::Parameter(position) => {
                 let attributes = self.function.parameters[position as usize];
-                let is_alone = attributes
+                let is_unaliased = attributes
                     .flags
                     .intersects(ParameterFlags::NO_ALIAS | ParameterFlags::BY_VALUE);
-                let base = if is_alone { Base::Restricted(position) } else { unknown.base };
+                let base = if is_unaliased { Base::Restricted(position) } else { unknown.base };
                 Object {
                     base,
                     size: attributes.dereferenceable.into(),

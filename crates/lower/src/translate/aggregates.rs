@@ -71,7 +71,8 @@ impl FieldList {
 
 impl Translator<'_> {
     pub(super) fn extract_value(&mut self, instruction: ir::Value) {
-        let (body, aggregate) = (self.body, self.body.operand(instruction, 0));
+        let body = self.body;
+        let aggregate = self.body.operand(instruction, 0);
         let start = self.fields_before(body.ty(aggregate), body.indices(instruction));
         let mut fields = Values::new();
         self.field_list(aggregate)

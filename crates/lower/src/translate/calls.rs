@@ -21,9 +21,9 @@ impl Translator<'_> {
         let mut fields: Vec<_> = declared
             .flat_map(|((&ty, attributes), position)| self.passed_fields(ty, attributes, position))
             .collect();
-        fields
-            .iter_mut()
-            .for_each(|field| field.attributes.is_variadic = self.signature.is_variadic);
+        for field in &mut fields {
+            field.attributes.is_variadic = self.signature.is_variadic;
+        }
         (fields, self.passed_fields(self.signature.result, &self.function.result, 0))
     }
 
@@ -53,7 +53,9 @@ impl Translator<'_> {
                 values.by_ref().take(self.field_count(self.body.ty(parameter))).collect(),
             );
         }
-        (self.chain, self.result, self.incoming) = (entry.chain, entry.result, entry.incoming);
+        self.chain = entry.chain;
+        self.result = entry.result;
+        self.incoming = entry.incoming;
         self.b.function().unwinding.needs_table = flags.contains(FunctionFlags::UNWIND_TABLE)
             || !flags.contains(FunctionFlags::NO_UNWIND);
         self.plan_frame();
@@ -76,15 +78,19 @@ impl Translator<'_> {
         }
     }
 
-    /// Such a call overwrites the function's own stack arguments.
+    /// Whether it has a `musttail` call, which overwrites the function's own stack arguments.
     fn has_required_tail_call(&self) -> bool {
-        let is_required = |&call: &ir::Value| matches!(self.body.kind(call), Kind::Call(site) if self.body.call_site(site).tail == TailCall::Required);
+        let is_required = |&call: &ir::Value| match self.body.kind(call) {
+            Kind::Call(site) => self.body.call_site(site).tail == TailCall::Required,
+            _ => false,
+        };
+        // Only a cast and the return may follow it.
         self.body
             .blocks()
             .any(|block| self.body.instructions(block).iter().rev().take(3).any(is_required))
     }
 
-    /// All that are known place arguments and results as C does.
+    /// Refuses an unknown convention. All the known ones place arguments and results as C does.
     pub(super) fn check_convention(&self, convention: Convention) {
         if self.preserved_by(convention).is_none() {
             self.b.refuse(format!("the calling convention `{}`", convention.name()));
@@ -98,23 +104,27 @@ impl Translator<'_> {
         argument: u32,
     ) -> Fields {
         let types = &self.module.types;
-        let by_value = declared
-            .pointee
-            .filter(|_| declared.flags.contains(ParameterFlags::BY_VALUE))
-            .map(|pointee| {
-                let size = i32::try_from(types.size(pointee))
-                    .inspect_err(|_| self.b.refuse("a `byval` argument of 2 GiB or more"));
-                (size.unwrap_or(0) as u32, declared.align.unwrap_or(types.align(pointee)))
-            });
+        let mut by_value = None;
+        if let Some(pointee) = declared.pointee
+            && declared.flags.contains(ParameterFlags::BY_VALUE)
+        {
+            let mut size = types.size(pointee);
+            if size > i32::MAX as u64 {
+                self.b.refuse("a `byval` argument of 2 GiB or more");
+                size = 0;
+            }
+            by_value = Some((size as u32, declared.align.unwrap_or(types.align(pointee))));
+        }
         let mut attributes = Attributes::default();
         attributes.extension = extension(declared);
         attributes.by_value = by_value;
         attributes.is_result_pointer = declared.flags.contains(ParameterFlags::STRUCT_RETURN);
         attributes.is_static_chain = declared.flags.contains(ParameterFlags::NEST);
         let mut fields = self.field_types(ty);
-        fields
-            .iter_mut()
-            .for_each(|field| (field.argument, field.attributes) = (argument, attributes));
+        for field in &mut fields {
+            field.argument = argument;
+            field.attributes = attributes;
+        }
         fields
     }
 
@@ -228,9 +238,9 @@ impl Translator<'_> {
             _ => return false,
         };
         let promised = extension(&self.function.result);
-        returned.is_none_or(|value| {
-            value == call && (promised == Extension::Any || promised == extension(&site.result))
-        }) && self.function.attributes.string("disable-tail-calls") != Some("true")
+        let keeps_extension = promised == Extension::Any || promised == extension(&site.result);
+        returned.is_none_or(|value| value == call && keeps_extension)
+            && self.function.attributes.string("disable-tail-calls") != Some("true")
             && !self.has_exit_hooks()
     }
 

@@ -9,7 +9,8 @@ use super::Translator;
 
 impl Translator<'_> {
     pub(super) fn constant(&self, constant: ir::Value) -> Value {
-        let (b, ty) = (self.b, self.value_type(self.body.ty(constant)));
+        let b = self.b;
+        let ty = self.value_type(self.body.ty(constant));
         match self.body.kind(constant) {
             Kind::Int(bits) | Kind::Float(bits) => b.constant(ty, bits as i64),
             // The IR lists the leading double first, and so does memory.

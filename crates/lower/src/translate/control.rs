@@ -67,7 +67,8 @@ impl Translator<'_> {
     }
 
     pub(super) fn phi_registers(&mut self, phi: ir::Value) -> impl Iterator<Item = PhiId> + use<> {
-        let (b, count) = (self.b, self.field_count(self.body.ty(phi)));
+        let b = self.b;
+        let count = self.field_count(self.body.ty(phi));
         let first = *self.phis[phi].get_or_insert_with(|| b.add_phis(count));
         (first.index()..).map(PhiId::new).take(count)
     }
@@ -163,10 +164,8 @@ impl Translator<'_> {
         match self.b.constant_of(condition) {
             Some(number) => self.jump(targets[usize::from(number == 0)]),
             None => {
-                let (probability, block) = (
-                    self.estimator.probability(self.ir_block),
-                    self.block.expect("a block is open"),
-                );
+                let probability = self.estimator.probability(self.ir_block);
+                let block = self.block.expect("a block is open");
                 self.b.function().blocks[block].is_counted =
                     self.facts.counted_latches.contains(&self.ir_block);
                 self.branch(condition, Target::Ir(targets[0]), Target::Ir(targets[1]), probability);
@@ -183,9 +182,10 @@ impl Translator<'_> {
             .filter(|&&block| self.body.address_number(block).is_some());
         let mut edges: Vec<_> = reachable.map(|&block| (Target::Ir(block), 1.0)).collect();
         edges.sort_by_key(|edge| edge.0);
-        match edges.is_empty() {
-            true => self.terminate(Opcode::Unreachable, &[], &[]),
-            false => self.terminate(Opcode::BrInd, &self.operands::<1>(branch), &edges),
+        if edges.is_empty() {
+            self.terminate(Opcode::Unreachable, &[], &[])
+        } else {
+            self.terminate(Opcode::BrInd, &self.operands::<1>(branch), &edges)
         }
     }
 }

@@ -16,7 +16,8 @@ const UNWINDS: f32 = 1.0 / (1 << 20) as f32;
 
 impl Translator<'_> {
     pub(super) fn invoke(&mut self, invoke: ir::Value, site: &CallSite) {
-        let (returns, unwinds) = (self.body.targets(invoke)[0], self.body.targets(invoke)[1]);
+        let returns = self.body.targets(invoke)[0];
+        let unwinds = self.body.targets(invoke)[1];
         let landing_pad = self.body.instructions(unwinds)[self.body.phis(unwinds).len()];
         let registers = self.b.target.exception_registers();
         let exception =
@@ -71,11 +72,14 @@ impl Translator<'_> {
         if let Some(&number) = self.clause_lists.get(&landing_pad) {
             return number;
         }
-        let clause = |&clause: &ir::Value| match self.body.ty(clause).is_aggregate() {
-            true => Clause::Filter(
-                self.body.operands(clause).iter().map(|&ty| self.type_number(ty)).collect(),
-            ),
-            false => Clause::Catch(self.type_number(clause)),
+        let clause = |&clause: &ir::Value| {
+            if self.body.ty(clause).is_aggregate() {
+                Clause::Filter(
+                    self.body.operands(clause).iter().map(|&ty| self.type_number(ty)).collect(),
+                )
+            } else {
+                Clause::Catch(self.type_number(clause))
+            }
         };
         let mut clauses: Vec<Clause> = self.body.operands(landing_pad).iter().map(clause).collect();
         clauses.extend(

@@ -28,17 +28,22 @@ impl Translator<'_> {
         if self.b.goal() != Goal::CompileTime {
             return;
         }
-        let (body, mut used) = (self.body, BitSet::new(self.body.value_count()));
+        let body = self.body;
+        let mut used = BitSet::new(self.body.value_count());
         let pointers =
             || body.parameters().iter().filter(|&&parameter| body.ty(parameter).is_pointer());
-        let (mut unused, mut instructions) =
-            (pointers().count(), body.blocks().flat_map(|at| body.instructions(at)));
-        while let Some(&instruction) = instructions.next().filter(|_| unused > 0) {
+        let mut unused = pointers().count();
+        for &instruction in body.blocks().flat_map(|block| body.instructions(block)) {
+            if unused == 0 {
+                break;
+            }
             let stored = usize::from(matches!(body.kind(instruction), Kind::Store(_)));
             for &operand in &body.operands(instruction)[stored..] {
                 let is_pointer = matches!(body.kind(operand), Kind::Parameter(_))
                     && body.ty(operand).is_pointer();
-                unused -= usize::from(is_pointer && used.insert(operand));
+                if is_pointer && used.insert(operand) {
+                    unused -= 1;
+                }
             }
         }
         for &parameter in pointers().filter(|&&parameter| used.contains(parameter)) {
@@ -53,7 +58,8 @@ impl Translator<'_> {
     /// Unoptimised code leaves the address of a possible variable where a debugger can find it,
     /// with or without `-g`.
     pub(super) fn keep_address(&mut self, value: ir::Value, address: Value) {
-        let (b, pointer) = (self.b, self.b.pointer_type());
+        let b = self.b;
+        let pointer = self.b.pointer_type();
         if b.goal() == Goal::CompileTime {
             let size = u64::from(pointer.bytes());
             let slot = b.function().frame.add_slot(SlotKind::Local, size, Align::of(size));

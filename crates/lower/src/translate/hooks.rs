@@ -26,7 +26,8 @@ impl Translator<'_> {
     }
 
     fn call_hooks(&mut self, keys: [&str; 2]) {
-        let (b, attributes) = (self.b, &self.function.attributes);
+        let b = self.b;
+        let attributes = &self.function.attributes;
         if attributes.flags.contains(FunctionFlags::NAKED) {
             return;
         }

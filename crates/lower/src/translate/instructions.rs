@@ -12,7 +12,8 @@ use super::Translator;
 
 impl Translator<'_> {
     pub(super) fn instruction(&mut self, instruction: ir::Value) {
-        let (b, body) = (self.b, self.body);
+        let b = self.b;
+        let body = self.body;
         match body.kind(instruction) {
             Kind::Binary(_) | Kind::Intrinsic(..)
                 if let Some(value) = self.reduction_step(instruction) =>
@@ -75,7 +76,8 @@ impl Translator<'_> {
                 self.predicated(instruction, operation, body.call_site(call))
             }
             Kind::VaArg => {
-                let ([list], chain) = (self.operands(instruction), self.root());
+                let [list] = self.operands(instruction);
+                let chain = self.root();
                 let (chain, fields) = CallLowering::new(self.b).lower_variadic_argument(
                     chain,
                     list,
@@ -89,7 +91,8 @@ impl Translator<'_> {
     }
 
     fn freeze(&self, value: Value) -> Value {
-        let (b, ty) = (self.b, self.b.ty(value));
+        let b = self.b;
+        let ty = self.b.ty(value);
         let is_compare =
             matches!(b.opcode(b.definition(value)), Opcode::SetCC(_) | Opcode::FSetCC(_));
         if !ty.is_vector() || ty.scalar_bits() > 1 || is_compare {
@@ -110,7 +113,9 @@ impl Translator<'_> {
     #[inline]
     fn after_root(&mut self, operands: &[Value]) -> Values {
         let mut all = seldag_dag::one(self.root());
-        operands.iter().for_each(|&operand| all.push(operand));
+        for &operand in operands.iter() {
+            all.push(operand);
+        }
         all
     }
 

@@ -37,7 +37,8 @@ macro_rules! by_element_size {
 impl Translator<'_> {
     pub(super) fn intrinsic(&mut self, call: ir::Value, intrinsic: Intrinsic, site: &CallSite) {
         use Intrinsic::*;
-        let (b, pointer) = (self.b, self.b.pointer_type());
+        let b = self.b;
+        let pointer = self.b.pointer_type();
         self.note_unique_call(call, site);
         let value = match intrinsic {
             LifetimeStart | LifetimeEnd | InvariantEnd | Assume | DoNothing | SideEffect
@@ -141,7 +142,8 @@ impl Translator<'_> {
     }
 
     fn target_intrinsic(&mut self, call: ir::Value, name: &[u8]) {
-        let (body, name) = (self.body, name.escape_ascii().to_string());
+        let body = self.body;
+        let name = name.escape_ascii().to_string();
         let is_plain = |&argument: &ir::Value| body.ty(argument).is_primitive();
         let translated = body.operands(call).iter().all(is_plain).then(|| {
             let arguments: Values =
@@ -253,7 +255,8 @@ impl Translator<'_> {
         let count = b.zero_extend(count, b.pointer_type());
         let stride = self.module.types.size(self.body.ty(self.body.operand(call, 1)));
         let counter = self.spill(b.constant(b.pointer_type(), 0));
-        let (again, done) = (self.add_block(), self.add_block());
+        let again = self.add_block();
+        let done = self.add_block();
         self.branch(
             b.compare(Condition::Ne, count, 0),
             Target::Added(again),
@@ -311,7 +314,8 @@ impl Translator<'_> {
     /// `memcpy`, `memmove` or `memset`: a few accesses if the size is small and known, and
     /// otherwise a call.
     fn block_operation(&mut self, call: ir::Value, intrinsic: Intrinsic, site: &CallSite) {
-        let (b, chain) = (self.b, self.root());
+        let b = self.b;
+        let chain = self.root();
         let [to, source, size] = self.operands(call);
         let is_fill = matches!(intrinsic, Intrinsic::Memset | Intrinsic::MemsetInline);
         let inline = |chain, offset: u32, size: u32| {

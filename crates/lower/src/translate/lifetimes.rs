@@ -38,7 +38,7 @@ pub(super) struct Sharing {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Action {
+enum EventKind {
     Start,
     End,
     /// Any other instruction that has the `alloca` as an operand.
@@ -49,7 +49,7 @@ enum Action {
 struct Event {
     point: Point,
     block: ir::Block,
-    action: Action,
+    action: EventKind,
 }
 
 /// What happens to the objects of a function, and where.
@@ -116,8 +116,10 @@ impl Translator<'_> {
         let escaped = self.escaped_objects();
         for (alloca, blocks) in sharing {
             self.sharing.objects.insert(alloca);
-            for block in blocks.into_iter().filter(|_| escaped.contains(alloca)) {
-                self.sharing.exposed_blocks.insert(block);
+            if escaped.contains(alloca) {
+                for block in blocks {
+                    self.sharing.exposed_blocks.insert(block);
+                }
             }
         }
     }
@@ -162,7 +164,7 @@ impl Translator<'_> {
 }
 
 impl<'a> Timeline<'a> {
-    /// There is none if the markers cannot be trusted to tell the whole story.
+    /// `None` if an object may be live where its markers say that it is not.
     fn new(body: &Body, cfg: &'a Cfg<ir::Block>) -> Option<Self> {
         let mut spans = IndexVec::filled(0..0, body.block_count());
         let mut events: FxHashMap<ir::Value, Vec<Event>> = FxHashMap::default();
@@ -180,7 +182,7 @@ impl<'a> Timeline<'a> {
                         Kind::Poison | Kind::Undef => {}
                         // Before LLVM 22, a marker could name its object through other
                         // instructions.
-                        _ if action != Action::Mention => return None,
+                        _ if action != EventKind::Mention => return None,
                         _ => {}
                     }
                 }
@@ -193,18 +195,18 @@ impl<'a> Timeline<'a> {
         Some(Self { cfg, spans, events, repeated: repeated_blocks(cfg), visitors, budget })
     }
 
-    /// There is none for an object that lives as long as the function.
+    /// Where `alloca` is live, or `None` if it must be taken to live as long as the function.
     fn life(&mut self, alloca: ir::Value) -> Option<Life> {
         let mut events = self.events.remove(&alloca)?;
-        if !events.iter().any(|event| event.action == Action::Start) {
+        if !events.iter().any(|event| event.action == EventKind::Start) {
             return None;
         }
         let ignored =
-            if self.begins_at_mentions(&events) { Action::Start } else { Action::Mention };
+            if self.begins_at_mentions(&events) { EventKind::Start } else { EventKind::Mention };
         events.retain(|event| event.action != ignored);
 
         let mut life = Life::default();
-        let beginnings = events.iter().filter(|event| event.action != Action::End);
+        let beginnings = events.iter().filter(|event| event.action != EventKind::End);
         let mut pending: Vec<(ir::Block, Point)> =
             beginnings.map(|event| (event.block, event.point)).collect();
         while let Some((block, start)) = pending.pop() {
@@ -232,10 +234,10 @@ impl<'a> Timeline<'a> {
     fn begins_at_mentions(&self, events: &[Event]) -> bool {
         let [start, rest @ ..] = events else { return false };
         let follows_start = |event: &Event| {
-            event.action != Action::Start
+            event.action != EventKind::Start
                 && self.cfg.dominators().dominates(start.block, event.block)
         };
-        start.action == Action::Start
+        start.action == EventKind::Start
             && !self.repeated.contains(start.block)
             && rest.iter().all(follows_start)
     }
@@ -243,18 +245,18 @@ impl<'a> Timeline<'a> {
 
 /// What `instruction` does to the objects that it names. A call that returns twice brings dead ones
 /// back to life.
-fn action(body: &Body, instruction: ir::Value) -> Option<Action> {
+fn action(body: &Body, instruction: ir::Value) -> Option<EventKind> {
     let kind = body.kind(instruction);
     match kind {
-        Kind::Intrinsic(Intrinsic::LifetimeStart, _) => Some(Action::Start),
-        Kind::Intrinsic(Intrinsic::LifetimeEnd, _) => Some(Action::End),
+        Kind::Intrinsic(Intrinsic::LifetimeStart, _) => Some(EventKind::Start),
+        Kind::Intrinsic(Intrinsic::LifetimeEnd, _) => Some(EventKind::End),
         _ if kind.call().is_some_and(|call| {
             body.call_site(call).flags.contains(FunctionFlags::RETURNS_TWICE)
         }) =>
         {
             None
         }
-        _ => Some(Action::Mention),
+        _ => Some(EventKind::Mention),
     }
 }
 

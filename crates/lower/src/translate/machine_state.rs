@@ -11,7 +11,8 @@ impl Translator<'_> {
     /// Translates `call`, and tells whether it is such an intrinsic.
     pub(super) fn machine_state(&mut self, call: ir::Value, intrinsic: Intrinsic) -> bool {
         use Intrinsic::*;
-        let (b, pointer) = (self.b, self.b.pointer_type());
+        let b = self.b;
+        let pointer = self.b.pointer_type();
         let ty = || self.value_type(self.body.ty(call));
         let value = match intrinsic {
             ReadCycleCounter => self.effect_with_result(Opcode::ReadCycleCounter, ty(), &[]),
@@ -97,7 +98,8 @@ impl Translator<'_> {
 
     /// Only a register that the allocator never hands out holds anything worth reading.
     fn named_register(&self, call: ir::Value, ty: ValueType) -> Option<PhysicalRegister> {
-        let (b, registers) = (self.b, &self.b.target.tables().registers);
+        let b = self.b;
+        let registers = &self.b.target.tables().registers;
         let name = String::from_utf8_lossy(
             self.body.as_metadata_string(self.body.operand(call, 0)).unwrap_or_default(),
         );

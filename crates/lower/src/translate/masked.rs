@@ -143,7 +143,8 @@ impl Translator<'_> {
         site: &CallSite,
         mask: Value,
     ) -> Value {
-        let (b, ty) = (self.b, self.value_type(self.body.ty(call)));
+        let b = self.b;
+        let ty = self.value_type(self.body.ty(call));
         let whole = matches!(intrinsic, Intrinsic::MaskedLoad | Intrinsic::VpLoad)
             .then(|| self.whole_place(call, site, 0, ty));
         match whole
@@ -188,10 +189,13 @@ impl Translator<'_> {
         mask: Value,
     ) -> Vec<Lane> {
         use Intrinsic::*;
-        let (b, body, types) = (self.b, self.body, &self.module.types);
+        let b = self.b;
+        let body = self.body;
+        let types = &self.module.types;
         let position = usize::from(body.ty(call) == ir::Type::VOID);
         let vector = if position == 0 { body.ty(call) } else { body.ty(body.operand(call, 0)) };
-        let (pointer, ty) = (self.value(body.operand(call, position)), self.value_type(vector));
+        let pointer = self.value(body.operand(call, position));
+        let ty = self.value_type(vector);
         let default = match intrinsic {
             VpLoad | VpStore => types.align(vector),
             VpGather | VpScatter | VpStridedLoad | VpStridedStore => types.align(vector.scalar()),
@@ -222,7 +226,8 @@ impl Translator<'_> {
 
     /// A lane of the vector at `start`, laid out as a plain store would.
     fn packed_lane(&self, start: Value, align: Align, ty: ValueType, index: u32) -> Lane {
-        let (b, below) = (self.b, self.b.bits_below(ty, index, 1));
+        let b = self.b;
+        let below = self.b.bits_below(ty, index, 1);
         let offset = match b.target.byte_order() {
             ByteOrder::Little => below / 8,
             ByteOrder::Big => ty.bytes() - (below + ty.scalar_bits()).div_ceil(8),
@@ -239,7 +244,8 @@ impl Translator<'_> {
 
     /// The elements of `array` in turn, moving on only after an active lane.
     fn consecutive(&self, array: Array, mask: Value) -> Vec<Lane> {
-        let (b, pointer) = (self.b, self.b.pointer_type());
+        let b = self.b;
+        let pointer = self.b.pointer_type();
         let step = |index: &mut Value, is_active| {
             let next = b.add(*index, b.zero_extend(is_active, pointer));
             Some(self.element(array, std::mem::replace(index, next)))
@@ -268,7 +274,8 @@ impl Translator<'_> {
 
     /// A vector whose inactive lanes are junk.
     fn read_lanes(&mut self, lanes: &[Lane], mask: Value, ty: ValueType) -> Value {
-        let (b, places) = (self.b, self.guarded(lanes, mask, ty.scalar()));
+        let b = self.b;
+        let places = self.guarded(lanes, mask, ty.scalar());
         b.build_vector(ty, |index| {
             let lane = lanes[index as usize];
             let (value, after) =
@@ -280,18 +287,18 @@ impl Translator<'_> {
 
     /// Writes the active lanes, first to last.
     fn write_lanes(&mut self, lanes: &[Lane], mask: Value, vector: Value) {
-        let (b, ty) = (self.b, self.b.ty(vector).scalar());
+        let b = self.b;
+        let ty = self.b.ty(vector).scalar();
         for ((lane, place), mut value) in
             lanes.iter().zip(self.guarded(lanes, mask, ty)).zip(b.lanes(vector))
         {
             if let Some(below) = lane.bits_below {
-                let (container, old) = (lane.container(ty), self.root());
+                let container = lane.container(ty);
+                let old = self.root();
                 let (old, after) = b.load(old, container, place);
                 let others = WideInt::low_mask(container.bits(), ty.bits()).shl(below).not();
-                (value, self.chain) = (
-                    b.or(b.and(old, &others), b.shl(b.zero_extend(value, container), below)),
-                    after,
-                );
+                value = b.or(b.and(old, &others), b.shl(b.zero_extend(value, container), below));
+                self.chain = after;
             }
             self.chain = b.store(self.root(), value, place);
         }
@@ -344,8 +351,10 @@ impl Translator<'_> {
     }
 
     fn compress(&mut self, [vector, mask, otherwise]: [Value; 3]) -> Value {
-        let (b, ty) = (self.b, self.b.ty(vector));
-        let (array, zero) = (self.scratch_array(ty, ty.lanes()), b.constant(b.pointer_type(), 0));
+        let b = self.b;
+        let ty = self.b.ty(vector);
+        let array = self.scratch_array(ty, ty.lanes());
+        let zero = b.constant(b.pointer_type(), 0);
         let mask = b.unary(Opcode::Freeze, mask);
         self.fill(array, zero, otherwise);
         self.write_lanes(&self.consecutive(array, mask), mask, vector);
@@ -353,7 +362,8 @@ impl Translator<'_> {
     }
 
     fn reverse_prefix(&mut self, [vector, _, length]: [Value; 3]) -> Value {
-        let (b, ty) = (self.b, self.b.ty(vector));
+        let b = self.b;
+        let ty = self.b.ty(vector);
         let array = self.scratch_array(ty, ty.lanes());
         self.fill(array, b.constant(b.pointer_type(), 0), vector);
         self.pick(array, ty.lanes() - 1, ty, |lane| b.sub(length, lane + 1))
@@ -361,7 +371,8 @@ impl Translator<'_> {
 
     /// A negative offset counts back from the end of the first prefix.
     fn splice_prefixes(&mut self, [first, second, offset, _, first_length]: [Value; 5]) -> Value {
-        let (b, ty) = (self.b, self.b.ty(first));
+        let b = self.b;
+        let ty = self.b.ty(first);
         let array = self.scratch_array(ty, 2 * ty.lanes());
         self.fill(array, b.constant(b.pointer_type(), 0), first);
         self.fill(array, self.clamp(first_length, ty.lanes()), second);

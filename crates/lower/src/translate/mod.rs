@@ -5,6 +5,11 @@
 //! orders differ only where a folded branch has closed one way into an irreducible cycle. Either
 //! way, dominators come first.
 //!
+//! ```text
+//! %v = load i32, ptr %p          v, chain1 = load chain0, p
+//! store i32 %v, ptr %q     =>    chain2 = store chain1, v, q
+//! ```
+//!
 //! Types stay as they are, however odd, except that pointers become integers and an aggregate
 //! becomes a list of its fields. What needs new control flow, such as a switch, gets its blocks
 //! here.

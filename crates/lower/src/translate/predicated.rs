@@ -11,7 +11,8 @@ use super::instructions::condition;
 
 impl Translator<'_> {
     pub(super) fn predicated(&mut self, call: ir::Value, operation: Operation, site: &CallSite) {
-        let (b, body) = (self.b, self.body);
+        let b = self.b;
+        let body = self.body;
         let operand = |position| self.value(body.operand(call, position));
         let enabled = || self.enabled_lanes(operand(2), operand(3));
         let predicate = || body.as_metadata_string(body.operand(call, 2)).unwrap_or_default();

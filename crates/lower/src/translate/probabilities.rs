@@ -57,15 +57,20 @@ impl<'a> Estimator<'a> {
             (weights[position] as f32).max(COLD)
         } else if self.cold.contains(successor) {
             COLD
-        } else if self.loops.is_some_and(|loops| {
-            loops.innermost(block).is_some_and(|inner| !loops.contains(inner, successor))
-        }) {
+        } else if self.leaves_loop(block, successor) {
             LEAVES_LOOP
         } else {
             1.0
         }
     }
 
+    fn leaves_loop(&self, from: ir::Block, to: ir::Block) -> bool {
+        let Some(loops) = self.loops else { return false };
+        loops.innermost(from).is_some_and(|inner| !loops.contains(inner, to))
+    }
+
+    /// A guess from the form of the compare, after Ball and Larus, "Branch Prediction for Free"
+    /// (1993).
     fn by_condition(&self, condition: ir::Value) -> Probability {
         let Kind::ICmp(predicate) = self.body.kind(condition) else { return 0.5 };
         let right = self.body.operand(condition, 1);

@@ -27,11 +27,13 @@ impl Translator<'_> {
         if !self.needs_protection() {
             return;
         }
-        let (b, size) = (self.b, self.b.pointer_type().bytes());
+        let b = self.b;
+        let size = self.b.pointer_type().bytes();
         let slot =
             b.function().frame.add_slot(SlotKind::Canary, size.into(), Align::of(size.into()));
         let address = b.unfolded(Opcode::FrameIndex(slot), &[b.pointer_type()], &[]);
-        let (canary, guard) = (self.word_at(address), self.guard());
+        let canary = self.word_at(address);
+        let guard = self.guard();
         self.chain = b.store(self.root(), guard, canary);
         self.canary = Some(canary);
     }
@@ -39,7 +41,8 @@ impl Translator<'_> {
     /// Goes on in a new block only if the canary is unharmed.
     pub(super) fn check_canary(&mut self) {
         let Some(canary) = self.canary else { return };
-        let (found, guard) = (self.read(self.b.pointer_type(), canary), self.guard());
+        let found = self.read(self.b.pointer_type(), canary);
+        let guard = self.guard();
         let [smashed, intact] = [self.add_block(), self.add_block()];
         self.branch(
             self.b.compare(Condition::Ne, found, guard),

@@ -29,13 +29,15 @@ pub fn place_signature(
     body: &Body,
     unnamed: usize,
 ) -> Result<Placement, String> {
-    let (cfg, facts, phi_inputs) = (body.cfg(), LoopFacts::default(), super::PhiInputs::new(body));
+    let cfg = body.cfg();
+    let facts = LoopFacts::default();
+    let phi_inputs = super::PhiInputs::new(body);
     let translator = Translator::new(b, module, function, body, &cfg, &facts, &phi_inputs);
     let (mut fields, results) = translator.own_fields();
     let named = body.parameters().len() - unnamed;
-    fields
-        .iter_mut()
-        .for_each(|field| field.attributes.is_unnamed = field.argument as usize >= named);
+    for field in fields.iter_mut() {
+        field.attributes.is_unnamed = field.argument as usize >= named;
+    }
     b.verdict().map_err(|what| format!("cannot compile {what}"))?;
     let calls = CallLowering::new(b);
     let results = calls.parts(results);

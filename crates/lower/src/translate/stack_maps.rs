@@ -13,20 +13,21 @@ use seldag_object::Address;
 use super::Translator;
 
 /// How many live values of one site stay in registers.
-const MOST_REGISTERS: usize = 12;
+const MAX_REGISTERS: usize = 12;
 /// The most locations in a record, and the most bytes in a location.
 const FORMAT_LIMIT: usize = u16::MAX as usize;
 /// The most bytes that a site may set aside.
-const MOST_BYTES: u32 = 1 << 20;
+const MAX_BYTES: u32 = 1 << 20;
 /// A patch point has an identifier, a size, a callee and a count before its arguments.
 const FIRST_ARGUMENT: usize = 4;
 
 impl Translator<'_> {
     pub(super) fn stack_map(&mut self, call: ir::Value, intrinsic: Intrinsic, site: &CallSite) {
-        let (b, operands, is_patch_point) =
-            (self.b, self.body.arguments(call), intrinsic != Intrinsic::StackMap);
-        let (id, bytes) =
-            (self.body.as_u64(operands[0]).unwrap_or_default(), self.immediate(call, 1));
+        let b = self.b;
+        let operands = self.body.arguments(call);
+        let is_patch_point = intrinsic != Intrinsic::StackMap;
+        let id = self.body.as_u64(operands[0]).unwrap_or_default();
+        let bytes = self.immediate(call, 1);
         let (first, count) = if is_patch_point {
             (FIRST_ARGUMENT, self.immediate(call, 3) as usize)
         } else {
@@ -35,8 +36,8 @@ impl Translator<'_> {
         let Some((arguments, live)) = operands[first..].split_at_checked(count) else {
             return b.refuse("a patch point with fewer arguments than it says");
         };
-        if bytes > MOST_BYTES {
-            return b.refuse(format!("a stack map that sets aside more than {MOST_BYTES} bytes"));
+        if bytes > MAX_BYTES {
+            return b.refuse(format!("a stack map that sets aside more than {MAX_BYTES} bytes"));
         }
         let callee = if is_patch_point {
             self.patched_callee(operands[2])
@@ -44,7 +45,8 @@ impl Translator<'_> {
             b.constant(b.pointer_type(), 0)
         };
         let is_call = is_patch_point && site.convention != Convention::ANY_REGISTER;
-        let (mut values, mut recorded) = (Values::from_slice(&[callee]), Vec::new());
+        let mut values = Values::from_slice(&[callee]);
+        let mut recorded = Vec::new();
         for value in
             arguments.iter().filter(|_| !is_call).flat_map(|&argument| self.fields(argument))
         {
@@ -52,7 +54,7 @@ impl Translator<'_> {
             recorded.push(Recorded::Register(b.ty(values[values.len() - 1]).bytes() as u16));
         }
         for value in live.iter().flat_map(|&value| self.fields(value)).collect::<Values>() {
-            let (location, operand) = self.locate(value, values.len() <= MOST_REGISTERS);
+            let (location, operand) = self.locate(value, values.len() <= MAX_REGISTERS);
             recorded.push(location);
             values.extend(operand);
         }
@@ -75,7 +77,8 @@ impl Translator<'_> {
     }
 
     fn patched_callee(&self, callee: ir::Value) -> Value {
-        let (b, value) = (self.b, self.value(callee));
+        let b = self.b;
+        let value = self.value(callee);
         match b.opcode(value) {
             Opcode::Constant(_) => value,
             Opcode::GlobalAddress(address, 0) => {
@@ -88,11 +91,14 @@ impl Translator<'_> {
 
     /// The value itself if its type is legal, or else its bits in a word.
     fn in_register(&self, value: Value) -> Option<Value> {
-        let (b, ty) = (self.b, self.b.ty(value));
-        match b.is_legal_type(ty) {
-            true => Some(value),
-            false if ty.is_vector() || ty.bits() > b.pointer_type().bits() => None,
-            false => Some(b.zero_extend(b.to_bits(value), b.pointer_type())),
+        let b = self.b;
+        let ty = self.b.ty(value);
+        if b.is_legal_type(ty) {
+            Some(value)
+        } else if ty.is_vector() || ty.bits() > b.pointer_type().bits() {
+            None
+        } else {
+            Some(b.zero_extend(b.to_bits(value), b.pointer_type()))
         }
     }
 
@@ -108,7 +114,8 @@ impl Translator<'_> {
 
     /// Where a live value is recorded, and the operand that tells where that is.
     fn locate(&mut self, value: Value, has_room: bool) -> (Recorded, Option<Value>) {
-        let (b, bytes) = (self.b, self.b.ty(value).bytes());
+        let b = self.b;
+        let bytes = self.b.ty(value).bytes();
         if bytes as usize > FORMAT_LIMIT {
             b.refuse(format!("a stack map with a value of more than {FORMAT_LIMIT} bytes"));
         }

@@ -1,5 +1,11 @@
-//! Lowers a switch to a search tree whose leaves are compares, bit tests and jump tables. `n log n`
-//! in the cases.
+//! Lowers a switch to a search tree whose leaves are compares, bit tests and jump tables.
+//!
+//! ```text
+//! switch x: 1 -> a, 3 -> a, 6 -> a     =>     if x > 6 goto default
+//!                                             if 0b1001010 >> x & 1 goto a else default
+//! ```
+//!
+//! The cost is `n log n` in the cases.
 
 use seldag_dag::{Condition, Opcode, Relocation, Value};
 use seldag_ir::{self as ir, Kind};
@@ -90,34 +96,37 @@ impl Translator<'_> {
 
     /// The cases in rising order, read as signed unless the value is to be zero-extended.
     fn ranges(&self, switch: ir::Value, is_zero_extended: bool) -> Vec<Range> {
-        let (cases, targets) = (self.body.operands(switch), self.body.targets(switch));
-        let range = |position: usize| {
-            let case = cases[position];
+        let cases = self.body.operands(switch);
+        let targets = self.body.targets(switch);
+        let mut ranges = Vec::new();
+        for position in 1..cases.len() {
+            let to = targets[position];
             let number = if is_zero_extended {
-                self.body.as_u64(case)? as i64
+                self.body.as_u64(cases[position]).map(|number| number as i64)
             } else {
-                self.body.as_i64(case)?
+                self.body.as_i64(cases[position])
             };
-            let weight = self.estimator.weight(self.ir_block, position);
-            (targets[position] != targets[0]).then_some(Range {
-                low: number,
-                high: number,
-                to: targets[position],
-                weight,
-            })
-        };
-        let mut ranges: Vec<Range> = (1..cases.len()).filter_map(range).collect();
+            // A case that goes where the default does needs no test.
+            if let Some(number) = number
+                && to != targets[0]
+            {
+                let weight = self.estimator.weight(self.ir_block, position);
+                ranges.push(Range { low: number, high: number, to, weight });
+            }
+        }
         ranges.sort_by_key(|range| range.low);
         ranges.dedup_by(|next, range| {
             let continues = next.to == range.to && next.low - 1 == range.high;
             if continues {
-                (range.high, range.weight) = (next.high, range.weight + next.weight);
+                range.high = next.high;
+                range.weight += next.weight;
             }
             continues
         });
         ranges
     }
 
+    /// Ends the current block with the cheapest test that tells these ranges apart.
     fn search(&mut self, search: Search) {
         let count = search.ranges.len();
         let entries_per_range = ENTRIES_PER_RANGE[usize::from(self.b.goal() == Goal::Size)];
@@ -139,7 +148,8 @@ impl Translator<'_> {
 
     /// Cuts at the widest gap near the middle, which tends to leave dense runs whole.
     fn bisect(&mut self, search: Search) {
-        let (ranges, margin) = (search.ranges, search.ranges.len().div_ceil(8));
+        let ranges = search.ranges;
+        let margin = search.ranges.len().div_ceil(8);
         let merit = |&at: &usize| {
             (ranges[at].low.abs_diff(ranges[at - 1].high).ilog2() / 4, at.min(ranges.len() - at))
         };
@@ -164,19 +174,21 @@ impl Translator<'_> {
         }
     }
 
+    /// Compares with each range, the likeliest first. Without a default, the last needs no test.
     fn test_in_turn(&mut self, search: Search) {
         let mut ranges = search.ranges.to_vec();
         ranges.sort_by(|first, second| second.weight.total_cmp(&first.weight));
         let last = search.default.unwrap_or_else(|| ranges.pop().expect("there is a range").to);
         let mut remaining = search.weight();
         for (position, range) in ranges.iter().enumerate() {
-            let matches = match range.low == range.high {
-                true => self.b.compare(Condition::Eq, search.value, range.low),
-                false => self.b.compare(
+            let matches = if range.low == range.high {
+                self.b.compare(Condition::Eq, search.value, range.low)
+            } else {
+                self.b.compare(
                     Condition::ULe,
                     self.b.sub(search.value, range.low),
                     range.high.abs_diff(range.low),
-                ),
+                )
             };
             let probability = (range.weight / remaining).min(1.0);
             if position + 1 == ranges.len() {
@@ -213,8 +225,10 @@ impl Translator<'_> {
         self.b.zero_extend(index, self.b.pointer_type())
     }
 
+    /// Looks the value up in a mask, for cases that have one destination and fit in a word.
     fn test_bits(&mut self, search: Search) {
-        let (b, to) = (self.b, search.ranges[0].to);
+        let b = self.b;
+        let to = search.ranges[0].to;
         let Some(default) = search.default else { return self.jump(to) };
         let fits_from_zero = search.low() >= 0
             && search.low() as u64 + search.span() < b.pointer_type().bits().into();

@@ -10,7 +10,8 @@ use super::floats::math_function;
 impl Translator<'_> {
     /// A vector constant, `extractelement`, `insertelement` or `shufflevector`.
     pub(super) fn vector_operation(&self, value: ir::Value, ty: ValueType) -> Value {
-        let (b, body) = (self.b, self.body);
+        let b = self.b;
+        let body = self.body;
         let operand = |position| self.value(body.operand(value, position));
         let index = |position| b.zero_extend(operand(position), b.pointer_type());
         match body.kind(value) {
@@ -29,7 +30,8 @@ impl Translator<'_> {
     /// The scalar for each lane, if `insertion` fills the last lane and those before it have filled
     /// the others in turn.
     fn inserted_lanes(&self, mut insertion: ir::Value) -> Option<Vec<ir::Value>> {
-        let (body, mut lanes) = (self.body, Vec::new());
+        let body = self.body;
+        let mut lanes = Vec::new();
         for lane in (0..body.ty(insertion).lanes()).rev() {
             let is_next = body.kind(insertion) == Kind::InsertElement
                 && body.as_u64(body.operand(insertion, 2)) == Some(lane.into());
@@ -116,7 +118,8 @@ impl Translator<'_> {
             | Interleave8 => {
                 let parts: Values =
                     self.body.operands(call).iter().map(|&part| self.value(part)).collect();
-                let (factor, length) = (parts.len() as u32, b.ty(parts[0]).lanes());
+                let factor = parts.len() as u32;
+                let length = b.ty(parts[0]).lanes();
                 self.permute(
                     b.concat_all(&parts),
                     (0..factor * length).map(|at| at % factor * length + at / factor),
@@ -240,7 +243,8 @@ impl Translator<'_> {
         vector: Value,
         mask: Option<Value>,
     ) -> Option<Value> {
-        let (b, ty) = (self.b, self.b.ty(vector));
+        let b = self.b;
+        let ty = self.b.ty(vector);
         if let Some(reduction) = integer_reduction(intrinsic) {
             let active = mask.map_or(vector, |mask| {
                 b.select(mask, vector, &reduction.neutral(ty.scalar_bits()))

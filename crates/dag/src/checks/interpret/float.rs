@@ -229,10 +229,12 @@ fn narrow_nan(from: FloatFormat, to: FloatFormat, bits: &WideInt) -> WideInt {
 fn fit(number: &WideInt, width: u32, signedness: Signedness) -> WideInt {
     let number = number.sign_extend(number.width().max(width) + 1);
     let least = signedness.pick(WideInt::signed_min(width), WideInt::zero(width));
-    match super::Word::extend(&number.truncate(width), number.width(), signedness) == number {
-        true => number.truncate(width),
-        false if number.is_negative() => least,
-        false => least.not(),
+    if super::Word::extend(&number.truncate(width), number.width(), signedness) == number {
+        number.truncate(width)
+    } else if number.is_negative() {
+        least
+    } else {
+        least.not()
     }
 }
 
@@ -295,7 +297,8 @@ where
     Quad: FloatConvert<F>,
 {
     use MathFunction::*;
-    let (value, other) = (values[0], values[values.len() - 1]);
+    let value = values[0];
+    let other = values[values.len() - 1];
     let integral = |round| value.round_to_integral(round).value;
     match function {
         Floor => integral(self::Round::TowardNegative),

@@ -82,7 +82,8 @@ pub(crate) fn meaning<W: Word>(
     operands: &[W],
     any: &mut dyn FnMut(u32) -> W,
 ) -> Option<Meaning<W>> {
-    let (left, right) = (operands.first()?, operands.get(1).unwrap_or(&operands[0]));
+    let left = operands.first()?;
+    let right = operands.get(1).unwrap_or(&operands[0]);
     Some(match opcode.family() {
         Family::Bitwise(family::Bitwise::And) => left.apply(BitAnd, right).into(),
         Family::Bitwise(family::Bitwise::Or) => left.apply(BitOr, right).into(),
@@ -112,7 +113,8 @@ pub(crate) fn carry<W: Word>(opcode: family::Carry, operands: &[W]) -> [W; 2] {
         family::Carry::AddCarry => Plus,
         family::Carry::SubBorrow => Minus,
     };
-    let (size, carry_size) = (operands[0].size(), operands[2].size());
+    let size = operands[0].size();
+    let carry_size = operands[2].size();
     let [left, right, carry] =
         [0, 1, 2].map(|position| operands[position].extend(size + carry_size, Unsigned));
     let exact = left.apply(primitive, &right).apply(primitive, &carry);
@@ -184,7 +186,8 @@ fn bits<W: Word>(opcode: family::Bits, value: &W) -> W {
 
 fn derived<W: Word>(opcode: family::Derived, result_size: u32, operands: &[W]) -> Meaning<W> {
     use family::Derived::*;
-    let (left, right) = (&operands[0], operands.get(1).unwrap_or(&operands[0]));
+    let left = &operands[0];
+    let right = operands.get(1).unwrap_or(&operands[0]);
     let size = left.size();
     let flag = |bit: W| bit.extend(result_size, Unsigned);
     let less = |signedness, left: &W, right| left.apply(Less(signedness), right);

@@ -71,8 +71,10 @@ pub(crate) struct Interpreter<'a> {
 impl<'a> Interpreter<'a> {
     /// Gets ready to run the DAG of `b`, with junk drawn from `seed`.
     pub fn new(b: &'a Builder, legality: Legality, seed: u64) -> Result<Self, Fault> {
-        let (order, pointer) = (b.target.byte_order(), b.pointer_type());
-        let (mut memory, mut random) = (Memory::new(order), Rng::with_seed(seed));
+        let order = b.target.byte_order();
+        let pointer = b.pointer_type();
+        let mut memory = Memory::new(order);
+        let mut random = Rng::with_seed(seed);
         let frame = b.function().frame.clone();
         let slots = frame
             .slots
@@ -118,9 +120,11 @@ impl<'a> Interpreter<'a> {
 
     /// Runs the live nodes until the function returns.
     pub fn run(&mut self) -> Result<(), Fault> {
-        let (b, dag) = (self.b, self.b.dag());
+        let b = self.b;
+        let dag = self.b.dag();
         let sweep = Sweep::new(b, &dag);
-        let runs = |&node: &Value| sweep.is_live(&dag, node) && !sweep.is_idle(b, &dag, node);
+        let runs =
+            |&node: &Value| sweep.is_live(&dag, node) && !sweep.is_unused_load(b, &dag, node);
         let mut block = b.function().entry();
         for _ in 0..MAX_BLOCKS {
             self.phis[0] = std::mem::take(&mut self.phis[1]);
@@ -142,7 +146,9 @@ impl<'a> Interpreter<'a> {
     }
 
     fn step(&mut self, node: Value) -> Result<Flow, Fault> {
-        let (b, opcode, ty) = (self.b, self.b.opcode(node), self.b.ty(node));
+        let b = self.b;
+        let opcode = self.b.opcode(node);
+        let ty = self.b.ty(node);
         let data = b.operand_list(node).into_iter().filter(|&operand| !b.ty(operand).is_token());
         let operands: Vec<_> = data.map(|operand| self.value(operand)).collect();
         self.values[node] = match opcode.family() {
@@ -183,7 +189,8 @@ impl<'a> Interpreter<'a> {
     /// the next.
     fn value(&mut self, value: Value) -> Datum {
         use family::Leaf::*;
-        let (b, width) = (self.b, self.b.ty(value).bits());
+        let b = self.b;
+        let width = self.b.ty(value).bits();
         let Family::Leaf(opcode) = b.opcode(value).family() else {
             return self.values[value].clone().expect("a definition runs before its uses");
         };
@@ -284,14 +291,16 @@ impl<'a> Interpreter<'a> {
         opcode: family::Memory,
         operands: &[Datum],
     ) -> Result<Option<Datum>, Fault> {
-        let (b, order) = (self.b, self.floats.0);
-        let (access, address) =
-            (b.place_of(node).access, self.number(&operands[operands.len() - 1]));
+        let b = self.b;
+        let order = self.floats.0;
+        let access = b.place_of(node).access;
+        let address = self.number(&operands[operands.len() - 1]);
         self.check_access(&access, address)
             .map_err(|what| Fault::Trap(format!("{access} {what}")))?;
         match opcode {
             family::Memory::Load(_, extension) => {
-                let (ty, read) = (b.ty(node), self.memory.read(address, access.size)?);
+                let ty = b.ty(node);
+                let read = self.memory.read(address, access.size)?;
                 let extended = match extension {
                     Extension::Any => self.with_junk_above(&read, ty.bits()),
                     Extension::Zero => read.slice(0, ty.bits()),
@@ -329,7 +338,8 @@ impl<'a> Interpreter<'a> {
     }
 
     fn lane_by_lane(&mut self, node: Value, operands: &[Datum]) -> Result<Datum, Fault> {
-        let (b, ty) = (self.b, self.b.ty(node));
+        let b = self.b;
+        let ty = self.b.ty(node);
         let lane = |index: u32| {
             let of = |(value, datum): (Value, &Datum)| {
                 (b.ty(value).scalar(), datum.slice(index * b.bits(value), b.bits(value)))
@@ -382,7 +392,8 @@ impl<'a> Interpreter<'a> {
 
     /// A quiet NaN whose sign and payload are junk.
     fn any_nan(&mut self, ty: ValueType) -> Datum {
-        let (nan, any) = (self.floats.encode(ty, rustc_apfloat::Float::NAN), self.any(ty.bits()));
+        let nan = self.floats.encode(ty, rustc_apfloat::Float::NAN);
+        let any = self.any(ty.bits());
         let format = self.floats.leading(ty, &nan).0;
         if format.bits() != ty.bits() {
             return Datum::from(nan).tainted_if(true);

@@ -114,7 +114,8 @@ impl Interpreter<'_> {
         if name == MULTIPLY_ROUTINE || name == DIVIDE_ROUTINE {
             return self.call_built_in(name);
         }
-        let (target, pointer) = (self.b.target, self.b.pointer_type());
+        let target = self.b.target;
+        let pointer = self.b.pointer_type();
         let Signature { model, mut parameters, result } = compiler_routine(name, self.b.int_type())
             .or_else(|| library_routine(name, self.b.int_type()))
             .ok_or_else(|| Fault::Trap(format!("no runtime has `{name}`")))?;
@@ -127,7 +128,8 @@ impl Interpreter<'_> {
             return self.memory.write(address, &value);
         };
         let arguments = self.take_arguments(&parameters)?;
-        let (value, width) = (self.run_model(model, result, &arguments)?, parts[0].ty.bits());
+        let value = self.run_model(model, result, &arguments)?;
+        let width = parts[0].ty.bits();
         let padded = self.with_junk_above(&value, width * parts.len() as u32);
         self.registers.extend(
             registers.into_iter().zip(padded.in_order(width, target.byte_order()).pieces(width)),
@@ -169,10 +171,8 @@ impl Interpreter<'_> {
         let arguments = self.take_arguments(&[pointer, pointer, pointer, I32])?;
         let [result, left, right, count] =
             [0, 1, 2, 3].map(|position| self.number(&arguments[position].1));
-        let (first, second) = (
-            self.memory.read_limbs(left, count as u32)?,
-            self.memory.read_limbs(right, count as u32)?,
-        );
+        let first = self.memory.read_limbs(left, count as u32)?;
+        let second = self.memory.read_limbs(right, count as u32)?;
         if name == MULTIPLY_ROUTINE {
             return self.memory.write_limbs(result, first.mul(&second));
         }

@@ -12,7 +12,8 @@ impl Interpreter<'_> {
         operands: &[Datum],
     ) -> Result<Datum, Fault> {
         use family::Vector::*;
-        let (b, ty) = (self.b, self.b.ty(node));
+        let b = self.b;
+        let ty = self.b.ty(node);
         let source = b.ty(b.operand(node, 0));
         let lanes = |position: usize| operands[position].pieces(b.bits(b.operand(node, position)));
         let as_lane = |scalar: &Datum| scalar.slice(0, ty.scalar_bits());
@@ -57,7 +58,8 @@ impl Interpreter<'_> {
                 )
             }
             Reduce(reduction) => {
-                let (lanes, lane) = (lanes(0), source.scalar());
+                let lanes = lanes(0);
+                let lane = source.scalar();
                 let reduced = lanes[1..].iter().try_fold(lanes[0].clone(), |left, right| {
                     self.scalar(reduction.opcode(), lane, &[(lane, left), (lane, right.clone())])
                 })?;

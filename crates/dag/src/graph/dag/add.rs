@@ -13,7 +13,9 @@ use crate::graph::value_type::ValueType;
 impl Dag {
     /// Adds a node without folding it, or finds an equal pure one in this block.
     pub(crate) fn add(&mut self, opcode: Opcode, types: &[ValueType], operands: &[Value]) -> Value {
-        let (mut operands, ty, result_count) = (self.list(operands), types[0], types.len() as u16);
+        let mut operands = self.list(operands);
+        let ty = types[0];
+        let result_count = types.len() as u16;
         let is_canonical = self.mode == Mode::Canonical;
         if is_canonical {
             self.import_all(&mut operands);
@@ -38,10 +40,10 @@ impl Dag {
     pub(crate) fn copy(&mut self, old: &Self, node: Value, map: impl Fn(Value) -> Value) -> Value {
         let source = &old.nodes[node];
         let Operands { few: [first, second, third], count } = source.operands;
-        let mut operands = match source.operands.are_few() {
-            true => Operands { few: [map(first), map(second), map(third)], count },
-            false => self
-                .list(&old.operands(node).iter().map(|&operand| map(operand)).collect::<Vec<_>>()),
+        let mut operands = if source.operands.are_few() {
+            Operands { few: [map(first), map(second), map(third)], count }
+        } else {
+            self.list(&old.operands(node).iter().map(|&operand| map(operand)).collect::<Vec<_>>())
         };
         self.origin = source.origin;
         if self.import_all(&mut operands) && source.result_count == 1 && !source.ty.is_token() {
@@ -104,7 +106,8 @@ impl Dag {
         let mut has_imported = false;
         for operand in &mut operands.few {
             if *operand != Value::ENTRY && self.needs_import(*operand) {
-                (*operand, has_imported) = (self.import(*operand), true);
+                *operand = self.import(*operand);
+                has_imported = true;
             }
         }
         has_imported
@@ -112,10 +115,13 @@ impl Dag {
 
     #[cold]
     fn import_long_list(&mut self, places: std::ops::Range<usize>) -> bool {
-        places.fold(false, |has_imported, place| {
+        let mut has_imported = false;
+        for place in places {
             let imported = self.import(self.long_lists[place]);
-            has_imported | (std::mem::replace(&mut self.long_lists[place], imported) != imported)
-        })
+            has_imported |= imported != self.long_lists[place];
+            self.long_lists[place] = imported;
+        }
+        has_imported
     }
 
     #[inline]
@@ -148,9 +154,10 @@ impl Dag {
         let bucket = bucket(node.opcode, node.ty, self.listed(&node.operands));
         let seen = self.recent[bucket];
         let is_equal = |old: &Node| {
-            let has_equal_operands = match node.operands.are_few() {
-                true => old.operands == node.operands,
-                false => self.operands(seen) == self.long_list(&node.operands),
+            let has_equal_operands = if node.operands.are_few() {
+                old.operands == node.operands
+            } else {
+                self.operands(seen) == self.long_list(&node.operands)
             };
             has_equal_operands
                 && old.ty == node.ty

@@ -203,9 +203,10 @@ impl Dag {
     #[inline]
     pub(crate) fn operand_list(&self, value: Value) -> Values {
         let operands @ Operands { few: [first, second, third], count } = self.nodes[value].operands;
-        match operands.are_few() {
-            true => Values::from_buf_and_len([first, second, third, Value::ENTRY], count as usize),
-            false => Values::from_slice(self.long_list(&operands)),
+        if operands.are_few() {
+            Values::from_buf_and_len([first, second, third, Value::ENTRY], count as usize)
+        } else {
+            Values::from_slice(self.long_list(&operands))
         }
     }
 
@@ -310,7 +311,9 @@ impl Dag {
     }
 
     pub(crate) fn set_opcode(&mut self, node: Value, opcode: Opcode) {
-        self.results(node).for_each(|result| self.nodes[result].opcode = opcode);
+        for result in self.results(node) {
+            self.nodes[result].opcode = opcode;
+        }
     }
 
     pub(crate) fn start_block(&mut self, block: Block) {

@@ -27,7 +27,8 @@ pub(super) fn expand(b: &Rewriter, node: Value, opcode: family::FloatTest) -> Va
 }
 
 fn compare(b: &Rewriter, node: Value, condition: FloatCondition) -> Value {
-    let ([left, right], operation) = (b.operands(node), Operation::of(&b.dag(), node));
+    let [left, right] = b.operands(node);
+    let operation = Operation::of(&b.dag(), node);
     let has = |condition| {
         b.is_legal_type(operation.operand)
             && b.target.action(Operation { opcode: Opcode::FSetCC(condition), ..operation })
@@ -65,8 +66,10 @@ fn compare(b: &Rewriter, node: Value, condition: FloatCondition) -> Value {
 fn is_class(b: &Rewriter, float: &Encoding, classes: u16) -> Value {
     let format = float.format;
     let one = WideInt::from_u64(format.bits(), 1);
-    let (infinity, normal) = (format.infinity(), format.power_of_two(1 - format.bias()));
-    let (nan, quiet) = (infinity.add(&one), infinity.or(&format.quiet_bit()));
+    let infinity = format.infinity();
+    let normal = format.power_of_two(1 - format.bias());
+    let nan = infinity.add(&one);
+    let quiet = infinity.or(&format.quiet_bit());
     // Each kind is a range of magnitudes, with its bit for a negative and for a positive value.
     let starts = [
         WideInt::zero(format.bits()),
@@ -82,7 +85,8 @@ fn is_class(b: &Rewriter, float: &Encoding, classes: u16) -> Value {
     let mut verdict = b.compare(Condition::ULt, float.bits, 0);
     let mut first = 0;
     for run in kinds.chunk_by(PartialEq::eq) {
-        let (start, end) = (&starts[first], &starts[first + run.len()]);
+        let start = &starts[first];
+        let end = &starts[first + run.len()];
         first += run.len();
         let is_inside = b.compare(Condition::ULt, b.sub(float.magnitude, start), &end.sub(start));
         verdict = match run[0] {

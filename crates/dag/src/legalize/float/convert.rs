@@ -34,7 +34,8 @@ macro_rules! from_integer {
 
 pub(super) fn expand(b: &Rewriter, node: Value, opcode: family::Convert) -> Value {
     use family::Convert::*;
-    let (value, ty) = (b.operand(node, 0), b.ty(node));
+    let value = b.operand(node, 0);
+    let ty = b.ty(node);
     match opcode {
         FpExtend | FpRound => between_floats(b, value, ty),
         FpNarrow => {
@@ -127,7 +128,8 @@ fn float_to_integer(b: &Rewriter, value: Value, ty: ValueType, signedness: Signe
         return b.truncate(b.call_function(name, wide, &[value], Extension::Any), ty);
     }
     let float = Encoding::of(b, value);
-    let (point, exponent) = (float.format.fraction_bits(), float.exponent());
+    let point = float.format.fraction_bits();
+    let exponent = float.exponent();
     let wide = ty.with_bits(ty.scalar_bits().max(float.format.bits()));
     let significand = b.zero_extend(
         b.or(float.fraction(), &float.format.power_of_two(1 - float.format.bias())),
@@ -148,7 +150,8 @@ fn float_to_integer(b: &Rewriter, value: Value, ty: ValueType, signedness: Signe
 
 /// The limits are powers of two, which every format holds exactly or not at all.
 fn saturating(b: &Rewriter, value: Value, ty: ValueType, signedness: Signedness) -> Value {
-    let (bits, float) = (ty.scalar_bits(), b.ty(value));
+    let bits = ty.scalar_bits();
+    let float = b.ty(value);
     let limit = b.wide_constant(
         float,
         &format_of(float).power_of_two((bits - signedness.pick(1, 0)).into()),

@@ -16,7 +16,8 @@ const PAIR: ValueType = ValueType::float(FloatFormat::DoubleDouble);
 const QUAD: ValueType = ValueType::float(FloatFormat::Quad);
 
 pub(in crate::legalize) fn expand(b: &Rewriter, node: Value) -> Values {
-    let (opcode, ty) = (b.opcode(node), b.ty(node));
+    let opcode = b.opcode(node);
+    let ty = b.ty(node);
     let doubles = |position| {
         <[Value; 2]>::try_from(&b.form_parts(b.operand(node, position))[..])
             .expect("there are two parts")
@@ -33,7 +34,8 @@ pub(in crate::legalize) fn expand(b: &Rewriter, node: Value) -> Values {
             b.form(PAIR, &[changed, b.bitcast(b.xor(b.to_bits(correction), flip), F64)])
         }
         Family::FloatTest(family::FloatTest::FSetCC(_)) => {
-            let (left, right) = (doubles(0), doubles(1));
+            let left = doubles(0);
+            let right = doubles(1);
             let [leading, correction] =
                 [0, 1].map(|part| b.node(opcode, ty, &[left[part], right[part]]));
             b.select(b.compare_floats(FloatCondition::OEq, left[0], right[0]), correction, leading)

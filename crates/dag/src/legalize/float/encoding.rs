@@ -98,7 +98,8 @@ impl<'a> Encoding<'a> {
 
     /// The magnitude of a finite float that is not zero.
     pub fn normalized(&self) -> Normalized {
-        let (b, spare) = (self.b, self.format.bits() - 1 - self.format.fraction_bits());
+        let b = self.b;
+        let spare = self.format.bits() - 1 - self.format.fraction_bits();
         let shift = b.binary(Opcode::Max(Unsigned), b.unary(Opcode::Ctlz, self.magnitude), spare);
         let shift = b.binary(Opcode::Min(Unsigned), shift, self.format.bits() - 1);
         let least = 1 - self.format.bias();
@@ -115,7 +116,8 @@ impl<'a> Encoding<'a> {
 
     /// The fraction of an infinity or NaN, as the top of the fraction of `to`.
     pub fn payload(&self, to: FloatFormat) -> Value {
-        let (b, ty) = (self.b, self.b.ty(self.bits).with_bits(to.bits()));
+        let b = self.b;
+        let ty = self.b.ty(self.bits).with_bits(to.bits());
         match to.fraction_bits().checked_sub(self.format.fraction_bits()) {
             Some(gain) => b.shl(b.zero_extend(self.fraction(), ty), gain),
             None => b.zero_extend(
@@ -144,7 +146,8 @@ impl Normalized {
 
     /// The bits of the nearest float, with ties to even.
     pub fn round(self, b: &Rewriter, format: FloatFormat) -> Value {
-        let (width, fraction_bits) = (format.bits(), format.fraction_bits());
+        let width = format.bits();
+        let fraction_bits = format.fraction_bits();
         let ty = b.ty(self.significand).with_bits(width);
         // Cut to one bit less than the format's width. The last bit remembers whether anything was
         // lost.

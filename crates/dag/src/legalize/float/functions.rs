@@ -22,7 +22,8 @@ macro_rules! by_mode {
 
 pub(super) fn expand(b: &Rewriter, node: Value, opcode: family::Float) -> Value {
     use family::Float::*;
-    let (ty, mut operands) = (b.ty(node), b.operand_list(node));
+    let ty = b.ty(node);
+    let mut operands = b.operand_list(node);
     // Few C libraries have `_Float128` functions, so the exact ones are generated.
     let is_quad = format_of(ty) == FloatFormat::Quad;
     let names = match opcode {
@@ -74,7 +75,8 @@ pub(super) fn sign(b: &Rewriter, node: Value, opcode: family::Sign) -> Value {
 }
 
 fn generate(b: &Rewriter, function: MathFunction, operands: &[Value]) -> Option<Value> {
-    let (value, ty) = (operands[0], b.ty(operands[0]));
+    let value = operands[0];
+    let ty = b.ty(operands[0]);
     Some(match function {
         // Software floats have just the one rounding mode.
         Rint | NearbyInt => round_to_integral(b, value, RoundEven),
@@ -96,7 +98,9 @@ fn generate(b: &Rewriter, function: MathFunction, operands: &[Value]) -> Option<
 /// Adds to the bits below the point so that they carry when they should, then clears them.
 fn round_to_integral(b: &Rewriter, value: Value, function: MathFunction) -> Value {
     let float = Encoding::of(b, value);
-    let (format, ty, exponent) = (float.format, b.ty(float.bits), float.exponent());
+    let format = float.format;
+    let ty = b.ty(float.bits);
+    let exponent = float.exponent();
     let within = b.binary(
         Opcode::Min(Signed),
         b.binary(Opcode::Max(Signed), exponent, 0),

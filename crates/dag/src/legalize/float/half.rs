@@ -17,7 +17,8 @@ use crate::legalize::rewriter::Rewriter;
 
 /// Replaces a node that has a result or operand of the 16-bit type `narrow`.
 pub(in crate::legalize) fn promote(b: &Rewriter, node: Value, narrow: ValueType) -> Values {
-    let (opcode, ty) = (b.opcode(node), b.ty(node));
+    let opcode = b.opcode(node);
+    let ty = b.ty(node);
     let widened = |wide| {
         b.operand_list(node)
             .into_iter()
@@ -104,7 +105,8 @@ pub(in crate::legalize) fn widen_exactly(
 /// The product is exact in a double. An inexact sum is moved to its odd neighbour, so that it
 /// cannot look like a tie.
 fn multiply_add_to_odd(b: &Rewriter, operands: &[Value]) -> Value {
-    let (product, addend) = (b.binary(Opcode::FMul, operands[0], operands[1]), operands[2]);
+    let product = b.binary(Opcode::FMul, operands[0], operands[1]);
+    let addend = operands[2];
     let (plus, minus) = (
         |left, right: Value| b.binary(Opcode::FAdd, left, right),
         |left, right: Value| b.binary(Opcode::FSub, left, right),

@@ -49,7 +49,8 @@ fn from_bits(b: &Rewriter, node: Value) -> Value {
 
 /// A load or store of the integer with the same bits.
 fn access_bits(b: &Rewriter, node: Value, opcode: family::Memory) -> Values {
-    let (chain, place) = (b.operand(node, 0), b.place_of(node));
+    let chain = b.operand(node, 0);
+    let place = b.place_of(node);
     match opcode {
         family::Memory::Load(..) => {
             let (bits, chain) = b.load(chain, b.ty(node).as_integer(), place);

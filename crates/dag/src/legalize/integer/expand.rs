@@ -133,7 +133,8 @@ fn bits(b: &Rewriter, node: Value, opcode: family::Bits) -> [Value; 2] {
 
 fn resize(b: &Rewriter, node: Value, opcode: family::Resize) -> Value {
     use family::Resize::*;
-    let (ty, operand) = (b.ty(node), b.operand(node, 0));
+    let ty = b.ty(node);
+    let operand = b.operand(node, 0);
     let half = ValueType::integer(ty.bits() / 2);
     match opcode {
         Extend(extension) if b.bits(operand) <= half.bits() => {
@@ -188,7 +189,8 @@ fn compare(b: &Rewriter, node: Value, condition: Condition) -> Value {
 }
 
 fn memory(b: &Rewriter, node: Value, opcode: family::Memory) -> Values {
-    let (chain, place) = (b.operand(node, 0), b.place_of(node));
+    let chain = b.operand(node, 0);
+    let place = b.place_of(node);
     match opcode {
         family::Memory::Load(_, extension) => {
             let half = ValueType::integer(b.bits(node) / 2);

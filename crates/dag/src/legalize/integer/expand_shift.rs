@@ -21,7 +21,8 @@ pub(super) fn shift(b: &Rewriter, node: Value, opcode: family::Shift) -> Value {
     let in_order =
         |[first, second]: [Value; 2]| if is_left { [first, second] } else { [second, first] };
     let [source, sink] = in_order(b.halves(value));
-    let (half, amount) = (b.bits(source), b.halves(amount)[0]);
+    let half = b.bits(source);
+    let amount = b.halves(amount)[0];
 
     let within = b.and(amount, half - 1);
     let within =
@@ -53,8 +54,9 @@ pub(super) fn shift(b: &Rewriter, node: Value, opcode: family::Shift) -> Value {
         Some(true) => far(),
         Some(false) => near(),
         None => {
-            let (is_far, far, near) =
-                (b.compare(Condition::Ne, b.and(amount, half), 0), far(), near());
+            let is_far = b.compare(Condition::Ne, b.and(amount, half), 0);
+            let far = far();
+            let near = near();
             [0, 1].map(|side| b.select(is_far, far[side], near[side]))
         }
     };

@@ -45,8 +45,11 @@ pub(super) fn choose_load_extensions(b: &Rewriter) {
             _ => continue,
         };
         for &operand in dag.operands(node) {
-            votes_for_sign[dag.definition(operand)] +=
-                i32::from(wanted == Extension::Sign) - i32::from(wanted == Extension::Zero);
+            votes_for_sign[dag.definition(operand)] += match wanted {
+                Extension::Sign => 1,
+                Extension::Zero => -1,
+                Extension::Any => 0,
+            };
         }
     }
 }

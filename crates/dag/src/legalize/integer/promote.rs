@@ -58,7 +58,8 @@ impl Promoter<'_> {
 
     /// Operand `position`, promoted if it has the narrow type.
     fn operand(&self, position: usize, extension: Extension) -> Value {
-        let (b, value) = (self.b, self.b.operand(self.node, position));
+        let b = self.b;
+        let value = self.b.operand(self.node, position);
         if b.ty(value) != self.narrow {
             value
         } else if b.is_legal_type(self.narrow) || b.opcode(value).is_leaf() {
@@ -123,19 +124,21 @@ impl Promoter<'_> {
 
     fn arithmetic(&self, opcode: family::Arithmetic) -> Value {
         use family::Arithmetic::*;
-        let (b, bits) = (self.b, self.narrow.scalar_bits());
+        let b = self.b;
+        let bits = self.narrow.scalar_bits();
         match opcode {
             Add | Sub | Mul => self.rebuild(Extension::Any),
             Div(signedness) | Rem(signedness) => self.rebuild(signedness.extension()),
             MulHigh(signedness) => {
                 let right = self.operand(1, signedness.extension());
-                self.result(match self.gain() >= bits {
-                    true => b.srl(b.mul(self.operand(0, signedness.extension()), right), bits),
-                    false => b.binary(
+                self.result(if self.gain() >= bits {
+                    b.srl(b.mul(self.operand(0, signedness.extension()), right), bits)
+                } else {
+                    b.binary(
                         Opcode::MulHigh(signedness),
                         b.shl(self.operand(0, Extension::Any), self.gain()),
                         right,
-                    ),
+                    )
                 })
             }
         }
@@ -155,7 +158,8 @@ impl Promoter<'_> {
     }
 
     fn carry(&self) -> Values {
-        let (b, ty) = (self.b, self.b.ty(self.node));
+        let b = self.b;
+        let ty = self.b.ty(self.node);
         if ty == self.narrow {
             return operation::expand(b, self.node);
         }
@@ -220,7 +224,8 @@ impl Promoter<'_> {
     }
 
     fn overflows(&self, operation: Opcode, signedness: Signedness) -> Value {
-        let (b, exact) = (self.b, self.exact(operation, signedness));
+        let b = self.b;
+        let exact = self.exact(operation, signedness);
         let wrapped =
             b.extend_in_register(exact, self.narrow.scalar_bits(), signedness.extension());
         b.zero_extend(b.compare(Condition::Ne, exact, wrapped), b.ty(self.node))
@@ -228,7 +233,8 @@ impl Promoter<'_> {
 
     fn resize(&self, opcode: family::Resize) -> Value {
         use family::Resize::*;
-        let (b, ty) = (self.b, self.b.ty(self.node));
+        let b = self.b;
+        let ty = self.b.ty(self.node);
         let resized = |extension| {
             self.result(b.resize(self.operand(0, extension), self.result_type(), extension))
         };
@@ -262,7 +268,9 @@ impl Promoter<'_> {
     }
 
     fn memory(&self, opcode: family::Memory) -> Values {
-        let (b, chain, place) = (self.b, self.b.operand(self.node, 0), self.b.place_of(self.node));
+        let b = self.b;
+        let chain = self.b.operand(self.node, 0);
+        let place = self.b.place_of(self.node);
         match opcode {
             family::Memory::Load(_, extension) => {
                 let extension =

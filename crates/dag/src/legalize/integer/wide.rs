@@ -29,7 +29,8 @@ pub(super) fn is_wide(b: &Rewriter, value: Value) -> bool {
 
 pub(super) fn multiply(b: &Rewriter, left: Value, right: Value) -> Value {
     let [product, first, second] = [(); 3].map(|()| b.temporary(b.ty(left).bytes()));
-    let chain = b.store_limbs(b.store_limbs(Value::ENTRY, left, first, I32), right, second, I32);
+    let chain = b.store_limbs(Value::ENTRY, left, first, I32);
+    let chain = b.store_limbs(chain, right, second, I32);
     let arguments = [
         product.address,
         first.address,
@@ -59,8 +60,8 @@ pub(super) fn divide(
     }
     // The routine turns the dividend into the remainder, and needs one more limb there.
     let [quotient, remainder, second] = [0, 4, 0].map(|spare| b.temporary(ty.bytes() + spare));
-    let chain =
-        b.store_limbs(b.store_limbs(Value::ENTRY, dividend, remainder, I32), divisor, second, I32);
+    let chain = b.store_limbs(Value::ENTRY, dividend, remainder, I32);
+    let chain = b.store_limbs(chain, divisor, second, I32);
     let arguments = [
         quotient.address,
         remainder.address,
@@ -73,7 +74,9 @@ pub(super) fn divide(
 
 /// Stores the value beside what the shift brings in, and reads it back some whole limbs along.
 pub(super) fn shift(b: &Rewriter, opcode: family::Shift, value: Value, amount: Value) -> Value {
-    let (ty, limb, pointer) = (b.ty(value), b.widest_integer(), b.pointer_type());
+    let ty = b.ty(value);
+    let limb = b.widest_integer();
+    let pointer = b.pointer_type();
     let fill = if opcode == family::Shift::Sra { b.sign_mask(value) } else { b.constant(ty, 0) };
     let is_left = opcode == family::Shift::Shl;
     let slot = b.temporary(2 * ty.bytes());
@@ -97,10 +100,8 @@ pub(super) fn shift(b: &Rewriter, opcode: family::Shift, value: Value, amount: V
     let align = slot.access.align.min(Align::of(limb.bytes().into()));
     let window = Place { address, access: MemRef { offset: None, align, ..slot.access } };
     let limbs = b.read_limbs(chain, window, limb, ty.bits() / limb.bits() + 1);
-    let (funnel, within) = (
-        if is_left { Opcode::FunnelLeft } else { Opcode::FunnelRight },
-        b.zero_extend(amount, limb),
-    );
+    let funnel = if is_left { Opcode::FunnelLeft } else { Opcode::FunnelRight };
+    let within = b.zero_extend(amount, limb);
     b.join_pieces(
         limbs.windows(2).map(|pair| b.node(funnel, limb, &[pair[1], pair[0], within])).collect(),
     )
@@ -111,10 +112,11 @@ impl Rewriter<'_> {
     fn store_limbs(&self, chain: Value, value: Value, place: Place, limb: ValueType) -> Value {
         let mut limbs = Values::new();
         self.bisect(value, limb, &mut limbs);
-        let store = |(&part, index): (&Value, u32)| {
-            self.store(chain, part, self.part_of(place, index * limb.bytes(), 0))
-        };
-        self.token_factor(&limbs.iter().zip(0..).map(store).collect::<Values>())
+        let mut stores = Values::new();
+        for (part, index) in limbs.into_iter().zip(0u32..) {
+            stores.push(self.store(chain, part, self.part_of(place, index * limb.bytes(), 0)));
+        }
+        self.token_factor(&stores)
     }
 
     fn load_limbs(&self, chain: Value, ty: ValueType, place: Place, limb: ValueType) -> Value {

@@ -13,7 +13,8 @@ use crate::legalize::rewriter::Rewriter;
 
 pub(super) fn expand(b: &Rewriter, node: Value, opcode: family::Control) -> Values {
     use family::Control::*;
-    let (chain, pointer) = (b.operand(node, 0), b.pointer_type());
+    let chain = b.operand(node, 0);
+    let pointer = b.pointer_type();
     match opcode {
         BrJumpTable(table) => one(jump_through_table(
             b,
@@ -53,7 +54,8 @@ fn jump_through_table(b: &Rewriter, chain: Value, table: Value, index: Value) ->
 
 /// The new object takes the place of the outgoing arguments, which move below it.
 fn grow_stack(b: &Rewriter, chain: Value, bytes: Value, align: Align) -> Values {
-    let (register, pointer) = (b.target.stack_pointer(), b.pointer_type());
+    let register = b.target.stack_pointer();
+    let pointer = b.pointer_type();
     let outgoing = b.unfolded(Opcode::CallFrameSize, &[pointer], &[]);
     let (top, chain) = b.copy_from_register(chain, register, pointer);
     let address = b.and(

@@ -12,8 +12,10 @@ use crate::legalize::rewriter::Rewriter;
 
 pub(in crate::legalize) fn derive(b: &Rewriter, node: Value, opcode: family::Derived) -> Value {
     use family::Derived::*;
-    let (ty, operands) = (b.ty(node), b.operand_list(node));
-    let (left, right) = (operands[0], operands[operands.len().min(2) - 1]);
+    let ty = b.ty(node);
+    let operands = b.operand_list(node);
+    let left = operands[0];
+    let right = operands[operands.len().min(2) - 1];
     let less =
         |signedness: Signedness, left, right| b.compare(signedness.pick(SLt, ULt), left, right);
     let flag = |condition| b.zero_extend(condition, ty);
@@ -122,7 +124,8 @@ fn funnel(
     low: Value,
     amount: Value,
 ) -> Value {
-    let (bits, is_left) = (b.bits(high), direction == family::Derived::FunnelLeft);
+    let bits = b.bits(high);
+    let is_left = direction == family::Derived::FunnelLeft;
     let constant = b
         .constant_bits(amount)
         .and_then(|amount| amount.unsigned_div_rem(&WideInt::from_u64(bits, bits.into())));
@@ -141,9 +144,10 @@ fn funnel(
     };
     // Shifting by one and then by the rest keeps each amount below the width.
     let rest = b.sub(b.constant(b.ty(amount), (bits - 1).into()), within);
-    match is_left {
-        true => b.or(b.shl(high, within), b.srl(b.srl(low, 1), rest)),
-        false => b.or(b.shl(b.shl(high, 1), rest), b.srl(low, within)),
+    if is_left {
+        b.or(b.shl(high, within), b.srl(b.srl(low, 1), rest))
+    } else {
+        b.or(b.shl(b.shl(high, 1), rest), b.srl(low, within))
     }
 }
 
@@ -157,7 +161,8 @@ fn in_wider_type(
     overflow: Overflow,
     compute: impl Fn(Value, Value) -> Value,
 ) -> Value {
-    let (ty, bits) = (b.ty(node), b.bits(node));
+    let ty = b.ty(node);
+    let bits = b.bits(node);
     let [left, right] = b
         .operands(node)
         .map(|operand| b.resize(operand, ty.with_bits(bits + gain), signedness.extension()));

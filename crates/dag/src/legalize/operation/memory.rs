@@ -15,7 +15,9 @@ fn moved_type(b: &Rewriter, node: Value) -> ValueType {
 /// The type in which a load or store of a legal type is done, if no one instruction does it as it
 /// is.
 pub(super) fn carrier(b: &Rewriter, node: Value) -> Option<ValueType> {
-    let (ty, access, pointer) = (moved_type(b, node), b.place_of(node).access, b.pointer_type());
+    let ty = moved_type(b, node);
+    let access = b.place_of(node).access;
+    let pointer = b.pointer_type();
     let is_whole = access.size.is_power_of_two() && b.target.allows_access(&access);
     // Registers wider than an address are pairs, which are loaded whole or not at all.
     match ty.is_integer() && !ty.is_vector() {
@@ -28,8 +30,10 @@ pub(super) fn carrier(b: &Rewriter, node: Value) -> Option<ValueType> {
 
 /// The replacement for a load or store of a legal type, if it needs one.
 pub(super) fn legalize(b: &Rewriter, node: Value, opcode: family::Memory) -> Option<Values> {
-    let (carrier, ty, chain, place) =
-        (carrier(b, node)?, moved_type(b, node), b.operand(node, 0), b.place_of(node));
+    let carrier = carrier(b, node)?;
+    let ty = moved_type(b, node);
+    let chain = b.operand(node, 0);
+    let place = b.place_of(node);
     Some(match opcode {
         family::Memory::Load(_, extension) if carrier == ty => {
             load_in_two(b, chain, ty, place, extension)
@@ -70,10 +74,8 @@ fn load_in_two(
     let bytes = low_size(place);
     let piece = if is_pair_of(b, ty, bytes) { ValueType::integer(8 * bytes) } else { ty };
     let [low, high] = b.split_place(place, bytes);
-    let (low, high) = (
-        b.extending_load(chain, piece, low, Extension::Zero),
-        b.extending_load(chain, piece, high, extension),
-    );
+    let low = b.extending_load(chain, piece, low, Extension::Zero);
+    let high = b.extending_load(chain, piece, high, extension);
     let value =
         if piece == ty { b.or(low.0, b.shl(high.0, 8 * bytes)) } else { b.pair(low.0, high.0) };
     two(value, b.token_factor(&[low.1, high.1]))

@@ -95,7 +95,8 @@ pub(super) fn expand(b: &Rewriter, node: Value) -> Values {
 
 fn select_by_mask(b: &Rewriter, node: Value) -> Value {
     let [condition, if_true, if_false] = b.operands(node);
-    let (ty, integer) = (b.ty(node), ValueType::integer(b.ty(node).bits()));
+    let ty = b.ty(node);
+    let integer = ValueType::integer(b.ty(node).bits());
     let [if_true, if_false] = [if_true, if_false].map(|value| b.bitcast(value, integer));
     let mask = b.neg(b.zero_extend(condition, integer));
     // Each side is read once, since the one that is not chosen may be undefined and differ from one
@@ -131,7 +132,8 @@ pub(super) fn multiply_high_in_double_width(
     right: Value,
     signedness: Signedness,
 ) -> Value {
-    let (ty, bits) = (b.ty(left), b.bits(left));
+    let ty = b.ty(left);
+    let bits = b.bits(left);
     let [left, right] = [left, right]
         .map(|factor| b.resize(factor, ty.with_bits(2 * bits), signedness.extension()));
     b.truncate(b.srl(b.mul(left, right), bits), ty)

@@ -20,7 +20,8 @@ macro_rules! by_width {
 }
 
 pub(in crate::legalize) fn call_runtime(b: &Rewriter, node: Value) -> Values {
-    let (opcode, ty) = (b.opcode(node), b.ty(node));
+    let opcode = b.opcode(node);
+    let ty = b.ty(node);
     let Some(name) = integer_routine(opcode, ty.bits()).filter(|_| !ty.is_vector()) else {
         return b.refuse_node(node);
     };

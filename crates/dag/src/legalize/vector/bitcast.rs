@@ -16,7 +16,8 @@ use crate::legalize::rewriter::Rewriter;
 use crate::lowering::action::{Action, Operation};
 
 pub(in crate::legalize) fn bitcast(b: &Rewriter, node: Value) -> Value {
-    let (operand, to) = (b.operand(node, 0), b.ty(node));
+    let operand = b.operand(node, 0);
+    let to = b.ty(node);
     let from = b.ty(operand);
     let [from_border, to_border] = [from, to].map(|ty| halves(ty)[0].end * ty.scalar_bits());
     if [from, to].iter().all(|&ty| b.type_action(ty) == TypeAction::SplitVector)
@@ -74,7 +75,9 @@ impl<'a> Bits<'a> {
     }
 
     fn carrier(&self, ty: ValueType) -> Option<ValueType> {
-        let (b, word, integer) = (self.b, self.b.pointer_type(), ValueType::integer(ty.bits()));
+        let b = self.b;
+        let word = self.b.pointer_type();
+        let integer = ValueType::integer(ty.bits());
         let words = word.vector(ty.bits() / word.bits());
         // From a vector as large as the one in question, a way to the integer would fold back into
         // the same bitcast.
@@ -101,7 +104,8 @@ impl<'a> Bits<'a> {
     }
 
     fn add(&mut self, value: Value, offset: u32) {
-        let (b, ty) = (self.b, self.b.ty(value));
+        let b = self.b;
+        let ty = self.b.ty(value);
         if !ty.is_vector() {
             return self.add_integer(b.to_bits(value), offset);
         }
@@ -112,20 +116,22 @@ impl<'a> Bits<'a> {
                 self.add_integer(padded.read(b.bits_below(wide, 0, ty.lanes()), ty.bits()), offset);
             }
             Way::Halves => {
-                halves(ty).iter().for_each(|lanes| {
-                    self.add(part(b, value, lanes), offset + self.below(ty, lanes))
-                });
+                for lanes in halves(ty).iter() {
+                    self.add(part(b, value, lanes), offset + self.below(ty, lanes));
+                }
             }
             Way::Lanes => {
-                (0..ty.lanes()).for_each(|lane| {
-                    self.add(b.lane(value, lane), offset + b.bits_below(ty, lane, 1))
-                });
+                for lane in 0..ty.lanes() {
+                    self.add(b.lane(value, lane), offset + b.bits_below(ty, lane, 1));
+                }
             }
         }
     }
 
     fn add_integer(&mut self, value: Value, offset: u32) {
-        let (b, word, width) = (self.b, self.b.pointer_type(), self.b.bits(value));
+        let b = self.b;
+        let word = self.b.pointer_type();
+        let width = self.b.bits(value);
         if width <= word.bits() {
             return self.fields.push((offset, value));
         }
@@ -173,8 +179,10 @@ impl<'a> Bits<'a> {
 
     /// The integer of `width` bits that has `offset` bits below it.
     fn read(&self, offset: u32, width: u32) -> Value {
-        let (b, word, ty, end) =
-            (self.b, self.b.pointer_type(), ValueType::integer(width), offset + width);
+        let b = self.b;
+        let word = self.b.pointer_type();
+        let ty = ValueType::integer(width);
+        let end = offset + width;
         if width > word.bits() {
             let read =
                 |at: u32| b.resize(self.read(at, word.bits().min(end - at)), word, Extension::Any);
@@ -184,7 +192,8 @@ impl<'a> Bits<'a> {
             );
         }
         let in_place = |&(start, field): &(u32, Value)| {
-            let (low, high) = (start.max(offset), end.min(start + b.bits(field)));
+            let low = start.max(offset);
+            let high = end.min(start + b.bits(field));
             let bits = b.truncate(b.srl(field, low - start), ValueType::integer(high - low));
             b.shl(
                 b.resize(bits, ty, if high == end { Extension::Any } else { Extension::Zero }),

@@ -48,14 +48,16 @@ pub(super) fn extract(b: &Rewriter, node: Value) -> Value {
 
 pub(super) fn insert(b: &Rewriter, node: Value) -> Value {
     let [vector, scalar, index] = b.operands(node);
-    let (ty, scalar) = (b.ty(node), b.resize(scalar, b.ty(node).scalar(), Extension::Any));
+    let ty = b.ty(node);
+    let scalar = b.resize(scalar, b.ty(node).scalar(), Extension::Any);
     let action = b.type_action(ty);
     match (action, b.constant_index(index)) {
         (TypeAction::WidenVector(wide), _) => {
             b.form(ty, &[b.with_lane(b.padded(vector, wide.lanes()), scalar, index)])
         }
         (TypeAction::SplitVector, Some(lane)) => {
-            let ([first, second], border) = (split(b, vector), halves(ty)[0].end);
+            let [first, second] = split(b, vector);
+            let border = halves(ty)[0].end;
             match lane.checked_sub(border) {
                 None => b.form(ty, &[b.with_lane(first, scalar, lane), second]),
                 Some(lane) => b.form(ty, &[first, b.with_lane(second, scalar, lane)]),
@@ -65,7 +67,8 @@ pub(super) fn insert(b: &Rewriter, node: Value) -> Value {
             b.build_vector(ty, |index| if index == lane { scalar } else { b.lane(vector, index) })
         }
         _ if is_shifted(b, ty, index) => {
-            let (integer, position) = (ValueType::integer(ty.bits()), position(b, ty, index));
+            let integer = ValueType::integer(ty.bits());
+            let position = position(b, ty, index);
             let field = b.shl(
                 b.wide_constant(integer, &WideInt::low_mask(ty.bits(), ty.scalar_bits())),
                 position,
@@ -104,7 +107,8 @@ fn addressable(ty: ValueType) -> ValueType {
 /// Stores a vector in a new slot. Gives the chain after that, the slot, and the place of one lane.
 fn spill(b: &Rewriter, vector: Value, index: Value) -> (Value, Place, Place) {
     let ty = addressable(b.ty(vector));
-    let (slot, size) = (b.temporary(ty.bytes()), ty.scalar().bytes());
+    let slot = b.temporary(ty.bytes());
+    let size = ty.scalar().bytes();
     let chain = b.store(Value::ENTRY, b.resize(vector, ty, Extension::Any), slot);
     if let Some(lane) = b.constant_index(index) {
         return (chain, slot, b.part_of(slot, lane * size, size));

@@ -107,12 +107,19 @@ fn reshaped(
     shape: impl Fn(ValueType) -> ValueType,
     change: impl Fn(Value) -> Value,
 ) -> Values {
-    let (mut types, mut operands) = (b.dag().result_types(node), b.operand_list(node));
-    types.iter_mut().filter(|ty| ty.is_vector()).for_each(|ty| *ty = shape(*ty));
-    operands
-        .iter_mut()
-        .filter(|operand| b.ty(**operand).is_vector())
-        .for_each(|operand| *operand = change(*operand));
+    let mut types = b.dag().result_types(node);
+    let mut operands = b.operand_list(node);
+    for ty in &mut types {
+        if ty.is_vector() {
+            *ty = shape(*ty);
+        }
+    }
+
+    for operand in &mut operands {
+        if b.ty(*operand).is_vector() {
+            *operand = change(*operand);
+        }
+    }
     match (b.opcode(node), &types[..]) {
         (Opcode::VSelect, _) => one(b.select(operands[0], operands[1], operands[2])),
         (opcode, &[ty]) => one(b.node(opcode, ty, &operands)),

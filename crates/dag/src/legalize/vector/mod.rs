@@ -138,8 +138,9 @@ fn has(b: &Rewriter, opcode: Opcode, result: ValueType, operand: ValueType) -> b
 /// Lanes are whole bytes here, since `Builder::load` and `Builder::store` pack any others into
 /// an integer.
 fn memory(b: &Rewriter, node: Value, opcode: family::Memory, ty: ValueType) -> Values {
-    let (chain, place, integer) =
-        (b.operand(node, 0), b.place_of(node), ValueType::integer(ty.bits()));
+    let chain = b.operand(node, 0);
+    let place = b.place_of(node);
+    let integer = ValueType::integer(ty.bits());
     let is_atomic = place.access.ordering != Ordering::NotAtomic;
     let piece_types: Vec<_> = match b.type_action(ty) {
         TypeAction::SplitVector if !is_atomic => {
@@ -173,8 +174,10 @@ fn memory(b: &Rewriter, node: Value, opcode: family::Memory, ty: ValueType) -> V
 }
 
 fn reduce(b: &Rewriter, node: Value, reduction: Reduction) -> Value {
-    let (vector, opcode) = (b.operand(node, 0), reduction.opcode());
-    let (ty, result) = (b.ty(vector), b.ty(node));
+    let vector = b.operand(node, 0);
+    let opcode = reduction.opcode();
+    let ty = b.ty(vector);
+    let result = b.ty(node);
     let half = ty.vector(ty.lanes() / 2);
     let reduce = |vector| b.node(Opcode::Reduce(reduction), ty.scalar(), &[vector]);
     let action = b.type_action(ty);

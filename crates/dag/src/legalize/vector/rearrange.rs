@@ -25,7 +25,8 @@ pub(super) fn lane_by_lane(b: &Rewriter, node: Value) -> Value {
 }
 
 fn picks(b: &Rewriter, node: Value) -> Vec<Pick> {
-    let (operands, lanes) = (b.operand_list(node), 0..b.ty(node).lanes());
+    let operands = b.operand_list(node);
+    let lanes = 0..b.ty(node).lanes();
     let border = b.ty(operands[0]).lanes();
     let pick = |index: u32| {
         let (vector, lane) =
@@ -107,10 +108,11 @@ fn from_vectors(b: &Rewriter, ty: ValueType, picks: &[Pick]) -> Option<Value> {
         && is_half(first)
         && is_half(second)
     {
-        mask.iter_mut()
-            .flatten()
-            .filter(|index| **index >= length)
-            .for_each(|index| *index -= length / 2);
+        for index in mask.iter_mut().flatten() {
+            if *index >= length {
+                *index -= length / 2;
+            }
+        }
         return Some(b.shuffle(b.concat(first, second), b.undef(ty), mask));
     }
     let [first, second] = [0, 1].map(|position| match windows.get(position) {

@@ -103,7 +103,8 @@ impl Chooser<'_> {
     }
 
     fn choose_one(&self, number: usize, earlier: &[Choice]) -> Result<Choice, String> {
-        let (operand, constraint) = (&self.operands[number], self.constraint(number));
+        let operand = &self.operands[number];
+        let constraint = self.constraint(number);
         if let Some(value) = operand.argument.filter(|_| !constraint.is_indirect)
             && let Some(constant) = self.constant(constraint, value)
         {
@@ -162,7 +163,8 @@ impl Chooser<'_> {
         ty: ValueType,
         earlier: &[Choice],
     ) -> Result<Registers, String> {
-        let (target, code) = (self.b.target, constraint.code);
+        let target = self.b.target;
+        let code = constraint.code;
         if let Some(Meaning::StartingAt(firsts)) = self.meanings(constraint).next() {
             let free = self.first_free(firsts, ty, earlier);
             return free.ok_or_else(|| {

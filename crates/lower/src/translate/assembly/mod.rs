@@ -103,7 +103,8 @@ impl Translator<'_> {
         constraints: &[Constraint],
         exception: &[PhysicalRegister],
     ) -> Result<Values, String> {
-        let (b, unwinds) = (self.b, !exception.is_empty());
+        let b = self.b;
+        let unwinds = !exception.is_empty();
         let operands = self.assembly_operands(call, site, constraints)?;
         let choices = choose::choose(b, constraints, &operands, unwinds)?;
         let plan = self.plan(constraints, &operands, &choices);
@@ -236,7 +237,8 @@ impl Translator<'_> {
     }
 
     fn bind(&mut self, plan: &mut Plan, operand: &Operand, choice: Choice) -> Binding {
-        let (b, position) = (self.b, plan.operands.len());
+        let b = self.b;
+        let position = plan.operands.len();
         match choice {
             Choice::Registers(registers) if operand.constraint.role == Role::Output => {
                 let first = plan.results.len();
@@ -320,7 +322,8 @@ impl Translator<'_> {
         registers: Registers,
         any: impl Fn(u32) -> AssemblyOperand,
     ) {
-        let (b, ty) = (self.b, input.ty.expect("it fits in registers"));
+        let b = self.b;
+        let ty = input.ty.expect("it fits in registers");
         let value = match input.place() {
             Some(place) => self.read(ty, place),
             None => input.argument.expect("it is an input"),
@@ -348,7 +351,8 @@ impl Translator<'_> {
         selector: Option<usize>,
         unwinds: bool,
     ) -> Result<Value, String> {
-        let (b, registers) = (self.b, &self.b.target.tables().registers);
+        let b = self.b;
+        let registers = &self.b.target.tables().registers;
         plan.results.extend(selector.map(|_| (b.pointer_type(), AssemblyOperand::Register)));
         // No register is defined twice.
         let mut defined = Units::NONE;

@@ -70,8 +70,10 @@ impl Translator<'_> {
         operation: AtomicOp,
         access: Access,
     ) {
-        let (b, [address, operand]) = (self.b, self.operands(instruction));
-        let (ty, bits) = (b.ty(operand), ValueType::integer(b.ty(operand).bits()));
+        let b = self.b;
+        let [address, operand] = self.operands(instruction);
+        let ty = b.ty(operand);
+        let bits = ValueType::integer(b.ty(operand).bits());
         let old = if self.is_lock_free(ty, access) {
             self.update_at_once(operation, address, operand, access)
         } else {
@@ -86,7 +88,8 @@ impl Translator<'_> {
         // Float arithmetic may call the runtime, and a call could break the link.
         let word = (self.is_lock_free(ty, access) && !operation.is_float())
             .then(|| self.word_around(address, bits, access.ordering));
-        let (again, done) = (self.add_block(), self.add_block());
+        let again = self.add_block();
+        let done = self.add_block();
         self.go_to(Target::Added(again));
         self.start_block(again);
         let [old, succeeded] = match word {
@@ -122,7 +125,8 @@ impl Translator<'_> {
         operand: Value,
         access: Access,
     ) -> Option<Value> {
-        let (b, ty) = (self.b, self.b.ty(operand));
+        let b = self.b;
+        let ty = self.b.ty(operand);
         let update = match operation {
             _ if !self.is_exchanged_whole(ty, access) => return None,
             AtomicOp::Xchg => Update::Exchange,
@@ -195,7 +199,8 @@ impl Translator<'_> {
         access: Access,
         failure: Ordering,
     ) -> [Value; 2] {
-        let (b, ty) = (self.b, self.b.ty(expected));
+        let b = self.b;
+        let ty = self.b.ty(expected);
         if !self.is_lock_free(ty, access) {
             return self.locked_exchange_if_equal(address, expected, replacement, access, failure);
         }

@@ -26,7 +26,8 @@ macro_rules! by_size {
 
 impl Translator<'_> {
     pub(in crate::translate) fn locked_load(&mut self, load: ir::Value, access: Access) {
-        let (b, [address]) = (self.b, self.operands(load));
+        let b = self.b;
+        let [address] = self.operands(load);
         let ty = self.value_type(self.body.ty(load));
         let order = self.memory_order(access.ordering);
         let value = if let Some(name) = self.sized_routine(by_size!("__atomic_load"), ty, access) {
@@ -84,7 +85,8 @@ impl Translator<'_> {
             AtomicOp::Nand => by_size!("__atomic_fetch_nand"),
             _ => return None,
         };
-        let (b, ty) = (self.b, self.b.ty(operand));
+        let b = self.b;
+        let ty = self.b.ty(operand);
         let name = self.sized_routine(names, ty, access)?;
         let bits = b.bitcast(operand, ValueType::integer(ty.bits()));
         let old = self.call_atomic(

@@ -19,7 +19,8 @@ impl Translator<'_> {
         intrinsic: Intrinsic,
         ty: ValueType,
     ) -> Value {
-        let (b, has_flags) = (self.b, intrinsic == Intrinsic::GetFpEnv);
+        let b = self.b;
+        let has_flags = intrinsic == Intrinsic::GetFpEnv;
         let Some(mask) = self.status_mask(has_flags, ty) else {
             let slot = b.temporary(ty.bytes());
             self.chain = b.call_procedure(
@@ -35,8 +36,8 @@ impl Translator<'_> {
 
     /// `llvm.set.fpenv`, `llvm.reset.fpenv`, or the same for the modes.
     pub(in crate::translate) fn set_environment(&mut self, call: ir::Value, intrinsic: Intrinsic) {
-        let (b, has_flags) =
-            (self.b, matches!(intrinsic, Intrinsic::SetFpEnv | Intrinsic::ResetFpEnv));
+        let b = self.b;
+        let has_flags = matches!(intrinsic, Intrinsic::SetFpEnv | Intrinsic::ResetFpEnv);
         let saved = self.body.operands(call).first().map(|&operand| self.value(operand));
         let Some(mask) = self.status_mask(has_flags, saved.map_or(I32, |saved| b.ty(saved))) else {
             let address = match saved {

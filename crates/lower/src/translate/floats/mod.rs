@@ -63,7 +63,8 @@ impl Translator<'_> {
 
     /// Fused where that is one instruction.
     fn multiply_add(&self, [left, right, addend]: [Value; 3]) -> Value {
-        let (b, ty) = (self.b, self.b.ty(left));
+        let b = self.b;
+        let ty = self.b.ty(left);
         if self.options.may_fuse && b.is_legal(Opcode::Fma, ty) {
             return b.node(Opcode::Fma, ty, &[left, right, addend]);
         }
@@ -72,7 +73,8 @@ impl Translator<'_> {
 
     /// `frexp`, `modf` or `sincos`.
     pub(super) fn float_pair(&mut self, call: ir::Value, intrinsic: Intrinsic) {
-        let (b, [value]) = (self.b, self.operands(call));
+        let b = self.b;
+        let [value] = self.operands(call);
         let function = |function| b.unary(Opcode::FMath(function), value);
         let pair = match intrinsic {
             Intrinsic::Frexp => [

@@ -43,7 +43,8 @@ impl Translator<'_> {
     }
 
     fn strict_operation(&mut self, call: ir::Value, operation: Operation) -> Option<Value> {
-        let (b, ty) = (self.b, self.value_type(self.body.ty(call)));
+        let b = self.b;
+        let ty = self.value_type(self.body.ty(call));
         let [first] = self.operands(call);
         let widened = |value| b.node(Opcode::FpExtend, ty.with_scalar(F32), &[value]);
         Some(match operation {
@@ -122,7 +123,8 @@ impl Translator<'_> {
     /// Raises the exceptions of an operation on `operands` if `condition` holds. Otherwise it runs
     /// on zeros.
     fn raise_if(&mut self, condition: Value, opcode: Opcode, operands: [f32; 2]) {
-        let (b, ty) = (self.b, self.b.ty(condition).with_scalar(F32));
+        let b = self.b;
+        let ty = self.b.ty(condition).with_scalar(F32);
         let operands =
             operands.map(|number| b.select(condition, b.constant(ty, number.to_bits().into()), 0));
         self.pin(b.node(opcode, ty, &operands));
@@ -139,7 +141,8 @@ impl Translator<'_> {
     /// `nearbyint`, for a format whose plain one is generated and rounds to the nearest.
     fn round_by_mode(&mut self, value: Value) -> Value {
         use MathFunction::{Ceil, Floor, Round, RoundEven, Trunc};
-        let (b, mode) = (self.b, self.rounding_mode());
+        let b = self.b;
+        let mode = self.rounding_mode();
         let mut whole = b.unary(Opcode::FMath(RoundEven), value);
         for (number, function) in
             [(TOWARDS_ZERO, Trunc), (UPWARDS, Ceil), (DOWNWARDS, Floor), (TIES_AWAY, Round)]
@@ -155,7 +158,8 @@ impl Translator<'_> {
 
     /// The same for `rint`.
     fn round_and_raise(&mut self, value: Value) -> Value {
-        let (b, whole) = (self.b, self.round_by_mode(value));
+        let b = self.b;
+        let whole = self.round_by_mode(value);
         self.raise_inexact_if(b.compare(Condition::Ne, b.to_bits(whole), b.to_bits(value)));
         whole
     }
@@ -163,7 +167,8 @@ impl Translator<'_> {
     /// `value` in a format of 16 bits. The plain conversion may round to the nearest in any mode
     /// and raise nothing, so its result moves by one place if it lies on the wrong side.
     fn narrow(&mut self, value: Value, ty: ValueType) -> Value {
-        let (b, mode) = (self.b, self.rounding_mode());
+        let b = self.b;
+        let mode = self.rounding_mode();
         let near = b.node(Opcode::FpRound, ty, &[value]);
         let is_number = b.compare_floats(FloatCondition::Ordered, value, value);
         // Magnitudes order as their bits do.
@@ -183,11 +188,13 @@ impl Translator<'_> {
         let bits =
             b.sub(b.add(bits, step(b.and(is_small, goes_out))), step(b.and(is_large, goes_in)));
 
-        let (result, is_inexact) = (b.bitcast(bits, ty), b.or(is_large, is_small));
+        let result = b.bitcast(bits, ty);
+        let is_inexact = b.or(is_large, is_small);
         let is_class = |classes| {
             b.and(is_inexact, b.node(Opcode::IsFpClass(classes), b.ty(is_inexact), &[result]))
         };
-        let (infinite, tiny) = (0b10_0000_0100, 0b00_1111_0000);
+        let infinite = 0b10_0000_0100;
+        let tiny = 0b00_1111_0000;
         self.raise_inexact_if(is_inexact);
         self.raise_if(is_class(infinite), Opcode::FMul, [f32::MAX; 2]);
         self.raise_if(is_class(tiny), Opcode::FMul, [f32::MIN_POSITIVE; 2]);
