@@ -29,12 +29,13 @@ pub use seldag_target::{
 /// The SelectionDAG: its nodes and types, and the hooks for legalization, calls and selection.
 pub mod dag {
     pub use seldag_dag::{
-        Action, AddressingMode, Assignment, Attributes, Builder, ByteOrder, CHAIN, Call, Carrier,
-        Condition, Constraint, Declaration, Destination, Extension, F32, F64, Family, Field,
-        FloatCondition, FloatFormat, GLUE, I1, I8, I16, I32, I64, I128, IntoOperand, IntoValue,
-        KnownBits, Location, MathFunction, Opcode, Operation, Overflow, Part, Passing, Place,
-        Preservation, Reduction, Selected, Selector, Signedness, Source, TargetLowering,
-        TypeAction, TypeSet, Update, Value, ValueType, Values, one, rules, two,
+        Action, AddressingMode, Assignment, Atomics, Attributes, Builder, ByteOrder, CHAIN, Call,
+        Carrier, Condition, Constraint, Declaration, Destination, Extension, F32, F64, Family,
+        Field, FloatCondition, FloatFormat, GLUE, I1, I8, I16, I32, I64, I128, IntoOperand,
+        IntoValue, KnownBits, Location, MathFunction, Opcode, Operation, Overflow, Part, Passing,
+        Pick, Place, Preservation, Reduction, Selected, Selector, Signedness, Source,
+        TargetLowering, TypeAction, TypeSet, Update, Value, ValueType, Values, VectorLowering, one,
+        rules, two,
     };
 }
 

@@ -30,17 +30,18 @@ pub fn verify(builder: &Builder, legality: Legality) -> Result<(), String> {
         let mut is_in_call = false;
         for node in dag.nodes(places.clone()).filter(|&node| sweep.is_live(&dag, node)) {
             let fault = match dag.opcode(node) {
-                Opcode::CallSeqStart(_) if std::mem::replace(&mut is_in_call, true) => {
-                    Some("opens a call inside another")
-                }
-                Opcode::CallSeqEnd if !std::mem::take(&mut is_in_call) => {
-                    Some("closes a call that is not open")
-                }
+                Opcode::CallSeqStart(_) if is_in_call => Some("opens a call inside another"),
+                Opcode::CallSeqEnd if !is_in_call => Some("closes a call that is not open"),
                 _ => shape_fault(builder, &dag, &sweep, node, &places)
                     .or_else(|| legality_fault(builder, &dag, node, legality)),
             };
             if let Some(fault) = fault {
                 return Err(format!("{node} in {block}, {}, {fault}", builder.describe(node)));
+            }
+            match dag.opcode(node) {
+                Opcode::CallSeqStart(_) => is_in_call = true,
+                Opcode::CallSeqEnd => is_in_call = false,
+                _ => {}
             }
         }
     }

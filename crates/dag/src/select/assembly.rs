@@ -16,9 +16,10 @@ impl Selector<'_> {
         let result = |index| Operand::from(self.result_register(node.result(index)));
         let units = |register: PhysicalRegister| self.target.tables().registers[register].units;
         let is_operand = |register| {
-            operands
-                .iter()
-                .any(|it| matches!(*it, AssemblyOperand::Physical(it) if units(it).intersects(units(register))))
+            operands.iter().any(|operand| match *operand {
+                AssemblyOperand::Physical(named) => units(named).intersects(units(register)),
+                _ => false,
+            })
         };
         // Only an input that names the same register may share it.
         let overwritten = |register: PhysicalRegister| {

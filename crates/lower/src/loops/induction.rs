@@ -51,6 +51,8 @@ pub(super) struct LoopView<'a, 'b> {
 }
 
 impl<'b> Nest<'b> {
+    /// Gives the loop a preheader and finds its induction variables. `None` if it has several
+    /// latches or no phi, or is entered by an edge that cannot be redirected.
     pub fn view<'a>(
         &'a mut self,
         body: &'a mut Body,
@@ -82,7 +84,6 @@ impl<'b> Nest<'b> {
                 add_preheader(body, header, latch, &entries)
             }
         };
-        let (variables, known) = Default::default();
         let mut view = LoopView {
             nest: self,
             body,
@@ -92,8 +93,8 @@ impl<'b> Nest<'b> {
             header,
             latch,
             preheader,
-            variables,
-            known,
+            variables: SmallVec::new(),
+            known: FxHashMap::default(),
         };
         view.find_variables();
         Some(view)
@@ -199,13 +200,12 @@ impl LoopView<'_, '_> {
         if let Some(known) = self.known.get(&value) {
             return known.clone();
         }
-        let expanded = depth
-            .checked_sub(1)
-            .filter(|_| self.is_word(value))
-            .and_then(|depth| self.expand(value, depth));
-        let polynomial = expanded
-            .filter(Polynomial::is_small)
-            .map_or_else(|| value.into(), |found| found.wrapped(self.bits()));
+        let expanded =
+            if depth > 0 && self.is_word(value) { self.expand(value, depth - 1) } else { None };
+        let polynomial = match expanded {
+            Some(found) if found.is_small() => found.wrapped(self.bits()),
+            _ => value.into(),
+        };
         self.known.insert(value, polynomial.clone());
         polynomial
     }
@@ -226,8 +226,10 @@ impl LoopView<'_, '_> {
                     sum = sum.plus(&match step {
                         AddressStep::Field { offset } => (offset as i64).into(),
                         AddressStep::Element { index, stride } => {
-                            (self.is_word(index) || self.body.as_i64(index).is_some())
-                                .then_some(())?;
+                            // An index of another width is extended or cut, which is not linear.
+                            if !self.is_word(index) && self.body.as_i64(index).is_none() {
+                                return None;
+                            }
                             self.evaluate(index, depth).scaled(stride as i64)
                         }
                     });
@@ -255,6 +257,7 @@ impl LoopView<'_, '_> {
         }
     }
 
+    /// The start and step of `value`, if it is linear in the induction variables.
     pub fn recurrence(&mut self, value: Value) -> Option<Recurrence> {
         let polynomial = self.polynomial(value);
         let mut start = Polynomial::from(polynomial.constant);
@@ -301,22 +304,20 @@ impl LoopView<'_, '_> {
         };
         for term in added.iter().skip(1).chain(&subtracted) {
             let magnitude = self.magnitude(term);
-            sum = self.binary(
-                if term.coefficient > 0 { BinaryOp::Add } else { BinaryOp::Sub },
-                sum,
-                magnitude,
-            );
+            let operation = if term.coefficient > 0 { BinaryOp::Add } else { BinaryOp::Sub };
+            sum = self.binary(operation, sum, magnitude);
         }
-        constant.map_or(sum, |constant| {
+        if let Some(constant) = constant {
             let constant = self.number(constant);
-            self.binary(BinaryOp::Add, sum, constant)
-        })
+            sum = self.binary(BinaryOp::Add, sum, constant);
+        }
+        sum
     }
 
+    /// Computes a term in the preheader, without the sign of its coefficient.
     fn magnitude(&mut self, term: &Term) -> Value {
-        let scale = Some(term.coefficient.wrapping_abs())
-            .filter(|&scale| scale != 1)
-            .map(|scale| self.number(scale));
+        let coefficient = term.coefficient.wrapping_abs();
+        let scale = if coefficient == 1 { None } else { Some(self.number(coefficient)) };
         let mut product = None;
         for mut factor in term.factors.iter().copied().chain(scale) {
             if self.body.ty(factor).is_pointer() {
@@ -328,8 +329,10 @@ impl LoopView<'_, '_> {
                     &[factor],
                 );
             }
-            product =
-                Some(product.map_or(factor, |product| self.binary(BinaryOp::Mul, product, factor)));
+            if let Some(earlier) = product {
+                factor = self.binary(BinaryOp::Mul, earlier, factor);
+            }
+            product = Some(factor);
         }
         product.expect("a term has a factor")
     }
@@ -342,16 +345,15 @@ impl LoopView<'_, '_> {
             .find(|&factor| self.body.ty(factor).is_pointer())
             .expect("a pointer has a base");
         let parts = [polynomial.with_constant(0).minus(&base.into()), polynomial.constant.into()];
-        parts.iter().filter(|part| part.as_constant() != Some(0)).fold(base, |sum, part| {
-            let offset = self.integer(part);
-            append(
-                self.body,
-                self.preheader,
-                Kind::GetElementPtr(Type::I8),
-                Type::PTR,
-                &[sum, offset],
-            )
-        })
+        let mut sum = base;
+        for part in &parts {
+            if part.as_constant() != Some(0) {
+                let offset = self.integer(part);
+                let kind = Kind::GetElementPtr(Type::I8);
+                sum = append(self.body, self.preheader, kind, Type::PTR, &[sum, offset]);
+            }
+        }
+        sum
     }
 
     /// Adds an induction variable. Gives its phi, and its value for the next trip.

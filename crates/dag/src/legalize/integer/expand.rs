@@ -69,6 +69,8 @@ fn arithmetic(b: &Rewriter, node: Value, opcode: family::Arithmetic) -> Value {
     }
 }
 
+/// The low and the high half of a product. Factors that are sign-extended halves take one widening
+/// multiplication, and others three multiplications.
 fn product(b: &Rewriter, factors: [[Value; 2]; 2]) -> [Value; 2] {
     let [[left_low, left_high], [right_low, right_high]] = factors;
     let is_signed = b.is_legal(Opcode::MulHigh(Signed), b.ty(left_low))
@@ -96,6 +98,8 @@ fn is_sign_of(b: &Rewriter, high: Value, low: Value) -> bool {
     }
 }
 
+/// Applies `link`, an `AddCarry` or a `SubBorrow`, to the low halves and then the high ones. Gives
+/// the value and the carry out.
 fn carry_chain(
     b: &Rewriter,
     link: Opcode,

@@ -45,12 +45,8 @@ pub(super) fn legalize(b: &Rewriter, node: Value) -> Option<Values> {
         Action::Promote(wide) => {
             let is_by_operand = operation.operand.is_integer()
                 && !matches!(operation.opcode, Opcode::Select | Opcode::VSelect);
-            Some(integer::promote(
-                b,
-                node,
-                if is_by_operand { operation.operand } else { operation.result },
-                wide,
-            ))
+            let narrow = if is_by_operand { operation.operand } else { operation.result };
+            Some(integer::promote(b, node, narrow, wide))
         }
         Action::Expand => Some(expand(b, node)),
         Action::LibCall if operation.result.is_vector() => Some(vector::unroll(b, node)),

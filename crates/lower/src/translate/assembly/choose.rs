@@ -40,10 +40,11 @@ impl Registers {
     }
 
     fn units(&self, b: &Builder) -> Units {
-        let fixed = (0..self.count).filter_map(|part| self.fixed(part));
-        fixed.fold(Units::NONE, |units, register| {
-            units | b.target.tables().registers[register].units
-        })
+        let mut units = Units::NONE;
+        for register in (0..self.count).filter_map(|part| self.fixed(part)) {
+            units |= b.target.tables().registers[register].units;
+        }
+        units
     }
 }
 
@@ -140,7 +141,7 @@ impl Chooser<'_> {
         if !constraint.allows("ingX") && !self.meanings(constraint).any(is_in_range) {
             return None;
         }
-        // True is one here, and not minus one.
+        // `constant_of` sign-extends, so it reads `i1 true` as -1. Assembly expects 1.
         Some(Choice::Immediate(if self.b.bits(value) == 1 { -number } else { number }))
     }
 
