@@ -22,8 +22,8 @@ impl Definitions {
         Self(definitions)
     }
 
-    /// The definition of the register that `operand` names in whole or in half, unless that is
-    /// newer than this.
+    /// The definition of the register that `operand` names in whole or in half, unless the
+    /// register was added after this snapshot.
     #[inline]
     pub fn of(&self, operand: Operand) -> Option<Instruction> {
         *self.0.get(operand.virtual_register()?)?
@@ -53,13 +53,10 @@ impl Users {
     pub(crate) fn of(function: &Function, is_wanted: impl Fn(VirtualRegister) -> bool) -> Self {
         let mut uses = Vec::with_capacity(function.instruction_count());
         function.for_each_instruction(|user, data| {
-            for used in data
-                .uses()
-                .iter()
-                .filter_map(Operand::virtual_register)
-                .filter(|&used| is_wanted(used))
-            {
-                uses.push((used, user));
+            for used in data.uses().iter().filter_map(Operand::virtual_register) {
+                if is_wanted(used) {
+                    uses.push((used, user));
+                }
             }
         });
         Self(Lists::group(function.classes.len(), &uses))
@@ -79,7 +76,9 @@ impl std::ops::Index<VirtualRegister> for Users {
 pub(crate) fn use_counts(function: &Function) -> IndexVec<VirtualRegister, u32> {
     let mut counts = IndexVec::filled(0, function.classes.len());
     function.for_each_in_any_order(|_, data| {
-        data.uses().iter().filter_map(Operand::virtual_register).for_each(|used| counts[used] += 1)
+        for used in data.uses().iter().filter_map(Operand::virtual_register) {
+            counts[used] += 1;
+        }
     });
     counts
 }
@@ -118,7 +117,8 @@ impl Replacements {
         while let Operand::Register(named) = operand
             && let Some(new) = named.register.as_virtual().and_then(|register| self.0[register])
         {
-            (named.register, named.half) = (new.register, named.half.or(new.half));
+            named.register = new.register;
+            named.half = named.half.or(new.half);
         }
     }
 
@@ -127,7 +127,9 @@ impl Replacements {
             return;
         }
         for instruction in function.all_instructions() {
-            function[instruction].uses_mut().iter_mut().for_each(|operand| self.apply(operand));
+            for operand in function[instruction].uses_mut().iter_mut() {
+                self.apply(operand);
+            }
         }
     }
 }

@@ -2,7 +2,8 @@
 //!
 //! Loops are solved from the inside out. One unit of flow leaves the header; what comes back gives
 //! the trip count, and the loop then acts as one block with weighted exits. Each edge is visited
-//! once for each loop that it leaves. A cycle with several entries counts as running once.
+//! once for each loop that it leaves. A cycle with several entries counts as running once. The
+//! method is that of Wu and Larus, "Static Branch Frequency and Program Profile Analysis", 1994.
 
 use seldag_base::{BitSet, Cfg, IndexVec, Lists, Loop};
 
@@ -10,7 +11,7 @@ use crate::ir::function::{Edge, Function};
 use crate::ir::ids::Block;
 
 /// The trip count of a loop that seems never to end.
-const MOST_TRIPS: f32 = 1024.0;
+const MAX_TRIPS: f32 = 1024.0;
 /// Frequencies stay in this range, so that sums of them are finite and none is zero.
 const LOWEST: f32 = 1e-12;
 const HIGHEST: f32 = 1e18;
@@ -46,7 +47,8 @@ impl Frequencies {
         flow[function.entry()] = 1.0;
         for around in loops.iter().map(Some).chain([None]) {
             let header = around.map(|around| loops.header(around));
-            let (mut returning, mut exits) = (0.0, Vec::new());
+            let mut returning = 0.0;
+            let mut exits = Vec::new();
             for block in
                 header.into_iter().chain(std::mem::take(&mut summaries[row(around)].members))
             {
@@ -67,7 +69,7 @@ impl Frequencies {
                     }
                 }
             }
-            summaries[row(around)].trips = 1.0 / f32::max(1.0 - returning, 1.0 / MOST_TRIPS);
+            summaries[row(around)].trips = 1.0 / f32::max(1.0 - returning, 1.0 / MAX_TRIPS);
             summaries[row(around)].exits = normalized(exits);
         }
         let mut scales = vec![1.0; summaries.len()];
@@ -87,14 +89,13 @@ impl Frequencies {
     pub fn incoming(&self, function: &Function) -> Lists<Block, (Block, f32)> {
         let mut edges = Vec::with_capacity(2 * function.layout.len());
         let mut blocks = BitSet::new(function.blocks.len());
-        function.layout.iter().for_each(|&block| _ = blocks.insert(block));
+        for &block in function.layout.iter() {
+            blocks.insert(block);
+        }
         for from in function.blocks.indices().filter(|&block| blocks.contains(block)) {
-            edges.extend(
-                function.blocks[from]
-                    .successors
-                    .iter()
-                    .map(|at| (at.to, (from, self[from] * at.probability))),
-            );
+            for edge in &function.blocks[from].successors {
+                edges.push((edge.to, (from, self[from] * edge.probability)));
+            }
         }
         Lists::group(function.blocks.len(), &edges)
     }

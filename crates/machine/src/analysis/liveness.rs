@@ -31,7 +31,8 @@ impl Liveness {
     }
 
     fn solve(function: &Function, at_return: Units) -> Self {
-        let (cfg, reserved) = (function.cfg(), always_live(function));
+        let cfg = function.cfg();
+        let reserved = always_live(function);
         let mut liveness =
             Self { live_in: IndexVec::filled(reserved, function.blocks.len()), at_return };
         let mut written = IndexVec::filled(Units::NONE, function.blocks.len());
@@ -40,12 +41,15 @@ impl Liveness {
             if function.blocks[block].successors.is_empty() {
                 liveness.live_in[block] |= at_return;
             }
-            let (mut live, mut overwritten) = (liveness.live_in[block], Units::NONE);
+            let mut live = liveness.live_in[block];
+            let mut overwritten = Units::NONE;
             for instruction in function.instructions_backwards(block) {
                 let (reads, writes) = liveness.effect(function, instruction);
-                (live, overwritten) = (live & !writes | reads, overwritten | writes);
+                live = live & !writes | reads;
+                overwritten |= writes;
             }
-            (liveness.live_in[block], written[block]) = (live | reserved, overwritten & !reserved);
+            liveness.live_in[block] = live | reserved;
+            written[block] = overwritten & !reserved;
         }
         let mut pending = cfg.reverse_postorder().to_vec();
         let mut is_done = BitSet::new(function.blocks.len());
@@ -53,9 +57,9 @@ impl Liveness {
             is_done.insert(block);
             for &from in cfg.predecessors(block) {
                 let live = liveness.live_in[from] | liveness.live_in[block] & !written[from];
-                if std::mem::replace(&mut liveness.live_in[from], live) != live
-                    && is_done.contains(from)
-                {
+                let has_grown = live != liveness.live_in[from];
+                liveness.live_in[from] = live;
+                if has_grown && is_done.contains(from) {
                     is_done.remove(from);
                     pending.push(from);
                 }

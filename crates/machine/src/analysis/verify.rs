@@ -127,7 +127,8 @@ impl Verifier<'_> {
     }
 
     fn check_operands(&self, instruction: Instruction) -> Check {
-        let (function, data) = (self.function, &self.function[instruction]);
+        let function = self.function;
+        let data = &self.function[instruction];
         for (position, operand) in data.operands.iter().enumerate() {
             let is_definition = position < data.definitions().len();
             match *operand {
@@ -160,7 +161,8 @@ impl Verifier<'_> {
     }
 
     fn check_classes(&self, instruction: Instruction) -> Check {
-        let (function, data) = (self.function, &self.function[instruction]);
+        let function = self.function;
+        let data = &self.function[instruction];
         let class = |operand: &Operand| operand.register().map(|_| function.class_of(*operand));
         let results = function.describe(instruction).results.iter().enumerate();
         for (position, &expected) in results {

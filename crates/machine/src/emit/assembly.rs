@@ -66,7 +66,8 @@ impl Function {
         // Each way out of an `asm goto` sets a register, and the compiler's code then branches on
         // that.
         if let Some(position) = *selector {
-            let (register, end) = (operand(position, None)?, format!("{own}end{unique}"));
+            let register = operand(position, None)?;
+            let end = format!("{own}end{unique}");
             for number in 0..=*exits {
                 let code = (syntax.exit)(&register, number, (number < *exits).then_some(&end));
                 text += &format!("\n{own}exit{unique}_{number}: {code}");
@@ -93,8 +94,8 @@ impl Function {
                 format!("{OPERAND_PREFIX}{}", address.index())
             }
             (Operand::Address(address), None | Some('c' | 'l'), Some(names)) => {
-                let (Address { symbol, offset, .. }, mut name) =
-                    (&self.addresses[address], Vec::new());
+                let Address { symbol, offset, .. } = &self.addresses[address];
+                let mut name = Vec::new();
                 names.write(&mut name, symbol);
                 let name = String::from_utf8_lossy(&name);
                 if *offset == 0 { name.into() } else { format!("{name}{offset:+}") }
@@ -118,8 +119,8 @@ impl Function {
             && (number as usize) < addresses.len()
         {
             let operand = &addresses[AddressId::new(number as usize)];
-            (address.symbol, address.offset) =
-                (operand.symbol.clone(), address.offset.wrapping_add(operand.offset));
+            address.symbol = operand.symbol.clone();
+            address.offset = address.offset.wrapping_add(operand.offset);
         }
     }
 }

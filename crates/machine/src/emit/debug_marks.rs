@@ -53,7 +53,8 @@ impl<'a> Marker<'a> {
 
     /// The next packet has these instructions.
     pub fn packet(&mut self, members: impl Iterator<Item = Instruction> + Clone) {
-        let (function, packet) = (self.function, self.packets);
+        let function = self.function;
+        let packet = self.packets;
         self.packets += 1;
         let origin = |member: Instruction| {
             function[member].origin.filter(|&origin| self.located.contains(origin))

@@ -80,17 +80,19 @@ impl Function {
             let far = self.successors(block).filter(|&successor| Some(successor) != next);
             let unreached =
                 next.filter(|&next| self.successors(block).all(|successor| successor != next));
-            far.chain(unreached).for_each(|block| is_entered[block] = true);
+            for block in far.chain(unreached) {
+                is_entered[block] = true;
+            }
         }
         let branches = self.layout.iter().flat_map(|&block| self.terminators(block));
         for instruction in branches.chain(self.namers()) {
-            self[instruction]
-                .operands
-                .iter()
-                .filter_map(Operand::block)
-                .for_each(|block| is_entered[block] = true);
+            for block in self[instruction].operands.iter().filter_map(Operand::block) {
+                is_entered[block] = true;
+            }
         }
-        self.jump_table_targets().for_each(|target| is_entered[target] = true);
+        for target in self.jump_table_targets() {
+            is_entered[target] = true;
+        }
         is_entered
     }
 

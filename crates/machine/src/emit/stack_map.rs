@@ -21,8 +21,9 @@ impl Function {
     /// The record of an allocated site that starts at `label`, and after which the units `live`
     /// are.
     pub fn stack_map_record(&self, instruction: Instruction, label: Label, live: Units) -> Record {
-        let (site, data, file) =
-            (self.stack_map_site(instruction), &self[instruction], &self.tables.registers);
+        let site = self.stack_map_site(instruction);
+        let data = &self[instruction];
+        let file = &self.tables.registers;
         let describe =
             |operand: &Operand| &file[operand.physical_register().expect("the site is allocated")];
         let size = |register: &RegisterInfo| file[register.class].bytes;

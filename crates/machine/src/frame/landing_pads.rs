@@ -31,12 +31,14 @@ pub(crate) fn separate_landing_pads(function: &mut Function, target: &dyn Machin
         let [landing, returning] = ways.map(|to| {
             let way = function.add_block();
             function.end_with_jump(target, way, to);
-            shared
-                .iter()
-                .for_each(|&at| _ = function.insert(Position::Start(way), function[at].clone()));
+            for &at in shared.iter() {
+                function.insert(Position::Start(way), function[at].clone());
+            }
             way
         });
-        shared.iter().for_each(|&at| function.remove(at));
+        for &at in shared.iter() {
+            function.remove(at);
+        }
         function.redirect(block, |to| if to == ways[0] { landing } else { returning });
     }
 }

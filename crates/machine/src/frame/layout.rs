@@ -20,27 +20,27 @@ use crate::ir::registers::Units;
 use crate::target::frame::{FrameHeader, FrameLayout, FrameNeeds, Place};
 use crate::target::hooks::MachineTarget;
 
-/// Runs after [`allocate`](crate::allocate). No slot operand is left.
+/// Builds the frame, after [`allocate`](crate::allocate). Afterwards no operand names a slot.
 pub fn frame(function: &mut Function, target: &dyn MachineTarget) -> Result<FrameLayout, Error> {
     if function.unwinding.personality.is_some() {
         landing_pads::separate_landing_pads(function, target);
     }
     target.expand_compound_moves(function);
-    let survey = Survey::new(function, target);
-    if function.frame.is_naked && !survey.slot_operands.is_empty() {
+    let usage = FrameUsage::new(function, target);
+    if function.frame.is_naked && !usage.slot_operands.is_empty() {
         return Err(Error::NakedWithFrame);
     }
-    let header = plan_header(function, target, &survey.needs);
+    let header = plan_header(function, target, &usage.needs);
     let windows = borrowed_registers::find_windows(function, target, &header);
     let header =
-        if windows.is_empty() { header } else { target.frame_header(function, &survey.needs) };
+        if windows.is_empty() { header } else { target.frame_header(function, &usage.needs) };
     let outgoing = target.stack_alignment().round_up(function.frame.outgoing_bytes.into());
-    let (offsets, end) = place_slots(function, &survey.mentions, outgoing, target.frame_limit())?;
+    let (offsets, end) = place_slots(function, &usage.mentions, outgoing, target.frame_limit())?;
     let bytes = target.stack_alignment().round_up(end) + u64::from(header.bytes);
     if bytes > target.frame_limit() {
         return Err(Error::FrameTooLarge);
     }
-    let FrameNeeds { align, is_realigned, .. } = survey.needs;
+    let FrameNeeds { align, is_realigned, .. } = usage.needs;
     let mut layout = FrameLayout { header, bytes, align, is_realigned, prologue: None };
     let is_fixed = !function.frame.has_dynamic_objects && !is_realigned;
     function.frame.stack_maps.frame_bytes = is_fixed.then_some(bytes);
@@ -51,49 +51,56 @@ pub fn frame(function: &mut Function, target: &dyn MachineTarget) -> Result<Fram
     }
     if bytes > 0 {
         let Wrapping { prologue, exits } =
-            shrink_wrap::wrap(function, target, &survey.needy, &layout);
+            shrink_wrap::wrap(function, target, &usage.needs_frame, &layout);
         layout.prologue = Some(prologue);
-        exits.into_iter().for_each(|exit| target.insert_epilogue(function, exit, &layout));
+        for exit in exits {
+            target.insert_epilogue(function, exit, &layout);
+        }
         let start = function.first(prologue).map_or(Position::End(prologue), Position::Before);
         target.insert_prologue(function, start, &layout);
     }
-    let place = |function: &Function, slot: Slot, offset: i64| match function.frame.slots[slot].kind
-    {
+    for (instruction, position, slot) in usage.slot_operands {
+        let offset = function[instruction].operands[position + 1]
+            .immediate()
+            .expect("an offset follows a slot");
+        let place = place_of(function, &offsets, slot, offset);
+        target.address_slot(function, instruction, position, place, &layout);
+    }
+    describe_slots(function, target, &layout, &offsets, &usage.mentions);
+    Ok(layout)
+}
+
+/// Where the byte at `offset` in `slot` lies.
+fn place_of(function: &Function, offsets: &IndexVec<Slot, u64>, slot: Slot, offset: i64) -> Place {
+    match function.frame.slots[slot].kind {
         SlotKind::Local | SlotKind::Spill | SlotKind::Canary => {
             Place::Local(offsets[slot] as i64 + offset)
         }
         SlotKind::Incoming(start) => Place::Incoming(i64::from(start) + offset),
         SlotKind::VariadicRegisters => Place::VariadicRegisters(offset),
+    }
+}
+
+/// Records the address of each slot, if debug information is wanted.
+fn describe_slots(
+    function: &mut Function,
+    target: &dyn MachineTarget,
+    layout: &FrameLayout,
+    offsets: &IndexVec<Slot, u64>,
+    mentions: &IndexVec<Slot, u32>,
+) {
+    let Some(debugging) = function.debugging.take() else { return };
+    let address = |place| {
+        let (base, offset) = target.frame_address(function, place, layout);
+        (function.tables.registers[base].encoding, offset)
     };
-    for (instruction, position, slot) in survey.slot_operands {
-        let offset = function[instruction].operands[position + 1]
-            .immediate()
-            .expect("an offset follows a slot");
-        target.address_slot(
-            function,
-            instruction,
-            position,
-            place(function, slot, offset),
-            &layout,
-        );
+    let (frame_base, _) = address(Place::Local(0));
+    let mut slots = IndexVec::with_capacity(function.frame.slots.len());
+    for (slot, data) in function.frame.slots.enumerate() {
+        let takes_room = mentions[slot] > 0 || matches!(data.kind, SlotKind::Incoming(_));
+        slots.push(takes_room.then(|| address(place_of(function, offsets, slot, 0))));
     }
-    if let Some(debugging) = function.debugging.take() {
-        let address = |place| {
-            let (base, offset) = target.frame_address(function, place, &layout);
-            (function.tables.registers[base].encoding, offset)
-        };
-        let slots = function.frame.slots.enumerate().map(|(slot, data)| {
-            let takes_room =
-                survey.mentions[slot] > 0 || matches!(data.kind, SlotKind::Incoming(_));
-            takes_room.then(|| address(place(function, slot, 0)))
-        });
-        function.debugging = Some(Debugging {
-            frame_base: address(Place::Local(0)).0,
-            slots: slots.collect(),
-            ..debugging
-        });
-    }
-    Ok(layout)
+    function.debugging = Some(Debugging { frame_base, slots, ..debugging });
 }
 
 fn plan_header(function: &Function, target: &dyn MachineTarget, needs: &FrameNeeds) -> FrameHeader {
@@ -104,15 +111,16 @@ fn plan_header(function: &Function, target: &dyn MachineTarget, needs: &FrameNee
     }
 }
 
-struct Survey {
+/// What one pass over the code finds out about its use of the frame.
+struct FrameUsage {
     needs: FrameNeeds,
     /// The blocks that cannot run without the frame.
-    needy: BitSet<Block>,
+    needs_frame: BitSet<Block>,
     mentions: IndexVec<Slot, u32>,
     slot_operands: Vec<(Instruction, usize, Slot)>,
 }
 
-impl Survey {
+impl FrameUsage {
     fn new(function: &Function, target: &dyn MachineTarget) -> Self {
         let registers = &function.tables.registers;
         let mut needs = FrameNeeds {
@@ -122,15 +130,15 @@ impl Survey {
         if function.frame.saves_all_registers {
             needs.written = registers.callee_saved;
         }
-        let (mut needy, mut slot_operands) = (
-            BitSet::new(function.blocks.len()),
-            Vec::with_capacity(4 * function.frame.slots.len()),
-        );
+        let mut needs_frame = BitSet::new(function.blocks.len());
+        let mut slot_operands = Vec::with_capacity(4 * function.frame.slots.len());
         let mut mentions = IndexVec::filled(0, function.frame.slots.len());
         for &block in &function.layout {
             for instruction in function.instructions(block) {
-                let (data, before) = (&function[instruction], slot_operands.len());
-                let (defined, mut read) = (function.units_of(data.definitions()), Units::NONE);
+                let data = &function[instruction];
+                let before = slot_operands.len();
+                let defined = function.units_of(data.definitions());
+                let mut read = Units::NONE;
                 for (operand, position) in data.uses().iter().zip(data.definitions().len()..) {
                     if let Some(register) = operand.physical_register() {
                         read |= registers[register].units;
@@ -139,7 +147,8 @@ impl Survey {
                         mentions[slot] += 1;
                     }
                 }
-                let (description, named) = (function.describe(instruction), read | defined);
+                let description = function.describe(instruction);
+                let named = read | defined;
                 let is_call = description.properties.contains(Properties::CALL);
                 needs.read |= read;
                 needs.written |= defined | description.implicit_definitions;
@@ -148,7 +157,7 @@ impl Survey {
                     || slot_operands.len() > before
                     || named.intersects(registers.callee_saved | registers.reserved)
                 {
-                    needy.insert(block);
+                    needs_frame.insert(block);
                 }
             }
         }
@@ -167,7 +176,7 @@ impl Survey {
         }
         // What the user writes by name is meant to outlast the function.
         needs.written = needs.written & !(function.frame.reserved & registers.callee_saved);
-        Self { needs, needy, mentions, slot_operands }
+        Self { needs, needs_frame, mentions, slot_operands }
     }
 }
 
@@ -198,7 +207,8 @@ fn place_slots(
     }
     order.sort_by_key(|&slot| slots[slot].protection);
     order.extend(slots.indices().filter(|&slot| slots[slot].kind == SlotKind::Canary));
-    let (mut offsets, mut end) = (IndexVec::filled(0, slots.len()), start);
+    let mut offsets = IndexVec::filled(0, slots.len());
+    let mut end = start;
     for slot in order {
         offsets[slot] = slots[slot].align.round_up(end);
         end = offsets[slot]

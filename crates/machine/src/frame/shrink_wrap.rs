@@ -1,9 +1,17 @@
-//! Chooses where the frame is set up, so that an early way out of a function does not pay for it.
+//! Shrink-wrapping: sets the frame up only on the paths that need it.
+//!
+//! ```text
+//! prologue                      if p: return
+//! if p goto exit        =>      prologue
+//! call f                        call f
+//! exit: epilogue                epilogue
+//!       return                  return
+//! ```
 //!
 //! The prologue opens the latest block that dominates all that need the frame and lies on no cycle.
 //! The frame then lasts until the function returns. A few small blocks that are reached both with
-//! and without it are duplicated. Each candidate costs a walk of the graph, and only a few are
-//! tried.
+//! and without it are duplicated. The idea is from Chow, "Minimizing Register Usage Penalty at
+//! Procedure Calls", 1988. Each candidate costs a walk of the graph, and only a few are tried.
 
 use rustc_hash::FxHashMap;
 use seldag_base::{BitSet, Cfg};
@@ -16,9 +24,9 @@ use crate::ir::unwind::FrameStep;
 use crate::target::frame::FrameLayout;
 use crate::target::hooks::MachineTarget;
 
-const MOST_CANDIDATES: usize = 4;
+const MAX_CANDIDATES: usize = 4;
 /// The most instructions that are duplicated for the paths without a frame.
-const MOST_DUPLICATED: usize = 8;
+const MAX_DUPLICATED: usize = 8;
 
 pub struct Wrapping {
     pub prologue: Block,
@@ -29,7 +37,7 @@ pub struct Wrapping {
 pub fn wrap(
     function: &mut Function,
     target: &dyn MachineTarget,
-    needy: &BitSet<Block>,
+    needs_frame: &BitSet<Block>,
     layout: &FrameLayout,
 ) -> Wrapping {
     let frame = &function.frame;
@@ -40,8 +48,8 @@ pub fn wrap(
         || frame.also_preserved != Units::NONE
         || layout.probes(frame, layout.bytes).is_some()
         || frame.first_variadic_register.is_some();
-    let may_move = frame.may_shrink_wrap && !is_fixed && !needy.contains(function.entry());
-    let late = if may_move { wrap_late(function, target, needy) } else { None };
+    let may_move = frame.may_shrink_wrap && !is_fixed && !needs_frame.contains(function.entry());
+    let late = if may_move { wrap_late(function, target, needs_frame) } else { None };
     let (prologue, framed) = late.unwrap_or_else(|| (function.entry(), function.layout.clone()));
     let lasts = framed.into_iter().filter_map(|block| function.last(block));
     Wrapping {
@@ -54,16 +62,17 @@ pub fn wrap(
 fn wrap_late(
     function: &mut Function,
     target: &dyn MachineTarget,
-    needy: &BitSet<Block>,
+    needs_frame: &BitSet<Block>,
 ) -> Option<(Block, Vec<Block>)> {
     let cfg = function.cfg();
-    let (dominators, loops) = (cfg.dominators(), cfg.loops());
-    let latest = needy.iter().reduce(|common, block| dominators.common(common, block))?;
+    let dominators = cfg.dominators();
+    let loops = cfg.loops();
+    let latest = needs_frame.iter().reduce(|common, block| dominators.common(common, block))?;
     let candidates = std::iter::successors(Some(latest), |&block| dominators.parent(block));
     let candidates =
         candidates.filter(|&block| loops.innermost(block).is_none() && block != function.entry());
     let named = function.named_blocks();
-    let (prologue, framed, shared) = candidates.take(MOST_CANDIDATES).find_map(|prologue| {
+    let (prologue, framed, shared) = candidates.take(MAX_CANDIDATES).find_map(|prologue| {
         let framed = reached_once(&cfg, prologue)?;
         let shared: Vec<Block> = framed
             .iter()
@@ -73,7 +82,7 @@ fn wrap_late(
         let is_small = shared
             .iter()
             .flat_map(|&block| function.instructions(block))
-            .nth(MOST_DUPLICATED)
+            .nth(MAX_DUPLICATED)
             .is_none();
         let is_plain = |&block: &Block| {
             !named.contains(block)
@@ -112,9 +121,15 @@ fn mark_dead_end(function: &mut Function, target: &dyn MachineTarget, block: Blo
 
 /// The blocks that `start` reaches, itself included, unless it lies on a cycle.
 fn reached_once(cfg: &Cfg<Block>, start: Block) -> Option<Vec<Block>> {
-    let (mut reached, mut seen, mut next) = (vec![start], BitSet::new(cfg.block_count()), 0);
+    let mut reached = vec![start];
+    let mut seen = BitSet::new(cfg.block_count());
+    let mut next = 0;
     while let Some(&block) = reached.get(next) {
-        reached.extend(cfg.successors(block).iter().filter(|&&to| seen.insert(to)));
+        for &successor in cfg.successors(block) {
+            if seen.insert(successor) {
+                reached.push(successor);
+            }
+        }
         if seen.contains(start) {
             return None;
         }

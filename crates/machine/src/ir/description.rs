@@ -74,7 +74,8 @@ pub struct Description {
 impl Description {
     /// A row with no results and no implicit registers, to be completed with `..`.
     pub const fn new(name: &'static str, properties: Properties) -> Self {
-        let (implicit_uses, implicit_definitions) = (Units::NONE, Units::NONE);
+        let implicit_uses = Units::NONE;
+        let implicit_definitions = Units::NONE;
         Self {
             name,
             results: &[],

@@ -21,8 +21,8 @@ impl Function {
     /// Removes `instruction`, and cuts its block in two there. The first part is left with no
     /// terminator and no successors; the second is a new block.
     pub fn split_at(&mut self, instruction: Instruction) -> [Block; 2] {
-        let (head, tail) =
-            (self.block_of(instruction).expect("the instruction is in a block"), self.add_block());
+        let head = self.block_of(instruction).expect("the instruction is in a block");
+        let tail = self.add_block();
         while let Some(next) = self.next(instruction) {
             self.move_to(next, Position::End(tail));
         }
@@ -49,10 +49,14 @@ impl Function {
         if let Some(Data::JumpTable { targets, .. }) =
             self.blocks[block].jump_table.map(|table| &mut self.labels[table])
         {
-            targets.iter_mut().for_each(|target| *target = map(*target));
+            for target in targets.iter_mut() {
+                *target = map(*target);
+            }
         }
         let edges = &mut self.blocks[block].successors;
-        edges.iter_mut().for_each(|edge| edge.to = map(edge.to));
+        for edge in edges.iter_mut() {
+            edge.to = map(edge.to);
+        }
         if edges.len() > 2 {
             edges.sort_by_key(|edge| edge.to);
         }
@@ -105,7 +109,8 @@ impl Function {
     /// Joins each block to the only one that jumps to it, and drops the blocks that nothing
     /// reaches. No phi may name one of those.
     pub fn merge_straight_lines(&mut self) {
-        let (cfg, named) = (self.cfg(), self.named_blocks());
+        let cfg = self.cfg();
+        let named = self.named_blocks();
         let mut homes: IndexVec<Block, Block> = self.blocks.indices().collect();
         for &block in cfg.reverse_postorder() {
             let is_private =

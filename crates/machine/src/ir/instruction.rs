@@ -166,7 +166,8 @@ impl InstructionData {
     #[inline]
     pub fn new(opcode: Opcode, definitions: &[Operand], uses: &[Operand]) -> Self {
         // A few moves of a fixed size are much quicker than two copies of any size.
-        let (count, filler) = (definitions.len() + uses.len(), Operand::Immediate(0));
+        let count = definitions.len() + uses.len();
+        let filler = Operand::Immediate(0);
         let at = |at: usize| {
             *definitions.get(at).or_else(|| uses.get(at - definitions.len())).unwrap_or(&filler)
         };

@@ -132,7 +132,8 @@ impl Function {
 
     /// Whether `instruction` depends neither on physical registers nor on its place in the code.
     pub(crate) fn is_self_contained(&self, instruction: Instruction) -> bool {
-        let (data, description) = (&self[instruction], self.describe(instruction));
+        let data = &self[instruction];
+        let description = self.describe(instruction);
         let is_free = |operand: &Operand| match *operand {
             Operand::Register(named) => named.register.as_virtual().is_some(),
             Operand::Block(_) => false,
@@ -153,7 +154,8 @@ impl Function {
     /// The conditional branch and the jump of a block that ends in just these two.
     pub fn two_way_branch(&self, block: Block) -> Option<[Instruction; 2]> {
         let mut terminators = self.terminators(block);
-        let (jump, branch) = (terminators.next()?, terminators.next()?);
+        let jump = terminators.next()?;
+        let branch = terminators.next()?;
         (terminators.next().is_none()
             && self[jump].target().is_some()
             && self[branch].target().is_some())

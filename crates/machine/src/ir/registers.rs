@@ -101,10 +101,13 @@ impl Units {
     #[inline]
     pub fn iter(self) -> impl Iterator<Item = usize> {
         // Most sets lie in the first word, where each step is a few instructions.
-        let (mut word, mut next_word, mut start) = (self.0 as u64, (self.0 >> u64::BITS) as u64, 0);
+        let mut word = self.0 as u64;
+        let mut next_word = (self.0 >> u64::BITS) as u64;
+        let mut start = 0;
         std::iter::from_fn(move || {
             if word == 0 {
-                (word, start) = (std::mem::take(&mut next_word), u64::BITS);
+                word = std::mem::take(&mut next_word);
+                start = u64::BITS;
             }
             let unit = start + std::num::NonZeroU64::new(word)?.trailing_zeros();
             word &= word - 1;

@@ -1,9 +1,14 @@
-//! Gives registers to pieces of webs.
+//! Assigns registers to pieces of live ranges, in order of priority.
 //!
-//! Pieces that a physical register attracts go first, then those that span blocks, longest first,
-//! then the rest in the order of the code. A piece takes a free register, or evicts pieces with
-//! fewer references for their length, or is split. A piece around one instruction outweighs all
-//! others, so this ends.
+//! Pieces that are copied to or from a physical register go first, then those that span blocks,
+//! longest first, then the rest in the order of the code. For each piece, the first of these that
+//! works is done:
+//!
+//! 1. Take a free register, preferring one that makes a copy needless.
+//! 2. Evict pieces of a lower spill weight, which go back into the queue.
+//! 3. Split it, and queue the parts.
+//!
+//! This terminates: splitting ends at pieces around one instruction, and those outweigh all others.
 
 use std::cmp::Reverse;
 use std::ops::Range;
@@ -17,11 +22,11 @@ use super::program::{End, Lane, Point, Program};
 use super::webs::{Segment, Segments, Web, Webs};
 use crate::error::Error;
 use crate::ir::function::{Function, Goal};
-use crate::ir::registers::{ClassInfo, PhysicalRegister, RegisterClass, RegisterFile, Units};
+use crate::ir::registers::{PhysicalRegister, RegisterClass, RegisterFile, Units};
 
 /// The most pieces that one piece evicts at once, and the most times that it evicts.
-const MOST_VICTIMS: usize = 8;
-const MOST_EVICTIONS: u8 = 3;
+const MAX_VICTIMS: usize = 8;
+const MAX_EVICTIONS: u8 = 3;
 /// How many points apart two values of one register should be, so that the scheduler may overlap
 /// them.
 const REUSE_DISTANCE: Point = 40;
@@ -110,25 +115,33 @@ fn copy_of(segments: &[Segment]) -> Segments {
     }
 }
 
-/// Empty but for the classes that `function` has values of, or needs for spilling them.
+/// Empty except for the classes that `function` has values of, or needs for spilling them.
 fn class_units(function: &Function) -> Vec<ClassUnits> {
     let registers = &function.tables.registers;
-    let mut is_used = vec![false; registers.classes.len()];
-    function.classes.iter().for_each(|class| is_used[usize::from(class.0)] = true);
-    for (class, _) in registers.classes.iter().zip(is_used.clone()).filter(|(_, is_used)| *is_used)
-    {
-        [class.half, class.spill_through]
-            .into_iter()
-            .flatten()
-            .for_each(|other| is_used[usize::from(other.0)] = true);
+    let mut has_values = vec![false; registers.classes.len()];
+    for class in function.classes.iter() {
+        has_values[usize::from(class.0)] = true;
     }
-    let units = |(class, is_used): (&ClassInfo, bool)| {
+    let mut is_used = has_values.clone();
+    for (class, has_values) in registers.classes.iter().zip(has_values) {
+        if has_values {
+            for related in [class.half, class.spill_through].into_iter().flatten() {
+                is_used[usize::from(related.0)] = true;
+            }
+        }
+    }
+
+    let mut class_units = Vec::with_capacity(registers.classes.len());
+    for (class, is_used) in registers.classes.iter().zip(is_used) {
         let order = if is_used { class.order } else { &[] };
-        let all =
-            order.iter().fold(Units::NONE, |units, &register| units | registers[register].units);
-        ClassUnits { all, are_single: all.0.count_ones() as usize == order.len() }
-    };
-    registers.classes.iter().zip(is_used).map(units).collect()
+        let mut all = Units::NONE;
+        for &register in order {
+            all |= registers[register].units;
+        }
+        class_units
+            .push(ClassUnits { all, are_single: all.0.count_ones() as usize == order.len() });
+    }
+    class_units
 }
 
 impl Assigner<'_> {
@@ -140,7 +153,9 @@ impl Assigner<'_> {
             [false, false] => class,
             _ => self.registers[class].half.unwrap_or(class),
         };
-        let (mut cost, mut is_hinted, mut has_transfers) = (0.0, false, false);
+        let mut cost = 0.0;
+        let mut is_hinted = false;
+        let mut has_transfers = false;
         let mut piece = Piece {
             web,
             lanes,
@@ -159,8 +174,10 @@ impl Assigner<'_> {
             has_transfers |= reference.partner.is_some();
         });
         piece.length = piece.segments().map(|(_, segment)| segment.end - segment.start).sum();
+        // A constant needs no spill, and making it again is cheaper than a reload.
         piece.cost = if self.is_constant(web) { cost / 2.0 } else { cost };
-        (piece.is_hinted, piece.has_transfers) = (is_hinted, has_transfers);
+        piece.is_hinted = is_hinted;
+        piece.has_transfers = has_transfers;
         self.queue.push(self.result.pieces.push(piece));
     }
 
@@ -175,30 +192,34 @@ impl Assigner<'_> {
             let hull = piece.hull();
             let is_global =
                 self.program.block_at(hull.start) != self.program.block_at(hull.end - 1);
+            // The greatest key is popped first, so the start is inverted for local pieces.
             let rank = if is_global { piece.length } else { !hull.start };
             u64::from(piece.is_hinted) << 33 | u64::from(is_global) << 32 | u64::from(rank)
         });
     }
 
+    /// Gives the piece a register, by eviction if need be, or else splits it.
     fn place(&mut self, id: PieceId) -> Result<(), Error> {
         let piece = &self.result.pieces[id];
         let mut avoided = self.program.reserved;
-        if piece.stage != Stage::Region(0) || !self.webs.pinned.contains(piece.web) {
-            match self.free_register(piece) {
-                Some(register) if self.is_worth_saving(piece, register) => {
+        // A pinned web is on the stack between blocks, so no register may hold all of it.
+        let must_split = piece.stage == Stage::Region(0) && self.webs.pinned.contains(piece.web);
+        if !must_split {
+            if let Some(register) = self.free_register(piece) {
+                if self.is_worth_saving(piece, register) {
                     self.give(id, register);
                     return Ok(());
                 }
-                Some(_) => avoided |= self.result.untouched,
-                None => {
-                    if let Some((register, victims)) = self.cheapest_eviction(piece) {
-                        victims.into_iter().for_each(|victim| self.evict(victim));
-                        self.result.pieces[id].evictions =
-                            self.result.pieces[id].evictions.saturating_add(1);
-                        self.give(id, register);
-                        return Ok(());
-                    }
+                // Its parts should not count on a callee-saved register that is not yet saved.
+                avoided |= self.result.untouched;
+            } else if let Some((register, victims)) = self.cheapest_eviction(piece) {
+                for victim in victims {
+                    self.evict(victim);
                 }
+                let evictions = &mut self.result.pieces[id].evictions;
+                *evictions = evictions.saturating_add(1);
+                self.give(id, register);
+                return Ok(());
             }
         }
         if piece.stage == Stage::Minimal {
@@ -244,48 +265,60 @@ impl Assigner<'_> {
         piece.segments().all(is_free)
     }
 
-    /// The registers that would save a move, best first.
+    /// The registers that would save a move, best first, each with the frequency of those moves.
     fn hints(&self, piece: &Piece) -> SmallVec<[(PhysicalRegister, f32); 4]> {
         let mut hints: SmallVec<[(PhysicalRegister, f32); 4]> = SmallVec::new();
-        let mut add = |half: usize, wanted: Option<PhysicalRegister>, frequency: f32| {
-            let Some(wanted) = wanted else { return };
-            let register = match self.registers.admits(piece.class, wanted) {
-                true => Some(wanted),
-                false => self
-                    .registers
-                    .pair_with(wanted)
-                    .filter(|&pair| part(self.registers, pair, half) == wanted),
-            };
-            let Some(register) =
-                register.filter(|&it| self.registers[piece.class].half.is_some() || it == wanted)
-            else {
-                return;
-            };
-            match hints.iter_mut().find(|hint| hint.0 == register) {
-                Some(hint) => hint.1 += frequency,
+        let mut add = |half: usize, wanted: PhysicalRegister, frequency: f32| {
+            let Some(register) = self.register_with_part(piece.class, half, wanted) else { return };
+            match hints.iter_mut().find(|(known, _)| *known == register) {
+                Some((_, total)) => *total += frequency,
                 None => hints.push((register, frequency)),
             }
         };
-        piece.for_each_reference(self.webs, |half, reference| match reference.partner {
-            Some(End::Physical(register)) => add(half, Some(register), reference.frequency),
-            Some(End::Lane(lane)) => add(half, self.latest[lane], reference.frequency),
-            None => {}
+        piece.for_each_reference(self.webs, |half, reference| {
+            let wanted = match reference.partner {
+                Some(End::Physical(register)) => Some(register),
+                Some(End::Lane(lane)) => self.latest[lane],
+                None => None,
+            };
+            if let Some(wanted) = wanted {
+                add(half, wanted, reference.frequency);
+            }
         });
-        for half in
-            (0..2).filter(|&half| piece.stage != Stage::Region(0) && !piece.lanes[half].is_empty())
-        {
-            add(
-                half,
-                self.latest[Lane::of(piece.web, half)],
-                self.program.frequency_at(piece.hull().start) / 2.0,
-            );
+        // A part of a split web may need no move if it takes the register of another part.
+        if piece.stage != Stage::Region(0) {
+            for half in 0..2 {
+                if !piece.lanes[half].is_empty()
+                    && let Some(wanted) = self.latest[Lane::of(piece.web, half)]
+                {
+                    add(half, wanted, self.program.frequency_at(piece.hull().start) / 2.0);
+                }
+            }
         }
         hints.sort_by(|first, second| second.1.total_cmp(&first.1));
         hints
     }
 
+    /// The register of `class` that puts the lane `half` in `wanted`.
+    fn register_with_part(
+        &self,
+        class: RegisterClass,
+        half: usize,
+        wanted: PhysicalRegister,
+    ) -> Option<PhysicalRegister> {
+        if self.registers.admits(class, wanted) {
+            return Some(wanted);
+        }
+        let pair = self.registers.pair_with(wanted)?;
+        let is_pair_class = self.registers[class].half.is_some();
+        (is_pair_class && part(self.registers, pair, half) == wanted).then_some(pair)
+    }
+
+    /// A register that is free all through `piece`. A hint is best, then a caller-saved register,
+    /// then a callee-saved one that is saved anyway.
     fn free_register(&self, piece: &Piece) -> Option<PhysicalRegister> {
-        let (occupancy, untouched) = (&self.result.occupancy, self.result.untouched);
+        let occupancy = &self.result.occupancy;
+        let untouched = self.result.untouched;
         let units = |register: PhysicalRegister| self.registers[register].units;
         let is_good = |&hint: &PhysicalRegister| {
             !units(hint).intersects(untouched) && self.is_free(piece, hint)
@@ -317,7 +350,8 @@ impl Assigner<'_> {
         }
         // The registers that fit and meet `wanted`, in order.
         let among = |wanted: Units| {
-            let (wanted, mut order) = (wanted & fitting, order.iter().copied());
+            let wanted = wanted & fitting;
+            let mut order = order.iter().copied();
             let is_free = move |&at: &PhysicalRegister| {
                 units(at).intersects(wanted) && (is_short || self.is_free(piece, at))
             };
@@ -342,8 +376,8 @@ impl Assigner<'_> {
         free: impl Iterator<Item = PhysicalRegister> + Clone,
         hull: Range<Point>,
     ) -> Option<PhysicalRegister> {
-        let (occupancy, units) =
-            (&self.result.occupancy, |register: PhysicalRegister| self.registers[register].units);
+        let occupancy = &self.result.occupancy;
+        let units = |register: PhysicalRegister| self.registers[register].units;
         let surroundings = occupancy.surroundings(hull.clone(), REUSE_DISTANCE);
         let is_quiet = |&register: &PhysicalRegister| {
             occupancy.is_free(units(register), surroundings.start..hull.start + 1)
@@ -375,17 +409,20 @@ impl Assigner<'_> {
             || calls.iter().sum::<f32>() > SAVE_COST / 16.0
     }
 
+    /// The register whose heaviest holder is lightest, and lighter than `piece`, with its holders.
     fn cheapest_eviction(
         &self,
         piece: &Piece,
-    ) -> Option<(PhysicalRegister, SmallVec<[PieceId; MOST_VICTIMS]>)> {
-        if piece.evictions >= MOST_EVICTIONS && piece.stage != Stage::Minimal {
+    ) -> Option<(PhysicalRegister, SmallVec<[PieceId; MAX_VICTIMS]>)> {
+        if piece.evictions >= MAX_EVICTIONS && piece.stage != Stage::Minimal {
             return None;
         }
-        let (mut best, mut limit) = (None, piece.weight());
+        let mut best = None;
+        let mut limit = piece.weight();
         for &register in self.registers[piece.class].order {
             if let Some((heaviest, victims)) = self.victims(piece, register, limit) {
-                (best, limit) = (Some((register, victims)), heaviest);
+                best = Some((register, victims));
+                limit = heaviest;
             }
         }
         best
@@ -398,9 +435,10 @@ impl Assigner<'_> {
         piece: &Piece,
         register: PhysicalRegister,
         limit: f32,
-    ) -> Option<(f32, SmallVec<[PieceId; MOST_VICTIMS]>)> {
+    ) -> Option<(f32, SmallVec<[PieceId; MAX_VICTIMS]>)> {
         let occupancy = &self.result.occupancy;
-        let (mut heaviest, mut victims) = (0.0f32, SmallVec::new());
+        let mut heaviest = 0.0f32;
+        let mut victims = SmallVec::new();
         for (half, segment) in piece.segments() {
             let units = self.units(register, half);
             if units.intersects(self.program.reserved)
@@ -411,7 +449,7 @@ impl Assigner<'_> {
             for holder in units.iter().flat_map(|unit| occupancy.holders(unit, segment.points())) {
                 if !victims.contains(&holder) {
                     heaviest = heaviest.max(self.result.pieces[holder].weight());
-                    if heaviest >= limit || victims.len() == MOST_VICTIMS {
+                    if heaviest >= limit || victims.len() == MAX_VICTIMS {
                         return None;
                     }
                     victims.push(holder);
@@ -422,7 +460,8 @@ impl Assigner<'_> {
     }
 
     fn give(&mut self, id: PieceId, register: PhysicalRegister) {
-        let (registers, result) = (self.registers, &mut self.result);
+        let registers = self.registers;
+        let result = &mut self.result;
         result.pieces[id].register = Some(register);
         let piece = &result.pieces[id];
         for (half, segment) in piece.segments() {

@@ -72,7 +72,8 @@ fn run_to_fixed_point(checker: &Checker) -> Result<(), String> {
     states[allocated.entry()] = Some(State(arguments.collect()).sorted());
     let constants = checker.meaning.constants.values().flatten().copied().collect();
     // Whole sweeps, since going round each loop as it comes would redo a nest once for every level.
-    let (mut pending, mut next) = (BTreeSet::from([0]), 0);
+    let mut pending = BTreeSet::from([0]);
+    let mut next = 0;
     while let Some(&position) = pending.range(next..).next().or(pending.first()) {
         pending.remove(&position);
         next = position + 1;
@@ -142,12 +143,13 @@ struct Meaning {
 
 impl Meaning {
     fn new(function: &Function, reserved: Units) -> Self {
-        let (mut meaning, cfg) = (Self::default(), function.cfg());
+        let mut meaning = Self::default();
+        let cfg = function.cfg();
         for &block in cfg.reverse_postorder() {
             meaning.physical.clear();
-            function
-                .instructions(block)
-                .for_each(|instruction| meaning.interpret(function, instruction, reserved));
+            for instruction in function.instructions(block) {
+                meaning.interpret(function, instruction, reserved);
+            }
         }
         for &block in cfg.reverse_postorder() {
             for phi in function.phis(block) {
@@ -165,7 +167,9 @@ impl Meaning {
             }
         }
         meaning.inputs.extend(meaning.phis.values().flatten().map(|&(input, phi)| (phi, input)));
-        meaning.phis.values_mut().for_each(|pairs| pairs.sort_unstable());
+        for pairs in meaning.phis.values_mut() {
+            pairs.sort_unstable();
+        }
         meaning
     }
 
@@ -409,7 +413,8 @@ impl Checker<'_> {
         symbols: &[Symbols],
         state: &mut State,
     ) -> Result<(), &'static str> {
-        let (allocated, data) = (self.allocated, &self.allocated[instruction]);
+        let allocated = self.allocated;
+        let data = &self.allocated[instruction];
         let results = data.definitions().len();
         for (position, (&operand, &before)) in
             data.operands.iter().zip(&self.original[instruction].operands).enumerate()
@@ -460,10 +465,9 @@ impl Checker<'_> {
             |fact| !matches!(fact.0, Cell::Register(at) if allocated.tables.registers[at].units.intersects(written)),
         );
         for (&result, symbols) in data.definitions().iter().zip(symbols) {
-            self.cells(result)
-                .into_iter()
-                .zip(symbols)
-                .for_each(|(cell, &symbol)| state.set(cell, &[symbol]));
+            for (cell, &symbol) in self.cells(result).into_iter().zip(symbols) {
+                state.set(cell, &[symbol]);
+            }
         }
         Ok(())
     }
@@ -508,8 +512,8 @@ mod tests {
     /// it.
     fn across_a_call(written: u16, read: u16) -> Result<(), String> {
         let mut original = Function::new(&TABLES, Goal::Speed);
-        let (end, value) =
-            (Position::End(original.add_block()), [original.add_register(RegisterClass(0)).into()]);
+        let end = Position::End(original.add_block());
+        let value = [original.add_register(RegisterClass(0)).into()];
         let writer = original.insert(end, InstructionData::new(Opcode::target(0), &value, &[]));
         original.insert(end, InstructionData::new(Opcode::target(1), &[], &[]));
         let reader = original.insert(end, InstructionData::new(Opcode::target(0), &[], &value));

@@ -15,7 +15,7 @@ use crate::ir::registers::{PhysicalRegister, Units};
 /// A piece with more points than this for each reference leaves the compact registers to others.
 const SPARSE: u32 = 24;
 /// How many neighbours of a piece are looked at.
-const MOST_PARTNERS: usize = 6;
+const MAX_PARTNERS: usize = 6;
 
 impl Assigner<'_> {
     /// The best of the registers that need no new save, and that `fits` accepts.
@@ -29,11 +29,11 @@ impl Assigner<'_> {
         let is_free = |register: &PhysicalRegister| {
             !is_among(*register, self.result.untouched) && fits(register)
         };
-        let (mut count, mut partners) =
-            (0, SmallVec::<[PhysicalRegister; MOST_PARTNERS + 2]>::new());
+        let mut count = 0;
+        let mut partners = SmallVec::<[PhysicalRegister; MAX_PARTNERS + 2]>::new();
         piece.for_each_reference(self.webs, |_, reference| {
             count += 1;
-            if partners.len() < MOST_PARTNERS {
+            if partners.len() < MAX_PARTNERS {
                 partners.extend(
                     self.partners(piece, reference)
                         .filter(|&at| self.registers[at].class == piece.class),
@@ -59,8 +59,8 @@ impl Assigner<'_> {
         piece: &Piece,
         reference: &Reference,
     ) -> impl Iterator<Item = PhysicalRegister> {
-        let (function, instruction) =
-            (self.function, self.program.steps[reference.point as usize / 2].instruction);
+        let function = self.function;
+        let instruction = self.program.steps[reference.point as usize / 2].instruction;
         let lane =
             |operand: &Operand| Some(self.webs.leaders[Lane::of(operand.virtual_register()?, 0)]);
         let others = instruction
@@ -100,7 +100,9 @@ pub fn rank_saved_registers(function: &mut Function, compact: Units, reserved: U
         ) {
             let named =
                 function[instruction].operands.iter().filter_map(Operand::physical_register);
-            named.for_each(|register| mentions[usize::from(register.0)] += 1);
+            for register in named {
+                mentions[usize::from(register.0)] += 1;
+            }
         }
     }
     let mut renamed: Vec<PhysicalRegister> =
@@ -114,7 +116,9 @@ pub fn rank_saved_registers(function: &mut Function, compact: Units, reserved: U
             .collect();
         let mut ranked = saved.clone();
         ranked.sort_by_key(|register| std::cmp::Reverse(mentions[usize::from(register.0)]));
-        ranked.into_iter().zip(saved).for_each(|(old, new)| renamed[usize::from(old.0)] = new);
+        for (old, new) in ranked.into_iter().zip(saved) {
+            renamed[usize::from(old.0)] = new;
+        }
     }
     for instruction in all {
         for operand in &mut function[instruction].operands {

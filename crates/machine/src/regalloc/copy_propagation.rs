@@ -1,8 +1,14 @@
-//! Loosens the copies that allocation leaves. Linear.
+//! Copy propagation after allocation, within each block.
 //!
-//! A reader of a copy reads its source instead, while that is intact, and so need not wait for it.
-//! A copy that nothing then reads goes. Near the entry, a copy into a callee-saved register sinks
-//! into the one successor that needs it, so that the other ways through the function need no frame.
+//! ```text
+//! r1 = r0           =>      r2 = r0 + 1
+//! r2 = r1 + 1
+//! ```
+//!
+//! A reader of a copy reads its source instead, while that is intact, and so need not wait for the
+//! copy. A copy that nothing then reads is removed. Near the entry, a copy into a callee-saved
+//! register sinks into the one successor that needs it, so that shrink-wrapping can leave the other
+//! paths without a frame. Linear.
 
 use seldag_base::Cfg;
 use smallvec::SmallVec;
@@ -12,26 +18,39 @@ use crate::analysis::liveness::Liveness;
 use crate::ir::description::{Opcode, Properties};
 use crate::ir::function::{Function, Goal, Position};
 use crate::ir::ids::{Block, Instruction};
-use crate::ir::instruction::{Constraint, Operand};
-use crate::ir::registers::{PhysicalRegister, Units};
+use crate::ir::instruction::{Constraint, InstructionData, Operand};
+use crate::ir::registers::{PhysicalRegister, RegisterFile, Units};
 
 /// How many copies are remembered at once, and through how many blocks one sinks.
-const MOST_COPIES: usize = 8;
-const MOST_SINKING: usize = 4;
+const MAX_COPIES: usize = 8;
+const MAX_SINKING: usize = 4;
+
+/// Two registers that hold the same value, because `from` was copied to `to`.
+#[derive(Clone, Copy)]
+struct AvailableCopy {
+    to: PhysicalRegister,
+    from: PhysicalRegister,
+}
+
+type AvailableCopies = SmallVec<[AvailableCopy; MAX_COPIES + 2]>;
 
 pub fn propagate_copies(function: &mut Function, reserved: Units) {
-    let (cfg, liveness) = (function.cfg(), Liveness::before_frame(function));
+    let cfg = function.cfg();
+    let liveness = Liveness::before_frame(function);
+    // The blocks that copies may sink from, each with its distance from the entry.
     let mut sinking = SmallVec::<[(Block, usize); 4]>::from_slice(&[(function.entry(), 0)]);
     for &block in cfg.reverse_postorder() {
-        if !forward(function, block, reserved) {
+        let has_copies = propagate_in_block(function, block, reserved);
+        if !has_copies {
             continue;
         }
-        remove_unread(function, &liveness, block, reserved);
-        let depth = sinking.iter().find(|entry| entry.0 == block).map(|entry| entry.1);
-        if let Some(depth) =
-            depth.filter(|&depth| depth < MOST_SINKING && function.goal == Goal::Speed)
+        remove_dead_copies(function, &liveness, block, reserved);
+        if function.goal == Goal::Speed
+            && let Some(&(_, depth)) = sinking.iter().find(|&&(from, _)| from == block)
+            && depth < MAX_SINKING
+            && let Some(successor) = sink(function, &cfg, &liveness, block)
         {
-            sinking.extend(sink(function, &cfg, &liveness, block).map(|to| (to, depth + 1)));
+            sinking.push((successor, depth + 1));
         }
     }
 }
@@ -44,65 +63,76 @@ fn is_move(function: &Function, instruction: Instruction, reserved: Units) -> bo
     }
 }
 
-/// Tells whether the block has any copies.
-fn forward(function: &mut Function, block: Block, reserved: Units) -> bool {
+/// Makes the readers of each copy read its source. Returns whether the block has any copies.
+fn propagate_in_block(function: &mut Function, block: Block, reserved: Units) -> bool {
     let registers = &function.tables.registers;
-    let mut copies: SmallVec<[[PhysicalRegister; 2]; MOST_COPIES + 2]> = SmallVec::new();
-    let (mut next, mut has_copies) = (function.first(block), false);
+    let mut copies = AvailableCopies::new();
+    let mut has_copies = false;
+    let mut next = function.first(block);
     while let Some(instruction) = next {
         next = function.next(instruction);
         if !copies.is_empty() {
-            let is_early = |result: &Operand| matches!(result, Operand::Register(at) if at.constraint == Constraint::EarlyClobber);
-            let has_fixed_operands = function.has(
-                instruction,
-                Properties::CALL
-                    | Properties::RETURN
-                    | Properties::SIDE_EFFECTS
-                    | Properties::RESTRICTED_USES,
-            );
-            if !has_fixed_operands && !function[instruction].definitions().iter().any(is_early) {
-                for operand in function[instruction]
-                    .uses_mut()
-                    .iter_mut()
-                    .filter(|operand| operand.tied_to().is_none())
-                {
-                    if let Some(copy) =
-                        copies.iter().find(|copy| operand.physical_register() == Some(copy[0]))
-                    {
-                        *operand = copy[1].into();
-                    }
-                }
+            if may_change_uses(function, instruction) {
+                replace_uses(&mut function[instruction], &copies);
             }
             let written = function.units_written(instruction);
             copies.retain(|copy| {
-                !copy.iter().any(|&register| registers[register].units.intersects(written))
+                !written.intersects(registers[copy.to].units | registers[copy.from].units)
             });
         }
         if is_move(function, instruction, reserved) {
             has_copies = true;
-            let data = &function[instruction];
-            let Some(to) = data.operands[0].physical_register() else { continue };
-            let whole = [to; 2];
-            let parts = registers[to]
-                .halves
-                .as_ref()
-                .filter(|_| data.opcode == Opcode::PAIR)
-                .unwrap_or(&whole);
-            let sources = data.uses().iter().filter_map(Operand::physical_register);
-            let is_intact = |copy: &[PhysicalRegister; 2]| {
-                !registers[copy[1]].units.intersects(registers[to].units)
-            };
-            copies.extend(
-                parts.iter().zip(sources).map(|(&part, from)| [part, from]).filter(is_intact),
-            );
-            copies.drain(..copies.len().saturating_sub(MOST_COPIES));
+            record_copies(registers, &function[instruction], &mut copies);
         }
     }
     has_copies
 }
 
-fn remove_unread(function: &mut Function, liveness: &Liveness, block: Block, reserved: Units) {
-    let (mut live, mut previous) = (liveness.live_out(function, block), function.last(block));
+/// Whether `instruction` can read any register of the right class.
+fn may_change_uses(function: &Function, instruction: Instruction) -> bool {
+    let fixed_operands = Properties::CALL
+        | Properties::RETURN
+        | Properties::SIDE_EFFECTS
+        | Properties::RESTRICTED_USES;
+    // An early clobber might overwrite the new source before that is read.
+    let is_early_clobber = |result: &Operand| match result {
+        Operand::Register(named) => named.constraint == Constraint::EarlyClobber,
+        _ => false,
+    };
+    !function.has(instruction, fixed_operands)
+        && !function[instruction].definitions().iter().any(is_early_clobber)
+}
+
+fn replace_uses(data: &mut InstructionData, copies: &[AvailableCopy]) {
+    for operand in data.uses_mut() {
+        if operand.tied_to().is_none()
+            && let Some(register) = operand.physical_register()
+            && let Some(copy) = copies.iter().find(|copy| copy.to == register)
+        {
+            *operand = copy.from.into();
+        }
+    }
+}
+
+/// Adds the copy that a `COPY` makes, or the two of a `PAIR`, and forgets the oldest.
+fn record_copies(registers: &RegisterFile, data: &InstructionData, copies: &mut AvailableCopies) {
+    let Some(result) = data.operands[0].physical_register() else { return };
+    let destinations = match registers[result].halves {
+        Some(halves) if data.opcode == Opcode::PAIR => halves,
+        _ => [result; 2],
+    };
+    let sources = data.uses().iter().filter_map(Operand::physical_register);
+    for (to, from) in destinations.into_iter().zip(sources) {
+        if !registers[from].units.intersects(registers[result].units) {
+            copies.push(AvailableCopy { to, from });
+        }
+    }
+    copies.drain(..copies.len().saturating_sub(MAX_COPIES));
+}
+
+fn remove_dead_copies(function: &mut Function, liveness: &Liveness, block: Block, reserved: Units) {
+    let mut live = liveness.live_out(function, block);
+    let mut previous = function.last(block);
     while let Some(instruction) = previous {
         previous = function.previous(instruction);
         let data = &function[instruction];
@@ -118,8 +148,9 @@ fn remove_unread(function: &mut Function, liveness: &Liveness, block: Block, res
     }
 }
 
-/// Returns the successor that got the copies. Its liveness is then out of date, and that of later
-/// blocks is not.
+/// Moves all writes of callee-saved registers in `block` into one successor, if they are all copies
+/// or constants that only it needs. Returns that successor. Its liveness is then out of date, and
+/// that of later blocks is not.
 fn sink(
     function: &mut Function,
     cfg: &Cfg<Block>,
@@ -128,15 +159,19 @@ fn sink(
 ) -> Option<Block> {
     let registers = &function.tables.registers;
     let &[first, second] = cfg.successors(block) else { return None };
-    let (mut read, mut written, mut destination) = (Units::NONE, Units::NONE, None);
+    let mut read = Units::NONE;
+    let mut written = Units::NONE;
+    let mut destination = None;
     let mut copies = SmallVec::<[Instruction; 8]>::new();
     for instruction in function.instructions_backwards(block) {
-        let (reads, writes) =
-            (function.units_read(instruction), function.units_written(instruction));
+        let reads = function.units_read(instruction);
+        let writes = function.units_written(instruction);
         if function.has(instruction, Properties::CALL) {
             return None;
-        } else if !writes.intersects(registers.callee_saved) {
-            (read, written) = (read | reads, written | writes);
+        }
+        if !writes.intersects(registers.callee_saved) {
+            read |= reads;
+            written |= writes;
             continue;
         }
         let to = match [first, second].map(|to| liveness.live_in(to).intersects(writes)) {
@@ -157,6 +192,8 @@ fn sink(
         copies.push(instruction);
     }
     let destination = destination?;
-    copies.into_iter().for_each(|copy| function.move_to(copy, Position::Start(destination)));
+    for copy in copies {
+        function.move_to(copy, Position::Start(destination));
+    }
     Some(destination)
 }

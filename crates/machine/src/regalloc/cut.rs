@@ -6,7 +6,7 @@
 
 use seldag_base::Lists;
 
-const MOST_WAVES: usize = 8;
+const MAX_WAVES: usize = 8;
 const UNRANKED: u32 = u32::MAX;
 
 seldag_base::index! {
@@ -48,14 +48,16 @@ impl Network {
         let tails: Vec<_> =
             (0..self.arcs.len()).map(|arc| (Node::new(self.arcs[arc ^ 1].0), arc)).collect();
         let leaving = Lists::group(self.excess.len(), &tails);
-        let (mut ranks, mut order) =
-            (vec![UNRANKED; self.excess.len()], Vec::with_capacity(self.excess.len()));
+        let mut ranks = vec![UNRANKED; self.excess.len()];
+        let mut order = Vec::with_capacity(self.excess.len());
         for wave in 0.. {
             self.rank(&leaving, &mut ranks, &mut order);
-            if wave == MOST_WAVES || order.iter().all(|&node| self.excess[node] == 0.0) {
+            if wave == MAX_WAVES || order.iter().all(|&node| self.excess[node] == 0.0) {
                 break;
             }
-            order.iter().rev().for_each(|&node| self.push(node, &leaving[Node::new(node)], &ranks));
+            for &node in order.iter().rev() {
+                self.push(node, &leaving[Node::new(node)], &ranks);
+            }
         }
         ranks.into_iter().map(|rank| rank != UNRANKED)
     }
@@ -64,7 +66,9 @@ impl Network {
         ranks.fill(UNRANKED);
         order.clear();
         order.extend((0..ranks.len()).filter(|&node| self.demand[node] > 0.0));
-        order.iter().for_each(|&node| ranks[node] = 0);
+        for &node in order.iter() {
+            ranks[node] = 0;
+        }
         let mut next = 0;
         while let Some(&node) = order.get(next) {
             for &arc in &leaving[Node::new(node)] {

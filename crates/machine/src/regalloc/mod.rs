@@ -1,19 +1,30 @@
 //! Register allocation: from machine SSA to physical registers and spill slots.
 //!
-//! 1. [`program`] numbers the code and reduces phis, copies, pairs and ties to *transfers* between
-//!    *lanes*. A lane is a register that is no pair, or one half of a pair.
-//! 2. [`webs`] finds where each lane is live, and coalesces the ends of transfers into *webs*.
-//! 3. [`assign`] gives registers to *pieces* of webs. A web starts as one piece; one that finds no
-//!    register evicts lighter pieces, or is cut by [`split`]. What no piece covers lives on the
-//!    stack or is rematerialized.
-//! 4. [`resolve`] rewrites operands and adds a move wherever a value changes place, ordered by
-//!    [`moves`].
+//! The global allocator is priority-based, with eviction and live range splitting, in the tradition
+//! of Chow and Hennessy, "The Priority-Based Coloring Approach to Register Allocation", 1990.
 //!
-//! The code is not touched until the last step, so no analysis is ever updated. The cost is linear
-//! in the size of the live ranges: evictions are counted for each piece, and splitting draws on a
-//! budget.
+//! 1. [`program`] numbers the code, and reduces phis, copies, pairs and ties to transfers.
+//! 2. [`webs`] computes live ranges, and coalesces the ends of transfers.
+//! 3. [`assign`] gives a register to each piece. A web starts as one piece. One that finds no
+//!    register evicts pieces of a lower spill weight, or is cut by [`split`]. What no piece covers
+//!    is spilled or rematerialized.
+//! 4. [`resolve`] rewrites operands, and adds a copy, spill or reload wherever a value changes
+//!    place. [`moves`] puts those in order.
+//! 5. [`copy_propagation`] removes some of the copies that are left.
 //!
-//! Unoptimised code takes the much quicker way of [`local`], unless it constrains physical
+//! | term | meaning |
+//! |---|---|
+//! | point | a position in the code; an instruction reads at an even one and writes at the next |
+//! | lane | a virtual register that is no pair, or one half of a pair; each has its own live range |
+//! | transfer | a copy between lanes or physical registers, which is free if both ends share a place |
+//! | web | the virtual registers that coalescing has joined |
+//! | piece | a part of a web's live range that stays in one register |
+//! | unit | the smallest part of a physical register; registers alias if they share one |
+//!
+//! The code is not touched before step 4, so no analysis is ever updated. The cost is linear in the
+//! size of the live ranges: evictions are counted for each piece, and splitting draws on a budget.
+//!
+//! Unoptimised code goes to the much quicker [`local`] allocator, unless it constrains physical
 //! registers.
 
 mod assign;
@@ -50,22 +61,20 @@ pub fn allocate(
     is_checked: bool,
 ) -> Result<(), Error> {
     let cfg = function.cfg();
-    for block in function.blocks.indices().filter(|&block| !cfg.is_reachable(block)) {
-        while let Some(dead) = function.first(block) {
-            function.remove(dead);
-        }
-    }
-    function.layout.retain(|&block| cfg.is_reachable(block));
+    remove_unreachable_blocks(function, &cfg);
     let abrupt = abrupt_blocks(function, &cfg);
-    let is_quick = function.goal == Goal::CompileTime;
-    for &block in if is_quick { cfg.reverse_postorder() } else { &abrupt } {
+    let is_unoptimized = function.goal == Goal::CompileTime;
+    // The local allocator knows no phis, and an edge into an abrupt block has no room for copies.
+    let without_phis = if is_unoptimized { cfg.reverse_postorder() } else { &abrupt };
+    for &block in without_phis {
         spill_code::demote_phis(function, target, &cfg, block);
     }
     let original = is_checked.then(|| function.clone());
     let reserved = function.tables.registers.reserved
         | function.frame.reserved
         | target.reserved_registers(function);
-    match is_quick.then(|| local::Survey::new(function, reserved)).flatten() {
+    let survey = if is_unoptimized { local::Survey::new(function, reserved) } else { None };
+    match survey {
         Some(survey) => local::allocate(function, &cfg, survey, reserved)?,
         None => allocate_globally(function, target, &abrupt, reserved)?,
     }
@@ -75,6 +84,15 @@ pub fn allocate(
     spill_code::expand_moves(function, target);
     compact::rank_saved_registers(function, target.compact_registers(), reserved);
     Ok(())
+}
+
+fn remove_unreachable_blocks(function: &mut Function, cfg: &Cfg<Block>) {
+    for block in function.blocks.indices().filter(|&block| !cfg.is_reachable(block)) {
+        while let Some(dead) = function.first(block) {
+            function.remove(dead);
+        }
+    }
+    function.layout.retain(|&block| cfg.is_reachable(block));
 }
 
 fn allocate_globally(

@@ -1,9 +1,15 @@
-//! Turns sets of simultaneous moves into a sequence of copies, spills and reloads. Linear in the
-//! moves.
+//! Sequentializes parallel moves into copies, spills and reloads.
 //!
-//! A cycle is broken through a free register or a slot. A move that no instruction makes, such as
-//! from one slot to another, goes through a free register, or through one that is put aside
-//! meanwhile. Last, neighbouring moves into the halves of a pair become one.
+//! ```text
+//!                              r2 = r0
+//! (r0, r1) = (r1, r0)    =>    r0 = r1
+//!                              r1 = r2
+//! ```
+//!
+//! A cycle is broken through a scratch register or a slot. A move that no instruction makes, such
+//! as from one slot to another, goes through a scratch register, which is saved and restored if
+//! none is free. Last, neighbouring moves into the halves of a pair become one. Linear in the
+//! moves.
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -83,16 +89,18 @@ impl<'a> Mover<'a> {
         }
         // Constants wait until all sources are read, since a constant pair writes both its halves
         // at once.
-        let is_constant = |each: &mut Option<Move>| {
-            matches!(each, Some(Move { from: Location::Constant(_), .. }))
-        };
-        let constants: SmallVec<[Move; 4]> = pending
-            .iter_mut()
-            .filter_map(|each| if is_constant(each) { each.take() } else { None })
-            .collect();
+        let mut constants = SmallVec::<[Move; 4]>::new();
+        for entry in &mut pending {
+            if let Some(constant @ Move { from: Location::Constant(_), .. }) = *entry {
+                constants.push(constant);
+                *entry = None;
+            }
+        }
         pending.retain(|each| each.is_some());
         self.order(function, &mut pending);
-        constants.into_iter().for_each(|each| self.lower(function, each));
+        for each in constants {
+            self.lower(function, each);
+        }
     }
 
     fn order(&mut self, function: &mut Function, pending: &mut [Option<Move>]) {
@@ -106,6 +114,7 @@ impl<'a> Mover<'a> {
         for each in pending.iter().flatten() {
             writers.entry(each.from).and_modify(|writer| writer.1 += 1);
         }
+        // The first round makes the moves whose destination nothing reads. Only cycles remain.
         for breaks_cycles in [false, true] {
             for first in 0..pending.len() {
                 let Some(start) =
@@ -119,16 +128,16 @@ impl<'a> Mover<'a> {
                 while let Some(each) = next.and_then(|index| pending[index].take()) {
                     let from = parking.filter(|_| each.from == start.to).unwrap_or(each.from);
                     self.lower(function, Move { from, ..each });
-                    next = writers.get_mut(&each.from).and_then(|(writer, readers)| {
-                        *readers -= 1;
-                        (*readers == 0).then_some(*writer)
-                    });
+                    let Some((writer, readers)) = writers.get_mut(&each.from) else { break };
+                    *readers -= 1;
+                    next = if *readers == 0 { Some(*writer) } else { None };
                 }
                 self.parked = None;
             }
         }
     }
 
+    /// Breaks a cycle: moves the value at `from` to a scratch place, and returns that.
     fn park(&mut self, function: &mut Function, from: Location, class: RegisterClass) -> Location {
         self.parked = self.free_register(function, class);
         let to = self
@@ -163,6 +172,7 @@ impl<'a> Mover<'a> {
         )
     }
 
+    /// Appends `each`, in several legs if no one instruction can make it.
     fn lower(&mut self, function: &mut Function, each: Move) {
         use Location::{Constant, Register, Stack};
         let registers = &function.tables.registers;
@@ -196,27 +206,42 @@ impl<'a> Mover<'a> {
         let mut sequence: SmallVec<[Option<Move>; 8]> = self.sequence.drain(..).map(Some).collect();
         for index in 0..sequence.len() {
             let Some(first) = sequence[index] else { continue };
-            let paired =
-                (index + 1..sequence.len().min(index + PAIRING_WINDOW)).find_map(|later| {
-                    let second = sequence[later]?;
-                    let is_independent =
-                        |passed: &Move| ![passed.from, passed.to].contains(&second.to);
-                    let may_rise = sequence[index..later]
-                        .iter()
-                        .flatten()
-                        .all(|passed| passed.to != second.from)
-                        && sequence[index + 1..later].iter().flatten().all(is_independent);
-                    let data = may_rise.then(|| {
-                        self.pair(function, first, second).or(self.pair(function, second, first))
-                    })??;
-                    Some((later, data))
-                });
-            if let Some((later, _)) = paired {
-                sequence[later] = None;
+            if let Some((distance, both)) = self.find_other_half(function, &sequence[index..]) {
+                sequence[index + distance] = None;
+                function.insert(position, both);
+            } else if let Some(data) = single(function, first) {
+                function.insert(position, data);
             }
-            let data = paired.map(|(_, data)| data).or_else(|| single(function, first));
-            data.map(|data| function.insert(position, data));
         }
+    }
+
+    /// The position of a later move that pairs with the first of `moves`, and the instruction that
+    /// makes both.
+    fn find_other_half(
+        &self,
+        function: &Function,
+        moves: &[Option<Move>],
+    ) -> Option<(usize, InstructionData)> {
+        let first = moves[0]?;
+        for later in 1..moves.len().min(PAIRING_WINDOW) {
+            let Some(second) = moves[later] else { continue };
+            // The second move rises to the first, so it must not depend on those that it passes.
+            let source_is_written =
+                moves[..later].iter().flatten().any(|passed| passed.to == second.from);
+            let destination_is_used = moves[1..later]
+                .iter()
+                .flatten()
+                .any(|passed| passed.from == second.to || passed.to == second.to);
+            if source_is_written || destination_is_used {
+                continue;
+            }
+            let both =
+                self.pair(function, first, second).or_else(|| self.pair(function, second, first));
+            if let Some(both) = both {
+                return Some((later, both));
+            }
+        }
+        None
     }
 
     /// One instruction that makes both moves, if they are those of a pair's halves.
@@ -260,7 +285,8 @@ fn single(function: &Function, each: Move) -> Option<InstructionData> {
             InstructionData::new(Opcode::RELOAD, &[to.into()], &address(slot, offset))
         }
         (Location::Constant(instruction), Location::Register(to)) => {
-            let (registers, mut data) = (&function.tables.registers, function[instruction].clone());
+            let registers = &function.tables.registers;
+            let mut data = function[instruction].clone();
             let whole = match registers[function.class_of(data.operands[0])].half {
                 Some(_) => registers
                     .pair_with(to)

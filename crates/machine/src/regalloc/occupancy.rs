@@ -29,7 +29,8 @@ fn words_of(range: &Range<Point>) -> Range<Point> {
 
 /// The words that the nonempty `range` touches, each with the mask of its bits there.
 fn masks(range: Range<Point>) -> impl Iterator<Item = (usize, u64)> {
-    let (first, last) = (range.start as usize / 64, (range.end as usize - 1) / 64);
+    let first = range.start as usize / 64;
+    let last = (range.end as usize - 1) / 64;
     (first..last + 1).map(move |word| {
         let from = if word == first { u64::MAX << (range.start % 64) } else { u64::MAX };
         (word, if word == last { from & u64::MAX >> (63 - (range.end - 1) % 64) } else { from })
@@ -39,7 +40,8 @@ fn masks(range: Range<Point>) -> impl Iterator<Item = (usize, u64)> {
 /// The same for a range within one word, as most are.
 #[inline]
 fn only_mask(range: &Range<Point>) -> Option<(usize, u64)> {
-    let (first, last) = (range.start, range.end.wrapping_sub(1));
+    let first = range.start;
+    let last = range.end.wrapping_sub(1);
     (first / 64 == last / 64)
         .then(|| (first as usize / 64, u64::MAX << (first % 64) & u64::MAX >> (63 - last % 64)))
 }
@@ -67,12 +69,16 @@ impl Bitmap {
         if let Some(summary) = &mut self.summary {
             summary.set(row, words_of(&range));
         }
-        masks(range).for_each(|(word, mask)| self.words[word * self.rows + row] |= mask);
+        for (word, mask) in masks(range) {
+            self.words[word * self.rows + row] |= mask;
+        }
     }
 
     fn clear(&mut self, row: usize, range: Range<Point>) {
         let touched = words_of(&range);
-        masks(range).for_each(|(word, mask)| self.words[word * self.rows + row] &= !mask);
+        for (word, mask) in masks(range) {
+            self.words[word * self.rows + row] &= !mask;
+        }
         let Some(summary) = &mut self.summary else { return };
         summary.clear(row, touched.clone());
         for end in [touched.start, touched.end - 1] {
@@ -84,11 +90,9 @@ impl Bitmap {
 
     /// Makes `row` a copy of the one row of `source`.
     fn copy_row(&mut self, row: usize, source: &Self) {
-        self.words[row..]
-            .iter_mut()
-            .step_by(self.rows)
-            .zip(&source.words)
-            .for_each(|(to, &from)| *to = from);
+        for (to, &from) in self.words[row..].iter_mut().step_by(self.rows).zip(&source.words) {
+            *to = from;
+        }
         if let (Some(to), Some(from)) = (&mut self.summary, &source.summary) {
             to.copy_row(row, from);
         }
@@ -172,17 +176,26 @@ pub struct Occupancy {
 impl Occupancy {
     /// Knows only the units in `tracked`.
     pub fn new(registers: &RegisterFile, program: &Program, tracked: Units) -> Self {
-        let (rows, points) =
-            (tracked.iter().last().map_or(0, |unit| unit + 1), program.point_count());
-        let (mut fixed, mut barriers) = (Bitmap::new(rows, points), Bitmap::new(1, points));
-        program.calls.iter().for_each(|&call| barriers.set(0, call..call + 1));
-        (tracked & !registers.callee_saved).iter().for_each(|unit| fixed.copy_row(unit, &barriers));
-        program.spans.iter().for_each(|span| barriers.set(0, span.start..span.start + 1));
-        for (units, range) in &program.fixed {
-            (*units & tracked).iter().for_each(|unit| fixed.set(unit, range.clone()));
+        let rows = tracked.iter().last().map_or(0, |unit| unit + 1);
+        let points = program.point_count();
+        let mut fixed = Bitmap::new(rows, points);
+        let mut barriers = Bitmap::new(1, points);
+        for &call in program.calls.iter() {
+            barriers.set(0, call..call + 1);
         }
-        let (newest, tenancies) =
-            (vec![None; points as usize], IndexVec::with_capacity(program.steps.len()));
+        for unit in (tracked & !registers.callee_saved).iter() {
+            fixed.copy_row(unit, &barriers);
+        }
+        for span in program.spans.iter() {
+            barriers.set(0, span.start..span.start + 1);
+        }
+        for (units, range) in &program.fixed {
+            for unit in (*units & tracked).iter() {
+                fixed.set(unit, range.clone());
+            }
+        }
+        let newest = vec![None; points as usize];
+        let tenancies = IndexVec::with_capacity(program.steps.len());
         Self {
             tracked,
             taken: fixed.clone(),
@@ -202,7 +215,8 @@ impl Occupancy {
 
     /// The units that are not free all through `range`.
     pub fn taken(&self, range: Range<Point>) -> Units {
-        let (mut taken, rows) = (!self.tracked, self.taken.rows);
+        let mut taken = !self.tracked;
+        let rows = self.taken.rows;
         if range.end - range.start > LONG {
             let held =
                 self.tracked.iter().filter(|&unit| self.taken.first(unit, range.clone()).is_some());
@@ -286,8 +300,9 @@ mod tests {
     #[test]
     fn summaries_find_what_a_plain_search_finds() {
         const POINTS: Point = 70_000;
-        let (mut bitmap, mut plain, mut seed) =
-            (Bitmap::new(2, POINTS), vec![false; POINTS as usize], 1u64);
+        let mut bitmap = Bitmap::new(2, POINTS);
+        let mut plain = vec![false; POINTS as usize];
+        let mut seed = 1u64;
         let mut range = |longest: Point| {
             seed = seed.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
             let start = (seed >> 40) as Point % POINTS;
@@ -296,9 +311,12 @@ mod tests {
         for round in 0..600 {
             let is_set = round % 3 != 0;
             let changed = range(if is_set { 200 } else { POINTS / 2 });
-            changed.clone().for_each(|point| plain[point as usize] = is_set);
+            for point in changed.clone() {
+                plain[point as usize] = is_set;
+            }
             (if is_set { Bitmap::set } else { Bitmap::clear })(&mut bitmap, 1, changed);
-            let (searched, holds) = (range(POINTS), |&point: &Point| plain[point as usize]);
+            let searched = range(POINTS);
+            let holds = |&point: &Point| plain[point as usize];
             assert_eq!(bitmap.first(1, searched.clone()), searched.clone().find(holds));
             assert_eq!(bitmap.last(1, searched.start), (0..=searched.start).rev().find(holds));
         }

@@ -46,6 +46,7 @@ pub struct Piece {
 }
 
 impl Piece {
+    /// The spill weight: how often it is referred to, for its length.
     pub fn weight(&self) -> f32 {
         match self.stage {
             Stage::Minimal => {
@@ -67,7 +68,8 @@ impl Piece {
     /// Each segment with the half that it belongs to.
     #[inline]
     pub fn segments(&self) -> impl Iterator<Item = (usize, &Segment)> {
-        let (mut low, mut high) = (self.lanes[0].iter(), self.lanes[1].iter());
+        let mut low = self.lanes[0].iter();
+        let mut high = self.lanes[1].iter();
         std::iter::from_fn(move || {
             low.next().map(|segment| (0, segment)).or_else(|| Some((1, high.next()?)))
         })
@@ -78,16 +80,16 @@ impl Piece {
     pub fn for_each_reference(&self, webs: &Webs, mut visit: impl FnMut(usize, &Reference)) {
         if self.stage == Stage::Region(0) {
             for half in 0..2 {
-                webs.references[Lane::of(self.web, half)]
-                    .iter()
-                    .for_each(|reference| visit(half, reference));
+                for reference in webs.references[Lane::of(self.web, half)].iter() {
+                    visit(half, reference);
+                }
             }
             return;
         }
         for (half, segment) in self.segments() {
-            webs.references_in(Lane::of(self.web, half), segment.points())
-                .iter()
-                .for_each(|at| visit(half, at));
+            for at in webs.references_in(Lane::of(self.web, half), segment.points()).iter() {
+                visit(half, at);
+            }
         }
     }
 }

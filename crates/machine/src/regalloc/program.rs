@@ -127,8 +127,12 @@ impl Program {
             },
         };
         let order = scanner.program.cfg.reverse_postorder().to_vec();
-        order.iter().for_each(|&block| scanner.scan_block(block));
-        order.iter().for_each(|&block| scanner.scan_phis(block));
+        for &block in order.iter() {
+            scanner.scan_block(block);
+        }
+        for &block in order.iter() {
+            scanner.scan_phis(block);
+        }
         scanner.program
     }
 
@@ -206,7 +210,8 @@ impl Scanner<'_> {
     fn scan_block(&mut self, block: Block) {
         let function = self.function;
         let start = self.add_step(block, None);
-        (self.program.spans[block].start, self.block_start) = (start, start);
+        self.program.spans[block].start = start;
+        self.block_start = start;
         let mut terminators = None;
         for instruction in function.instructions(block) {
             match function[instruction].opcode {
@@ -252,22 +257,22 @@ impl Scanner<'_> {
     }
 
     fn scan_copy(&mut self, block: Block, instruction: Instruction) {
-        let (function, read) = (self.function, self.add_step(block, None));
+        let function = self.function;
+        let read = self.add_step(block, None);
         let data = &function[instruction];
         let sources = data.uses().iter().flat_map(|&source| ends(function, source));
-        let mut results = ends(function, data.operands[0]);
-        sources.for_each(|from| {
-            if let Some(to) = results.next() {
-                self.add_transfer(from, to, read, read + 1, self.program.frequencies[block]);
-            }
-        });
+        let results = ends(function, data.operands[0]);
+        for (from, to) in sources.zip(results) {
+            self.add_transfer(from, to, read, read + 1, self.program.frequencies[block]);
+        }
         self.define(data.operands[0], read + 1);
         self.fix(function.units_of(data.uses()), function.units_of(data.definitions()), read);
         self.program.replaced.push(instruction);
     }
 
     fn scan_ties(&mut self, block: Block, instruction: Instruction) {
-        let (function, mut step) = (self.function, None);
+        let function = self.function;
+        let mut step = None;
         let data = &function[instruction];
         for &operand in data.uses() {
             let Some(result) = operand.tied_to() else { continue };
@@ -294,8 +299,10 @@ impl Scanner<'_> {
 
     fn scan_operands(&mut self, instruction: Instruction, read: Point) {
         let function = self.function;
-        let (data, description) = (&function[instruction], function.describe(instruction));
-        let (mut reads, mut writes) = (description.implicit_uses, description.implicit_definitions);
+        let data = &function[instruction];
+        let description = function.describe(instruction);
+        let mut reads = description.implicit_uses;
+        let mut writes = description.implicit_definitions;
         for &operand in data.uses() {
             let operand = operand.tied_to().map_or(operand, |result| {
                 self.define(data.operands[result], read + 1);
@@ -357,19 +364,23 @@ impl Scanner<'_> {
         let writes = writes & !self.program.reserved;
         if writes != Units::NONE {
             self.program.fixed.push((writes, read + 1..read + 2));
-            writes.iter().for_each(|unit| self.written_at[unit] = read + 1);
+            for unit in writes.iter() {
+                self.written_at[unit] = read + 1;
+            }
         }
     }
 
     fn scan_phis(&mut self, block: Block) {
-        let (function, write) = (self.function, self.program.spans[block].start + 1);
+        let function = self.function;
+        let write = self.program.spans[block].start + 1;
         for phi in function.phis(block) {
             for (value, predecessor) in function[phi].incoming() {
                 let edges = &self.program.incoming[block];
                 let Ok(edge) = edges.binary_search_by_key(&predecessor, |edge| edge.0) else {
                     continue;
                 };
-                let (read, frequency) = (self.program.spans[predecessor].end - 1, edges[edge].1);
+                let read = self.program.spans[predecessor].end - 1;
+                let frequency = edges[edge].1;
                 for (from, to) in
                     ends(function, value).zip(ends(function, function[phi].operands[0]))
                 {

@@ -17,6 +17,7 @@ pub fn add_spill_slot(function: &mut Function, class: RegisterClass) -> Slot {
     function.frame.add_slot(SlotKind::Spill, bytes, Align::of(bytes))
 }
 
+/// `data`, marked as an access to a spill slot, which nothing else can alias.
 fn with_access(
     function: &mut Function,
     data: InstructionData,
@@ -35,7 +36,8 @@ fn with_access(
     InstructionData { access: Some(access), ..data }
 }
 
-/// Passes each phi of `block` through a slot of its own.
+/// Passes each phi of `block` through a slot of its own: every predecessor spills its input, and
+/// the phi becomes a reload.
 pub fn demote_phis(
     function: &mut Function,
     target: &dyn MachineTarget,
@@ -44,40 +46,34 @@ pub fn demote_phis(
 ) {
     let copy = |to, from| InstructionData::new(Opcode::COPY, &[to], &[from]);
     let mut next = function.first(block);
-    while let Some(phi) = next.filter(|&first| function[first].opcode == Opcode::PHI) {
+    while let Some(phi) = next
+        && function[phi].opcode == Opcode::PHI
+    {
         next = function.next(phi);
         let result = function[phi].operands[0];
+        // A class that cannot be stored is copied through a register of one that can.
         let through = function.tables.registers[function.class_of(result)].spill_through;
         let class = through.unwrap_or(function.class_of(result));
         let slot = add_spill_slot(function, class);
-        let carrier = |function: &mut Function| {
-            through.map(|class| Operand::from(function.add_register(class)))
-        };
-        for (value, from) in function[phi]
-            .incoming()
-            .filter(|&(_, from)| cfg.is_reachable(from))
-            .collect::<SmallVec<[_; 4]>>()
-        {
-            let (carrier, end) = (carrier(function), function.before_terminators(from));
-            carrier.map(|carrier| function.insert(end, copy(carrier, value)));
-            let store = with_access(
-                function,
-                target.store(carrier.unwrap_or(value), class, slot, 0),
-                class,
-                slot,
-                0,
-            );
+
+        let inputs: SmallVec<[_; 4]> =
+            function[phi].incoming().filter(|&(_, from)| cfg.is_reachable(from)).collect();
+        for (value, from) in inputs {
+            let end = function.before_terminators(from);
+            let mut stored = value;
+            if through.is_some() {
+                stored = function.add_register(class).into();
+                function.insert(end, copy(stored, value));
+            }
+            let store = with_access(function, target.store(stored, class, slot, 0), class, slot, 0);
             function.insert(end, store);
         }
-        let carrier = carrier(function);
-        function[phi] = with_access(
-            function,
-            target.load(carrier.unwrap_or(result), class, slot, 0),
-            class,
-            slot,
-            0,
-        );
-        carrier.map(|carrier| function.insert(Position::After(phi), copy(result, carrier)));
+
+        let loaded = if through.is_some() { function.add_register(class).into() } else { result };
+        function[phi] = with_access(function, target.load(loaded, class, slot, 0), class, slot, 0);
+        if through.is_some() {
+            function.insert(Position::After(phi), copy(result, loaded));
+        }
     }
 }
 
@@ -85,9 +81,13 @@ pub fn demote_phis(
 pub fn expand_moves(function: &mut Function, target: &dyn MachineTarget) {
     let mut generic = Vec::new();
     function.for_each_in_any_order(|instruction, data| {
-        generic.extend(data.opcode.row().is_none().then_some(instruction))
+        if data.opcode.row().is_none() {
+            generic.push(instruction);
+        }
     });
-    generic.into_iter().for_each(|instruction| expand_move(function, target, instruction));
+    for instruction in generic {
+        expand_move(function, target, instruction);
+    }
 }
 
 fn expand_move(function: &mut Function, target: &dyn MachineTarget, instruction: Instruction) {

@@ -1,11 +1,13 @@
-//! Cuts a piece that found no register into pieces that may.
+//! Live range splitting: cuts a piece that found no register into pieces that may.
 //!
-//! First the loops that refer to it are cut out, to compete with their own weight. Then it keeps
-//! whatever registers are free, in regions grown along the hottest edges and bounded by a minimum
-//! cut of the reloads. What is left gets a piece for each run of references in a block, which is
-//! cut at its longer gaps in turn.
+//! Each time that a piece comes back, the first of these that applies is done:
 //!
-//! The cuts only bear on the quality of the code: resolution copes with any. Each costs the piece's
+//! 1. The loops that refer to it are cut out, to compete with their own spill weight.
+//! 2. It keeps whatever registers are free, in regions that grow along the hottest edges. A minimum
+//!    cut puts the reloads where they cost least.
+//! 3. Each run of references in a block gets a piece, which is cut at its longer gaps in turn.
+//!
+//! The cuts bear only on the quality of the code: resolution copes with any. Each costs the piece's
 //! number of blocks.
 
 use std::ops::Range;
@@ -21,7 +23,7 @@ use super::webs::{Segment, Segments, Web, overlapping};
 use crate::ir::registers::{RegisterClass, Units};
 
 /// How many times a web's descendants are split by region.
-const MOST_GENERATIONS: u8 = 5;
+const MAX_GENERATIONS: u8 = 5;
 /// How much dearer a reload is on an edge than in a block, since the edge may need a block and a
 /// jump of its own.
 const EDGE_RELOAD_COST: f32 = 1.25;
@@ -79,7 +81,8 @@ fn clip(lane: &[Segment], ranges: impl Iterator<Item = Range<Point>>) -> Segment
     let mut clipped = Segments::new();
     for range in ranges {
         for segment in overlapping(lane, range.clone()) {
-            let (start, end) = (segment.start.max(range.start), segment.end.min(range.end));
+            let start = segment.start.max(range.start);
+            let end = segment.end.min(range.end);
             match clipped.last_mut() {
                 Some(last) if last.end == start => last.end = end,
                 _ => clipped.push(Segment { start, end, ..*segment }),
@@ -93,15 +96,18 @@ impl Assigner<'_> {
     /// Queues the parts of `piece`. They are planned as if the registers in `avoided` were taken.
     pub fn split(&mut self, piece: PieceId, avoided: Units) {
         let piece = &mut self.result.pieces[piece];
-        let (stage, class, hull) = (piece.stage, piece.class, piece.hull());
+        let stage = piece.stage;
+        let class = piece.class;
+        let hull = piece.hull();
         let parent = Parent { web: piece.web, lanes: std::mem::take(&mut piece.lanes) };
         match stage {
             Stage::Region(generation)
-                if generation < MOST_GENERATIONS
+                if generation < MAX_GENERATIONS
                     && self.split_budget > 0
                     && !self.webs.pinned.contains(parent.web) =>
             {
-                let (mut atoms, stage) = (self.atoms(&parent), Stage::Region(generation + 1));
+                let mut atoms = self.atoms(&parent);
+                let stage = Stage::Region(generation + 1);
                 let depth = |atom: &Atom| {
                     self.program.cfg.loops().depth(self.program.block_at(atom.points.start))
                         as usize
@@ -135,8 +141,8 @@ impl Assigner<'_> {
             }
             touches
         });
-        let (mut atoms, all) =
-            (Vec::with_capacity(4 * extents.len()), self.references(parent, 0..Point::MAX));
+        let mut atoms = Vec::with_capacity(4 * extents.len());
+        let all = self.references(parent, 0..Point::MAX);
         let mut references = &all[..];
         for Range { mut start, end } in extents {
             let mut calls = self.program.calls_in(start..end);
@@ -198,7 +204,8 @@ impl Assigner<'_> {
     /// Cuts out the outermost loops that hold references but not the whole piece. Tells whether
     /// there are any.
     fn split_at_loops(&mut self, parent: &Parent, atoms: &[Atom], stage: Stage) -> bool {
-        let (program, loops) = (self.program, self.program.cfg.loops());
+        let program = self.program;
+        let loops = self.program.cfg.loops();
         let block = |atom: &Atom| program.block_at(atom.points.start);
         let mut common = loops.innermost(block(&atoms[0]));
         for atom in atoms {
@@ -260,8 +267,8 @@ impl Assigner<'_> {
     /// Decides which atoms the value enters in a register, so that reloading is cheapest. Returns
     /// all links.
     fn choose_entries(&self, atoms: &mut [Atom]) -> Vec<Link> {
-        let (mut links, mut network) =
-            (Vec::with_capacity(2 * atoms.len()), Network::new(atoms.len()));
+        let mut links = Vec::with_capacity(2 * atoms.len());
+        let mut network = Network::new(atoms.len());
         let ends: Vec<Point> = atoms.iter().map(|atom| atom.points.end).collect();
         for (to, atom) in atoms.iter().enumerate() {
             if atom.free == Units::NONE || (atom.referenced.is_some() && !atom.reads_first) {
@@ -296,7 +303,9 @@ impl Assigner<'_> {
                 connect(from, atom.frequency, EDGE_RELOAD_COST * cost(atom.frequency));
             }
         }
-        atoms.iter_mut().zip(network.sink_side()).for_each(|(atom, enters)| atom.enters = enters);
+        for (atom, enters) in atoms.iter_mut().zip(network.sink_side()) {
+            atom.enters = enters;
+        }
         links
     }
 
@@ -304,7 +313,9 @@ impl Assigner<'_> {
         let mut links = self.choose_entries(atoms);
         links.retain(|link| atoms[link.to].enters && atoms[link.from].leaves_in_register());
         let mut passes_on = vec![false; atoms.len()];
-        links.iter().for_each(|link| passes_on[link.from] = true);
+        for link in links.iter() {
+            passes_on[link.from] = true;
+        }
         let regions = grow_regions(atoms, &mut links);
 
         let mut parts = Vec::new();
@@ -378,7 +389,8 @@ fn grow_regions(atoms: &mut [Atom], links: &mut [Link]) -> Vec<usize> {
     let mut regions: Vec<usize> = (0..atoms.len()).collect();
     links.sort_by(|first, second| second.frequency.total_cmp(&first.frequency));
     for link in links {
-        let (from, to) = (find(&mut regions, link.from), find(&mut regions, link.to));
+        let from = find(&mut regions, link.from);
+        let to = find(&mut regions, link.to);
         if atoms[from].free.intersects(atoms[to].free) {
             atoms[from].free = atoms[from].free & atoms[to].free;
             regions[to] = from;

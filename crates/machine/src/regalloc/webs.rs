@@ -1,8 +1,9 @@
 //! Live ranges, and their coalescing into webs.
 //!
-//! A lane's range comes from walking up from its uses to its definition, which costs its number of
-//! live blocks. Transfers are then coalesced, hottest first, wherever the two ranges never hold
-//! different values at one point.
+//! A lane's live range comes from walking up from its uses to its definition, which costs its
+//! number of live blocks. Transfers are then coalesced, hottest first, wherever the two ranges
+//! never hold different values at one point. That is value-based interference (Boissinot et al.,
+//! "Revisiting Out-of-SSA Translation for Correctness, Code Quality, and Efficiency", 2009).
 
 use std::ops::Range;
 
@@ -86,7 +87,8 @@ impl Webs {
         }
         let leaders: IndexVec<Lane, Lane> =
             coalescer.ranges.indices().map(|lane| coalescer.leader(lane)).collect();
-        let (ranges, references) = (coalescer.ranges, references(program, &leaders));
+        let ranges = coalescer.ranges;
+        let references = references(program, &leaders);
         let pinned = pinned_webs(program, &ranges, abrupt);
         Self { leaders, ranges, references, pinned }
     }
@@ -216,10 +218,9 @@ fn live_ranges(function: &Function, program: &Program) -> IndexVec<Lane, Segment
 
     for &(lane, source) in &program.tied {
         let write = program.definitions[lane.register()].expect("a tie has a result") | 1;
-        ranges[lane]
-            .iter_mut()
-            .filter(|at| at.start == write - 1)
-            .for_each(|early| early.start = write);
+        for early in ranges[lane].iter_mut().filter(|at| at.start == write - 1) {
+            early.start = write;
+        }
         insert(&mut ranges[lane], Segment { start: write - 2, end: write, value: values[source] });
     }
     ranges
@@ -247,14 +248,14 @@ impl Walk<'_> {
         let program = self.program;
         let definition = range.pop().expect("a used lane has a definition");
         self.reach(program.block_at(definition.start), definition.end);
-        uses.for_each(|point| self.reach(program.block_at(point), point + 1));
+        for point in uses {
+            self.reach(program.block_at(point), point + 1);
+        }
         let mut next = 1;
         while let Some(&block) = self.live.get(next) {
-            program
-                .cfg
-                .predecessors(block)
-                .iter()
-                .for_each(|&from| self.reach(from, program.spans[from].end));
+            for &from in program.cfg.predecessors(block).iter() {
+                self.reach(from, program.spans[from].end);
+            }
             next += 1;
         }
         let home = self.live[0];
@@ -286,7 +287,8 @@ fn insert(range: &mut Segments, mut new: Segment) {
     while let Some(old) =
         range.get(last).filter(|old| old.start <= new.end && old.value == new.value)
     {
-        (new.start, new.end) = (new.start.min(old.start), new.end.max(old.end));
+        new.start = new.start.min(old.start);
+        new.end = new.end.max(old.end);
         last += 1;
     }
     if first == last {
@@ -313,7 +315,8 @@ impl Coalescer<'_> {
     }
 
     fn try_join(&mut self, first: Lane, second: Lane) {
-        let (first, second) = (self.leader(first), self.leader(second));
+        let first = self.leader(first);
+        let second = self.leader(second);
         let is_pair = |lane: Lane| {
             self.function.tables.registers[self.function.classes[lane.register()]].half.is_some()
         };
@@ -336,7 +339,9 @@ impl Coalescer<'_> {
             if smaller.len() > self.ranges[leader].len() {
                 std::mem::swap(&mut smaller, &mut self.ranges[leader]);
             }
-            smaller.into_iter().for_each(|segment| insert(&mut self.ranges[leader], segment));
+            for segment in smaller {
+                insert(&mut self.ranges[leader], segment);
+            }
             self.leaders[member] = leader;
         }
     }
@@ -354,7 +359,8 @@ fn references(program: &Program, leaders: &IndexVec<Lane, Lane>) -> Lists<Lane, 
     let lead = |end| if let End::Lane(lane) = end { End::Lane(leaders[lane]) } else { end };
     let mut all = Vec::with_capacity(program.accesses.len() + program.transfers.len());
     all.extend(program.accesses.iter().map(|access| {
-        let (point, is_definition) = (access.point, access.is_definition);
+        let point = access.point;
+        let is_definition = access.is_definition;
         (
             leaders[access.lane],
             Reference {
@@ -366,7 +372,9 @@ fn references(program: &Program, leaders: &IndexVec<Lane, Lane>) -> Lists<Lane, 
         )
     }));
     for transfer in &program.transfers {
-        let (from, to, frequency) = (lead(transfer.from), lead(transfer.to), transfer.frequency);
+        let from = lead(transfer.from);
+        let to = lead(transfer.to);
+        let frequency = transfer.frequency;
         for (end, partner, point, is_definition) in
             [(from, to, transfer.read, false), (to, from, transfer.write, true)]
         {

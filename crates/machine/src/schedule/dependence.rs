@@ -130,8 +130,8 @@ impl<'a> MemoryEffect<'a> {
     #[inline]
     pub fn of(function: &'a Function, instruction: Instruction, moves_stack: bool) -> Self {
         let properties = function.describe(instruction).properties;
-        let (loads, stores) =
-            (properties.contains(Properties::LOADS), properties.contains(Properties::STORES));
+        let loads = properties.contains(Properties::LOADS);
+        let stores = properties.contains(Properties::STORES);
         match function.access(instruction) {
             _ if properties.contains(Properties::SIDE_EFFECTS) => Self::Unknown,
             _ if properties.contains(Properties::CALL) => Self::Call,
@@ -254,18 +254,22 @@ impl History {
                     | gather(&self.readers, (later.writes | later.late_writes) & self.read)
             }
         };
-        let (node, mut strict, mut compared) =
-            (NodeSet::of(earlier.len()), NodeSet::EMPTY, self.calls);
+        let node = NodeSet::of(earlier.len());
+        let mut strict = NodeSet::EMPTY;
+        let mut compared = self.calls;
         match later.memory {
             MemoryEffect::None => {}
             MemoryEffect::Access { stores: false, reference, .. } if !reference.is_ordered() => {
-                (compared, self.loads) = (compared | self.stores, self.loads | node);
+                compared |= self.stores;
+                self.loads |= node;
             }
             MemoryEffect::Access { .. } | MemoryEffect::MovesStack => {
-                (compared, self.stores) = (compared | self.stores | self.loads, self.stores | node);
+                compared |= self.stores | self.loads;
+                self.stores |= node;
             }
             MemoryEffect::Call | MemoryEffect::Unknown => {
-                (compared, self.calls) = (compared | self.stores | self.loads, self.calls | node);
+                compared |= self.stores | self.loads;
+                self.calls |= node;
                 all |=
                     if let MemoryEffect::Call = later.memory { self.exits } else { NodeSet::EMPTY };
             }
@@ -288,8 +292,12 @@ impl History {
 /// another region.
 #[inline]
 fn note(sets: &mut [NodeSet; Units::CAPACITY], known: &mut Units, units: Units, node: NodeSet) {
-    (units & *known).iter().for_each(|unit| sets[unit] |= node);
-    (units & !*known).iter().for_each(|unit| sets[unit] = node);
+    for unit in (units & *known).iter() {
+        sets[unit] |= node;
+    }
+    for unit in (units & !*known).iter() {
+        sets[unit] = node;
+    }
     *known |= units;
 }
 

@@ -15,7 +15,7 @@ use crate::target::hooks::MachineTarget;
 use crate::target::scheduling::{Resources, Scheduling};
 
 /// The most trips of a loop that overlap. Each adds a copy of its code.
-pub const MOST_STAGES: i32 = 4;
+pub const MAX_STAGES: i32 = 4;
 
 seldag_base::index! {
     /// A position in the run.
@@ -88,7 +88,8 @@ impl<'a> Graph<'a> {
             .iter()
             .map(|&instruction| scheduling.resources(&function[instruction]))
             .collect();
-        let (edges, followers) = (Vec::with_capacity(4 * instructions.len()), Vec::new());
+        let edges = Vec::with_capacity(4 * instructions.len());
+        let followers = Vec::new();
         Self {
             function,
             target,
@@ -124,9 +125,11 @@ impl<'a> Graph<'a> {
                 data.uses().iter().enumerate().filter(|&(position, _)| is_bound(reader, position))
             {
                 let Some(named) = operand.virtual_register() else { continue };
-                let (mut register, mut distance) = (named, 0);
-                while let Some(&next) = carried.get(&register).filter(|_| distance < MOST_STAGES) {
-                    (register, distance) = (next, distance + 1);
+                let mut register = named;
+                let mut distance = 0;
+                while let Some(&next) = carried.get(&register).filter(|_| distance < MAX_STAGES) {
+                    register = next;
+                    distance += 1;
                 }
                 let Some(&source) = self.definitions.get(&register) else { continue };
                 let latency = self.latency(source, register, reader, position);
@@ -218,9 +221,11 @@ impl<'a> Graph<'a> {
             if !self.followers[from.index()].contains(to.index()) {
                 let added = self.followers[to.index()] | NodeSet::of(to.index());
                 let leaders = self.followers.iter_mut().enumerate();
-                leaders
-                    .filter(|(at, set)| *at == from.index() || set.contains(from.index()))
-                    .for_each(|(_, set)| *set |= added);
+                for (_, set) in
+                    leaders.filter(|(at, set)| *at == from.index() || set.contains(from.index()))
+                {
+                    *set |= added;
+                }
             }
         }
         self.edges.push(Edge { from, to, latency: 0, distance });
@@ -274,7 +279,7 @@ pub fn carried_registers(
     latch: Block,
 ) -> FxHashMap<VirtualRegister, VirtualRegister> {
     let carried = |phi: Instruction| {
-        let (next, _) = function[phi].incoming().find(|&(_, from)| from == latch)?;
+        let next = function[phi].incoming_from(latch)?;
         function[phi].operands[0].virtual_register().zip(next.virtual_register())
     };
     function.phis(header).filter_map(carried).collect()

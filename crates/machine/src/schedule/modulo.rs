@@ -1,7 +1,8 @@
-//! Finds a time for each instruction of a loop such that a trip can start every few cycles.
+//! Finds a time for each instruction of a loop, such that a trip can start every few cycles: the
+//! initiation interval.
 //!
-//! This is iterative modulo scheduling: instructions are placed by height, and one that finds no
-//! room evicts others. Each attempt has a budget that is linear in the loop.
+//! Instructions are placed by height, and one that finds no room evicts others (Rau, "Iterative
+//! Modulo Scheduling", 1994). Each attempt has a budget that is linear in the loop.
 
 use seldag_base::{IndexVec, Lists};
 
@@ -73,9 +74,9 @@ impl<'a> ModuloScheduler<'a> {
     /// The longest path from each node, unless a cycle of dependences is too long for the interval.
     pub fn heights(&self, interval: i32) -> Option<IndexVec<Node, i32>> {
         // A path that turns back more often than this is taken for such a cycle.
-        const MOST_PASSES: usize = 8;
+        const MAX_PASSES: usize = 8;
         let mut heights = IndexVec::filled(0, self.graph.instructions.len());
-        for _ in 0..MOST_PASSES {
+        for _ in 0..MAX_PASSES {
             let mut is_settled = true;
             for edge in self.outgoing.all().iter().rev() {
                 let height = heights[edge.to] + edge.latency - edge.distance * interval;
@@ -90,15 +91,17 @@ impl<'a> ModuloScheduler<'a> {
     }
 
     pub fn attempt(&self, interval: i32) -> Option<Schedule> {
-        let (heights, count) = (self.heights(interval)?, self.graph.instructions.len());
+        let heights = self.heights(interval)?;
+        let count = self.graph.instructions.len();
         let mut order: Vec<Node> = self.graph.nodes().collect();
         order.sort_by_key(|&node| std::cmp::Reverse(heights[node]));
-        let mut table = Table {
+        let mut table = ReservationTable {
             graph: self.graph,
             free: vec![self.capacity; interval as usize],
             times: IndexVec::filled(None, count),
         };
-        let (mut previous, mut next) = (IndexVec::filled(-1, count), 0);
+        let mut previous = IndexVec::filled(-1, count);
+        let mut next = 0;
         for _ in 0..BUDGET * count {
             let Some(offset) = order[next..].iter().position(|&node| table.times[node].is_none())
             else {
@@ -121,7 +124,8 @@ impl<'a> ModuloScheduler<'a> {
                 }
             }
             table.place(node, time);
-            (previous[node], next) = (time, if has_evicted { 0 } else { next + offset });
+            previous[node] = time;
+            next = if has_evicted { 0 } else { next + offset };
         }
         let times: IndexVec<Node, i32> = table.times.iter().copied().collect::<Option<_>>()?;
         let start = *times.iter().min()?;
@@ -130,13 +134,13 @@ impl<'a> ModuloScheduler<'a> {
 }
 
 /// What is placed so far, and what that leaves of each cycle.
-struct Table<'a> {
+struct ReservationTable<'a> {
     graph: &'a Graph<'a>,
     free: Vec<Resources>,
     times: IndexVec<Node, Option<i32>>,
 }
 
-impl Table<'_> {
+impl ReservationTable<'_> {
     fn row(&self, time: i32) -> usize {
         time as usize % self.free.len()
     }
@@ -147,9 +151,12 @@ impl Table<'_> {
 
     /// Evicts the least urgent holders of what `node` lacks. Tells whether there were any.
     fn make_room(&mut self, node: Node, time: i32, order: &[Node]) -> bool {
-        let (needed, row, had_room) =
-            (self.graph.resources[node.index()], self.row(time), self.has_room(node, time));
-        for &other in order.iter().rev().take(if had_room { 0 } else { order.len() }) {
+        let needed = self.graph.resources[node.index()];
+        let row = self.row(time);
+        if self.has_room(node, time) {
+            return false;
+        }
+        for &other in order.iter().rev() {
             let held = self.graph.resources[other.index()];
             let is_in_the_way =
                 |kind| held.count(kind) > 0 && needed.count(kind) > self.free[row].count(kind);
@@ -159,7 +166,7 @@ impl Table<'_> {
                 self.evict(other);
             }
         }
-        !had_room
+        true
     }
 
     fn place(&mut self, node: Node, time: i32) {

@@ -1,16 +1,23 @@
 //! Software pipelining: overlaps the trips of a hardware loop of one block.
 //!
+//! ```text
+//!                               a = load p++
+//! loop n: a = load p++    =>    loop n - 1: s += a
+//!         s += a                            a = load p++
+//!                               s += a
+//! ```
+//!
 //! A [modulo schedule](super::modulo) gives each instruction a stage, and one
 //! [rotation](super::rotate) for each stage after the first makes the prologue, the kernel and the
-//! epilogue. No value outlives the interval, so the kernel needs no copies. An access at an offset
-//! from a stepping pointer is free of the step, and has its offset adjusted. Loops and attempts are
-//! bounded.
+//! epilogue. No value outlives the initiation interval, so the kernel needs no copies. An access at
+//! an offset from a stepping pointer does not depend on the step: its offset is adjusted instead.
+//! Loops and attempts are bounded.
 
 use rustc_hash::FxHashMap;
 use seldag_base::{AliasTables, MemRef};
 use smallvec::SmallVec;
 
-use super::graph::{Edge, Graph, MOST_STAGES, Node, Read, carried_registers, demand, is_movable};
+use super::graph::{Edge, Graph, MAX_STAGES, Node, Read, carried_registers, demand, is_movable};
 use super::modulo::{ModuloScheduler, Schedule};
 use super::rotate::Kernel;
 use crate::ir::description::Opcode;
@@ -21,14 +28,14 @@ use crate::ir::registers::{Units, VirtualRegister};
 use crate::passes::optimize::dce::remove_dead_code;
 use crate::target::hooks::MachineTarget;
 
-const MOST_INSTRUCTIONS: usize = 96;
-const MOST_ADDED_INSTRUCTIONS: i32 = 96;
+const MAX_INSTRUCTIONS: usize = 96;
+const MAX_ADDED_INSTRUCTIONS: i32 = 96;
 /// The intervals that are tried, as cycles more than the least.
 const SLACKS: [usize; 5] = [0, 1, 2, 4, 7];
 /// A loop that goes on less often than this has too few trips to overlap.
-const LEAST_PROBABILITY: Probability = 0.8;
+const MIN_PROBABILITY: Probability = 0.8;
 /// The share of a trip's cycles that pipelining must save.
-const LEAST_GAIN: f32 = 0.2;
+const MIN_GAIN: f32 = 0.2;
 
 /// An access at an offset from the pointer that `stepper` advances by `step`.
 #[derive(Clone, Copy)]
@@ -45,6 +52,7 @@ struct Plan {
     ties: Vec<(Node, Node)>,
 }
 
+/// Pipelines the hardware loops of SSA form.
 pub fn pipeline_loops(function: &mut Function, target: &dyn MachineTarget, aliases: &AliasTables) {
     let Some(scheduling) = target.scheduling() else { return };
     if function.loop_registers == Units::NONE {
@@ -57,9 +65,9 @@ pub fn pipeline_loops(function: &mut Function, target: &dyn MachineTarget, alias
             function[at].opcode != Opcode::PHI && !function.describe(at).is_terminator()
         };
         let body: Vec<Instruction> =
-            function.instructions(block).filter(is_inside).take(MOST_INSTRUCTIONS + 1).collect();
+            function.instructions(block).filter(is_inside).take(MAX_INSTRUCTIONS + 1).collect();
         let count = function[kernel.set_up].operands.last().and_then(Operand::immediate);
-        if (2..=MOST_INSTRUCTIONS).contains(&body.len())
+        if (2..=MAX_INSTRUCTIONS).contains(&body.len())
             && body.iter().all(|&instruction| is_movable(function, instruction))
             && let Some(plan) =
                 plan(Graph::new(function, target, scheduling, &body), block, count, aliases)
@@ -76,7 +84,7 @@ pub fn pipeline_loops(function: &mut Function, target: &dyn MachineTarget, alias
 fn find_kernel(function: &Function, target: &dyn MachineTarget, block: Block) -> Option<Kernel> {
     let again = function.blocks[block].successors.iter().find(|edge| edge.to == block)?;
     let [end, _] =
-        function.two_way_branch(block).filter(|_| again.probability >= LEAST_PROBABILITY)?;
+        function.two_way_branch(block).filter(|_| again.probability >= MIN_PROBABILITY)?;
     let (_, preheader) =
         function[function.phis(block).next()?].incoming().find(|&(_, from)| from != block)?;
     let set_up = function
@@ -86,28 +94,29 @@ fn find_kernel(function: &Function, target: &dyn MachineTarget, block: Block) ->
     target.ends_hardware_loop(function[end].opcode).then_some(Kernel { block, set_up })
 }
 
+/// Searches for a short initiation interval that pays for its prologue and epilogue. `count` is the
+/// number of trips, if that is constant.
 fn plan(mut graph: Graph, block: Block, count: Option<i64>, aliases: &AliasTables) -> Option<Plan> {
-    let (capacity, carried) =
-        (graph.scheduling.cycle_resources(), carried_registers(graph.function, block, block));
+    let capacity = graph.scheduling.cycle_resources();
+    let carried = carried_registers(graph.function, block, block);
     let followers = find_followers(&graph, &carried);
     let bases: SmallVec<[_; 8]> = followers
         .iter()
         .map(|follower| (follower.access, base_position(&graph, follower)))
         .collect();
     let reads = graph.add_reads(&carried, |node, position| !bases.contains(&(node, position)));
-    graph.add_memory_edges(aliases, MOST_STAGES);
+    graph.add_memory_edges(aliases, MAX_STAGES);
     graph.prefer_tied_last(&reads);
-    reads
-        .iter()
-        .filter(|read| read.distance <= 1)
-        .for_each(|read| graph.prefer(read.reader, read.source, 1 - read.distance));
+    for read in reads.iter().filter(|read| read.distance <= 1) {
+        graph.prefer(read.reader, read.source, 1 - read.distance);
+    }
 
     let scheduler = ModuloScheduler::new(&graph, capacity);
     // With an interval this long, no trips overlap.
     let plain = scheduler.attempt(4 * graph.instructions.len() as i32)?.length();
-    let longest = (plain as f32 * (1.0 - LEAST_GAIN)) as i32;
+    let longest = (plain as f32 * (1.0 - MIN_GAIN)) as i32;
     let most_stages =
-        (1 + MOST_ADDED_INSTRUCTIONS / graph.instructions.len() as i32).min(MOST_STAGES);
+        (1 + MAX_ADDED_INSTRUCTIONS / graph.instructions.len() as i32).min(MAX_STAGES);
     let most_stages = count.map_or(most_stages, |count| most_stages.min(count.min(64) as i32 / 2));
     let shortest = scheduler.least_interval().max((plain + most_stages - 1) / most_stages.max(1));
     let is_good = |schedule: &Schedule| {
@@ -115,6 +124,7 @@ fn plan(mut graph: Graph, block: Block, count: Option<i64>, aliases: &AliasTable
             && has_registers(&graph, &carried, &reads, schedule)
     };
     let intervals: Vec<i32> = (shortest..=longest).collect();
+    // The recurrences allow every interval from some length on, so a binary search finds that.
     scheduler.heights(*intervals.last()?)?;
     let feasible =
         &intervals[intervals.partition_point(|&interval| scheduler.heights(interval).is_none())..];
@@ -152,7 +162,9 @@ fn find_followers(
     graph: &Graph,
     carried: &FxHashMap<VirtualRegister, VirtualRegister>,
 ) -> Vec<Follower> {
-    let (function, target, mut followers) = (graph.function, graph.target, Vec::new());
+    let function = graph.function;
+    let target = graph.target;
+    let mut followers = Vec::new();
     for stepper in graph.nodes() {
         let Some(([before, after], step)) = pointers(function, target, graph.instruction(stepper))
         else {
@@ -168,7 +180,7 @@ fn find_followers(
         let follows = |&access: &Node| {
             let data = &function[graph.instruction(access)];
             let is_pointer = |operand: &&Operand| [before, after].contains(&operand.untied());
-            let reach = i64::from(MOST_STAGES) * step;
+            let reach = i64::from(MAX_STAGES) * step;
             let may_move = |base| {
                 [-reach, step, reach]
                     .iter()
@@ -201,7 +213,8 @@ fn has_registers(
     reads: &[Read],
     schedule: &Schedule,
 ) -> bool {
-    let (function, interval) = (graph.function, schedule.interval);
+    let function = graph.function;
+    let interval = schedule.interval;
     let mut lives = FxHashMap::<VirtualRegister, std::ops::Range<i32>>::default();
     for read in reads {
         let life = lives.entry(read.register).or_insert(schedule.times[read.source]..0);
@@ -222,13 +235,14 @@ fn has_registers(
         .collect();
     for (register, life) in lives {
         let (class, size) = demand(function, register);
-        life.for_each(|time| {
-            free[(i32::from(class.0) * interval + time % interval) as usize] -= size
-        });
+        for time in life {
+            free[(i32::from(class.0) * interval + time % interval) as usize] -= size;
+        }
     }
     free.iter().all(|&free| free >= 0)
 }
 
+/// Rewrites the loop to follow `plan`.
 fn apply(
     function: &mut Function,
     target: &dyn MachineTarget,
@@ -268,6 +282,19 @@ fn apply(
         ties.push((follower.access, follower.stepper));
     }
     order.sort_by_key(|&node| schedule.cycle(node));
+    arrange_kernel(function, kernel, body, schedule, &order, &ties);
+    function.blocks[kernel.block].is_scheduled = true;
+}
+
+/// Puts the instructions in `order`, which is by cycle. Within a cycle, `ties` decide.
+fn arrange_kernel(
+    function: &mut Function,
+    kernel: &Kernel,
+    body: &[Instruction],
+    schedule: &Schedule,
+    order: &[Node],
+    ties: &[(Node, Node)],
+) {
     for cycle in order.chunk_by(|&first, &second| schedule.cycle(first) == schedule.cycle(second)) {
         let mut waiting = cycle.to_vec();
         while !waiting.is_empty() {
@@ -283,7 +310,6 @@ fn apply(
             function.move_to(body[next.index()], end);
         }
     }
-    function.blocks[kernel.block].is_scheduled = true;
 }
 
 /// Makes an access read its pointer as it is after the step, or as it is before.

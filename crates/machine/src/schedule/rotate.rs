@@ -52,7 +52,9 @@ impl Names {
 
     /// `data` as it reads these names and defines new ones.
     fn rename(&mut self, function: &mut Function, mut data: InstructionData) -> InstructionData {
-        data.uses_mut().iter_mut().for_each(|operand| *operand = self.of(*operand));
+        for operand in data.uses_mut().iter_mut() {
+            *operand = self.of(*operand);
+        }
         for result in &mut data.operands[..data.definition_count.into()] {
             self.insert(*result, fresh(function, *result));
             *result = self.of(*result);
@@ -82,20 +84,25 @@ impl Kernel {
         [early, late]: [&[Instruction]; 2],
         describe: fn(&MemRef) -> MemRef,
     ) {
-        let (block, preheader) =
-            (self.block, function.block_of(self.set_up).expect("the set-up is in the preheader"));
-        let input = |phi: &InstructionData, from| {
-            phi.incoming().find(|edge| edge.1 == from).expect("a phi covers every edge").0
-        };
+        let block = self.block;
+        let preheader = function.block_of(self.set_up).expect("the set-up is in the preheader");
+        let input =
+            |phi: &InstructionData, from| phi.incoming_from(from).expect("a phi covers every edge");
+        // Each phi's result, its first value, and its value in the next trip.
         let phis: Vec<[Operand; 3]> = function
             .phis(block)
             .map(|phi| &function[phi])
             .map(|phi| [phi.operands[0], input(phi, preheader), input(phi, block)])
             .collect();
-        function.phis(block).collect::<Vec<_>>().into_iter().for_each(|phi| function.remove(phi));
+        for phi in function.phis(block).collect::<Vec<_>>() {
+            function.remove(phi);
+        }
 
+        // The prologue runs `early` for the first trip.
         let mut in_prologue = Names::default();
-        phis.iter().for_each(|&[old, first, _]| in_prologue.insert(old, first));
+        for &[old, first, _] in phis.iter() {
+            in_prologue.insert(old, first);
+        }
         for &instruction in early {
             let copy = in_prologue.rename(function, function[instruction].clone());
             function.insert(Position::Before(self.set_up), copy);
@@ -110,9 +117,14 @@ impl Kernel {
             .map(|old| Carried { old, phi: fresh(function, old), first: in_prologue.of(old) })
             .collect();
 
+        // The kernel runs `late` and then the next trip's `early`. The epilogue runs the last
+        // `late`.
         let (entry, epilogue) = self.add_blocks(function, target, preheader);
-        let (mut in_late, mut in_early) = (Names::default(), Names::default());
-        carried.iter().for_each(|value| in_late.insert(value.old, value.phi));
+        let mut in_late = Names::default();
+        let mut in_early = Names::default();
+        for value in carried.iter() {
+            in_late.insert(value.old, value.phi);
+        }
         for &instruction in late {
             let access = function
                 .access(instruction)
@@ -124,7 +136,9 @@ impl Kernel {
             );
             function[instruction] = in_late.rename(function, function[instruction].clone());
         }
-        phis.iter().for_each(|&[old, _, next]| in_early.insert(old, in_late.of(next)));
+        for &[old, _, next] in phis.iter() {
+            in_early.insert(old, in_late.of(next));
+        }
         for &instruction in early {
             let access = function
                 .access(instruction)
@@ -137,8 +151,8 @@ impl Kernel {
             function.move_to(instruction, function.before_terminators(block));
         }
         for Carried { old, phi, first } in carried {
-            let (again, skipped) =
-                ([in_early.of(old), Operand::Block(block)], [first, Operand::Block(preheader)]);
+            let again = [in_early.of(old), Operand::Block(block)];
+            let skipped = [first, Operand::Block(preheader)];
             let sources = [[first, Operand::Block(entry)], again, skipped];
             let exits = if entry == preheader { &sources[1..2] } else { &sources[1..] };
             function.insert(

@@ -1,5 +1,12 @@
-//! Moves the few instructions on an edge to before the branch, where the other way does not mind
-//! them.
+//! Speculates the few instructions on an edge: moves them before the branch, if what they write is
+//! dead on the other edge.
+//!
+//! ```text
+//!       if p goto edge            r1 = r2
+//!       ...               =>      if p goto loop
+//! edge: r1 = r2                   ...
+//!       goto loop
+//! ```
 //!
 //! Such blocks mostly hold the copies for phis. Each one costs a jump, and in a loop it costs one
 //! in every trip. Linear.
@@ -12,44 +19,48 @@ use crate::ir::registers::Units;
 use crate::target::hooks::MachineTarget;
 
 /// The most instructions on an edge that is likely, and on any other.
-const MOST_IF_LIKELY: usize = 6;
-const MOST: usize = 1;
+const MAX_IF_LIKELY: usize = 6;
+const MAX_IF_UNLIKELY: usize = 1;
 const LIKELY: Probability = 0.8;
 
+/// Speculates the likelier edge of each two-way branch in allocated code.
 pub fn speculate_edges(function: &mut Function, target: &dyn MachineTarget) {
-    let (cfg, mut liveness) = (function.cfg(), None);
+    let cfg = function.cfg();
+    // Computed at the first candidate. Speculation changes nothing that is live into a block that
+    // is still entered, so it stays valid.
+    let mut liveness = None;
     for &block in cfg.reverse_postorder() {
-        let (Some([branch, _]), &[first, second]) =
-            (function.two_way_branch(block), &function.blocks[block].successors[..])
-        else {
-            continue;
-        };
+        let Some([branch, _]) = function.two_way_branch(block) else { continue };
+        let [first, second] = function.blocks[block].successors[..] else { continue };
         let [edge, other] =
             if first.probability >= second.probability { [first, second] } else { [second, first] };
+        if cfg.predecessors(edge.to).len() != 1 || function.blocks[edge.to].address_taken.is_some()
+        {
+            continue;
+        }
+        let Some(next) = function.only_jump(edge.to) else { continue };
+        let is_generous = edge.probability >= LIKELY || function.goal == Goal::Size;
+        let limit = if is_generous { MAX_IF_LIKELY } else { MAX_IF_UNLIKELY };
+        let Some((body, writes)) = harmless_body(function, edge.to, limit) else { continue };
         let is_loop_end = target.ends_hardware_loop(function[branch].opcode);
-        let is_private = cfg.predecessors(edge.to).len() == 1
-            && function.blocks[edge.to].address_taken.is_none();
-        let Some(next) = function.only_jump(edge.to).filter(|_| is_private) else { continue };
-        let most = if edge.probability >= LIKELY || function.goal == Goal::Size {
-            MOST_IF_LIKELY
-        } else {
-            MOST
-        };
-        let Some((body, writes)) = harmless_body(function, edge.to, most) else { continue };
         if next == other.to || !(is_loop_end || target.invert(&function[branch]).is_some()) {
             continue;
         }
-        // Nothing changes what is live into a block that is still entered.
         let live = liveness.get_or_insert_with(|| Liveness::new(function)).live_in(other.to);
-        if !writes.intersects(live | function.units_read(branch) | function.units_written(branch)) {
-            body.into_iter()
-                .for_each(|instruction| function.move_to(instruction, Position::Before(branch)));
-            function.redirect(block, |to| if to == edge.to { next } else { to });
-            if is_loop_end {
-                function.rename_loop_starts(|start| if start == edge.to { next } else { start });
-            }
+        if writes.intersects(live | function.units_read(branch) | function.units_written(branch)) {
+            continue;
+        }
+
+        for instruction in body {
+            function.move_to(instruction, Position::Before(branch));
+        }
+        let skip_edge = |to| if to == edge.to { next } else { to };
+        function.redirect(block, skip_edge);
+        if is_loop_end {
+            function.rename_loop_starts(skip_edge);
         }
     }
+    function.merge_straight_lines();
 }
 
 /// The instructions of `block` before its jump and what they write, if they are few and do nothing

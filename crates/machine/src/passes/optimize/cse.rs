@@ -1,8 +1,17 @@
-//! Forwards copies, pairs and trivial phis, and reuses the result of an equal instruction that
-//! dominates.
+//! Common subexpression elimination (CSE) and copy propagation.
 //!
-//! One walk of the dominator tree with one hash table. In preorder, an entry that does not dominate
-//! the current block will never dominate another, so it is simply replaced.
+//! ```text
+//! a = x + y             a = x + y
+//! b = copy x      =>    store a
+//! c = b + y
+//! store c
+//! ```
+//!
+//! Copies, pairs of a register's own halves, and phis with one distinct input are replaced by their
+//! sources. A pure instruction is replaced by an equal one that dominates it. This is
+//! dominator-based value numbering (Briggs, Cooper and Simpson, "Value Numbering", 1997), in one
+//! walk of the dominator tree. The hash table needs no scopes: in preorder, an entry that does not
+//! dominate the current block dominates no later one, so it is overwritten. Linear.
 
 use std::hash::BuildHasher;
 
@@ -17,10 +26,10 @@ use crate::ir::instruction::{Operand, RegisterOperand};
 use crate::ir::registers::{Half, VirtualRegister};
 use crate::target::hooks::MachineTarget;
 
-/// Names a tree of code that has no join and no call.
-type Stretch = u32;
+/// Numbers a tree of code that has no join and no call: an extended basic block, cut at calls.
+type Region = u32;
 
-struct Walk<'a> {
+struct ValueNumbering<'a> {
     function: &'a mut Function,
     target: &'a dyn MachineTarget,
     dominators: &'a Dominators<Block>,
@@ -28,66 +37,76 @@ struct Walk<'a> {
     replacements: Replacements,
     /// The `PAIR` that defines a register.
     pairs: IndexVec<VirtualRegister, Option<Instruction>>,
-    available: FxHashMap<u64, (Instruction, Stretch)>,
+    /// The latest instruction with each hash of an opcode and its uses.
+    available: FxHashMap<u64, (Instruction, Region)>,
 }
 
+/// Runs CSE and copy propagation on SSA form.
 pub fn remove_redundancy(function: &mut Function, target: &dyn MachineTarget) {
     let cfg = function.cfg();
     let dominators = cfg.dominators();
-    let mut order = cfg.reverse_postorder().to_vec();
-    cfg.reverse_postorder()
-        .iter()
-        .for_each(|&block| order[dominators.preorder_number(block)] = block);
-    let mut walk = Walk {
+    let mut preorder = cfg.reverse_postorder().to_vec();
+    for &block in cfg.reverse_postorder() {
+        preorder[dominators.preorder_number(block)] = block;
+    }
+    let capacity = function.instruction_count() / 2;
+    let mut numbering = ValueNumbering {
         target,
         dominators,
         copied: copied_registers(function),
         replacements: Replacements::new(function),
         pairs: IndexVec::filled(None, function.classes.len()),
-        available: FxHashMap::with_capacity_and_hasher(
-            function.instruction_count() / 2,
-            FxBuildHasher,
-        ),
+        available: FxHashMap::with_capacity_and_hasher(capacity, FxBuildHasher),
         function,
     };
-    let mut stretches = 1..;
-    let mut new_stretch = || stretches.next().expect("the range is endless");
-    let mut last_stretches = IndexVec::filled(0, cfg.block_count());
-    for &block in &order {
-        let mut stretch = if let [only] = *cfg.predecessors(block) {
-            last_stretches[only]
-        } else {
-            new_stretch()
+
+    let mut region_count = 0;
+    let mut new_region = || {
+        region_count += 1;
+        region_count
+    };
+    let mut region_at_end = IndexVec::filled(0, cfg.block_count());
+    for &block in &preorder {
+        let mut region = match *cfg.predecessors(block) {
+            [only] => region_at_end[only],
+            _ => new_region(),
         };
-        let mut next = walk.function.first(block);
+        let mut next = numbering.function.first(block);
         while let Some(instruction) = next {
-            next = walk.function.next(instruction);
-            if walk.function.has(instruction, Properties::CALL) {
-                stretch = new_stretch();
+            next = numbering.function.next(instruction);
+            if numbering.function.has(instruction, Properties::CALL) {
+                region = new_region();
             }
-            walk.visit(block, instruction, stretch);
+            numbering.visit(block, instruction, region);
         }
-        last_stretches[block] = stretch;
+        region_at_end[block] = region;
     }
-    // A phi may name values from later in the walk.
-    for block in order {
-        let mut next = walk.function.first(block);
-        while let Some(phi) = next.filter(|&first| walk.function[first].opcode == Opcode::PHI) {
-            walk.forward_uses(phi);
-            next = walk.function.next(phi);
+
+    // A phi may name values that were replaced later in the walk.
+    for block in preorder {
+        let mut next = numbering.function.first(block);
+        while let Some(phi) = next
+            && numbering.function[phi].opcode == Opcode::PHI
+        {
+            numbering.replace_uses(phi);
+            next = numbering.function.next(phi);
         }
     }
 }
 
-impl Walk<'_> {
-    fn forward_uses(&mut self, instruction: Instruction) {
+impl ValueNumbering<'_> {
+    fn replace_uses(&mut self, instruction: Instruction) {
         let mut reads_half = false;
         for operand in self.function[instruction].uses_mut() {
             self.replacements.apply(operand);
             reads_half |=
                 matches!(operand, Operand::Register(RegisterOperand { half: Some(_), .. }));
         }
-        for position in (0..self.function[instruction].uses().len()).take_while(|_| reads_half) {
+        if !reads_half {
+            return;
+        }
+        // A half of a `PAIR` is the value that was put there.
+        for position in 0..self.function[instruction].uses().len() {
             if let Operand::Register(named @ RegisterOperand { half: Some(half), .. }) =
                 self.function[instruction].uses()[position]
                 && let Some(pair) =
@@ -101,14 +120,14 @@ impl Walk<'_> {
         }
     }
 
-    fn visit(&mut self, block: Block, instruction: Instruction, stretch: Stretch) {
-        self.forward_uses(instruction);
+    fn visit(&mut self, block: Block, instruction: Instruction, region: Region) {
+        self.replace_uses(instruction);
         let data = &self.function[instruction];
         let &[result] = data.definitions() else { return };
         let Some(register) = result.virtual_register() else { return };
         if let Some(same) = self
             .copied_value(instruction)
-            .or_else(|| self.earlier_result(block, instruction, stretch))
+            .or_else(|| self.earlier_result(block, instruction, region))
         {
             self.replacements.insert(result, same);
             self.function.remove(instruction);
@@ -117,7 +136,7 @@ impl Walk<'_> {
         }
     }
 
-    /// The virtual value that `instruction` only gives another name.
+    /// The virtual register of which `instruction` only makes a copy.
     fn copied_value(&self, instruction: Instruction) -> Option<Operand> {
         let data = &self.function[instruction];
         let result = data.operands[0];
@@ -125,55 +144,73 @@ impl Walk<'_> {
             (Opcode::COPY, &[source]) => source,
             (Opcode::PAIR, &[low, high]) => {
                 let pair = low.virtual_register()?;
-                (low == Operand::half(pair, Half::Low) && high == Operand::half(pair, Half::High))
-                    .then_some(pair.into())?
+                if low != Operand::half(pair, Half::Low) || high != Operand::half(pair, Half::High)
+                {
+                    return None;
+                }
+                pair.into()
             }
             (Opcode::PHI, _) => {
-                let mut values =
+                let mut inputs =
                     data.incoming().map(|(value, _)| value).filter(|&value| value != result);
-                values.next().filter(|&first| values.all(|value| value == first))?
+                let first = inputs.next()?;
+                if inputs.any(|other| other != first) {
+                    return None;
+                }
+                first
             }
             _ => return None,
         };
-        (value.virtual_register().is_some()
-            && self.function.class_of(value) == self.function.class_of(result))
-        .then_some(value)
+        let is_interchangeable = value.virtual_register().is_some()
+            && self.function.class_of(value) == self.function.class_of(result);
+        is_interchangeable.then_some(value)
     }
 
+    /// The result of an equal instruction that `instruction` can reuse. If there is none,
+    /// `instruction` becomes available itself.
     fn earlier_result(
         &mut self,
         block: Block,
         instruction: Instruction,
-        stretch: Stretch,
+        region: Region,
     ) -> Option<Operand> {
-        let (function, data) = (&*self.function, &self.function[instruction]);
+        let function = &*self.function;
         if !function.is_pure(instruction) {
             return None;
         }
-        let (class, is_constant) =
-            (function.class_of(data.operands[0]), function.is_rematerializable(instruction));
-        let is_copied =
-            data.operands[0].virtual_register().is_some_and(|result| self.copied.contains(result));
-        if is_constant && is_copied {
+        let data = &function[instruction];
+        let result = data.operands[0];
+        let class = function.class_of(result);
+        let is_constant = function.is_rematerializable(instruction);
+        // Sharing a constant that is then copied would turn its instruction into a move, and hold a
+        // register as well.
+        if is_constant
+            && result.virtual_register().is_some_and(|register| self.copied.contains(register))
+        {
             return None;
         }
-        // These are cheaper to compute again than to keep for long.
+        // These are cheaper to compute again than to keep across a call or a join.
         let is_short_lived = function.tables.registers[class].spill_through.is_some()
             || data.opcode == Opcode::PAIR
             || (is_constant && self.target.is_cheap(data));
+
         let key = FxBuildHasher.hash_one((data.opcode, data.uses()));
-        let (earlier, earlier_stretch) =
-            *self.available.entry(key).or_insert((instruction, stretch));
-        let is_reusable = earlier != instruction
-            && (function[earlier].opcode, function[earlier].uses()) == (data.opcode, data.uses())
+        let entry = self.available.entry(key).or_insert((instruction, region));
+        let (earlier, earlier_region) = *entry;
+        if earlier == instruction {
+            return None;
+        }
+        let is_reusable = function[earlier].opcode == data.opcode
+            && function[earlier].uses() == data.uses()
             && function.class_of(function[earlier].operands[0]) == class
             && function
                 .block_of(earlier)
                 .is_some_and(|home| self.dominators.dominates(home, block))
-            && (!is_short_lived || earlier_stretch == stretch);
-        if !is_reusable && earlier != instruction {
-            self.available.insert(key, (instruction, stretch));
+            && (!is_short_lived || earlier_region == region);
+        if !is_reusable {
+            *entry = (instruction, region);
+            return None;
         }
-        function[earlier].operands[0].register().filter(|_| is_reusable).map(Operand::from)
+        function[earlier].operands[0].register().map(Operand::from)
     }
 }

@@ -1,8 +1,16 @@
-//! Turns small triangles and diamonds into straight code.
+//! If-conversion: turns small triangles and diamonds into straight code.
 //!
-//! What is safe to run anyway runs anyway, accesses are predicated, and phis become selects. Each
-//! round converts the innermost shapes and then merges the blocks that now run in a line. A round
-//! is linear, and there are few.
+//! ```text
+//!       if !p goto join
+//!       a = x + 1                     a = x + 1
+//!       store q, a            =>      if p: store q, a
+//! join: r = phi x, a                  r = select p, a, x
+//! ```
+//!
+//! Speculatable instructions run unconditionally, the others are predicated, and phis become
+//! selects (Allen, Kennedy, Porterfield and Warren, "Conversion of Control Dependence to Data
+//! Dependence", 1983). Each round converts the innermost shapes and then merges the blocks that now
+//! run in a line. A round is linear, and there are at most three.
 
 use seldag_base::{BitSet, Cfg};
 use smallvec::SmallVec;
@@ -15,17 +23,17 @@ use crate::ir::instruction::{InstructionData, Operand};
 use crate::target::hooks::MachineTarget;
 use crate::target::predication::{Condition, Predication, Select};
 
-const MOST_ROUNDS: usize = 3;
+const MAX_ROUNDS: usize = 3;
 /// The most instructions in one arm, and the most edges into a join.
 const LONGEST_ARM: usize = 8;
-const MOST_JOIN_EDGES: usize = 64;
+const MAX_JOIN_EDGES: usize = 64;
 /// How many instructions may run for nothing, on average, for the sake of one branch less. It is
 /// low because a scheduler can also fill slots from beyond a branch, and only uses those that are
 /// idle.
-const MOST_WASTE: f32 = 1.5;
+const MAX_WASTE: f32 = 1.5;
 /// How many selects and added instructions weigh as much as the branches that go, when size is the
 /// goal.
-const MOST_GROWTH: usize = 2;
+const MAX_GROWTH: usize = 2;
 
 /// One way from the branch to the join.
 #[derive(Clone, Copy)]
@@ -36,26 +44,46 @@ struct Arm {
     probability: f32,
 }
 
+/// A diamond, or a triangle if one arm has no block. The first arm is the taken branch.
 struct Shape {
     head: Block,
     arms: [Arm; 2],
     join: Block,
 }
 
+impl Shape {
+    /// The block from which each arm enters the join.
+    fn predecessors_of_join(&self) -> [Block; 2] {
+        self.arms.map(|arm| arm.block.unwrap_or(self.head))
+    }
+}
+
+/// Runs if-conversion on SSA form.
 pub fn convert_ifs(function: &mut Function, target: &dyn MachineTarget) {
     let Some(predication) = target.predication() else { return };
-    for _ in 0..if function.layout.len() > 2 { MOST_ROUNDS } else { 0 } {
-        let (cfg, mut tables, mut is_changed) = (function.cfg(), None, false);
+    if function.layout.len() < 3 {
+        return; // A triangle, the smallest shape, has three blocks.
+    }
+    for _ in 0..MAX_ROUNDS {
+        let cfg = function.cfg();
+        // Most rounds find no shape, so these are computed at the first one.
+        let mut analyses = None;
+        let mut changed = false;
         for &head in cfg.reverse_postorder() {
             let Some(shape) = find_shape(function, predication, &cfg, head) else { continue };
-            let (named, definitions) =
-                tables.get_or_insert_with(|| (function.named_blocks(), Definitions::new(function)));
+            let (named, definitions) = analyses
+                .get_or_insert_with(|| (function.named_blocks(), Definitions::new(function)));
             if is_profitable(function, target, predication, &shape, named, definitions) {
-                convert(function, target, predication, &shape, definitions);
-                is_changed = true;
+                function.remove_terminators(head);
+                for arm in shape.arms {
+                    move_arm(function, predication, arm, head);
+                }
+                replace_phi_inputs(function, predication, &shape, definitions);
+                function.end_with_jump(target, head, shape.join);
+                changed = true;
             }
         }
-        if !is_changed {
+        if !changed {
             break;
         }
         function.merge_straight_lines();
@@ -87,9 +115,10 @@ fn find_shape(
         probability: edge.probability,
     };
     let arms = [arm(edges[0], condition), arm(edges[1], !condition)];
-    (cfg.predecessors(join).len() <= MOST_JOIN_EDGES).then_some(Shape { head, arms, join })
+    (cfg.predecessors(join).len() <= MAX_JOIN_EDGES).then_some(Shape { head, arms, join })
 }
 
+/// The instructions of `arm`, without its jump.
 fn body(function: &Function, arm: Arm) -> impl Iterator<Item = Instruction> {
     arm.block
         .into_iter()
@@ -98,17 +127,13 @@ fn body(function: &Function, arm: Arm) -> impl Iterator<Item = Instruction> {
 }
 
 /// What `phi` takes from each arm.
-fn values(function: &Function, shape: &Shape, phi: Instruction) -> [Operand; 2] {
-    shape.arms.map(|arm| {
-        let source = arm.block.unwrap_or(shape.head);
-        function[phi]
-            .incoming()
-            .find(|&(_, from)| from == source)
-            .expect("a phi covers every edge")
-            .0
-    })
+fn phi_inputs(function: &Function, shape: &Shape, phi: Instruction) -> [Operand; 2] {
+    shape
+        .predecessors_of_join()
+        .map(|from| function[phi].incoming_from(from).expect("a phi covers every edge"))
 }
 
+/// Whether `shape` can be converted, and is better so.
 fn is_profitable(
     function: &Function,
     target: &dyn MachineTarget,
@@ -117,7 +142,10 @@ fn is_profitable(
     named: &BitSet<Block>,
     definitions: &Definitions,
 ) -> bool {
-    let (mut waste, mut growth) = (0.0, 0);
+    // How many instructions would run needlessly, on average.
+    let mut waste = 0.0;
+    // How many would be added, or would get longer.
+    let mut growth = 0;
     for arm in shape.arms {
         if arm.block.is_some_and(|block| named.contains(block))
             || body(function, arm).nth(LONGEST_ARM).is_some()
@@ -131,11 +159,14 @@ fn is_profitable(
                 let Some(predicated) = predicated else { return false };
                 growth += usize::from(target.is_cheap(data) && !target.is_cheap(&predicated));
             }
-            waste += if data.opcode.row().is_some() { 1.0 - arm.probability } else { 0.0 };
+            // Generic instructions, such as copies, mostly vanish in allocation.
+            if data.opcode.row().is_some() {
+                waste += 1.0 - arm.probability;
+            }
         }
     }
     for phi in function.phis(shape.join) {
-        let [first, second] = values(function, shape, phi);
+        let [first, second] = phi_inputs(function, shape, phi);
         if first != second {
             let select =
                 Select { condition: shape.arms[0].condition, value: first, otherwise: second };
@@ -145,53 +176,61 @@ fn is_profitable(
             {
                 return false;
             }
-            (waste, growth) = (waste + 0.5, growth + 1);
+            waste += 0.5;
+            growth += 1;
         }
     }
-    waste <= MOST_WASTE && (function.goal == Goal::Speed || growth <= MOST_GROWTH)
+    waste <= MAX_WASTE && (function.goal == Goal::Speed || growth <= MAX_GROWTH)
 }
 
-fn convert(
+/// Moves the body of `arm` to the end of `head`, and predicates what cannot be speculated.
+fn move_arm(function: &mut Function, predication: &dyn Predication, arm: Arm, head: Block) {
+    let end = Position::End(head);
+    let instructions: SmallVec<[_; LONGEST_ARM]> = body(function, arm).collect();
+    for instruction in instructions {
+        if !function.is_speculatable(instruction)
+            && let Some(mut predicated) =
+                function.predicated(predication, instruction, arm.condition)
+        {
+            // When the condition fails nothing reads the result, so its old value is undefined.
+            if let &[result] = predicated.definitions() {
+                let old = function.add_register(function.class_of(result)).into();
+                function.insert(end, InstructionData::new(Opcode::UNDEFINED, &[old], &[]));
+                predicated.operands.push(Operand::tied(old, 0));
+            }
+            function[instruction] = predicated;
+        }
+        function.move_to(instruction, end);
+    }
+}
+
+/// Gives each phi of the join one input from the head, in place of the two from the arms.
+fn replace_phi_inputs(
     function: &mut Function,
-    target: &dyn MachineTarget,
     predication: &dyn Predication,
     shape: &Shape,
     definitions: &Definitions,
 ) {
-    let end = Position::End(shape.head);
-    function.remove_terminators(shape.head);
-    for arm in shape.arms {
-        for instruction in body(function, arm).collect::<SmallVec<[_; LONGEST_ARM]>>() {
-            if !function.is_speculatable(instruction)
-                && let Some(mut predicated) =
-                    function.predicated(predication, instruction, arm.condition)
-            {
-                if let &[result] = predicated.definitions() {
-                    let old = function.add_register(function.class_of(result)).into();
-                    function.insert(end, InstructionData::new(Opcode::UNDEFINED, &[old], &[]));
-                    predicated.operands.push(Operand::tied(old, 0));
-                }
-                function[instruction] = predicated;
-            }
-            function.move_to(instruction, end);
-        }
-    }
-    for phi in function.phis(shape.join).collect::<Vec<_>>() {
-        let [mut value, otherwise] = values(function, shape, phi);
+    let converted = shape.predecessors_of_join();
+    let phis: Vec<Instruction> = function.phis(shape.join).collect();
+    for phi in phis {
+        let [value, otherwise] = phi_inputs(function, shape, phi);
+        let mut chosen = value;
         if value != otherwise {
+            chosen = function.add_register(function.class_of(value)).into();
             let select = Select { condition: shape.arms[0].condition, value, otherwise };
-            value = function.add_register(function.class_of(value)).into();
-            let data = predication
-                .select(function, definitions, value, select)
-                .expect("the target offered this select");
-            function.insert(end, data);
+            let data = predication.select(function, definitions, chosen, select);
+            function
+                .insert(Position::End(shape.head), data.expect("the target offered this select"));
         }
-        let is_kept = |&(_, from): &(Operand, Block)| {
-            shape.arms.iter().all(|arm| arm.block.unwrap_or(shape.head) != from)
-        };
-        let incoming = function[phi].incoming().filter(is_kept).chain([(value, shape.head)]);
-        let uses = incoming.flat_map(|(value, from)| [value, Operand::Block(from)]);
-        function[phi].operands = [function[phi].operands[0]].into_iter().chain(uses).collect();
+        let mut operands = SmallVec::new();
+        operands.push(function[phi].operands[0]);
+        for (input, from) in function[phi].incoming() {
+            if !converted.contains(&from) {
+                operands.extend([input, Operand::Block(from)]);
+            }
+        }
+        operands.extend([chosen, Operand::Block(shape.head)]);
+        function[phi].operands = operands;
     }
-    function.end_with_jump(target, shape.head, shape.join);
 }

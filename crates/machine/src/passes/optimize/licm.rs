@@ -1,9 +1,17 @@
-//! Moves invariant instructions out of loops, while registers are left to hold their results.
+//! Loop-invariant code motion (LICM), limited by register pressure.
 //!
-//! Loops are visited from the inside out, each with only its own blocks, so the cost is linear. An
-//! instruction goes to the end of the block that dominates the header. That block may also lead
-//! elsewhere, so only instructions that can run anywhere move, and only if they then run less
-//! often.
+//! ```text
+//! loop: a = x * y             a = x * y
+//!       store p, a    =>      loop: store p, a
+//!       ...                         ...
+//! ```
+//!
+//! An instruction goes to the end of the block that immediately dominates the header. That block
+//! may also lead elsewhere, so only speculatable instructions move, and only if they then run less
+//! often. A hoisted result holds a register all through the loop, so hoisting stops when those run
+//! short.
+//!
+//! Loops are visited from the inside out, each with only its own blocks, so the cost is linear.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use seldag_base::{BitSet, IndexVec, Lists, Loop, Loops};
@@ -15,22 +23,24 @@ use crate::ir::description::{Opcode, Properties};
 use crate::ir::function::{Function, Goal};
 use crate::ir::ids::{Block, Instruction};
 use crate::ir::instruction::Operand;
-use crate::ir::registers::{RegisterClass, VirtualRegister};
+use crate::ir::registers::{PhysicalRegister, RegisterClass, VirtualRegister};
 use crate::target::hooks::MachineTarget;
 
 /// The share of a class's registers that is left for the values that live within one trip.
 const TEMPORARY_SHARE: f32 = 0.35;
 /// An instruction moves only if it then runs this much less often.
-const LEAST_GAIN: f32 = 1.5;
+const MIN_GAIN: f32 = 1.5;
 /// Blocks that run in fewer than this share of the trips neither claim registers nor count as
 /// calling.
 const RARE: f32 = 1.0 / 16.0;
 
+/// The register pressure of a loop, with its inner loops.
 #[derive(Clone, Default)]
-struct Summary {
-    /// How many registers of each class that is no pair hold values all through the loop or one
-    /// inside it.
+struct LoopPressure {
+    /// For each class, how many registers hold values all through the loop or one inside it. A pair
+    /// counts as two of its halves.
     held: SmallVec<[usize; 8]>,
+    /// Whether a common block has a call, so that only callee-saved registers can hold values.
     calls_often: bool,
 }
 
@@ -44,18 +54,23 @@ struct Hoister<'a> {
     replacements: Replacements,
 }
 
+/// Runs LICM on SSA form.
 pub fn hoist_invariants(function: &mut Function, target: &dyn MachineTarget) {
     let cfg = function.cfg();
     if !cfg.has_cycle() {
         return;
     }
-    let (dominators, loops) = (cfg.dominators(), cfg.loops());
-    let members: Vec<_> =
-        cfg.reverse_postorder().iter().filter_map(|&at| Some((loops.innermost(at)?, at))).collect();
-    let blocks = Lists::group(loops.iter().len(), &members);
+    let loops = cfg.loops();
+    let mut members = Vec::new();
+    for &block in cfg.reverse_postorder() {
+        if let Some(innermost) = loops.innermost(block) {
+            members.push((innermost, block));
+        }
+    }
+    let own_blocks = Lists::group(loops.iter().len(), &members);
     let held = SmallVec::from_elem(0, function.tables.registers.classes.len());
-    let mut summaries: IndexVec<Loop, Summary> =
-        IndexVec::filled(Summary { held, calls_often: false }, loops.iter().len());
+    let mut pressures: IndexVec<Loop, LoopPressure> =
+        IndexVec::filled(LoopPressure { held, calls_often: false }, loops.iter().len());
     let mut hoister = Hoister {
         target,
         frequencies: Frequencies::new(function, &cfg),
@@ -65,36 +80,37 @@ pub fn hoist_invariants(function: &mut Function, target: &dyn MachineTarget) {
         replacements: Replacements::new(function),
         function,
     };
-    for around in hoister.loops.iter() {
-        let mut summary = std::mem::take(&mut summaries[around]);
-        let header = hoister.loops.header(around);
-        let is_common =
-            |&block: &Block| hoister.frequencies[block] >= RARE * hoister.frequencies[header];
-        let common: Vec<Block> = blocks[around].iter().copied().filter(is_common).collect();
-        hoister.survey(around, &common, &mut summary);
-        hoister.hoist(
-            around,
-            &common,
-            dominators.parent(header).expect("the entry heads no loop"),
-            &mut summary,
-        );
-        if let Some(outer) = hoister.loops.parent(around).map(|parent| &mut summaries[parent]) {
-            outer
-                .held
-                .iter_mut()
-                .zip(summary.held)
-                .for_each(|(outer, inner)| *outer = inner.max(*outer));
-            outer.calls_often |= summary.calls_often;
+
+    for current in loops.iter() {
+        let header = loops.header(current);
+        let threshold = RARE * hoister.frequencies[header];
+        let mut common_blocks = own_blocks[current].to_vec();
+        common_blocks.retain(|&block| hoister.frequencies[block] >= threshold);
+        let destination = cfg.dominators().parent(header).expect("the entry heads no loop");
+
+        let mut pressure = std::mem::take(&mut pressures[current]);
+        hoister.measure_pressure(current, &common_blocks, &mut pressure);
+        hoister.hoist(current, &common_blocks, destination, &mut pressure);
+        if let Some(parent) = loops.parent(current) {
+            raise_to(&mut pressures[parent].held, &pressure.held);
+            pressures[parent].calls_often |= pressure.calls_often;
         }
     }
     hoister.replacements.apply_everywhere(hoister.function);
 }
 
+/// Raises each of `counts` to at least the matching one of `floors`.
+fn raise_to(counts: &mut [usize], floors: &[usize]) {
+    for (count, &floor) in counts.iter_mut().zip(floors) {
+        *count = floor.max(*count);
+    }
+}
+
 impl Hoister<'_> {
-    fn is_invariant(&self, around: Loop, operand: Operand) -> bool {
+    fn is_invariant(&self, current: Loop, operand: Operand) -> bool {
         let home =
             self.definitions.of(operand).and_then(|definition| self.function.block_of(definition));
-        home.is_none_or(|home| !self.loops.contains(around, home))
+        home.is_none_or(|home| !self.loops.contains(current, home))
     }
 
     /// The class that `value` draws on, and how many of its registers.
@@ -103,90 +119,98 @@ impl Hoister<'_> {
         self.function.tables.registers[class].half.map_or((class, 1), |half| (half, 2))
     }
 
-    fn survey(&self, around: Loop, blocks: &[Block], summary: &mut Summary) {
-        let (function, mut held) = (&*self.function, FxHashSet::default());
-        held.extend(
-            function
-                .phis(self.loops.header(around))
-                .filter_map(|phi| function[phi].operands[0].register()),
-        );
+    /// Counts the values that are live all through the loop: its phis, and its invariant inputs.
+    fn measure_pressure(&self, current: Loop, blocks: &[Block], pressure: &mut LoopPressure) {
+        let function = &*self.function;
+        let mut live_through = FxHashSet::default();
+        for phi in function.phis(self.loops.header(current)) {
+            live_through.extend(function[phi].operands[0].register());
+        }
         for instruction in blocks.iter().flat_map(|&block| function.instructions(block)) {
-            summary.calls_often |= function.has(instruction, Properties::CALL);
-            if function[instruction].opcode != Opcode::PHI {
-                let inputs = function[instruction]
-                    .uses()
-                    .iter()
-                    .filter(|input| input.virtual_register().is_some());
-                held.extend(
-                    inputs
-                        .filter(|&&input| self.is_invariant(around, input))
-                        .filter_map(Operand::register),
-                );
+            pressure.calls_often |= function.has(instruction, Properties::CALL);
+            if function[instruction].opcode == Opcode::PHI {
+                continue;
+            }
+            for &input in function[instruction].uses() {
+                if input.virtual_register().is_some() && self.is_invariant(current, input) {
+                    live_through.extend(input.register());
+                }
             }
         }
-        let mut own: SmallVec<[usize; 8]> = SmallVec::from_elem(0, summary.held.len());
-        for (class, count) in held.into_iter().map(|register| self.demand(register.into())) {
+        let mut own: SmallVec<[usize; 8]> = SmallVec::from_elem(0, pressure.held.len());
+        for register in live_through {
+            let (class, count) = self.demand(register.into());
             own[usize::from(class.0)] += count;
         }
-        summary.held.iter_mut().zip(own).for_each(|(held, own)| *held = own.max(*held));
+        raise_to(&mut pressure.held, &own);
     }
 
+    /// How many registers of `class` may hold values all through a loop.
     fn capacity(&self, class: RegisterClass, calls_often: bool) -> usize {
         let registers = &self.function.tables.registers;
-        let order = registers[class].order.iter();
-        match calls_often {
-            true => order
-                .filter(|&&register| registers[register].units.intersects(registers.callee_saved))
-                .count(),
-            false => ((order.len() as f32 * (1.0 - TEMPORARY_SHARE)) as usize).saturating_sub(1),
+        let order = registers[class].order;
+        if calls_often {
+            let is_saved = |register: PhysicalRegister| {
+                registers[register].units.intersects(registers.callee_saved)
+            };
+            return order.iter().filter(|&&register| is_saved(register)).count();
         }
+        let lasting = order.len() as f32 * (1.0 - TEMPORARY_SHARE);
+        (lasting as usize).saturating_sub(1)
     }
 
-    fn may_hoist(&self, around: Loop, instruction: Instruction, summary: &Summary) -> bool {
-        let (function, data) = (&*self.function, &self.function[instruction]);
+    fn may_hoist(&self, current: Loop, instruction: Instruction, pressure: &LoopPressure) -> bool {
+        let function = &*self.function;
+        let data = &function[instruction];
         let &[result] = data.definitions() else { return false };
-        let is_wanted_here = || {
-            let is_copied =
-                result.virtual_register().is_some_and(|register| self.copied.contains(register));
-            let is_cheap =
-                (summary.calls_often || function.goal == Goal::Size) && self.target.is_cheap(data);
-            function.is_rematerializable(instruction) && (is_copied || is_cheap)
-        };
-        data.uses().iter().all(|&operand| self.is_invariant(around, operand))
-            && function.is_speculatable(instruction)
-            && !is_wanted_here()
+        let is_invariant = data.uses().iter().all(|&input| self.is_invariant(current, input));
+        if !is_invariant || !function.is_speculatable(instruction) {
+            return false;
+        }
+        if !function.is_rematerializable(instruction) {
+            return true;
+        }
+        // Hoisting a constant that is copied would leave a move in its place. A cheap one is not
+        // worth a callee-saved register, nor any register when size is the goal.
+        let is_copied =
+            result.virtual_register().is_some_and(|register| self.copied.contains(register));
+        let registers_are_dear = pressure.calls_often || function.goal == Goal::Size;
+        !(is_copied || (registers_are_dear && self.target.is_cheap(data)))
     }
 
-    fn hoist(&mut self, around: Loop, blocks: &[Block], destination: Block, summary: &mut Summary) {
+    /// Moves the invariant instructions of `blocks` to `destination`. Equal ones become one.
+    fn hoist(
+        &mut self,
+        current: Loop,
+        blocks: &[Block],
+        destination: Block,
+        pressure: &mut LoopPressure,
+    ) {
         let mut hoisted = FxHashMap::default();
         let position = self.function.before_terminators(destination);
-        for &block in blocks
-            .iter()
-            .filter(|&&block| self.frequencies[block] >= LEAST_GAIN * self.frequencies[destination])
-            .collect::<Vec<_>>()
-        {
+        for &block in blocks {
+            if self.frequencies[block] < MIN_GAIN * self.frequencies[destination] {
+                continue;
+            }
             let mut next = self.function.first(block);
             while let Some(instruction) = next {
                 next = self.function.next(instruction);
-                self.function[instruction]
-                    .uses_mut()
-                    .iter_mut()
-                    .for_each(|operand| self.replacements.apply(operand));
-                if !self.may_hoist(around, instruction, summary) {
+                for operand in self.function[instruction].uses_mut() {
+                    self.replacements.apply(operand);
+                }
+                if !self.may_hoist(current, instruction, pressure) {
                     continue;
                 }
                 let data = &self.function[instruction];
-                let (result, (class, count)) = (data.operands[0], self.demand(data.operands[0]));
-                let key = (
-                    data.opcode,
-                    self.function.class_of(result),
-                    SmallVec::<[Operand; 4]>::from(data.uses()),
-                );
-                let held = &mut summary.held[usize::from(class.0)];
+                let result = data.operands[0];
+                let uses = SmallVec::<[Operand; 4]>::from(data.uses());
+                let key = (data.opcode, self.function.class_of(result), uses);
+                let (class, count) = self.demand(result);
+                let held = &mut pressure.held[usize::from(class.0)];
                 if let Some(&same) = hoisted.get(&key) {
                     self.replacements.insert(result, same);
                     self.function.remove(instruction);
-                } else if *held + count <= self.capacity(class, summary.calls_often) {
+                } else if *held + count <= self.capacity(class, pressure.calls_often) {
                     *held += count;
                     hoisted.insert(key, result);
                     self.function.move_to(instruction, position);

@@ -1,8 +1,16 @@
-//! Joins two neighbouring loads, or two stores, into one access of twice the size, where its
-//! alignment is known.
+//! Merges two neighbouring loads, or two stores, into one access of twice the size, where that is
+//! known to be aligned.
+//!
+//! ```text
+//! a = load32 [p]            d = load64 [p]
+//! b = load32 [p + 4]   =>   (a and b become the halves of d)
+//!
+//! store8 [q], 1
+//! store8 [q + 1], 2    =>   store16 [q], 0x0201
+//! ```
 //!
 //! Registers join as a pair, and constants as a larger constant. Each access looks back over a
-//! bounded window.
+//! bounded window, so the cost is linear.
 
 use seldag_base::{AliasTables, MemRef};
 
@@ -35,6 +43,7 @@ struct Merger<'a> {
     recent: Vec<Instruction>,
 }
 
+/// Merges neighbouring accesses in SSA form.
 pub fn merge_accesses(function: &mut Function, target: &dyn MachineTarget, aliases: &AliasTables) {
     let Some(merging) = target.access_merging() else { return };
     let mut merger = Merger { function, merging, aliases, loaded: Vec::new(), recent: Vec::new() };
@@ -48,7 +57,9 @@ pub fn merge_accesses(function: &mut Function, target: &dyn MachineTarget, alias
     }
     if !merger.loaded.is_empty() {
         let mut replacements = Replacements::new(merger.function);
-        merger.loaded.iter().for_each(|&(old, new)| replacements.insert(old, new));
+        for &(old, new) in &merger.loaded {
+            replacements.insert(old, new);
+        }
         replacements.apply_everywhere(merger.function);
     }
 }
@@ -61,8 +72,10 @@ impl Merger<'_> {
         }
         let is_ordered = self.function.access(instruction).is_none_or(MemRef::is_ordered);
         if is_ordered || properties.intersects(Properties::EFFECTS - Properties::STORES) {
-            return self.recent.clear();
+            self.recent.clear();
+            return;
         }
+        // A merged store may merge again. A merged load has moved up, and is in `recent` already.
         while let Some(merged) = self.merge_with_earlier(instruction) {
             if !self.function.has(merged, Properties::STORES) {
                 return;
@@ -83,50 +96,51 @@ impl Merger<'_> {
         })
     }
 
-    /// A load goes up to its neighbour, and a store comes down to it.
+    /// Merges `instruction` with a recent neighbour, and returns the merged access. A load moves up
+    /// to its neighbour and a store moves down, so that every value is defined before its uses.
     fn merge_with_earlier(&mut self, instruction: Instruction) -> Option<Instruction> {
         let later = self.candidate(instruction)?;
-        let is_neighbour = |earlier: &Candidate| {
-            let (first, second) = (earlier.plain, later.plain);
-            (first.base, first.size, first.is_store) == (second.base, second.size, second.is_store)
-                && first.offset.abs_diff(second.offset) == first.size.into()
-                && if first.offset < second.offset { earlier } else { &later }.memory.align.bytes()
-                    > first.size.into()
-        };
-        let mut window = self.recent.iter().enumerate().rev().take(WINDOW);
-        let (position, earlier) = window.find_map(|(position, &at)| {
-            Some((position, self.candidate(at).filter(is_neighbour)?))
-        })?;
-        let moved = if later.plain.is_store { earlier } else { later };
-        let is_in_the_way = |&passed: &Instruction| {
-            (later.plain.is_store || self.function.has(passed, Properties::STORES))
-                && self
-                    .function
-                    .access(passed)
-                    .is_none_or(|access| access.may_alias(&moved.memory, self.aliases))
-        };
-        if self.recent[position + 1..].iter().any(is_in_the_way) {
-            return None;
+        let (position, earlier) = self.find_neighbour(&later)?;
+        let is_store = later.plain.is_store;
+        let (moved, kept) = if is_store { (earlier, later) } else { (later, earlier) };
+        for &passed in &self.recent[position + 1..] {
+            let either_writes = is_store || self.function.has(passed, Properties::STORES);
+            let access = self.function.access(passed);
+            if either_writes
+                && access.is_none_or(|access| access.may_alias(&moved.memory, self.aliases))
+            {
+                return None;
+            }
         }
-        let kept = if later.plain.is_store { later } else { earlier }.instruction;
-        self.join(
-            if earlier.plain.offset < later.plain.offset {
-                [earlier, later]
-            } else {
-                [later, earlier]
-            },
-            kept,
-        )?;
+        let by_address = if earlier.plain.offset < later.plain.offset {
+            [earlier, later]
+        } else {
+            [later, earlier]
+        };
+        self.join(by_address, kept.instruction)?;
         self.function.remove(moved.instruction);
-        if later.plain.is_store {
+        if is_store {
             self.recent.remove(position);
         }
-        Some(kept)
+        Some(kept.instruction)
+    }
+
+    /// The latest access that can merge with `later`, and its position in `recent`.
+    fn find_neighbour(&self, later: &Candidate) -> Option<(usize, Candidate)> {
+        for (position, &instruction) in self.recent.iter().enumerate().rev().take(WINDOW) {
+            if let Some(earlier) = self.candidate(instruction)
+                && are_neighbours(&earlier, later)
+            {
+                return Some((position, earlier));
+            }
+        }
+        None
     }
 
     /// Makes `kept` do the work of both.
     fn join(&mut self, [low, high]: [Candidate; 2], kept: Instruction) -> Option<()> {
-        let (halves, size) = ([low.plain.value, high.plain.value], low.plain.size);
+        let halves = [low.plain.value, high.plain.value];
+        let size = low.plain.size;
         let value = match halves {
             [Operand::Immediate(low), Operand::Immediate(high)] if size < 8 => {
                 Operand::Immediate(high << (8 * size) | low & ((1 << (8 * size)) - 1))
@@ -138,19 +152,14 @@ impl Merger<'_> {
             _ => return None,
         };
         let data = self.merging.plain_access(PlainAccess { value, size: 2 * size, ..low.plain })?;
-        match (value.virtual_register(), low.plain.is_store) {
-            (Some(pair), false) => self.loaded.extend(
-                halves
-                    .into_iter()
-                    .zip([Half::Low, Half::High].map(|half| Operand::half(pair, half))),
-            ),
-            (Some(_), true) => {
-                _ = self.function.insert(
-                    Position::Before(kept),
-                    InstructionData::new(Opcode::PAIR, &[value], &halves),
-                )
+        if let Some(pair) = value.virtual_register() {
+            if low.plain.is_store {
+                let make_pair = InstructionData::new(Opcode::PAIR, &[value], &halves);
+                self.function.insert(Position::Before(kept), make_pair);
+            } else {
+                self.loaded.push((halves[0], Operand::half(pair, Half::Low)));
+                self.loaded.push((halves[1], Operand::half(pair, Half::High)));
             }
-            (None, _) => {}
         }
         let access = Some(self.function.accesses.push(both(low.memory, high.memory)));
         self.function[kept] =
@@ -160,25 +169,34 @@ impl Merger<'_> {
 
     /// The class of pairs of `half`, if that has `size` bytes.
     fn pair_class(&self, half: Operand, size: u32) -> Option<RegisterClass> {
-        let (classes, half) =
-            (self.function.tables.registers.classes, self.function.class_of(half));
+        let classes = self.function.tables.registers.classes;
+        let half = self.function.class_of(half);
         let position =
             classes.iter().position(|class| class.half == Some(half) && class.bytes == 2 * size)?;
         Some(RegisterClass(position as u8))
     }
 }
 
-/// What is known of the two together.
+/// Whether two like accesses are adjacent, and aligned as one of twice their size.
+fn are_neighbours(first: &Candidate, second: &Candidate) -> bool {
+    let size = u64::from(first.plain.size);
+    let lower = if first.plain.offset < second.plain.offset { first } else { second };
+    first.plain.base == second.plain.base
+        && first.plain.size == second.plain.size
+        && first.plain.is_store == second.plain.is_store
+        && first.plain.offset.abs_diff(second.plain.offset) == size
+        && lower.memory.align.bytes() > size
+}
+
+/// What is known of the memory that both accesses cover together.
 fn both(low: MemRef, high: MemRef) -> MemRef {
-    let plain = MemRef::new(seldag_base::Base::Unknown, None, 2 * low.size, low.align);
-    let is_one_object = (low.base, low.anchor) == (high.base, high.anchor);
-    MemRef {
-        is_dereferenceable: low.is_dereferenceable && high.is_dereferenceable,
-        tag: low.tag.filter(|_| low.tag == high.tag),
-        ..if is_one_object {
-            MemRef { base: low.base, anchor: low.anchor, offset: low.offset, ..plain }
-        } else {
-            plain
-        }
+    let mut merged = MemRef::new(seldag_base::Base::Unknown, None, 2 * low.size, low.align);
+    merged.is_dereferenceable = low.is_dereferenceable && high.is_dereferenceable;
+    merged.tag = if low.tag == high.tag { low.tag } else { None };
+    if low.base == high.base && low.anchor == high.anchor {
+        merged.base = low.base;
+        merged.anchor = low.anchor;
+        merged.offset = low.offset;
     }
+    merged
 }

@@ -1,4 +1,11 @@
-//! Joins the addition that advances a pointer to the last access through its old value. Linear.
+//! Folds the addition that advances a pointer into the last access through its old value.
+//!
+//! ```text
+//! a = load [p]      =>      a, q = load [p++4]
+//! q = p + 4
+//! ```
+//!
+//! Linear.
 
 use std::sync::Arc;
 
@@ -12,28 +19,31 @@ use crate::ir::instruction::Operand;
 use crate::target::hooks::MachineTarget;
 
 /// Pointers with more users than this are left alone.
-const MOST_USERS: usize = 16;
+const MAX_USERS: usize = 16;
 
 struct Analyses {
     cfg: Arc<Cfg<Block>>,
     users: Users,
-    /// Rising within each block.
+    /// Each instruction's position in the code, before any was folded.
     ranks: IndexVec<Instruction, u32>,
 }
 
+/// Forms post-incrementing accesses in SSA form.
 pub fn form_post_increments(function: &mut Function, target: &dyn MachineTarget) {
-    let (mut ranks, mut rank) = (IndexVec::filled(0, function.instruction_count()), 0);
-    let (mut additions, mut pointers) = (Vec::new(), BitSet::new(function.classes.len()));
+    let mut ranks = IndexVec::filled(0, function.instruction_count());
+    let mut next_rank = 0;
+    let mut additions = Vec::new();
+    let mut pointers = BitSet::new(function.classes.len());
     function.for_each_instruction(|instruction, data| {
-        (ranks[instruction], rank) = (rank, rank + 1);
-        if let Some((base, step)) =
-            data.access.is_none().then(|| target.as_increment(data)).flatten()
+        ranks[instruction] = next_rank;
+        next_rank += 1;
+        if data.access.is_none()
+            && let Some((base, step)) = target.as_increment(data)
         {
             additions.push((instruction, base, step));
-            [base, data.operands[0]]
-                .iter()
-                .filter_map(Operand::virtual_register)
-                .for_each(|at| _ = pointers.insert(at));
+            for pointer in [base, data.operands[0]].iter().filter_map(Operand::virtual_register) {
+                pointers.insert(pointer);
+            }
         }
     });
     if additions.is_empty() {
@@ -52,8 +62,8 @@ pub fn form_post_increments(function: &mut Function, target: &dyn MachineTarget)
 }
 
 impl Analyses {
-    /// The user of `base` after which it dies but for `addition`, if that can take the addition's
-    /// place.
+    /// The last user of `base` other than `addition`, if that is an access in the same block which
+    /// comes before every reader of the sum.
     fn last_access(
         &self,
         function: &Function,
@@ -70,13 +80,12 @@ impl Analyses {
             let home = function.block_of(user).filter(|_| function[user].opcode != Opcode::PHI);
             home.is_some_and(|home| self.cfg.dominators().dominates(home, block))
         };
-        if users.len() > MOST_USERS || !others().all(is_before) {
+        if users.len() > MAX_USERS || !others().all(is_before) {
             return None;
         }
         let access = others().filter(is_here).max_by_key(|&user| self.ranks[user])?;
         let readers = &self.users[function[addition].operands[0].virtual_register()?];
-        // A reader that was itself joined to an access has moved, to a place that the ranks do not
-        // tell.
+        // A reader in no block was itself folded into an access, so its rank is out of date.
         let is_later = |user: &Instruction| {
             function.block_of(*user).is_some()
                 && (!is_here(user) || self.ranks[*user] > self.ranks[access])

@@ -1,4 +1,9 @@
-//! Folds a select into the instruction that makes one of its inputs for it alone.
+//! Folds a select into the instruction that computes one of its inputs and has no other user.
+//!
+//! ```text
+//! a = x + 1               =>      r = b
+//! r = select p, a, b              if p: r = x + 1
+//! ```
 //!
 //! That instruction then acts only under the select's condition, and takes the other input as the
 //! old value of its result. It moves down to the select, past a bounded number of instructions.
@@ -19,46 +24,54 @@ use crate::target::predication::{Predication, Select};
 /// How far a load moves down to its select.
 const LOAD_REACH: usize = 16;
 
+/// One way to fold a select.
+struct Fold {
+    /// The instruction that computes one input.
+    input: Instruction,
+    /// Its predicated form, which still lacks the use of the old value.
+    predicated: InstructionData,
+    /// The other input.
+    otherwise: Operand,
+}
+
+/// Replaces selects by predicated instructions, in SSA form.
 pub fn predicate_selects(function: &mut Function, target: &dyn MachineTarget) {
     let Some(predication) = target.predication() else { return };
     let mut selects = Vec::new();
     function.for_each_instruction(|instruction, data| {
-        selects.extend(predication.as_select(data).and(Some(instruction)))
+        if predication.as_select(data).is_some() {
+            selects.push(instruction);
+        }
     });
     if selects.is_empty() {
         return;
     }
-    let (definitions, uses) = (Definitions::new(function), use_counts(function));
+    let definitions = Definitions::new(function);
+    let uses = use_counts(function);
     for instruction in selects {
         let Some(select) = predication.as_select(&function[instruction]) else { continue };
         let folds = [select, select.swapped()].map(|select| {
-            fold(function, target, predication, &definitions, &uses, instruction, select)
+            find_fold(function, target, predication, &definitions, &uses, instruction, select)
         });
-        // Folding the later input shortens the chain.
-        let Some((input, mut folded, otherwise)) =
-            folds.into_iter().flatten().max_by_key(|fold| fold.0)
-        else {
-            continue;
-        };
-        let old = match otherwise {
-            Operand::Immediate(value) => {
-                let old = function.add_register(function.class_of(folded.operands[0])).into();
-                let Some(constant) = predication.constant(old, value) else { continue };
-                function.insert(Position::Before(instruction), constant);
-                old
-            }
-            old => old,
-        };
-        folded.operands.push(Operand::tied(old, 0));
-        function[instruction] = folded;
+        // Folding the later input shortens the chain of dependences.
+        let best = folds.into_iter().flatten().max_by_key(|fold| fold.input);
+        let Some(Fold { input, mut predicated, otherwise }) = best else { continue };
+
+        let mut old = otherwise;
+        if let Operand::Immediate(value) = otherwise {
+            old = function.add_register(function.class_of(predicated.operands[0])).into();
+            let Some(constant) = predication.constant(old, value) else { continue };
+            function.insert(Position::Before(instruction), constant);
+        }
+        predicated.operands.push(Operand::tied(old, 0));
+        function[instruction] = predicated;
         function.remove(input);
     }
     remove_dead_code(function, target);
 }
 
-/// The instruction that makes `select.value`, its predicated form but for the old value, and that
-/// value.
-fn fold(
+/// The fold of `select`, which `instruction` makes, into the definition of `select.value`.
+fn find_fold(
     function: &Function,
     target: &dyn MachineTarget,
     predication: &dyn Predication,
@@ -66,7 +79,7 @@ fn fold(
     uses: &IndexVec<VirtualRegister, u32>,
     instruction: Instruction,
     select: Select,
-) -> Option<(Instruction, InstructionData, Operand)> {
+) -> Option<Fold> {
     let input = definitions.of(select.value)?;
     let data = &function[input];
     let is_private = data.definitions() == [select.value]
@@ -75,25 +88,26 @@ fn fold(
     if !is_private || !(function.is_pure(input) || may_move_load(function, input, instruction)) {
         return None;
     }
-    let has_no_old_value = || {
-        let old = data.uses().last().and_then(|&old| definitions.of(old));
-        old.is_some_and(|old| function[old].opcode == Opcode::UNDEFINED)
-    };
-    let mut folded = if predication.condition(data) == Some(select.condition) && has_no_old_value()
-    {
-        InstructionData {
-            operands: data.operands[..data.operands.len() - 1].into(),
-            ..data.clone()
-        }
+
+    let last_input = data.uses().last().and_then(|&old| definitions.of(old));
+    let has_no_old_value = last_input.is_some_and(|old| function[old].opcode == Opcode::UNDEFINED);
+    let mut predicated;
+    if has_no_old_value && predication.condition(data) == Some(select.condition) {
+        // If-conversion has predicated it already. Only the undefined old value must go.
+        predicated = data.clone();
+        predicated.operands.pop();
     } else {
-        function
-            .predicated(predication, input, select.condition)
-            .filter(|new| target.is_cheap(new) || !target.is_cheap(data))?
-    };
-    folded.operands[0] = function[instruction].operands[0];
-    Some((input, folded, select.otherwise))
+        predicated = function.predicated(predication, input, select.condition)?;
+        // A predicated form may have less room for a constant.
+        if target.is_cheap(data) && !target.is_cheap(&predicated) {
+            return None;
+        }
+    }
+    predicated.operands[0] = function[instruction].operands[0];
+    Some(Fold { input, predicated, otherwise: select.otherwise })
 }
 
+/// Whether `load` can move down to `before`, because that is near and no effect lies between.
 fn may_move_load(function: &Function, load: Instruction, before: Instruction) -> bool {
     let passed = std::iter::successors(Some(load), |&at| function.next(at)).take(LOAD_REACH);
     function.access(load).is_some_and(|access| !access.is_ordered())

@@ -1,40 +1,52 @@
-//! Moves an instruction into the one successor that leads to all its uses, when that runs much less
-//! often.
+//! Code sinking: moves an instruction into the one successor that dominates all its uses, when that
+//! is the unlikely one.
+//!
+//! ```text
+//!       a = x * y                     if p goto rare
+//!       if p goto rare      =>        ...
+//!       ...                     rare: a = x * y
+//! rare: store q, a                    store q, a
+//! ```
 //!
 //! Blocks are visited in reverse postorder and their instructions backwards, so a chain sinks
-//! together. An instruction sinks a few blocks at most, which keeps the cost linear.
+//! together. An instruction sinks through a few blocks at most, which keeps the cost linear.
 
 use seldag_base::{Dominators, IndexVec};
 
 use crate::analysis::def_use::Users;
 use crate::ir::description::Opcode;
-use crate::ir::function::{Function, Position, Probability};
+use crate::ir::function::{Edge, Function, Position, Probability};
 use crate::ir::ids::{Block, Instruction};
 use crate::target::hooks::MachineTarget;
 
 /// On a likelier edge, an instruction gains more from the idle slots before the branch than from
 /// being skipped.
-const LIKELIEST: Probability = 0.4;
-const MOST_MOVES: u8 = 4;
-const MOST_USERS: usize = 8;
+const MAX_PROBABILITY: Probability = 0.4;
+/// These two limits keep the cost linear.
+const MAX_MOVES: u8 = 4;
+const MAX_USERS: usize = 8;
 
+/// Sinks instructions in SSA form.
 pub fn sink(function: &mut Function, _: &dyn MachineTarget) {
     let cfg = function.cfg();
+    // Many functions have no unlikely edge, so the chains are computed at the first one.
     let mut users = None;
     let mut moves = IndexVec::filled(0, function.instruction_count());
-    for &block in cfg.reverse_postorder().iter().filter(|&&block| cfg.successors(block).len() == 2)
-    {
-        let edges = function.blocks[block].successors.iter();
-        let mut unlikely = edges
-            .filter(|edge| edge.probability <= LIKELIEST && cfg.predecessors(edge.to).len() == 1);
-        let Some(successor) = unlikely.next().map(|edge| edge.to) else { continue };
+    for &block in cfg.reverse_postorder() {
+        if cfg.successors(block).len() != 2 {
+            continue;
+        }
+        let unlikely = function.blocks[block].successors.iter().find(|edge| {
+            edge.probability <= MAX_PROBABILITY && cfg.predecessors(edge.to).len() == 1
+        });
+        let Some(&Edge { to: successor, .. }) = unlikely else { continue };
         let start =
             function.phis(successor).last().map_or(Position::Start(successor), Position::After);
-        let (users, mut previous) =
-            (users.get_or_insert_with(|| Users::new(function)), function.last(block));
+        let users = users.get_or_insert_with(|| Users::new(function));
+        let mut previous = function.last(block);
         while let Some(instruction) = previous {
             previous = function.previous(instruction);
-            if moves[instruction] < MOST_MOVES
+            if moves[instruction] < MAX_MOVES
                 && is_only_needed_in(function, cfg.dominators(), users, instruction, successor)
             {
                 moves[instruction] += 1;
@@ -44,6 +56,7 @@ pub fn sink(function: &mut Function, _: &dyn MachineTarget) {
     }
 }
 
+/// Whether `instruction` is pure, and `region` dominates all uses of its result.
 fn is_only_needed_in(
     function: &Function,
     dominators: &Dominators<Block>,
@@ -56,14 +69,15 @@ fn is_only_needed_in(
         return false;
     };
     let is_inside = |&user: &Instruction| match function[user].opcode {
+        // A phi reads its input at the end of the predecessor.
         Opcode::PHI => {
             let mut edges = function[user]
                 .incoming()
                 .filter(|(value, _)| value.virtual_register() == Some(result));
-            function[user].uses().len() <= 2 * MOST_USERS
+            function[user].uses().len() <= 2 * MAX_USERS
                 && edges.all(|(_, from)| dominators.dominates(region, from))
         }
         _ => function.block_of(user).is_some_and(|block| dominators.dominates(region, block)),
     };
-    users[result].len() <= MOST_USERS && users[result].iter().all(is_inside)
+    users[result].len() <= MAX_USERS && users[result].iter().all(is_inside)
 }

@@ -66,8 +66,8 @@ pub fn allocate(
     survey: Survey,
     reserved: Units,
 ) -> Result<(), Error> {
-    let (registers, Survey { values, live_after, named, carriers }) =
-        (&function.tables.registers, survey);
+    let registers = &function.tables.registers;
+    let Survey { values, live_after, named, carriers } = survey;
     let mut allocator = Allocator {
         function,
         registers,
@@ -82,23 +82,30 @@ pub fn allocate(
         holders: [VirtualRegister::new(0); _],
         evictions: 0,
     };
-    let (mut previous, mut needless) = (None, Vec::new());
+    let mut previous = None;
+    let mut needless = Vec::new();
     for &block in cfg.reverse_postorder() {
-        if previous.replace(block).as_slice() != cfg.predecessors(block) {
+        // Registers keep their values only if control must come from the block just allocated.
+        if previous.as_slice() != cfg.predecessors(block) {
             allocator.forget(!Units::NONE);
         }
+        previous = Some(block);
         let mut next = allocator.function.first(block);
         let mut live = next
             .map_or(Units::NONE, |first| live_after[first] | allocator.function.units_read(first));
         while let Some(instruction) = next {
             next = allocator.function.next(instruction);
             let is_needed = allocator.visit(instruction, live, live_after[instruction])?;
-            needless.extend((!is_needed).then_some(instruction));
+            if !is_needed {
+                needless.push(instruction);
+            }
             live = live_after[instruction];
         }
     }
     // Until now, a store might have had to follow one of these.
-    needless.into_iter().for_each(|instruction| function.remove(instruction));
+    for instruction in needless {
+        function.remove(instruction);
+    }
     Ok(())
 }
 
@@ -112,8 +119,9 @@ impl Allocator<'_> {
         live_after: Units,
     ) -> Result<bool, Error> {
         let data = &self.function[instruction];
-        let (opcode, results, operands) =
-            (data.opcode, usize::from(data.definition_count), data.operands.len());
+        let opcode = data.opcode;
+        let results = usize::from(data.definition_count);
+        let operands = data.operands.len();
         if opcode == Opcode::UNDEFINED {
             return Ok(false);
         }
@@ -122,10 +130,13 @@ impl Allocator<'_> {
         let overwritten = self.function.units_written(instruction);
         let mut claims =
             Claims { read: live_before, written: live_after | overwritten, dying: Units::NONE };
-        (results..operands)
-            .try_for_each(|position| self.read(instruction, position, &mut claims))?;
+        for position in results..operands {
+            self.read(instruction, position, &mut claims)?;
+        }
         self.forget(claims.dying | overwritten);
-        (0..results).try_for_each(|position| self.write(instruction, position, &mut claims))?;
+        for position in 0..results {
+            self.write(instruction, position, &mut claims)?;
+        }
         if opcode == Opcode::PAIR {
             self.copy_halves(instruction);
         }
@@ -151,8 +162,8 @@ impl Allocator<'_> {
         let mut register =
             named.half.map_or(whole, |half| part(self.registers, whole, half as usize));
         self.values[value].uses_left -= 1;
-        let (Value { uses_left, definition, .. }, units) =
-            (self.values[value], self.registers[whole].units);
+        let Value { uses_left, definition, .. } = self.values[value];
+        let units = self.registers[whole].units;
         let dies = uses_left == 0 && definition.is_some();
         if let Constraint::Tied(result) = named.constraint {
             let is_spare = dies && !units.intersects(claims.read | claims.written);
@@ -238,11 +249,13 @@ impl Allocator<'_> {
         value: VirtualRegister,
         claimed: Units,
     ) -> Result<PhysicalRegister, Error> {
-        let (registers, class) = (self.registers, &self.registers[self.function.classes[value]]);
+        let registers = self.registers;
+        let class = &self.registers[self.function.classes[value]];
         let outside = |units: Units| {
             move |register: &PhysicalRegister| !registers[*register].units.intersects(units)
         };
-        let (claimed, order) = (claimed | self.reserved, || class.order.iter().copied());
+        let claimed = claimed | self.reserved;
+        let order = || class.order.iter().copied();
         let first = self.first_choices[usize::from(self.function.classes[value].0)]
             .get_or_insert_with(|| {
                 order().position(|register| outside(self.avoided)(&register)).unwrap_or(0)
@@ -264,8 +277,11 @@ impl Allocator<'_> {
     #[inline]
     fn hold(&mut self, value: VirtualRegister, register: PhysicalRegister) {
         let units = self.registers[register].units;
-        units.iter().for_each(|unit| self.holders[unit] = value);
-        (self.held, self.values[value].register) = (self.held | units, Some(register));
+        for unit in units.iter() {
+            self.holders[unit] = value;
+        }
+        self.held |= units;
+        self.values[value].register = Some(register);
     }
 
     /// Drops the values that have a part in `units`.
@@ -292,7 +308,8 @@ impl Allocator<'_> {
             .carriers
             .iter()
             .find(|carrier| Some(carrier.0) == self.registers[class].spill_through);
-        let (carrier, function) = (carrier.map(|carrier| carrier.1), &mut *self.function);
+        let carrier = carrier.map(|carrier| carrier.1);
+        let function = &mut *self.function;
         let slot = *self.values[value].home.get_or_insert_with(|| {
             let slot = add_spill_slot(function, class);
             let operands =
@@ -301,17 +318,19 @@ impl Allocator<'_> {
                 Position::After(definition),
                 InstructionData::new(Opcode::SPILL, &[], &operands),
             );
-            carrier
-                .map(|carrier| function.insert(Position::After(definition), copy(carrier, first)));
+            if let Some(carrier) = carrier {
+                function.insert(Position::After(definition), copy(carrier, first));
+            }
             slot
         });
-        let (register, address) =
-            (self.choose(value, claimed)?, [Operand::Slot(slot), Operand::Immediate(0)]);
+        let register = self.choose(value, claimed)?;
+        let address = [Operand::Slot(slot), Operand::Immediate(0)];
         let load =
             InstructionData::new(Opcode::RELOAD, &[carrier.unwrap_or(register).into()], &address);
         self.function.insert(Position::Before(user), load);
-        carrier
-            .map(|carrier| self.function.insert(Position::Before(user), copy(register, carrier)));
+        if let Some(carrier) = carrier {
+            self.function.insert(Position::Before(user), copy(register, carrier));
+        }
         self.hold(value, register);
         Ok(register)
     }

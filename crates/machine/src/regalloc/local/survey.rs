@@ -41,7 +41,8 @@ impl Survey {
                 if has_pair && is_crowded(function, instruction, reserved | live | reads | writes) {
                     return None;
                 }
-                (live, survey.named) = (live & !writes | reads, survey.named | reads | writes);
+                live = live & !writes | reads;
+                survey.named = survey.named | reads | writes;
             }
         }
         let registers = &function.tables.registers;
@@ -66,8 +67,10 @@ impl Survey {
         function: &Function,
         instruction: Instruction,
     ) -> Option<(Units, Units, bool)> {
-        let (data, description) = (&function[instruction], function.describe(instruction));
-        let (mut reads, mut writes) = (description.implicit_uses, description.implicit_definitions);
+        let data = &function[instruction];
+        let description = function.describe(instruction);
+        let mut reads = description.implicit_uses;
+        let mut writes = description.implicit_definitions;
         let mut has_pair = false;
         for (position, operand) in data.operands.iter().enumerate() {
             let Operand::Register(named) = operand else { continue };
@@ -75,13 +78,20 @@ impl Survey {
             if let Some(register) = named.register.as_virtual() {
                 self.values[register].uses_left += u32::from(is_use);
                 has_pair |= function.tables.registers[function.classes[register]].half.is_some();
-                operand
-                    .tied_to()
-                    .map_or(Some(register), |result| data.operands[result].virtual_register())?;
+                if let Some(result) = operand.tied_to()
+                    && data.operands[result].virtual_register().is_none()
+                {
+                    return None;
+                }
             } else if named.constraint != Constraint::None || data.opcode == Opcode::PAIR {
                 return None;
             } else {
-                *(if is_use { &mut reads } else { &mut writes }) |= function.units_of(&[*operand]);
+                let units = function.units_of(&[*operand]);
+                if is_use {
+                    reads |= units;
+                } else {
+                    writes |= units;
+                }
                 if data.opcode == Opcode::COPY {
                     self.note_hint(function, data.operands[1 - position], *operand);
                 }
@@ -113,7 +123,7 @@ fn is_crowded(function: &Function, instruction: Instruction, taken: Units) -> bo
     })
 }
 
-/// Whether a load or a store might have to go after the first terminator.
+/// Whether a reload or a spill might have to go after the first terminator.
 fn has_values_among_terminators(
     function: &Function,
     backwards: impl Iterator<Item = Instruction>,
@@ -121,8 +131,11 @@ fn has_values_among_terminators(
     let any_value =
         |operands: &[Operand]| operands.iter().any(|operand| operand.virtual_register().is_some());
     let mut later_one_reads = false;
-    backwards.map(|terminator| &function[terminator]).any(|data| {
-        any_value(data.definitions())
-            || std::mem::replace(&mut later_one_reads, any_value(data.uses()))
-    })
+    for terminator in backwards {
+        if later_one_reads || any_value(function[terminator].definitions()) {
+            return true;
+        }
+        later_one_reads = any_value(function[terminator].uses());
+    }
+    false
 }

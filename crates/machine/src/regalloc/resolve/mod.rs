@@ -1,9 +1,10 @@
-//! Writes an assignment into the code: registers for operands, and a move wherever a value changes
-//! place.
+//! Resolution: writes an assignment into the code. Operands get their registers, and a copy, spill
+//! or reload goes wherever a value changes place, within a block or on an edge. The phase is that
+//! of Traub, Holloway and Smith, "Quality and Speed in Linear-scan Register Allocation", 1998.
 //!
-//! A web that visits the stack is stored either after each definition or each time that it leaves a
-//! register with a value that the slot may lack, whichever runs less often. Webs whose lives do not
-//! overlap share a slot.
+//! A web that visits the stack is spilled either after each definition, or each time that it leaves
+//! a register with a value that the slot may lack, whichever runs less often. Webs whose live
+//! ranges do not overlap share a slot.
 
 mod operands;
 
@@ -79,8 +80,9 @@ pub fn resolve(
     webs: &Webs,
     assignment: &Assignment,
 ) {
-    let (mut wholes, mut holds, mut split) =
-        (IndexVec::filled(None, function.classes.len()), Vec::new(), Vec::new());
+    let mut wholes = IndexVec::filled(None, function.classes.len());
+    let mut holds = Vec::new();
+    let mut split = Vec::new();
     for (id, piece) in assignment.pieces.enumerate() {
         let hold = |start, end| Hold { start, end, piece: id };
         match (piece.register, piece.stage) {
@@ -97,12 +99,12 @@ pub fn resolve(
         }
     }
     let mut holds = Lists::group(webs.ranges.len(), &holds);
-    split
-        .iter()
-        .flat_map(|&web| lanes(web))
-        .for_each(|lane| holds[lane].sort_by_key(|hold| hold.start));
+    for lane in split.iter().flat_map(|&web| lanes(web)) {
+        holds[lane].sort_by_key(|hold| hold.start);
+    }
     let homes = IndexVec::filled(None, function.classes.len());
-    let (stored_at_definitions, moves) = (BitSet::default(), Vec::new());
+    let stored_at_definitions = BitSet::default();
+    let moves = Vec::new();
     let mut resolver = Resolver {
         function,
         program,
@@ -171,6 +173,7 @@ impl Resolver<'_> {
         segments.map(|segment| segment.start..segment.end + 1).collect()
     }
 
+    /// Gives each split web a spill slot, or the instruction that rematerializes it.
     fn find_homes(&mut self, split: &[Web]) {
         let mut lives = Vec::with_capacity(split.len());
         for &web in split {
@@ -198,9 +201,11 @@ impl Resolver<'_> {
 
     /// The changes of place within the segments of `lane`, and on the edges into them.
     fn find_transitions(&self, lane: Lane, transitions: &mut Vec<Transition>) {
-        let (program, range) = (self.program, &self.webs.ranges[lane]);
+        let program = self.program;
+        let range = &self.webs.ranges[lane];
         let mut add = |before: Point, after: Point, moment: Moment, frequency: f32| {
-            let (from, to) = (self.holder(lane, before), self.holder(lane, after));
+            let from = self.holder(lane, before);
+            let to = self.holder(lane, after);
             if from != to {
                 transitions.push(Transition { lane, from, to, moment, frequency });
             }
@@ -220,20 +225,26 @@ impl Resolver<'_> {
             while point < hold.end {
                 let block = program.block_at(point);
                 let span = &program.spans[block];
-                for &(from, frequency) in
-                    program.incoming[block].iter().filter(|_| point == span.start)
-                {
-                    add(program.spans[from].end - 1, point, Moment::Edge(from, block), frequency);
+                if point == span.start {
+                    for &(from, frequency) in &program.incoming[block] {
+                        add(
+                            program.spans[from].end - 1,
+                            point,
+                            Moment::Edge(from, block),
+                            frequency,
+                        );
+                    }
                 }
-                for edge in
-                    self.function.blocks[block].successors.iter().filter(|_| span.end <= hold.end)
-                {
-                    let start = program.spans[edge.to].start;
-                    if self.holder(lane, start).is_none()
-                        && overlapping(range, start..start + 1).next().is_some()
-                    {
-                        let frequency = program.frequencies[block] * edge.probability;
-                        add(span.end - 1, start, Moment::Edge(block, edge.to), frequency);
+                if span.end <= hold.end {
+                    for edge in &self.function.blocks[block].successors {
+                        // An edge into a register is found above, from its other end.
+                        let start = program.spans[edge.to].start;
+                        let is_live_on_stack = self.holder(lane, start).is_none()
+                            && overlapping(range, start..start + 1).next().is_some();
+                        if is_live_on_stack {
+                            let frequency = program.frequencies[block] * edge.probability;
+                            add(span.end - 1, start, Moment::Edge(block, edge.to), frequency);
+                        }
                     }
                 }
                 point = span.end;
@@ -241,20 +252,20 @@ impl Resolver<'_> {
         }
     }
 
+    /// Adds the moves between the pieces of each split web, and its spills and reloads.
     fn connect_pieces(&mut self, split: &[Web]) {
         let mut transitions = Vec::new();
-        split
-            .iter()
-            .flat_map(|&web| lanes(web))
-            .for_each(|lane| self.find_transitions(lane, &mut transitions));
+        for lane in split.iter().flat_map(|&web| lanes(web)) {
+            self.find_transitions(lane, &mut transitions);
+        }
         for transfer in
             self.program.transfers.iter().filter(|at| self.program.opens_block(at.write))
         {
             let (End::Lane(from), End::Lane(to)) = (transfer.from, transfer.to) else { continue };
             let lane = self.webs.leaders[to];
             if self.webs.leaders[from] == lane && self.homes[lane.register()].is_some() {
-                let (from, to) =
-                    (self.holder(lane, transfer.read), self.holder(lane, transfer.write));
+                let from = self.holder(lane, transfer.read);
+                let to = self.holder(lane, transfer.write);
                 let moment = Moment::Edge(
                     self.program.block_at(transfer.read),
                     self.program.block_at(transfer.write),
@@ -269,7 +280,8 @@ impl Resolver<'_> {
             }
         }
         transitions.sort_by_key(|transition| transition.lane.register());
-        let (mut rest, mut dirty) = (&transitions[..], BitSet::default());
+        let mut rest = &transitions[..];
+        let mut dirty = BitSet::default();
         for &web in split {
             let own = rest
                 .split_off(..rest.partition_point(|at| at.lane.register() == web))
@@ -309,7 +321,8 @@ impl Resolver<'_> {
                 let lives_on = overlapping(&webs.ranges[lane], after..after + 1)
                     .any(|segment| segment.start < after);
                 if reference.partner.is_none() && lives_on {
-                    let (from, to) = (self.location(lane, Some(piece)), self.location(lane, None));
+                    let from = self.location(lane, Some(piece));
+                    let to = self.location(lane, None);
                     self.add_move(Moment::Step(after, Phase::Arrive), lane, from, to);
                 }
             }
@@ -323,11 +336,14 @@ impl Resolver<'_> {
         }
     }
 
+    /// Adds a move for each transfer that coalescing did not remove.
     fn connect_transfers(&mut self) {
-        let (program, leaders) = (self.program, &self.webs.leaders);
+        let program = self.program;
+        let leaders = &self.webs.leaders;
         let lead = |end| if let End::Lane(lane) = end { End::Lane(leaders[lane]) } else { end };
         for transfer in &program.transfers {
-            let (source, destination) = (lead(transfer.from), lead(transfer.to));
+            let source = lead(transfer.from);
+            let destination = lead(transfer.to);
             if source == destination {
                 continue;
             }
@@ -378,12 +394,15 @@ impl Resolver<'_> {
 
     fn insert_moves(&mut self, target: &dyn MachineTarget) {
         let program = self.program;
-        program.replaced.iter().for_each(|&instruction| self.function.remove(instruction));
+        for &instruction in program.replaced.iter() {
+            self.function.remove(instruction);
+        }
         let mut moves = std::mem::take(&mut self.moves);
         moves.sort_by_key(|(moment, _)| *moment);
         let mut mover = Mover::new(target, self.assignment);
         let mut groups = moves.chunk_by(|first, second| first.0 == second.0).peekable();
-        let (mut edges, mut position) = (Vec::new(), None);
+        let mut edges = Vec::new();
+        let mut position = None;
         while let Some(group) = groups.next() {
             let simultaneous = group.iter().map(|&(_, each)| each);
             match group[0].0 {
@@ -403,8 +422,11 @@ impl Resolver<'_> {
                                 .iter()
                                 .all(|at| at.instruction.is_none())
                     };
-                    if !matches!(groups.peek().map(|next| next[0].0), Some(Moment::Step(next, _)) if is_joined(next))
-                    {
+                    let joins_next = match groups.peek().map(|next| next[0].0) {
+                        Some(Moment::Step(next, _)) => is_joined(next),
+                        _ => false,
+                    };
+                    if !joins_next {
                         mover.flush(self.function, here);
                         position = None;
                     }
@@ -429,7 +451,8 @@ impl Resolver<'_> {
         target: &dyn MachineTarget,
         edges: impl Iterator<Item = (Block, Block)>,
     ) -> Vec<Position> {
-        let (function, mut critical) = (&mut *self.function, Vec::new());
+        let function = &mut *self.function;
+        let mut critical = Vec::new();
         let mut positions = Vec::new();
         for (from, to) in edges {
             positions.push(if function.only_jump(from).is_some() {

@@ -25,7 +25,8 @@ impl Resolver<'_> {
         }
         let registers = self.whole_registers();
         for (index, step) in self.program.steps.iter().enumerate() {
-            let (read, mut next) = (2 * index as Point, step.instruction);
+            let read = 2 * index as Point;
+            let mut next = step.instruction;
             if let Some(instruction) = next.take_if(|&mut at| unread.contains(at)) {
                 self.function.remove(instruction);
             }

@@ -1,6 +1,13 @@
-//! Replaces a jump to a small block by a copy of that block, which saves the jump and lets the two
-//! be scheduled together. A copy of an indirect branch also gets a prediction of its own. One pass,
-//! within a budget of edges.
+//! Tail duplication: replaces a jump to a small block by a copy of that block.
+//!
+//! ```text
+//! a: x = 1                a: x = 1
+//!    goto c        =>        return
+//! c: return               c: return
+//! ```
+//!
+//! That saves the jump, and lets the two blocks be scheduled together. A copy of an indirect branch
+//! also gets a prediction of its own. One pass, within a budget of edges.
 
 use crate::analysis::frequency::Frequencies;
 use crate::ir::function::{Function, Goal};
@@ -16,12 +23,13 @@ const DISPATCH: usize = 10;
 /// A jump is hot if it runs this often for each run of the function.
 const HOT: f32 = 0.3;
 /// Copies of indirect branches may add this many edges to a function.
-const MOST_NEW_EDGES: usize = 1 << 14;
+const MAX_NEW_EDGES: usize = 1 << 14;
 
+/// Duplicates tails in allocated code.
 pub fn duplicate_tails(function: &mut Function, target: &dyn MachineTarget) {
     let cfg = function.cfg();
     let frequencies = Frequencies::new(function, &cfg);
-    let mut spare_edges = MOST_NEW_EDGES + function.layout.len();
+    let mut spare_edges = MAX_NEW_EDGES + function.layout.len();
     for &tail in cfg.reverse_postorder().iter().rev() {
         let jumps_here = |&from: &Block| from != tail && function.only_jump(from) == Some(tail);
         let mut sources: Vec<Block> =

@@ -1,0 +1,96 @@
+//! Block placement: orders blocks so that the hottest edges fall through.
+//!
+//! ```text
+//! test: if done goto exit           body: ...
+//! body: ...                 =>      test: if !done goto body
+//!       goto test                   exit:
+//! exit:
+//! ```
+//!
+//! Edges join chains of blocks end to end, heaviest first (Pettis and Hansen, "Profile Guided Code
+//! Positioning", 1990). An edge that would otherwise need a jump of its own counts for more, so a
+//! loop that tests at its top is rotated to test at its bottom. Chains then keep reverse postorder,
+//! with the cold ones last. The cost is that of sorting the edges.
+
+use seldag_base::{Cfg, IndexVec};
+
+use crate::analysis::frequency::Frequencies;
+use crate::ir::function::{Edge, Function};
+use crate::ir::ids::Block;
+use crate::target::hooks::MachineTarget;
+
+/// How much more it saves to drop a jump than to turn a taken branch into one that is not.
+const JUMP_WEIGHT: f32 = 3.0;
+/// A chain is cold if none of its blocks runs this often for each run of the function.
+const COLD: f32 = 1.0 / 1024.0;
+
+/// An edge that could fall through, and what that would save.
+struct WeightedEdge {
+    weight: f32,
+    from: Block,
+    to: Block,
+}
+
+/// Orders the blocks of allocated code.
+pub fn place_blocks(function: &mut Function, target: &dyn MachineTarget) {
+    let cfg = function.cfg();
+    let frequencies = Frequencies::new(function, &cfg);
+    let mut edges = weigh_edges(function, target, &cfg, &frequencies);
+    edges.sort_by(|first, second| second.weight.total_cmp(&first.weight));
+
+    // Each block starts as a chain of its own.
+    let mut next: IndexVec<Block, Option<Block>> = IndexVec::filled(None, function.blocks.len());
+    let mut is_head = IndexVec::filled(true, function.blocks.len());
+    // For the first or last block of a chain, the one at its other end.
+    let mut other_end: IndexVec<Block, Block> = function.blocks.indices().collect();
+    for WeightedEdge { from, to, .. } in edges {
+        let joins_two_chains = next[from].is_none() && is_head[to] && other_end[from] != to;
+        if joins_two_chains {
+            let head = other_end[from];
+            let tail = other_end[to];
+            next[from] = Some(to);
+            is_head[to] = false;
+            other_end[head] = tail;
+            other_end[tail] = head;
+        }
+    }
+
+    let chain = |head| std::iter::successors(Some(head), |&block| next[block]);
+    let mut heads = cfg.reverse_postorder().to_vec();
+    heads.retain(|&block| is_head[block]);
+    heads.sort_by_cached_key(|&head| {
+        let is_cold = chain(head).all(|block| frequencies[block] < COLD);
+        let earliest = chain(head).map(|block| cfg.position(block)).min();
+        (is_cold, earliest)
+    });
+    function.layout = heads.into_iter().flat_map(chain).collect();
+}
+
+fn weigh_edges(
+    function: &Function,
+    target: &dyn MachineTarget,
+    cfg: &Cfg<Block>,
+    frequencies: &Frequencies,
+) -> Vec<WeightedEdge> {
+    let mut edges = Vec::with_capacity(2 * function.layout.len());
+    for &from in cfg.reverse_postorder() {
+        if function.ends_in_indirect_branch(from) {
+            continue;
+        }
+        let branch = function.two_way_branch(from).map(|[branch, _]| &function[branch]);
+        for &Edge { to, probability } in &function.blocks[from].successors {
+            let frequency = frequencies[from] * probability;
+            let Some(branch) = branch else {
+                edges.push(WeightedEdge { weight: frequency * JUMP_WEIGHT, from, to });
+                continue;
+            };
+            // A conditional branch that closes a loop is best left to be taken.
+            let closes_loop = cfg.position(to) <= cfg.position(from)
+                || (branch.target() == Some(to) && target.ends_hardware_loop(branch.opcode));
+            if !closes_loop {
+                edges.push(WeightedEdge { weight: frequency, from, to });
+            }
+        }
+    }
+    edges
+}
