@@ -184,46 +184,59 @@ impl<'a> Linked<'a> {
         for (body, _, start) in bodies {
             let Body::Code(binary) = body else { continue };
             for (name, offset) in &binary.names {
-                self.define_name(
-                    name,
-                    Place { offset: start.offset + u64::from(*offset), ..*start },
-                )?;
+                let place = Place { offset: start.offset + u64::from(*offset), ..*start };
+                self.define_name(self.by_name[name.as_bytes()], place)?;
             }
         }
-        for (name, declaration) in &self.module.declarations {
-            let place = |name: &String| {
-                let found = self.place_of(&Symbol::Named(name.clone().into()), None);
-                found.ok_or_else(|| format!("assembly text needs a definition of `{name}`"))
-            };
+        for (subject, declaration) in &self.module.declarations {
             let size = match declaration {
                 Declaration::Size(size) => *size,
-                Declaration::End(end) => place(end)?.offset.wrapping_sub(place(name)?.offset),
+                Declaration::End(end) => self
+                    .defined_place(end)?
+                    .offset
+                    .wrapping_sub(self.defined_place(subject)?.offset),
                 Declaration::Alias(target, offset) => {
-                    let target = place(target)?;
-                    self.define_name(
-                        name,
-                        Place { offset: target.offset.wrapping_add_signed(*offset), ..target },
-                    )?;
+                    let target = self.defined_place(target)?;
+                    let place =
+                        Place { offset: target.offset.wrapping_add_signed(*offset), ..target };
+                    self.define_name(self.declared_global(subject), place)?;
                     continue;
                 }
                 Declaration::Binding(_) | Declaration::Visibility(_) | Declaration::Kind(_) => {
                     continue;
                 }
             };
-            self.definitions[self.by_name[name.as_bytes()]] =
-                Definition::At { place: place(name)?, size };
+            let place = self.defined_place(subject)?;
+            let global = self.declared_global(subject);
+            self.definitions[global] = Definition::At { place, size };
         }
         Ok(())
     }
 
-    fn define_name(&mut self, name: &str, place: Place) -> Result<(), String> {
-        match std::mem::replace(
-            &mut self.definitions[self.by_name[name.as_bytes()]],
-            Definition::At { place, size: 0 },
-        ) {
-            Definition::Undefined => Ok(()),
-            _ => Err(format!("assembly text defines `{name}`, which is defined already")),
+    /// The global that a directive is about.
+    fn declared_global(&self, subject: &Symbol) -> GlobalSymbol {
+        match subject {
+            Symbol::Global(global) => *global,
+            Symbol::Named(name) => self.by_name[name.as_bytes()],
+            _ => unreachable!("a directive is about a global or a name"),
         }
+    }
+
+    /// The place of a symbol that a directive needs.
+    fn defined_place(&self, symbol: &Symbol) -> Result<Place, String> {
+        self.place_of(symbol, None).ok_or_else(|| match symbol {
+            Symbol::Named(name) => format!("assembly text needs a definition of `{name}`"),
+            _ => "assembly text needs a definition of one of its operands".into(),
+        })
+    }
+
+    fn define_name(&mut self, global: GlobalSymbol, place: Place) -> Result<(), String> {
+        if !matches!(self.definitions[global], Definition::Undefined) {
+            let name = String::from_utf8_lossy(&self.module.symbols[global].name);
+            return Err(format!("assembly text defines `{name}`, which is defined already"));
+        }
+        self.definitions[global] = Definition::At { place, size: 0 };
+        Ok(())
     }
 
     fn check_sizes(&self) -> Result<(), Error> {

@@ -8,7 +8,7 @@ use seldag_base::{Align, IndexVec};
 use crate::assembler::{Assembled, Declaration, Fragment};
 use crate::{
     Binary, Chunk, Code, Data, DataPlace, GlobalSymbol, Linker, LocalData, Section, SectionFlags,
-    SectionId, SectionKind, SymbolTable, Target,
+    SectionId, SectionKind, Symbol, SymbolTable, Target,
 };
 
 /// Something that an object file cannot express.
@@ -107,7 +107,7 @@ pub struct Module<'a> {
     pub file_name: Option<Box<[u8]>>,
     pub(crate) sections: IndexVec<SectionId, Section>,
     pub(crate) items: Vec<Item>,
-    pub(crate) declarations: Vec<(String, Declaration)>,
+    pub(crate) declarations: Vec<(Symbol, Declaration)>,
     section_ids: FxHashMap<Section, SectionId>,
     /// The function by which annexes name each section of code, so that its functions share their
     /// sections.

@@ -1,16 +1,12 @@
 //! Fills the template of inline assembly with its allocated operands.
 
-use seldag_base::IndexVec;
-use seldag_object::{Address, Names, Symbol};
+use seldag_object::assembler::{AddressOperands, SourceText};
+use seldag_object::{Address, Names};
 
 use crate::ir::assembly::{Assembly, TemplatePiece};
 use crate::ir::function::Function;
-use crate::ir::ids::{AddressId, Instruction};
+use crate::ir::ids::Instruction;
 use crate::ir::instruction::Operand;
-
-/// With a number after it, a name that stands for one of the function's addresses. Neither a symbol
-/// nor a template has a null character, so no name that a program writes is taken for it.
-const OPERAND_PREFIX: &str = ".L\0operand";
 
 /// How a target's assembly text spells what goes into a template.
 #[derive(Clone, Copy, Debug)]
@@ -36,17 +32,24 @@ impl Function {
     }
 
     /// The text of an allocated `ASSEMBLY` instruction. `scope` is the function's number. Without
-    /// `names`, addresses get names that only [`unmask`](Self::unmask) knows.
+    /// `names`, the text is for our own assembler, and has a placeholder for each address.
     pub fn fill_template(
         &self,
         instruction: Instruction,
         syntax: TemplateSyntax,
         scope: &str,
         names: Option<Names>,
-    ) -> Result<String, String> {
+    ) -> Result<SourceText, String> {
         let Assembly { pieces, exits, selector } = self.assembly(instruction);
-        let operand = |position: usize, modifier| {
-            self.spell(self[instruction].operands[position], modifier, syntax, names)
+        let mut addresses = AddressOperands::default();
+        let mut operand = |position: usize, modifier| {
+            self.spell(
+                self[instruction].operands[position],
+                modifier,
+                syntax,
+                names,
+                &mut addresses,
+            )
         };
         // Digits only, since a numbered label may be made of it. The first says where the
         // template's number ends.
@@ -74,7 +77,7 @@ impl Function {
             }
             text += &format!("\n{end}:");
         }
-        Ok(text)
+        Ok(SourceText { text, operands: addresses })
     }
 
     fn spell(
@@ -83,6 +86,7 @@ impl Function {
         modifier: Option<char>,
         syntax: TemplateSyntax,
         names: Option<Names>,
+        addresses: &mut AddressOperands,
     ) -> Result<String, String> {
         Ok(match (operand, modifier, names) {
             (_, None, _) if let Some(register) = operand.physical_register() => {
@@ -91,7 +95,7 @@ impl Function {
             (Operand::Immediate(number), None | Some('c'), _) => number.to_string(),
             (Operand::Immediate(number), Some('n'), _) => number.wrapping_neg().to_string(),
             (Operand::Address(address), None | Some('c' | 'l'), None) => {
-                format!("{OPERAND_PREFIX}{}", address.index())
+                addresses.add(self.addresses[address].clone())
             }
             (Operand::Address(address), None | Some('c' | 'l'), Some(names)) => {
                 let Address { symbol, offset, .. } = &self.addresses[address];
@@ -109,18 +113,5 @@ impl Function {
                 },
             )?,
         })
-    }
-
-    /// If the name in `address` stands for an operand of a template, which is among `addresses`,
-    /// puts that there.
-    pub fn unmask(addresses: &IndexVec<AddressId, Address>, address: &mut Address) {
-        if let Symbol::Named(name) = &address.symbol
-            && let Some(Ok(number)) = name.strip_prefix(OPERAND_PREFIX).map(str::parse::<u32>)
-            && (number as usize) < addresses.len()
-        {
-            let operand = &addresses[AddressId::new(number as usize)];
-            address.symbol = operand.symbol.clone();
-            address.offset = address.offset.wrapping_add(operand.offset);
-        }
     }
 }

@@ -3,11 +3,12 @@
 
 use seldag_base::Align;
 
-use super::expression::{name, string, symbol};
+use super::expression::{name, string};
 use super::{Declaration, Expression, MOST_BYTES, Reader, Statement};
 use crate::assembly::FLAG_LETTERS;
 use crate::{
-    Address, Binding, Group, Reference, Section, SectionFlags, SectionKind, SymbolKind, Visibility,
+    Address, Binding, Group, Reference, Section, SectionFlags, SectionKind, Symbol, SymbolKind,
+    Visibility,
 };
 
 type Statements<'a> = Result<Vec<Statement<'a>>, String>;
@@ -99,12 +100,16 @@ impl<'a> Reader<'a> {
         &mut self,
         text: &mut &str,
     ) -> Result<(Expression, Vec<Statement<'a>>), String> {
-        let (mut value, mut labels) = (self.scope.expression(text)?, Vec::new());
-        for name in
-            [&mut value.plus, &mut value.minus].into_iter().flatten().filter(|name| *name == ".")
-        {
-            *name = self.scope.define_here();
-            labels.push(Statement::Label(name.clone()));
+        let mut value = self.scope.expression(text)?;
+        let mut labels = Vec::new();
+        for symbol in [&mut value.plus, &mut value.minus] {
+            if let Some(Symbol::Named(name)) = symbol
+                && name == "."
+            {
+                let here = self.scope.define_here();
+                labels.push(Statement::Label(here.clone()));
+                *name = here.into();
+            }
         }
         Ok((value, labels))
     }
@@ -113,10 +118,10 @@ impl<'a> Reader<'a> {
         let (Expression { number, plus, minus }, mut statements) = self.placed_expression(text)?;
         let is_in_range = size == 8 || (-1 << (8 * size - 1)..1 << (8 * size)).contains(&number);
         statements.push(match plus {
-            Some(name) => Statement::Reference(Reference {
+            Some(symbol) => Statement::Reference(Reference {
                 size,
-                address: Address { offset: number, ..symbol(name).into() },
-                minus: minus.map(symbol),
+                address: Address { offset: number, ..symbol.into() },
+                minus,
             }),
             None if minus.is_some() => return Err("a symbol cannot be negated".into()),
             None if is_in_range => Statement::Bytes(number.to_le_bytes()[..size.into()].into()),
@@ -126,13 +131,27 @@ impl<'a> Reader<'a> {
     }
 
     fn declare_each(&mut self, text: &mut &str, declaration: Declaration) -> Statements<'a> {
-        self.list(text, |_, text| {
-            Ok(vec![Statement::Declare(expect_name(text)?, declaration.clone())])
+        self.list(text, |this, text| {
+            Ok(vec![Statement::Declare(this.declared_symbol(text)?, declaration.clone())])
         })
     }
 
-    fn describe_symbol(&mut self, directive: &str, text: &mut &str) -> Statements<'a> {
+    /// The symbol that a directive is about: a name, or an operand that is a whole global.
+    fn declared_symbol(&self, text: &mut &str) -> Result<Symbol, String> {
         let name = expect_name(text)?;
+        match self.scope.operands.get(&name) {
+            None => Ok(Symbol::Named(name.into())),
+            Some(Address {
+                symbol: symbol @ (Symbol::Global(_) | Symbol::Named(_)),
+                offset: 0,
+                ..
+            }) => Ok(symbol.clone()),
+            Some(_) => Err("expected a name, but the operand is not a whole symbol".into()),
+        }
+    }
+
+    fn describe_symbol(&mut self, directive: &str, text: &mut &str) -> Statements<'a> {
+        let symbol = self.declared_symbol(text)?;
         comma(text);
         if directive == ".type" {
             let kind = match kind_word(text)?.as_str() {
@@ -141,12 +160,12 @@ impl<'a> Reader<'a> {
                 "tls_object" | "STT_TLS" => SymbolKind::ThreadLocal,
                 other => return Err(format!("`{other}` is not a type of symbol")),
             };
-            return Ok(vec![Statement::Declare(name, Declaration::Kind(kind))]);
+            return Ok(vec![Statement::Declare(symbol, Declaration::Kind(kind))]);
         }
         let (value, mut statements) = self.placed_expression(text)?;
         let declaration = match (directive, value) {
             (".size", Expression { plus: Some(end), minus: Some(start), number: 0 })
-                if start == name =>
+                if start == symbol =>
             {
                 Declaration::End(end)
             }
@@ -155,11 +174,14 @@ impl<'a> Reader<'a> {
                 Declaration::Alias(target, number)
             }
             (_, constant) => {
-                self.scope.constants.insert(name, constant.constant()?);
+                let Symbol::Named(name) = symbol else {
+                    return Err("an operand cannot be set to a number".into());
+                };
+                self.scope.constants.insert(name.into(), constant.constant()?);
                 return Ok(statements);
             }
         };
-        statements.push(Statement::Declare(name, declaration));
+        statements.push(Statement::Declare(symbol, declaration));
         Ok(statements)
     }
 

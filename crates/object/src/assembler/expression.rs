@@ -27,22 +27,29 @@ pub struct Expression {
     /// The constant part.
     pub number: i64,
     /// A symbol that is added.
-    pub plus: Option<String>,
+    pub plus: Option<Symbol>,
     /// A symbol that is subtracted.
-    pub minus: Option<String>,
+    pub minus: Option<Symbol>,
 }
 
 impl Expression {
     /// The number, if no symbol takes part.
     pub fn constant(&self) -> Result<i64, String> {
         match self.plus.as_ref().or(self.minus.as_ref()) {
-            Some(name) => Err(format!("expected a number, but `{name}` is a symbol")),
+            Some(Symbol::Named(name)) => {
+                Err(format!("expected a number, but `{name}` is a symbol"))
+            }
+            Some(_) => Err("expected a number, but the operand is an address".into()),
             None => Ok(self.number),
         }
     }
 
     fn of(number: i64) -> Self {
         Self { number, ..Self::default() }
+    }
+
+    fn named(name: String) -> Self {
+        Self { plus: Some(Symbol::Named(name.into())), ..Self::default() }
     }
 
     fn negated(self) -> Self {
@@ -54,7 +61,7 @@ impl Expression {
             return self.apply("+", right.negated());
         }
         if operator == "+" {
-            let either = |first: Option<String>, second| match (first, second) {
+            let either = |first: Option<Symbol>, second| match (first, second) {
                 (Some(_), Some(_)) => Err("two symbols cannot be added".to_string()),
                 (first, second) => Ok(first.or(second)),
             };
@@ -78,10 +85,6 @@ impl Expression {
         };
         result.map(Self::of).ok_or_else(|| format!("`{left} {operator} {right}` has no value"))
     }
-}
-
-pub(super) fn symbol(name: String) -> Symbol {
-    Symbol::Named(name.into())
 }
 
 impl Scope {
@@ -114,11 +117,7 @@ impl Scope {
         }
         let is_quoted = text.starts_with('"');
         if let Some(word) = name(text) {
-            return if is_quoted {
-                Ok(Expression { plus: Some(word), ..Expression::default() })
-            } else {
-                self.word(word)
-            };
+            return if is_quoted { Ok(Expression::named(word)) } else { self.word(word) };
         }
         let mut characters = text.chars();
         let first = characters.next();
@@ -141,16 +140,19 @@ impl Scope {
     }
 
     fn word(&self, word: String) -> Result<Expression, String> {
-        let named = |name| Ok(Expression { plus: Some(name), ..Expression::default() });
+        if let Some(operand) = self.operands.get(&word) {
+            let plus = Some(operand.symbol.clone());
+            return Ok(Expression { number: operand.offset, plus, minus: None });
+        }
         if !word.starts_with(|first: char| first.is_ascii_digit()) {
-            return self
-                .constants
-                .get(&word)
-                .map_or_else(|| named(word.clone()), |&number| Ok(Expression::of(number)));
+            return Ok(match self.constants.get(&word) {
+                Some(&number) => Expression::of(number),
+                None => Expression::named(word),
+            });
         }
         for (suffix, ahead) in [('b', 0), ('f', 1)] {
             if let Some(Ok(number)) = word.strip_suffix(suffix).map(str::parse) {
-                return named(self.numbered_label(number, ahead));
+                return Ok(Expression::named(self.numbered_label(number, ahead)));
             }
         }
         let (digits, radix) = match word.as_bytes() {
@@ -165,8 +167,8 @@ impl Scope {
     }
 }
 
-/// Takes a name or a number from the start of `text`. The compiler's own names have a null
-/// character.
+/// Takes a name, a number or an operand's placeholder from the start of `text`. Placeholders, and
+/// the labels that the compiler adds to a template, have null characters.
 pub(super) fn name(text: &mut &str) -> Option<String> {
     if text.starts_with('"') {
         return String::from_utf8(string(text).ok()?).ok();

@@ -6,6 +6,7 @@
 mod directives;
 mod expression;
 mod runs;
+mod source;
 mod symbols;
 
 use rustc_hash::FxHashMap;
@@ -13,9 +14,10 @@ use seldag_base::Align;
 
 pub use self::expression::Expression;
 pub use self::runs::{Collector, Item};
+pub use self::source::{AddressOperands, SourceText};
 pub use self::symbols::declare_symbols;
 pub(crate) use self::symbols::is_temporary;
-use crate::{Binary, Binding, Reference, Section, SymbolKind, Visibility};
+use crate::{Binary, Binding, Reference, Section, Symbol, SymbolKind, Visibility};
 
 /// The most statements that one piece of assembly may yield, and the most bytes that one directive
 /// may.
@@ -38,8 +40,8 @@ pub enum Statement<'a> {
     Align(Align),
     /// What follows goes to this section; with none, to where the text began.
     Section(Option<Section>),
-    /// Says something about the symbol of this name.
-    Declare(String, Declaration),
+    /// Says something about a global or a name.
+    Declare(Symbol, Declaration),
 }
 
 /// What a directive says about a symbol.
@@ -54,9 +56,9 @@ pub enum Declaration {
     /// How many bytes it has.
     Size(u64),
     /// Its size is the distance to this label.
-    End(String),
+    End(Symbol),
     /// It is so many bytes into another symbol.
-    Alias(String, i64),
+    Alias(Symbol, i64),
 }
 
 /// Assembled text that lies outside any function.
@@ -76,7 +78,7 @@ pub struct Assembled {
     /// What goes to other sections.
     pub fragments: Vec<Fragment>,
     /// What the text says about each symbol.
-    pub declarations: Vec<(String, Declaration)>,
+    pub declarations: Vec<(Symbol, Declaration)>,
 }
 
 /// What one piece of text leaves for the next in the same function.
@@ -87,6 +89,8 @@ pub struct Scope {
     /// How often each numbered label has been defined.
     label_counts: FxHashMap<u32, u32>,
     constants: FxHashMap<String, i64>,
+    /// Those of the piece that is being read.
+    operands: AddressOperands,
 }
 
 impl Scope {
@@ -149,12 +153,13 @@ pub struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    /// A reader at the start of `text`.
-    pub fn new(text: &'a str, scope: &'a mut Scope, dialect: Dialect) -> Self {
+    /// A reader at the start of `source`.
+    pub fn new(source: &'a SourceText, scope: &'a mut Scope, dialect: Dialect) -> Self {
+        scope.operands.clone_from(&source.operands);
         let sections = vec![[None, None]];
         Self {
             scope,
-            rest: text,
+            rest: &source.text,
             current: "",
             dialect,
             pending: Vec::new(),

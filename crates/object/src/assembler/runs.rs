@@ -3,9 +3,9 @@
 
 use seldag_base::{Align, Index};
 
-use super::{Assembled, Declaration, Dialect, Fragment, Reader, Scope, Statement};
+use super::{Assembled, Declaration, Dialect, Fragment, Reader, Scope, SourceText, Statement};
 use crate::buffer::CodeBuffer;
-use crate::{Binary, Reference, Section, SectionFlags};
+use crate::{Binary, Reference, Section, SectionFlags, Symbol};
 
 /// A piece of assembled text. `I` is what the target makes of its instructions.
 #[derive(Clone, Debug)]
@@ -70,7 +70,7 @@ pub struct Collector<I> {
     dialect: Dialect,
     scope: Scope,
     elsewhere: Vec<(Section, Vec<Item<I>>)>,
-    declarations: Vec<(String, Declaration)>,
+    declarations: Vec<(Symbol, Declaration)>,
 }
 
 impl<I> Collector<I> {
@@ -79,54 +79,44 @@ impl<I> Collector<I> {
         Self { dialect, scope: Scope::new(scope), elsewhere: Vec::new(), declarations: Vec::new() }
     }
 
-    /// Gives the part of `text` that stays in the section where it starts. An error quotes the
+    /// Gives the part of `source` that stays in the section where it starts. An error quotes the
     /// statement at fault.
     ///
-    /// `parse` appends the items for an instruction, and may read on. `unmask` may change each
-    /// address in data.
+    /// `parse` appends the items for an instruction, and may read on.
     pub fn read(
         &mut self,
-        text: &str,
+        source: &SourceText,
         mut parse: impl FnMut(&str, &mut Reader, &mut Vec<Item<I>>) -> Result<(), String>,
-        unmask: impl Fn(&mut crate::Address),
     ) -> Result<Vec<Item<I>>, String> {
-        let (mut reader, mut home, mut away) =
-            (Reader::new(text, &mut self.scope, self.dialect), Vec::new(), None);
-        let mut read_all = || {
-            while let Some(statement) = reader.read()? {
-                let run = away.map_or(&mut home, |at: usize| &mut self.elsewhere[at].1);
-                match statement {
-                    Statement::Instruction(text) => parse(text, &mut reader, run)?,
-                    Statement::Label(name) => run.push(Item::Label(name)),
-                    Statement::Bytes(bytes) => run.push(Item::Bytes(bytes)),
-                    Statement::Reference(mut reference) => {
-                        unmask(&mut reference.address);
-                        run.push(Item::Reference(reference.into()));
-                    }
-                    Statement::Align(align) => run.push(Item::Align(align)),
-                    Statement::Section(section) => {
-                        away = section.map(|section| run_in(&mut self.elsewhere, section))
-                    }
-                    Statement::Declare(name, declaration) => {
-                        self.declarations.push((name, declaration))
-                    }
+        let mut reader = Reader::new(source, &mut self.scope, self.dialect);
+        let mut home = Vec::new();
+        // The position in `elsewhere` of the current section, unless that is the first.
+        let mut away: Option<usize> = None;
+        loop {
+            let statement = reader.read().map_err(|fault| locate(&fault, &reader, source))?;
+            let Some(statement) = statement else { return Ok(home) };
+            let run = match away {
+                Some(position) => &mut self.elsewhere[position].1,
+                None => &mut home,
+            };
+            match statement {
+                Statement::Instruction(text) => {
+                    parse(text, &mut reader, run)
+                        .map_err(|fault| locate(&fault, &reader, source))?;
+                }
+                Statement::Label(name) => run.push(Item::Label(name)),
+                Statement::Bytes(bytes) => run.push(Item::Bytes(bytes)),
+                Statement::Reference(reference) => run.push(Item::Reference(reference.into())),
+                Statement::Align(align) => run.push(Item::Align(align)),
+                Statement::Section(None) => away = None,
+                Statement::Section(Some(section)) => {
+                    away = Some(run_in(&mut self.elsewhere, section))
+                }
+                Statement::Declare(symbol, declaration) => {
+                    self.declarations.push((symbol, declaration))
                 }
             }
-            Ok(())
-        };
-        read_all().map(|()| home).map_err(|fault: String| {
-            let start = reader
-                .current()
-                .as_ptr()
-                .addr()
-                .saturating_sub(text.as_ptr().addr())
-                .min(text.len());
-            let line = 1 + text.as_bytes()[..start].iter().filter(|&&byte| byte == b'\n').count();
-            format!(
-                "{fault}, at `{}` in line {line} of the assembly text",
-                reader.current().escape_debug()
-            )
-        })
+        }
     }
 
     /// Has `encode` turn each run that went to another section into bytes and their alignment. It
@@ -135,20 +125,30 @@ impl<I> Collector<I> {
         &mut self,
         mut encode: impl FnMut(Vec<Item<I>>, bool) -> Result<(Binary, Align), String>,
     ) -> Result<Assembled, String> {
-        let fragment = |(section, run): (Section, _)| {
+        let mut fragments = Vec::new();
+        for (section, run) in self.elsewhere.drain(..) {
             let (binary, align) = encode(run, section.flags.contains(SectionFlags::EXECUTABLE))?;
-            Ok(Fragment { section, align, binary })
-        };
-        let fragments = self.elsewhere.drain(..).map(fragment).collect::<Result<_, String>>()?;
+            fragments.push(Fragment { section, align, binary });
+        }
         Ok(Assembled { fragments, declarations: std::mem::take(&mut self.declarations) })
     }
 }
 
+/// Adds to `fault` the statement that `reader` is at, and its line.
+fn locate(fault: &str, reader: &Reader, source: &SourceText) -> String {
+    let statement = reader.current();
+    // The statement is a slice of the text, or an empty string before the first.
+    let offset = statement.as_ptr().addr().saturating_sub(source.text.as_ptr().addr());
+    let line = 1 + source.text.bytes().take(offset).filter(|&byte| byte == b'\n').count();
+    format!("{fault}, at `{}` in line {line} of the assembly text", statement.escape_debug())
+}
+
+/// The position of the run for `section`, which is added if it is new.
 fn run_in<T>(runs: &mut Vec<(Section, Vec<T>)>, section: Section) -> usize {
-    runs.iter()
-        .position(|(known, _)| known.name == section.name && known.group == section.group)
-        .unwrap_or_else(|| {
-            runs.push((section, Vec::new()));
-            runs.len() - 1
-        })
+    let is_same = |known: &Section| known.name == section.name && known.group == section.group;
+    if let Some(position) = runs.iter().position(|(known, _)| is_same(known)) {
+        return position;
+    }
+    runs.push((section, Vec::new()));
+    runs.len() - 1
 }

@@ -4,7 +4,9 @@
 use rustc_hash::FxHashMap;
 
 use super::Declaration;
-use crate::{Binding, Chunk, Code, GlobalSymbol, SymbolInfo, SymbolKind, SymbolTable, Visibility};
+use crate::{
+    Binding, Chunk, Code, GlobalSymbol, Symbol, SymbolInfo, SymbolKind, SymbolTable, Visibility,
+};
 
 /// Whether a name from assembly text stays out of the object's symbol table.
 pub(crate) fn is_temporary(name: &[u8]) -> bool {
@@ -40,8 +42,12 @@ pub fn declare_symbols<'a>(
         symbols[symbol].binding =
             if is_temporary(name.as_bytes()) { Binding::Private } else { Binding::Local };
     }
-    for (name, declaration) in declarations {
-        let symbol = find(symbols, name);
+    for (subject, declaration) in declarations {
+        let symbol = match subject {
+            Symbol::Global(global) => *global,
+            Symbol::Named(name) => find(symbols, name),
+            _ => unreachable!("a directive is about a global or a name"),
+        };
         match *declaration {
             Declaration::Binding(binding) => symbols[symbol].binding = binding,
             Declaration::Visibility(visibility) => symbols[symbol].visibility = visibility,
@@ -51,17 +57,14 @@ pub fn declare_symbols<'a>(
     }
 }
 
-fn labels(chunk: &Chunk) -> impl Iterator<Item = &String> {
+/// The names that the text of `chunk` defines, as labels or as aliases.
+fn labels(chunk: &Chunk) -> impl Iterator<Item = &str> {
     let own = if let Code::Binary(binary) = &chunk.code { Some(binary) } else { None };
-    let binaries =
-        own.into_iter().chain(chunk.assembled.fragments.iter().map(|fragment| &fragment.binary));
-    let aliases = chunk
-        .assembled
-        .declarations
-        .iter()
-        .filter(|entry| matches!(entry.1, Declaration::Alias(..)));
-    binaries
-        .flat_map(|binary| &binary.names)
-        .map(|entry| &entry.0)
-        .chain(aliases.map(|entry| &entry.0))
+    let elsewhere = chunk.assembled.fragments.iter().map(|fragment| &fragment.binary);
+    let labels = own.into_iter().chain(elsewhere).flat_map(|binary| &binary.names);
+    let aliases = chunk.assembled.declarations.iter().filter_map(|entry| match entry {
+        (Symbol::Named(name), Declaration::Alias(..)) => Some(name.as_ref()),
+        _ => None,
+    });
+    labels.map(|(name, _)| name.as_str()).chain(aliases)
 }

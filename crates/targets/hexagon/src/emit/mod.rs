@@ -101,7 +101,7 @@ pub fn emit_assembly(
     output: Output<'_>,
 ) -> Result<Chunk, String> {
     let mut assembler = Assembler::new(subtarget, "module".into(), IndexVec::new(), 0);
-    let run = assembler.assemble(text)?;
+    let run = assembler.assemble(&text.into())?;
     let ((binary, align), assembled) = (assembler.encode_alone(run)?, assembler.finish()?);
     let (code, assembled) = match output {
         Output::Binary => (Code::Binary(binary), assembled),
@@ -197,7 +197,8 @@ fn text(
                 packet_label().into_iter().for_each(|label| printer.label(&Symbol::Label(label)));
                 let text = function
                     .fill_template(instruction, SYNTAX, scope, Some(names))
-                    .expect("it has been assembled");
+                    .expect("it has been assembled")
+                    .text;
                 printer.text.extend_from_slice(
                     format!("\t// inline assembly\n\t{text}\n\t.p2align 2\n").as_bytes(),
                 );

@@ -5,8 +5,8 @@
 //! any other name is left to the linker.
 
 use rustc_hash::FxHashMap;
-use seldag_machine::{Function, Operand, TemplateSyntax};
-use seldag_object::assembler::{Assembled, Collector, Dialect};
+use seldag_machine::{Operand, TemplateSyntax};
+use seldag_object::assembler::{Assembled, Collector, Dialect, SourceText};
 use seldag_object::{Address, Symbol};
 
 use super::operation::{Link, Operation};
@@ -55,21 +55,23 @@ impl Assembler {
         Self(Collector::new(DIALECT, scope))
     }
 
-    /// Gives the part of `text` that stays in the section where it starts. `stream` only gains
+    /// Gives the part of `source` that stays in the section where it starts. `stream` only gains
     /// addresses.
-    pub fn assemble(&mut self, text: &str, stream: &mut Stream) -> Result<Vec<Item>, String> {
-        let (outer, mut options) = (stream.subtarget, Vec::new());
-        let items = self.0.read(
-            text,
-            |statement, reader, items| {
-                std::mem::swap(items, &mut stream.items);
-                let outcome =
-                    Parser { stream, scope: reader.scope }.statement(statement, &mut options);
-                std::mem::swap(items, &mut stream.items);
-                outcome
-            },
-            |_| (),
-        );
+    pub fn assemble(
+        &mut self,
+        source: &SourceText,
+        stream: &mut Stream,
+    ) -> Result<Vec<Item>, String> {
+        // `.option` changes the subtarget, but only up to the end of this text.
+        let outer = stream.subtarget;
+        let mut options = Vec::new();
+        let items = self.0.read(source, |statement, reader, items| {
+            // The parser appends to the stream, so lend that the current section's items.
+            std::mem::swap(items, &mut stream.items);
+            let outcome = Parser { stream, scope: reader.scope }.statement(statement, &mut options);
+            std::mem::swap(items, &mut stream.items);
+            outcome
+        });
         stream.subtarget = outer;
         items
     }
@@ -80,17 +82,12 @@ impl Assembler {
     }
 }
 
-/// Gives the data among the items the operands that it names, and turns each branch to a name that
-/// they define into one that can be lengthened.
+/// Turns each branch to a name that the items define into one that can be lengthened.
 pub fn bind(stream: &mut Stream) {
     let mut labels = FxHashMap::default();
     for position in 0..stream.items.len() {
-        match &mut stream.items[position] {
-            Item::Label(name) => _ = labels.insert(name.clone(), stream.new_label()),
-            Item::Reference(reference) => {
-                Function::unmask(&stream.addresses, &mut reference.address)
-            }
-            _ => {}
+        if let Item::Label(name) = &stream.items[position] {
+            labels.insert(name.clone(), stream.new_label());
         }
     }
     let mut bound = Vec::with_capacity(stream.items.len() + labels.len());

@@ -212,7 +212,7 @@ impl Expander<'_> {
         let assembler = self.assembler.get_or_insert_with(|| Assembler::new(scope.clone()));
         let items = assembler.assemble(&fill(None)?, &mut self.stream)?;
         if self.names.is_some() {
-            self.stream.add(Code::Verbatim(fill(self.names)?.into(), items.len() as u32));
+            self.stream.add(Code::Verbatim(fill(self.names)?.text.into(), items.len() as u32));
         }
         self.stream.items.extend(items);
         Ok(())

@@ -117,7 +117,7 @@ pub fn emit_assembly(text: &str, subtarget: Subtarget, output: Output) -> Result
         next_label: Label::new(0),
     };
     let mut assembler = Assembler::new("module".into());
-    let items = assembler.assemble(text, &mut stream)?;
+    let items = assembler.assemble(&text.into(), &mut stream)?;
     let ((binary, align), assembled) =
         (encode_alone(items, true, &stream)?, assembler.finish(&stream)?);
     Ok(match output {

@@ -1,7 +1,7 @@
 //! Parses one instruction, by trying it against the rows, the aliases and the compressed forms of
 //! its mnemonic.
 
-use seldag_machine::{AddressId, Function, Opcode};
+use seldag_machine::{AddressId, Opcode};
 use seldag_object::assembler::{Expression, Scope};
 use seldag_object::{Address, Symbol};
 
@@ -265,16 +265,16 @@ impl Parser<'_, '_> {
     }
 
     pub fn address(&mut self, text: &str) -> Result<AddressId, String> {
-        let Expression { number, plus: Some(mut name), minus: None } = self.expression(text)?
+        let Expression { number, plus: Some(mut symbol), minus: None } = self.expression(text)?
         else {
             return Err(format!("`{text}` is not a symbol and an offset"));
         };
-        if name == "." {
-            name = self.scope.define_here();
-            self.stream.items.push(Item::Label(name.clone()));
+        if symbol == Symbol::Named(".".into()) {
+            let here = self.scope.define_here();
+            self.stream.items.push(Item::Label(here.clone()));
+            symbol = Symbol::Named(here.into());
         }
-        let mut address = Address { offset: number, ..Symbol::Named(name.into()).into() };
-        Function::unmask(&self.stream.addresses, &mut address);
+        let address = Address { offset: number, ..symbol.into() };
         Ok(self.stream.addresses.to_mut().push(address))
     }
 

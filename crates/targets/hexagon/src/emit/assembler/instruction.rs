@@ -2,7 +2,7 @@
 
 use seldag_machine::Opcode;
 use seldag_object::assembler::{Expression, Scope};
-use seldag_object::{Address, Modifier, Symbol};
+use seldag_object::{Address, Modifier};
 
 use crate::emit::operation::{Operation, Reach};
 use crate::table::{self, Format, Kind, Row, Source};
@@ -178,12 +178,9 @@ impl<'a> Matcher<'a> {
             .filter(|&word| self.operation.opcode != op::A2_tfrpi || value.number == word.into());
         self.operation.values[position] = number.unwrap_or(0);
         let mut needs_extender = hashes == 2 || !number.is_some_and(|number| field.fits(number));
-        if let Some(name) = value.plus {
-            self.address = Some(Address {
-                symbol: Symbol::Named(name.into()),
-                offset: value.number,
-                modifier: self.modifier(),
-            });
+        if let Some(symbol) = value.plus {
+            self.address =
+                Some(Address { symbol, offset: value.number, modifier: self.modifier() });
             self.operation.values[position] = 0;
             let is_far =
                 row.extendable.is_some_and(|it| it.relocation != relocation::R_HEX_B22_PCREL_X)

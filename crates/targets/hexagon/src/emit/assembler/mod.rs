@@ -7,12 +7,12 @@
 mod instruction;
 mod template;
 
-use std::rc::Rc;
-
 use rustc_hash::FxHashMap;
 use seldag_base::{Align, IndexVec};
-use seldag_machine::{AddressId, Block, Function};
-use seldag_object::assembler::{Assembled, Collector, Dialect, Reader, Scope, Statement};
+use seldag_machine::{AddressId, Block};
+use seldag_object::assembler::{
+    Assembled, Collector, Dialect, Reader, Scope, SourceText, Statement,
+};
 use seldag_object::buffer::{CodeBuffer, Round};
 use seldag_object::{Address, Binary, Symbol};
 
@@ -57,8 +57,6 @@ pub struct Assembler {
     subtarget: Subtarget,
     /// It is taken out while it reads.
     collector: Option<Collector<Packet>>,
-    /// The function's own addresses.
-    operands: Rc<IndexVec<AddressId, Address>>,
     /// The function's addresses, then those that the text adds.
     pub addresses: IndexVec<AddressId, Address>,
     /// Counts the function's blocks, then the text's labels.
@@ -79,7 +77,6 @@ impl Assembler {
         Self {
             subtarget,
             collector: Some(Collector::new(DIALECT, scope)),
-            operands: Rc::new(addresses.clone()),
             addresses,
             label_count: blocks,
             labels: FxHashMap::default(),
@@ -87,15 +84,14 @@ impl Assembler {
         }
     }
 
-    /// Gives the part of `text` that stays in the section where it starts. An error quotes the
+    /// Gives the part of `source` that stays in the section where it starts. An error quotes the
     /// statement at fault.
-    pub fn assemble(&mut self, text: &str) -> Result<Run, String> {
-        let (mut collector, operands) =
-            (self.collector.take().expect("reading does not nest"), self.operands.clone());
-        let parse = |first: &str, reader: &mut Reader, items: &mut Vec<Item>| {
-            self.packet(first, reader).map(|packet| items.push(Item::Instruction(packet)))
-        };
-        let items = collector.read(text, parse, |address| Function::unmask(&operands, address));
+    pub fn assemble(&mut self, source: &SourceText) -> Result<Run, String> {
+        let mut collector = self.collector.take().expect("reading does not nest");
+        let items = collector.read(source, |first, reader, items| {
+            items.push(Item::Instruction(self.packet(first, reader)?));
+            Ok(())
+        });
         self.collector = Some(collector);
         let mut home = self.run(items?, true);
         home.items.push(Item::Align(Align::of(4)));
@@ -155,8 +151,7 @@ impl Assembler {
         if let Some(&operation) = self.parsed.get(text).filter(|_| scope.is_context_free()) {
             return Ok(operation);
         }
-        let (mut operation, mut address) = instruction::parse(text, scope, self.subtarget)?;
-        address.iter_mut().for_each(|address| Function::unmask(&self.operands, address));
+        let (mut operation, address) = instruction::parse(text, scope, self.subtarget)?;
         match address {
             Some(address) if !is_linkable(&operation, address.modifier) => {
                 return Err("no relocation fits this operand".into());
