@@ -196,7 +196,7 @@ impl<L: Index, K: Copy> CodeBuffer<L, K> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::symbol::Label;
+    use crate::ids::Label;
 
     /// Code for an imaginary target, whose jumps take 2 bytes and reach 128, or take 5.
     struct Program {

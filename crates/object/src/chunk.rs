@@ -2,9 +2,12 @@
 
 use seldag_base::Align;
 
-use crate::assembler::Assembled;
-use crate::dwarf::CodeMap;
-use crate::{Address, Data, Label, Reference};
+use crate::assembler::assembled::Assembled;
+use crate::binary::Binary;
+use crate::data::Data;
+use crate::dwarf::code_map::CodeMap;
+use crate::ids::Label;
+use crate::stack_map::records::StackMap;
 
 /// The code of a function, with the data that belongs to it.
 #[derive(Clone, Debug)]
@@ -20,7 +23,7 @@ pub struct Chunk {
     /// For its debug information, if it has any.
     pub map: Option<CodeMap>,
     /// Where its live values are, if it asks for that.
-    pub stack_map: Option<crate::stack_map::StackMap>,
+    pub stack_map: Option<StackMap>,
     /// Given if a tracer may overwrite its entry.
     pub patch_site: Option<PatchSite>,
 }
@@ -64,34 +67,6 @@ pub enum Code {
     /// For [`Module::write_assembly`](crate::Module::write_assembly): the lines after the
     /// function's own label.
     Text(Vec<u8>),
-}
-
-/// Encoded instructions, and the places in them that matter to others.
-#[derive(Clone, Debug, Default)]
-pub struct Binary {
-    /// The encoding.
-    pub bytes: Vec<u8>,
-    /// What the linker must fill in.
-    pub relocations: Vec<Relocation>,
-    /// The offset of each label in the code that something may refer to.
-    pub labels: Vec<(Label, u32)>,
-    /// The number and the offset of each block whose address is taken.
-    pub block_addresses: Vec<(u32, u32)>,
-    /// The symbols that assembly text defines, with their offsets.
-    pub names: Vec<(String, u32)>,
-    /// The addresses that it has as data, with their offsets.
-    pub references: Vec<(u32, Reference)>,
-}
-
-/// A place in the code for the linker to fill.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Relocation {
-    /// From the start of the code.
-    pub offset: u32,
-    /// The target's ELF number.
-    pub kind: u32,
-    /// Its offset is the addend.
-    pub address: Address,
 }
 
 /// Read-only data that belongs to one function.

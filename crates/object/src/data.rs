@@ -1,6 +1,6 @@
 //! The contents of a variable or a table: bytes, runs of zeros, and addresses.
 
-use crate::{Address, Symbol};
+use crate::symbol::{Address, Symbol};
 
 /// An address in data, or the distance between two.
 #[derive(Clone, Debug, PartialEq, Eq)]

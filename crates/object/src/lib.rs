@@ -3,30 +3,38 @@
 //! The [`SymbolTable`] is fixed first. Worker threads then compile each function to a [`Chunk`],
 //! and a [`Module`] collects chunks and [`Data`] in input order and writes them out. Everything is
 //! linear in the size of the output.
+//!
+//! | module | its job |
+//! |---|---|
+//! | [`buffer`] | label offsets and branch relaxation |
+//! | [`assembler`] | reads inline and module assembly |
+//! | [`dwarf`], [`unwind`], [`stack_map`] | tables that describe the code |
+//! | `elf`, `text` | write a module out |
 
 pub mod assembler;
-mod assembly;
+mod binary;
 pub mod buffer;
 mod chunk;
 mod data;
 pub mod dwarf;
 mod elf;
-mod link;
+mod ids;
 mod module;
-mod names;
 mod section;
 pub mod stack_map;
 mod symbol;
 mod target;
+mod text;
 pub mod unwind;
 
-pub use chunk::{Binary, Chunk, Code, DataPlace, LocalData, PatchSite, Relocation};
+pub use binary::{Binary, Relocation};
+pub use chunk::{Chunk, Code, DataPlace, LocalData, PatchSite};
 pub use data::{Data, Reference};
+pub use ids::{GlobalSymbol, Label, SectionId};
 pub use module::{Annex, Error, Module, Placement};
-pub use names::Names;
-pub use section::{Group, Section, SectionFlags, SectionId, SectionKind};
+pub use section::{Group, Section, SectionFlags, SectionKind};
 pub use symbol::{
-    Address, Binding, GlobalSymbol, Label, Modifier, Symbol, SymbolInfo, SymbolKind, SymbolTable,
-    Visibility,
+    Address, Binding, Modifier, Symbol, SymbolInfo, SymbolKind, SymbolTable, Visibility,
 };
 pub use target::{Attribute, Attributes, Linker, Target};
+pub use text::names::Names;

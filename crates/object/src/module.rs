@@ -5,11 +5,15 @@ use std::fmt;
 use rustc_hash::FxHashMap;
 use seldag_base::{Align, IndexVec};
 
-use crate::assembler::{Assembled, Declaration, Fragment};
-use crate::{
-    Binary, Chunk, Code, Data, DataPlace, GlobalSymbol, Linker, LocalData, Section, SectionFlags,
-    SectionId, SectionKind, Symbol, SymbolTable, Target,
-};
+use crate::assembler::assembled::{Assembled, Fragment};
+use crate::assembler::statement::Declaration;
+use crate::binary::Binary;
+use crate::chunk::{Chunk, Code, DataPlace, LocalData};
+use crate::data::Data;
+use crate::ids::{GlobalSymbol, SectionId};
+use crate::section::{Section, SectionFlags, SectionKind, debug_section};
+use crate::symbol::{Symbol, SymbolKind, SymbolTable};
+use crate::target::{Linker, Target};
 
 /// Something that an object file cannot express.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -51,7 +55,7 @@ pub struct Annex {
 }
 
 #[derive(Debug)]
-pub(crate) enum Item {
+pub(crate) enum ModuleItem {
     Data {
         symbol: Option<GlobalSymbol>,
         placement: Placement,
@@ -106,7 +110,7 @@ pub struct Module<'a> {
     /// The source file's name, for the symbol table.
     pub file_name: Option<Box<[u8]>>,
     pub(crate) sections: IndexVec<SectionId, Section>,
-    pub(crate) items: Vec<Item>,
+    pub(crate) items: Vec<ModuleItem>,
     pub(crate) declarations: Vec<(Symbol, Declaration)>,
     section_ids: FxHashMap<Section, SectionId>,
     /// The function by which annexes name each section of code, so that its functions share their
@@ -147,7 +151,7 @@ impl<'a> Module<'a> {
 
     /// Appends a variable, or data with no name such as an entry of `.init_array`.
     pub fn define_data(&mut self, symbol: Option<GlobalSymbol>, placement: Placement, data: Data) {
-        self.items.push(Item::Data { symbol, placement, data });
+        self.items.push(ModuleItem::Data { symbol, placement, data });
     }
 
     /// Appends a function. Its constants, if it has any, go to the section that `constants`
@@ -161,9 +165,7 @@ impl<'a> Module<'a> {
     ) {
         let section_for = |local: &LocalData| match local.place {
             DataPlace::Constants => self.section(constants()),
-            DataPlace::DebugFrames => {
-                self.section(crate::dwarf::section(gimli::SectionId::DebugFrame))
-            }
+            DataPlace::DebugFrames => self.section(debug_section(gimli::SectionId::DebugFrame)),
             DataPlace::UnwindPointers => self.section(Section::new(
                 ".data.rel.ro",
                 SectionKind::Bytes,
@@ -176,7 +178,7 @@ impl<'a> Module<'a> {
         let data_sections = chunk.data.iter().map(section_for).collect();
         let placement = Placement { align: placement.align.max(chunk.align), ..placement };
         let assembled = std::mem::take(&mut chunk.assembled);
-        self.items.push(Item::Function {
+        self.items.push(ModuleItem::Function {
             symbol,
             placement,
             data_sections,
@@ -195,17 +197,17 @@ impl<'a> Module<'a> {
         section.linked_to = Some(*self.representatives.entry(code).or_insert(function));
         section.group = self.sections[code].group.clone();
         let placement = Placement { section: self.section(section), align };
-        self.items.push(Item::Annex { function, placement, data });
+        self.items.push(ModuleItem::Annex { function, placement, data });
     }
 
     /// Appends module assembly, whose symbols [have been
     /// declared](crate::assembler::declare_symbols). It starts in `text`.
     pub fn define_assembly(&mut self, text: Section, chunk: Chunk) {
         match chunk.code {
-            Code::Text(text) => self.items.push(Item::Text(text)),
+            Code::Text(text) => self.items.push(ModuleItem::Text(text)),
             Code::Binary(binary) => {
                 let placement = Placement { section: self.section(text), align: chunk.align };
-                self.items.push(Item::Fragment { owner: None, placement, binary });
+                self.items.push(ModuleItem::Fragment { owner: None, placement, binary });
                 self.add_assembled(None, chunk.assembled);
             }
         }
@@ -214,7 +216,7 @@ impl<'a> Module<'a> {
     fn add_assembled(&mut self, owner: Option<GlobalSymbol>, assembled: Assembled) {
         for Fragment { section, align, binary } in assembled.fragments {
             let placement = Placement { section: self.section(section), align };
-            self.items.push(Item::Fragment { owner, placement, binary });
+            self.items.push(ModuleItem::Fragment { owner, placement, binary });
         }
         self.declarations.extend(assembled.declarations);
     }
@@ -235,7 +237,7 @@ impl<'a> Module<'a> {
             entry_size: 1,
             ..Section::new(".comment", SectionKind::Bytes, flags)
         });
-        self.items.push(Item::Comment {
+        self.items.push(ModuleItem::Comment {
             placement: Placement { section, align: Align::BYTE },
             data,
             tools: tools.into(),
@@ -244,7 +246,7 @@ impl<'a> Module<'a> {
 
     /// Defines zeros that the linker allocates and merges by name.
     pub fn define_common(&mut self, symbol: GlobalSymbol, size: u64, align: Align) {
-        self.items.push(Item::Common { symbol, size, align });
+        self.items.push(ModuleItem::Common { symbol, size, align });
     }
 
     /// Defines `symbol` as `offset` bytes into `target`: a function or variable of this module, or
@@ -256,6 +258,22 @@ impl<'a> Module<'a> {
         offset: i64,
         size: u64,
     ) {
-        self.items.push(Item::Alias { symbol, target, offset, size });
+        self.items.push(ModuleItem::Alias { symbol, target, offset, size });
+    }
+
+    pub(crate) fn is_thread_local(&self, symbol: &Symbol) -> bool {
+        matches!(*symbol, Symbol::Global(global) if self.symbols[global].kind == SymbolKind::ThreadLocal)
+    }
+
+    /// The relocation and the suffix for a symbol that debug information gives as an offset, not as
+    /// an address.
+    pub(crate) fn thread_local_offset(
+        &self,
+        symbol: &Symbol,
+        from: SectionId,
+    ) -> Option<(u32, &'static str)> {
+        let is_offset = self.is_thread_local(symbol)
+            && !self.sections[from].flags.contains(SectionFlags::ALLOCATED);
+        self.target.thread_local_offset.filter(|_| is_offset)
     }
 }

@@ -2,14 +2,9 @@
 
 use object::elf;
 
-use crate::GlobalSymbol;
+use crate::ids::GlobalSymbol;
 
 const SHT_LLVM_LINKER_OPTIONS: u32 = 0x6fff_4c01;
-
-seldag_base::index! {
-    /// A section of a [`Module`](crate::Module).
-    pub struct SectionId = "section";
-}
 
 /// The type of an ELF section.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -127,5 +122,31 @@ impl SectionKind {
             }
             Self::LinkerOptions => (SHT_LLVM_LINKER_OPTIONS, "llvm_linker_options"),
         }
+    }
+}
+
+/// The letter for each flag in a `.section` directive.
+pub(crate) const FLAG_LETTERS: [(SectionFlags, u8); 9] = [
+    (SectionFlags::SMALL_DATA, b's'),
+    (SectionFlags::ALLOCATED, b'a'),
+    (SectionFlags::EXCLUDED, b'e'),
+    (SectionFlags::EXECUTABLE, b'x'),
+    (SectionFlags::WRITABLE, b'w'),
+    (SectionFlags::MERGEABLE, b'M'),
+    (SectionFlags::STRINGS, b'S'),
+    (SectionFlags::THREAD_LOCAL, b'T'),
+    (SectionFlags::RETAINED, b'R'),
+];
+
+/// The section that holds one table of DWARF.
+pub(crate) fn debug_section(id: gimli::SectionId) -> Section {
+    let plain = Section::new(id.name(), SectionKind::Bytes, SectionFlags::empty());
+    match id {
+        gimli::SectionId::DebugStr | gimli::SectionId::DebugLineStr => Section {
+            flags: SectionFlags::MERGEABLE | SectionFlags::STRINGS,
+            entry_size: 1,
+            ..plain
+        },
+        _ => plain,
     }
 }

@@ -7,16 +7,7 @@ use std::borrow::Cow;
 
 use seldag_base::IndexVec;
 
-seldag_base::index! {
-    /// A function, variable or alias of the module. It has the number of the IR global that it
-    /// stands for.
-    pub struct GlobalSymbol = "global";
-}
-
-seldag_base::index! {
-    /// A place in one function's code or in its own data, such as a jump table.
-    pub struct Label = "label";
-}
+use crate::ids::{GlobalSymbol, Label, SectionId};
 
 /// Something with an address.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -49,7 +40,7 @@ pub enum Symbol {
     /// The start of a section of debug information, whose name no other section or symbol has.
     Section {
         /// Which section.
-        id: crate::SectionId,
+        id: SectionId,
         /// Its name.
         name: &'static str,
     },
@@ -160,3 +151,8 @@ pub struct SymbolInfo {
 
 /// Every global of a module. One that is neither defined nor referred to stays out of the object.
 pub type SymbolTable = IndexVec<GlobalSymbol, SymbolInfo>;
+
+/// Whether a name from assembly text stays out of the object's symbol table.
+pub(crate) fn is_temporary(name: &[u8]) -> bool {
+    name.starts_with(b".L")
+}

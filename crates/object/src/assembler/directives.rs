@@ -3,19 +3,22 @@
 
 use seldag_base::Align;
 
-use super::expression::{name, string};
-use super::{Declaration, Expression, MOST_BYTES, Reader, Statement};
-use crate::assembly::FLAG_LETTERS;
-use crate::{
-    Address, Binding, Group, Reference, Section, SectionFlags, SectionKind, Symbol, SymbolKind,
-    Visibility,
-};
+use crate::assembler::expression::Expression;
+use crate::assembler::reader::Reader;
+use crate::assembler::statement::{Declaration, Statement};
+use crate::assembler::tokens::{take_name, take_string};
+use crate::data::Reference;
+use crate::section::{FLAG_LETTERS, Group, Section, SectionFlags, SectionKind};
+use crate::symbol::{Address, Binding, Symbol, SymbolKind, Visibility};
+
+/// The most bytes that one directive may yield.
+const MAX_BYTES: i64 = 1 << 26;
 
 type Statements<'a> = Result<Vec<Statement<'a>>, String>;
 
 impl<'a> Reader<'a> {
     pub(super) fn directive(&mut self, mut text: &'a str) -> Statements<'a> {
-        let directive = name(&mut text).unwrap_or_default().to_ascii_lowercase();
+        let directive = take_name(&mut text).unwrap_or_default().to_ascii_lowercase();
         let text = &mut text;
         let statements = match directive.as_str() {
             ".byte" => self.list(text, |this, text| this.datum(text, 1))?,
@@ -26,9 +29,11 @@ impl<'a> Reader<'a> {
                 self.list(text, |this, text| this.datum(text, 4))?
             }
             ".quad" | ".dword" | ".8byte" => self.list(text, |this, text| this.datum(text, 8))?,
-            ".ascii" => self.list(text, |_, text| Ok(vec![Statement::Bytes(string(text)?)]))?,
+            ".ascii" => {
+                self.list(text, |_, text| Ok(vec![Statement::Bytes(take_string(text)?)]))?
+            }
             ".asciz" | ".string" => self.list(text, |_, text| {
-                Ok(vec![Statement::Bytes([string(text)?, vec![0]].concat())])
+                Ok(vec![Statement::Bytes([take_string(text)?, vec![0]].concat())])
             })?,
             ".space" | ".skip" | ".zero" => {
                 fill(self.number(text)?, 1, self.next_number(text, 0)?)?
@@ -198,7 +203,7 @@ impl<'a> Reader<'a> {
         if !comma(text) {
             return Ok(section);
         }
-        let letters = string(text)?;
+        let letters = take_string(text)?;
         let flag =
             |letter: &u8| FLAG_LETTERS.iter().find(|known| known.1 == *letter).map(|known| known.0);
         let flags: Option<SectionFlags> =
@@ -255,7 +260,7 @@ fn comma(text: &mut &str) -> bool {
 
 fn expect_name(text: &mut &str) -> Result<String, String> {
     *text = text.trim_start();
-    name(text).ok_or_else(|| "expected a name".into())
+    take_name(text).ok_or_else(|| "expected a name".into())
 }
 
 /// Unlike a symbol's name, it may have dashes.
@@ -274,15 +279,15 @@ fn kind_word(text: &mut &str) -> Result<String, String> {
 }
 
 fn fill<'a>(count: i64, size: i64, value: i64) -> Statements<'a> {
-    if !(0..=8).contains(&size) || !(0..=MOST_BYTES).contains(&count.saturating_mul(size.max(1))) {
-        return Err(format!("the size must be from 0 to {MOST_BYTES} bytes"));
+    if !(0..=8).contains(&size) || !(0..=MAX_BYTES).contains(&count.saturating_mul(size.max(1))) {
+        return Err(format!("the size must be from 0 to {MAX_BYTES} bytes"));
     }
     Ok(vec![Statement::Bytes(value.to_le_bytes()[..size as usize].repeat(count as usize))])
 }
 
 fn align<'a>(bytes: i64) -> Statements<'a> {
-    if bytes.count_ones() != 1 || !(1..=MOST_BYTES).contains(&bytes) {
-        return Err(format!("an alignment must be a power of two, up to {MOST_BYTES}"));
+    if bytes.count_ones() != 1 || !(1..=MAX_BYTES).contains(&bytes) {
+        return Err(format!("an alignment must be a power of two, up to {MAX_BYTES}"));
     }
     Ok(vec![Statement::Align(Align::of(bytes as u64))])
 }

@@ -1,11 +1,11 @@
-//! Names, strings and constant expressions. An expression is a number, plus at most one symbol and
-//! minus another.
+//! Constant expressions. An expression is a number, plus at most one symbol and minus another.
 
-use super::Scope;
-use crate::Symbol;
+use crate::assembler::scope::Scope;
+use crate::assembler::tokens::take_name;
+use crate::symbol::Symbol;
 
 /// How deep parentheses and signs may nest.
-const MOST_DEPTH: u32 = 100;
+const MAX_DEPTH: u32 = 100;
 
 /// Each operator with its precedence, as the GNU assembler has them.
 const OPERATORS: [(&str, u32); 10] = [
@@ -112,11 +112,11 @@ impl Scope {
 
     fn term(&self, text: &mut &str, depth: u32) -> Result<Expression, String> {
         *text = text.trim_start();
-        if depth > MOST_DEPTH {
+        if depth > MAX_DEPTH {
             return Err("an expression is nested too deeply".into());
         }
         let is_quoted = text.starts_with('"');
-        if let Some(word) = name(text) {
+        if let Some(word) = take_name(text) {
             return if is_quoted { Ok(Expression::named(word)) } else { self.word(word) };
         }
         let mut characters = text.chars();
@@ -164,55 +164,5 @@ impl Scope {
         let number =
             u64::from_str_radix(digits, radix).map_err(|_| format!("`{word}` is not a number"))?;
         Ok(Expression::of(number as i64))
-    }
-}
-
-/// Takes a name, a number or an operand's placeholder from the start of `text`. Placeholders, and
-/// the labels that the compiler adds to a template, have null characters.
-pub(super) fn name(text: &mut &str) -> Option<String> {
-    if text.starts_with('"') {
-        return String::from_utf8(string(text).ok()?).ok();
-    }
-    let end = text
-        .find(|c: char| !c.is_alphanumeric() && !matches!(c, '_' | '.' | '$' | '\0'))
-        .unwrap_or(text.len());
-    let name;
-    (name, *text) = text.split_at(end);
-    (!name.is_empty()).then(|| name.into())
-}
-
-/// Takes a string in quotes from the start of `text`.
-pub(super) fn string(text: &mut &str) -> Result<Vec<u8>, String> {
-    let body = text.trim_start().strip_prefix('"').ok_or("expected a string")?;
-    let (mut rest, mut bytes) = (body.as_bytes(), Vec::new());
-    loop {
-        let number = |digits: &[u8], radix: u32, most| {
-            let values =
-                digits.iter().take(most).map_while(|&digit| char::from(digit).to_digit(radix));
-            values.fold((0u8, 0), |(byte, count), digit| {
-                (byte.wrapping_mul(radix as u8).wrapping_add(digit as u8), count + 1)
-            })
-        };
-        let (byte, length) = match rest {
-            [] | [b'\\'] => return Err("a string has no end".into()),
-            [b'"', after @ ..] => {
-                *text = &body[body.len() - after.len()..];
-                return Ok(bytes);
-            }
-            [b'\\', b'0'..=b'7', ..] => {
-                (number(&rest[1..], 8, 3).0, 1 + number(&rest[1..], 8, 3).1)
-            }
-            [b'\\', b'x', digits @ ..] => (number(digits, 16, 2).0, 2 + number(digits, 16, 2).1),
-            [b'\\', escaped, ..] => (
-                b"bfnrt"
-                    .iter()
-                    .position(|letter| letter == escaped)
-                    .map_or(*escaped, |at| b"\x08\x0c\n\r\t"[at]),
-                2,
-            ),
-            [byte, ..] => (*byte, 1),
-        };
-        bytes.push(byte);
-        rest = &rest[length..];
     }
 }

@@ -3,15 +3,12 @@
 
 use rustc_hash::FxHashMap;
 
-use super::Declaration;
-use crate::{
-    Binding, Chunk, Code, GlobalSymbol, Symbol, SymbolInfo, SymbolKind, SymbolTable, Visibility,
+use crate::assembler::statement::Declaration;
+use crate::chunk::{Chunk, Code};
+use crate::ids::GlobalSymbol;
+use crate::symbol::{
+    Binding, Symbol, SymbolInfo, SymbolKind, SymbolTable, Visibility, is_temporary,
 };
-
-/// Whether a name from assembly text stays out of the object's symbol table.
-pub(crate) fn is_temporary(name: &[u8]) -> bool {
-    name.starts_with(b".L")
-}
 
 /// Adds the symbols that `chunks` define, and applies their directives. As in an assembler, a label
 /// is local unless a directive says otherwise, even if the module declares it.

@@ -6,12 +6,13 @@
 
 use seldag_base::Align;
 
-use crate::data::Piece;
-use crate::names::private_name;
-use crate::{
-    Binding, Chunk, Data, DataPlace, GlobalSymbol, Group, Module, Placement, Section, SectionFlags,
-    SectionKind, Symbol, SymbolInfo, SymbolKind, SymbolTable, Visibility,
-};
+use crate::chunk::{Chunk, DataPlace};
+use crate::data::{Data, Piece};
+use crate::ids::GlobalSymbol;
+use crate::module::{Module, Placement};
+use crate::section::{Group, Section, SectionFlags, SectionKind};
+use crate::symbol::{Binding, Symbol, SymbolInfo, SymbolKind, SymbolTable, Visibility};
+use crate::text::names::private_name;
 
 /// The pointers that a module's functions need.
 #[derive(Default)]

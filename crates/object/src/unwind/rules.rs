@@ -3,8 +3,10 @@
 //!
 //! Each row is written as its difference from the row before. Linear in the number of rows.
 
-use super::{DATA_FACTOR, distance, signed, unsigned};
-use crate::{Data, Label, Target};
+use crate::data::Data;
+use crate::ids::Label;
+use crate::target::Target;
+use crate::unwind::encoding::{DATA_FACTOR, distance, signed, unsigned};
 
 const ADVANCE: u8 = 0x40;
 const ADVANCE_1: u8 = 0x02;

@@ -5,32 +5,10 @@ use gimli::write::{self, EndianVec, RelocateWriter, Relocation, RelocationTarget
 use gimli::{Encoding, Format, RunTimeEndian};
 use seldag_base::Align;
 
-use crate::{
-    Address, Data, Error, Label, Module, Placement, Reference, Section, SectionFlags, SectionKind,
-    Symbol,
-};
-
-/// The labels by which debug information refers to the code of a function.
-#[derive(Clone, Debug)]
-pub struct CodeMap {
-    /// Before the first instruction.
-    pub start: Label,
-    /// After the last.
-    pub end: Label,
-    /// In the order of the code.
-    pub points: Vec<CodePoint>,
-}
-
-/// Where the code that was made from one IR instruction starts.
-#[derive(Clone, Copy, Debug)]
-pub struct CodePoint {
-    /// Where it is.
-    pub label: Label,
-    /// The number of that instruction.
-    pub origin: usize,
-    /// Whether a debugger should stop here on entering the function.
-    pub ends_prologue: bool,
-}
+use crate::data::{Data, Reference};
+use crate::module::{Error, Module, Placement};
+use crate::section::debug_section;
+use crate::symbol::{Address, Symbol};
 
 /// The debug information of a module, under construction.
 pub struct Dwarf {
@@ -61,7 +39,7 @@ impl Dwarf {
         let endian =
             if module.target.is_big_endian { RunTimeEndian::Big } else { RunTimeEndian::Little };
         let mut sections =
-            Sections::new(Writer { bytes: EndianVec::new(endian), relocations: Vec::new() });
+            Sections::new(SectionWriter { bytes: EndianVec::new(endian), relocations: Vec::new() });
         let failure = |error| Error {
             symbol: None,
             message: format!("cannot write the debug information: {error}"),
@@ -70,7 +48,7 @@ impl Dwarf {
         sections.for_each_mut(|id, writer| {
             if !writer.bytes.slice().is_empty() {
                 let placement =
-                    Placement { section: module.section(section(id)), align: Align::BYTE };
+                    Placement { section: module.section(debug_section(id)), align: Align::BYTE };
                 let data = self.data(writer, module);
                 module.define_data(None, placement, data);
             }
@@ -78,14 +56,14 @@ impl Dwarf {
         })
     }
 
-    fn data(&self, writer: &mut Writer, module: &mut Module) -> Data {
+    fn data(&self, writer: &mut SectionWriter, module: &mut Module) -> Data {
         let (mut data, mut bytes) = (Data::default(), writer.bytes.take());
         writer.relocations.sort_by_key(|relocation| relocation.offset);
         for &Relocation { offset, size, target, addend, .. } in &writer.relocations {
             let symbol = match target {
                 RelocationTarget::Symbol(number) => self.symbols[number].clone(),
                 RelocationTarget::Section(id) => {
-                    Symbol::Section { id: module.section(section(id)), name: id.name() }
+                    Symbol::Section { id: module.section(debug_section(id)), name: id.name() }
                 }
             };
             if module.is_thread_local(&symbol) {
@@ -106,43 +84,13 @@ impl Dwarf {
     }
 }
 
-pub(crate) fn section(id: gimli::SectionId) -> Section {
-    let plain = Section::new(id.name(), SectionKind::Bytes, SectionFlags::empty());
-    match id {
-        gimli::SectionId::DebugStr | gimli::SectionId::DebugLineStr => Section {
-            flags: SectionFlags::MERGEABLE | SectionFlags::STRINGS,
-            entry_size: 1,
-            ..plain
-        },
-        _ => plain,
-    }
-}
-
-impl Module<'_> {
-    fn is_thread_local(&self, symbol: &Symbol) -> bool {
-        matches!(*symbol, Symbol::Global(global) if self.symbols[global].kind == crate::SymbolKind::ThreadLocal)
-    }
-
-    /// The relocation and the suffix for a symbol that debug information gives as an offset, not as
-    /// an address.
-    pub(crate) fn thread_local_offset(
-        &self,
-        symbol: &Symbol,
-        from: crate::SectionId,
-    ) -> Option<(u32, &'static str)> {
-        let is_offset = self.is_thread_local(symbol)
-            && !self.sections[from].flags.contains(SectionFlags::ALLOCATED);
-        self.target.thread_local_offset.filter(|_| is_offset)
-    }
-}
-
 #[derive(Clone)]
-struct Writer {
+struct SectionWriter {
     bytes: EndianVec<RunTimeEndian>,
     relocations: Vec<Relocation>,
 }
 
-impl RelocateWriter for Writer {
+impl RelocateWriter for SectionWriter {
     type Writer = EndianVec<RunTimeEndian>;
 
     fn writer(&self) -> &Self::Writer {

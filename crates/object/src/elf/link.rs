@@ -6,13 +6,14 @@
 use rustc_hash::FxHashMap;
 use seldag_base::{Align, IndexVec};
 
-use crate::assembler::{Declaration, is_temporary};
-use crate::data::Piece;
-use crate::module::Item;
-use crate::{
-    Address, Binary, Binding, Chunk, Code, Data, Error, GlobalSymbol, Label, Modifier, Module,
-    Placement, Reference, SectionFlags, SectionId, SectionKind, Symbol, SymbolKind,
-};
+use crate::assembler::statement::Declaration;
+use crate::binary::Binary;
+use crate::chunk::{Chunk, Code};
+use crate::data::{Data, Piece, Reference};
+use crate::ids::{GlobalSymbol, Label, SectionId};
+use crate::module::{Error, Module, ModuleItem, Placement};
+use crate::section::{SectionFlags, SectionKind};
+use crate::symbol::{Address, Binding, Modifier, Symbol, SymbolKind, is_temporary};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Place {
@@ -39,7 +40,7 @@ pub enum Anchor<'a> {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Entry<'a> {
+pub struct RelocationEntry<'a> {
     pub offset: u64,
     pub kind: u32,
     pub anchor: Anchor<'a>,
@@ -52,7 +53,7 @@ pub struct Contents<'a> {
     pub bytes: Vec<u8>,
     pub size: u64,
     pub align: Align,
-    pub relocations: Vec<Entry<'a>>,
+    pub relocations: Vec<RelocationEntry<'a>>,
 }
 
 /// A module whose definitions all have their places.
@@ -89,7 +90,9 @@ impl<'a> Linked<'a> {
             block_addresses: FxHashMap::default(),
         };
         let mut bodies = Vec::new();
-        module.items.iter().for_each(|item| linked.place_item(item, &mut bodies));
+        for item in &module.items {
+            linked.place_item(item, &mut bodies);
+        }
         linked.check_sizes()?;
         linked.place_names(&bodies).map_err(|message| Error { symbol: None, message })?;
         linked.place_aliases()?;
@@ -116,16 +119,16 @@ impl<'a> Linked<'a> {
         Place { section, offset }
     }
 
-    fn place_item(&mut self, item: &'a Item, bodies: &mut Vec<Placed<'a>>) {
+    fn place_item(&mut self, item: &'a ModuleItem, bodies: &mut Vec<Placed<'a>>) {
         match *item {
-            Item::Data { symbol, placement, ref data } => {
+            ModuleItem::Data { symbol, placement, ref data } => {
                 let place = self.reserve(placement, data.size());
                 if let Some(symbol) = symbol {
                     self.definitions[symbol] = Definition::At { place, size: data.size() };
                 }
                 bodies.push((Body::Data(data), symbol, place));
             }
-            Item::Function { symbol, placement, ref data_sections, ref chunk } => {
+            ModuleItem::Function { symbol, placement, ref data_sections, ref chunk } => {
                 bodies.push(self.place_code(symbol, placement, chunk));
                 for (local, &section) in chunk.data.iter().zip(data_sections) {
                     let place =
@@ -134,27 +137,27 @@ impl<'a> Linked<'a> {
                     bodies.push((Body::Data(&local.data), Some(symbol), place));
                 }
             }
-            Item::Annex { function, placement, ref data } => {
+            ModuleItem::Annex { function, placement, ref data } => {
                 bodies.push((
                     Body::Data(data),
                     Some(function),
                     self.reserve(placement, data.size()),
                 ));
             }
-            Item::Comment { placement, ref data, .. } => {
+            ModuleItem::Comment { placement, ref data, .. } => {
                 bodies.push((Body::Data(data), None, self.reserve(placement, data.size())));
             }
-            Item::Common { symbol, size, align } => {
+            ModuleItem::Common { symbol, size, align } => {
                 self.definitions[symbol] = Definition::Common { size, align }
             }
-            Item::Fragment { owner, placement, ref binary } => {
+            ModuleItem::Fragment { owner, placement, ref binary } => {
                 bodies.push((
                     Body::Code(binary),
                     owner,
                     self.reserve(placement, binary.bytes.len() as u64),
                 ));
             }
-            Item::Alias { .. } | Item::Text(_) => {}
+            ModuleItem::Alias { .. } | ModuleItem::Text(_) => {}
         }
     }
 
@@ -262,7 +265,7 @@ impl<'a> Linked<'a> {
 
     fn place_aliases(&mut self) -> Result<(), Error> {
         for item in &self.module.items {
-            let &Item::Alias { symbol, target, offset, size } = item else { continue };
+            let &ModuleItem::Alias { symbol, target, offset, size } = item else { continue };
             let Definition::At { place, .. } = self.definitions[target] else {
                 return Err(Error {
                     symbol: Some(symbol),
@@ -297,21 +300,21 @@ impl<'a> Linked<'a> {
             let here = Place { offset: place.offset + u64::from(*offset), ..place };
             let value =
                 self.module.target.bytes(self.resolve(reference, owner, here)?, reference.size);
-            self.contents[place.section].bytes[here.offset as usize..]
-                .iter_mut()
-                .zip(value)
-                .for_each(|(byte, new)| *byte = new);
+            let field = &mut self.contents[place.section].bytes[here.offset as usize..];
+            for (byte, new) in field.iter_mut().zip(value) {
+                *byte = new;
+            }
         }
         for relocation in &binary.relocations {
-            let (address, offset) =
-                (&relocation.address, place.offset + u64::from(relocation.offset));
+            let address = &relocation.address;
+            let offset = place.offset + u64::from(relocation.offset);
             let (anchor, addend) = match address.modifier {
                 Modifier::PairedLow => {
                     (Anchor::Place(self.partner(address, owner, Place { offset, ..place })?), 0)
                 }
                 _ => self.direct_anchor(address, owner)?,
             };
-            self.contents[place.section].relocations.push(Entry {
+            self.contents[place.section].relocations.push(RelocationEntry {
                 offset,
                 kind: relocation.kind,
                 anchor,
@@ -426,7 +429,7 @@ impl<'a> Linked<'a> {
     }
 
     fn relocate(&mut self, here: Place, kind: u32, anchor: Anchor<'a>, addend: i64) {
-        self.contents[here.section].relocations.push(Entry {
+        self.contents[here.section].relocations.push(RelocationEntry {
             offset: here.offset,
             kind,
             anchor,

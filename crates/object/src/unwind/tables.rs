@@ -1,28 +1,20 @@
-//! A function's entry in `.eh_frame` or `.debug_frame`, and the exception table that its
-//! personality routine reads.
-//!
-//! Both are plain data that refers to labels, so they serve ELF and text alike. Each function has a
-//! common entry of its own, which linkers merge.
+//! Builds the frame entries and the exception table of one function.
 
-mod personality;
-mod rules;
-
-use gimli::leb128::write::Leb128;
 use seldag_base::Align;
 
-pub use self::personality::PersonalityPointers;
-use self::rules::DEFINE_CFA;
-pub use self::rules::{FrameRow, FrameRules, FrameTable};
-use crate::{Address, Data, DataPlace, Label, LocalData, Reference, Symbol, Target};
+use crate::chunk::{DataPlace, LocalData};
+use crate::data::{Data, Reference};
+use crate::ids::Label;
+use crate::symbol::{Address, Symbol};
+use crate::target::Target;
+use crate::unwind::encoding::{DATA_FACTOR, distance, padded_unsigned, signed, unsigned};
+use crate::unwind::rules::{DEFINE_CFA, FrameTable};
 
 const ABSOLUTE: u8 = 0x00;
 const UNSIGNED_4: u8 = 0x03;
 const RELATIVE_SIGNED_4: u8 = 0x1b;
 const INDIRECT: u8 = 0x80;
 const OMITTED: u8 = 0xff;
-
-/// Offsets of saved registers are multiples of this.
-const DATA_FACTOR: i32 = -4;
 
 /// One thing that a landing pad wants.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -133,7 +125,8 @@ impl Tables<'_> {
     /// The frame alone, for a debugger, in a section that the program does not load.
     pub fn build_for_debugger(&self) -> LocalData {
         const COMMON_SIZE: u64 = 16;
-        let (label, size) = (self.first_free_label, self.pointer_size());
+        let label = self.first_free_label;
+        let size = self.pointer_size();
         let rules = self.frame.encode(self.target, self.code[0]);
         let own_size = (8 + 2 * u64::from(size) + rules.size()).next_multiple_of(size.into());
         let mut data = Data::default();
@@ -207,7 +200,9 @@ impl Tables<'_> {
         push_relative(&mut data, self.code[0]);
         data.push_reference(distance(self.code[0], self.code[1], 0));
         data.push_bytes(&[extra_size]);
-        personality.into_iter().for_each(|_| push_relative(&mut data, table));
+        if personality.is_some() {
+            push_relative(&mut data, table);
+        }
         data.append(rules);
         data.push_zeros(common_size + own_size - data.size());
         data
@@ -215,12 +210,12 @@ impl Tables<'_> {
 
     /// The header, the call sites, the actions, the types backwards, and the filters.
     fn exception_table(&self, personality: &Personality) -> Data {
-        let (mut actions, mut filters) = (Vec::new(), Vec::new());
-        let first_actions: Vec<u64> = personality
-            .clauses
-            .iter()
-            .map(|list| add_actions(list, &mut actions, &mut filters))
-            .collect();
+        let mut actions = Vec::new();
+        let mut filters = Vec::new();
+        let mut first_actions = Vec::with_capacity(personality.clauses.len());
+        for clauses in &personality.clauses {
+            first_actions.push(add_actions(clauses, &mut actions, &mut filters));
+        }
         let sites = self.call_site_table(&first_actions);
         let sites_header = [&[UNSIGNED_4], &padded_unsigned::<4>(sites.size())[..]].concat();
 
@@ -254,7 +249,8 @@ impl Tables<'_> {
     /// Some routines read the words of an entry with plain loads. So the header takes 12 bytes, and
     /// each entry 16.
     fn call_site_table(&self, first_actions: &[u64]) -> Data {
-        let (mut table, [start, end]) = (Data::default(), self.code);
+        let mut table = Data::default();
+        let [start, end] = self.code;
         let mut previous = start;
         for site in self.call_sites.iter().map(Some).chain([None]) {
             let (next, before) = match site {
@@ -301,27 +297,4 @@ fn add_actions(clauses: &[Clause], actions: &mut Vec<u8>, filters: &mut Vec<u8>)
         actions.push(u8::from(position + 1 < clauses.len()));
     }
     first
-}
-
-fn distance(from: Label, to: Label, offset: i64) -> Reference {
-    Reference {
-        size: 4,
-        address: Address { offset, ..Symbol::Label(to).into() },
-        minus: Some(Symbol::Label(from)),
-    }
-}
-
-fn unsigned(number: u64) -> Vec<u8> {
-    Leb128::unsigned(number).bytes().into()
-}
-
-/// A LEB128 number that takes `N` bytes, however small it is.
-fn padded_unsigned<const N: usize>(number: u64) -> [u8; N] {
-    std::array::from_fn(|index| {
-        (number >> (7 * index)) as u8 & 0x7f | if index + 1 < N { 0x80 } else { 0 }
-    })
-}
-
-fn signed(number: i64) -> Vec<u8> {
-    Leb128::signed(number).bytes().into()
 }

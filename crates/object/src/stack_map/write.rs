@@ -1,58 +1,25 @@
-//! The `.llvm_stackmaps` section, in version 3 of LLVM's format: functions, large constants, and
-//! then all records.
+//! Writes the `.llvm_stackmaps` section, in version 3 of LLVM's format: functions, large constants,
+//! and then all records.
 
 use rustc_hash::FxHashMap;
 use seldag_base::Align;
 
-use crate::module::Item;
-use crate::{
-    Data, GlobalSymbol, Label, Module, Placement, Reference, Section, SectionFlags, SectionKind,
-    Symbol, Target,
-};
+use crate::data::{Data, Reference};
+use crate::ids::GlobalSymbol;
+use crate::module::{Module, ModuleItem, Placement};
+use crate::section::{Section, SectionFlags, SectionKind};
+use crate::stack_map::records::{Location, Record, StackMap};
+use crate::symbol::Symbol;
+use crate::target::Target;
 
 const VERSION: u64 = 3;
 
-/// Where a value is. Registers go by their DWARF numbers.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Location {
-    /// In a register.
-    Register(u8),
-    /// It is a register plus an offset.
-    Direct(u8, i32),
-    /// In memory, at a register plus an offset.
-    Indirect(u8, i32),
-    /// It is this number.
-    Constant(i64),
-}
-
-/// What is known at one place in the code.
-#[derive(Clone, Debug)]
-pub struct Record {
-    /// The user's name for it.
-    pub id: u64,
-    /// The place.
-    pub label: Label,
-    /// Each value, with its size in bytes.
-    pub locations: Vec<(Location, u16)>,
-    /// The registers that are live after a patch point, with their sizes.
-    pub live: Vec<(u8, u8)>,
-}
-
-/// The records of one function.
-#[derive(Clone, Debug)]
-pub struct StackMap {
-    /// The size of its frame, unless that varies.
-    pub frame_bytes: Option<u64>,
-    /// In the order of the code.
-    pub records: Vec<Record>,
-}
-
-struct Writer<'a> {
+struct FieldWriter<'a> {
     target: &'a Target,
     data: Data,
 }
 
-impl Writer<'_> {
+impl FieldWriter<'_> {
     /// Appends numbers, each given with its size.
     fn push(&mut self, fields: &[(u64, u8)]) {
         self.data.push_bytes(
@@ -113,9 +80,9 @@ impl Writer<'_> {
         }
         self.align();
         self.push(&[(0, 2), (record.live.len() as u64, 2)]);
-        record.live.iter().for_each(|&(register, size)| {
-            self.push(&[(register.into(), 2), (0, 1), (size.into(), 1)])
-        });
+        for &(register, size) in &record.live {
+            self.push(&[(register.into(), 2), (0, 1), (size.into(), 1)]);
+        }
         self.align();
     }
 }
@@ -123,40 +90,45 @@ impl Writer<'_> {
 impl Module<'_> {
     /// Adds the section, if any function so far has a stack map.
     pub fn define_stack_maps(&mut self) {
-        let [mut head, mut functions, mut constants, mut records] =
-            [(); 4].map(|()| Writer { target: &self.target, data: Data::default() });
-        let (mut indices, mut counts) = (FxHashMap::default(), [0; 2]);
+        let writer = || FieldWriter { target: &self.target, data: Data::default() };
+        let mut functions = writer();
+        let mut constants = writer();
+        let mut records = writer();
+        let mut constant_indices = FxHashMap::default();
+        let mut function_count = 0;
+        let mut record_count = 0;
         for item in &self.items {
-            let &Item::Function { symbol, ref chunk, .. } = item else { continue };
+            let &ModuleItem::Function { symbol, ref chunk, .. } = item else { continue };
             let Some(map) = &chunk.stack_map else { continue };
-            counts = [counts[0] + 1, counts[1] + map.records.len() as u64];
+            function_count += 1;
+            record_count += map.records.len() as u64;
             functions.function(symbol, map);
             for record in &map.records {
                 records.record(symbol, record, |number| {
-                    let count = indices.len();
-                    *indices.entry(number).or_insert_with(|| {
+                    let next_index = constant_indices.len();
+                    *constant_indices.entry(number).or_insert_with(|| {
                         constants.push(&[(number as u64, 8)]);
-                        count
+                        next_index
                     })
                 });
             }
         }
-        if counts[0] > 0 {
-            head.push(&[
-                (VERSION, 1),
-                (0, 3),
-                (counts[0], 4),
-                (indices.len() as u64, 4),
-                (counts[1], 4),
-            ]);
-            let mut data = head.data;
-            [functions, constants, records].into_iter().for_each(|part| data.append(part.data));
-            let section = self.section(Section::new(
-                ".llvm_stackmaps",
-                SectionKind::Bytes,
-                SectionFlags::ALLOCATED,
-            ));
-            self.define_data(None, Placement { section, align: Align::of(8) }, data);
+        if function_count == 0 {
+            return;
         }
+
+        let mut header = writer();
+        header.push(&[(VERSION, 1), (0, 3)]);
+        header.push(&[(function_count, 4), (constant_indices.len() as u64, 4), (record_count, 4)]);
+        let mut data = header.data;
+        data.append(functions.data);
+        data.append(constants.data);
+        data.append(records.data);
+        let section = self.section(Section::new(
+            ".llvm_stackmaps",
+            SectionKind::Bytes,
+            SectionFlags::ALLOCATED,
+        ));
+        self.define_data(None, Placement { section, align: Align::of(8) }, data);
     }
 }

@@ -5,32 +5,26 @@ use std::io::Write;
 use rustc_hash::FxHashSet;
 use seldag_base::{Align, IndexVec};
 
-use crate::data::Piece;
-use crate::module::Item;
-use crate::{
-    Attribute, Binding, Chunk, Code, Data, DataPlace, GlobalSymbol, Module, Names, Placement,
-    Reference, SectionFlags, SectionId, SectionKind, Symbol, SymbolKind, Visibility,
-};
+use crate::chunk::{Chunk, Code, DataPlace};
+use crate::data::{Data, Piece, Reference};
+use crate::ids::{GlobalSymbol, SectionId};
+use crate::module::{Module, ModuleItem, Placement};
+use crate::section::{FLAG_LETTERS, SectionFlags, SectionKind};
+use crate::symbol::{Binding, Symbol, SymbolKind, Visibility};
+use crate::target::Attribute;
+use crate::text::names::Names;
 
 const BYTES_PER_LINE: usize = 64;
-
-pub(crate) const FLAG_LETTERS: [(SectionFlags, u8); 9] = [
-    (SectionFlags::SMALL_DATA, b's'),
-    (SectionFlags::ALLOCATED, b'a'),
-    (SectionFlags::EXCLUDED, b'e'),
-    (SectionFlags::EXECUTABLE, b'x'),
-    (SectionFlags::WRITABLE, b'w'),
-    (SectionFlags::MERGEABLE, b'M'),
-    (SectionFlags::STRINGS, b'S'),
-    (SectionFlags::THREAD_LOCAL, b'T'),
-    (SectionFlags::RETAINED, b'R'),
-];
 
 impl Module<'_> {
     /// The module as assembly text. Its functions must be [`Code::Text`].
     pub fn write_assembly(&self) -> Vec<u8> {
         let mut seen = FxHashSet::default();
-        let mut writer = Writer {
+        let mut repeats_name = IndexVec::with_capacity(self.sections.len());
+        for section in self.sections.iter() {
+            repeats_name.push(!seen.insert((&section.name, &section.group)));
+        }
+        let mut writer = TextWriter {
             module: self,
             out: Vec::new(),
             names: Names {
@@ -39,26 +33,24 @@ impl Module<'_> {
                 is_reserved_word: self.target.is_reserved_word,
             },
             section: None,
-            repeats_name: self
-                .sections
-                .iter()
-                .map(|section| !seen.insert((&section.name, &section.group)))
-                .collect(),
+            repeats_name,
             is_defined: IndexVec::filled(false, self.symbols.len()),
             annexed: self.items.iter().filter_map(annexed_function).collect(),
         };
         writer.header();
-        self.items.iter().for_each(|item| writer.item(item));
+        for item in &self.items {
+            writer.item(item);
+        }
         writer.declarations();
         writer.out
     }
 }
 
-fn annexed_function(item: &Item) -> Option<GlobalSymbol> {
-    if let Item::Annex { function, .. } = *item { Some(function) } else { None }
+fn annexed_function(item: &ModuleItem) -> Option<GlobalSymbol> {
+    if let ModuleItem::Annex { function, .. } = *item { Some(function) } else { None }
 }
 
-struct Writer<'a> {
+struct TextWriter<'a> {
     module: &'a Module<'a>,
     out: Vec<u8>,
     names: Names<'a>,
@@ -70,7 +62,7 @@ struct Writer<'a> {
     annexed: FxHashSet<GlobalSymbol>,
 }
 
-impl Writer<'_> {
+impl TextWriter<'_> {
     /// Lets `write!` append to the text, which cannot fail.
     fn write_fmt(&mut self, arguments: std::fmt::Arguments<'_>) {
         let _ = self.out.write_fmt(arguments);
@@ -90,9 +82,9 @@ impl Writer<'_> {
         }
     }
 
-    fn item(&mut self, item: &Item) {
+    fn item(&mut self, item: &ModuleItem) {
         match *item {
-            Item::Data { symbol, placement, ref data } => {
+            ModuleItem::Data { symbol, placement, ref data } => {
                 self.place(placement);
                 if let Some(symbol) = symbol {
                     self.define(symbol);
@@ -103,32 +95,32 @@ impl Writer<'_> {
                     self.directive(".size", symbol, format_args!(", {}\n", data.size()));
                 }
             }
-            Item::Function { symbol, placement, ref data_sections, ref chunk } => {
+            ModuleItem::Function { symbol, placement, ref data_sections, ref chunk } => {
                 self.function(symbol, placement, data_sections, chunk);
             }
-            Item::Annex { function, placement, ref data } => {
+            ModuleItem::Annex { function, placement, ref data } => {
                 self.names.owner = function;
                 self.place(placement);
                 self.data(data, None);
             }
-            Item::Text(ref text) => {
+            ModuleItem::Text(ref text) => {
                 writeln!(self, "\t.text");
                 self.out.extend_from_slice(text);
                 writeln!(self);
                 self.section = None;
             }
-            Item::Comment { ref tools, .. } => {
+            ModuleItem::Comment { ref tools, .. } => {
                 for tool in tools {
                     self.string(".ident", tool);
                 }
             }
-            Item::Fragment { .. } => {}
-            Item::Common { symbol, size, align } => {
+            ModuleItem::Fragment { .. } => {}
+            ModuleItem::Common { symbol, size, align } => {
                 self.is_defined[symbol] = true;
                 self.visibility(symbol);
                 self.directive(".comm", symbol, format_args!(",{size},{}\n", align.bytes()));
             }
-            Item::Alias { symbol, target, offset, size } => {
+            ModuleItem::Alias { symbol, target, offset, size } => {
                 self.define(symbol);
                 self.directive(".set", symbol, format_args!(", "));
                 self.names.write_own_name(&mut self.out, &Symbol::Global(target));

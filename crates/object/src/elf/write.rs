@@ -6,12 +6,13 @@ use object::{Endianness, elf};
 use rustc_hash::FxHashMap;
 use seldag_base::IndexVec;
 
-use crate::link::{Anchor, Definition, Linked};
-use crate::names::private_name;
-use crate::{
-    Attribute, Attributes, Binding, Error, GlobalSymbol, Module, SectionFlags, SectionId,
-    SectionKind, Symbol, SymbolKind, Target, Visibility,
-};
+use crate::elf::link::{Anchor, Definition, Linked};
+use crate::ids::{GlobalSymbol, SectionId};
+use crate::module::{Error, Module};
+use crate::section::{Group, Section, SectionFlags, SectionKind};
+use crate::symbol::{Binding, Symbol, SymbolKind, Visibility};
+use crate::target::{Attribute, Attributes, Target};
+use crate::text::names::private_name;
 
 /// The type of the attributes section, on every target that has one.
 const SHT_ATTRIBUTES: u32 = elf::SHT_LOPROC + 3;
@@ -34,15 +35,15 @@ impl Module<'_> {
 
 /// An entry of the symbol table.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-enum Entry<'a> {
+enum SymbolEntry<'a> {
     File(&'a [u8]),
     Anchor(Anchor<'a>),
     /// The name of a group that no global shares, and the group's number.
     Signature(&'a [u8], usize),
 }
 
-struct Group<'a> {
-    signature: Entry<'a>,
+struct SectionGroup<'a> {
+    signature: SymbolEntry<'a>,
     is_comdat: bool,
     members: Vec<SectionId>,
 }
@@ -50,9 +51,9 @@ struct Group<'a> {
 /// What the file will hold.
 struct Plan<'a> {
     linked: &'a Linked<'a>,
-    groups: Vec<Group<'a>>,
+    groups: Vec<SectionGroup<'a>>,
     /// Locals first.
-    symbols: Vec<Entry<'a>>,
+    symbols: Vec<SymbolEntry<'a>>,
     private_names: FxHashMap<GlobalSymbol, Vec<u8>>,
     relocation_names: IndexVec<SectionId, Option<Vec<u8>>>,
     attributes: Option<(&'static str, Vec<u8>)>,
@@ -66,20 +67,20 @@ struct Slot {
     offset: usize,
 }
 
-struct Layout<'a> {
+struct FileLayout<'a> {
     groups: Vec<Slot>,
     sections: IndexVec<SectionId, Slot>,
     relocations: IndexVec<SectionId, Option<Slot>>,
     attributes: Option<Slot>,
     symbol_names: Vec<Option<StringId>>,
-    symbol_indices: FxHashMap<Entry<'a>, SymbolIndex>,
+    symbol_indices: FxHashMap<SymbolEntry<'a>, SymbolIndex>,
     symbol_table: SectionIndex,
 }
 
 impl<'a> Plan<'a> {
     fn new(linked: &'a Linked<'a>) -> Self {
         let module = linked.module;
-        let relocation_name = |(id, section): (SectionId, &crate::Section)| {
+        let relocation_name = |(id, section): (SectionId, &Section)| {
             (!linked.contents[id].relocations.is_empty())
                 .then(|| [b".rela", &*section.name].concat())
         };
@@ -106,16 +107,24 @@ impl<'a> Plan<'a> {
         });
         let referenced =
             contents.iter().flat_map(|contents| &contents.relocations).map(|entry| entry.anchor);
-        let anchors =
-            defined.map(|(symbol, _)| Anchor::Global(symbol)).chain(referenced).map(Entry::Anchor);
-        let file = module.file_name.as_deref().map(Entry::File);
+        let anchors = defined
+            .map(|(symbol, _)| Anchor::Global(symbol))
+            .chain(referenced)
+            .map(SymbolEntry::Anchor);
+        let file = module.file_name.as_deref().map(SymbolEntry::File);
         let all =
             file.into_iter().chain(anchors).chain(self.groups.iter().map(|group| group.signature));
         let mut seen = rustc_hash::FxHashSet::default();
-        let mut symbols: Vec<_> = all.filter(|&entry| seen.insert(entry)).collect();
+        let mut symbols = Vec::new();
+        for entry in all {
+            if seen.insert(entry) {
+                symbols.push(entry);
+            }
+        }
+        // ELF wants local symbols before all others.
         symbols.sort_by_key(|&entry| self.binding(entry) != elf::STB_LOCAL);
         for &entry in &symbols {
-            if let Entry::Anchor(Anchor::Global(global)) = entry
+            if let SymbolEntry::Anchor(Anchor::Global(global)) = entry
                 && module.symbols[global].binding == Binding::Private
             {
                 self.private_names.insert(global, private_name(module.symbols, global));
@@ -124,10 +133,10 @@ impl<'a> Plan<'a> {
         self.symbols = symbols;
     }
 
-    fn binding(&self, entry: Entry<'_>) -> u8 {
+    fn binding(&self, entry: SymbolEntry<'_>) -> u8 {
         match entry {
-            Entry::Anchor(Anchor::External(_)) => elf::STB_GLOBAL,
-            Entry::Anchor(Anchor::Global(global)) => {
+            SymbolEntry::Anchor(Anchor::External(_)) => elf::STB_GLOBAL,
+            SymbolEntry::Anchor(Anchor::Global(global)) => {
                 match self.linked.module.symbols[global].binding {
                     Binding::Private | Binding::Local => elf::STB_LOCAL,
                     Binding::Global => elf::STB_GLOBAL,
@@ -138,18 +147,18 @@ impl<'a> Plan<'a> {
         }
     }
 
-    fn name(&'a self, entry: Entry<'a>) -> Option<&'a [u8]> {
+    fn name(&'a self, entry: SymbolEntry<'a>) -> Option<&'a [u8]> {
         let name = match entry {
-            Entry::File(name)
-            | Entry::Signature(name, _)
-            | Entry::Anchor(Anchor::External(name)) => name,
-            Entry::Anchor(Anchor::Global(global)) => self
+            SymbolEntry::File(name)
+            | SymbolEntry::Signature(name, _)
+            | SymbolEntry::Anchor(Anchor::External(name)) => name,
+            SymbolEntry::Anchor(Anchor::Global(global)) => self
                 .private_names
                 .get(&global)
                 .map_or(&*self.linked.module.symbols[global].name, Vec::as_slice),
             // Disassemblers and debuggers skip a symbol of this name.
-            Entry::Anchor(Anchor::Place(_)) => b".L0 ",
-            Entry::Anchor(Anchor::Section(_)) => return None,
+            SymbolEntry::Anchor(Anchor::Place(_)) => b".L0 ",
+            SymbolEntry::Anchor(Anchor::Section(_)) => return None,
         };
         // ELF ends a name at its first zero.
         name.split(|&byte| byte == 0).next()
@@ -157,8 +166,8 @@ impl<'a> Plan<'a> {
 
     fn members<'b>(
         &self,
-        group: &'b Group<'_>,
-        layout: &'b Layout<'_>,
+        group: &'b SectionGroup<'_>,
+        layout: &'b FileLayout<'_>,
     ) -> impl Iterator<Item = SectionIndex> + use<'b> {
         let slots = group
             .members
@@ -167,7 +176,7 @@ impl<'a> Plan<'a> {
         slots.flatten().map(|slot| slot.index)
     }
 
-    fn reserve(&'a self, writer: &mut Writer<'a>) -> Layout<'a> {
+    fn reserve(&'a self, writer: &mut Writer<'a>) -> FileLayout<'a> {
         let Linked { module, contents, .. } = self.linked;
         writer.reserve_file_header();
         let mut slot = |name: &'a [u8], reserve: &dyn Fn(&mut Writer<'a>) -> usize| Slot {
@@ -175,45 +184,44 @@ impl<'a> Plan<'a> {
             name: writer.add_section_name(name.split(|&byte| byte == 0).next().unwrap_or_default()),
             offset: reserve(writer),
         };
-        let size = |group: &Group<'_>| {
+        let size = |group: &SectionGroup<'_>| {
             group.members.iter().map(|&id| 1 + self.relocation_names[id].iter().len()).sum()
         };
-        let groups = self
-            .groups
-            .iter()
-            .map(|group| slot(b".group", &|writer| writer.reserve_comdat(size(group))));
-        let groups = groups.collect();
-        let sections = module.sections.enumerate().map(|(id, section)| {
-            slot(&section.name, &|writer| {
-                writer.reserve(contents[id].bytes.len(), file_align(contents[id].align))
-            })
-        });
-        let sections = sections.collect();
-        let relocations = self.relocation_names.enumerate().map(|(id, name)| {
-            Some(slot(name.as_ref()?, &|writer| {
-                writer.reserve_relocations(contents[id].relocations.len(), true)
-            }))
-        });
-        let relocations = relocations.collect();
+        let mut groups = Vec::with_capacity(self.groups.len());
+        for group in &self.groups {
+            groups.push(slot(b".group", &|writer| writer.reserve_comdat(size(group))));
+        }
+        let mut sections = IndexVec::with_capacity(module.sections.len());
+        for (id, section) in module.sections.enumerate() {
+            let align = file_align(contents[id].align);
+            sections.push(slot(&section.name, &|writer| {
+                writer.reserve(contents[id].bytes.len(), align)
+            }));
+        }
+        let mut relocations = IndexVec::filled(None, module.sections.len());
+        for (id, name) in self.relocation_names.enumerate() {
+            let Some(name) = name else { continue };
+            let count = contents[id].relocations.len();
+            relocations[id] = Some(slot(name, &|writer| writer.reserve_relocations(count, true)));
+        }
         let attributes = self.attributes.as_ref();
         let attributes = attributes
             .map(|(name, bytes)| slot(name.as_bytes(), &|writer| writer.reserve(bytes.len(), 1)));
-        let (symbol_names, symbol_indices) = Default::default();
         let symbol_table = writer.reserve_symtab_section_index();
-        let mut layout = Layout {
+        let mut layout = FileLayout {
             groups,
             sections,
             relocations,
             attributes,
-            symbol_names,
-            symbol_indices,
+            symbol_names: Vec::new(),
+            symbol_indices: FxHashMap::default(),
             symbol_table,
         };
         self.reserve_tables(writer, &mut layout);
         layout
     }
 
-    fn reserve_tables(&'a self, writer: &mut Writer<'a>, layout: &mut Layout<'a>) {
+    fn reserve_tables(&'a self, writer: &mut Writer<'a>, layout: &mut FileLayout<'a>) {
         writer.reserve_null_symbol_index();
         for &entry in &self.symbols {
             let section = self.symbol(entry, layout).section;
@@ -233,7 +241,7 @@ impl<'a> Plan<'a> {
     }
 
     /// A symbol, but for its name.
-    fn symbol(&self, entry: Entry<'_>, layout: &Layout<'_>) -> Sym {
+    fn symbol(&self, entry: SymbolEntry<'_>, layout: &FileLayout<'_>) -> Sym {
         let st_info = self.binding(entry) << 4;
         let plain = Sym {
             name: None,
@@ -245,31 +253,31 @@ impl<'a> Plan<'a> {
             st_size: 0,
         };
         let global = match entry {
-            Entry::File(_) => {
+            SymbolEntry::File(_) => {
                 return Sym { st_info: elf::STT_FILE, st_shndx: elf::SHN_ABS, ..plain };
             }
-            Entry::Signature(_, group) => {
+            SymbolEntry::Signature(_, group) => {
                 return Sym { section: Some(layout.groups[group].index), ..plain };
             }
-            Entry::Anchor(Anchor::External(_)) => return plain,
-            Entry::Anchor(Anchor::Section(id)) => {
+            SymbolEntry::Anchor(Anchor::External(_)) => return plain,
+            SymbolEntry::Anchor(Anchor::Section(id)) => {
                 return Sym {
                     st_info: elf::STT_SECTION,
                     section: Some(layout.sections[id].index),
                     ..plain
                 };
             }
-            Entry::Anchor(Anchor::Place(place)) => {
+            SymbolEntry::Anchor(Anchor::Place(place)) => {
                 return Sym {
                     section: Some(layout.sections[place.section].index),
                     st_value: place.offset,
                     ..plain
                 };
             }
-            Entry::Anchor(Anchor::Global(global)) => global,
+            SymbolEntry::Anchor(Anchor::Global(global)) => global,
         };
-        let (info, definition) =
-            (&self.linked.module.symbols[global], self.linked.definitions[global]);
+        let info = &self.linked.module.symbols[global];
+        let definition = self.linked.definitions[global];
         let kind = match (info.kind, definition) {
             (SymbolKind::ThreadLocal, _) => elf::STT_TLS,
             (_, Definition::Undefined) => elf::STT_NOTYPE,
@@ -307,7 +315,7 @@ impl<'a> Plan<'a> {
         if retains || resolves { elf::ELFOSABI_GNU } else { elf::ELFOSABI_NONE }
     }
 
-    fn write(&self, writer: &mut Writer<'_>, layout: &Layout<'_>) -> object::write::Result<()> {
+    fn write(&self, writer: &mut Writer<'_>, layout: &FileLayout<'_>) -> object::write::Result<()> {
         let Linked { module, contents, .. } = self.linked;
         let Target { machine: e_machine, flags: e_flags, .. } = module.target;
         let header = FileHeader {
@@ -323,7 +331,9 @@ impl<'a> Plan<'a> {
             let flags = if group.is_comdat { elf::GRP_COMDAT } else { 0 };
             writer.pad_until(slot.offset);
             writer.write(&module.target.bytes(flags.into(), 4).collect::<Vec<_>>());
-            self.members(group, layout).for_each(|index| writer.write_comdat_entry(index));
+            for index in self.members(group, layout) {
+                writer.write_comdat_entry(index);
+            }
         }
         for (id, contents) in contents.enumerate() {
             writer.pad_until(layout.sections[id].offset);
@@ -332,7 +342,7 @@ impl<'a> Plan<'a> {
         for contents in contents.iter().filter(|contents| !contents.relocations.is_empty()) {
             writer.write_align_relocation();
             for entry in &contents.relocations {
-                let r_sym = layout.symbol_indices[&Entry::Anchor(entry.anchor)].0;
+                let r_sym = layout.symbol_indices[&SymbolEntry::Anchor(entry.anchor)].0;
                 let relocation = Rel {
                     r_offset: entry.offset,
                     r_sym,
@@ -356,14 +366,14 @@ impl<'a> Plan<'a> {
         Ok(())
     }
 
-    fn write_section_headers(&self, writer: &mut Writer<'_>, layout: &Layout<'_>) {
+    fn write_section_headers(&self, writer: &mut Writer<'_>, layout: &FileLayout<'_>) {
         let Linked { module, contents, .. } = self.linked;
         let group_flag =
             |id: SectionId| if module.sections[id].group.is_some() { elf::SHF_GROUP } else { 0 };
         writer.write_null_section_header();
         for (group, slot) in self.groups.iter().zip(&layout.groups) {
-            let (signature, count) =
-                (layout.symbol_indices[&group.signature], self.members(group, layout).count());
+            let signature = layout.symbol_indices[&group.signature];
+            let count = self.members(group, layout).count();
             writer.write_comdat_section_header(
                 slot.name,
                 layout.symbol_table,
@@ -438,22 +448,22 @@ fn section_header(slot: Slot, sh_type: u32, sh_size: u64) -> SectionHeader {
     }
 }
 
-fn groups<'a>(linked: &'a Linked<'a>) -> Vec<Group<'a>> {
-    let mut groups: Vec<Group<'a>> = Vec::new();
+fn groups<'a>(linked: &'a Linked<'a>) -> Vec<SectionGroup<'a>> {
+    let mut groups: Vec<SectionGroup<'a>> = Vec::new();
     let mut numbers = FxHashMap::default();
     for (id, section) in linked.module.sections.enumerate() {
-        let Some(crate::Group { name, is_comdat }) = &section.group else { continue };
+        let Some(Group { name, is_comdat }) = &section.group else { continue };
         let number = *numbers.entry(name).or_insert(groups.len());
         if number == groups.len() {
             let signature = match linked.named(name) {
                 Anchor::Global(global)
                     if !matches!(linked.definitions[global], Definition::Undefined) =>
                 {
-                    Entry::Anchor(Anchor::Global(global))
+                    SymbolEntry::Anchor(Anchor::Global(global))
                 }
-                _ => Entry::Signature(name, number),
+                _ => SymbolEntry::Signature(name, number),
             };
-            groups.push(Group { signature, is_comdat: *is_comdat, members: Vec::new() });
+            groups.push(SectionGroup { signature, is_comdat: *is_comdat, members: Vec::new() });
         }
         groups[number].members.push(id);
     }

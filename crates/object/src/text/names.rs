@@ -2,7 +2,8 @@
 
 use std::io::Write;
 
-use crate::{Binding, GlobalSymbol, Symbol, SymbolTable};
+use crate::ids::GlobalSymbol;
+use crate::symbol::{Binding, Symbol, SymbolTable};
 
 /// Spells the symbols that one function or variable refers to.
 #[derive(Clone, Copy)]

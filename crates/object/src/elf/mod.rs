@@ -1,0 +1,5 @@
+//! A module as a relocatable ELF file: `link` places its definitions and resolves what it can, and
+//! `write` lays out the file.
+
+mod link;
+mod write;

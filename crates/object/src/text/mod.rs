@@ -1,0 +1,4 @@
+//! A module as assembly text.
+
+pub(crate) mod names;
+mod write;
