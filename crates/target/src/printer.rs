@@ -58,18 +58,19 @@ impl Printer {
                 message: "this target writes only assembly text".into(),
             });
         };
-        let (address_bytes, target) =
-            (target.lowering().pointer_type().bytes() as u8, target.machine());
+        let address_bytes = target.lowering().pointer_type().bytes() as u8;
+        let target = target.machine();
         let names = Names { symbols, owner: emission.symbol, is_reserved_word: |_| false };
         let mut writer = Writer { printer: self, function, target, names, text: Vec::new() };
         let starts = writer.block_starts();
-        function.dead_addresses.iter().for_each(|&block| writer.address_label(block));
+        for &number in &function.dead_addresses {
+            writer.address_label(number);
+        }
         for &block in &function.layout {
             writer.label(&Symbol::Label(function.block_label(block)));
-            function.blocks[block]
-                .address_taken
-                .into_iter()
-                .for_each(|number| writer.address_label(number));
+            if let Some(number) = function.blocks[block].address_taken {
+                writer.address_label(number);
+            }
             let mut line = starts[block];
             for instruction in function.instructions(block) {
                 line += writer.most_lines(instruction);
@@ -98,7 +99,8 @@ struct Writer<'a> {
 impl Writer<'_> {
     /// The line that each block would start at if every branch were long.
     fn block_starts(&self) -> IndexVec<Block, usize> {
-        let (mut starts, mut line) = (IndexVec::filled(0, self.function.blocks.len()), 0);
+        let mut starts = IndexVec::filled(0, self.function.blocks.len());
+        let mut line = 0;
         for &block in &self.function.layout {
             starts[block] = line;
             line += self
@@ -234,8 +236,8 @@ impl Writer<'_> {
     }
 
     fn inline_assembly(&mut self, instruction: Instruction) -> Result<(), String> {
-        let (assembly, operands) =
-            (self.function.assembly(instruction), &self.function[instruction].operands);
+        let assembly = self.function.assembly(instruction);
+        let operands = &self.function[instruction].operands;
         let [plain, memory] = self.printer.inline_syntax;
         if assembly.exits > 0 {
             return Err("this target has no `asm goto`".into());

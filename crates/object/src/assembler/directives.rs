@@ -294,8 +294,8 @@ fn align<'a>(bytes: i64) -> Statements<'a> {
 
 /// A section with the type and flags that its name implies.
 fn usual_section(name: &str) -> Section {
-    let (allocated, writable) =
-        (SectionFlags::ALLOCATED, SectionFlags::ALLOCATED | SectionFlags::WRITABLE);
+    let allocated = SectionFlags::ALLOCATED;
+    let writable = SectionFlags::ALLOCATED | SectionFlags::WRITABLE;
     let (kind, flags) = match name.split('.').nth(1).filter(|_| name.starts_with('.')) {
         Some("text" | "init" | "fini") => {
             (SectionKind::Bytes, allocated | SectionFlags::EXECUTABLE)

@@ -72,7 +72,8 @@ impl Expression {
                 minus: either(self.minus, right.minus)?,
             });
         }
-        let (left, right) = (self.constant()?, right.constant()?);
+        let left = self.constant()?;
+        let right = right.constant()?;
         let result = match operator {
             "|" => Some(left | right),
             "&" => Some(left & right),

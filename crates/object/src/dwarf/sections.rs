@@ -57,7 +57,8 @@ impl Dwarf {
     }
 
     fn data(&self, writer: &mut SectionWriter, module: &mut Module) -> Data {
-        let (mut data, mut bytes) = (Data::default(), writer.bytes.take());
+        let mut data = Data::default();
+        let mut bytes = writer.bytes.take();
         writer.relocations.sort_by_key(|relocation| relocation.offset);
         for &Relocation { offset, size, target, addend, .. } in &writer.relocations {
             let symbol = match target {

@@ -13,21 +13,36 @@ pub fn marks(function: &Function, layout: &Layout) -> Vec<Mark> {
         match *piece {
             Piece::Block(_) => marker.block(),
             Piece::Assembly(instruction, _) => marker.packet([instruction].into_iter()),
-            _ => layout.packets(piece).iter().for_each(|packet| {
-                marker
-                    .packet(packet.operations.iter().filter_map(|operation| operation.instruction));
-            }),
+            _ => {
+                for packet in layout.packets(piece) {
+                    marker.packet(
+                        packet.operations.iter().filter_map(|operation| operation.instruction),
+                    );
+                }
+            }
         }
     }
     marker.finish()
 }
 
-/// For each packet in turn, its label if its position is among `labelled`, which are sorted and
-/// distinct.
-pub fn packet_labels(function: &Function, labelled: &[usize]) -> impl FnMut() -> Option<Label> {
-    let (mut labelled, mut passed) = (labelled.iter().peekable(), 0);
-    move || {
-        passed += 1;
-        labelled.next_if(|&&packet| packet < passed).map(|&packet| function.packet_label(packet))
+/// A cursor over a function's packets, which tells those that need a label.
+pub struct PacketLabels<'a> {
+    function: &'a Function,
+    /// The positions still to come that need one, sorted and distinct.
+    labelled: &'a [usize],
+    position: usize,
+}
+
+impl<'a> PacketLabels<'a> {
+    pub fn new(function: &'a Function, labelled: &'a [usize]) -> Self {
+        Self { function, labelled, position: 0 }
+    }
+
+    /// Passes one packet, and gives its label if it needs one.
+    pub fn advance(&mut self) -> Option<Label> {
+        let position = self.position;
+        self.position += 1;
+        self.labelled = self.labelled.strip_prefix(&[position])?;
+        Some(self.function.packet_label(position))
     }
 }

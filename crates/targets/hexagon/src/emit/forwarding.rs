@@ -3,11 +3,18 @@
 //! All of a packet reads before any of it writes, so a plain reader would see the old value. The
 //! ways around that are `.new` predicates, new-value stores and jumps, and reading what a copy or
 //! an addition reads.
+//!
+//! ```text
+//! p0 = cmp.eq(r0,#0)        { p0 = cmp.eq(r0,#0)
+//! if (p0) r1 = #1      =>     if (p0.new) r1 = #1
+//! r2 = add(r3,#8)             r2 = add(r3,#8)
+//! r4 = memw(r2+#4)            r4 = memw(r3+#12) }
+//! ```
 
 use seldag_machine::{Opcode, Properties, Units};
 
 use super::operation::{Operation, Reach};
-use super::packet::{MOST_WORDS, Packet};
+use super::packet::{MAX_WORDS, Packet};
 use super::vector;
 use crate::registers::{self, FP, SP};
 use crate::table::{self, Field, Format, Kind, Source};
@@ -31,23 +38,29 @@ impl OpenPacket {
 
     /// Adds an operation that comes, in the program, after every member on which it depends.
     pub fn add(&mut self, operation: &Operation, reads: Units, writes: Units) -> bool {
-        let (count, ends_loop) = (self.packet.operations.len(), self.packet.ends_loop);
+        let count = self.packet.operations.len();
+        let ends_loop = self.packet.ends_loop;
         if count == 1 {
-            self.packet.operations.reserve(MOST_WORDS);
+            self.packet.operations.reserve(MAX_WORDS);
         }
         let is_fresh_vector = operation.row().is_vector() && reads.intersects(self.writes);
-        let current = is_fresh_vector
-            .then(|| vector::current_load(&self.packet.operations, operation))
-            .flatten();
-        let plain = current
-            .map(|(at, load)| (at, std::mem::replace(&mut self.packet.operations[at], load)));
+        // A vector load in the packet can hand on its result, if it becomes a `.cur` load.
+        let mut replaced_load = None;
+        if is_fresh_vector
+            && let Some((at, load)) = vector::current_load(&self.packet.operations, operation)
+        {
+            replaced_load = Some((at, self.packet.operations[at]));
+            self.packet.operations[at] = load;
+        }
         let is_added =
             self.push(operation, reads, writes).is_some() && self.packet.fits(self.subtarget);
         if is_added {
             self.writes |= writes;
         } else {
             self.packet.operations.truncate(count);
-            plain.into_iter().for_each(|(at, load)| self.packet.operations[at] = load);
+            if let Some((at, load)) = replaced_load {
+                self.packet.operations[at] = load;
+            }
             self.packet.ends_loop = ends_loop;
         }
         is_added
@@ -56,11 +69,11 @@ impl OpenPacket {
     /// Adds a compare and the jump on its result as one operation, which leaves the predicate
     /// unwritten.
     pub fn add_new_value_jump(&mut self, compare: &Operation, jump: &Operation) -> bool {
-        let fused = self
-            .subtarget
-            .has(Features::NEW_VALUE_JUMPS)
-            .then(|| self.new_value_jump(compare, jump));
-        fused.flatten().is_some_and(|fused| self.add(&fused, Units::NONE, Units::NONE))
+        if !self.subtarget.has(Features::NEW_VALUE_JUMPS) {
+            return false;
+        }
+        let Some(fused) = self.new_value_jump(compare, jump) else { return false };
+        self.add(&fused, Units::NONE, Units::NONE)
     }
 
     #[inline]
@@ -141,11 +154,13 @@ impl OpenPacket {
             } else if let Some((base, offset)) =
                 offset_from(producer, units).filter(|_| is_base(original, at))
             {
-                (operation.values[at], operation.values[at + 1]) =
-                    (base, offset.wrapping_add(original.values[at + 1]));
+                operation.values[at] = base;
+                operation.values[at + 1] = offset.wrapping_add(original.values[at + 1]);
                 // Such a load would miss what `allocframe` stores.
                 let is_in_record = (-FRAME_RECORD_BYTES..0).contains(&operation.values[at + 1]);
-                (!is_in_record || producer.opcode != op::S2_allocframe).then_some(())?;
+                if is_in_record && producer.opcode == op::S2_allocframe {
+                    return None;
+                }
             } else {
                 let is_half =
                     field.format == Format::Vector && producer.new_value().intersects(units);
@@ -248,8 +263,8 @@ fn as_transfers(mux: &Operation) -> Option<[Option<Operation>; 2]> {
             (false, false) => op::C2_cmoveif,
         };
         let is_extended = mux.is_extended && mux.linked_field() == Some(position);
-        let (values, link) =
-            ([predicate, result, mux.values[position], 0, 0], mux.link.filter(|_| is_extended));
+        let values = [predicate, result, mux.values[position], 0, 0];
+        let link = mux.link.filter(|_| is_extended);
         (!is_register || mux.values[position] != result).then_some(Operation {
             opcode,
             values,
@@ -290,9 +305,9 @@ fn offset_from(producer: &Operation, units: Units) -> Option<(i32, i32)> {
 
 /// Whether the field is a register to which the next one, a number, is added.
 fn is_base(operation: &Operation, at: usize) -> bool {
-    let (row, is_number) = (operation.row(), |field: &Field| {
-        matches!(field.format, Format::Signed { .. } | Format::Unsigned { .. })
-    });
+    let row = operation.row();
+    let is_number =
+        |field: &Field| matches!(field.format, Format::Signed { .. } | Format::Unsigned { .. });
     row.fields.get(at + 1).is_some_and(is_number)
         && operation.link.is_none()
         && (operation.opcode == op::A2_addi || row.has_offset)

@@ -16,7 +16,7 @@ use seldag_target::Emission;
 use super::assembler::{Assembler, Run, SYNTAX};
 use super::forwarding::OpenPacket;
 use super::operation::{Link, Operation, Reach};
-use super::packet::{MOST_WORDS, Packet, Word};
+use super::packet::{MAX_WORDS, Packet, Word};
 use super::schedule::Packetizer;
 use crate::registers::{self, UPCYCLE, USR, UTIMER};
 use crate::table::{self, Kind};
@@ -360,7 +360,7 @@ fn local_branches(packet: &Packet) -> impl Iterator<Item = Operation> {
 fn spans(branch: &Operation, packet: &Packet, distance: i64) -> bool {
     // An assembler's layout differs a little from ours, and it cannot extend a branch in a full
     // packet.
-    let is_full = packet.size() as usize == 4 * MOST_WORDS || packet.operations.len() > MOST_WORDS;
+    let is_full = packet.size() as usize == 4 * MAX_WORDS || packet.operations.len() > MAX_WORDS;
     let distance = if is_full { (distance + distance / 4) & !3 } else { distance };
     let field = branch.row().extendable_field();
     field.zip(i32::try_from(distance).ok()).is_some_and(|(field, distance)| field.fits(distance))

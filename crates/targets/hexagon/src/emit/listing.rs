@@ -17,16 +17,14 @@ pub fn list_packets(
     emission: &Emission,
 ) -> Vec<PacketListing> {
     let scope = emission.symbol.index().to_string();
-    let (Output::Text(symbols), Ok(layout)) =
-        (emission.output, Layout::new(function, subtarget, emission, &scope))
-    else {
-        return Vec::new();
-    };
+    let Output::Text(symbols) = emission.output else { return Vec::new() };
+    let Ok(layout) = Layout::new(function, subtarget, emission, &scope) else { return Vec::new() };
     let names = Names { symbols, owner: emission.symbol, is_reserved_word };
     let block_label = &|block| function.block_label(block);
     let mut printer =
         Printer { text: Vec::new(), names, addresses: &function.addresses, block_label };
-    let (mut listings, mut labels) = (Vec::new(), String::new());
+    let mut listings = Vec::new();
+    let mut labels = String::new();
     for piece in &layout.pieces {
         match *piece {
             Piece::Block(block) => {
@@ -37,29 +35,32 @@ pub fn list_packets(
                 );
             }
             Piece::Assembly(..) => labels += "inline assembly\n",
-            Piece::Region { .. } => layout.packets(piece).iter().for_each(|packet| {
-                printer.packet(packet);
-                let text = String::from_utf8_lossy(&std::mem::take(&mut printer.text)).into_owned();
-                let member = |((part, slot), line): ((u8, u8), &str)| PacketMember {
-                    instruction: packet.operation(part).instruction,
-                    slot,
-                    text: line.trim().into(),
-                };
-                let ending = packet
-                    .ends_loop
-                    .map_or(String::new(), |number| format!(", ends loop {number}"));
-                let heading = format!(
-                    "{}packet, {} bytes{ending}",
-                    std::mem::take(&mut labels),
-                    packet.size()
-                );
-                let members = slots(packet, subtarget)
-                    .into_iter()
-                    .zip(text.lines().skip(1))
-                    .map(member)
-                    .collect();
-                listings.push(PacketListing { heading, members });
-            }),
+            Piece::Region { .. } => {
+                for packet in layout.packets(piece) {
+                    printer.packet(packet);
+                    let text =
+                        String::from_utf8_lossy(&std::mem::take(&mut printer.text)).into_owned();
+                    let member = |((part, slot), line): ((u8, u8), &str)| PacketMember {
+                        instruction: packet.operation(part).instruction,
+                        slot,
+                        text: line.trim().into(),
+                    };
+                    let ending = packet
+                        .ends_loop
+                        .map_or(String::new(), |number| format!(", ends loop {number}"));
+                    let heading = format!(
+                        "{}packet, {} bytes{ending}",
+                        std::mem::take(&mut labels),
+                        packet.size()
+                    );
+                    let members = slots(packet, subtarget)
+                        .into_iter()
+                        .zip(text.lines().skip(1))
+                        .map(member)
+                        .collect();
+                    listings.push(PacketListing { heading, members });
+                }
+            }
             _ => {}
         }
     }
@@ -69,7 +70,8 @@ pub fn list_packets(
 /// Each operation with its slot. A word takes the highest that it can, below that of the word
 /// before it.
 fn slots(packet: &Packet, subtarget: Subtarget) -> Vec<(u8, u8)> {
-    let (mut free, mut slots) = (0b1111u8, Vec::new());
+    let mut free = 0b1111u8;
+    let mut slots = Vec::new();
     for word in &packet.words {
         let allowed = match *word {
             Word::Single(part) => packet.operation(part).row().slots(subtarget),

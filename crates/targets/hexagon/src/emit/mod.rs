@@ -28,6 +28,7 @@ use crate::object::is_reserved_word;
 use crate::registers::{LR, info};
 use crate::{AssemblyError, Output, Subtarget};
 use assembler::{Assembler, SYNTAX};
+use debug::PacketLabels;
 use encode::Encoder;
 use layout::{Layout, Piece};
 use print::Printer;
@@ -53,9 +54,12 @@ pub fn emit_function(
     if emission.verifies {
         verify(function, &layout, subtarget);
     }
-    let assembled = layout.assembler.as_mut().map(Assembler::finish).transpose();
-    let assembled =
-        assembled.map_err(|message| AssemblyError { origin: None, message })?.unwrap_or_default();
+    let assembled = match &mut layout.assembler {
+        Some(assembler) => {
+            assembler.finish().map_err(|message| AssemblyError { origin: None, message })?
+        }
+        None => Assembled::default(),
+    };
     let marks = debug::marks(function, &layout);
     let frame = FrameRows::new(function, &layout);
     let mut labelled: Vec<usize> =
@@ -69,9 +73,12 @@ pub fn emit_function(
             (Code::Text(text(function, &layout, names, &scope, &labelled)), Assembled::default())
         }
     };
-    let needs = layout.pieces.iter().filter_map(|piece| {
-        if let Piece::Assembly(_, run) = piece { Some(run.align()) } else { None }
-    });
+    let mut align = Align::of(WORD_BYTES.into());
+    for piece in &layout.pieces {
+        if let Piece::Assembly(_, run) = piece {
+            align = align.max(run.align());
+        }
+    }
     let unwinding = function.end_labels().map(|_| {
         function.unwind_tables(UnwindRules {
             format: &subtarget.object_target(),
@@ -85,7 +92,7 @@ pub fn emit_function(
     let map = function.code_map(&marks).filter(|_| layout.size > 0);
     Ok(Chunk {
         code,
-        align: needs.fold(Align::of(WORD_BYTES.into()), Align::max),
+        align,
         data: data.collect(),
         assembled,
         map,
@@ -102,7 +109,8 @@ pub fn emit_assembly(
 ) -> Result<Chunk, String> {
     let mut assembler = Assembler::new(subtarget, "module".into(), IndexVec::new(), 0);
     let run = assembler.assemble(&text.into())?;
-    let ((binary, align), assembled) = (assembler.encode_alone(run)?, assembler.finish()?);
+    let (binary, align) = assembler.encode_alone(run)?;
+    let assembled = assembler.finish()?;
     let (code, assembled) = match output {
         Output::Binary => (Code::Binary(binary), assembled),
         Output::Text(_) => (Code::Text(text.into()), Assembled::default()),
@@ -123,51 +131,59 @@ fn verify(function: &Function, layout: &Layout, subtarget: Subtarget) {
     }
 }
 
+/// `labelled` lists the packets that need a label, by their positions in order.
 fn binary(function: &Function, layout: &Layout, labelled: &[usize]) -> Binary {
-    let mut packet_label = debug::packet_labels(function, labelled);
+    let mut packet_labels = PacketLabels::new(function, labelled);
     let binary = Binary { bytes: Vec::with_capacity(layout.size as usize), ..Binary::default() };
-    let addresses =
-        layout.assembler.as_ref().map_or(&function.addresses, |assembler| &assembler.addresses);
+    let addresses = match &layout.assembler {
+        Some(assembler) => &assembler.addresses,
+        None => &function.addresses,
+    };
     let mut encoder = Encoder { binary, addresses, offsets: &layout.offsets };
+    let block_label = |block| (function.block_label(block), layout.offsets[block]);
     for piece in &layout.pieces {
         let offset = encoder.binary.bytes.len() as u32;
         match *piece {
             Piece::Block(block) => {
-                encoder
-                    .binary
-                    .block_addresses
-                    .extend(function.blocks[block].address_taken.zip(Some(offset)));
+                if let Some(number) = function.blocks[block].address_taken {
+                    encoder.binary.block_addresses.push((number, offset));
+                }
             }
             Piece::Assembly(_, ref run) => {
-                encoder.binary.labels.extend(packet_label().zip(Some(offset)));
+                if let Some(label) = packet_labels.advance() {
+                    encoder.binary.labels.push((label, offset));
+                }
                 run.encode(&mut encoder);
             }
             Piece::Unwind(unwind) => {
-                let landing = function
-                    .landing_pad(unwind)
-                    .map(|(block, _)| (function.block_label(block), layout.offsets[block]));
-                encoder.binary.labels.extend(
-                    [(function.instruction_label(unwind), offset)].into_iter().chain(landing),
-                );
+                encoder.binary.labels.push((function.instruction_label(unwind), offset));
+                if let Some((landing_pad, _)) = function.landing_pad(unwind) {
+                    encoder.binary.labels.push(block_label(landing_pad));
+                }
             }
             Piece::Label(label) => encoder.binary.labels.push((label, offset)),
-            Piece::Region { .. } => layout.packets(piece).iter().for_each(|packet| {
-                encoder
-                    .binary
-                    .labels
-                    .extend(packet_label().zip(Some(encoder.binary.bytes.len() as u32)));
-                encoder.packet(packet);
-            }),
+            Piece::Region { .. } => {
+                for packet in layout.packets(piece) {
+                    if let Some(label) = packet_labels.advance() {
+                        encoder.binary.labels.push((label, encoder.binary.bytes.len() as u32));
+                    }
+                    encoder.packet(packet);
+                }
+            }
         }
     }
-    encoder.binary.labels.extend(
-        function.jump_table_targets().map(|to| (function.block_label(to), layout.offsets[to])),
-    );
-    encoder.binary.block_addresses.extend(function.dead_addresses.iter().map(|&block| (block, 0)));
-    encoder.binary.labels.extend(function.end_labels().into_iter().flatten().zip([0, layout.size]));
-    encoder.binary
+
+    let mut binary = encoder.binary;
+    binary.labels.extend(function.jump_table_targets().map(block_label));
+    // A deleted block whose address is taken still needs some address.
+    binary.block_addresses.extend(function.dead_addresses.iter().map(|&block| (block, 0)));
+    if let Some([start, end]) = function.end_labels() {
+        binary.labels.extend([(start, 0), (end, layout.size)]);
+    }
+    binary
 }
 
+/// The same as [`binary`], as assembly text.
 fn text(
     function: &Function,
     layout: &Layout,
@@ -175,16 +191,16 @@ fn text(
     scope: &str,
     labelled: &[usize],
 ) -> Vec<u8> {
-    let mut packet_label = debug::packet_labels(function, labelled);
+    let mut packet_labels = PacketLabels::new(function, labelled);
     let block_label = &|block| function.block_label(block);
     let mut printer =
         Printer { text: Vec::new(), names, addresses: &function.addresses, block_label };
-    let ends = [0, 1].map(|number| function.end_labels().map(|ends| Symbol::Label(ends[number])));
-    function
-        .dead_addresses
-        .iter()
-        .for_each(|&block| printer.label(&Symbol::BlockAddress { function: names.owner, block }));
-    ends[0].iter().for_each(|start| printer.label(start));
+    for &block in &function.dead_addresses {
+        printer.label(&Symbol::BlockAddress { function: names.owner, block });
+    }
+    if let Some([start, _]) = function.end_labels() {
+        printer.label(&Symbol::Label(start));
+    }
     for piece in &layout.pieces {
         match *piece {
             Piece::Block(block) => {
@@ -194,25 +210,31 @@ fn text(
                 }
             }
             Piece::Assembly(instruction, _) => {
-                packet_label().into_iter().for_each(|label| printer.label(&Symbol::Label(label)));
-                let text = function
-                    .fill_template(instruction, SYNTAX, scope, Some(names))
-                    .expect("it has been assembled")
-                    .text;
-                printer.text.extend_from_slice(
-                    format!("\t// inline assembly\n\t{text}\n\t.p2align 2\n").as_bytes(),
-                );
+                if let Some(label) = packet_labels.advance() {
+                    printer.label(&Symbol::Label(label));
+                }
+                let source = function.fill_template(instruction, SYNTAX, scope, Some(names));
+                let text = source.expect("it has been assembled").text;
+                printer
+                    .text
+                    .extend(format!("\t// inline assembly\n\t{text}\n\t.p2align 2\n").bytes());
             }
             Piece::Unwind(unwind) => {
                 printer.label(&Symbol::Label(function.instruction_label(unwind)))
             }
             Piece::Label(label) => printer.label(&Symbol::Label(label)),
-            Piece::Region { .. } => layout.packets(piece).iter().for_each(|packet| {
-                packet_label().into_iter().for_each(|label| printer.label(&Symbol::Label(label)));
-                printer.packet(packet);
-            }),
+            Piece::Region { .. } => {
+                for packet in layout.packets(piece) {
+                    if let Some(label) = packet_labels.advance() {
+                        printer.label(&Symbol::Label(label));
+                    }
+                    printer.packet(packet);
+                }
+            }
         }
     }
-    ends[1].iter().for_each(|end| printer.label(end));
+    if let Some([_, end]) = function.end_labels() {
+        printer.label(&Symbol::Label(end));
+    }
     printer.text
 }

@@ -88,8 +88,8 @@ impl Operation {
         data: &InstructionData,
         subtarget: Subtarget,
     ) -> Option<()> {
-        let (row, (definitions, uses)) =
-            (self.row(), data.operands.split_at(data.definition_count.into()));
+        let row = self.row();
+        let (definitions, uses) = data.operands.split_at(data.definition_count.into());
         for (field, position) in row.fields.iter().zip(0..MOST_FIELDS) {
             let operand = match field.source {
                 Source::Definition(index) | Source::Update(index) => {

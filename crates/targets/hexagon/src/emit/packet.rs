@@ -14,7 +14,8 @@ use super::vector;
 use crate::table::{self, Kind, VectorUnits};
 use crate::{Features, Subtarget, op};
 
-pub const MOST_WORDS: usize = 4;
+pub const MAX_WORDS: usize = 4;
+/// Every choice of a higher and a lower slot, each as a mask, with the highest first.
 const SLOT_PAIRS: [(u8, u8); 6] = [(8, 4), (8, 2), (8, 1), (4, 2), (4, 1), (2, 1)];
 
 /// One word that is not an extender. Its numbers are positions in [`Packet::operations`].
@@ -47,7 +48,7 @@ pub struct Packet {
     /// The hardware loop, 0 or 1, that it ends.
     pub ends_loop: Option<u8>,
     /// Set by [`Self::finish`].
-    pub words: SmallVec<[Word; MOST_WORDS]>,
+    pub words: SmallVec<[Word; MAX_WORDS]>,
 }
 
 impl Packet {
@@ -72,28 +73,25 @@ impl Packet {
         {
             return false;
         }
-        match census.has_vectors {
-            true => {
-                vector::share_units(&self.operations, subtarget)
-                    && vector::allow_branches(&self.operations, subtarget)
-                    && self.has_words(subtarget)
-            }
-            false => census.plainly_fits(subtarget).unwrap_or_else(|| self.has_words(subtarget)),
+        if census.has_vectors {
+            return vector::share_units(&self.operations, subtarget)
+                && vector::allow_branches(&self.operations, subtarget)
+                && self.has_words(subtarget);
         }
+        census.plainly_fits(subtarget).unwrap_or_else(|| self.has_words(subtarget))
     }
 
     fn has_words(&self, subtarget: Subtarget) -> bool {
         let words = self.with_compounds(subtarget);
-        if words.len() > MOST_WORDS || self.in_slots(&words, slots(subtarget), subtarget).is_none()
-        {
+        if words.len() > MAX_WORDS || self.in_slots(&words, slots(subtarget), subtarget).is_none() {
             return false;
         }
         // An assembler may make other compounds than we do, and then have no word left to extend
         // one.
         let has_plain_jump =
             || words.iter().any(|word| matches!(word, &Word::Single(at) if self.is_plain_jump(at)));
-        let (size, limit) =
-            (words.len() + self.extenders(), slots(subtarget).count_ones() as usize);
+        let size = words.len() + self.extenders();
+        let limit = slots(subtarget).count_ones() as usize;
         size <= limit
             || (size == limit + 1
                 && !has_plain_jump()
@@ -125,7 +123,9 @@ impl Packet {
         let in_slots = |words: &[Word]| self.in_slots(words, slots(subtarget), subtarget);
         // A compound may have fewer slots to choose from than its jump.
         let ordered = duplexed.or_else(|| in_slots(&words)).or_else(|| in_slots(&self.singles()));
-        ordered.expect("the packet fits").iter().for_each(|&word| self.words.push(word));
+        for &word in &ordered.expect("the packet fits") {
+            self.words.push(word);
+        }
     }
 
     /// In bytes, once it is finished.
@@ -217,10 +217,11 @@ impl Packet {
             });
             if let Some((at, compound)) = compound {
                 words.remove(at);
-                words
-                    .iter_mut()
-                    .filter(|word| **word == Word::Single(jump))
-                    .for_each(|word| *word = compound);
+                for word in &mut words {
+                    if *word == Word::Single(jump) {
+                        *word = compound;
+                    }
+                }
             }
         }
         words
@@ -237,9 +238,11 @@ impl Packet {
 
     /// The words in the order of their slots, if each can have one of `available`.
     fn in_slots(&self, words: &[Word], mut available: u8, subtarget: Subtarget) -> Option<Words> {
-        let mut masks = [0; MOST_WORDS];
+        let mut masks = [0; MAX_WORDS];
         // Each is a bit for each word.
-        let (mut accesses, mut branches, mut eager) = (0, 0, 0);
+        let mut accesses = 0;
+        let mut branches = 0;
+        let mut eager = 0;
         for (at, word) in words.iter().enumerate() {
             let row = table::row(self.opcode(word));
             masks[at] = row.slots(subtarget);
@@ -259,7 +262,9 @@ impl Packet {
         }
         let pinned = |pins: &[(usize, u8)]| {
             let mut masks = masks;
-            pins.iter().for_each(|&(at, slot)| masks[at] &= slot);
+            for &(at, slot) in pins {
+                masks[at] &= slot;
+            }
             assign_slots(words, masks, available)
         };
         match (members(branches), members(eager)) {
@@ -289,7 +294,7 @@ impl Packet {
         &self,
         words: &[Word],
         [first, second]: [usize; 2],
-        masks: &mut [u8; MOST_WORDS],
+        masks: &mut [u8; MAX_WORDS],
     ) -> Option<()> {
         let operation = |at: usize| self.operation(words[at].parts()[0]);
         let rank = |at: usize| (masks[at] == 1, operation(at).has(Properties::STORES));
@@ -299,7 +304,8 @@ impl Packet {
         // later.
         let may_store = operation(low).kind() == Kind::Store
             && !(operation(low).row().is_vector() && words[low].parts() < words[high].parts());
-        (masks[high], masks[low]) = (masks[high] & 2, 1);
+        masks[high] &= 2;
+        masks[low] = 1;
         (may_store || !operation(high).has(Properties::STORES)).then_some(())
     }
 
@@ -317,12 +323,15 @@ impl Packet {
             if candidates.len() + left < 2 {
                 return None;
             }
-            compact(word).into_iter().for_each(|candidate| candidates.push(candidate));
+            if let Some(candidate) = compact(word) {
+                candidates.push(candidate);
+            }
         }
         let mut pairs =
             (0..candidates.len()).flat_map(|second| (0..second).map(move |first| (first, second)));
         pairs.find_map(|(first, second)| {
-            let (first, second) = (candidates[first], candidates[second]);
+            let first = candidates[first];
+            let second = candidates[second];
             let is_store = |(_, at)| self.operation(at).kind() == Kind::Store;
             let is_frame = |(opcode, _)| opcode == op::SS2_allocframe;
             let may_swap = !(is_store(first) && is_store(second)) || is_frame(first);
@@ -341,7 +350,8 @@ impl Packet {
     }
 
     fn duplex(&self, high: (Opcode, u8), low: (Opcode, u8), subtarget: Subtarget) -> Option<Word> {
-        let (high_row, low_row) = (table::row(high.0), table::row(low.0));
+        let high_row = table::row(high.0);
+        let low_row = table::row(low.0);
         duplex_class(high_row.kind, low_row.kind)?;
         let is_ordered = high_row.kind != low_row.kind || high_row.word <= low_row.word;
         (is_ordered && high_row.slots(subtarget) & 2 != 0 && !self.operation(low.1).is_extended)

@@ -1,6 +1,12 @@
 //! The packetizer: a list scheduler that fills one packet after another from a region's
 //! dependences.
 //!
+//! ```text
+//! r2 = memw(r0+#0)          { r2 = memw(r0+#0)
+//! r3 = add(r2,#1)      =>     r4 = asl(r1,#2) }
+//! r4 = asl(r1,#2)           { r3 = add(r2,#1) }
+//! ```
+//!
 //! A region may hold several exits. The instructions up to the next exit come first, by their
 //! height on the critical path. Slots that they leave empty go to instructions from beyond it, if
 //! these are harmless where the exit leads or can be predicated on its not being taken. Nothing
@@ -20,7 +26,7 @@ use crate::table::Kind;
 use crate::{Subtarget, TABLES};
 
 /// How many exits an instruction may pass.
-const MOST_EXITS_PASSED: u8 = 2;
+const MAX_EXITS_PASSED: u8 = 2;
 /// Slots 0 and 1 serve memory, and slots 2 and 3 serve the rest that is not simple arithmetic.
 const SLOTS_PER_UNIT: u16 = 2;
 
@@ -87,23 +93,20 @@ pub struct Packetizer<'a> {
 
 impl<'a> Packetizer<'a> {
     pub fn new(function: &'a Function, subtarget: Subtarget, aliases: &'a AliasTables) -> Self {
-        let (nodes, effects, waiting, exits, done, members, time) = Default::default();
-        let liveness = Liveness::new(function);
-        let open = OpenPacket::new(subtarget);
         Self {
             function,
             subtarget,
             aliases,
-            liveness,
-            nodes,
-            effects,
+            liveness: Liveness::new(function),
+            nodes: Vec::new(),
+            effects: Vec::new(),
             history: History::default(),
-            exits,
-            waiting,
-            done,
-            members,
-            open,
-            time,
+            exits: NodeSet::EMPTY,
+            waiting: Vec::new(),
+            done: NodeSet::EMPTY,
+            members: NodeSet::EMPTY,
+            open: OpenPacket::new(subtarget),
+            time: 0,
         }
     }
 
@@ -115,7 +118,10 @@ impl<'a> Packetizer<'a> {
     ) {
         self.nodes.clear();
         self.effects.clear();
-        (self.exits, self.done, self.members, self.time) = Default::default();
+        self.exits = NodeSet::EMPTY;
+        self.done = NodeSet::EMPTY;
+        self.members = NodeSet::EMPTY;
+        self.time = 0;
 
         self.nodes.reserve(region.size_hint().0);
         self.effects.reserve(region.size_hint().0);
@@ -149,7 +155,8 @@ impl<'a> Packetizer<'a> {
 
     #[inline]
     fn describe(&self, instruction: Instruction, reach: Reach) -> (Operation, Effects<'a>) {
-        let (function, description) = (self.function, self.function.describe(instruction));
+        let function = self.function;
+        let description = self.function.describe(instruction);
         let operation =
             self.with_hint(Operation::new(function, instruction, reach, self.subtarget));
         let (reads, mut writes) = operation.reads_and_writes();
@@ -178,7 +185,8 @@ impl<'a> Packetizer<'a> {
             effects.late_writes = function.units_written(instruction)
                 | !(TABLES.registers.callee_saved | registers::units(SP) | registers::units(FP));
             if function.frame.calls_returns_twice {
-                (effects.late_writes, effects.memory) = (!Units::NONE, MemoryEffect::Unknown);
+                effects.late_writes = !Units::NONE;
+                effects.memory = MemoryEffect::Unknown;
             }
         }
         (operation, effects)
@@ -200,33 +208,32 @@ impl<'a> Packetizer<'a> {
     fn add_node(&mut self, operation: Operation, effects: Effects<'a>) {
         let follows_exit = self.effects.last().is_some_and(|last| last.is_exit);
         let segment = self.nodes.last().map_or(0, |last| last.segment + u8::from(follows_exit));
-        let (dependences, height, result_time, jump, waits_for_jump, live_when_taken) =
-            Default::default();
         self.nodes.push(Node {
             operation,
-            dependences,
+            dependences: Dependences::default(),
             segment,
             latency: TABLES.describe(operation.opcode).latency,
             may_accumulate: timing::may_accumulate(operation.opcode),
-            height,
-            result_time,
-            jump,
-            waits_for_jump,
-            live_when_taken,
+            height: 0,
+            result_time: 0,
+            jump: None,
+            waits_for_jump: false,
+            live_when_taken: Units::NONE,
         });
         self.effects.push(effects);
     }
 
     /// Completes the last node, and finds the compare that serves it alone.
     fn add_exit(&mut self, instruction: Instruction) {
-        let (exit, previous) = (self.nodes.len() - 1, self.exits.last());
+        let exit = self.nodes.len() - 1;
+        let previous = self.exits.last();
         self.exits |= NodeSet::of(exit);
         self.nodes[exit].live_when_taken = self.live_when_taken(instruction);
         let Operation { link: Some(Link::Block(_)), .. } = self.nodes[exit].operation else {
             return;
         };
-        let (predicate, start) =
-            (self.effects[exit].reads, previous.map_or(0, |previous| previous + 1));
+        let predicate = self.effects[exit].reads;
+        let start = previous.map_or(0, |previous| previous + 1);
         let Some(compare) =
             (start..exit).rfind(|&node| self.effects[node].touches().intersects(predicate))
         else {
@@ -263,8 +270,8 @@ impl<'a> Packetizer<'a> {
         for node in [compare, exit] {
             self.nodes[node].operation.values[0] = registers::info(free).encoding.into();
         }
-        (self.effects[compare].writes, self.effects[exit].reads) =
-            (registers::units(free), registers::units(free));
+        self.effects[compare].writes = registers::units(free);
+        self.effects[exit].reads = registers::units(free);
     }
 
     /// A compare gains nothing by going ahead of its jump, unless something else waits for it.
@@ -304,8 +311,10 @@ impl<'a> Packetizer<'a> {
         })
     }
 
+    /// Gives each node its height on the critical path of its segment, in one backward pass.
     fn measure_heights(&mut self) {
-        let (mut segment_start, mut queued) = (usize::MAX, [0; 2]);
+        let mut segment_start = usize::MAX;
+        let mut queued = [0; 2];
         for later in (0..self.nodes.len()).rev() {
             if later < segment_start {
                 segment_start =
@@ -319,25 +328,20 @@ impl<'a> Packetizer<'a> {
                 self.nodes[later].height = self.nodes[later].height.max(*queued / SLOTS_PER_UNIT);
                 *queued += 1;
             }
-            let (height, Effects { reads, writes, .. }) =
-                (self.nodes[later].height, self.effects[later]);
+            let height = self.nodes[later].height;
+            let Effects { reads, writes, .. } = self.effects[later];
             let is_fusable =
                 jump.is_some() && forwarding::new_value_forms(operation.opcode).is_some();
             let awaited =
                 if is_fusable { Units::NONE } else { reads & !forwarding::forwardable(&operation) };
             for earlier in (dependences.all & !NodeSet::before(segment_start)).iter() {
                 let written = self.effects[earlier].writes;
-                let distance = match written.intersects(awaited) {
-                    true if !forwarding::is_transparent(
-                        &self.nodes[earlier].operation,
-                        &operation,
-                    ) =>
-                    {
-                        self.latency(earlier) - u16::from(self.accumulates(earlier, later))
-                    }
-                    _ => u16::from(
-                        dependences.strict.contains(earlier) || written.intersects(writes),
-                    ),
+                let must_wait = written.intersects(awaited)
+                    && !forwarding::is_transparent(&self.nodes[earlier].operation, &operation);
+                let distance = if must_wait {
+                    self.latency(earlier) - u16::from(self.accumulates(earlier, later))
+                } else {
+                    u16::from(dependences.strict.contains(earlier) || written.intersects(writes))
                 };
                 self.nodes[earlier].height = self.nodes[earlier].height.max(height + distance);
             }
@@ -352,29 +356,34 @@ impl<'a> Packetizer<'a> {
     /// read it.
     #[inline]
     fn accumulates(&self, producer: usize, consumer: usize) -> bool {
-        let (operation, made) = (&self.nodes[consumer].operation, self.effects[producer].writes);
+        let operation = &self.nodes[consumer].operation;
+        let made = self.effects[producer].writes;
         self.nodes[consumer].may_accumulate
             && self.nodes[producer].may_accumulate
             && (1..operation.row().fields.len())
                 .all(|factor| !operation.units(factor).intersects(made))
     }
 
+    /// Adds ready nodes to the open packet, most urgent first, until no more fit. Each addition may
+    /// make others ready, so the search then starts again.
     fn fill_packet(&mut self) {
         let segment = self.waiting[0].segment();
         let mut refused = NodeSet::EMPTY;
         let mut position = 0;
-        while let Some(node) = self.next_ready(&mut position, segment + MOST_EXITS_PASSED) {
+        while let Some(node) = self.next_ready(&mut position, segment + MAX_EXITS_PASSED) {
             if refused.contains(node) || self.is_waiting_for_jump(node) {
                 continue;
             }
             let Some(time) = self.issue_time(node, segment) else { continue };
             if self.try_node(node) {
                 self.waiting.remove(position - 1);
-                (self.time, position) = (time, 0);
+                self.time = time;
+                position = 0;
             } else if self.try_new_value_jump(node) {
                 let members = self.members;
                 self.waiting.retain(|waiting| !members.contains(waiting.node()));
-                (self.time, position) = (time, 0);
+                self.time = time;
+                position = 0;
             } else if self.nodes[node].jump.is_none() && self.nodes[node].segment == segment {
                 refused |= NodeSet::of(node);
             }
@@ -383,8 +392,9 @@ impl<'a> Packetizer<'a> {
         for member in self.members.iter() {
             self.nodes[member].result_time = self.time + self.latency(member);
         }
-        (self.done, self.members, self.time) =
-            (self.done | self.members, NodeSet::EMPTY, self.time + 1);
+        self.done |= self.members;
+        self.members = NodeSet::EMPTY;
+        self.time += 1;
     }
 
     /// Takes `position` past the next waiting node that is ready, unless that lies beyond
@@ -432,6 +442,7 @@ impl<'a> Packetizer<'a> {
         (time == self.time || is_most_urgent()).then_some(time)
     }
 
+    /// Adds `node` to the open packet if it fits, predicated if that lets it pass an exit.
     fn try_node(&mut self, node: usize) -> bool {
         let mut operation = self.nodes[node].operation;
         let Effects { mut reads, writes, .. } = self.effects[node];
@@ -449,7 +460,8 @@ impl<'a> Packetizer<'a> {
             else {
                 return false;
             };
-            (operation, reads) = (predicated, reads | predicated.units(0));
+            operation = predicated;
+            reads |= predicated.units(0);
         }
         drop(harmed);
         let is_added = self.open.add(&operation, reads, writes);
@@ -474,8 +486,8 @@ impl<'a> Packetizer<'a> {
 
     /// Whether it does not matter that `node` runs although `exit` is taken.
     fn is_harmless(&self, node: usize, exit: usize) -> bool {
-        let (Node { operation, dependences, .. }, effects) =
-            (&self.nodes[node], &self.effects[node]);
+        let Node { operation, dependences, .. } = &self.nodes[node];
+        let effects = &self.effects[node];
         let cannot_fault = match effects.memory {
             MemoryEffect::None => true,
             // A call yields to the exit in its packet. It may still write the link register, but
@@ -495,15 +507,18 @@ impl<'a> Packetizer<'a> {
 
     /// The form of `node` that runs only if `exit` is not taken.
     fn predicate_on(&self, node: usize, exit: usize) -> Option<Operation> {
-        let (operation, exit) = (&self.nodes[node].operation, &self.nodes[exit]);
+        let operation = &self.nodes[node].operation;
+        let exit = &self.nodes[exit];
         let (condition, predicate) = exit.operation.guard()?;
         let is_fused =
             self.open.packet.operations.iter().any(|member| member.kind() == Kind::NewJump);
         let is_known = exit.dependences.producers.is_subset(self.done | self.members) && !is_fused;
         let is_movable =
             !operation.is_branch() && !matches!(self.effects[node].memory, MemoryEffect::Unknown);
-        let predicated = (is_known && is_movable)
-            .then(|| operation.predicated(predicate, !condition.sense))??;
+        if !is_known || !is_movable {
+            return None;
+        }
+        let predicated = operation.predicated(predicate, !condition.sense)?;
         // A later value of the predicate in this packet would be taken for the exit's.
         let is_overwritten = self.members.iter().any(|member| {
             self.effects[member].writes.intersects(predicated.units(0))

@@ -2,7 +2,7 @@
 //! the rest.
 
 use super::operation::Operation;
-use super::packet::{MOST_WORDS, Word, Words};
+use super::packet::{MAX_WORDS, Word, Words};
 use crate::{Features, Subtarget};
 
 const ALL_SLOTS: u8 = 0b1111;
@@ -32,7 +32,8 @@ impl Census {
             ..Self::default()
         };
         for operation in operations {
-            let (row, slots) = (operation.row(), operation.row().slots(subtarget));
+            let row = operation.row();
+            let slots = operation.row().slots(subtarget);
             census.low += usize::from(slots & HIGH_SLOTS == 0);
             census.high += usize::from(slots & !HIGH_SLOTS == 0);
             census.branches += usize::from(row.is_branch);
@@ -46,11 +47,11 @@ impl Census {
     /// Settles most packets by counting.
     pub fn plainly_fits(&self, subtarget: Subtarget) -> Option<bool> {
         let Self { count, low, high, branches, extenders, is_choosy, .. } = *self;
-        if low > 2 || (branches == 0 && (high > 2 || count > MOST_WORDS)) {
+        if low > 2 || (branches == 0 && (high > 2 || count > MAX_WORDS)) {
             return Some(false);
         }
-        let (share, limit) =
-            (if is_choosy { 1 } else { 2 }, slots(subtarget).count_ones() as usize);
+        let share = if is_choosy { 1 } else { 2 };
+        let limit = slots(subtarget).count_ones() as usize;
         (low <= share && high <= share && branches <= 1 && count + extenders <= limit)
             .then_some(true)
     }
@@ -58,7 +59,7 @@ impl Census {
 
 /// Any two masks are nested or disjoint, so giving each slot to its choosiest taker never goes
 /// wrong.
-pub fn assign_slots(words: &[Word], masks: [u8; MOST_WORDS], available: u8) -> Option<Words> {
+pub fn assign_slots(words: &[Word], masks: [u8; MAX_WORDS], available: u8) -> Option<Words> {
     // A byte for each word. Multiplying gathers a bit of each byte in the highest.
     let mut masks = u32::from_le_bytes(masks);
     let choices = masks.to_le_bytes().map(|mask| members(mask).len());
@@ -67,7 +68,8 @@ pub fn assign_slots(words: &[Word], masks: [u8; MOST_WORDS], available: u8) -> O
         let takers = (masks >> slot & 0x0101_0101).wrapping_mul(0x0102_0408) >> 24;
         if let Some(&at) = members(takers as u8).iter().min_by_key(|&&at| choices[at]) {
             masks &= !(0xff << (8 * at));
-            (ordered[count], count) = (words[at], count + 1);
+            ordered[count] = words[at];
+            count += 1;
         }
     }
     (count == words.len()).then(|| Words::from_buf_and_len(ordered, count))
@@ -76,10 +78,11 @@ pub fn assign_slots(words: &[Word], masks: [u8; MOST_WORDS], available: u8) -> O
 /// The positions of the ones among four bits.
 #[inline]
 pub fn members(set: u8) -> &'static [usize] {
-    static MEMBERS: [([usize; MOST_WORDS], usize); 16] = {
-        let (mut table, mut entry) = ([([0; MOST_WORDS], 0); 16], 0);
-        while entry < 16 * MOST_WORDS {
-            let (set, position) = (entry / MOST_WORDS, entry % MOST_WORDS);
+    static MEMBERS: [([usize; MAX_WORDS], usize); 16] = {
+        let (mut table, mut entry) = ([([0; MAX_WORDS], 0); 16], 0);
+        while entry < 16 * MAX_WORDS {
+            let set = entry / MAX_WORDS;
+            let position = entry % MAX_WORDS;
             table[set].0[table[set].1] = position;
             table[set].1 += set >> position & 1;
             entry += 1;

@@ -4,14 +4,19 @@
 //! A branch to a label of the same piece of code is resolved here, and lengthened if it has to be;
 //! any other name is left to the linker.
 
+use std::borrow::Cow;
+
 use rustc_hash::FxHashMap;
+use seldag_base::Align;
 use seldag_machine::{Operand, TemplateSyntax};
 use seldag_object::assembler::{Assembled, Collector, Dialect, SourceText};
-use seldag_object::{Address, Symbol};
+use seldag_object::{Address, Binary, Label, Symbol};
 
+use super::branch::{Branch, Reach};
+use super::encode::encode;
 use super::operation::{Link, Operation};
 use super::parse::{Parser, operands_of};
-use super::relax::{Branch, Reach};
+use super::relax::relax;
 use super::stream::{Code, Item, Stream};
 use crate::field::Field;
 use crate::registers;
@@ -78,8 +83,26 @@ impl Assembler {
 
     /// Lays out and encodes what went to other sections.
     pub fn finish(&mut self, home: &Stream) -> Result<Assembled, String> {
-        self.0.finish(|items, is_code| super::encode_alone(items, is_code, home))
+        self.0.finish(|items, is_code| encode_alone(items, is_code, home))
     }
+}
+
+/// Encodes items that are part of no function, and tells what they must be aligned to. `home` has
+/// their addresses.
+pub fn encode_alone(
+    items: Vec<Item>,
+    is_code: bool,
+    home: &Stream,
+) -> Result<(Binary, Align), String> {
+    let mut stream = Stream {
+        items,
+        subtarget: home.subtarget,
+        addresses: Cow::Borrowed(&home.addresses),
+        next_label: Label::new(0),
+    };
+    bind(&mut stream);
+    let offsets = relax(&mut stream.items, stream.next_label.index(), |_| None)?;
+    Ok((encode(&stream, &offsets, is_code), stream.alignment(is_code)))
 }
 
 /// Turns each branch to a name that the items define into one that can be lengthened.
@@ -136,11 +159,10 @@ impl Parser<'_, '_> {
     /// `options` holds what `.option push` has saved.
     fn statement(&mut self, text: &str, options: &mut Vec<Subtarget>) -> Result<(), String> {
         let (mnemonic, operands) = text.split_once(char::is_whitespace).unwrap_or((text, ""));
-        let (mnemonic, operands) = (mnemonic.to_ascii_lowercase(), operands_of(operands));
-        let (word, is_pic) = (
-            self.stream.subtarget.word().bits() as i32,
-            self.stream.subtarget.has(Features::POSITION_INDEPENDENT),
-        );
+        let mnemonic = mnemonic.to_ascii_lowercase();
+        let operands = operands_of(operands);
+        let word = self.stream.subtarget.word().bits() as i32;
+        let is_pic = self.stream.subtarget.has(Features::POSITION_INDEPENDENT);
         match (mnemonic.as_str(), &operands[..]) {
             (".option", _) => self.option(&operands, options)?,
             (".insn", _) => self.raw_instruction(&operands)?,
@@ -150,7 +172,8 @@ impl Parser<'_, '_> {
             }
             (".attribute", _) => {}
             ("li", &[to, number]) => {
-                let (to, number) = (self.integer_register(to)?, self.constant(number)?);
+                let to = self.integer_register(to)?;
+                let number = self.constant(number)?;
                 if word == 32 && !(i32::MIN.into()..=u32::MAX.into()).contains(&number) {
                     return Err("this number does not fit a register".into());
                 }
@@ -164,13 +187,15 @@ impl Parser<'_, '_> {
                     "la" if is_pic => R_RISCV_GOT_HI20,
                     _ => R_RISCV_PCREL_HI20,
                 };
-                let (to, address) = (self.integer_register(to)?, self.address(name)?);
+                let to = self.integer_register(to)?;
+                let address = self.address(name)?;
                 self.stream.load_address(high, address, to);
             }
             ("call", &[name]) => self.address(name).map(|callee| self.stream.call(callee))?,
             ("tail", &[name]) => self.address(name).map(|callee| self.stream.tail_call(callee))?,
             ("call", &[register, name]) | ("jump", &[name, register]) => {
-                let (register, address) = (self.integer_register(register)?, self.address(name)?);
+                let register = self.integer_register(register)?;
+                let address = self.address(name)?;
                 self.stream.jump_far(
                     address,
                     if mnemonic == "call" { register } else { 0 },
@@ -180,15 +205,14 @@ impl Parser<'_, '_> {
             ("sext.b" | "sext.h" | "zext.h" | "zext.w", &[to, from])
                 if word == 64 || mnemonic != "zext.w" =>
             {
-                let (to, from) = (self.integer_register(to)?, self.integer_register(from)?);
-                let amount = word
-                    - if mnemonic.ends_with('b') {
-                        8
-                    } else if mnemonic.ends_with('h') {
-                        16
-                    } else {
-                        32
-                    };
+                let to = self.integer_register(to)?;
+                let from = self.integer_register(from)?;
+                let kept_bits = match mnemonic.as_str() {
+                    "sext.b" => 8,
+                    "sext.h" | "zext.h" => 16,
+                    _ => 32,
+                };
+                let amount = word - kept_bits;
                 self.stream.emit(SLLI, &[to, from, amount]);
                 self.stream
                     .emit(if mnemonic.starts_with('s') { SRAI } else { SRLI }, &[to, to, amount]);
@@ -217,8 +241,8 @@ impl Parser<'_, '_> {
             [value, name, base] => (value, name, base),
             _ => return None,
         };
-        let (value, base) =
-            (self.register(row.fields[0], value).ok()?, self.integer_register(base).ok()?);
+        let value = self.register(row.fields[0], value).ok()?;
+        let base = self.integer_register(base).ok()?;
         let address = self.address(name).ok().filter(|_| self.stream.subtarget.has(row.needs))?;
         self.stream.split_address(
             R_RISCV_PCREL_HI20,

@@ -24,7 +24,9 @@ pub fn encode(stream: &Stream, offsets: &IndexVec<Label, u32>, is_code: bool) ->
             Item::Instruction(Code::Branch(branch)) => {
                 let operations = branch
                     .operations(offsets[branch.to].wrapping_sub(offset) as i32, stream.subtarget);
-                operations.iter().for_each(|operation| append(&mut binary, operation, stream));
+                for operation in &operations {
+                    append(&mut binary, operation, stream);
+                }
             }
             Item::Instruction(Code::Label(label)) => binary.labels.push((*label, offset)),
             Item::Instruction(Code::BlockAddress(number)) => {

@@ -1,7 +1,9 @@
 //! Turns the instructions of an allocated function into real ones. One pass.
 
+use std::borrow::Cow;
 use std::cell::OnceCell;
 
+use seldag_base::BitSet;
 use seldag_machine::{
     Function, Instruction, InstructionData, Liveness, Mark, Opcode, Operand, Units,
 };
@@ -17,24 +19,24 @@ use super::stream::{Code, Item, Stream};
 use crate::aliases::HIGH_HALF;
 use crate::registers::{self, RA};
 use crate::relocation::{R_RISCV_HI20, R_RISCV_LO12_I};
-use crate::subtarget::Features;
+use crate::subtarget::{Features, Subtarget};
 use crate::table::op::*;
 
 pub struct Expander<'a> {
-    pub function: &'a Function,
+    function: &'a Function,
     pub stream: Stream<'a>,
     /// Once the function has shown inline assembly.
     pub assembler: Option<Assembler>,
     /// Tells the labels of its inline assembly from those of other functions.
-    pub scope: usize,
+    scope: usize,
     /// For assembly text.
     pub names: Option<Names<'a>>,
     pub records: Vec<Record>,
     pub patch_site: Option<PatchSite>,
     pub frame_rows: Vec<FrameRow>,
-    pub liveness: OnceCell<Liveness>,
+    liveness: OnceCell<Liveness>,
     /// The last select, if it left its condition as it was, and the length of the stream after it.
-    pub open_select: Option<(Instruction, usize)>,
+    open_select: Option<(Instruction, usize)>,
 }
 
 /// The number of a register, or an immediate as it is. An address is the linker's to fill in.
@@ -44,23 +46,53 @@ fn value(operand: &Operand) -> i32 {
     })
 }
 
-impl Expander<'_> {
+impl<'a> Expander<'a> {
+    pub fn new(
+        function: &'a Function,
+        subtarget: Subtarget,
+        scope: usize,
+        names: Option<Names<'a>>,
+    ) -> Self {
+        let stream = Stream {
+            items: Vec::with_capacity(function.instruction_count()),
+            subtarget,
+            addresses: Cow::Borrowed(&function.addresses),
+            next_label: function.packet_label(function.instruction_count()),
+        };
+        Self {
+            function,
+            stream,
+            assembler: None,
+            scope,
+            names,
+            records: Vec::new(),
+            patch_site: None,
+            frame_rows: Vec::new(),
+            liveness: OnceCell::new(),
+            open_select: None,
+        }
+    }
+
     /// `marks` count the instructions in the order of the code.
     pub fn run(&mut self, marks: &[Mark]) -> Result<(), AssemblyError> {
-        let (function, mut marks, mut position) = (self.function, marks.iter().peekable(), 0);
-        function
-            .dead_addresses
-            .iter()
-            .for_each(|&number| self.stream.add(Code::BlockAddress(number)));
-        let ends = function
-            .end_labels()
-            .map_or([None, None], |ends| ends.map(|end| Some(Item::Instruction(Code::Label(end)))));
-        let [start, end] = ends;
-        self.stream.items.extend(start);
+        let function = self.function;
+        // A deleted block whose address is taken still needs some address.
+        for &number in &function.dead_addresses {
+            self.stream.add(Code::BlockAddress(number));
+        }
+        let end_labels = function.end_labels();
+        if let Some([start, _]) = end_labels {
+            self.stream.add(Code::Label(start));
+        }
         self.patch_site = self.open_patch_site();
-        let (is_entered, mut is_listed) =
-            (function.entered_blocks(), seldag_base::BitSet::default());
-        function.jump_table_targets().for_each(|block| _ = is_listed.insert(block));
+
+        let is_entered = function.entered_blocks();
+        let mut is_listed = BitSet::default();
+        for block in function.jump_table_targets() {
+            is_listed.insert(block);
+        }
+        let mut marks = marks.iter().peekable();
+        let mut position = 0;
         let frame_rules = function.end_labels().map(|_| function.frame_rules_by_block());
         for &block in &function.layout {
             let label = function.block_label(block);
@@ -69,10 +101,9 @@ impl Expander<'_> {
             } else if is_entered[block] {
                 self.stream.add(Code::Target(label));
             }
-            function.blocks[block]
-                .address_taken
-                .into_iter()
-                .for_each(|number| self.stream.add(Code::BlockAddress(number)));
+            if let Some(number) = function.blocks[block].address_taken {
+                self.stream.add(Code::BlockAddress(number));
+            }
             let mut rules = frame_rules.as_ref().map(|by_block| by_block[block]);
             for instruction in function.instructions(block) {
                 if let Some(before) = rules {
@@ -86,7 +117,9 @@ impl Expander<'_> {
                 self.instruction(instruction).map_err(AssemblyError::at(function, instruction))?;
             }
         }
-        self.stream.items.extend(end);
+        if let Some([_, end]) = end_labels {
+            self.stream.add(Code::Label(end));
+        }
         Ok(())
     }
 
@@ -120,7 +153,8 @@ impl Expander<'_> {
     }
 
     fn instruction(&mut self, instruction: Instruction) -> Result<(), String> {
-        let (function, stream) = (self.function, &mut self.stream);
+        let function = self.function;
+        let stream = &mut self.stream;
         let data = &function[instruction];
         let values: SmallVec<[i32; 8]> = data.operands.iter().take(8).map(value).collect();
         match (data.opcode, data.uses()) {
@@ -152,7 +186,8 @@ impl Expander<'_> {
     }
 
     fn real(&mut self, data: &InstructionData, values: &[i32]) {
-        let (stream, opcode) = (&mut self.stream, data.opcode);
+        let stream = &mut self.stream;
+        let opcode = data.opcode;
         match *data.uses() {
             [.., Operand::Block(to)] => {
                 stream.branch(opcode, values, self.function.block_label(to))
@@ -178,21 +213,23 @@ impl Expander<'_> {
 
     /// Selects in a row that have one condition share a branch.
     fn select(&mut self, instruction: Instruction, values: &[i32]) {
-        let (function, stream) = (self.function, &mut self.stream);
-        let (data, &[result, _, new, row, left, right]) = (&function[instruction], values) else {
+        let function = self.function;
+        let stream = &mut self.stream;
+        let data = &function[instruction];
+        let &[result, _, new, row, left, right] = values else {
             unreachable!("a select has six operands")
         };
         let condition = &data.uses()[2..];
         let is_open = |&(last, length): &(Instruction, usize)| {
             length == stream.items.len() && function[last].uses()[2..] == *condition
         };
-        let end = self.open_select.filter(is_open).and_then(|_| stream.items.pop()).unwrap_or_else(
-            || {
-                let end = stream.new_label();
-                stream.branch(Opcode::target(row as usize), &[left, right], end);
-                Item::Instruction(Code::Target(end))
-            },
-        );
+        let end = if self.open_select.as_ref().is_some_and(is_open) {
+            stream.items.pop().expect("the last select ends in its label")
+        } else {
+            let end = stream.new_label();
+            stream.branch(Opcode::target(row as usize), &[left, right], end);
+            Item::Instruction(Code::Target(end))
+        };
         match data.uses()[1] {
             Operand::Immediate(number) => stream.load_number(result, number),
             _ if data.opcode == MOVE_UNLESS => stream.emit(ADDI, &[result, new]),
@@ -219,10 +256,13 @@ impl Expander<'_> {
     }
 
     fn stack_map(&mut self, instruction: Instruction) -> Result<(), String> {
-        let (function, label) = (self.function, self.function.instruction_label(instruction));
-        let (site, stream) = (function.stack_map_site(instruction), &mut self.stream);
+        let function = self.function;
+        let label = self.function.instruction_label(instruction);
+        let site = function.stack_map_site(instruction);
+        let stream = &mut self.stream;
         stream.add(Code::Label(label));
-        let (start, link) = (stream.items.len(), value(&RA.into()));
+        let start = stream.items.len();
+        let link = value(&RA.into());
         match function[instruction].uses()[1] {
             Operand::Address(callee) => stream.call(callee),
             Operand::Immediate(address) if address != 0 => {
@@ -244,7 +284,9 @@ impl Expander<'_> {
                     site.bytes
                 )
             })?;
-        (0..spare / filler.size()).for_each(|_| stream.push(filler));
+        for _ in 0..spare / filler.size() {
+            stream.push(filler);
+        }
         let live = if site.is_patch_point { self.live_after(instruction) } else { Units::NONE };
         self.records.push(function.stack_map_record(instruction, label, live));
         Ok(())
@@ -252,7 +294,8 @@ impl Expander<'_> {
 
     /// Of the registers that are always live, only the stack pointer counts.
     fn live_after(&self, instruction: Instruction) -> Units {
-        let (function, liveness) = (self.function, self.liveness());
+        let function = self.function;
+        let liveness = self.liveness();
         let block = function.block_of(instruction).expect("it is being emitted");
         let later =
             function.instructions_backwards(block).take_while(|&later| later != instruction);
@@ -283,10 +326,9 @@ fn compare_exchange(stream: &mut Stream, values: &[i32]) {
     else {
         unreachable!("a compare-and-exchange has eight operands")
     };
-    let ([load, store], [again, done]) = (
-        if bytes == 8 { [LR_D, SC_D] } else { [LR_W, SC_W] },
-        [(); 2].map(|()| stream.new_label()),
-    );
+    let [load, store] = if bytes == 8 { [LR_D, SC_D] } else { [LR_W, SC_W] };
+    let again = stream.new_label();
+    let done = stream.new_label();
     stream.add(Code::Target(again));
     stream.emit(load, &[old, address, load_ordering]);
     stream.branch(BNE, &[old, expected], done);
@@ -297,12 +339,11 @@ fn compare_exchange(stream: &mut Stream, values: &[i32]) {
 
 /// Reads again if the low half has overflowed in between.
 fn read_counter(stream: &mut Stream, values: &[i32]) {
-    let (&[low, high, scratch, counter], again) = (values, stream.new_label()) else {
-        unreachable!("it has four operands")
-    };
+    let &[low, high, scratch, counter] = values else { unreachable!("it has four operands") };
+    let again = stream.new_label();
     stream.add(Code::Target(again));
-    [(high, counter + HIGH_HALF), (low, counter), (scratch, counter + HIGH_HALF)]
-        .into_iter()
-        .for_each(|(to, from)| stream.emit(CSRRS, &[to, from]));
+    stream.emit(CSRRS, &[high, counter + HIGH_HALF]);
+    stream.emit(CSRRS, &[low, counter]);
+    stream.emit(CSRRS, &[scratch, counter + HIGH_HALF]);
     stream.branch(BNE, &[high, scratch], again);
 }

@@ -2,6 +2,7 @@
 //! encode or print.
 
 mod assembler;
+mod branch;
 mod encode;
 mod expand;
 mod operation;
@@ -14,17 +15,17 @@ mod tests;
 
 use std::borrow::Cow;
 
-use seldag_base::{Align, IndexVec};
+use seldag_base::IndexVec;
 use seldag_machine::{Function, Mark, Marker, UnwindRules};
 use seldag_object::assembler::Assembled;
-use seldag_object::{Binary, Chunk, Code, Label, Names};
+use seldag_object::{Chunk, Code, Label, Names};
 use seldag_target::{AssemblyError, Emission, Output};
 
-use self::assembler::{Assembler, bind};
+use self::assembler::{Assembler, bind, encode_alone};
 use self::expand::Expander;
-use self::stream::{Item, Stream};
+use self::stream::Stream;
 use crate::registers::{self, RA};
-use crate::subtarget::{Features, Subtarget};
+use crate::subtarget::Subtarget;
 
 /// The size of an entry of a jump table.
 const ENTRY_BYTES: u8 = 4;
@@ -44,25 +45,7 @@ pub fn emit_function(
         Output::Text(symbols) => Some(Names { symbols, owner: emission.symbol, is_reserved_word }),
         Output::Binary => None,
     };
-    let stream = Stream {
-        items: Vec::with_capacity(function.instruction_count()),
-        subtarget,
-        addresses: Cow::Borrowed(&function.addresses),
-        next_label: function.packet_label(function.instruction_count()),
-    };
-    let (assembler, records, patch_site, frame_rows, liveness, open_select) = Default::default();
-    let mut expander = Expander {
-        function,
-        stream,
-        assembler,
-        scope: emission.symbol.index(),
-        names,
-        records,
-        patch_site,
-        frame_rows,
-        liveness,
-        open_select,
-    };
+    let mut expander = Expander::new(function, subtarget, emission.symbol.index(), names);
     let marks = marks(function);
     expander.run(&marks)?;
     let mut chunk =
@@ -87,6 +70,7 @@ pub fn emit_function(
     })
 }
 
+/// Relaxes the expanded code, and encodes or prints it.
 fn finish(expander: &mut Expander) -> Result<Chunk, String> {
     let mut assembled = Assembled::default();
     if let Some(assembler) = &mut expander.assembler {
@@ -98,7 +82,8 @@ fn finish(expander: &mut Expander) -> Result<Chunk, String> {
         expander.dead_register(label)
     })?;
     expander.stream.items = items;
-    let (stream, align) = (&expander.stream, alignment(&expander.stream, true));
+    let stream = &expander.stream;
+    let align = stream.alignment(true);
     Ok(match expander.names {
         Some(names) => Chunk::text(print::print(stream, names), align),
         None => Chunk {
@@ -118,52 +103,26 @@ pub fn emit_assembly(text: &str, subtarget: Subtarget, output: Output) -> Result
     };
     let mut assembler = Assembler::new("module".into());
     let items = assembler.assemble(&text.into(), &mut stream)?;
-    let ((binary, align), assembled) =
-        (encode_alone(items, true, &stream)?, assembler.finish(&stream)?);
+    let (binary, align) = encode_alone(items, true, &stream)?;
+    let assembled = assembler.finish(&stream)?;
     Ok(match output {
         Output::Binary => Chunk { assembled, ..Chunk::new(Code::Binary(binary), align) },
         Output::Text(_) => Chunk::text(text.into(), align),
     })
 }
 
-/// Encodes items that are part of no function, and tells what they must be aligned to. `home` has
-/// their addresses.
-fn encode_alone(items: Vec<Item>, is_code: bool, home: &Stream) -> Result<(Binary, Align), String> {
-    let mut stream = Stream {
-        items,
-        subtarget: home.subtarget,
-        addresses: Cow::Borrowed(&home.addresses),
-        next_label: Label::new(0),
-    };
-    bind(&mut stream);
-    let offsets = relax::relax(&mut stream.items, stream.next_label.index(), |_| None)?;
-    Ok((encode::encode(&stream, &offsets, is_code), alignment(&stream, is_code)))
-}
-
-fn alignment(stream: &Stream, is_code: bool) -> Align {
-    let least = if is_code {
-        Align::of(if stream.subtarget.has(Features::C) { 2 } else { 4 })
-    } else {
-        Align::BYTE
-    };
-    stream
-        .items
-        .iter()
-        .filter_map(|item| if let Item::Align(align) = item { Some(*align) } else { None })
-        .fold(least, Align::max)
-}
-
 /// Where rows of the line table may start. Empty without debug information.
 fn marks(function: &Function) -> Vec<Mark> {
     let Some(debugging) = &function.debugging else { return Vec::new() };
-    let (mut marker, is_entered) = (Marker::new(function, debugging), function.entered_blocks());
+    let mut marker = Marker::new(function, debugging);
+    let is_entered = function.entered_blocks();
     for &block in &function.layout {
         if is_entered[block] {
             marker.block();
         }
-        function
-            .instructions(block)
-            .for_each(|instruction| marker.packet([instruction].into_iter()));
+        for instruction in function.instructions(block) {
+            marker.packet([instruction].into_iter());
+        }
     }
     marker.finish()
 }

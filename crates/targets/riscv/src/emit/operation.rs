@@ -77,7 +77,8 @@ impl Operation {
 
     /// `rd`, `rs1` and `rs2`, and the immediate. What it lacks is zero.
     pub fn operands(&self) -> ([u8; 3], i32) {
-        let (mut registers, mut immediate) = ([0; 3], 0);
+        let mut registers = [0; 3];
+        let mut immediate = 0;
         for &field in self.row().fields {
             match field.register_position() {
                 Some(position) => registers[position] = self.get(field) as u8,

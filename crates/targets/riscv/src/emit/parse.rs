@@ -44,7 +44,8 @@ fn split_base(text: &str) -> Option<(&str, &str)> {
 /// Where the fields of an instruction come from in its plain spelling, or in that of a compressed
 /// `form`.
 fn sources(row: &Row, form: Option<&Form>) -> Vec<Source> {
-    let (mut given, mut previous) = (0.., None);
+    let mut given = 0..;
+    let mut previous = None;
     let source = |&field: &Field| {
         let wants =
             form.zip(field.register_position()).map(|(form, position)| form.registers[position]);
@@ -134,7 +135,8 @@ impl Parser<'_, '_> {
         sources: &[Source],
         operands: &[&str],
     ) -> Result<Operation, String> {
-        let (mut operation, mut count) = (Operation::new(opcode, &[]), 0);
+        let mut operation = Operation::new(opcode, &[]);
+        let mut count = 0;
         let fields = operation.row().fields;
         for (position, (&field, &source)) in fields.iter().zip(sources).enumerate() {
             let text = match source {

@@ -8,8 +8,8 @@ use std::io::Write;
 use seldag_object::{Label, Names, Symbol};
 use smallvec::SmallVec;
 
+use super::branch::{Branch, Reach};
 use super::operation::{Link, Operation};
-use super::relax::{Branch, Reach};
 use super::stream::{Code, Item, Stream};
 use crate::aliases::ALIASES;
 use crate::field::{ACCESSES, Field, ORDERINGS, ROUNDINGS};
@@ -36,8 +36,10 @@ pub fn print(stream: &Stream, names: Names) -> Vec<u8> {
     let mut items = stream.items.iter();
     while let Some(item) = items.next() {
         let Item::Instruction(code) = item else { continue };
-        let skipped = printer.code(code);
-        items.by_ref().take(skipped).for_each(drop);
+        let covered = printer.code(code);
+        for _ in 0..covered {
+            items.next();
+        }
     }
     writeln!(printer, "\t.option\tpop");
     printer.text
@@ -124,7 +126,9 @@ impl Printer<'_> {
             Reach::Anywhere(scratch) => writeln!(self, ", {}", registers::name(x(scratch))),
             _ => writeln!(self),
         }
-        skip.into_iter().for_each(|skip| self.define(&Symbol::Label(skip)));
+        if let Some(skip) = skip {
+            self.define(&Symbol::Label(skip));
+        }
     }
 
     /// Without a `target`, a branch has its distance.
@@ -154,11 +158,15 @@ impl Printer<'_> {
             }
             _ => {}
         }
-        let (mut fields, mut separator) = (fields.into_iter().peekable(), "\t");
+        let mut fields = fields.into_iter().peekable();
+        let mut separator = "\t";
         while let Some(field) = fields.next() {
-            write!(self, "{}", std::mem::replace(&mut separator, ", "));
+            write!(self, "{separator}");
+            separator = ", ";
             if field == Field::Base && alias.is_none() {
-                fields.next().into_iter().for_each(|offset| self.field(operation, offset));
+                if let Some(offset) = fields.next() {
+                    self.field(operation, offset);
+                }
                 write!(self, "({})", registers::name(x(operation.get(field) as u8)));
             } else if let (Field::BranchTarget | Field::JumpTarget, Some(target)) = (field, target)
             {

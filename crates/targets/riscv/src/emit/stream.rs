@@ -3,16 +3,16 @@
 
 use std::borrow::Cow;
 
-use seldag_base::IndexVec;
+use seldag_base::{Align, IndexVec};
 use seldag_machine::{AddressId, Opcode};
 use seldag_object::{Address, Label, Modifier};
 
+use super::branch::Branch;
 use super::operation::Operation;
-use super::relax::Branch;
 use crate::constants;
 use crate::registers::{RA, T1, number};
 use crate::relocation::*;
-use crate::subtarget::Subtarget;
+use crate::subtarget::{Features, Subtarget};
 use crate::table::op::*;
 
 #[derive(Clone, Debug)]
@@ -28,6 +28,17 @@ pub enum Code {
     BlockAddress(u32),
     /// Assembly text has this in place of so many items that follow.
     Verbatim(Box<str>, u32),
+}
+
+impl Code {
+    #[inline]
+    pub fn size(&self) -> u32 {
+        match self {
+            Self::Operation(operation) | Self::Fixed(operation) => operation.size(),
+            Self::Branch(branch) => branch.size(),
+            Self::Target(_) | Self::Label(_) | Self::BlockAddress(_) | Self::Verbatim(..) => 0,
+        }
+    }
 }
 
 pub type Item = seldag_object::assembler::Item<Code>;
@@ -46,6 +57,18 @@ impl Stream<'_> {
     pub fn new_label(&mut self) -> Label {
         let next = Label::new(self.next_label.index() + 1);
         std::mem::replace(&mut self.next_label, next)
+    }
+
+    /// What the start of the items must be aligned to. `is_code` is false for a section of data.
+    pub fn alignment(&self, is_code: bool) -> Align {
+        let instruction_bytes = if self.subtarget.has(Features::C) { 2 } else { 4 };
+        let mut needed = if is_code { Align::of(instruction_bytes) } else { Align::BYTE };
+        for item in &self.items {
+            if let Item::Align(align) = *item {
+                needed = needed.max(align);
+            }
+        }
+        needed
     }
 
     pub fn add(&mut self, code: Code) {

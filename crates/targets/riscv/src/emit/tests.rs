@@ -59,7 +59,8 @@ fn by_us(text: &str, subtarget: Subtarget) -> Result<Assembled, String> {
 
 /// Compares the two assemblers, and on a difference finds the line.
 fn check(text: &str, subtarget: Subtarget) -> Vec<u8> {
-    let (ours, theirs) = (by_us(text, subtarget).unwrap(), by_llvm(text, subtarget));
+    let ours = by_us(text, subtarget).unwrap();
+    let theirs = by_llvm(text, subtarget);
     if ours != theirs {
         let lines: Vec<&str> = text.lines().filter(|line| !line.contains(".option\t")).collect();
         let agrees = |count: &usize| {

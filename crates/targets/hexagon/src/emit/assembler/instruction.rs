@@ -18,7 +18,8 @@ pub type Parsed = (Operation, Option<Address>);
 pub fn parse(text: &str, scope: &Scope, subtarget: Subtarget) -> Result<Parsed, String> {
     let rewritten = alias(text);
     let text = rewritten.as_deref().unwrap_or(text);
-    let (mut best, mut complaint) = (None::<Parsed>, None);
+    let mut best = None::<Parsed>;
+    let mut complaint = None;
     let other_length = if subtarget.vector_bytes() == Some(64) {
         Features::HVX_128_BYTES
     } else {
@@ -91,7 +92,9 @@ impl<'a> Matcher<'a> {
                     if !self.text.trim_start().starts_with(&part[..1])
                         && (part != ":nt" || !row.is_vector()) =>
                 {
-                    fields.by_ref().take(part.matches('%').count()).for_each(drop);
+                    for _ in part.matches('%') {
+                        fields.next();
+                    }
                     part.len()
                 }
                 _ if template.starts_with('%') => {
@@ -119,7 +122,8 @@ impl<'a> Matcher<'a> {
     /// Matches the next word or sign of the template, and gives its length.
     fn literal(&mut self, template: &str) -> Option<usize> {
         self.text = self.text.trim_start();
-        let (expected, found) = (word(template), word(self.text));
+        let expected = word(template);
+        let found = word(self.text);
         let is_same = expected.eq_ignore_ascii_case(found)
             || registers::named(expected).is_some_and(|it| Some(it) == registers::named(found));
         // A shift that is part of the opcode may be written with or without `#`.
@@ -159,8 +163,8 @@ impl<'a> Matcher<'a> {
     }
 
     fn number(&mut self, position: usize, subtarget: Subtarget) -> Option<()> {
-        let (row, hashes) =
-            (self.operation.row(), self.text.len() - self.text.trim_start_matches('#').len());
+        let row = self.operation.row();
+        let hashes = self.text.len() - self.text.trim_start_matches('#').len();
         let field = &row.fields[position];
         self.text = &self.text[hashes..];
         if hashes == 0

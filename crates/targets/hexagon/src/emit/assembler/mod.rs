@@ -20,7 +20,7 @@ pub use self::template::SYNTAX;
 use super::check::check;
 use super::encode::{Encoder, is_linkable};
 use super::operation::{Link, Operation};
-use super::packet::{MOST_WORDS, Packet};
+use super::packet::{MAX_WORDS, Packet};
 use crate::object::is_reserved_word;
 use crate::table::Format;
 use crate::{Subtarget, op};
@@ -120,7 +120,7 @@ impl Assembler {
                     };
                 return Ok(packet);
             }
-            if packet.operations.len() == MOST_WORDS {
+            if packet.operations.len() == MAX_WORDS {
                 return Err("a packet has at most four instructions".into());
             }
             packet.operations.push(self.operation(text, reader.scope)?);
@@ -138,11 +138,11 @@ impl Assembler {
         };
         // Until its label is known, a short branch is taken to need no extender.
         let mut shortest = packet.clone();
-        shortest
-            .operations
-            .iter_mut()
-            .filter(|operation| is_branch_to_name(operation))
-            .for_each(|branch| branch.is_extended = false);
+        for operation in &mut shortest.operations {
+            if is_branch_to_name(operation) {
+                operation.is_extended = false;
+            }
+        }
         finish(&mut shortest, self.subtarget)?;
         Ok(packet)
     }
@@ -266,7 +266,8 @@ impl Run {
                         &addresses[address]
                     && let Some(&label) = labels.get(name.as_ref())
                 {
-                    (branch.link, branch.is_extended) = (Some(Link::Block(label)), false);
+                    branch.link = Some(Link::Block(label));
+                    branch.is_extended = false;
                 }
             }
             finish(packet, subtarget)?;

@@ -44,9 +44,11 @@ struct Sample {
 /// Assembles each packet in a section of its own. A branch to a block goes to the packet itself.
 fn assemble(packets: &[Packet], options: &str) -> Vec<Sample> {
     let address = |modifier| Address { symbol: Symbol::Named("far".into()), offset: 0, modifier };
-    let (addresses, symbols) = (&MODIFIERS.into_iter().map(address).collect(), &IndexVec::new());
+    let addresses = &MODIFIERS.into_iter().map(address).collect();
+    let symbols = &IndexVec::new();
     let names = Names { symbols, owner: GlobalSymbol::new(0), is_reserved_word };
-    let (mut samples, mut source) = (Vec::new(), String::new());
+    let mut samples = Vec::new();
+    let mut source = String::new();
     for (number, packet) in packets.iter().enumerate() {
         let mut printer =
             Printer { text: Vec::new(), names, addresses, block_label: &|_| Label::new(number) };
@@ -179,10 +181,12 @@ fn every_row_encodes_as_the_assembler_does_on_its_oldest_processor() {
 
 #[test]
 fn every_compact_row_encodes_as_the_assembler_does() {
-    let (mut random, subtarget) = (Rng::with_seed(2), subtarget("hexagonv68", ""));
+    let mut random = Rng::with_seed(2);
+    let subtarget = subtarget("hexagonv68", "");
     let partner =
         Operation { is_extended: true, ..Operation::plain(op::A2_addi, &[23, 23, 100_000]) };
-    let (mut packets, mut seen) = (Vec::new(), HashSet::new());
+    let mut packets = Vec::new();
+    let mut seen = HashSet::new();
     for (base, &compact) in
         table::opcodes().flat_map(|base| table::row(base).compact.iter().map(move |to| (base, to)))
     {
@@ -225,7 +229,8 @@ fn every_compact_row_encodes_as_the_assembler_does() {
 
 #[test]
 fn addresses_get_the_assemblers_relocations() {
-    let (mut random, subtarget) = (Rng::with_seed(3), subtarget("hexagonv68", "-duplex,-compound"));
+    let mut random = Rng::with_seed(3);
+    let subtarget = subtarget("hexagonv68", "-duplex,-compound");
     let extendable = table::opcodes()
         .filter(|&opcode| is_ordinary(opcode) && table::row(opcode).extendable.is_some());
     let mut cases: Vec<_> = extendable
@@ -274,8 +279,10 @@ fn the_linker_puts_an_address_where_a_number_would_be() {
     // The linker also copies bits 6 and 7 into an eight-bit field, where the processor ignores
     // them.
     const ADDRESS: i32 = 0x1234_563f;
-    let (mut random, subtarget) = (Rng::with_seed(5), subtarget("hexagonv68", ""));
-    let (addresses, offsets) = (&vec![Symbol::Named("far".into()).into()].into(), &IndexVec::new());
+    let mut random = Rng::with_seed(5);
+    let subtarget = subtarget("hexagonv68", "");
+    let addresses = &vec![Symbol::Named("far".into()).into()].into();
+    let offsets = &IndexVec::new();
     let [mut linked, mut numbered] =
         [(); 2].map(|()| Encoder { binary: Binary::default(), addresses, offsets });
     let mut templates = Vec::new();

@@ -26,7 +26,9 @@ fn subtarget(cpu: &str, features: &str) -> Subtarget {
 }
 
 fn function_symbols(names: impl IntoIterator<Item = String>) -> SymbolTable {
-    let (binding, visibility, kind) = (Binding::Global, Visibility::Default, SymbolKind::Function);
+    let binding = Binding::Global;
+    let visibility = Visibility::Default;
+    let kind = SymbolKind::Function;
     names
         .into_iter()
         .map(|name| SymbolInfo {

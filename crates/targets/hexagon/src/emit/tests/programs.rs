@@ -126,7 +126,8 @@ impl Generator {
     /// Adds an instruction on registers and numbers, and gives its first result.
     fn compute(&mut self, opcode: Opcode) -> Operand {
         let operation = random_operation(&mut self.random, opcode, &WORDS);
-        let (mut definitions, mut uses) = (Vec::new(), Vec::new());
+        let mut definitions = Vec::new();
+        let mut uses = Vec::new();
         for (field, value) in operation.row().fields.iter().zip(operation.values) {
             let operand = match field.format {
                 Format::Word => registers::word(value as usize).into(),
@@ -160,7 +161,8 @@ impl Generator {
         access.is_dereferenceable = self.random.bool();
         let word = self.pick(&WORDS) as usize;
         let data = if size == 8 { registers::pair(word / 2) } else { registers::word(word) }.into();
-        let (mut pointer, mut offset) = (pointer.into(), Operand::Immediate(offset.into()));
+        let mut pointer = pointer.into();
+        let mut offset = Operand::Immediate(offset.into());
         if self.random.u8(..4) == 0 {
             self.push(op::A2_addi, &[R6.into()], &[pointer, offset], None);
             (pointer, offset) = (R6.into(), Operand::Immediate(0));
@@ -242,8 +244,8 @@ impl Generator {
             return true;
         } else if choice > 1 {
             let compare = self.pick(&COMPARES);
-            let (predicate, jump) =
-                (self.compute(compare), self.pick(&[op::J2_jumpt, op::J2_jumpf]));
+            let predicate = self.compute(compare);
+            let jump = self.pick(&[op::J2_jumpt, op::J2_jumpf]);
             let between = self.random.usize(..5) / 3;
             self.straight_code(between, false);
             self.push(jump, &[], &[predicate, Operand::Block(far)], None);
@@ -266,7 +268,8 @@ impl Generator {
 
 fn random_function(seed: u64, goal: Goal) -> Function {
     let is_plain = |&opcode: &Opcode| {
-        let (row, results) = (table::row(opcode), TABLES.describe(opcode).results);
+        let row = table::row(opcode);
+        let results = TABLES.describe(opcode).results;
         let is_unit = matches!(row.kind, Kind::Alu | Kind::Xtype | Kind::Multiply | Kind::Control)
             && opcode != op::C4_addipc
             && row
@@ -280,7 +283,8 @@ fn random_function(seed: u64, goal: Goal) -> Function {
             && !row.condition.is_some_and(|condition| condition.is_new)
     };
     let mut function = Function::new(&TABLES, goal);
-    let (block, arithmetic) = (function.add_block(), table::opcodes().filter(is_plain).collect());
+    let block = function.add_block();
+    let arithmetic = table::opcodes().filter(is_plain).collect();
     let mut generator = Generator { random: Rng::with_seed(seed), function, block, arithmetic };
     generator.body();
     generator.function
@@ -290,8 +294,8 @@ fn random_function(seed: u64, goal: Goal) -> Function {
 fn outcome(features: &str, goal: Goal, via_assembly: bool) -> Vec<u8> {
     // Names that an assembler could mistake for registers, or for two names.
     let name = |number: usize| format!("{}{number}", ["r", "p", "a \"b\\", "f"][number % 4]);
-    let (symbols, subtarget) =
-        (function_symbols((0..FUNCTIONS).map(name)), subtarget("hexagonv67", features));
+    let symbols = function_symbols((0..FUNCTIONS).map(name));
+    let subtarget = subtarget("hexagonv67", features);
     let chunks = symbols.indices().map(|symbol| {
         let output = if via_assembly { Output::Text(&symbols) } else { Output::Binary };
         let aliases = AliasTables::default();
@@ -304,8 +308,8 @@ fn outcome(features: &str, goal: Goal, via_assembly: bool) -> Vec<u8> {
     let driver = (0..FUNCTIONS)
         .fold(DRIVER.to_owned(), |driver, number| driver + &format!(".word {:?}\n", name(number)));
     let directory = tempfile::tempdir().unwrap();
-    let (path, assemble) =
-        (directory.path(), "llvm-mc-22 -triple=hexagon -mcpu=hexagonv67 -filetype=obj");
+    let path = directory.path();
+    let assemble = "llvm-mc-22 -triple=hexagon -mcpu=hexagonv67 -filetype=obj";
     std::fs::write(path.join("driver.s"), driver + ".word 0\n").unwrap();
     run(path, &format!("{assemble} driver.s -o driver.o"));
     if via_assembly {
