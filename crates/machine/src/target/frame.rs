@@ -1,0 +1,77 @@
+//! What frame layout and a target's frame hooks tell each other.
+
+use seldag_base::Align;
+
+use crate::ir::frame::Frame;
+use crate::ir::ids::Block;
+use crate::ir::registers::{PhysicalRegister, Units};
+use crate::ir::unwind::SavedRegister;
+
+/// What the allocated body asks of its frame.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct FrameNeeds {
+    /// The registers that the body writes, calls' clobbers included.
+    pub written: Units,
+    /// The registers that its operands read.
+    pub read: Units,
+    /// Whether the body calls anything.
+    pub has_calls: bool,
+    /// The greatest alignment of a slot or of the stack.
+    pub align: Align,
+    /// Whether the prologue must round the stack pointer down to that.
+    pub is_realigned: bool,
+}
+
+/// The top of the frame, which the target plans.
+#[derive(Clone, Debug, Default)]
+pub struct FrameHeader {
+    /// A multiple of the stack's alignment.
+    pub bytes: u32,
+    /// The registers that the prologue saves.
+    pub saved: Vec<SavedRegister>,
+    /// The frame pointer, if the prologue sets one, and its offset from the stack pointer at entry.
+    pub frame_pointer: Option<(PhysicalRegister, i32)>,
+    /// The register that keeps the realigned stack pointer, if the body moves the real one.
+    pub aligned_base: Option<PhysicalRegister>,
+    /// The register in which the target may form the address of a far slot.
+    pub scratch: Option<PhysicalRegister>,
+}
+
+/// A finished frame: all that unwinding needs.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct FrameLayout {
+    /// What the target planned.
+    pub header: FrameHeader,
+    /// How far the prologue lowers the stack pointer, before it rounds that down to `align`.
+    pub bytes: u64,
+    /// What the stack pointer is aligned to in the body.
+    pub align: Align,
+    /// Whether the prologue does round it down.
+    pub is_realigned: bool,
+    /// The block that the prologue opens. The frame exists in the blocks that it reaches.
+    pub prologue: Option<Block>,
+}
+
+impl FrameLayout {
+    /// Splits the `bytes` that the prologue has yet to allocate into a step and a number of steps,
+    /// if they need probes. Any rest is smaller than a step. The steps also cover what realignment
+    /// may take.
+    pub fn probes(&self, frame: &Frame, bytes: u64) -> Option<(u64, u64)> {
+        let step = u64::from(frame.probe_interval?);
+        let most = bytes + if self.is_realigned { self.align.bytes() } else { 0 };
+        (most >= step).then_some((step, most / step))
+    }
+}
+
+/// A byte of the stack.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Place {
+    /// From the stack pointer as the prologue leaves it.
+    Local(i64),
+    /// From the stack pointer at entry.
+    Incoming(i64),
+    /// From the first saved argument register.
+    VariadicRegisters(i64),
+}

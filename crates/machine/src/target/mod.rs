@@ -1,0 +1,10 @@
+//! The hooks that a target implements, and the types that they exchange with the passes.
+
+pub mod access_merging;
+pub mod branches;
+pub mod frame;
+pub mod hardware_loops;
+pub mod hooks;
+pub mod pass;
+pub mod predication;
+pub mod scheduling;
