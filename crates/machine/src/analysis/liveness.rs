@@ -76,9 +76,11 @@ impl Liveness {
         } else {
             Units::NONE
         };
-        let writes = match function.has(instruction, Properties::CONDITIONAL) {
-            true => function.units_of(function[instruction].definitions()),
-            false => function.units_written(instruction),
+        // A conditional instruction may not run, so its clobbers end no live range.
+        let writes = if function.has(instruction, Properties::CONDITIONAL) {
+            function.units_of(function[instruction].definitions())
+        } else {
+            function.units_written(instruction)
         };
         (function.units_read(instruction) | exits, writes)
     }

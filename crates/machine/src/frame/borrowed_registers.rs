@@ -101,19 +101,22 @@ fn members(function: &Function, assembly: Instruction, taken: Units) -> Vec<Inst
 
     let earlier = std::iter::successors(function.previous(assembly), |&at| function.previous(at));
     let mut members: Vec<Instruction> = earlier.take_while(|&at| is_other_code(at)).collect();
-    while members
-        .pop_if(|&mut at| !copies(at, function.units_of(function[at].definitions())))
-        .is_some()
-    {}
+    while let Some(&first) = members.last()
+        && !copies(first, function.units_of(function[first].definitions()))
+    {
+        members.pop();
+    }
     members.reverse();
     members.push(assembly);
 
     let later = std::iter::successors(function.next(assembly), |&at| function.next(at));
     members.extend(later.take_while(|&at| is_other_code(at)));
-    while members
-        .pop_if(|&mut at| at != assembly && !copies(at, function.units_of(function[at].uses())))
-        .is_some()
-    {}
+    while let Some(&last) = members.last()
+        && last != assembly
+        && !copies(last, function.units_of(function[last].uses()))
+    {
+        members.pop();
+    }
     members
 }
 

@@ -103,17 +103,15 @@ fn run_to_fixed_point(checker: &Checker) -> Result<(), String> {
             }
         }
     }
-    let is_lost =
-        |&at: &Instruction| allocated.block_of(at).is_none() && !original.is_rematerializable(at);
-    match original
-        .all_instructions()
-        .iter()
-        .filter(|at| checker.meaning.operands.contains_key(at))
-        .find(|at| is_lost(at))
-    {
-        Some(&lost) => Err(format!("allocation lost {}", original.display_instruction(lost))),
-        None => Ok(()),
+    // Only a constant may vanish, since it can be rematerialized elsewhere.
+    for instruction in original.all_instructions() {
+        let must_stay = checker.meaning.operands.contains_key(&instruction)
+            && !original.is_rematerializable(instruction);
+        if must_stay && allocated.block_of(instruction).is_none() {
+            return Err(format!("allocation lost {}", original.display_instruction(instruction)));
+        }
     }
+    Ok(())
 }
 
 /// The registers that make up `register`, none of them a pair.
@@ -189,18 +187,21 @@ impl Meaning {
             });
         }
         let register = named.register.as_physical().expect("it is not virtual");
-        let symbol = |part: PhysicalRegister| match function.tables.registers[part]
-            .units
-            .intersects(reserved)
-        {
-            true => UNDEFINED,
-            false => *self.physical.entry(part).or_insert_with(|| {
+        let mut symbols = Symbols::new();
+        for part in parts(function, register) {
+            if function.tables.registers[part].units.intersects(reserved) {
+                symbols.push(UNDEFINED);
+                continue;
+            }
+            // A register that is read before it is written holds an argument.
+            let symbol = *self.physical.entry(part).or_insert_with(|| {
                 self.symbol_count += 1;
                 self.arguments.push((part, self.symbol_count));
                 self.symbol_count
-            }),
-        };
-        parts(function, register).into_iter().map(symbol).collect()
+            });
+            symbols.push(symbol);
+        }
+        symbols
     }
 
     fn interpret(&mut self, function: &Function, instruction: Instruction, reserved: Units) {
@@ -237,16 +238,11 @@ impl Meaning {
             }
         }
         for (result, symbols) in data.definitions().iter().zip(results) {
-            match result.physical_register() {
-                Some(register) => {
-                    self.physical.extend(parts(function, register).into_iter().zip(symbols))
-                }
-                None => {
-                    drop(self.values.insert(
-                        result.virtual_register().expect("a result is a register"),
-                        symbols,
-                    ))
-                }
+            if let Some(register) = result.physical_register() {
+                self.physical.extend(parts(function, register).into_iter().zip(symbols));
+            } else {
+                let register = result.virtual_register().expect("a result is a register");
+                self.values.insert(register, symbols);
             }
         }
     }
@@ -461,9 +457,12 @@ impl Checker<'_> {
             }
         }
         let written = allocated.units_written(instruction);
-        state.0.retain(
-            |fact| !matches!(fact.0, Cell::Register(at) if allocated.tables.registers[at].units.intersects(written)),
-        );
+        state.0.retain(|&(cell, _)| match cell {
+            Cell::Register(register) => {
+                !allocated.tables.registers[register].units.intersects(written)
+            }
+            _ => true,
+        });
         for (&result, symbols) in data.definitions().iter().zip(symbols) {
             for (cell, &symbol) in self.cells(result).into_iter().zip(symbols) {
                 state.set(cell, &[symbol]);

@@ -15,8 +15,8 @@
 //! | term | meaning |
 //! |---|---|
 //! | point | a position in the code; an instruction reads at an even one and writes at the next |
-//! | lane | a virtual register that is no pair, or one half of a pair; each has its own live range |
-//! | transfer | a copy between lanes or physical registers, which is free if both ends share a place |
+//! | lane | a virtual register that is no pair, or one half of a pair |
+//! | transfer | a copy between lanes or physical registers, free if both ends share a place |
 //! | web | the virtual registers that coalescing has joined |
 //! | piece | a part of a web's live range that stays in one register |
 //! | unit | the smallest part of a physical register; registers alias if they share one |

@@ -60,7 +60,8 @@ impl Bitmap {
             && let word = &mut self.words[word * self.rows + row]
             && (*word != 0 || self.summary.is_none())
         {
-            return *word |= mask;
+            *word |= mask;
+            return;
         }
         self.set_and_summarize(row, range);
     }
@@ -158,6 +159,7 @@ struct Tenancy {
     older: Option<TenancyId>,
 }
 
+/// The interference matrix: register units by program points.
 pub struct Occupancy {
     /// The units that the bitmaps have a row for.
     tracked: Units,
@@ -183,6 +185,7 @@ impl Occupancy {
         for &call in program.calls.iter() {
             barriers.set(0, call..call + 1);
         }
+        // So far the barriers are the calls, which clobber every caller-saved unit.
         for unit in (tracked & !registers.callee_saved).iter() {
             fixed.copy_row(unit, &barriers);
         }
@@ -234,6 +237,7 @@ impl Occupancy {
         taken
     }
 
+    /// Whether the code itself occupies any of `units` within `range`, so that no eviction helps.
     pub fn is_fixed(&self, units: Units, range: Range<Point>) -> bool {
         units.iter().any(|unit| self.fixed.any(unit, range.clone()))
     }
@@ -262,8 +266,10 @@ impl Occupancy {
     /// The pieces that hold `unit` within `range`, where nothing is fixed.
     pub fn holders(&self, unit: usize, mut range: Range<Point>) -> impl Iterator<Item = PieceId> {
         std::iter::from_fn(move || {
-            let point =
-                if range.is_empty() { None } else { self.taken.first(unit, range.clone()) }?;
+            if range.is_empty() {
+                return None;
+            }
+            let point = self.taken.first(unit, range.clone())?;
             let start = self.starts.last(unit, point).expect("a taken point is in a range");
             let mut tenancy =
                 &self.tenancies[self.newest[start as usize].expect("a range starts here")];

@@ -10,7 +10,7 @@ use std::ops::Range;
 use seldag_base::{BitSet, IndexVec, Lists};
 use smallvec::SmallVec;
 
-use super::program::{End, Lane, Point, Program};
+use super::program::{Access, End, Lane, Point, Program};
 use crate::ir::function::Function;
 use crate::ir::ids::{Block, Instruction};
 use crate::ir::registers::VirtualRegister;
@@ -153,6 +153,7 @@ fn survives_second_return(
             .any(|&half| ranges[Lane::of(lane.register(), half)].iter().any(crosses_call))
 }
 
+/// The webs that are live into an abrupt block.
 fn pinned_webs(
     program: &Program,
     ranges: &IndexVec<Lane, Segments>,
@@ -194,9 +195,9 @@ fn live_ranges(function: &Function, program: &Program) -> IndexVec<Lane, Segment
     let mut ranges: IndexVec<Lane, Segments> = (0..count).map(|_| Segments::new()).collect();
     for (register, definition) in program.definitions.enumerate() {
         let Some(start) = *definition else { continue };
-        for half in
-            0..1 + usize::from(function.tables.registers[function.classes[register]].half.is_some())
-        {
+        let is_pair = function.tables.registers[function.classes[register]].half.is_some();
+        let lane_count = if is_pair { 2 } else { 1 };
+        for half in 0..lane_count {
             let lane = Lane::of(register, half);
             ranges[lane].push(Segment { start, end: start + 1, value: values[lane] });
         }
@@ -306,6 +307,7 @@ struct Coalescer<'a> {
 }
 
 impl Coalescer<'_> {
+    /// The find of union-find, with path halving.
     fn leader(&mut self, mut lane: Lane) -> Lane {
         while self.leaders[lane] != lane {
             self.leaders[lane] = self.leaders[self.leaders[lane]];
@@ -314,6 +316,7 @@ impl Coalescer<'_> {
         lane
     }
 
+    /// Coalesces two lanes, unless they interfere. Two pairs join whole or not at all.
     fn try_join(&mut self, first: Lane, second: Lane) {
         let first = self.leader(first);
         let second = self.leader(second);
@@ -347,6 +350,7 @@ impl Coalescer<'_> {
     }
 }
 
+/// Whether two live ranges hold different values at some point.
 fn interfere(first: &[Segment], second: &[Segment]) -> bool {
     let (smaller, larger) =
         if first.len() < second.len() { (first, second) } else { (second, first) };
@@ -358,32 +362,27 @@ fn interfere(first: &[Segment], second: &[Segment]) -> bool {
 fn references(program: &Program, leaders: &IndexVec<Lane, Lane>) -> Lists<Lane, Reference> {
     let lead = |end| if let End::Lane(lane) = end { End::Lane(leaders[lane]) } else { end };
     let mut all = Vec::with_capacity(program.accesses.len() + program.transfers.len());
-    all.extend(program.accesses.iter().map(|access| {
-        let point = access.point;
-        let is_definition = access.is_definition;
-        (
-            leaders[access.lane],
-            Reference {
-                point,
-                frequency: program.frequency_at(point),
-                is_definition,
-                partner: None,
-            },
-        )
-    }));
+    for &Access { lane, point, is_definition } in &program.accesses {
+        let frequency = program.frequency_at(point);
+        all.push((leaders[lane], Reference { point, frequency, is_definition, partner: None }));
+    }
     for transfer in &program.transfers {
         let from = lead(transfer.from);
         let to = lead(transfer.to);
-        let frequency = transfer.frequency;
-        for (end, partner, point, is_definition) in
-            [(from, to, transfer.read, false), (to, from, transfer.write, true)]
-        {
-            if let (End::Lane(lane), true) = (end, from != to) {
-                all.push((
-                    lane,
-                    Reference { point, frequency, is_definition, partner: Some(partner) },
-                ));
-            }
+        if from == to {
+            continue; // Coalescing has removed it.
+        }
+        let reference = |point, is_definition, partner| Reference {
+            point,
+            frequency: transfer.frequency,
+            is_definition,
+            partner: Some(partner),
+        };
+        if let End::Lane(lane) = from {
+            all.push((lane, reference(transfer.read, false, to)));
+        }
+        if let End::Lane(lane) = to {
+            all.push((lane, reference(transfer.write, true, from)));
         }
     }
     let mut lists = Lists::group(leaders.len(), &all);

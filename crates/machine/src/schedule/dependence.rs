@@ -219,17 +219,28 @@ pub struct History {
 
 impl Default for History {
     fn default() -> Self {
-        let (read, written, loads, calls, stores, exits) = Default::default();
-        let none = [NodeSet::EMPTY; Units::CAPACITY];
-        Self { readers: none, writers: none, read, written, loads, calls, stores, exits }
+        Self {
+            readers: [NodeSet::EMPTY; Units::CAPACITY],
+            writers: [NodeSet::EMPTY; Units::CAPACITY],
+            read: Units::NONE,
+            written: Units::NONE,
+            loads: NodeSet::EMPTY,
+            calls: NodeSet::EMPTY,
+            stores: NodeSet::EMPTY,
+            exits: NodeSet::EMPTY,
+        }
     }
 }
 
 impl History {
     /// Starts another region.
     pub fn clear(&mut self) {
-        (self.read, self.written, self.loads, self.calls, self.stores, self.exits) =
-            Default::default();
+        self.read = Units::NONE;
+        self.written = Units::NONE;
+        self.loads = NodeSet::EMPTY;
+        self.calls = NodeSet::EMPTY;
+        self.stores = NodeSet::EMPTY;
+        self.exits = NodeSet::EMPTY;
     }
 
     /// Adds `later` after `earlier`, which have been added, and gives its dependences on them.
@@ -246,13 +257,14 @@ impl History {
             units.iter().fold(NodeSet::EMPTY, |all, unit| all | sets[unit])
         };
         let producers = gather(&self.writers, later.reads & self.written);
-        let mut all = match later.is_exit {
-            true => NodeSet::before(earlier.len()),
-            false => {
-                producers
-                    | gather(&self.writers, later.touches() & !later.reads & self.written)
-                    | gather(&self.readers, (later.writes | later.late_writes) & self.read)
-            }
+        let mut all = if later.is_exit {
+            NodeSet::before(earlier.len())
+        } else {
+            let earlier_writers =
+                gather(&self.writers, later.touches() & !later.reads & self.written);
+            let earlier_readers =
+                gather(&self.readers, (later.writes | later.late_writes) & self.read);
+            producers | earlier_writers | earlier_readers
         };
         let node = NodeSet::of(earlier.len());
         let mut strict = NodeSet::EMPTY;
@@ -270,8 +282,9 @@ impl History {
             MemoryEffect::Call | MemoryEffect::Unknown => {
                 compared |= self.stores | self.loads;
                 self.calls |= node;
-                all |=
-                    if let MemoryEffect::Call = later.memory { self.exits } else { NodeSet::EMPTY };
+                if let MemoryEffect::Call = later.memory {
+                    all |= self.exits;
+                }
             }
         }
         for position in compared.iter() {
@@ -283,7 +296,9 @@ impl History {
         }
         note(&mut self.readers, &mut self.read, later.reads, node);
         note(&mut self.writers, &mut self.written, later.writes, node);
-        self.exits |= if later.is_exit { node } else { NodeSet::EMPTY };
+        if later.is_exit {
+            self.exits |= node;
+        }
         Dependences { all: all | strict, strict, producers }
     }
 }

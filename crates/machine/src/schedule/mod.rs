@@ -1,7 +1,9 @@
-//! Scheduling before registers are allocated, when values have no false dependences yet.
+//! Instruction scheduling.
 //!
-//! [`list`] orders straight code, and [`pipeline`] overlaps the trips of a loop. Neither makes
-//! packets: they leave an order from which the allocator and the target's packetizer get good ones.
+//! [`schedule_blocks`] orders straight code, and [`pipeline_loops`] overlaps the trips of a loop.
+//! Both run before allocation, when values have no false dependences yet. Neither makes packets:
+//! they leave an order from which the allocator and the target's packetizer get good ones.
+//! [`dependence`] serves such a packetizer, after allocation.
 
 pub mod dependence;
 mod graph;

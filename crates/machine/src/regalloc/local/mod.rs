@@ -9,33 +9,21 @@ mod survey;
 use seldag_base::{Cfg, IndexVec};
 
 pub use self::survey::Survey;
+use self::survey::ValueState;
 use super::piece::part;
 use super::program::is_transfer;
 use super::spill_code::add_spill_slot;
 use crate::error::Error;
 use crate::ir::description::Opcode;
 use crate::ir::function::{Function, Position};
-use crate::ir::ids::{Block, Instruction, Slot};
+use crate::ir::ids::{Block, Instruction};
 use crate::ir::instruction::{Constraint, InstructionData, Operand, RegisterOperand};
 use crate::ir::registers::{PhysicalRegister, RegisterClass, RegisterFile, Units, VirtualRegister};
-
-#[derive(Clone, Copy, Default)]
-struct Value {
-    /// The operands that read it further on in reverse postorder.
-    uses_left: u32,
-    /// A register that it is copied to or from.
-    hint: Option<PhysicalRegister>,
-    /// Where it is now.
-    register: Option<PhysicalRegister>,
-    /// What defines it, and in which register. An `UNDEFINED` value has none.
-    definition: Option<(Instruction, PhysicalRegister)>,
-    home: Option<Slot>,
-}
 
 struct Allocator<'a> {
     function: &'a mut Function,
     registers: &'static RegisterFile,
-    values: IndexVec<VirtualRegister, Value>,
+    values: IndexVec<VirtualRegister, ValueState>,
     carriers: Vec<(RegisterClass, PhysicalRegister)>,
     /// Never handed out, and handed out last.
     reserved: Units,
@@ -162,7 +150,7 @@ impl Allocator<'_> {
         let mut register =
             named.half.map_or(whole, |half| part(self.registers, whole, half as usize));
         self.values[value].uses_left -= 1;
-        let Value { uses_left, definition, .. } = self.values[value];
+        let ValueState { uses_left, definition, .. } = self.values[value];
         let units = self.registers[whole].units;
         let dies = uses_left == 0 && definition.is_some();
         if let Constraint::Tied(result) = named.constraint {
@@ -172,7 +160,9 @@ impl Allocator<'_> {
             register = self.tie(instruction, result.into(), source, is_spare, claims)?;
         }
         claims.read |= units;
-        claims.dying |= if dies { units } else { Units::NONE };
+        if dies {
+            claims.dying |= units;
+        }
         self.function[instruction].operands[position] =
             Operand::Register(RegisterOperand { register: register.into(), half: None, ..named });
         Ok(())

@@ -3,15 +3,28 @@
 
 use seldag_base::IndexVec;
 
-use super::Value;
 use crate::ir::description::Opcode;
 use crate::ir::function::Function;
-use crate::ir::ids::Instruction;
+use crate::ir::ids::{Instruction, Slot};
 use crate::ir::instruction::{Constraint, Operand};
 use crate::ir::registers::{PhysicalRegister, RegisterClass, Units, VirtualRegister};
 
+/// What the local allocator knows about a virtual register.
+#[derive(Clone, Copy, Default)]
+pub struct ValueState {
+    /// The operands that read it further on in reverse postorder.
+    pub uses_left: u32,
+    /// A register that it is copied to or from.
+    pub hint: Option<PhysicalRegister>,
+    /// Where it is now.
+    pub register: Option<PhysicalRegister>,
+    /// What defines it, and in which register. An `UNDEFINED` value has none.
+    pub definition: Option<(Instruction, PhysicalRegister)>,
+    pub home: Option<Slot>,
+}
+
 pub struct Survey {
-    pub(super) values: IndexVec<VirtualRegister, Value>,
+    pub(super) values: IndexVec<VirtualRegister, ValueState>,
     /// The physical registers that are live after each instruction.
     pub(super) live_after: IndexVec<Instruction, Units>,
     /// Those that the code names anywhere.
@@ -25,7 +38,7 @@ impl Survey {
     /// handle.
     pub fn new(function: &Function, reserved: Units) -> Option<Self> {
         let mut survey = Self {
-            values: IndexVec::filled(Value::default(), function.classes.len()),
+            values: IndexVec::filled(ValueState::default(), function.classes.len()),
             live_after: IndexVec::filled(Units::NONE, function.instruction_count()),
             named: Units::NONE,
             carriers: Vec::new(),

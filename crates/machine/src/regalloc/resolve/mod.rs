@@ -354,11 +354,10 @@ impl Resolver<'_> {
                         End::Physical(register) => Location::Register(register),
                     }
                 });
-            let moment = match program.opens_block(transfer.write) {
-                true => {
-                    Moment::Edge(program.block_at(transfer.read), program.block_at(transfer.write))
-                }
-                false => Moment::Step(transfer.read, Phase::Transfer),
+            let moment = if program.opens_block(transfer.write) {
+                Moment::Edge(program.block_at(transfer.read), program.block_at(transfer.write))
+            } else {
+                Moment::Step(transfer.read, Phase::Transfer)
             };
             match destination {
                 End::Physical(register) if from != to => {
