@@ -290,7 +290,9 @@ impl TextWriter<'_> {
         for piece in &data.pieces {
             match piece {
                 Piece::Bytes(bytes) => {
-                    bytes.chunks(BYTES_PER_LINE).for_each(|line| self.string(".ascii", line))
+                    for line in bytes.chunks(BYTES_PER_LINE) {
+                        self.string(".ascii", line);
+                    }
                 }
                 Piece::Zeros(count) => writeln!(self, "\t.space\t{count}"),
                 Piece::Reference(reference) => self.reference(
@@ -306,8 +308,8 @@ impl TextWriter<'_> {
         }
     }
 
-    /// `past_minus` tells how far after what it subtracts it lies, if it is to subtract its own
-    /// place.
+    /// With `past_minus`, the reference lies that many bytes after the symbol that it subtracts,
+    /// and is written as a distance from `.` instead.
     fn reference(
         &mut self,
         Reference { size, address, minus }: &Reference,

@@ -6,8 +6,9 @@
 use seldag_machine::{Properties, Units};
 
 use super::operation::Operation;
-use super::packet::{Packet, Word, resolves_late, sets_up_loop};
+use super::packet::{Packet, resolves_late, sets_up_loop};
 use super::vector;
+use super::word::Word;
 use crate::registers::{self, LC0, LC1, SA0, SA1, USR};
 use crate::table::{self, Kind};
 use crate::{Features, Subtarget};
@@ -33,7 +34,10 @@ pub fn check(packet: &Packet, subtarget: Subtarget) -> Verdict {
     )?;
     check_branches(packet, &operations)?;
     check_writes(&operations)?;
-    (0..operations.len()).try_for_each(|consumer| check_new_operands(&operations, consumer))
+    for consumer in 0..operations.len() {
+        check_new_operands(&operations, consumer)?;
+    }
+    Ok(())
 }
 
 fn require(holds: bool, rule: &'static str) -> Verdict {

@@ -5,7 +5,8 @@ use seldag_machine::{AddressId, Block};
 use seldag_object::{Address, Binary, Modifier, Relocation};
 
 use super::operation::{Link, Operation};
-use super::packet::{Packet, Word, duplex_class};
+use super::packet::{Packet, duplex_class};
+use super::word::Word;
 use crate::op;
 use crate::relocation::*;
 use crate::table::{self, Field, Format};

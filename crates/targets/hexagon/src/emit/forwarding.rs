@@ -14,8 +14,9 @@
 use seldag_machine::{Opcode, Properties, Units};
 
 use super::operation::{Operation, Reach};
-use super::packet::{MAX_WORDS, Packet};
+use super::packet::Packet;
 use super::vector;
+use super::word::MAX_WORDS;
 use crate::registers::{self, FP, SP};
 use crate::table::{self, Field, Format, Kind, Source};
 use crate::{Features, Subtarget, TABLES, op};

@@ -5,8 +5,9 @@ use seldag_object::Names;
 use seldag_target::{Emission, PacketListing, PacketMember};
 
 use super::layout::{Layout, Piece};
-use super::packet::{Packet, Word};
+use super::packet::Packet;
 use super::print::Printer;
+use super::word::Word;
 use crate::object::is_reserved_word;
 use crate::{Output, Subtarget, table};
 

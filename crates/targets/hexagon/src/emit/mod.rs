@@ -17,6 +17,7 @@ mod slots;
 mod tests;
 mod unwind;
 mod vector;
+mod word;
 
 use seldag_base::{Align, IndexVec};
 use seldag_machine::{Function, UnwindRules};

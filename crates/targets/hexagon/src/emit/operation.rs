@@ -12,7 +12,7 @@ use crate::registers::{
 use crate::table::{self, Condition, Field, Format, Kind, Row, Source};
 use crate::{Features, Subtarget, TABLES, op};
 
-const MOST_FIELDS: usize = 5;
+const MAX_FIELDS: usize = 5;
 /// What `llvm.trap` loads from. It is misaligned, so the load faults whatever is mapped there.
 const CRASH_ADDRESS: u32 = 0xbadc_0fee;
 
@@ -39,7 +39,7 @@ pub enum Reach {
 pub struct Operation {
     pub opcode: Opcode,
     /// Register numbers and immediates, by field.
-    pub values: [i32; MOST_FIELDS],
+    pub values: [i32; MAX_FIELDS],
     /// Stands in for the value of [`Self::linked_field`].
     pub link: Option<Link>,
     pub is_extended: bool,
@@ -51,7 +51,7 @@ pub struct Operation {
 impl Operation {
     /// An operation with no extender and no link.
     pub fn plain(opcode: Opcode, given: &[i32]) -> Self {
-        let mut values = [0; MOST_FIELDS];
+        let mut values = [0; MAX_FIELDS];
         values[..given.len()].copy_from_slice(given);
         Self {
             opcode,
@@ -90,7 +90,7 @@ impl Operation {
     ) -> Option<()> {
         let row = self.row();
         let (definitions, uses) = data.operands.split_at(data.definition_count.into());
-        for (field, position) in row.fields.iter().zip(0..MOST_FIELDS) {
+        for (field, position) in row.fields.iter().zip(0..MAX_FIELDS) {
             let operand = match field.source {
                 Source::Definition(index) | Source::Update(index) => {
                     definitions.get(usize::from(index))?
@@ -185,7 +185,8 @@ impl Operation {
     fn make_canonical(&mut self) {
         match self.opcode {
             op::PS_crash => {
-                (self.opcode, self.is_extended) = (op::PS_loadrdabs, true);
+                self.opcode = op::PS_loadrdabs;
+                self.is_extended = true;
                 self.values[..2].copy_from_slice(&[0, CRASH_ADDRESS as i32]);
             }
             op::A2_add if self.values[0] == self.values[2] => self.values.swap(1, 2),
@@ -281,12 +282,10 @@ impl Operation {
     #[inline]
     pub fn new_field(&self) -> Option<usize> {
         let row = self.row();
-        let is_consumer = matches!(row.kind, Kind::NewStore | Kind::NewJump);
-        is_consumer.then(|| {
-            row.fields
-                .iter()
-                .position(|field| matches!(field.format, Format::New | Format::NewVector))
-        })?
+        if !matches!(row.kind, Kind::NewStore | Kind::NewJump) {
+            return None;
+        }
+        row.fields.iter().position(|field| matches!(field.format, Format::New | Format::NewVector))
     }
 
     /// Whether every field holds its value.

@@ -11,34 +11,12 @@ use smallvec::SmallVec;
 use super::operation::{Link, Operation, Reach};
 use super::slots::{Census, HIGH_SLOTS, assign_slots, members, slots};
 use super::vector;
+use super::word::{MAX_WORDS, Word, Words};
 use crate::table::{self, Kind, VectorUnits};
 use crate::{Features, Subtarget, op};
 
-pub const MAX_WORDS: usize = 4;
 /// Every choice of a higher and a lower slot, each as a mask, with the highest first.
 const SLOT_PAIRS: [(u8, u8); 6] = [(8, 4), (8, 2), (8, 1), (4, 2), (4, 1), (2, 1)];
-
-/// One word that is not an extender. Its numbers are positions in [`Packet::operations`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Word {
-    Single(u8),
-    /// A compare or transfer, and a jump.
-    Compound(Opcode, [u8; 2]),
-    /// The sub-instructions of slot 1 and slot 0.
-    Duplex([Opcode; 2], [u8; 2]),
-}
-
-impl Word {
-    pub fn parts(&self) -> &[u8] {
-        match self {
-            Self::Single(part) => std::slice::from_ref(part),
-            Self::Compound(_, parts) | Self::Duplex(_, parts) => parts,
-        }
-    }
-}
-
-/// Room for two compounds taken apart, two more operations, and a `mux` on trial as two.
-pub type Words = SmallVec<[Word; 8]>;
 
 #[derive(Clone, Debug, Default)]
 pub struct Packet {

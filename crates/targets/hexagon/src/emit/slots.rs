@@ -2,7 +2,7 @@
 //! the rest.
 
 use super::operation::Operation;
-use super::packet::{MAX_WORDS, Word, Words};
+use super::word::{MAX_WORDS, Word, Words};
 use crate::{Features, Subtarget};
 
 const ALL_SLOTS: u8 = 0b1111;
@@ -60,11 +60,14 @@ impl Census {
 /// Any two masks are nested or disjoint, so giving each slot to its choosiest taker never goes
 /// wrong.
 pub fn assign_slots(words: &[Word], masks: [u8; MAX_WORDS], available: u8) -> Option<Words> {
-    // A byte for each word. Multiplying gathers a bit of each byte in the highest.
+    // One byte for each word.
     let mut masks = u32::from_le_bytes(masks);
     let choices = masks.to_le_bytes().map(|mask| members(mask).len());
-    let (mut ordered, mut count) = ([Word::Single(0); 8], 0);
+    let mut ordered = [Word::Single(0); 8];
+    let mut count = 0;
     for slot in (0..4).rev().filter(|slot| available >> slot & 1 != 0) {
+        // Takes this slot's bit from each byte. The product has those four bits side by side in its
+        // top byte, which makes the set of words that can use the slot.
         let takers = (masks >> slot & 0x0101_0101).wrapping_mul(0x0102_0408) >> 24;
         if let Some(&at) = members(takers as u8).iter().min_by_key(|&&at| choices[at]) {
             masks &= !(0xff << (8 * at));
@@ -79,7 +82,8 @@ pub fn assign_slots(words: &[Word], masks: [u8; MAX_WORDS], available: u8) -> Op
 #[inline]
 pub fn members(set: u8) -> &'static [usize] {
     static MEMBERS: [([usize; MAX_WORDS], usize); 16] = {
-        let (mut table, mut entry) = ([([0; MAX_WORDS], 0); 16], 0);
+        let mut table = [([0; MAX_WORDS], 0); 16];
+        let mut entry = 0;
         while entry < 16 * MAX_WORDS {
             let set = entry / MAX_WORDS;
             let position = entry % MAX_WORDS;
@@ -93,6 +97,7 @@ pub fn members(set: u8) -> &'static [usize] {
     &positions[..*count]
 }
 
+/// The slots that the core has, as a mask.
 pub fn slots(subtarget: Subtarget) -> u8 {
     if subtarget.has(Features::TINY_CORE) { TINY_CORE_SLOTS } else { ALL_SLOTS }
 }

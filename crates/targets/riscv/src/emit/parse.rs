@@ -93,7 +93,7 @@ impl Parser<'_, '_> {
                     self.stream.add(Code::Operation(Operation { word, ..operation }));
                     return Ok(());
                 }
-                Err(fault) => _ = complaint.get_or_insert(fault),
+                Err(fault) => complaint = complaint.or(Some(fault)),
             }
         }
         Err(complaint.unwrap_or_else(|| {

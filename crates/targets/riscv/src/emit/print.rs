@@ -154,7 +154,7 @@ impl Printer<'_> {
             Some(Field::Rounding)
                 if operation.get(Field::Rounding) == Field::Rounding.layout().read(row.word) =>
             {
-                _ = fields.pop()
+                fields.pop();
             }
             _ => {}
         }

@@ -29,8 +29,8 @@ pub fn parse(text: &str, scope: &Scope, subtarget: Subtarget) -> Result<Parsed, 
     for opcode in table::opcodes().filter(|&opcode| is_candidate(table::row(opcode))) {
         match Matcher::new(opcode, text, scope).run(subtarget) {
             Some(Ok(parsed)) if !parsed.0.is_extended => return Ok(parsed),
-            Some(Ok(parsed)) => _ = best.get_or_insert(parsed),
-            Some(Err(fault)) => _ = complaint.get_or_insert(fault),
+            Some(Ok(parsed)) => best = best.or(Some(parsed)),
+            Some(Err(fault)) => complaint = complaint.or(Some(fault)),
             None => {}
         }
     }
