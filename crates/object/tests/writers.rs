@@ -192,7 +192,7 @@ fn what_no_relocation_expresses_is_an_error_in_its_global() {
     let cases = [
         (
             reference(4, TABLE, 0, Some(OPTIONAL)),
-            "the distance between symbols of different sections is not a constant",
+            "the target has no relocation for this distance between sections, in 4 bytes",
         ),
         (reference(1, TABLE, 0, None), "the target has no relocation for an address of 1 bytes"),
     ];
