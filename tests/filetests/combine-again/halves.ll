@@ -1,17 +1,16 @@
 ; The halves of a pair, which legalization has made explicit.
 ; flags: -mtriple=hexagon -mcpu=hexagonv67 -stop-after=combine-again
 
-define i64 @low_half(i64 %x, i64 %y) nounwind {
-  %1 = add i64 %x, %y
-  %2 = call i64 @llvm.bswap.i64(i64 %1)
-  %3 = call i64 @llvm.ctpop.i64(i64 %2)
-  ret i64 %3
+define i96 @low_half(i96 %x) nounwind {
+  %1 = call i96 @llvm.abs.i96(i96 %x, i1 false)
+  ret i96 %1
 }
 
-define i64 @high_half_of_shift(i64 %x) nounwind {
+define i32 @high_half_of_shift(i64 %x) nounwind {
   %1 = shl i64 %x, 40
-  %2 = call i64 @llvm.bswap.i64(i64 %1)
-  ret i64 %2
+  %2 = ashr i64 %1, 36
+  %3 = trunc i64 %2 to i32
+  ret i32 %3
 }
 
 ; ---- expected output ----

@@ -7,11 +7,10 @@ define i64 @extend_natural(i32 %x) nounwind {
   ret i64 %2
 }
 
-define i64 @compare_boolean(i64 %x) nounwind {
-  %1 = and i64 %x, 1
-  %2 = icmp ne i64 %1, 0
-  %3 = zext i1 %2 to i64
-  ret i64 %3
+define i64 @compare_boolean(i1 %p) nounwind {
+  %1 = icmp ne i1 %p, false
+  %2 = zext i1 %1 to i64
+  ret i64 %2
 }
 
 define i64 @compare_neighbour(i64 %x, i64 %y, i64 %z) nounwind {

@@ -14,14 +14,14 @@ define i32 @sign_extend_truncation(i32 %x) nounwind {
 }
 
 define i64 @needless_zero_extension(i64 %x) nounwind {
-  %1 = lshr i64 %x, 40
+  %1 = call i64 @llvm.ctpop.i64(i64 %x)
   %2 = trunc i64 %1 to i32
   %3 = zext i32 %2 to i64
   ret i64 %3
 }
 
 define i64 @needless_sign_extension(i64 %x) nounwind {
-  %1 = ashr i64 %x, 40
+  %1 = call i64 @llvm.ctpop.i64(i64 %x)
   %2 = trunc i64 %1 to i32
   %3 = sext i32 %2 to i64
   ret i64 %3

@@ -22,8 +22,10 @@ impl<'a> Builder<'a> {
         self.firings = Some(firings);
     }
 
+    /// Notes that the rule on the caller's line applies.
+    #[doc(hidden)]
     #[track_caller]
-    pub(crate) fn note_firing(&self, name: &'static str) {
+    pub fn note_firing(&self, name: &'static str) {
         if let Some(firings) = self.firings {
             firings.borrow_mut().push(Firing { location: Location::caller(), name });
         }

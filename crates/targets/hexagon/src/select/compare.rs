@@ -63,7 +63,9 @@ impl Tester<'_> {
         Test { opcode, operands: *operands, sense: true }
     }
 
-    fn fire(&self, _pattern: &'static str, test: Test) -> Test {
+    #[track_caller]
+    fn fire(&self, pattern: &'static str, test: Test) -> Test {
+        self.note_firing(pattern);
         test
     }
 }
