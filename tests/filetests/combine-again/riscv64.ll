@@ -32,11 +32,11 @@ define i64 @compare_neighbour(i64 %x, i64 %y, i64 %z) nounwind {
 ; # compare_boolean
 ; bb0:
 ;     t1: i64,ch = CopyFromReg t0, Register:i64 a0
-;     t4: i64 = And t1, Constant:i64<1>
-;     t6: i32 = SetCC<Ne> t4, Constant:i64<0>
-;     t10: i64 = Extend<Sign> t6
-;     t11: ch,glue = CopyToReg t1:1, Register:i64 a0, t10
-;     t13: ch = Return t11, t11:1
+;     t3: i32 = Truncate t1
+;     t5: i32 = And t3, Constant:i32<1>
+;     t7: i64 = Extend<Sign> t5
+;     t8: ch,glue = CopyToReg t1:1, Register:i64 a0, t7
+;     t10: ch = Return t8, t8:1
 ;
 ; # compare_neighbour
 ; bb0:

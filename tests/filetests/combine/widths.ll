@@ -63,20 +63,16 @@ define i32 @shift_high_half(i64 %x) nounwind {
 ; # needless_zero_extension
 ; bb0:
 ;     t1: i64,ch = CopyFromReg t0, Register:i64 r1:0
-;     t6: i32 = ExtractHalf<High> t1
-;     t8: i32 = Srl t6, Constant:i32<8>
-;     t9: i64 = Extend<Zero> t8
-;     t10: ch,glue = CopyToReg t1:1, Register:i64 r1:0, t9
-;     t12: ch = Return t10, t10:1
+;     t3: i64 = Ctpop t1
+;     t6: ch,glue = CopyToReg t1:1, Register:i64 r1:0, t3
+;     t8: ch = Return t6, t6:1
 ;
 ; # needless_sign_extension
 ; bb0:
 ;     t1: i64,ch = CopyFromReg t0, Register:i64 r1:0
-;     t6: i32 = ExtractHalf<High> t1
-;     t8: i32 = Sra t6, Constant:i32<8>
-;     t9: i64 = Extend<Sign> t8
-;     t10: ch,glue = CopyToReg t1:1, Register:i64 r1:0, t9
-;     t12: ch = Return t10, t10:1
+;     t3: i64 = Ctpop t1
+;     t6: ch,glue = CopyToReg t1:1, Register:i64 r1:0, t3
+;     t8: ch = Return t6, t6:1
 ;
 ; # narrow_operation
 ; bb0:

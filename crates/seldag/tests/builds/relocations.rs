@@ -8,10 +8,11 @@ use crate::Build;
 
 #[test]
 fn relocations_have_the_numbers_of_their_names() {
-    for (platform, folder) in [(&HEXAGON, "seldag-hexagon"), (&RISCV32, "seldag-riscv")] {
-        let source =
-            fs::read_to_string(repository().join("crates").join(folder).join("src/relocation.rs"))
-                .unwrap();
+    for (platform, folder) in [(&HEXAGON, "hexagon"), (&RISCV32, "riscv")] {
+        let source = fs::read_to_string(
+            repository().join("crates/targets").join(folder).join("src/relocation.rs"),
+        )
+        .unwrap();
         let constants = source
             .lines()
             .filter_map(|line| line.strip_prefix("pub const ")?.split_once(": u8 = "));

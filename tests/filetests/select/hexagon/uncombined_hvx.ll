@@ -9,3 +9,20 @@ define <32 x i32> @invert_predicate(<32 x i32> %x, <32 x i32> %y, <32 x i32> %z)
   %5 = select <32 x i1> %4, <32 x i32> %y, <32 x i32> %z
   ret <32 x i32> %5
 }
+
+; ---- expected output ----
+; # invert_predicate
+;     {
+;         q0 = vcmp.gt(v0.w,v1.w)
+;         q2 = vcmp.eq(v0.w,v2.w)
+;     }
+;     {
+;         q1 = not(q0)
+;     }
+;     {
+;         q3 = xor(q1,q2)
+;     }
+;     {
+;         v0 = vmux(q3,v1,v2)
+;         jumpr r31
+;     }
