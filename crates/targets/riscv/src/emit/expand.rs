@@ -169,6 +169,8 @@ impl<'a> Expander<'a> {
             (LA, &[Operand::Address(address)]) => {
                 stream.load_address(stream.high_relocation(address), address, values[0])
             }
+            // Only if `remove-extensions` is disabled.
+            (EXTENDED, _) => stream.emit(ADDI, &[values[0], values[1], 0]),
             (ZERO_EXTEND, _) => {
                 stream.emit(SLLI, &[values[0], values[1], 32]);
                 stream.emit(SRLI, &[values[0], values[0], 32 - values[2]]);
