@@ -44,18 +44,25 @@ impl<'a> Call<'a> {
 
 /// How the function being compiled hands back its result.
 pub enum ResultPassing {
+    /// Its parts, and the register of each.
     Registers(Vec<Part>, Vec<PhysicalRegister>),
+    /// Its fields, and the hidden pointer that they are stored through.
     Memory(Vec<Field>, Value),
 }
 
 /// What the entry of a function receives.
 pub struct Entry {
+    /// Follows the reading of the parameters.
     pub chain: Value,
     /// The value of each field of the parameters.
     pub parameters: Values,
+    /// Where the result goes.
     pub result: ResultPassing,
+    /// The parameters, cut to the size of registers.
     pub parts: Vec<Part>,
+    /// Where each of those parts arrives.
     pub assignment: Assignment,
+    /// The memory that the arguments on the stack take.
     pub incoming: Incoming,
 }
 
@@ -301,6 +308,7 @@ impl CallLowering<'_> {
         Some(())
     }
 
+    /// Cuts arguments into parts, after a hidden pointer to the result if there is one.
     pub fn argument_parts(
         &self,
         fields: impl Iterator<Item = Field>,
