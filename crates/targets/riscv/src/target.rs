@@ -15,6 +15,7 @@ use crate::passes::frame;
 use crate::passes::hooks::Machine;
 
 const EM_RISCV: u16 = 243;
+const EF_RISCV_TSO: u32 = 0x10;
 const STACK_ALIGN_TAG: u8 = 4;
 const ARCHITECTURE_TAG: u8 = 5;
 
@@ -66,10 +67,8 @@ impl Target for RiscV {
                 return Err(message.into());
             }
             union.features |= own.features;
-            union.extensions |= own.extensions;
         }
         union.features |= subtarget(module)?.features;
-        union.extensions |= subtarget(module)?.extensions;
         Ok(union.object_format())
     }
 
@@ -94,7 +93,7 @@ impl Target for RiscV {
         output: Output,
     ) -> Result<Chunk, String> {
         let mut subtarget = Subtarget::new(self.is_64_bit, settings, &mut Vec::new())?;
-        subtarget.features |= Features::GENERAL;
+        subtarget.add(Features::GENERAL);
         emit::emit_assembly(text, subtarget, output)
     }
 }
@@ -107,7 +106,9 @@ impl Subtarget {
         ];
         ObjectFormat {
             machine: EM_RISCV,
-            flags: u32::from(self.has(Features::C)) | (self.float_argument_bytes / 2),
+            flags: u32::from(self.has(Features::ZCA))
+                | (self.float_argument_bytes / 2)
+                | if self.has(Features::ZTSO) { EF_RISCV_TSO } else { 0 },
             is_64_bit: self.is_64_bit(),
             is_big_endian: false,
             absolute_relocations: &[(4, R_RISCV_32 as u32), (8, R_RISCV_64 as u32)],

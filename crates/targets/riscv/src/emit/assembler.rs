@@ -18,13 +18,19 @@ use super::operation::{Link, Operation};
 use super::parse::{Parser, operands_of};
 use super::relax::relax;
 use super::stream::{Code, Item, Stream};
-use crate::isa::features::Extensions;
 use crate::isa::field::Field;
 use crate::isa::registers::{self, RA, SP};
 use crate::isa::relocation::*;
 use crate::isa::subtarget::{Features, Subtarget};
 use crate::isa::table::op::*;
 use crate::isa::table::rows;
+
+/// With no more than these, text has no use for the table of extensions.
+const BASE: Features = Features::GENERAL
+    .union(Features::C)
+    .union(Features::ZCA)
+    .union(Features::ZCD)
+    .union(Features::ZCF);
 
 pub const DIALECT: Dialect = Dialect {
     is_mnemonic: |_| false,
@@ -174,7 +180,7 @@ impl Parser<'_, '_> {
         let (mnemonic, operands) = text.split_once(char::is_whitespace).unwrap_or((text, ""));
         let mnemonic = mnemonic.to_ascii_lowercase();
         let operands = operands_of(operands);
-        if !self.stream.subtarget.extensions.is_empty()
+        if (self.stream.subtarget.features - BASE).intersects(Features::ARCHITECTURE)
             && let Some(outcome) = self.extension(&mnemonic, &operands)
         {
             return outcome;
@@ -277,7 +283,8 @@ impl Parser<'_, '_> {
         match *operands {
             ["push"] => saved.push(*subtarget),
             ["pop"] => *subtarget = saved.pop().ok_or("there is no `.option push` before this")?,
-            [switch @ ("rvc" | "norvc")] => subtarget.features.set(Features::C, switch == "rvc"),
+            ["rvc"] => subtarget.add(Features::C),
+            ["norvc"] => subtarget.remove(Features::ZCA),
             [switch @ ("pic" | "nopic")] => {
                 subtarget.features.set(Features::POSITION_INDEPENDENT, switch == "pic")
             }
@@ -296,8 +303,7 @@ impl Parser<'_, '_> {
     /// Takes the extensions from a string such as `rv32imac_zba1p0`.
     fn set_architecture(&mut self, architecture: &str) -> Result<(), String> {
         let subtarget = &mut self.stream.subtarget;
-        subtarget.features -= Features::GENERAL | Features::C;
-        subtarget.extensions = Extensions::empty();
+        subtarget.features -= Features::ARCHITECTURE;
         for run in architecture.trim_start_matches("rv").split('_') {
             if run.starts_with(['z', 's', 'x']) {
                 let name = run.trim_end_matches(|it: char| it.is_ascii_digit());
@@ -307,7 +313,7 @@ impl Parser<'_, '_> {
                 subtarget.apply([name].into_iter(), &mut Vec::new())?;
             } else {
                 let letters = run.replace('g', "mafd");
-                subtarget.apply(letters.matches(|it| "mafdcbvh".contains(it)), &mut Vec::new())?;
+                subtarget.apply(letters.matches(|it| "mafdqcbvh".contains(it)), &mut Vec::new())?;
             }
         }
         Ok(())

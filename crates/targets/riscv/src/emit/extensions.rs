@@ -11,7 +11,7 @@ impl Parser<'_, '_> {
         let subtarget = self.stream.subtarget;
         let mut complaint = None;
         for row in TABLE.get(mnemonic)? {
-            if !subtarget.extensions.intersects(row.extensions) || !subtarget.has(row.needs) {
+            if !subtarget.has(row.extensions | row.needs) {
                 continue;
             }
             match self.extension_word(row, operands) {
@@ -29,12 +29,8 @@ impl Parser<'_, '_> {
     pub fn missing_extension(&self, mnemonic: &str) -> Option<String> {
         let subtarget = self.stream.subtarget;
         let row = TABLE.get(mnemonic)?.first()?;
-        let name = if subtarget.extensions.intersects(row.extensions) {
-            (row.needs - subtarget.features).iter_names().next()?.0
-        } else {
-            row.extensions.iter_names().next()?.0
-        };
-        Some(format!("this instruction needs {name}"))
+        let missing = (row.extensions | row.needs) - subtarget.features;
+        (!missing.is_empty()).then(|| format!("this instruction needs {}", missing.description()))
     }
 
     fn extension_word(&self, row: &ExtensionRow, mut texts: &[&str]) -> Result<u32, String> {

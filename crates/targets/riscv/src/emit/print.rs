@@ -31,7 +31,7 @@ pub fn print(stream: &Stream, names: Names) -> Vec<u8> {
         StreamPrinter { text: Vec::new(), stream, names, own_label: stream.next_label };
     // The code shares the high parts of addresses in ways that a relaxing linker does not expect.
     writeln!(printer, "\t.option\tpush\n\t.option\tnorelax");
-    if !stream.subtarget.has(Features::C) {
+    if !stream.subtarget.has(Features::ZCA) {
         writeln!(printer, "\t.option\tnorvc");
     }
     let mut items = stream.items.iter();

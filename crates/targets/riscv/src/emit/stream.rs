@@ -60,7 +60,7 @@ impl Stream<'_> {
 
     /// What the start of the items must be aligned to. `is_code` is false for a section of data.
     pub fn alignment(&self, is_code: bool) -> Align {
-        let instruction_bytes = if self.subtarget.has(Features::C) { 2 } else { 4 };
+        let instruction_bytes = if self.subtarget.has(Features::ZCA) { 2 } else { 4 };
         let mut needed = if is_code { Align::of(instruction_bytes) } else { Align::BYTE };
         for item in &self.items {
             if let Item::Padding(padding) = item {

@@ -306,7 +306,8 @@ fn extensions_match_llvm() {
             // LLVM has indices of 64 bits on RV64 only.
             let is_usable = width == Features::RV64 || !mnemonic.ends_with("ei64.v");
             for row in rows.iter().filter(|row| is_usable && subtarget.has(row.needs)) {
-                let (name, _) = row.extensions.iter_names().next().unwrap();
+                let name = row.extensions.description();
+                let name = name.split(' ').next().unwrap();
                 let name = name.to_ascii_lowercase().replace("zve32x", "v").replace("zve32f", "v");
                 for is_full in [false, true] {
                     let operands = row.operands.iter();

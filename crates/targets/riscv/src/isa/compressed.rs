@@ -76,7 +76,7 @@ macro_rules! forms {
                         registers: $registers,
                         immediate: $immediate,
                         allows_zero: stringify!($($zero)?).is_empty(),
-                        needs: Features::C$(.union(Features::$feature))*,
+                        needs: Features::ZCA$(.union(Features::$feature))*,
                     },)*]
                 },)*
                 _ => &[],
@@ -134,12 +134,12 @@ forms! {
         "c.ldsp"     0x6002 [NonZero(7), STACK, ZERO] DOUBLE_FROM_STACK [];
     }
     FLW {
-        "c.flw"      0x6000 [Short(2), Short(7), ZERO] WORD [RV32];
-        "c.flwsp"    0x6002 [Any(7), STACK, ZERO] WORD_FROM_STACK [RV32];
+        "c.flw"      0x6000 [Short(2), Short(7), ZERO] WORD [ZCF];
+        "c.flwsp"    0x6002 [Any(7), STACK, ZERO] WORD_FROM_STACK [ZCF];
     }
     FLD {
-        "c.fld"      0x2000 [Short(2), Short(7), ZERO] DOUBLE [];
-        "c.fldsp"    0x2002 [Any(7), STACK, ZERO] DOUBLE_FROM_STACK [];
+        "c.fld"      0x2000 [Short(2), Short(7), ZERO] DOUBLE [ZCD];
+        "c.fldsp"    0x2002 [Any(7), STACK, ZERO] DOUBLE_FROM_STACK [ZCD];
     }
     SW {
         "c.sw"       0xc000 [ZERO, Short(7), Short(2)] WORD [];
@@ -150,12 +150,12 @@ forms! {
         "c.sdsp"     0xe002 [ZERO, STACK, Any(2)] DOUBLE_TO_STACK [];
     }
     FSW {
-        "c.fsw"      0xe000 [ZERO, Short(7), Short(2)] WORD [RV32];
-        "c.fswsp"    0xe002 [ZERO, STACK, Any(2)] WORD_TO_STACK [RV32];
+        "c.fsw"      0xe000 [ZERO, Short(7), Short(2)] WORD [ZCF];
+        "c.fswsp"    0xe002 [ZERO, STACK, Any(2)] WORD_TO_STACK [ZCF];
     }
     FSD {
-        "c.fsd"      0xa000 [ZERO, Short(7), Short(2)] DOUBLE [];
-        "c.fsdsp"    0xa002 [ZERO, STACK, Any(2)] DOUBLE_TO_STACK [];
+        "c.fsd"      0xa000 [ZERO, Short(7), Short(2)] DOUBLE [ZCD];
+        "c.fsdsp"    0xa002 [ZERO, STACK, Any(2)] DOUBLE_TO_STACK [ZCD];
     }
 }
 

@@ -6,8 +6,11 @@ pub mod constants;
 pub mod extensions;
 pub mod features;
 pub mod field;
+pub mod processors;
 pub mod register_file;
 pub mod registers;
 pub mod relocation;
 pub mod subtarget;
 pub mod table;
+#[cfg(test)]
+mod tests;

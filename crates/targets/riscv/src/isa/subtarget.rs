@@ -1,40 +1,18 @@
 //! Which RISC-V a function is compiled for: its width, extensions, ABI and code model.
 //!
-//! Code for the base extensions runs on a core that has more, so the compiler ignores the others,
-//! but for what they imply. The few that change the ABI or the meaning of code are refused.
+//! Code for some extensions runs on a core that has more, so unknown ones are ignored. The few
+//! features that change the ABI or the meaning of code are refused.
 
 use seldag_dag::{I32, I64, ValueType};
 use seldag_machine::Units;
 use seldag_target::Settings;
 
-use crate::isa::features::Extensions;
 pub use crate::isa::features::Features;
-
-/// The processors, by their extensions. A `v` stands for vectors or half floats.
-const PROCESSORS: &[(&str, &str)] = &[
-    ("", "generic generic-rv32 generic-rv64 rocket-rv32 rocket-rv64"),
-    ("c", "syntacore-scr1-base"),
-    ("mc", "sifive-e20 syntacore-scr1-max syntacore-scr3-rv32"),
-    ("mac", "rp2350-hazard3 sifive-e21 sifive-e31 sifive-s21 sifive-s51 syntacore-scr3-rv64"),
-    ("mafc", "sifive-e24 sifive-e34 sifive-e76"),
-    ("mfdc", "syntacore-scr4-rv32"),
-    (
-        "mafdc",
-        "andes-a25 andes-a45 andes-ax25 andes-ax45 andes-n45 andes-nx45 mips-p8700 \
-         sifive-p550 sifive-s54 sifive-s76 sifive-u54 sifive-u74 syntacore-scr4-rv64 \
-         syntacore-scr5-rv32 syntacore-scr5-rv64 veyron-v1 xiangshan-nanhu",
-    ),
-    (
-        "mafdcv",
-        "andes-ax45mpv sifive-p450 sifive-p470 sifive-p670 sifive-p870 sifive-x280 sifive-x390 \
-         spacemit-x60 syntacore-scr7 tt-ascalon-d8 xiangshan-kunminghu",
-    ),
-];
+use crate::isa::processors;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Subtarget {
     pub features: Features,
-    pub extensions: Extensions,
     /// The size of the widest float that the ABI passes in a float register, or zero.
     pub float_argument_bytes: u32,
     /// The integer registers that the user keeps from the compiler, a bit for each.
@@ -48,15 +26,14 @@ impl Subtarget {
         warnings: &mut Vec<String>,
     ) -> Result<Self, String> {
         let mut this = Self::plain(if is_64_bit { Features::RV64 } else { Features::RV32 });
-        let cpu = if settings.cpu.is_empty() { "generic" } else { settings.cpu };
-        let known = PROCESSORS.iter().find(|entry| entry.1.split(' ').any(|name| name == cpu));
-        let (letters, _) = known.ok_or_else(|| {
+        let cpu = settings.cpu;
+        let extensions = processors::extensions_of(cpu).ok_or_else(|| {
             format!("'{cpu}' is not a known RISC-V processor; use generic, with -mattr")
         })?;
-        for at in 0..letters.len() {
-            this.enable(&letters[at..=at], warnings)?;
+        for list in [extensions].iter().chain(&settings.features).filter(|list| !list.is_empty()) {
+            this.apply(list.split(','), warnings)?;
         }
-        this.apply(settings.features.iter().flat_map(|list| list.split(',')), warnings)?;
+        this.features.check_conflicts()?;
         this.choose_abi(settings.abi)?;
         this.features.set(Features::POSITION_INDEPENDENT, settings.is_position_independent);
         this.features.set(Features::LINUX, settings.system.contains("linux"));
@@ -72,82 +49,84 @@ impl Subtarget {
         Ok(this)
     }
 
-    /// With just these features, and floats passed as integers.
-    pub const fn plain(features: Features) -> Self {
-        Self { features, extensions: Extensions::empty(), float_argument_bytes: 0, reserved: 0 }
+    /// With just these features and what they imply, and floats passed as integers.
+    pub fn plain(features: Features) -> Self {
+        Self { features: features.completed(), float_argument_bytes: 0, reserved: 0 }
     }
 
-    /// Applies changes such as `+m` and `-c`, in order.
+    /// Turns on `features` and what they imply.
+    pub fn add(&mut self, features: Features) {
+        if !self.has(features) {
+            self.features = (self.features | features).completed();
+        }
+    }
+
+    /// Turns off `features` and what needs them.
+    pub fn remove(&mut self, features: Features) {
+        if self.features.intersects(features) {
+            self.features = self.features.without(features).completed();
+        }
+    }
+
+    /// Applies one list of changes such as `+m` and `-c`, in order.
     pub fn apply<'a>(
         &mut self,
         changes: impl Iterator<Item = &'a str>,
         warnings: &mut Vec<String>,
     ) -> Result<(), String> {
-        for change in changes.map(str::trim_ascii) {
-            match change.as_bytes() {
-                [] => {}
-                [b'-', ..] => self.disable(&change[1..]),
-                _ => self.enable(change.strip_prefix('+').unwrap_or(change), warnings)?,
+        let mut wanted = Features::empty();
+        let mut implied = Features::empty();
+        for change in changes.map(str::trim_ascii).filter(|change| !change.is_empty()) {
+            match change.strip_prefix('-') {
+                Some(name) => self.disable(name, [&mut wanted, &mut implied]),
+                None => {
+                    let features = self.look_up(change.trim_start_matches('+'), warnings)?;
+                    wanted |= features;
+                    implied |= features.with_implied();
+                }
             }
         }
+        self.add(wanted);
         Ok(())
     }
 
-    /// Turns on a feature and what it implies.
-    fn enable(&mut self, name: &str, warnings: &mut Vec<String>) -> Result<(), String> {
-        self.extensions |= Extensions::implied_by(name);
-        let float = Features::F | Features::D;
-        let vectors = Features::OTHER_VECTOR_ABI;
-        self.features |= match name {
-            "m" => Features::M,
-            "a" => Features::A,
-            "f" | "zfa" | "zcf" => Features::F,
-            "d" | "q" | "zcd" => float,
-            "c" => Features::C,
-            "v" | "zve64d" => float | vectors,
-            "zfh" | "zfhmin" | "zfbfmin" | "zve32f" | "zve64f" => Features::F | vectors,
-            "zfinx" | "zdinx" | "zhinx" | "zhinxmin" | "experimental-p" => vectors,
-            "unaligned-scalar-mem" => Features::UNALIGNED_ACCESS,
-            "e" | "forced-atomics" | "tagged-globals" => {
-                return Err(format!("the feature `{name}` is not supported"));
-            }
-            _ if name.starts_with("zv") && !name.starts_with("zvl") => vectors,
-            _ if name.starts_with("rva20") || name.starts_with("rvb23") => {
-                Features::GENERAL | Features::C
-            }
-            _ if name.starts_with("rva2") => Features::GENERAL | Features::C | vectors,
-            _ => {
-                self.reserved |= reserved_bit(name);
-                // Further extensions, and hints for tuning.
-                let is_plausible = name.starts_with(['z', 's', 'x'])
-                    || name.starts_with("rv")
-                    || name.contains('-');
-                if !is_plausible
-                    && !matches!(name, "i" | "b" | "h" | "32bit" | "64bit" | "relax" | "andes45")
-                {
-                    warnings.push(format!(
-                        "'+{name}' is not a recognized feature for this target (ignoring feature)"
-                    ));
-                }
-                Features::empty()
-            }
-        };
-        Ok(())
+    /// What `+name` turns on. A register that it reserves is noted at once.
+    fn look_up(&mut self, name: &str, warnings: &mut Vec<String>) -> Result<Features, String> {
+        if matches!(name, "e" | "forced-atomics" | "tagged-globals") {
+            return Err(format!("the feature `{name}` is not supported"));
+        }
+        if let Some(features) = Features::named(name).or_else(|| Features::of_group(name)) {
+            return Ok(features);
+        }
+        self.reserved |= reserved_bit(name);
+        // Further extensions, and hints for tuning.
+        let is_plausible =
+            name.starts_with(['z', 's', 'x']) || name.starts_with("rv") || name.contains('-');
+        if !is_plausible && !matches!(name, "i" | "32bit" | "64bit" | "andes45") {
+            warnings.push(format!(
+                "'+{name}' is not a recognized feature for this target (ignoring feature)"
+            ));
+        }
+        Ok(Features::empty())
     }
 
-    /// Turns off a feature and what needs it.
-    fn disable(&mut self, name: &str) {
-        self.extensions -= Extensions::lost_without(name);
-        self.reserved &= !reserved_bit(name);
-        self.features -= match name {
-            "m" => Features::M,
-            "a" => Features::A,
-            "f" => Features::F | Features::D,
-            "d" => Features::D,
-            "c" => Features::C,
-            "unaligned-scalar-mem" => Features::UNALIGNED_ACCESS,
-            _ => Features::empty(),
+    /// Applies `-name`. What the same list has `wanted` so far stays, unless it has `implied`
+    /// this: `-m` alone ends multiplication too, but clang writes `+zmmul,-m`.
+    fn disable(&mut self, name: &str, [wanted, implied]: [&mut Features; 2]) {
+        let Some(feature) = Features::named(name) else {
+            self.reserved &= !reserved_bit(name);
+            if name == "b" {
+                self.remove(Features::B);
+            }
+            return;
         };
+        if implied.contains(feature) {
+            *wanted = wanted.without(feature);
+            *implied = wanted.with_implied();
+        }
+        if self.has(feature) {
+            self.remove(feature | feature.parts_of_letters());
+        }
     }
 
     /// An ABI that passes floats in registers implies those registers.
@@ -164,7 +143,8 @@ impl Subtarget {
                 ));
             }
         };
-        (self.float_argument_bytes, self.features) = (bytes, self.features | implied);
+        self.float_argument_bytes = bytes;
+        self.add(implied);
         Ok(())
     }
 
@@ -195,30 +175,15 @@ impl Subtarget {
         Units(self.reserved.into())
     }
 
+    /// Whether an extension is in use under which other compilers pass vectors in another way.
+    pub fn has_other_vector_abi(self) -> bool {
+        let floats = Features::HALF_MOVES | Features::ZFINX;
+        self.features.intersects(floats | Features::ZVE32X | Features::PACKED_VECTORS)
+    }
+
     /// The ISA string of the object's attributes.
     pub fn architecture(self) -> String {
-        let optional = [
-            (Features::M, "_m2p0"),
-            (Features::A, "_a2p1"),
-            (Features::F, "_f2p2"),
-            (Features::D, "_d2p2"),
-            (Features::C, "_c2p0"),
-        ];
-        let letters: String =
-            optional.iter().filter(|entry| self.has(entry.0)).map(|entry| entry.1).collect();
-        let names = |extensions: Extensions| -> String {
-            let names = extensions.iter_names().map(|(name, _)| name.to_ascii_lowercase());
-            names.map(|name| format!("_{name}1p0")).collect()
-        };
-        // These sort before `zicsr`.
-        let early = Extensions::H
-            | Extensions::ZICBOM
-            | Extensions::ZICBOP
-            | Extensions::ZICBOZ
-            | Extensions::ZICOND;
-        let before = names(self.extensions & early);
-        let after = names(self.extensions - early);
-        format!("rv{}i2p1{letters}{before}_zicsr2p0_zifencei2p0{after}", self.word().bits())
+        self.features.architecture()
     }
 }
 

@@ -360,7 +360,7 @@ impl TargetLowering for Lowering {
     }
 
     fn select(&self, selector: &Selector, node: Value) -> Option<Selected> {
-        if self.subtarget.has(Features::OTHER_VECTOR_ABI) && self.abi.passes_vectors() {
+        if self.subtarget.has_other_vector_abi() && self.abi.passes_vectors() {
             selector.refuse(
                 "cannot compile a vector argument or result, which an extension in use would \
                  pass in another way",

@@ -72,7 +72,7 @@ impl MachineTarget for Machine {
     }
 
     fn compact_registers(&self) -> Units {
-        if self.subtarget.has(Features::C) {
+        if self.subtarget.has(Features::ZCA) {
             Units::range(8, 8) | Units::range(40, 8)
         } else {
             Units::NONE

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::isa::features::{Extensions, Features};
+use crate::isa::features::Features;
 use crate::isa::field::Field;
 
 /// Set unless a vector instruction has `v0.t`.
@@ -38,7 +38,7 @@ pub enum Operand {
 #[derive(Clone, Debug)]
 pub struct ExtensionRow {
     /// It needs any one of these,
-    pub extensions: Extensions,
+    pub extensions: Features,
     /// and all of these.
     pub needs: Features,
     /// With zeros for the operands, but for those that may be left out.
@@ -52,12 +52,12 @@ pub type Table = FxHashMap<String, Vec<ExtensionRow>>;
 /// Adds the rows of one extension.
 pub(super) struct Rows<'a> {
     table: &'a mut Table,
-    extensions: Extensions,
+    extensions: Features,
     needs: Features,
 }
 
 impl<'a> Rows<'a> {
-    pub fn of(table: &'a mut Table, extensions: Extensions) -> Self {
+    pub fn of(table: &'a mut Table, extensions: Features) -> Self {
         Self { table, extensions, needs: Features::empty() }
     }
 

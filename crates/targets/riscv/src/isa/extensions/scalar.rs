@@ -2,7 +2,7 @@
 
 use super::row::Operand::{self, *};
 use super::row::{Rows, Table};
-use crate::isa::features::{Extensions, Features};
+use crate::isa::features::Features;
 use crate::isa::field::{Field, ORDERINGS};
 
 pub(super) const RD: Operand = Plain(Field::Rd);
@@ -29,7 +29,7 @@ pub(super) fn add_rows(table: &mut Table) {
 /// Bit manipulation, and conditional zeros.
 #[rustfmt::skip]
 fn bits(table: &mut Table) {
-    Rows::of(table, Extensions::ZBA)
+    Rows::of(table, Features::ZBA)
         .all(BINARY, &[("sh1add", 0x2000_2033), ("sh2add", 0x2000_4033), ("sh3add", 0x2000_6033)])
         .needing(Features::RV64)
         .all(BINARY, &[
@@ -38,7 +38,7 @@ fn bits(table: &mut Table) {
         ])
         .all(SHIFT, &[("slli.uw", 0x0800_101b)])
         .all(UNARY, &[("zext.w", 0x0800_003b)]);
-    Rows::of(table, Extensions::ZBB)
+    Rows::of(table, Features::ZBB)
         .all(BINARY, &[
             ("min", 0x0a00_4033), ("minu", 0x0a00_5033), ("max", 0x0a00_6033),
             ("maxu", 0x0a00_7033),
@@ -49,7 +49,7 @@ fn bits(table: &mut Table) {
         ])
         .needing(Features::RV64)
         .all(UNARY, &[("clzw", 0x6000_101b), ("ctzw", 0x6010_101b), ("cpopw", 0x6020_101b)]);
-    Rows::of(table, Extensions::ZBB | Extensions::ZBKB)
+    Rows::of(table, Features::ROTATIONS)
         .all(BINARY, &[
             ("andn", 0x4000_7033), ("orn", 0x4000_6033), ("xnor", 0x4000_4033),
             ("rol", 0x6000_1033), ("ror", 0x6000_5033),
@@ -61,7 +61,7 @@ fn bits(table: &mut Table) {
         .all(UNARY, &[("rev8", 0x6b80_5013), ("zext.h", 0x0800_403b)])
         .all(BINARY, &[("rolw", 0x6000_103b), ("rorw", 0x6000_503b)])
         .all(WORD_SHIFT, &[("roriw", 0x6000_501b), ("rorw", 0x6000_501b)]);
-    Rows::of(table, Extensions::ZBS)
+    Rows::of(table, Features::ZBS)
         .all(BINARY, &[
             ("bclr", 0x4800_1033), ("bext", 0x4800_5033), ("binv", 0x6800_1033),
             ("bset", 0x2800_1033),
@@ -71,42 +71,42 @@ fn bits(table: &mut Table) {
             ("bext", 0x4800_5013), ("binvi", 0x6800_1013), ("binv", 0x6800_1013),
             ("bseti", 0x2800_1013), ("bset", 0x2800_1013),
         ]);
-    Rows::of(table, Extensions::ZBC | Extensions::ZBKC)
+    Rows::of(table, Features::CARRYLESS_PRODUCTS)
         .all(BINARY, &[("clmul", 0x0a00_1033), ("clmulh", 0x0a00_3033)]);
-    Rows::of(table, Extensions::ZBC)
+    Rows::of(table, Features::ZBC)
         .all(BINARY, &[("clmulr", 0x0a00_2033)]);
-    Rows::of(table, Extensions::ZICOND)
+    Rows::of(table, Features::ZICOND)
         .all(BINARY, &[("czero.eqz", 0x0e00_5033), ("czero.nez", 0x0e00_7033)]);
 }
 
 /// Scalar cryptography.
 #[rustfmt::skip]
 fn cryptography(table: &mut Table) {
-    Rows::of(table, Extensions::ZBKB)
+    Rows::of(table, Features::ZBKB)
         .all(BINARY, &[("pack", 0x0800_4033), ("packh", 0x0800_7033)])
         .all(UNARY, &[("brev8", 0x6870_5013)])
         .needing(Features::RV32)
         .all(UNARY, &[("zip", 0x08f0_1013), ("unzip", 0x08f0_5013)])
         .needing(Features::RV64)
         .all(BINARY, &[("packw", 0x0800_403b)]);
-    Rows::of(table, Extensions::ZBKX)
+    Rows::of(table, Features::ZBKX)
         .all(BINARY, &[("xperm4", 0x2800_2033), ("xperm8", 0x2800_4033)]);
-    Rows::of(table, Extensions::ZKND)
+    Rows::of(table, Features::ZKND)
         .needing(Features::RV32)
         .all(BYTE_SELECT, &[("aes32dsi", 0x2a00_0033), ("aes32dsmi", 0x2e00_0033)])
         .needing(Features::RV64)
         .all(BINARY, &[("aes64ds", 0x3a00_0033), ("aes64dsm", 0x3e00_0033)])
         .all(UNARY, &[("aes64im", 0x3000_1013)]);
-    Rows::of(table, Extensions::ZKNE)
+    Rows::of(table, Features::ZKNE)
         .needing(Features::RV32)
         .all(BYTE_SELECT, &[("aes32esi", 0x2200_0033), ("aes32esmi", 0x2600_0033)])
         .needing(Features::RV64)
         .all(BINARY, &[("aes64es", 0x3200_0033), ("aes64esm", 0x3600_0033)]);
-    Rows::of(table, Extensions::ZKND | Extensions::ZKNE)
+    Rows::of(table, Features::AES_KEYS)
         .needing(Features::RV64)
         .all(BINARY, &[("aes64ks2", 0x7e00_0033)])
         .all(&[RD, RS1, Unsigned(20, 4)], &[("aes64ks1i", 0x3100_1013)]);
-    Rows::of(table, Extensions::ZKNH)
+    Rows::of(table, Features::ZKNH)
         .all(UNARY, &[
             ("sha256sum0", 0x1000_1013), ("sha256sum1", 0x1010_1013), ("sha256sig0", 0x1020_1013),
             ("sha256sig1", 0x1030_1013),
@@ -122,33 +122,33 @@ fn cryptography(table: &mut Table) {
             ("sha512sum0", 0x1040_1013), ("sha512sum1", 0x1050_1013), ("sha512sig0", 0x1060_1013),
             ("sha512sig1", 0x1070_1013),
         ]);
-    Rows::of(table, Extensions::ZKSED)
+    Rows::of(table, Features::ZKSED)
         .all(BYTE_SELECT, &[("sm4ed", 0x3000_0033), ("sm4ks", 0x3400_0033)]);
-    Rows::of(table, Extensions::ZKSH)
+    Rows::of(table, Features::ZKSH)
         .all(UNARY, &[("sm3p0", 0x1080_1013), ("sm3p1", 0x1090_1013)]);
 }
 
 /// Caches, waiting, address translation and the hypervisor.
 #[rustfmt::skip]
 fn system(table: &mut Table) {
-    Rows::of(table, Extensions::ZICBOM)
+    Rows::of(table, Features::ZICBOM)
         .all(&[Address], &[
             ("cbo.inval", 0x0000_200f), ("cbo.clean", 0x0010_200f), ("cbo.flush", 0x0020_200f),
         ]);
-    Rows::of(table, Extensions::ZICBOZ)
+    Rows::of(table, Features::ZICBOZ)
         .all(&[Address], &[("cbo.zero", 0x0040_200f)]);
-    Rows::of(table, Extensions::ZICBOP)
+    Rows::of(table, Features::ZICBOP)
         .all(&[LineOffset], &[
             ("prefetch.i", 0x0000_6013), ("prefetch.r", 0x0010_6013), ("prefetch.w", 0x0030_6013),
         ]);
-    Rows::of(table, Extensions::ZAWRS)
+    Rows::of(table, Features::ZAWRS)
         .all(&[], &[("wrs.nto", 0x00d0_0073), ("wrs.sto", 0x01d0_0073)]);
-    Rows::of(table, Extensions::SVINVAL)
+    Rows::of(table, Features::SVINVAL)
         .all(&[], &[("sfence.w.inval", 0x1800_0073), ("sfence.inval.ir", 0x1810_0073)])
         .all(&[RS1, RS2], &[
             ("sinval.vma", 0x1600_0073), ("hinval.vvma", 0x2600_0073), ("hinval.gvma", 0x6600_0073),
         ]);
-    Rows::of(table, Extensions::H)
+    Rows::of(table, Features::H)
         .all(&[RS1, RS2], &[("hfence.vvma", 0x2200_0073), ("hfence.gvma", 0x6200_0073)])
         .all(&[RS1], &[("hfence.vvma", 0x2200_0073), ("hfence.gvma", 0x6200_0073)])
         .all(&[], &[("hfence.vvma", 0x2200_0073), ("hfence.gvma", 0x6200_0073)])
@@ -168,7 +168,7 @@ fn system(table: &mut Table) {
 /// Floats of 16 bits.
 #[rustfmt::skip]
 fn halves(table: &mut Table) {
-    Rows::of(table, Extensions::ZFHMIN)
+    Rows::of(table, Features::ZFHMIN)
         .all(&[FD, Offset(Field::Immediate)], &[("flh", 0x0000_1007)])
         .all(&[FS2, Offset(Field::StoreOffset)], &[("fsh", 0x0000_1027)])
         .all(&[RD, FS1], &[("fmv.x.h", 0xe400_0053)])
@@ -176,7 +176,7 @@ fn halves(table: &mut Table) {
         .all(&[FD, FS1, Rounding], &[("fcvt.s.h", 0x4020_0053), ("fcvt.h.s", 0x4400_7053)])
         .needing(Features::D)
         .all(&[FD, FS1, Rounding], &[("fcvt.d.h", 0x4220_0053), ("fcvt.h.d", 0x4410_7053)]);
-    Rows::of(table, Extensions::ZFH)
+    Rows::of(table, Features::ZFH)
         .all(&[FD, FS1, FS2, Rounding], &[
             ("fadd.h", 0x0400_7053), ("fsub.h", 0x0c00_7053), ("fmul.h", 0x1400_7053),
             ("fdiv.h", 0x1c00_7053),
@@ -225,9 +225,9 @@ fn atomics(table: &mut Table) {
         }
     };
     for (name, function) in UPDATES {
-        add(Extensions::ZABHA, name, function, 0);
-        add(Extensions::ZABHA, name, function, 1);
+        add(Features::ZABHA, name, function, 0);
+        add(Features::ZABHA, name, function, 1);
     }
-    add(Extensions::ZACAS, "cas", COMPARE_AND_SWAP, 2);
-    add(Extensions::ZACAS, "cas", COMPARE_AND_SWAP, 3);
+    add(Features::ZACAS, "cas", COMPARE_AND_SWAP, 2);
+    add(Features::ZACAS, "cas", COMPARE_AND_SWAP, 3);
 }

@@ -3,7 +3,7 @@
 use super::row::Operand::{self, *};
 use super::row::{Rows, Table, UNMASKED};
 use super::scalar::{FD, FS1, RD, RS1, RS2};
-use crate::isa::features::Extensions;
+use crate::isa::features::Features;
 
 const VD: Operand = Vector(7);
 const VS1: Operand = Vector(15);
@@ -95,14 +95,14 @@ const FLOAT_UNARY: &[Unary] = &[
 ];
 
 pub(super) fn add_rows(table: &mut Table) {
-    let rows = &mut Rows::of(table, Extensions::ZVE32X);
+    let rows = &mut Rows::of(table, Features::ZVE32X);
     families(rows, INTEGER, INTEGER_FAMILIES);
     families(rows, MULTIPLY, MULTIPLY_FAMILIES);
     unary(rows, MULTIPLY, MULTIPLY_UNARY);
     irregular(rows);
     accesses(rows);
 
-    let rows = &mut Rows::of(table, Extensions::ZVE32F);
+    let rows = &mut Rows::of(table, Features::ZVE32F);
     families(rows, FLOAT, FLOAT_FAMILIES);
     unary(rows, FLOAT, FLOAT_UNARY);
     rows.add("vfmv.f.s", word(16, 1), &[FD, VS2]);
