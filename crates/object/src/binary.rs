@@ -2,6 +2,7 @@
 
 use crate::data::{Data, Piece, Reference};
 use crate::ids::Label;
+use crate::relaxation::Relaxation;
 use crate::symbol::Address;
 
 /// Encoded instructions, and the places in them that matter to others.
@@ -19,6 +20,8 @@ pub struct Binary {
     pub names: Vec<(String, u32)>,
     /// The addresses that it has as data, with their offsets.
     pub references: Vec<(u32, Reference)>,
+    /// Where the linker may shorten it.
+    pub relaxation: Relaxation,
 }
 
 impl From<Data> for Binary {

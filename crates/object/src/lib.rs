@@ -7,6 +7,7 @@
 //! | module | its job |
 //! |---|---|
 //! | [`buffer`] | label offsets and branch relaxation |
+//! | [`relaxation`] | the places in code that the linker may shorten |
 //! | [`assembler`] | reads inline and module assembly |
 //! | [`dwarf`], [`unwind`], [`stack_map`] | tables that describe the code |
 //! | `elf`, `text` | write a module out |
@@ -20,6 +21,7 @@ pub mod dwarf;
 mod elf;
 mod ids;
 mod module;
+pub mod relaxation;
 mod section;
 pub mod stack_map;
 mod symbol;

@@ -53,6 +53,9 @@ pub enum Modifier {
     /// Its address; in a branch, the distance to it.
     #[default]
     None,
+    /// Its address, in parts that the code uses apart from each other. The linker must not put a
+    /// shorter sequence in their place.
+    Unrelaxed,
     /// The distance from the program counter.
     PcRelative,
     /// The rest of the distance that the instruction at this symbol began. `.` names the

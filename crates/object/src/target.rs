@@ -1,5 +1,7 @@
 //! What the writers need to know about a target.
 
+use crate::relaxation::ShrinkablePadding;
+
 /// An ELF target and its assembler.
 #[derive(Clone, Debug)]
 pub struct Target {
@@ -35,6 +37,8 @@ pub struct Linker {
     /// The relocations that add an address to data and subtract one from it, for each size in bytes
     /// that has them.
     pub difference_relocations: &'static [(u8, [u32; 2])],
+    /// How it aligns code after any that it has shortened.
+    pub padding: Option<ShrinkablePadding>,
 }
 
 /// Which writable variables a target addresses from its global pointer. The default is none.

@@ -7,7 +7,6 @@ use gimli::write::{Address, AttributeValue, Expression, Range, RangeList};
 use gimli::{Register, constants::*};
 use seldag_base::IndexVec;
 use seldag_ir::Node;
-use seldag_object::Symbol;
 
 use super::entries::{Entry, UnitBuilder};
 use super::function_info::{CodePosition, DebugVariable, FunctionInfo, OUTERMOST, ScopeId};
@@ -113,12 +112,8 @@ impl UnitBuilder<'_> {
 
     /// The address of a point. It goes through a label, and not through the function's symbol,
     /// which may come to mean another module's copy.
-    pub(super) fn address(
-        &mut self,
-        function: &FunctionInfo,
-        CodePosition { label, .. }: CodePosition,
-    ) -> Address {
-        self.dwarf.address(Symbol::LabelIn { function: function.symbol, label }, 0)
+    pub(super) fn address(&mut self, function: &FunctionInfo, point: CodePosition) -> Address {
+        self.dwarf.address(function.symbol_at(point), 0)
     }
 
     /// Nothing, if the rows are known to take no bytes.
@@ -126,9 +121,9 @@ impl UnitBuilder<'_> {
         let start = function.point(rows.start);
         let end = function.point(rows.end);
         let begin = self.address(function, start);
-        match start.offset.zip(end.offset) {
-            Some((start, end)) if start >= end => None,
-            Some((start, end)) => Some(Range::StartLength { begin, length: (end - start).into() }),
+        match start.distance(end) {
+            Some(0) => None,
+            Some(length) => Some(Range::StartLength { begin, length: length.into() }),
             None => Some(Range::StartEnd { begin, end: self.address(function, end) }),
         }
     }

@@ -66,7 +66,14 @@ pub fn describe_function(
         Code::Binary(binary) => binary.labels.iter().copied().collect(),
         Code::Text(_) => FxHashMap::default(),
     };
-    let point = |label| CodePosition { label, offset: offsets.get(&label).copied() };
+    let point = |label| {
+        let offset = offsets.get(&label).copied();
+        let stretch = match (&chunk.code, offset) {
+            (Code::Binary(binary), Some(offset)) => binary.relaxation.stretch(offset),
+            _ => 0,
+        };
+        CodePosition { label, offset, stretch }
+    };
     let mut tree = ScopeTree::new(module, subprogram);
     let rows = tree.rows(body, map, point)?;
     tree.add_ranges(&rows);

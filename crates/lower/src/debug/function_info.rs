@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use seldag_base::IndexVec;
 use seldag_ir::Node;
-use seldag_object::{GlobalSymbol, Label};
+use seldag_object::{GlobalSymbol, Label, Symbol};
 
 use super::piece::LocationPiece;
 
@@ -33,6 +33,20 @@ pub(super) struct CodePosition {
     pub(super) label: Label,
     /// From the start of the function. In text, only the assembler knows.
     pub(super) offset: Option<u32>,
+    /// The linker may change the distance to a place for which this differs.
+    pub(super) stretch: u32,
+}
+
+impl CodePosition {
+    /// How far `later` lies after it at most, if the code is encoded.
+    pub(super) fn max_distance(self, later: Self) -> Option<u32> {
+        Some(later.offset?.saturating_sub(self.offset?))
+    }
+
+    /// How far `later` lies after it, if neither an assembler nor the linker has a say.
+    pub(super) fn distance(self, later: Self) -> Option<u32> {
+        self.max_distance(later).filter(|_| self.stretch == later.stretch)
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -79,5 +93,9 @@ impl FunctionInfo {
     /// Where a row starts, or the end of the code.
     pub(super) fn point(&self, row: usize) -> CodePosition {
         self.rows.get(row).map_or(self.end, |row| row.point)
+    }
+
+    pub(super) fn symbol_at(&self, point: CodePosition) -> Symbol {
+        Symbol::LabelIn { function: self.symbol, label: point.label }
     }
 }

@@ -33,13 +33,14 @@ impl UnitBuilder<'_> {
     }
 
     pub(super) fn add_lines(&mut self, function: &FunctionInfo) -> Result {
-        let start = self.address(function, function.point(0));
+        let mut base = function.point(0);
+        let start = self.address(function, base);
         self.unit.line_program.begin_sequence(Some(start));
         let mut previous = None;
-        for next in &function.rows {
+        for (number, next) in function.rows.iter().enumerate() {
             let source = next.source;
             let file = self.file(source.file)?;
-            let offset = self.advance(function, next.point);
+            let offset = self.advance(function, number, &mut base);
             let is_new_line = previous != Some((file, source.line));
             previous = Some((file, source.line));
             let row = self.unit.line_program.row();
@@ -52,18 +53,27 @@ impl UnitBuilder<'_> {
             row.prologue_end = next.ends_prologue;
             self.unit.line_program.generate_row();
         }
-        let end = self.advance(function, function.end);
+        let end = self.advance(function, function.rows.len(), &mut base);
         self.unit.line_program.end_sequence(end);
         Ok(())
     }
 
-    /// The distance from the table's last address to `point`. In text, `point` becomes that
-    /// address.
-    fn advance(&mut self, function: &FunctionInfo, point: CodePosition) -> u64 {
-        if point.offset.is_none() {
-            let address = self.address(function, point);
-            self.unit.line_program.set_address(address);
+    /// The distance of a row from `base`, the last address that the table has named. If that is not
+    /// known yet, the table names the row's own address, which becomes the base.
+    fn advance(&mut self, function: &FunctionInfo, row: usize, base: &mut CodePosition) -> u64 {
+        let point = function.point(row);
+        if let Some(distance) = base.distance(point) {
+            return distance.into();
         }
-        point.offset.unwrap_or(0).into()
+        let previous = function.point(row.saturating_sub(1));
+        let address = match previous.max_distance(point) {
+            Some(distance) if distance <= u16::MAX.into() => {
+                self.dwarf.line_step(function.symbol_at(previous), function.symbol_at(point))
+            }
+            _ => self.address(function, point),
+        };
+        self.unit.line_program.set_address(address);
+        *base = point;
+        0
     }
 }

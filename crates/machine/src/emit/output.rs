@@ -4,6 +4,7 @@
 use rustc_hash::FxHashMap;
 use seldag_base::{Align, IndexVec};
 use seldag_object::dwarf::{CodeMap, CodePoint};
+use seldag_object::relaxation::Relaxation;
 use seldag_object::unwind::{
     CallSite, FrameEdit, FrameRow, FrameTable, ThrowingCall, UnwindTables,
 };
@@ -149,6 +150,10 @@ impl Function {
         let row_offsets: Option<Vec<u32>> = label_offsets
             .as_ref()
             .map(|offsets| rules.rows.iter().map(|row| offsets[&row.label]).collect());
+        let relaxation = match rules.code {
+            Code::Binary(binary) => &binary.relaxation,
+            Code::Text(_) => &Relaxation::default(),
+        };
         let tables = UnwindTables {
             target: rules.format,
             is_position_independent: rules.is_position_independent,
@@ -159,11 +164,12 @@ impl Function {
                 edits: rules.edits,
                 slots: &slots,
                 label_offsets: row_offsets.as_deref(),
+                relaxation,
             },
             return_address_register: rules.return_address,
             personality: self.unwinding.personality.as_ref(),
             calls: &self.throwing_calls(),
-            label_offsets: label_offsets.as_ref(),
+            label_offsets: label_offsets.as_ref().filter(|_| relaxation.shrinkable.is_empty()),
             first_free_label: self.late_label(2),
         };
         if self.unwinding.needs_table { tables.build() } else { vec![tables.build_for_debugger()] }

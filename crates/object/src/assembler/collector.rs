@@ -111,6 +111,12 @@ impl<I> Collector<I> {
         Ok(home)
     }
 
+    /// Whether the text so far may have taken a distance between labels as a number. The linker
+    /// must then leave the code as it is.
+    pub fn measures_code(&self) -> bool {
+        self.scope.needs_layout()
+    }
+
     /// Takes what the last piece of text says about the frame of the function around it.
     pub fn take_inline_cfi(&mut self) -> InlineCfi {
         let directives = std::mem::take(&mut self.frames.loose);

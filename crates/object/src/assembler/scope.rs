@@ -75,6 +75,11 @@ impl Scope {
         self.findings.definitions.constants.is_empty() && !self.needs_layout.get()
     }
 
+    /// Whether the text so far depends on its own layout.
+    pub(super) fn needs_layout(&self) -> bool {
+        self.needs_layout.get()
+    }
+
     /// The latest definition of a numbered label, or the one `ahead` of that. No symbol can have
     /// such a name.
     pub(super) fn numbered_label(&self, number: u64, ahead: u32) -> String {

@@ -10,8 +10,10 @@ use crate::assembler::data::fits;
 use crate::binary::Binary;
 use crate::chunk::{Chunk, Code};
 use crate::data::{Data, Piece, Reference};
+use crate::elf::shrinking::Shrinking;
 use crate::ids::{GlobalSymbol, Label, SectionId};
 use crate::module::{Error, Module, ModuleItem, Placement};
+use crate::relaxation::{InnerOperand, InnerRelocation};
 use crate::section::{SectionFlags, SectionKind};
 use crate::symbol::{Address, Binding, Modifier, Symbol, SymbolKind, is_temporary};
 
@@ -57,6 +59,7 @@ pub struct Contents<'a> {
     pub size: u64,
     pub align: Align,
     pub relocations: Vec<RelocationEntry<'a>>,
+    shrinking: Shrinking,
 }
 
 /// A module whose definitions all have their places.
@@ -106,6 +109,7 @@ impl<'a> Linked<'a> {
             };
             outcome.map_err(|message| Error { symbol: owner, message })?;
         }
+        linked.finish_shrinkable_sections();
         let outcome = linked.add_explicit_relocations().and_then(|()| linked.apply_versions());
         outcome.map_err(|message| Error { symbol: None, message })?;
         Ok(linked)
@@ -118,10 +122,49 @@ impl<'a> Linked<'a> {
 
     fn reserve(&mut self, Placement { section, align }: Placement, size: u64) -> SectionOffset {
         let contents = &mut self.contents[section];
-        let offset = contents.size.checked_next_multiple_of(align.bytes()).unwrap_or(u64::MAX);
+        let offset = match self.module.linker.padding {
+            // A section that is too large is refused later.
+            Some(padding) if contents.shrinking.may_shrink() && contents.size < 1 << 32 => {
+                let step = (padding.step)(self.module.target.flags);
+                contents.shrinking.align(contents.size, align, step)
+            }
+            _ => contents.size.checked_next_multiple_of(align.bytes()).unwrap_or(u64::MAX),
+        };
         contents.size = offset.saturating_add(size);
         contents.align = contents.align.max(align);
         SectionOffset { section, offset }
+    }
+
+    fn reserve_code(&mut self, placement: Placement, binary: &Binary) -> SectionOffset {
+        let place = self.reserve(placement, binary.bytes.len() as u64);
+        let shrinking = &mut self.contents[place.section].shrinking;
+        shrinking.add_code(place.offset, &binary.relaxation.shrinkable);
+        place
+    }
+
+    /// Fills in the padding that the linker trims, and puts the relocations in order: it walks
+    /// through them as it deletes bytes.
+    fn finish_shrinkable_sections(&mut self) {
+        let Some(padding) = self.module.linker.padding else { return };
+        for contents in self.contents.iter_mut() {
+            if !contents.shrinking.may_shrink() || contents.bytes.is_empty() {
+                continue;
+            }
+            for &(offset, size) in &contents.shrinking.paddings {
+                let mut nops = Vec::new();
+                (padding.push_nops)(&mut nops, size as usize);
+                contents.bytes[offset as usize..][..nops.len()].copy_from_slice(&nops);
+                contents.relocations.push(RelocationEntry {
+                    offset,
+                    kind: padding.relocation,
+                    anchor: Anchor::Nothing,
+                    addend: size as i64,
+                });
+            }
+            if !contents.relocations.is_sorted_by_key(|entry| entry.offset) {
+                contents.relocations.sort_by_key(|entry| entry.offset);
+            }
+        }
     }
 
     fn place_item(&mut self, item: &'a ModuleItem, bodies: &mut Vec<Placed<'a>>) {
@@ -156,11 +199,7 @@ impl<'a> Linked<'a> {
                 self.definitions[symbol] = Definition::Common { size, align }
             }
             ModuleItem::Fragment { owner, placement, ref binary } => {
-                bodies.push((
-                    Body::Code(binary),
-                    owner,
-                    self.reserve(placement, binary.bytes.len() as u64),
-                ));
+                bodies.push((Body::Code(binary), owner, self.reserve_code(placement, binary)));
             }
             ModuleItem::Alias { .. } | ModuleItem::Text(_) => {}
         }
@@ -176,7 +215,7 @@ impl<'a> Linked<'a> {
             panic!("a function was compiled for assembly text")
         };
         let size = binary.bytes.len() as u64;
-        let place = self.reserve(placement, size);
+        let place = self.reserve_code(placement, binary);
         self.definitions[symbol] = Definition::At { place, size };
         let inside =
             |offset: u32| SectionOffset { offset: place.offset + u64::from(offset), ..place };
@@ -267,7 +306,11 @@ impl<'a> Linked<'a> {
                 *byte = new;
             }
         }
+        let mut inner = binary.relaxation.relocations.iter().peekable();
         for relocation in &binary.relocations {
+            while let Some(earlier) = inner.next_if(|it| it.offset < relocation.offset) {
+                self.add_inner_relocation(earlier, place);
+            }
             let address = &relocation.address;
             let offset = place.offset + u64::from(relocation.offset);
             let (anchor, addend) = match address.modifier {
@@ -288,7 +331,21 @@ impl<'a> Linked<'a> {
                 addend,
             });
         }
+        for later in inner {
+            self.add_inner_relocation(later, place);
+        }
         Ok(())
+    }
+
+    /// Adds a relocation of the code that begins at `start`.
+    fn add_inner_relocation(&mut self, relocation: &InnerRelocation, start: SectionOffset) {
+        let inside =
+            |offset: u32| SectionOffset { offset: start.offset + u64::from(offset), ..start };
+        let (anchor, addend) = match relocation.operand {
+            InnerOperand::Number(number) => (Anchor::Nothing, number.into()),
+            InnerOperand::Place(offset) => (Anchor::Local(inside(offset)), 0),
+        };
+        self.relocate(inside(relocation.offset), relocation.kind, anchor, addend);
     }
 
     fn copy_data(
@@ -354,7 +411,7 @@ impl<'a> Linked<'a> {
     ) -> Result<u64, String> {
         let from = self.place_of(minus, owner);
         let relative = for_size(self.module.target.relative_relocations, size);
-        let relative = relative.zip(from.filter(|from| from.section == here.section));
+        let relative = relative.zip(from.filter(|&from| self.keeps_distance(from, here)));
         let pair = for_size(self.module.linker.difference_relocations, size);
         if let (Some(to), Some(from)) = (self.place_of(&address.symbol, owner), from)
             && to.section == from.section
@@ -362,7 +419,15 @@ impl<'a> Linked<'a> {
                 || !self.may_move(&address.symbol, to)
                 || (relative.is_none() && pair.is_none()))
         {
-            return Ok(to.offset.wrapping_sub(from.offset).wrapping_add_signed(address.offset));
+            if self.keeps_distance(from, to) {
+                return Ok(to.offset.wrapping_sub(from.offset).wrapping_add_signed(address.offset));
+            }
+            let [add, subtract] = pair.ok_or_else(|| {
+                format!("the linker may change this distance, and cannot store it in {size} bytes")
+            })?;
+            self.relocate(here, add, Anchor::Local(to), address.offset);
+            self.relocate(here, subtract, Anchor::Local(from), 0);
+            return Ok(0);
         }
         let (anchor, addend) = self.direct_anchor(address, owner)?;
         if let Some((kind, from)) = relative {
@@ -385,6 +450,12 @@ impl<'a> Linked<'a> {
             ));
         }
         Ok(0)
+    }
+
+    /// Whether two places lie in one section, with nothing between them that may shrink.
+    fn keeps_distance(&self, first: SectionOffset, second: SectionOffset) -> bool {
+        first.section == second.section
+            && self.contents[first.section].shrinking.keeps_distance(first.offset, second.offset)
     }
 
     /// Whether the linker may part a symbol from its neighbours, by taking another definition or an
@@ -517,7 +588,7 @@ impl<'a> Linked<'a> {
 
 /// Whether the linker looks the symbol up in a table of its own, which has no room for an addend.
 fn needs_table_entry(modifier: Modifier) -> bool {
-    !matches!(modifier, Modifier::None | Modifier::PcRelative | Modifier::Plt)
+    !matches!(modifier, Modifier::None | Modifier::Unrelaxed | Modifier::PcRelative | Modifier::Plt)
 }
 
 fn for_size<T: Copy>(relocations: &[(u8, T)], size: u8) -> Option<T> {

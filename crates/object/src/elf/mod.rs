@@ -3,4 +3,5 @@
 
 mod declared;
 mod link;
+mod shrinking;
 mod write;

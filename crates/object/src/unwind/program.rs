@@ -3,7 +3,7 @@
 
 use gimli::constants::*;
 
-use crate::data::Data;
+use crate::data::{Data, Reference};
 use crate::symbol::Symbol;
 use crate::target::Target;
 use crate::unwind::directive::{FrameDirective, PlacedDirective};
@@ -28,24 +28,25 @@ impl FrameProgram {
         Self { data: Data::default(), place: (start, 0), cfa_offset: 0, remembered: Vec::new() }
     }
 
-    /// Moves on by a distance that is known already.
-    pub fn advance_by(&mut self, bytes: u32, target: &Target) {
-        let (opcode, size) = match bytes {
-            0..SHORT_FORM_LIMIT => return self.push(&[DW_CFA_advance_loc.0 | bytes as u8]),
-            SHORT_FORM_LIMIT..0x100 => (DW_CFA_advance_loc1, 1),
-            0x100..0x1_0000 => (DW_CFA_advance_loc2, 2),
-            _ => (DW_CFA_advance_loc4, 4),
-        };
+    /// Moves on to `delay` bytes past `symbol`, which is known to be so many `bytes` further.
+    pub fn advance_by(&mut self, symbol: Symbol, delay: u8, bytes: u32, target: &Target) {
+        self.place = (symbol, delay);
+        if bytes < SHORT_FORM_LIMIT {
+            return self.push(&[DW_CFA_advance_loc.0 | bytes as u8]);
+        }
+        let (opcode, size) = long_advance(bytes);
         self.push(&[opcode.0]);
         self.push(&target.bytes(bytes.into(), size).collect::<Vec<u8>>());
     }
 
-    /// Moves on to `delay` bytes past `symbol`, and leaves the distance to the writer of the
-    /// output.
-    pub fn advance_to(&mut self, symbol: Symbol, delay: u8) {
+    /// Moves on to `delay` bytes past `symbol`, which is at most `max_bytes` further. The distance
+    /// is left to the writer of the output, or to the linker.
+    pub fn advance_to(&mut self, symbol: Symbol, delay: u8, max_bytes: u32) {
         let (last, last_delay) = std::mem::replace(&mut self.place, (symbol.clone(), delay));
-        self.push(&[DW_CFA_advance_loc4.0]);
-        self.data.push_reference(distance(last, symbol, i64::from(delay) - i64::from(last_delay)));
+        let (opcode, size) = long_advance(max_bytes);
+        self.push(&[opcode.0]);
+        let offset = i64::from(delay) - i64::from(last_delay);
+        self.data.push_reference(Reference { size, ..distance(last, symbol, offset) });
     }
 
     pub fn push(&mut self, bytes: &[u8]) {
@@ -134,7 +135,7 @@ impl FrameProgram {
 
     /// Moves on to the place of a directive, and follows it.
     pub fn follow(&mut self, PlacedDirective { place, directive }: &PlacedDirective) {
-        self.advance_to(place.clone(), 0);
+        self.advance_to(place.clone(), 0, u32::MAX);
         match *directive {
             FrameDirective::DefineCfa(register, offset) => self.define_cfa(register, offset),
             FrameDirective::SetCfaOffset(offset) => self.set_cfa_offset(offset),
@@ -155,6 +156,15 @@ impl FrameProgram {
             | FrameDirective::Personality(_)
             | FrameDirective::ExceptionTable(_) => {}
         }
+    }
+}
+
+/// The shortest instruction whose operand holds `bytes`, and the size of that operand.
+fn long_advance(bytes: u32) -> (DwCfa, u8) {
+    match bytes {
+        0..0x100 => (DW_CFA_advance_loc1, 1),
+        0x100..0x1_0000 => (DW_CFA_advance_loc2, 2),
+        _ => (DW_CFA_advance_loc4, 4),
     }
 }
 

@@ -6,6 +6,7 @@ use gimli::constants::DW_CFA_restore;
 
 use crate::data::Data;
 use crate::ids::Label;
+use crate::relaxation::Relaxation;
 use crate::symbol::Symbol;
 use crate::target::Target;
 use crate::unwind::directive::FrameEdit;
@@ -63,6 +64,8 @@ pub struct FrameTable<'a> {
     /// The offset of each row's label. Assembly text has none, and leaves the distances to the
     /// assembler.
     pub label_offsets: Option<&'a [u32]>,
+    /// Where the linker may change those offsets.
+    pub relaxation: &'a Relaxation,
 }
 
 impl FrameTable<'_> {
@@ -79,12 +82,17 @@ impl FrameTable<'_> {
             while let Some(edit) = edits.next_if(|edit| edit.row == index) {
                 follow(&mut program, edit);
             }
+            let label = Symbol::Label(row.label);
             if let Some(offsets) = label_offsets {
                 let next = offsets[index] + u32::from(row.delay);
-                program.advance_by(next - address, target);
+                if self.relaxation.keeps_distance(address, next) {
+                    program.advance_by(label, row.delay, next - address, target);
+                } else {
+                    program.advance_to(label, row.delay, next - address);
+                }
                 address = next;
             } else {
-                program.advance_to(Symbol::Label(row.label), row.delay);
+                program.advance_to(label, row.delay, u32::MAX);
             }
             if remembered == Some(row.rules) {
                 program.restore_state();
