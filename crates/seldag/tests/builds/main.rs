@@ -4,4 +4,5 @@
 mod build;
 mod driver;
 mod linking;
+mod relaxation;
 mod relocations;

@@ -1,7 +1,9 @@
 //! RISC-V as the compiler's driver and the writers of its output see it.
 
+use seldag_base::Align;
 use seldag_dag::TargetLowering;
 use seldag_machine::{Function, MachineTarget};
+use seldag_object::relaxation::ShrinkablePadding;
 use seldag_object::{Attribute, Attributes, Chunk};
 use seldag_target::{
     AssemblyError, Emission, FunctionTarget, Linker, ObjectFormat, Output, Settings, Target,
@@ -15,6 +17,7 @@ use crate::passes::frame;
 use crate::passes::hooks::Machine;
 
 const EM_RISCV: u16 = 243;
+const EF_RISCV_RVC: u32 = 1;
 const EF_RISCV_TSO: u32 = 0x10;
 const STACK_ALIGN_TAG: u8 = 4;
 const ARCHITECTURE_TAG: u8 = 5;
@@ -81,6 +84,11 @@ impl Target for RiscV {
             (4, [R_RISCV_ADD32 as u32, R_RISCV_SUB32 as u32]),
             (8, [R_RISCV_ADD64 as u32, R_RISCV_SUB64 as u32]),
         ];
+        linker.padding = Some(ShrinkablePadding {
+            relocation: R_RISCV_ALIGN.into(),
+            step: |flags| Align::of(if flags & EF_RISCV_RVC != 0 { 2 } else { 4 }),
+            push_nops: emit::pad_code,
+        });
         linker
     }
 
@@ -106,7 +114,7 @@ impl Subtarget {
         ];
         ObjectFormat {
             machine: EM_RISCV,
-            flags: u32::from(self.has(Features::ZCA))
+            flags: if self.has(Features::ZCA) { EF_RISCV_RVC } else { 0 }
                 | (self.float_argument_bytes / 2)
                 | if self.has(Features::ZTSO) { EF_RISCV_TSO } else { 0 },
             is_64_bit: self.is_64_bit(),

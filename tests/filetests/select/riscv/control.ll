@@ -2,6 +2,7 @@
 ; flags: -mtriple=riscv32 -mattr=+m,+a,+f,+d -stop-after=emit
 
 @own = thread_local global i32 0
+@foreign = external thread_local global i32
 @shared = dso_local global i32 0
 
 declare void @callee()
@@ -54,6 +55,10 @@ define ptr @return_address() nounwind {
 
 define ptr @thread_local() nounwind {
   ret ptr @own
+}
+
+define ptr @initial_exec() nounwind {
+  ret ptr @foreign
 }
 
 define ptr @global() nounwind {
@@ -136,23 +141,23 @@ define i32 @rounding(i32 %mode) nounwind {
 ;     .option    push
 ;     .option    norelax
 ;     .option    norvc
-; .LBB9_16:
-; .LBB9_0:
+; .LBB10_16:
+; .LBB10_0:
 ;     addi    sp, sp, -16
-; .LBB9_32:
+; .LBB10_32:
 ;     sw    ra, 12(sp)
-; .LBB9_33:
+; .LBB10_33:
 ;     call    callee
-; .LBB9_10:
-; .LBB9_4:
+; .LBB10_10:
+; .LBB10_4:
 ;     lw    ra, 12(sp)
 ;     addi    sp, sp, 16
-; .LBB9_34:
+; .LBB10_34:
 ;     ret
-; .LBB9_3:
-; .LBB9_35:
+; .LBB10_3:
+; .LBB10_35:
 ;     unimp
-; .LBB9_17:
+; .LBB10_17:
 ;     .option    pop
 ;
 ; # indirect_jump
@@ -160,13 +165,13 @@ define i32 @rounding(i32 %mode) nounwind {
 ;     .option    norelax
 ;     .option    norvc
 ;     jr    a0
-; .LBB10_1:
-; .LBA10_0:
+; .LBB11_1:
+; .LBA11_0:
 ;     ebreak
 ;     li    a0, 1
 ;     ret
-; .LBB10_2:
-; .LBA10_1:
+; .LBB11_2:
+; .LBA11_1:
 ;     li    a0, 2
 ;     ret
 ;     .option    pop
@@ -191,9 +196,20 @@ define i32 @rounding(i32 %mode) nounwind {
 ;     .option    push
 ;     .option    norelax
 ;     .option    norvc
+;     lui    a0, %tprel_hi(own)
+;     add    a0, a0, tp
+;     addi    a0, a0, %tprel_lo(own)
+;     ret
+;     .option    pop
+;
+; # initial_exec
+;     .option    push
+;     .option    norelax
+;     .option    norvc
 ;     mv    a1, tp
-;     lui    a2, %tprel_hi(own)
-;     addi    a2, a2, %tprel_lo(own)
+; .LBB14_17:
+;     auipc    a2, %tls_ie_pcrel_hi(foreign)
+;     lw    a2, %pcrel_lo(.LBB14_17)(a2)
 ;     add    a0, a2, a1
 ;     ret
 ;     .option    pop
@@ -214,12 +230,12 @@ define i32 @rounding(i32 %mode) nounwind {
 ;     fence    r, rw
 ;     amoadd.w    a2, a1, (a0)
 ;     fence    rw, w
-; .LBB14_30:
+; .LBB16_30:
 ;     lr.w    a3, (a0)
-;     bne    a3, a2, .LBB14_31
+;     bne    a3, a2, .LBB16_31
 ;     sc.w    a4, a1, (a0)
-;     bnez    a4, .LBB14_30
-; .LBB14_31:
+;     bnez    a4, .LBB16_30
+; .LBB16_31:
 ;     fence.tso
 ;     sw    zero, 0(a0)
 ;     fence    rw, rw
@@ -238,11 +254,11 @@ define i32 @rounding(i32 %mode) nounwind {
 ;     .option    push
 ;     .option    norelax
 ;     .option    norvc
-; .LBB16_14:
+; .LBB18_14:
 ;     csrr    a1, 3200
 ;     rdcycle    a0
 ;     csrr    a2, 3200
-;     bne    a1, a2, .LBB16_14
+;     bne    a1, a2, .LBB18_14
 ;     ret
 ;     .option    pop
 ;

@@ -17,6 +17,7 @@ use super::encode::encode;
 use super::operation::{Link, Operation};
 use super::parse::{Parser, operands_of};
 use super::relax::relax;
+use super::shrink::settle_padding;
 use super::stream::{Code, Item, Stream};
 use crate::isa::field::Field;
 use crate::isa::registers::{self, RA, SP};
@@ -98,19 +99,26 @@ impl Assembler {
         self.0.take_inline_cfi()
     }
 
+    /// Whether the text takes a distance in code as a number, which the linker must not change.
+    pub fn measures_code(&self) -> bool {
+        self.0.measures_code()
+    }
+
     /// Lays out and encodes what went to other sections.
     pub fn finish(&mut self, home: &Stream) -> Result<Assembled, String> {
+        let is_rigid = self.measures_code();
         self.0.finish(&home.subtarget.object_format(), |items, is_code| {
-            encode_alone(items, is_code, home)
+            encode_alone(items, is_code, is_rigid, home)
         })
     }
 }
 
 /// Encodes items that are part of no function, and tells what they must be aligned to. `home` has
-/// their addresses.
+/// their addresses. The linker may shorten them, unless they are rigid.
 pub fn encode_alone(
     items: Vec<Item>,
     is_code: bool,
+    is_rigid: bool,
     home: &Stream,
 ) -> Result<(Binary, Align), String> {
     let mut stream = Stream {
@@ -120,6 +128,7 @@ pub fn encode_alone(
         next_label: Label::new(0),
     };
     bind(&mut stream);
+    settle_padding(&mut stream, is_rigid || !is_code);
     let offsets = relax(&mut stream.items, stream.next_label.index(), |_| None)?;
     Ok((encode(&stream, &offsets, is_code), stream.alignment(is_code)))
 }
@@ -242,9 +251,14 @@ impl Parser<'_, '_> {
                     .emit(if mnemonic.starts_with('s') { SRAI } else { SRLI }, &[to, to, amount]);
             }
             ("pause", []) => self.stream.emit(FENCE, &[1, 0]),
-            // The last operand is a hint for a relaxing linker.
-            ("add", &[to, left, right, hint]) if hint.starts_with("%tprel_add") => {
-                self.instruction("add", &[to, left, right])?
+            // The last operand lets a relaxing linker delete the sum.
+            ("add", &[to, left, right, hint])
+                if let Some(name) = hint.strip_prefix("%tprel_add") =>
+            {
+                let [to, left, right] = [to, left, right].map(|text| self.integer_register(text));
+                let sum = Operation::new(ADD, &[to?, left?, right?]);
+                let address = self.address(name)?;
+                self.stream.push(sum.linked(R_RISCV_TPREL_ADD, Some(address)));
             }
             _ => self
                 .instruction(&mnemonic, &operands)
@@ -288,7 +302,9 @@ impl Parser<'_, '_> {
             [switch @ ("pic" | "nopic")] => {
                 subtarget.features.set(Features::POSITION_INDEPENDENT, switch == "pic")
             }
-            ["relax" | "norelax"] => {}
+            [switch @ ("relax" | "norelax")] => {
+                subtarget.features.set(Features::RELAX, switch == "relax")
+            }
             ["arch", architecture] if architecture.starts_with("rv") => {
                 self.set_architecture(architecture)?
             }

@@ -16,6 +16,7 @@ use smallvec::SmallVec;
 use super::operation::Operation;
 use crate::isa::compressed;
 use crate::isa::field::{Field, low_part};
+use crate::isa::relocation::*;
 use crate::isa::subtarget::Subtarget;
 use crate::isa::table::op::*;
 use crate::isa::table::opposite;
@@ -66,6 +67,19 @@ impl Branch {
                 Reach::Field | Reach::Jump => 4,
                 Reach::Anywhere(_) => 8,
             }
+    }
+
+    /// The relocation by which the linker can correct its distance, and how far after its start
+    /// that applies.
+    pub fn relocation(&self) -> (u8, u32) {
+        let kind = match (self.reach, self.operation.opcode) {
+            (Reach::Compressed, JAL) => R_RISCV_RVC_JUMP,
+            (Reach::Compressed, _) => R_RISCV_RVC_BRANCH,
+            (Reach::Field, JAL) | (Reach::Jump, _) => R_RISCV_JAL,
+            (Reach::Field, _) => R_RISCV_BRANCH,
+            (Reach::Anywhere(_), _) => R_RISCV_CALL_PLT,
+        };
+        (kind, self.guard_size())
     }
 
     fn spans(&self, distance: i64) -> bool {

@@ -276,7 +276,13 @@ impl<'a> Expander<'a> {
         let start = stream.items.len();
         let link = value(&RA.into());
         match function[instruction].uses()[1] {
-            Operand::Address(callee) => stream.call(callee),
+            Operand::Address(callee) => {
+                // The site keeps all of its bytes.
+                let outer = stream.subtarget;
+                stream.subtarget.features -= Features::RELAX;
+                stream.call(callee);
+                stream.subtarget = outer;
+            }
             Operand::Immediate(address) if address != 0 => {
                 stream.load_number(link, address);
                 stream.emit(JALR, &[link, link]);

@@ -10,6 +10,7 @@ mod operation;
 mod parse;
 mod print;
 mod relax;
+mod shrink;
 mod stream;
 #[cfg(test)]
 mod tests;
@@ -23,10 +24,11 @@ use seldag_object::{Chunk, Code, Label, Names};
 use seldag_target::{AssemblyError, Emission, Output};
 
 use self::assembler::{Assembler, DIALECT, bind, encode_alone};
+pub use self::encode::pad_code;
 use self::expand::Expander;
 use self::stream::Stream;
 use crate::isa::registers::{self, RA};
-use crate::isa::subtarget::Subtarget;
+use crate::isa::subtarget::{Features, Subtarget};
 
 /// The size of an entry of a jump table.
 const ENTRY_BYTES: u8 = 4;
@@ -87,6 +89,8 @@ fn finish(expander: &mut Expander) -> Result<Chunk, String> {
         bind(&mut expander.stream);
         assembled = assembler.finish(&expander.stream)?;
     }
+    let is_rigid = expander.assembler.as_ref().is_some_and(Assembler::measures_code);
+    shrink::settle_padding(&mut expander.stream, is_rigid);
     let mut items = std::mem::take(&mut expander.stream.items);
     let offsets = relax::relax(&mut items, expander.stream.next_label.index(), |label| {
         expander.dead_register(label)
@@ -127,11 +131,13 @@ fn assemble_once(
     };
     let mut assembler = Assembler::new(Scope::of_module(DIALECT, pass));
     let items = assembler.assemble(&text.into(), &mut stream)?;
-    let (binary, align) = encode_alone(items, true, &stream)?;
+    let (binary, align) = encode_alone(items, true, assembler.measures_code(), &stream)?;
     let assembled = assembler.finish(&stream)?;
     Ok(match output {
         Output::Binary => Chunk { assembled, ..Chunk::new(Code::Binary(binary), align) },
         Output::Text(_) => {
+            let relaxes = subtarget.has(Features::RELAX) && !assembler.measures_code();
+            let text = format!("\t.option\t{}\n{text}", print::relax_option(relaxes));
             Chunk { assembled: assembled.without_contents(), ..Chunk::text(text.into(), align) }
         }
     })

@@ -22,6 +22,8 @@ pub struct Operation {
     /// The 16 bits that are emitted in place of the word.
     pub half: Option<u16>,
     pub link: Option<Link>,
+    /// Whether the linker may put something shorter in its place.
+    pub is_relaxable: bool,
 }
 
 impl Operation {
@@ -31,7 +33,8 @@ impl Operation {
     /// If one does not fit.
     pub fn new(opcode: Opcode, values: &[i32]) -> Self {
         let row = table::row(opcode).expect("only a real instruction is encoded");
-        let mut operation = Self { opcode, word: row.word, half: None, link: None };
+        let mut operation =
+            Self { opcode, word: row.word, half: None, link: None, is_relaxable: false };
         for (&field, &value) in row.fields.iter().zip(values) {
             operation.set(field, value);
             assert_eq!(

@@ -14,7 +14,7 @@ use super::stream::{Code, Item, Stream};
 use crate::isa::aliases::ALIASES;
 use crate::isa::field::{ACCESSES, Field, ORDERINGS, ROUNDINGS};
 use crate::isa::registers::{self, RA, f, x};
-use crate::isa::relocation::{OPERATORS, R_RISCV_CALL_PLT, begins_distance};
+use crate::isa::relocation::*;
 use crate::isa::subtarget::Features;
 use crate::isa::table::op::*;
 
@@ -24,13 +24,26 @@ struct StreamPrinter<'a> {
     names: Names<'a>,
     /// The last label that the printer has made up.
     own_label: Label,
+    /// Whether the assembler now lets the linker relax.
+    relaxes: bool,
+}
+
+/// The operand of `.option` that turns the linker's relaxation on or off.
+pub fn relax_option(relaxes: bool) -> &'static str {
+    if relaxes { "relax" } else { "norelax" }
 }
 
 pub fn print(stream: &Stream, names: Names) -> Vec<u8> {
+    let relaxes = stream.subtarget.has(Features::RELAX);
     let mut printer =
-        StreamPrinter { text: Vec::new(), stream, names, own_label: stream.next_label };
-    // The code shares the high parts of addresses in ways that a relaxing linker does not expect.
-    writeln!(printer, "\t.option\tpush\n\t.option\tnorelax");
+        StreamPrinter { text: Vec::new(), stream, names, own_label: stream.next_label, relaxes };
+    if relaxes {
+        // It outlasts the function: only under it does GNU's assembler leave the alignment of the
+        // next one to the linker.
+        writeln!(printer, "\t.option\trelax\n\t.option\tpush");
+    } else {
+        writeln!(printer, "\t.option\tpush\n\t.option\tnorelax");
+    }
     if !stream.subtarget.has(Features::ZCA) {
         writeln!(printer, "\t.option\tnorvc");
     }
@@ -66,8 +79,20 @@ impl StreamPrinter<'_> {
         self.own_label
     }
 
+    fn set_relaxation(&mut self, relaxes: bool) {
+        if self.relaxes != relaxes {
+            self.relaxes = relaxes;
+            writeln!(self, "\t.option\t{}", relax_option(relaxes));
+        }
+    }
+
     /// Gives the number of later items that it has covered.
     fn code(&mut self, code: &Code) -> usize {
+        if let Code::Operation(Operation { link: Some(link), is_relaxable, .. }) = *code
+            && may_relax(link.relocation)
+        {
+            self.set_relaxation(is_relaxable);
+        }
         match *code {
             Code::Operation(
                 ref first @ Operation {
@@ -93,7 +118,9 @@ impl StreamPrinter<'_> {
             Code::BlockAddress(block) => {
                 self.define(&Symbol::BlockAddress { function: self.names.owner, block })
             }
+            Code::LinkerPadding(align) => writeln!(self, "\t.p2align\t{}", align.log2()),
             Code::Verbatim(ref text, count) => {
+                self.set_relaxation(self.stream.subtarget.has(Features::RELAX));
                 writeln!(self, "\t# inline assembly\n\t.option\tpush\n\t{text}\n\t.option\tpop");
                 return count as usize;
             }
@@ -177,6 +204,11 @@ impl StreamPrinter<'_> {
             } else {
                 self.field(operation, field);
             }
+        }
+        if let Some(link @ Link { relocation: R_RISCV_TPREL_ADD, .. }) = operation.link {
+            write!(self, ", %tprel_add(");
+            self.address(link);
+            write!(self, ")");
         }
         writeln!(self);
     }

@@ -5,7 +5,7 @@ use seldag_base::IndexVec;
 use seldag_object::Label;
 use seldag_object::buffer::CodeBuffer;
 
-use super::stream::{Code, Item};
+use super::stream::{COMPRESSED_STEP, Code, Item};
 
 /// The rounds of relaxation that ask for no margin. A round is cheap, so there can be many.
 const EXACT_ROUNDS: u32 = 13;
@@ -23,6 +23,10 @@ pub fn relax(
             Item::Instruction(Code::Target(label) | Code::Label(label)) => buffer.bind(*label),
             Item::Instruction(Code::Branch(branch)) => {
                 buffer.push_relaxable(position, branch.size())
+            }
+            Item::Instruction(code @ Code::LinkerPadding(_)) => {
+                buffer.push_padding(COMPRESSED_STEP);
+                buffer.push_fixed(code.size());
             }
             Item::Instruction(code) => buffer.push_fixed(code.size()),
             _ => item.reserve_data(&mut buffer),

@@ -8,9 +8,9 @@ use seldag_machine::{AddressId, Opcode};
 use seldag_object::{Address, Label, Modifier};
 
 use super::branch::Branch;
-use super::operation::Operation;
+use super::operation::{Link, Operation};
 use crate::isa::constants;
-use crate::isa::registers::{RA, T1, number};
+use crate::isa::registers::{RA, T1, TP, number};
 use crate::isa::relocation::*;
 use crate::isa::subtarget::{Features, Subtarget};
 use crate::isa::table::op::*;
@@ -26,6 +26,8 @@ pub enum Code {
     /// A place that something outside the code refers to.
     Label(Label),
     BlockAddress(u32),
+    /// The most no-ops that this alignment can need. The linker deletes the rest.
+    LinkerPadding(Align),
     /// Assembly text has this in place of so many items that follow.
     Verbatim(Box<str>, u32),
 }
@@ -35,10 +37,14 @@ impl Code {
         match self {
             Self::Operation(operation) | Self::Fixed(operation) => operation.size(),
             Self::Branch(branch) => branch.size(),
+            Self::LinkerPadding(align) => (align.bytes() - COMPRESSED_STEP.bytes()) as u32,
             Self::Target(_) | Self::Label(_) | Self::BlockAddress(_) | Self::Verbatim(..) => 0,
         }
     }
 }
+
+/// The linker deletes multiples of this from code that may have compressed instructions.
+pub const COMPRESSED_STEP: Align = Align::of(2);
 
 pub type Item = seldag_object::assembler::Item<Code>;
 
@@ -63,15 +69,28 @@ impl Stream<'_> {
         let instruction_bytes = if self.subtarget.has(Features::ZCA) { 2 } else { 4 };
         let mut needed = if is_code { Align::of(instruction_bytes) } else { Align::BYTE };
         for item in &self.items {
-            if let Item::Padding(padding) = item {
-                needed = needed.max(padding.align);
+            match item {
+                Item::Padding(padding) => needed = needed.max(padding.align),
+                Item::Instruction(Code::LinkerPadding(align)) => needed = needed.max(*align),
+                _ => {}
             }
         }
         needed
     }
 
-    pub fn add(&mut self, code: Code) {
+    pub fn add(&mut self, mut code: Code) {
+        if let Code::Operation(operation) = &mut code
+            && let Some(link) = operation.link
+        {
+            operation.is_relaxable = self.lets_linker_relax(link);
+        }
         self.items.push(Item::Instruction(code));
+    }
+
+    fn lets_linker_relax(&self, Link { relocation, address }: Link) -> bool {
+        self.subtarget.has(Features::RELAX)
+            && may_relax(relocation)
+            && address.is_none_or(|address| self.addresses[address].modifier != Modifier::Unrelaxed)
     }
 
     pub fn push(&mut self, operation: Operation) {
@@ -107,7 +126,19 @@ impl Stream<'_> {
             _ => (AUIPC, last.linked(R_RISCV_PCREL_LO12_I, None)),
         };
         self.push(Operation::new(first, &[base]).linked(high, Some(address)));
+        if high == R_RISCV_TPREL_HI20 {
+            self.add_thread_pointer(address, base);
+        }
         self.push(low);
+    }
+
+    /// The relocation lets the linker delete the sum, but keeps it from being compressed.
+    fn add_thread_pointer(&mut self, address: AddressId, base: i32) {
+        let mut sum = Operation::new(ADD, &[base, base, number(TP).into()]);
+        if self.subtarget.has(Features::RELAX) {
+            sum = sum.linked(R_RISCV_TPREL_ADD, Some(address));
+        }
+        self.push(sum);
     }
 
     /// Sets `to` to what the relocation `high` stands for, reading that from the offset table if it

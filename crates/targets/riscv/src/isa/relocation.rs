@@ -18,6 +18,7 @@ pub const R_RISCV_HI20: u8 = 26;
 pub const R_RISCV_LO12_I: u8 = 27;
 pub const R_RISCV_TPREL_HI20: u8 = 29;
 pub const R_RISCV_TPREL_LO12_I: u8 = 30;
+pub const R_RISCV_TPREL_ADD: u8 = 32;
 pub const R_RISCV_ADD8: u8 = 33;
 pub const R_RISCV_ADD16: u8 = 34;
 pub const R_RISCV_ADD32: u8 = 35;
@@ -26,6 +27,11 @@ pub const R_RISCV_SUB8: u8 = 37;
 pub const R_RISCV_SUB16: u8 = 38;
 pub const R_RISCV_SUB32: u8 = 39;
 pub const R_RISCV_SUB64: u8 = 40;
+pub const R_RISCV_ALIGN: u8 = 43;
+pub const R_RISCV_RVC_BRANCH: u8 = 44;
+pub const R_RISCV_RVC_JUMP: u8 = 45;
+/// Lets the linker shorten the instruction of the relocation before it.
+pub const R_RISCV_RELAX: u8 = 51;
 pub const R_RISCV_32_PCREL: u8 = 57;
 
 /// Each operator, as in `%hi(name)`, with its relocation and the field that it fills.
@@ -51,6 +57,25 @@ pub fn begins_distance(relocation: u8) -> bool {
 
 pub fn completes_distance(relocation: u8) -> bool {
     (R_RISCV_PCREL_LO12_I..=R_RISCV_PCREL_LO12_I + 1).contains(&relocation)
+}
+
+/// Whether a linker that relaxes may shorten or delete its instruction.
+pub fn may_shrink(relocation: u8) -> bool {
+    matches!(
+        relocation,
+        R_RISCV_CALL_PLT
+            | R_RISCV_GOT_HI20
+            | R_RISCV_PCREL_HI20
+            | R_RISCV_HI20
+            | R_RISCV_TPREL_HI20
+            | R_RISCV_TPREL_ADD
+    )
+}
+
+/// Whether such a linker may change its instruction at all. A low part takes another base register
+/// when its high part goes.
+pub fn may_relax(relocation: u8) -> bool {
+    may_shrink(relocation) || (R_RISCV_PCREL_LO12_I..R_RISCV_TPREL_ADD).contains(&relocation)
 }
 
 /// The names that the ABI gives them after `R_RISCV_`, in the order of their numbers.

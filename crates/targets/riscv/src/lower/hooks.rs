@@ -379,7 +379,9 @@ fn thread_local_address(b: &Builder, address: AddressId, offset: i32) -> Option<
         b.target_address(address)
     };
     match modifier {
-        Modifier::ThreadOffset | Modifier::InitialExec | Modifier::InitialExecGot => {
+        // The linker can shorten the sum only if `tp` is added between its two parts.
+        Modifier::ThreadOffset => Some(linked()),
+        Modifier::InitialExec | Modifier::InitialExecGot => {
             Some(b.add(linked(), b.node(Opcode::ThreadPointer, word, &[])))
         }
         Modifier::GeneralDynamicGot => {

@@ -5,10 +5,12 @@ use seldag_dag::Reduction::{Add, And, Max, Min, Or, Xor};
 use seldag_dag::Signedness::{Signed, Unsigned};
 use seldag_dag::{Extension, I64, Opcode, Selected, Update, Value, rules};
 use seldag_machine::{self as machine, Operand, Slot};
+use seldag_object::{Address, Modifier};
 
 use super::patterns::{Patterns, ZERO};
 use crate::isa::field::{is_short, low_part};
 use crate::isa::registers::FLOAT;
+use crate::isa::subtarget::Features;
 use crate::isa::table::memory_opcodes;
 use crate::isa::table::op::*;
 
@@ -57,6 +59,7 @@ fn addressing(s: &Patterns, address: Value) -> [Operand; 2] {
                 Some((absolute(s.operand(address, side))?, s.operand(address, 1 - side)))
             }) =>
         {
+            let symbol = s.unrelaxed(symbol);
             [s.apply(ADD, &[s.register(index), high_part(symbol)]), symbol]
         }
         _ if is_short(offset) => [s.register(base), Operand::Immediate(offset)],
@@ -100,10 +103,21 @@ fn load(s: &Patterns, node: Value, extension: Extension) -> Operand {
 }
 
 impl Patterns<'_> {
+    /// The same address, for code that adds an index between its high and its low part. A linker
+    /// that relaxed those would drop the index.
+    fn unrelaxed(&self, symbol: Operand) -> Operand {
+        let Operand::Address(id) = symbol else { return symbol };
+        if !self.subtarget.has(Features::RELAX) {
+            return symbol;
+        }
+        let address = self.function().addresses[id].clone();
+        let address = Address { modifier: Modifier::Unrelaxed, ..address };
+        Operand::Address(self.function().address_id(address))
+    }
+
     /// The operand for an address that is a distance from the program counter. A load forms that in
     /// its own result.
     fn near_address(&self, address: Value) -> Option<Operand> {
-        use seldag_object::Modifier;
         let Opcode::GlobalAddress(id, _) = self.opcode(address) else { return None };
         let is_direct =
             matches!(self.function().addresses[id].modifier, Modifier::None | Modifier::PcRelative);
