@@ -68,41 +68,65 @@ impl<B: Index> Dominators<B> {
     }
 }
 
-/// A reachable block. Vertices are numbered in the preorder of a depth-first search, and name each
-/// other by number.
+/// A reachable block's number in the preorder of a depth-first search.
+type Number = u32;
+
 struct Vertex<B> {
     block: B,
     /// In the tree of the search.
-    parent: usize,
-    semidominator: usize,
+    parent: Number,
+    semidominator: Number,
     /// Its ancestor in the forest of the finished vertices, which paths are compressed in.
-    ancestor: Option<usize>,
+    ancestor: Number,
     /// The vertex with the least semidominator on the path up to that ancestor.
-    best: usize,
+    best: Number,
     /// The list of those that it semidominates, and its own link in such a list.
-    bucket: Option<usize>,
-    next_in_bucket: Option<usize>,
-    dominator: usize,
+    bucket: Option<Number>,
+    next_in_bucket: Option<Number>,
+    dominator: Number,
+}
+
+struct Vertices<B> {
+    all: Vec<Vertex<B>>,
+    /// The vertices from this one on are finished, and so belong to the forest.
+    finished: Number,
+    path: Vec<Number>,
+}
+
+impl<B> std::ops::Index<Number> for Vertices<B> {
+    type Output = Vertex<B>;
+
+    fn index(&self, number: Number) -> &Vertex<B> {
+        &self.all[number as usize]
+    }
+}
+
+impl<B> std::ops::IndexMut<Number> for Vertices<B> {
+    fn index_mut(&mut self, number: Number) -> &mut Vertex<B> {
+        &mut self.all[number as usize]
+    }
 }
 
 fn immediate_dominators<B: Index>(cfg: &FlowGraph<B>) -> IndexVec<B, Option<B>> {
-    let (mut vertices, numbers) = search(cfg);
-    let mut path = Vec::new();
-    for current in (1..vertices.len()).rev() {
+    let (all, numbers) = search(cfg);
+    let count = all.len() as Number;
+    let mut vertices = Vertices { all, finished: count, path: Vec::new() };
+    for current in (1..count).rev() {
         let Vertex { block, parent, .. } = vertices[current];
         let mut semidominator = parent;
-        for number in cfg.predecessors(block).iter().filter_map(|&predecessor| numbers[predecessor])
-        {
-            let best = evaluate(&mut vertices, number, &mut path);
+        for &predecessor in cfg.predecessors(block) {
+            let best = vertices.evaluate(numbers[predecessor]);
             semidominator = semidominator.min(vertices[best].semidominator);
         }
         vertices[current].semidominator = semidominator;
-        vertices[current].next_in_bucket = vertices[semidominator].bucket.replace(current);
-        vertices[current].ancestor = Some(parent);
-
+        vertices.finished = current;
+        // Most blocks are dominated by their parent, which is plain at once.
+        if semidominator != parent {
+            vertices[current].next_in_bucket = vertices[semidominator].bucket.replace(current);
+        }
         let mut next = vertices[parent].bucket.take();
         while let Some(waiting) = next {
-            let best = evaluate(&mut vertices, waiting, &mut path);
+            let best = vertices.evaluate(waiting);
             // If `best` has an earlier semidominator, `waiting` has the same dominator as `best`.
             // That is not known yet, so the last loop looks it up.
             vertices[waiting].dominator =
@@ -111,7 +135,7 @@ fn immediate_dominators<B: Index>(cfg: &FlowGraph<B>) -> IndexVec<B, Option<B>> 
         }
     }
     let mut dominators = IndexVec::filled(None, cfg.block_count());
-    for current in 1..vertices.len() {
+    for current in 1..count {
         let Vertex { block, semidominator, dominator, .. } = vertices[current];
         if dominator != semidominator {
             vertices[current].dominator = vertices[dominator].dominator;
@@ -122,47 +146,54 @@ fn immediate_dominators<B: Index>(cfg: &FlowGraph<B>) -> IndexVec<B, Option<B>> 
 }
 
 /// The vertices, and the number of each reachable block.
-fn search<B: Index>(cfg: &FlowGraph<B>) -> (Vec<Vertex<B>>, IndexVec<B, Option<usize>>) {
+fn search<B: Index>(cfg: &FlowGraph<B>) -> (Vec<Vertex<B>>, IndexVec<B, Number>) {
+    const UNSEEN: Number = Number::MAX;
     let mut vertices = Vec::with_capacity(cfg.reverse_postorder().len());
-    let mut numbers = IndexVec::filled(None, cfg.block_count());
-    let mut pending = vec![(cfg.reverse_postorder()[0], 0)];
+    let mut numbers = IndexVec::filled(UNSEEN, cfg.block_count());
+    let mut pending = Vec::with_capacity(cfg.block_count());
+    pending.push((cfg.reverse_postorder()[0], 0));
     while let Some((block, parent)) = pending.pop() {
-        if numbers[block].is_some() {
+        if numbers[block] != UNSEEN {
             continue;
         }
-        let own = vertices.len();
-        numbers[block] = Some(own);
+        let own = vertices.len() as Number;
+        numbers[block] = own;
         vertices.push(Vertex {
             block,
             parent,
             semidominator: own,
-            ancestor: None,
+            ancestor: parent,
             best: own,
             bucket: None,
             next_in_bucket: None,
-            dominator: 0,
+            dominator: parent,
         });
-        pending.extend(cfg.successors(block).iter().map(|&successor| (successor, own)));
+        for &successor in cfg.successors(block) {
+            pending.push((successor, own));
+        }
     }
     (vertices, numbers)
 }
 
-/// The vertex with the least semidominator from `start` up to the root of its tree in the forest,
-/// the root left out.
-fn evaluate<B>(vertices: &mut [Vertex<B>], start: usize, path: &mut Vec<(usize, usize)>) -> usize {
-    let mut current = start;
-    while let Some(ancestor) =
-        vertices[current].ancestor.filter(|&ancestor| vertices[ancestor].ancestor.is_some())
-    {
-        path.push((current, ancestor));
-        current = ancestor;
-    }
-    while let Some((below, above)) = path.pop() {
-        let best = vertices[above].best;
-        if vertices[best].semidominator < vertices[vertices[below].best].semidominator {
-            vertices[below].best = best;
+impl<B> Vertices<B> {
+    /// The vertex with the least semidominator from `start` up to the root of its tree in the
+    /// forest, the root left out.
+    fn evaluate(&mut self, start: Number) -> Number {
+        if start < self.finished {
+            return start;
         }
-        vertices[below].ancestor = vertices[above].ancestor;
+        let mut current = start;
+        while self[current].ancestor >= self.finished {
+            self.path.push(current);
+            current = self[current].ancestor;
+        }
+        while let Some(below) = self.path.pop() {
+            let Vertex { best, ancestor, .. } = self[self[below].ancestor];
+            if self[best].semidominator < self[self[below].best].semidominator {
+                self[below].best = best;
+            }
+            self[below].ancestor = ancestor;
+        }
+        self[start].best
     }
-    vertices[start].best
 }

@@ -86,7 +86,8 @@ impl<B: Index> FlowGraph<B> {
 fn reverse_postorder<B: Index>(blocks: usize, entry: B, successors: &Lists<B, B>) -> Vec<B> {
     let mut order = Vec::with_capacity(blocks);
     let mut seen = BitSet::new(blocks);
-    let mut stack = vec![(entry, successors[entry].iter())];
+    let mut stack = Vec::with_capacity(blocks);
+    stack.push((entry, successors[entry].iter()));
     seen.insert(entry);
     while let Some((block, remaining)) = stack.last_mut() {
         // The first successor is visited last, so that it comes first once the order is reversed.

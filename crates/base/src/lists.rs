@@ -15,20 +15,27 @@ pub struct Lists<I, T> {
 impl<I: Index, T: Copy> Lists<I, T> {
     /// Groups `pairs` by their key, which is below `keys`. Each list keeps the order of `pairs`.
     pub fn group(keys: usize, pairs: &[(I, T)]) -> Self {
+        Self::group_by(keys, pairs, |&pair| pair)
+    }
+
+    /// The same for the pairs that `pair_of` makes of `sources`.
+    pub fn group_by<S>(keys: usize, sources: &[S], pair_of: impl Fn(&S) -> (I, T)) -> Self {
         // A counting sort. The counts stand two places up, so that the running sums leave the start
         // of each list one place up. Filling a list moves that to its end, which is the next list's
         // start.
         let mut starts = vec![0u32; keys + 2];
-        for (key, _) in pairs {
-            starts[key.index() + 2] += 1;
+        for source in sources {
+            starts[pair_of(source).0.index() + 2] += 1;
         }
         let mut total = 0;
         for start in &mut starts {
             total += *start;
             *start = total;
         }
-        let mut items = pairs.first().map_or(Vec::new(), |&(_, filler)| vec![filler; pairs.len()]);
-        for &(key, item) in pairs {
+        let mut items =
+            sources.first().map_or(Vec::new(), |any| vec![pair_of(any).1; sources.len()]);
+        for source in sources {
+            let (key, item) = pair_of(source);
             let next = &mut starts[key.index() + 1];
             items[*next as usize] = item;
             *next += 1;
@@ -41,11 +48,18 @@ impl<I: Index, T: Copy> Lists<I, T> {
         keys: usize,
         list_of: impl Fn(I) -> List,
     ) -> Self {
-        let mut starts = vec![0; keys + 1];
-        let mut items = Vec::new();
+        let mut starts = Vec::with_capacity(keys + 1);
+        let mut total = 0;
+        starts.push(0);
         for key in 0..keys {
-            items.extend(list_of(I::new(key)));
-            starts[key + 1] = items.len() as u32;
+            total += list_of(I::new(key)).into_iter().count();
+            starts.push(total as u32);
+        }
+        let mut items = Vec::with_capacity(total);
+        for key in 0..keys {
+            for item in list_of(I::new(key)) {
+                items.push(item);
+            }
         }
         Self { starts, items, index: PhantomData }
     }

@@ -37,7 +37,9 @@ impl<B: Index> Loops<B> {
         // In postorder, the header of an inner loop comes before those of the loops around it.
         for &header in cfg.reverse_postorder().iter().rev() {
             for &latch in cfg.predecessors(header) {
-                if dominators.dominates(header, latch) {
+                if cfg.position(latch) >= cfg.position(header)
+                    && dominators.dominates(header, latch)
+                {
                     pending.push(latch);
                 }
             }

@@ -31,7 +31,7 @@ use crate::lowering::hooks::Builder;
 /// Simplifies the DAG of `builder`.
 pub fn combine(builder: &Builder, stage: CombineStage, log: &RuleLog) -> Result<(), String> {
     let count = builder.dag().value_count();
-    let old = builder.dag.replace(Dag::with_capacity(count));
+    let old = builder.dag.replace_with(|old| old.with_room_for_copy());
     let sweep = Sweep::new(builder, &old);
     let combiner = Combiner::new(builder, stage, log, &old, &sweep);
     let mut copies = IndexVec::filled(Value::ENTRY, count);

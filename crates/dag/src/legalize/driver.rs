@@ -81,7 +81,7 @@ impl<'a> Legalizer<'a> {
             b,
             log,
             scope,
-            output: Dag::with_capacity(count),
+            output: b.dag().with_room_for_copy(),
             fates,
             phi_parts: IndexVec::new(),
             depth: 0,

@@ -264,10 +264,13 @@ fn needed_values(
     let rewritten: FxHashSet<(Value, usize)> =
         accesses.map(|access| (access.instruction, access.position)).collect();
     let instructions = || view.blocks.iter().flat_map(|&block| body.instructions(block)).copied();
-    let mut inner_uses = FxHashMap::<Value, u32>::default();
+    let count = view.blocks.iter().map(|&block| body.instructions(block).len()).sum();
+    let mut inner_uses = FxHashMap::with_capacity_and_hasher(count, Default::default());
     for user in instructions() {
         for &used in body.operands(user) {
-            *inner_uses.entry(used).or_default() += 1;
+            if !view.is_invariant(used) {
+                *inner_uses.entry(used).or_insert(0) += 1;
+            }
         }
     }
     let is_root = |&instruction: &Value| {
@@ -278,8 +281,10 @@ fn needed_values(
         let escapes = inner > 0 && uses.get(instruction).is_some_and(|&all| all > inner);
         Some(instruction) != replaced && (!is_passive || escapes)
     };
-    let mut pending: Vec<Value> = instructions().filter(is_root).collect();
-    let mut needed: FxHashSet<Value> = pending.iter().copied().collect();
+    let mut pending = Vec::with_capacity(count);
+    pending.extend(instructions().filter(is_root));
+    let mut needed = FxHashSet::with_capacity_and_hasher(count, Default::default());
+    needed.extend(&pending);
     while let Some(user) = pending.pop() {
         for (position, &operand) in body.operands(user).iter().enumerate() {
             if !rewritten.contains(&(user, position))

@@ -136,7 +136,8 @@ impl LinearSum {
         let at = self.terms.partition_point(|&(known, _)| known < variable);
         match self.terms.get_mut(at) {
             Some((known, total)) if *known == variable => *total = total.wrapping_add(factor),
-            _ => self.terms.insert(at, (variable, factor)),
+            Some(_) => self.terms.insert(at, (variable, factor)),
+            None => self.terms.push((variable, factor)),
         }
         if self.terms[at].1 == 0 {
             self.terms.remove(at);

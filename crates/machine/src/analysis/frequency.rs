@@ -5,6 +5,8 @@
 //! once for each loop that it leaves. A cycle with several entries counts as running once. The
 //! method is that of Wu and Larus, "Static Branch Frequency and Program Profile Analysis", 1994.
 
+use std::ops::Range;
+
 use seldag_base::{BitSet, Cfg, IndexVec, Lists, Loop};
 
 use crate::ir::function::{Edge, Function};
@@ -22,13 +24,11 @@ pub struct Frequencies(IndexVec<Block, f32>);
 
 #[derive(Clone, Default)]
 struct Summary {
-    /// The blocks directly in the loop and the headers of the loops directly in it, in reverse
-    /// postorder.
-    members: Vec<Block>,
     trips: f32,
     /// The flow into the header, for one trip of the loop around.
     entries: f32,
-    exits: Vec<Edge>,
+    /// Its part of the list of all exits.
+    exits: Range<usize>,
 }
 
 impl Frequencies {
@@ -37,41 +37,50 @@ impl Frequencies {
         let loops = cfg.loops();
         // The function's body is the last summary.
         let row = |around: Option<Loop>| around.map_or(loops.iter().len(), Loop::index);
-        let headed = |block| loops.innermost(block).filter(|_| loops.is_header(block));
-        let level = |block| headed(block).map_or(loops.innermost(block), |own| loops.parent(own));
-        let mut summaries = vec![Summary::default(); row(None) + 1];
+        // A header stands for its whole loop in the loop around that.
+        let mut levels = IndexVec::filled(None, function.blocks.len());
         for &block in cfg.reverse_postorder() {
-            summaries[row(level(block))].members.push(block);
+            levels[block] = loops.innermost(block);
         }
+        for around in loops.iter() {
+            levels[loops.header(around)] = loops.parent(around);
+        }
+        let mut summaries = vec![Summary::default(); row(None) + 1];
+        let members = Lists::group_by(summaries.len(), cfg.reverse_postorder(), |&block| {
+            (Loop::new(row(levels[block])), block)
+        });
+
         let mut flow = IndexVec::filled(0.0f32, function.blocks.len());
         flow[function.entry()] = 1.0;
+        let mut all_exits = Vec::new();
+        let mut exits = Vec::new();
         for around in loops.iter().map(Some).chain([None]) {
             let header = around.map(|around| loops.header(around));
             let mut returning = 0.0;
-            let mut exits = Vec::new();
-            for block in
-                header.into_iter().chain(std::mem::take(&mut summaries[row(around)].members))
-            {
-                let (amount, edges) = match headed(block) {
-                    _ if Some(block) == header => (1.0, &function.blocks[block].successors[..]),
-                    Some(inner) => {
-                        summaries[inner.index()].entries = flow[block];
-                        (flow[block], &summaries[inner.index()].exits[..])
+            for &block in header.iter().chain(&members[Loop::new(row(around))]) {
+                let amount = if Some(block) == header { 1.0 } else { flow[block] };
+                let edges = match loops.innermost(block) {
+                    Some(inner) if Some(inner) != around => {
+                        summaries[inner.index()].entries = amount;
+                        &all_exits[summaries[inner.index()].exits.clone()]
                     }
-                    None => (flow[block], &function.blocks[block].successors[..]),
+                    _ => &function.blocks[block].successors[..],
                 };
                 for edge in edges {
                     let probability = amount * edge.probability;
                     match edge.to {
                         to if Some(to) == header => returning += probability,
-                        to if level(to) == around => flow[to] += probability,
+                        to if levels[to] == around => flow[to] += probability,
                         to => exits.push(Edge { to, probability }),
                     }
                 }
             }
-            summaries[row(around)].trips = 1.0 / f32::max(1.0 - returning, 1.0 / MAX_TRIPS);
-            summaries[row(around)].exits = normalized(exits);
+            let summary = &mut summaries[row(around)];
+            summary.trips = 1.0 / f32::max(1.0 - returning, 1.0 / MAX_TRIPS);
+            summary.exits = append_normalized(&mut all_exits, &mut exits);
+            exits.clear();
         }
+
         let mut scales = vec![1.0; summaries.len()];
         for around in loops.iter().rev() {
             let summary = &summaries[around.index()];
@@ -101,15 +110,17 @@ impl Frequencies {
     }
 }
 
-/// `exits` with each target once, and probabilities that sum to one.
-fn normalized(mut exits: Vec<Edge>) -> Vec<Edge> {
+/// Appends `exits` to `all`, with each target once and probabilities that sum to one. Returns where
+/// they went.
+fn append_normalized(all: &mut Vec<Edge>, exits: &mut [Edge]) -> Range<usize> {
     let total = exits.iter().map(|exit| exit.probability).sum::<f32>().max(f32::MIN_POSITIVE);
+    let start = all.len();
     exits.sort_by_key(|exit| exit.to);
-    let merged = |same: &[Edge]| Edge {
-        probability: same.iter().map(|at| at.probability / total).sum(),
-        ..same[0]
-    };
-    exits.chunk_by(|first, second| first.to == second.to).map(merged).collect()
+    for same in exits.chunk_by(|first, second| first.to == second.to) {
+        let probability = same.iter().map(|exit| exit.probability / total).sum();
+        all.push(Edge { probability, ..same[0] });
+    }
+    start..all.len()
 }
 
 impl std::ops::Index<Block> for Frequencies {

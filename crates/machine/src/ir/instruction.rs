@@ -143,8 +143,8 @@ pub struct InstructionData {
     pub origin: Option<Origin>,
     /// What it does to the frame, if it is part of a prologue or an epilogue.
     pub frame_step: Option<FrameStepId>,
-    /// Its definitions, and then its uses.
-    pub operands: SmallVec<[Operand; 4]>,
+    /// Its definitions, and then its uses. A phi with two inputs has five.
+    pub operands: SmallVec<[Operand; 5]>,
 }
 
 impl InstructionData {
@@ -163,7 +163,7 @@ impl InstructionData {
             *definitions.get(at).or_else(|| uses.get(at - definitions.len())).unwrap_or(&filler)
         };
         let operands = match count {
-            ..=4 => SmallVec::from_buf_and_len([at(0), at(1), at(2), at(3)], count),
+            ..=5 => SmallVec::from_buf_and_len([at(0), at(1), at(2), at(3), at(4)], count),
             _ => SmallVec::from_vec([definitions, uses].concat()),
         };
         Self {

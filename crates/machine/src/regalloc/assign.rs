@@ -16,6 +16,7 @@ use std::ops::Range;
 use seldag_base::IndexVec;
 use smallvec::SmallVec;
 
+use super::atoms::SplitBuffers;
 use super::occupancy::Occupancy;
 use super::piece::{Piece, PieceId, Stage, part};
 use super::program::{End, Lane, Point, Program};
@@ -52,6 +53,7 @@ pub struct Assigner<'a> {
     pub webs: &'a Webs,
     pub result: Assignment,
     pub split_budget: usize,
+    pub split_buffers: SplitBuffers,
     /// The next piece is last.
     queue: Vec<PieceId>,
     /// The register that each lane was last given.
@@ -90,6 +92,7 @@ pub fn assign(
         class_units,
         result: Assignment { pieces, occupancy, untouched: registers.callee_saved },
         split_budget: SPLIT_BUDGET * program.steps.len(),
+        split_buffers: SplitBuffers::default(),
         queue: Vec::with_capacity(function.classes.len()),
         latest: IndexVec::filled(None, webs.ranges.len()),
     };
@@ -109,7 +112,7 @@ pub fn assign(
 fn copy_of(segments: &[Segment]) -> Segments {
     match *segments {
         [] => Segments::new(),
-        [only] => Segments::from_buf([only]),
+        [only] => Segments::from_buf_and_len([only; 2], 1),
         _ => Segments::from_slice(segments),
     }
 }
@@ -244,6 +247,11 @@ impl Assigner<'_> {
         }
     }
 
+    /// The units of the registers that `class` hands out.
+    pub fn units_of_class(&self, class: RegisterClass) -> Units {
+        self.class_units[usize::from(class.0)].all
+    }
+
     /// The units of the registers of `class` that [fit](Self::fits).
     pub fn fitting(&self, taken: [Units; 2], class: RegisterClass) -> Units {
         let ClassUnits { all, are_single } = self.class_units[usize::from(class.0)];
@@ -332,8 +340,8 @@ impl Assigner<'_> {
         let mut taken = [Units::NONE; 2];
         for (taken, lane) in taken.iter_mut().zip(&piece.lanes) {
             for segment in lane.iter().take(if is_short { usize::MAX } else { 1 }) {
-                *taken |=
-                    occupancy.taken(segment.start..segment.end.min(segment.start + SHORT_PIECE));
+                let start = segment.start..segment.end.min(segment.start + SHORT_PIECE);
+                *taken |= occupancy.taken(start, self.units_of_class(piece.class));
             }
         }
         let fitting = self.fitting(taken, piece.class);

@@ -29,6 +29,7 @@
 //! registers.
 
 mod assign;
+mod atoms;
 mod check;
 mod compact;
 mod constant_reuse;

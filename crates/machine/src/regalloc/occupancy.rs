@@ -212,25 +212,26 @@ impl Occupancy {
             && units.iter().all(|unit| !self.taken.any(unit, range.clone()))
     }
 
-    /// The units that are not free all through `range`.
-    pub fn taken(&self, range: Range<Point>) -> Units {
-        let mut taken = !self.tracked;
-        let rows = self.taken.rows;
+    /// The units that are not free all through `range`. Any but the `wanted` ones may count as
+    /// taken.
+    pub fn taken(&self, range: Range<Point>, wanted: Units) -> Units {
+        let mut free = wanted & self.tracked;
         if range.end - range.start > LONG {
-            let held =
-                self.tracked.iter().filter(|&unit| self.taken.first(unit, range.clone()).is_some());
-            return held.fold(taken, |taken, unit| taken | Units(1 << unit));
+            let is_free = |&unit: &usize| self.taken.first(unit, range.clone()).is_none();
+            return free.iter().filter(is_free).fold(!Units::NONE, |all, at| all & !Units(1 << at));
         }
         for (word, mask) in masks(range) {
-            for (chunk, words) in self.taken.words[word * rows..][..rows].chunks(64).enumerate() {
-                let bits = words
-                    .iter()
-                    .rev()
-                    .fold(0, |bits, &word| bits + bits + u64::from(word & mask != 0));
-                taken |= Units(if chunk == 0 { bits.into() } else { u128::from(bits) << 64 });
+            // Each word leaves fewer rows to look at.
+            let Some(highest) = free.0.checked_ilog2() else { break };
+            let words = &self.taken.words[word * self.taken.rows..][..=highest as usize];
+            let mut start = free.0.trailing_zeros() as usize;
+            for chunk in words[start..].chunks(64) {
+                let add = |bits: u64, &word: &u64| bits + bits + u64::from(word & mask != 0);
+                free = free & !Units(u128::from(chunk.iter().rev().fold(0, add)) << start);
+                start += chunk.len();
             }
         }
-        taken
+        !free
     }
 
     /// Whether the code itself occupies any of `units` within `range`, so that no eviction helps.

@@ -112,9 +112,9 @@ impl Program {
             program: Self {
                 incoming: frequencies.incoming(function),
                 spans: IndexVec::filled(0..0, function.blocks.len()),
-                steps: Vec::new(),
+                steps: Vec::with_capacity(function.instruction_count() + function.layout.len()),
                 definitions: IndexVec::filled(None, function.classes.len()),
-                accesses: Vec::new(),
+                accesses: Vec::with_capacity(2 * function.instruction_count()),
                 transfers: Vec::new(),
                 tied: Vec::new(),
                 fixed: Vec::new(),

@@ -16,7 +16,7 @@ use seldag_base::Loop;
 use smallvec::SmallVec;
 
 use super::assign::Assigner;
-use super::cut::Network;
+use super::atoms::{Atom, Link, SplitBuffers, grow_regions};
 use super::piece::{PieceId, Stage};
 use super::program::{Lane, Point};
 use super::webs::{Segment, Segments, Web, overlapping};
@@ -33,35 +33,6 @@ const EDGE_RELOAD_COST: f32 = 1.25;
 /// of them.
 fn cost(frequency: f32) -> f32 {
     frequency.sqrt()
-}
-
-/// A stretch of a piece within one block: either one call, or no call. It starts and ends with
-/// whole steps.
-struct Atom {
-    points: Range<Point>,
-    frequency: f32,
-    /// From the step of the first reference to just after the last.
-    referenced: Option<Range<Point>>,
-    /// The first reference needs the value that comes in.
-    reads_first: bool,
-    /// The registers that are free throughout.
-    free: Units,
-    /// The value comes in through a register.
-    enters: bool,
-}
-
-impl Atom {
-    fn leaves_in_register(&self) -> bool {
-        self.enters || (self.referenced.is_some() && self.free != Units::NONE)
-    }
-}
-
-/// The flow of the value from one atom to another.
-#[derive(Clone, Copy)]
-struct Link {
-    from: usize,
-    to: usize,
-    frequency: f32,
 }
 
 /// The piece being split.
@@ -106,18 +77,19 @@ impl Assigner<'_> {
                     && self.split_budget > 0
                     && !self.webs.pinned.contains(parent.web) =>
             {
-                let mut atoms = self.atoms(&parent);
+                let mut buffers = std::mem::take(&mut self.split_buffers);
+                let atoms = &mut buffers.atoms;
+                self.find_atoms(&parent, atoms);
                 let stage = Stage::Region(generation + 1);
-                let depth = |atom: &Atom| {
-                    self.program.cfg.loops().depth(self.program.block_at(atom.points.start))
-                        as usize
-                };
-                let work = atoms.iter().map(|atom| 1 + depth(atom) / 4).sum();
+                let loops = self.program.cfg.loops();
+                let work = atoms.iter().map(|atom| 1 + loops.depth(atom.block) as usize / 4).sum();
                 self.split_budget = self.split_budget.saturating_sub(work);
-                if self.split_budget == 0 || !self.split_at_loops(&parent, &atoms, stage) {
-                    self.find_free_registers(&parent, &mut atoms, class, avoided);
-                    self.split_into_regions(&parent, &mut atoms, stage);
+                if self.split_budget == 0 || !self.split_at_loops(&parent, atoms, stage) {
+                    self.find_free_registers(&parent, atoms, class, avoided);
+                    self.choose_entries(&mut buffers);
+                    self.split_into_regions(&parent, &mut buffers, stage);
                 }
+                self.split_buffers = buffers;
             }
             Stage::Region(_) => self.split_at_references(&parent, hull, Point::MAX),
             Stage::Local | Stage::Minimal => {
@@ -130,9 +102,10 @@ impl Assigner<'_> {
         }
     }
 
-    fn atoms(&self, parent: &Parent) -> Vec<Atom> {
+    fn find_atoms(&self, parent: &Parent, atoms: &mut Vec<Atom>) {
         let steps = |segment: &Segment| segment.start & !1..segment.end.next_multiple_of(2);
-        let mut extents: Vec<Range<Point>> = parent.lanes.iter().flatten().map(steps).collect();
+        let [low, high] = &parent.lanes;
+        let mut extents: Vec<Range<Point>> = low.iter().chain(high).map(steps).collect();
         extents.sort_by_key(|extent| extent.start);
         extents.dedup_by(|next, kept| {
             let touches = next.start <= kept.end;
@@ -141,7 +114,7 @@ impl Assigner<'_> {
             }
             touches
         });
-        let mut atoms = Vec::new();
+        atoms.clear();
         let all = self.references(parent, 0..Point::MAX);
         let mut references = &all[..];
         for Range { mut start, end } in extents {
@@ -163,6 +136,7 @@ impl Assigner<'_> {
                     within.map_or((None, None), |within| (within.first(), within.last()));
                 atoms.push(Atom {
                     points: start..cut,
+                    block,
                     frequency: self.program.frequencies[block],
                     referenced: first
                         .zip(last)
@@ -170,11 +144,12 @@ impl Assigner<'_> {
                     reads_first: first.is_some_and(|first| !first.is_definition),
                     free: Units::NONE,
                     enters: false,
+                    passes_on: false,
+                    region: atoms.len(),
                 });
                 start = cut;
             }
         }
-        atoms
     }
 
     /// The references that `parent` covers within `range`, rising.
@@ -204,22 +179,21 @@ impl Assigner<'_> {
     /// Cuts out the outermost loops that hold references but not the whole piece. Tells whether
     /// there are any.
     fn split_at_loops(&mut self, parent: &Parent, atoms: &[Atom], stage: Stage) -> bool {
-        let program = self.program;
         let loops = self.program.cfg.loops();
-        let block = |atom: &Atom| program.block_at(atom.points.start);
-        let mut common = loops.innermost(block(&atoms[0]));
+        let mut common = loops.innermost(atoms[0].block);
         for atom in atoms {
-            while let Some(around) = common.filter(|&around| !loops.contains(around, block(atom))) {
+            while let Some(around) = common.filter(|&around| !loops.contains(around, atom.block)) {
                 common = loops.parent(around);
             }
         }
         let is_inner =
-            |atom: &Atom| atom.referenced.is_some() && loops.innermost(block(atom)) != common;
+            |atom: &Atom| atom.referenced.is_some() && loops.innermost(atom.block) != common;
         if !atoms.iter().any(is_inner) {
             return false;
         }
-        let outermost =
-            |atom| loops.enclosing(block(atom)).take_while(|&around| Some(around) != common).last();
+        let outermost = |atom: &Atom| {
+            loops.enclosing(atom.block).take_while(|&around| Some(around) != common).last()
+        };
         let mut referring: Vec<Loop> =
             atoms.iter().filter(|at| at.referenced.is_some()).filter_map(outermost).collect();
         referring.sort_unstable();
@@ -244,6 +218,7 @@ impl Assigner<'_> {
         avoided: Units,
     ) {
         let mut lanes = parent.lanes.each_ref().map(|lane| &lane[..]);
+        let wanted = self.units_of_class(class) & !avoided;
         let mut last = None;
         for atom in atoms {
             let mut taken = [Units::NONE; 2];
@@ -253,7 +228,7 @@ impl Assigner<'_> {
                 for segment in lane.iter().take_while(|segment| segment.start < atom.points.end) {
                     let within =
                         segment.start.max(atom.points.start)..segment.end.min(atom.points.end);
-                    *taken |= self.result.occupancy.taken(within) | avoided;
+                    *taken |= self.result.occupancy.taken(within, wanted) | avoided;
                 }
             }
             atom.free = match last {
@@ -264,12 +239,16 @@ impl Assigner<'_> {
         }
     }
 
-    /// Decides which atoms the value enters in a register, so that reloading is cheapest. Returns
-    /// all links.
-    fn choose_entries(&self, atoms: &mut [Atom]) -> Vec<Link> {
-        let mut links = Vec::new();
-        let mut network = Network::new(atoms.len());
-        let ends: Vec<Point> = atoms.iter().map(|atom| atom.points.end).collect();
+    /// Links the atoms, and decides which of them the value enters in a register, so that reloading
+    /// is cheapest.
+    fn choose_entries(&self, buffers: &mut SplitBuffers) {
+        let SplitBuffers { atoms, links, network, last_atoms, .. } = buffers;
+        links.clear();
+        network.reset(atoms.len());
+        last_atoms.resize(self.function.blocks.len(), 0);
+        for (index, atom) in atoms.iter().enumerate() {
+            last_atoms[atom.block] = index;
+        }
         for (to, atom) in atoms.iter().enumerate() {
             if atom.free == Units::NONE || (atom.referenced.is_some() && !atom.reads_first) {
                 continue;
@@ -288,14 +267,11 @@ impl Assigner<'_> {
                 }
             };
             let start = atom.points.start;
-            if self.program.opens_block(start) {
-                for &(predecessor, frequency) in
-                    &self.program.incoming[self.program.block_at(start)]
-                {
-                    let from = match self.program.spans[predecessor].end {
-                        end if to > 0 && ends[to - 1] == end => Some(to - 1),
-                        end => ends.binary_search(&end).ok(),
-                    };
+            if start == self.program.spans[atom.block].start {
+                for &(predecessor, frequency) in &self.program.incoming[atom.block] {
+                    let end = self.program.spans[predecessor].end;
+                    let from = Some(last_atoms[predecessor])
+                        .filter(|&from| atoms.get(from).is_some_and(|from| from.points.end == end));
                     connect(from, frequency, EDGE_RELOAD_COST * cost(frequency));
                 }
             } else {
@@ -306,27 +282,23 @@ impl Assigner<'_> {
         for (atom, enters) in atoms.iter_mut().zip(network.sink_side()) {
             atom.enters = enters;
         }
-        links
     }
 
-    fn split_into_regions(&mut self, parent: &Parent, atoms: &mut [Atom], stage: Stage) {
-        let mut links = self.choose_entries(atoms);
+    fn split_into_regions(&mut self, parent: &Parent, buffers: &mut SplitBuffers, stage: Stage) {
+        let SplitBuffers { atoms, links, parts, .. } = buffers;
         links.retain(|link| atoms[link.to].enters && atoms[link.from].leaves_in_register());
-        let mut passes_on = vec![false; atoms.len()];
         for link in links.iter() {
-            passes_on[link.from] = true;
+            atoms[link.from].passes_on = true;
         }
-        let regions = grow_regions(atoms, &mut links);
+        grow_regions(atoms, links);
 
-        let mut parts = Vec::new();
-        for (index, atom) in atoms.iter().enumerate() {
+        parts.clear();
+        for atom in atoms.iter() {
             let referenced = atom.referenced.as_ref().unwrap_or(&atom.points);
-            if atom.enters || passes_on[index] {
+            if atom.enters || atom.passes_on {
                 let start = if atom.enters { atom.points.start } else { referenced.start };
-                parts.push((
-                    regions[index],
-                    start..if passes_on[index] { atom.points.end } else { referenced.end },
-                ));
+                let end = if atom.passes_on { atom.points.end } else { referenced.end };
+                parts.push((atom.region, start..end));
             } else if atom.referenced.is_some() {
                 self.split_at_references(parent, atom.points.clone(), Point::MAX);
             }
@@ -374,27 +346,4 @@ impl Mention {
     fn is_same_step(&self, other: &Self) -> bool {
         self.point / 2 == other.point / 2
     }
-}
-
-/// Joins atoms along `links`, hottest first, while some register stays free in all. Returns each
-/// atom's region.
-fn grow_regions(atoms: &mut [Atom], links: &mut [Link]) -> Vec<usize> {
-    fn find(regions: &mut [usize], mut atom: usize) -> usize {
-        while regions[atom] != atom {
-            regions[atom] = regions[regions[atom]];
-            atom = regions[atom];
-        }
-        atom
-    }
-    let mut regions: Vec<usize> = (0..atoms.len()).collect();
-    links.sort_by(|first, second| second.frequency.total_cmp(&first.frequency));
-    for link in links {
-        let from = find(&mut regions, link.from);
-        let to = find(&mut regions, link.to);
-        if atoms[from].free.intersects(atoms[to].free) {
-            atoms[from].free = atoms[from].free & atoms[to].free;
-            regions[to] = from;
-        }
-    }
-    (0..atoms.len()).map(|atom| find(&mut regions, atom)).collect()
 }

@@ -35,7 +35,7 @@ impl Segment {
 }
 
 /// Disjoint and rising.
-pub type Segments = SmallVec<[Segment; 1]>;
+pub type Segments = SmallVec<[Segment; 2]>;
 
 /// The segments that meet `range`.
 pub fn overlapping(segments: &[Segment], range: Range<Point>) -> impl Iterator<Item = &Segment> {

@@ -118,7 +118,9 @@ impl<'a> Graph<'a> {
         carried: &FxHashMap<VirtualRegister, VirtualRegister>,
         is_bound: impl Fn(Node, usize) -> bool,
     ) -> Vec<Read> {
-        let mut reads = Vec::new();
+        let uses = self.instructions.iter().map(|&at| self.function[at].uses().len()).sum();
+        let mut reads = Vec::with_capacity(uses);
+        self.edges.reserve(uses);
         for reader in self.nodes() {
             let data = &self.function[self.instruction(reader)];
             for (position, operand) in
@@ -257,18 +259,12 @@ impl<'a> Graph<'a> {
 
     /// The edges into each node.
     pub fn incoming(&self) -> Lists<Node, Edge> {
-        Lists::group(
-            self.instructions.len(),
-            &self.edges.iter().map(|&edge| (edge.to, edge)).collect::<Vec<_>>(),
-        )
+        Lists::group_by(self.instructions.len(), &self.edges, |&edge| (edge.to, edge))
     }
 
     /// The edges out of each node.
     pub fn outgoing(&self) -> Lists<Node, Edge> {
-        Lists::group(
-            self.instructions.len(),
-            &self.edges.iter().map(|&edge| (edge.from, edge)).collect::<Vec<_>>(),
-        )
+        Lists::group_by(self.instructions.len(), &self.edges, |&edge| (edge.from, edge))
     }
 }
 

@@ -189,19 +189,24 @@ struct NodeState {
 
 /// Visits the nodes in an order of their edges, which need not be that of the code.
 fn first_states(graph: &Graph, incoming: &Lists<Node, Edge>) -> IndexVec<Node, NodeState> {
-    let outgoing = graph.outgoing();
     let mut states = IndexVec::filled(NodeState::default(), graph.instructions.len());
-    let mut waiting: IndexVec<Node, usize> =
-        graph.nodes().map(|node| incoming[node].len()).collect();
-    let mut ready: Vec<Node> = graph.nodes().filter(|&node| waiting[node] == 0).collect();
-    while let Some(node) = ready.pop() {
-        states[node].unplaced_successors = outgoing[node].len() as u32;
-        for edge in &outgoing[node] {
-            states[edge.to].depth = states[edge.to].depth.max(states[node].depth + edge.latency);
-            waiting[edge.to] -= 1;
-            if waiting[edge.to] == 0 {
-                ready.push(edge.to);
+    for edge in &graph.edges {
+        states[edge.from].unplaced_successors += 1;
+    }
+    let mut waiting = states.clone();
+    let mut last_first = Vec::with_capacity(states.len());
+    last_first.extend(graph.nodes().filter(|&node| waiting[node].unplaced_successors == 0));
+    for position in 0..states.len() {
+        for edge in &incoming[last_first[position]] {
+            waiting[edge.from].unplaced_successors -= 1;
+            if waiting[edge.from].unplaced_successors == 0 {
+                last_first.push(edge.from);
             }
+        }
+    }
+    for &node in last_first.iter().rev() {
+        for edge in &incoming[node] {
+            states[node].depth = states[node].depth.max(states[edge.from].depth + edge.latency);
         }
     }
     states
@@ -227,8 +232,8 @@ struct Scheduler<'a> {
 impl Scheduler<'_> {
     fn run(mut self) -> Attempt {
         let capacity = self.graph.scheduling.cycle_resources();
-        let mut ready: Vec<Node> =
-            self.graph.nodes().filter(|&node| self.states[node].unplaced_successors == 0).collect();
+        let mut ready = Vec::with_capacity(self.states.len());
+        ready.extend(self.graph.nodes().filter(|&node| self.states[node].unplaced_successors == 0));
         let mut order = Vec::with_capacity(self.states.len());
         let mut cycle = 0;
         let mut free = capacity;

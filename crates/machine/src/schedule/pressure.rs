@@ -138,8 +138,9 @@ impl Pressure {
     pub fn new(graph: &Graph, live_out: &LiveOut) -> Self {
         let function = graph.function;
         let mut nodes = IndexVec::filled(NodeValues::default(), graph.instructions.len());
-        let mut values: Vec<RunValue> = Vec::new();
-        let mut numbers = FxHashMap::default();
+        let operands = graph.instructions.iter().map(|&at| function[at].operands.len()).sum();
+        let mut values: Vec<RunValue> = Vec::with_capacity(operands);
+        let mut numbers = FxHashMap::with_capacity_and_hasher(operands, Default::default());
         for node in graph.nodes() {
             let data = &function[graph.instruction(node)];
             for (position, operand) in data.operands.iter().enumerate() {

@@ -132,7 +132,7 @@ pub struct Dag {
 }
 
 impl Dag {
-    /// An empty DAG with room for `nodes` nodes. A rebuild asks for as many as the old DAG has.
+    /// An empty DAG with room for `nodes` nodes.
     pub fn with_capacity(nodes: usize) -> Self {
         let mut dag = Self {
             nodes: IndexVec::with_capacity(nodes),
@@ -144,6 +144,14 @@ impl Dag {
             origin: None,
         };
         dag.add(Opcode::EntryToken, &[CHAIN], &[]);
+        dag
+    }
+
+    /// An empty DAG with room for a copy of this one.
+    pub(crate) fn with_room_for_copy(&self) -> Self {
+        let mut dag = Self::with_capacity(self.nodes.len());
+        dag.blocks.reserve(self.blocks.len());
+        dag.long_lists.reserve(self.long_lists.len());
         dag
     }
 

@@ -9,6 +9,8 @@
 //! That saves the jump, and lets the two blocks be scheduled together. A copy of an indirect branch
 //! also gets a prediction of its own. One pass, within a budget of edges.
 
+use smallvec::SmallVec;
+
 use crate::analysis::frequency::Frequencies;
 use crate::ir::function::{Function, Goal};
 use crate::ir::ids::Block;
@@ -32,7 +34,7 @@ pub fn duplicate_tails(function: &mut Function, target: &dyn MachineTarget) {
     let mut spare_edges = MAX_NEW_EDGES + function.layout.len();
     for &tail in cfg.reverse_postorder().iter().rev() {
         let jumps_here = |&from: &Block| from != tail && function.only_jump(from) == Some(tail);
-        let mut sources: Vec<Block> =
+        let mut sources: SmallVec<[Block; 4]> =
             cfg.predecessors(tail).iter().copied().filter(jumps_here).collect();
         if sources.is_empty() || function.successors(tail).any(|to| to == tail) {
             continue;
