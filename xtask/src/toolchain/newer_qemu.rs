@@ -1,4 +1,5 @@
-//! QEMU 10, which runs the integer HVX of v68 to v73. Debian 12 has it only in its backports.
+//! QEMU 10, which runs the integer HVX of v68 to v73, and RISC-V's newer extensions. Debian 12 has
+//! it only in its backports.
 //!
 //! It takes no plugins, so it neither counts packets nor traps a misaligned access. The system's
 //! own QEMU does both, and stays as it is: this one is unpacked into the cache.
@@ -11,21 +12,31 @@ use std::{fs, io};
 use super::Toolchain;
 use super::commands::{not_set_up, run};
 
-const PROGRAM: &str = "qemu-hexagon";
+/// Each architecture, and the processor that is emulated. Zcmp takes encodings that C has for
+/// doubles, so RV32 is a microcontroller without floats.
+const PROCESSORS: [(&str, &str); 3] = [
+    ("hexagon", "v73"),
+    ("riscv32", "rv32,f=false,d=false,zfa=false,c=false,zca=true,zcb=true,zcmp=true"),
+    ("riscv64", "max"),
+];
 const VERSION: u32 = 10;
 
 impl Toolchain {
-    /// QEMU as a v73, about to run `program` for at most two minutes.
+    /// QEMU as a newer processor of the platform, about to run `program` for at most two minutes.
     pub fn newer_emulator(&self, program: &Path) -> io::Result<Command> {
-        let qemu = self.newer_qemu().ok_or_else(|| not_set_up(&format!("QEMU {VERSION}")))?;
+        let architecture = self.platform.architecture;
+        let qemu = self.newer_qemu(architecture);
+        let qemu = qemu.ok_or_else(|| not_set_up(&format!("QEMU {VERSION}")))?;
+        let known = PROCESSORS.iter().find(|known| known.0 == architecture);
+        let (_, processor) = known.expect("every platform has a processor");
         let mut command = Command::new("timeout");
-        command.arg("120").arg(qemu).args(["-cpu", "v73"]).arg(program);
+        command.arg("120").arg(qemu).args(["-cpu", processor]).arg(program);
         Ok(command)
     }
 
     /// Makes sure of [`newer_emulator`](Self::newer_emulator).
     pub fn install_newer_qemu(&self) -> io::Result<()> {
-        if self.newer_qemu().is_some() {
+        if PROCESSORS.iter().all(|(architecture, _)| self.newer_qemu(architecture).is_some()) {
             return Ok(());
         }
         self.make_once(&self.newer_qemu_folder(), |folder| {
@@ -33,17 +44,22 @@ impl Toolchain {
             let scratch = tempfile::tempdir()?;
             let package = download_backport("qemu-user", scratch.path())?;
             run(Command::new("dpkg").arg("-x").arg(package).arg(scratch.path()))?;
-            fs::copy(scratch.path().join("usr/bin").join(PROGRAM), folder.join(PROGRAM)).map(drop)
+            for (architecture, _) in PROCESSORS {
+                let program = format!("qemu-{architecture}");
+                fs::copy(scratch.path().join("usr/bin").join(&program), folder.join(&program))?;
+            }
+            Ok(())
         })
     }
 
     fn newer_qemu_folder(&self) -> PathBuf {
-        self.cached(&format!("qemu-{VERSION}"))
+        self.cached(&format!("qemu-user-{VERSION}"))
     }
 
     /// The unpacked program, or else the system's if that is new enough.
-    fn newer_qemu(&self) -> Option<PathBuf> {
-        [self.newer_qemu_folder().join(PROGRAM), PROGRAM.into()]
+    fn newer_qemu(&self, architecture: &str) -> Option<PathBuf> {
+        let name = format!("qemu-{architecture}");
+        [self.newer_qemu_folder().join(&name), name.into()]
             .into_iter()
             .find(|program| major_version(program).is_some_and(|version| version >= VERSION))
     }

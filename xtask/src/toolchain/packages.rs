@@ -11,6 +11,9 @@ pub type Package = (&'static str, &'static str);
 /// Where LLVM's headers are. Tests read its lists of attributes and intrinsics from them.
 pub const LLVM_HEADERS: &str = "/usr/include/llvm-22/llvm";
 
+/// GCC's runtime library for RV64, which has the routines that `-msave-restore` calls.
+pub const RISCV64_LIBGCC: &str = "/usr/lib/gcc-cross/riscv64-linux-gnu/12/libgcc.a";
+
 /// To build a program for a target, and to run it.
 pub const FOR_PROGRAMS: &[Package] = &[
     ("cc", "gcc"),
@@ -27,6 +30,7 @@ pub const FOR_LINTS: &[Package] = &[("npm", "npm")];
 /// What the tests need besides.
 pub const FOR_OTHER_TESTS: &[Package] = &[
     ("riscv64-linux-gnu-ld", "binutils-riscv64-linux-gnu"),
+    (RISCV64_LIBGCC, "libgcc-12-dev-riscv64-cross"),
     (LLVM_HEADERS, "llvm-22-dev"),
     ("make", "make"),
     ("c++", "g++"),
