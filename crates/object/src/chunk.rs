@@ -88,6 +88,8 @@ pub struct LocalData {
 pub enum DataPlace {
     /// The read-only data of the function.
     Constants,
+    /// Constants of so many bytes that gather with the module's small data.
+    SmallConstants(u32),
     /// What its personality routine reads.
     ExceptionTable,
     /// `.eh_frame`.

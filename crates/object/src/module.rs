@@ -168,7 +168,7 @@ impl<'a> Module<'a> {
         own_section: impl Fn(DataPlace) -> Section,
     ) {
         let section_for = |local: &LocalData| match local.place {
-            DataPlace::Constants | DataPlace::ExceptionTable => {
+            DataPlace::Constants | DataPlace::SmallConstants(_) | DataPlace::ExceptionTable => {
                 self.section(own_section(local.place))
             }
             DataPlace::DebugFrames => self.section(Section::debug_frames()),

@@ -191,7 +191,7 @@ impl<'a> ModuleDefinitions<'a> {
     pub fn define_function(
         &mut self,
         function: Global,
-        chunk: Chunk,
+        mut chunk: Chunk,
         mut annexes: Vec<Annex>,
     ) -> Result<(), Diagnostic> {
         let module = self.module;
@@ -200,6 +200,7 @@ impl<'a> ModuleDefinitions<'a> {
         let section = self.place(function, SectionClass::Code, is_separate).map_err(fail)?;
         let align = module.globals[function].align.unwrap_or(Align::BYTE);
         let placement = Placement { section: self.object.section(section), align };
+        mark_small_constants(module, &mut chunk);
         let tables = self.own_section(function, &chunk, DataPlace::Constants).map_err(fail)?;
         let mut exceptions = None;
         if chunk.data.iter().any(|local| local.place == DataPlace::ExceptionTable) {
@@ -211,8 +212,11 @@ impl<'a> ModuleDefinitions<'a> {
         if let Some(site) = &chunk.patch_site {
             annexes.push(patchable::record(module.function(function), site, &self.object.target));
         }
-        let own_section = |place| match &exceptions {
-            Some(exceptions) if place == DataPlace::ExceptionTable => exceptions.clone(),
+        let own_section = |place| match (place, &exceptions) {
+            (DataPlace::ExceptionTable, Some(exceptions)) => exceptions.clone(),
+            (DataPlace::SmallConstants(size), _) => {
+                SectionClass::NearConstants(size).usual_section()
+            }
             _ => tables.clone(),
         };
         self.object.define_function(symbol(function), placement, chunk, own_section);
@@ -363,4 +367,19 @@ fn behind_aliases(module: &Module, mut global: Global) -> Global {
         global = base;
     }
     global
+}
+
+/// Sends the entries of a function's constant pool to the small data, where they are small enough.
+fn mark_small_constants(module: &Module, chunk: &mut Chunk) {
+    for local in &mut chunk.data {
+        let size = local.data.size();
+        if local.place == DataPlace::Constants
+            && matches!(size, 4 | 8 | 16 | 32)
+            && local.align.bytes() <= size
+            && local.data.references().next().is_none()
+            && size <= sections::near_limit(module)
+        {
+            local.place = DataPlace::SmallConstants(size as u32);
+        }
+    }
 }

@@ -30,6 +30,8 @@ pub(super) enum SectionClass {
     /// rely on that.
     NearData,
     NearZeros,
+    /// The same for constants of this size, of which equal ones may share their bytes.
+    NearConstants(u32),
     ThreadData,
     ThreadZeros,
     /// Equal strings may share their bytes. With the size of a character.
@@ -97,7 +99,7 @@ impl SectionClass {
             } else {
                 (Self::Writable, Self::NearData)
             };
-            let limit = context.module.flag("SmallDataLimit").unwrap_or(0);
+            let limit = near_limit(context.module);
             let is_near =
                 (1..=limit).contains(&data.size()) && usual.name_from_pragma(variable).is_none();
             return if is_near { near } else { usual };
@@ -179,7 +181,7 @@ impl SectionClass {
             Self::ThreadData => (SectionKind::Bytes, Flags::WRITABLE | Flags::THREAD_LOCAL),
             Self::ThreadZeros => (SectionKind::Zeros, Flags::WRITABLE | Flags::THREAD_LOCAL),
             Self::Strings(..) => (SectionKind::Bytes, Flags::MERGEABLE | Flags::STRINGS),
-            Self::Constants(_) => (SectionKind::Bytes, Flags::MERGEABLE),
+            Self::Constants(_) | Self::NearConstants(_) => (SectionKind::Bytes, Flags::MERGEABLE),
             Self::Constructors => (SectionKind::InitArray, Flags::WRITABLE),
             Self::Destructors => (SectionKind::FiniArray, Flags::WRITABLE),
             Self::EarlyConstructors => (SectionKind::PreinitArray, Flags::WRITABLE),
@@ -190,6 +192,7 @@ impl SectionClass {
             Self::ExceptionTables => (".gcc_except_table".into(), 0),
             Self::SmallData(size) => (format!(".sdata.{size}"), 0),
             Self::SmallZeros(size) => (format!(".sbss.{size}"), 0),
+            Self::NearConstants(size) => (format!(".srodata.cst{size}"), size),
             Self::Constants(size) => (format!(".rodata.cst{size}"), size),
             _ => {
                 let known = KNOWN_NAMES.iter().find(|&&(_, class)| class == self);
@@ -199,6 +202,11 @@ impl SectionClass {
         };
         Section { entry_size, ..Section::new(name, kind, flags | Flags::ALLOCATED) }
     }
+}
+
+/// The size of the largest data that gathers near the global pointer.
+pub(super) fn near_limit(module: &Module) -> u64 {
+    module.flag("SmallDataLimit").unwrap_or(0)
 }
 
 /// The size of each character, if `constant` is a string whose only zero is its last character.

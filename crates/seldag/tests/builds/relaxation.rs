@@ -67,6 +67,23 @@ fn only_what_may_change_has_relocations() {
     assert_eq!(relocations("-mno-relax"), "CALL_PLT CALL_PLT\n");
 }
 
+#[test]
+fn small_data_is_reached_from_the_global_pointer() {
+    let source = "int count = 2; long zero; char large[4000] = {1};
+        [[gnu::noinline]] double scale(double x) { return x * 1.2345; }
+        [[gnu::noinline]] long bump(void) { return zero += count++; }
+        int main(void) { return bump() + bump() != 7 || (int)scale(1000 * large[0]) != 1234; }";
+    for linker in [LLD, GNU_LD] {
+        Build::new(&RISCV64).file("a.c", source).run(&format!(
+            "LD='{linker}'
+            $CC -O2 -msmall-data-limit=8 -c a.c
+            test $(llvm-objdump-22 -h a.o | grep -cE ' [.](sdata|sbss|srodata.cst8) ') = 3
+            link program a.o --gc-sections; run program
+            llvm-objdump-22 --disassemble-symbols=bump program | grep '(gp)'"
+        ));
+    }
+}
+
 /// The call of the patch point keeps its eight bytes, and the one before it does not.
 #[test]
 fn stack_maps_and_patchable_entries_follow_the_code() {
