@@ -53,7 +53,8 @@ pub use lowering::action::{Action, Operation, TypeAction};
 pub use lowering::convention::{Assignment, Attributes, Carrier, Field, Location, Part, Passing};
 pub use lowering::hooks::{Builder, Selector, TargetLowering, VectorLowering};
 pub use lowering::properties::{
-    AddressingMode, Atomics, Constraint, FastMath, FloatStatus, IntrinsicCall, Pick, Preservation,
+    AddressingMode, Atomics, Constraint, FastMath, FloatStatus, Interrupts, IntrinsicCall, Pick,
+    Preservation,
 };
 pub use lowering::selection::Selected;
 pub use seldag_rules::rules;

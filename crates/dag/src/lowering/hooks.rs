@@ -21,7 +21,8 @@ use crate::log::RuleLog;
 use crate::lowering::action::{Action, Operation, TypeAction};
 use crate::lowering::convention::{Assignment, Carrier, Field, Part, Passing};
 use crate::lowering::properties::{
-    AddressingMode, Atomics, Constraint, FastMath, FloatStatus, IntrinsicCall, Pick, Preservation,
+    AddressingMode, Atomics, Constraint, FastMath, FloatStatus, Interrupts, IntrinsicCall, Pick,
+    Preservation,
 };
 use crate::lowering::selection::{Selected, SelectionState};
 
@@ -223,6 +224,12 @@ pub trait TargetLowering {
     /// The caller-saved registers that a function with such a convention preserves, unless they
     /// hold its result. With `None`, the convention is refused.
     fn preserved_registers(&self, _convention: Preservation) -> Option<Units> {
+        None
+    }
+
+    /// With `None`, interrupt handlers are refused. Otherwise the target must return from a
+    /// function that has an [`interrupt_kind`](seldag_machine::Frame::interrupt_kind) in its own way.
+    fn interrupts(&self) -> Option<Interrupts> {
         None
     }
 

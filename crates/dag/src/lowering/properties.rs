@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use seldag_machine::{PhysicalRegister, RegisterClass};
+use seldag_machine::{PhysicalRegister, RegisterClass, Units};
 
 use crate::graph::dag::Value;
 use crate::graph::value_type::ValueType;
@@ -86,6 +86,15 @@ pub enum Preservation {
     Most,
     /// `preserve_allcc`: the float registers too.
     All,
+}
+
+/// The interrupt handlers that a target compiles.
+#[derive(Clone, Copy, Debug)]
+pub struct Interrupts {
+    /// The values that the attribute `interrupt` may have.
+    pub kinds: &'static [&'static str],
+    /// The registers that a handler must leave as it found them.
+    pub preserved: Units,
 }
 
 /// A call of an intrinsic that belongs to a target.

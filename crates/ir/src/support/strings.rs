@@ -9,10 +9,11 @@ pub(super) const STRING_ATTRIBUTES: NameLists = NameLists {
         "bss-section", "data-section", "disable-tail-calls", "dontcall-error", "dontcall-warn",
         "frame-pointer", "implicit-section-name", "instrument-function-entry",
         "instrument-function-entry-inlined", "instrument-function-exit",
-        "instrument-function-exit-inlined", "no-jump-tables", "patchable-function-entry",
-        "patchable-function-entry-section", "patchable-function-prefix", "probe-stack",
-        "relro-section", "rodata-section", "stack-probe-size", "stack-protector-buffer-size",
-        "stackrealign", "target-cpu", "target-features", "trap-func-name", "warn-stack-size",
+        "instrument-function-exit-inlined", "interrupt", "no-jump-tables",
+        "patchable-function-entry", "patchable-function-entry-section",
+        "patchable-function-prefix", "probe-stack", "relro-section", "rodata-section",
+        "stack-probe-size", "stack-protector-buffer-size", "stackrealign", "target-cpu",
+        "target-features", "trap-func-name", "warn-stack-size",
     ],
     hints: &[
         // An object always gets the alignment that it states, no target needs probes that nobody
@@ -36,7 +37,7 @@ pub(super) const STRING_ATTRIBUTES: NameLists = NameLists {
     ],
     refused: &[
         "branch-protection-pauth-lr", "branch-target-enforcement", "fentry-call",
-        "function-instrument", "guarded-control-stack", "hw-shadow-stack", "interrupt",
+        "function-instrument", "guarded-control-stack", "hw-shadow-stack",
         "loader-replaceable", "marked_for_windows_hot_patching", "no_callee_saved_registers",
         "no_caller_saved_registers", "patchable-function", "sign-return-address", "split-stack",
         "xray-instruction-threshold", "zero-call-used-regs",

@@ -33,9 +33,6 @@ impl Translator<'_> {
         let entry = self.block_at(Successor::Ir(Body::ENTRY));
         self.start_block(entry);
         self.check_convention(self.function.convention);
-        if self.function.attributes.string("interrupt").is_some() {
-            self.b.refuse("an interrupt handler");
-        }
         let (fields, results) = self.own_fields();
         let has_required_tail_call = self.has_required_tail_call();
         if has_required_tail_call && self.signature.is_variadic {
@@ -169,6 +166,9 @@ impl Translator<'_> {
     }
 
     fn required_tail_call(&mut self, call: &Call) {
+        if self.b.function().frame.interrupt_kind.is_some() {
+            return self.b.refuse("a `musttail` call in an `interrupt` handler");
+        }
         if self.preserves_more_than_c()
             && (self.signature.is_variadic || !call.arguments.is_empty())
         {

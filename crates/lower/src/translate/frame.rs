@@ -24,6 +24,8 @@ impl Translator<'_> {
             "`patchable-function-entry`",
         );
         self.b.function().frame.patchable_nops = patchable_nops;
+        let interrupt_kind = self.interrupt_kind();
+        self.b.function().frame.interrupt_kind = interrupt_kind;
         if flags.contains(FunctionFlags::NAKED) {
             self.b.function().frame.is_naked = true;
             return;
@@ -55,6 +57,25 @@ impl Translator<'_> {
         if is_requested && !self.b.target.frame_features().contains(feature) {
             self.b.refuse(format!("{name} on this target"));
         }
+    }
+
+    /// Which of the target's kinds of interrupt the function handles, if any.
+    fn interrupt_kind(&self) -> Option<usize> {
+        let name = self.function.attributes.string("interrupt")?;
+        let known = self.b.target.interrupts().map_or(&[][..], |interrupts| interrupts.kinds);
+        let kind = known.iter().position(|&kind| kind == name);
+        if kind.is_none() {
+            let name = name.escape_debug();
+            self.b.refuse(format!("an `interrupt` handler of the kind `{name}` on this target"));
+        }
+        let signature = &self.signature;
+        if !signature.parameters.is_empty()
+            || signature.is_variadic
+            || self.field_count(signature.result) > 0
+        {
+            self.b.refuse("an `interrupt` handler with a parameter or a result");
+        }
+        kind
     }
 
     /// The value of a string attribute that is a number of at most `limit`.
@@ -122,6 +143,9 @@ impl Translator<'_> {
     }
 
     fn also_preserved(&self) -> Units {
+        if self.b.function().frame.interrupt_kind.is_some() {
+            return self.b.target.interrupts().map_or(Units::NONE, |it| it.preserved);
+        }
         let mut preserved = self.preserved_by(self.function.convention).unwrap_or_default();
         if let ResultPassing::Registers(_, results) = &self.result {
             for &result in results {

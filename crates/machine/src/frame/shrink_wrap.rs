@@ -46,6 +46,7 @@ pub fn wrap(
         || frame.calls_returns_twice
         || frame.saves_all_registers
         || frame.also_preserved != Units::NONE
+        || layout.header.is_only_for_entry
         || layout.probes(frame, layout.bytes).is_some()
         || frame.first_variadic_register.is_some();
     let may_move = frame.may_shrink_wrap && !is_fixed && !needs_frame.contains(function.entry());

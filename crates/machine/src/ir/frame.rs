@@ -110,6 +110,8 @@ pub struct Frame {
     pub is_naked: bool,
     /// The caller-saved registers that its own calling convention makes it preserve.
     pub also_preserved: Units,
+    /// Given if it handles interrupts: a position in the target's list of their kinds.
+    pub interrupt_kind: Option<usize>,
     /// The body moves the stack pointer, by multiples of the stack's alignment.
     pub has_dynamic_objects: bool,
     /// The body or the user needs the frame pointer and the return address in their usual places.

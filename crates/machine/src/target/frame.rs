@@ -40,6 +40,8 @@ pub struct FrameHeader {
     /// How many bytes a call pushes, which lie between the incoming arguments and the stack pointer
     /// at entry.
     pub return_address_bytes: u32,
+    /// The prologue changes registers that are only sure to be free at the function's entry.
+    pub is_only_for_entry: bool,
 }
 
 impl FrameHeader {
