@@ -10,7 +10,7 @@ use seldag_base::{Align, Base, MemRef};
 use crate::call::lowerer::CallLowering;
 use crate::graph::dag::{Value, Values};
 use crate::graph::memory::Place;
-use crate::graph::value_type::{F32, I32};
+use crate::graph::value_type::{F32, I32, ValueType};
 use crate::lowering::convention::{Carrier, Field, Part, Passing, by_field};
 
 impl CallLowering<'_> {
@@ -25,7 +25,7 @@ impl CallLowering<'_> {
                 let lane = whole.ty.scalar();
                 let bits = self.passing(lane.as_integer());
                 second = Passing { count: (whole.ty.lanes() - lanes) * bits.count, ..bits };
-                Passing { part: if lane.bits() == 16 { F32 } else { lane }, count: lanes }
+                Passing { part: if self.is_boxed(lane) { F32 } else { lane }, count: lanes }
             }
         };
         let count = first.count + second.count;
@@ -33,6 +33,11 @@ impl CallLowering<'_> {
             let ty = if index < first.count { first.part } else { second.part };
             parts.push(Part { ty, whole, index, count, carrier });
         }
+    }
+
+    /// Whether a float travels in the low bits of a `float`, since no register holds it as it is.
+    fn is_boxed(&self, ty: ValueType) -> bool {
+        ty.bits() == 16 && !self.is_legal_type(ty)
     }
 
     /// The first of the parts that `whole` would have by its type alone.
@@ -61,7 +66,7 @@ impl CallLowering<'_> {
             if whole.ty.is_vector() { self.lanes(value) } else { Values::from_slice(&[value]) };
         let (floats, integers) = lanes.split_at(count as usize);
         for &lane in floats {
-            if self.bits(lane) == 16 {
+            if self.is_boxed(self.ty(lane)) {
                 let bits = self.or(self.zero_extend(self.to_bits(lane), I32), high_bits << 16);
                 values.push(self.bitcast(bits, F32));
             } else {

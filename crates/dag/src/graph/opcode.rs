@@ -207,8 +207,8 @@ opcodes! {
         /// Records a site here, and calls its callee, if it has one, in a way that preserves every
         /// register.
         StackMap = "chain, site" -> "[value], chain";
-        /// Hints that memory will be read soon.
-        Prefetch = "chain, address" -> "chain";
+        /// Hints that memory will soon be read, written or run, as the constant is 0, 1 or 2.
+        Prefetch = "chain, address, purpose" -> "chain";
         /// Makes room on the stack.
         DynamicAlloca(align: Align) = "chain, bytes" -> "address, chain";
         /// Sets up a `va_list` to give the unnamed arguments.

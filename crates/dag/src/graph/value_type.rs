@@ -71,6 +71,8 @@ pub const I32: ValueType = ValueType::integer(32);
 pub const I64: ValueType = ValueType::integer(64);
 /// An integer of 128 bits.
 pub const I128: ValueType = ValueType::integer(128);
+/// `half`.
+pub const F16: ValueType = ValueType::float(FloatFormat::Half);
 /// C's `float`.
 pub const F32: ValueType = ValueType::float(FloatFormat::Single);
 /// C's `double`.

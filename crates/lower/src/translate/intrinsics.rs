@@ -61,7 +61,13 @@ impl Translator<'_> {
             UbsanTrap => return self.trap(Opcode::Trap, site, Some(self.immediate(call, 0))),
             DebugTrap => return self.trap(Opcode::DebugTrap, site, None),
             Frexp | Modf | SinCos => return self.float_pair(call, intrinsic),
-            Prefetch => return self.effect(Opcode::Prefetch, &self.operands::<1>(call)),
+            Prefetch => {
+                let is_code = self.immediate(call, 3) == 0;
+                let purpose = if is_code { 2 } else { self.immediate(call, 1) };
+                let [address] = self.operands(call);
+                return self
+                    .effect(Opcode::Prefetch, &[address, b.constant(pointer, purpose.into())]);
+            }
             VaStart => return self.effect(Opcode::VaStart, &self.operands::<1>(call)),
             VaCopy => return self.effect(Opcode::VaCopy, &self.operands::<2>(call)),
             StackRestore => {

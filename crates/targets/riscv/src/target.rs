@@ -101,7 +101,12 @@ impl Target for RiscV {
         output: Output,
     ) -> Result<Chunk, String> {
         let mut subtarget = Subtarget::new(self.is_64_bit, settings, &mut Vec::new())?;
-        subtarget.add(Features::GENERAL);
+        let has_float_registers = !subtarget.has(Features::ZFINX);
+        subtarget.add(if has_float_registers {
+            Features::GENERAL
+        } else {
+            Features::M | Features::A
+        });
         emit::emit_assembly(text, subtarget, output)
     }
 }

@@ -20,6 +20,15 @@ use crate::legalize::forms::Rewriter;
 use crate::legalize::ieee::{FloatBits, Nan, change_format, format_of, widen_exactly};
 use crate::legalize::types::soften_float::soften;
 use crate::lowering::action::TypeAction;
+use crate::lowering::hooks::Builder;
+
+impl Builder<'_> {
+    /// An operation on the legal 16-bit type `narrow`, computed in a wider format. The target must
+    /// convert between that type and `float`.
+    pub fn promote_float(&self, node: Value, narrow: ValueType) -> Values {
+        promote(&Rewriter::new(self), node, narrow)
+    }
+}
 
 /// Replaces a node that has a result or operand of the 16-bit type `narrow`.
 pub(crate) fn promote(b: &Rewriter, node: Value, narrow: ValueType) -> Values {
@@ -68,6 +77,7 @@ pub(crate) fn promote(b: &Rewriter, node: Value, narrow: ValueType) -> Values {
 fn extend(b: &Rewriter, value: Value, wide: ValueType) -> Value {
     let float = match b.type_action(b.ty(value)) {
         TypeAction::PromoteFloat(_) => b.form_parts(value)[0],
+        TypeAction::Legal => b.node(Opcode::FpExtend, F32, &[value]),
         _ => between_floats(b, value, F32),
     };
     match b.bits(float).cmp(&wide.bits()) {

@@ -19,8 +19,8 @@ use seldag_base::{Base, MemRef, Ordering};
 use seldag_dag::Condition::{Eq, Ne, UGe, UGt};
 use seldag_dag::Signedness::{Signed, Unsigned};
 use seldag_dag::{
-    Atomics, ByteOrder, I1, MathFunction, Opcode, Place, Reduction, Update, Value, ValueType,
-    Values,
+    Action, Atomics, ByteOrder, I1, MathFunction, Opcode, Operation, Place, Reduction, Update,
+    Value, ValueType, Values,
 };
 use seldag_ir::{self as ir, Access, AtomicOp};
 
@@ -119,10 +119,17 @@ impl Translator<'_> {
         self.define(instruction, b.bitcast(old, ty));
     }
 
-    /// Whether `CompareExchange` and `AtomicUpdate` take a value of `ty` as it is.
-    fn is_exchanged_whole(&self, ty: ValueType, access: Access) -> bool {
+    /// Whether the target takes `opcode`, a `CompareExchange` or an `AtomicUpdate`, on a value of
+    /// `ty` as it is. It must lower one that is narrower than its words itself.
+    fn has_atomic_node(&self, opcode: Opcode, ty: ValueType, access: Access) -> bool {
+        if !self.has_compare_exchange() || !self.is_lock_free(ty, access) {
+            return false;
+        }
         let is_word = self.atomic_sizes().is_some_and(|sizes| ty.bytes() >= *sizes.start());
-        self.has_compare_exchange() && is_word && self.is_lock_free(ty, access)
+        match self.b.target.action(Operation::new(opcode, ValueType::integer(ty.bits()))) {
+            Action::Legal => is_word,
+            action => action == Action::Custom,
+        }
     }
 
     /// The old value, if one node makes the change.
@@ -136,7 +143,6 @@ impl Translator<'_> {
         let b = self.b;
         let ty = b.ty(operand);
         let update = match operation {
-            _ if !self.is_exchanged_whole(ty, access) => return None,
             AtomicOp::Xchg => Update::Exchange,
             AtomicOp::Add | AtomicOp::Sub => Update::Combine(Reduction::Add),
             AtomicOp::And => Update::Combine(Reduction::And),
@@ -148,9 +154,12 @@ impl Translator<'_> {
             AtomicOp::UMin => Update::Combine(Reduction::Min(Unsigned)),
             _ => return None,
         };
+        let opcode = Opcode::AtomicUpdate(update, access.ordering);
+        if !self.has_atomic_node(opcode, ty, access) {
+            return None;
+        }
         let bits = b.bitcast(operand, ValueType::integer(ty.bits()));
         let operands = [address, if operation == AtomicOp::Sub { b.neg(bits) } else { bits }];
-        let opcode = Opcode::AtomicUpdate(update, access.ordering);
         let old = self.effect_with_result(opcode, b.ty(bits), &operands);
         Some(b.bitcast(old, ty))
     }
@@ -213,7 +222,7 @@ impl Translator<'_> {
             (Ordering::Release, Ordering::Acquire) => Ordering::AcquireRelease,
             (success, _) => success,
         };
-        if self.is_exchanged_whole(ty, access) {
+        if self.has_atomic_node(Opcode::CompareExchange(ordering), ty, access) {
             let operands = [address, expected, replacement];
             let old = self.effect_with_result(Opcode::CompareExchange(ordering), ty, &operands);
             return [old, b.compare(Eq, old, expected)];

@@ -164,6 +164,9 @@ impl Translator<'_> {
     /// and raise nothing, so its result moves by one place if it lies on the wrong side.
     fn narrow(&mut self, value: Value, ty: ValueType) -> Value {
         let b = self.b;
+        if !ty.is_vector() && b.is_legal_type(ty) && b.is_legal_type(b.ty(value)) {
+            return b.node(Opcode::FpRound, ty, &[value]); // An instruction does all that.
+        }
         let mode = self.rounding_mode();
         let near = b.node(Opcode::FpRound, ty, &[value]);
         let is_number = b.compare_floats(FloatCondition::Ordered, value, value);

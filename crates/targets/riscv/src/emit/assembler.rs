@@ -26,13 +26,6 @@ use crate::isa::subtarget::{Features, Subtarget};
 use crate::isa::table::op::*;
 use crate::isa::table::rows;
 
-/// With no more than these, text has no use for the table of extensions.
-const BASE: Features = Features::GENERAL
-    .union(Features::C)
-    .union(Features::ZCA)
-    .union(Features::ZCD)
-    .union(Features::ZCF);
-
 pub const DIALECT: Dialect = Dialect {
     is_mnemonic: |_| false,
     has_hash_comments: true,
@@ -189,11 +182,6 @@ impl Parser<'_, '_> {
         let (mnemonic, operands) = text.split_once(char::is_whitespace).unwrap_or((text, ""));
         let mnemonic = mnemonic.to_ascii_lowercase();
         let operands = operands_of(operands);
-        if (self.stream.subtarget.features - BASE).intersects(Features::ARCHITECTURE)
-            && let Some(outcome) = self.extension(&mnemonic, &operands)
-        {
-            return outcome;
-        }
         let word = self.stream.subtarget.word().bits() as i32;
         let is_pic = self.stream.subtarget.has(Features::POSITION_INDEPENDENT);
         match (mnemonic.as_str(), &operands[..]) {
@@ -225,6 +213,10 @@ impl Parser<'_, '_> {
                 self.stream.load_address(high, address, to);
             }
             ("call", &[name]) => self.address(name).map(|callee| self.stream.call(callee))?,
+            // Only a jump through `t2` needs no landing pad.
+            ("tail", &[name]) if self.stream.subtarget.has(Features::ZICFILP) => {
+                self.address(name).map(|callee| self.stream.jump_far(callee, 0, 7))?
+            }
             ("tail", &[name]) => self.address(name).map(|callee| self.stream.tail_call(callee))?,
             ("call", &[register, name]) | ("jump", &[name, register]) => {
                 let register = self.integer_register(register)?;
@@ -236,7 +228,7 @@ impl Parser<'_, '_> {
                 );
             }
             ("sext.b" | "sext.h" | "zext.h" | "zext.w", &[to, from])
-                if word == 64 || mnemonic != "zext.w" =>
+                if (word == 64 || mnemonic != "zext.w") && !self.has_instruction(&mnemonic) =>
             {
                 let to = self.integer_register(to)?;
                 let from = self.integer_register(from)?;
@@ -250,7 +242,8 @@ impl Parser<'_, '_> {
                 self.stream
                     .emit(if mnemonic.starts_with('s') { SRAI } else { SRLI }, &[to, to, amount]);
             }
-            ("pause", []) => self.stream.emit(FENCE, &[1, 0]),
+            // A hint, which any processor runs.
+            ("pause", []) => self.stream.emit(PAUSE, &[]),
             // The last operand lets a relaxing linker delete the sum.
             ("add", &[to, left, right, hint])
                 if let Some(name) = hint.strip_prefix("%tprel_add") =>
@@ -262,8 +255,7 @@ impl Parser<'_, '_> {
             }
             _ => self
                 .instruction(&mnemonic, &operands)
-                .or_else(|fault| self.access_by_name(&mnemonic, &operands).ok_or(fault))
-                .map_err(|fault| self.missing_extension(&mnemonic).unwrap_or(fault))?,
+                .or_else(|fault| self.access_by_name(&mnemonic, &operands).ok_or(fault))?,
         }
         Ok(())
     }
@@ -273,16 +265,21 @@ impl Parser<'_, '_> {
         let is_access =
             |fields: &[Field]| matches!(fields, [_, Field::Base, offset] if offset.is_offset());
         let (opcode, row) = rows().find(|(opcode, row)| {
-            row.mnemonic == mnemonic && *opcode != JALR && is_access(row.fields)
+            row.mnemonic == mnemonic
+                && *opcode != JALR
+                && is_access(row.fields)
+                && self.stream.subtarget.has(row.needs)
         })?;
         let (value, name, base) = match *operands {
-            [value, name] if row.fields[0] == Field::Rd => (value, name, value),
+            [value, name] if matches!(row.fields[0], Field::Rd | Field::RdPair) => {
+                (value, name, value)
+            }
             [value, name, base] => (value, name, base),
             _ => return None,
         };
         let value = self.register(row.fields[0], value).ok()?;
         let base = self.integer_register(base).ok()?;
-        let address = self.address(name).ok().filter(|_| self.stream.subtarget.has(row.needs))?;
+        let address = self.address(name).ok().filter(|_| row.fields[0].allows(value.into(), 32))?;
         self.stream.split_address(
             R_RISCV_PCREL_HI20,
             address,

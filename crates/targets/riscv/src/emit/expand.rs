@@ -169,6 +169,10 @@ impl<'a> Expander<'a> {
             (STACK_MAP | PATCH_POINT, _) => return self.stack_map(instruction),
             (MOVE_UNLESS | MOVE_FLOAT_UNLESS, _) => self.select(instruction, &values),
             (COMPARE_EXCHANGE, _) => compare_exchange(stream, &values),
+            (COMPARE_AND_SWAP, _) => {
+                let opcode = [AMOCAS_B, AMOCAS_H, AMOCAS_W, AMOCAS_D][values[5].ilog2() as usize];
+                stream.emit(opcode, &values[1..5])
+            }
             (READ_COUNTER, _) => read_counter(stream, &values),
             (LI, &[Operand::Immediate(number)]) => stream.load_number(values[0], number),
             (LA, &[Operand::Address(address)]) => {
@@ -176,6 +180,9 @@ impl<'a> Expander<'a> {
             }
             // Only if `remove-extensions` is disabled.
             (EXTENDED, _) => stream.emit(ADDI, &[values[0], values[1], 0]),
+            (ZERO_EXTEND, _) if stream.subtarget.has(Features::ZBA) => {
+                stream.emit(if values[2] == 0 { ADD_UW } else { SLLI_UW }, &values)
+            }
             (ZERO_EXTEND, _) => {
                 stream.emit(SLLI, &[values[0], values[1], 32]);
                 stream.emit(SRLI, &[values[0], values[0], 32 - values[2]]);

@@ -9,6 +9,8 @@ mod extensions;
 mod operation;
 mod parse;
 mod print;
+mod raw;
+mod readings;
 mod relax;
 mod shrink;
 mod stream;

@@ -90,6 +90,9 @@ impl Operation {
 
     /// The same in 16 bits, if the subtarget has such a form.
     pub fn compressed(self, subtarget: Subtarget) -> Self {
+        if self.word & 3 != 3 {
+            return Self { half: Some(self.word as u16), ..self }; // It has no longer form.
+        }
         let forms = compressed::forms(self.opcode);
         if forms.is_empty() || self.link.is_some() {
             return self;

@@ -1,37 +1,49 @@
 //! Parses one instruction, by trying it against the rows, the aliases and the compressed forms of
 //! its mnemonic.
 
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashMap;
 use seldag_machine::{AddressId, Opcode};
 use seldag_object::Address;
 use seldag_object::assembler::{Expression, Scope};
 
 use super::operation::{Link, Operation};
-use super::stream::{Code, Item, Stream};
-use crate::isa::aliases::{ALIASES, FieldSource, control_registers};
-use crate::isa::compressed::{self, Form, Wants};
-use crate::isa::field::{ACCESSES, Field, Layout, ORDERINGS, ROUNDINGS, low_part};
+use super::readings::{READINGS, Reading};
+use super::stream::{Code, Stream};
+use crate::isa::aliases::{FieldSource, control_registers};
+use crate::isa::compressed::Form;
+use crate::isa::field::{ACCESSES, Field, ROUNDINGS, low_part};
 use crate::isa::registers::{self, FLOAT};
 use crate::isa::relocation::{OPERATORS, R_RISCV_BRANCH, R_RISCV_JAL};
+use crate::isa::subtarget::Features;
 use crate::isa::table::op::*;
-use crate::isa::table::{Row, rows};
+use crate::isa::table::{Row, row};
+use crate::isa::{float_constants, push_pop};
+
+static CONTROL_REGISTERS: LazyLock<FxHashMap<String, i32>> =
+    LazyLock::new(|| control_registers().collect());
 
 pub struct Parser<'a, 'b> {
     pub stream: &'a mut Stream<'b>,
     pub scope: &'a Scope,
 }
 
-/// The operands in `text`, which commas part, but for those in quotes.
+/// The operands in `text`, which commas part, but for those in quotes or braces.
 pub fn operands_of(text: &str) -> Vec<&str> {
     let mut operands = Vec::new();
     if text.trim().is_empty() {
         return operands;
     }
     let mut is_quoted = false;
+    let mut is_listed = false;
     let mut start = 0;
     for (at, character) in text.char_indices() {
         if character == '"' {
             is_quoted = !is_quoted;
-        } else if character == ',' && !is_quoted {
+        } else if matches!(character, '{' | '}') && !is_quoted {
+            is_listed = character == '{';
+        } else if character == ',' && !is_quoted && !is_listed {
             operands.push(text[start..at].trim());
             start = at + 1;
         }
@@ -41,100 +53,85 @@ pub fn operands_of(text: &str) -> Vec<&str> {
 }
 
 /// The offset and the register of `offset(register)`.
-fn split_base(text: &str) -> Option<(&str, &str)> {
+pub fn split_base(text: &str) -> Option<(&str, &str)> {
     let (offset, register) = text.strip_suffix(')')?.rsplit_once('(')?;
     registers::named(register.trim())
         .map(|_| (if offset.is_empty() { "0" } else { offset }, register.trim()))
 }
 
-/// Where the fields of an instruction come from in its plain spelling, or in that of a compressed
-/// `form`.
-fn sources(row: &Row, form: Option<&Form>) -> Vec<FieldSource> {
-    let mut sources = Vec::new();
-    let mut given = 0;
-    let mut follows_base = false;
-    for &field in row.fields {
-        let wants =
-            form.zip(field.register_position()).map(|(form, position)| form.registers[position]);
-        sources.push(match wants {
-            Some(Wants::Is(number @ ..2)) => FieldSource::Fixed(number.into()),
-            Some(Wants::Same) => FieldSource::Given(0),
-            None if form.is_some_and(|form| form.immediate.is_empty()) => FieldSource::Fixed(0),
-            // `offset(base)` is one operand.
-            _ if follows_base && field.is_offset() => FieldSource::Given(given - 1),
-            _ => {
-                given += 1;
-                FieldSource::Given(given - 1)
-            }
-        });
-        follows_base = field == Field::Base;
+/// What an instruction of F, D or Zfh needs when floats live in the integer registers. There are
+/// then no loads, stores or moves of floats.
+fn needs_in_integer_registers(row: &Row) -> Features {
+    let mut needs = row.needs;
+    if row.fields.contains(&Field::Base) || row.mnemonic.starts_with("fmv") {
+        return needs;
     }
-    sources
-}
-
-/// One instruction that a mnemonic may stand for.
-struct Reading {
-    opcode: Opcode,
-    sources: Vec<FieldSource>,
-    /// Given if the mnemonic names a compressed form.
-    form: Option<&'static Form>,
-}
-
-/// The readings of `mnemonic`, in the order in which they are tried. `stem` is the mnemonic without
-/// a suffix such as `.aq`.
-fn readings(mnemonic: &str, stem: &str) -> Vec<Reading> {
-    let mut readings = Vec::new();
-    for (opcode, row) in rows() {
-        let name = if row.fields.contains(&Field::Ordering) { stem } else { mnemonic };
-        if row.mnemonic == name {
-            readings.push(Reading { opcode, sources: sources(row, None), form: None });
+    for (own, other) in [
+        (Features::F, Features::ZFINX),
+        (Features::D, Features::ZDINX),
+        (Features::ZFH, Features::ZHINX),
+        (Features::ZFHMIN, Features::ZHINXMIN),
+    ] {
+        if needs.contains(own) {
+            needs = (needs - own) | other;
         }
     }
-    for alias in ALIASES.iter().filter(|alias| alias.mnemonic == mnemonic) {
-        readings.push(Reading { opcode: alias.opcode, sources: alias.sources.into(), form: None });
-    }
-    if mnemonic.starts_with("c.") {
-        for (opcode, row) in rows() {
-            for form in compressed::forms(opcode).iter().filter(|form| form.mnemonic == mnemonic) {
-                let sources = sources(row, Some(form));
-                readings.push(Reading { opcode: form.opcode, sources, form: Some(form) });
-            }
-        }
-    }
-    readings
+    needs
+}
+
+/// Whether `field` of a float instruction holds a double.
+fn is_double(row: &Row, field: Field) -> bool {
+    // A conversion names the format of its result, and then that of its source.
+    let mut formats = row.mnemonic.split('.').skip(1);
+    let format = if field == Field::Fd { formats.next() } else { formats.last() };
+    field.is_float() && format == Some("d")
 }
 
 impl Parser<'_, '_> {
     pub fn instruction(&mut self, mnemonic: &str, operands: &[&str]) -> Result<(), String> {
-        let ordering =
-            (1..ORDERINGS.len()).find(|&bits| mnemonic.ends_with(ORDERINGS[bits])).unwrap_or(0);
-        let stem = &mnemonic[..mnemonic.len() - ORDERINGS[ordering].len()];
+        let Some(readings) = READINGS.get(mnemonic) else {
+            return self.extension(mnemonic, operands);
+        };
         let mut complaint = None;
-        for Reading { opcode, sources, form } in readings(mnemonic, stem) {
-            match self
-                .operation(opcode, &sources, operands)
-                .and_then(|operation| self.shortened(operation, form))
-            {
+        for reading in readings {
+            if !self.missing_features(reading).is_empty() {
+                continue;
+            }
+            let operation = self.operation(reading.opcode, &reading.sources, operands);
+            match operation.and_then(|operation| self.shortened(operation, reading.form)) {
                 Ok(operation) => {
-                    let word = operation.word | Field::Ordering.layout().place(ordering as i32);
-                    self.stream.add(Code::Operation(Operation { word, ..operation }));
+                    self.stream.add(Code::Operation(operation));
                     return Ok(());
                 }
                 Err(fault) => complaint = complaint.or(Some(fault)),
             }
         }
-        Err(complaint
-            .unwrap_or_else(|| "this is not an instruction of a supported extension".into()))
+        Err(complaint.unwrap_or_else(|| {
+            format!("this instruction needs {}", self.missing_features(&readings[0]).description())
+        }))
+    }
+
+    /// Whether the subtarget has an instruction with this mnemonic in its main table.
+    pub fn has_instruction(&self, mnemonic: &str) -> bool {
+        let mut readings = READINGS.get(mnemonic).into_iter().flatten();
+        readings.any(|reading| self.missing_features(reading).is_empty())
+    }
+
+    fn missing_features(&self, reading: &Reading) -> Features {
+        let row = row(reading.opcode).expect("it is a real instruction");
+        let subtarget = self.stream.subtarget;
+        let needs = if subtarget.has(Features::ZFINX) {
+            needs_in_integer_registers(row)
+        } else {
+            row.needs
+        };
+        (needs | reading.form.map_or(Features::empty(), |form| form.needs)) - subtarget.features
     }
 
     /// In the `form` that the text names, or else in any. A branch to a name keeps its form until
     /// that is known.
     fn shortened(&self, operation: Operation, form: Option<&Form>) -> Result<Operation, String> {
         let subtarget = self.stream.subtarget;
-        let needs = form.map_or(operation.row().needs, |form| form.needs | operation.row().needs);
-        if let Some((missing, _)) = (needs - subtarget.features).iter_names().next() {
-            return Err(format!("this instruction needs {missing}"));
-        }
         let may_shrink = operation
             .link
             .is_none_or(|link| matches!(link.relocation, R_RISCV_BRANCH | R_RISCV_JAL));
@@ -155,7 +152,7 @@ impl Parser<'_, '_> {
         Ok(Operation { half, ..operation })
     }
 
-    fn operation(
+    pub fn operation(
         &mut self,
         opcode: Opcode,
         sources: &[FieldSource],
@@ -170,7 +167,6 @@ impl Parser<'_, '_> {
                     operation.set(field, value);
                     continue;
                 }
-                FieldSource::Given(_) if field == Field::Ordering => continue,
                 FieldSource::Given(at) if field == Field::Rounding && at == operands.len() => {
                     continue;
                 }
@@ -200,19 +196,41 @@ impl Parser<'_, '_> {
             self.fill(&mut operation, field, text)?;
         }
         if count < operands.len() {
-            Err("there are too many operands".into())
-        } else {
-            Ok(operation)
+            return Err("there are too many operands".into());
         }
+        if opcode == CM_MVSA01 && operation.get(fields[0]) == operation.get(fields[1]) {
+            return Err("the two registers must differ".into());
+        }
+        Ok(operation)
     }
 
     fn fill(&mut self, operation: &mut Operation, field: Field, text: &str) -> Result<(), String> {
-        let listed = |position: Option<usize>| {
-            position.map(|at| at as i64).ok_or_else(|| format!("`{text}` is not known here"))
+        let known = |value: Option<i32>| {
+            value.map(i64::from).ok_or_else(|| format!("`{text}` is not known here"))
         };
+        let listed = |position: Option<usize>| known(position.map(|at| at as i32));
+        let word = self.stream.subtarget.word();
         let value = match field {
+            _ if field.is_float() && self.stream.subtarget.has(Features::ZFINX) => {
+                let number = self.integer_register(text)?;
+                if number % 2 == 1 && word.bits() == 32 && is_double(operation.row(), field) {
+                    return Err(format!("`{text}` does not start a pair of registers"));
+                }
+                number.into()
+            }
             _ if field.register_position().is_some() => self.register(field, text)?.into(),
-            Field::Rounding => {
+            Field::FloatConstant => known(float_constants::parse(text))?,
+            Field::RegisterList => known(push_pop::parse_list(text))?,
+            Field::FirstSaved | Field::SecondSaved => known(push_pop::saved_index(text))?,
+            Field::StackGrowth | Field::StackRelease => {
+                let list = operation.get(Field::RegisterList);
+                let sign = if field == Field::StackGrowth { -1 } else { 1 };
+                let bytes = |steps| sign * push_pop::stack_bytes(list, steps, word.bytes());
+                let wanted = self.constant(text)?;
+                let steps = (0..4).find(|&steps| bytes(steps) == wanted);
+                steps.ok_or_else(|| format!("`{text}` does not suit this list"))?.into()
+            }
+            Field::Rounding | Field::Truncation => {
                 listed(ROUNDINGS.iter().position(|&name| name == text && !name.is_empty()))?
             }
             Field::Predecessors | Field::Successors if text != "0" => {
@@ -222,11 +240,7 @@ impl Parser<'_, '_> {
                 }
                 set
             }
-            Field::Csr
-                if let Some((_, number)) = control_registers().find(|known| known.0 == text) =>
-            {
-                number.into()
-            }
+            Field::Csr if let Some(&number) = CONTROL_REGISTERS.get(text) => number.into(),
             Field::BranchTarget | Field::JumpTarget if self.expression(text)?.plus.is_some() => {
                 let relocation =
                     if field == Field::JumpTarget { R_RISCV_JAL } else { R_RISCV_BRANCH };
@@ -244,9 +258,7 @@ impl Parser<'_, '_> {
             },
             _ => self.constant(text)?,
         };
-        if !field.layout().holds(value)
-            || (field == Field::Shift && value >= self.stream.subtarget.word().bits().into())
-        {
+        if !field.allows(value, word.bits()) {
             return Err(format!("`{text}` does not fit its field"));
         }
         operation.set(field, value as i32);
@@ -287,7 +299,7 @@ impl Parser<'_, '_> {
         self.register(Field::Rd, text)
     }
 
-    fn expression(&self, mut text: &str) -> Result<Expression, String> {
+    pub fn expression(&self, mut text: &str) -> Result<Expression, String> {
         let value = self.scope.expression(&mut text)?;
         if matches!(text.trim(), "" | "@plt") {
             Ok(value)
@@ -306,69 +318,5 @@ impl Parser<'_, '_> {
         };
         let address = Address { offset: number, ..symbol.into() };
         Ok(self.stream.addresses.to_mut().push(address))
-    }
-
-    /// `.insn`: a number, with or without its length, or a format and then its fields as numbers
-    /// and registers.
-    pub fn raw_instruction(&mut self, operands: &[&str]) -> Result<(), String> {
-        const CODES: [Layout; 3] = [
-            Layout::unsigned(&[(0, 0, 7)]),
-            Layout::unsigned(&[(12, 0, 3)]),
-            Layout::unsigned(&[(25, 0, 7)]),
-        ];
-        let (format, first) = operands
-            .first()
-            .and_then(|first| first.split_once(char::is_whitespace))
-            .unwrap_or_default();
-        let (model, code_count) = match (format, operands.len()) {
-            ("r", _) => (ADD, 3),
-            ("i", 4) => (LW, 2),
-            ("i", _) => (ADDI, 2),
-            ("s", _) => (SW, 2),
-            ("b", _) => (BEQ, 2),
-            ("u", _) => (LUI, 1),
-            ("j", _) => (JAL, 1),
-            (_, 1 | 2) => {
-                let bits = u32::try_from(self.constant(operands[operands.len() - 1])?)
-                    .map_err(|_| "this is no instruction word")?;
-                self.stream.items.push(Item::Bytes(
-                    bits.to_le_bytes()[..if bits & 3 == 3 { 4 } else { 2 }].into(),
-                ));
-                return Ok(());
-            }
-            _ => return Err("this form of `.insn` is not supported".into()),
-        };
-        let (codes, rest) = operands.split_at_checked(code_count).ok_or("an operand is missing")?;
-        // Either kind of register may stand in any field.
-        let as_integer = |&text: &&'_ str| {
-            registers::named(text)
-                .map_or(text.to_string(), |register| format!("x{}", registers::number(register)))
-        };
-        let rest: Vec<String> = rest.iter().map(as_integer).collect();
-        let row = Operation::new(model, &[]).row();
-        let mut operation = self.operation(
-            model,
-            &sources(row, None),
-            &rest.iter().map(String::as_str).collect::<Vec<_>>(),
-        )?;
-        operation.word &= !row.word;
-        for (&text, layout) in [first].iter().chain(&codes[1..]).zip(CODES) {
-            let custom = text.trim().strip_prefix("CUSTOM_").and_then(|number| {
-                [0x0b, 0x2b, 0x5b, 0x7b].get(number.parse::<usize>().ok()?).copied()
-            });
-            let code = custom.map_or_else(|| self.constant(text), Ok)?;
-            if !layout.holds(code) {
-                return Err(format!("`{text}` does not fit its field"));
-            }
-            operation.word |= layout.place(code as i32);
-        }
-        // The linker fills in a target, since the opposite of an unknown branch is unknown too.
-        match operation.link {
-            Some(Link { relocation: R_RISCV_BRANCH | R_RISCV_JAL, .. }) => {
-                self.stream.add(Code::Fixed(operation))
-            }
-            _ => self.stream.add(Code::Operation(operation)),
-        }
-        Ok(())
     }
 }

@@ -12,11 +12,12 @@ use super::branch::{Branch, Reach};
 use super::operation::{Link, Operation};
 use super::stream::{Code, Item, Stream};
 use crate::isa::aliases::ALIASES;
-use crate::isa::field::{ACCESSES, Field, ORDERINGS, ROUNDINGS};
+use crate::isa::field::{ACCESSES, Field, ROUNDINGS};
 use crate::isa::registers::{self, RA, f, x};
 use crate::isa::relocation::*;
 use crate::isa::subtarget::Features;
 use crate::isa::table::op::*;
+use crate::isa::{float_constants, push_pop};
 
 struct StreamPrinter<'a> {
     text: Vec<u8>,
@@ -177,8 +178,8 @@ impl StreamPrinter<'_> {
             .map_or(row.fields.into(), |alias| alias.operands().map(|at| row.fields[at]).collect());
         write!(self, "\t{}", alias.map_or(row.mnemonic, |alias| alias.mnemonic));
         match fields.last() {
-            Some(Field::Ordering) => {
-                write!(self, "{}", ORDERINGS[operation.get(Field::Ordering) as usize]);
+            Some(&last) if let Some(suffix) = last.suffix(operation.get(last)) => {
+                write!(self, "{suffix}");
                 fields.pop();
             }
             Some(Field::Rounding)
@@ -231,7 +232,16 @@ impl StreamPrinter<'_> {
                 write!(self, ")");
             }
             Field::Upper => write!(self, "{}", value & 0xf_ffff),
-            Field::Rounding => write!(self, "{}", ROUNDINGS[value as usize]),
+            Field::Rounding | Field::Truncation => write!(self, "{}", ROUNDINGS[value as usize]),
+            Field::FloatConstant => write!(self, "{}", float_constants::spelling(value)),
+            Field::RegisterList => write!(self, "{}", push_pop::list_spelling(value)),
+            Field::FirstSaved | Field::SecondSaved => write!(self, "s{value}"),
+            Field::StackGrowth | Field::StackRelease => {
+                let list = operation.get(Field::RegisterList);
+                let bytes =
+                    push_pop::stack_bytes(list, value, self.stream.subtarget.word().bytes());
+                write!(self, "{}", if field == Field::StackGrowth { -bytes } else { bytes });
+            }
             Field::Predecessors | Field::Successors if value != 0 => {
                 self.text.extend(
                     ACCESSES

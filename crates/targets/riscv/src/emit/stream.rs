@@ -108,7 +108,7 @@ impl Stream<'_> {
 
     pub fn load_number(&mut self, to: i32, number: i64) {
         for (position, (opcode, immediate)) in
-            constants::steps(number, self.subtarget.is_64_bit()).into_iter().enumerate()
+            constants::shortest(number, self.subtarget).into_iter().enumerate()
         {
             match opcode {
                 LUI => self.emit(LUI, &[to, immediate]),

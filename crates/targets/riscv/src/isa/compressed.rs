@@ -1,5 +1,5 @@
-//! The C extension: one row for each 16-bit form, which says what it asks of the instruction that
-//! it stands for.
+//! The compressed extensions: one row for each 16-bit form, which says what it asks of the
+//! instruction that it stands for.
 
 use seldag_machine::Opcode;
 
@@ -30,13 +30,17 @@ pub struct Form {
     /// `rd`, `rs1` and `rs2`.
     pub registers: [Wants; 3],
     pub immediate: Layout,
+    /// The immediate of a form that has no bits for one.
+    pub fixed: i32,
     allows_zero: bool,
     pub needs: Features,
 }
 
 const NONE: Layout = Layout::NONE;
-const SMALL: Layout = Layout::signed(&[(12, 5, 1), (2, 0, 5)]);
+pub const SMALL: Layout = Layout::signed(&[(12, 5, 1), (2, 0, 5)]);
 const AMOUNT: Layout = Layout::unsigned(&[(12, 5, 1), (2, 0, 5)]);
+const BYTE: Layout = Layout::unsigned(&[(6, 0, 1), (5, 1, 1)]);
+const HALF: Layout = Layout::unsigned(&[(5, 1, 1)]);
 const WORD: Layout = Layout::unsigned(&[(10, 3, 3), (6, 2, 1), (5, 6, 1)]);
 const DOUBLE: Layout = Layout::unsigned(&[(10, 3, 3), (5, 6, 2)]);
 const WORD_FROM_STACK: Layout = Layout::unsigned(&[(12, 5, 1), (4, 2, 3), (2, 6, 2)]);
@@ -45,8 +49,8 @@ const WORD_TO_STACK: Layout = Layout::unsigned(&[(9, 2, 4), (7, 6, 2)]);
 const DOUBLE_TO_STACK: Layout = Layout::unsigned(&[(10, 3, 3), (7, 6, 3)]);
 const SLOT: Layout = Layout::unsigned(&[(11, 4, 2), (7, 6, 4), (6, 2, 1), (5, 3, 1)]);
 const FRAME: Layout = Layout::signed(&[(12, 9, 1), (6, 4, 1), (5, 6, 1), (3, 7, 2), (2, 5, 1)]);
-const NEAR: Layout = Layout::signed(&[(12, 8, 1), (10, 3, 2), (5, 6, 2), (3, 1, 2), (2, 5, 1)]);
-const FAR: Layout = Layout::signed(&[
+pub const NEAR: Layout = Layout::signed(&[(12, 8, 1), (10, 3, 2), (5, 6, 2), (3, 1, 2), (2, 5, 1)]);
+pub const FAR: Layout = Layout::signed(&[
     (12, 11, 1),
     (11, 4, 1),
     (9, 8, 2),
@@ -62,8 +66,8 @@ const STACK: Wants = Is(2);
 
 macro_rules! forms {
     ($($opcode:ident {$(
-        $mnemonic:literal $half:literal $registers:tt $immediate:ident $($zero:ident)?
-        [$($feature:ident)|*];
+        $mnemonic:literal $half:literal $registers:tt $immediate:ident $(= $fixed:literal)?
+        $($zero:ident)?         [$($feature:ident)|*];
     )*})*) => {
         /// The forms of an instruction, in the order in which assemblers try them.
         pub fn forms(opcode: Opcode) -> &'static [Form] {
@@ -75,6 +79,7 @@ macro_rules! forms {
                         opcode: $opcode,
                         registers: $registers,
                         immediate: $immediate,
+                        fixed: 0 $(+ $fixed)?,
                         allows_zero: stringify!($($zero)?).is_empty(),
                         needs: Features::ZCA$(.union(Features::$feature))*,
                     },)*]
@@ -106,7 +111,30 @@ forms! {
     SLLI { "c.slli"   0x0002 [NonZero(7), Same, ZERO] AMOUNT nonzero []; }
     SRLI { "c.srli"   0x8001 [Short(7), Same, ZERO] AMOUNT nonzero []; }
     SRAI { "c.srai"   0x8401 [Short(7), Same, ZERO] AMOUNT nonzero []; }
-    ANDI { "c.andi"   0x8801 [Short(7), Same, ZERO] SMALL []; }
+    ANDI {
+        "c.andi"     0x8801 [Short(7), Same, ZERO] SMALL [];
+        "c.zext.b"   0x9c61 [Short(7), Same, ZERO] NONE = 255 [ZCB];
+    }
+    XORI { "c.not"    0x9c75 [Short(7), Same, ZERO] NONE = -1 [ZCB]; }
+    SEXT_B { "c.sext.b" 0x9c65 [Short(7), Same, ZERO] NONE [ZCB]; }
+    SEXT_H { "c.sext.h" 0x9c6d [Short(7), Same, ZERO] NONE [ZCB]; }
+    ZEXT_H_32 { "c.zext.h" 0x9c69 [Short(7), Same, ZERO] NONE [ZCB | ZBB]; }
+    ZEXT_H_64 { "c.zext.h" 0x9c69 [Short(7), Same, ZERO] NONE [ZCB | ZBB]; }
+    ADD_UW { "c.zext.w" 0x9c71 [Short(7), Same, ZERO] NONE [ZCB]; }
+    MUL { "c.mul"     0x9c41 [Short(7), Same, Short(2)] NONE [ZCB]; }
+    LBU { "c.lbu"     0x8000 [Short(2), Short(7), ZERO] BYTE [ZCB]; }
+    LHU { "c.lhu"     0x8400 [Short(2), Short(7), ZERO] HALF [ZCB]; }
+    LH { "c.lh"       0x8440 [Short(2), Short(7), ZERO] HALF [ZCB]; }
+    SB { "c.sb"       0x8800 [ZERO, Short(7), Short(2)] BYTE [ZCB]; }
+    SH { "c.sh"       0x8c00 [ZERO, Short(7), Short(2)] HALF [ZCB]; }
+    LD_PAIR {
+        "c.ld"       0x6000 [Short(2), Short(7), ZERO] DOUBLE [ZCLSD];
+        "c.ldsp"     0x6002 [NonZero(7), STACK, ZERO] DOUBLE_FROM_STACK [ZCLSD];
+    }
+    SD_PAIR {
+        "c.sd"       0xe000 [ZERO, Short(7), Short(2)] DOUBLE [ZCLSD];
+        "c.sdsp"     0xe002 [ZERO, STACK, Any(2)] DOUBLE_TO_STACK [ZCLSD];
+    }
     SUB { "c.sub"     0x8c01 [Short(7), Same, Short(2)] NONE []; }
     XOR { "c.xor"     0x8c21 [Short(7), Same, Short(2)] NONE []; }
     OR { "c.or"       0x8c41 [Short(7), Same, Short(2)] NONE []; }
@@ -175,7 +203,8 @@ impl Form {
         }
         // With the stack pointer, the bits of `c.lui` mean `c.addi16sp`.
         let is_taken = self.opcode == LUI && registers[0] == 2;
-        let fits = (self.allows_zero || immediate != 0) && self.immediate.holds(immediate.into());
+        let fits = (self.allows_zero || immediate != 0)
+            && self.immediate.holds((immediate - self.fixed).into());
         (fits && !is_taken).then(|| half | self.immediate.place(immediate) as u16)
     }
 }

@@ -3,14 +3,81 @@
 use seldag_machine::Opcode;
 use smallvec::{SmallVec, smallvec};
 
-use crate::isa::field::low_part;
+use crate::isa::field::{is_short, low_part};
+use crate::isa::subtarget::{Features, Subtarget};
 use crate::isa::table::op::*;
 
 /// Each step's opcode and immediate. The first reads no register, and each other the result of the
 /// one before.
 pub type Steps = SmallVec<[(Opcode, i32); 8]>;
 
-/// A short way to `number`. On RV32 only its low 32 bits count.
+/// A short way to `number` with all that the subtarget has.
+pub fn shortest(number: i64, subtarget: Subtarget) -> Steps {
+    let number = if subtarget.is_64_bit() { number } else { (number as i32).into() };
+    let mut best = steps(number, subtarget.is_64_bit());
+    if best.len() == 1 {
+        return best;
+    }
+    if subtarget.has(Features::ZBS) && number.count_ones() == 1 {
+        return smallvec![(BSETI, number.trailing_zeros() as i32)];
+    }
+    if best.len() == 2 {
+        return best;
+    }
+    let ways = [
+        (Features::ZBS, by_single_bits(number)),
+        (Features::ZBA, by_unsigned_word(number)),
+        (Features::ROTATIONS, by_rotation(number)),
+    ];
+    for (needs, steps) in ways {
+        if let Some(steps) = steps.filter(|steps| subtarget.has(needs) && steps.len() < best.len())
+        {
+            best = steps;
+        }
+    }
+    best
+}
+
+/// Builds the low 31 bits with zeros or ones above, and then corrects the high bits one by one.
+fn by_single_bits(number: i64) -> Option<Steps> {
+    let (start, opcode) = if (number >> 31).count_ones() < 32 {
+        (number & 0x7fff_ffff, BSETI)
+    } else {
+        (number | !0x7fff_ffff, BCLRI)
+    };
+    let mut wrong = start ^ number;
+    if wrong.count_ones() > 3 {
+        return None;
+    }
+    let mut steps = if start == 0 { Steps::new() } else { word(start as i32, true) };
+    while wrong != 0 {
+        steps.push((opcode, wrong.trailing_zeros() as i32));
+        wrong &= wrong.wrapping_sub(1);
+    }
+    Some(steps)
+}
+
+/// Builds 32 bits, and shifts them into place without their sign.
+fn by_unsigned_word(number: i64) -> Option<Steps> {
+    let amount = 32u32.checked_sub(number.leading_zeros())?;
+    if number.trailing_zeros() < amount {
+        return None;
+    }
+    let mut steps = word((number >> amount) as i32, true);
+    steps.push((SLLI_UW, amount as i32));
+    Some(steps)
+}
+
+/// Rotates an immediate, whose ones then fill all but a few neighbouring bits.
+fn by_rotation(number: i64) -> Option<Steps> {
+    if number.count_zeros() > 11 {
+        return None;
+    }
+    let amount = (1..64).find(|&amount| is_short(number.rotate_left(amount)))?;
+    Some(smallvec![(ADDI, number.rotate_left(amount) as i32), (RORI, amount as i32)])
+}
+
+/// A short way to `number` with the base instructions. On RV32 only its low 32 bits count.
 pub fn steps(number: i64, is_64_bit: bool) -> Steps {
     if !is_64_bit || i32::try_from(number).is_ok() {
         return word(number as i32, is_64_bit);

@@ -321,11 +321,10 @@ impl Features {
             self.contains(Self::ZCF) || self.contains(Self::C | Self::F | Self::RV32),
         );
         match CONFLICTS.iter().find(|[one, other]| all.contains(*one | *other)) {
-            Some([one, other]) => Err(format!(
-                "the extensions {} and {} exclude each other",
-                one.description(),
-                other.description()
-            )),
+            Some(pair) => {
+                let [one, other] = pair.map(|flag| flag.iter_names().next().map_or("", |it| it.0));
+                Err(format!("the extensions {one} and {other} exclude each other"))
+            }
             None => Ok(()),
         }
     }
@@ -333,6 +332,11 @@ impl Features {
     /// The first of these, for a message: `ZBA`, `RV64`, or `ZBB or ZBKB` for a part that they share.
     pub fn description(self) -> String {
         let Some((name, first)) = self.iter_names().next() else { return String::new() };
+        for (flag, letter) in (Self::M | Self::A | Self::C | Self::V).extensions() {
+            if flag.parts_of_letters().contains(first) {
+                return format!("{} or {name}", letter.name.to_ascii_uppercase());
+            }
+        }
         if !SHARED_PARTS.contains(first) {
             return name.into();
         }

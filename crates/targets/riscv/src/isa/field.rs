@@ -53,10 +53,15 @@ pub enum Field {
     Fs1,
     Fs2,
     Fs3,
+    /// An even register, which stands for the next one too.
+    RdPair,
+    Rs2Pair,
     /// `rs1` in parentheses, after the offset if one follows here.
     Base,
     Immediate,
     StoreOffset,
+    /// That of a prefetch, which is a multiple of 32.
+    LineOffset,
     /// The high 20 bits of a word.
     Upper,
     BranchTarget,
@@ -70,6 +75,22 @@ pub enum Field {
     /// The kinds of access before and after a fence.
     Predecessors,
     Successors,
+    /// Which byte of a word a cipher takes, and the number of a round of its key.
+    Byte,
+    Round,
+    /// An index into [`float_constants`](super::float_constants).
+    FloatConstant,
+    /// A rounding mode that must be `rtz`.
+    Truncation,
+    /// The operands of Zcmp; see [`push_pop`](super::push_pop).
+    RegisterList,
+    StackGrowth,
+    StackRelease,
+    FirstSaved,
+    SecondSaved,
+    /// The number of a may-be-operation, spelt as a suffix of the mnemonic.
+    UnaryNumber,
+    BinaryNumber,
     /// These two may be left out, and then keep the value that the table gives.
     Rounding,
     /// Acquire and release, spelt as a suffix of the mnemonic.
@@ -78,6 +99,7 @@ pub enum Field {
 
 /// By their numbers. Five and six are reserved.
 pub const ROUNDINGS: [&str; 8] = ["rne", "rtz", "rdn", "rup", "rmm", "", "", "dyn"];
+pub const TOWARDS_ZERO: i32 = 1;
 pub const ORDERINGS: [&str; 4] = ["", ".rl", ".aq", ".aqrl"];
 /// From the highest bit of a fence's set to the lowest.
 pub const ACCESSES: &str = "iorw";
@@ -86,9 +108,9 @@ impl Field {
     pub fn layout(self) -> Layout {
         use Field::*;
         match self {
-            Rd | Fd => Layout::unsigned(&[(7, 0, 5)]),
-            Rs1 | Fs1 | Base | CsrImmediate => Layout::unsigned(&[(15, 0, 5)]),
-            Rs2 | Fs2 | WordShift => Layout::unsigned(&[(20, 0, 5)]),
+            Rd | Fd | RdPair => Layout::unsigned(&[(7, 0, 5)]),
+            Rs1 | Fs1 | Base | CsrImmediate | FloatConstant => Layout::unsigned(&[(15, 0, 5)]),
+            Rs2 | Fs2 | Rs2Pair | WordShift => Layout::unsigned(&[(20, 0, 5)]),
             Fs3 => Layout::unsigned(&[(27, 0, 5)]),
             Immediate => Layout::signed(&[(20, 0, 12)]),
             StoreOffset => Layout::signed(&[(25, 5, 7), (7, 0, 5)]),
@@ -98,8 +120,16 @@ impl Field {
             Shift => Layout::unsigned(&[(20, 0, 6)]),
             Csr => Layout::unsigned(&[(20, 0, 12)]),
             Predecessors => Layout::unsigned(&[(24, 0, 4)]),
-            Successors => Layout::unsigned(&[(20, 0, 4)]),
-            Rounding => Layout::unsigned(&[(12, 0, 3)]),
+            Successors | Round => Layout::unsigned(&[(20, 0, 4)]),
+            LineOffset => Layout::signed(&[(25, 5, 7)]),
+            Byte => Layout::unsigned(&[(30, 0, 2)]),
+            RegisterList => Layout::unsigned(&[(4, 0, 4)]),
+            StackGrowth | StackRelease => Layout::unsigned(&[(2, 0, 2)]),
+            FirstSaved => Layout::unsigned(&[(7, 0, 3)]),
+            SecondSaved => Layout::unsigned(&[(2, 0, 3)]),
+            UnaryNumber => Layout::unsigned(&[(30, 4, 1), (26, 2, 2), (20, 0, 2)]),
+            BinaryNumber => Layout::unsigned(&[(30, 2, 1), (26, 0, 2)]),
+            Rounding | Truncation => Layout::unsigned(&[(12, 0, 3)]),
             Ordering => Layout::unsigned(&[(25, 0, 2)]),
         }
     }
@@ -108,9 +138,9 @@ impl Field {
     pub fn register_position(self) -> Option<usize> {
         use Field::*;
         match self {
-            Rd | Fd => Some(0),
+            Rd | Fd | RdPair => Some(0),
             Rs1 | Fs1 | Base => Some(1),
-            Rs2 | Fs2 => Some(2),
+            Rs2 | Fs2 | Rs2Pair => Some(2),
             Fs3 => Some(3),
             _ => None,
         }
@@ -121,7 +151,29 @@ impl Field {
     }
 
     pub fn is_offset(self) -> bool {
-        matches!(self, Self::Immediate | Self::StoreOffset)
+        matches!(self, Self::Immediate | Self::StoreOffset | Self::LineOffset)
+    }
+
+    /// Whether an instruction may have `value` here. `word_bits` is 32 or 64.
+    pub fn allows(self, value: i64, word_bits: u32) -> bool {
+        self.layout().holds(value)
+            && match self {
+                Self::Shift => value < word_bits.into(),
+                Self::RdPair | Self::Rs2Pair => value % 2 == 0,
+                Self::Round => value <= 10,
+                Self::Truncation => value == TOWARDS_ZERO.into(),
+                Self::RegisterList => value >= 4,
+                _ => true,
+            }
+    }
+
+    /// What `value` adds to the mnemonic, if that is where this field is spelt.
+    pub fn suffix(self, value: i32) -> Option<String> {
+        match self {
+            Self::Ordering => Some(ORDERINGS[value as usize].into()),
+            Self::UnaryNumber | Self::BinaryNumber => Some(format!(".{value}")),
+            _ => None,
+        }
     }
 }
 

@@ -1,12 +1,15 @@
 //! The facts of the architecture: registers, instructions, encodings and extensions.
 
 pub mod aliases;
+pub mod atomics;
 pub mod compressed;
 pub mod constants;
 pub mod extensions;
 pub mod features;
 pub mod field;
+pub mod float_constants;
 pub mod processors;
+pub mod push_pop;
 pub mod register_file;
 pub mod registers;
 pub mod relocation;

@@ -177,7 +177,7 @@ impl Subtarget {
 
     /// Whether an extension is in use under which other compilers pass vectors in another way.
     pub fn has_other_vector_abi(self) -> bool {
-        let floats = Features::HALF_MOVES | Features::ZFINX;
+        let floats = Features::ZFBFMIN | Features::ZFINX;
         self.features.intersects(floats | Features::ZVE32X | Features::PACKED_VECTORS)
     }
 

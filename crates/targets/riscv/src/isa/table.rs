@@ -14,7 +14,8 @@ use crate::isa::subtarget::Features;
 #[derive(Debug)]
 pub struct Row {
     pub mnemonic: &'static str,
-    /// The encoding, with every field zero but those that may be left out.
+    /// The encoding, with every field zero but those that may be left out. Its lowest two bits
+    /// are ones, unless it has only 16.
     pub word: u32,
     pub fields: &'static [Field],
     pub needs: Features,
@@ -49,6 +50,21 @@ const TO_INTEGER: Form = &[Rd, Fs1, Rounding];
 const FROM_INTEGER: Form = &[Fd, Rs1, Rounding];
 const TO_BITS: Form = &[Rd, Fs1];
 const FROM_BITS: Form = &[Fd, Rs1];
+const FROM_PAIR: Form = &[Fd, Rs1, Rs2];
+const FLOAT_CONSTANT: Form = &[Fd, FloatConstant];
+const WRAPPING: Form = &[Rd, Fs1, Truncation];
+const ONE_SOURCE: Form = &[Rd, Rs1];
+const BYTE_SELECT: Form = &[Rd, Rs1, Rs2, Byte];
+const KEY_ROUND: Form = &[Rd, Rs1, Round];
+const PREFETCH: Form = &[Base, LineOffset];
+const MAYBE_UNARY: Form = &[Rd, Rs1, UnaryNumber];
+const MAYBE_BINARY: Form = &[Rd, Rs1, Rs2, BinaryNumber];
+const PAIR_LOAD: Form = &[RdPair, Base, Immediate];
+const PAIR_STORE: Form = &[Rs2Pair, Base, StoreOffset];
+const PAIR_ATOMIC: Form = &[RdPair, Rs2Pair, Base, Ordering];
+const PUSH: Form = &[RegisterList, StackGrowth];
+const POP: Form = &[RegisterList, StackRelease];
+const TWO_MOVES: Form = &[FirstSaved, SecondSaved];
 
 const fn results(form: Form) -> &'static [RegisterClass] {
     match form {
@@ -176,43 +192,43 @@ instructions! {
     CSRRCI     "csrrci"     0x0000_7073 CONTROL_IMMEDIATE [] [SIDE_EFFECTS];
 
     // Multiplication and division. Division does not trap.
-    MUL        "mul"        0x0200_0033 REGISTER [M] [COMMUTATIVE];
-    MULH       "mulh"       0x0200_1033 REGISTER [M] [COMMUTATIVE];
-    MULHSU     "mulhsu"     0x0200_2033 REGISTER [M] [];
-    MULHU      "mulhu"      0x0200_3033 REGISTER [M] [COMMUTATIVE];
+    MUL        "mul"        0x0200_0033 REGISTER [ZMMUL] [COMMUTATIVE];
+    MULH       "mulh"       0x0200_1033 REGISTER [ZMMUL] [COMMUTATIVE];
+    MULHSU     "mulhsu"     0x0200_2033 REGISTER [ZMMUL] [];
+    MULHU      "mulhu"      0x0200_3033 REGISTER [ZMMUL] [COMMUTATIVE];
     DIV        "div"        0x0200_4033 REGISTER [M] [];
     DIVU       "divu"       0x0200_5033 REGISTER [M] [];
     REM        "rem"        0x0200_6033 REGISTER [M] [];
     REMU       "remu"       0x0200_7033 REGISTER [M] [];
-    MULW       "mulw"       0x0200_003b REGISTER [M | RV64] [COMMUTATIVE];
+    MULW       "mulw"       0x0200_003b REGISTER [ZMMUL | RV64] [COMMUTATIVE];
     DIVW       "divw"       0x0200_403b REGISTER [M | RV64] [];
     DIVUW      "divuw"      0x0200_503b REGISTER [M | RV64] [];
     REMW       "remw"       0x0200_603b REGISTER [M | RV64] [];
     REMUW      "remuw"      0x0200_703b REGISTER [M | RV64] [];
 
     // Atomics.
-    LR_W       "lr.w"       0x1000_202f RESERVE [A] [SIDE_EFFECTS | LOADS | STORES];
-    SC_W       "sc.w"       0x1800_202f ATOMIC [A] [SIDE_EFFECTS | LOADS | STORES];
-    AMOSWAP_W  "amoswap.w"  0x0800_202f ATOMIC [A] [SIDE_EFFECTS | LOADS | STORES];
-    AMOADD_W   "amoadd.w"   0x0000_202f ATOMIC [A] [SIDE_EFFECTS | LOADS | STORES];
-    AMOXOR_W   "amoxor.w"   0x2000_202f ATOMIC [A] [SIDE_EFFECTS | LOADS | STORES];
-    AMOAND_W   "amoand.w"   0x6000_202f ATOMIC [A] [SIDE_EFFECTS | LOADS | STORES];
-    AMOOR_W    "amoor.w"    0x4000_202f ATOMIC [A] [SIDE_EFFECTS | LOADS | STORES];
-    AMOMIN_W   "amomin.w"   0x8000_202f ATOMIC [A] [SIDE_EFFECTS | LOADS | STORES];
-    AMOMAX_W   "amomax.w"   0xa000_202f ATOMIC [A] [SIDE_EFFECTS | LOADS | STORES];
-    AMOMINU_W  "amominu.w"  0xc000_202f ATOMIC [A] [SIDE_EFFECTS | LOADS | STORES];
-    AMOMAXU_W  "amomaxu.w"  0xe000_202f ATOMIC [A] [SIDE_EFFECTS | LOADS | STORES];
-    LR_D       "lr.d"       0x1000_302f RESERVE [A | RV64] [SIDE_EFFECTS | LOADS | STORES];
-    SC_D       "sc.d"       0x1800_302f ATOMIC [A | RV64] [SIDE_EFFECTS | LOADS | STORES];
-    AMOSWAP_D  "amoswap.d"  0x0800_302f ATOMIC [A | RV64] [SIDE_EFFECTS | LOADS | STORES];
-    AMOADD_D   "amoadd.d"   0x0000_302f ATOMIC [A | RV64] [SIDE_EFFECTS | LOADS | STORES];
-    AMOXOR_D   "amoxor.d"   0x2000_302f ATOMIC [A | RV64] [SIDE_EFFECTS | LOADS | STORES];
-    AMOAND_D   "amoand.d"   0x6000_302f ATOMIC [A | RV64] [SIDE_EFFECTS | LOADS | STORES];
-    AMOOR_D    "amoor.d"    0x4000_302f ATOMIC [A | RV64] [SIDE_EFFECTS | LOADS | STORES];
-    AMOMIN_D   "amomin.d"   0x8000_302f ATOMIC [A | RV64] [SIDE_EFFECTS | LOADS | STORES];
-    AMOMAX_D   "amomax.d"   0xa000_302f ATOMIC [A | RV64] [SIDE_EFFECTS | LOADS | STORES];
-    AMOMINU_D  "amominu.d"  0xc000_302f ATOMIC [A | RV64] [SIDE_EFFECTS | LOADS | STORES];
-    AMOMAXU_D  "amomaxu.d"  0xe000_302f ATOMIC [A | RV64] [SIDE_EFFECTS | LOADS | STORES];
+    LR_W       "lr.w"       0x1000_202f RESERVE [ZALRSC] [SIDE_EFFECTS | LOADS | STORES];
+    SC_W       "sc.w"       0x1800_202f ATOMIC [ZALRSC] [SIDE_EFFECTS | LOADS | STORES];
+    AMOSWAP_W  "amoswap.w"  0x0800_202f ATOMIC [ZAAMO] [SIDE_EFFECTS | LOADS | STORES];
+    AMOADD_W   "amoadd.w"   0x0000_202f ATOMIC [ZAAMO] [SIDE_EFFECTS | LOADS | STORES];
+    AMOXOR_W   "amoxor.w"   0x2000_202f ATOMIC [ZAAMO] [SIDE_EFFECTS | LOADS | STORES];
+    AMOAND_W   "amoand.w"   0x6000_202f ATOMIC [ZAAMO] [SIDE_EFFECTS | LOADS | STORES];
+    AMOOR_W    "amoor.w"    0x4000_202f ATOMIC [ZAAMO] [SIDE_EFFECTS | LOADS | STORES];
+    AMOMIN_W   "amomin.w"   0x8000_202f ATOMIC [ZAAMO] [SIDE_EFFECTS | LOADS | STORES];
+    AMOMAX_W   "amomax.w"   0xa000_202f ATOMIC [ZAAMO] [SIDE_EFFECTS | LOADS | STORES];
+    AMOMINU_W  "amominu.w"  0xc000_202f ATOMIC [ZAAMO] [SIDE_EFFECTS | LOADS | STORES];
+    AMOMAXU_W  "amomaxu.w"  0xe000_202f ATOMIC [ZAAMO] [SIDE_EFFECTS | LOADS | STORES];
+    LR_D       "lr.d"       0x1000_302f RESERVE [ZALRSC | RV64] [SIDE_EFFECTS | LOADS | STORES];
+    SC_D       "sc.d"       0x1800_302f ATOMIC [ZALRSC | RV64] [SIDE_EFFECTS | LOADS | STORES];
+    AMOSWAP_D  "amoswap.d"  0x0800_302f ATOMIC [ZAAMO | RV64] [SIDE_EFFECTS | LOADS | STORES];
+    AMOADD_D   "amoadd.d"   0x0000_302f ATOMIC [ZAAMO | RV64] [SIDE_EFFECTS | LOADS | STORES];
+    AMOXOR_D   "amoxor.d"   0x2000_302f ATOMIC [ZAAMO | RV64] [SIDE_EFFECTS | LOADS | STORES];
+    AMOAND_D   "amoand.d"   0x6000_302f ATOMIC [ZAAMO | RV64] [SIDE_EFFECTS | LOADS | STORES];
+    AMOOR_D    "amoor.d"    0x4000_302f ATOMIC [ZAAMO | RV64] [SIDE_EFFECTS | LOADS | STORES];
+    AMOMIN_D   "amomin.d"   0x8000_302f ATOMIC [ZAAMO | RV64] [SIDE_EFFECTS | LOADS | STORES];
+    AMOMAX_D   "amomax.d"   0xa000_302f ATOMIC [ZAAMO | RV64] [SIDE_EFFECTS | LOADS | STORES];
+    AMOMINU_D  "amominu.d"  0xc000_302f ATOMIC [ZAAMO | RV64] [SIDE_EFFECTS | LOADS | STORES];
+    AMOMAXU_D  "amomaxu.d"  0xe000_302f ATOMIC [ZAAMO | RV64] [SIDE_EFFECTS | LOADS | STORES];
 
     // Single floats. Rounding is dynamic, but where the result is exact.
     FLW        "flw"        0x0000_2007 FLOAT_LOAD [F] [LOADS];
@@ -280,6 +296,259 @@ instructions! {
     FCVT_S_D   "fcvt.s.d"   0x4010_7053 UNARY [D] [];
     FCVT_D_S   "fcvt.d.s"   0x4200_0053 UNARY [D] [];
 
+    // Floats of 16 bits.
+    FLH        "flh"        0x0000_1007 FLOAT_LOAD [HALF_MOVES] [LOADS];
+    FSH        "fsh"        0x0000_1027 FLOAT_STORE [HALF_MOVES] [STORES];
+    FMV_X_H    "fmv.x.h"    0xe400_0053 TO_BITS [HALF_MOVES] [];
+    FMV_H_X    "fmv.h.x"    0xf400_0053 FROM_BITS [HALF_MOVES] [];
+    FCVT_S_BF16 "fcvt.s.bf16" 0x4060_0053 UNARY [ZFBFMIN] [];
+    FCVT_BF16_S "fcvt.bf16.s" 0x4480_7053 UNARY [ZFBFMIN] [];
+    FCVT_S_H   "fcvt.s.h"   0x4020_0053 UNARY [ZFHMIN] [];
+    FCVT_H_S   "fcvt.h.s"   0x4400_7053 UNARY [ZFHMIN] [];
+    FCVT_D_H   "fcvt.d.h"   0x4220_0053 UNARY [ZFHMIN | D] [];
+    FCVT_H_D   "fcvt.h.d"   0x4410_7053 UNARY [ZFHMIN | D] [];
+    FMADD_H    "fmadd.h"    0x0400_7043 FUSED [ZFH] [];
+    FMSUB_H    "fmsub.h"    0x0400_7047 FUSED [ZFH] [];
+    FNMSUB_H   "fnmsub.h"   0x0400_704b FUSED [ZFH] [];
+    FNMADD_H   "fnmadd.h"   0x0400_704f FUSED [ZFH] [];
+    FADD_H     "fadd.h"     0x0400_7053 ROUNDED [ZFH] [COMMUTATIVE];
+    FSUB_H     "fsub.h"     0x0c00_7053 ROUNDED [ZFH] [];
+    FMUL_H     "fmul.h"     0x1400_7053 ROUNDED [ZFH] [COMMUTATIVE];
+    FDIV_H     "fdiv.h"     0x1c00_7053 ROUNDED [ZFH] [];
+    FSQRT_H    "fsqrt.h"    0x5c00_7053 UNARY [ZFH] [];
+    FSGNJ_H    "fsgnj.h"    0x2400_0053 EXACT [ZFH] [];
+    FSGNJN_H   "fsgnjn.h"   0x2400_1053 EXACT [ZFH] [];
+    FSGNJX_H   "fsgnjx.h"   0x2400_2053 EXACT [ZFH] [];
+    FMIN_H     "fmin.h"     0x2c00_0053 EXACT [ZFH] [];
+    FMAX_H     "fmax.h"     0x2c00_1053 EXACT [ZFH] [];
+    FEQ_H      "feq.h"      0xa400_2053 COMPARE [ZFH] [];
+    FLT_H      "flt.h"      0xa400_1053 COMPARE [ZFH] [];
+    FLE_H      "fle.h"      0xa400_0053 COMPARE [ZFH] [];
+    FCLASS_H   "fclass.h"   0xe400_1053 TO_BITS [ZFH] [];
+    FCVT_W_H   "fcvt.w.h"   0xc400_7053 TO_INTEGER [ZFH] [];
+    FCVT_WU_H  "fcvt.wu.h"  0xc410_7053 TO_INTEGER [ZFH] [];
+    FCVT_L_H   "fcvt.l.h"   0xc420_7053 TO_INTEGER [ZFH | RV64] [];
+    FCVT_LU_H  "fcvt.lu.h"  0xc430_7053 TO_INTEGER [ZFH | RV64] [];
+    FCVT_H_W   "fcvt.h.w"   0xd400_7053 FROM_INTEGER [ZFH] [];
+    FCVT_H_WU  "fcvt.h.wu"  0xd410_7053 FROM_INTEGER [ZFH] [];
+    FCVT_H_L   "fcvt.h.l"   0xd420_7053 FROM_INTEGER [ZFH | RV64] [];
+    FCVT_H_LU  "fcvt.h.lu"  0xd430_7053 FROM_INTEGER [ZFH | RV64] [];
+
+    // Quadruple floats.
+    FLQ        "flq"        0x0000_4007 FLOAT_LOAD [Q] [LOADS];
+    FSQ        "fsq"        0x0000_4027 FLOAT_STORE [Q] [STORES];
+    FMADD_Q    "fmadd.q"    0x0600_7043 FUSED [Q] [];
+    FMSUB_Q    "fmsub.q"    0x0600_7047 FUSED [Q] [];
+    FNMSUB_Q   "fnmsub.q"   0x0600_704b FUSED [Q] [];
+    FNMADD_Q   "fnmadd.q"   0x0600_704f FUSED [Q] [];
+    FADD_Q     "fadd.q"     0x0600_7053 ROUNDED [Q] [COMMUTATIVE];
+    FSUB_Q     "fsub.q"     0x0e00_7053 ROUNDED [Q] [];
+    FMUL_Q     "fmul.q"     0x1600_7053 ROUNDED [Q] [COMMUTATIVE];
+    FDIV_Q     "fdiv.q"     0x1e00_7053 ROUNDED [Q] [];
+    FSQRT_Q    "fsqrt.q"    0x5e00_7053 UNARY [Q] [];
+    FSGNJ_Q    "fsgnj.q"    0x2600_0053 EXACT [Q] [];
+    FSGNJN_Q   "fsgnjn.q"   0x2600_1053 EXACT [Q] [];
+    FSGNJX_Q   "fsgnjx.q"   0x2600_2053 EXACT [Q] [];
+    FMIN_Q     "fmin.q"     0x2e00_0053 EXACT [Q] [];
+    FMAX_Q     "fmax.q"     0x2e00_1053 EXACT [Q] [];
+    FEQ_Q      "feq.q"      0xa600_2053 COMPARE [Q] [];
+    FLT_Q      "flt.q"      0xa600_1053 COMPARE [Q] [];
+    FLE_Q      "fle.q"      0xa600_0053 COMPARE [Q] [];
+    FCLASS_Q   "fclass.q"   0xe600_1053 TO_BITS [Q] [];
+    FCVT_W_Q   "fcvt.w.q"   0xc600_7053 TO_INTEGER [Q] [];
+    FCVT_WU_Q  "fcvt.wu.q"  0xc610_7053 TO_INTEGER [Q] [];
+    FCVT_L_Q   "fcvt.l.q"   0xc620_7053 TO_INTEGER [Q | RV64] [];
+    FCVT_LU_Q  "fcvt.lu.q"  0xc630_7053 TO_INTEGER [Q | RV64] [];
+    FCVT_Q_W   "fcvt.q.w"   0xd600_0053 FROM_INTEGER [Q] [];
+    FCVT_Q_WU  "fcvt.q.wu"  0xd610_0053 FROM_INTEGER [Q] [];
+    FCVT_Q_L   "fcvt.q.l"   0xd620_0053 FROM_INTEGER [Q | RV64] [];
+    FCVT_Q_LU  "fcvt.q.lu"  0xd630_0053 FROM_INTEGER [Q | RV64] [];
+    FCVT_S_Q   "fcvt.s.q"   0x4030_7053 UNARY [Q] [];
+    FCVT_Q_S   "fcvt.q.s"   0x4600_0053 UNARY [Q] [];
+    FCVT_D_Q   "fcvt.d.q"   0x4230_7053 UNARY [Q] [];
+    FCVT_Q_D   "fcvt.q.d"   0x4610_0053 UNARY [Q] [];
+    FCVT_H_Q   "fcvt.h.q"   0x4430_7053 UNARY [Q | ZFHMIN] [];
+    FCVT_Q_H   "fcvt.q.h"   0x4620_0053 UNARY [Q | ZFHMIN] [];
+
+    // Constants, rounding to whole numbers, extremes that keep NaNs, and quiet compares.
+    FLI_S      "fli.s"      0xf010_0053 FLOAT_CONSTANT [ZFA] [REMATERIALIZABLE];
+    FMINM_S    "fminm.s"    0x2800_2053 EXACT [ZFA] [];
+    FMAXM_S    "fmaxm.s"    0x2800_3053 EXACT [ZFA] [];
+    FROUND_S   "fround.s"   0x4040_7053 UNARY [ZFA] [];
+    FROUNDNX_S "froundnx.s" 0x4050_7053 UNARY [ZFA] [];
+    FLEQ_S     "fleq.s"     0xa000_4053 COMPARE [ZFA] [];
+    FLTQ_S     "fltq.s"     0xa000_5053 COMPARE [ZFA] [];
+    FLI_D      "fli.d"      0xf210_0053 FLOAT_CONSTANT [ZFA | D] [REMATERIALIZABLE];
+    FMINM_D    "fminm.d"    0x2a00_2053 EXACT [ZFA | D] [];
+    FMAXM_D    "fmaxm.d"    0x2a00_3053 EXACT [ZFA | D] [];
+    FROUND_D   "fround.d"   0x4240_7053 UNARY [ZFA | D] [];
+    FROUNDNX_D "froundnx.d" 0x4250_7053 UNARY [ZFA | D] [];
+    FLEQ_D     "fleq.d"     0xa200_4053 COMPARE [ZFA | D] [];
+    FLTQ_D     "fltq.d"     0xa200_5053 COMPARE [ZFA | D] [];
+    FLI_H      "fli.h"      0xf410_0053 FLOAT_CONSTANT [ZFA | ZFH] [REMATERIALIZABLE];
+    FMINM_H    "fminm.h"    0x2c00_2053 EXACT [ZFA | ZFH] [];
+    FMAXM_H    "fmaxm.h"    0x2c00_3053 EXACT [ZFA | ZFH] [];
+    FROUND_H   "fround.h"   0x4440_7053 UNARY [ZFA | ZFH] [];
+    FROUNDNX_H "froundnx.h" 0x4450_7053 UNARY [ZFA | ZFH] [];
+    FLEQ_H     "fleq.h"     0xa400_4053 COMPARE [ZFA | ZFH] [];
+    FLTQ_H     "fltq.h"     0xa400_5053 COMPARE [ZFA | ZFH] [];
+    FLI_Q      "fli.q"      0xf610_0053 FLOAT_CONSTANT [ZFA | Q] [REMATERIALIZABLE];
+    FMINM_Q    "fminm.q"    0x2e00_2053 EXACT [ZFA | Q] [];
+    FMAXM_Q    "fmaxm.q"    0x2e00_3053 EXACT [ZFA | Q] [];
+    FROUND_Q   "fround.q"   0x4640_7053 UNARY [ZFA | Q] [];
+    FROUNDNX_Q "froundnx.q" 0x4650_7053 UNARY [ZFA | Q] [];
+    FLEQ_Q     "fleq.q"     0xa600_4053 COMPARE [ZFA | Q] [];
+    FLTQ_Q     "fltq.q"     0xa600_5053 COMPARE [ZFA | Q] [];
+    FCVTMOD_W_D "fcvtmod.w.d" 0xc280_1053 WRAPPING [ZFA | D] [];
+    FMVH_X_D   "fmvh.x.d"   0xe210_0053 TO_BITS [ZFA | D | RV32] [];
+    FMVP_D_X   "fmvp.d.x"   0xb200_0053 FROM_PAIR [ZFA | D | RV32] [];
+    FMVH_X_Q   "fmvh.x.q"   0xe610_0053 TO_BITS [ZFA | Q | RV64] [];
+    FMVP_Q_X   "fmvp.q.x"   0xb600_0053 FROM_PAIR [ZFA | Q | RV64] [];
+
+    // Addresses: sums with a scaled index, which may be an unsigned word.
+    SH1ADD     "sh1add"     0x2000_2033 REGISTER [ZBA] [];
+    SH2ADD     "sh2add"     0x2000_4033 REGISTER [ZBA] [];
+    SH3ADD     "sh3add"     0x2000_6033 REGISTER [ZBA] [];
+    ADD_UW     "add.uw"     0x0800_003b REGISTER [ZBA | RV64] [];
+    SH1ADD_UW  "sh1add.uw"  0x2000_203b REGISTER [ZBA | RV64] [];
+    SH2ADD_UW  "sh2add.uw"  0x2000_403b REGISTER [ZBA | RV64] [];
+    SH3ADD_UW  "sh3add.uw"  0x2000_603b REGISTER [ZBA | RV64] [];
+    SLLI_UW    "slli.uw"    0x0800_101b SHIFT [ZBA | RV64] [];
+
+    // Counts, extremes and extensions.
+    MIN        "min"        0x0a00_4033 REGISTER [ZBB] [COMMUTATIVE];
+    MINU       "minu"       0x0a00_5033 REGISTER [ZBB] [COMMUTATIVE];
+    MAX        "max"        0x0a00_6033 REGISTER [ZBB] [COMMUTATIVE];
+    MAXU       "maxu"       0x0a00_7033 REGISTER [ZBB] [COMMUTATIVE];
+    CLZ        "clz"        0x6000_1013 ONE_SOURCE [ZBB] [];
+    CTZ        "ctz"        0x6010_1013 ONE_SOURCE [ZBB] [];
+    CPOP       "cpop"       0x6020_1013 ONE_SOURCE [ZBB] [];
+    SEXT_B     "sext.b"     0x6040_1013 ONE_SOURCE [ZBB] [];
+    SEXT_H     "sext.h"     0x6050_1013 ONE_SOURCE [ZBB] [];
+    ORC_B      "orc.b"      0x2870_5013 ONE_SOURCE [ZBB] [];
+    CLZW       "clzw"       0x6000_101b ONE_SOURCE [ZBB | RV64] [];
+    CTZW       "ctzw"       0x6010_101b ONE_SOURCE [ZBB | RV64] [];
+    CPOPW      "cpopw"      0x6020_101b ONE_SOURCE [ZBB | RV64] [];
+
+    // Rotations, and logic with an inverted operand.
+    ANDN       "andn"       0x4000_7033 REGISTER [ROTATIONS] [];
+    ORN        "orn"        0x4000_6033 REGISTER [ROTATIONS] [];
+    XNOR       "xnor"       0x4000_4033 REGISTER [ROTATIONS] [COMMUTATIVE];
+    ROL        "rol"        0x6000_1033 REGISTER [ROTATIONS] [];
+    ROR        "ror"        0x6000_5033 REGISTER [ROTATIONS] [];
+    RORI       "rori"       0x6000_5013 SHIFT [ROTATIONS] [];
+    ROLW       "rolw"       0x6000_103b REGISTER [ROTATIONS | RV64] [];
+    RORW       "rorw"       0x6000_503b REGISTER [ROTATIONS | RV64] [];
+    RORIW      "roriw"      0x6000_501b WORD_SHIFT [ROTATIONS | RV64] [];
+    REV8_32    "rev8"       0x6980_5013 ONE_SOURCE [ROTATIONS | RV32] [];
+    REV8_64    "rev8"       0x6b80_5013 ONE_SOURCE [ROTATIONS | RV64] [];
+    ZEXT_H_32  "zext.h"     0x0800_4033 ONE_SOURCE [ROTATIONS | RV32] [];
+    ZEXT_H_64  "zext.h"     0x0800_403b ONE_SOURCE [ROTATIONS | RV64] [];
+
+    // Single bits.
+    BCLR       "bclr"       0x4800_1033 REGISTER [ZBS] [];
+    BEXT       "bext"       0x4800_5033 REGISTER [ZBS] [];
+    BINV       "binv"       0x6800_1033 REGISTER [ZBS] [];
+    BSET       "bset"       0x2800_1033 REGISTER [ZBS] [];
+    BCLRI      "bclri"      0x4800_1013 SHIFT [ZBS] [];
+    BEXTI      "bexti"      0x4800_5013 SHIFT [ZBS] [];
+    BINVI      "binvi"      0x6800_1013 SHIFT [ZBS] [];
+    BSETI      "bseti"      0x2800_1013 SHIFT [ZBS] [];
+
+    // Conditional zeros.
+    CZERO_EQZ  "czero.eqz"  0x0e00_5033 REGISTER [ZICOND] [];
+    CZERO_NEZ  "czero.nez"  0x0e00_7033 REGISTER [ZICOND] [];
+
+    // Bit manipulation for cryptography.
+    CLMUL      "clmul"      0x0a00_1033 REGISTER [CARRYLESS_PRODUCTS] [COMMUTATIVE];
+    CLMULH     "clmulh"     0x0a00_3033 REGISTER [CARRYLESS_PRODUCTS] [COMMUTATIVE];
+    CLMULR     "clmulr"     0x0a00_2033 REGISTER [ZBC] [COMMUTATIVE];
+    PACK       "pack"       0x0800_4033 REGISTER [ZBKB] [];
+    PACKH      "packh"      0x0800_7033 REGISTER [ZBKB] [];
+    PACKW      "packw"      0x0800_403b REGISTER [ZBKB | RV64] [];
+    BREV8      "brev8"      0x6870_5013 ONE_SOURCE [ZBKB] [];
+    ZIP        "zip"        0x08f0_1013 ONE_SOURCE [ZBKB | RV32] [];
+    UNZIP      "unzip"      0x08f0_5013 ONE_SOURCE [ZBKB | RV32] [];
+    XPERM4     "xperm4"     0x2800_2033 REGISTER [ZBKX] [];
+    XPERM8     "xperm8"     0x2800_4033 REGISTER [ZBKX] [];
+
+    // Ciphers and hashes.
+    AES32DSI   "aes32dsi"   0x2a00_0033 BYTE_SELECT [ZKND | RV32] [];
+    AES32DSMI  "aes32dsmi"  0x2e00_0033 BYTE_SELECT [ZKND | RV32] [];
+    AES32ESI   "aes32esi"   0x2200_0033 BYTE_SELECT [ZKNE | RV32] [];
+    AES32ESMI  "aes32esmi"  0x2600_0033 BYTE_SELECT [ZKNE | RV32] [];
+    AES64DS    "aes64ds"    0x3a00_0033 REGISTER [ZKND | RV64] [];
+    AES64DSM   "aes64dsm"   0x3e00_0033 REGISTER [ZKND | RV64] [];
+    AES64IM    "aes64im"    0x3000_1013 ONE_SOURCE [ZKND | RV64] [];
+    AES64ES    "aes64es"    0x3200_0033 REGISTER [ZKNE | RV64] [];
+    AES64ESM   "aes64esm"   0x3600_0033 REGISTER [ZKNE | RV64] [];
+    AES64KS1I  "aes64ks1i"  0x3100_1013 KEY_ROUND [AES_KEYS | RV64] [];
+    AES64KS2   "aes64ks2"   0x7e00_0033 REGISTER [AES_KEYS | RV64] [];
+    SHA256SUM0 "sha256sum0" 0x1000_1013 ONE_SOURCE [ZKNH] [];
+    SHA256SUM1 "sha256sum1" 0x1010_1013 ONE_SOURCE [ZKNH] [];
+    SHA256SIG0 "sha256sig0" 0x1020_1013 ONE_SOURCE [ZKNH] [];
+    SHA256SIG1 "sha256sig1" 0x1030_1013 ONE_SOURCE [ZKNH] [];
+    SHA512SUM0R "sha512sum0r" 0x5000_0033 REGISTER [ZKNH | RV32] [];
+    SHA512SUM1R "sha512sum1r" 0x5200_0033 REGISTER [ZKNH | RV32] [];
+    SHA512SIG0L "sha512sig0l" 0x5400_0033 REGISTER [ZKNH | RV32] [];
+    SHA512SIG1L "sha512sig1l" 0x5600_0033 REGISTER [ZKNH | RV32] [];
+    SHA512SIG0H "sha512sig0h" 0x5c00_0033 REGISTER [ZKNH | RV32] [];
+    SHA512SIG1H "sha512sig1h" 0x5e00_0033 REGISTER [ZKNH | RV32] [];
+    SHA512SUM0 "sha512sum0" 0x1040_1013 ONE_SOURCE [ZKNH | RV64] [];
+    SHA512SUM1 "sha512sum1" 0x1050_1013 ONE_SOURCE [ZKNH | RV64] [];
+    SHA512SIG0 "sha512sig0" 0x1060_1013 ONE_SOURCE [ZKNH | RV64] [];
+    SHA512SIG1 "sha512sig1" 0x1070_1013 ONE_SOURCE [ZKNH | RV64] [];
+    SM4ED      "sm4ed"      0x3000_0033 BYTE_SELECT [ZKSED] [];
+    SM4KS      "sm4ks"      0x3400_0033 BYTE_SELECT [ZKSED] [];
+    SM3P0      "sm3p0"      0x1080_1013 ONE_SOURCE [ZKSH] [];
+    SM3P1      "sm3p1"      0x1090_1013 ONE_SOURCE [ZKSH] [];
+
+    // Hints, and operations that give zero until an extension defines them.
+    PAUSE      "pause"      0x0100_000f BARE [ZIHINTPAUSE] [SIDE_EFFECTS | LOADS | STORES];
+    PREFETCH_I "prefetch.i" 0x0000_6013 PREFETCH [ZICBOP] [SIDE_EFFECTS];
+    PREFETCH_R "prefetch.r" 0x0010_6013 PREFETCH [ZICBOP] [SIDE_EFFECTS];
+    PREFETCH_W "prefetch.w" 0x0030_6013 PREFETCH [ZICBOP] [SIDE_EFFECTS];
+    MOP_R      "mop.r"      0x81c0_4073 MAYBE_UNARY [ZIMOP] [];
+    MOP_RR     "mop.rr"     0x8200_4073 MAYBE_BINARY [ZIMOP] [];
+
+    // Atomic updates of bytes and halfwords, and compare-and-swap, which reads `rd` too.
+    AMOSWAP_B  "amoswap.b"  0x0800_002f ATOMIC [ZABHA] [SIDE_EFFECTS | LOADS | STORES];
+    AMOADD_B   "amoadd.b"   0x0000_002f ATOMIC [ZABHA] [SIDE_EFFECTS | LOADS | STORES];
+    AMOXOR_B   "amoxor.b"   0x2000_002f ATOMIC [ZABHA] [SIDE_EFFECTS | LOADS | STORES];
+    AMOAND_B   "amoand.b"   0x6000_002f ATOMIC [ZABHA] [SIDE_EFFECTS | LOADS | STORES];
+    AMOOR_B    "amoor.b"    0x4000_002f ATOMIC [ZABHA] [SIDE_EFFECTS | LOADS | STORES];
+    AMOMIN_B   "amomin.b"   0x8000_002f ATOMIC [ZABHA] [SIDE_EFFECTS | LOADS | STORES];
+    AMOMAX_B   "amomax.b"   0xa000_002f ATOMIC [ZABHA] [SIDE_EFFECTS | LOADS | STORES];
+    AMOMINU_B  "amominu.b"  0xc000_002f ATOMIC [ZABHA] [SIDE_EFFECTS | LOADS | STORES];
+    AMOMAXU_B  "amomaxu.b"  0xe000_002f ATOMIC [ZABHA] [SIDE_EFFECTS | LOADS | STORES];
+    AMOSWAP_H  "amoswap.h"  0x0800_102f ATOMIC [ZABHA] [SIDE_EFFECTS | LOADS | STORES];
+    AMOADD_H   "amoadd.h"   0x0000_102f ATOMIC [ZABHA] [SIDE_EFFECTS | LOADS | STORES];
+    AMOXOR_H   "amoxor.h"   0x2000_102f ATOMIC [ZABHA] [SIDE_EFFECTS | LOADS | STORES];
+    AMOAND_H   "amoand.h"   0x6000_102f ATOMIC [ZABHA] [SIDE_EFFECTS | LOADS | STORES];
+    AMOOR_H    "amoor.h"    0x4000_102f ATOMIC [ZABHA] [SIDE_EFFECTS | LOADS | STORES];
+    AMOMIN_H   "amomin.h"   0x8000_102f ATOMIC [ZABHA] [SIDE_EFFECTS | LOADS | STORES];
+    AMOMAX_H   "amomax.h"   0xa000_102f ATOMIC [ZABHA] [SIDE_EFFECTS | LOADS | STORES];
+    AMOMINU_H  "amominu.h"  0xc000_102f ATOMIC [ZABHA] [SIDE_EFFECTS | LOADS | STORES];
+    AMOMAXU_H  "amomaxu.h"  0xe000_102f ATOMIC [ZABHA] [SIDE_EFFECTS | LOADS | STORES];
+    AMOCAS_B   "amocas.b"   0x2800_002f ATOMIC [ZACAS | ZABHA] [SIDE_EFFECTS | LOADS | STORES];
+    AMOCAS_H   "amocas.h"   0x2800_102f ATOMIC [ZACAS | ZABHA] [SIDE_EFFECTS | LOADS | STORES];
+    AMOCAS_W   "amocas.w"   0x2800_202f ATOMIC [ZACAS] [SIDE_EFFECTS | LOADS | STORES];
+    AMOCAS_D   "amocas.d"   0x2800_302f ATOMIC [ZACAS | RV64] [SIDE_EFFECTS | LOADS | STORES];
+
+    // Accesses of a pair of registers.
+    AMOCAS_D_PAIR "amocas.d"   0x2800_302f PAIR_ATOMIC [ZACAS | RV32] [];
+    AMOCAS_Q   "amocas.q"   0x2800_402f PAIR_ATOMIC [ZACAS | RV64] [];
+    LD_PAIR    "ld"         0x0000_3003 PAIR_LOAD [ZILSD | RV32] [];
+    SD_PAIR    "sd"         0x0000_3023 PAIR_STORE [ZILSD | RV32] [];
+
+    // Prologues and epilogues. These have only 16 bits.
+    CM_PUSH    "cm.push"    0x0000_b802 PUSH [ZCMP] [];
+    CM_POP     "cm.pop"     0x0000_ba02 POP [ZCMP] [];
+    CM_POPRETZ "cm.popretz" 0x0000_bc02 POP [ZCMP] [];
+    CM_POPRET  "cm.popret"  0x0000_be02 POP [ZCMP] [];
+    CM_MVSA01  "cm.mvsa01"  0x0000_ac22 TWO_MOVES [ZCMP] [];
+    CM_MVA01S  "cm.mva01s"  0x0000_ac62 TWO_MOVES [ZCMP] [];
+
     @pseudo
     /// `result = LI number`.
     LI [REMATERIALIZABLE] { results: &[INTEGER] }
@@ -298,6 +567,8 @@ instructions! {
     /// `old, scratch = COMPARE_EXCHANGE address, expected, replacement, bytes, load ordering, store
     /// ordering`.
     COMPARE_EXCHANGE [SIDE_EFFECTS | LOADS | STORES | CUSTOM_INSERTER] { results: &[INTEGER; 2] }
+    /// `old = COMPARE_AND_SWAP expected, replacement, address, ordering, bytes`: an `amocas`.
+    COMPARE_AND_SWAP [SIDE_EFFECTS | LOADS | STORES] { results: &[INTEGER], ties: &[(0, 0)] }
     /// `low, high, scratch = READ_COUNTER csr`, on RV32.
     READ_COUNTER [SIDE_EFFECTS] { results: &[INTEGER; 3] }
     /// `J block`.
@@ -340,12 +611,14 @@ pub fn opposite(branch: Opcode) -> Option<Opcode> {
     })
 }
 
-/// The load and the store for the low `bytes` bytes of a register, which are four or eight.
+/// The load and the store for the low `bytes` bytes of a register, which are four or eight, or
+/// two of a float.
 pub fn memory_opcodes(class: RegisterClass, bytes: u32) -> [Opcode; 2] {
     use op::*;
     match (class, bytes) {
         (INTEGER, 4) => [LW, SW],
         (INTEGER, _) => [LD, SD],
+        (_, 2) => [FLH, FSH],
         (_, 4) => [FLW, FSW],
         _ => [FLD, FSD],
     }

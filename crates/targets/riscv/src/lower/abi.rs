@@ -9,13 +9,13 @@ use std::cell::Cell;
 
 use seldag_base::Align;
 use seldag_dag::{
-    Assignment, Builder, Carrier, F32, F64, Field, FloatFormat, Location, Opcode, Part, Passing,
-    Place, Value, ValueType,
+    Assignment, Builder, Carrier, F16, F32, F64, Field, FloatFormat, Location, Opcode, Part,
+    Passing, Place, Value, ValueType,
 };
 use seldag_machine::{PhysicalRegister, SlotKind};
 
 use crate::isa::registers::{ARGUMENT_COUNT, FIRST_ARGUMENT, f, number, x};
-use crate::isa::subtarget::Subtarget;
+use crate::isa::subtarget::{Features, Subtarget};
 
 const STATIC_CHAIN: PhysicalRegister = x(7);
 
@@ -39,7 +39,11 @@ impl Abi {
 
     /// Whether a register of this subtarget holds the float type `ty`.
     fn has_float(&self, ty: ValueType) -> bool {
-        matches!(ty, F32 | F64) && ty.bytes() <= self.subtarget.float_bytes()
+        match ty {
+            F16 => self.subtarget.has(Features::ZFHMIN),
+            F32 | F64 => ty.bytes() <= self.subtarget.float_bytes(),
+            _ => false,
+        }
     }
 
     /// Any other scalar is cut into whole words.

@@ -18,6 +18,7 @@ use crate::isa::register_file;
 use crate::isa::registers::{self, FIRST_ARGUMENT, FLOAT, FP, INTEGER, SP, f, x};
 use crate::isa::subtarget::{Features, Subtarget};
 use crate::lower::abi::Abi;
+use crate::lower::{extensions, intrinsics};
 use crate::passes::frame;
 use crate::select;
 use crate::select::nodes::{IS_EXTENDED, NODES, READ_CSR, READ_CSR_PAIR, WRITE_CSR};
@@ -43,7 +44,7 @@ const TRAMPOLINE: [u32; 4] = [
 /// RISC-V, set up for one function.
 pub struct Lowering {
     subtarget: Subtarget,
-    legal_types: smallvec::SmallVec<[(ValueType, RegisterClass); 4]>,
+    legal_types: smallvec::SmallVec<[(ValueType, RegisterClass); 5]>,
     abi: Abi,
 }
 
@@ -54,6 +55,7 @@ impl Lowering {
             (Features::empty(), I32, INTEGER),
             (Features::F, F32, FLOAT),
             (Features::D, F64, FLOAT),
+            (Features::ZFHMIN, F16, FLOAT),
         ];
         let mut legal_types = smallvec::SmallVec::new();
         for (needs, ty, class) in types {
@@ -126,12 +128,17 @@ impl TargetLowering for Lowering {
         Some(preserved)
     }
 
-    fn action(&self, Operation { opcode, result, .. }: Operation) -> Action {
+    fn action(&self, operation @ Operation { opcode, result, .. }: Operation) -> Action {
         use Action::*;
         use FloatCondition::*;
         use MathFunction::*;
         use Opcode::*;
         let subtarget = self.subtarget;
+        if subtarget.features.intersects(extensions::WITH_ACTIONS)
+            && let Some(action) = extensions::action(subtarget, operation)
+        {
+            return action;
+        }
         let is_word = result == subtarget.word();
         match opcode {
             GlobalAddress(..) | BrJumpTable(_) | VaStart | FrameAddress(_) | ReturnAddress(_) => {
@@ -146,6 +153,9 @@ impl TargetLowering for Lowering {
                 Expand
             }
 
+            AtomicUpdate(..) if !subtarget.has(Features::ZAAMO) => Expand,
+
+            Mul if subtarget.has(Features::ZMMUL) => Legal,
             Mul | Div(_) | Rem(_) if !subtarget.has(Features::M) => {
                 if is_word {
                     LibCall
@@ -153,7 +163,7 @@ impl TargetLowering for Lowering {
                     Promote(I64)
                 }
             }
-            MulHigh(_) if !subtarget.has(Features::M) || !is_word => Expand,
+            MulHigh(_) if !subtarget.has(Features::ZMMUL) || !is_word => Expand,
 
             FAdd
             | FSub
@@ -218,8 +228,12 @@ impl TargetLowering for Lowering {
             {
                 one(b.unary(assertion, b.unary(Opcode::Target(IS_EXTENDED), first())))
             }
-            _ => return None,
+            _ => return extensions::lower(b, node),
         })
+    }
+
+    fn intrinsic(&self, b: &Builder, call: &IntrinsicCall) -> Option<(Values, Value)> {
+        intrinsics::lower(b, call, self.subtarget)
     }
 
     fn allows_access(&self, access: &MemRef) -> bool {
@@ -245,7 +259,7 @@ impl TargetLowering for Lowering {
 
     fn atomics(&self) -> Option<Atomics> {
         self.subtarget
-            .has(Features::A)
+            .has(Features::ZALRSC)
             .then(|| Atomics::CompareExchange(4..=self.subtarget.word().bytes()))
     }
 

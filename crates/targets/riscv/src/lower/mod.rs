@@ -1,4 +1,6 @@
 //! RISC-V's answers to the DAG phases.
 
 mod abi;
+pub mod extensions;
 pub mod hooks;
+pub mod intrinsics;

@@ -28,7 +28,14 @@ fn sources(data: &InstructionData) -> Option<&[Operand]> {
         FEQ_S | FLT_S | FLE_S | FEQ_D | FLT_D | FLE_D | FMV_X_W | FCVT_W_S | FCVT_WU_S
         | FCVT_W_D | FCVT_WU_D => Some(&[]),
         ANDI if last() >= Some(0) => Some(&[]),
-        SRLI | SRAI if last() > Some(32) => Some(&[]),
+        SRLI if last() > Some(32) => Some(&[]),
+        SRAI if last() >= Some(32) => Some(&[]),
+        CLZ | CTZ | CPOP | CLZW | CTZW | CPOPW | ROLW | RORW | RORIW | SEXT_B | SEXT_H
+        | ZEXT_H_64 | BEXT | BEXTI | PACKH | PACKW => Some(&[]),
+        FEQ_H | FLT_H | FLE_H | FMV_X_H | FCVT_W_H | FCVT_WU_H => Some(&[]),
+        MIN | MINU | MAX | MAXU | ANDN | ORN | XNOR => Some(data.uses()),
+        BSETI | BCLRI | BINVI if last() < Some(31) => Some(data.uses()),
+        CZERO_EQZ | CZERO_NEZ => Some(&data.uses()[..1]),
         LI | Opcode::PHI | Opcode::COPY | AND | OR | XOR | ANDI | ORI | XORI | SRAI => {
             Some(data.uses())
         }

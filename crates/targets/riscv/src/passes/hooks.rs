@@ -90,7 +90,7 @@ impl MachineTarget for Machine {
     fn is_cheap(&self, data: &InstructionData) -> bool {
         match (data.opcode, data.uses()) {
             (LI, &[Operand::Immediate(number)]) => {
-                constants::steps(number, self.subtarget.is_64_bit()).len() == 1
+                constants::shortest(number, self.subtarget).len() == 1
             }
             (opcode, _) => opcode != LA,
         }

@@ -80,7 +80,7 @@ fn is_set(s: &Patterns, value: Value) -> (machine::Opcode, Operand) {
 }
 
 /// One or zero.
-fn flag(s: &Patterns, condition: Condition, left: Value, right: Value) -> Operand {
+pub(super) fn flag(s: &Patterns, condition: Condition, left: Value, right: Value) -> Operand {
     let sign = condition.signedness().unwrap_or(Signedness::Unsigned);
     let less = |left, right| s.apply(sign.pick(SLT, SLTU), &[s.extended(left), s.extended(right)]);
     let below = |bound| s.with_number(sign.pick(SLTI, SLTIU), s.extended(left), bound);
@@ -103,7 +103,7 @@ fn flag(s: &Patterns, condition: Condition, left: Value, right: Value) -> Operan
 }
 
 /// A register that is zero just if the two are equal. `number` is the right one, if that is small.
-fn difference(s: &Patterns, left: Value, right: Value, number: Option<i64>) -> Operand {
+pub(super) fn difference(s: &Patterns, left: Value, right: Value, number: Option<i64>) -> Operand {
     let [add, subtract] = if s.is_narrow(left) { [ADDIW, SUBW] } else { [ADDI, XOR] };
     match number {
         Some(0) => s.extended(left),

@@ -6,12 +6,11 @@ use seldag_dag::Signedness::{Signed, Unsigned};
 use seldag_dag::{F32, F64, I32, I64, Opcode, Selected, Value, ValueType, rules};
 
 use super::patterns::{Patterns, ZERO};
+use super::zfa;
 use crate::isa::constants;
+use crate::isa::field::TOWARDS_ZERO;
 use crate::isa::subtarget::{Features, Subtarget};
 use crate::isa::table::op::*;
-
-/// The rounding mode of a conversion to an integer.
-const TOWARDS_ZERO: i32 = 1;
 
 /// The integer that equals a double, if one instruction can build it.
 fn as_integer(bits: u64) -> Option<i64> {
@@ -22,7 +21,8 @@ fn as_integer(bits: u64) -> Option<i64> {
 
 /// Whether building a constant is no longer than loading it.
 pub fn is_float_immediate(ty: ValueType, bits: u64, subtarget: Subtarget) -> bool {
-    ty == F32
+    ty != F64
+        || zfa::constant_index(ty, bits, subtarget).is_some()
         || as_integer(bits).is_some()
         || (subtarget.is_64_bit() && constants::steps(bits as i64, true).len() <= 2)
 }

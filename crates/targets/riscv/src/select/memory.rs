@@ -1,14 +1,14 @@
 //! Loads, stores, fences and atomic updates, with the orderings that the psABI maps C's to.
 
-use seldag_base::Ordering::{self, *};
-use seldag_dag::Reduction::{Add, And, Max, Min, Or, Xor};
-use seldag_dag::Signedness::{Signed, Unsigned};
-use seldag_dag::{Extension, I64, Opcode, Selected, Update, Value, rules};
-use seldag_machine::{self as machine, Operand, Slot};
+use seldag_base::Ordering::*;
+use seldag_dag::{Extension, I64, Opcode, Selected, Value, rules};
+use seldag_machine::{Operand, Slot};
 use seldag_object::{Address, Modifier};
 
 use super::patterns::{Patterns, ZERO};
-use crate::isa::field::{is_short, low_part};
+use super::scaled;
+use crate::isa::atomics::{ACQUIRE, RELEASE, ordering_bits, update_opcode};
+use crate::isa::field::{Field, is_short, low_part};
 use crate::isa::registers::FLOAT;
 use crate::isa::subtarget::Features;
 use crate::isa::table::memory_opcodes;
@@ -18,9 +18,6 @@ use crate::isa::table::op::*;
 const READS: i64 = 2;
 const WRITES: i64 = 1;
 const BOTH: i64 = READS | WRITES;
-/// The bits of an atomic instruction.
-const ACQUIRE: i64 = 2;
-const RELEASE: i64 = 1;
 
 /// Whether an offset stays in its slot, and so within what the frame is prepared to reach.
 pub(super) fn is_inside(s: &Patterns, slot: Slot, offset: i64) -> bool {
@@ -60,7 +57,7 @@ fn addressing(s: &Patterns, address: Value) -> [Operand; 2] {
             }) =>
         {
             let symbol = s.unrelaxed(symbol);
-            [s.apply(ADD, &[s.register(index), high_part(symbol)]), symbol]
+            [scaled::sum(s, index, high_part(symbol)), symbol]
         }
         _ if is_short(offset) => [s.register(base), Operand::Immediate(offset)],
         _ if is_private_sum || sum == address => {
@@ -157,36 +154,23 @@ pub(super) fn access(s: &Patterns, node: Value) -> Option<Selected> {
     }
 }
 
-fn ordering_bits(ordering: Ordering) -> i64 {
-    match ordering {
-        NotAtomic | Unordered | Monotonic => 0,
-        Acquire => ACQUIRE,
-        Release => RELEASE,
-        AcquireRelease | SequentiallyConsistent => ACQUIRE | RELEASE,
+/// `purpose` is that of the `Prefetch` node.
+pub(super) fn prefetch(s: &Patterns, address: Value, purpose: i64) -> Operand {
+    let mut operands = (address, 0);
+    if s.opcode(address) == Opcode::Add
+        && let Some(offset) = s.constant_of(s.operand(address, 1))
+        && Field::LineOffset.layout().holds(offset)
+    {
+        operands = (s.operand(address, 0), offset);
     }
-}
-
-/// The instructions for a word and for a doubleword.
-fn update_opcodes(update: Update) -> Option<[machine::Opcode; 2]> {
-    let Update::Combine(reduction) = update else { return Some([AMOSWAP_W, AMOSWAP_D]) };
-    Some(match reduction {
-        Add => [AMOADD_W, AMOADD_D],
-        And => [AMOAND_W, AMOAND_D],
-        Or => [AMOOR_W, AMOOR_D],
-        Xor => [AMOXOR_W, AMOXOR_D],
-        Min(Signed) => [AMOMIN_W, AMOMIN_D],
-        Max(Signed) => [AMOMAX_W, AMOMAX_D],
-        Min(Unsigned) => [AMOMINU_W, AMOMINU_D],
-        Max(Unsigned) => [AMOMAXU_W, AMOMAXU_D],
-        _ => return None,
-    })
+    let (base, offset) = operands;
+    s.with_number([PREFETCH_R, PREFETCH_W, PREFETCH_I][purpose as usize], s.register(base), offset)
 }
 
 pub(super) fn atomic(s: &Patterns, node: Value) -> Option<Selected> {
-    let update = |[word, double]: [machine::Opcode; 2], operand, address, ordering| {
-        let operands =
-            [s.source(operand), s.register(address), Operand::Immediate(ordering_bits(ordering))];
-        s.apply(if s.ty(node) == I64 { double } else { word }, &operands)
+    let update = |opcode, operand, address, ordering| {
+        let bits = Operand::Immediate(ordering_bits(ordering));
+        s.apply(opcode, &[s.source(operand), s.register(address), bits])
     };
     // A reserving load releases only where the order is total.
     let load_bits = |ordering| match ordering {
@@ -199,7 +183,7 @@ pub(super) fn atomic(s: &Patterns, node: Value) -> Option<Selected> {
         both:     Fence[AcquireRelease]() => FENCE_TSO();
         total:    Fence() => fence(s, BOTH, BOTH);
         update:   AtomicUpdate[kind, ordering](_, address, x)
-            => update(update_opcodes(kind)?, x, address, ordering);
+            => update(update_opcode(kind, s.ty(node).bytes())?, x, address, ordering);
         exchange: CompareExchange[ordering](_, address, old, new)
             => COMPARE_EXCHANGE(
                 address, s.extended(old), s.source(new), s.ty(node).bytes(),

@@ -52,7 +52,7 @@ impl Patterns<'_> {
 
     pub fn number(&self, number: i64) -> Operand {
         if i32::try_from(number).is_err()
-            && constants::steps(number, self.subtarget.is_64_bit()).len() > MAX_STEPS
+            && constants::shortest(number, self.subtarget).len() > MAX_STEPS
         {
             return self.load_from_pool(LD, &number.to_le_bytes());
         }

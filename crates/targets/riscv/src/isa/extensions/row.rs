@@ -11,14 +11,16 @@ pub const UNMASKED: u32 = 1 << 25;
 /// What a place between commas holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Operand {
-    /// A register or a number, as in the base instructions.
+    /// A scalar register, as in the base instructions.
     Plain(Field),
     /// `(rs1)`.
     Address,
-    /// `offset(rs1)`.
-    Offset(Field),
-    /// The same, with an offset that is a multiple of 32.
-    LineOffset,
+    /// This integer register, which takes no bits.
+    Register(u8),
+    /// The index of `cm.jalt`, from 32 to 255.
+    CallIndex,
+    /// The six bits of a vector rotation's amount.
+    Rotation,
     /// A number with no sign: its lowest bit in the word, and its width.
     Unsigned(u8, u8),
     /// Five bits with a sign, in the place of `rs1`.
@@ -29,19 +31,15 @@ pub enum Operand {
     Carry,
     /// `v0.t`, or nothing.
     Mask,
-    /// A rounding mode, or nothing.
-    Rounding,
     /// The rest of the operands of `vsetvli`, such as `e32, m1, ta, ma`.
     VectorType,
 }
 
 #[derive(Clone, Debug)]
 pub struct ExtensionRow {
-    /// It needs any one of these,
-    pub extensions: Features,
-    /// and all of these.
     pub needs: Features,
-    /// With zeros for the operands, but for those that may be left out.
+    /// With zeros for the operands, but for those that may be left out. Its lowest two bits are
+    /// ones, unless it has only 16.
     pub word: u32,
     pub operands: Vec<Operand>,
 }
@@ -69,7 +67,7 @@ impl<'a> Rows<'a> {
 
     pub fn add(&mut self, mnemonic: &str, word: u32, operands: &[Operand]) {
         let Self { extensions, needs, .. } = *self;
-        let row = ExtensionRow { extensions, needs, word, operands: operands.into() };
+        let row = ExtensionRow { needs: extensions | needs, word, operands: operands.into() };
         self.table.entry(mnemonic.into()).or_default().push(row);
     }
 

@@ -1,8 +1,8 @@
-//! The instructions of the vector extension.
+//! The instructions of the vector extensions.
 
 use super::row::Operand::{self, *};
 use super::row::{Rows, Table, UNMASKED};
-use super::scalar::{FD, FS1, RD, RS1, RS2};
+use super::system::{FD, FS1, RD, RS1, RS2};
 use crate::isa::features::Features;
 
 const VD: Operand = Vector(7);
@@ -10,6 +10,8 @@ const VS1: Operand = Vector(15);
 const VS2: Operand = Vector(20);
 
 const OPCODE: u32 = 0x57;
+/// What the major opcode of the vector ciphers has more.
+const CIPHER: u32 = 0x20;
 
 /// The values of `funct3` for a vector, a scalar and an immediate as the last source.
 type Group = [u32; 3];
@@ -94,6 +96,25 @@ const FLOAT_UNARY: &[Unary] = &[
     (19, "vfsqrt.v - - - vfrsqrt7.v vfrec7.v - - - - - - - - - - vfclass.v"),
 ];
 
+/// Other names, each with the instruction that it stands for. `$1` and so on are its operands, and
+/// a mask may follow those.
+#[rustfmt::skip]
+pub const VECTOR_ALIASES: &[(&str, &str)] = &[
+    ("vneg.v", "vrsub.vx $1 $2 x0"), ("vnot.v", "vxor.vi $1 $2 -1"),
+    ("vwcvt.x.x.v", "vwadd.vx $1 $2 x0"), ("vwcvtu.x.x.v", "vwaddu.vx $1 $2 x0"),
+    ("vncvt.x.x.w", "vnsrl.wx $1 $2 x0"),
+    ("vfneg.v", "vfsgnjn.vv $1 $2 $2"), ("vfabs.v", "vfsgnjx.vv $1 $2 $2"),
+    ("vmsgt.vv", "vmslt.vv $1 $3 $2"), ("vmsgtu.vv", "vmsltu.vv $1 $3 $2"),
+    ("vmsge.vv", "vmsle.vv $1 $3 $2"), ("vmsgeu.vv", "vmsleu.vv $1 $3 $2"),
+    ("vmfgt.vv", "vmflt.vv $1 $3 $2"), ("vmfge.vv", "vmfle.vv $1 $3 $2"),
+    ("vmmv.m", "vmand.mm $1 $2 $2"), ("vmnot.m", "vmnand.mm $1 $2 $2"),
+    ("vmclr.m", "vmxor.mm $1 $1 $1"), ("vmset.m", "vmxnor.mm $1 $1 $1"),
+    // The names of the drafts.
+    ("vle1.v", "vlm.v $1 $2"), ("vse1.v", "vsm.v $1 $2"), ("vpopc.m", "vcpop.m $1 $2"),
+    ("vmandnot.mm", "vmandn.mm $1 $2 $3"), ("vmornot.mm", "vmorn.mm $1 $2 $3"),
+    ("vfredsum.vs", "vfredusum.vs $1 $2 $3"), ("vfwredsum.vs", "vfwredusum.vs $1 $2 $3"),
+];
+
 pub(super) fn add_rows(table: &mut Table) {
     let rows = &mut Rows::of(table, Features::ZVE32X);
     families(rows, INTEGER, INTEGER_FAMILIES);
@@ -108,6 +129,62 @@ pub(super) fn add_rows(table: &mut Table) {
     rows.add("vfmv.f.s", word(16, 1), &[FD, VS2]);
     rows.add("vfmv.s.f", word(16, 5), &[VD, FS1]);
     rows.add("vfmv.v.f", word(23, 5), &[VD, FS1]);
+
+    let rows = &mut Rows::of(table, Features::ZVFBFMIN);
+    rows.add("vfwcvtbf16.f.f.v", word(18, 1) | 13 << 15, &[VD, VS2, Mask]);
+    rows.add("vfncvtbf16.f.f.w", word(18, 1) | 29 << 15, &[VD, VS2, Mask]);
+    families(&mut Rows::of(table, Features::ZVFBFWMA), FLOAT, &[("vfwmaccbf16", 59, "vv vf")]);
+    bits(table);
+    ciphers(table);
+}
+
+/// Bit manipulation and carry-less products.
+fn bits(table: &mut Table) {
+    let rows = &mut Rows::of(table, Features::ZVKB);
+    families(rows, INTEGER, &[("vandn", 1, "vv vx"), ("vror", 20, "vv vx"), ("vrol", 21, "vv vx")]);
+    rows.add("vror.vi", word(20, 3), &[VD, VS2, Rotation, Mask]);
+    unary(rows, MULTIPLY, &[(18, "- - - - - - - - vbrev8.v vrev8.v")]);
+
+    let rows = &mut Rows::of(table, Features::ZVBB);
+    families(rows, INTEGER, &[("vwsll", 53, "vv vx vi")]);
+    unary(rows, MULTIPLY, &[(18, "- - - - - - - - - - vbrev.v - vclz.v vctz.v vcpop.v")]);
+
+    let rows = &mut Rows::of(table, Features::ZVBC);
+    families(rows, MULTIPLY, &[("vclmul", 12, "vv vx"), ("vclmulh", 13, "vv vx")]);
+}
+
+/// Ciphers and hashes, which take no mask.
+fn ciphers(table: &mut Table) {
+    let cipher = |funct6| word(funct6, 2) | CIPHER;
+    for (extension, name, funct6) in [
+        (Features::ZVKG, "vghsh.vv", 44),
+        (Features::VECTOR_SHA2, "vsha2ms.vv", 45),
+        (Features::VECTOR_SHA2, "vsha2ch.vv", 46),
+        (Features::VECTOR_SHA2, "vsha2cl.vv", 47),
+        (Features::ZVKSH, "vsm3me.vv", 32),
+        (Features::ZVKSH, "vsm3c.vi", 43),
+        (Features::ZVKNED, "vaeskf1.vi", 34),
+        (Features::ZVKNED, "vaeskf2.vi", 42),
+        (Features::ZVKSED, "vsm4k.vi", 33),
+    ] {
+        let last = if name.ends_with('i') { Unsigned(15, 5) } else { VS1 };
+        Rows::of(table, extension).add(name, cipher(funct6), &[VD, VS2, last]);
+    }
+    // These differ by the number in the place of `vs1`.
+    for (extension, name, number, suffixes) in [
+        (Features::ZVKNED, "vaesdm", 0, "vv vs"),
+        (Features::ZVKNED, "vaesdf", 1, "vv vs"),
+        (Features::ZVKNED, "vaesem", 2, "vv vs"),
+        (Features::ZVKNED, "vaesef", 3, "vv vs"),
+        (Features::ZVKNED, "vaesz", 7, "vs"),
+        (Features::ZVKSED, "vsm4r", 16, "vv vs"),
+        (Features::ZVKG, "vgmul", 17, "vv"),
+    ] {
+        for suffix in suffixes.split(' ') {
+            let word = cipher(if suffix == "vv" { 40 } else { 41 }) | number << 15;
+            Rows::of(table, extension).add(&format!("{name}.{suffix}"), word, &[VD, VS2]);
+        }
+    }
 }
 
 fn word(funct6: u32, funct3: u32) -> u32 {
@@ -121,6 +198,7 @@ fn families(rows: &mut Rows, group: Group, families: &[Family]) {
         // A multiplication that adds to its destination names its sources the other way round.
         let accumulates = match group {
             INTEGER => false,
+            FLOAT => matches!(funct6, 40..48 | 59..),
             _ => matches!(funct6, 40..48 | 60..),
         };
         let only_makes_carries = group == INTEGER && matches!(funct6, 17 | 19);
