@@ -140,14 +140,18 @@ fn calls_agree_with_llc_both_ways() -> io::Result<()> {
 #[test]
 fn calls_agree_with_llc_in_every_risc_v_abi() -> io::Result<()> {
     let mut modules = modules(&[(0, 0), (6, 3), (7, 7), (9, 8)]);
-    modules[1] +=
-        "module asm \".globl _start; _start: call main; snez a0, a0; li a7, 93; ecall\"\n";
+    // QEMU takes the number of a system call from `a7`, which E cannot name, or else from `t0`.
+    modules[1] += "module asm \".globl _start; _start: call main; snez a0, a0; \
+                   li t0, 93; .insn 0x05d00893; ecall\"\n";
     let variants = [
         (&RISCV32, "ilp32", "+m"),
         (&RISCV32, "ilp32", "+d"),
         (&RISCV32, "ilp32f", "+f,+c"),
         (&RISCV32, "ilp32f", "+d"),
         (&RISCV32, "ilp32d", "+d,+c"),
+        (&RISCV32, "ilp32e", "+e,+c"),
+        (&RISCV32, "ilp32e", "+f"),
+        (&RISCV64, "lp64e", "+e"),
         (&RISCV64, "lp64", "+c"),
         (&RISCV64, "lp64", "+d"),
         (&RISCV64, "lp64f", "+f"),
@@ -176,6 +180,7 @@ fn random_modules_pass_every_checker() -> io::Result<()> {
     let targets = [
         (&HEXAGON, ""),
         (&RISCV32, ""),
+        (&RISCV32, "+e,+zcmp"),
         (&RISCV32, "+m,+d,+c"),
         (&RISCV64, "+m,+d,+c"),
         (&RISCV64, "+f"),
@@ -185,7 +190,7 @@ fn random_modules_pass_every_checker() -> io::Result<()> {
             Command::new("llvm-stress-22").args([format!("-seed={seed}"), "-size=150".into()])
         )?
         .stdout;
-        for (platform, features) in [targets[0], targets[1 + seed % 4]] {
+        for (platform, features) in [targets[0], targets[1 + seed % 5]] {
             let options =
                 seldag::Options::new().with_triple(&platform.triple()).with_features(features);
             let options = options.with_verification(true).with_file_type(seldag::FileType::Object);

@@ -19,6 +19,7 @@ struct Mode {
     name: &'static str,
     cflags: &'static str,
     flags: &'static str,
+    needs_newer_qemu: bool,
 }
 
 const fn mode(
@@ -27,7 +28,7 @@ const fn mode(
     cflags: &'static str,
     flags: &'static str,
 ) -> Mode {
-    Mode { platform, name, cflags, flags }
+    Mode { platform, name, cflags, flags, needs_newer_qemu: false }
 }
 
 const MODES: &[Mode] = &[
@@ -45,6 +46,15 @@ const MODES: &[Mode] = &[
         "-Os -fPIE -march=rv32gc",
         "-mattr=+d -relocation-model=pic",
     ),
+    Mode {
+        needs_newer_qemu: true,
+        ..mode(
+            &RISCV32,
+            "microcontroller",
+            "-Oz -march=rv32imac_zba_zbb_zbs_zcb_zcmp",
+            "-mattr=+zba,+zbb,+zbs,+zcb,+zcmp",
+        )
+    },
     mode(&RISCV64, "rv64gc", "-O2 -g", "-O2"),
     mode(&RISCV64, "rv64ifd-medium", "-O1 -march=rv64ifd", "-mattr=-m,-a,-c -code-model=medium"),
     mode(
@@ -85,7 +95,12 @@ fn check(tools: &Toolchain, source: &Path, mode: &Mode) -> Result<(), Failed> {
     let text = fs::read_to_string(source)?;
     let scratch = tempfile::tempdir()?;
     let program = build(tools, source, &text, mode, scratch.path())?;
-    let printed = run(&mut tools.emulator(&program))?.stdout;
+    let mut emulator = if mode.needs_newer_qemu {
+        tools.newer_emulator(&program)?
+    } else {
+        tools.emulator(&program)
+    };
+    let printed = run(&mut emulator)?.stdout;
     match expected_output(source, text.contains("printf("), scratch.path())? {
         Some(expected) if expected != printed => Err(format!(
             "expected:\n{}\nprinted:\n{}",

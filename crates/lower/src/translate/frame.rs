@@ -71,7 +71,7 @@ impl Translator<'_> {
         let signature = &self.signature;
         if !signature.parameters.is_empty()
             || signature.is_variadic
-            || self.field_count(signature.result) > 0
+            || signature.result != ir::Type::VOID
         {
             self.b.refuse("an `interrupt` handler with a parameter or a result");
         }

@@ -3,6 +3,7 @@
 
 mod build;
 mod driver;
+mod firmware;
 mod linking;
 mod relaxation;
 mod relocations;

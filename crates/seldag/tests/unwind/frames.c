@@ -154,3 +154,8 @@ __attribute__((no_sanitize("shadow-call-stack"))) int main(void) {
   all();
   return 0;
 }
+
+// No C library is built for the E ABIs.
+#ifdef STANDS_ALONE
+__asm__(".text; .globl _start; _start: call main; li t0, 93; ecall");
+#endif

@@ -4,6 +4,7 @@
 //! The right answer is what the registers held when each function was entered.
 
 mod directives;
+mod remote;
 mod trace;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -18,6 +19,7 @@ use gimli::{
 };
 use object::{Object, ObjectSection, ObjectSymbol, SymbolKind};
 use trace::{Registers, State};
+use xtask::toolchain::packages::RISCV64_LIBGCC;
 use xtask::toolchain::{HEXAGON, Platform, RISCV32, RISCV64, Toolchain, run};
 
 struct Machine {
@@ -27,6 +29,7 @@ struct Machine {
     return_address: u16,
     /// What a caller relies on besides those two. Floats start at 32.
     preserved: &'static [Range<u16>],
+    has_zcmp: bool,
 }
 
 const ON_HEXAGON: Machine = Machine {
@@ -35,6 +38,7 @@ const ON_HEXAGON: Machine = Machine {
     stack_pointer: 29,
     return_address: 31,
     preserved: &[16..28, 30..31],
+    has_zcmp: false,
 };
 const ON_RISCV32: Machine = Machine {
     platform: &RISCV32,
@@ -42,6 +46,7 @@ const ON_RISCV32: Machine = Machine {
     stack_pointer: 2,
     return_address: 1,
     preserved: &[3..4, 8..10, 18..28],
+    has_zcmp: false,
 };
 const ON_RISCV64: Machine = Machine {
     platform: &RISCV64,
@@ -49,12 +54,15 @@ const ON_RISCV64: Machine = Machine {
     preserved: &[3..4, 8..10, 18..28, 40..42, 50..60],
     ..ON_RISCV32
 };
+const ON_MICROCONTROLLER: Machine = Machine { has_zcmp: true, ..ON_RISCV32 };
 
+const HARDENED: &str = "-fstack-clash-protection -fsanitize=shadow-call-stack -DSHADOW";
 const NO_FRAME_POINTER: &str = "-O2 -fomit-frame-pointer -DNO_FRAME_POINTER";
 
 /// A linked program, as far as seldag compiled it.
 struct Program {
     path: PathBuf,
+    object: PathBuf,
     functions: BTreeMap<String, Range<u64>>,
     eh_frame: Vec<u8>,
     eh_frame_address: u64,
@@ -83,9 +91,17 @@ impl Program {
             tools.assemble(&object, &assembled).unwrap();
             object = assembled;
         }
-        tools.link(std::slice::from_ref(&object), &path).unwrap();
+        let mut inputs = vec![object.clone()];
+        if flags.contains("+save-restore") {
+            inputs.push(RISCV64_LIBGCC.into());
+        }
+        if cflags.contains(&"-DSTANDS_ALONE") {
+            run(Command::new("ld.lld-22").args(inputs).arg("-o").arg(&path)).unwrap();
+        } else {
+            tools.link(&inputs, &path).unwrap();
+        }
 
-        let own = functions(&fs::read(object).unwrap());
+        let own = functions(&fs::read(&object).unwrap());
         let bytes = fs::read(&path).unwrap();
         let mut functions = functions(&bytes);
         functions.retain(|name, _| own.contains_key(name));
@@ -93,6 +109,7 @@ impl Program {
         let section = linked.section_by_name(".eh_frame").unwrap();
         Self {
             path,
+            object,
             functions,
             eh_frame: section.data().unwrap().into(),
             eh_frame_address: section.address(),
@@ -127,7 +144,8 @@ impl Program {
                         registers[&register.0].wrapping_add_signed(offset)
                     }
                     Operation::Deref { size, .. } => {
-                        state.read(stack.pop().unwrap(), size.into()).expect("the word is written")
+                        (state.read)(stack.pop().unwrap(), size.into())
+                            .expect("the word is written")
                     }
                     Operation::SignedConstant { value } => value as u64,
                     Operation::Plus => stack.pop().unwrap().wrapping_add(stack.pop().unwrap()),
@@ -148,9 +166,10 @@ impl Program {
         received.insert(machine.stack_pointer, cfa);
         for (register, rule) in row.registers() {
             let value = match rule {
-                &RegisterRule::Offset(offset) => state
-                    .read(cfa.wrapping_add_signed(offset), machine.word_bytes.into())
-                    .expect("the slot is written"),
+                &RegisterRule::Offset(offset) => {
+                    (state.read)(cfa.wrapping_add_signed(offset), machine.word_bytes.into())
+                        .expect("the slot is written")
+                }
                 RegisterRule::ValExpression(expression) => evaluate(expression),
                 other => panic!("{other:?}"),
             };
@@ -206,7 +225,7 @@ impl Machine {
     fn step_through(&self, program: &Program) -> BTreeSet<String> {
         let mut entries: Vec<Registers> = Vec::new();
         let mut visited = BTreeSet::new();
-        trace::replay(self.platform, &program.path, |state| {
+        let visit = |state: &State| {
             let is_same_frame = |entry: &Registers| {
                 entry[&self.stack_pointer] == state.registers[&self.stack_pointer]
             };
@@ -220,7 +239,12 @@ impl Machine {
             }
             visited.insert(name.clone());
             self.check_frames(program, state, &entries);
-        });
+        };
+        if self.has_zcmp {
+            remote::replay(&Toolchain::find_for(self.platform).unwrap(), &program.path, visit);
+        } else {
+            trace::replay(self.platform, &program.path, visit);
+        }
         visited
     }
 
@@ -232,12 +256,19 @@ impl Machine {
             (format!("{NO_FRAME_POINTER} -fstack-protector-strong {hardening}"), "-O2"),
         ];
         for (cflags, flags) in builds {
-            println!("{cflags}");
-            let folder = tempfile::tempdir().unwrap();
-            let program = Program::build(self, "unwind/frames.c", &cflags, flags, folder.path());
-            let visited = self.step_through(&program);
-            assert!(visited.iter().eq(program.functions.keys()), "only these ran: {visited:?}");
+            self.check_build(&cflags, flags);
         }
+    }
+
+    /// Gives the disassembly of what seldag has compiled.
+    fn check_build(&self, cflags: &str, flags: &str) -> String {
+        println!("{cflags}");
+        let folder = tempfile::tempdir().unwrap();
+        let program = Program::build(self, "unwind/frames.c", cflags, flags, folder.path());
+        let visited = self.step_through(&program);
+        assert!(visited.iter().eq(program.functions.keys()), "only these ran: {visited:?}");
+        let listing = run(Command::new("llvm-objdump-22").arg("-dr").arg(&program.object));
+        String::from_utf8(listing.unwrap().stdout).unwrap()
     }
 }
 
@@ -248,10 +279,43 @@ fn hexagon_unwinds_from_every_packet() {
 
 #[test]
 fn riscv32_unwinds_from_every_instruction() {
-    ON_RISCV32.check("-fstack-clash-protection -fsanitize=shadow-call-stack -DSHADOW");
+    ON_RISCV32.check(HARDENED);
 }
 
 #[test]
 fn riscv64_unwinds_from_every_instruction() {
-    ON_RISCV64.check("-fstack-clash-protection -fsanitize=shadow-call-stack -DSHADOW");
+    ON_RISCV64.check(HARDENED);
+}
+
+#[test]
+fn pushes_and_pops_unwind_from_every_instruction() {
+    for (cflags, flags) in [("-Oz", "-O2"), (HARDENED, "-filetype=asm")] {
+        let cflags = format!("{NO_FRAME_POINTER} {cflags}");
+        let code = ON_MICROCONTROLLER.check_build(&cflags, &format!("{flags} -mattr=+zcmp"));
+        assert!(code.contains("cm.push") && code.contains("cm.pop"));
+    }
+}
+
+#[test]
+fn frames_that_a_library_saves_unwind_from_every_instruction() {
+    let builds = [
+        (format!("{NO_FRAME_POINTER} -fstack-clash-protection"), "-O2"),
+        ("-Os -fno-omit-frame-pointer".into(), "-filetype=asm"),
+    ];
+    for (cflags, flags) in builds {
+        let code = ON_RISCV64.check_build(&cflags, &format!("{flags} -mattr=+save-restore"));
+        assert!(code.contains("__riscv_save_") && code.contains("__riscv_restore_"));
+    }
+}
+
+#[test]
+fn rv32e_unwinds_from_every_instruction() {
+    let cflags = format!("{NO_FRAME_POINTER} -march=rv32emc -mabi=ilp32e -DSTANDS_ALONE");
+    for (machine, features) in [(ON_RISCV32, "+e"), (ON_MICROCONTROLLER, "+e,+zcmp")] {
+        let machine = Machine { preserved: &[3..4, 8..10], ..machine };
+        let code = machine.check_build(&cflags, &format!("-target-abi=ilp32e -mattr={features}"));
+        for missing in ["a6", "a7", "s2", "t3", "t6"] {
+            assert!(!code.contains(&format!("\t{missing},")), "the code names {missing}");
+        }
+    }
 }

@@ -14,16 +14,23 @@ use xtask::toolchain::{HEXAGON, Platform, run};
 pub type Registers = BTreeMap<u16, u64>;
 
 /// The machine just before an instruction or a packet.
-#[derive(Default)]
-pub struct State {
+pub struct State<'a> {
     pub address: u64,
-    pub registers: Registers,
+    pub registers: &'a Registers,
+    /// Reads so many bytes at an address, if the program has put anything there.
+    pub read: &'a dyn Fn(u64, u64) -> Option<u64>,
+}
+
+/// What the log has shown so far.
+#[derive(Default)]
+struct Logged {
+    address: u64,
+    registers: Registers,
     memory: HashMap<u64, u8>,
 }
 
-impl State {
-    /// There is none if the program has never touched the place.
-    pub fn read(&self, address: u64, bytes: u64) -> Option<u64> {
+impl Logged {
+    fn read(&self, address: u64, bytes: u64) -> Option<u64> {
         (address..address + bytes)
             .rev()
             .try_fold(0, |value, at| Some(value << 8 | u64::from(*self.memory.get(&at)?)))
@@ -66,7 +73,7 @@ pub fn replay(platform: &Platform, program: &Path, mut visit: impl FnMut(&State)
     qemu.args(["-singlestep", "-d", "cpu,fpu,nochain,plugin", "-D"]).arg(&log);
     run(qemu.arg("-plugin").arg(plugin).arg(program)).unwrap();
 
-    let mut state = State::default();
+    let mut state = Logged::default();
     for line in fs::read_to_string(log).unwrap().lines() {
         if let Some((address, value)) =
             line.strip_prefix("byte ").and_then(|rest| rest.split_once(' '))
@@ -76,7 +83,8 @@ pub fn replay(platform: &Platform, program: &Path, mut visit: impl FnMut(&State)
         }
         state.note_registers(line);
         if line.starts_with(last_line) {
-            visit(&state);
+            let read = |address, bytes| state.read(address, bytes);
+            visit(&State { address: state.address, registers: &state.registers, read: &read });
         }
     }
 }

@@ -13,11 +13,11 @@ use crate::emit;
 use crate::isa::relocation::*;
 use crate::isa::subtarget::{Features, Subtarget};
 use crate::lower::hooks::Lowering;
-use crate::passes::frame;
 use crate::passes::hooks::Machine;
 
 const EM_RISCV: u16 = 243;
 const EF_RISCV_RVC: u32 = 1;
+const EF_RISCV_RVE: u32 = 8;
 const EF_RISCV_TSO: u32 = 0x10;
 const STACK_ALIGN_TAG: u8 = 4;
 const ARCHITECTURE_TAG: u8 = 5;
@@ -62,16 +62,21 @@ impl Target for RiscV {
     ) -> Result<ObjectFormat, String> {
         let subtarget = |settings| Subtarget::new(self.is_64_bit, settings, &mut Vec::new());
         let mut union = subtarget(functions.first().unwrap_or(module))?;
+        let abi = |it: Subtarget| (it.float_argument_bytes, it.has(Features::EMBEDDED_ABI));
+        // The object is for 16 registers only if all of its functions are.
+        let mut is_embedded = union.has(Features::E);
         for function in functions {
             let own = subtarget(function)?;
-            if own.float_argument_bytes != union.float_argument_bytes {
+            if abi(own) != abi(union) {
                 let message = "the features of the functions suggest different ABIs; \
                                choose one with -target-abi";
                 return Err(message.into());
             }
             union.features |= own.features;
+            is_embedded &= own.has(Features::E);
         }
-        union.features |= subtarget(module)?.features;
+        union.features |= subtarget(module)?.features - Features::EMBEDDED_ABI;
+        union.features.set(Features::E, is_embedded);
         Ok(union.object_format())
     }
 
@@ -114,13 +119,14 @@ impl Target for RiscV {
 impl Subtarget {
     pub fn object_format(self) -> ObjectFormat {
         let entries = vec![
-            (STACK_ALIGN_TAG, Attribute::Number(frame::STACK_ALIGNMENT.bytes() as u8)),
+            (STACK_ALIGN_TAG, Attribute::Number(self.stack_alignment().bytes() as u8)),
             (ARCHITECTURE_TAG, Attribute::Text(self.architecture())),
         ];
         ObjectFormat {
             machine: EM_RISCV,
             flags: if self.has(Features::ZCA) { EF_RISCV_RVC } else { 0 }
                 | (self.float_argument_bytes / 2)
+                | if self.has(Features::EMBEDDED_ABI) { EF_RISCV_RVE } else { 0 }
                 | if self.has(Features::ZTSO) { EF_RISCV_TSO } else { 0 },
             is_64_bit: self.is_64_bit(),
             is_big_endian: false,

@@ -18,7 +18,7 @@ use super::assembler::{Assembler, DIALECT, SYNTAX};
 use super::operation::Operation;
 use super::stream::{Code, Item, Stream};
 use crate::isa::aliases::HIGH_HALF;
-use crate::isa::registers::{self, RA};
+use crate::isa::registers::{self, RA, T0};
 use crate::isa::relocation::{R_RISCV_HI20, R_RISCV_LO12_I};
 use crate::isa::subtarget::{Features, Subtarget};
 use crate::isa::table::op::*;
@@ -46,6 +46,14 @@ pub struct Expander<'a> {
 fn value(operand: &Operand) -> i32 {
     operand.physical_register().map_or(operand.immediate().unwrap_or(0) as i32, |register| {
         registers::number(register).into()
+    })
+}
+
+/// Which of `s0` to `s11` the first two of `operands` are.
+fn saved_indices(operands: &[Operand]) -> [i32; 2] {
+    [0, 1].map(|position| {
+        let index = operands[position].physical_register().and_then(registers::saved_index);
+        index.expect("a paired move names saved registers").into()
     })
 }
 
@@ -194,6 +202,15 @@ impl<'a> Expander<'a> {
             (CALL, [callee, ..]) => stream.emit(JALR, &[value(&RA.into()), value(callee)]),
             (TAIL, &[Operand::Address(callee), ..]) => stream.tail_call(callee),
             (TAIL, [callee, ..]) => stream.emit(JALR, &[0, value(callee)]),
+            (SAVE_BY_CALL, &[Operand::Address(routine), ..]) => {
+                stream.jump_far(routine, value(&T0.into()), value(&T0.into()))
+            }
+            (RESTORE_BY_JUMP, &[Operand::Address(routine), ..]) => stream.tail_call(routine),
+            (CM_PUSH | CM_POP | CM_POPRET | CM_POPRETZ, [list, steps, ..]) => {
+                stream.emit(data.opcode, &[value(list), value(steps)])
+            }
+            (CM_MVSA01, _) => stream.emit(CM_MVSA01, &saved_indices(data.definitions())),
+            (CM_MVA01S, saved) => stream.emit(CM_MVA01S, &saved_indices(saved)),
             _ => self.real(data, &values),
         }
         Ok(())

@@ -290,9 +290,13 @@ impl Parser<'_, '_> {
         let register = registers::named(text)
             .filter(|&register| (registers::class(register) == FLOAT) == field.is_float());
         let kind = if field.is_float() { "a float" } else { "an integer" };
-        register
-            .map(|register| registers::number(register).into())
-            .ok_or_else(|| format!("`{text}` is not {kind} register"))
+        let register = register.ok_or_else(|| format!("`{text}` is not {kind} register"))?;
+        if self.stream.subtarget.has(Features::E)
+            && registers::UPPER_INTEGERS.intersects(registers::units(register))
+        {
+            return Err(format!("`{text}` is a register that E lacks"));
+        }
+        Ok(registers::number(register).into())
     }
 
     pub fn integer_register(&self, text: &str) -> Result<i32, String> {

@@ -13,7 +13,7 @@ use super::operation::{Link, Operation};
 use super::stream::{Code, Item, Stream};
 use crate::isa::aliases::ALIASES;
 use crate::isa::field::{ACCESSES, Field, ROUNDINGS};
-use crate::isa::registers::{self, RA, f, x};
+use crate::isa::registers::{self, RA, T0, f, x};
 use crate::isa::relocation::*;
 use crate::isa::subtarget::Features;
 use crate::isa::table::op::*;
@@ -101,14 +101,12 @@ impl StreamPrinter<'_> {
                     ..
                 },
             ) => {
-                self.call(
-                    if first.get(Field::Rd) == registers::number(RA).into() {
-                        "call"
-                    } else {
-                        "tail"
-                    },
-                    link,
-                );
+                let opening = match x(first.get(Field::Rd) as u8) {
+                    RA => "\tcall\t",
+                    T0 => "\tcall\tt0, ",
+                    _ => "\ttail\t",
+                };
+                self.call(opening, link);
                 return 1;
             }
             Code::Operation(ref operation) | Code::Fixed(ref operation) => {
@@ -130,7 +128,7 @@ impl StreamPrinter<'_> {
     }
 
     /// These mnemonics take no name in quotes, so such a callee gets an alias first.
-    fn call(&mut self, mnemonic: &str, link: Link) {
+    fn call(&mut self, opening: &str, link: Link) {
         let start = self.text.len();
         self.address(link);
         let mut callee = self.text.split_off(start);
@@ -138,7 +136,7 @@ impl StreamPrinter<'_> {
             self.text.extend([b"\t.set\t.Lcallee, ", &callee[..], b"\n"].concat());
             callee = b".Lcallee".into();
         }
-        self.text.extend([b"\t", mnemonic.as_bytes(), b"\t", &callee, b"\n"].concat());
+        self.text.extend([opening.as_bytes(), &callee, b"\n"].concat());
     }
 
     fn branch(&mut self, branch: &Branch) {

@@ -163,6 +163,8 @@ features! {
     RELAX;
     /// Prologues and epilogues may call the runtime library.
     SAVE_RESTORE;
+    /// The ABI is `ilp32e` or `lp64e`, which needs only the first 16 registers.
+    EMBEDDED_ABI;
     /// The draft extension P, under which other compilers pass vectors in another way.
     PACKED_VECTORS;
     /// Addresses are distances from the program counter, even in static code.

@@ -7,20 +7,21 @@
 use crate::isa::registers::{self, RA};
 
 /// The unit in which the stack pointer moves.
-const STEP: i64 = 16;
+pub const STEP: i64 = 16;
 
 /// Which of `s0` to `s11` assembly text calls `name`.
 pub fn saved_index(name: &str) -> Option<i32> {
-    match registers::named(name)?.0 {
-        number @ 8..=9 => Some(i32::from(number) - 8),
-        number @ 18..=27 => Some(i32::from(number) - 16),
-        _ => None,
-    }
+    registers::saved_index(registers::named(name)?).map(i32::from)
 }
 
 /// How many of `s0` to `s11` a list has.
 pub fn saved_count(list: i32) -> i32 {
     if list == 15 { 12 } else { list - 4 }
+}
+
+/// The list that has just so many of `s0` to `s11`, if there is one.
+pub fn list_of(count: i32) -> Option<i32> {
+    (4..16).find(|&list| saved_count(list) == count)
 }
 
 /// How far the stack pointer moves for `list` and so many further `steps`.
@@ -44,7 +45,7 @@ pub fn parse_list(text: &str) -> Option<i32> {
         }
         count = last + 1;
     }
-    (4..16).find(|&list| saved_count(list) == count)
+    list_of(count)
 }
 
 /// The text for the number of a list.

@@ -1,8 +1,8 @@
-//! The register file as the allocator sees it, for each word size and float ABI.
+//! The register file as the allocator sees it, for each word size and ABI.
 
 use seldag_machine::{ClassInfo, PhysicalRegister, RegisterFile, Tables, Units};
 
-use crate::isa::registers::{REGISTERS, SAVED_FLOATS, SAVED_INTEGERS, f, x};
+use crate::isa::registers::{EMBEDDED_SAVED, REGISTERS, SAVED_FLOATS, SAVED_INTEGERS, f, x};
 use crate::isa::subtarget::{Features, Subtarget};
 use crate::isa::table::DESCRIPTIONS;
 
@@ -21,7 +21,7 @@ const FLOAT_ORDER: &[PhysicalRegister] = order!(f:
     8 9 18 19 20 21 22 23 24 25 26 27
 );
 
-/// `$saved` are the float registers that calls preserve, and `$unused` those that are left alone.
+/// `$saved` are the registers that calls preserve, and `$unused` those that are left alone.
 macro_rules! tables {
     ($word:literal, $float:literal, $saved:expr, $unused:expr) => {
         Tables::new(
@@ -31,7 +31,7 @@ macro_rules! tables {
                     ClassInfo::new("integer", $word, INTEGER_ORDER),
                     ClassInfo::new("float", $float, FLOAT_ORDER),
                 ],
-                callee_saved: SAVED_INTEGERS.union($saved),
+                callee_saved: $saved,
                 reserved: Units::range(0, 5).union($unused),
             },
             DESCRIPTIONS,
@@ -39,19 +39,22 @@ macro_rules! tables {
     };
     ($word:literal) => {
         [
-            tables!($word, 4, Units::NONE, Units::NONE),
-            tables!($word, 8, Units::NONE, Units::NONE),
-            tables!($word, 4, SAVED_FLOATS, Units::NONE),
-            tables!($word, 8, Units::NONE, SAVED_FLOATS),
-            tables!($word, 8, SAVED_FLOATS, Units::NONE),
+            tables!($word, 4, SAVED_INTEGERS, Units::NONE),
+            tables!($word, 8, SAVED_INTEGERS, Units::NONE),
+            tables!($word, 4, SAVED_INTEGERS.union(SAVED_FLOATS), Units::NONE),
+            tables!($word, 8, SAVED_INTEGERS, SAVED_FLOATS),
+            tables!($word, 8, SAVED_INTEGERS.union(SAVED_FLOATS), Units::NONE),
+            tables!($word, 4, EMBEDDED_SAVED, Units::NONE),
+            tables!($word, 8, EMBEDDED_SAVED, Units::NONE),
         ]
     };
 }
 
-static TABLES: [[Tables; 5]; 2] = [tables!(4), tables!(8)];
+static TABLES: [[Tables; 7]; 2] = [tables!(4), tables!(8)];
 
 pub fn tables(subtarget: Subtarget) -> &'static Tables {
     let row = match (subtarget.float_argument_bytes, subtarget.has(Features::D)) {
+        (_, has_doubles) if subtarget.has(Features::EMBEDDED_ABI) => 5 + usize::from(has_doubles),
         // A soft-float ABI saves no float register.
         (0, false) => 0,
         (0, true) => 1,

@@ -15,23 +15,34 @@ pub const RA: PhysicalRegister = x(1);
 pub const SP: PhysicalRegister = x(2);
 pub const GP: PhysicalRegister = x(3);
 pub const TP: PhysicalRegister = x(4);
+/// Holds the return address of a routine that saves registers.
+pub const T0: PhysicalRegister = x(5);
 /// Holds the target of a tail call.
 pub const T1: PhysicalRegister = x(6);
+pub const T2: PhysicalRegister = x(7);
 pub const FP: PhysicalRegister = x(8);
 pub const S1: PhysicalRegister = x(9);
 pub const T6: PhysicalRegister = x(31);
 
-/// The number of `a0` and of `fa0`, and how many argument registers there are of each kind.
+/// The number of `a0` and of `fa0`, and how many argument registers of each kind most ABIs have.
 pub const FIRST_ARGUMENT: u8 = 10;
 pub const ARGUMENT_COUNT: u8 = 8;
 
 pub const SAVED_INTEGERS: Units = Units::range(8, 2).union(Units::range(18, 10));
+/// Those of them that the E ABIs have.
+pub const EMBEDDED_SAVED: Units = Units::range(8, 2);
 pub const SAVED_FLOATS: Units = Units(SAVED_INTEGERS.0 << 32);
 
 /// What `preserve_mostcc` adds to those: all but t1, t2 and t3, which the linker's stubs and
 /// landing pads use.
 pub const MOST_INTEGERS: Units =
     Units::range(5, 1).union(Units::range(10, 8)).union(Units::range(29, 3));
+/// What the library's routines for saving and restoring registers change.
+pub const ROUTINE_SCRATCH: Units = units(T0).union(units(T1));
+/// The registers that RV32E and RV64E lack.
+pub const UPPER_INTEGERS: Units = Units::range(16, 16);
+/// All from `t0` on.
+pub const GENERAL_INTEGERS: Units = Units::range(5, 27);
 pub const ALL_FLOATS: Units = Units::range(32, 32);
 
 const NAMES: [&str; 64] = [
@@ -48,6 +59,16 @@ pub const fn x(number: u8) -> PhysicalRegister {
 
 pub const fn f(number: u8) -> PhysicalRegister {
     PhysicalRegister(32 + number as u16)
+}
+
+/// One of `s0` to `s11`.
+pub const fn saved(index: u8) -> PhysicalRegister {
+    x(if index < 2 { 8 + index } else { 16 + index })
+}
+
+/// Which of `s0` to `s11` it is.
+pub fn saved_index(register: PhysicalRegister) -> Option<u8> {
+    (0..12).find(|&index| saved(index) == register)
 }
 
 /// Its number in an instruction.

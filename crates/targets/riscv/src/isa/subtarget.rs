@@ -3,12 +3,14 @@
 //! Code for some extensions runs on a core that has more, so unknown ones are ignored. The few
 //! features that change the ABI or the meaning of code are refused.
 
+use seldag_base::Align;
 use seldag_dag::{I32, I64, ValueType};
 use seldag_machine::Units;
 use seldag_target::Settings;
 
 pub use crate::isa::features::Features;
 use crate::isa::processors;
+use crate::isa::registers::{ARGUMENT_COUNT, UPPER_INTEGERS};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Subtarget {
@@ -92,7 +94,7 @@ impl Subtarget {
 
     /// What `+name` turns on. A register that it reserves is noted at once.
     fn look_up(&mut self, name: &str, warnings: &mut Vec<String>) -> Result<Features, String> {
-        if matches!(name, "e" | "forced-atomics" | "tagged-globals") {
+        if matches!(name, "forced-atomics" | "tagged-globals") {
             return Err(format!("the feature `{name}` is not supported"));
         }
         if let Some(features) = Features::named(name).or_else(|| Features::of_group(name)) {
@@ -133,18 +135,28 @@ impl Subtarget {
     fn choose_abi(&mut self, name: &str) -> Result<(), String> {
         let stem = if self.is_64_bit() { "lp64" } else { "ilp32" };
         let (bytes, implied) = match name.strip_prefix(stem) {
+            None if name.is_empty() && self.has(Features::E) => (0, Features::EMBEDDED_ABI),
             None if name.is_empty() => (self.float_bytes(), Features::empty()),
             Some("") => (0, Features::empty()),
+            Some("e") => (0, Features::EMBEDDED_ABI),
             Some("f") => (4, Features::F),
             Some("d") => (8, Features::F | Features::D),
             _ => {
                 return Err(format!(
-                    "the ABI `{name}` is not supported here; use {stem}, {stem}f or {stem}d"
+                    "the ABI `{name}` is not supported here; \
+                     use {stem}, {stem}f, {stem}d or {stem}e"
                 ));
             }
         };
         self.float_argument_bytes = bytes;
         self.add(implied);
+        if self.has(Features::E) && !self.has(Features::EMBEDDED_ABI) {
+            return Err(format!("the ABI `{name}` needs registers that E lacks; use {stem}e"));
+        }
+        // The stack would be too loosely aligned for a double.
+        if self.has(Features::EMBEDDED_ABI | Features::D | Features::RV32) {
+            return Err("the ABI `ilp32e` cannot be used with the extension D".into());
+        }
         Ok(())
     }
 
@@ -171,8 +183,23 @@ impl Subtarget {
         !self.features.intersects(Features::MEDIUM_CODE_MODEL | Features::POSITION_INDEPENDENT)
     }
 
-    pub fn reserved(self) -> Units {
+    pub fn reserved_by_user(self) -> Units {
         Units(self.reserved.into())
+    }
+
+    /// The registers that the compiler leaves alone, because the user says so or they do not exist.
+    pub fn reserved(self) -> Units {
+        self.reserved_by_user() | if self.has(Features::E) { UPPER_INTEGERS } else { Units::NONE }
+    }
+
+    /// What the stack pointer is a multiple of at a call.
+    pub fn stack_alignment(self) -> Align {
+        Align::of(if self.has(Features::EMBEDDED_ABI) { self.word().bytes().into() } else { 16 })
+    }
+
+    /// How many integer registers carry arguments.
+    pub fn argument_count(self) -> u8 {
+        if self.has(Features::EMBEDDED_ABI) { 6 } else { ARGUMENT_COUNT }
     }
 
     /// Whether an extension is in use under which other compilers pass vectors in another way.

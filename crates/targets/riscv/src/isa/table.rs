@@ -7,7 +7,7 @@
 use seldag_machine::{Description, Opcode, Properties, RegisterClass};
 
 use crate::isa::field::Field::{self, *};
-use crate::isa::registers::{FLOAT, INTEGER, RA, T1, units};
+use crate::isa::registers::{FLOAT, INTEGER, RA, ROUTINE_SCRATCH, T1, units};
 use crate::isa::subtarget::Features;
 
 /// How a real instruction is spelt and encoded.
@@ -180,8 +180,8 @@ instructions! {
     ECALL      "ecall"      0x0000_0073 BARE [] [];
     EBREAK     "ebreak"     0x0010_0073 BARE [] [SIDE_EFFECTS];
     UNIMP      "unimp"      0xc000_1073 BARE [] [SIDE_EFFECTS];
-    SRET       "sret"       0x1020_0073 BARE [] [];
-    MRET       "mret"       0x3020_0073 BARE [] [];
+    SRET       "sret"       0x1020_0073 BARE [] [RETURN];
+    MRET       "mret"       0x3020_0073 BARE [] [RETURN];
     WFI        "wfi"        0x1050_0073 BARE [] [];
     SFENCE_VMA "sfence.vma" 0x1200_0073 SOURCES [] [];
     CSRRW      "csrrw"      0x0000_1073 CONTROL [] [SIDE_EFFECTS];
@@ -542,12 +542,12 @@ instructions! {
     SD_PAIR    "sd"         0x0000_3023 PAIR_STORE [ZILSD | RV32] [];
 
     // Prologues and epilogues. These have only 16 bits.
-    CM_PUSH    "cm.push"    0x0000_b802 PUSH [ZCMP] [];
-    CM_POP     "cm.pop"     0x0000_ba02 POP [ZCMP] [];
-    CM_POPRETZ "cm.popretz" 0x0000_bc02 POP [ZCMP] [];
-    CM_POPRET  "cm.popret"  0x0000_be02 POP [ZCMP] [];
-    CM_MVSA01  "cm.mvsa01"  0x0000_ac22 TWO_MOVES [ZCMP] [];
-    CM_MVA01S  "cm.mva01s"  0x0000_ac62 TWO_MOVES [ZCMP] [];
+    CM_PUSH    "cm.push"    0x0000_b802 PUSH [ZCMP] [STORES | SIDE_EFFECTS];
+    CM_POP     "cm.pop"     0x0000_ba02 POP [ZCMP] [LOADS | SIDE_EFFECTS];
+    CM_POPRETZ "cm.popretz" 0x0000_bc02 POP [ZCMP] [LOADS | RETURN];
+    CM_POPRET  "cm.popret"  0x0000_be02 POP [ZCMP] [LOADS | RETURN];
+    CM_MVSA01  "cm.mvsa01"  0x0000_ac22 TWO_MOVES [ZCMP] [RESTRICTED_USES];
+    CM_MVA01S  "cm.mva01s"  0x0000_ac62 TWO_MOVES [ZCMP] [RESTRICTED_USES];
 
     @pseudo
     /// `result = LI number`.
@@ -581,6 +581,10 @@ instructions! {
     CALL [CALL] { implicit_definitions: units(RA) }
     /// `TAIL callee`, which is an address or `t1`.
     TAIL [RETURN] { implicit_definitions: units(T1) }
+    /// `sp = SAVE_BY_CALL routine, sp, registers`: the library's part of a prologue.
+    SAVE_BY_CALL [STORES | SIDE_EFFECTS] { implicit_definitions: ROUTINE_SCRATCH }
+    /// `RESTORE_BY_JUMP routine, sp`: the library's part of an epilogue, which also returns.
+    RESTORE_BY_JUMP [LOADS | RETURN] { implicit_definitions: ROUTINE_SCRATCH }
     /// A [`StackMapSite`](seldag_machine::StackMapSite) that is an ordinary call.
     PATCH_POINT [CALL] { implicit_definitions: units(RA) }
     /// Any other site. What is patched in may call too.

@@ -4,6 +4,8 @@
 //! register, and a larger one goes by reference. Named floats that the ABI covers take `fa0` to
 //! `fa7`, and any others travel as integers. A static chain takes `t2`. A result has at most two
 //! parts. A variadic function saves its unnamed registers just below its stack arguments.
+//!
+//! The E ABIs stop at `a5`, and `ilp32e` aligns nothing to more than a word.
 
 use std::cell::Cell;
 
@@ -85,6 +87,9 @@ impl Abi {
 
     /// Whether `part` is the first word of something that is aligned to two.
     fn starts_aligned_pair(&self, part: &Part) -> bool {
+        if self.subtarget.has(Features::EMBEDDED_ABI | Features::RV32) {
+            return false;
+        }
         let pair = 2 * self.subtarget.word().bytes();
         match part.carrier {
             Carrier::Floats { lanes: first, .. } => {
@@ -122,7 +127,7 @@ impl Abi {
             if part.whole.attributes.is_unnamed && self.starts_aligned_pair(part) {
                 integers = integers.next_multiple_of(2);
             }
-            if integers < ARGUMENT_COUNT {
+            if integers < self.subtarget.argument_count() {
                 assignment.locations.push(Location::Register(x(FIRST_ARGUMENT + integers)));
                 integers += 1;
             } else {
@@ -151,6 +156,7 @@ impl Abi {
     }
 
     pub(crate) fn save_unnamed_arguments(&self, b: &Builder, parts: &[Part], named: &Assignment) {
+        let count = self.subtarget.argument_count();
         let mut taken = 0;
         for (part, &location) in parts.iter().zip(&named.locations) {
             if part.ty.is_float() || part.whole.attributes.is_static_chain {
@@ -158,11 +164,11 @@ impl Abi {
             }
             taken = match location {
                 Location::Register(register) => number(register) + 1 - FIRST_ARGUMENT,
-                Location::Stack(_) => ARGUMENT_COUNT,
+                Location::Stack(_) => count,
             };
         }
         self.named_stack_bytes.set(named.stack_bytes);
-        b.function().frame.first_variadic_register = (taken < ARGUMENT_COUNT).then_some(taken);
+        b.function().frame.first_variadic_register = (taken < count).then_some(taken);
     }
 
     /// A `va_list` is one pointer, which runs from the saved registers on into the stack arguments.
@@ -171,7 +177,8 @@ impl Abi {
         let first = b.function().frame.first_variadic_register;
         let start = match first {
             Some(first) => {
-                let size = u64::from(word.bytes()) * u64::from(ARGUMENT_COUNT - first);
+                let unnamed = self.subtarget.argument_count() - first;
+                let size = u64::from(word.bytes()) * u64::from(unnamed);
                 let slot = b.function().frame.add_slot(
                     SlotKind::VariadicRegisters,
                     size,

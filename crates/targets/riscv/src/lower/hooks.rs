@@ -19,9 +19,8 @@ use crate::isa::registers::{self, FIRST_ARGUMENT, FLOAT, FP, INTEGER, SP, f, x};
 use crate::isa::subtarget::{Features, Subtarget};
 use crate::lower::abi::Abi;
 use crate::lower::{extensions, intrinsics};
-use crate::passes::frame;
-use crate::select;
 use crate::select::nodes::{IS_EXTENDED, NODES, READ_CSR, READ_CSR_PAIR, WRITE_CSR};
+use crate::select::{self, INTERRUPT_KINDS};
 
 /// Four bits for each rounding mode: its number in `frm` by that of `FLT_ROUNDS`, and the other way
 /// round.
@@ -113,7 +112,7 @@ impl TargetLowering for Lowering {
     }
 
     fn stack_align(&self) -> Align {
-        frame::STACK_ALIGNMENT
+        self.subtarget.stack_alignment()
     }
 
     fn frame_features(&self) -> FrameFeatures {
@@ -126,6 +125,14 @@ impl TargetLowering for Lowering {
             preserved |= registers::ALL_FLOATS;
         }
         Some(preserved)
+    }
+
+    fn interrupts(&self) -> Option<Interrupts> {
+        let mut preserved = registers::GENERAL_INTEGERS;
+        if self.subtarget.has(Features::F) {
+            preserved |= registers::ALL_FLOATS;
+        }
+        Some(Interrupts { kinds: &INTERRUPT_KINDS, preserved })
     }
 
     fn action(&self, operation @ Operation { opcode, result, .. }: Operation) -> Action {
@@ -378,6 +385,15 @@ impl TargetLowering for Lowering {
             selector.refuse(
                 "cannot compile a vector argument or result, which an extension in use would \
                  pass in another way",
+            );
+        }
+        if self.subtarget.has(Features::ZVE32X)
+            && matches!(selector.opcode(node), Opcode::Call(_))
+            && selector.function().frame.interrupt_kind.is_some()
+        {
+            selector.refuse(
+                "cannot compile a call in an `interrupt` handler, which would have to save the \
+                 vector registers",
             );
         }
         select::select(selector, node, self.subtarget)

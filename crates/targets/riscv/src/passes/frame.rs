@@ -9,6 +9,7 @@
 //! outgoing arguments            <- sp
 //! ```
 //!
+//! A [group](super::save_groups) may save the first of those registers, in an order of its own.
 //! Over-aligned slots round `sp` down; if `sp` also moves in the body, `s1` keeps that value. A
 //! frame that twelve bits may not span saves `ra`, which then forms the long offsets. The shadow
 //! call stack grows upwards from `gp`.
@@ -20,21 +21,27 @@ use seldag_machine::{
     SlotKind, Units,
 };
 
+use super::save_groups::{SaveGroup, SaveMethod};
+use crate::isa::aliases::FLOAT_STATUS;
 use crate::isa::field::{is_short, low_part};
 use crate::isa::registers::{
-    self, ARGUMENT_COUNT, FIRST_ARGUMENT, FP, GP, INTEGER, RA, S1, SAVED_FLOATS, SAVED_INTEGERS,
-    SP, T1, T6, units,
+    self, ALL_FLOATS, FIRST_ARGUMENT, FP, GP, INTEGER, RA, S1, SAVED_FLOATS, SP, T1, T2, T6, units,
 };
-use crate::isa::subtarget::Subtarget;
+use crate::isa::subtarget::{Features, Subtarget};
 use crate::isa::table::memory_opcodes;
 use crate::isa::table::op::*;
 
-pub const STACK_ALIGNMENT: Align = Align::of(16);
 const ALIGNED_BASE: PhysicalRegister = S1;
+const ZERO: Operand = Operand::Immediate(0);
 const SCRATCH: PhysicalRegister = RA;
 /// Marks the end of the loop that probes the stack. It carries no argument, and no convention
 /// preserves it.
 const PROBE_LIMIT: PhysicalRegister = T1;
+/// The most bytes that rounding adds to the slots and the outgoing arguments.
+const MAX_PADDING: u64 = 32;
+/// The most bytes that a header has beyond the registers which it must save: padding, `ra`, `fcsr`,
+/// and those that a group takes along.
+const MAX_HEADER_GROWTH: u64 = 128;
 /// How many instructions back a long offset is sought for reuse.
 const SCRATCH_REACH: usize = 32;
 /// How many words above `sp` a compressed load or store reaches.
@@ -43,35 +50,9 @@ const COMPRESSED_WORDS: i64 = 64;
 /// mebibyte.
 const HUGE_FUNCTION: usize = 1 << 14;
 
-/// The register that the emitter may use for a far jump, if the function can be that long.
-pub fn register_for_far_jumps(function: &Function) -> Units {
-    let may_be_huge = function.instruction_count() >= HUGE_FUNCTION
-        || !function.assemblies.is_empty()
-        || !function.frame.stack_maps.sites.is_empty();
-    if may_be_huge && function.layout.len() > 1 { units(T6) } else { Units::NONE }
-}
-
-fn has_frame_pointer(function: &Function) -> bool {
-    function.frame.keeps_frame_pointer
-        || function.frame.has_dynamic_objects
-        || function.frame.may_realign(STACK_ALIGNMENT)
-}
-
-/// The frame pointer and the aligned base, where the function has them.
-pub fn base_registers(function: &Function) -> Units {
-    let mut bases = Units::NONE;
-    if has_frame_pointer(function) {
-        bases |= units(FP);
-    }
-    if function.frame.has_dynamic_objects && function.frame.may_realign(STACK_ALIGNMENT) {
-        bases |= units(ALIGNED_BASE);
-    }
-    bases
-}
-
 /// A bound on the distance from `sp` to any slot, not counting the header.
 fn greatest_offset(function: &Function) -> u64 {
-    let mut below = u64::from(function.frame.outgoing_bytes) + 2 * STACK_ALIGNMENT.bytes();
+    let mut below = u64::from(function.frame.outgoing_bytes) + MAX_PADDING;
     let mut above = 0;
     for slot in function.frame.slots.iter() {
         match slot.kind {
@@ -82,6 +63,16 @@ fn greatest_offset(function: &Function) -> u64 {
     below.saturating_add(above)
 }
 
+fn saved_units(header: &FrameHeader) -> Units {
+    header.saved.iter().fold(Units::NONE, |all, saved| all | units(saved.register))
+}
+
+/// An interrupt handler that may compute with floats must not change the flags of the code that it
+/// has interrupted. It keeps `fcsr` in the lowest word of its header.
+fn saves_float_status(function: &Function, saved: Units) -> bool {
+    function.frame.interrupt_kind.is_some() && saved.intersects(ALL_FLOATS)
+}
+
 fn immediate(
     opcode: Opcode,
     to: PhysicalRegister,
@@ -89,6 +80,12 @@ fn immediate(
     number: i64,
 ) -> InstructionData {
     InstructionData::new(opcode, &[to.into()], &[from.into(), Operand::Immediate(number)])
+}
+
+/// Reads `fcsr` into the scratch register, with the instruction `opcode` and its `source`.
+fn access_float_status(opcode: Opcode, source: Operand) -> InstructionData {
+    let number = Operand::Immediate(FLOAT_STATUS.into());
+    InstructionData::new(opcode, &[SCRATCH.into()], &[number, source])
 }
 
 /// Sets `to` to `base + offset`, by way of `scratch`.
@@ -180,12 +177,57 @@ fn realign(function: &mut Function, position: Position, layout: &FrameLayout) {
     }
 }
 
+/// The steps in which a prologue saves registers. An epilogue takes them backwards.
+#[derive(Clone, Copy)]
+struct SavePlan {
+    group: Option<SaveGroup>,
+    /// How far `sp` is down after the group is saved.
+    group_depth: i64,
+    /// The registers that are stored one by one,
+    singles: Units,
+    /// while `sp` is this far down.
+    depth: i64,
+}
+
 /// Builds the frames of one subtarget.
 pub struct Frames {
     pub subtarget: Subtarget,
 }
 
 impl Frames {
+    /// The register that the emitter may use for a far jump, if the function can be that long.
+    pub fn register_for_far_jumps(&self, function: &Function) -> Units {
+        let may_be_huge = function.instruction_count() >= HUGE_FUNCTION
+            || !function.assemblies.is_empty()
+            || !function.frame.stack_maps.sites.is_empty();
+        if !may_be_huge || function.layout.len() <= 1 {
+            return Units::NONE;
+        }
+        units(if self.subtarget.has(Features::E) { T2 } else { T6 })
+    }
+
+    fn may_realign(&self, function: &Function) -> bool {
+        function.frame.may_realign(self.subtarget.stack_alignment())
+    }
+
+    fn has_frame_pointer(&self, function: &Function) -> bool {
+        function.frame.keeps_frame_pointer
+            || function.frame.has_dynamic_objects
+            || self.may_realign(function)
+    }
+
+    /// The frame pointer and the aligned base, where the function has them.
+    pub fn base_registers(&self, function: &Function) -> Units {
+        let mut bases = Units::NONE;
+        if self.has_frame_pointer(function) {
+            bases |= units(FP);
+        }
+        if function.frame.has_dynamic_objects && self.may_realign(function) {
+            bases |= units(ALIGNED_BASE);
+        }
+        bases
+    }
+
     /// The size of a register as the frame saves it.
     fn saved_bytes(&self, function: &Function, register: PhysicalRegister) -> u32 {
         if registers::class(register) == INTEGER {
@@ -199,41 +241,78 @@ impl Frames {
 
     /// The bytes of the argument registers that a variadic function saves.
     fn variadic_bytes(&self, function: &Function) -> i64 {
-        let count =
-            function.frame.first_variadic_register.map_or(0, |first| ARGUMENT_COUNT - first);
+        let all = self.subtarget.argument_count();
+        let count = function.frame.first_variadic_register.map_or(0, |first| all - first);
         i64::from(count) * i64::from(self.subtarget.word().bytes())
     }
 
-    pub(crate) fn header(&self, function: &Function, needs: &FrameNeeds) -> FrameHeader {
-        let mut header = FrameHeader { scratch: Some(SCRATCH), ..FrameHeader::default() };
-        let mut depth = STACK_ALIGNMENT.round_up(self.variadic_bytes(function) as u64);
+    /// The registers that the prologue must save.
+    fn registers_to_save(&self, function: &Function, needs: &FrameNeeds) -> Units {
+        let frame = &function.frame;
         let floats =
             if self.subtarget.float_argument_bytes > 0 { SAVED_FLOATS } else { Units::NONE };
-        let unwound = if function.frame.saves_all_registers { floats } else { Units::NONE };
-        let preserved = (SAVED_INTEGERS | floats | units(RA) | function.frame.also_preserved)
-            & !self.subtarget.reserved();
-        let written = needs.written | unwound | register_for_far_jumps(function);
-        let mut saved = written & preserved | base_registers(function);
-        if has_frame_pointer(function) {
+        let preserved = function.tables.registers.callee_saved | floats | frame.also_preserved;
+        let preserved = (preserved | units(RA)) & !self.subtarget.reserved();
+        let mut written = needs.written | self.register_for_far_jumps(function);
+        // A callee may keep only the low half of a saved float, and an interrupt needs all of it.
+        let loses_halves = frame.interrupt_kind.is_some()
+            && needs.has_calls
+            && self.subtarget.float_bytes() > self.subtarget.float_argument_bytes;
+        if frame.saves_all_registers || loses_halves {
+            written |= floats;
+        }
+        let mut saved = written & preserved | self.base_registers(function);
+
+        let header_bytes = self.variadic_bytes(function) as u64 + 8 * saved.iter().count() as u64;
+        let span = greatest_offset(function).saturating_add(header_bytes + MAX_HEADER_GROWTH);
+        let is_far = span >= frame.probe_interval.map_or(2048, u64::from);
+        // Where the stack is probed, saving `ra` is the first probe.
+        if is_far || self.has_frame_pointer(function) || saves_float_status(function, saved) {
+            saved |= units(RA);
+        }
+        if is_far && frame.probe_interval.is_some() {
+            saved |= units(PROBE_LIMIT) & preserved;
+        }
+        saved
+    }
+
+    pub(crate) fn header(&self, function: &Function, needs: &FrameNeeds) -> FrameHeader {
+        let alignment = self.subtarget.stack_alignment();
+        let mut header = FrameHeader { scratch: Some(SCRATCH), ..FrameHeader::default() };
+        let mut depth = alignment.round_up(self.variadic_bytes(function) as u64);
+        if self.has_frame_pointer(function) {
             header.frame_pointer = Some((FP, -(depth as i32)));
         }
         if needs.is_realigned && function.frame.has_dynamic_objects {
             header.aligned_base = Some(ALIGNED_BASE);
         }
-        let span =
-            greatest_offset(function).saturating_add(depth + 8 * (saved.iter().count() as u64 + 2));
-        // Where the stack is probed, saving `ra` is the first probe.
-        if header.frame_pointer.is_some()
-            || span >= function.frame.probe_interval.map_or(2048, u64::from)
-        {
-            saved |= units(RA);
-        }
-        for register in saved.iter().map(|unit| PhysicalRegister(unit as u16)) {
+        let mut saved = self.registers_to_save(function, needs);
+        let mut place = |register, depth: &mut u64| {
             let bytes = u64::from(self.saved_bytes(function, register));
-            depth = (depth + bytes).next_multiple_of(bytes);
-            header.saved.push(SavedRegister { register, offset: -(depth as i32) });
+            *depth = (*depth + bytes).next_multiple_of(bytes);
+            header.saved.push(SavedRegister { register, offset: -(*depth as i32) });
+        };
+        let group = SaveGroup::choose(self.subtarget, function, saved);
+        let group_bytes = group.map_or(0, |group| group.bytes() as u64);
+        let calls_routine = group.is_some_and(|group| group.method == SaveMethod::Routine);
+        if let Some(group) = group {
+            for register in group.registers() {
+                place(register, &mut depth);
+            }
+            saved = saved & !group.units();
         }
-        header.bytes = STACK_ALIGNMENT.round_up(depth) as u32;
+        // A routine fills its padding with further registers.
+        if calls_routine {
+            depth = group_bytes;
+        }
+        for unit in saved.iter() {
+            place(PhysicalRegister(unit as u16), &mut depth);
+        }
+        if saves_float_status(function, saved) {
+            depth += 4;
+        }
+        header.bytes = alignment.round_up(depth.max(group_bytes)) as u32;
+        header.is_only_for_entry = calls_routine;
         header
     }
 
@@ -276,6 +355,20 @@ impl Frames {
         }
     }
 
+    /// How the prologue saves the registers of its header.
+    fn plan(&self, function: &Function, layout: &FrameLayout) -> SavePlan {
+        let saved = saved_units(&layout.header);
+        let depth = self.first_step(function, layout);
+        let Some(group) = SaveGroup::choose(self.subtarget, function, saved) else {
+            return SavePlan { group: None, group_depth: 0, singles: saved, depth };
+        };
+        let is_probed = layout.probes(&function.frame, layout.bytes).is_some();
+        let group_depth = group.bytes_within(if is_probed { depth } else { layout.bytes as i64 });
+        let singles = saved & !group.units();
+        let depth = if singles == Units::NONE { group_depth } else { depth.max(group_depth) };
+        SavePlan { group: Some(group), group_depth, singles, depth }
+    }
+
     /// Stores or loads a register at its place, while `sp` is `depth` down.
     fn transfer(
         &self,
@@ -313,14 +406,14 @@ impl Frames {
         if uses_shadow_call_stack(function, layout) {
             self.push_return_address(function, position);
         }
-        let first = self.first_step(function, layout);
-        insert(
-            function,
-            position,
-            from_stack_pointer(SP, -first, SCRATCH),
-            Some(FrameStep::cfa(SP, first)),
-        );
-        self.save_registers(function, position, layout, first);
+        let plan = self.plan(function, layout);
+        let first = plan.depth;
+        if let Some(group) = plan.group {
+            group.save(function, position, plan.group_depth);
+        }
+        let code = from_stack_pointer(SP, plan.group_depth - first, SCRATCH);
+        insert(function, position, code, Some(FrameStep::cfa(SP, first)));
+        self.save_registers(function, position, layout, plan);
         if let Some((pointer, offset)) = layout.header.frame_pointer {
             let code = from_stack_pointer(pointer, first + i64::from(offset), SCRATCH);
             insert(function, position, code, Some(FrameStep::cfa(pointer, (-offset).into())));
@@ -351,27 +444,31 @@ impl Frames {
         insert(function, position, code, Some(FrameStep::shadow_stack(GP, 0)));
     }
 
-    /// Stores the caller's registers and the unnamed arguments, while `sp` is `depth` down.
+    /// Stores the caller's registers that no group has saved, and the unnamed arguments.
     fn save_registers(
         &self,
         function: &mut Function,
         position: Position,
         layout: &FrameLayout,
-        depth: i64,
+        SavePlan { singles, depth, .. }: SavePlan,
     ) {
         let mut code = Vec::new();
-        let mut all = Units::NONE;
         for &saved in &layout.header.saved {
-            code.push(self.transfer(function, saved, depth, true));
-            all |= units(saved.register);
+            if singles.intersects(units(saved.register)) {
+                code.push(self.transfer(function, saved, depth, true));
+            }
         }
         // None of them changes before the last is stored, so one step serves for all.
-        insert(function, position, code, Some(FrameStep::save(all)));
-        for index in
-            function.frame.first_variadic_register.unwrap_or(ARGUMENT_COUNT)..ARGUMENT_COUNT
-        {
+        insert(function, position, code, Some(FrameStep::save(singles)));
+        if saves_float_status(function, singles) {
+            let place = Operand::Immediate(depth - i64::from(layout.header.bytes));
+            let store = InstructionData::new(SW, &[], &[SCRATCH.into(), SP.into(), place]);
+            function.insert_all(position, [access_float_status(CSRRS, ZERO), store]);
+        }
+        let count = self.subtarget.argument_count();
+        for index in function.frame.first_variadic_register.unwrap_or(count)..count {
             let register = registers::x(FIRST_ARGUMENT + index);
-            let offset = -i32::from(ARGUMENT_COUNT - index) * self.subtarget.word().bytes() as i32;
+            let offset = -i32::from(count - index) * self.subtarget.word().bytes() as i32;
             let store = self.transfer(function, SavedRegister { register, offset }, depth, true);
             function.insert(position, store);
         }
@@ -403,10 +500,9 @@ impl Frames {
             without_frame_pointer(FrameStep::cfa(PROBE_LIMIT, depth + probed)),
         );
         let [_, store] = memory_opcodes(INTEGER, self.subtarget.word().bytes());
-        let zero = Operand::Immediate(0);
         let body = [
             immediate(ADDI, SP, SP, -(step as i64)),
-            InstructionData::new(store, &[], &[zero, SP.into(), zero]),
+            InstructionData::new(store, &[], &[ZERO, SP.into(), ZERO]),
         ];
         let repeat = |start| {
             InstructionData::new(BNE, &[], &[SP.into(), PROBE_LIMIT.into(), Operand::Block(start)])
@@ -429,7 +525,13 @@ impl Frames {
         layout: &FrameLayout,
     ) {
         let position = Position::Before(exit);
-        let first = self.first_step(function, layout);
+        let is_plain_return = function[exit].opcode == RET;
+        let mut plan = self.plan(function, layout);
+        // A routine cannot restore the registers and then go anywhere but to the caller.
+        if !is_plain_return && plan.group.is_some_and(|group| group.method == SaveMethod::Routine) {
+            plan = SavePlan { group: None, singles: saved_units(&layout.header), ..plan };
+        }
+        let first = plan.depth;
         let from_sp = Some(FrameStep::cfa(SP, first));
         let code = match layout.header.frame_pointer {
             Some((pointer, offset))
@@ -440,18 +542,44 @@ impl Frames {
             _ => from_stack_pointer(SP, layout.bytes as i64 - first, SCRATCH),
         };
         insert(function, position, code, from_sp);
-        for &saved in &layout.header.saved {
-            let load = self.transfer(function, saved, first, false);
-            insert(function, position, vec![load], from_sp.filter(|_| saved.register == FP));
+        self.restore_registers(function, position, layout, plan);
+
+        let has_shadow = uses_shadow_call_stack(function, layout);
+        if let Some(group) = plan.group {
+            let code = from_stack_pointer(SP, first - plan.group_depth, SCRATCH);
+            let step = FrameStep::release(SP, plan.group_depth).and_save(group.units());
+            insert(function, position, code, Some(step));
+            if is_plain_return && !has_shadow {
+                return group.restore_and_return(function, exit, plan.group_depth);
+            }
+            group.pop(function, position, plan.group_depth);
+        } else {
+            let code = from_stack_pointer(SP, first, SCRATCH);
+            insert(function, position, code, Some(FrameStep::release(SP, 0)));
         }
-        insert(
-            function,
-            position,
-            from_stack_pointer(SP, first, SCRATCH),
-            Some(FrameStep::release(SP, 0)),
-        );
-        if uses_shadow_call_stack(function, layout) {
+        if has_shadow {
             self.pop_return_address(function, position);
+        }
+    }
+
+    /// Loads the registers that no group restores.
+    fn restore_registers(
+        &self,
+        function: &mut Function,
+        position: Position,
+        layout: &FrameLayout,
+        SavePlan { singles, depth, .. }: SavePlan,
+    ) {
+        if saves_float_status(function, singles) {
+            let load = immediate(LW, SCRATCH, SP, depth - i64::from(layout.header.bytes));
+            function.insert_all(position, [load, access_float_status(CSRRW, SCRATCH.into())]);
+        }
+        for &saved in &layout.header.saved {
+            if singles.intersects(units(saved.register)) {
+                let load = self.transfer(function, saved, depth, false);
+                let step = (saved.register == FP).then_some(FrameStep::cfa(SP, depth));
+                insert(function, position, vec![load], step);
+            }
         }
     }
 

@@ -14,11 +14,15 @@ use crate::isa::subtarget::{Features, Subtarget};
 use crate::isa::table;
 use crate::isa::table::op::*;
 use crate::passes::extensions;
-use crate::passes::frame::{self, Frames};
+use crate::passes::frame::Frames;
+use crate::passes::pair_moves;
 
 /// It goes first, so that the shared passes spend nothing on extensions that are needless.
 const EARLY_PASSES_OF_RV64: &[Pass<Transform>] =
     &[Pass::optimized("remove-extensions", extensions::remove_extensions)];
+/// It needs the final registers, and the copies of returns that layout has made.
+const LATE_PASSES_OF_ZCMP: &[Pass<Transform>] =
+    &[Pass::optimized("pair-moves", pair_moves::pair_moves)];
 
 /// The machine-level hooks of one subtarget.
 #[derive(Clone, Copy, Debug)]
@@ -67,8 +71,8 @@ impl MachineTarget for Machine {
             if function.frame.reserves_frame_pointer { registers::units(FP) } else { Units::NONE };
         self.subtarget.reserved()
             | frame_pointer
-            | frame::base_registers(function)
-            | frame::register_for_far_jumps(function)
+            | self.frames().base_registers(function)
+            | self.frames().register_for_far_jumps(function)
     }
 
     fn compact_registers(&self) -> Units {
@@ -100,6 +104,10 @@ impl MachineTarget for Machine {
         if self.subtarget.is_64_bit() { EARLY_PASSES_OF_RV64 } else { &[] }
     }
 
+    fn late_passes(&self) -> &'static [Pass<Transform>] {
+        if self.subtarget.has(Features::ZCMP) { LATE_PASSES_OF_ZCMP } else { &[] }
+    }
+
     /// The loop of a compare-and-exchange reads its operands again after it has written its
     /// results.
     fn insert_custom(&self, function: &mut Function, instruction: Instruction) {
@@ -115,7 +123,7 @@ impl MachineTarget for Machine {
     }
 
     fn stack_alignment(&self) -> Align {
-        frame::STACK_ALIGNMENT
+        self.subtarget.stack_alignment()
     }
 
     fn frame_limit(&self) -> u64 {

@@ -3,3 +3,5 @@
 mod extensions;
 pub mod frame;
 pub mod hooks;
+mod pair_moves;
+mod save_groups;

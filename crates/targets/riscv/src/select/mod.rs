@@ -35,6 +35,10 @@ const WITH_PATTERNS: Features = Features::B
     .union(Features::ZFA)
     .union(Features::ZFHMIN);
 
+/// The kinds of interrupt handler, and the instruction by which each returns.
+pub const INTERRUPT_KINDS: [&str; 2] = ["machine", "supervisor"];
+const INTERRUPT_RETURNS: [machine::Opcode; 2] = [MRET, SRET];
+
 pub fn select(selector: &Selector, node: Value, subtarget: Subtarget) -> Option<Selected> {
     let s = &Patterns { selector, subtarget };
     if subtarget.features.intersects(WITH_PATTERNS)
@@ -119,12 +123,13 @@ fn control(s: &Patterns, node: Value) -> Option<Selected> {
     let callee = |value| symbol(value).unwrap_or_else(|| s.register(value));
     // The epilogue leaves `t1` alone, and no argument is in it.
     let tail_callee = |value| symbol(value).unwrap_or_else(|| s.copy_to(T1, s.register(value)));
+    let handler_return = || s.function().frame.interrupt_kind.map(|kind| INTERRUPT_RETURNS[kind]);
     rules! { s, node;
         patch_point:      Call(_, &StackMapSite()) => s.stack_map(PATCH_POINT, node);
         stack_map:        StackMap() => s.stack_map(STACK_MAP, node);
         call:             Call(_, to) => CALL(callee(to));
         tail_call:        TailCall(_, to) => TAIL(tail_callee(to));
-        return_to_caller: Return() => RET();
+        return_to_caller: Return() => s.apply(handler_return().unwrap_or(RET), &[]);
         jump:             Br[block]() => J(block);
         branch:           BrCond[taken, otherwise](_, condition)
             => { branch(condition, taken); J(otherwise) };
