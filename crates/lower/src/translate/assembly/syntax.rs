@@ -114,6 +114,7 @@ pub fn template(
         return Err("it has a null character".into());
     }
     let mut pieces = Vec::new();
+    let mut is_among_dialects = false;
     let literal = |text: &str| TemplatePiece::Text(text.into());
     while let Some((before, after)) = text.split_once('$') {
         let digits = after.len() - after.trim_start_matches(|c: char| c.is_ascii_digit()).len();
@@ -126,10 +127,17 @@ pub fn template(
         pieces.push(literal(before));
         let piece = match (number, modifier) {
             ("$", _) => literal("$"),
-            ("(" | ")", _) => continue,
+            // clang escapes these signs wherever they stand, as in `.byte 1 | 2`.
+            ("|", _) if !is_among_dialects => literal("|"),
+            (")", _) if !is_among_dialects => literal("}"),
+            ("(" | ")", _) => {
+                is_among_dialects = number == "(";
+                continue;
+            }
             // Only the first of several dialects is kept.
             ("|", _) => {
-                text = text.split_once("$)").map_or("", |(_, rest)| rest);
+                text = text.split_once("$)").ok_or("`$(` has no `$)`")?.1;
+                is_among_dialects = false;
                 continue;
             }
             ("", "uid") => TemplatePiece::Unique,
