@@ -110,6 +110,8 @@ pub struct Module<'a> {
     pub symbols: &'a SymbolTable,
     /// The source file's name, for the symbol table.
     pub file_name: Option<Box<[u8]>>,
+    /// Those that `.file` gives in assembly text.
+    pub(crate) other_file_names: Vec<Vec<u8>>,
     pub(crate) sections: IndexVec<SectionId, Section>,
     pub(crate) items: Vec<ModuleItem>,
     /// The fragments that follow all else in their sections, by the number of their subsection.
@@ -129,6 +131,7 @@ impl<'a> Module<'a> {
             linker: Linker::default(),
             symbols,
             file_name: None,
+            other_file_names: Vec::new(),
             sections: IndexVec::default(),
             items: Vec::new(),
             subsections: BTreeMap::new(),
@@ -198,7 +201,8 @@ impl<'a> Module<'a> {
         code: SectionId,
         Annex { mut section, align, data }: Annex,
     ) {
-        section.linked_to = Some(*self.representatives.entry(code).or_insert(function));
+        let representative = *self.representatives.entry(code).or_insert(function);
+        section.linked_to = Some(Symbol::Global(representative));
         section.group = self.sections[code].group.clone();
         let placement = Placement { section: self.section(section), align };
         self.items.push(ModuleItem::Annex { function, placement, data });
@@ -225,7 +229,8 @@ impl<'a> Module<'a> {
         assembled: Assembled,
     ) {
         for Fragment { destination, align, binary } in assembled.fragments {
-            let section = destination.section.map_or(home, |section| self.section(section));
+            let section =
+                destination.section.map_or(home, |section| self.mentioned_section(section));
             let items = match destination.subsection {
                 0 => &mut self.items,
                 number => self.subsections.entry(number).or_default(),
@@ -234,6 +239,19 @@ impl<'a> Module<'a> {
             items.push(ModuleItem::Fragment { owner, placement, binary });
         }
         self.declarations.extend(assembled.declarations);
+        self.other_file_names.extend(assembled.file_names);
+    }
+
+    /// Assembly text may give only the name of a section that the compiler has described.
+    fn mentioned_section(&mut self, section: Section) -> SectionId {
+        if section == section.identity() && !self.section_ids.contains_key(&section) {
+            let is_meant =
+                |known: &Section| known.name == section.name && known.identity() == section;
+            if let Some((id, _)) = self.sections.enumerate().find(|(_, known)| is_meant(known)) {
+                return id;
+            }
+        }
+        self.section(section)
     }
 
     /// Names the tools that made the module, in `.comment`.
@@ -247,11 +265,7 @@ impl<'a> Module<'a> {
             data.push_bytes(tool);
             data.push_bytes(&[0]);
         }
-        let flags = SectionFlags::MERGEABLE | SectionFlags::STRINGS;
-        let section = self.section(Section {
-            entry_size: 1,
-            ..Section::new(".comment", SectionKind::Bytes, flags)
-        });
+        let section = self.section(Section::comments());
         self.items.push(ModuleItem::Comment {
             placement: Placement { section, align: Align::BYTE },
             data,

@@ -3,6 +3,7 @@
 use object::elf;
 
 use crate::ids::GlobalSymbol;
+use crate::symbol::Symbol;
 
 const SHT_LLVM_LINKER_OPTIONS: u32 = 0x6fff_4c01;
 
@@ -65,11 +66,13 @@ pub struct Section {
     pub entry_size: u32,
     /// The sections with which the linker keeps or drops it.
     pub group: Option<Group>,
-    /// `SHF_LINK_ORDER`: the linker keeps it while it keeps the section of this global, and sorts
-    /// it by that. Assembly text needs the global to be defined first.
-    pub linked_to: Option<GlobalSymbol>,
+    /// `SHF_LINK_ORDER`: the linker keeps it while it keeps the section of this symbol, and sorts
+    /// it by that. Assembly text needs the symbol to be defined first.
+    pub linked_to: Option<Symbol>,
     /// Sets it apart from others of its name, so that the linker can drop this global alone.
     pub only_for: Option<GlobalSymbol>,
+    /// The number by which assembly text sets it apart from others of its name.
+    pub unique: Option<u32>,
 }
 
 /// Sections that the linker keeps or drops together.
@@ -86,6 +89,12 @@ impl Section {
         Self::new(".eh_frame", SectionKind::Bytes, SectionFlags::ALLOCATED)
     }
 
+    /// `.comment`, which names the tools that made an object.
+    pub(crate) fn comments() -> Self {
+        let flags = SectionFlags::MERGEABLE | SectionFlags::STRINGS;
+        Self { entry_size: 1, ..Self::new(".comment", SectionKind::Bytes, flags) }
+    }
+
     pub(crate) fn debug_frames() -> Self {
         debug_section(gimli::SectionId::DebugFrame)
     }
@@ -100,6 +109,17 @@ impl Section {
             group: None,
             linked_to: None,
             only_for: None,
+            unique: None,
+        }
+    }
+
+    /// The section without its type and flags, which a later mention in assembly text may leave out.
+    pub(crate) fn identity(&self) -> Self {
+        Self {
+            kind: SectionKind::Bytes,
+            flags: SectionFlags::empty(),
+            entry_size: 0,
+            ..self.clone()
         }
     }
 }

@@ -119,6 +119,8 @@ pub enum Visibility {
     Hidden,
     /// They can see it, but not replace it.
     Protected,
+    /// It is hidden, and they never get its address either.
+    Internal,
 }
 
 /// What a symbol stands for.

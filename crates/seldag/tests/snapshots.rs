@@ -238,7 +238,7 @@ fn a_mistake_in_assembly_shows_its_text_and_place() {
         error(
             "define void @f() {\n  call void asm \"{ r0 = #1; r0 = #2 }\", \"\"()\n  ret void\n}",
         ),
-        error("module asm \".altmacro\""),
+        error("module asm \".loc 1 1\""),
     ];
     expect_test::expect_file!["snapshots/assembly_errors.txt"]
         .assert_eq(&(errors.join("\n\n") + "\n"));

@@ -17,7 +17,7 @@ fn run(text: &str, cpu: &str, options: &[&str]) -> io::Result<Output> {
     let mut source = tempfile::NamedTempFile::new()?;
     source.write_all(text.as_bytes())?;
     let output = Command::new("llvm-mc-22")
-        .args(["-triple=hexagon", "-mcpu", cpu, "-mattr=+audio", "-show-encoding"])
+        .args(["-triple=hexagon", "-mcpu", cpu, "-mattr=+audio,+zreg", "-show-encoding"])
         .arg(format!(
             "-mattr=+hvx{},+hvx-length128b,+hvx-ieee-fp",
             cpu.trim_start_matches("hexagon").trim_end_matches('t')

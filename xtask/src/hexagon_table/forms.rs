@@ -1,4 +1,4 @@
-//! The instructions to probe: those of clang's header, and those of `forms.txt`.
+//! The instructions to probe: those of clang's header, and those of the two files of forms.
 
 use std::collections::BTreeMap;
 
@@ -25,22 +25,23 @@ impl InstructionForm {
 }
 
 const OLDEST_VERSION: u32 = 60;
+/// The flag of a form that only assembly text uses.
+pub const BY_HAND: &str = "by_hand";
 
 /// Every form, by name.
 pub fn all(header: &str, vector_header: &str) -> Vec<InstructionForm> {
     let listed = intrinsics(header).into_iter().chain(intrinsics(vector_header));
     let mut forms: BTreeMap<String, InstructionForm> =
         listed.map(|form| (form.name.clone(), form)).collect();
-    let lines = include_str!("forms.txt")
-        .lines()
-        .filter(|line| !line.is_empty() && !line.starts_with("//"));
-    let (directives, templates): (Vec<_>, Vec<_>) = lines
-        .partition(|line| ["set ", "flag ", "omit "].iter().any(|word| line.starts_with(word)));
-    let mut lines: Vec<String> = templates.into_iter().map(String::from).collect();
-    for set in directives.iter().filter_map(|line| line.strip_prefix("set ")) {
-        lines = lines.iter().flat_map(|line| expand(line, set)).collect();
+    let (directives, templates) = directives_and_templates(include_str!("forms.txt"));
+    let (more_sets, by_hand) = directives_and_templates(include_str!("forms_by_hand.txt"));
+    let sets = [&directives[..], &more_sets].concat();
+    for mut form in expand_all(&by_hand, &sets) {
+        form.flags.push(BY_HAND.into());
+        let name = form.name.clone();
+        assert!(forms.insert(name.clone(), form).is_none(), "there are two forms of {name}");
     }
-    for mut form in lines.iter().map(|line| parse(line)) {
+    for mut form in expand_all(&templates, &sets) {
         // This replaces the header's entry, and is still an intrinsic.
         if forms.contains_key(&form.name) {
             form.flags.push("intrinsic".into());
@@ -60,6 +61,21 @@ pub fn all(header: &str, vector_header: &str) -> Vec<InstructionForm> {
         }
     }
     forms.into_values().collect()
+}
+
+fn directives_and_templates(file: &str) -> (Vec<&str>, Vec<&str>) {
+    let lines = file.lines().filter(|line| !line.is_empty() && !line.starts_with("//"));
+    lines.partition(|line| ["set ", "flag ", "omit "].iter().any(|word| line.starts_with(word)))
+}
+
+/// The forms that `templates` stand for, given the sets among `directives`.
+fn expand_all(templates: &[&str], directives: &[&str]) -> Vec<InstructionForm> {
+    let mut lines: Vec<String> = templates.iter().map(|&line| line.into()).collect();
+    // A row of one set may mention a later set.
+    for set in directives.iter().filter_map(|line| line.strip_prefix("set ")) {
+        lines = lines.iter().flat_map(|line| expand(line, set)).collect();
+    }
+    lines.iter().map(|line| parse(line)).collect()
 }
 
 /// One line for each row of `set` if `line` mentions it, or else `line`.

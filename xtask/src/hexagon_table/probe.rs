@@ -47,6 +47,9 @@ impl<'a> Probe<'a> {
                 OperandKind::Register(Format::Pair | Format::ShortPair | Format::VectorPair) => {
                     registers.next().unwrap_or_default() / 2
                 }
+                OperandKind::Register(Format::VectorQuad) => 4,
+                // No flip of one bit leads from c3:2 to a pair that cannot be written.
+                OperandKind::Register(Format::ControlPair) => 1,
                 // The producer is the word just before.
                 OperandKind::Register(Format::New) => 1,
                 OperandKind::Register(Format::NewVector) => 2,
@@ -60,7 +63,7 @@ impl<'a> Probe<'a> {
 
     /// The packets to assemble, in the order in which [`Self::solve`] reads them.
     pub fn packets(&self) -> Vec<String> {
-        let mut packets = vec![self.packet(&self.base, None)];
+        let mut packets = vec![self.plain_packet()];
         for (position, &(_, kind)) in self.operands.iter().enumerate() {
             for bit in 0..self.width(position) {
                 let mut values = self.base.clone();
@@ -79,9 +82,14 @@ impl<'a> Probe<'a> {
         packets
     }
 
+    /// The instruction with its base operands, and the producers of those that are new.
+    pub fn plain_packet(&self) -> String {
+        self.packet(&self.base, None)
+    }
+
     /// The instruction alone, with its base operands.
     pub fn instance(&self) -> String {
-        self.packet(&self.base, None).rsplit("; ").take(1).collect()
+        self.plain_packet().rsplit("; ").take(1).collect()
     }
 
     /// Reads the results of [`Self::packets`]. `None` if the assembler refused one that it should
@@ -152,6 +160,11 @@ impl<'a> Probe<'a> {
     fn width(&self, position: usize) -> u8 {
         match self.operands[position].1 {
             _ if self.first_mention(position) != position => 0,
+            OperandKind::Register(Format::System) => 7,
+            OperandKind::Register(Format::SystemPair) => 6,
+            OperandKind::Register(Format::Guest) => 5,
+            OperandKind::Register(Format::GuestPair) => 4,
+            OperandKind::Register(Format::VectorQuad) => 3,
             OperandKind::Register(Format::Word | Format::Control | Format::Vector) => 5,
             OperandKind::Register(
                 Format::Pair | Format::ControlPair | Format::ShortWord | Format::VectorPair,
@@ -167,7 +180,9 @@ impl<'a> Probe<'a> {
     fn extension_candidates(&self) -> impl Iterator<Item = usize> {
         // With an extender, an access relative to gp is the absolute one.
         let is_eligible = !self.is_sub_instruction() && !self.form.syntax.contains("(gp+");
-        (0..self.operands.len()).filter(move |&position| is_eligible && self.width(position) >= 6)
+        let is_number = |at: usize| !matches!(self.operands[at].1, OperandKind::Register(_));
+        (0..self.operands.len())
+            .filter(move |&at| is_eligible && is_number(at) && self.width(at) >= 6)
     }
 
     /// The instruction, after whatever else it needs in its packet.
@@ -252,7 +267,7 @@ fn spell(text: &str, kind: OperandKind, value: i64) -> String {
         OperandKind::Register(Format::New) => BYSTANDER.into(),
         OperandKind::Register(Format::NewVector) => "v21".into(),
         OperandKind::Register(format) => {
-            let number = if format.is_pair() { 2 * value } else { value };
+            let number = value * i64::from(format.register_count());
             let is_short = matches!(format, Format::ShortWord | Format::ShortPair);
             format.spell(if is_short { short(number) } else { number } as i32)
         }

@@ -247,7 +247,8 @@ impl SectionRequest<'_> {
         let mut section = self.class.usual_section();
         let owner = symbol(self.owner);
         section.group = group(context.module, self.owner)?;
-        section.linked_to = self.linked_to.map(symbol);
+        section.linked_to =
+            self.linked_to.map(|partner| seldag_object::Symbol::Global(symbol(partner)));
         // A section in a group is separate from others of its name already.
         let only_for = if section.group.is_none() { Some(owner) } else { None };
         // The linker drops duplicates from a mergeable section by itself.

@@ -5,6 +5,7 @@ use seldag_base::Align;
 
 use crate::assembler::definitions::Definitions;
 use crate::assembler::statement::{Declaration, Destination};
+use crate::assembler::value::Expression;
 use crate::binary::Binary;
 use crate::symbol::Symbol;
 
@@ -26,6 +27,8 @@ pub struct Assembled {
     pub fragments: Vec<Fragment>,
     /// What the text says about each symbol.
     pub declarations: Vec<(Symbol, Declaration)>,
+    /// What `.file` names.
+    pub file_names: Vec<Vec<u8>>,
     /// Given if there was any text.
     pub(super) findings: Option<Box<Findings>>,
 }
@@ -36,8 +39,8 @@ pub(super) struct Findings {
     /// For the text that follows.
     pub definitions: Definitions,
     pub warnings: Vec<String>,
-    /// The first value of each constant that was used before it was set.
-    pub late_constants: FxHashMap<String, i64>,
+    /// The first value of each name that was used before it was set.
+    pub late_constants: FxHashMap<String, Expression>,
     /// Whether the output rests on a guess, or lacks a statement that had an error.
     pub is_provisional: bool,
 }

@@ -2,9 +2,9 @@
 
 use gimli::constants::*;
 
-use crate::assembler::expression::Expression;
 use crate::assembler::scope::Scope;
 use crate::assembler::tokens::{expect_comma, take_comma, take_name};
+use crate::assembler::value::Expression;
 use crate::symbol::Address;
 use crate::unwind::directive::{EncodedPointer, FrameDirective};
 use crate::unwind::encoding::unsigned;

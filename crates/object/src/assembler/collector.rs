@@ -13,7 +13,7 @@ use crate::assembler::scope::Scope;
 use crate::assembler::source::SourceText;
 use crate::assembler::statement::{Declaration, Destination, Statement};
 use crate::binary::Binary;
-use crate::section::{Group, Section, SectionFlags};
+use crate::section::SectionFlags;
 use crate::symbol::Symbol;
 use crate::target::Target;
 
@@ -28,26 +28,17 @@ pub struct Collector<I> {
     inline_cfi: InlineCfi,
 }
 
-/// What tells sections apart in assembly text: their name and their group.
-type SectionKey = (Box<[u8]>, Option<Group>);
-
 /// The runs that lie outside the function, in the order of their first mention.
 #[derive(Debug)]
 struct Runs<I> {
     runs: Vec<(Destination, Vec<Item<I>>)>,
-    positions: FxHashMap<(Option<SectionKey>, u32), usize>,
-    /// Each section as it was first described. A later mention may leave out its flags.
-    sections: FxHashMap<SectionKey, Section>,
+    positions: FxHashMap<Destination, usize>,
 }
 
 impl<I> Collector<I> {
     /// One that has read nothing yet.
     pub fn new(scope: Scope) -> Self {
-        let elsewhere = Runs {
-            runs: Vec::new(),
-            positions: FxHashMap::default(),
-            sections: FxHashMap::default(),
-        };
+        let elsewhere = Runs { runs: Vec::new(), positions: FxHashMap::default() };
         Self {
             scope,
             elsewhere,
@@ -141,6 +132,7 @@ impl<I> Collector<I> {
         Ok(Assembled {
             fragments,
             declarations: std::mem::take(&mut self.declarations),
+            file_names: std::mem::take(&mut self.scope.file_names),
             findings: Some(self.scope.take_findings().into()),
         })
     }
@@ -159,18 +151,12 @@ fn skip_or_report(fault: &str, reader: &mut Reader) -> Result<(), String> {
 impl<I> Runs<I> {
     /// The position of the run for `destination`, which is added if it is new. The place where the
     /// text began has none.
-    fn find(&mut self, mut destination: Destination) -> Option<usize> {
+    fn find(&mut self, destination: Destination) -> Option<usize> {
         if destination == Destination::default() {
             return None;
         }
-        let mut key = None;
-        if let Some(section) = &mut destination.section {
-            let own_key = (section.name.clone(), section.group.clone());
-            *section = self.sections.entry(own_key.clone()).or_insert(section.clone()).clone();
-            key = Some(own_key);
-        }
         let next = self.runs.len();
-        let position = *self.positions.entry((key, destination.subsection)).or_insert(next);
+        let position = *self.positions.entry(destination.clone()).or_insert(next);
         if position == next {
             self.runs.push((destination, Vec::new()));
         }

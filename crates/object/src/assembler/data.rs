@@ -1,10 +1,13 @@
 //! The directives that lay down numbers, strings and files.
 
-use crate::assembler::expression::Expression;
+use rustc_apfloat::Float;
+use rustc_apfloat::ieee::{Double, Single};
+
 use crate::assembler::files::SourceFile;
 use crate::assembler::reader::Reader;
 use crate::assembler::statement::Statement;
 use crate::assembler::tokens::{digits_of, take_field, take_string, take_text};
+use crate::assembler::value::Expression;
 use crate::data::Reference;
 use crate::symbol::Address;
 use crate::unwind::encoding::{signed, unsigned};
@@ -28,12 +31,8 @@ impl Reader<'_> {
                 self.values(text, |this, text| Ok(unsigned(this.scope.number(text)? as u64)))?
             }
             ".sleb128" => self.values(text, |this, text| Ok(signed(this.scope.number(text)?)))?,
-            ".float" | ".single" | ".dc.s" => {
-                self.values(text, |_, text| Ok(float::<f32>(text)?.to_le_bytes().into()))?
-            }
-            ".double" | ".dc.d" => {
-                self.values(text, |_, text| Ok(float::<f64>(text)?.to_le_bytes().into()))?
-            }
+            ".float" | ".single" | ".dc.s" => self.values(text, |_, text| float::<Single>(text))?,
+            ".double" | ".dc.d" => self.values(text, |_, text| float::<Double>(text))?,
             ".ascii" => self.values(text, |_, text| adjacent_strings(text))?,
             ".asciz" | ".string" | ".string8" => self.values(text, |_, text| string(text, 1))?,
             ".string16" => self.values(text, |_, text| string(text, 2))?,
@@ -109,9 +108,23 @@ pub(crate) fn fits(number: i64, size: u8) -> bool {
     size >= 8 || (-1 << (8 * size - 1)..1 << (8 * size)).contains(&number)
 }
 
-fn float<F: std::str::FromStr>(text: &mut &str) -> Result<F, String> {
+/// A number in decimal or hexadecimal, rounded to the nearest.
+fn float<F: Float>(text: &mut &str) -> Result<Vec<u8>, String> {
     let field = take_field(text);
-    field.parse().map_err(|_| format!("`{field}` is not a decimal floating-point number"))
+    let mut digits = field.to_ascii_lowercase().replace(' ', "").replace("infinity", "inf");
+    // The GNU assembler marks a decimal float by `0` and a letter, as in `0f1.5`.
+    if ["0f", "0d", "0r"].iter().any(|mark| digits.starts_with(mark)) {
+        digits.drain(..2);
+    }
+    // Its `nan` has all bits of the fraction set.
+    let number = match digits.trim_start_matches('+') {
+        "nan" => F::qnan(Some(u128::MAX)),
+        "-nan" => -F::qnan(Some(u128::MAX)),
+        digits => {
+            digits.parse().map_err(|_| format!("`{field}` is not a floating-point number"))?
+        }
+    };
+    Ok(number.to_bits().to_le_bytes()[..F::BITS / 8].into())
 }
 
 fn adjacent_strings(text: &mut &str) -> Result<Vec<u8>, String> {

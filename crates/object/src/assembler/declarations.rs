@@ -1,6 +1,5 @@
 //! The directives that define or describe symbols, and `.reloc`.
 
-use crate::assembler::expression::Expression;
 use crate::assembler::gaps::alignment;
 use crate::assembler::reader::Reader;
 use crate::assembler::sections::usual_section;
@@ -8,7 +7,8 @@ use crate::assembler::statement::{
     Declaration, Destination, ExplicitRelocation, Statement, Version,
 };
 use crate::assembler::tokens::{expect_comma, expect_name, expect_type, take_comma, take_field};
-use crate::symbol::{Address, Binding, Symbol, SymbolKind, Visibility, is_temporary};
+use crate::assembler::value::Expression;
+use crate::symbol::{Address, Binding, Symbol, SymbolKind, Visibility};
 
 impl Reader<'_> {
     /// Tells whether `directive` is one of them.
@@ -24,6 +24,9 @@ impl Reader<'_> {
             ".weak" => self.declare_each(text, Declaration::Binding(Binding::Weak))?,
             ".local" => self.declare_each(text, Declaration::Binding(Binding::Local))?,
             ".hidden" => self.declare_each(text, Declaration::Visibility(Visibility::Hidden))?,
+            ".internal" => {
+                self.declare_each(text, Declaration::Visibility(Visibility::Internal))?
+            }
             ".protected" => {
                 self.declare_each(text, Declaration::Visibility(Visibility::Protected))?
             }
@@ -31,17 +34,6 @@ impl Reader<'_> {
             ".extern" => self.list(text, |_, text| expect_name(text).map(drop))?,
             ".type" => self.symbol_type(text)?,
             ".size" => self.size(text)?,
-            ".set" | ".equ" | ".equiv" => {
-                let symbol = self.subject(text)?;
-                if let Symbol::Named(name) = &symbol
-                    && directive == ".equiv"
-                    && self.scope.is_defined(name)
-                {
-                    return Err(format!("`{name}` is defined already"));
-                }
-                take_comma(text);
-                self.assign(symbol, text)?;
-            }
             ".comm" | ".common" | ".lcomm" => self.common(text, directive == ".lcomm")?,
             ".symver" => self.version(text)?,
             ".reloc" => self.relocation(text)?,
@@ -93,8 +85,13 @@ impl Reader<'_> {
     fn size(&mut self, text: &mut &str) -> Result<(), String> {
         let symbol = self.subject(text)?;
         take_comma(text);
+        let is_subject = |start: &Symbol| {
+            let Symbol::Named(name) = &symbol else { return *start == symbol };
+            let assignment = self.scope.current_value(name).and_then(|it| it.plus.as_ref());
+            start == assignment.unwrap_or(&symbol)
+        };
         let declaration = match self.scope.relocatable(text)? {
-            Expression { plus: Some(end), minus: Some(start), number: 0 } if start == symbol => {
+            Expression { plus: Some(end), minus: Some(start), number: 0 } if is_subject(&start) => {
                 Declaration::End(end)
             }
             size => Declaration::Size(self.scope.measured(size)?.constant()? as u64),
@@ -103,33 +100,7 @@ impl Reader<'_> {
         Ok(())
     }
 
-    /// Gives `symbol` the value of the expression in `text`.
-    pub(super) fn assign(&mut self, symbol: Symbol, text: &mut &str) -> Result<(), String> {
-        if symbol == Symbol::Named(".".into()) {
-            return self.origin(text);
-        }
-        let value = self.scope.expression(text)?;
-        if let Expression { plus: Some(target), minus: None, number } = value {
-            if let Symbol::Named(name) = &symbol
-                && self.scope.current_value(name).is_some()
-            {
-                return Err(format!("`{name}` is a number, and cannot become an address"));
-            }
-            self.define(symbol, Declaration::Alias(target, number));
-            return Ok(());
-        }
-        let Symbol::Named(name) = &symbol else {
-            return Err("an operand cannot be set to a number".into());
-        };
-        let number = value.constant()?;
-        self.scope.set_constant(name, number);
-        if !is_temporary(name.as_bytes()) {
-            self.emit(Statement::Declare(symbol, Declaration::Value(number)));
-        }
-        Ok(())
-    }
-
-    fn define(&mut self, symbol: Symbol, declaration: Declaration) {
+    pub(super) fn define(&mut self, symbol: Symbol, declaration: Declaration) {
         if let Symbol::Named(name) = &symbol {
             self.scope.findings.definitions.symbols.insert(name.to_string());
         }
@@ -149,6 +120,7 @@ impl Reader<'_> {
             self.define(symbol, Declaration::Common(size as u64, align));
             return Ok(());
         }
+        self.expect_undefined(&symbol)?;
         self.input.count_data(align.bytes())?;
         self.push_section(Destination { section: Some(usual_section(".bss")), subsection: 0 });
         self.emit(Statement::Padding(align.into()));

@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
+use crate::assembler::alternate;
 use crate::assembler::files::SourceFile;
 use crate::assembler::input::Origin;
-use crate::assembler::macros::{Macro, substitute, take_argument};
+use crate::assembler::macros::{MAX_PARAMETERS, Macro, substitute, take_argument};
 use crate::assembler::reader::Reader;
 use crate::assembler::tokens::{expect_end, expect_name, take_comma, take_text};
 
@@ -25,6 +26,10 @@ impl Reader<'_> {
                     return Err(format!("there is no macro `{name}`"));
                 }
                 self.scope.findings.definitions.macros.insert(name, None);
+            }
+            ".altmacro" | ".noaltmacro" => {
+                self.scope.findings.definitions.has_alternate_macros =
+                    Some(directive == ".altmacro");
             }
             ".exitm" => {
                 let open = self.input.leave_expansion().ok_or("`.exitm` is not in a macro")?;
@@ -54,12 +59,31 @@ impl Reader<'_> {
     }
 
     pub(super) fn call(&mut self, name: String, callee: &Macro, text: &str) -> Result<(), String> {
-        let mut values = callee.bind(text)?;
-        values.push(("@", self.scope.expansions().to_string()));
+        let number = self.scope.expansions();
+        let mut body = callee.body.as_str();
+        let mut locals = Vec::new();
+        if self.scope.has_alternate_macros() {
+            locals = alternate::take_locals(&mut body)?;
+        }
+        if locals.len() > MAX_PARAMETERS {
+            return Err(format!("a macro has at most {MAX_PARAMETERS} names after `LOCAL`"));
+        }
+        let mut values = callee.bind(text, |text| self.argument(text))?;
+        values.extend(locals.iter().map(|name| (name.as_str(), format!(".L{name}.{number}"))));
+        values.push(("@", number.to_string()));
         self.scope.findings.definitions.expansions += 1;
         let mut expansion = String::new();
-        self.expand(&callee.body, &values, &mut expansion)?;
+        self.expand(body, &values, &mut expansion)?;
         self.input.push(expansion, Origin::Macro(name), self.conditionals.len())
+    }
+
+    fn argument(&self, text: &mut &str) -> Result<String, String> {
+        if self.scope.has_alternate_macros()
+            && let Some(argument) = alternate::take_argument(text, self.scope)?
+        {
+            return Ok(argument);
+        }
+        take_argument(text)
     }
 
     /// Appends one copy of `body` to `out`.
@@ -72,7 +96,11 @@ impl Reader<'_> {
         // Values and a body can be long and yet expand to nothing, which must not be free.
         let bytes: usize = values.iter().map(|(_, value)| 1 + value.len()).sum();
         self.input.count_statements((bytes + body.len()) / 256)?;
-        substitute(body, values, self.input.room(), out);
+        if self.scope.has_alternate_macros() {
+            substitute(&alternate::mark_parameters(body, values), values, self.input.room(), out);
+        } else {
+            substitute(body, values, self.input.room(), out);
+        }
         self.input.expect_text(out.len())
     }
 
@@ -91,7 +119,7 @@ impl Reader<'_> {
         } else {
             let name = expect_name(&mut text)?;
             take_comma(&mut text);
-            for value in repeated_values(text, directive == ".irpc")? {
+            for value in self.repeated_values(text, directive == ".irpc")? {
                 let values = [(name.as_str(), value), ("@", self.scope.expansions().to_string())];
                 self.expand(&body, &values, &mut expansion)?;
             }
@@ -109,17 +137,17 @@ impl Reader<'_> {
         let contents = String::from_utf8_lossy(&file.read(0, size)?).into_owned();
         self.input.push(contents, Origin::File(name), self.conditionals.len())
     }
-}
 
-/// The values of `.irp`, or the characters of `.irpc`. With none, the body is still read once.
-fn repeated_values(mut text: &str, by_character: bool) -> Result<Vec<String>, String> {
-    let mut values = vec![take_argument(&mut text)?];
-    if by_character && !values[0].is_empty() {
-        expect_end(text)?;
-        return Ok(values[0].chars().map(String::from).collect());
+    /// The values of `.irp`, or the characters of `.irpc`. With none, the body is still read once.
+    fn repeated_values(&self, mut text: &str, by_character: bool) -> Result<Vec<String>, String> {
+        let mut values = vec![self.argument(&mut text)?];
+        if by_character && !values[0].is_empty() {
+            expect_end(text)?;
+            return Ok(values[0].chars().map(String::from).collect());
+        }
+        while take_comma(&mut text) || !text.trim_start().is_empty() {
+            values.push(self.argument(&mut text)?);
+        }
+        Ok(values)
     }
-    while take_comma(&mut text) || !text.is_empty() {
-        values.push(take_argument(&mut text)?);
-    }
-    Ok(values)
 }

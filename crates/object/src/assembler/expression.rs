@@ -5,6 +5,7 @@
 
 use crate::assembler::scope::Scope;
 use crate::assembler::tokens::{digits_of, take_character, take_comma, take_name};
+use crate::assembler::value::Expression;
 use crate::symbol::Symbol;
 
 /// How deep parentheses and signs may nest.
@@ -33,52 +34,6 @@ const OPERATORS: [(&str, u32); 20] = [
     ("/", 6),
     ("%", 6),
 ];
-
-/// `plus - minus + number`.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Expression {
-    /// The constant part.
-    pub number: i64,
-    /// A symbol that is added.
-    pub plus: Option<Symbol>,
-    /// A symbol that is subtracted.
-    pub minus: Option<Symbol>,
-}
-
-impl Expression {
-    /// The number, if no symbol takes part.
-    pub fn constant(&self) -> Result<i64, String> {
-        match self.plus.as_ref().or(self.minus.as_ref()) {
-            // The names of numbered labels, which mean nothing to the user.
-            Some(Symbol::Named(name)) if name.starts_with(".L") && name.contains(' ') => {
-                Err("expected a number, but this is a label".into())
-            }
-            Some(Symbol::Named(name)) => {
-                Err(format!("expected a number, but `{name}` is a symbol"))
-            }
-            Some(_) => Err("expected a number, but the operand is an address".into()),
-            None => Ok(self.number),
-        }
-    }
-
-    fn of(number: i64) -> Self {
-        Self { number, ..Self::default() }
-    }
-
-    fn at(symbol: Symbol) -> Self {
-        Self { plus: Some(symbol), ..Self::default() }
-    }
-
-    fn negated(self) -> Self {
-        Self { number: self.number.wrapping_neg(), plus: self.minus, minus: self.plus }
-    }
-
-    /// Whether the sum of the two would have too many symbols.
-    fn clashes_with(&self, other: &Self) -> bool {
-        (self.plus.is_some() && other.plus.is_some())
-            || (self.minus.is_some() && other.minus.is_some())
-    }
-}
 
 impl Scope {
     /// Reads as much of `text` as makes an expression, in which a distance counts as a number. An
@@ -206,7 +161,7 @@ impl Scope {
         }
         let is_quoted = text.starts_with('"');
         if let Some(word) = take_name(text) {
-            return if is_quoted { self.name(word) } else { self.word(word) };
+            return if is_quoted { self.name(word, depth) } else { self.word(word, depth) };
         }
         let mut characters = text.chars();
         let first = characters.next();
@@ -228,14 +183,14 @@ impl Scope {
         }
     }
 
-    fn name(&self, name: String) -> Result<Expression, String> {
-        Ok(match self.constant(&name)? {
-            Some(number) => Expression::of(number),
-            None => Expression::at(Symbol::Named(name.into())),
-        })
+    fn name(&self, name: String, depth: u32) -> Result<Expression, String> {
+        if let Some(mut formula) = self.use_formula(&name)? {
+            return self.operations(&mut formula, 0, depth + 1);
+        }
+        Ok(self.value(&name)?.unwrap_or_else(|| Expression::at(Symbol::Named(name.into()))))
     }
 
-    fn word(&self, word: String) -> Result<Expression, String> {
+    fn word(&self, word: String, depth: u32) -> Result<Expression, String> {
         if let Some(operand) = self.operands.get(&word) {
             return Ok(Expression {
                 number: operand.offset,
@@ -246,7 +201,7 @@ impl Scope {
             return Ok(Expression::at(self.here()));
         }
         if !word.starts_with(|first: char| first.is_ascii_digit()) {
-            return self.name(word);
+            return self.name(word, depth);
         }
         for (suffix, ahead) in [('b', 0), ('f', 1)] {
             if let Some(Ok(number)) = word.strip_suffix(suffix).map(str::parse::<u32>) {

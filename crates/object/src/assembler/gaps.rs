@@ -2,9 +2,9 @@
 
 use seldag_base::Align;
 
-use crate::assembler::expression::Expression;
 use crate::assembler::reader::Reader;
 use crate::assembler::statement::Statement;
+use crate::assembler::value::Expression;
 use crate::buffer::{Fill, Padding};
 
 /// The largest alignment.

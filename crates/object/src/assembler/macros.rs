@@ -21,7 +21,7 @@ pub(super) struct Parameter {
 }
 
 /// The most parameters of a macro. Each use of one searches them all.
-const MAX_PARAMETERS: usize = 256;
+pub(super) const MAX_PARAMETERS: usize = 256;
 
 impl Macro {
     /// `text` is the list of parameters, such as `a:req, b=1, c:vararg`.
@@ -46,7 +46,12 @@ impl Macro {
     }
 
     /// The name and the value of each parameter, in a call whose arguments are `text`.
-    pub fn bind(&self, mut text: &str) -> Result<Vec<(&str, String)>, String> {
+    /// `take` reads one of them.
+    pub fn bind(
+        &self,
+        mut text: &str,
+        take: impl Fn(&mut &str) -> Result<String, String>,
+    ) -> Result<Vec<(&str, String)>, String> {
         let mut values = vec![String::new(); self.parameters.len()];
         let mut next = 0;
         while !text.trim_start().is_empty() {
@@ -55,7 +60,7 @@ impl Macro {
             values[position] = if parameter.is_variadic {
                 std::mem::take(&mut text).trim().into()
             } else {
-                take_argument(&mut text)?
+                take(&mut text)?
             };
             next = position + 1;
             take_comma(&mut text);

@@ -6,7 +6,9 @@
 //! functions. Once all functions are compiled, [`declare_symbols`] enters the names that their text
 //! defines.
 
+mod alternate;
 pub(crate) mod assembled;
+mod assignments;
 mod cfi;
 mod collector;
 mod conditionals;
@@ -24,6 +26,7 @@ mod inline_cfi;
 mod input;
 mod item;
 mod macros;
+mod notes;
 mod pass;
 mod reader;
 mod scope;
@@ -32,11 +35,11 @@ mod source;
 pub(crate) mod statement;
 mod symbols;
 mod tokens;
+mod value;
 
 pub use self::assembled::{Assembled, Fragment};
 pub use self::collector::Collector;
 pub use self::dialect::Dialect;
-pub use self::expression::Expression;
 pub use self::inline_cfi::InlineCfi;
 pub use self::item::Item;
 pub use self::pass::AssemblyPass;
@@ -45,3 +48,4 @@ pub use self::scope::Scope;
 pub use self::source::{AddressOperands, SourceText};
 pub use self::statement::{Declaration, Destination, ExplicitRelocation, Statement, Version};
 pub use self::symbols::declare_symbols;
+pub use self::value::Expression;

@@ -16,6 +16,7 @@ use rustc_hash::FxHashMap;
 use crate::assembler::assembled::Findings;
 use crate::assembler::definitions::Definitions;
 use crate::assembler::statement::Declaration;
+use crate::assembler::value::Expression;
 use crate::chunk::{Chunk, Code};
 use crate::symbol::Symbol;
 
@@ -45,7 +46,7 @@ pub(super) enum Stage {
 #[derive(Debug, Default, PartialEq, Eq)]
 pub(super) struct Layout {
     pub labels: FxHashMap<String, LabelPlace>,
-    pub late_constants: FxHashMap<String, i64>,
+    pub late_constants: FxHashMap<String, Expression>,
 }
 
 /// Only labels of one run have a known distance.
@@ -56,6 +57,11 @@ pub(super) struct LabelPlace {
 }
 
 impl AssemblyPass {
+    /// A pass that reports each error at once, for text that does not depend on its own layout.
+    pub fn without_retries() -> Self {
+        Self { stage: Stage::Final, ..Self::default() }
+    }
+
     /// Adds what the text of `chunk` has defined, for the text after it. Tells whether that is
     /// anything.
     pub fn learn(&mut self, chunk: &Chunk) -> bool {

@@ -35,6 +35,8 @@ pub struct Reader<'a> {
     /// themselves, since they may stand inside a packet.
     pub(super) frame_labels: Vec<String>,
     pub(super) inline_cfi: InlineCfi,
+    /// The names that `.eqv` has defined in this piece.
+    pub(super) new_formulas: Vec<String>,
 }
 
 /// What `.pushsection` saves.
@@ -58,6 +60,7 @@ impl<'a> Reader<'a> {
             sections: Sections::default(),
             pushed_sections: Vec::new(),
             frame_labels: Vec::new(),
+            new_formulas: Vec::new(),
             inline_cfi: InlineCfi::default(),
         }
     }
@@ -79,7 +82,10 @@ impl<'a> Reader<'a> {
                 None if self.conditionals.len() > 0 => {
                     return self.input.fail("`.if` has no `.endif`".into());
                 }
-                None => return Ok(None),
+                None => match self.new_formulas.pop() {
+                    Some(name) => self.settle_formula(name)?,
+                    None => return Ok(None),
+                },
             }
         }
         Ok(self.pending.pop_front())
@@ -125,8 +131,12 @@ impl<'a> Reader<'a> {
             return Ok(false);
         }
         if let Some(value) = value.filter(|_| !word.is_empty() && !(dialect.is_mnemonic)(word)) {
+            let symbol = self.subject(&mut { word })?;
+            if let Some(formula) = value.strip_prefix('=') {
+                return self.define_formula(symbol, formula).map(|()| false);
+            }
             text = value;
-            self.assign(self.subject(&mut { word })?, &mut text)?;
+            self.assign(symbol, &mut text)?;
         } else if let Some(callee) = self.scope.find_macro(&name).cloned() {
             self.call(name, &callee, std::mem::take(&mut text))?;
         } else if name.starts_with('.') && !dialect.own_directives.contains(&name.as_str()) {
@@ -143,6 +153,8 @@ impl<'a> Reader<'a> {
             || self.gap_directive(directive, text)?
             || self.section_directive(directive, text)?
             || self.symbol_directive(directive, text)?
+            || self.assignment_directive(directive, text)?
+            || self.note_directive(directive, text)?
             || self.expansion_directive(directive, text)?
         {
             return Ok(());
@@ -155,8 +167,6 @@ impl<'a> Reader<'a> {
                     self.scope.findings.warnings.push(self.input.locate(&message));
                 }
             }
-            // Hints, and notes for debuggers.
-            ".falign" | ".file" | ".ident" | ".loc" | ".addrsig" | ".addrsig_sym" => *text = "",
             _ if let Some(name) = directive.strip_prefix(".cfi_") => self.frame(name, text)?,
             _ => return Err(format!("the directive `{directive}` is not supported")),
         }

@@ -10,13 +10,20 @@ use crate::assembler::dialect::Dialect;
 use crate::assembler::macros::Macro;
 use crate::assembler::pass::{AssemblyPass, LabelPlace, Layout, MAX_TRIALS, Stage};
 use crate::assembler::source::AddressOperands;
+use crate::assembler::value::Expression;
+use crate::section::Section;
 use crate::symbol::Symbol;
 
 /// How many errors a trial pass may skip. With more, it is unlikely that guesses are to blame.
 const MAX_SKIPPED_ERRORS: u32 = 1000;
 
+/// How much text of `.eqv` may be read. One that uses another twice doubles the work.
+const MAX_FORMULA_BYTES: usize = 1 << 22;
+
 /// The numbered label that stands for `.`.
 const HERE: u64 = u64::MAX;
+/// The numbered label whose definitions keep the addresses that names are set to.
+const ASSIGNMENT: u64 = u64::MAX - 1;
 
 /// What one piece of text leaves for the next in the same function.
 ///
@@ -36,10 +43,13 @@ pub struct Scope {
     pub(super) operands: AddressOperands,
     /// The symbols that `.local` has named.
     pub(super) locals: FxHashSet<Symbol>,
+    /// What `.file` has named.
+    pub(super) file_names: Vec<Vec<u8>>,
     pub(super) findings: Findings,
     skipped_errors: u32,
     /// The names that were no constants when an expression had them.
     unknown_names: RefCell<FxHashSet<String>>,
+    formula_bytes: Cell<usize>,
     needs_layout: Cell<bool>,
     needs_here: Cell<bool>,
 }
@@ -56,9 +66,11 @@ impl Scope {
             frame_labels: 0,
             operands: AddressOperands::default(),
             locals: FxHashSet::default(),
+            file_names: Vec::new(),
             findings: Findings::default(),
             skipped_errors: 0,
             unknown_names: RefCell::default(),
+            formula_bytes: Cell::new(0),
             needs_layout: Cell::new(false),
             needs_here: Cell::new(false),
         }
@@ -72,7 +84,8 @@ impl Scope {
     /// Whether equal text is sure to mean the same wherever it stands, provided that it gives no
     /// address.
     pub fn is_context_free(&self) -> bool {
-        self.findings.definitions.constants.is_empty() && !self.needs_layout.get()
+        let own = &self.findings.definitions;
+        own.values.is_empty() && own.formulas.is_empty() && !self.needs_layout.get()
     }
 
     /// Whether the text so far depends on its own layout.
@@ -119,6 +132,11 @@ impl Scope {
         self.define_numbered_label(HERE)
     }
 
+    /// A new name for an address that some name is set to.
+    pub(super) fn define_assignment(&mut self) -> Symbol {
+        Symbol::Named(self.define_numbered_label(ASSIGNMENT).into())
+    }
+
     /// A new name for the place of a `.cfi_*` directive. Assembly text may show it.
     pub(super) fn define_frame_label(&mut self) -> String {
         self.frame_labels += 1;
@@ -132,30 +150,59 @@ impl Scope {
             || self.pass.earlier.symbols.contains(name)
     }
 
-    pub(super) fn current_value(&self, name: &str) -> Option<i64> {
-        let own = self.findings.definitions.constants.get(name);
-        own.or_else(|| self.pass.earlier.constants.get(name)).copied()
+    pub(super) fn current_value(&self, name: &str) -> Option<&Expression> {
+        let own = self.findings.definitions.values.get(name);
+        own.or_else(|| self.pass.earlier.values.get(name))
     }
 
-    /// The value of `name`, if the text sets it to a number before or after this place.
-    pub(super) fn constant(&self, name: &str) -> Result<Option<i64>, String> {
+    /// The value of `name`, if the text sets it before or after this place.
+    pub(super) fn value(&self, name: &str) -> Result<Option<Expression>, String> {
         if let Some(value) = self.current_value(name) {
-            return Ok(Some(value));
+            return Ok(Some(value.clone()));
         }
         self.unknown_names.borrow_mut().insert(name.into());
         let late = self.pass.layout.as_ref().and_then(|layout| layout.late_constants.get(name));
         if late.is_some() {
             self.layout()?;
         }
-        Ok(late.copied())
+        Ok(late.cloned())
     }
 
-    pub(super) fn set_constant(&mut self, name: &str, value: i64) {
+    pub(super) fn set_value(&mut self, name: &str, value: Expression) {
         if self.unknown_names.get_mut().remove(name) {
-            self.findings.late_constants.insert(name.into(), value);
+            self.findings.late_constants.insert(name.into(), value.clone());
             self.needs_layout.set(true);
         }
-        self.findings.definitions.constants.insert(name.into(), value);
+        self.findings.definitions.values.insert(name.into(), value);
+    }
+
+    pub(super) fn formula(&self, name: &str) -> Option<&str> {
+        let own = self.findings.definitions.formulas.get(name);
+        own.or_else(|| self.pass.earlier.formulas.get(name)).map(String::as_str)
+    }
+
+    /// The text that `.eqv` has given to `name`, which is about to be read.
+    pub(super) fn use_formula(&self, name: &str) -> Result<Option<&str>, String> {
+        let Some(formula) = self.formula(name) else { return Ok(None) };
+        self.formula_bytes.set(self.formula_bytes.get().saturating_add(formula.len()));
+        if self.formula_bytes.get() > MAX_FORMULA_BYTES {
+            return Err(format!("the uses of `.eqv` take more than {MAX_FORMULA_BYTES} bytes"));
+        }
+        Ok(Some(formula))
+    }
+
+    /// `section` as the module's text first described it.
+    pub(super) fn first_description(&mut self, section: Section) -> Section {
+        let identity = section.identity();
+        match self.pass.earlier.sections.get(&identity) {
+            Some(first) => first.clone(),
+            None => self.findings.definitions.sections.entry(identity).or_insert(section).clone(),
+        }
+    }
+
+    pub(super) fn has_alternate_macros(&self) -> bool {
+        let own = self.findings.definitions.has_alternate_macros;
+        own.or(self.pass.earlier.has_alternate_macros) == Some(true)
     }
 
     pub(super) fn find_macro(&self, name: &str) -> Option<&Arc<Macro>> {

@@ -2,7 +2,8 @@
 
 use crate::assembler::reader::Reader;
 use crate::assembler::statement::{Destination, Statement};
-use crate::assembler::tokens::{expect_name, expect_type, take_comma, take_string};
+use crate::assembler::tokens::{expect_comma, expect_name, expect_type, take_comma, take_string};
+use crate::assembler::value::Expression;
 use crate::section::{FLAG_LETTERS, Group, Section, SectionFlags, SectionKind};
 
 impl Reader<'_> {
@@ -48,8 +49,11 @@ impl Reader<'_> {
     }
 
     fn enter(&mut self, mut destination: Destination) {
+        // A later mention may leave out the flags.
+        destination.section = destination.section.map(|it| self.scope.first_description(it));
         // A module's text begins in `.text`.
-        let is_text = |section: &mut Section| *section.name == *b".text" && section.group.is_none();
+        let is_text =
+            |section: &mut Section| section.identity() == usual_section(".text").identity();
         if self.scope.is_module {
             destination.section.take_if(is_text);
         }
@@ -69,7 +73,11 @@ impl Reader<'_> {
     }
 
     /// `name[, subsection][, attributes]`.
-    fn destination(&self, text: &mut &str, takes_subsection: bool) -> Result<Destination, String> {
+    fn destination(
+        &mut self,
+        text: &mut &str,
+        takes_subsection: bool,
+    ) -> Result<Destination, String> {
         let mut section = usual_section(&section_name(text)?);
         let mut subsection = 0;
         let mut has_more = take_comma(text);
@@ -79,18 +87,23 @@ impl Reader<'_> {
         }
         if has_more {
             self.section_attributes(&mut section, text)?;
+            let first = self.scope.first_description(section.clone());
+            if !section.flags.is_empty() && section.flags != first.flags {
+                return Err("this section has had other flags".into());
+            }
         }
         Ok(Destination { section: Some(section), subsection })
     }
 
-    /// `"flags"[, @type[, entry size][, group, comdat]]`.
+    /// `"flags"[, @type[, entry size][, symbol][, group, comdat][, unique, number]]`.
     fn section_attributes(&self, section: &mut Section, text: &mut &str) -> Result<(), String> {
         let letters = take_string(text)?;
         let flag =
             |letter: &u8| FLAG_LETTERS.iter().find(|known| known.1 == *letter).map(|known| known.0);
         let flags: Option<SectionFlags> =
-            letters.iter().filter(|letter| !b"G?".contains(letter)).map(flag).collect();
-        section.flags = flags.ok_or("a section's flag is not known")?;
+            letters.iter().filter(|letter| !b"oG?".contains(letter)).map(flag).collect();
+        // They add to those that its name implies.
+        section.flags |= flags.ok_or("a section's flag is not known")?;
         if take_comma(text) {
             let word = expect_type(text)?;
             section.kind = SectionKind::ALL
@@ -101,13 +114,23 @@ impl Reader<'_> {
         if section.flags.contains(SectionFlags::MERGEABLE) {
             section.entry_size = self.scope.next_number(text)?.unwrap_or(1) as u32;
         }
+        if letters.contains(&b'o') {
+            expect_comma(text)?;
+            let Expression { plus: partner @ Some(_), minus: None, number: 0 } =
+                self.scope.expression(text)?
+            else {
+                return Err("the flag `o` needs a symbol".into());
+            };
+            section.linked_to = partner;
+        }
         if letters.contains(&b'G') && take_comma(text) {
             let name = expect_name(text)?.into_bytes().into();
-            let is_comdat = take_comma(text);
-            if is_comdat && expect_name(text)? != "comdat" {
-                return Err("only `comdat` may follow the name of a group".into());
-            }
-            section.group = Some(Group { name, is_comdat });
+            section.group = Some(Group { name, is_comdat: take_keyword(text, "comdat") });
+        }
+        if take_keyword(text, "unique") {
+            expect_comma(text)?;
+            let number = u32::try_from(self.scope.number(text)?);
+            section.unique = Some(number.map_err(|_| "the number after `unique` is out of range")?);
         }
         if letters.contains(&b'?')
             && let Some(current) = &self.sections.current.section
@@ -116,6 +139,16 @@ impl Reader<'_> {
         }
         Ok(())
     }
+}
+
+/// Takes a comma and `keyword`, and tells whether they came next.
+fn take_keyword(text: &mut &str, keyword: &str) -> bool {
+    let mut rest = *text;
+    let is_next = take_comma(&mut rest) && expect_name(&mut rest).is_ok_and(|word| word == keyword);
+    if is_next {
+        *text = rest;
+    }
+    is_next
 }
 
 /// Unlike a symbol's name, it may have dashes.
@@ -131,11 +164,12 @@ fn section_name(text: &mut &str) -> Result<String, String> {
 /// A section with the type and flags that its name implies.
 pub(super) fn usual_section(name: &str) -> Section {
     let allocated = SectionFlags::ALLOCATED;
+    let code = SectionFlags::ALLOCATED | SectionFlags::EXECUTABLE;
     let writable = SectionFlags::ALLOCATED | SectionFlags::WRITABLE;
     let (kind, flags) = match name.split('.').nth(1).filter(|_| name.starts_with('.')) {
-        Some("text" | "init" | "fini") => {
-            (SectionKind::Bytes, allocated | SectionFlags::EXECUTABLE)
-        }
+        Some("text") => (SectionKind::Bytes, code),
+        // Unlike the others, these names stand for no family: `.init.data` is no code.
+        _ if matches!(name, ".init" | ".fini") => (SectionKind::Bytes, code),
         Some("rodata") => (SectionKind::Bytes, allocated),
         Some("data") => (SectionKind::Bytes, writable),
         Some("bss") => (SectionKind::Zeros, writable),

@@ -28,7 +28,7 @@ pub enum Statement {
 }
 
 /// Where statements go. The default is where the text began.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Destination {
     /// With none, it is the section in which the text began.
     pub section: Option<Section>,
@@ -51,6 +51,11 @@ pub enum Declaration {
     End(Symbol),
     /// It is so many bytes into another symbol.
     Alias(Symbol, i64),
+    /// It has been set to an address. The given name is an alias that keeps that value, even if
+    /// this one is set again.
+    Assigned(Symbol),
+    /// It stands for another symbol, which need not be defined.
+    WeakReference(Symbol),
     /// It is a number, and lies in no section.
     Value(i64),
     /// It has so many zeros, which the linker allocates and merges by name.
@@ -59,6 +64,22 @@ pub enum Declaration {
     Version(Version),
     /// The linker has work to do at a place near it.
     Relocation(ExplicitRelocation),
+}
+
+impl Declaration {
+    /// The symbol that it sets its subject to, and the offset from that.
+    pub(crate) fn target(&self) -> Option<(&Symbol, i64)> {
+        match self {
+            Self::Alias(target, offset) => Some((target, *offset)),
+            Self::Assigned(target) | Self::WeakReference(target) => Some((target, 0)),
+            _ => None,
+        }
+    }
+
+    /// Whether it sets its subject to a symbol or a number.
+    pub(crate) fn sets_value(&self) -> bool {
+        self.target().is_some() || matches!(self, Self::Value(_))
+    }
 }
 
 /// What `.symver` says.

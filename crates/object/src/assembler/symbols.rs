@@ -40,6 +40,7 @@ pub fn declare_symbols<'a>(
             if is_temporary(name.as_bytes()) { Binding::Private } else { Binding::Local };
     }
     let mut versions = Vec::new();
+    let mut aliases = Vec::new();
     for (subject, declaration) in declarations {
         let symbol = match subject {
             Symbol::Global(global) => *global,
@@ -52,11 +53,16 @@ pub fn declare_symbols<'a>(
             Declaration::Kind(kind) => symbols[symbol].kind = kind,
             Declaration::Common(..) => symbols[symbol].kind = SymbolKind::Object,
             Declaration::Version(ref version) => versions.push((symbol, version)),
-            Declaration::Size(_)
-            | Declaration::End(_)
-            | Declaration::Alias(..)
-            | Declaration::Value(_)
-            | Declaration::Relocation(_) => {}
+            _ => match declaration.target() {
+                Some((&Symbol::Global(target), _)) => aliases.push((symbol, target)),
+                Some((Symbol::Named(name), _)) => aliases.push((symbol, find(symbols, name))),
+                _ => {}
+            },
+        }
+    }
+    for (alias, target) in aliases {
+        if symbols[alias].kind == SymbolKind::Unknown {
+            symbols[alias].kind = symbols[target].kind;
         }
     }
     // A name with a version is like the plain one, wherever the directives about that stand.
@@ -74,9 +80,7 @@ fn labels(chunk: &Chunk) -> impl Iterator<Item = &str> {
     let elsewhere = chunk.assembled.fragments.iter().map(|fragment| &fragment.binary);
     let labels = own.into_iter().chain(elsewhere).flat_map(|binary| &binary.names);
     let aliases = chunk.assembled.declarations.iter().filter_map(|entry| match entry {
-        (Symbol::Named(name), Declaration::Alias(..) | Declaration::Value(_)) => {
-            Some(name.as_ref())
-        }
+        (Symbol::Named(name), declaration) if declaration.sets_value() => Some(name.as_ref()),
         _ => None,
     });
     labels.map(|(name, _)| name.as_str()).chain(aliases)

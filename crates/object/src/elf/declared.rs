@@ -7,9 +7,6 @@ use crate::elf::link::{Anchor, Definition, Linked, RelocationEntry, SectionOffse
 use crate::ids::GlobalSymbol;
 use crate::symbol::{Modifier, Symbol};
 
-/// How many aliases may stand between a name and its definition.
-const MAX_ALIAS_DEPTH: usize = 100;
-
 impl<'a> Linked<'a> {
     pub(super) fn define_label(&mut self, name: &str, place: SectionOffset) -> Result<(), String> {
         self.define_name(self.by_name[name.as_bytes()], Definition::At { place, size: 0 })
@@ -18,23 +15,15 @@ impl<'a> Linked<'a> {
     /// Defines the symbols that are no labels, and then gives all their sizes.
     pub(super) fn define_declared(&mut self) -> Result<(), String> {
         let declarations = &self.module.declarations;
-        let mut aliases = FxHashMap::default();
         for (subject, declaration) in declarations {
-            if let Declaration::Alias(target, offset) = declaration {
-                aliases.insert(subject, (target, *offset));
+            if let Declaration::Common(size, align) = *declaration {
+                self.define_name(
+                    self.declared_global(subject),
+                    Definition::Common { size, align },
+                )?;
             }
         }
-        for (subject, declaration) in declarations {
-            let definition = match *declaration {
-                Declaration::Alias(..) => {
-                    Definition::At { place: self.follow_aliases(subject, &aliases)?, size: 0 }
-                }
-                Declaration::Value(value) => Definition::Absolute(value),
-                Declaration::Common(size, align) => Definition::Common { size, align },
-                _ => continue,
-            };
-            self.define_name(self.declared_global(subject), definition)?;
-        }
+        self.define_aliases()?;
         for (subject, declaration) in declarations {
             let size = match declaration {
                 Declaration::Size(size) => *size,
@@ -45,27 +34,20 @@ impl<'a> Linked<'a> {
             let global = self.declared_global(subject);
             self.definitions[global] = Definition::At { place, size };
         }
+        self.inherit_sizes();
         Ok(())
     }
 
-    fn follow_aliases(
-        &self,
-        mut symbol: &'a Symbol,
-        aliases: &FxHashMap<&'a Symbol, (&'a Symbol, i64)>,
-    ) -> Result<SectionOffset, String> {
-        let mut total = 0i64;
-        for _ in 0..=MAX_ALIAS_DEPTH {
-            let Some(&(target, offset)) = aliases.get(symbol) else {
-                let place = self.defined_place(symbol)?;
-                return Ok(SectionOffset {
-                    offset: place.offset.wrapping_add_signed(total),
-                    ..place
-                });
-            };
-            symbol = target;
-            total = total.wrapping_add(offset);
+    /// Does what directives ask for once all other relocations are made.
+    pub(super) fn apply_directives(&mut self) -> Result<(), String> {
+        for section in self.module.sections.iter() {
+            if let Some(partner @ Symbol::Named(_)) = &section.linked_to {
+                self.defined_place(partner)?;
+            }
         }
-        Err(format!("assembly text has a cycle of aliases, or a chain of over {MAX_ALIAS_DEPTH}"))
+        self.add_explicit_relocations()?;
+        self.redirect_relocations();
+        self.apply_versions()
     }
 
     fn distance(&self, from: &Symbol, to: &Symbol) -> Result<u64, String> {
@@ -78,7 +60,7 @@ impl<'a> Linked<'a> {
     }
 
     /// Adds the relocations of `.reloc`.
-    pub(super) fn add_explicit_relocations(&mut self) -> Result<(), String> {
+    fn add_explicit_relocations(&mut self) -> Result<(), String> {
         let mut sections = Vec::new();
         for (subject, declaration) in &self.module.declarations {
             let Declaration::Relocation(relocation) = declaration else { continue };
@@ -106,7 +88,7 @@ impl<'a> Linked<'a> {
     }
 
     /// Gives symbols the names that `.symver` asks for, once all relocations are made.
-    pub(super) fn apply_versions(&mut self) -> Result<(), String> {
+    fn apply_versions(&mut self) -> Result<(), String> {
         let mut renamed = FxHashMap::default();
         for (subject, declaration) in &self.module.declarations {
             let Declaration::Version(version) = declaration else { continue };
@@ -141,7 +123,7 @@ impl<'a> Linked<'a> {
     }
 
     /// The global that a directive is about.
-    fn declared_global(&self, subject: &Symbol) -> GlobalSymbol {
+    pub(super) fn declared_global(&self, subject: &Symbol) -> GlobalSymbol {
         match subject {
             Symbol::Global(global) => *global,
             Symbol::Named(name) => self.by_name[name.as_bytes()],
@@ -150,19 +132,20 @@ impl<'a> Linked<'a> {
     }
 
     /// The place of a symbol that a directive needs.
-    fn defined_place(&self, symbol: &Symbol) -> Result<SectionOffset, String> {
+    pub(super) fn defined_place(&self, symbol: &Symbol) -> Result<SectionOffset, String> {
         self.place_of(symbol, None).ok_or_else(|| match symbol {
             Symbol::Named(name) => format!("assembly text needs a definition of `{name}`"),
             _ => "assembly text needs a definition of one of its operands".into(),
         })
     }
 
-    fn define_name(&mut self, global: GlobalSymbol, definition: Definition) -> Result<(), String> {
+    pub(super) fn define_name(
+        &mut self,
+        global: GlobalSymbol,
+        definition: Definition,
+    ) -> Result<(), String> {
         self.definitions[global] = match (self.definitions[global], definition) {
-            // A constant keeps its last value.
-            (Definition::Undefined, _) | (Definition::Absolute(_), Definition::Absolute(_)) => {
-                definition
-            }
+            (Definition::Undefined, _) => definition,
             (
                 Definition::Common { size, align },
                 Definition::Common { size: new, align: other },

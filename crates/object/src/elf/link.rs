@@ -3,7 +3,7 @@
 //! One pass gives each definition its place; a second, which knows all places, makes bytes and
 //! relocations.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use seldag_base::{Align, IndexVec};
 
 use crate::assembler::data::fits;
@@ -68,8 +68,21 @@ pub struct Linked<'a> {
     pub contents: IndexVec<SectionId, Contents<'a>>,
     pub definitions: IndexVec<GlobalSymbol, Definition>,
     pub(super) by_name: FxHashMap<&'a [u8], GlobalSymbol>,
+    /// The names from assembly text whose relocations refer to another symbol.
+    pub(super) redirections: FxHashMap<GlobalSymbol, Redirection>,
+    /// The undefined symbols that are referred to only through `.weakref`.
+    pub(super) weakened: FxHashSet<GlobalSymbol>,
     labels: FxHashMap<(GlobalSymbol, Label), SectionOffset>,
     block_addresses: FxHashMap<(GlobalSymbol, u32), SectionOffset>,
+}
+
+/// What a relocation refers to in the place of some name.
+#[derive(Clone, Copy, Debug)]
+pub struct Redirection {
+    pub target: GlobalSymbol,
+    pub offset: i64,
+    /// It does not require a definition of the target.
+    pub is_weak: bool,
 }
 
 /// Something to copy into a section.
@@ -92,6 +105,8 @@ impl<'a> Linked<'a> {
             contents: IndexVec::filled(Contents::default(), module.sections.len()),
             definitions: IndexVec::filled(Definition::Undefined, module.symbols.len()),
             by_name: public.map(|(symbol, info)| (&*info.name, symbol)).collect(),
+            redirections: FxHashMap::default(),
+            weakened: FxHashSet::default(),
             labels: FxHashMap::default(),
             block_addresses: FxHashMap::default(),
         };
@@ -100,8 +115,8 @@ impl<'a> Linked<'a> {
             linked.place_item(item, &mut bodies);
         }
         linked.check_sizes()?;
-        linked.place_names(&bodies).map_err(|message| Error { symbol: None, message })?;
         linked.place_aliases()?;
+        linked.place_names(&bodies).map_err(|message| Error { symbol: None, message })?;
         for (body, owner, place) in bodies {
             let outcome = match body {
                 Body::Code(binary) => linked.copy_code(binary, owner, place),
@@ -110,8 +125,7 @@ impl<'a> Linked<'a> {
             outcome.map_err(|message| Error { symbol: owner, message })?;
         }
         linked.finish_shrinkable_sections();
-        let outcome = linked.add_explicit_relocations().and_then(|()| linked.apply_versions());
-        outcome.map_err(|message| Error { symbol: None, message })?;
+        linked.apply_directives().map_err(|message| Error { symbol: None, message })?;
         Ok(linked)
     }
 
@@ -541,9 +555,12 @@ impl<'a> Linked<'a> {
         owner: Option<GlobalSymbol>,
     ) -> Result<(Anchor<'a>, i64), String> {
         let place = match *symbol {
-            Symbol::Named(ref name) if is_temporary(name.as_bytes()) => self
-                .place_of(symbol, owner)
-                .ok_or_else(|| format!("assembly text does not define the label `{name}`"))?,
+            Symbol::Named(ref name)
+                if is_temporary(name.as_bytes()) && !self.is_redirected(name) =>
+            {
+                self.place_of(symbol, owner)
+                    .ok_or_else(|| format!("assembly text does not define the label `{name}`"))?
+            }
             Symbol::Named(ref name) => return Ok((self.named(name.as_bytes()), 0)),
             Symbol::Global(global) if self.needs_symbol(global, modifier) => {
                 return Ok((Anchor::Global(global), 0));

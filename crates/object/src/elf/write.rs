@@ -10,7 +10,7 @@ use crate::elf::link::{Anchor, Definition, Linked};
 use crate::ids::{GlobalSymbol, SectionId};
 use crate::module::{Error, Module};
 use crate::section::{Group, Section, SectionFlags, SectionKind};
-use crate::symbol::{Binding, Symbol, SymbolKind, Visibility};
+use crate::symbol::{Binding, SymbolKind, Visibility};
 use crate::target::{Attribute, Attributes, Target};
 use crate::text::names::private_name;
 
@@ -112,8 +112,10 @@ impl<'a> Plan<'a> {
             .chain(referenced.filter(|&anchor| anchor != Anchor::Nothing))
             .map(SymbolEntry::Anchor);
         let file = module.file_name.as_deref().map(SymbolEntry::File);
-        let all =
-            file.into_iter().chain(anchors).chain(self.groups.iter().map(|group| group.signature));
+        let signatures = self.groups.iter().map(|group| group.signature);
+        // A file owns the local symbols after it, so these come last.
+        let other_files = module.other_file_names.iter().map(|name| SymbolEntry::File(name));
+        let all = file.into_iter().chain(anchors).chain(signatures).chain(other_files);
         let mut seen = rustc_hash::FxHashSet::default();
         let mut symbols = Vec::new();
         for entry in all {
@@ -139,6 +141,7 @@ impl<'a> Plan<'a> {
             SymbolEntry::Anchor(Anchor::Global(global)) => {
                 match self.linked.module.symbols[global].binding {
                     Binding::Private | Binding::Local => elf::STB_LOCAL,
+                    Binding::Global if self.linked.weakened.contains(&global) => elf::STB_WEAK,
                     Binding::Global => elf::STB_GLOBAL,
                     Binding::Weak => elf::STB_WEAK,
                 }
@@ -289,6 +292,7 @@ impl<'a> Plan<'a> {
         let st_other = match info.visibility {
             Visibility::Default => elf::STV_DEFAULT,
             Visibility::Hidden => elf::STV_HIDDEN,
+            Visibility::Internal => elf::STV_INTERNAL,
             Visibility::Protected => elf::STV_PROTECTED,
         };
         let typed = Sym { st_info: st_info | kind, st_other, ..plain };
@@ -394,9 +398,8 @@ impl<'a> Plan<'a> {
             } else {
                 contents[id].bytes.len() as u64
             };
-            let link = section
-                .linked_to
-                .and_then(|global| self.linked.place_of(&Symbol::Global(global), None));
+            let link =
+                section.linked_to.as_ref().and_then(|partner| self.linked.place_of(partner, None));
             let link_flag = if link.is_some() { elf::SHF_LINK_ORDER } else { 0 };
             writer.write_section_header(&SectionHeader {
                 sh_flags: (section.flags.bits() | group_flag(id) | link_flag).into(),

@@ -210,9 +210,9 @@ impl TextWriter<'_> {
         if section.flags.contains(SectionFlags::MERGEABLE) {
             write!(self, ",{}", section.entry_size);
         }
-        if let Some(global) = section.linked_to {
+        if let Some(partner) = &section.linked_to {
             write!(self, ",");
-            self.names.write_own_name(&mut self.out, &Symbol::Global(global));
+            self.names.write_own_name(&mut self.out, partner);
         }
         if let Some(group) = &section.group {
             write!(self, ",");
@@ -254,6 +254,7 @@ impl TextWriter<'_> {
         match self.module.symbols[symbol].visibility {
             Visibility::Default => {}
             Visibility::Hidden => self.directive(".hidden", symbol, format_args!("\n")),
+            Visibility::Internal => self.directive(".internal", symbol, format_args!("\n")),
             Visibility::Protected => self.directive(".protected", symbol, format_args!("\n")),
         }
     }

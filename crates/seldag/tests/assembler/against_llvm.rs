@@ -1,5 +1,7 @@
 //! Each text gives the bytes, the relocations and the symbols that `llvm-mc-22` gives.
 
+use object::{Object, ObjectSection, SectionIndex};
+
 use crate::tools::*;
 
 #[track_caller]
@@ -42,6 +44,50 @@ fn distances_origins_and_subsections() {
 #[test]
 fn symbols() {
     check_both(include_str!("texts/symbols.s"));
+}
+
+#[test]
+fn aliases_that_change_or_have_no_definition() {
+    check_both(include_str!("texts/aliases.s"));
+}
+
+#[test]
+fn alternate_macros() {
+    check_both(include_str!("texts/alternate.s"));
+}
+
+#[test]
+fn unique_and_linked_sections() {
+    let text = r#"
+        .section code, "ax", @progbits, unique, 1
+        first: .byte 1
+        .section code, "ax", @progbits, unique, 2
+        second: .byte 2, 2
+        .section code, "ax", @progbits, unique, 1
+        .byte 3, 3
+        .section notes, "ao", @progbits, first
+        .byte 4
+        .section notes, "aoG", @progbits, second, pair, comdat, unique, 7
+        .byte 5
+        .section .init.data
+        .byte 6"#;
+    let headers = |object: &[u8]| {
+        use object::read::elf::{ElfFile64, SectionHeader};
+        let file: ElfFile64 = ElfFile64::parse(object).unwrap();
+        let mut headers = Vec::new();
+        for section in file.sections() {
+            if ["code", "notes", ".init.data"].contains(&section.name().unwrap()) {
+                let link = section.elf_section_header().sh_link(file.endian());
+                let partner = file.section_by_index(SectionIndex(link as usize)).ok();
+                let partner = partner.map(|partner| partner.data().unwrap());
+                headers.push(format!("{:?} {:?} {partner:?}", section.data(), section.flags()));
+            }
+        }
+        headers
+    };
+    let ours = headers(&compile(&module_asm(text), RISCV, &[]).unwrap().output);
+    assert_eq!(ours.len(), 5);
+    assert_eq!(ours, headers(&llvm_object(text, RISCV)));
 }
 
 #[test]

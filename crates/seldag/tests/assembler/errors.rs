@@ -15,7 +15,14 @@ fn an_error_has_its_line() {
     check("\n.rept 2\n\n.byte 255 + \\+\n.endr", &["256 does not fit", "in line 4 "]);
     check(".macro m x\n.error \"no \\x\"\n.endm\n\nm way", &["no way", "macro `m`, from line 5 "]);
     check("nop\n.macro m\nnop", &["`.macro` has no `.endm`", "line 2 "]);
-    check(".altmacro", &["`.altmacro` is not supported"]);
+    check(".file 1 \"a.s\"\n.loc 1 2", &["`.loc` is not supported", "line 2 "]);
+    check(".eqv a, 1\n.set a, 2", &["`a` is defined already"]);
+    check(".eqv a, a\n.byte a", &["nested too deeply"]);
+    check(".globl a\n.set a, b", &["exports `a`", "definition of `b`"]);
+    check(".set a, .Lmissing", &["definition of `.Lmissing`"]);
+    check(".section s, \"ao\", @progbits, missing", &["definition of `missing`"]);
+    check(".section s, \"a\"\n.section s, \"aw\"", &["has had other flags", "line 2 "]);
+    check(".float 0x1.8", &["not a floating-point number"]);
     check(".if 1", &["has no `.endif`"]);
     check(".if 1\n.else\n.else\n.endif", &["follows `.else`", "line 3 "]);
     check(".if missing\n.endif", &["`missing` is a symbol"]);
@@ -35,6 +42,8 @@ fn expansion_is_bounded() {
     check(".macro m\nm\n.endm\nm", &["nest more than 100 deep"]);
     check(".rept 1 << 40\n.endr", &["4194304 statements"]);
     check(&format!(".rept 1000000\n.ascii \"{}\"\n.endr", "x".repeat(99)), &["67108864 bytes"]);
+    let doubling: String = (0..40).map(|n| format!(".eqv a{}, a{n} + a{n}\n", n + 1)).collect();
+    check(&format!("a0 = 1\n{doubling}.quad a40"), &["`.eqv` take more than"]);
     check(".fill 1 << 40, 8", &["268435456 bytes"]);
     check(".org 1 << 40", &["268435456 bytes"]);
     check("1: .space 2f - 1b + 1\n2:", &["still move after 16 passes"]);

@@ -1,5 +1,7 @@
 //! Inline assembly: what one piece leaves for the next, and text that needs its own layout.
 
+use object::{Object, ObjectSymbol, SymbolKind};
+
 use crate::tools::*;
 
 fn in_table(text: &str) -> String {
@@ -124,4 +126,50 @@ fn riscv_text_names_the_extensions_that_its_assembly_may_use() {
     let text = String::from_utf8(compile(&module, RISCV, &flags).unwrap().output).unwrap();
     let direct = compile(&module, RISCV, &flags[..1]).unwrap().output;
     assert_eq!(section_bytes(&llvm_object(&text, RISCV), ".text"), section_bytes(&direct, ".text"));
+}
+
+/// clang writes `$|` for each `|`, and `$(` and `$)` for braces.
+#[test]
+fn a_bar_parts_dialects_only_between_braces() {
+    let text = in_table(".byte 1 $| 2, $(4$|5$), 8 $| 1\n.ascii \"$)\"");
+    let object = compile(&function("f", &text), RISCV, &[]).unwrap().output;
+    assert_eq!(section_bytes(&object, "table"), [3, 4, 9, b'}']);
+}
+
+/// llvm-mc has neither, so the bytes are those that the GNU assembler's manual describes.
+#[test]
+fn formulas_and_local_labels_of_macros() {
+    let module = module_asm(
+        ".eqv twice, 2 * n\nthrice == twice + n\n.altmacro\n\
+         .macro counted x\nLOCAL from, to\nfrom: .byte to - from, x\nto:\n.endm",
+    ) + &function(
+        "f",
+        &in_table("n = 1\n.byte twice\nn = 5\n.byte thrice\ncounted 7\ncounted %n"),
+    );
+    for triple in [HEXAGON, RISCV] {
+        let object = compile(&module, triple, &[]).unwrap().output;
+        assert_eq!(section_bytes(&object, "table"), [2, 15, 2, 7, 2, 5]);
+    }
+}
+
+#[test]
+fn each_function_may_set_a_name_again_and_leave_out_the_flags_of_a_section() {
+    let text = "1: .set last, 1b + 1\n.byte last - 1b\n.popsection";
+    let module = "@v = global i8 9, section \"own\"\n".to_owned()
+        + &function("f", &format!(".pushsection table, \"a\"\n{text}"))
+        + &function("g", &format!(".pushsection table\n{text}\n.pushsection own\n{text}"));
+    let object = compile(&module, HEXAGON, &[]).unwrap().output;
+    assert_eq!(section_bytes(&object, "table"), [1, 1]);
+    assert_eq!(section_bytes(&object, "own"), [9, 1]);
+    assert!(describe(&object).iter().any(|line| line.starts_with("last at own+2,")));
+}
+
+#[test]
+fn the_names_of_tools_and_files_are_kept() {
+    let module = function("f", ".ident \"by hand\"\n.file \"part.s\"\n.addrsig\n.addrsig_sym f");
+    let object = compile(&module, RISCV, &[]).unwrap().output;
+    let comments = String::from_utf8(section_bytes(&object, ".comment")).unwrap();
+    assert!(comments.contains("by hand\0") && comments.contains("seldag"), "{comments}");
+    let file = object::File::parse(&*object).unwrap();
+    assert_eq!(file.symbol_by_name("part.s").unwrap().kind(), SymbolKind::File);
 }

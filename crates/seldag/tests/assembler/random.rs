@@ -3,7 +3,9 @@
 use crate::against_llvm::check;
 use crate::tools::*;
 
-const TEXTS: [&str; 6] = [
+const TEXTS: [&str; 8] = [
+    include_str!("texts/aliases.s"),
+    include_str!("texts/alternate.s"),
     include_str!("texts/macros.s"),
     include_str!("texts/conditionals.s"),
     include_str!("texts/data.s"),

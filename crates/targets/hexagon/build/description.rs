@@ -12,7 +12,9 @@ pub fn description(line: &TableLine<'_>, operands: &MachineOperands) -> String {
         let (_, OperandKind::Register(format)) = all[position] else {
             unreachable!("only registers are defined")
         };
-        results.push(format!("Format::{format:?}.class().unwrap()"));
+        if !format.is_classless() {
+            results.push(format!("Format::{format:?}.class().unwrap()"));
+        }
     }
     let members = [
         format!("results: &[{}]", results.join(", ")),

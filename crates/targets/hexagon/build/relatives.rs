@@ -34,7 +34,8 @@ pub struct Relatives<'a> {
 impl<'a> Relatives<'a> {
     pub fn new(lines: &[TableLine<'a>]) -> Self {
         let mut relatives = Self::default();
-        for line in lines {
+        // The compiler must not turn an instruction into one that only assembly text uses.
+        for line in lines.iter().filter(|line| !line.has("by_hand")) {
             if line.is_compact() {
                 let (first, _) = line.syntax.split_once("; ").unwrap_or((line.syntax, ""));
                 relatives.compact.entry(shape(first, Fixed::Open)).or_default().push(line.name);

@@ -34,7 +34,10 @@ pub fn members(line: &TableLine<'_>) -> String {
     let saturates = line.syntax.contains("sat") && !line.has("hvx");
     let members = [
         format!("word: 0x{}", line.word),
+        format!("letters: {}", letters(line)),
         format!("kind: OpKind::{}", camel_case(line.kind)),
+        format!("company: Company::{}", camel_case(company(line))),
+        format!("is_by_hand: {}", line.has("by_hand")),
         format!("slots_by_core: {:?}", slots_by_core(line)),
         format!("version: {}", line.version),
         format!("needs: {}", needed_features(line)),
@@ -52,6 +55,19 @@ pub fn members(line: &TableLine<'_>) -> String {
     members.join(", ")
 }
 
+/// The letters of the template, but for a hint, which may be left out, and for the registers
+/// that have a number too.
+fn letters(line: &TableLine<'_>) -> u32 {
+    let text = template(line).replace(":nt", "").replace("gp", "").replace("pc", "");
+    let letters = text.bytes().filter(u8::is_ascii_lowercase);
+    letters.fold(0, |set, letter| set | 1 << (letter - b'a'))
+}
+
+fn company<'a>(line: &TableLine<'a>) -> &'a str {
+    let usual = if line.kind == "solo" { "none" } else { "any" };
+    line.flag_values("company=").next().unwrap_or(usual)
+}
+
 /// Three masks from `0123/0123/023`. A single list of slots stands for all three cores.
 fn slots_by_core(line: &TableLine<'_>) -> Vec<u8> {
     let mask =
@@ -60,8 +76,10 @@ fn slots_by_core(line: &TableLine<'_>) -> Vec<u8> {
 }
 
 fn needed_features(line: &TableLine<'_>) -> String {
-    const FEATURES: [(&str, &str); 5] = [
+    const FEATURES: [(&str, &str); 7] = [
         ("audio", "AUDIO"),
+        ("cabac", "CABAC"),
+        ("zreg", "ZREG"),
         ("hvx", "HVX"),
         ("hvx64", "HVX_64_BYTES"),
         ("hvx128", "HVX_128_BYTES"),
@@ -83,8 +101,8 @@ fn extendable(line: &TableLine<'_>) -> String {
 
 fn guard(line: &TableLine<'_>) -> String {
     match line.syntax.strip_prefix("if (").and_then(|rest| rest.split_once(')')) {
-        // A new-value jump tests a compare, such as `cmp.eq(Ns8.new,Rt32)`, and not a predicate.
-        Some((test, _)) if !test.contains('(') && !line.is_masked() => {
+        // Other tests are of a mask, a register or a compare, such as `cmp.eq(Ns8.new,Rt32)`.
+        Some((test, _)) if test.trim_start_matches('!').starts_with(['P', 'p']) => {
             let sense = !test.starts_with('!');
             let is_new = test.ends_with(".new");
             format!("Some(Guard {{ sense: {sense}, is_new: {is_new} }})")

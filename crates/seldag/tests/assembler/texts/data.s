@@ -32,3 +32,6 @@
 from_file 3
 .end
 .byte 99
+.data
+.float 0x1.8p3, -0x.1p-140, 0x1.000001p0, 0x1.000003p0, inf, -Infinity, nan, 1e-50
+.double 0X1.FFFFFFFFFFFFFp1023, -nan, +2

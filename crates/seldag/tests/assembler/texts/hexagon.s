@@ -12,3 +12,8 @@ both "r20 = add(r21,r22)", "r23 = memw(r24+#4)"
 2: jump .
 r0.h = #HI(far + 70000)
 r0.l = #lo(far + 70000)
+.falign
+3: if (r20 != #0) jump:nt 3b
+if (r20 <= #0) jump:t far
+r20 = memw(gp+#far)
+p3 = sp2loop0(3b, r20)

@@ -6,7 +6,7 @@ use seldag_object::{Address, Binary, Modifier, Relocation};
 
 use crate::emit::packet::Packet;
 use crate::emit::packet::compact::duplex_class;
-use crate::emit::packet::operation::{LinkedOperand, PacketOp};
+use crate::emit::packet::operation::{LinkedOperand, PacketOp, SWAPPED};
 use crate::emit::packet::word::PacketWord;
 use crate::emit::relocations::relocations;
 use crate::isa::field::OperandField;
@@ -40,8 +40,7 @@ impl PacketEncoder<'_> {
         let end = start + packet.size();
         let parse_bits = |offset: u32| match packet.ends_loop {
             _ if offset + 4 == end => ENDS_PACKET,
-            // The first word marks the end of loop 0, and the second that of loop 1.
-            Some(number) if offset == start + 4 * u32::from(number) => ENDS_LOOP,
+            Some(loops) if loops.includes((offset - start) / 4) => ENDS_LOOP,
             _ => CONTINUES,
         };
         for (position, &word) in packet.words.iter().enumerate() {
@@ -128,7 +127,9 @@ fn distance_to_producer(
 ) -> i32 {
     let operation = |at: usize| packet.operation(packet.words[at].parts()[0]);
     let wanted = consumer.units(field);
-    let producer = (0..position).rfind(|&at| operation(at).new_value().intersects(wanted));
+    let producer = (0..position).rfind(|&at| {
+        operation(at).new_value().intersects(wanted) && operation(at).acts_with(consumer)
+    });
     let producer = producer.expect("a new value has a producer");
     if !consumer.row().is_vector() {
         return (position - producer) as i32;
@@ -137,7 +138,9 @@ fn distance_to_producer(
     // pair.
     let distance = (producer..position).filter(|&at| operation(at).row().is_vector()).count();
     let makes_pair = operation(producer).new_value() != wanted;
-    let half = if makes_pair { consumer.values[field] & 1 } else { 0 };
+    let result = usize::from(operation(producer).guard().is_some());
+    let is_swapped = operation(producer).values[result] & SWAPPED != 0;
+    let half = if makes_pair { (consumer.values[field] & 1) ^ i32::from(is_swapped) } else { 0 };
     2 * distance as i32 + half
 }
 
@@ -152,6 +155,10 @@ fn encode(operation: &PacketOp, extended: Option<usize>) -> u32 {
             field_bits(field, value)
         };
         let mut bits = bits as u32 & ((1 << field.width) - 1);
+        // The bit below the field of a pair swaps its halves.
+        if field.format == Format::VectorPair && value & SWAPPED != 0 {
+            word ^= field.flips()[0] >> 1;
+        }
         if let Some(start) = field.start {
             word ^= bits << start;
             continue;
@@ -171,6 +178,8 @@ fn field_bits(field: &OperandField, value: i32) -> i32 {
     let short = value >> 4 << 3 | value & 7;
     match field.format {
         Format::Pair | Format::ControlPair | Format::VectorPair => value >> 1,
+        Format::SystemPair | Format::GuestPair => value >> 1,
+        Format::VectorQuad => value >> 2,
         Format::ShortWord => short,
         Format::ShortPair => short >> 1,
         Format::Signed { scale } | Format::Unsigned { scale } => value >> scale,

@@ -41,8 +41,8 @@ pub fn list_packets(
         }
         for packet in layout.packets(piece) {
             heading += &format!("packet, {} bytes", packet.size());
-            if let Some(number) = packet.ends_loop {
-                heading += &format!(", ends loop {number}");
+            if let Some(loops) = packet.ends_loop {
+                heading += &format!(", ends loop {}", loops.digits());
             }
             printer.packet(packet);
             let members = members(packet, &take_text(&mut printer), subtarget);

@@ -43,8 +43,8 @@ impl PacketPrinter<'_> {
             writeln!(self);
         }
         write!(self, "\t}}");
-        if let Some(number) = packet.ends_loop {
-            write!(self, " :endloop{number}");
+        if let Some(loops) = packet.ends_loop {
+            write!(self, " :endloop{}", loops.digits());
         }
         writeln!(self);
     }
@@ -72,7 +72,9 @@ impl PacketPrinter<'_> {
                 }
             }
             Format::Repeat(first) => self.field(operation, first.into()),
-            format if format.class().is_some() => write!(self, "{}", format.spell(value)),
+            format if format.class().is_some() || format.is_classless() => {
+                write!(self, "{}", format.spell(value))
+            }
             format => self.number(operation, position, format),
         }
     }

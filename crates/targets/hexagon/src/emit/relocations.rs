@@ -29,6 +29,8 @@ pub fn relocations(
             (Modifier::GpRelative, Format::Unsigned { scale }) => R_HEX_GPREL16_0 + scale,
             (Modifier::None, _) if operation.opcode == op::A2_tfril => R_HEX_LO16,
             (Modifier::None, _) if operation.opcode == op::A2_tfrih => R_HEX_HI16,
+            // A jump that compares a register with zero takes no extender.
+            (Modifier::None, Format::Target) if row.extendable.is_none() => R_HEX_B13_PCREL,
             _ if row.extendable?.relocation != R_HEX_B22_PCREL_X => return None,
             // The linker sends a plain branch through the procedure linkage table when it has to.
             (Modifier::None | Modifier::PcRelative | Modifier::Plt, _) => R_HEX_B22_PCREL,

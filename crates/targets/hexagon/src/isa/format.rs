@@ -28,6 +28,16 @@ pub enum Format {
     Vector,
     /// A pair of HVX registers.
     VectorPair,
+    /// Four HVX registers in a row.
+    VectorQuad,
+    /// One of the supervisor's registers.
+    System,
+    /// A pair of those.
+    SystemPair,
+    /// One of the registers of a guest system.
+    Guest,
+    /// A pair of those.
+    GuestPair,
     /// An HVX predicate.
     VectorPredicate,
     /// A vector written in the same packet: which half of the producer's result, then the distance
@@ -59,19 +69,37 @@ impl Format {
         let letter = match self {
             Self::Predicate => 'p',
             Self::Modifier | Self::Control | Self::ControlPair => 'c',
-            Self::Vector | Self::VectorPair | Self::NewVector => 'v',
+            Self::Vector | Self::VectorPair | Self::VectorQuad | Self::NewVector => 'v',
+            Self::System | Self::SystemPair => 's',
+            Self::Guest | Self::GuestPair => 'g',
             Self::VectorPredicate => 'q',
             _ => 'r',
         };
-        if self.is_pair() {
-            format!("{letter}{}:{number}", number + 1)
-        } else {
-            format!("{letter}{number}")
+        match self.register_count() {
+            1 => format!("{letter}{number}"),
+            count => format!("{letter}{}:{number}", number + count - 1),
+        }
+    }
+
+    /// How many registers it names, if it names any.
+    pub fn register_count(self) -> i32 {
+        match self {
+            Self::Pair | Self::ShortPair | Self::ControlPair | Self::VectorPair => 2,
+            Self::SystemPair | Self::GuestPair => 2,
+            Self::VectorQuad => 4,
+            _ => 1,
         }
     }
 
     /// Whether it is a pair of registers.
     pub fn is_pair(self) -> bool {
-        matches!(self, Self::Pair | Self::ShortPair | Self::ControlPair | Self::VectorPair)
+        self.register_count() == 2
+    }
+
+    /// Whether it names registers for which the compiler has no class, since only assembly text
+    /// uses them.
+    pub fn is_classless(self) -> bool {
+        use Format::*;
+        matches!(self, VectorQuad | System | SystemPair | Guest | GuestPair)
     }
 }

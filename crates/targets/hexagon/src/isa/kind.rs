@@ -34,7 +34,7 @@ pub enum OpKind {
     NewJump,
     /// A compare or transfer, and a jump, in one word.
     Compound,
-    /// Has a packet to itself.
+    /// The compiler gives it a packet to itself. Assembly text may give it [`Company`].
     Solo,
     /// Has no word of its own.
     Pseudo,
@@ -57,6 +57,19 @@ impl OpKind {
         use OpKind::*;
         !matches!(self, Compound | Pseudo | SubA | SubL1 | SubL2 | SubS1 | SubS2)
     }
+}
+
+/// What the processor allows in the packet of an instruction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Company {
+    /// Nothing else.
+    None,
+    /// Only arithmetic on integers.
+    Arithmetic,
+    /// In slot 1, only an instruction of the kind [`OpKind::Alu`].
+    AluInSlot1,
+    /// Whatever the other rules allow.
+    Any,
 }
 
 /// What an instruction takes of HVX's four units: one that permutes, one that shifts, and two that

@@ -151,7 +151,7 @@ pub fn named(name: &str) -> Option<PhysicalRegister> {
 /// The class and the number of any register that assembly text can name. A pair has the number of
 /// its low half.
 pub(crate) fn parse(name: &str) -> Option<(RegisterClass, i32)> {
-    const ALIASES: [(&str, &str); 8] = [
+    const ALIASES: [(&str, &str); 14] = [
         ("sp", "r29"),
         ("fp", "r30"),
         ("lr", "r31"),
@@ -160,6 +160,12 @@ pub(crate) fn parse(name: &str) -> Option<(RegisterClass, i32)> {
         ("upcycle", "c15:14"),
         ("utimer", "c31:30"),
         ("pktcount", "c19:18"),
+        ("pktcountlo", "c18"),
+        ("pktcounthi", "c19"),
+        ("lc0:sa0", "c1:0"),
+        ("lc1:sa1", "c3:2"),
+        ("m1:0", "c7:6"),
+        ("cs1:0", "c13:12"),
     ];
     let name = match ALIASES.iter().find(|(alias, _)| alias.eq_ignore_ascii_case(name)) {
         Some(&(_, numbered)) => numbered,

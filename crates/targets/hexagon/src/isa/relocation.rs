@@ -10,6 +10,7 @@ pub const R_HEX_16: u8 = 7;
 pub const R_HEX_8: u8 = 8;
 /// For an access of one byte. The next three numbers are for two, four and eight bytes.
 pub const R_HEX_GPREL16_0: u8 = 9;
+pub const R_HEX_B13_PCREL: u8 = 14;
 pub const R_HEX_B32_PCREL_X: u8 = 16;
 pub const R_HEX_32_6_X: u8 = 17;
 pub const R_HEX_B22_PCREL_X: u8 = 18;

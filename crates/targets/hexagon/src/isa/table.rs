@@ -19,7 +19,7 @@ use seldag_machine::{Description, Opcode, Properties, Tables, Units};
 
 use crate::isa::field::{FIELDS, FieldSource, OperandField};
 use crate::isa::format::Format;
-use crate::isa::kind::{OpKind, VectorUnits};
+use crate::isa::kind::{Company, OpKind, VectorUnits};
 use crate::isa::registers::*;
 use crate::isa::subtarget::{Features, Subtarget};
 use crate::isa::{op, relocation};
@@ -58,12 +58,18 @@ pub struct TableRow {
     name: Range<u32>,
     /// A range in `TEXT`.
     template: Range<u32>,
+    /// A bit for each letter of the alphabet that any spelling of it has.
+    pub letters: u32,
     /// The encoding, with every field zero.
     pub word: u32,
     /// A range in `FIELDS`.
     fields: Range<u16>,
     /// What it does, as far as packets care.
     pub kind: OpKind,
+    /// What may share its packet.
+    pub company: Company,
+    /// Only assembly text uses it.
+    pub is_by_hand: bool,
     /// A bit for each slot that can run it: on v60, on later cores, and on tiny ones.
     slots_by_core: [u8; 3],
     /// Assemblers give it slot 3 where they can.

@@ -1,10 +1,11 @@
 //! Parses one instruction, by trying it against the syntax of each row of the table.
 
-use seldag_machine::{Opcode, RegisterClass};
+use seldag_machine::Opcode;
 use seldag_object::assembler::{Expression, Scope};
 use seldag_object::{Address, Modifier};
 
-use crate::emit::packet::operation::{BranchRange, PacketOp};
+use crate::emit::assembler::{aliases, register_names};
+use crate::emit::packet::operation::{BranchRange, PacketOp, SWAPPED};
 use crate::isa::field::FieldSource;
 use crate::isa::format::Format;
 use crate::isa::subtarget::{Features, Subtarget};
@@ -12,14 +13,16 @@ use crate::isa::table::{self, TableRow};
 use crate::isa::{op, registers, relocation};
 
 /// Parts of the syntax that may be left out.
-const OPTIONAL: [&str; 3] = [":nt", ":raw", "<<%"];
+const OPTIONAL: [&str; 2] = [":nt", "<<%"];
+
+const FIRST_WITH_SWAPPED_PAIRS: u8 = 67;
 
 /// An instruction, and the address in its linked field if it has one.
 pub type Parsed = (PacketOp, Option<Address>);
 
 /// The shortest instruction that `text` spells.
 pub fn parse(text: &str, scope: &Scope, subtarget: Subtarget) -> Result<Parsed, String> {
-    let rewritten = alias(text);
+    let rewritten = aliases::rewrite(text, scope);
     let text = rewritten.as_deref().unwrap_or(text);
     let mut best = None::<Parsed>;
     let mut complaint = None;
@@ -28,8 +31,13 @@ pub fn parse(text: &str, scope: &Scope, subtarget: Subtarget) -> Result<Parsed, 
     } else {
         Features::HVX_64_BYTES
     };
-    let is_candidate =
-        |row: &TableRow| row.kind.is_spelled_out() && !row.needs.contains(other_length);
+    let letters = letters_of(text);
+    // Most rows are ruled out by a letter that the text lacks.
+    let is_candidate = |row: &TableRow| {
+        row.kind.is_spelled_out()
+            && !row.needs.contains(other_length)
+            && row.letters & !letters == 0
+    };
     for opcode in table::opcodes().filter(|&opcode| is_candidate(table::row(opcode))) {
         match RowMatcher::new(opcode, text, scope).run(subtarget) {
             Some(Ok(parsed)) if !parsed.0.is_extended => return Ok(parsed),
@@ -41,24 +49,11 @@ pub fn parse(text: &str, scope: &Scope, subtarget: Subtarget) -> Result<Parsed, 
     best.ok_or_else(|| complaint.unwrap_or_else(|| "this is not an instruction".into()))
 }
 
-/// Rewrites the spellings that stand for other instructions.
-fn alias(text: &str) -> Option<String> {
-    // `cmp.ge(x,#k)` is `cmp.gt(x,#k-1)`.
-    if text.contains("cmp.ge")
-        && let Some((head, number)) = text.strip_suffix(')').and_then(|text| text.rsplit_once('#'))
-    {
-        return Some(format!("{}#({number})-1)", head.replace("cmp.ge", "cmp.gt")));
-    }
-    // `r = mpyi(x,#k)` is `r = +mpyi(x,#k)` or `r = -mpyi(x,#-k)`, whose immediate has no sign.
-    let (target, source) = text.split_once('=')?;
-    if target.ends_with(['+', '-']) {
-        return None;
-    }
-    let (register, number) = source.trim().strip_prefix("mpyi")?.split_once('#')?;
-    Some(match number.strip_prefix('-') {
-        Some(magnitude) => format!("{target}=-mpyi{register}#{magnitude}"),
-        None => format!("{target}=+mpyi{register}#{number}"),
-    })
+/// A bit for each letter of the alphabet that `text` has. A general register may go by another
+/// name, so `r` always counts.
+fn letters_of(text: &str) -> u32 {
+    let letters = text.bytes().chain([b'r']).filter(u8::is_ascii_alphabetic);
+    letters.fold(0, |set, letter| set | 1 << (letter.to_ascii_lowercase() - b'a'))
 }
 
 /// Matches text against the template of one row.
@@ -160,22 +155,33 @@ impl<'a> RowMatcher<'a> {
         } else {
             field.format
         };
-        let (class, number) = self.register()?;
+        let number = self.register(format)?;
+        if number >= SWAPPED && subtarget.vector_version() < FIRST_WITH_SWAPPED_PAIRS {
+            self.fault.get_or_insert("a pair in this order needs -mattr=+hvxv67 or later".into());
+        }
+        let is_written = matches!(field.source, FieldSource::Definition(_));
+        if is_written && is_read_only(format, number) {
+            self.fault.get_or_insert("this register cannot be written".into());
+        }
         self.operation.values[position] = number;
-        let is_match =
-            Some(class) == format.class() && field.holds(&self.operation.values, position);
-        is_match.then_some(())
+        field.holds(&self.operation.values, position).then_some(())
     }
 
-    /// Reads a register, and gives its class and its number.
-    fn register(&mut self) -> Option<(RegisterClass, i32)> {
+    /// Reads a register of the class that `format` holds, and gives its number.
+    fn register(&mut self, format: Format) -> Option<i32> {
         // A colon may continue a pair, as in `r1:0`, or start a suffix, as in `r1:sat`.
         let first = word(self.text).len();
         let second = self.text[first..].strip_prefix(':').map_or(0, |rest| 1 + word(rest).len());
         for length in [first + second, first] {
-            if let Some(register) = registers::parse(&self.text[..length]) {
+            let name = &self.text[..length];
+            let number = match registers::parse(name) {
+                Some((class, number)) if Some(class) == format.class() => Some(number),
+                Some(_) => return None,
+                None => register_names::parse(&name.to_ascii_lowercase(), format),
+            };
+            if number.is_some() {
                 self.text = &self.text[length..];
-                return Some(register);
+                return number;
             }
         }
         None
@@ -207,18 +213,19 @@ impl<'a> RowMatcher<'a> {
         self.operation.values[position] = number.unwrap_or(0);
         let mut needs_extender = hashes == 2 || !number.is_some_and(|number| field.fits(number));
         if let Some(symbol) = value.plus {
-            self.address =
-                Some(Address { symbol, offset: value.number, modifier: self.modifier() });
+            let is_small_data = row.template().contains("(gp+");
+            let modifier = if is_small_data { Modifier::GpRelative } else { self.modifier() };
+            self.address = Some(Address { symbol, offset: value.number, modifier });
             self.operation.values[position] = 0;
-            // Of all fields, only the 22 bits of an unconditional branch hold a symbol by
-            // themselves.
-            let is_far =
-                row.extendable.is_some_and(|it| it.relocation != relocation::R_HEX_B22_PCREL_X)
-                    || subtarget.has(Features::LONG_CALLS);
-            needs_extender =
-                hashes == 2 || (!is_half && (field.format != Format::Target || is_far));
-        } else if field.format == Format::Target {
-            self.fault.get_or_insert("a branch needs a label".into());
+            // Of the fields that can take an extender, only the 22 bits of an unconditional branch
+            // hold a symbol without one.
+            let is_far = row.extendable.is_some_and(|it| {
+                it.relocation != relocation::R_HEX_B22_PCREL_X
+                    || subtarget.has(Features::LONG_CALLS)
+            });
+            let holds_symbol =
+                if field.format == Format::Target { !is_far } else { is_half || is_small_data };
+            needs_extender = hashes == 2 || !holds_symbol;
         }
         if number.is_none() || value.minus.is_some() || (needs_extender && !is_extendable) {
             self.fault.get_or_insert("an operand does not fit its field".into());
@@ -261,6 +268,13 @@ fn half_of(operator: &str) -> Option<(u32, Opcode)> {
         return Some((0, op::A2_tfril));
     }
     operator.eq_ignore_ascii_case("hi").then_some((16, op::A2_tfrih))
+}
+
+/// Whether it is `pc`, or the pair that has it.
+fn is_read_only(format: Format, number: i32) -> bool {
+    let last = number + format.register_count() - 1;
+    matches!(format, Format::Control | Format::ControlPair)
+        && last == registers::info(registers::PC).encoding.into()
 }
 
 fn is_number(format: Format) -> bool {

@@ -4,7 +4,10 @@
 //! The user's packets stay as they are written. A branch to a label of the same piece of code is
 //! resolved here, and gains an extender if it has to; any other name is left to the linker.
 
+mod aliases;
+mod bundle;
 mod instruction;
+mod register_names;
 pub(crate) mod run;
 pub(crate) mod template;
 
@@ -30,19 +33,23 @@ use crate::isa::subtarget::Subtarget;
 
 pub const DIALECT: Dialect = Dialect {
     is_mnemonic: |word| {
-        is_reserved_word(word.as_bytes()) || ["jump", "jumpr", "dealloc_return"].contains(&word)
+        is_reserved_word(word.as_bytes())
+            || MNEMONICS.iter().any(|it| it.eq_ignore_ascii_case(word))
     },
     has_hash_comments: false,
     has_bundles: true,
     shifts_in_sign: true,
     aligns_by_exponent: false,
-    own_directives: &[],
+    own_directives: &[".falign"],
     relocation_names: ("R_HEX_", relocation::NAMES),
     dwarf_number,
     // Hexagon's assembler assumes the frame pointer, and text that was written for it may too.
     first_cfa: info(FP).encoding,
     return_address: info(LR).encoding,
 };
+
+/// The words that may start an instruction before a colon or `=`, and are no registers.
+const MNEMONICS: [&str; 5] = ["jump", "jumpr", "dealloc_return", "vwhist256", "z"];
 
 /// The rounds of relaxation that ask for no margin, in text that is part of no function. Such a
 /// round packs nothing again, so there can be many.
@@ -92,7 +99,10 @@ impl PacketAssembler {
     pub fn assemble(&mut self, source: &SourceText) -> Result<AssembledRun, String> {
         let mut collector = self.collector.take().expect("reading does not nest");
         let items = collector.read(source, |first, reader, items| {
-            items.push(RunItem::Instruction(self.packet(first, reader)?));
+            // `.falign` is a hint about speed, for which llvm-mc adds no padding either.
+            if !first.eq_ignore_ascii_case(".falign") {
+                items.push(RunItem::Instruction(self.packet(first, reader)?));
+            }
             Ok(())
         });
         self.collector = Some(collector);
@@ -114,13 +124,7 @@ impl PacketAssembler {
         let mut packet = Packet::default();
         while let Some(Statement::Instruction(text)) = reader.read()? {
             if let Some(suffix) = text.strip_prefix('}') {
-                packet.ends_loop =
-                    match suffix.replace([' ', '\t'], "").to_ascii_lowercase().as_str() {
-                        "" => None,
-                        ":endloop0" => Some(0),
-                        ":endloop1" => Some(1),
-                        other => return Err(format!("`{other}` is not supported after a packet")),
-                    };
+                bundle::close(&mut packet, suffix, self.subtarget)?;
                 return Ok(packet);
             }
             if packet.operations.len() == MAX_WORDS {

@@ -8,7 +8,7 @@ use seldag_object::assembler::InlineCfi;
 use seldag_object::buffer::{CodeBuffer, Round};
 use seldag_object::{Address, Symbol};
 
-use crate::emit::check::check;
+use crate::emit::check::check_by_hand;
 use crate::emit::encode::PacketEncoder;
 use crate::emit::packet::Packet;
 use crate::emit::packet::operation::{LinkedOperand, PacketOp};
@@ -35,7 +35,7 @@ pub struct AssembledRun {
 /// Whether it is a branch to a symbol, which may turn out to be a label of the same text.
 pub fn is_branch_to_name(operation: &PacketOp) -> bool {
     operation.link.is_some()
-        && operation.row().extendable_field().is_some_and(|field| field.format == Format::Target)
+        && operation.row().fields().iter().any(|field| field.format == Format::Target)
 }
 
 /// Chooses the words of a packet that the user wrote, and checks it.
@@ -48,7 +48,7 @@ pub fn finish(packet: &mut Packet, subtarget: Subtarget) -> Result<(), String> {
     }
     packet.words.clear();
     packet.finish(subtarget);
-    check(packet, subtarget).map_err(|rule| format!("in this packet, {rule}"))
+    check_by_hand(packet, subtarget).map_err(|rule| format!("in this packet, {rule}"))
 }
 
 /// A copy of `packet` with an extender on each branch that falls short, if there is such a branch.
@@ -57,8 +57,9 @@ fn extend_branches(
     subtarget: Subtarget,
     distance_to: impl Fn(Block) -> i64,
 ) -> Result<Option<Packet>, String> {
-    let falls_short = |branch: &PacketOp| match (branch.link, branch.row().extendable_field()) {
-        (Some(LinkedOperand::Block(label)), Some(field)) if !branch.is_extended => {
+    let falls_short = |branch: &PacketOp| match (branch.link, branch.linked_field()) {
+        (Some(LinkedOperand::Block(label)), Some(position)) if !branch.is_extended => {
+            let field = &branch.row().fields()[position];
             !i32::try_from(distance_to(label)).is_ok_and(|distance| field.fits(distance))
         }
         _ => false,
@@ -66,14 +67,15 @@ fn extend_branches(
     if !packet.operations.iter().any(falls_short) {
         return Ok(None);
     }
+    const TOO_FAR: &str = "a branch in assembly text is too far for its packet";
     let mut extended = packet.clone();
     for branch in &mut extended.operations {
         if falls_short(branch) {
+            branch.row().extendable.ok_or(TOO_FAR)?;
             branch.is_extended = true;
         }
     }
-    finish(&mut extended, subtarget)
-        .map_err(|_| "a branch in assembly text is too far for its packet")?;
+    finish(&mut extended, subtarget).map_err(|_| TOO_FAR)?;
     Ok(Some(extended))
 }
 

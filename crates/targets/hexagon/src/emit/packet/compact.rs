@@ -123,7 +123,8 @@ impl Packet {
     ) -> Option<PacketWord> {
         // Two stores may overlap, so they keep their order. But `allocframe` needs slot 0.
         let is_store = |half: DuplexHalf| self.operation(half.position).kind() == OpKind::Store;
-        let may_swap = !(is_store(first) && is_store(second)) || first.opcode == op::SS2_allocframe;
+        let is_ordered = is_store(first) && (is_store(second) || self.stores_first);
+        let may_swap = !is_ordered || first.opcode == op::SS2_allocframe && !self.stores_first;
         let [high, low] = if self.is_duplex(first, second, subtarget) {
             [first, second]
         } else if may_swap && self.is_duplex(second, first, subtarget) {

@@ -29,10 +29,41 @@ pub struct Packet {
     /// Branches are in the order of their priority, and accesses that may overlap in the order of
     /// the program.
     pub operations: SmallVec<[PacketOp; 1]>,
-    /// The hardware loop, 0 or 1, that it ends.
-    pub ends_loop: Option<u8>,
+    pub ends_loop: Option<LoopEnd>,
+    /// `:mem_noshuf`: its store stays before its load, which sees what was stored.
+    pub stores_first: bool,
     /// Set by [`Self::finish`].
     pub words: SmallVec<[PacketWord; MAX_WORDS]>,
+}
+
+/// Which hardware loops a packet ends.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum LoopEnd {
+    Loop0,
+    Loop1,
+    Both,
+}
+
+impl LoopEnd {
+    /// Whether the loop of this number is among them. The parse bits of the word with that number
+    /// say so.
+    pub fn includes(self, number: u32) -> bool {
+        matches!((self, number), (Self::Loop0 | Self::Both, 0) | (Self::Loop1 | Self::Both, 1))
+    }
+
+    /// The last word of a packet cannot carry the mark.
+    pub fn fewest_words(self) -> usize {
+        if self == Self::Loop0 { 2 } else { 3 }
+    }
+
+    /// What follows `:endloop`.
+    pub fn digits(self) -> &'static str {
+        match self {
+            Self::Loop0 => "0",
+            Self::Loop1 => "1",
+            Self::Both => "01",
+        }
+    }
 }
 
 impl Packet {
@@ -46,7 +77,8 @@ impl Packet {
     /// The finished packet of one operation that has a word of its own.
     pub fn of(operation: PacketOp) -> Self {
         let words = SmallVec::from_buf_and_len([PacketWord::Single(0); _], 1);
-        Self { operations: SmallVec::from_buf([operation]), ends_loop: None, words }
+        let operations = SmallVec::from_buf([operation]);
+        Self { operations, ends_loop: None, stores_first: false, words }
     }
 
     /// Whether there are words and slots for all operations, and the rules for branches and stores
@@ -87,8 +119,7 @@ impl Packet {
 
     /// Chooses the words of a packet that [fits](Self::fits).
     pub fn finish(&mut self, subtarget: Subtarget) {
-        // The end of a loop is marked in the parse bits of a word that is not the last.
-        let fewest = self.ends_loop.map_or(1, |number| usize::from(number) + 2);
+        let fewest = self.ends_loop.map_or(1, LoopEnd::fewest_words);
         while self.operations.len() + self.extenders() < fewest {
             self.operations.push(PacketOp::plain(op::A2_nop, &[]));
         }
@@ -165,7 +196,7 @@ impl Packet {
             (_, None, _) => true,
             (Some(first), Some(second), third) => {
                 third.is_none()
-                    && first.guard().is_some()
+                    && first.has(Properties::CONDITIONAL)
                     && first.kind() == OpKind::Jump
                     && second.kind() == OpKind::Jump
             }

@@ -17,6 +17,9 @@ use crate::isa::subtarget::{Features, Subtarget};
 use crate::isa::table::{self, Guard, TABLES, TableRow};
 
 const MAX_FIELDS: usize = 5;
+/// Added to the number of a pair of vectors that assembly text writes as `v0:1`, to swap its
+/// halves. It is a multiple of the number of register units, so the pair keeps its units.
+pub const SWAPPED: i32 = 128;
 /// What `llvm.trap` loads from. It is misaligned, so the load faults whatever is mapped there.
 const CRASH_ADDRESS: u32 = 0xbadc_0fee;
 
@@ -226,7 +229,9 @@ impl PacketOp {
     /// The field that holds the link, or that the extender widens.
     pub fn linked_field(&self) -> Option<usize> {
         let row = self.row();
-        let only_number = || row.fields().iter().position(|field| field.format.class().is_none());
+        let is_number =
+            |field: &OperandField| field.format.class().is_none() && field.format != Format::Fixed;
+        let only_number = || row.fields().iter().position(is_number);
         row.extendable.map(|extendable| extendable.field.into()).or_else(only_number)
     }
 
@@ -270,6 +275,20 @@ impl PacketOp {
         (reads, writes)
     }
 
+    /// Whether two of its own results lie in one register, as in `r1 = memw(r1++#4)`.
+    pub fn has_overlapping_results(&self) -> bool {
+        let mut written = TABLES.describe(self.opcode).implicit_definitions;
+        for (position, field) in self.row().fields().iter().enumerate() {
+            if matches!(field.source, FieldSource::Definition(_) | FieldSource::Update(_)) {
+                if written.intersects(self.units(position)) {
+                    return true;
+                }
+                written |= self.units(position);
+            }
+        }
+        false
+    }
+
     /// The register that a new-value store or jump may take from it.
     pub fn new_value(&self) -> Units {
         // The result is the first field, unless a condition comes before it.
@@ -282,6 +301,11 @@ impl PacketOp {
             }) if !self.has(Properties::STORES) => self.units(first),
             _ => Units::NONE,
         }
+    }
+
+    /// Whether it acts whenever `other` does.
+    pub fn acts_with(&self, other: &Self) -> bool {
+        self.guard().is_none() || self.guard() == other.guard()
     }
 
     /// The field that takes a word or a vector from the same packet.
@@ -326,6 +350,7 @@ fn units(format: Format, number: i32) -> Units {
         Format::Word | Format::ShortWord | Format::LowWord | Format::New => (0, 1),
         Format::Vector | Format::NewVector => (FIRST_VECTOR_UNIT, 1),
         Format::VectorPair => (FIRST_VECTOR_UNIT, 0b11),
+        Format::VectorQuad => (FIRST_VECTOR_UNIT, 0b1111),
         Format::VectorPredicate => (FIRST_VECTOR_PREDICATE_UNIT, 1),
         Format::Pair | Format::ShortPair => (0, 0b11),
         Format::Predicate => (FIRST_PREDICATE_UNIT, 1),

@@ -81,7 +81,7 @@ impl Packet {
     /// Which of two words takes slot 1, and which slot 0. A store takes slot 1 only beside another.
     ///
     /// From v65, `:mem_noshuf` would let a load see the store beside it. QEMU 7.2 gets that wrong
-    /// after a predicated instruction in slot 1 did nothing, so we never ask for it.
+    /// after a predicated instruction in slot 1 did nothing, so only assembly text asks for it.
     fn order_accesses(
         &self,
         words: &[PacketWord],
@@ -89,6 +89,9 @@ impl Packet {
         masks: &[u8; MAX_WORDS],
     ) -> Option<[usize; 2]> {
         let operation = |at: usize| self.operation(words[at].parts()[0]);
+        if self.stores_first {
+            return Some([first, second]);
+        }
         // Slot 0 goes to the word that has no other, or else to a store, or else to the later one.
         let claim = |at: usize| (masks[at] == SLOT_0, operation(at).has(Properties::STORES));
         let [high, low] =

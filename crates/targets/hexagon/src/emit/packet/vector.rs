@@ -8,16 +8,19 @@ use crate::isa::field::FieldSource;
 use crate::isa::format::Format;
 use crate::isa::kind::OpKind;
 use crate::isa::op;
-use crate::isa::subtarget::Subtarget;
+use crate::isa::subtarget::{Features, Subtarget};
 use crate::isa::table::{self};
 
 /// Whether the operations can all have the units that they need. HVX makes one load and one store
-/// at a time.
+/// at a time, and besides one load of the register z.
 pub fn share_units(operations: &[PacketOp], subtarget: Subtarget) -> bool {
     let accesses = |kinds: &[OpKind]| {
         operations.iter().filter(|one| one.row().is_vector() && kinds.contains(&one.kind())).count()
     };
-    accesses(&[OpKind::Load]) <= 1
+    let loads_z =
+        |one: &PacketOp| one.kind() == OpKind::Load && one.row().needs.contains(Features::ZREG);
+    let loads = accesses(&[OpKind::Load]);
+    (loads <= 1 || operations.iter().filter(|one| loads_z(one)).count() == 1)
         && accesses(&[OpKind::Store, OpKind::NewStore]) <= 1
         && assign(operations, 0, subtarget)
 }

@@ -15,7 +15,7 @@ use seldag_machine::{Opcode, Units};
 
 use crate::emit::packet::operation::PacketOp;
 use crate::emit::packet::word::MAX_WORDS;
-use crate::emit::packet::{Packet, vector};
+use crate::emit::packet::{LoopEnd, Packet, vector};
 use crate::emit::packetize::new_value_jump;
 use crate::isa::field::{FieldSource, OperandField};
 use crate::isa::format::Format;
@@ -124,7 +124,8 @@ impl OpenPacket {
             let Some(both) = vector::as_gather(pseudo, self.subtarget) else { return false };
             self.packet.operations.extend(both);
         } else {
-            self.packet.ends_loop = Some(if pseudo.opcode == op::ENDLOOP1 { 1 } else { 0 });
+            let is_outer = pseudo.opcode == op::ENDLOOP1;
+            self.packet.ends_loop = Some(if is_outer { LoopEnd::Loop1 } else { LoopEnd::Loop0 });
         }
         true
     }

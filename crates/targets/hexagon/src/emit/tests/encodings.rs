@@ -22,7 +22,7 @@ use crate::isa::subtarget::{Features, Subtarget};
 use crate::isa::{op, table};
 
 /// The opcodes that assembly text can name.
-fn spelled_opcodes() -> impl Iterator<Item = Opcode> {
+pub fn spelled_opcodes() -> impl Iterator<Item = Opcode> {
     table::opcodes().filter(|&opcode| table::row(opcode).kind.is_spelled_out())
 }
 
@@ -33,7 +33,7 @@ fn predicate_producer(operation: &PacketOp) -> Option<PacketOp> {
 }
 
 /// A packet of `operation` and the producers of its `.new` operands.
-fn with_producers(operation: PacketOp, subtarget: Subtarget) -> Packet {
+pub fn with_producers(operation: PacketOp, subtarget: Subtarget) -> Packet {
     let mut packet = Packet::default();
     if let Some(field) = operation.new_field() {
         let register = operation.values[field];
@@ -52,7 +52,7 @@ fn with_producers(operation: PacketOp, subtarget: Subtarget) -> Packet {
 }
 
 /// `opcode` with random operands that an assembler accepts.
-fn sample(opcode: Opcode, random: &mut Rng) -> PacketOp {
+pub fn sample(opcode: Opcode, random: &mut Rng) -> PacketOp {
     let words: Vec<i32> = (0..29).collect();
     loop {
         let operation = random_operation(random, opcode, &words);
@@ -71,7 +71,8 @@ fn every_row_encodes_as_the_assembler_does_on_its_oldest_processor() {
             let cpu = format!("hexagonv{version}");
             let audio = if version >= 67 { ",+audio" } else { "" };
             let float = if version >= 68 { ",+hvx-ieee-fp" } else { "" };
-            let features = format!("+hvxv{version},+hvx-length{length}b{audio}{float}");
+            let z = if version >= 66 { ",+zreg" } else { "" };
+            let features = format!("+hvxv{version},+hvx-length{length}b{audio}{float}{z}");
             let subtarget = subtarget(&cpu, &format!("-duplex,-compound,{features}"));
             let mut packets = Vec::new();
             for opcode in spelled_opcodes() {

@@ -233,6 +233,7 @@ fn is_plain_arithmetic(opcode: Opcode) -> bool {
         && !matches!(opcode, op::C4_addipc | op::A4_tlbmatch)
         && !row.fields().iter().any(|field| is_control(field.format))
         && row.version == 60
+        && !row.is_by_hand
         && !TABLES.describe(opcode).results.is_empty()
         && !row.condition.is_some_and(|condition| condition.is_new)
 }

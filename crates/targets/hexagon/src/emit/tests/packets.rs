@@ -27,6 +27,7 @@ fn is_packetizer_input(opcode: Opcode, subtarget: Subtarget) -> bool {
     };
     row.kind.is_spelled_out()
         && row.kind != OpKind::Solo
+        && !row.is_by_hand
         && row.is_available(subtarget)
         && ![".cur", ".tmp", "vtmp"].iter().any(|special| row.template().contains(special))
         && !row.fields().iter().any(is_special)

@@ -95,7 +95,12 @@ pub fn random_operation(random: &mut Rng, opcode: Opcode, words: &[i32]) -> Pack
             (Format::VectorPredicate, _) => random.i32(0..4),
             (Format::Modifier, _) => random.i32(6..8),
             (Format::Control, _) => [0, 1, 2, 3, 6, 7, 10, 11, 12, 13][random.usize(..10)],
-            (Format::ControlPair, _) => 14,
+            (Format::ControlPair, _) => [0, 2, 6, 12][random.usize(..4)],
+            (Format::VectorQuad, _) => word & !3,
+            (Format::System, _) => random.i32(0..=80),
+            (Format::SystemPair, _) => random.i32(0..80) & !1,
+            (Format::Guest, _) => random.i32(0..32),
+            (Format::GuestPair, _) => random.i32(0..32) & !1,
             (Format::Signed { scale }, _) => number(random, -1 << (width - 1)) << scale,
             (Format::Unsigned { scale }, _) => number(random, 0) << scale,
             (Format::Target, _) => number(random, -1 << (width - 1)) << 2,
@@ -119,12 +124,7 @@ pub fn random_operation(random: &mut Rng, opcode: Opcode, words: &[i32]) -> Pack
 
 /// Whether it writes no register twice, and none that it reads as `.new`.
 pub fn has_distinct_results(operation: &PacketOp) -> bool {
-    let is_result =
-        |&at: &usize| !matches!(operation.row().fields()[at].source, FieldSource::Use(_));
-    let results = (0..operation.row().fields().len())
-        .filter(is_result)
-        .map(|at| operation.units(at).0.count_ones());
     let overwrites_new =
         operation.new_field().is_some_and(|at| operation.units(at).intersects(operation.writes()));
-    results.sum::<u32>() <= operation.writes().0.count_ones() && !overwrites_new
+    !operation.has_overlapping_results() && !overwrites_new
 }
