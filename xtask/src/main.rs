@@ -4,6 +4,7 @@ mod bench;
 mod cargo;
 mod dist;
 mod hexagon_table;
+mod linux;
 
 use std::io;
 use std::process::{Command, ExitCode};
@@ -27,6 +28,7 @@ const USAGE: &str = "usage: cargo xtask TASK
   bench --profile NAME [FUNCTIONS]
                   show the packets that each function runs beside llc's, or the code of
                   FUNCTIONS with its counts
+  linux [ARCHS]   build Linux with `seldag cc`, and boot the kernel for RISC-V
   dist            pack the command, its completions and its manual page in target/dist
   sysroot         install the tools, and print the path of a sysroot for Hexagon
   hexagon-table   derive Hexagon's instruction table again";
@@ -51,6 +53,7 @@ fn main() -> ExitCode {
         Some(("sysroot", [])) => {
             Toolchain::install(&HEXAGON).map(|tools| println!("{}", tools.sysroot().display()))
         }
+        Some(("linux", architectures)) => linux::run(architectures),
         Some(("hexagon-table", [])) => hexagon_table::generate(),
         _ => Err(io::Error::other(USAGE)),
     };
