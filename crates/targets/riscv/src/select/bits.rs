@@ -70,19 +70,21 @@ fn zero_extend_half(s: &Patterns) -> machine::Opcode {
     if s.subtarget.is_64_bit() { ZEXT_H_64 } else { ZEXT_H_32 }
 }
 
+/// Whether `value` is a field that is shifted down. Extending that takes two instructions in any
+/// case, and two shifts compress best.
+fn is_shifted(s: &Patterns, value: Value) -> bool {
+    matches!(s.opcode(value), Opcode::Srl | Opcode::Sra)
+        && s.has_one_use(value)
+        && s.constant_of(s.operand(value, 1)).is_some()
+}
+
 /// The logic that Zbb and Zbkb share.
 pub(super) fn logic(s: &Patterns, node: Value) -> Option<Selected> {
     let is_variable = |value| s.constant_of(value).is_none();
-    // A field that is shifted down takes two instructions either way, and shifts compress.
-    let is_shifted = |value| {
-        matches!(s.opcode(value), Opcode::Srl | Opcode::Sra)
-            && s.has_one_use(value)
-            && !is_variable(s.operand(value, 1))
-    };
     rules! { s, node;
         with_inverse: And|Or|Xor(x, &Xor(y, -1)) if is_variable(x) => ANDN|ORN|XNOR(x, y);
         inverse_xor:  Xor(Xor(x, y), -1) if is_variable(y) => XNOR(x, y);
-        low_half:     And(x, 0xffff) if !is_shifted(x)
+        low_half:     And(x, 0xffff) if !is_shifted(s, x)
             => s.apply(zero_extend_half(s), &[s.register(x)]);
     }
 }
@@ -111,8 +113,8 @@ pub(super) fn basic(s: &Patterns, node: Value) -> Option<Selected> {
         magnitude:   Abs(x) => MAX(s.extended(x), negated(x));
         count_word:  Ctlz|Cttz|Ctpop(x) if is_narrow => CLZW|CTZW|CPOPW(x);
         count:       Ctlz|Cttz|Ctpop(x) => CLZ|CTZ|CPOP(x);
-        extend_byte: SignExtendInReg[8](x) => SEXT_B(x);
-        extend_half: SignExtendInReg[16](x) => SEXT_H(x);
+        extend_byte: SignExtendInReg[8](x) if !is_shifted(s, x) => SEXT_B(x);
+        extend_half: SignExtendInReg[16](x) if !is_shifted(s, x) => SEXT_H(x);
     }
 }
 
