@@ -56,6 +56,15 @@ const MODES: &[Mode] = &[
         )
     },
     mode(&RISCV64, "rv64gc", "-O2 -g", "-O2"),
+    Mode {
+        needs_newer_qemu: true,
+        ..mode(
+            &RISCV64,
+            "scalar-extensions",
+            "-O2 -march=rvb23u64_zfh_zabha_zacas_zbc_zkn_zks",
+            "-mattr=+rvb23u64,+zfh,+zabha,+zacas,+zbc,+zkn,+zks",
+        )
+    },
     mode(&RISCV64, "rv64ifd-medium", "-O1 -march=rv64ifd", "-mattr=-m,-a,-c -code-model=medium"),
     mode(
         &RISCV64,

@@ -1,4 +1,4 @@
-//! The RISC-V targets of seldag: RV32 and RV64, with the M, A, F, D and C extensions each optional.
+//! The RISC-V targets of seldag: RV32 and RV64, with their scalar extensions.
 //!
 //! The folders follow a function's way: `lower` answers the DAG phases, `select` has the patterns,
 //! `passes` answers the machine passes, and `emit` encodes and prints. All of them read `isa`.

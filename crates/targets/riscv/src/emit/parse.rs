@@ -89,6 +89,9 @@ fn is_double(row: &Row, field: Field) -> bool {
 
 impl Parser<'_, '_> {
     pub fn instruction(&mut self, mnemonic: &str, operands: &[&str]) -> Result<(), String> {
+        if let ("c.nop", &[number]) = (mnemonic, operands) {
+            return self.instruction("c.addi", &["zero", number]);
+        }
         let Some(readings) = READINGS.get(mnemonic) else {
             return self.extension(mnemonic, operands);
         };
@@ -139,7 +142,7 @@ impl Parser<'_, '_> {
             Some(form) => {
                 let (registers, immediate) = operation.operands();
                 Some(
-                    form.encode(registers, immediate)
+                    form.encode_named(registers, immediate)
                         .filter(|_| may_shrink)
                         .ok_or("these operands have no compressed form")?,
                 )

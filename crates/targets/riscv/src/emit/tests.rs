@@ -251,7 +251,8 @@ fn pseudo_instructions_and_relocations_are_those_of_llvm() {
         .option push; .option rvc; .insn 2, 0x9002; .insn cr C2, 9, a0, a1; .insn ci 1, 0, a0, -13
         .insn ciw C0, 0, a1, 201; .insn css C2, 6, a7, 45; .insn cl C0, 2, a0, 21(a1)
         .insn cs C0, 6, fa5, 10(s0); .insn ca C1, 0x23, 2, a0, a1; .insn cb C1, 6, a0, -86
-        .insn cj C1, 5, 1366; .option pop
+        .insn cj C1, 5, 1366; c.nop 3; c.addi a0, 0; c.lui x0, 1; c.mv x0, a0; c.srli a0, 0
+        .option pop
         .option push; .option norvc; mv a0, a1; .option pic; la a0, x; .option pop; mv a0, a1
         .align 4; nop";
     for subtarget in subtargets().filter(|subtarget| subtarget.has(Features::D)) {

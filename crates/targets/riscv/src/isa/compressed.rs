@@ -190,6 +190,20 @@ forms! {
 impl Form {
     /// The 16 bits for these operands, if it takes them.
     pub fn encode(&self, registers: [u8; 3], immediate: i32) -> Option<u16> {
+        self.bits(registers, immediate, false)
+    }
+
+    /// The same for text that names this form. That may also ask for a hint: arithmetic that writes
+    /// to `x0` or changes nothing.
+    pub fn encode_named(&self, registers: [u8; 3], immediate: i32) -> Option<u16> {
+        let has_hints = matches!(
+            self.mnemonic,
+            "c.addi" | "c.li" | "c.lui" | "c.mv" | "c.add" | "c.slli" | "c.srli" | "c.srai"
+        );
+        self.bits(registers, immediate, has_hints)
+    }
+
+    fn bits(&self, registers: [u8; 3], immediate: i32, may_be_hint: bool) -> Option<u16> {
         let mut half = self.half;
         for (wants, number) in self.registers.into_iter().zip(registers) {
             half |= match wants {
@@ -197,13 +211,15 @@ impl Form {
                 Same if number == registers[0] => 0,
                 Any(at) => u16::from(number) << at,
                 NonZero(at) if number != 0 => u16::from(number) << at,
+                NonZero(7) if may_be_hint => 0,
                 Short(at) if (8..16).contains(&number) => u16::from(number - 8) << at,
                 _ => return None,
             };
         }
         // With the stack pointer, the bits of `c.lui` mean `c.addi16sp`.
         let is_taken = self.opcode == LUI && registers[0] == 2;
-        let fits = (self.allows_zero || immediate != 0)
+        let allows_zero = self.allows_zero || (may_be_hint && self.opcode != LUI);
+        let fits = (allows_zero || immediate != 0)
             && self.immediate.holds((immediate - self.fixed).into());
         (fits && !is_taken).then(|| half | self.immediate.place(immediate) as u16)
     }
