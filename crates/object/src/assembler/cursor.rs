@@ -31,7 +31,9 @@ impl<'a> Cursor<'a> {
         let mut rest = self.rest;
         let name = take_name(&mut rest)?;
         let rest = rest.trim_start_matches([' ', '\t']).strip_prefix(':')?;
-        if !self.rest.starts_with('"') && (self.dialect.is_mnemonic)(&name) {
+        // No instruction ends in a colon.
+        let ends_line = rest.trim_start_matches([' ', '\t']).starts_with(['\n', '/']);
+        if !self.rest.starts_with('"') && !ends_line && (self.dialect.is_mnemonic)(&name) {
             return None;
         }
         self.rest = rest;

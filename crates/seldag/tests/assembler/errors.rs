@@ -38,6 +38,12 @@ fn an_error_has_its_line() {
 }
 
 #[test]
+fn an_attribute_of_hexagon_must_agree_with_the_subtarget() {
+    let message = compile(&module_asm(".attribute 4, 73"), HEXAGON, &[]).err().unwrap();
+    assert!(message.contains("must agree with `-mcpu`"), "{message}");
+}
+
+#[test]
 fn expansion_is_bounded() {
     check(".macro m\nm\n.endm\nm", &["nest more than 100 deep"]);
     check(".rept 1 << 40\n.endr", &["4194304 statements"]);

@@ -17,3 +17,8 @@ r0.l = #lo(far + 70000)
 if (r20 <= #0) jump:t far
 r20 = memw(gp+#far)
 p3 = sp2loop0(3b, r20)
+.attribute 4, 68
+q15: nop
+jump:
+m5 = 3
+r20.l = #m5

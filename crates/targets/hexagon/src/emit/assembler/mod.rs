@@ -22,25 +22,22 @@ use seldag_object::{Address, Binary};
 
 use crate::emit::assembler::run::{AssembledRun, RunItem, finish, is_branch_to_name};
 use crate::emit::encode::PacketEncoder;
-use crate::emit::object::is_reserved_word;
 use crate::emit::packet::Packet;
 use crate::emit::packet::operation::{LinkedOperand, PacketOp};
 use crate::emit::packet::word::MAX_WORDS;
 use crate::emit::relocations::is_linkable;
+use crate::isa::format::Format;
 use crate::isa::registers::{self, FP, LR, info};
 use crate::isa::relocation;
 use crate::isa::subtarget::Subtarget;
 
 pub const DIALECT: Dialect = Dialect {
-    is_mnemonic: |word| {
-        is_reserved_word(word.as_bytes())
-            || MNEMONICS.iter().any(|it| it.eq_ignore_ascii_case(word))
-    },
+    is_mnemonic,
     has_hash_comments: false,
     has_bundles: true,
     shifts_in_sign: true,
     aligns_by_exponent: false,
-    own_directives: &[".falign"],
+    own_directives: &[".attribute", ".falign"],
     relocation_names: ("R_HEX_", relocation::NAMES),
     dwarf_number,
     // Hexagon's assembler assumes the frame pointer, and text that was written for it may too.
@@ -48,12 +45,35 @@ pub const DIALECT: Dialect = Dialect {
     return_address: info(LR).encoding,
 };
 
-/// The words that may start an instruction before a colon or `=`, and are no registers.
-const MNEMONICS: [&str; 5] = ["jump", "jumpr", "dealloc_return", "vwhist256", "z"];
+/// The words that may start an instruction before a colon or `=`, and fill no operand.
+const MNEMONICS: [&str; 6] = ["jump", "jumpr", "dealloc_return", "vwhist256", "vtmp", "z"];
 
 /// The rounds of relaxation that ask for no margin, in text that is part of no function. Such a
 /// round packs nothing again, so there can be many.
 const EXACT_ROUNDS: u32 = 32;
+
+/// A register may have a suffix, as in `r0.h` and `v1.cur`.
+fn is_mnemonic(word: &str) -> bool {
+    let head = word.split('.').next().unwrap_or_default().to_ascii_lowercase();
+    MNEMONICS.contains(&head.as_str())
+        || registers::parse(&head).is_some()
+        || [Format::System, Format::Guest]
+            .iter()
+            .any(|&it| register_names::parse(&head, it).is_some())
+}
+
+/// Checks `tag, value` after `.attribute`. The object's attributes come from the subtarget, so the
+/// text can only repeat them, or ask for less.
+fn check_attribute(mut text: &str, scope: &Scope, subtarget: Subtarget) -> Result<(), String> {
+    let tag = scope.expression(&mut text)?.constant()?;
+    text = text.trim_start().strip_prefix(',').ok_or("expected a comma")?;
+    let value = scope.expression(&mut text)?.constant()?;
+    let own = subtarget.attributes().into_iter().find(|entry| i64::from(entry.0) == tag);
+    if !text.trim().is_empty() || !(0..=own.map_or(0, |entry| entry.1.into())).contains(&value) {
+        return Err("an attribute must agree with `-mcpu` and `-mattr`".into());
+    }
+    Ok(())
+}
 
 /// A general register has its own number. Any other must be given by number.
 fn dwarf_number(name: &str) -> Option<u8> {
@@ -99,6 +119,9 @@ impl PacketAssembler {
     pub fn assemble(&mut self, source: &SourceText) -> Result<AssembledRun, String> {
         let mut collector = self.collector.take().expect("reading does not nest");
         let items = collector.read(source, |first, reader, items| {
+            if let Some(operands) = first.strip_prefix(".attribute") {
+                return check_attribute(operands, reader.scope, self.subtarget);
+            }
             // `.falign` is a hint about speed, for which llvm-mc adds no padding either.
             if !first.eq_ignore_ascii_case(".falign") {
                 items.push(RunItem::Instruction(self.packet(first, reader)?));
