@@ -15,6 +15,7 @@ typedef uint64_t u64;
   X(fixed_bits, ((x | 0x800) ^ (U)1 << (N - 1)) + (y & ~(U)0x40000003) + (y | 0x80000005)) \
   X(test_fixed_bits, !(x & 0x10000) + 2 * ((y & (U)1 << (N - 1)) != 0) + (x >> 31 & 1)) \
   X(inverted, (x & ~y) + (x | ~y) * 3 + ~(x ^ y) * 5) \
+  X(masks, (x & (U)-0x123001) + (y | 0x122fff) + (x ^ 0x7fff0fff) + (y & (U)0xffffffff0)) \
   X(extremes, (x < y ? x : y) + 3 * (U)((S)x > (S)y ? x : y)) \
   X(magnitude, (S)x < 0 ? -x : x) \
   X(rotations, (x << 7 | x >> (N - 7)) ^ (x >> (y & (N - 1)) | x << (-y & (N - 1)))) \

@@ -90,6 +90,11 @@ define i64 @and_not(i64 %x, i64 %y) nounwind {
   ret i64 %2
 }
 
+define i64 @or_inverted_number(i64 %x) nounwind {
+  %1 = or i64 %x, 1191935
+  ret i64 %1
+}
+
 define i64 @not_xor(i64 %x, i64 %y) nounwind {
   %1 = xor i64 %x, %y
   %2 = xor i64 %1, -1
@@ -336,6 +341,15 @@ define i64 @number_by_bits(i64 %x) nounwind {
 ;     .option    norelax
 ;     .option    norvc
 ;     andn    a0, a0, a1
+;     ret
+;     .option    pop
+;
+; # or_inverted_number
+;     .option    push
+;     .option    norelax
+;     .option    norvc
+;     lui    a1, 1048285
+;     orn    a0, a0, a1
 ;     ret
 ;     .option    pop
 ;

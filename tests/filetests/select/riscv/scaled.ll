@@ -59,6 +59,16 @@ define i64 @scale_masked_word(i64 %x) nounwind {
   ret i64 %2
 }
 
+define i64 @inner_word(i64 %x) nounwind {
+  %1 = and i64 %x, 68719476720
+  ret i64 %1
+}
+
+define i64 @small_times_45(i64 %x) nounwind minsize {
+  %1 = mul i64 %x, 45
+  ret i64 %1
+}
+
 define i64 @scale_word(i32 %x) nounwind {
   %1 = zext i32 %x to i64
   %2 = shl i64 %1, 5
@@ -152,6 +162,24 @@ define i64 @extend_word(i32 %x) nounwind {
 ;     .option    norelax
 ;     .option    norvc
 ;     slli.uw    a0, a0, 4
+;     ret
+;     .option    pop
+;
+; # inner_word
+;     .option    push
+;     .option    norelax
+;     .option    norvc
+;     srli    a1, a0, 4
+;     slli.uw    a0, a1, 4
+;     ret
+;     .option    pop
+;
+; # small_times_45
+;     .option    push
+;     .option    norelax
+;     .option    norvc
+;     li    a1, 45
+;     mul    a0, a0, a1
 ;     ret
 ;     .option    pop
 ;

@@ -23,7 +23,7 @@ use crate::isa::table::{Row, row, rows};
 /// Bytes, and the offset and kind of each relocation.
 type Assembled = (Vec<u8>, Vec<(u64, u32)>);
 
-/// Each width with and without compression, and with two sets of all the extensions that go together.
+/// Each width with and without compression, and with two large sets of extensions that go together.
 fn subtargets() -> impl Iterator<Item = Subtarget> {
     use Features as Has;
     let common = Features::ARCHITECTURE - Has::E - Has::ZICFISS;

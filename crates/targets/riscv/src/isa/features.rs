@@ -331,7 +331,7 @@ impl Features {
         }
     }
 
-    /// The first of these, for a message: `ZBA`, `RV64`, or `ZBB or ZBKB` for a part that they share.
+    /// The first of these, for a message: `ZBA`, or `ZBB or ZBKB` for a part that they share.
     pub fn description(self) -> String {
         let Some((name, first)) = self.iter_names().next() else { return String::new() };
         for (flag, letter) in (Self::M | Self::A | Self::C | Self::V).extensions() {

@@ -10,7 +10,7 @@ use super::patterns::{Patterns, ZERO};
 use crate::isa::field::is_short;
 use crate::isa::table::op::*;
 
-/// `amount` without a mask that keeps all `needed` bits, which are those that the instruction reads.
+/// `amount` without a mask that keeps all the `needed` bits, which an instruction reads.
 fn unmasked(s: &Patterns, amount: Value, needed: u32) -> Value {
     let needed = i64::from(needed);
     let is_masked = s.opcode(amount) == Opcode::And
@@ -81,8 +81,14 @@ fn is_shifted(s: &Patterns, value: Value) -> bool {
 /// The logic that Zbb and Zbkb share.
 pub(super) fn logic(s: &Patterns, node: Value) -> Option<Selected> {
     let is_variable = |value| s.constant_of(value).is_none();
+    // `lui` alone builds the inverse of such a number. Shifts apply a mask of low bits as quickly.
+    let has_upper_inverse = |number: i64| {
+        let is_low_mask = (number.wrapping_add(1) as u64).is_power_of_two();
+        number & 0xfff == 0xfff && number != -1 && i32::try_from(number).is_ok() && !is_low_mask
+    };
     rules! { s, node;
         with_inverse: And|Or|Xor(x, &Xor(y, -1)) if is_variable(x) => ANDN|ORN|XNOR(x, y);
+        with_number:  And|Or|Xor(x, #k) if has_upper_inverse(k) => ANDN|ORN|XNOR(x, s.number(!k));
         inverse_xor:  Xor(Xor(x, y), -1) if is_variable(y) => XNOR(x, y);
         low_half:     And(x, 0xffff) if !is_shifted(s, x)
             => s.apply(zero_extend_half(s), &[s.register(x)]);

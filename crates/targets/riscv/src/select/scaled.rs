@@ -6,7 +6,7 @@
 //! ```
 
 use seldag_dag::{Extension, I64, Opcode, Selected, Value, low_mask, rules};
-use seldag_machine::{self as machine, Operand};
+use seldag_machine::{self as machine, Goal, Operand};
 
 use super::patterns::Patterns;
 use crate::isa::field::is_short;
@@ -54,6 +54,12 @@ fn masked_shift(s: &Patterns, value: Value) -> Option<(Value, i64)> {
         .then_some((word, amount))
 }
 
+/// Where `mask` starts, if it is 32 ones with zeros on both sides.
+fn word_mask_start(mask: i64) -> Option<u32> {
+    let start = mask.trailing_zeros();
+    ((1..32).contains(&start) && mask >> start == 0xffff_ffff).then_some(start)
+}
+
 fn index(s: &Patterns, term: Value) -> Option<Index> {
     if let Some((value, shift @ 1..=3)) = masked_shift(s, term) {
         return Some(Index { value, is_word: true, shift: shift as usize });
@@ -95,6 +101,8 @@ fn two_self_sums(factor: i64) -> Option<[machine::Opcode; 2]> {
 }
 
 pub(super) fn select(s: &Patterns, node: Value) -> Option<Selected> {
+    // A small number and `mul` are shorter than two sums.
+    let is_fast = s.goal() != Goal::Size;
     let times = |opcode, register| s.apply(opcode, &[register, register]);
     let is_scaled = |term, other| index(s, term).is_some() && s.constant_of(other).is_none();
     // Up to twice an immediate, two of those are as good.
@@ -103,16 +111,21 @@ pub(super) fn select(s: &Patterns, node: Value) -> Option<Selected> {
         scaled_sum:     Add(x, y) if is_scaled(x, y) => sum(s, x, s.register(y));
         scaled_sum:     Add(y, x) if is_scaled(x, y) => sum(s, x, s.register(y));
         scaled_product: Add(Mul(x, #k), y)
-            if let Some((opcode, shift @ 1..=3)) = shifted_self_sum(k) && s.constant_of(y).is_none()
+            if is_fast
+                && let Some((opcode, shift @ 1..=3)) = shifted_self_sum(k)
+                && s.constant_of(y).is_none()
             => s.apply(SUMS[shift], &[times(opcode, s.register(x)), s.register(y)]);
         far_offset:     Add(x, #k) if is_far(k) && k % 4096 != 0 => SH3ADD(s.number(k / 8), x);
-        small_product:  Mul(x, #k) if let Some(opcode) = self_sum(k) => times(opcode, s.register(x));
-        shifted_product: Mul(x, #k) if let Some((opcode, shift)) = shifted_self_sum(k)
+        small_product:  Mul(x, #k) if let Some(opcode) = self_sum(k)
+            => times(opcode, s.register(x));
+        shifted_product: Mul(x, #k) if is_fast && let Some((opcode, shift)) = shifted_self_sum(k)
             => SLLI(times(opcode, s.register(x)), shift as i64);
-        double_product: Mul(x, #k) if let Some([first, second]) = two_self_sums(k)
+        double_product: Mul(x, #k) if is_fast && let Some([first, second]) = two_self_sums(k)
             => times(second, times(first, s.register(x)));
         scale_word:     And(_, _) if let Some((word, amount)) = masked_shift(s, node)
             => ZERO_EXTEND(word, amount);
+        inner_word:     And:I64(x, #mask) if let Some(start) = word_mask_start(mask)
+            => ZERO_EXTEND(SRLI(x, start), start);
         scale_word:     Shl:I64(x, #k) if k < 32 && let Some(word) = unsigned_word(s, x)
             => ZERO_EXTEND(word, k);
     }
