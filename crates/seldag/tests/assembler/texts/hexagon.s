@@ -20,5 +20,5 @@ p3 = sp2loop0(3b, r20)
 .attribute 4, 68
 q15: nop
 jump:
-m5 = 3
+.set m5, 3
 r20.l = #m5
