@@ -28,7 +28,7 @@ use crate::isa::table;
 pub struct Packet {
     /// Branches are in the order of their priority, and accesses that may overlap in the order of
     /// the program.
-    pub operations: SmallVec<[PacketOp; 1]>,
+    pub operations: SmallVec<[PacketOp; MAX_WORDS]>,
     pub ends_loop: Option<LoopEnd>,
     /// `:mem_noshuf`: its store stays before its load, which sees what was stored.
     pub stores_first: bool,
@@ -77,7 +77,7 @@ impl Packet {
     /// The finished packet of one operation that has a word of its own.
     pub fn of(operation: PacketOp) -> Self {
         let words = SmallVec::from_buf_and_len([PacketWord::Single(0); _], 1);
-        let operations = SmallVec::from_buf([operation]);
+        let operations = SmallVec::from_buf_and_len([operation; _], 1);
         Self { operations, ends_loop: None, stores_first: false, words }
     }
 

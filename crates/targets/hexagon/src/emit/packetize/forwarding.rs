@@ -14,7 +14,6 @@
 use seldag_machine::{Opcode, Units};
 
 use crate::emit::packet::operation::PacketOp;
-use crate::emit::packet::word::MAX_WORDS;
 use crate::emit::packet::{LoopEnd, Packet, vector};
 use crate::emit::packetize::new_value_jump;
 use crate::isa::field::{FieldSource, OperandField};
@@ -47,10 +46,6 @@ impl OpenPacket {
     pub fn add(&mut self, operation: &PacketOp, reads: Units, writes: Units) -> bool {
         let count = self.packet.operations.len();
         let ends_loop = self.packet.ends_loop;
-        // One operation is stored inline. For more, allocate once.
-        if count == 1 {
-            self.packet.operations.reserve(MAX_WORDS);
-        }
         let is_fresh_vector = operation.row().is_vector() && reads.intersects(self.writes);
         // A vector load in the packet can hand on its result, if it becomes a `.cur` load.
         let mut replaced_load = None;
