@@ -52,6 +52,7 @@ const COMBINES: &[(&str, &str)] = &[
     ("Xor(@(x, y):1, 1:1):1", "SetCC<Eq> SetCC<SLt> SetCC<SGt> SetCC<ULe> SetCC<UGe>"),
     ("@(Extend<Zero>(x:1), 0):1", "SetCC<Eq> SetCC<Ne>"),
     ("SetCC<Ne>(And(x, $k), 0)", ""),
+    ("@(Ctpop(x), $k):1", "SetCC<Eq> SetCC<Ne> SetCC<ULt> SetCC<UGt>"),
     ("SetCC<Eq>(@(x, y), 0):1", "Sub Xor"),
     ("SetCC<Ne>(Add(x, $a), $k):1", ""),
     ("Select(Xor(z:1, 1:1):1, x, y)", ""),

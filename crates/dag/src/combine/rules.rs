@@ -35,6 +35,9 @@ pub(super) fn simplify(c: &Combiner, node: Value) -> Option<Value> {
         c.target.is_legal_compare_immediate(condition, c.ty(value), number)
     };
 
+    let counts_slowly =
+        |value| is_early && is_small(value) && c.bits(value) > 2 && !c.is_legal(Ctpop, c.ty(value));
+
     // Nodes of the type `ty` for the results.
     let low_bits = |count: i64| low_mask(count as u32) as i64;
     let logical_shift = |number: i64, amount: i64| {
@@ -113,6 +116,13 @@ pub(super) fn simplify(c: &Combiner, node: Value) -> Option<Value> {
         compare_sum: SetCC[condition](Add(x, #a), #k)
             if condition.signedness().is_none() && is_small(x)
             => against(condition, x, k.wrapping_sub(a));
+        at_most_one_bit: SetCC[condition](Ctpop(x), #k)
+            if matches!((condition, k), (ULt, 2) | (UGt, 1)) && counts_slowly(x)
+            => against(if condition == ULt { Eq } else { Ne }, And(x, Add(x, -1)), 0);
+        // Taking one away changes every bit up to the lowest one.
+        just_one_bit: SetCC[condition](Ctpop(x), 1)
+            if condition.signedness().is_none() && counts_slowly(x)
+            => test(if condition == Eq { UGt } else { ULe }, Xor(x, Add(x, -1)), Add(x, -1));
         compare_neighbour: SetCC[condition](x, #k)
             if is_small(x)
                 && !is_immediate(condition, x, k)

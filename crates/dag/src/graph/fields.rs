@@ -160,7 +160,7 @@ impl Condition {
 
     /// An equivalent comparison with the number next to `bound`, an integer of `bits` bits: `< 5`
     /// is `<= 4`. There is none if that number would wrap.
-    pub(crate) fn with_neighbour(self, bound: i64, bits: u32) -> Option<(Self, i64)> {
+    pub fn with_neighbour(self, bound: i64, bits: u32) -> Option<(Self, i64)> {
         use Condition::*;
         let least = self.signedness()?.pick(i64::MIN >> (64 - bits), 0);
         let greatest = !least;

@@ -2,9 +2,9 @@
 //! Delight", chapters 5 and 7). The width is a power of two, at least 8.
 //!
 //! ```text
-//! ctpop i8 x     =>     x = (x & 0x55) + (x >> 1 & 0x55)
+//! ctpop i8 x     =>     x = x - (x >> 1 & 0x55)
 //!                       x = (x & 0x33) + (x >> 2 & 0x33)
-//!                       x = (x & 0x0f) + (x >> 4 & 0x0f)
+//!                       x = x + (x >> 4) & 0x0f
 //! ```
 
 use seldag_base::WideInt;
@@ -12,6 +12,8 @@ use seldag_base::WideInt;
 use crate::graph::dag::Value;
 use crate::graph::opcode::{Opcode, family};
 use crate::legalize::forms::Rewriter;
+
+const MOST_IN_A_BYTE: u32 = 255;
 
 pub(crate) fn expand(b: &Rewriter, value: Value, opcode: family::Bits) -> Value {
     use family::Bits::*;
@@ -27,20 +29,37 @@ pub(crate) fn expand(b: &Rewriter, value: Value, opcode: family::Bits) -> Value 
         }
         // The mask has a one for each trailing zero.
         Cttz => b.unary(Opcode::Ctpop, b.and(b.not(value), b.sub(value, 1))),
-        Ctpop => {
-            let mut counts = value;
-            for run in doubling(1, bits) {
-                let [even, odd] = separate_runs(b, counts, run);
-                counts = b.add(even, odd);
-            }
-            counts
-        }
+        Ctpop => count_ones(b, value),
         ByteSwap => reverse_runs(b, value, 8, bits),
         BitReverse => {
             let swapped = if bits > 8 { b.unary(Opcode::ByteSwap, value) } else { value };
             reverse_runs(b, swapped, 1, 8)
         }
     }
+}
+
+fn count_ones(b: &Rewriter, value: Value) -> Value {
+    let bits = b.bits(value);
+    let pairs = b.sub(value, b.and(b.srl(value, 1), &alternating(bits, 1)));
+    let [even, odd] = separate_runs(b, pairs, 2);
+    let nibbles = b.add(even, odd);
+    let mut counts = b.and(b.add(nibbles, b.srl(nibbles, 4)), &alternating(bits, 4));
+    if bits > MOST_IN_A_BYTE {
+        for run in doubling(8, bits) {
+            let [even, odd] = separate_runs(b, counts, run);
+            counts = b.add(even, odd);
+        }
+        return counts;
+    }
+    // No sum overflows its byte, so the top byte gathers all with no more masks.
+    if (32..=64).contains(&bits) && b.is_legal(Opcode::Mul, b.ty(value)) {
+        counts = b.mul(counts, (u64::MAX / 0xff) as i64);
+    } else {
+        for run in doubling(8, bits) {
+            counts = b.add(counts, b.shl(counts, run));
+        }
+    }
+    b.srl(counts, bits - 8)
 }
 
 /// The powers of two from `first` on that are less than `end`.
