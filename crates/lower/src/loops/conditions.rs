@@ -52,7 +52,9 @@ fn split_branch(body: &mut Body, first: Block, uses: &IndexVec<Value, u32>) {
         let entries =
             |&to: &Block| body.phis(to).iter().map(|&phi| body.operands(phi).len()).sum::<usize>();
         let &[taken, otherwise] = body.successors(block) else { continue };
-        if [condition, circuit.first, circuit.second].iter().all(|&part| uses[part] == 1)
+        // A compare is made again beside each of its users, but other logic would stay.
+        let is_private = |part: Value| uses[part] == 1 || logic(body, part).is_none();
+        if [condition, circuit.first, circuit.second].into_iter().all(is_private)
             && taken != otherwise
             && [taken, otherwise].iter().all(|to| entries(to) <= MAX_PHI_ENTRIES)
         {
@@ -62,13 +64,13 @@ fn split_branch(body: &mut Body, first: Block, uses: &IndexVec<Value, u32>) {
     }
 }
 
-/// The logic that the branch of `block` tests, if both of its sides are compares or more logic.
+/// The logic that the branch of `block` tests, if a side of it is a compare or more logic.
 fn short_circuit(body: &Body, block: Block) -> Option<ShortCircuit> {
     let branch =
         body.instructions(block).last().filter(|&&last| matches!(body.kind(last), Kind::Branch))?;
     let circuit = logic(body, body.operand(*branch, 0))?;
     let is_test = |part| matches!(body.kind(part), Kind::ICmp(_)) || logic(body, part).is_some();
-    (is_test(circuit.first) && is_test(circuit.second)).then_some(circuit)
+    (is_test(circuit.first) || is_test(circuit.second)).then_some(circuit)
 }
 
 /// `condition` as an `and` or an `or`, which LLVM may also write as a `select`.

@@ -6,7 +6,7 @@
 use std::cmp::Reverse;
 
 use seldag_dag::{Destination, Opcode, PhiId, Value, Values};
-use seldag_ir::{self as ir};
+use seldag_ir::{self as ir, IntPredicate, Kind};
 use seldag_machine::{Block, Edge, Probability};
 
 use crate::translate::phi_inputs::PhiInput;
@@ -90,10 +90,31 @@ impl Translator<'_> {
 
     fn fill_phis(&mut self, successor: ir::Block) {
         for PhiInput { phi, value, .. } in self.phi_inputs.on_edge(self.ir_block, successor) {
+            let value = self.tested_equal(value, successor).unwrap_or(value);
             for (register, field) in self.phi_registers(phi).zip(self.fields(value)) {
                 self.effect(Opcode::CopyToReg(Destination::Phi(register)), &[field]);
             }
         }
+    }
+
+    /// The variable that the block's branch has found equal to `constant`, on its way to `successor`.
+    /// An optimiser puts the constant in its place, which then costs an instruction where the
+    /// variable could have stayed in its register.
+    fn tested_equal(&self, constant: ir::Value, successor: ir::Block) -> Option<ir::Value> {
+        let body = self.body;
+        let branch = body.terminator(self.ir_block);
+        if !body.is_constant(constant) || body.kind(branch) != Kind::Branch {
+            return None;
+        }
+        let compare = body.operand(branch, 0);
+        let equal_edge = match body.kind(compare) {
+            Kind::ICmp(IntPredicate::Eq) => 0,
+            Kind::ICmp(IntPredicate::Ne) => 1,
+            _ => return None,
+        };
+        let &[variable, tested] = body.operands(compare) else { return None };
+        let is_only_way = body.targets(branch)[1 - equal_edge] != successor;
+        (tested == constant && is_only_way).then_some(variable)
     }
 
     pub(super) fn jump(&mut self, to: ir::Block) {

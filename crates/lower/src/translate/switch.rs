@@ -8,21 +8,26 @@
 //! The cases are sorted into ranges, and the tree is cut at wide gaps until each part suits one
 //! kind of leaf. The cost is `n log n` in the cases.
 
-use seldag_dag::{Condition, Opcode, RelocationModel, Value};
+use seldag_dag::{Condition, Extension, Opcode, RelocationModel, Value};
 use seldag_ir::{self as ir, Kind};
 use seldag_machine::{Data, Goal};
 
 use crate::translate::control::Successor;
 use crate::translate::translator::Translator;
 
-/// The fewest ranges that are worth a jump table.
-const TABLE_RANGES: usize = 5;
-/// The most ranges that are tested one after another.
-const LINEAR_RANGES: usize = 4;
-/// How many table entries one range may cost.
-const ENTRIES_PER_RANGE: u64 = 10;
-/// The same in a function that is optimised for size.
-const ENTRIES_PER_RANGE_FOR_SIZE: u64 = 4;
+/// When each kind of test pays.
+struct Limits {
+    /// The fewest ranges that are worth a jump table.
+    table_ranges: usize,
+    /// How many table entries one range may cost.
+    entries_per_range: u64,
+    /// The most ranges that are tested one after another.
+    linear_ranges: usize,
+}
+
+const FOR_SPEED: Limits = Limits { table_ranges: 5, entries_per_range: 10, linear_ranges: 4 };
+/// An entry is nearly as long as a test, and each fork of the tree is one test more.
+const FOR_SIZE: Limits = Limits { table_ranges: 7, entries_per_range: 3, linear_ranges: 10 };
 
 /// Consecutive cases with one destination.
 #[derive(Clone, Copy)]
@@ -69,13 +74,15 @@ impl Translator<'_> {
             return self.switch_on_wide_integer(switch, value);
         }
         let is_narrow = self.b.bits(value) < self.b.pointer_type().bits();
-        let ranges = self.ranges(switch, is_narrow);
+        let is_zero_extended = is_narrow && !self.b.target.keeps_sign_extended(self.b.ty(value));
+        let ranges = self.ranges(switch, is_zero_extended);
         let default = self.body.targets(switch)[0];
         if ranges.is_empty() {
             return self.jump(default);
         }
+        let extension = if is_zero_extended { Extension::Zero } else { Extension::Sign };
         let value =
-            if is_narrow { self.b.zero_extend(value, self.b.pointer_type()) } else { value };
+            if is_narrow { self.b.resize(value, self.b.pointer_type(), extension) } else { value };
         let is_reachable = self.body.kind(self.body.instructions(default)[0]) != Kind::Unreachable;
         let default_weight = self.estimator.weight(self.ir_block, 0);
         let default = if is_reachable { Some(default) } else { None };
@@ -128,21 +135,17 @@ impl Translator<'_> {
     /// Ends the current block with the cheapest test that tells these ranges apart.
     fn search(&mut self, search: Search) {
         let count = search.ranges.len();
-        let entries_per_range = if self.b.goal() == Goal::Size {
-            ENTRIES_PER_RANGE_FOR_SIZE
-        } else {
-            ENTRIES_PER_RANGE
-        };
+        let limits = if self.b.goal() == Goal::Size { FOR_SIZE } else { FOR_SPEED };
         let allows_tables = self.function.attributes.string("no-jump-tables") != Some("true");
         let has_one_target = search.ranges.iter().all(|range| range.to == search.ranges[0].to);
         if count > 2 && has_one_target && search.span() < self.b.pointer_type().bits().into() {
             self.test_bits(search);
-        } else if count >= TABLE_RANGES
+        } else if count >= limits.table_ranges
             && allows_tables
-            && search.span() < entries_per_range * count as u64
+            && search.span() < limits.entries_per_range * count as u64
         {
             self.jump_through_table(search);
-        } else if count <= LINEAR_RANGES {
+        } else if count <= limits.linear_ranges {
             self.test_in_turn(search);
         } else {
             self.bisect(search);
