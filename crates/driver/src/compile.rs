@@ -1,7 +1,8 @@
 //! Takes a module from its input to its output.
 //!
 //! 1. Read all but the function bodies, and choose the target.
-//! 2. Compile the functions in parallel, and then any built-in routines that they call.
+//! 2. Compile the functions in parallel, outline from the smallest, and add any built-in routines
+//!    that they call.
 //! 3. Join them with the variables and the debug information, and write the result.
 //!
 //! Functions join in the order of the input, so the output, the dumps and the first error are the
@@ -17,14 +18,16 @@ use seldag_object::Code;
 use seldag_target::{ObjectFormat, Target};
 
 use crate::config::{Config, FileType};
+use crate::outline::{add_outlined, outline_functions};
 use crate::output::{self, Products};
+use crate::pipeline::{self, Progress};
 use crate::record::Recording;
 use crate::routines::add_routines;
 use crate::targets::{self, ModuleTarget};
 use crate::trace::Trace;
 use crate::unit::Unit;
-use crate::workers::compile_functions;
-use crate::{pipeline, plan};
+use crate::workers::{compile_functions, resume_functions};
+use crate::{passes, plan};
 
 /// Compiles the LLVM IR in `input`, which errors call `file_name`.
 pub fn compile(
@@ -90,6 +93,14 @@ fn compile_module(
     let mut bisect_count = 0;
     let functions = module.defined_functions().collect();
     let mut outcomes = compile_functions(&mut unit, functions, &mut bisect_count, trace);
+    if outcomes.iter().any(|outcome| matches!(outcome.progress, Ok(Progress::Suspended(_)))) {
+        trace.enter(passes::OUTLINE);
+        let outlined = outline_functions(&unit, &mut outcomes)?;
+        outcomes.extend(add_outlined(&mut module, outlined, target)?);
+        symbols = symbol_table(&module, is_position_independent);
+        trace.pause();
+        resume_functions(&Unit::new(&module, config, target, &symbols), &mut outcomes, trace);
+    }
     if config.last_pass.is_some() {
         return output::stopped_functions(outcomes, log);
     }
@@ -127,7 +138,15 @@ fn check_request(
     for warning in warnings {
         let _ = writeln!(log, "warning: {warning}");
     }
-    plan::check_names(module_target.by_default()?.machine(), config)?;
+    let verdict = plan::check_names(module_target.by_default()?.machine(), config);
+    // A function's own features may bring more passes.
+    let has_named_passes = |function| {
+        let own = module_target.for_function(function);
+        own.is_ok_and(|own| plan::check_names(own.machine(), config).is_ok())
+    };
+    if verdict.is_err() && !module.defined_functions().any(has_named_passes) {
+        verdict?;
+    }
     Ok(format)
 }
 
@@ -150,7 +169,9 @@ pub fn record(
     let compiled = pipeline::compile_function(&unit, function, &mut trace, &mut 0, read);
     let compiled = compiled.map_err(|error| error.in_file(&module.file_name))?;
     let mut recording = trace.recording.unwrap_or_default();
-    if let Some(Code::Text(text)) = compiled.map(|compiled| compiled.chunk.code) {
+    if let Progress::Compiled(compiled) = compiled
+        && let Code::Text(text) = compiled.chunk.code
+    {
         recording.assembly = String::from_utf8_lossy(&text).into_owned();
     }
     Ok(recording)

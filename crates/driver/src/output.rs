@@ -13,6 +13,7 @@ use seldag_target::ObjectFormat;
 
 use crate::config::FileType;
 use crate::files;
+use crate::pipeline::Progress;
 use crate::trace::Dumps;
 use crate::unit::Unit;
 use crate::workers::FunctionOutcome;
@@ -36,7 +37,7 @@ pub(crate) fn complete_symbols(
     declare_symbols(symbols, assembly.into_iter().chain(chunks));
     let mut personalities = PersonalityPointers::default();
     for outcome in outcomes {
-        if let Ok(Some(compiled)) = &mut outcome.compiled {
+        if let Ok(Progress::Compiled(compiled)) = &mut outcome.progress {
             personalities.share(symbols, &mut compiled.chunk);
         }
     }
@@ -65,9 +66,9 @@ pub(crate) fn write_module(
 
     let mut described = Vec::new();
     let mut stack_usage = String::new();
-    for FunctionOutcome { function, compiled, dumps, .. } in outcomes {
+    for FunctionOutcome { function, progress, dumps, .. } in outcomes {
         show(&dumps, log)?;
-        let compiled = compiled?.expect("all passes have run");
+        let Progress::Compiled(compiled) = progress? else { unreachable!("all passes have run") };
         for warning in compiled.warnings {
             let _ = writeln!(log, "{warning}");
         }
@@ -118,9 +119,9 @@ pub(crate) fn stopped_functions(
     log: &mut dyn Write,
 ) -> Result<Products, Diagnostic> {
     let mut text = String::new();
-    for FunctionOutcome { compiled, dumps, .. } in outcomes {
+    for FunctionOutcome { progress, dumps, .. } in outcomes {
         show(&dumps, log)?;
-        compiled?;
+        progress?;
         text += &dumps.last;
     }
     Ok(Products { bytes: text.into(), stack_usage: String::new() })

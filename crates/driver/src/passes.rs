@@ -33,6 +33,8 @@ pub(crate) enum Work {
     Layout(fn(&mut Function, &dyn MachineTarget)),
     /// Any other change to allocated code.
     Allocated(Transform),
+    /// Moves code that several functions repeat into a new one. Each waits here for the others.
+    Outline,
     /// From machine code to bytes or text.
     Emit,
     /// A choice within the next pass, which has a name so that it can be turned off.
@@ -47,6 +49,7 @@ pub(crate) enum Work {
 pub(crate) const SHARE_SLOTS: &str = "share-slots";
 pub(crate) const COMBINE: &str = "combine";
 pub(crate) const SHRINK_WRAP: &str = "shrink-wrap";
+pub(crate) const OUTLINE: &str = "outline";
 pub(crate) const PACKETIZE: &str = "packetize";
 
 #[rustfmt::skip]
@@ -124,6 +127,8 @@ pub(crate) const PASSES: &[Pass<Work>] = &[
     Pass::optimized("place-blocks", Layout(layout::place_blocks)),
     Pass::required("remove-jumps", Layout(layout::remove_jumps)),
     Pass::optimized("the target's late passes", LateTargetPasses),
+    // Only finished instructions can be compared.
+    Pass::for_size(OUTLINE, Outline),
 
     // A branch that falls short has its packets made again, so packets exist only within emission.
     Pass::optimized(PACKETIZE, WithinNext),

@@ -28,8 +28,25 @@ pub(crate) struct Compiled {
     pub(crate) warnings: Vec<Diagnostic>,
 }
 
-/// Compiles the function `global`, whose code `read` gives. There is no result if `-stop-after`
-/// ends it early.
+/// How far a function has come.
+pub(crate) enum Progress {
+    Compiled(Compiled),
+    /// `-stop-after` has ended it early.
+    Stopped,
+    Suspended(Box<Suspended>),
+}
+
+/// A function that waits for the rest of its module, at the pass `outline`.
+pub(crate) struct Suspended {
+    pub(crate) function: Function,
+    /// The passes from that one on.
+    pub(crate) plan: PassPlan,
+    pub(crate) body: Body,
+    pub(crate) homes: Homes,
+    pub(crate) stack_use: StackUse,
+}
+
+/// Compiles the function `global`, whose code `read` gives.
 ///
 /// `bisect_count` counts passes for `-opt-bisect-limit`. A panic becomes an error that names the
 /// pass.
@@ -39,7 +56,7 @@ pub(crate) fn compile_function(
     trace: &mut Trace,
     bisect_count: &mut u32,
     read: impl FnOnce() -> Result<Body, Diagnostic>,
-) -> Result<Option<Compiled>, Diagnostic> {
+) -> Result<Progress, Diagnostic> {
     let name = &unit.module.globals[global].name;
     trace.begin_function(global, name);
     let outcome = trace.guard(|trace| {
@@ -71,9 +88,40 @@ pub(crate) fn compile_function(
             homes: Homes::default(),
             stack_use: StackUse::default(),
         };
-        let compiled = pipeline.run();
+        pipeline.record_ir("IR");
+        let progress = pipeline.run(FunctionState::Ir);
         trace.firings(log.take_firings());
-        compiled
+        progress
+    });
+    outcome.map_err(|error| error.in_function(name))
+}
+
+/// Runs the remaining passes of the function `global`.
+pub(crate) fn resume_function(
+    unit: &Unit,
+    global: Global,
+    trace: &mut Trace,
+    suspended: Suspended,
+) -> Result<Progress, Diagnostic> {
+    let Suspended { function, plan, body, homes, stack_use } = suspended;
+    let name = &unit.module.globals[global].name;
+    trace.begin_function(global, name);
+    let outcome = trace.guard(|trace| {
+        let pipeline = Pipeline {
+            unit,
+            global,
+            goal: function.goal,
+            target: &*unit.target.for_function(global)?,
+            plan: &plan,
+            log: &RuleLog::default(),
+            function: &RefCell::new(Function::new(function.tables, function.goal)),
+            trace,
+            body,
+            facts: LoopFacts::default(),
+            homes,
+            stack_use,
+        };
+        pipeline.run(FunctionState::Machine(Box::new(function)))
     });
     outcome.map_err(|error| error.in_function(name))
 }
@@ -117,15 +165,20 @@ struct Pipeline<'a, 'config> {
 }
 
 impl<'a> Pipeline<'a, '_> {
-    fn run(&mut self) -> Result<Option<Compiled>, Diagnostic> {
-        let mut state = FunctionState::Ir;
-        self.record_ir("IR");
+    fn run(mut self, mut state: FunctionState<'a>) -> Result<Progress, Diagnostic> {
         if self.trace.compares_dumps() {
             self.trace.start_from(self.text(&state)?.1);
         }
-        for pass in self.plan.passes.iter().filter(|pass| !matches!(pass.work, Work::WithinNext)) {
+        for (position, pass) in self.plan.passes.iter().enumerate() {
+            if matches!(pass.work, Work::WithinNext) {
+                continue;
+            }
             if plan::stops_before(pass.name, self.target.machine(), self.unit.config) {
                 break;
+            }
+            // A resumed function starts with this pass.
+            if matches!(pass.work, Work::Outline) && position > 0 && self.may_outline(&state) {
+                return Ok(self.suspend(state, position));
             }
             self.trace.enter(pass.name);
             state = self.run_pass(pass, state)?;
@@ -134,12 +187,40 @@ impl<'a> Pipeline<'a, '_> {
         }
         if self.unit.config.last_pass.is_some() {
             self.trace.stop_with(&self.text(&state)?.1);
-            return Ok(None);
+            return Ok(Progress::Stopped);
         }
         let FunctionState::Emitted(_, compiled) = state else {
             unreachable!("emission is required")
         };
-        Ok(Some(*compiled))
+        Ok(Progress::Compiled(*compiled))
+    }
+
+    /// Outlined code lies in the ordinary section and is kept for all its callers. Inline assembly
+    /// must be emitted in the order of the input, and a recording shows one function alone.
+    fn may_outline(&self, state: &FunctionState) -> bool {
+        let global = &self.unit.module.globals[self.global];
+        let attributes = &self.unit.module.function(self.global).attributes;
+        self.target.machine().outlining().is_some()
+            && attributes.flags.contains(FunctionFlags::MIN_SIZE)
+            && attributes.string("nooutline").is_none()
+            && attributes.string("implicit-section-name").is_none()
+            && global.section.is_none()
+            && global.comdat.is_none()
+            && global.partition.is_none()
+            && matches!(state, FunctionState::Machine(function) if function.assemblies.is_empty())
+            && self.trace.recording.is_none()
+    }
+
+    /// Stops before the pass at `position` of the plan.
+    fn suspend(self, state: FunctionState, position: usize) -> Progress {
+        let FunctionState::Machine(function) = state else { unreachable!("it has been selected") };
+        Progress::Suspended(Box::new(Suspended {
+            function: *function,
+            plan: self.plan.from(position),
+            body: self.body,
+            homes: self.homes,
+            stack_use: self.stack_use,
+        }))
     }
 
     fn run_pass(
@@ -190,6 +271,8 @@ impl<'a> Pipeline<'a, '_> {
                     rearrange(function, target);
                 }
             }
+            // The work is done for the whole module, in `outline.rs`.
+            (Work::Outline, _) => {}
             _ => return self.consume(pass, state),
         }
         Ok(state)

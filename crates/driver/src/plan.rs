@@ -53,6 +53,11 @@ impl PassPlan {
         plan
     }
 
+    /// The passes from `position` on.
+    pub(crate) fn from(&self, position: usize) -> Self {
+        Self { passes: self.passes[position..].to_vec(), report: String::new() }
+    }
+
     pub(crate) fn has(&self, name: &str) -> bool {
         self.passes.iter().any(|pass| pass.name == name)
     }

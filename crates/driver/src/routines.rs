@@ -42,7 +42,7 @@ pub(crate) fn add_routines(
 }
 
 /// A routine must run wherever any of its callers does, and be unwound if any of them is.
-fn inherited_attributes(module: &Module, callers: &[Global]) -> FunctionAttributes {
+pub(crate) fn inherited_attributes(module: &Module, callers: &[Global]) -> FunctionAttributes {
     let all = || callers.iter().map(|&caller| &module.function(caller).attributes);
     let feature_count = |attributes: &&FunctionAttributes| {
         attributes.string("target-features").map(|list| list.matches('+').count())

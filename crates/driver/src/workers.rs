@@ -14,7 +14,7 @@ use seldag_base::Diagnostic;
 use seldag_ir::Global;
 
 use crate::config::Config;
-use crate::pipeline::{self, Compiled};
+use crate::pipeline::{self, Compiled, Progress};
 use crate::trace::{Dumps, Trace};
 use crate::unit::Unit;
 
@@ -28,15 +28,18 @@ const STACK_BYTES: usize = 16 << 20;
 /// What became of one function.
 pub(crate) struct FunctionOutcome {
     pub(crate) function: Global,
-    /// There is no code under `-stop-after`.
-    pub(crate) compiled: Result<Option<Compiled>, Diagnostic>,
+    pub(crate) progress: Result<Progress, Diagnostic>,
     pub(crate) dumps: Dumps,
     times: Vec<(&'static str, Duration)>,
 }
 
 impl FunctionOutcome {
+    pub(crate) fn new(function: Global, progress: Progress) -> Self {
+        Self { function, progress: Ok(progress), dumps: Dumps::default(), times: Vec::new() }
+    }
+
     pub(crate) fn code(&self) -> Option<&Compiled> {
-        self.compiled.as_ref().ok()?.as_ref()
+        if let Ok(Progress::Compiled(compiled)) = &self.progress { Some(compiled) } else { None }
     }
 
     fn may_have_assembly(&self) -> bool {
@@ -61,7 +64,7 @@ impl Queue<'_> {
                 continue;
             }
             let outcome = compile(self.unit, function, &mut 0);
-            if outcome.compiled.is_err() {
+            if outcome.progress.is_err() {
                 self.first_failure.fetch_min(function.index(), Relaxed);
             }
             outcomes.push(outcome);
@@ -73,8 +76,28 @@ impl Queue<'_> {
 fn compile(unit: &Unit, function: Global, bisect_count: &mut u32) -> FunctionOutcome {
     let mut trace = Trace::new(unit.config);
     let read = || unit.module.body(function);
-    let compiled = pipeline::compile_function(unit, function, &mut trace, bisect_count, read);
-    FunctionOutcome { function, compiled, dumps: trace.dumps, times: trace.times }
+    let progress = pipeline::compile_function(unit, function, &mut trace, bisect_count, read);
+    FunctionOutcome { function, progress, dumps: trace.dumps, times: trace.times }
+}
+
+/// Finishes the functions that have waited for outlining.
+pub(crate) fn resume_functions(unit: &Unit, outcomes: &mut [FunctionOutcome], trace: &mut Trace) {
+    for outcome in outcomes {
+        outcome.progress = match std::mem::replace(&mut outcome.progress, Ok(Progress::Stopped)) {
+            Ok(Progress::Suspended(suspended)) => {
+                let mut own = Trace::new(unit.config);
+                own.dumps = std::mem::take(&mut outcome.dumps);
+                let progress =
+                    pipeline::resume_function(unit, outcome.function, &mut own, *suspended);
+                outcome.dumps = own.dumps;
+                for (pass, time) in own.times {
+                    trace.add_time(pass, time);
+                }
+                progress
+            }
+            other => other,
+        };
+    }
 }
 
 /// The outcomes are in the order of the input, and end with the first failure.
@@ -101,7 +124,7 @@ pub(crate) fn compile_functions(
         for &(pass, time) in &outcome.times {
             trace.add_time(pass, time);
         }
-        let has_failed = outcome.compiled.is_err();
+        let has_failed = outcome.progress.is_err();
         outcomes.push(outcome);
         if has_failed {
             break;

@@ -11,7 +11,7 @@
 //! | `ir` | functions, instructions, registers and slots |
 //! | `analysis` | def-use chains, liveness, block frequencies and the verifier |
 //! | `target` | the hooks |
-//! | `passes` | optimisations of SSA form, and block layout |
+//! | `passes` | optimisations of SSA form, block layout and outlining |
 //! | `schedule` | list scheduling and software pipelining |
 //! | `regalloc` | register allocation |
 //! | `frame` | frame layout, shrink-wrapping and unwind steps |
@@ -53,6 +53,7 @@ pub use ir::registers::{
 pub use ir::stack_map::{Recorded, StackMapSite, StackMaps};
 pub use ir::unwind::{FrameStep, FrameStepId, SavedRegister, Unwinding};
 pub use passes::custom_insert::insert_custom;
+pub use passes::outline::outline;
 pub use passes::{layout, optimize};
 pub use regalloc::allocate;
 pub use schedule::dependence;
@@ -60,6 +61,7 @@ pub use target::access_merging::{AccessMerging, PlainAccess};
 pub use target::frame::{FrameHeader, FrameLayout, FrameNeeds, Place};
 pub use target::hardware_loops::{Countdown, HardwareLoops};
 pub use target::hooks::{MachineTarget, Transform};
+pub use target::outlining::Outlining;
 pub use target::pass::{Levels, Pass};
 pub use target::predication::{Condition, Predication, Select};
 pub use target::scheduling::{Resources, Scheduling};

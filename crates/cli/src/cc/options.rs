@@ -126,6 +126,10 @@ const TABLE: &[(&str, OptionTreatment)] = &[
     // refused.
     ("-mllvm=-hexagon-small-data-threshold=*", Honoured(CodeRequest::set_small_data_threshold)),
     ("-mllvm=-verify-machineinstrs", Honoured(|request, _| request.config.verifies = true)),
+    (
+        "-mllvm=-enable-machine-outliner=never",
+        Honoured(|request, _| request.config.disabled_passes.push("outline".into())),
+    ),
     // These tune LLVM's code generator, or choose a form of debug information.
     (
         "-mllvm=-machine-sink-split* -mllvm=-enable-machine-outliner* -mllvm=-enable-misched* \

@@ -9,7 +9,7 @@ pub(super) const STRING_ATTRIBUTES: NameLists = NameLists {
         "bss-section", "data-section", "disable-tail-calls", "dontcall-error", "dontcall-warn",
         "frame-pointer", "implicit-section-name", "instrument-function-entry",
         "instrument-function-entry-inlined", "instrument-function-exit",
-        "instrument-function-exit-inlined", "interrupt", "no-jump-tables",
+        "instrument-function-exit-inlined", "interrupt", "no-jump-tables", "nooutline",
         "patchable-function-entry", "patchable-function-entry-section",
         "patchable-function-prefix", "probe-stack", "relro-section", "rodata-section",
         "stack-probe-size", "stack-protector-buffer-size", "stackrealign", "target-cpu",
@@ -25,7 +25,7 @@ pub(super) const STRING_ATTRIBUTES: NameLists = NameLists {
         "no-infs-fp-math", "no-nans-fp-math", "no-signed-zeros-fp-math", "no-trapping-math",
         "reciprocal-estimates", "unsafe-fp-math",
         // Tuning.
-        "min-legal-vector-width", "no-builtins", "no-inline-line-tables", "nooutline",
+        "min-legal-vector-width", "no-builtins", "no-inline-line-tables",
         "prefer-vector-width", "profile-sample-accurate", "tune-cpu", "use-sample-profile",
         // On these targets, the features and the ABI decide it.
         "use-soft-float",

@@ -166,7 +166,10 @@ impl Function {
                 label_offsets: row_offsets.as_deref(),
                 relaxation,
             },
-            return_address_register: rules.return_address,
+            return_address_register: self
+                .unwinding
+                .link_register
+                .map_or(rules.return_address, dwarf_number),
             personality: self.unwinding.personality.as_ref(),
             calls: &self.throwing_calls(),
             label_offsets: label_offsets.as_ref().filter(|_| relaxation.shrinkable.is_empty()),

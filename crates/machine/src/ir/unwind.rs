@@ -13,6 +13,8 @@ pub struct Unwinding {
     pub is_asynchronous: bool,
     /// Given if the function has landing pads.
     pub personality: Option<Personality>,
+    /// Where its return address arrives, if that is not the usual register.
+    pub(crate) link_register: Option<PhysicalRegister>,
     /// The DWARF number of the stack pointer. This and the rest are set when the frame is built.
     pub(crate) stack_pointer: u8,
     /// The registers that the prologue saves, with each pair as its halves.

@@ -3,3 +3,4 @@
 pub mod custom_insert;
 pub mod layout;
 pub mod optimize;
+pub mod outline;

@@ -8,12 +8,14 @@ use super::piece::Piece;
 use super::program::Lane;
 use super::webs::Reference;
 use crate::ir::description::Properties;
-use crate::ir::function::Function;
+use crate::ir::function::{Function, Goal};
 use crate::ir::instruction::Operand;
 use crate::ir::registers::{PhysicalRegister, Units};
 
 /// A piece with more points than this for each reference leaves the compact registers to others.
 const SPARSE: u32 = 24;
+/// Unscheduled code has shorter pieces.
+const SPARSE_FOR_SIZE: u32 = 12;
 /// How many neighbours of a piece are looked at.
 const MAX_PARTNERS: usize = 6;
 
@@ -49,7 +51,8 @@ impl Assigner<'_> {
                 .filter(|&at| !is_among(at, self.registers.callee_saved));
             scratch.filter(|&at| is_among(at, self.compact) == is_compact).find(is_free)
         };
-        let is_dense = piece.length <= SPARSE * count;
+        let sparse = if self.function.goal == Goal::Size { SPARSE_FOR_SIZE } else { SPARSE };
+        let is_dense = piece.length <= sparse * count;
         partners.into_iter().find(is_free).or_else(|| first(is_dense)).or_else(|| first(!is_dense))
     }
 

@@ -10,6 +10,7 @@ use crate::ir::registers::{PhysicalRegister, RegisterClass, Units};
 use crate::target::access_merging::AccessMerging;
 use crate::target::frame::{FrameHeader, FrameLayout, FrameNeeds, Place};
 use crate::target::hardware_loops::HardwareLoops;
+use crate::target::outlining::Outlining;
 use crate::target::pass::Pass;
 use crate::target::predication::Predication;
 use crate::target::scheduling::Scheduling;
@@ -57,6 +58,12 @@ pub trait MachineTarget {
     /// The registers that short encodings can name, on a target that has those for only a few.
     fn compact_registers(&self) -> Units {
         Units::NONE
+    }
+
+    /// Whether instructions issue in packets, which end with their block. Joining two blocks then
+    /// saves more than a jump.
+    fn has_packets(&self) -> bool {
+        false
     }
 
     /// An unconditional branch.
@@ -118,6 +125,11 @@ pub trait MachineTarget {
 
     /// Its wider loads and stores, if neighbouring ones are to be merged.
     fn access_merging(&self) -> Option<&dyn AccessMerging> {
+        None
+    }
+
+    /// Its cheap calls, if repeated code is to be outlined.
+    fn outlining(&self) -> Option<&dyn Outlining> {
         None
     }
 

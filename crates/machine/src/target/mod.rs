@@ -5,6 +5,7 @@ pub mod branches;
 pub mod frame;
 pub mod hardware_loops;
 pub mod hooks;
+pub mod outlining;
 pub mod pass;
 pub mod predication;
 pub mod scheduling;

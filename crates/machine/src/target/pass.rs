@@ -11,6 +11,8 @@ pub enum Levels {
     Optimized,
     /// Of those, the ones without `optsize` and `minsize`.
     ForSpeed,
+    /// The ones with either.
+    ForSize,
 }
 
 impl Levels {
@@ -20,6 +22,7 @@ impl Levels {
             Self::Required => true,
             Self::Optimized => goal != Goal::CompileTime,
             Self::ForSpeed => goal == Goal::Speed,
+            Self::ForSize => goal == Goal::Size,
         }
     }
 }
@@ -49,5 +52,10 @@ impl<Work> Pass<Work> {
     /// A pass for [`Levels::ForSpeed`].
     pub const fn for_speed(name: &'static str, work: Work) -> Self {
         Self { name, levels: Levels::ForSpeed, work }
+    }
+
+    /// A pass for [`Levels::ForSize`].
+    pub const fn for_size(name: &'static str, work: Work) -> Self {
+        Self { name, levels: Levels::ForSize, work }
     }
 }

@@ -63,6 +63,12 @@ pub trait Predication {
         select: Select,
     ) -> Option<InstructionData>;
 
+    /// What such a select costs, in instructions. One that can be folded into its input costs less
+    /// than one.
+    fn select_cost(&self) -> f32 {
+        0.5
+    }
+
     /// The choice that `data` makes between registers, or between a register and an immediate.
     fn as_select(&self, data: &InstructionData) -> Option<Select>;
 

@@ -56,6 +56,7 @@ const ON_RISCV64: Machine = Machine {
 };
 const ON_MICROCONTROLLER: Machine = Machine { has_zcmp: true, ..ON_RISCV32 };
 
+const OUTLINED: &str = "OUTLINED_FUNCTION_";
 const HARDENED: &str = "-fstack-clash-protection -fsanitize=shadow-call-stack -DSHADOW";
 const NO_FRAME_POINTER: &str = "-O2 -fomit-frame-pointer -DNO_FRAME_POINTER";
 
@@ -118,6 +119,16 @@ impl Program {
 
     fn function_at(&self, address: u64) -> Option<(&String, &Range<u64>)> {
         self.functions.iter().find(|(_, code)| code.contains(&address))
+    }
+
+    /// The register that holds the return address, if `address` lies in outlined code.
+    fn link_of_outlined(&self, machine: &Machine, address: u64) -> Option<u16> {
+        self.function_at(address).filter(|(name, _)| name.starts_with(OUTLINED))?;
+        let mut section = EhFrame::new(&self.eh_frame, LittleEndian);
+        section.set_address_size(machine.word_bytes);
+        let bases = BaseAddresses::default().set_eh_frame(self.eh_frame_address);
+        let entry = section.fde_for_address(&bases, address, EhFrame::cie_from_offset).unwrap();
+        Some(entry.cie().return_address_register().0)
     }
 
     /// The registers as the function at `address` received them.
@@ -197,6 +208,11 @@ impl Machine {
     fn check_frames(&self, program: &Program, state: &State, entries: &[Registers]) {
         let mut address = state.address;
         let mut registers = state.registers.clone();
+        // Outlined code is a part of its caller, so only the way back to that can be checked.
+        if let Some(link) = program.link_of_outlined(self, address) {
+            registers = program.unwind(self, state, address, &registers);
+            address = registers[&link] - 1;
+        }
         for expected in entries.iter().rev() {
             let (name, code) = program.function_at(address).unwrap();
             registers = program.unwind(self, state, address, &registers);
@@ -234,7 +250,10 @@ impl Machine {
             });
             let Some((name, code)) = program.function_at(state.address) else { return };
             // A tail call, or a loop to the first instruction, goes on in the frame that is there.
-            if state.address == code.start && !entries.last().is_some_and(is_same_frame) {
+            if state.address == code.start
+                && !name.starts_with(OUTLINED)
+                && !entries.last().is_some_and(is_same_frame)
+            {
                 entries.push(state.registers.clone());
             }
             visited.insert(name.clone());
@@ -317,5 +336,18 @@ fn rv32e_unwinds_from_every_instruction() {
         for missing in ["a6", "a7", "s2", "t3", "t6"] {
             assert!(!code.contains(&format!("\t{missing},")), "the code names {missing}");
         }
+    }
+}
+
+#[test]
+fn outlined_code_unwinds_from_every_instruction() {
+    for (machine, flags) in [(ON_RISCV32, "-O2"), (ON_RISCV64, "-filetype=asm")] {
+        let folder = tempfile::tempdir().unwrap();
+        let program = Program::build(&machine, "unwind/repeats.c", "-Oz -g", flags, folder.path());
+        let visited = machine.step_through(&program);
+        let starts = visited.iter().map(|name| program.functions[name].start);
+        let links: BTreeSet<u16> =
+            starts.filter_map(|start| program.link_of_outlined(&machine, start)).collect();
+        assert_eq!(links, [1, 5].into(), "both kinds of outlined code run");
     }
 }

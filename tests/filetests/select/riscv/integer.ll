@@ -365,7 +365,7 @@ define <4 x i32> @high_words(i128 %x) nounwind {
 ;     .option    push
 ;     .option    norelax
 ;     .option    norvc
-;     mulw    a0, a0, a1
+;     mul    a0, a0, a1
 ;     ret
 ;     .option    pop
 ;

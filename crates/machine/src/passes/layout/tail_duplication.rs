@@ -23,7 +23,9 @@ const SMALL: usize = 5;
 /// The most instructions in an interpreter's dispatch.
 const DISPATCH: usize = 10;
 /// A jump is hot if it runs this often for each run of the function.
-const HOT: f32 = 0.3;
+const HOT: f32 = 2.0;
+/// The same where a copy also fills packets.
+const HOT_WITH_PACKETS: f32 = 0.3;
 /// Copies of indirect branches may add this many edges to a function.
 const MAX_NEW_EDGES: usize = 1 << 14;
 
@@ -31,6 +33,7 @@ const MAX_NEW_EDGES: usize = 1 << 14;
 pub fn duplicate_tails(function: &mut Function, target: &dyn MachineTarget) {
     let cfg = function.cfg();
     let frequencies = Frequencies::new(function, &cfg);
+    let hot = if target.has_packets() { HOT_WITH_PACKETS } else { HOT };
     let mut spare_edges = MAX_NEW_EDGES + function.layout.len();
     for &tail in cfg.reverse_postorder().iter().rev() {
         let jumps_here = |&from: &Block| from != tail && function.only_jump(from) == Some(tail);
@@ -50,11 +53,17 @@ pub fn duplicate_tails(function: &mut Function, target: &dyn MachineTarget) {
         sources.sort_by(|&first, &second| frequencies[second].total_cmp(&frequencies[first]));
         let is_fast = function.goal == Goal::Speed;
         let is_dispatch = is_fast && function.ends_in_computed_goto(tail);
+        // Code that never returns runs once. A branch may be longer than the jump that it replaces.
+        let is_small = is_fast && size <= SMALL && function.terminators(tail).next().is_some();
+        let is_tiny = size <= TINY && (is_fast || function.successors(tail).count() < 2);
+        let stays = sources.len() < cfg.predecessors(tail).len();
         for (rank, from) in sources.into_iter().enumerate() {
             // The hottest source can fall through instead.
-            let is_hot = is_fast && size <= SMALL && frequencies[from] >= HOT && rank > 0;
+            let is_hot = is_small && frequencies[from] >= hot && rank > 0;
+            let is_free = is_tiny && (rank > 0 || !stays || target.has_packets());
             let edges = function.blocks[tail].successors.len();
-            if (size <= TINY || is_dispatch || is_hot) && edges <= spare_edges {
+            let is_tiny = size <= TINY && (is_fast || function.successors(tail).count() < 2);
+            if (is_free || is_dispatch || is_hot) && edges <= spare_edges {
                 spare_edges -= edges.saturating_sub(2);
                 function.remove_terminators(from);
                 function.append_duplicate(from, tail);

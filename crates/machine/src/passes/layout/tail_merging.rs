@@ -10,7 +10,7 @@
 //! ```
 //!
 //! Sorted by their instructions from the last backwards, blocks with a common tail become
-//! neighbours. Neighbours are then merged, longest tail first. The cost is that of the sort.
+//! neighbours. Neighbours are then merged, longest tail first. Each of a few rounds costs that sort.
 
 use std::hash::BuildHasher;
 
@@ -25,10 +25,13 @@ use crate::target::hooks::MachineTarget;
 
 /// The most instructions that are compared, and the fewest for which a block is cut in two.
 const LONGEST_TAIL: usize = 48;
-const SHORTEST_TAIL: usize = 3;
+const SHORTEST_TAIL: usize = 2;
 /// A cut costs about one cycle. For each instruction that it saves, it may run in this share of the
 /// trips of its loop.
 const SHARE_PER_INSTRUCTION: f32 = 0.06;
+const MAX_ROUNDS: usize = 6;
+/// In fast code, a round with fewer merges is the last, since the next would find next to nothing.
+const MERGES_FOR_ANOTHER_ROUND: usize = 16;
 
 /// A block, or what is left of several once they share their tail.
 #[derive(Clone, Copy)]
@@ -40,6 +43,16 @@ struct Ending {
 
 /// Merges tails in allocated code.
 pub fn merge_tails(function: &mut Function, target: &dyn MachineTarget) {
+    let worth_a_round = if function.goal == Goal::Size { 1 } else { MERGES_FOR_ANOTHER_ROUND };
+    for _ in 0..MAX_ROUNDS {
+        if merge_once(function, target) < worth_a_round {
+            break;
+        }
+    }
+}
+
+/// Gives the number of merges. The blocks that lead to merged ones may then end alike too.
+fn merge_once(function: &mut Function, target: &dyn MachineTarget) -> usize {
     let named = function.named_blocks();
     let mut endings = sorted_endings(function, target);
     // Each pair of neighbours with a common tail: its length, and the position of the second.
@@ -54,8 +67,11 @@ pub fn merge_tails(function: &mut Function, target: &dyn MachineTarget) {
 
     // The two ends of a run of merged neighbours name each other, and both hold the run's ending.
     let mut other_end: Vec<usize> = (0..endings.len()).collect();
+    let mut merges = 0;
     for (_, second) in pairs {
-        let merged = merge(function, target, &named, [endings[second - 1], endings[second]]);
+        let (merged, has_merged) =
+            merge(function, target, &named, [endings[second - 1], endings[second]]);
+        merges += usize::from(has_merged);
         let run_start = other_end[second - 1];
         let run_end = other_end[second];
         other_end[run_start] = run_end;
@@ -65,6 +81,7 @@ pub fn merge_tails(function: &mut Function, target: &dyn MachineTarget) {
     }
     // A block that was all tail is now only a jump.
     skip_empty_blocks(function, target);
+    merges
 }
 
 /// The blocks that may share a tail, sorted by the hashes of their instructions from the last.
@@ -113,13 +130,14 @@ fn common_length(function: &Function, first: Block, second: Block) -> usize {
     }
 }
 
-/// Merges the common tail if that pays. Returns the ending that later merges should use.
+/// Merges the common tail if that pays. Returns the ending that later merges should use, and
+/// whether it has paid.
 fn merge(
     function: &mut Function,
     target: &dyn MachineTarget,
     named: &BitSet<Block>,
     endings: [Ending; 2],
-) -> Ending {
+) -> (Ending, bool) {
     let length = common_length(function, endings[0].block, endings[1].block);
     let is_whole = |at: Ending| {
         !named.contains(at.block) && function.instructions(at.block).nth(length).is_none()
@@ -134,7 +152,7 @@ fn merge(
     let are_equal = is_whole(kept) && is_whole(other);
     let is_worthwhile = are_equal || (saved >= SHORTEST_TAIL && is_cheap);
     if length == 0 || !is_worthwhile {
-        return kept;
+        return (kept, false);
     }
 
     let tail = if is_whole(kept) {
@@ -154,7 +172,7 @@ fn merge(
         function.remove(twin);
     }
     function.end_with_jump(target, other.block, tail);
-    Ending { block: tail, share: kept.share + other.share }
+    (Ending { block: tail, share: kept.share + other.share }, true)
 }
 
 /// Moves the last `length` instructions of `block` into a new block, and returns that.

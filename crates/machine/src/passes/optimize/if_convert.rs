@@ -176,7 +176,7 @@ fn is_profitable(
             {
                 return false;
             }
-            waste += 0.5;
+            waste += predication.select_cost();
             growth += 1;
         }
     }

@@ -111,6 +111,10 @@ impl MachineTarget for Machine {
         by_feature | frame::reserved_registers(function, self.has_vectors(function))
     }
 
+    fn has_packets(&self) -> bool {
+        true
+    }
+
     fn jump(&self, to: Block) -> InstructionData {
         InstructionData::new(op::J2_jump, &[], &[Operand::Block(to)])
     }

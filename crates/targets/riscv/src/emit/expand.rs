@@ -21,7 +21,7 @@ use crate::isa::aliases::HIGH_HALF;
 use crate::isa::registers::{self, RA, T0};
 use crate::isa::relocation::{R_RISCV_HI20, R_RISCV_LO12_I};
 use crate::isa::subtarget::{Features, Subtarget};
-use crate::isa::table::op::*;
+use crate::isa::table::{self, op::*};
 
 pub struct Expander<'a> {
     function: &'a Function,
@@ -55,6 +55,16 @@ fn saved_indices(operands: &[Operand]) -> [i32; 2] {
         let index = operands[position].physical_register().and_then(registers::saved_index);
         index.expect("a paired move names saved registers").into()
     })
+}
+
+/// The size of `data`, if it is one real instruction.
+pub fn encoded_bytes(data: &InstructionData, subtarget: Subtarget) -> Option<u32> {
+    table::row(data.opcode)?;
+    if data.uses().iter().any(|operand| matches!(operand, Operand::Address(_))) {
+        return Some(4);
+    }
+    let values: SmallVec<[i32; 8]> = data.operands.iter().map(value).collect();
+    Some(Operation::new(data.opcode, &values).compressed(subtarget).size())
 }
 
 impl<'a> Expander<'a> {
@@ -200,6 +210,10 @@ impl<'a> Expander<'a> {
             (RET, _) => stream.emit(JALR, &[0, value(&RA.into())]),
             (CALL, &[Operand::Address(callee), ..]) => stream.call(callee),
             (CALL, [callee, ..]) => stream.emit(JALR, &[value(&RA.into()), value(callee)]),
+            (CALL_OUTLINED, &[Operand::Address(callee), ..]) => {
+                stream.jump_far(callee, value(&T0.into()), value(&T0.into()))
+            }
+            (RETURN_FROM_OUTLINED, _) => stream.emit(JALR, &[0, value(&T0.into())]),
             (TAIL, &[Operand::Address(callee), ..]) => stream.tail_call(callee),
             (TAIL, [callee, ..]) => stream.emit(JALR, &[0, value(callee)]),
             (SAVE_BY_CALL, &[Operand::Address(routine), ..]) => {

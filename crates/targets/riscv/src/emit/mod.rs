@@ -28,6 +28,7 @@ use seldag_target::{AssemblyError, Emission, Output};
 use self::assembler::{Assembler, DIALECT, bind, encode_alone};
 pub use self::encode::pad_code;
 use self::expand::Expander;
+pub use self::expand::encoded_bytes;
 use self::stream::Stream;
 use crate::isa::registers::{self, RA};
 use crate::isa::subtarget::{Features, Subtarget};

@@ -177,9 +177,12 @@ impl Field {
     }
 }
 
+/// The largest immediate or offset.
+pub const LARGEST_SHORT: i64 = 2047;
+
 /// Whether `number` fits the twelve bits of an immediate or an offset.
 pub fn is_short(number: i64) -> bool {
-    (-2048..2048).contains(&number)
+    (!LARGEST_SHORT..=LARGEST_SHORT).contains(&number)
 }
 
 /// The part of `number` that an immediate adds, after the rest has been rounded to a multiple of

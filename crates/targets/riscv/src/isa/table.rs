@@ -7,7 +7,7 @@
 use seldag_machine::{Description, Opcode, Properties, RegisterClass};
 
 use crate::isa::field::Field::{self, *};
-use crate::isa::registers::{FLOAT, INTEGER, RA, ROUTINE_SCRATCH, T1, units};
+use crate::isa::registers::{FLOAT, INTEGER, RA, ROUTINE_SCRATCH, T0, T1, units};
 use crate::isa::subtarget::Features;
 
 /// How a real instruction is spelt and encoded.
@@ -571,6 +571,8 @@ instructions! {
     COMPARE_AND_SWAP [SIDE_EFFECTS | LOADS | STORES] { results: &[INTEGER], ties: &[(0, 0)] }
     /// `low, high, scratch = READ_COUNTER csr`, on RV32.
     READ_COUNTER [SIDE_EFFECTS] { results: &[INTEGER; 3] }
+    /// `result = SELECT_IF_SET test, if not zero, if zero`, with Zicond.
+    SELECT_IF_SET [CUSTOM_INSERTER] { results: &[INTEGER] }
     /// `J block`.
     J [BRANCH] {}
     /// `JR register`.
@@ -585,6 +587,10 @@ instructions! {
     SAVE_BY_CALL [STORES | SIDE_EFFECTS] { implicit_definitions: ROUTINE_SCRATCH }
     /// `RESTORE_BY_JUMP routine, sp`: the library's part of an epilogue, which also returns.
     RESTORE_BY_JUMP [LOADS | RETURN] { implicit_definitions: ROUTINE_SCRATCH }
+    /// `CALL_OUTLINED callee`, which returns through `t0`.
+    CALL_OUTLINED [SIDE_EFFECTS | LOADS | STORES] { implicit_definitions: units(T0) }
+    /// `RETURN_FROM_OUTLINED`.
+    RETURN_FROM_OUTLINED [RETURN] { implicit_uses: units(T0) }
     /// A [`StackMapSite`](seldag_machine::StackMapSite) that is an ordinary call.
     PATCH_POINT [CALL] { implicit_definitions: units(RA) }
     /// Any other site. What is patched in may call too.

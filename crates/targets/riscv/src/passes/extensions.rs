@@ -76,6 +76,12 @@ pub fn remove_extensions(function: &mut Function, _: &dyn MachineTarget, _: &Ali
         {
             pending.push(source);
             make_copy(data);
+        } else if data.opcode == SRAIW
+            && let Some(source) = data.operands[1].virtual_register()
+            && !junk.contains(source)
+        {
+            pending.push(source);
+            data.opcode = SRAI;
         }
     }
     let needed = closure(pending, |register, pending| {
@@ -88,11 +94,17 @@ pub fn remove_extensions(function: &mut Function, _: &dyn MachineTarget, _: &Ali
         operand.virtual_register().is_some_and(|register| !needed.contains(register))
     };
     for instruction in all {
+        if function[instruction].opcode == SRLIW
+            && definitions.data(function, function[instruction].operands[1]).is_some_and(is_natural)
+        {
+            function[instruction].opcode = SRLI;
+        }
         let data = &mut function[instruction];
         match data.opcode {
             EXTENDED => make_copy(data),
             // These have more compressed forms.
             ADDW if is_free(data.operands[0]) => data.opcode = ADD,
+            MULW if is_free(data.operands[0]) => data.opcode = MUL,
             SLLIW if is_free(data.operands[0]) => data.opcode = SLLI,
             ZERO_EXTEND if is_free(data.operands[1]) => {
                 let source = definitions.of(data.operands[1]);
@@ -107,6 +119,18 @@ pub fn remove_extensions(function: &mut Function, _: &dyn MachineTarget, _: &Ali
             }
             _ => {}
         }
+    }
+}
+
+/// Whether the result is a word that is extended and not negative, whatever the operands are.
+fn is_natural(data: &InstructionData) -> bool {
+    let last = data.uses().last().and_then(Operand::immediate);
+    match data.opcode {
+        LBU | LHU | ZEXT_H_64 => true,
+        ANDI => last >= Some(0),
+        SRLIW => last > Some(0),
+        SRLI => last > Some(32),
+        _ => false,
     }
 }
 

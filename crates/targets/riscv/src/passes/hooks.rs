@@ -2,9 +2,9 @@
 
 use seldag_base::Align;
 use seldag_machine::{
-    Block, Constraint, FrameHeader, FrameLayout, FrameNeeds, Function, Instruction,
-    InstructionData, MachineTarget, Opcode, Operand, Pass, PhysicalRegister, Place, Position,
-    RegisterClass, Slot, Transform, Units,
+    AccessMerging, Block, Constraint, FrameHeader, FrameLayout, FrameNeeds, Function, Instruction,
+    InstructionData, MachineTarget, Opcode, Operand, Outlining, Pass, PhysicalRegister, Place,
+    Position, Predication, RegisterClass, Scheduling, Slot, Transform, Units,
 };
 
 use crate::isa::constants;
@@ -13,16 +13,23 @@ use crate::isa::registers::{self, FP, INTEGER, SP};
 use crate::isa::subtarget::{Features, Subtarget};
 use crate::isa::table;
 use crate::isa::table::op::*;
-use crate::passes::extensions;
 use crate::passes::frame::Frames;
 use crate::passes::pair_moves;
+use crate::passes::{extensions, far_fields, selects, zero_tests};
 
-/// It goes first, so that the shared passes spend nothing on extensions that are needless.
-const EARLY_PASSES_OF_RV64: &[Pass<Transform>] =
-    &[Pass::optimized("remove-extensions", extensions::remove_extensions)];
-/// It needs the final registers, and the copies of returns that layout has made.
-const LATE_PASSES_OF_ZCMP: &[Pass<Transform>] =
-    &[Pass::optimized("pair-moves", pair_moves::pair_moves)];
+/// Only RV64 has the first. It goes before the shared passes, so that those spend nothing on
+/// extensions that are needless.
+const EARLY_PASSES: &[Pass<Transform>] = &[
+    Pass::optimized("remove-extensions", extensions::remove_extensions),
+    Pass::optimized("share-bases", far_fields::share_bases),
+];
+
+/// They need the final registers, and the copies of returns that layout has made. The first is for
+/// compressed instructions, and the second for Zcmp, which implies those.
+const LATE_PASSES: &[Pass<Transform>] = &[
+    Pass::optimized("compare-with-zero", zero_tests::compare_with_zero),
+    Pass::optimized("pair-moves", pair_moves::pair_moves),
+];
 
 /// The machine-level hooks of one subtarget.
 #[derive(Clone, Copy, Debug)]
@@ -100,17 +107,44 @@ impl MachineTarget for Machine {
         }
     }
 
+    fn predication(&self) -> Option<&dyn Predication> {
+        if self.subtarget.has(Features::ZICOND) { Some(self) } else { None }
+    }
+
+    fn scheduling(&self) -> Option<&dyn Scheduling> {
+        Some(self)
+    }
+
+    fn access_merging(&self) -> Option<&dyn AccessMerging> {
+        Some(self)
+    }
+
+    fn outlining(&self) -> Option<&dyn Outlining> {
+        let is_link_reserved =
+            self.subtarget.reserved().intersects(registers::units(registers::T0));
+        if is_link_reserved { None } else { Some(self) }
+    }
+
     fn early_passes(&self) -> &'static [Pass<Transform>] {
-        if self.subtarget.is_64_bit() { EARLY_PASSES_OF_RV64 } else { &[] }
+        if self.subtarget.is_64_bit() { EARLY_PASSES } else { &EARLY_PASSES[1..] }
     }
 
     fn late_passes(&self) -> &'static [Pass<Transform>] {
-        if self.subtarget.has(Features::ZCMP) { LATE_PASSES_OF_ZCMP } else { &[] }
+        if self.subtarget.has(Features::ZCMP) {
+            LATE_PASSES
+        } else if self.subtarget.has(Features::ZCA) {
+            &LATE_PASSES[..1]
+        } else {
+            &[]
+        }
     }
 
-    /// The loop of a compare-and-exchange reads its operands again after it has written its
-    /// results.
     fn insert_custom(&self, function: &mut Function, instruction: Instruction) {
+        if function[instruction].opcode == SELECT_IF_SET {
+            return selects::expand(function, instruction);
+        }
+        // The loop of a compare-and-exchange reads its operands again after it has written its
+        // results.
         for result in &mut function[instruction].operands[..2] {
             if let Operand::Register(register) = result {
                 register.constraint = Constraint::EarlyClobber;

@@ -8,6 +8,7 @@ use seldag_dag::{Opcode, Selected, Signedness, Value, low_mask, rules};
 use seldag_machine::{self as machine, Operand};
 
 use super::patterns::{Patterns, ZERO};
+use crate::isa::constants;
 use crate::isa::field::is_short;
 use crate::isa::table::op::*;
 use crate::isa::table::opposite;
@@ -33,8 +34,11 @@ pub(super) fn branch(s: &Patterns, condition: Value) -> (machine::Opcode, [Opera
             [tested, ZERO],
         );
     }
-    let [left, right] =
-        [Some(left), right].map(|value| value.map_or(ZERO, |value| s.extended(value)));
+    let (condition, right) = match right {
+        Some(right) => cheapest_bound(s, condition, right),
+        None => (condition, ZERO),
+    };
+    let left = s.extended(left);
     match condition {
         Eq => (BEQ, [left, right]),
         Ne => (BNE, [left, right]),
@@ -47,6 +51,20 @@ pub(super) fn branch(s: &Patterns, condition: Value) -> (machine::Opcode, [Opera
         UGt => (BLTU, [right, left]),
         ULe => (BGEU, [right, left]),
     }
+}
+
+/// The register to compare with, and the condition for that. `x < 4097` is `x <= 4096`, whose
+/// constant takes one instruction less.
+fn cheapest_bound(s: &Patterns, condition: Condition, bound: Value) -> (Condition, Operand) {
+    let cost =
+        |number| (constants::shortest(number, s.subtarget).len(), !(-32..32).contains(&number));
+    if let Some(number) = s.constant_of(bound)
+        && let Some((other, neighbour)) = condition.with_neighbour(number, s.bits(bound))
+        && cost(neighbour) < cost(number)
+    {
+        return (other, s.number(neighbour));
+    }
+    (condition, s.extended(bound))
 }
 
 fn is_flag(s: &Patterns, value: Value) -> bool {

@@ -29,6 +29,8 @@ fn fields(s: &Patterns, node: Value) -> Option<Selected> {
         (mask == low_mask(end) & !low_mask(start)).then_some((i64::from(start), i64::from(end)))
     };
     let long_run = |mask| run(mask).filter(|_| !is_short(mask));
+    // Of the two shifts one is compressed or both, where `srliw` and a larger `andi` never are.
+    let is_long_after_shift = |mask| s.is_narrow(node) || !(0..32).contains(&mask);
     let shifted = |opcode, source, amount| {
         if amount == 0 { source } else { s.with_number(opcode, source, amount) }
     };
@@ -40,7 +42,7 @@ fn fields(s: &Patterns, node: Value) -> Option<Selected> {
     rules! { s, node;
         zero_extend_word:    And:I64(x, 0xffff_ffff) => ZERO_EXTEND(x, 0);
         extract:             And(Srl|Sra(x, #k), #mask)
-            if let Some((0, end)) = long_run(mask) && end + k <= bits
+            if let Some((0, end)) = run(mask) && end + k <= bits && is_long_after_shift(mask)
             => field(x, k, end + k, SRLI, 0);
         scale_low_bits:      And(Shl(x, #k), #mask)
             if let Some((start, end)) = long_run(mask) && start == k

@@ -8,7 +8,7 @@ use seldag_object::{Address, Modifier};
 use super::patterns::{Patterns, ZERO};
 use super::scaled;
 use crate::isa::atomics::{ACQUIRE, RELEASE, ordering_bits, update_opcode};
-use crate::isa::field::{Field, is_short, low_part};
+use crate::isa::field::{Field, LARGEST_SHORT, is_short, low_part};
 use crate::isa::registers::FLOAT;
 use crate::isa::subtarget::Features;
 use crate::isa::table::memory_opcodes;
@@ -59,13 +59,34 @@ fn addressing(s: &Patterns, address: Value) -> [Operand; 2] {
             let symbol = s.unrelaxed(symbol);
             [scaled::sum(s, index, high_part(symbol)), symbol]
         }
+        _ if is_private_sum && let Some(folded) = with_inner_offset(s, address) => folded,
         _ if is_short(offset) => [s.register(base), Operand::Immediate(offset)],
-        _ if is_private_sum || sum == address => {
+        // The pass `share-bases` makes one of the equal sums.
+        _ if offset > 0 && is_short(offset - LARGEST_SHORT) => {
+            let nearer = s.with_number(ADDI, s.register(base), LARGEST_SHORT);
+            [nearer, Operand::Immediate(offset - LARGEST_SHORT)]
+        }
+        _ => {
             let high = s.number(offset.wrapping_sub(low_part(offset)));
             [s.apply(ADD, &[s.register(base), high]), Operand::Immediate(low_part(offset))]
         }
-        _ => [s.register(address), ZERO],
     }
+}
+
+/// `(base + offset) + index` as `offset(base + index)`, which is how an array in a structure is
+/// reached.
+fn with_inner_offset(s: &Patterns, address: Value) -> Option<[Operand; 2]> {
+    let [inner, index] = s.operands(address);
+    let inner = s.definition(inner);
+    if s.opcode(inner) != Opcode::Add || s.constant_of(index).is_some() {
+        return None;
+    }
+    let [base, offset] = s.operands(inner);
+    let offset = s.constant_of(offset).filter(|&offset| is_short(offset))?;
+    if matches!(s.opcode(base), Opcode::FrameIndex(_)) {
+        return None;
+    }
+    Some([scaled::sum(s, index, s.register(base)), Operand::Immediate(offset)])
 }
 
 fn fence(s: &Patterns, before: i64, after: i64) -> Operand {
