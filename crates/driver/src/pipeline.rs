@@ -30,7 +30,7 @@ pub(crate) struct Compiled {
 
 /// How far a function has come.
 pub(crate) enum Progress {
-    Compiled(Compiled),
+    Compiled(Box<Compiled>),
     /// `-stop-after` has ended it early.
     Stopped,
     Suspended(Box<Suspended>),
@@ -192,7 +192,7 @@ impl<'a> Pipeline<'a, '_> {
         let FunctionState::Emitted(_, compiled) = state else {
             unreachable!("emission is required")
         };
-        Ok(Progress::Compiled(*compiled))
+        Ok(Progress::Compiled(compiled))
     }
 
     /// Outlined code lies in the ordinary section and is kept for all its callers. Inline assembly

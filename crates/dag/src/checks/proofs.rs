@@ -52,7 +52,6 @@ const COMBINES: &[(&str, &str)] = &[
     ("Xor(@(x, y):1, 1:1):1", "SetCC<Eq> SetCC<SLt> SetCC<SGt> SetCC<ULe> SetCC<UGe>"),
     ("@(Extend<Zero>(x:1), 0):1", "SetCC<Eq> SetCC<Ne>"),
     ("SetCC<Ne>(And(x, $k), 0)", ""),
-    ("@(Ctpop(x), $k):1", "SetCC<Eq> SetCC<Ne> SetCC<ULt> SetCC<UGt>"),
     ("SetCC<Eq>(@(x, y), 0):1", "Sub Xor"),
     ("SetCC<Ne>(Add(x, $a), $k):1", ""),
     ("Select(Xor(z:1, 1:1):1, x, y)", ""),
@@ -401,6 +400,10 @@ fn every_combine_is_right() {
                 proof.add(&target, &format!("SetCC<{condition}>(x, {number}):1"), 4, true);
             }
         }
+    }
+    let without_count = self::target(&[8, 1], Instructions::Few);
+    for (condition, count) in [("Eq", 1), ("Ne", 1), ("ULt", 2), ("UGt", 1)] {
+        proof.add(&without_count, &format!("SetCC<{condition}>(Ctpop(x), {count}):1"), 8, true);
     }
     let target = self::target(&[8], Instructions::All);
     for divisor in (-128..128).filter(|divisor| proves_all() || [-7, 4, 7, 14].contains(divisor)) {

@@ -88,6 +88,7 @@ const WORDS: &[(&str, &str, &str)] = &[
     ("addend", "The value that is added to the product.", ""),
     ("base", "The number to raise.", ""),
     ("power", "An integer exponent.", ""),
+    ("purpose", "A constant: 0 to read the memory, 1 to write it, and 2 to run it.", ""),
     ("magnitude", "The float that gives all but the sign.", ""),
     ("sign", "The float that gives the sign.", ""),
 ];

@@ -62,7 +62,6 @@ pub fn duplicate_tails(function: &mut Function, target: &dyn MachineTarget) {
             let is_hot = is_small && frequencies[from] >= hot && rank > 0;
             let is_free = is_tiny && (rank > 0 || !stays || target.has_packets());
             let edges = function.blocks[tail].successors.len();
-            let is_tiny = size <= TINY && (is_fast || function.successors(tail).count() < 2);
             if (is_free || is_dispatch || is_hot) && edges <= spare_edges {
                 spare_edges -= edges.saturating_sub(2);
                 function.remove_terminators(from);
