@@ -5,6 +5,10 @@
 typedef uint32_t u32;
 typedef uint64_t u64;
 
+static volatile u64 values[24] = {0,          1,          7,          31,          32,  63,
+                                  0x7fffffff, 0x80000000, 0xffffffff, 0x100000000, -1u, -1ull,
+                                  1ull << 63};
+
 // Each is computed in an unsigned type `U` of `N` bits, whose signed type is `S`.
 #define IDIOMS(X) \
   X(set_bit, x | (U)1 << (y & (N - 1))) \
@@ -12,6 +16,7 @@ typedef uint64_t u64;
   X(flip_bit, x ^ (U)1 << (y & (N - 1))) \
   X(get_bit, x >> (y & (N - 1)) & 1) \
   X(test_bit, x & (U)1 << (y & (N - 1)) ? y : y * y / 7) \
+  X(branch_on_bit, x & (U)1 << (y & (N - 1)) ? y : (U)values[3]) \
   X(fixed_bits, ((x | 0x800) ^ (U)1 << (N - 1)) + (y & ~(U)0x40000003) + (y | 0x80000005)) \
   X(test_fixed_bits, !(x & 0x10000) + 2 * ((y & (U)1 << (N - 1)) != 0) + (x >> 31 & 1)) \
   X(inverted, (x & ~y) + (x | ~y) * 3 + ~(x ^ y) * 5) \
@@ -39,10 +44,6 @@ typedef uint64_t u64;
   __attribute__((noinline)) static int64_t name##64(u64 x, u64 y) { \
     typedef u64 U; typedef int64_t S; enum { N = 64 }; return (S)(value); }
 IDIOMS(DEFINE)
-
-static volatile u64 values[24] = {0,          1,          7,          31,          32,  63,
-                                  0x7fffffff, 0x80000000, 0xffffffff, 0x100000000, -1u, -1ull,
-                                  1ull << 63};
 
 static void show(const char *name, int64_t (*narrow)(u32, u32), int64_t (*wide)(u64, u64)) {
   u64 hash = 0;

@@ -84,6 +84,18 @@ define i1 @is_bit_set(i64 %x, i64 %y) nounwind {
   ret i1 %3
 }
 
+define void @branch_on_bit(i32 %x, i32 %y, ptr %p) nounwind {
+  %mask = shl i32 1, %y
+  %bit = and i32 %mask, %x
+  %is_clear = icmp eq i32 %bit, 0
+  br i1 %is_clear, label %done, label %set
+set:
+  store volatile i32 0, ptr %p
+  br label %done
+done:
+  ret void
+}
+
 define i64 @and_not(i64 %x, i64 %y) nounwind {
   %1 = xor i64 %y, -1
   %2 = and i64 %1, %x
@@ -333,6 +345,18 @@ define i64 @number_by_bits(i64 %x) nounwind {
 ;     .option    norelax
 ;     .option    norvc
 ;     bext    a0, a0, a1
+;     ret
+;     .option    pop
+;
+; # branch_on_bit
+;     .option    push
+;     .option    norelax
+;     .option    norvc
+;     bext    a3, a0, a1
+;     beqz    a3, .LBB14_1
+;     sw    zero, 0(a2)
+;     ret
+; .LBB14_1:
 ;     ret
 ;     .option    pop
 ;

@@ -19,7 +19,7 @@ fn unmasked(s: &Patterns, amount: Value, needed: u32) -> Value {
 }
 
 /// Whether `test` is `x & (1 << y)`; then `x` and `y`.
-pub(super) fn tested_bit(s: &Patterns, test: Value) -> Option<[Value; 2]> {
+fn tested_bit(s: &Patterns, test: Value) -> Option<[Value; 2]> {
     if s.opcode(test) != Opcode::And || !s.has_one_use(test) {
         return None;
     }
@@ -62,6 +62,16 @@ pub(super) fn single(s: &Patterns, node: Value) -> Option<Selected> {
             => XORI(BEXTI(x, bit), 1);
         is_bit_set:       SetCC[Ne](test, 0) if let Some([x, y]) = tested_bit(s, test)
             => BEXT(x, at(y));
+    }
+}
+
+/// A branch on one bit, whose position is not known.
+pub(super) fn branch(s: &Patterns, node: Value) -> Option<Selected> {
+    let at = |position| unmasked(s, position, s.subtarget.word().bits() - 1);
+    rules! { s, node;
+        branch_on_bit: BrCond[taken, otherwise](_, SetCC[Eq|Ne](test, 0))
+            if let Some([x, y]) = tested_bit(s, test)
+            => { BEQ|BNE(BEXT(x, at(y)), ZERO, taken); J(otherwise) };
     }
 }
 

@@ -67,6 +67,7 @@ fn by_extension(s: &Patterns, node: Value) -> Option<Selected> {
         if s.subtarget.has(extension) { patterns(s, node) } else { None }
     };
     match s.opcode(node).family() {
+        Family::Control(family::Control::BrCond(..)) => try_with(Features::ZBS, bits::branch),
         Family::Memory(_) | Family::Control(_) => None,
         Family::Move(family::Move::Select) => try_with(Features::ZICOND, conditional::select),
         Family::Bitwise(_) | Family::Shift(_) | Family::Compare(_) => {
