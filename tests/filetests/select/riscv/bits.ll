@@ -355,7 +355,6 @@ define i64 @number_by_bits(i64 %x) nounwind {
 ;     bext    a3, a0, a1
 ;     beqz    a3, .LBB14_1
 ;     sw    zero, 0(a2)
-;     ret
 ; .LBB14_1:
 ;     ret
 ;     .option    pop
