@@ -172,7 +172,7 @@ impl Function {
                 .map_or(rules.return_address, dwarf_number),
             personality: self.unwinding.personality.as_ref(),
             calls: &self.throwing_calls(),
-            label_offsets: label_offsets.as_ref().filter(|_| relaxation.shrinkable.is_empty()),
+            label_offsets: label_offsets.as_ref(),
             first_free_label: self.late_label(2),
         };
         if self.unwinding.needs_table { tables.build() } else { vec![tables.build_for_debugger()] }

@@ -108,6 +108,13 @@ impl<I> Collector<I> {
         self.scope.needs_layout()
     }
 
+    /// Whether the text so far has a `.reloc` of one of these `kinds`.
+    pub fn has_explicit_relocation(&self, kinds: &[u32]) -> bool {
+        self.declarations.iter().any(|(_, declaration)| {
+            matches!(declaration, Declaration::Relocation(it) if kinds.contains(&it.kind))
+        })
+    }
+
     /// Takes what the last piece of text says about the frame of the function around it.
     pub fn take_inline_cfi(&mut self) -> InlineCfi {
         let directives = std::mem::take(&mut self.frames.loose);

@@ -3,9 +3,10 @@
 //! backwards, and the filters.
 //!
 //! Encoded code has its offsets written in LEB128, at about five bytes for an entry. Assembly text
-//! has no offsets yet, so its entries are distances between labels, in words. Linear.
+//! has no offsets yet, and nor has code that the linker may shorten, so their entries are distances
+//! between labels, in fields of a fixed size. Linear.
 
-use gimli::constants::{DW_EH_PE_absptr, DW_EH_PE_omit, DW_EH_PE_udata4, DW_EH_PE_uleb128};
+use gimli::constants::*;
 use rustc_hash::FxHashMap;
 
 use crate::data::{Data, Reference};
@@ -144,16 +145,20 @@ impl<'a> ExceptionTable<'a> {
         data
     }
 
-    /// The table for an assembler to finish.
+    /// The table for an assembler or a linker to finish, for code of at most `max_bytes`.
     ///
-    /// Some routines read the words of an entry with plain loads. So the headers take 12 bytes, and
-    /// each entry 16.
-    pub(super) fn with_labels(&self) -> Data {
+    /// Some routines read the fields of an entry with plain loads. So the headers take 12 bytes, and
+    /// the action of an entry is as long as each of its three distances.
+    pub(super) fn with_labels(&self, max_bytes: u32) -> Data {
         const TYPES_HEADER_BYTES: u64 = 7;
         const SITES_HEADER_BYTES: u64 = 5;
+        // Two bytes of LEB128 hold 14 bits.
+        let is_small = max_bytes <= u16::MAX.into() && self.actions.len() < 1 << 14;
+        let (size, encoding) = if is_small { (2, DW_EH_PE_udata2) } else { (4, DW_EH_PE_udata4) };
         let between = |from: CodePoint, to: CodePoint| {
             let offset = i64::from(from.bytes_before) - i64::from(to.bytes_before);
-            distance(Symbol::Label(from.label), Symbol::Label(to.label), offset)
+            let [from, to] = [from.label, to.label].map(Symbol::Label);
+            Reference { size, ..distance(from, to, offset) }
         };
         let code_start = CodePoint::at(self.code_start);
         let mut sites = Data::default();
@@ -162,9 +167,9 @@ impl<'a> ExceptionTable<'a> {
             sites.push_reference(between(range.start, range.end));
             match range.landing_pad {
                 Some(pad) => sites.push_reference(between(code_start, CodePoint::at(pad))),
-                None => sites.push_zeros(4),
+                None => sites.push_zeros(size.into()),
             }
-            sites.push_bytes(&padded_unsigned(range.action, 4));
+            sites.push_bytes(&padded_unsigned(range.action, size.into()));
         }
         let actions_end =
             TYPES_HEADER_BYTES + SITES_HEADER_BYTES + sites.size() + self.actions.len() as u64;
@@ -174,7 +179,7 @@ impl<'a> ExceptionTable<'a> {
         let mut data = Data::default();
         data.push_bytes(&[DW_EH_PE_omit.0, DW_EH_PE_absptr.0]);
         data.push_bytes(&padded_unsigned(to_types_end, 5));
-        data.push_bytes(&[DW_EH_PE_udata4.0]);
+        data.push_bytes(&[encoding.0]);
         data.push_bytes(&padded_unsigned(sites.size(), 4));
         data.append(sites);
         data.push_bytes(&self.actions);

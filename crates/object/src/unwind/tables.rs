@@ -49,8 +49,11 @@ impl UnwindTables<'_> {
         {
             let table = ExceptionTable::new(self.target, self.code, personality, self.calls);
             let table = match self.label_offsets {
-                Some(offsets) => table.with_offsets(offsets),
-                None => table.with_labels(),
+                Some(offsets) if self.frame.relaxation.shrinkable.is_empty() => {
+                    table.with_offsets(offsets)
+                }
+                Some(offsets) => table.with_labels(offsets[&self.code[1]]),
+                None => table.with_labels(u32::MAX),
             };
             tables.push(self.local(table_label, DataPlace::ExceptionTable, table));
             let address = Symbol::Label(table_label).into();

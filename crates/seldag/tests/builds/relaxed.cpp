@@ -108,10 +108,17 @@ APART void assembly() {
                ".popsection" ::: CLOBBERS);
 }
 
-#ifndef THROUGH_TEXT  // Other assemblers refuse this.
+#ifndef THROUGH_TEXT  // Other assemblers refuse the first, and may get the second wrong.
 APART void measuring() {
   asm volatile("measured: call leaf\n measured_end:\n .pushsection .rodata\n .balign 4\n"
                "measure: .4byte 3 * (measured_end - measured)\n .popsection" ::: CLOBBERS);
+}
+
+// The branch crosses a call that the text itself lets the linker shorten.
+APART void by_hand() {
+  asm volatile(".option push\n .option norelax\n beqz zero, 1f\n"
+               "2: call leaf\n .reloc 2b, R_RISCV_RELAX\n 1: j 3f\n .fill 4, 2, 0\n 3:\n"
+               ".option pop" ::: CLOBBERS);
 }
 #endif
 
@@ -135,6 +142,8 @@ int main() {
   CHECK(address(padded) % 16 == 0 && address(rigid_end) - address(rigid) == 8);
   CHECK(address(in_module) % 32 == 0 && ((int (*)())address(in_module))() == 4);
 #ifndef THROUGH_TEXT
+  by_hand();
+  measuring();
   CHECK(measure == 3 * (address(measured_end) - address(measured)));
 #endif
   return 0;

@@ -18,7 +18,7 @@ use super::operation::{Link, Operation};
 use super::parse::{Parser, operands_of};
 use super::relax::relax;
 use super::shrink::settle_padding;
-use super::stream::{Code, Item, Stream};
+use super::stream::{Code, Item, Shrinkage, Stream};
 use crate::isa::field::Field;
 use crate::isa::registers::{self, RA, SP};
 use crate::isa::relocation::*;
@@ -92,26 +92,32 @@ impl Assembler {
         self.0.take_inline_cfi()
     }
 
-    /// Whether the text takes a distance in code as a number, which the linker must not change.
-    pub fn measures_code(&self) -> bool {
-        self.0.measures_code()
+    /// What the text so far lets the linker do to the code around it.
+    pub fn shrinkage(&self) -> Shrinkage {
+        if self.0.has_explicit_relocation(&[R_RISCV_RELAX.into(), R_RISCV_ALIGN.into()]) {
+            Shrinkage::Anywhere
+        } else if self.0.measures_code() {
+            Shrinkage::Nowhere
+        } else {
+            Shrinkage::WhereMarked
+        }
     }
 
     /// Lays out and encodes what went to other sections.
     pub fn finish(&mut self, home: &Stream) -> Result<Assembled, String> {
-        let is_rigid = self.measures_code();
+        let shrinkage = self.shrinkage();
         self.0.finish(&home.subtarget.object_format(), |items, is_code| {
-            encode_alone(items, is_code, is_rigid, home)
+            encode_alone(items, is_code, if is_code { shrinkage } else { Shrinkage::Nowhere }, home)
         })
     }
 }
 
 /// Encodes items that are part of no function, and tells what they must be aligned to. `home` has
-/// their addresses. The linker may shorten them, unless they are rigid.
+/// their addresses.
 pub fn encode_alone(
     items: Vec<Item>,
     is_code: bool,
-    is_rigid: bool,
+    shrinkage: Shrinkage,
     home: &Stream,
 ) -> Result<(Binary, Align), String> {
     let mut stream = Stream {
@@ -119,9 +125,10 @@ pub fn encode_alone(
         subtarget: home.subtarget,
         addresses: Cow::Borrowed(&home.addresses),
         next_label: Label::new(0),
+        shrinkage,
     };
     bind(&mut stream);
-    settle_padding(&mut stream, is_rigid || !is_code);
+    settle_padding(&mut stream);
     let offsets = relax(&mut stream.items, stream.next_label.index(), |_| None)?;
     Ok((encode(&stream, &offsets, is_code), stream.alignment(is_code)))
 }

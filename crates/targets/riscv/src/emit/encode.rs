@@ -5,7 +5,7 @@ use seldag_object::relaxation::{InnerOperand, InnerRelocation};
 use seldag_object::{Address, Binary, Label, Modifier, Relocation, Symbol};
 
 use super::operation::{Link, Operation};
-use super::stream::{COMPRESSED_STEP, Code, Item, Stream};
+use super::stream::{COMPRESSED_STEP, Code, Item, Shrinkage, Stream};
 use crate::isa::relocation::*;
 
 const NOP: [u8; 4] = [0x13, 0, 0, 0];
@@ -16,6 +16,9 @@ pub fn encode(stream: &Stream, offsets: &IndexVec<Label, u32>, is_code: bool) ->
     let mut binary = Binary::default();
     for item in &stream.items {
         let offset = binary.bytes.len() as u32;
+        if stream.shrinkage == Shrinkage::Anywhere && item.size(offset, Code::size) > 0 {
+            binary.relaxation.shrinkable.push(offset);
+        }
         match item {
             Item::Instruction(Code::Operation(operation) | Code::Fixed(operation)) => {
                 append(&mut binary, operation, stream)

@@ -16,7 +16,7 @@ use smallvec::SmallVec;
 
 use super::assembler::{Assembler, DIALECT, SYNTAX};
 use super::operation::Operation;
-use super::stream::{Code, Item, Stream};
+use super::stream::{Code, Item, Shrinkage, Stream};
 use crate::isa::aliases::HIGH_HALF;
 use crate::isa::registers::{self, RA, T0};
 use crate::isa::relocation::{R_RISCV_HI20, R_RISCV_LO12_I};
@@ -79,6 +79,7 @@ impl<'a> Expander<'a> {
             subtarget,
             addresses: Cow::Borrowed(&function.addresses),
             next_label: function.packet_label(function.instruction_count()),
+            shrinkage: Shrinkage::WhereMarked,
         };
         Self {
             function,

@@ -29,7 +29,7 @@ use self::assembler::{Assembler, DIALECT, bind, encode_alone};
 pub use self::encode::pad_code;
 use self::expand::Expander;
 pub use self::expand::encoded_bytes;
-use self::stream::Stream;
+use self::stream::{Shrinkage, Stream};
 use crate::isa::registers::{self, RA};
 use crate::isa::subtarget::{Features, Subtarget};
 
@@ -90,10 +90,10 @@ fn finish(expander: &mut Expander) -> Result<Chunk, String> {
     let mut assembled = Assembled::default();
     if let Some(assembler) = &mut expander.assembler {
         bind(&mut expander.stream);
+        expander.stream.shrinkage = assembler.shrinkage();
         assembled = assembler.finish(&expander.stream)?;
     }
-    let is_rigid = expander.assembler.as_ref().is_some_and(Assembler::measures_code);
-    shrink::settle_padding(&mut expander.stream, is_rigid);
+    shrink::settle_padding(&mut expander.stream);
     let mut items = std::mem::take(&mut expander.stream.items);
     let offsets = relax::relax(&mut items, expander.stream.next_label.index(), |label| {
         expander.dead_register(label)
@@ -131,15 +131,17 @@ fn assemble_once(
         subtarget,
         addresses: Cow::Owned(IndexVec::new()),
         next_label: Label::new(0),
+        shrinkage: Shrinkage::WhereMarked,
     };
     let mut assembler = Assembler::new(Scope::of_module(DIALECT, pass));
     let items = assembler.assemble(&text.into(), &mut stream)?;
-    let (binary, align) = encode_alone(items, true, assembler.measures_code(), &stream)?;
+    let shrinkage = assembler.shrinkage();
+    let (binary, align) = encode_alone(items, true, shrinkage, &stream)?;
     let assembled = assembler.finish(&stream)?;
     Ok(match output {
         Output::Binary => Chunk { assembled, ..Chunk::new(Code::Binary(binary), align) },
         Output::Text(_) => {
-            let relaxes = subtarget.has(Features::RELAX) && !assembler.measures_code();
+            let relaxes = subtarget.has(Features::RELAX) && shrinkage != Shrinkage::Nowhere;
             let text = format!("\t.option\t{}\n{text}", print::relax_option(relaxes));
             Chunk { assembled: assembled.without_contents(), ..Chunk::text(text.into(), align) }
         }

@@ -12,17 +12,20 @@
 
 use seldag_object::buffer::Padding;
 
-use super::stream::{COMPRESSED_STEP, Code, Item, Stream};
+use super::stream::{COMPRESSED_STEP, Code, Item, Shrinkage, Stream};
 use crate::isa::subtarget::Features;
 
 /// Leaves the padding after relaxable code to the linker, or else keeps the linker from changing
-/// the code at all. `is_rigid` asks for that.
-pub fn settle_padding(stream: &mut Stream, is_rigid: bool) {
-    if is_rigid {
-        return forbid_relaxation(stream);
-    }
-    // The start of the code is aligned for all of its padding, so the first of it stays right.
-    let Some(first) = stream.items.iter().position(is_relaxable) else { return };
+/// the code at all.
+pub fn settle_padding(stream: &mut Stream) {
+    // The start of the code is aligned for all of its padding, so that stays right up to the first
+    // item that may shrink.
+    let first = match stream.shrinkage {
+        Shrinkage::Nowhere => return forbid_relaxation(stream),
+        Shrinkage::Anywhere => Some(0),
+        Shrinkage::WhereMarked => stream.items.iter().position(is_relaxable),
+    };
+    let Some(first) = first else { return };
     let mut paddings = Vec::new();
     for (position, item) in stream.items.iter().enumerate().skip(first) {
         let Item::Padding(padding) = item else { continue };

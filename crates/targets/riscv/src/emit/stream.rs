@@ -48,6 +48,17 @@ pub const COMPRESSED_STEP: Align = Align::of(2);
 
 pub type Item = seldag_object::assembler::Item<Code>;
 
+/// Where the linker may delete bytes from a row of items.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Shrinkage {
+    /// In the operations that are relaxable.
+    WhereMarked,
+    /// Assembly text depends on a distance in the code.
+    Nowhere,
+    /// Assembly text gives the linker leave by itself, with `.reloc`.
+    Anywhere,
+}
+
 /// Items under construction.
 pub struct Stream<'a> {
     pub items: Vec<Item>,
@@ -56,6 +67,7 @@ pub struct Stream<'a> {
     pub addresses: Cow<'a, IndexVec<AddressId, Address>>,
     /// It and all after it are unused.
     pub next_label: Label,
+    pub shrinkage: Shrinkage,
 }
 
 impl Stream<'_> {

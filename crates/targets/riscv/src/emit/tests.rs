@@ -9,7 +9,7 @@ use seldag_object::{Code, GlobalSymbol, Label, Names};
 use seldag_target::Output;
 
 use super::operation::Operation;
-use super::stream::Stream;
+use super::stream::{Shrinkage, Stream};
 use super::{emit_assembly, encode, is_reserved_word, print};
 use crate::isa::aliases::{ALIASES, FieldSource, control_registers};
 use crate::isa::compressed::{self, Wants};
@@ -121,6 +121,7 @@ fn rows_print_parse_and_encode_as_llvm_has_them() {
             subtarget,
             addresses: Cow::Owned(IndexVec::new()),
             next_label: Label::new(0),
+            shrinkage: Shrinkage::WhereMarked,
         };
         // LLVM has no conversions between these two.
         let is_known = |row: &Row| {
