@@ -160,6 +160,7 @@ fn config(matches: &ArgMatches, input: &Path) -> Config {
         uses_ctors: given(matches, "use-ctors"),
         stack_size_section: given(matches, "stack-size-section"),
         forbids_fusing: given::<String>(matches, "fp-contract") == "off",
+        include_folders: matches.get_many("include").into_iter().flatten().cloned().collect(),
         threads: given(matches, "threads"),
         verifies: given(matches, "verify-machineinstrs"),
         times_phases: given(matches, "time-passes"),
@@ -205,8 +206,9 @@ fn with_usual_dashes(
             }
             continue;
         }
-        // As in `-o`, `-j=4`, `-j4` and `-Os`.
-        let is_short = matches!(bare.as_bytes(), [_] | [_, b'=' | b'0'..=b'9', ..] | [b'O', ..]);
+        // As in `-o`, `-j=4`, `-j4`, `-Os` and `-Iinclude`.
+        let is_short =
+            matches!(bare.as_bytes(), [_] | [_, b'=' | b'0'..=b'9', ..] | [b'O' | b'I', ..]);
         result.push(format!("{}{bare}", if is_short { "-" } else { "--" }).into());
         let is_named =
             |option: &&Arg| option.get_long() == Some(bare) || bare.chars().eq(option.get_short());

@@ -103,6 +103,11 @@ fn code_flags() -> Vec<Arg> {
         choice(Arg::new("level").short('O').value_name("LEVEL"), LEVELS)
             .default_value("2")
             .help("How hard to optimise"),
+        path("include")
+            .short('I')
+            .value_name("FOLDER")
+            .action(ArgAction::Append)
+            .help("Where `.include` and `.incbin` look, after the working directory"),
         option("mtriple", "TRIPLE").help("The target, in place of the module's"),
         option("march", "ARCH").help("The architecture, in place of the triple's"),
         option("mcpu", "CPU").help("The processor, for functions that name none"),

@@ -9,17 +9,18 @@
 //! same for any number of threads.
 
 use std::borrow::Cow;
-use std::io::Write;
+use std::io::{self, Write};
 
 use seldag_base::Diagnostic;
 use seldag_ir::{Global, Module};
 use seldag_lower::globals::symbol_table;
-use seldag_object::Code;
+use seldag_object::assembler::AssemblyPass;
+use seldag_object::{Code, Module as Object, ModuleLayout, SymbolTable};
 use seldag_target::{ObjectFormat, Target};
 
 use crate::config::{Config, FileType};
 use crate::outline::{add_outlined, outline_functions};
-use crate::output::{self, Products};
+use crate::output::{self, CompiledModule, Products};
 use crate::pipeline::{self, Progress};
 use crate::record::Recording;
 use crate::routines::add_routines;
@@ -86,36 +87,121 @@ fn compile_module(
     let format = check_request(&module, target, config, log)?;
     trace.pause();
 
-    let is_position_independent = targets::is_position_independent(&module, config);
-    let mut symbols = symbol_table(&module, is_position_independent);
-    let mut unit = Unit::new(&module, config, target, &symbols);
-    let assembly = unit.assemble_module()?;
-    let mut bisect_count = 0;
-    let functions = module.defined_functions().collect();
-    let mut outcomes = compile_functions(&mut unit, functions, &mut bisect_count, trace);
-    if outcomes.iter().any(|outcome| matches!(outcome.progress, Ok(Progress::Suspended(_)))) {
-        trace.enter(passes::OUTLINE);
-        let outlined = outline_functions(&unit, &mut outcomes)?;
-        outcomes.extend(add_outlined(&mut module, outlined, target)?);
-        symbols = symbol_table(&module, is_position_independent);
-        trace.pause();
-        resume_functions(&Unit::new(&module, config, target, &symbols), &mut outcomes, trace);
+    let job = Job { target, config };
+    let first_pass = AssemblyPass::over_module(&config.include_folders);
+    let mut compiled = job.compile(&module, &first_pass, trace)?;
+    if compiled.needs_layout() && config.last_pass.is_none() {
+        // Only an object has a layout, whatever the output is to be.
+        let config = &Config { file_type: FileType::Object, ..config.clone() };
+        let final_pass = first_pass
+            .settle_module(|pass| Job { target, config }.lay_out(&module, &format, pass, trace))?;
+        compiled = job.compile(&module, &final_pass, trace)?;
     }
+    job.add_functions(&mut module, &mut compiled, trace)?;
     if config.last_pass.is_some() {
-        return output::stopped_functions(outcomes, log);
-    }
-
-    let routines = add_routines(&mut module, &outcomes, target)?;
-    if !routines.is_empty() {
-        symbols = symbol_table(&module, is_position_independent);
-        let mut unit = Unit::new(&module, config, target, &symbols);
-        outcomes.extend(compile_functions(&mut unit, routines, &mut bisect_count, trace));
+        return output::stopped_functions(compiled.outcomes, log);
     }
 
     trace.enter("write");
-    let personalities = output::complete_symbols(&mut symbols, assembly.as_ref(), &mut outcomes);
-    let unit = Unit::new(&module, config, target, &symbols);
-    output::write_module(&unit, format, assembly, outcomes, personalities, log)
+    let write = |object: &Object| match config.file_type {
+        FileType::Assembly => Ok(object.write_assembly()),
+        FileType::Object => object.write_elf(),
+        FileType::Null => Ok(Vec::new()),
+    };
+    let (bytes, stack_usage) = job.join(&module, format, compiled, log, write)?;
+    Ok(Products { bytes, stack_usage })
+}
+
+/// The steps of a compilation. They are repeated for assembly text that depends on where the
+/// functions lie.
+#[derive(Clone, Copy)]
+struct Job<'a> {
+    target: &'a dyn Target,
+    config: &'a Config,
+}
+
+impl Job<'_> {
+    fn symbols(self, module: &Module) -> SymbolTable {
+        symbol_table(module, targets::is_position_independent(module, self.config))
+    }
+
+    /// Compiles the module's own assembly text and functions.
+    fn compile(
+        self,
+        module: &Module,
+        pass: &AssemblyPass,
+        trace: &mut Trace,
+    ) -> Result<CompiledModule, Diagnostic> {
+        let symbols = self.symbols(module);
+        let mut unit = Unit::new(module, self.config, self.target, &symbols);
+        unit.assembly = pass.clone();
+        let assembly = unit.assemble_module()?;
+        let mut bisect_count = 0;
+        let functions = module.defined_functions().collect();
+        let outcomes = compile_functions(&mut unit, functions, &mut bisect_count, trace);
+        Ok(CompiledModule { symbols, assembly, outcomes, bisect_count })
+    }
+
+    /// Adds the functions that outlining makes, and the built-in routines that the code calls.
+    fn add_functions(
+        self,
+        module: &mut Cow<Module>,
+        compiled: &mut CompiledModule,
+        trace: &mut Trace,
+    ) -> Result<(), Diagnostic> {
+        let Self { target, config } = self;
+        let CompiledModule { symbols, outcomes, bisect_count, .. } = compiled;
+        if outcomes.iter().any(|outcome| matches!(outcome.progress, Ok(Progress::Suspended(_)))) {
+            trace.enter(passes::OUTLINE);
+            let outlined =
+                outline_functions(&Unit::new(module, config, target, symbols), outcomes)?;
+            outcomes.extend(add_outlined(module, outlined, target)?);
+            *symbols = self.symbols(module);
+            trace.pause();
+            resume_functions(&Unit::new(module, config, target, symbols), outcomes, trace);
+        }
+        if config.last_pass.is_some() {
+            return Ok(());
+        }
+        let routines = add_routines(module, outcomes, target)?;
+        if !routines.is_empty() {
+            *symbols = self.symbols(module);
+            let mut unit = Unit::new(module, config, target, symbols);
+            outcomes.extend(compile_functions(&mut unit, routines, bisect_count, trace));
+        }
+        Ok(())
+    }
+
+    /// Completes the symbols, and goes on as [`output::write_module`].
+    fn join<T>(
+        self,
+        module: &Module,
+        format: ObjectFormat,
+        CompiledModule { mut symbols, assembly, mut outcomes, .. }: CompiledModule,
+        log: &mut dyn Write,
+        write: impl FnOnce(&Object) -> Result<T, seldag_object::Error>,
+    ) -> Result<(T, String), Diagnostic> {
+        let personalities =
+            output::complete_symbols(&mut symbols, assembly.as_ref(), &mut outcomes);
+        let unit = Unit::new(module, self.config, self.target, &symbols);
+        output::write_module(&unit, format, assembly, outcomes, personalities, log, write)
+    }
+
+    /// Takes all steps on trial, and leaves `module` as it is.
+    fn lay_out(
+        self,
+        module: &Module,
+        format: &ObjectFormat,
+        pass: &AssemblyPass,
+        trace: &mut Trace,
+    ) -> Result<ModuleLayout, Diagnostic> {
+        let mut compiled = self.compile(module, pass, trace)?;
+        let mut module = Cow::Borrowed(module);
+        self.add_functions(&mut module, &mut compiled, trace)?;
+        let joined =
+            self.join(&module, format.clone(), compiled, &mut io::sink(), |it| it.layout());
+        joined.map(|(layout, _)| layout)
+    }
 }
 
 /// Refuses a module, a setting or a flag that cannot be honoured, before any function is compiled.

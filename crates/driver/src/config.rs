@@ -109,6 +109,7 @@ pub struct Config {
     pub bisect_limit: Option<u32>,
     pub dumped_functions: Vec<String>,
     pub threads: usize,
+    pub include_folders: Vec<PathBuf>,
 
     // Only the command sets the rest.
     pub graphs: Graphs,

@@ -11,7 +11,6 @@ use seldag_object::unwind::PersonalityPointers;
 use seldag_object::{Chunk, GlobalSymbol, SymbolTable};
 use seldag_target::ObjectFormat;
 
-use crate::config::FileType;
 use crate::files;
 use crate::pipeline::Progress;
 use crate::trace::Dumps;
@@ -44,15 +43,35 @@ pub(crate) fn complete_symbols(
     personalities
 }
 
-/// Writes the module, or gives its first error. Each function's dumps and warnings go to `log`.
-pub(crate) fn write_module(
+/// A module whose functions have been compiled.
+pub(crate) struct CompiledModule {
+    pub(crate) symbols: SymbolTable,
+    /// Its own assembly text.
+    pub(crate) assembly: Option<Chunk>,
+    pub(crate) outcomes: Vec<FunctionOutcome>,
+    /// How many passes `-opt-bisect-limit` has counted.
+    pub(crate) bisect_count: u32,
+}
+
+impl CompiledModule {
+    /// Whether its assembly text rests on a guess about where its functions lie.
+    pub(crate) fn needs_layout(&self) -> bool {
+        let functions = self.outcomes.iter().filter_map(|outcome| Some(&outcome.code()?.chunk));
+        self.assembly.iter().chain(functions).any(|chunk| chunk.assembled.needs_module_layout())
+    }
+}
+
+/// Joins the module and has `write` turn it into a result, or gives its first error. The lines of
+/// `-fstack-usage` come with that. Each function's dumps and warnings go to `log`.
+pub(crate) fn write_module<T>(
     unit: &Unit,
     format: ObjectFormat,
     assembly: Option<Chunk>,
     outcomes: Vec<FunctionOutcome>,
     personalities: PersonalityPointers,
     log: &mut dyn Write,
-) -> Result<Products, Diagnostic> {
+    write: impl FnOnce(&seldag_object::Module) -> Result<T, seldag_object::Error>,
+) -> Result<(T, String), Diagnostic> {
     let module = unit.module;
     let mut definitions =
         ModuleDefinitions::new(module, unit.symbols, unit.layout_options(), format)?;
@@ -92,16 +111,11 @@ pub(crate) fn write_module(
     personalities.define(&mut object);
     object.define_stack_maps();
     describe_module(module, &described, &mut object)?;
-    let written = match unit.config.file_type {
-        FileType::Assembly => Ok(object.write_assembly()),
-        FileType::Object => object.write_elf(),
-        FileType::Null => Ok(Vec::new()),
-    };
-    let bytes = written.map_err(|error| match error.symbol {
+    let written = write(&object).map_err(|error| match error.symbol {
         Some(symbol) => blame(module, Global::new(symbol.index()), &error.message),
         None => Diagnostic::new(error.message),
     })?;
-    Ok(Products { bytes, stack_usage })
+    Ok((written, stack_usage))
 }
 
 fn show(dumps: &Dumps, log: &mut dyn Write) -> Result<(), Diagnostic> {

@@ -29,7 +29,13 @@ impl<'a> Unit<'a> {
         symbols: &'a SymbolTable,
     ) -> Self {
         let target = ModuleTarget::new(target, module, config);
-        Self { module, config, target, symbols, assembly: AssemblyPass::default() }
+        Self {
+            module,
+            config,
+            target,
+            symbols,
+            assembly: AssemblyPass::over_module(&config.include_folders),
+        }
     }
 
     pub(crate) fn output(&self) -> Output<'a> {
@@ -44,7 +50,12 @@ impl<'a> Unit<'a> {
         if text.trim().is_empty() {
             return Ok(None);
         }
-        let chunk = self.target.target.assemble_module(&text, &self.target.settings, self.output());
+        let chunk = self.target.target.assemble_module(
+            &text,
+            &self.target.settings,
+            self.output(),
+            &self.assembly,
+        );
         let chunk =
             chunk.map_err(|message| Diagnostic::new(format!("in `module asm`: {message}")))?;
         self.assembly.learn(&chunk);

@@ -21,6 +21,7 @@ pub mod dwarf;
 mod elf;
 mod ids;
 mod module;
+mod module_layout;
 pub mod relaxation;
 mod section;
 pub mod stack_map;
@@ -34,6 +35,7 @@ pub use chunk::{Chunk, Code, DataPlace, LocalData, PatchSite};
 pub use data::{Data, Reference};
 pub use ids::{GlobalSymbol, Label, SectionId};
 pub use module::{Annex, Error, Module, Placement};
+pub use module_layout::ModuleLayout;
 pub use section::{Group, Section, SectionFlags, SectionKind};
 pub use symbol::{
     Address, Binding, Modifier, Symbol, SymbolInfo, SymbolKind, SymbolTable, Visibility,

@@ -3,6 +3,7 @@
 use seldag_base::Align;
 use seldag_dag::TargetLowering;
 use seldag_machine::{Function, MachineTarget};
+use seldag_object::assembler::AssemblyPass;
 use seldag_object::{Chunk, Linker, SmallData, Target as ObjectFormat};
 
 use crate::emission::{AssemblyError, Emission, Output, PacketListing};
@@ -70,6 +71,7 @@ pub trait Target: Sync {
         text: &str,
         _settings: &Settings,
         output: Output,
+        _pass: &AssemblyPass,
     ) -> Result<Chunk, String> {
         match output {
             Output::Text(_) => Ok(Chunk::text(text.into(), Align::BYTE)),

@@ -102,12 +102,14 @@ impl Job {
 
     /// The same job, stopping before the code generator. The driver has named all other files
     /// already, so none of them mentions `file`.
-    pub fn writing_bitcode_to(&self, file: &Path) -> Self {
+    ///
+    /// `action` is the option that asks for bitcode or for text.
+    pub fn writing_ir_to(&self, file: &Path, action: &str) -> Self {
         let mut job = self.clone();
         for &start in &self.starts {
             match (self.arguments[start].to_str(), self.arguments.get(start + 1)) {
                 (Some("-emit-obj" | "-S" | "-emit-codegen-only"), _) => {
-                    job.arguments[start] = "-emit-llvm-bc".into()
+                    job.arguments[start] = action.into()
                 }
                 (Some("-o"), Some(_)) => job.arguments[start + 1] = file.into(),
                 // These record the driver's arguments, to which we added one.

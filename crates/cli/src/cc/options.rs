@@ -34,6 +34,11 @@ const TABLE: &[(&str, OptionTreatment)] = &[
     ("-O*", Honoured(|request, _| request.config.opt_level = OptLevel::Default)),
     ("-w --no-warnings", Honoured(|request, _| request.config.warning_flags.silence())),
     ("-W*", Honoured(|request, flag| request.config.warning_flags.apply(flag))),
+    // clang's assembler looks for files where its preprocessor does.
+    (
+        "-I=* -I* -iquote=* -isystem=*",
+        Honoured(|request, folder| request.config.include_folders.push(folder.into())),
+    ),
     // The target.
     ("-triple=*", Honoured(|request, triple| request.config.triple = Some(triple.into()))),
     ("-target-cpu=*", Honoured(|request, cpu| request.config.cpu = cpu.into())),

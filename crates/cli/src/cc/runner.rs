@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::fs;
 use std::io::{self, Write};
 use std::path::Path;
-use std::process::{Command, ExitCode, ExitStatus};
+use std::process::{Child, Command, ExitCode, ExitStatus, Stdio};
 
 use seldag_base::Diagnostic;
 use seldag_driver::compile::compile;
@@ -55,13 +55,13 @@ impl Runner<'_> {
 
     fn compile(&self, job: &Job, request: &CodeRequest) -> Result<(), Failure> {
         let file = self.scratch.join("module.bc");
-        self.run(&job.writing_bitcode_to(&file))?;
+        let is_text = self.write_ir(job, &file)?;
         // An action from `-Xclang`, such as `-ast-dump`, overrides ours, and writes nothing or
         // something else.
         let Ok(module) = fs::read(&file) else { return Ok(()) };
         let _ = fs::remove_file(&file);
         let output = Path::new(job.value("-o").unwrap_or("-".as_ref()));
-        if !module.starts_with(b"BC\xc0\xde") {
+        if !is_text && !module.starts_with(b"BC\xc0\xde") {
             return Ok(files::write(output, &module)?);
         }
         let products = compile(&job.input_name(), module, &request.config, &mut io::stderr())?;
@@ -71,12 +71,42 @@ impl Runner<'_> {
         Ok(files::write(output, &products.bytes)?)
     }
 
+    /// Has the front end write the module to `file`, and tells whether that is text.
+    ///
+    /// To write bitcode, LLVM lists the symbols of file-scope assembly. It reads that without the
+    /// folders of `-I`, and so may refuse what is right. It writes text unchecked.
+    fn write_ir(&self, job: &Job, file: &Path) -> Result<bool, Failure> {
+        let (status, messages) =
+            self.execute(&job.writing_ir_to(file, "-emit-llvm-bc"), Stdio::piped)?;
+        let blames_assembly = String::from_utf8_lossy(&messages).contains("<inline asm>:");
+        // Standard input cannot be read twice.
+        if !status.success() && blames_assembly && !job.has("-") {
+            return self.run(&job.writing_ir_to(file, "-emit-llvm")).map(|()| true);
+        }
+        let _ = io::stderr().write_all(&messages);
+        Self::judge(job, status).map(|()| false)
+    }
+
     fn run(&self, job: &Job) -> Result<(), Failure> {
+        Self::judge(job, self.execute(job, Stdio::inherit)?.0)
+    }
+
+    /// Runs a job to its end. Gives its messages too, if `messages` makes a pipe for them.
+    fn execute(
+        &self,
+        job: &Job,
+        messages: fn() -> Stdio,
+    ) -> Result<(ExitStatus, Vec<u8>), Diagnostic> {
         if self.is_verbose {
             // CMake learns the libraries of the toolchain from these lines.
             let _ = writeln!(io::stderr(), "{job}");
         }
-        let status = self.status_of(job).map_err(|error| cannot_run(&job.program, &error))?;
+        let output = self.spawn(job, messages).and_then(Child::wait_with_output);
+        let output = output.map_err(|error| cannot_run(&job.program, &error))?;
+        Ok((output.status, output.stderr))
+    }
+
+    fn judge(job: &Job, status: ExitStatus) -> Result<(), Failure> {
         match status.code() {
             Some(0) => Ok(()),
             Some(1) if job.is_front_end() => Err(Failure::Reported),
@@ -87,14 +117,14 @@ impl Runner<'_> {
         }
     }
 
-    fn status_of(&self, job: &Job) -> io::Result<ExitStatus> {
-        match Command::new(&job.program).args(&job.arguments).status() {
+    fn spawn(&self, job: &Job, messages: fn() -> Stdio) -> io::Result<Child> {
+        match Command::new(&job.program).args(&job.arguments).stderr(messages()).spawn() {
             Err(error) if error.kind() == io::ErrorKind::ArgumentListTooLong => {
                 let file = self.scratch.join("arguments");
                 fs::write(&file, job.response_file())?;
                 let mut argument = OsString::from("@");
                 argument.push(file);
-                Command::new(&job.program).arg(argument).status()
+                Command::new(&job.program).arg(argument).stderr(messages()).spawn()
             }
             outcome => outcome,
         }

@@ -1,7 +1,7 @@
 //! Fills the template of inline assembly with its allocated operands.
 
+use seldag_object::Names;
 use seldag_object::assembler::{AddressOperands, SourceText};
-use seldag_object::{Address, Names};
 
 use crate::ir::assembly::{Assembly, TemplatePiece};
 use crate::ir::function::Function;
@@ -98,11 +98,7 @@ impl Function {
                 addresses.add(self.addresses[address].clone())
             }
             (Operand::Address(address), None | Some('c' | 'l'), Some(names)) => {
-                let Address { symbol, offset, .. } = &self.addresses[address];
-                let mut name = Vec::new();
-                names.write(&mut name, symbol);
-                let name = String::from_utf8_lossy(&name);
-                if *offset == 0 { name.into() } else { format!("{name}{offset:+}") }
+                names.address(&self.addresses[address])
             }
             _ => modifier.and_then(|modifier| (syntax.modified)(operand, modifier)).ok_or_else(
                 || {

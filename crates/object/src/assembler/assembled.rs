@@ -43,6 +43,8 @@ pub(super) struct Findings {
     pub late_constants: FxHashMap<String, Expression>,
     /// Whether the output rests on a guess, or lacks a statement that had an error.
     pub is_provisional: bool,
+    /// Whether the text measures beyond its own run.
+    pub needs_module_layout: bool,
 }
 
 impl Assembled {
@@ -54,6 +56,11 @@ impl Assembled {
     /// Whether any assembly text was read to make it.
     pub fn is_from_text(&self) -> bool {
         self.findings.is_some()
+    }
+
+    /// Whether the text measures to another function, or from the start of a section.
+    pub fn needs_module_layout(&self) -> bool {
+        self.findings.as_ref().is_some_and(|findings| findings.needs_module_layout)
     }
 
     /// The messages of `.warning`.

@@ -98,7 +98,8 @@ impl<I> Collector<I> {
                 }
             }
         }
-        self.inline_cfi = reader.inline_cfi;
+        let rewritten = reader.transcript.rewritten();
+        self.inline_cfi.rewritten = rewritten.map(|text| (text, source.operands.clone()));
         Ok(home)
     }
 

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use crate::assembler::alternate;
 use crate::assembler::files::SourceFile;
+use crate::assembler::inline_cfi::Entry;
 use crate::assembler::input::Origin;
 use crate::assembler::macros::{MAX_PARAMETERS, Macro, substitute, take_argument};
 use crate::assembler::reader::Reader;
@@ -44,11 +45,15 @@ impl Reader<'_> {
             }
             _ => return Ok(false),
         }
+        if !matches!(directive, ".macro" | ".purgem" | ".altmacro" | ".noaltmacro") {
+            self.transcript.retract();
+        }
         Ok(true)
     }
 
     fn define_macro(&mut self, mut text: &str) -> Result<(), String> {
         let (_, body) = self.input.take_body(&[".macro"], &[".endm", ".endmacro"])?;
+        self.transcript.add(Entry::Statement(format!("{body}.endm").into()));
         let name = expect_name(&mut text)?.to_ascii_lowercase();
         if self.scope.find_macro(&name).is_some() {
             return Err(format!("the macro `{name}` is defined already"));
@@ -72,6 +77,8 @@ impl Reader<'_> {
         values.extend(locals.iter().map(|name| (name.as_str(), format!(".L{name}.{number}"))));
         values.push(("@", number.to_string()));
         self.scope.findings.definitions.expansions += 1;
+        self.transcript.retract();
+        self.transcript.calls += 1;
         let mut expansion = String::new();
         self.expand(body, &values, &mut expansion)?;
         self.input.push(expansion, Origin::Macro(name), self.conditionals.len())
@@ -131,7 +138,7 @@ impl Reader<'_> {
     fn include(&mut self, mut text: &str) -> Result<(), String> {
         let name = take_text(&mut text)?;
         expect_end(text)?;
-        let file = SourceFile::open(&name)?;
+        let file = SourceFile::open(&name, self.scope.include_folders())?;
         let size = file.size;
         self.input.expect_text(size.try_into().unwrap_or(usize::MAX))?;
         let contents = String::from_utf8_lossy(&file.read(0, size)?).into_owned();

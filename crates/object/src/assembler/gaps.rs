@@ -110,14 +110,15 @@ impl Reader<'_> {
             };
         }
         let starts_section = self.scope.is_module && self.sections.current.subsection == 0;
-        if place.plus.is_none() && !starts_section {
-            return Err("in a function or a subsection, `.org` must count from a label".into());
-        }
-        let offsets = self.scope.offsets([place.plus.as_ref().unwrap_or(&here), &here])?;
-        let end = match (offsets, &place.plus) {
-            (_, None) => place.number,
-            (Some([base, _]), Some(_)) => base.saturating_add(place.number),
-            (None, Some(_)) => 0,
+        let offsets = match &place.plus {
+            Some(base) => self.scope.offsets([base, &here])?,
+            None if starts_section => self.scope.offsets([&here, &here])?,
+            None => self.scope.offsets_in_section(None, &here)?,
+        };
+        let end = match offsets {
+            _ if starts_section && place.plus.is_none() => place.number,
+            Some([base, _]) => base.saturating_add(place.number),
+            None => 0,
         };
         if !self.scope.is_trial() && offsets.is_some_and(|[_, start]| end < start) {
             return Err(BACKWARDS.into());

@@ -1,24 +1,27 @@
 //! The `.cfi_*` directives by which inline assembly changes the unwind table of its function.
 //!
 //! That table is written as data, also in assembly text. So no `.cfi_startproc` is open there, and
-//! each directive gives way to the label that the table refers to:
+//! each directive gives way to the label that the table refers to. A macro may hold the directive,
+//! so such a piece of text is printed as it was read, with its macros expanded:
 //!
 //! ```text
-//! addi sp, sp, -16                 addi sp, sp, -16
-//! .cfi_adjust_cfa_offset 16   =>   .Lcfi.0.1:
+//! push 16    =>    addi sp, sp, -16
+//!                  .Lcfi.0.1:
 //! ```
 
-use crate::assembler::cursor::Cursor;
-use crate::assembler::dialect::Dialect;
+use std::rc::Rc;
+
+use crate::assembler::source::AddressOperands;
+use crate::assembler::tokens::is_in_name;
+use crate::text::names::Names;
 use crate::unwind::directive::{FrameEdit, PlacedDirective};
 
 /// The directives of one piece of text that lie outside any procedure of its own.
 #[derive(Clone, Debug, Default)]
 pub struct InlineCfi {
     pub(super) directives: Vec<PlacedDirective>,
-    /// The label of each, and how many statements of the text come before it. One that comes out of
-    /// an expansion has no such number.
-    pub(super) labels: Vec<(String, Option<usize>)>,
+    /// If there are any: the text with their labels in their place, and its operands.
+    pub(super) rewritten: Option<(String, AddressOperands)>,
 }
 
 impl InlineCfi {
@@ -30,47 +33,72 @@ impl InlineCfi {
         Some(FrameEdit { row, directives: self.directives.clone() })
     }
 
-    /// `text`, which is what the directives were read from, with their labels in their place.
-    pub fn with_labels(&self, text: String, dialect: Dialect) -> Result<String, String> {
-        if self.labels.is_empty() {
-            return Ok(text);
+    /// What to print for `text`, which is what the directives were read from.
+    pub fn with_labels(&self, text: String, names: Names) -> String {
+        match &self.rewritten {
+            Some((rewritten, operands)) => operands.spell(rewritten, names),
+            None => text,
         }
-        if self.labels.iter().any(|(_, number)| number.is_none()) {
-            let message = "a `.cfi_*` directive that comes out of a macro, `.rept`, `.irp` or \
-                           `.include` needs `-filetype=obj`";
-            return Err(message.into());
+    }
+}
+
+/// What has been read of one piece of text, but for conditionals and what expands to more text.
+#[derive(Default)]
+pub(super) struct Transcript {
+    entries: Vec<Entry>,
+    /// How many calls of macros it lacks.
+    pub calls: usize,
+}
+
+pub(super) enum Entry {
+    Label(String),
+    Statement(Rc<str>),
+    /// The label that stands for a `.cfi_*` directive.
+    FrameLabel(String),
+}
+
+impl Transcript {
+    pub fn add(&mut self, entry: Entry) {
+        self.entries.push(entry);
+    }
+
+    /// Takes out the current statement.
+    pub fn retract(&mut self) {
+        self.entries.pop();
+    }
+
+    /// The text, if it has a label that stands for a directive.
+    pub fn rewritten(&self) -> Option<String> {
+        if !self.entries.iter().any(|entry| matches!(entry, Entry::FrameLabel(_))) {
+            return None;
         }
-        let mut labels = self.labels.iter().peekable();
-        let mut cursor = Cursor { rest: &text, dialect: &dialect };
-        let mut result = String::new();
-        let mut copied = 0;
+        let mut text = String::new();
         // The labels that wait for the end of a packet.
         let mut waiting = String::new();
         let mut is_in_packet = false;
-        let mut count = 0;
-        while cursor.skip_space()? {
-            if cursor.label().is_some() {
-                continue;
-            }
-            let start = text.len() - cursor.rest.len();
-            let statement = cursor.statement()?;
-            let end = text.len() - cursor.rest.len();
-            if statement.starts_with(['{', '}']) {
-                is_in_packet = statement == "{";
-            }
-            match labels.next_if(|(_, number)| *number == Some(count)) {
-                Some((name, _)) => {
-                    result += &text[copied..start];
-                    waiting += &format!("\n{name}:\n");
+        for entry in &self.entries {
+            match entry {
+                Entry::Label(name) if name.chars().all(is_in_name) => text += &format!("{name}:\n"),
+                Entry::Label(name) => text += &format!("{name:?}:\n"),
+                Entry::FrameLabel(name) => waiting += &format!("{name}:\n"),
+                Entry::Statement(statement) => {
+                    if statement.starts_with(['{', '}']) {
+                        is_in_packet = &**statement == "{";
+                    }
+                    text += &format!("\t{statement}\n");
                 }
-                None => result += &text[copied..end],
             }
-            copied = end;
-            count += 1;
             if !is_in_packet {
-                result += &std::mem::take(&mut waiting);
+                text += &std::mem::take(&mut waiting);
             }
         }
-        Ok(result + &text[copied..])
+        // Later text may make labels from `\@`, so the assembler must count these calls too.
+        if self.calls > 0 {
+            let calls = self.calls;
+            text += &format!(
+                "\t.macro .Lcall\n\t.endm\n\t.rept {calls}\n\t.Lcall\n\t.endr\n\t.purgem .Lcall\n"
+            );
+        }
+        Some(text)
     }
 }

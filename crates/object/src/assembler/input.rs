@@ -54,8 +54,6 @@ pub(super) struct Input {
     levels: Vec<Level>,
     /// The statement that is being read.
     current: Rc<str>,
-    /// How many statements have been taken from the source itself.
-    source_statements: usize,
     statements: usize,
     text_bytes: usize,
     data_bytes: u64,
@@ -76,7 +74,6 @@ impl Input {
             dialect,
             levels: vec![source],
             current: "".into(),
-            source_statements: 0,
             statements: 0,
             text_bytes: 0,
             data_bytes: 0,
@@ -102,7 +99,6 @@ impl Input {
     }
 
     fn cut(&mut self) -> Result<Option<Line>, String> {
-        let is_source = self.levels.len() == 1;
         let level = self.levels.last_mut().expect("the source is never popped");
         let mut cursor = Cursor { rest: &level.text[level.position..], dialect: &self.dialect };
         if !cursor.skip_space()? {
@@ -114,7 +110,6 @@ impl Input {
             None => {
                 level.start = start;
                 self.current = cursor.statement()?.trim_end().into();
-                self.source_statements += usize::from(is_source);
                 Line::Statement(self.current.clone())
             }
         };
@@ -228,12 +223,6 @@ impl Input {
     pub fn fail<T>(&mut self, fault: String) -> Result<T, String> {
         self.has_failed = true;
         Err(fault)
-    }
-
-    /// How many statements of the source come before the current one, unless that comes out of an
-    /// expansion.
-    pub fn statement_number(&self) -> Option<usize> {
-        (self.levels.len() == 1).then(|| self.source_statements - 1)
     }
 
     /// Adds to `message` the current statement, and its line.

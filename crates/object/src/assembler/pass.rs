@@ -8,7 +8,11 @@
 //!
 //! Most text needs no distance as a number, and takes one pass. No text takes more than a constant
 //! number.
+//!
+//! Text may also measure to a label of another function, or from the start of its section. Then the
+//! same is done once more on the outside, with passes that compile and lay out the whole module.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
@@ -18,6 +22,7 @@ use crate::assembler::definitions::Definitions;
 use crate::assembler::statement::Declaration;
 use crate::assembler::value::Expression;
 use crate::chunk::{Chunk, Code};
+use crate::module_layout::ModuleLayout;
 use crate::symbol::Symbol;
 
 /// How many passes may move the labels.
@@ -31,6 +36,12 @@ pub struct AssemblyPass {
     /// What the last pass over the same text has found.
     pub(super) layout: Option<Arc<Layout>>,
     pub(super) stage: Stage,
+    /// What the last pass over the whole module has found.
+    pub(super) module_layout: Option<Arc<ModuleLayout>>,
+    /// `None` if nothing will make such passes.
+    pub(super) module_stage: Option<Stage>,
+    /// Where `.include` and `.incbin` look, after the working directory.
+    pub(super) include_folders: Option<Arc<[PathBuf]>>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -47,6 +58,7 @@ pub(super) enum Stage {
 pub(super) struct Layout {
     pub labels: FxHashMap<String, LabelPlace>,
     pub late_constants: FxHashMap<String, Expression>,
+    pub needs_module_layout: bool,
 }
 
 /// Only labels of one run have a known distance.
@@ -57,6 +69,29 @@ pub(super) struct LabelPlace {
 }
 
 impl AssemblyPass {
+    /// The first pass over a module. If any text [needs its
+    /// layout](crate::assembler::Assembled::needs_module_layout), the result is only a guess, and
+    /// [`Self::settle_module`] must follow.
+    pub fn over_module(include_folders: &[PathBuf]) -> Self {
+        let include_folders = (!include_folders.is_empty()).then(|| include_folders.into());
+        Self { module_stage: Some(Stage::Trial), include_folders, ..Self::default() }
+    }
+
+    /// Calls `lay_out` until the module agrees with its own layout, and gives the final pass.
+    pub fn settle_module<E>(
+        mut self,
+        mut lay_out: impl FnMut(&Self) -> Result<ModuleLayout, E>,
+    ) -> Result<Self, E> {
+        for _ in 0..MAX_TRIALS {
+            let layout = Some(Arc::new(lay_out(&self)?));
+            if layout == self.module_layout {
+                return Ok(Self { module_stage: Some(Stage::Final), ..self });
+            }
+            self.module_layout = layout;
+        }
+        Ok(Self { module_stage: Some(Stage::Unsettled), ..self })
+    }
+
     /// A pass that reports each error at once, for text that does not depend on its own layout.
     pub fn without_retries() -> Self {
         Self { stage: Stage::Final, ..Self::default() }
@@ -130,6 +165,7 @@ impl Layout {
             }
         }
         let late_constants = findings(chunk).map(|it| it.late_constants.clone());
-        Self { labels, late_constants: late_constants.unwrap_or_default() }
+        let needs_module_layout = chunk.assembled.needs_module_layout();
+        Self { labels, late_constants: late_constants.unwrap_or_default(), needs_module_layout }
     }
 }

@@ -5,11 +5,12 @@
 //! family of directives has a module of its own.
 
 use std::collections::VecDeque;
+use std::rc::Rc;
 
 use crate::assembler::cfi::CfiParser;
 use crate::assembler::conditionals::Conditionals;
 use crate::assembler::frames::Frames;
-use crate::assembler::inline_cfi::InlineCfi;
+use crate::assembler::inline_cfi::{Entry, Transcript};
 use crate::assembler::input::{Input, Line};
 use crate::assembler::scope::Scope;
 use crate::assembler::source::SourceText;
@@ -34,7 +35,7 @@ pub struct Reader<'a> {
     /// The labels of the `.cfi_*` directives since the last statement. They are no statements
     /// themselves, since they may stand inside a packet.
     pub(super) frame_labels: Vec<String>,
-    pub(super) inline_cfi: InlineCfi,
+    pub(super) transcript: Transcript,
     /// The names that `.eqv` has defined in this piece.
     pub(super) new_formulas: Vec<String>,
 }
@@ -61,7 +62,7 @@ impl<'a> Reader<'a> {
             pushed_sections: Vec::new(),
             frame_labels: Vec::new(),
             new_formulas: Vec::new(),
-            inline_cfi: InlineCfi::default(),
+            transcript: Transcript::default(),
         }
     }
 
@@ -71,6 +72,7 @@ impl<'a> Reader<'a> {
             match self.input.next()? {
                 Some(Line::Label(_)) if self.conditionals.is_skipping() => {}
                 Some(Line::Label(name)) => {
+                    self.transcript.add(Entry::Label(name.clone()));
                     return Ok(Some(Statement::Label(self.scope.define_label(name))));
                 }
                 Some(Line::Statement(text)) => {
@@ -119,7 +121,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Acts on a statement, unless it is for the target. Tells whether it is.
-    fn statement(&mut self, statement: &str) -> Result<bool, String> {
+    fn statement(&mut self, statement: &Rc<str>) -> Result<bool, String> {
         let (word, mut text) = split_word(statement);
         let name = word.to_ascii_lowercase();
         let dialect = self.scope.dialect;
@@ -130,6 +132,7 @@ impl<'a> Reader<'a> {
         if self.conditionals.is_skipping() {
             return Ok(false);
         }
+        self.transcript.add(Entry::Statement(statement.clone()));
         if let Some(value) = value.filter(|_| !word.is_empty() && !(dialect.is_mnemonic)(word)) {
             let symbol = self.subject(&mut { word })?;
             if let Some(formula) = value.strip_prefix('=') {
@@ -182,7 +185,8 @@ impl<'a> Reader<'a> {
         let place = Symbol::Named(label.clone().into());
         self.frames.add(statement, place, is_away, self.scope.dialect)?;
         if self.frames.loose.len() > loose_count {
-            self.inline_cfi.labels.push((label.clone(), self.input.statement_number()));
+            self.transcript.retract();
+            self.transcript.add(Entry::FrameLabel(label.clone()));
         }
         self.frame_labels.push(label);
         Ok(())

@@ -1,6 +1,7 @@
 //! The labels, constants, macros and operands that text can name.
 
 use std::cell::{Cell, RefCell};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -11,6 +12,7 @@ use crate::assembler::macros::Macro;
 use crate::assembler::pass::{AssemblyPass, LabelPlace, Layout, MAX_TRIALS, Stage};
 use crate::assembler::source::AddressOperands;
 use crate::assembler::value::Expression;
+use crate::module_layout::ModulePlace;
 use crate::section::Section;
 use crate::symbol::Symbol;
 
@@ -51,6 +53,7 @@ pub struct Scope {
     unknown_names: RefCell<FxHashSet<String>>,
     formula_bytes: Cell<usize>,
     needs_layout: Cell<bool>,
+    needs_module_layout: Cell<bool>,
     needs_here: Cell<bool>,
 }
 
@@ -72,6 +75,7 @@ impl Scope {
             unknown_names: RefCell::default(),
             formula_bytes: Cell::new(0),
             needs_layout: Cell::new(false),
+            needs_module_layout: Cell::new(false),
             needs_here: Cell::new(false),
         }
     }
@@ -224,7 +228,8 @@ impl Scope {
         Ok(self.pass.layout.as_deref())
     }
 
-    /// The offsets of two labels in the run that has both. `None` asks for a guess.
+    /// The offsets of two labels from the start of the run that has the second. `None` asks for a
+    /// guess.
     pub(super) fn offsets(&self, labels: [&Symbol; 2]) -> Result<Option<[i64; 2]>, String> {
         let Some(layout) = self.layout()? else { return Ok(None) };
         let place = |symbol: &Symbol| -> Option<LabelPlace> {
@@ -235,15 +240,52 @@ impl Scope {
             [Some(first), Some(second)] if first.run == second.run => {
                 Ok(Some([first.offset, second.offset]))
             }
-            _ if self.is_trial() => Ok(None),
-            _ => Err("a distance is a number only between two labels of one subsection, in the \
-                      assembly of one function or of the module"
-                .into()),
+            _ => self.offsets_in_section(Some(labels[0]), labels[1]),
         }
     }
 
+    /// The same from the layout of the module. With no `first` label, the start of the section
+    /// takes its place.
+    pub(super) fn offsets_in_section(
+        &self,
+        first: Option<&Symbol>,
+        second: &Symbol,
+    ) -> Result<Option<[i64; 2]>, String> {
+        self.layout()?;
+        self.needs_module_layout.set(true);
+        if self.pass.module_stage == Some(Stage::Unsettled) {
+            return Err(format!("the functions still move after {MAX_TRIALS} passes"));
+        }
+        let place = |symbol| self.pass.module_layout.as_ref()?.places.get(symbol).copied();
+        let second = place(second);
+        let start = second.map(|it| ModulePlace { offset: 0, shrinkable_before: 0, ..it });
+        let fault = match (first.map_or(start, place), second) {
+            (Some(first), Some(second)) if first.section == second.section => {
+                if first.shrinkable_before == second.shrinkable_before {
+                    return Ok(Some([first, second].map(|it| it.offset - second.run_start)));
+                }
+                "this distance is no number, since the linker may shorten the code that it spans"
+            }
+            _ => "a distance is a number only between two labels of one section",
+        };
+        if self.is_trial() { Ok(None) } else { Err(fault.into()) }
+    }
+
+    /// Whether another pass will follow.
     pub(super) fn is_trial(&self) -> bool {
         self.pass.stage == Stage::Trial
+            || (self.pass.module_stage == Some(Stage::Trial) && self.needs_module_layout())
+    }
+
+    /// A guess about the module may be to blame for an error that comes earlier in the text, so the
+    /// final pass remembers the need from the one before.
+    fn needs_module_layout(&self) -> bool {
+        let did_before = self.pass.layout.as_ref().is_some_and(|it| it.needs_module_layout);
+        self.needs_module_layout.get() || (did_before && self.pass.stage != Stage::Trial)
+    }
+
+    pub(super) fn include_folders(&self) -> &[PathBuf] {
+        self.pass.include_folders.as_deref().unwrap_or_default()
     }
 
     /// Tells whether an error can be left to a later pass, and asks for one.
@@ -255,6 +297,7 @@ impl Scope {
     /// What has been found, once all text is read.
     pub(super) fn take_findings(&mut self) -> Findings {
         let is_provisional = self.needs_layout.get() || self.skipped_errors > 0;
-        Findings { is_provisional, ..std::mem::take(&mut self.findings) }
+        let needs_module_layout = self.needs_module_layout();
+        Findings { is_provisional, needs_module_layout, ..std::mem::take(&mut self.findings) }
     }
 }

@@ -6,6 +6,7 @@
 //! and directives only ever see a typed symbol.
 
 use crate::symbol::Address;
+use crate::text::names::Names;
 
 /// Opens and closes a placeholder. A template has no null character, so it cannot forge one.
 const PLACEHOLDER_MARK: char = '\0';
@@ -35,6 +36,23 @@ impl AddressOperands {
         let number = self.0.len();
         self.0.push(address);
         format!("{PLACEHOLDER_MARK}{number}{PLACEHOLDER_MARK}")
+    }
+
+    /// `text` with the name of each operand in the place of its placeholder. The compiler's own
+    /// labels lose their mark.
+    pub(super) fn spell(&self, mut text: &str, names: Names) -> String {
+        let mut spelled = String::new();
+        while let Some((before, after)) = text.split_once(PLACEHOLDER_MARK) {
+            spelled += before;
+            text = after;
+            if let Some((digits, rest)) = after.split_once(PLACEHOLDER_MARK)
+                && let Some(address) = digits.parse().ok().and_then(|at: usize| self.0.get(at))
+            {
+                spelled += &names.address(address);
+                text = rest;
+            }
+        }
+        spelled + text
     }
 
     /// The operand for which `token` is the placeholder, if it is one.

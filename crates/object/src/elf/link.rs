@@ -13,6 +13,7 @@ use crate::data::{Data, Piece, Reference};
 use crate::elf::shrinking::Shrinking;
 use crate::ids::{GlobalSymbol, Label, SectionId};
 use crate::module::{Error, Module, ModuleItem, Placement};
+use crate::module_layout::{ModuleLayout, ModulePlace};
 use crate::relaxation::{InnerOperand, InnerRelocation};
 use crate::section::{SectionFlags, SectionKind};
 use crate::symbol::{Address, Binding, Modifier, Symbol, SymbolKind, is_temporary};
@@ -94,8 +95,39 @@ enum Body<'a> {
 /// A body, the global that owns it, and its place.
 type Placed<'a> = (Body<'a>, Option<GlobalSymbol>, SectionOffset);
 
+impl Module<'_> {
+    /// Where its symbols would lie in an object file. Its functions must be [`Code::Binary`].
+    pub fn layout(&self) -> Result<ModuleLayout, Error> {
+        let (linked, bodies) = Linked::place(self)?;
+        let mut run_starts = FxHashMap::default();
+        for (body, _, start) in bodies {
+            let Body::Code(binary) = body else { continue };
+            run_starts.extend(binary.names.iter().map(|(name, _)| (name.as_bytes(), start.offset)));
+        }
+        let mut layout = ModuleLayout::default();
+        for (global, info) in self.symbols.enumerate() {
+            let Definition::At { place, .. } = linked.definitions[global] else { continue };
+            let place = ModulePlace {
+                section: place.section,
+                offset: place.offset as i64,
+                run_start: *run_starts.get(&*info.name).unwrap_or(&place.offset) as i64,
+                shrinkable_before: linked.contents[place.section]
+                    .shrinking
+                    .count_before(place.offset),
+            };
+            layout.places.insert(Symbol::Global(global), place);
+            if linked.by_name.get(&*info.name) == Some(&global) {
+                let name = String::from_utf8_lossy(&info.name).into_owned();
+                layout.places.insert(Symbol::Named(name.into()), place);
+            }
+        }
+        Ok(layout)
+    }
+}
+
 impl<'a> Linked<'a> {
-    pub fn new(module: &'a Module<'a>) -> Result<Self, Error> {
+    /// Gives each definition its place, and copies nothing yet.
+    fn place(module: &'a Module<'a>) -> Result<(Self, Vec<Placed<'a>>), Error> {
         let public = module
             .symbols
             .enumerate()
@@ -117,6 +149,11 @@ impl<'a> Linked<'a> {
         linked.check_sizes()?;
         linked.place_aliases()?;
         linked.place_names(&bodies).map_err(|message| Error { symbol: None, message })?;
+        Ok((linked, bodies))
+    }
+
+    pub fn new(module: &'a Module<'a>) -> Result<Self, Error> {
+        let (mut linked, bodies) = Self::place(module)?;
         for (body, owner, place) in bodies {
             let outcome = match body {
                 Body::Code(binary) => linked.copy_code(binary, owner, place),

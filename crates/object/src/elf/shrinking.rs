@@ -29,6 +29,11 @@ impl Shrinking {
         !self.shrinkable.is_empty()
     }
 
+    /// How many places before `offset` may shrink.
+    pub fn count_before(&self, offset: u64) -> usize {
+        self.shrinkable.partition_point(|&place| place < offset)
+    }
+
     /// Whether the linker leaves the distance between two offsets as it is.
     pub fn keeps_distance(&self, first: u64, second: u64) -> bool {
         keeps_distance(&self.shrinkable, first, second)

@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use crate::ids::GlobalSymbol;
-use crate::symbol::{Binding, Symbol, SymbolTable};
+use crate::symbol::{Address, Binding, Symbol, SymbolTable};
 
 /// Spells the symbols that one function or variable refers to.
 #[derive(Clone, Copy)]
@@ -25,6 +25,14 @@ impl Names<'_> {
             }
             _ => self.write_own_name(out, symbol),
         }
+    }
+
+    /// An operand of inline assembly: a name, and an offset unless that is zero.
+    pub fn address(&self, Address { symbol, offset, .. }: &Address) -> String {
+        let mut name = Vec::new();
+        self.write(&mut name, symbol);
+        let name = String::from_utf8_lossy(&name);
+        if *offset == 0 { name.into() } else { format!("{name}{offset:+}") }
     }
 
     /// Appends the name of `symbol` itself, and not of its local alias.

@@ -29,7 +29,7 @@ fn an_error_has_its_line() {
     check(".macro m x:req\n.endm\nm", &["`x` needs a value"]);
     check(".macro m x\n.endm\nm 1, 2", &["too many arguments"]);
     check(".word 1, 2\n.org 4", &["move backwards", "line 2 "]);
-    check("a:\n.data\nb: .uleb128 b - a", &["two labels of one subsection", "line 3 "]);
+    check("a:\n.data\nb: .uleb128 b - a", &["two labels of one section", "line 3 "]);
     check(".incbin \"missing\"", &["cannot read `missing`"]);
     check(".incbin \".\"", &["not a regular file"]);
     check(".reloc ., R_NONSENSE", &["`R_NONSENSE` is not known"]);

@@ -59,20 +59,72 @@ fn a_subsection_follows_all_functions_and_its_length_is_checked() {
 }
 
 #[test]
-fn text_keeps_the_frame_directives_that_are_not_read() {
-    let text =
-        ".if 0\n.cfi_undefined 1\n.endif\n.macro m\n.cfi_undefined 2\n.endm\n.cfi_undefined 3";
+fn frame_directives_reach_the_table_through_text_as_through_an_object() {
+    let first = r#"
+        .if 0; .cfi_undefined 1; .endif
+        .macro mark number
+        label\@: nop
+        .cfi_undefined \number
+        .endm
+        .cfi_undefined 3
+        .irp number, 4, 5; mark \number; .endr
+        1: .pushsection table, "a"; .word $0 + 4, 1b; .popsection"#;
+    let module = format!(
+        "@v = private global i64 0\ndefine void @f() uwtable {{\n call void asm sideeffect {}, \
+         \"i\"(ptr @v)\n ret void\n}}\n{}",
+        quoted(first),
+        function("g", ".macro later; label\\@: nop; .endm; later")
+    );
     for triple in [HEXAGON, RISCV] {
-        let output = compile(&function("f", text), triple, &["-filetype=asm"]).unwrap().output;
-        let output = String::from_utf8(output).unwrap();
-        assert!(output.contains(".cfi_undefined 1") && output.contains(".cfi_undefined 2"));
-        assert!(!output.contains(".cfi_undefined 3"));
-        llvm_object(&output, triple);
+        let direct = compile(&module, triple, &[]).unwrap().output;
+        let text = compile(&module, triple, &["-filetype=asm"]).unwrap().output;
+        let indirect = llvm_object(&String::from_utf8(text).unwrap(), triple);
+        let table = section_bytes(&direct, ".eh_frame");
+        // Each is a `DW_CFA_undefined`, and a `nop` before it moves the place on by four bytes.
+        let rows = [7, 3, 4, 4, 0, 0, 0, 7, 4, 4, 4, 0, 0, 0, 7, 5];
+        assert!(table.windows(rows.len()).any(|window| window == rows), "{table:x?}");
+        assert_eq!(table, section_bytes(&indirect, ".eh_frame"));
+        assert_eq!(section_bytes(&direct, ".text"), section_bytes(&indirect, ".text"));
+    }
+}
 
-        let module = function("f", &format!("{text}\nm"));
-        assert!(compile(&module, triple, &[]).is_ok());
-        let message = compile(&module, triple, &["-filetype=asm"]).err().unwrap();
-        assert!(message.contains("comes out of a macro"), "{message}");
+#[test]
+fn text_may_measure_to_other_functions_and_from_the_start_of_a_section() {
+    let start = function("f", &in_table(".uleb128 last - f, last - g\n.org 8\n.byte 1"))
+        + &function("g", &format!("nop\n{}", in_table(".org 12\n.if g - f\n.byte 2\n.endif")));
+    let with_origin = |origin| start.clone() + &function("h", &format!(".org {origin}\nlast: nop"));
+    let module = with_origin(96);
+    for triple in [HEXAGON, RISCV] {
+        let object = compile(&module, triple, &[]).unwrap().output;
+        let file = object::File::parse(&*object).unwrap();
+        let address = |name| file.symbol_by_name(name).unwrap().address() as u8;
+        assert_eq!(address("last"), 96);
+        let expected = [96, 96 - address("g"), 0, 0, 0, 0, 0, 0, 1, 0, 0, 0, 2];
+        assert_eq!(section_bytes(&object, "table"), expected);
+        compile(&module, triple, &["-filetype=asm"]).unwrap();
+
+        let message = compile(&with_origin(2), triple, &[]).err().unwrap();
+        assert!(message.contains("`h`") && message.contains("move backwards"), "{message}");
+    }
+    let relaxed = function("e", "call far") + &function("f", ".org 64");
+    let message = compile(&relaxed, RISCV, &["-mattr=+relax"]).err().unwrap();
+    assert!(message.contains("the linker may shorten"), "{message}");
+}
+
+#[test]
+fn files_are_found_in_the_folders_of_the_command_line() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("far.s"), ".incbin \"bytes.bin\", 1, 1").unwrap();
+    std::fs::write(folder.path().join("bytes.bin"), "the working directory comes first").unwrap();
+    let text = in_table(".include \"far.s\"");
+    let module = module_asm(&text) + &function("f", &text);
+    let flags = ["-I", "missing", &format!("-I{}", folder.path().display())];
+    for triple in [HEXAGON, RISCV] {
+        assert_eq!(
+            section_bytes(&compile(&module, triple, &flags).unwrap().output, "table"),
+            b"aa"
+        );
+        assert!(compile(&module, triple, &[]).is_err());
     }
 }
 

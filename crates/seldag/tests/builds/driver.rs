@@ -271,3 +271,16 @@ fn objects_name_their_makers() {
     );
     build.run("$CC -fno-ident -c a.c; fails grep -e seldag -e .comment a.o");
 }
+
+#[test]
+fn assembly_text_finds_files_where_the_preprocessor_does() {
+    let source = r#"__asm__(".data\n.include \"part.s\"\n.text");
+        extern char value;
+        int main(void) { return value != 'x'; }"#;
+    Build::new(&RISCV64).file("main.c", source).run(
+        r#"
+        mkdir one two; echo 'value: .incbin "bytes"' > one/part.s; echo x > two/bytes
+        $CC -Ione -iquote two -c main.c; link program main.o; run program
+        "#,
+    );
+}

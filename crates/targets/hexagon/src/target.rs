@@ -3,6 +3,7 @@
 use seldag_dag::TargetLowering;
 use seldag_machine::{Function, MachineTarget};
 use seldag_object::Chunk;
+use seldag_object::assembler::AssemblyPass;
 use seldag_target::{
     AssemblyError, Emission, FunctionTarget, ObjectFormat, Output, PacketListing, Settings,
     SmallData, Target,
@@ -78,8 +79,9 @@ impl Target for Hexagon {
         text: &str,
         settings: &Settings,
         output: Output,
+        pass: &AssemblyPass,
     ) -> Result<Chunk, String> {
-        emit_assembly(text, subtarget(settings, &mut Vec::new())?, output)
+        emit_assembly(text, subtarget(settings, &mut Vec::new())?, output, pass)
     }
 }
 

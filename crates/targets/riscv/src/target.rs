@@ -3,6 +3,7 @@
 use seldag_base::Align;
 use seldag_dag::TargetLowering;
 use seldag_machine::{Function, MachineTarget};
+use seldag_object::assembler::AssemblyPass;
 use seldag_object::relaxation::ShrinkablePadding;
 use seldag_object::{Attribute, Attributes, Chunk};
 use seldag_target::{
@@ -104,6 +105,7 @@ impl Target for RiscV {
         text: &str,
         settings: &Settings,
         output: Output,
+        pass: &AssemblyPass,
     ) -> Result<Chunk, String> {
         let mut subtarget = Subtarget::new(self.is_64_bit, settings, &mut Vec::new())?;
         let has_float_registers = !subtarget.has(Features::ZFINX);
@@ -112,7 +114,7 @@ impl Target for RiscV {
         } else {
             Features::M | Features::A
         });
-        emit::emit_assembly(text, subtarget, output)
+        emit::emit_assembly(text, subtarget, output, pass)
     }
 }
 

@@ -115,8 +115,9 @@ pub fn emit_assembly(
     text: &str,
     subtarget: Subtarget,
     output: Output<'_>,
+    pass: &AssemblyPass,
 ) -> Result<Chunk, String> {
-    AssemblyPass::default().settle(|pass, needs_bytes| {
+    pass.settle(|pass, needs_bytes| {
         assemble_once(text, subtarget, if needs_bytes { Output::Binary } else { output }, pass)
     })
 }

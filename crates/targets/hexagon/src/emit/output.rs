@@ -4,7 +4,6 @@ use seldag_machine::Function;
 use seldag_object::{Binary, Label, Names, Symbol};
 use seldag_target::AssemblyError;
 
-use crate::emit::assembler::DIALECT;
 use crate::emit::assembler::template::SYNTAX;
 use crate::emit::encode::PacketEncoder;
 use crate::emit::layout::{LayoutPiece, PacketLayout};
@@ -95,7 +94,7 @@ pub fn text(
                 }
                 let source = function.fill_template(instruction, SYNTAX, scope, Some(names));
                 let text = source
-                    .and_then(|source| run.cfi.with_labels(source.text, DIALECT))
+                    .map(|source| run.cfi.with_labels(source.text, names))
                     .map_err(AssemblyError::at(function, instruction))?;
                 let text = format!("\t// inline assembly\n\t{text}\n\t.p2align 2\n");
                 printer.text.extend(text.bytes());

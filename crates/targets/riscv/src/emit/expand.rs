@@ -298,8 +298,8 @@ impl<'a> Expander<'a> {
         let items = assembler.assemble(&fill(None)?, &mut self.stream)?;
         let cfi = assembler.take_inline_cfi();
         self.frame_edits.extend(cfi.edit(self.frame_rows.len()));
-        if self.names.is_some() {
-            let text = cfi.with_labels(fill(self.names)?.text, DIALECT)?;
+        if let Some(names) = self.names {
+            let text = cfi.with_labels(fill(self.names)?.text, names);
             self.stream.add(Code::Verbatim(text.into(), items.len() as u32));
         }
         self.stream.items.extend(items);

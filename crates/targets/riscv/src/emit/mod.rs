@@ -114,8 +114,13 @@ fn finish(expander: &mut Expander) -> Result<Chunk, String> {
 }
 
 /// Assembles a module's own assembly text. As text it is only checked, and stays as it is.
-pub fn emit_assembly(text: &str, subtarget: Subtarget, output: Output) -> Result<Chunk, String> {
-    AssemblyPass::default().settle(|pass, needs_bytes| {
+pub fn emit_assembly(
+    text: &str,
+    subtarget: Subtarget,
+    output: Output,
+    pass: &AssemblyPass,
+) -> Result<Chunk, String> {
+    pass.settle(|pass, needs_bytes| {
         assemble_once(text, subtarget, if needs_bytes { Output::Binary } else { output }, pass)
     })
 }

@@ -58,7 +58,9 @@ fn by_llvm(text: &str, subtarget: Subtarget) -> Assembled {
 }
 
 fn by_us(text: &str, subtarget: Subtarget) -> Result<Assembled, String> {
-    let Code::Binary(binary) = emit_assembly(text, subtarget, Output::Binary)?.code else {
+    let Code::Binary(binary) =
+        emit_assembly(text, subtarget, Output::Binary, &Default::default())?.code
+    else {
         panic!("it gave text")
     };
     Ok((
