@@ -113,7 +113,7 @@ impl Section {
         }
     }
 
-    /// The section without its type and flags, which a later mention in assembly text may leave out.
+    /// The section without its type and flags, which assembly text need not repeat.
     pub(crate) fn identity(&self) -> Self {
         Self {
             kind: SectionKind::Bytes,

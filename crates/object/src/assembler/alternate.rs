@@ -22,7 +22,11 @@ pub(super) fn take_argument(text: &mut &str, scope: &Scope) -> Result<Option<Str
     let mut argument = String::new();
     let mut depth = 1;
     while let Some(character) = characters.next() {
-        depth += i32::from(character == '<') - i32::from(character == '>');
+        match character {
+            '<' => depth += 1,
+            '>' => depth -= 1,
+            _ => {}
+        }
         if depth == 0 {
             *text = characters.as_str();
             return Ok(Some(argument));

@@ -98,9 +98,10 @@ impl Reader<'_> {
     /// Makes `symbol` stand for `formula`, which is worked out anew at each use.
     pub(super) fn define_formula(&mut self, symbol: Symbol, formula: &str) -> Result<(), String> {
         self.expect_undefined(&symbol)?;
-        // A placeholder means nothing to the next piece of text.
-        let (Symbol::Named(name), false) = (symbol, formula.contains('\0')) else {
-            return Err("`.eqv` cannot take an operand that is an address".into());
+        let name = match symbol {
+            // A placeholder would mean nothing to the next piece of text.
+            Symbol::Named(name) if !formula.contains('\0') => name,
+            _ => return Err("`.eqv` cannot take an operand that is an address".into()),
         };
         let definitions = &mut self.scope.findings.definitions;
         definitions.symbols.insert(name.to_string());

@@ -1,7 +1,7 @@
 //! Reads assembly text in the GNU dialect: all of it but the instructions, which the target parses.
 //!
-//! A [`Reader`] expands a [`SourceText`] into [`Statement`]s. A [`Collector`] sorts those into a run
-//! of [`Item`]s for each subsection, which the target lays out and encodes. An [`AssemblyPass`]
+//! A [`Reader`] expands a [`SourceText`] into [`Statement`]s. A [`Collector`] sorts those into a
+//! run of [`Item`]s for each subsection, which the target lays out and encodes. An [`AssemblyPass`]
 //! repeats that if the text depends on its own layout, and carries macros and constants on to later
 //! functions. Once all functions are compiled, [`declare_symbols`] enters the names that their text
 //! defines.

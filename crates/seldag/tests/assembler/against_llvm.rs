@@ -44,6 +44,7 @@ fn distances_origins_and_subsections() {
 #[test]
 fn symbols() {
     check_both(include_str!("texts/symbols.s"));
+    check_both(".data\n.globl inner\n.internal inner\ninner: .byte 0");
 }
 
 #[test]

@@ -40,7 +40,7 @@ fn run(command: &mut Command, name: &str, input: &str) -> Result<Products, Strin
     let messages = String::from_utf8_lossy(&ran.stderr).into_owned();
     assert!(matches!(ran.status.code(), Some(0 | 1)), "{messages}\n{input}");
     assert!(
-        !messages.contains("panicked") && !messages.replace(".internal", "").contains("internal"),
+        !messages.contains("panicked") && !messages.contains("internal"),
         "{messages}\n{input}"
     );
     if ran.status.success() { Ok(Products { output: ran.stdout, messages }) } else { Err(messages) }

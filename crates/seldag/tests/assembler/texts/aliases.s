@@ -1,7 +1,6 @@
 .data
 .globl exported, typed, inner
 .weak replaceable, typed_alias
-.internal inner
 .type typed, @object
 typed: .word 1, 2
 .size typed, 8
