@@ -9,7 +9,7 @@ use seldag_target::{FunctionTarget, ObjectFormat, Settings, Target};
 use crate::config::{Config, RelocationModel};
 
 const BUILT_IN: &[&dyn Target] =
-    &[&seldag_hexagon::Hexagon, &seldag_riscv::RISCV32, &seldag_riscv::RISCV64];
+    &[&seldag_hexagon::Hexagon, &seldag_riscv::RISCV32, &seldag_riscv::RISCV64, &seldag_x86::X86];
 
 /// As the module flag numbers them.
 const CODE_MODELS: [&str; 5] = ["tiny", "small", "kernel", "medium", "large"];

@@ -76,7 +76,7 @@ fn mistakes_are_explained() {
     for (line, expected) in [
         ("-mtripel=hexagon", "--mtriple"),
         ("-O7", "possible values"),
-        ("-mtriple=x86_64-linux", "x86_64"),
+        ("-mtriple=sparc-linux", "sparc"),
         ("-mcpu=hexagonv4", "hexagonv4"),
         ("missing.ll", "cannot read `missing.ll`"),
         (".", "directory"),

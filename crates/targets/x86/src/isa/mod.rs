@@ -1,0 +1,15 @@
+//! The facts of the architecture: registers, instructions, encodings and extensions.
+
+// Selection does not use all of these yet.
+#![allow(dead_code)]
+
+pub mod condition;
+pub mod descriptions;
+pub mod features;
+pub mod memory;
+pub mod processors;
+pub mod registers;
+pub mod relocation;
+pub mod row;
+pub mod subtarget;
+pub mod table;
