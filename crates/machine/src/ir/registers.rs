@@ -147,7 +147,8 @@ pub struct RegisterInfo {
     pub name: &'static str,
     /// The class that it belongs to.
     pub class: RegisterClass,
-    /// Its number in an instruction word.
+    /// Its number in unwind tables, debug information and stack maps. On most targets that is its
+    /// number in an instruction too. A register that a frame saves must have one below 64.
     pub encoding: u8,
     /// Two registers overlap if these meet.
     pub units: Units,

@@ -22,6 +22,8 @@ pub struct Dialect {
     pub dwarf_number: fn(&str) -> Option<u8>,
     /// That of the register which `.cfi_startproc` takes for the canonical frame address.
     pub first_cfa: u8,
+    /// The size of the return address if a call pushes it, or else zero.
+    pub pushed_bytes: u8,
     /// That of the register which holds the return address at a function's entry.
     pub return_address: u8,
 }

@@ -59,7 +59,7 @@ impl Frames {
             CfiStatement::Start { is_simple } => {
                 self.open = Some(Procedure {
                     code: [place.clone(), place],
-                    first_cfa: if is_simple { None } else { Some(dialect.first_cfa) },
+                    first_cfa: (!is_simple).then_some((dialect.first_cfa, dialect.pushed_bytes)),
                     return_address: dialect.return_address,
                     directives: Vec::new(),
                 });

@@ -21,8 +21,9 @@ pub(super) struct FrameEntry<'a> {
     target: &'a Target,
     /// The ends of the code.
     code: [Symbol; 2],
-    /// The register that equals the CFA at the start, unless the instructions define that too.
-    first_cfa: Option<u8>,
+    /// The register and the offset that give the CFA at the start, unless the instructions define
+    /// that too. An offset is the size of the return address, which the call has pushed.
+    first_cfa: Option<(u8, u8)>,
     return_address: u8,
     is_signal_frame: bool,
     pub personality: Option<EncodedPointer>,
@@ -34,7 +35,7 @@ impl<'a> FrameEntry<'a> {
     pub fn new(
         target: &'a Target,
         code: [Symbol; 2],
-        first_cfa: Option<u8>,
+        first_cfa: Option<(u8, u8)>,
         return_address: u8,
         instructions: Data,
     ) -> Self {
@@ -153,7 +154,12 @@ impl<'a> FrameEntry<'a> {
 
     fn rules_at_start(&self) -> Vec<u8> {
         match self.first_cfa {
-            Some(register) => vec![DW_CFA_def_cfa.0, register, 0],
+            Some((register, 0)) => vec![DW_CFA_def_cfa.0, register, 0],
+            Some((register, pushed)) => {
+                let slot = (-i64::from(pushed) / DATA_FACTOR) as u8;
+                let saved = DW_CFA_offset_extended.0;
+                vec![DW_CFA_def_cfa.0, register, pushed, saved, self.return_address, slot]
+            }
             None => Vec::new(),
         }
     }

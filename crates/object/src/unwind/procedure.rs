@@ -12,8 +12,8 @@ use crate::unwind::program::FrameProgram;
 pub(crate) struct Procedure {
     /// The ends of its code.
     pub code: [Symbol; 2],
-    /// The register that equals the CFA at its start. `.cfi_startproc simple` assumes none.
-    pub first_cfa: Option<u8>,
+    /// The register and the offset of the CFA at its start. `.cfi_startproc simple` assumes none.
+    pub first_cfa: Option<(u8, u8)>,
     pub return_address: u8,
     pub directives: Vec<PlacedDirective>,
 }
@@ -30,7 +30,8 @@ impl Procedure {
     }
 
     fn entry<'a>(&self, target: &'a Target) -> FrameEntry<'a> {
-        let mut program = FrameProgram::new(self.code[0].clone());
+        let (_, offset) = self.first_cfa.unwrap_or_default();
+        let mut program = FrameProgram::new(self.code[0].clone(), offset.into());
         for directive in &self.directives {
             program.follow(directive);
         }

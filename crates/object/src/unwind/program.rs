@@ -24,8 +24,8 @@ pub(super) struct FrameProgram {
 }
 
 impl FrameProgram {
-    pub fn new(start: Symbol) -> Self {
-        Self { data: Data::default(), place: (start, 0), cfa_offset: 0, remembered: Vec::new() }
+    pub fn new(start: Symbol, cfa_offset: i64) -> Self {
+        Self { data: Data::default(), place: (start, 0), cfa_offset, remembered: Vec::new() }
     }
 
     /// Moves on to `delay` bytes past `symbol`, which is known to be so many `bytes` further.

@@ -53,7 +53,8 @@ pub struct FrameRow {
 /// A function's frame at each of its instructions.
 #[derive(Clone, Copy, Debug)]
 pub struct FrameTable<'a> {
-    /// The rules before the first row.
+    /// The rules before the first row. If the CFA has an offset there, the call has pushed the
+    /// return address, which takes those bytes.
     pub at_entry: FrameRules,
     /// In the order of the code.
     pub rows: &'a [FrameRow],
@@ -71,7 +72,7 @@ pub struct FrameTable<'a> {
 impl FrameTable<'_> {
     /// The instructions for a function whose code begins at `start`.
     pub(super) fn encode(&self, target: &Target, start: Label) -> Data {
-        let mut program = FrameProgram::new(Symbol::Label(start));
+        let mut program = FrameProgram::new(Symbol::Label(start), self.at_entry.offset);
         // The offsets of the edits' labels are not known.
         let label_offsets = self.label_offsets.filter(|_| self.edits.is_empty());
         let mut edits = self.edits.iter().peekable();

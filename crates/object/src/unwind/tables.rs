@@ -91,7 +91,7 @@ impl UnwindTables<'_> {
         FrameEntry::new(
             self.target,
             self.code.map(Symbol::Label),
-            Some(self.frame.at_entry.base),
+            Some((self.frame.at_entry.base, self.frame.at_entry.offset as u8)),
             self.return_address_register,
             self.frame.encode(self.target, self.code[0]),
         )

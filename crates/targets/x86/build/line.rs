@@ -23,7 +23,7 @@ pub struct Words(pub Vec<String>);
 
 const KNOWN_WORDS: &str = "commutes effects loads stores call branch return conditional remat \
     custom in out t tie ssetie flags readsflags lock rep d64 short acc one swap as aligned \
-    unaligned nofold legacy alias";
+    unaligned nofold legacy alias vexw sized";
 
 impl Words {
     pub fn parse<'a>(words: impl Iterator<Item = &'a str>) -> Self {
@@ -75,7 +75,7 @@ impl Encoding {
                 "vex" => this.is_vex = true,
                 "W" | "W1" => this.is_wide = true,
                 "NP" | "W0" => {}
-                "66" | "F2" | "F3" | "9B" | "67" if may_be_prefix => this.prefix = hex(part),
+                "66" | "F2" | "F3" if may_be_prefix => this.prefix = hex(part),
                 "0F" if may_be_prefix => this.map = 1,
                 "0F38" => this.map = 2,
                 "0F3A" => this.map = 3,

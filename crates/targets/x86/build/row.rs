@@ -56,8 +56,9 @@ impl Row {
         let stem = self.line.words.value("as").unwrap_or(&self.line.intel).to_uppercase();
         let shape = letters.concat();
         let has_condition = self.operands.iter().any(|operand| operand.kind == "Condition");
+        let is_size_hidden = !shape.is_empty() && !shape.contains('Y');
         let mut name = format!("{}{stem}{}", self.prefix, if has_condition { "CC" } else { "" });
-        if (8..=64).contains(&self.bits) || (self.bits == 256 && !shape.contains('Y')) {
+        if (8..=64).contains(&self.bits) || (self.bits == 256 && is_size_hidden) {
             if name.ends_with(|letter: char| letter.is_ascii_digit()) {
                 name.push('_');
             }
@@ -75,12 +76,12 @@ impl Row {
 
     pub fn att(&self) -> String {
         let suffix = match self.bits {
-            0 => "",
-            bits => ["b", "w", "l", "q", "x", "y"][bits.ilog2() as usize - 3],
+            8 => "b",
+            16 => "w",
+            32 => "l",
+            _ => "q",
         };
-        // Only memory leaves the size of a vector open.
-        let is_evident = self.bits > 64 && self.memory().is_none();
-        self.line.att.replace('*', if is_evident { "" } else { suffix })
+        self.line.att.replace('*', suffix)
     }
 
     /// The byte form of an instruction has one bit of its opcode clear.
@@ -121,6 +122,10 @@ impl Row {
             ("READS_FLAGS", words.has("readsflags")),
             ("ALIGNED", words.has("aligned") && self.memory().is_some()),
             ("ALIGNED_IN_SSE", is_whole_vector && !self.is_vex() && !words.has("unaligned")),
+            ("INDIRECT", has_rm && ["jmp", "call"].contains(&self.line.intel.as_str())),
+            ("COMMUTES", words.has("commutes")),
+            ("VEX_WIDE", words.has("vexw")),
+            ("SIZE_SUFFIX", words.has("sized") && self.memory().is_some()),
             ("ALIAS", words.has("alias")),
         ];
         all.into_iter().filter(|&(_, holds)| holds).map(|(name, _)| name).collect()

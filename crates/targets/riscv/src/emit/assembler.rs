@@ -36,6 +36,7 @@ pub const DIALECT: Dialect = Dialect {
     relocation_names: ("R_RISCV_", NAMES),
     dwarf_number: |name| registers::named(name).map(|register| register.0 as u8),
     first_cfa: SP.0 as u8,
+    pushed_bytes: 0,
     return_address: RA.0 as u8,
 };
 

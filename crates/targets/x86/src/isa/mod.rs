@@ -8,6 +8,7 @@ pub mod descriptions;
 pub mod features;
 pub mod memory;
 pub mod processors;
+pub mod register_names;
 pub mod registers;
 pub mod relocation;
 pub mod row;

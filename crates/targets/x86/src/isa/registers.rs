@@ -64,6 +64,16 @@ pub const fn number(register: PhysicalRegister) -> u8 {
     register.0 as u8 % 16
 }
 
+/// Its number in DWARF, which has the first general registers in another order.
+pub const fn dwarf_number(register: PhysicalRegister) -> u8 {
+    match register.0 {
+        0..8 => [0, 2, 1, 3, 7, 6, 4, 5][register.0 as usize],
+        8..16 => number(register),
+        16..48 => 17 + number(register),
+        _ => 33 + number(register),
+    }
+}
+
 pub const fn class(register: PhysicalRegister) -> RegisterClass {
     RegisterClass(register.0 as u8 / 16)
 }
@@ -85,7 +95,7 @@ const REGISTERS: [RegisterInfo; NAMES.len()] = {
     let mut index = 0;
     while index < all.len() {
         let register = PhysicalRegister(index as u16);
-        all[index] = RegisterInfo::new(NAMES[index], class(register), number(register));
+        all[index] = RegisterInfo::new(NAMES[index], class(register), dwarf_number(register));
         all[index].units = units(register);
         index += 1;
     }

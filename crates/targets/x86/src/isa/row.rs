@@ -134,6 +134,13 @@ bitflags::bitflags! {
         const ALIGNED_IN_SSE = 1 << 16;
         /// Another row has the same text.
         const ALIAS = 1 << 17;
+        /// Its operand holds the address to go to.
+        const INDIRECT = 1 << 18;
+        const COMMUTES = 1 << 19;
+        /// VEX.W is set, but not REX.W.
+        const VEX_WIDE = 1 << 20;
+        /// No operand shows the size of its memory, so AT&T's VEX form ends in `x` or `y`.
+        const SIZE_SUFFIX = 1 << 21;
     }
 }
 

@@ -42,6 +42,7 @@ pub const DIALECT: Dialect = Dialect {
     dwarf_number,
     // Hexagon's assembler assumes the frame pointer, and text that was written for it may too.
     first_cfa: info(FP).encoding,
+    pushed_bytes: 0,
     return_address: info(LR).encoding,
 };
 

@@ -1,0 +1,259 @@
+//! Emits an allocated function in one pass, with the labels that its tables refer to.
+
+use seldag_base::{Align, BitSet};
+use seldag_machine::{Function, Goal, Instruction, Mark, Marker, Opcode, Operand, UnwindRules};
+use seldag_object::unwind::{FrameEdit, FrameRow, FrameRules};
+use seldag_object::{Chunk, Code, Label, Names, PatchSite, Symbol};
+use seldag_target::{AssemblyError, Emission, Output};
+
+use super::encode::OPERAND_SIZE;
+use super::format::{RETURN_ADDRESS, object_format};
+use super::layout::Layout;
+use super::operation::{Addressing, Number, Operation, Suffix, Value};
+use super::output::Writer;
+use super::print::Printer;
+use super::{loops, operands};
+use crate::isa::condition::ConditionCode;
+use crate::isa::registers::{self, RDI};
+use crate::isa::subtarget::{Features, Subtarget};
+use crate::isa::table::{self, op::*};
+
+/// That of functions and of loops, unless size matters more.
+const CODE_ALIGN: Align = Align::of(16);
+/// The size of an absolute entry of a jump table.
+const ENTRY_BYTES: u8 = 8;
+const NOP_BYTE: u8 = 0x90;
+const REX_W: u8 = 0x48;
+
+struct Emitter<'a> {
+    function: &'a Function,
+    emission: &'a Emission<'a>,
+    has_avx: bool,
+    out: Writer<'a>,
+    /// It and all after it are unused.
+    next_label: Label,
+    has_code: bool,
+    patch_site: Option<PatchSite>,
+    frame_rows: Vec<FrameRow>,
+    frame_edits: Vec<FrameEdit>,
+}
+
+/// Emits a function that has only physical registers, its frame, and its final order of blocks.
+pub fn emit_function(
+    function: &Function,
+    subtarget: Subtarget,
+    emission: &Emission,
+) -> Result<Chunk, AssemblyError> {
+    let marks = marks(function);
+    emission.settle(function, |emission| {
+        let mut emitter = Emitter::new(function, subtarget, emission);
+        emitter.run(&marks)?;
+        emitter.finish(&marks).map_err(|message| AssemblyError { origin: None, message })
+    })
+}
+
+/// Where rows of the line table may start. Empty without debug information.
+fn marks(function: &Function) -> Vec<Mark> {
+    let Some(debugging) = &function.debugging else { return Vec::new() };
+    let mut marker = Marker::new(function, debugging);
+    let is_entered = function.entered_blocks();
+    for &block in &function.layout {
+        if is_entered[block] {
+            marker.block();
+        }
+        for instruction in function.instructions(block) {
+            marker.packet([instruction].into_iter());
+        }
+    }
+    marker.finish()
+}
+
+impl<'a> Emitter<'a> {
+    fn new(function: &'a Function, subtarget: Subtarget, emission: &'a Emission<'a>) -> Self {
+        let out = match emission.output {
+            Output::Binary => Writer::Binary(Layout::default()),
+            Output::Text(symbols) => {
+                let names = Names { symbols, owner: emission.symbol, is_reserved_word: |_| false };
+                Writer::Text(Printer { text: Vec::new(), names })
+            }
+        };
+        Self {
+            function,
+            emission,
+            has_avx: subtarget.has(Features::AVX),
+            out,
+            next_label: function.packet_label(function.instruction_count()),
+            has_code: false,
+            patch_site: None,
+            frame_rows: Vec::new(),
+            frame_edits: Vec::new(),
+        }
+    }
+
+    /// Puts a new label here.
+    fn mark_place(&mut self) -> Label {
+        let label = self.next_label;
+        self.next_label = Label::new(label.index() + 1);
+        self.out.label(label);
+        label
+    }
+
+    /// `marks` count the instructions in the order of the code.
+    fn run(&mut self, marks: &[Mark]) -> Result<(), AssemblyError> {
+        let function = self.function;
+        // A deleted block whose address is taken still needs some address.
+        for &number in &function.dead_addresses {
+            self.out.block_address(number);
+        }
+        let end_labels = function.end_labels();
+        if let Some([start, _]) = end_labels {
+            self.out.label(start);
+        }
+        self.open_patch_site();
+
+        let is_entered = function.entered_blocks();
+        let aligned = loops::aligned_blocks(function);
+        let mut is_listed = BitSet::default();
+        for block in function.jump_table_targets() {
+            is_listed.insert(block);
+        }
+        let mut marks = marks.iter().peekable();
+        let mut position = 0;
+        let frame_rules = end_labels.map(|_| function.frame_rules_by_block());
+        for &block in &function.layout {
+            if aligned.contains(block) {
+                self.out.align(CODE_ALIGN);
+            }
+            let is_public = is_listed.contains(block) || function.unwinding.personality.is_some();
+            if is_public || is_entered[block] {
+                self.out.target(function.block_label(block), is_public);
+            }
+            if let Some(number) = function.blocks[block].address_taken {
+                self.out.block_address(number);
+            }
+            // The rules from here on, if they may have changed.
+            let mut rules = frame_rules.as_ref().map(|by_block| by_block[block]);
+            for instruction in function.instructions(block) {
+                if let Some(changed) = rules.take() {
+                    self.describe_frame(changed);
+                }
+                if end_labels.is_some() && function[instruction].frame_step.is_some() {
+                    rules = Some(function.frame_rules_after(instruction, self.frame_rules()));
+                }
+                if marks.next_if(|mark| mark.packet == position).is_some() {
+                    self.out.label(function.packet_label(position));
+                }
+                position += 1;
+                self.instruction(instruction).map_err(AssemblyError::at(function, instruction))?;
+            }
+            // The padding before the next block may run.
+            if let Some(changed) = rules.filter(|_| function.successors(block).next().is_some()) {
+                self.describe_frame(changed);
+            }
+        }
+        if let Some([_, end]) = end_labels {
+            self.out.label(end);
+        }
+        Ok(())
+    }
+
+    fn frame_rules(&self) -> FrameRules {
+        self.frame_rows.last().map_or_else(|| self.function.frame_rules_at_entry(), |row| row.rules)
+    }
+
+    /// Tells an unwinder that `rules` hold from here on.
+    fn describe_frame(&mut self, rules: FrameRules) {
+        if self.frame_rules() != rules {
+            let label = self.mark_place();
+            self.frame_rows.push(FrameRow { label, delay: 0, rules });
+        }
+    }
+
+    /// Emits the no-ops that a tracer may overwrite, if the function has any. They come before all
+    /// else.
+    fn open_patch_site(&mut self) {
+        let Some([nops_before, nops_after]) = self.function.frame.patchable_nops else { return };
+        let entry = self.mark_place();
+        self.out.bytes(&vec![NOP_BYTE; nops_after as usize]);
+        self.patch_site = Some(PatchSite { entry, nop: vec![NOP_BYTE], nops_before });
+    }
+
+    fn instruction(&mut self, instruction: Instruction) -> Result<(), String> {
+        let function = self.function;
+        let data = &function[instruction];
+        let fault = |what: &str| format!("{what}: {}", function.display_instruction(instruction));
+        self.has_code |= data.opcode.row().is_some();
+        match (data.opcode, data.uses()) {
+            (Opcode::LABEL, _) => self.out.label(function.label_of(instruction)),
+            (Opcode::UNWIND, _) => self.out.label(function.instruction_label(instruction)),
+            (Opcode::ASSEMBLY, _) => {
+                return Err("inline assembly is not supported on x86-64".into());
+            }
+            (JMP, &[Operand::Block(to), ..]) => self.out.branch(None, function.block_label(to)),
+            (JCC, &[Operand::Block(to), condition, ..]) => {
+                self.out.branch(Some(ConditionCode::of(condition)), function.block_label(to))
+            }
+            (CALL, &[callee, ..])
+                if let Some(variable) = operands::number(function, callee)
+                    && variable.suffix == Suffix::TlsGd =>
+            {
+                self.find_thread_local(variable)?
+            }
+            (opcode, _) => {
+                let row = table::row(opcode).ok_or_else(|| fault("this is no real instruction"))?;
+                let operation = operands::operation(function, data, row, self.has_avx)
+                    .ok_or_else(|| fault("the operands do not suit the instruction"))?;
+                self.out.operation(&operation).map_err(fault)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// A call of a general-dynamic address stands for the whole sequence that leaves the variable's
+    /// address in `rax`. The prefixes make room for the code that a linker may put in its place.
+    fn find_thread_local(&mut self, variable: Number) -> Result<(), &'static str> {
+        let real = |opcode| Operation::new(table::row(opcode).expect("it is real"), false);
+        let mut argument = real(LEA64_RM);
+        let from_rip = Addressing { is_relative: true, ..Addressing::default() };
+        argument.values[0] = Value::Register(registers::number(RDI));
+        argument.values[1] = Value::Memory(from_rip, variable);
+        self.out.bytes(&[OPERAND_SIZE]);
+        self.out.operation(&argument)?;
+
+        let routine = Symbol::Named("__tls_get_addr".into());
+        let mut call = real(CALL);
+        call.values[0] =
+            Value::Number(Number { offset: 0, symbol: Some(&routine), suffix: Suffix::Plt });
+        self.out.bytes(&[OPERAND_SIZE, OPERAND_SIZE, REX_W]);
+        self.out.operation(&call)
+    }
+
+    fn finish(self, marks: &[Mark]) -> Result<Chunk, String> {
+        let function = self.function;
+        let code = match self.out {
+            Writer::Binary(layout) => {
+                // Only blocks are the targets of branches, and their labels come first.
+                let label_count = function.instruction_label(Instruction::new(0)).index();
+                Code::Binary(layout.finish(label_count, true)?)
+            }
+            Writer::Text(printer) => Code::Text(printer.text),
+        };
+        let align = if function.goal == Goal::Size { Align::BYTE } else { CODE_ALIGN };
+        let mut chunk = Chunk::new(code, align);
+        chunk.data.extend(function.local_data(ENTRY_BYTES));
+        if function.end_labels().is_some() {
+            let tables = function.unwind_tables(UnwindRules {
+                format: &object_format(),
+                is_position_independent: self.emission.is_position_independent,
+                return_address: RETURN_ADDRESS,
+                rows: &self.frame_rows,
+                edits: &self.frame_edits,
+                code: &chunk.code,
+            });
+            chunk.data.extend(tables);
+        }
+        chunk.map = function.code_map(marks).filter(|_| self.has_code);
+        chunk.patch_site = self.patch_site;
+        Ok(chunk)
+    }
+}
