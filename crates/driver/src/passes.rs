@@ -26,8 +26,8 @@ pub(crate) enum Work {
     Ssa(Transform),
     /// From SSA form to physical registers.
     Allocate,
-    /// Changes the slots of allocated code, which has no frame yet.
-    Slots(fn(&mut Function)),
+    /// Changes the use of slots in allocated code, which has no frame yet.
+    Slots(fn(&mut Function, &dyn MachineTarget)),
     BuildFrame,
     /// Changes the blocks of allocated code.
     Layout(fn(&mut Function, &dyn MachineTarget)),
@@ -107,12 +107,16 @@ pub(crate) const PASSES: &[Pass<Work>] = &[
     // pipelined loops alone.
     Pass::for_speed("pipeline", Ssa(schedule::pipeline_loops)),
     Pass::for_speed("schedule", Ssa(schedule::schedule_blocks)),
-    // Last on SSA form, so that the passes above move and merge each pseudo-instruction whole.
+    // Late on SSA form, so that the passes above move and merge each pseudo-instruction whole.
     Pass::required("expand-pseudos", Ssa(|f, target, _| seldag_machine::insert_custom(f, target))),
+    // A folded load could not have been hoisted or shared. Folding decides what is left to commute.
+    Pass::optimized("fold-loads", Ssa(optimize::fold_loads)),
+    Pass::optimized("two-address", Ssa(|f, target, _| optimize::choose_ties(f, target))),
     Pass::required("regalloc", Allocate),
 
     // The frame's size is known once all spills are.
-    Pass::optimized("overlay-spills", Slots(seldag_machine::overlay_spills)),
+    Pass::optimized("overlay-spills", Slots(|f, _| seldag_machine::overlay_spills(f))),
+    Pass::optimized("fold-reloads", Slots(optimize::fold_reloads)),
     Pass::for_speed(SHRINK_WRAP, WithinNext),
     Pass::required("frame", BuildFrame),
 

@@ -122,19 +122,39 @@ impl Selector<'_> {
     /// Puts `bytes` in the constant pool, and emits the instruction `load` with their address as
     /// its operand.
     pub fn load_from_pool(&self, load: machine::Opcode, bytes: &[u8]) -> Operand {
+        self.load_constant(load, &[self.pool_address(bytes)], bytes.len() as u32)
+    }
+
+    /// The address of `bytes` in the constant pool, where they are aligned to their size.
+    pub fn pool_address(&self, bytes: &[u8]) -> Operand {
         let align = Align::of(bytes.len() as u64);
         let add =
             || self.function().labels.push(machine::Data::Constant { bytes: bytes.into(), align });
         let label = *self.state.pool.borrow_mut().entry(bytes.into()).or_insert_with(add);
-        let address = self.function().address_id(Symbol::Label(label).into());
-        let result = self.apply(load, &[Operand::Address(address)]);
+        Operand::Address(self.function().address_id(Symbol::Label(label).into()))
+    }
+
+    /// Emits an instruction that reads `size` aligned bytes which are always there and never change,
+    /// such as an entry of the constant pool.
+    pub fn load_constant(&self, load: machine::Opcode, uses: &[Operand], size: u32) -> Operand {
+        let result = self.apply(load, uses);
         let access = MemRef {
             is_dereferenceable: true,
-            ..MemRef::new(Base::Constant, None, bytes.len() as u32, align)
+            ..MemRef::new(Base::Constant, None, size, Align::of(size.into()))
         };
         self.state.emitted.borrow_mut().last_mut().expect("it has just been emitted").access =
             Some(self.function().accesses.push(access));
         result
+    }
+
+    /// Whether nothing uses `value`, which is one of several results.
+    pub fn is_unused(&self, value: Value) -> bool {
+        self.state.sweep.uses[value] == 0
+    }
+
+    /// Copies `source` to the register of `result`, a later result of the node at hand.
+    pub fn define(&self, result: Value, source: Operand) {
+        self.emit(machine::Opcode::COPY, &[self.result_register(result).into()], &[source]);
     }
 
     /// Whether only one node of its own block uses `value`, so that a pattern which swallows it
@@ -173,7 +193,8 @@ impl Selector<'_> {
         !self.ty(whole).is_vector() && half.is_some() && half == self.register_class(self.ty(part))
     }
 
-    pub(super) fn emit(
+    /// Emits an instruction with these definitions, and gives the first.
+    pub fn emit(
         &self,
         opcode: machine::Opcode,
         definitions: &[Operand],

@@ -31,6 +31,8 @@ bitflags::bitflags! {
         const COMMUTATIVE = 1 << 8;
         /// It has a shorter encoding if its result takes the register of its first use.
         const SHORTER_IN_PLACE = 1 << 9;
+        /// Its first use is an operand that was made from an opcode, which dumps show by name.
+        const CARRIES_OPCODE = 1 << 10;
         /// A use takes only some registers of its class, so none may be changed after allocation.
         const RESTRICTED_USES = 1 << 14;
         /// A pseudo-instruction that

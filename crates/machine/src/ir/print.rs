@@ -4,6 +4,7 @@ use std::fmt::{self, Display, Formatter};
 
 use seldag_object::{GlobalSymbol, Modifier, Symbol};
 
+use crate::ir::description::Properties;
 use crate::ir::function::{Data, Function};
 use crate::ir::ids::Instruction;
 use crate::ir::instruction::{Constraint, Operand, RegisterOperand};
@@ -77,7 +78,11 @@ impl Function {
         out.write_str(self.tables.name(self[instruction].opcode))?;
         for (position, operand) in data.uses().iter().enumerate() {
             out.write_str(if position == 0 { " " } else { ", " })?;
-            self.write_operand(out, operand, names)?;
+            if position == 0 && self.has(instruction, Properties::CARRIES_OPCODE) {
+                out.write_str(self.tables.name(operand.opcode()))?;
+            } else {
+                self.write_operand(out, operand, names)?;
+            }
         }
         self.access(instruction).map_or(Ok(()), |access| write!(out, "  ; {access}"))
     }

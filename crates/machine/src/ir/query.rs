@@ -119,6 +119,14 @@ impl Function {
             && self.is_self_contained(instruction)
     }
 
+    /// Whether `instruction` has one result, which it loads by an access that may move or shrink.
+    pub(crate) fn is_plain_load(&self, instruction: Instruction) -> bool {
+        self[instruction].definition_count == 1
+            && self.has(instruction, Properties::LOADS)
+            && !self.has(instruction, Properties::EFFECTS)
+            && self.access(instruction).is_some_and(|access| !access.is_ordered())
+    }
+
     /// Whether `instruction` is pure, and harmless on paths that did not run it.
     pub fn is_speculatable(&self, instruction: Instruction) -> bool {
         self.is_pure(instruction)

@@ -10,10 +10,12 @@ use crate::ir::registers::{PhysicalRegister, RegisterClass, Units};
 use crate::target::access_merging::AccessMerging;
 use crate::target::frame::{FrameHeader, FrameLayout, FrameNeeds, Place};
 use crate::target::hardware_loops::HardwareLoops;
+use crate::target::memory_operands::MemoryOperands;
 use crate::target::outlining::Outlining;
 use crate::target::pass::Pass;
 use crate::target::predication::Predication;
 use crate::target::scheduling::Scheduling;
+use crate::target::two_address::TwoAddress;
 
 /// An optimisation of machine code.
 pub type Transform = fn(&mut Function, &dyn MachineTarget, &AliasTables);
@@ -125,6 +127,16 @@ pub trait MachineTarget {
 
     /// Its wider loads and stores, if neighbouring ones are to be merged.
     fn access_merging(&self) -> Option<&dyn AccessMerging> {
+        None
+    }
+
+    /// Its arithmetic on memory, if loads are to be folded into that.
+    fn memory_operands(&self) -> Option<&dyn MemoryOperands> {
+        None
+    }
+
+    /// Its ways to overwrite another operand, if most of its arithmetic overwrites one.
+    fn two_address(&self) -> Option<&dyn TwoAddress> {
         None
     }
 

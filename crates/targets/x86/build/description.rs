@@ -3,7 +3,7 @@
 use crate::line::Words;
 use crate::row::Row;
 
-const PROPERTIES: [(&str, &str); 10] = [
+const PROPERTIES: [(&str, &str); 11] = [
     ("commutes", "COMMUTATIVE"),
     ("effects", "SIDE_EFFECTS"),
     ("loads", "LOADS"),
@@ -13,6 +13,7 @@ const PROPERTIES: [(&str, &str); 10] = [
     ("return", "RETURN"),
     ("conditional", "CONDITIONAL"),
     ("remat", "REMATERIALIZABLE"),
+    ("carries", "CARRIES_OPCODE"),
     ("custom", "CUSTOM_INSERTER"),
 ];
 
@@ -31,7 +32,11 @@ impl Pseudo {
         let name = columns.next().expect("the line is not empty").to_owned();
         let results = columns.next().unwrap_or_else(|| panic!("the results are missing: {text}"));
         let results = results.split(',').filter(|&class| class != "-").map(str::to_uppercase);
-        Self { name, results: results.collect(), words: Words::parse(columns) }
+        // No real instruction has this word.
+        let (own, usual): (Vec<_>, Vec<_>) = columns.partition(|&word| word == "carries");
+        let mut words = Words::parse(usual.into_iter());
+        words.0.extend(own.into_iter().map(str::to_owned));
+        Self { name, results: results.collect(), words }
     }
 
     pub fn describe(&self, has_avx: bool) -> String {

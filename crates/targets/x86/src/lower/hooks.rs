@@ -1,17 +1,14 @@
 //! The legal types, and what becomes of each operation.
 
-use seldag_base::Align;
-use seldag_dag::{
-    Action, Assignment, F32, F64, I32, I64, Operation, Part, Selected, Selector, TargetLowering,
-    Value, ValueType,
-};
+use seldag_base::{Align, MemRef};
+use seldag_dag::*;
 use seldag_machine::{PhysicalRegister, RegisterClass, Tables};
 
 use crate::isa::descriptions;
-use crate::isa::registers::{GENERAL, RSP, XMM};
-use crate::isa::subtarget::Subtarget;
-use crate::lower::abi;
-use crate::select;
+use crate::isa::registers::{GENERAL, RAX, RDX, RSP, XMM};
+use crate::isa::subtarget::{Features, Subtarget};
+use crate::lower::{abi, scalar};
+use crate::select::{self, nodes::NODES};
 
 pub struct Lowering {
     subtarget: Subtarget,
@@ -41,7 +38,45 @@ impl TargetLowering for Lowering {
     }
 
     fn action(&self, operation: Operation) -> Action {
-        operation.usual_action()
+        // Vectors: the action for an operation that gives or takes one.
+        if operation.result.is_vector() || operation.operand.is_vector() {
+            return operation.usual_action();
+        }
+        scalar::action(self.subtarget, operation)
+    }
+
+    fn lower(&self, b: &Builder, node: Value) -> Option<Values> {
+        let operation = Operation::of(&b.dag(), node);
+        // Vectors: the lowering of such an operation.
+        if operation.result.is_vector() || operation.operand.is_vector() {
+            return None;
+        }
+        scalar::lower(b, node)
+    }
+
+    fn nodes(&self) -> &'static [Declaration] {
+        NODES
+    }
+
+    fn exception_registers(&self) -> Option<[PhysicalRegister; 2]> {
+        Some([RAX, RDX])
+    }
+
+    fn atomics(&self) -> Option<Atomics> {
+        Some(Atomics::CompareExchange(1..=if self.subtarget.has(Features::CX16) { 16 } else { 8 }))
+    }
+
+    fn allows_access(&self, _: &MemRef) -> bool {
+        true
+    }
+
+    fn is_legal_addressing(&self, mode: AddressingMode, _size: u32) -> bool {
+        matches!(mode.scale, 0 | 1 | 2 | 4 | 8) && i32::try_from(mode.offset).is_ok()
+    }
+
+    /// Any of 32 bits is legal, but one of 8 is shorter.
+    fn is_legal_compare_immediate(&self, _: Condition, _: ValueType, immediate: i64) -> bool {
+        i8::try_from(immediate).is_ok()
     }
 
     fn assign_arguments(&self, parts: &[Part]) -> Assignment {

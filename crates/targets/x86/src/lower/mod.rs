@@ -1,4 +1,7 @@
 //! What the DAG phases ask of x86-64.
 
 mod abi;
+mod atomics;
 pub mod hooks;
+mod scalar;
+mod wide;

@@ -3,14 +3,28 @@
 use seldag_base::Align;
 use seldag_machine::{
     Block, FrameHeader, FrameLayout, FrameNeeds, Function, Instruction, InstructionData,
-    MachineTarget, Operand, PhysicalRegister, Position, RegisterClass, Slot,
+    MachineTarget, MemoryOperands, Operand, Pass, PhysicalRegister, Position, RegisterClass, Slot,
+    Transform, TwoAddress,
 };
 
 use crate::isa::memory::Memory;
 use crate::isa::registers::{self, GENERAL, RSP, XMM};
 use crate::isa::subtarget::Subtarget;
 use crate::isa::table::op::*;
-use crate::passes::frame;
+use crate::passes::{extensions, flags, frame, inserters, operands, shared_results, shorten};
+use crate::select::test::Outcome;
+
+/// They go before the shared passes, which then remove the copies that they leave.
+const EARLY_PASSES: &[Pass<Transform>] = &[
+    Pass::optimized("remove-zero-extensions", extensions::remove_extensions),
+    Pass::optimized("share-results", shared_results::share_results),
+];
+
+/// The flags are live only from the first of these on, when no code moves any more.
+const LATE_PASSES: &[Pass<Transform>] = &[
+    Pass::required("split-flags", flags::split_flags),
+    Pass::optimized("shorten", shorten::shorten),
+];
 
 pub struct Machine {
     pub subtarget: Subtarget,
@@ -57,8 +71,55 @@ impl MachineTarget for Machine {
         InstructionData::new(JMP, &[], &[Operand::Block(to)])
     }
 
-    fn invert(&self, _: &InstructionData) -> Option<InstructionData> {
-        None
+    /// A real `jcc` is left alone, so that no pass puts code between it and its test.
+    fn invert(&self, branch: &InstructionData) -> Option<InstructionData> {
+        if !matches!(branch.opcode, BRANCH_IF | BRANCH_IF_LOADED) {
+            return None;
+        }
+        let mut inverted = branch.clone();
+        inverted.operands[1] = Outcome::of(branch.operands[1]).inverse().into();
+        Some(inverted)
+    }
+
+    fn is_cheap(&self, data: &InstructionData) -> bool {
+        data.opcode != MOVABS64_RI
+    }
+
+    fn rebased(
+        &self,
+        access: &InstructionData,
+        old: Operand,
+        new: Operand,
+        distance: i64,
+    ) -> Option<InstructionData> {
+        operands::rebased(access, old, new, distance)
+    }
+
+    fn as_increment(&self, data: &InstructionData) -> Option<(Operand, i64)> {
+        let (ADD64_RI, &[base, Operand::Immediate(step)]) = (data.opcode, data.uses()) else {
+            return None;
+        };
+        Some((base.untied(), step))
+    }
+
+    fn memory_operands(&self) -> Option<&dyn MemoryOperands> {
+        Some(&self.subtarget)
+    }
+
+    fn two_address(&self) -> Option<&dyn TwoAddress> {
+        Some(&self.subtarget)
+    }
+
+    fn early_passes(&self) -> &'static [Pass<Transform>] {
+        EARLY_PASSES
+    }
+
+    fn late_passes(&self) -> &'static [Pass<Transform>] {
+        LATE_PASSES
+    }
+
+    fn insert_custom(&self, function: &mut Function, instruction: Instruction) {
+        inserters::insert(function, self, instruction);
     }
 
     fn stack_pointer(&self) -> PhysicalRegister {

@@ -1,4 +1,10 @@
 //! What the machine passes ask of x86-64, and its own passes.
 
+mod extensions;
+mod flags;
 mod frame;
 pub mod hooks;
+mod inserters;
+mod operands;
+mod shared_results;
+mod shorten;

@@ -1,9 +1,123 @@
-//! The selection patterns of x86-64.
+//! The selection patterns of x86-64. For each opcode the first that matches wins, so the larger
+//! ones come first. The syntax is that of [`seldag_dag::rules`].
+//!
+//! Patterns choose the forms on registers. The pass `fold-loads` then makes those on memory, for
+//! every instruction that has one.
 
-use seldag_dag::{Selected, Selector, Value};
+mod address;
+mod compare;
+mod conditional;
+pub mod float;
+mod integer;
+pub mod memory;
+pub mod nodes;
+mod patterns;
+pub mod test;
 
+use seldag_dag::{Family, Opcode, Selected, Selector, Value, family, rules};
+use seldag_machine::{self as machine, Operand};
+use smallvec::SmallVec;
+
+use self::patterns::Patterns;
+use crate::isa::memory::Memory;
+use crate::isa::registers::{R11, RAX, RDX};
+use crate::isa::row::Place;
 use crate::isa::subtarget::Subtarget;
+use crate::isa::table;
+use crate::isa::table::op::*;
 
-pub fn select(_: &Selector, _: Value, _: Subtarget) -> Option<Selected> {
-    None
+const UNWIND: machine::Opcode = machine::Opcode::UNWIND;
+
+pub fn select(selector: &Selector, node: Value, subtarget: Subtarget) -> Option<Selected> {
+    let s = &Patterns { selector, subtarget };
+    match s.opcode(node).family() {
+        // These serve vectors too.
+        Family::Memory(_) => memory::access(s, node),
+        Family::Control(family::Control::Instruction(opcode)) => {
+            Some(s.fire("instruction", instruction(s, opcode, &s.operand_list(node))))
+        }
+        Family::Control(family::Control::Effect(opcode, _)) => {
+            Some(s.fire("effect", instruction(s, opcode, &s.operand_list(node)[1..])))
+        }
+        Family::Control(family::Control::StackMapSite(_) | family::Control::StackMap) => {
+            s.refuse("cannot compile a stack map or a patch point for x86-64");
+            None
+        }
+        Family::Control(_) => {
+            control(s, node).or_else(|| integer::wide(s, node)).or_else(|| memory::effect(s, node))
+        }
+        Family::Move(family::Move::Select) => conditional::select(s, node),
+        Family::Move(_) => None,
+        // Vectors: all other nodes that give or take one.
+        _ if has_vectors(s, node) => None,
+        Family::Compare(_) | Family::FloatTest(_) => conditional::select(s, node),
+        Family::Float(_) | Family::Sign(_) | Family::Convert(_) | Family::Reinterpret(_) => {
+            float::select(s, node)
+        }
+        Family::Leaf(_) if s.ty(node).is_float() => float::select(s, node),
+        Family::Leaf(_) => leaf(s, node),
+        _ => integer::select(s, node),
+    }
+}
+
+fn has_vectors(s: &Patterns, node: Value) -> bool {
+    let dag = s.dag();
+    dag.ty(node).is_vector() || dag.operands(node).first().is_some_and(|&at| dag.ty(at).is_vector())
+}
+
+/// The instruction that lowering has chosen, with one of `values` for each field that it reads: a
+/// constant for an immediate, and an address for memory. A pseudo-instruction takes registers.
+fn instruction(s: &Patterns, opcode: machine::Opcode, values: &[Value]) -> Operand {
+    let fields = table::row(opcode).map_or(&[][..], |row| row.fields());
+    let mut fields = fields.iter().filter(|field| field.use_count() > 0);
+    let mut uses = SmallVec::<[Operand; 8]>::new();
+    for &value in values {
+        match fields.next() {
+            Some(field) if field.is_memory() => uses.extend(s.memory(value).operands()),
+            Some(field) if !field.is_register() && field.place != Place::Fixed => {
+                uses.push(Operand::Immediate(s.constant_of(value).expect("it is an immediate")));
+            }
+            _ => uses.push(s.register(value)),
+        }
+    }
+    s.apply(opcode, &uses)
+}
+
+fn leaf(s: &Patterns, node: Value) -> Option<Selected> {
+    rules! { s, node;
+        number:          Constant() => s.number(s.constant_of(node)?, s.bits(node));
+        address:         GlobalAddress|TargetAddress() => s.symbol_address(node)?;
+        stack_address:   FrameIndex[slot]()
+            => s.access(LEA64_RM, Memory::at(Operand::Slot(slot), 0), &[]);
+        call_frame_size: CallFrameSize() => s.number(s.call_frame_size(), 64);
+    }
+}
+
+fn read_cycles(s: &Patterns) -> Operand {
+    s.apply(RDTSC, &[]);
+    let [low, high] = [RAX, RDX].map(|register| s.apply(MOV32_RR, &[register.into()]));
+    s.apply(OR64_RR, &[low, s.apply(SHL64_RI, &[high, Operand::Immediate(32)])])
+}
+
+fn control(s: &Patterns, node: Value) -> Option<Selected> {
+    let branch = |condition, block| {
+        s.apply(BRANCH_IF, &s.test(condition).uses(&[], &[Operand::Block(block)]))
+    };
+    rules! { s, node;
+        call:               Call(_, to @ &TargetAddress()) => CALL(s.address(to)?);
+        indirect_call:      Call(_, to) => CALL_R(to);
+        tail_call:          TailCall(_, to @ &TargetAddress()) => TAIL_JMP(s.address(to)?);
+        // The epilogue leaves `r11` alone, and no argument is in it.
+        indirect_tail_call: TailCall(_, to) => TAIL_JMP_R(s.copy_to(R11, s.register(to)));
+        return_to_caller:   Return() => RET();
+        jump:               Br[block]() => JMP(block);
+        branch:             BrCond[taken, otherwise](_, condition)
+            => { branch(condition, taken); JMP(otherwise) };
+        unwind:             BrUnwind[landing, returning, clauses]()
+            => { UNWIND(landing, clauses); JMP(returning) };
+        indirect_jump:      BrInd(_, address) => JMP_R(address);
+        trap:               Trap() => UD2();
+        debug_trap:         DebugTrap() => INT3();
+        read_cycles:        ReadCycleCounter() => read_cycles(s);
+    }
 }

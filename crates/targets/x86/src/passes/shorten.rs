@@ -1,0 +1,196 @@
+//! Gives final instructions their shortest and quickest forms, now that it is known where the flags
+//! and the registers are live.
+//!
+//! ```text
+//! movl $0, %eax                  xorl %eax, %eax
+//! movq %rdi, %rcx          =>    leaq (%rdi,%rsi), %rcx
+//! addq %rsi, %rcx                incl %edx
+//! addl $1, %edx
+//! ```
+//!
+//! It also removes what nothing reads, such as a `setcc` whose reader took the flags themselves.
+//! One walk backwards through each block.
+
+use seldag_base::AliasTables;
+use seldag_machine::{
+    Block, Function, Goal, Instruction, InstructionData, Liveness, MachineTarget, Operand,
+    Position, Units,
+};
+
+use crate::isa::condition::ConditionCode::{self, *};
+use crate::isa::memory::{ABSENT, Memory};
+use crate::isa::registers::{RAX, RSP};
+use crate::isa::table::op::*;
+use crate::isa::table::{self, sized};
+
+/// Which flags are read further on.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Wanted {
+    Nothing,
+    /// The zero flag and the sign.
+    Result,
+    All,
+}
+
+fn flags_read(data: &InstructionData) -> Wanted {
+    let code = match data.opcode {
+        opcode if !table::reads_flags(opcode) => return Wanted::Nothing,
+        JCC => data.uses()[1],
+        CMOVCC32_RR | CMOVCC64_RR => data.uses()[2],
+        SETCC_R => data.uses()[0],
+        _ => return Wanted::All,
+    };
+    match ConditionCode::of(code) {
+        Equal | NotEqual | Sign | NoSign => Wanted::Result,
+        _ => Wanted::All,
+    }
+}
+
+/// Flags only pass from a branch to a block that reads them before it changes them.
+fn wants_flags(function: &Function, block: Block) -> bool {
+    let mut opcodes = function.instructions(block).map(|at| function[at].opcode);
+    let first = opcodes.find(|&opcode| table::reads_flags(opcode) || !table::keeps_flags(opcode));
+    first.is_some_and(table::reads_flags)
+}
+
+pub fn shorten(function: &mut Function, _: &dyn MachineTarget, _: &AliasTables) {
+    let liveness = Liveness::new(function);
+    let mut heirs = seldag_base::BitSet::new(function.blocks.len());
+    for &block in function.layout.iter().filter(|&&block| wants_flags(function, block)) {
+        heirs.insert(block);
+    }
+    for block in function.layout.clone() {
+        let mut live = liveness.live_out(function, block);
+        let has_heir = function.successors(block).any(|next| heirs.contains(next));
+        let mut wanted = if has_heir { Wanted::All } else { Wanted::Nothing };
+        let mut next = function.last(block);
+        while let Some(instruction) = next {
+            if is_dead(function, instruction, live, wanted) {
+                next = function.previous(instruction);
+                function.remove(instruction);
+                continue;
+            }
+            if function[instruction].frame_step.is_none() {
+                improve(function, instruction, live, wanted);
+            }
+            let data = &function[instruction];
+            // No flag is passed across an instruction that may write any.
+            if !table::keeps_flags(data.opcode) {
+                wanted = Wanted::Nothing;
+            }
+            wanted = wanted.max(flags_read(data));
+            live = liveness.before(function, instruction, live);
+            next = function.previous(instruction);
+        }
+    }
+}
+
+fn is_dead(function: &Function, instruction: Instruction, live: Units, wanted: Wanted) -> bool {
+    let data = &function[instruction];
+    // A float operation may be there for the exception that it raises.
+    let is_candidate = match data.opcode {
+        SETCC_R | MOVZXB32_RR | MOV32_RI | MOV64_RR => true,
+        XOR32_RR => wanted == Wanted::Nothing,
+        _ => false,
+    };
+    is_candidate
+        && data.frame_step.is_none()
+        && !function.units_of(data.definitions()).intersects(live)
+}
+
+/// `live` and `wanted` are what is read after `instruction`.
+fn improve(function: &mut Function, instruction: Instruction, live: Units, wanted: Wanted) {
+    if wanted == Wanted::Nothing {
+        absorb_copy(function, instruction, live);
+    }
+    let data = &function[instruction];
+    let &[result] = data.definitions() else { return };
+    let Some(row) = table::row(data.opcode) else { return };
+    let at_size = |opcode| sized(opcode, 8 * u32::from(row.bytes));
+    let keeps_result = wanted <= Wanted::Result;
+    let (opcode, uses): (_, &[Operand]) = match (data.opcode, data.uses()) {
+        (MOV32_RI, [Operand::Immediate(0)]) if wanted == Wanted::Nothing => {
+            (XOR32_RR, &[result; 2])
+        }
+        (ADD32_RI | ADD64_RI, [_, Operand::Immediate(1)]) if keeps_result => {
+            (at_size(INC32_R), &[result])
+        }
+        (ADD32_RI | ADD64_RI, [_, Operand::Immediate(-1)]) if keeps_result => {
+            (at_size(DEC32_R), &[result])
+        }
+        // That fits a byte.
+        (ADD32_RI | ADD64_RI, [_, Operand::Immediate(128)]) if keeps_result => {
+            (at_size(SUB32_RI), &[result, Operand::Immediate(-128)])
+        }
+        (SHL32_RI | SHL64_RI, [_, Operand::Immediate(1)]) => (at_size(ADD32_RR), &[result; 2]),
+        (MOVSXD64_RR, &[source]) if source == result && result == RAX.into() => {
+            return rewrite(function, instruction, InstructionData::new(CDQE, &[], &[]));
+        }
+        (POPCNT32_RR | POPCNT64_RR | LZCNT32_RR | LZCNT64_RR | TZCNT32_RR | TZCNT64_RR, _) => {
+            return break_dependence(function, instruction);
+        }
+        _ => return,
+    };
+    rewrite(function, instruction, InstructionData::new(opcode, &[result], uses));
+}
+
+fn rewrite(function: &mut Function, instruction: Instruction, data: InstructionData) {
+    let InstructionData { origin, access, .. } = function[instruction];
+    function[instruction] = InstructionData { origin, access, ..data };
+}
+
+/// On many of Intel's processors, a count waits for the old value of its result.
+fn break_dependence(function: &mut Function, count: Instruction) {
+    let result = function[count].operands[0];
+    if function.goal == Goal::Speed
+        && !function.units_read(count).intersects(function.units_of(&[result]))
+    {
+        let clear = InstructionData::new(XOR32_RR, &[result], &[result; 2]);
+        let origin = function[count].origin;
+        function.insert(Position::Before(count), InstructionData { origin, ..clear });
+        function[count].operands.push(result);
+    }
+}
+
+/// Makes one `lea` of an addition and a copy just before or after it. The flags are dead.
+fn absorb_copy(function: &mut Function, second: Instruction, live: Units) -> Option<()> {
+    let first = function.previous(second).filter(|&first| function[first].frame_step.is_none())?;
+    let [earlier, later] = [&function[first], &function[second]];
+    let (addition, mut memory) = match (earlier.opcode, later.opcode) {
+        (MOV64_RR, _) if earlier.definitions() == later.definitions() => (later, as_sum(later)?),
+        (_, MOV64_RR) if earlier.definitions() == later.uses() => (earlier, as_sum(earlier)?),
+        _ => return None,
+    };
+    let result = later.operands[0];
+    if earlier.opcode == MOV64_RR {
+        for register in [&mut memory.base, &mut memory.index] {
+            if *register == result {
+                *register = earlier.operands[1];
+            }
+        }
+    } else if function.units_of(later.uses()).intersects(live) {
+        return None;
+    }
+    if memory.index == RSP.into() {
+        return None;
+    }
+    let opcode = sized(LEA32_RM, 8 * u32::from(table::row(addition.opcode)?.bytes));
+    rewrite(function, second, InstructionData::new(opcode, &[result], &memory.operands()));
+    function.remove(first);
+    Some(())
+}
+
+/// The address that equals the result of `data`.
+fn as_sum(data: &InstructionData) -> Option<Memory> {
+    let &[left, right] = data.uses() else { return None };
+    let left = left.untied();
+    match (data.opcode, right) {
+        (ADD32_RR | ADD64_RR, _) => Some(Memory::at(left, 0).indexed(right, 1)),
+        (ADD32_RI | ADD64_RI, Operand::Immediate(number)) => Some(Memory::at(left, number)),
+        (SHL32_RI | SHL64_RI, Operand::Immediate(1)) => Some(Memory::at(left, 0).indexed(left, 1)),
+        (SHL32_RI | SHL64_RI, Operand::Immediate(amount @ (2 | 3))) => {
+            Some(Memory::at(ABSENT, 0).indexed(left, 1 << amount))
+        }
+        _ => None,
+    }
+}

@@ -1,0 +1,55 @@
+//! The DAG nodes that only x86-64 has. Lowering makes them, and the patterns select them.
+
+use seldag_dag::Declaration;
+
+pub const ADD_WIDE: u16 = 0;
+pub const SUBTRACT_WIDE: u16 = 1;
+pub const MULTIPLY_WIDE: u16 = 2;
+pub const IS_LESS_WIDE: u16 = 3;
+pub const UPDATE: u16 = 4;
+pub const COMPARE_EXCHANGE: u16 = 5;
+pub const EXCHANGE_WIDE: u16 = 6;
+pub const COMPARE_EXCHANGE_WIDE: u16 = 7;
+
+const HALVES: &str = "left low, left high, right low, right high";
+
+pub const NODES: &[Declaration] = &[
+    Declaration::new("AddWide", HALVES, "low, high", "The sum of two `i128`."),
+    Declaration::new("SubtractWide", HALVES, "low, high", "The difference of two `i128`."),
+    Declaration::new(
+        "MultiplyWide",
+        "left, right",
+        "low, high",
+        "The whole product of two unsigned `i64`.",
+    ),
+    Declaration::new(
+        "IsLessWide",
+        "left low, left high, right low, right high, is signed",
+        "condition",
+        "Whether one `i128` is less than another.",
+    ),
+    Declaration::new(
+        "Update",
+        "chain, address, operand, kind, bits",
+        "value, chain",
+        "An `AtomicUpdate` of this many low bits. It exchanges, adds, or does `and`, `or` or `xor`.",
+    ),
+    Declaration::new(
+        "CompareExchangeLow",
+        "chain, address, expected, replacement, bits",
+        "value, chain",
+        "A `CompareExchange` of this many low bits.",
+    ),
+    Declaration::new(
+        "ExchangeWide",
+        "chain, address, low, high",
+        "low, high, chain",
+        "Replaces an `i128` in one step, and gives what it was.",
+    ),
+    Declaration::new(
+        "CompareExchangeWide",
+        "chain, address, expected low, expected high, low, high",
+        "low, high, chain",
+        "A `CompareExchange` of an `i128`.",
+    ),
+];
