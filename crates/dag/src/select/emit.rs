@@ -134,8 +134,8 @@ impl Selector<'_> {
         Operand::Address(self.function().address_id(Symbol::Label(label).into()))
     }
 
-    /// Emits an instruction that reads `size` aligned bytes which are always there and never change,
-    /// such as an entry of the constant pool.
+    /// Emits an instruction that reads `size` aligned bytes which are always there and never
+    /// change, such as an entry of the constant pool.
     pub fn load_constant(&self, load: machine::Opcode, uses: &[Operand], size: u32) -> Operand {
         let result = self.apply(load, uses);
         let access = MemRef {

@@ -18,8 +18,8 @@ pub trait MemoryOperands {
         position: usize,
     ) -> Option<InstructionData>;
 
-    /// One instruction that acts as all three. `operation` reads the result of `load` at `position`,
-    /// and `store` reads the result of `operation`.
+    /// One instruction that acts as all three. `operation` reads the result of `load` at
+    /// `position`, and `store` reads the result of `operation`.
     fn as_update(
         &self,
         function: &Function,

@@ -99,7 +99,8 @@ fn to_unsigned(b: &Builder, value: Value) -> Value {
     b.xor(low, b.shl(b.zero_extend(is_large, I64), 63))
 }
 
-/// An integer from 2^63 on is halved first, and keeps its lowest bit so that it rounds the same way.
+/// An integer from 2^63 on is halved first, and keeps its lowest bit so that it rounds the same
+/// way.
 fn from_unsigned(b: &Builder, value: Value, ty: ValueType) -> Value {
     let convert = |integer| b.node(Opcode::IntToFp(Signed), ty, &[integer]);
     if b.known_bits(value).bit(63) == Some(false) {

@@ -1,4 +1,5 @@
-//! A compare and the question that is asked of its flags, as the operands of one pseudo-instruction.
+//! A compare and the question that is asked of its flags, as the operands of one
+//! pseudo-instruction.
 //!
 //! ```text
 //! BRANCH_IF CMP32_RI, 12, %x, 5, block     stands for     cmpl $5, %x
