@@ -41,7 +41,7 @@ pub use graph::fields::*;
 pub use graph::glossary::{CONCEPTS, Role};
 pub use graph::known_bits::KnownBits;
 pub use graph::math::MathFunction;
-pub use graph::memory::{INLINE_STORES, Place};
+pub use graph::memory::Place;
 pub use graph::opcode::{Declaration, Family, Listing, Opcode, family};
 pub use graph::print::{EdgeKind, Line};
 pub use graph::value_type::*;
@@ -50,6 +50,7 @@ pub use legalize::driver::{legalize_operations, legalize_types};
 pub use legalize::types::wide::{DIVIDE_ROUTINE, MULTIPLY_ROUTINE};
 pub use log::{Firing, LegalizerStep, RuleLog};
 pub use lowering::action::{Action, Operation, TypeAction};
+pub use lowering::blocks::INLINE_STORES;
 pub use lowering::convention::{Assignment, Attributes, Carrier, Field, Location, Part, Passing};
 pub use lowering::hooks::{Builder, Selector, TargetLowering, VectorLowering};
 pub use lowering::properties::{

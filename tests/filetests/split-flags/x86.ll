@@ -59,8 +59,8 @@ no:
 ;     rcx = MOV32_RM rsp, 8, 0, 1  ; 4 bytes at Constant, align 8
 ;     rdx = MOV32_RM rsp, 16, 0, 1  ; 4 bytes at Constant, align 16
 ;     rcx = ADD32_RR rcx(tied), rdx
-;     rsi = SETCC_R 0
-;     rsi = MOVZXB32_RR rsi
+;     rdx = SETCC_R 0
+;     rdx = MOVZXB32_RR rdx
 ;     JCC bb1, 0
 ; bb2:
 ;     MOV32_MR rax, 0, 0, 1, rcx  ; 4 bytes at Unknown, align 4

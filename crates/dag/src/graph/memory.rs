@@ -1,22 +1,17 @@
-//! Making loads, stores, stack temporaries and block copies.
+//! Making loads, stores and stack temporaries.
 //!
 //! Memory nodes move whole bytes. A type that does not fill its last byte is padded here, with
 //! zeros.
 
 use seldag_base::{Align, Base, MemRef};
-use seldag_machine::{Goal, MemRefId, SlotKind};
+use seldag_machine::{MemRefId, SlotKind};
 
 use crate::graph::builder::NodeBuilder;
-use crate::graph::dag::{Value, Values};
+use crate::graph::dag::Value;
 use crate::graph::facts::ByteOrder;
 use crate::graph::fields::Extension;
 use crate::graph::opcode::Opcode;
-use crate::graph::value_type::{CHAIN, I8, ValueType};
-
-/// The most stores that an inline `memcpy`, `memmove` or `memset` may take.
-pub const INLINE_STORES: usize = 8;
-/// The same in a function that is optimised for size.
-const INLINE_STORES_FOR_SIZE: usize = 4;
+use crate::graph::value_type::{CHAIN, ValueType};
 
 /// An address, with what is known about the memory there.
 #[derive(Clone, Copy, Debug)]
@@ -148,67 +143,5 @@ impl NodeBuilder<'_> {
             [first, second] if first == second => first,
             _ => self.unfolded(Opcode::TokenFactor, &[CHAIN], chains),
         }
-    }
-
-    /// Copies the bytes of `from` to `to`, which may overlap it, unless that would take too many
-    /// instructions.
-    pub fn copy_inline(&self, chain: Value, to: Place, from: Place) -> Option<Value> {
-        let chunks = self.chunks(from.access.size, to.access.align.min(from.access.align))?;
-        // Every load comes before every store, since the two places may overlap.
-        let mut values = Values::new();
-        let mut loads = Values::new();
-        for &(offset, ty) in &chunks {
-            let (value, after) = self.load(chain, ty, self.part_of(from, offset, ty.bytes()));
-            values.push(value);
-            loads.push(after);
-        }
-        let chain = if loads.is_empty() { chain } else { self.token_factor(&loads) };
-        Some(self.store_chunks(chain, to, &chunks, |position, _| values[position]))
-    }
-
-    /// Fills `to` with an `i8`, unless that would take too many instructions.
-    pub fn fill_inline(&self, chain: Value, to: Place, byte: Value) -> Option<Value> {
-        let chunks = self.chunks(to.access.size, to.access.align)?;
-        Some(self.store_chunks(chain, to, &chunks, |_, ty| self.repeat_byte(byte, ty)))
-    }
-
-    fn repeat_byte(&self, byte: Value, ty: ValueType) -> Value {
-        if ty == I8 {
-            byte
-        } else if ty.bits() <= self.pointer_type().bits() {
-            self.mul(self.zero_extend(byte, ty), 0x0101_0101_0101_0101u64)
-        } else {
-            let half = self.repeat_byte(byte, ValueType::integer(ty.bits() / 2));
-            self.pair(half, half)
-        }
-    }
-
-    fn store_chunks(
-        &self,
-        chain: Value,
-        to: Place,
-        chunks: &[(u32, ValueType)],
-        value: impl Fn(usize, ValueType) -> Value,
-    ) -> Value {
-        let mut stores = Values::new();
-        for (position, &(offset, ty)) in chunks.iter().enumerate() {
-            let chunk = value(position, ty);
-            stores.push(self.store(chain, chunk, self.part_of(to, offset, ty.bytes())));
-        }
-        if stores.is_empty() { chain } else { self.token_factor(&stores) }
-    }
-
-    /// The offsets and types of aligned accesses that cover `size` bytes, if a few do.
-    fn chunks(&self, size: u32, align: Align) -> Option<Vec<(u32, ValueType)>> {
-        let limit = if self.goal() == Goal::Size { INLINE_STORES_FOR_SIZE } else { INLINE_STORES };
-        let widest = u64::from(self.widest_integer().bytes()).min(align.bytes()) as u32;
-        let mut chunks = Vec::new();
-        let mut offset = 0;
-        while offset < size && chunks.len() < limit {
-            let bytes = widest.min(1 << (size - offset).ilog2());
-            chunks.push((offset, ValueType::integer(8 * bytes)));
-            offset += bytes;
-        }
-        (offset == size).then_some(chunks)
     }
 }

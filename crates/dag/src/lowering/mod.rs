@@ -3,6 +3,7 @@
 //! It uses only `graph` and `log`.
 
 pub(crate) mod action;
+pub(crate) mod blocks;
 pub(crate) mod convention;
 pub(crate) mod hooks;
 pub(crate) mod properties;

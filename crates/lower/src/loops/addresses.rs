@@ -63,19 +63,38 @@ impl AddressGroup {
         self.is_steady
     }
 
-    fn has_one_address(&self) -> bool {
-        self.accesses.iter().all(|access| access.offset == self.accesses[0].offset)
-    }
-
     fn last(&self) -> MovingAccess {
         self.accesses[self.accesses.len() - 1]
     }
 
     fn takes_index(&self, scale: u64, target: &dyn TargetLowering) -> bool {
-        let is_legal = |access: &MovingAccess| {
-            target.is_legal_addressing(AddressingMode::new(scale, 0), access.size)
-        };
-        self.has_one_address() && self.accesses.iter().all(is_legal)
+        self.takes_index_at(self.accesses[0].offset, scale, target)
+    }
+
+    /// Whether each access can add an index to a base that has the constant `offset`.
+    fn takes_index_at(&self, offset: i64, scale: u64, target: &dyn TargetLowering) -> bool {
+        self.accesses.iter().all(|access| {
+            let mode = AddressingMode::new(scale, access.offset.wrapping_sub(offset));
+            target.is_legal_addressing(mode, access.size)
+        })
+    }
+
+    /// The invariant base for an index, computed in the preheader, and the constant that it has.
+    /// `skipped` is what the index adds in the first trip.
+    fn indexed_base(
+        &self,
+        view: &mut LoopView,
+        skipped: &Polynomial,
+        scale: u64,
+        target: &dyn TargetLowering,
+    ) -> (Value, i64) {
+        // With this offset, no constant has to be added before the loop.
+        let mut offset = skipped.constant;
+        if !self.takes_index_at(offset, scale, target) {
+            offset = self.accesses[0].offset;
+        }
+        let base = self.recurrence.start.with_constant(offset).minus(skipped).wrapped(view.bits());
+        (view.pointer(&base), offset)
     }
 
     /// Whether its last access can step the pointer.
@@ -170,10 +189,16 @@ pub(super) fn reduce_strength(
         view.has_one_exit() && view.body.operands(branch).iter().all(compares_integers)
     });
     let closes_on_pointer = trips.is_some() && groups.iter().any(AddressGroup::bounds_trips);
-    let replaced = if closes_on_pointer { Some(branch) } else { None };
-    let needed = needed_values(view, &groups, replaced, uses);
-    let mut forms: Vec<AddressForm> =
-        groups.iter().map(|group| choose(view, group, &needed, target, goal)).collect();
+    let choose_all = |replaced| -> Vec<AddressForm> {
+        let needed = needed_values(view, &groups, replaced, uses);
+        groups.iter().map(|group| choose(view, group, &needed, target, goal)).collect()
+    };
+    // Where an index is as good as a pointer, a counter that serves all groups may as well stay.
+    let indexes_freely = target.is_legal_addressing(AddressingMode::new(4, 4), 4);
+    let with_counter = (closes_on_pointer && indexes_freely).then(|| choose_all(None));
+    let mut forms = with_counter
+        .filter(|forms| !forms.contains(&AddressForm::Pointer))
+        .unwrap_or_else(|| choose_all(closes_on_pointer.then_some(branch)));
     share_indices(&groups, &mut forms, target);
     let mut indices: Vec<(&Polynomial, Value)> = Vec::new();
     for (group, form) in groups.iter().zip(forms) {
@@ -202,23 +227,28 @@ pub(super) fn reduce_strength(
             }
             AddressForm::Indexed(index, scale) => {
                 let skipped = variable(view, index).start.clone().scaled(scale as i64);
-                let base = view.pointer(
-                    &start.with_constant(first.offset).minus(&skipped).wrapped(view.bits()),
-                );
+                let (base, offset) = group.indexed_base(view, &skipped, scale, target);
                 let element = view.nest.types.array(Type::I8, scale);
-                (floating_address(view, element, base, index), first.offset)
+                (floating_address(view, element, base, index), offset)
             }
             AddressForm::SharedIndex => {
                 let index = match indices.iter().find(|shared| shared.0 == step) {
                     Some(&(_, index)) => index,
                     None => {
                         let zero = view.number(0);
-                        view.add_variable(zero, step).0
+                        let (index, next) = view.add_variable(zero, step);
+                        if indexes_freely
+                            && group.is_steady
+                            && let Some(trips) = trips.take()
+                        {
+                            trips.end_at(view, next, &0.into(), step.constant);
+                        }
+                        index
                     }
                 };
                 indices.push((step, index));
-                let base = view.pointer(&start.with_constant(first.offset));
-                (floating_address(view, Type::I8, base, index), first.offset)
+                let (base, offset) = group.indexed_base(view, &0.into(), 1, target);
+                (floating_address(view, Type::I8, base, index), offset)
             }
         };
         for access in &group.accesses {

@@ -196,16 +196,18 @@ impl Trips {
         view.close_on(next, zero);
     }
 
-    /// Closes the loop on a pointer that some access of every trip goes through. `next` is its
-    /// value after a trip.
+    /// Closes the loop on a pointer or an index that some access of every trip goes through. `next`
+    /// is its value after a trip.
     pub fn end_at(&self, view: &mut LoopView, next: Value, start: &Polynomial, step: i64) {
         let length = if self.order.is_none() && step % self.step == 0 {
             self.distance(view).scaled(step / self.step.abs())
         } else {
             self.count(view).scaled(step)
         };
-        let end = view.integer(&start.clone().plus(&length).wrapped(view.bits()));
-        let end = view.before_loop(Kind::Cast(CastOp::IntToPtr), Type::PTR, &[end]);
+        let mut end = view.integer(&start.clone().plus(&length).wrapped(view.bits()));
+        if view.body.ty(next).is_pointer() {
+            end = view.before_loop(Kind::Cast(CastOp::IntToPtr), Type::PTR, &[end]);
+        }
         view.close_on(next, end);
     }
 }

@@ -25,7 +25,8 @@ bitflags::bitflags! {
         const RETURN = 1 << 5;
         /// Acts only if a condition holds, and otherwise lets the next instruction run.
         const CONDITIONAL = 1 << 6;
-        /// Cheaper to repeat than to reload, provided that it reads no allocatable register.
+        /// Cheaper to repeat than to reload, provided that it reads no allocatable register, and
+        /// no memory that may change.
         const REMATERIALIZABLE = 1 << 7;
         /// Its first two uses may be exchanged.
         const COMMUTATIVE = 1 << 8;

@@ -107,15 +107,21 @@ impl Function {
         (self.has(instruction, Properties::REMATERIALIZABLE) || is_slot_address())
             && data.definition_count == 1
             && data.uses().iter().all(is_fixed)
+            && !self.loads_variable(instruction)
+    }
+
+    /// Whether `instruction` reads memory that may change.
+    fn loads_variable(&self, instruction: Instruction) -> bool {
+        let is_constant = |access: &MemRef| access.base == Base::Constant && !access.is_ordered();
+        self.has(instruction, Properties::LOADS)
+            && !self.access(instruction).is_some_and(is_constant)
     }
 
     /// Whether the results of `instruction` are virtual, depend on its virtual operands alone, and
     /// are all that it does.
     pub fn is_pure(&self, instruction: Instruction) -> bool {
-        let is_constant = |access: &MemRef| access.base == Base::Constant && !access.is_ordered();
         !self.has(instruction, Properties::EFFECTS)
-            && (!self.has(instruction, Properties::LOADS)
-                || self.access(instruction).is_some_and(is_constant))
+            && !self.loads_variable(instruction)
             && self.is_self_contained(instruction)
     }
 

@@ -24,6 +24,7 @@ use super::webs::{Segment, Segments, Web, Webs};
 use crate::error::Error;
 use crate::ir::function::{Function, Goal};
 use crate::ir::registers::{PhysicalRegister, RegisterClass, RegisterFile, Units};
+use crate::target::hooks::MachineTarget;
 
 /// The most pieces that one piece evicts at once, and the most times that it evicts.
 const MAX_VICTIMS: usize = 8;
@@ -60,6 +61,9 @@ pub struct Assigner<'a> {
     pub latest: IndexVec<Lane, Option<PhysicalRegister>>,
     /// See [`MachineTarget::compact_registers`](crate::MachineTarget::compact_registers).
     pub compact: Units,
+    /// Whether values should take turns at the registers. A processor whose code is not scheduled
+    /// renames them, and is best served by the first in their order.
+    spreads_values: bool,
     /// For each class that has values.
     class_units: Vec<ClassUnits>,
 }
@@ -76,7 +80,7 @@ pub fn assign(
     function: &Function,
     program: &Program,
     webs: &Webs,
-    compact: Units,
+    target: &dyn MachineTarget,
 ) -> Result<Assignment, Error> {
     let registers = &function.tables.registers;
     let class_units = class_units(function);
@@ -88,7 +92,8 @@ pub fn assign(
         registers,
         program,
         webs,
-        compact,
+        compact: target.compact_registers(),
+        spreads_values: function.goal == Goal::Speed && target.scheduling().is_some(),
         class_units,
         result: Assignment { pieces, occupancy, untouched: registers.callee_saved },
         split_budget: SPLIT_BUDGET * program.steps.len(),
@@ -365,9 +370,10 @@ impl Assigner<'_> {
             )
         };
         let callee_saved = self.registers.callee_saved;
-        let chosen = match self.function.goal {
-            Goal::Speed => self.quietest(among(!callee_saved), piece.hull()),
-            Goal::Size | Goal::CompileTime => among(!callee_saved).next(),
+        let chosen = if self.spreads_values {
+            self.quietest(among(!callee_saved), piece.hull())
+        } else {
+            among(!callee_saved).next()
         };
         chosen
             .or_else(|| among(callee_saved & !untouched).next())

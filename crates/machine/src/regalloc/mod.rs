@@ -111,7 +111,7 @@ fn allocate_globally(
     let frequencies = Frequencies::new(function, &cfg);
     let program = program::Program::new(function, cfg, frequencies, reserved);
     let webs = webs::Webs::new(function, &program, abrupt);
-    let assignment = assign::assign(function, &program, &webs, target.compact_registers())?;
+    let assignment = assign::assign(function, &program, &webs, target)?;
     resolve::resolve(function, target, &program, &webs, &assignment);
     copy_propagation::propagate_copies(function, reserved);
     Ok(())

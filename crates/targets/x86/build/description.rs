@@ -72,6 +72,9 @@ pub fn describe(row: &Row, has_avx: bool) -> String {
     }
     if let Some(memory) = row.memory() {
         words.0.retain(|word| word != "commutes" && word != "remat");
+        // A plain load can be repeated, where its memory is constant.
+        let is_move = row.line.intel.starts_with("mov") && use_count == 4 && memory.is_read;
+        words.0.extend(is_move.then(|| "remat".to_owned()));
         words.0.extend(memory.is_read.then(|| "loads".to_owned()));
         words.0.extend(memory.is_written.then(|| "stores".to_owned()));
     }

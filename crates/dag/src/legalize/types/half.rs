@@ -19,7 +19,7 @@ use crate::legalize::expand::float::convert::{between_floats, integer_to_float};
 use crate::legalize::forms::Rewriter;
 use crate::legalize::ieee::{FloatBits, Nan, change_format, format_of, widen_exactly};
 use crate::legalize::types::soften_float::soften;
-use crate::lowering::action::TypeAction;
+use crate::lowering::action::{Action, Operation, TypeAction};
 use crate::lowering::hooks::Builder;
 
 impl Builder<'_> {
@@ -75,9 +75,12 @@ pub(crate) fn promote(b: &Rewriter, node: Value, narrow: ValueType) -> Values {
 }
 
 fn extend(b: &Rewriter, value: Value, wide: ValueType) -> Value {
+    let extension = Operation { opcode: Opcode::FpExtend, result: F32, operand: b.ty(value) };
     let float = match b.type_action(b.ty(value)) {
         TypeAction::PromoteFloat(_) => b.form_parts(value)[0],
-        TypeAction::Legal => b.node(Opcode::FpExtend, F32, &[value]),
+        action if action == TypeAction::Legal || b.target.action(extension) == Action::Custom => {
+            b.node(Opcode::FpExtend, F32, &[value])
+        }
         _ => between_floats(b, value, F32),
     };
     match b.bits(float).cmp(&wide.bits()) {

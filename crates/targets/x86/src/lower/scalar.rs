@@ -2,15 +2,25 @@
 
 use seldag_dag::Signedness::{Signed, Unsigned};
 use seldag_dag::{
-    Action, Builder, Condition, F32, F64, Family, FloatCondition, I32, I64, MathFunction, Opcode,
-    Operation, Reduction, Update, Value, ValueType, Values, one,
+    Action, Builder, CHAIN, Condition, Extension, F16, F32, F64, Family, FloatCondition, I16, I32,
+    I64, MathFunction, Opcode, Operation, Reduction, Update, Value, ValueType, Values, one, two,
 };
 use seldag_machine::Half;
 
 use crate::isa::subtarget::{Features, Subtarget};
+use crate::isa::table::op::*;
 use crate::lower::atomics;
 use crate::lower::wide::{self, I128};
 use crate::select::float::rounding_control;
+
+/// The immediate of `vcvtps2ph` that leaves rounding to `mxcsr`.
+const BY_ROUNDING_MODE: i64 = 4;
+/// Where the two bits of the rounding control lie in `mxcsr`, and in the x87's control word.
+const SSE_ROUNDING: u32 = 13;
+const X87_ROUNDING: u32 = 10;
+/// Two bits for each rounding control: its number in `FLT_ROUNDS`. And the other way round.
+const MODES: i64 = 0b00_10_11_01;
+const CONTROLS: i64 = 0b01_10_00_11;
 
 pub fn action(subtarget: Subtarget, operation: Operation) -> Action {
     use Action::*;
@@ -38,6 +48,12 @@ pub fn action(subtarget: Subtarget, operation: Operation) -> Action {
         FMath(MinNum | MaxNum) => Custom,
         FMath(function) if rounding_control(function).is_some() => with(Features::SSE4_1),
         FSetCC(FloatCondition::Never | FloatCondition::Always) => Expand,
+        FpExtend | FpRound
+            if [operand, result] == [F16, F32] || [operand, result] == [F32, F16] =>
+        {
+            if subtarget.has(Features::F16C) { Custom } else { LibCall }
+        }
+        GetRounding | SetRounding => Custom,
         FSetCC(_) | FpExtend | FpRound | FpToInt(Signed) | IntToFp(Signed) => Legal,
         FpToInt(Unsigned) if result == I32 => Promote(I64),
         IntToFp(Unsigned) if operand == I32 => Promote(I64),
@@ -60,6 +76,17 @@ pub fn lower(b: &Builder, node: Value) -> Option<Values> {
         | Opcode::Load(..)
         | Opcode::Store(_) => {
             return atomics::lower(b, node);
+        }
+        Opcode::GetRounding => return Some(get_rounding(b, first())),
+        Opcode::SetRounding => set_rounding(b, b.operands(node)),
+        Opcode::FpExtend if operand == F16 => {
+            let bits = b.bitcast(b.resize(b.to_bits(first()), I32, Extension::Zero), F32);
+            b.node(Opcode::Instruction(VCVTPH2PS_XX), F32, &[bits])
+        }
+        Opcode::FpRound if result == F16 => {
+            let operands = [first(), b.constant(I32, BY_ROUNDING_MODE)];
+            let bits = b.to_bits(b.node(Opcode::Instruction(VCVTPS2PH_XXI), F32, &operands));
+            b.bitcast(b.truncate(bits, I16), F16)
         }
         Opcode::FMath(function) if is_float(result) => extreme(b, function, b.operands(node)),
         Opcode::FpToInt(_) if is_float(operand) && result == I64 => to_unsigned(b, first()),
@@ -109,4 +136,32 @@ fn from_unsigned(b: &Builder, value: Value, ty: ValueType) -> Value {
     let is_large = b.compare(Condition::SLt, value, 0);
     let float = convert(b.select(is_large, b.or(b.srl(value, 1), b.and(value, 1)), value));
     b.select(is_large, b.binary(Opcode::FAdd, float, float), float)
+}
+
+fn look_up(b: &Builder, table: i64, index: Value) -> Value {
+    b.and(b.srl(b.constant(I32, table), b.shl(index, 1)), 3)
+}
+
+fn get_rounding(b: &Builder, chain: Value) -> Values {
+    let slot = b.temporary(4);
+    let chain = b.unfolded(Opcode::Effect(STMXCSR_M, None), &[CHAIN], &[chain, slot.address]);
+    let (status, chain) = b.load(chain, I32, slot);
+    two(look_up(b, MODES, b.and(b.srl(status, SSE_ROUNDING), 3)), chain)
+}
+
+/// Each of the two units has a mode of its own.
+fn set_rounding(b: &Builder, [mut chain, mode]: [Value; 2]) -> Value {
+    let control = look_up(b, CONTROLS, mode);
+    for (store, load, ty, position) in
+        [(STMXCSR_M, LDMXCSR_M, I32, SSE_ROUNDING), (FNSTCW_M, FLDCW_M, I16, X87_ROUNDING)]
+    {
+        let slot = b.temporary(ty.bytes());
+        let effect = |opcode, chain| {
+            b.unfolded(Opcode::Effect(opcode, None), &[CHAIN], &[chain, slot.address])
+        };
+        let (old, after) = b.load(effect(store, chain), ty, slot);
+        let new = b.or(b.and(old, !(3 << position)), b.truncate(b.shl(control, position), ty));
+        chain = effect(load, b.store(after, new, slot));
+    }
+    chain
 }

@@ -19,6 +19,8 @@ const MAX_SLOT_OFFSET: u64 = 1 << 24;
 enum Base {
     Value(Value),
     Slot(Slot),
+    /// The symbol of this `GlobalAddress`, without its offset, in a register.
+    Symbol(Value),
 }
 
 /// The terms of an address.
@@ -67,6 +69,11 @@ impl Patterns<'_> {
         memory.base = match base {
             Some(Base::Value(value)) => self.register(value),
             Some(Base::Slot(slot)) => Operand::Slot(slot),
+            Some(Base::Symbol(node)) => {
+                let address = self.address_of(node).expect("it is an address");
+                let symbol = Memory::of(self.linked(Address { offset: 0, ..address }));
+                self.access(LEA64_RM, symbol, &[])
+            }
             None => ABSENT,
         };
         if let Some(address) = symbol.and_then(|symbol| self.address_of(symbol)) {
@@ -108,15 +115,11 @@ impl Patterns<'_> {
         let first = || self.operand(node, 0);
         self.checked(match self.opcode(node) {
             Opcode::Constant(_) => plus(sum, self.constant_of(node)?)?,
-            Opcode::GlobalAddress(..) if sum.symbol.is_none() => Sum { symbol: Some(node), ..sum },
-            Opcode::FrameIndex(slot) => {
-                let index = match (sum.base, sum.index) {
-                    (None, index) => index,
-                    (Some(Base::Value(value)), None) => Some((value, 1)),
-                    _ => return None,
-                };
-                Sum { base: Some(Base::Slot(slot)), index, ..covering }
+            Opcode::GlobalAddress(..) if sum.symbol.is_none() => {
+                let held = self.checked(Sum { symbol: Some(node), ..sum });
+                held.or_else(|| self.with_symbol_as_base(sum, node))?
             }
+            Opcode::FrameIndex(slot) => with_base(covering, Base::Slot(slot))?,
             Opcode::Add if let Some(offset) = constant().filter(|&offset| fits(offset)) => {
                 add(plus(covering, offset)?, first())?
             }
@@ -144,6 +147,12 @@ impl Patterns<'_> {
             }
             _ => return None,
         })
+    }
+
+    /// All that lies in one object can then share the register.
+    fn with_symbol_as_base(&self, sum: Sum, node: Value) -> Option<Sum> {
+        let address = self.address_of(node).filter(|it| it.modifier == Modifier::PcRelative)?;
+        with_base(plus(sum, address.offset)?, Base::Symbol(node))
     }
 
     /// A constant that is added to the index joins the displacement.
@@ -205,4 +214,14 @@ impl Patterns<'_> {
 
 fn plus(sum: Sum, offset: i64) -> Option<Sum> {
     Some(Sum { offset: sum.offset.checked_add(offset).filter(|&total| fits(total))?, ..sum })
+}
+
+/// A register that was the base becomes the index.
+fn with_base(sum: Sum, base: Base) -> Option<Sum> {
+    let index = match (sum.base, sum.index) {
+        (None, index) => index,
+        (Some(Base::Value(value)), None) => Some((value, 1)),
+        _ => return None,
+    };
+    Some(Sum { base: Some(base), index, ..sum })
 }
