@@ -32,7 +32,7 @@ pub use analysis::frequency::Frequencies;
 pub use analysis::liveness::Liveness;
 pub use analysis::slot_sharing::SlotPool;
 pub use analysis::verify::verify;
-pub use emit::assembly::TemplateSyntax;
+pub use emit::assembly::{TemplateOperand, TemplateSyntax};
 pub use emit::debug_marks::{Mark, Marker};
 pub use emit::output::UnwindRules;
 pub use error::Error;

@@ -254,7 +254,7 @@ impl Writer<'_> {
                 TemplatePiece::Operand { modifier: Some(letter), .. } => {
                     return Err(format!("the modifier `{letter}` in inline assembly is not known"));
                 }
-                TemplatePiece::Memory { position } => {
+                TemplatePiece::Memory { position, .. } => {
                     self.fill(memory, &[operands[position]], None)?
                 }
                 TemplatePiece::Unique | TemplatePiece::Exit(_) => {

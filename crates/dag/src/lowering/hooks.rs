@@ -266,6 +266,17 @@ pub trait TargetLowering {
         Some(PhysicalRegister(position as u16))
     }
 
+    /// The register that a clobber of `name` overwrites, if it can hold a value.
+    fn clobbered_register(&self, name: &str) -> Option<PhysicalRegister> {
+        self.register_named(name)
+    }
+
+    /// For an output that is a condition, such as `={@ccz}`: a template to run afterwards, which
+    /// sets the register of operand `number` to 0 or 1.
+    fn flag_output(&self, _name: &str, _number: usize) -> Option<String> {
+        None
+    }
+
     /// Whether a program may keep something of its own in `register`.
     fn is_reserved(&self, register: PhysicalRegister) -> bool {
         self.tables().registers.reserved.intersects(self.tables().registers[register].units)

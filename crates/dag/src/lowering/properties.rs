@@ -44,6 +44,10 @@ pub enum Constraint {
     Class(RegisterClass),
     /// Consecutive registers, from the first of these that the statement does not use otherwise.
     StartingAt(&'static [PhysicalRegister]),
+    /// The first register, with the second for the high half of a value that needs two.
+    Pair(PhysicalRegister, PhysicalRegister),
+    /// One of these constants.
+    OneOf(&'static [i64]),
     /// A constant in a range.
     Immediate(RangeInclusive<i64>),
     /// The same as this letter of every target's, such as `m`.

@@ -149,6 +149,7 @@ impl BodyReader<'_> {
             constraints: self.body.add_bytes(constraints),
             has_side_effects: flags & 1 != 0,
             aligns_stack: flags & 2 != 0,
+            is_intel: flags & 4 != 0,
             can_unwind: flags & 8 != 0,
         };
         Ok(Callee::Value(self.body.constant(kind, callee.ty, &[])))

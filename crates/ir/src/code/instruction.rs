@@ -66,6 +66,8 @@ pub enum Kind {
         has_side_effects: bool,
         /// `alignstack`.
         aligns_stack: bool,
+        /// `inteldialect`.
+        is_intel: bool,
         /// `unwind`.
         can_unwind: bool,
     },

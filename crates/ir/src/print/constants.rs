@@ -59,10 +59,18 @@ impl Printer<'_> {
             Kind::Data(bytes) => {
                 self.array_of_numbers(self.module.types.member(ty, 0), values.bytes(bytes))
             }
-            Kind::InlineAsm { text, constraints, has_side_effects, aligns_stack, can_unwind } => {
+            Kind::InlineAsm {
+                text,
+                constraints,
+                has_side_effects,
+                aligns_stack,
+                is_intel,
+                can_unwind,
+            } => {
                 write!(self, "asm ");
                 self.word(has_side_effects, "sideeffect ");
                 self.word(aligns_stack, "alignstack ");
+                self.word(is_intel, "inteldialect ");
                 self.word(can_unwind, "unwind ");
                 write!(
                     self,

@@ -125,15 +125,21 @@ impl BodyParser<'_> {
         }
         let has_side_effects = self.eat_word("sideeffect");
         let aligns_stack = self.eat_word("alignstack");
-        self.eat_word("inteldialect");
+        let is_intel = self.eat_word("inteldialect");
         let can_unwind = self.eat_word("unwind");
         let text = self.string()?;
         self.expect(b',')?;
         let constraints = self.string()?;
         let text = self.body.add_bytes(&text);
         let constraints = self.body.add_bytes(&constraints);
-        let kind =
-            Kind::InlineAsm { text, constraints, has_side_effects, aligns_stack, can_unwind };
+        let kind = Kind::InlineAsm {
+            text,
+            constraints,
+            has_side_effects,
+            aligns_stack,
+            is_intel,
+            can_unwind,
+        };
         Ok(Callee::Value(self.body.constant(kind, pointer, &[])))
     }
 

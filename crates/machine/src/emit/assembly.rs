@@ -20,6 +20,22 @@ pub struct TemplateSyntax {
     pub exit: fn(&str, u32, Option<&str>) -> String,
 }
 
+/// An operand where a template names it.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct TemplateOperand {
+    /// A physical register, an immediate or an address.
+    pub operand: Operand,
+    /// The letter in `${0:c}`.
+    pub modifier: Option<char>,
+    /// The size of the value.
+    pub bytes: u32,
+    /// Whether the value lies in memory, and the operand is the register with its address.
+    pub is_memory: bool,
+    /// The text for an operand that is an address.
+    pub address: Option<String>,
+}
+
 impl Function {
     /// The template of an `ASSEMBLY` instruction.
     pub fn assembly(&self, instruction: Instruction) -> &Assembly {
@@ -40,15 +56,40 @@ impl Function {
         scope: &str,
         names: Option<Names>,
     ) -> Result<SourceText, String> {
-        let Assembly { pieces, exits, selector } = self.assembly(instruction);
+        let spell = |operand: &TemplateOperand| {
+            if operand.is_memory {
+                return self.spell(operand, None, syntax).map(|base| (syntax.memory)(&base));
+            }
+            self.spell(operand, operand.modifier, syntax)
+        };
+        self.fill_template_with(instruction, spell, syntax.exit, scope, names)
+    }
+
+    /// The same for a target that spells all operands itself. `spell` gives nothing if a modifier
+    /// does not suit its operand, and `exit` is as in [`TemplateSyntax`].
+    pub fn fill_template_with(
+        &self,
+        instruction: Instruction,
+        spell: impl Fn(&TemplateOperand) -> Option<String>,
+        exit: fn(&str, u32, Option<&str>) -> String,
+        scope: &str,
+        names: Option<Names>,
+    ) -> Result<SourceText, String> {
+        let Assembly { pieces, exits, selector, sizes, .. } = self.assembly(instruction);
         let mut addresses = AddressOperands::default();
-        let mut operand = |position: usize, modifier| {
-            self.spell(
-                self[instruction].operands[position],
-                modifier,
-                syntax,
-                names,
-                &mut addresses,
+        let mut operand = |position: usize, modifier: Option<char>, is_memory| {
+            let operand = self[instruction].operands[position];
+            let address = match (operand, names) {
+                (Operand::Address(id), None) => Some(addresses.add(self.addresses[id].clone())),
+                (Operand::Address(id), Some(names)) => Some(names.address(&self.addresses[id])),
+                _ => None,
+            };
+            let bytes = sizes.get(position).copied().unwrap_or(0);
+            spell(&TemplateOperand { operand, modifier, bytes, is_memory, address }).ok_or_else(
+                || {
+                    let letter = modifier.unwrap_or(' ');
+                    format!("the modifier `{letter}` does not suit its operand in inline assembly")
+                },
             )
         };
         // Digits only, since a numbered label may be made of it. The first says where the
@@ -62,17 +103,19 @@ impl Function {
                 TemplatePiece::Text(ref text) => text.clone(),
                 TemplatePiece::Unique => unique.clone(),
                 TemplatePiece::Exit(number) => format!("{own}exit{unique}_{number}"),
-                TemplatePiece::Memory { position } => (syntax.memory)(&operand(position, None)?),
-                TemplatePiece::Operand { position, modifier } => operand(position, modifier)?,
+                TemplatePiece::Memory { position, modifier } => operand(position, modifier, true)?,
+                TemplatePiece::Operand { position, modifier } => {
+                    operand(position, modifier, false)?
+                }
             };
         }
         // Each way out of an `asm goto` sets a register, and the compiler's code then branches on
         // that.
         if let Some(position) = *selector {
-            let register = operand(position, None)?;
+            let register = operand(position, None, false)?;
             let end = format!("{own}end{unique}");
             for number in 0..=*exits {
-                let code = (syntax.exit)(&register, number, (number < *exits).then_some(&end));
+                let code = exit(&register, number, (number < *exits).then_some(&end));
                 text += &format!("\n{own}exit{unique}_{number}: {code}");
             }
             text += &format!("\n{end}:");
@@ -82,32 +125,18 @@ impl Function {
 
     fn spell(
         &self,
-        operand: Operand,
+        operand: &TemplateOperand,
         modifier: Option<char>,
         syntax: TemplateSyntax,
-        names: Option<Names>,
-        addresses: &mut AddressOperands,
-    ) -> Result<String, String> {
-        Ok(match (operand, modifier, names) {
-            (_, None, _) if let Some(register) = operand.physical_register() => {
-                self.tables.registers[register].name.into()
+    ) -> Option<String> {
+        match (operand.operand, modifier) {
+            (_, None) if let Some(register) = operand.operand.physical_register() => {
+                Some(self.tables.registers[register].name.into())
             }
-            (Operand::Immediate(number), None | Some('c'), _) => number.to_string(),
-            (Operand::Immediate(number), Some('n'), _) => number.wrapping_neg().to_string(),
-            (Operand::Address(address), None | Some('c' | 'l'), None) => {
-                addresses.add(self.addresses[address].clone())
-            }
-            (Operand::Address(address), None | Some('c' | 'l'), Some(names)) => {
-                names.address(&self.addresses[address])
-            }
-            _ => modifier.and_then(|modifier| (syntax.modified)(operand, modifier)).ok_or_else(
-                || {
-                    format!(
-                        "the modifier `{}` does not suit its operand in inline assembly",
-                        modifier.unwrap_or(' ')
-                    )
-                },
-            )?,
-        })
+            (Operand::Immediate(number), None | Some('c')) => Some(number.to_string()),
+            (Operand::Immediate(number), Some('n')) => Some(number.wrapping_neg().to_string()),
+            (Operand::Address(_), None | Some('c' | 'l')) => operand.address.clone(),
+            _ => (syntax.modified)(operand.operand, modifier?),
+        }
     }
 }

@@ -10,6 +10,10 @@ pub struct Assembly {
     /// For an `asm goto`, the operand that it sets to the number of the exit taken, or to zero if
     /// it falls through.
     pub selector: Option<usize>,
+    /// The size in bytes of what each operand stands for, by position.
+    pub sizes: Vec<u32>,
+    /// Whether the IR says `inteldialect`.
+    pub is_intel: bool,
 }
 
 /// A position counts among all the operands of the instruction, definitions first.
@@ -28,6 +32,8 @@ pub enum TemplatePiece {
     Memory {
         /// Which operand that register is.
         position: usize,
+        /// The letter in `${0:H}`.
+        modifier: Option<char>,
     },
     /// The label of an exit, counted from one.
     Exit(u32),

@@ -103,7 +103,7 @@ impl CfiParser<'_, '_> {
 
     /// A register's name, or its DWARF number.
     fn register(&mut self) -> Result<u32, String> {
-        let mut rest = self.text.trim_start();
+        let mut rest = self.text.trim_start().trim_start_matches('%');
         if let Some(name) = take_name(&mut rest)
             && let Some(number) = (self.scope.dialect.dwarf_number)(&name.to_ascii_lowercase())
         {

@@ -14,7 +14,7 @@ use crate::assembler::source::SourceText;
 use crate::assembler::statement::{Declaration, Destination, Statement};
 use crate::binary::Binary;
 use crate::section::SectionFlags;
-use crate::symbol::Symbol;
+use crate::symbol::{Binding, Symbol};
 use crate::target::Target;
 
 /// Reads the pieces of text of one function, or of the module.
@@ -113,6 +113,16 @@ impl<I> Collector<I> {
     pub fn has_explicit_relocation(&self, kinds: &[u32]) -> bool {
         self.declarations.iter().any(|(_, declaration)| {
             matches!(declaration, Declaration::Relocation(it) if kinds.contains(&it.kind))
+        })
+    }
+
+    /// The names that the text so far makes global or weak.
+    pub fn exported_names(&self) -> impl Iterator<Item = &str> {
+        self.declarations.iter().filter_map(|declaration| match declaration {
+            (Symbol::Named(name), Declaration::Binding(Binding::Global | Binding::Weak)) => {
+                Some(name.as_ref())
+            }
+            _ => None,
         })
     }
 

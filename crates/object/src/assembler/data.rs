@@ -24,7 +24,8 @@ impl Reader<'_> {
             ".short" | ".half" | ".hword" | ".2byte" | ".value" | ".dc" | ".dc.w" => {
                 self.integers(text, 2)?
             }
-            ".word" | ".long" | ".int" | ".4byte" | ".dc.l" => self.integers(text, 4)?,
+            ".word" => self.integers(text, self.scope.dialect.word_bytes)?,
+            ".long" | ".int" | ".4byte" | ".dc.l" => self.integers(text, 4)?,
             ".quad" | ".dword" | ".8byte" => self.integers(text, 8)?,
             ".octa" => self.values(text, |this, text| this.octa(text))?,
             ".uleb128" => {

@@ -13,6 +13,8 @@ pub struct Dialect {
     pub shifts_in_sign: bool,
     /// Whether `.align` takes an exponent, and not a number of bytes.
     pub aligns_by_exponent: bool,
+    /// The size of `.word`.
+    pub word_bytes: u8,
     /// The directives that the target reads as it does instructions.
     pub own_directives: &'static [&'static str],
     /// The names that `.reloc` takes: a prefix, and then the rest of each name in the order of

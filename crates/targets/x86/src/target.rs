@@ -3,7 +3,10 @@
 use seldag_dag::TargetLowering;
 use seldag_machine::{Function, MachineTarget};
 use seldag_object::Chunk;
-use seldag_target::{AssemblyError, Emission, FunctionTarget, ObjectFormat, Settings, Target};
+use seldag_object::assembler::AssemblyPass;
+use seldag_target::{
+    AssemblyError, Emission, FunctionTarget, ObjectFormat, Output, Settings, Target,
+};
 
 use crate::emit;
 use crate::isa::subtarget::Subtarget;
@@ -33,6 +36,16 @@ impl Target for X86 {
 
     fn object_format(&self, _: &Settings, _: &[Settings]) -> Result<ObjectFormat, String> {
         Ok(emit::object_format())
+    }
+
+    fn assemble_module(
+        &self,
+        text: &str,
+        _: &Settings,
+        output: Output,
+        pass: &AssemblyPass,
+    ) -> Result<Chunk, String> {
+        emit::emit_assembly(text, output, pass)
     }
 }
 

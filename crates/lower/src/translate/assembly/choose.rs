@@ -31,12 +31,14 @@ pub(super) struct Registers {
     pub count: u32,
     /// The first, if the constraint names it.
     pub named: Option<PhysicalRegister>,
+    /// How far the number of each named register is from that of the one before.
+    step: u16,
 }
 
 impl Registers {
     /// The register of a part, if the constraint names the first.
     pub fn fixed(&self, part: u32) -> Option<PhysicalRegister> {
-        self.named.map(|first| PhysicalRegister(first.0 + part as u16))
+        self.named.map(|first| PhysicalRegister(first.0.wrapping_add(self.step * part as u16)))
     }
 
     fn units(&self, b: &Builder) -> Units {
@@ -143,10 +145,18 @@ impl Chooser<'_> {
             return self.allows(constraint, "isX").then_some(Choice::Symbol(address, offset));
         }
         let number = self.b.constant_of(value)?;
-        let is_in_range =
-            |meaning| matches!(meaning, Constraint::Immediate(range) if range.contains(&number));
-        if !constraint.allows("ingX") && !self.meanings(constraint).any(is_in_range) {
-            return None;
+        let takes = |number| {
+            self.meanings(constraint).any(|meaning| match meaning {
+                Constraint::Immediate(range) => range.contains(&number),
+                Constraint::OneOf(numbers) => numbers.contains(&number),
+                _ => false,
+            })
+        };
+        if !constraint.allows("ingX") && !takes(number) {
+            // A target's letter may ask for an unsigned number with its top bit set.
+            let unsigned =
+                number & u64::MAX.unbounded_shr(64u32.saturating_sub(self.b.bits(value))) as i64;
+            return takes(unsigned).then_some(Choice::Immediate(unsigned));
         }
         // `constant_of` sign-extends, so it reads `i1 true` as -1. Assembly expects 1.
         Some(Choice::Immediate(if self.b.bits(value) == 1 { -number } else { number }))
@@ -156,7 +166,10 @@ impl Chooser<'_> {
     fn allows(&self, constraint: ConstraintText, letters: &str) -> bool {
         let is_alike =
             |meaning| matches!(meaning, Constraint::Like(letter) if letters.contains(letter));
-        constraint.allows(letters) || self.meanings(constraint).any(is_alike)
+        // A target may give a letter a meaning of its own.
+        let is_usual =
+            |letter| letters.contains(letter) && self.b.target.constraint(letter).is_none();
+        constraint.letters().any(is_usual) || self.meanings(constraint).any(is_alike)
     }
 
     /// What the target's own letters in `constraint` ask for.
@@ -178,6 +191,13 @@ impl Chooser<'_> {
             let free = self.first_free(firsts, ty, earlier);
             return free.ok_or_else(|| {
                 format!("the constraint `{code}` has no registers left for the type {ty}")
+            });
+        }
+        if let Some(Constraint::Pair(low, high)) = self.meanings(constraint).next() {
+            let registers = self.in_general(Some(low), ty).filter(|it| it.count <= 2);
+            let step = high.0.wrapping_sub(low.0);
+            return registers.map(|registers| Registers { step, ..registers }).ok_or_else(|| {
+                format!("the constraint `{code}` has no register for the type {ty}")
             });
         }
         let name = constraint
@@ -255,8 +275,22 @@ impl Chooser<'_> {
         let takes_pairs = ty.is_vector() && named.is_none();
         let is_pair =
             |own: RegisterClass| self.b.target.tables().registers[own].half == Some(class);
+        // One set of registers may form several classes, one for each width.
+        let first = self.b.target.tables().registers[class].order.first();
+        let is_alias = |own| first.is_some_and(|&first| self.alias_in(own, first).is_some());
         let whole = self.whole(named, ty, |_, own| own == class || (takes_pairs && is_pair(own)));
+        let whole = whole.or_else(|| self.whole(named, ty, |_, own| is_alias(own)));
         whole.or_else(|| self.split(named, ty, |own| own == class))
+    }
+
+    /// The register of `class` that has the same units as `register`.
+    fn alias_in(
+        &self,
+        class: RegisterClass,
+        register: PhysicalRegister,
+    ) -> Option<PhysicalRegister> {
+        let file = &self.b.target.tables().registers;
+        file[class].order.iter().copied().find(|&own| file[own].units == file[register].units)
     }
 
     fn in_general(&self, named: Option<PhysicalRegister>, ty: ValueType) -> Option<Registers> {
@@ -277,10 +311,10 @@ impl Chooser<'_> {
                 && !target.keeps_sign_extended(carrier)
                 && suits(carrier, class)
         });
-        let carrier = roomy
-            .map(|legal| legal.0)
-            .min_by_key(|it| (it.bits(), it.is_vector(), it.is_float()))?;
-        Some(Registers { carrier, count: 1, named })
+        let &(carrier, class) =
+            roomy.min_by_key(|(it, _)| (it.bits(), it.is_vector(), it.is_float()))?;
+        let named = named.map(|register| self.alias_in(class, register).unwrap_or(register));
+        Some(Registers { carrier, count: 1, named, step: 1 })
     }
 
     /// Several general registers, of the widest class that `suits`.
@@ -293,7 +327,8 @@ impl Chooser<'_> {
         let legal_types = self.b.target.legal_types();
         let general = legal_types.iter().filter(|&&(ty, class)| is_general(ty) && suits(class));
         let &(carrier, class) = general.max_by_key(|legal| legal.0.bits())?;
-        let registers = Registers { carrier, count: ty.bits().div_ceil(carrier.bits()), named };
+        let registers =
+            Registers { carrier, count: ty.bits().div_ceil(carrier.bits()), named, step: 1 };
         let all = self.b.target.tables().registers.registers;
         let exists = |register: PhysicalRegister| {
             all.get(usize::from(register.0)).is_some_and(|it| it.class == class)

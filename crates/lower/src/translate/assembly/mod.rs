@@ -37,10 +37,18 @@ enum TemplateBinding {
     Exit(u32),
 }
 
+/// The text of a statement.
+struct Template {
+    text: String,
+    is_intel: bool,
+}
+
 /// A node under construction.
 #[derive(Default)]
 struct NodePlan {
     bindings: Vec<TemplateBinding>,
+    /// The size in bytes of the value of each binding but the exits.
+    sizes: Vec<u32>,
     results: Vec<(ValueType, AssemblyOperand)>,
     operands: Vec<(Value, AssemblyOperand)>,
     clobbers: Vec<PhysicalRegister>,
@@ -63,15 +71,26 @@ impl Translator<'_> {
         exception: &[PhysicalRegister],
     ) -> Values {
         let callee = self.body.callee(call).expect("a call has a callee");
-        let Kind::InlineAsm { text, constraints, can_unwind, .. } = self.body.kind(callee) else {
+        let Kind::InlineAsm { text, constraints, is_intel, can_unwind, .. } =
+            self.body.kind(callee)
+        else {
             unreachable!("the callee is assembly")
         };
         let [text, constraints] =
             [text, constraints].map(|bytes| String::from_utf8_lossy(self.body.bytes(bytes)));
-        let constraints: Vec<_> =
+        let mut constraints: Vec<_> =
             constraints.split_terminator(',').map(ConstraintText::parse).collect();
+        let mut template = Template { text: text.to_string(), is_intel };
+        for (number, constraint) in constraints.iter_mut().enumerate() {
+            let name =
+                constraint.register_name().filter(|_| constraint.role == ConstraintRole::Output);
+            if let Some(code) = name.and_then(|name| self.b.target.flag_output(name, number)) {
+                template.text += &format!("\n\t{code}");
+                constraint.code = "r";
+            }
+        }
         let exception = if can_unwind { exception } else { &[] };
-        self.run_assembly(call, site, &text, &constraints, exception).unwrap_or_else(|fault| {
+        self.run_assembly(call, site, &template, &constraints, exception).unwrap_or_else(|fault| {
             let excerpt: String = text.chars().take(60).flat_map(char::escape_debug).collect();
             self.b.refuse(format!("the inline assembly \"{excerpt}\": {fault}"));
             Values::new()
@@ -82,7 +101,7 @@ impl Translator<'_> {
         &mut self,
         call: ir::Value,
         site: &CallSite,
-        text: &str,
+        template: &Template,
         constraints: &[ConstraintText],
         exception: &[PhysicalRegister],
     ) -> Result<Values, String> {
@@ -101,7 +120,7 @@ impl Translator<'_> {
             // The exception table covers the code from this label on.
             self.compiler_barrier();
         }
-        let node = self.assembly_node(plan, text, selector, unwinds)?;
+        let node = self.assembly_node(plan, template, selector, unwinds)?;
         let mut thrown = Values::new();
         for &register in exception {
             let (value, chain) = b.copy_from_register(self.chain, register, b.pointer_type());
@@ -204,6 +223,7 @@ impl Translator<'_> {
                 _ => self.bind(&mut plan, operand, choice),
             };
             plan.bindings.push(binding);
+            plan.sizes.push(operand.bytes);
         }
         for constraint in constraints {
             if constraint.role == ConstraintRole::Label {
@@ -213,7 +233,9 @@ impl Translator<'_> {
                 // Memory, flags and other targets' registers name nothing here. All assembly counts
                 // as touching memory.
                 plan.clobbers.extend(
-                    constraint.register_name().and_then(|name| self.b.target.register_named(name)),
+                    constraint
+                        .register_name()
+                        .and_then(|name| self.b.target.clobbered_register(name)),
                 );
             }
         }
@@ -325,7 +347,7 @@ impl Translator<'_> {
     fn assembly_node(
         &mut self,
         mut plan: NodePlan,
-        text: &str,
+        template: &Template,
         selector: Option<usize>,
         unwinds: bool,
     ) -> Result<Value, String> {
@@ -357,26 +379,42 @@ impl Translator<'_> {
         };
 
         let first_operand = plan.results.len() + clobbers.len() + lost.len();
-        let pieces = syntax::template(text, |number, modifier, before| {
-            Some(match *plan.bindings.get(number)? {
-                TemplateBinding::Result(position) => TemplatePiece::Operand { position, modifier },
-                TemplateBinding::Operand(index)
-                    if let Some(name) = self.name_of(plan.operands[index].0)
-                        && syntax::expects_name(before) =>
-                {
-                    TemplatePiece::Text(name)
+        let pieces =
+            syntax::template(&template.text, template.is_intel, |number, modifier, before| {
+                Some(match *plan.bindings.get(number)? {
+                    TemplateBinding::Result(position) => {
+                        TemplatePiece::Operand { position, modifier }
+                    }
+                    TemplateBinding::Operand(index)
+                        if let Some(name) = self.name_of(plan.operands[index].0)
+                            && syntax::expects_name(before) =>
+                    {
+                        TemplatePiece::Text(name)
+                    }
+                    TemplateBinding::Operand(index) => {
+                        TemplatePiece::Operand { position: first_operand + index, modifier }
+                    }
+                    TemplateBinding::Memory(index) => {
+                        TemplatePiece::Memory { position: first_operand + index, modifier }
+                    }
+                    TemplateBinding::Exit(number) => TemplatePiece::Exit(number),
+                })
+            })?;
+        let mut sizes = vec![b.pointer_type().bytes(); first_operand + plan.operands.len()];
+        // An output comes before the input that is tied to it, and decides the size.
+        for (&binding, &bytes) in plan.bindings.iter().zip(&plan.sizes).rev() {
+            match binding {
+                TemplateBinding::Result(position) => sizes[position] = bytes,
+                TemplateBinding::Operand(index) | TemplateBinding::Memory(index) => {
+                    sizes[first_operand + index] = bytes
                 }
-                TemplateBinding::Operand(index) => {
-                    TemplatePiece::Operand { position: first_operand + index, modifier }
-                }
-                TemplateBinding::Memory(index) => {
-                    TemplatePiece::Memory { position: first_operand + index }
-                }
-                TemplateBinding::Exit(number) => TemplatePiece::Exit(number),
-            })
-        })?;
+                TemplateBinding::Exit(_) => {}
+            }
+        }
+        let assembly =
+            Assembly { pieces, exits: plan.exits, selector, sizes, is_intel: template.is_intel };
         let template = b.function().assemblies.len();
-        b.function().assemblies.push(Assembly { pieces, exits: plan.exits, selector });
+        b.function().assemblies.push(assembly);
         let (mut types, results): (Vec<_>, _) = plan.results.into_iter().unzip();
         let (values, operands): (Values, _) = plan.operands.into_iter().unzip();
         types.push(CHAIN);

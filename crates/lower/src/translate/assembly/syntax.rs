@@ -54,7 +54,7 @@ impl<'a> ConstraintText<'a> {
     }
 
     pub fn register_name(&self) -> Option<&'a str> {
-        self.code.strip_prefix('{')?.strip_suffix('}')
+        Some(self.code.split_once('{')?.1.split_once('}')?.0)
     }
 
     pub fn allows(&self, letters: &str) -> bool {
@@ -63,8 +63,8 @@ impl<'a> ConstraintText<'a> {
 
     /// The letters that are constraints by themselves.
     pub fn letters(&self) -> impl Iterator<Item = char> + use<'a> {
-        let code = if self.register_name().is_none() { self.code } else { "" };
-        let parts = code.split('^').enumerate();
+        let outside_braces = self.code.split(['{', '}']).step_by(2);
+        let parts = outside_braces.flat_map(|code| code.split('^').enumerate());
         parts.flat_map(|(position, part)| part.chars().skip(if position == 0 { 0 } else { 2 }))
     }
 
@@ -105,9 +105,11 @@ pub fn expects_name(pieces: &[TemplatePiece]) -> bool {
 }
 
 /// Cuts a template into pieces. `operand` gives the piece for an operand's number and modifier,
-/// after those so far.
+/// after those so far. Among the dialects of `$(a$|b$)`, the second is kept if the text `is_intel`,
+/// and otherwise the first.
 pub fn template(
     mut text: &str,
+    is_intel: bool,
     operand: impl Fn(usize, Option<char>, &[TemplatePiece]) -> Option<TemplatePiece>,
 ) -> Result<Vec<TemplatePiece>, String> {
     if text.contains('\0') {
@@ -132,9 +134,12 @@ pub fn template(
             (")", _) if !is_among_dialects => literal("}"),
             ("(" | ")", _) => {
                 is_among_dialects = number == "(";
+                if is_among_dialects && is_intel {
+                    let end = text.find("$)").ok_or("`$(` has no `$)`")?;
+                    text = &text[text[..end].find("$|").map_or(end, |bar| bar + 2)..];
+                }
                 continue;
             }
-            // Only the first of several dialects is kept.
             ("|", _) => {
                 text = text.split_once("$)").ok_or("`$(` has no `$)`")?.1;
                 is_among_dialects = false;

@@ -32,6 +32,7 @@ pub const DIALECT: Dialect = Dialect {
     has_bundles: false,
     shifts_in_sign: false,
     aligns_by_exponent: true,
+    word_bytes: 4,
     own_directives: &[".option", ".insn", ".attribute"],
     relocation_names: ("R_RISCV_", NAMES),
     dwarf_number: |name| registers::named(name).map(|register| register.0 as u8),

@@ -6,6 +6,7 @@ use seldag_object::unwind::{FrameEdit, FrameRow, FrameRules};
 use seldag_object::{Chunk, Code, Label, Names, PatchSite, Symbol};
 use seldag_target::{AssemblyError, Emission, Output};
 
+use super::assembler::{self, Assembler};
 use super::encode::OPERAND_SIZE;
 use super::format::{RETURN_ADDRESS, object_format};
 use super::layout::Layout;
@@ -33,6 +34,9 @@ struct Emitter<'a> {
     /// It and all after it are unused.
     next_label: Label,
     has_code: bool,
+    align: Align,
+    /// Once the function has shown inline assembly.
+    assembler: Option<Assembler>,
     patch_site: Option<PatchSite>,
     frame_rows: Vec<FrameRow>,
     frame_edits: Vec<FrameEdit>,
@@ -84,6 +88,8 @@ impl<'a> Emitter<'a> {
             out,
             next_label: function.packet_label(function.instruction_count()),
             has_code: false,
+            align: if function.goal == Goal::Size { Align::BYTE } else { CODE_ALIGN },
+            assembler: None,
             patch_site: None,
             frame_rows: Vec::new(),
             frame_edits: Vec::new(),
@@ -186,9 +192,7 @@ impl<'a> Emitter<'a> {
         match (data.opcode, data.uses()) {
             (Opcode::LABEL, _) => self.out.label(function.label_of(instruction)),
             (Opcode::UNWIND, _) => self.out.label(function.instruction_label(instruction)),
-            (Opcode::ASSEMBLY, _) => {
-                return Err("inline assembly is not supported on x86-64".into());
-            }
+            (Opcode::ASSEMBLY, _) => self.inline_assembly(instruction)?,
             (JMP, &[Operand::Block(to), ..]) => self.out.branch(None, function.block_label(to)),
             (JCC, &[Operand::Block(to), condition, ..]) => {
                 self.out.branch(Some(ConditionCode::of(condition)), function.block_label(to))
@@ -204,6 +208,25 @@ impl<'a> Emitter<'a> {
                 let operation = operands::operation(function, data, row, self.has_avx)
                     .ok_or_else(|| fault("the operands do not suit the instruction"))?;
                 self.out.operation(&operation).map_err(fault)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn inline_assembly(&mut self, instruction: Instruction) -> Result<(), String> {
+        let Emission { symbol, assembly: pass, .. } = *self.emission;
+        let assembler =
+            self.assembler.get_or_insert_with(|| Assembler::of_function(symbol.index(), pass));
+        let (items, cfi) = assembler.inline(self.function, instruction)?;
+        self.frame_edits.extend(cfi.edit(self.frame_rows.len()));
+        self.align = self.align.max(assembler::alignment(&items));
+        self.has_code |= items.iter().any(|item| item.size(0, |_| 1) > 0);
+        match &mut self.out {
+            Writer::Binary(layout) => layout.append(items),
+            Writer::Text(printer) => {
+                let text =
+                    assembler.inline_text(self.function, instruction, &cfi, printer.names)?;
+                writeln!(printer, "\t# inline assembly\n\t{text}");
             }
         }
         Ok(())
@@ -228,18 +251,25 @@ impl<'a> Emitter<'a> {
         self.out.operation(&call)
     }
 
-    fn finish(self, marks: &[Mark]) -> Result<Chunk, String> {
+    fn finish(mut self, marks: &[Mark]) -> Result<Chunk, String> {
         let function = self.function;
         let code = match self.out {
-            Writer::Binary(layout) => {
+            Writer::Binary(mut layout) => {
                 // Only blocks are the targets of branches, and their labels come first.
-                let label_count = function.instruction_label(Instruction::new(0)).index();
+                let mut label_count = function.instruction_label(Instruction::new(0)).index();
+                if let Some(assembler) = &self.assembler {
+                    label_count = layout.bind_names(label_count, &assembler.exported());
+                }
                 Code::Binary(layout.finish(label_count, true)?)
             }
             Writer::Text(printer) => Code::Text(printer.text),
         };
-        let align = if function.goal == Goal::Size { Align::BYTE } else { CODE_ALIGN };
-        let mut chunk = Chunk::new(code, align);
+        let mut chunk = Chunk::new(code, self.align);
+        if let Some(assembler) = &mut self.assembler {
+            let assembled = assembler.finish()?;
+            let is_text = matches!(chunk.code, Code::Text(_));
+            chunk.assembled = if is_text { assembled.without_contents() } else { assembled };
+        }
         chunk.data.extend(function.local_data(ENTRY_BYTES));
         if function.end_labels().is_some() {
             let tables = function.unwind_tables(UnwindRules {

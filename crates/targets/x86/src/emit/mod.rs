@@ -1,8 +1,9 @@
 //! From an allocated function to its bytes or its assembly text.
 //!
 //! `function` walks the code, and `operands` makes an `operation` of each instruction. That goes to
-//! `encode` and `layout`, or to `print`.
+//! `encode` and `layout`, or to `print`. The `assembler` makes operations of text.
 
+mod assembler;
 mod encode;
 mod format;
 mod function;
@@ -15,5 +16,6 @@ mod print;
 #[cfg(test)]
 mod tests;
 
+pub use self::assembler::emit_assembly;
 pub use self::format::object_format;
 pub use self::function::emit_function;

@@ -7,7 +7,7 @@ use seldag_machine::{PhysicalRegister, RegisterClass, Tables};
 use crate::isa::descriptions;
 use crate::isa::registers::{GENERAL, RAX, RDX, RSP, XMM};
 use crate::isa::subtarget::{Features, Subtarget};
-use crate::lower::{abi, scalar};
+use crate::lower::{abi, constraints, scalar};
 use crate::select::{self, nodes::NODES};
 
 pub struct Lowering {
@@ -85,6 +85,30 @@ impl TargetLowering for Lowering {
 
     fn assign_results(&self, parts: &[Part]) -> Option<Vec<PhysicalRegister>> {
         abi::assign_results(parts, self.subtarget)
+    }
+
+    fn register_named(&self, name: &str) -> Option<PhysicalRegister> {
+        constraints::register_named(name)
+    }
+
+    fn clobbered_register(&self, name: &str) -> Option<PhysicalRegister> {
+        constraints::clobbered_register(name)
+    }
+
+    fn flag_output(&self, name: &str, number: usize) -> Option<String> {
+        constraints::flag_output(name, number)
+    }
+
+    fn constraint_register(&self, letter: char) -> Option<&'static str> {
+        constraints::constraint_register(letter)
+    }
+
+    fn constraint(&self, letter: char) -> Option<Constraint> {
+        constraints::constraint(letter)
+    }
+
+    fn long_constraint(&self, letters: &str) -> Option<Constraint> {
+        constraints::long_constraint(letters)
     }
 
     fn select(&self, selector: &Selector, node: Value) -> Option<Selected> {

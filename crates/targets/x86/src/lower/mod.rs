@@ -2,6 +2,7 @@
 
 mod abi;
 mod atomics;
+mod constraints;
 pub mod hooks;
 mod scalar;
 mod wide;

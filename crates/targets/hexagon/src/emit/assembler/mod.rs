@@ -37,6 +37,7 @@ pub const DIALECT: Dialect = Dialect {
     has_bundles: true,
     shifts_in_sign: true,
     aligns_by_exponent: false,
+    word_bytes: 4,
     own_directives: &[".attribute", ".falign"],
     relocation_names: ("R_HEX_", relocation::NAMES),
     dwarf_number,
