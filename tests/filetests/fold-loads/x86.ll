@@ -41,68 +41,50 @@ define float @narrower_than_user(ptr %a) {
 
 ; ---- expected output ----
 ; # sum
-; slot0: Incoming(0), 8 bytes, align 16
-; slot1: Incoming(8), 8 bytes, align 8
-; slot2: Incoming(16), 4 bytes, align 16
 ; bb0:
-;     %1:general = MOV64_RM slot0, 0, 0, 1  ; 8 bytes at Constant, align 16
-;     %4:general = MOV64_RM slot1, 0, 0, 1  ; 8 bytes at Constant, align 8
-;     %3:general = MOV32_RM slot2, 0, 0, 1  ; 4 bytes at Constant, align 16
-;     %0:general = ADD32_RM %3(tied), %4, 0, 0, 1  ; 4 bytes at Parameter through Pointer(0)+0, align 4
-;     MOV32_MR %1, 0, 0, 1, %0  ; 4 bytes at Unknown, align 4
-;     RET
+;     %3:general = COPY rdi
+;     %2:general = COPY rsi
+;     %0:general = ADD32_RM %2(tied), %3, 0, 0, 1  ; 4 bytes at Parameter through Pointer(0)+0, align 4
+;     rax = COPY %0
+;     RET rax
 ;
 ; # update
-; slot0: Incoming(0), 8 bytes, align 16
 ; bb0:
-;     %1:general = MOV64_RM slot0, 0, 0, 1  ; 8 bytes at Constant, align 16
+;     %1:general = COPY rdi
 ;     ADD8_MI %1, 0, 0, 1, 1  ; 1 bytes at Parameter through Pointer(0)+0, align 1
 ;     RET
 ;
 ; # compare
-; slot0: Incoming(0), 8 bytes, align 16
-; slot1: Incoming(8), 8 bytes, align 8
 ; bb0:
-;     %1:general = MOV64_RM slot0, 0, 0, 1  ; 8 bytes at Constant, align 16
-;     %3:general = MOV64_RM slot1, 0, 0, 1  ; 8 bytes at Constant, align 8
-;     %0:general = SET_IF_LOADED CMP8_MI, 7, %3, 0, 0, 1, -56  ; 1 bytes at Parameter through Pointer(0)+0, align 1
-;     MOV8_MR %1, 0, 0, 1, %0  ; 1 bytes at Unknown, align 1
-;     RET
+;     %2:general = COPY rdi
+;     %0:general = SET_IF_LOADED CMP8_MI, 7, %2, 0, 0, 1, -56  ; 1 bytes at Parameter through Pointer(0)+0, align 1
+;     rax = COPY %0
+;     RET rax
 ;
 ; # store_between
-; slot0: Incoming(0), 8 bytes, align 16
-; slot1: Incoming(8), 8 bytes, align 8
-; slot2: Incoming(16), 8 bytes, align 16
-; slot3: Incoming(24), 4 bytes, align 8
 ; bb0:
-;     %1:general = MOV64_RM slot0, 0, 0, 1  ; 8 bytes at Constant, align 16
-;     %5:general = MOV64_RM slot1, 0, 0, 1  ; 8 bytes at Constant, align 8
-;     %4:general = MOV64_RM slot2, 0, 0, 1  ; 8 bytes at Constant, align 16
-;     %2:general = MOV32_RM %5, 0, 0, 1  ; 4 bytes at Parameter through Pointer(0)+0, align 4
-;     MOV32_MI %4, 0, 0, 1, 0  ; 4 bytes at Parameter through Pointer(1)+0, align 4
-;     %0:general = IMUL32_RM %2(tied), slot3, 0, 0, 1  ; 4 bytes at Constant, align 8
-;     MOV32_MR %1, 0, 0, 1, %0  ; 4 bytes at Unknown, align 4
-;     RET
+;     %4:general = COPY rdi
+;     %3:general = COPY rsi
+;     %2:general = COPY rdx
+;     %1:general = MOV32_RM %4, 0, 0, 1  ; 4 bytes at Parameter through Pointer(0)+0, align 4
+;     MOV32_MI %3, 0, 0, 1, 0  ; 4 bytes at Parameter through Pointer(1)+0, align 4
+;     %0:general = IMUL32_RR %1(tied), %2
+;     rax = COPY %0
+;     RET rax
 ;
 ; # volatile
-; slot0: Incoming(0), 8 bytes, align 16
-; slot1: Incoming(8), 8 bytes, align 8
-; slot2: Incoming(16), 4 bytes, align 16
 ; bb0:
-;     %1:general = MOV64_RM slot0, 0, 0, 1  ; 8 bytes at Constant, align 16
-;     %4:general = MOV64_RM slot1, 0, 0, 1  ; 8 bytes at Constant, align 8
-;     %2:general = MOV32_RM %4, 0, 0, 1  ; volatile 4 bytes at Parameter through Pointer(0)+0, align 4
-;     %0:general = ADD32_RM %2(tied), slot2, 0, 0, 1  ; 4 bytes at Constant, align 16
-;     MOV32_MR %1, 0, 0, 1, %0  ; 4 bytes at Unknown, align 4
-;     RET
+;     %3:general = COPY rdi
+;     %2:general = COPY rsi
+;     %1:general = MOV32_RM %3, 0, 0, 1  ; volatile 4 bytes at Parameter through Pointer(0)+0, align 4
+;     %0:general = ADD32_RR %1(tied), %2
+;     rax = COPY %0
+;     RET rax
 ;
 ; # narrower_than_user
-; slot0: Incoming(0), 8 bytes, align 16
-; slot1: Incoming(8), 8 bytes, align 8
 ; bb0:
-;     %1:general = MOV64_RM slot0, 0, 0, 1  ; 8 bytes at Constant, align 16
-;     %4:general = MOV64_RM slot1, 0, 0, 1  ; 8 bytes at Constant, align 8
-;     %2:xmm = MOVSS_XM %4, 0, 0, 1  ; 4 bytes at Parameter through Pointer(0)+0, align 4
-;     %0:xmm = XORPS_XM %2(tied), 0, label0, 0, 1  ; 16 bytes at Constant, align 16
-;     MOVSS_MX %1, 0, 0, 1, %0  ; 4 bytes at Unknown, align 4
-;     RET
+;     %3:general = COPY rdi
+;     %1:xmm = MOVSS_XM %3, 0, 0, 1  ; 4 bytes at Parameter through Pointer(0)+0, align 4
+;     %0:xmm = XORPS_XM %1(tied), 0, label0, 0, 1  ; 16 bytes at Constant, align 16
+;     xmm0 = COPY %0
+;     RET xmm0

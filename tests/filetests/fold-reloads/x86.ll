@@ -13,20 +13,17 @@ define double @across_a_call(double %a, double %b) {
 
 ; ---- expected output ----
 ; # across_a_call
-; slot0: Incoming(0), 8 bytes, align 16
-; slot1: Incoming(8), 8 bytes, align 8
-; slot2: Incoming(16), 8 bytes, align 16
-; slot3: Spill, 16 bytes, align 16
+; slot0: Spill, 16 bytes, align 16
+; slot1: Spill, 16 bytes, align 16
 ; bb0:
-;     xmm0 = MOVSD_XM slot1, 0, 0, 1  ; 8 bytes at Constant, align 8
-;     MOVUPS_MX slot3, 0, 0, 1, xmm0  ; 16 bytes at Private(3)+0, align 16
+;     MOVUPS_MX slot0, 0, 0, 1, xmm0  ; 16 bytes at Private(0)+0, align 16
+;     MOVUPS_MX slot1, 0, 0, 1, xmm1  ; 16 bytes at Private(1)+0, align 16
 ;     CALL @other
-;     xmm0 = MOVUPS_XM slot3, 0, 0, 1  ; 16 bytes at Private(3)+0, align 16
-;     xmm0 = ADDSD_XM xmm0(tied), slot2, 0, 0, 1  ; 8 bytes at Constant, align 16
-;     MOVUPS_MX slot3, 0, 0, 1, xmm0  ; 16 bytes at Private(3)+0, align 16
+;     xmm0 = MOVUPS_XM slot0, 0, 0, 1  ; 16 bytes at Private(0)+0, align 16
+;     xmm0 = ADDSD_XM xmm0(tied), slot1, 0, 0, 1  ; 16 bytes at Private(1)+0, align 16
+;     MOVUPS_MX slot0, 0, 0, 1, xmm0  ; 16 bytes at Private(0)+0, align 16
 ;     CALL @other
 ;     xmm1 = MOVSD_XM 0, label0, 0, 1  ; 8 bytes at Constant, align 8
-;     xmm1 = DIVSD_XM xmm1(tied), slot3, 0, 0, 1  ; 16 bytes at Private(3)+0, align 16
-;     rax = MOV64_RM slot0, 0, 0, 1  ; 8 bytes at Constant, align 16
-;     MOVSD_MX rax, 0, 0, 1, xmm1  ; 8 bytes at Unknown, align 8
-;     RET
+;     xmm1 = DIVSD_XM xmm1(tied), slot0, 0, 0, 1  ; 16 bytes at Private(0)+0, align 16
+;     xmm0 = MOVAPS_XX xmm1
+;     RET xmm0

@@ -18,30 +18,17 @@ define i64 @sum(i64 %a, i64 %b) {
 
 ; ---- expected output ----
 ; # zero
-; slot0: Incoming(0), 8 bytes, align 16
 ; bb0:
-;     rax = MOV64_RM rsp, 0, 0, 1  ; 8 bytes at Constant, align 16
-;     MOV32_MI rax, 0, 0, 1, 0  ; 4 bytes at Unknown, align 4
-;     RET
+;     rax = XOR32_RR rax, rax
+;     RET rax
 ;
 ; # more
-; slot0: Incoming(0), 8 bytes, align 16
-; slot1: Incoming(8), 4 bytes, align 8
 ; bb0:
-;     rax = MOV64_RM rsp, 0, 0, 1  ; 8 bytes at Constant, align 16
-;     rcx = MOV32_RM rsp, 8, 0, 1  ; 4 bytes at Constant, align 8
-;     rcx = IMUL32_RR rcx(tied), rcx
-;     rcx = INC32_R rcx
-;     MOV32_MR rax, 0, 0, 1, rcx  ; 4 bytes at Unknown, align 4
-;     RET
+;     rdi = IMUL32_RR rdi(tied), rdi
+;     rax = LEA32_RM rdi, 1, 0, 1
+;     RET rax
 ;
 ; # sum
-; slot0: Incoming(0), 8 bytes, align 16
-; slot1: Incoming(8), 8 bytes, align 8
-; slot2: Incoming(16), 8 bytes, align 16
 ; bb0:
-;     rax = MOV64_RM rsp, 0, 0, 1  ; 8 bytes at Constant, align 16
-;     rcx = MOV64_RM rsp, 8, 0, 1  ; 8 bytes at Constant, align 8
-;     rcx = ADD64_RM rcx(tied), rsp, 16, 0, 1  ; 8 bytes at Constant, align 16
-;     MOV64_MR rax, 0, 0, 1, rcx  ; 8 bytes at Unknown, align 8
-;     RET
+;     rax = LEA64_RM rdi, 0, rsi, 1
+;     RET rax

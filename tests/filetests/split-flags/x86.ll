@@ -36,44 +36,30 @@ no:
 
 ; ---- expected output ----
 ; # after_arithmetic
-; slot0: Incoming(0), 8 bytes, align 16
-; slot1: Incoming(8), 4 bytes, align 8
-; slot2: Incoming(16), 4 bytes, align 16
 ; bb0:  ; to bb1 (0%), bb2 (100%)
-;     rax = MOV64_RM rsp, 0, 0, 1  ; 8 bytes at Constant, align 16
-;     rcx = MOV32_RM rsp, 8, 0, 1  ; 4 bytes at Constant, align 8
-;     rcx = AND32_RM rcx(tied), rsp, 16, 0, 1  ; 4 bytes at Constant, align 16
+;     rdi = AND32_RR rdi(tied), rsi
 ;     JCC bb1, 4
 ; bb2:
-;     MOV32_MR rax, 0, 0, 1, rcx  ; 4 bytes at Unknown, align 4
-;     RET
+;     rax = MOV64_RR rdi
+;     RET rax
 ; bb1:
 ;     UD2
 ;
 ; # overflow
-; slot0: Incoming(0), 8 bytes, align 16
-; slot1: Incoming(8), 4 bytes, align 8
-; slot2: Incoming(16), 4 bytes, align 16
 ; bb0:  ; to bb1 (0%), bb2 (100%)
-;     rax = MOV64_RM rsp, 0, 0, 1  ; 8 bytes at Constant, align 16
-;     rcx = MOV32_RM rsp, 8, 0, 1  ; 4 bytes at Constant, align 8
-;     rdx = MOV32_RM rsp, 16, 0, 1  ; 4 bytes at Constant, align 16
-;     rcx = ADD32_RR rcx(tied), rdx
-;     rdx = SETCC_R 0
-;     rdx = MOVZXB32_RR rdx
+;     rdi = ADD32_RR rdi(tied), rsi
+;     rax = SETCC_R 0
+;     rax = MOVZXB32_RR rax
 ;     JCC bb1, 0
 ; bb2:
-;     MOV32_MR rax, 0, 0, 1, rcx  ; 4 bytes at Unknown, align 4
-;     RET
+;     rax = MOV64_RR rdi
+;     RET rax
 ; bb1:
 ;     UD2
 ;
 ; # equal_floats
-; slot0: Incoming(0), 8 bytes, align 16
-; slot1: Incoming(8), 8 bytes, align 8
 ; bb0:  ; to bb1 (0%), bb2 (100%)
-;     xmm0 = MOVSD_XM rsp, 0, 0, 1  ; 8 bytes at Constant, align 16
-;     UCOMISD_XM xmm0, rsp, 8, 0, 1  ; 8 bytes at Constant, align 8
+;     UCOMISD_XX xmm0, xmm1
 ;     JCC bb1, 5
 ;     JCC bb1, 10
 ; bb2:

@@ -22,23 +22,18 @@ done:
 
 ; ---- expected output ----
 ; # commutes
-; slot0: Incoming(0), 8 bytes, align 16
-; slot1: Incoming(8), 4 bytes, align 8
-; slot2: Incoming(16), 4 bytes, align 16
 ; bb0:
-;     %1:general = MOV64_RM slot0, 0, 0, 1  ; 8 bytes at Constant, align 16
-;     %3:general = MOV32_RM slot1, 0, 0, 1  ; 4 bytes at Constant, align 8
-;     %2:general = IMUL32_RM %3(tied), slot2, 0, 0, 1  ; 4 bytes at Constant, align 16
-;     %0:general = SUB32_RR %2(tied), %3
-;     MOV32_MR %1, 0, 0, 1, %0  ; 4 bytes at Unknown, align 4
-;     RET
+;     %2:general = COPY rdi
+;     %3:general = COPY rsi
+;     %1:general = IMUL32_RR %3(tied), %2
+;     %0:general = SUB32_RR %1(tied), %2
+;     rax = COPY %0
+;     RET rax
 ;
 ; # steps_last
-; slot0: Incoming(0), 8 bytes, align 16
-; slot1: Incoming(8), 8 bytes, align 8
 ; bb0:  ; to bb1 (100%)
-;     %3:general = MOV64_RM slot0, 0, 0, 1  ; 8 bytes at Constant, align 16
-;     %1:general = MOV64_RM slot1, 0, 0, 1  ; 8 bytes at Constant, align 8
+;     %3:general = COPY rdi
+;     %1:general = COPY rsi
 ;     JMP bb1
 ; bb1:  ; to bb2 (6%), bb1 (94%)
 ;     %2:general = PHI %0, bb1, %3, bb0

@@ -42,12 +42,14 @@ pub struct Call<'a> {
     /// Registers that are read after the call besides the results, such as those that hold an
     /// exception.
     pub also_defined: &'a [PhysicalRegister],
+    /// Whether the callee takes unnamed arguments.
+    pub is_variadic: bool,
 }
 
 impl<'a> Call<'a> {
     /// A call that defines no register but its results.
     pub fn new(callee: Value, arguments: &'a [(Field, Value)], results: &'a [Field]) -> Self {
-        Self { callee, arguments, results, also_defined: &[] }
+        Self { callee, arguments, results, also_defined: &[], is_variadic: false }
     }
 
     fn fields(&self) -> impl Iterator<Item = Field> {
@@ -65,6 +67,8 @@ pub enum ResultPassing {
     Registers(Vec<Part>, Vec<PhysicalRegister>),
     /// Its fields, and the hidden pointer that they are stored through.
     Memory(Vec<Field>, Value),
+    /// The body writes it through this `sret` parameter, which the convention wants back.
+    Parameter(Value),
 }
 
 /// What the entry of a function receives.
@@ -122,10 +126,18 @@ impl CallLowering<'_> {
         let incoming = Incoming { stack_bytes: assignment.stack_bytes, references };
         let chain = self.follow_references(chain, &parts, &mut parameters);
         let result = match registers {
+            Some(_) if let Some(pointer) = self.returned_parameter(&parts, &values) => {
+                ResultPassing::Parameter(pointer)
+            }
             Some(registers) => ResultPassing::Registers(result_parts, registers),
             None => ResultPassing::Memory(results.to_vec(), parameters.remove(0)),
         };
         FunctionEntry { chain, parameters, result, parts, assignment, incoming }
+    }
+
+    fn returned_parameter(&self, parts: &[Part], values: &[Value]) -> Option<Value> {
+        self.target.returned_pointer_register()?;
+        Some(values[parts.iter().position(|part| part.whole.attributes.is_result_pointer)?])
     }
 
     fn incoming_part(&self, part: &Part, offset: u32, base: Base) -> Value {
@@ -151,6 +163,10 @@ impl CallLowering<'_> {
             }
             ResultPassing::Memory(fields, address) => {
                 chain = self.store_results(chain, fields, *address, values);
+                copies.extend(self.target.returned_pointer_register().zip(Some(*address)));
+            }
+            ResultPassing::Parameter(address) => {
+                copies.extend(self.target.returned_pointer_register().zip(Some(*address)));
             }
         }
         let operands = self.copy_to_registers(chain, None, &copies);
@@ -206,7 +222,8 @@ impl CallLowering<'_> {
         let assignment = self.target.assign_arguments(&parts);
 
         let chain = self.pass_on_stack(chain, &parts, &values, &assignment);
-        let copies = register_copies(&assignment, &values);
+        let mut copies = register_copies(&assignment, &values);
+        self.add_variadic_count(call, &mut copies);
         let operands = self.copy_to_registers(chain, Some(call.callee), &copies);
         let types = result_parts.iter().map(|part| part.ty);
         let mut defined: Vec<_> = registers.unwrap_or_default().into_iter().zip(types).collect();
@@ -293,16 +310,27 @@ impl CallLowering<'_> {
                 copies.push((register, value));
             }
         }
-        self.jump_to(chain, call.callee, &copies);
+        self.jump_to(chain, call, copies);
     }
 
     fn units(&self, register: PhysicalRegister) -> Units {
         self.target.tables().registers[register].units
     }
 
-    fn jump_to(&self, chain: Value, callee: Value, copies: &[(PhysicalRegister, Value)]) {
-        let operands = self.copy_to_registers(chain, Some(callee), copies);
-        self.unfolded(Opcode::TailCall(self.register_lists(copies, &[])), &[CHAIN], &operands);
+    fn add_variadic_count(&self, call: &Call, copies: &mut Vec<(PhysicalRegister, Value)>) {
+        if !call.is_variadic {
+            return;
+        }
+        let taken = copies.iter().fold(Units::NONE, |all, copy| all | self.units(copy.0));
+        if let Some((register, count)) = self.target.variadic_count(taken) {
+            copies.push((register, self.constant(self.pointer_type(), count.into())));
+        }
+    }
+
+    fn jump_to(&self, chain: Value, call: &Call, mut copies: Vec<(PhysicalRegister, Value)>) {
+        self.add_variadic_count(call, &mut copies);
+        let operands = self.copy_to_registers(chain, Some(call.callee), &copies);
+        self.unfolded(Opcode::TailCall(self.register_lists(&copies, &[])), &[CHAIN], &operands);
     }
 
     /// Ends a block by jumping to the callee, if everything travels in registers, and tells whether
@@ -325,7 +353,7 @@ impl CallLowering<'_> {
             return false;
         }
         let values = self.cut_into_parts(&parts, call.values());
-        self.jump_to(chain, call.callee, &register_copies(&assignment, &values));
+        self.jump_to(chain, call, register_copies(&assignment, &values));
         true
     }
 

@@ -64,7 +64,7 @@ impl CallLowering<'_> {
     ) {
         if ty == whole.ty {
             values.push(value);
-        } else if whole.ty.is_vector() && ty.is_vector() {
+        } else if part.holds_lanes() {
             let value = if ty.is_float() { value } else { self.to_bits(value) };
             let extended = self.resize(value, whole.ty.with_scalar(ty.scalar()), Extension::Any);
             let padded = self.padded(extended, count * ty.lanes());
@@ -75,6 +75,8 @@ impl CallLowering<'_> {
             for lane in self.lanes(value) {
                 self.cut_field(part.of_lane(), lane, values);
             }
+        } else if ty.is_vector() {
+            values.push(self.bitcast(value, ty));
         } else if ty.is_float() && whole.ty.is_float() && count == 1 {
             values.push(self.node(Opcode::FpExtend, ty, &[value]));
         } else {
@@ -108,7 +110,7 @@ impl CallLowering<'_> {
         if ty == whole.ty {
             return pieces[0];
         }
-        if whole.ty.is_vector() && ty.is_vector() {
+        if part.holds_lanes() {
             let lanes = if ty.is_float() { whole.ty } else { whole.ty.as_integer() };
             let extended = self.subvector(self.concat_all(&pieces), 0, whole.ty.lanes());
             return self.bitcast(self.truncate(extended, lanes), whole.ty);
@@ -118,6 +120,9 @@ impl CallLowering<'_> {
             return self.build_vector(whole.ty, |lane| {
                 self.join_field(part.of_lane(), lanes[lane as usize].into())
             });
+        }
+        if ty.is_vector() {
+            return self.bitcast(pieces[0], whole.ty);
         }
         if ty.is_float() && whole.ty.is_float() && part.count == 1 {
             return self.node(Opcode::FpNarrow, whole.ty, &pieces);

@@ -93,6 +93,13 @@ impl Part {
         self.whole.attributes.by_value.filter(|_| self.carrier == Carrier::Parts)
     }
 
+    /// Whether it is a vector of the whole's lanes, and not the bits of one wide lane or scalar.
+    pub(crate) fn holds_lanes(&self) -> bool {
+        self.whole.ty.is_vector()
+            && self.ty.is_vector()
+            && self.whole.ty.scalar_bits() <= self.ty.scalar_bits()
+    }
+
     /// The same for one lane of a vector that travels lane by lane.
     pub(crate) fn of_lane(self) -> Self {
         let whole = Field::plain(self.whole.ty.scalar(), self.whole.argument);

@@ -199,6 +199,22 @@ pub trait TargetLowering {
         ty
     }
 
+    /// Whether a `signext` or `zeroext` result fills its register. If not, only an `i1` is extended,
+    /// and a caller relies on nothing.
+    fn extends_results(&self) -> bool {
+        true
+    }
+
+    /// The register in which a function hands back the pointer to a result in memory.
+    fn returned_pointer_register(&self) -> Option<PhysicalRegister> {
+        None
+    }
+
+    /// A register that must hold a number at a variadic call whose arguments take `registers`.
+    fn variadic_count(&self, _registers: Units) -> Option<(PhysicalRegister, u32)> {
+        None
+    }
+
     /// Prepares a variadic function for `VaStart`, given where its named parameters are.
     /// Nothing is needed if unnamed arguments are all on the stack.
     fn enter_variadic_function(
@@ -238,6 +254,12 @@ pub trait TargetLowering {
         FrameFeatures::empty()
     }
 
+    /// The distance from the thread pointer to the stack protector's secret, if the C library keeps
+    /// it there and not in a variable.
+    fn stack_guard_offset(&self) -> Option<i32> {
+        None
+    }
+
     /// Where a landing pad finds the exception and its selector. Without them, `invoke` is refused.
     fn exception_registers(&self) -> Option<[PhysicalRegister; 2]> {
         None
@@ -251,9 +273,9 @@ pub trait TargetLowering {
         builder.call_procedure(chain, "__clear_cache", &range)
     }
 
-    /// The code of a trampoline. Two addresses follow it: the static chain, which it loads, and the
-    /// function that it then jumps to. With `None`, trampolines are refused.
-    fn trampoline(&self) -> Option<&'static [u32]> {
+    /// The integers that make up a trampoline, one after the other. It loads the static `chain` and
+    /// jumps to `function`. With `None`, trampolines are refused.
+    fn trampoline(&self, _builder: &Builder, _function: Value, _chain: Value) -> Option<Values> {
         None
     }
 

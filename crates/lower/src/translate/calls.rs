@@ -2,7 +2,7 @@
 
 use seldag_base::Base;
 use seldag_dag::{
-    Attributes, Call, CallLowering, Extension, Field, RelocationModel, Value, Values,
+    Attributes, Call, CallLowering, Extension, Field, RelocationModel, ResultPassing, Value, Values,
 };
 use seldag_ir::{
     self as ir, Body, CallSite, Convention, FunctionFlags, Kind, ParameterAttributes,
@@ -26,7 +26,13 @@ impl Translator<'_> {
         for field in &mut fields {
             field.attributes.is_variadic = self.signature.is_variadic;
         }
-        (fields, self.passed_fields(self.signature.result, &self.function.result, 0))
+        let mut results = self.passed_fields(self.signature.result, &self.function.result, 0);
+        if !self.b.target.extends_results() {
+            for field in results.iter_mut().filter(|field| matches!(field.ty.bits(), 8 | 16)) {
+                field.attributes.extension = Extension::Any;
+            }
+        }
+        (fields, results)
     }
 
     pub(super) fn enter_function(&mut self) {
@@ -144,8 +150,14 @@ impl Translator<'_> {
             self.b.function().frame.calls_returns_twice = true;
         }
         let arguments = self.arguments(instruction, site);
-        let results = self.passed_fields(self.body.ty(instruction), &site.result, 0);
+        let mut results = self.passed_fields(self.body.ty(instruction), &site.result, 0);
+        if !self.b.target.extends_results() {
+            for field in &mut results {
+                field.attributes.extension = Extension::Any;
+            }
+        }
         let mut call = Call::new(self.callee(callee), &arguments, &results);
+        call.is_variadic = self.module.types.signature(site.signature).is_variadic;
         call.also_defined = also_defined;
         let has_jumped = if site.tail == TailCall::Required {
             self.required_tail_call(&call);
@@ -216,6 +228,10 @@ impl Translator<'_> {
     fn is_in_tail_position(&self, call: ir::Value, site: &CallSite) -> bool {
         let body = self.body;
         if site.tail != TailCall::Allowed || self.canary.is_some() || self.preserves_more_than_c() {
+            return false;
+        }
+        // Another function would hand back another pointer.
+        if matches!(self.result, ResultPassing::Parameter(_)) {
             return false;
         }
         let &[.., last_call, terminator] = body.instructions(self.ir_block) else { return false };

@@ -45,6 +45,8 @@ impl Translator<'_> {
         let frame = &mut self.b.function().frame;
         frame.forced_align = forced_align;
         frame.probe_interval = probe_interval;
+        frame.forbids_red_zone =
+            self.function.attributes.flags.contains(FunctionFlags::NO_RED_ZONE);
         frame.has_shadow_call_stack = has_shadow_call_stack;
         frame.also_preserved = also_preserved;
         frame.reserves_frame_pointer = matches!(
@@ -147,10 +149,13 @@ impl Translator<'_> {
             return self.b.target.interrupts().map_or(Units::NONE, |it| it.preserved);
         }
         let mut preserved = self.preserved_by(self.function.convention).unwrap_or_default();
-        if let ResultPassing::Registers(_, results) = &self.result {
-            for &result in results {
-                preserved = preserved & !self.b.target.tables().registers[result].units;
-            }
+        let pointer = self.b.target.returned_pointer_register();
+        let results = match &self.result {
+            ResultPassing::Registers(_, results) => results,
+            _ => pointer.as_slice(),
+        };
+        for &result in results {
+            preserved = preserved & !self.b.target.tables().registers[result].units;
         }
         preserved
     }

@@ -79,18 +79,18 @@ impl Translator<'_> {
 
     fn write_trampoline(&mut self, [start, function, context]: [Value; 3]) {
         let b = self.b;
-        let Some(code) = b.target.trampoline() else {
+        let Some(pieces) = b.target.trampoline(b, function, context) else {
             return b.refuse("`llvm.init.trampoline` on this target");
         };
-        let words = code.iter().map(|&word| b.constant(I32, word.into()));
         let mut offset = 0;
-        for value in words.chain([context, function]) {
+        for value in pieces {
             let size = b.ty(value).bytes();
-            self.chain = b.store(self.root(), value, Place::unknown(b.add(start, offset), size));
+            let mut place = Place::unknown(b.add(start, offset), size);
+            place.access.align = place.access.align.at_offset(offset.into());
+            self.chain = b.store(self.root(), value, place);
             offset += size;
         }
-        self.chain =
-            b.target.clear_cache(b, self.chain, [start, b.add(start, 4 * code.len() as u32)]);
+        self.chain = b.target.clear_cache(b, self.chain, [start, b.add(start, offset)]);
     }
 
     /// Only a register that the allocator never hands out holds anything worth reading.

@@ -56,8 +56,11 @@ impl Translator<'_> {
 
     /// The secret. It is read afresh each time, so that no copy of it is spilled beside the canary.
     pub(super) fn guard(&mut self) -> Value {
-        let offset = self.module.flag("stack-protector-guard-offset").unwrap_or(0) as i32;
+        let usual = self.b.target.stack_guard_offset();
+        let chosen = self.module.flag("stack-protector-guard-offset").map(|offset| offset as i32);
+        let offset = chosen.or(usual).unwrap_or(0);
         let address = match self.text_flag("stack-protector-guard").as_deref() {
+            None if usual.is_some() => self.b.add(self.guard_register(), offset),
             None | Some("global") => self.guard_variable(),
             Some("tls") => self.b.add(self.guard_register(), offset),
             Some(other) => {

@@ -36,12 +36,14 @@ pub fn frame(function: &mut Function, target: &dyn MachineTarget) -> Result<Fram
         if windows.is_empty() { header } else { target.frame_header(function, &usage.needs) };
     let outgoing = target.stack_alignment().round_up(function.frame.outgoing_bytes.into());
     let (offsets, end) = place_slots(function, &usage.mentions, outgoing, target.frame_limit())?;
-    let bytes = target.stack_alignment().round_up(end) + u64::from(header.bytes);
+    let (bytes, bytes_in_red_zone) = frame_bytes(function, target, &usage.needs, &header, end);
     if bytes > target.frame_limit() {
         return Err(Error::FrameTooLarge);
     }
     let FrameNeeds { align, is_realigned, .. } = usage.needs;
-    let mut layout = FrameLayout { header, bytes, align, is_realigned, prologue: None };
+    function.unwinding.return_address_bytes = header.return_address_bytes as u8;
+    let mut layout =
+        FrameLayout { header, bytes, bytes_in_red_zone, align, is_realigned, prologue: None };
     let is_fixed = !function.frame.has_dynamic_objects && !is_realigned;
     function.frame.stack_maps.frame_bytes = is_fixed.then_some(bytes);
     function.unwinding.stack_pointer = function.tables.registers[target.stack_pointer()].encoding;
@@ -68,6 +70,31 @@ pub fn frame(function: &mut Function, target: &dyn MachineTarget) -> Result<Fram
     }
     describe_slots(function, target, &layout, &offsets, &usage.mentions);
     Ok(layout)
+}
+
+/// How far the stack pointer falls for slots that take `slot_bytes`, and how many bytes of the frame
+/// then still lie below it.
+fn frame_bytes(
+    function: &Function,
+    target: &dyn MachineTarget,
+    needs: &FrameNeeds,
+    header: &FrameHeader,
+    slot_bytes: u64,
+) -> (u64, u32) {
+    let frame = &function.frame;
+    let header_bytes = u64::from(header.bytes);
+    let uses_alignment = slot_bytes > 0
+        || needs.has_calls
+        || frame.has_dynamic_objects
+        || !function.assemblies.is_empty();
+    if frame.is_naked || !uses_alignment {
+        return (header_bytes, 0);
+    }
+    // The stack was aligned before the call.
+    let pushed = u64::from(header.return_address_bytes);
+    let all = target.stack_alignment().round_up(pushed + header_bytes + slot_bytes) - pushed;
+    let below = (all - header_bytes).min(header.red_zone_bytes.into());
+    (all - below, below as u32)
 }
 
 /// Where the byte at `offset` in `slot` lies.

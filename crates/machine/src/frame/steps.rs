@@ -33,7 +33,8 @@ impl Function {
 
     /// The rules at the function's first instruction.
     pub fn frame_rules_at_entry(&self) -> FrameRules {
-        FrameRules::at_entry(self.unwinding.stack_pointer)
+        let offset = self.unwinding.return_address_bytes.into();
+        FrameRules { offset, ..FrameRules::at_entry(self.unwinding.stack_pointer) }
     }
 
     /// The rules after `instruction`, given those before it.
@@ -43,7 +44,7 @@ impl Function {
         let registers = &self.tables.registers;
         if let Some((base, offset)) = step.cfa {
             rules.base = registers[base].encoding;
-            rules.offset = offset;
+            rules.offset = offset + i64::from(self.unwinding.return_address_bytes);
         }
         if let Some(is_parked) = step.parks_base {
             rules.is_base_parked = is_parked;
@@ -136,10 +137,11 @@ fn check_instruction(
     Ok(())
 }
 
-/// Notes where the prologue puts the caller's registers.
+/// Notes where the prologue puts the caller's registers, counted from the CFA.
 pub(crate) fn note_saved_registers(function: &mut Function, saved: &[SavedRegister]) {
     let registers = &function.tables.registers;
-    for &entry in saved {
+    for &(mut entry) in saved {
+        entry.offset -= i32::from(function.unwinding.return_address_bytes);
         let Some([low, high]) = registers[entry.register].halves else {
             function.unwinding.saved.push(entry);
             continue;

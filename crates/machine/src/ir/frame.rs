@@ -104,6 +104,8 @@ pub struct Frame {
     /// How many no-ops lie before its entry, and how many come first after it, for a tracer to
     /// overwrite.
     pub patchable_nops: Option<[u32; 2]>,
+    /// Nothing may lie below the stack pointer, where an interrupt could overwrite it.
+    pub forbids_red_zone: bool,
     /// The prologue may open a later block than the entry.
     pub may_shrink_wrap: bool,
     /// The function gets no prologue and no epilogue.

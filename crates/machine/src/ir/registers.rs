@@ -170,8 +170,10 @@ pub struct ClassInfo {
     pub name: &'static str,
     /// The registers that the allocator may hand out, best first.
     pub order: &'static [PhysicalRegister],
-    /// The size and alignment of a spill slot.
+    /// The size of a spill slot.
     pub bytes: u32,
+    /// Its alignment, which is its size unless the target needs less.
+    pub align: u32,
     /// For a class of pairs, the class of the halves.
     pub half: Option<RegisterClass>,
     /// For a class that has no loads and stores, the class to copy through.
@@ -181,7 +183,7 @@ pub struct ClassInfo {
 impl ClassInfo {
     /// A class of single registers that can be loaded and stored.
     pub const fn new(name: &'static str, bytes: u32, order: &'static [PhysicalRegister]) -> Self {
-        Self { name, order, bytes, half: None, spill_through: None }
+        Self { name, order, bytes, align: bytes, half: None, spill_through: None }
     }
 }
 

@@ -17,6 +17,8 @@ pub struct Unwinding {
     pub(crate) link_register: Option<PhysicalRegister>,
     /// The DWARF number of the stack pointer. This and the rest are set when the frame is built.
     pub(crate) stack_pointer: u8,
+    /// How many bytes a call pushes. The CFA lies above them.
+    pub(crate) return_address_bytes: u8,
     /// The registers that the prologue saves, with each pair as its halves.
     pub(crate) saved: Vec<SavedRegister>,
     /// What the marks on the prologue and the epilogues stand for.
@@ -45,8 +47,8 @@ pub struct FrameStep {
 }
 
 impl FrameStep {
-    /// Afterwards the stack pointer at entry, which is the canonical frame address (CFA), equals
-    /// `base + offset`.
+    /// Afterwards the stack pointer at entry equals `base + offset`. That is the canonical frame
+    /// address (CFA), but for a return address that the call has pushed.
     pub fn cfa(base: PhysicalRegister, offset: i64) -> Self {
         Self { cfa: Some((base, offset)), ..Self::default() }
     }

@@ -13,8 +13,8 @@ use crate::target::hooks::MachineTarget;
 
 pub fn add_spill_slot(function: &mut Function, class: RegisterClass) -> Slot {
     let registers = &function.tables.registers;
-    let bytes = registers[registers[class].spill_through.unwrap_or(class)].bytes.into();
-    function.frame.add_slot(SlotKind::Spill, bytes, Align::of(bytes))
+    let stored = &registers[registers[class].spill_through.unwrap_or(class)];
+    function.frame.add_slot(SlotKind::Spill, stored.bytes.into(), Align::of(stored.align.into()))
 }
 
 /// `data`, marked as an access to a spill slot, which nothing else can alias.

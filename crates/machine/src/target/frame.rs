@@ -26,7 +26,7 @@ pub struct FrameNeeds {
 /// The top of the frame, which the target plans.
 #[derive(Clone, Debug, Default)]
 pub struct FrameHeader {
-    /// A multiple of the stack's alignment.
+    /// Its size. Frame layout adds what alignment needs.
     pub bytes: u32,
     /// The registers that the prologue saves.
     pub saved: Vec<SavedRegister>,
@@ -40,6 +40,8 @@ pub struct FrameHeader {
     /// How many bytes a call pushes, which lie between the incoming arguments and the stack pointer
     /// at entry.
     pub return_address_bytes: u32,
+    /// How many bytes of its slots may lie below the stack pointer.
+    pub red_zone_bytes: u32,
     /// The prologue changes registers that are only sure to be free at the function's entry.
     pub is_only_for_entry: bool,
 }
@@ -64,6 +66,8 @@ pub struct FrameLayout {
     pub header: FrameHeader,
     /// How far the prologue lowers the stack pointer, before it rounds that down to `align`.
     pub bytes: u64,
+    /// How far below the stack pointer the slots start.
+    pub bytes_in_red_zone: u32,
     /// What the stack pointer is aligned to in the body.
     pub align: Align,
     /// Whether the prologue does round it down.
@@ -79,7 +83,7 @@ impl FrameLayout {
     }
 
     /// A register and an offset that reach `place`, from among those that the header names.
-    pub(crate) fn address(
+    pub fn address(
         &self,
         place: Place,
         frame: &Frame,
@@ -93,7 +97,7 @@ impl FrameLayout {
             Place::Local(offset) => match self.header.aligned_base {
                 Some(base) => (base, offset),
                 None if frame.has_dynamic_objects => from_entry(offset - self.bytes as i64),
-                None => (stack_pointer, offset),
+                None => (stack_pointer, offset - i64::from(self.bytes_in_red_zone)),
             },
             Place::Incoming(offset) => {
                 from_entry(offset + i64::from(self.header.return_address_bytes))

@@ -71,130 +71,90 @@ define i64 @rotate_right(i64 %a) {
 
 ; ---- expected output ----
 ; # low_bits
-; slot0: Incoming(0), 8 bytes, align 16
-; slot1: Incoming(8), 4 bytes, align 8
-; slot2: Incoming(16), 4 bytes, align 16
 ; bb0:
-;     %1:general = MOV64_RM slot0, 0, 0, 1  ; 8 bytes at Constant, align 16
-;     %2:general = MOV32_RM slot1, 0, 0, 1  ; 4 bytes at Constant, align 8
-;     %3:general = MOV32_RM slot2, 0, 0, 1  ; 4 bytes at Constant, align 16
-;     %0:general = BZHI32_RRR %2, %3
-;     MOV32_MR %1, 0, 0, 1, %0  ; 4 bytes at Unknown, align 4
-;     RET
+;     %1:general = COPY rdi
+;     %2:general = COPY rsi
+;     %0:general = BZHI32_RRR %1, %2
+;     rax = COPY %0
+;     RET rax
 ;
 ; # low_bits_again
-; slot0: Incoming(0), 8 bytes, align 16
-; slot1: Incoming(8), 4 bytes, align 8
-; slot2: Incoming(16), 4 bytes, align 16
 ; bb0:
-;     %1:general = MOV64_RM slot0, 0, 0, 1  ; 8 bytes at Constant, align 16
-;     %2:general = MOV32_RM slot1, 0, 0, 1  ; 4 bytes at Constant, align 8
-;     %3:general = MOV32_RM slot2, 0, 0, 1  ; 4 bytes at Constant, align 16
-;     %0:general = BZHI32_RRR %2, %3
-;     MOV32_MR %1, 0, 0, 1, %0  ; 4 bytes at Unknown, align 4
-;     RET
+;     %1:general = COPY rdi
+;     %2:general = COPY rsi
+;     %0:general = BZHI32_RRR %1, %2
+;     rax = COPY %0
+;     RET rax
 ;
 ; # many_low_bits
-; slot0: Incoming(0), 8 bytes, align 16
-; slot1: Incoming(8), 8 bytes, align 8
 ; bb0:
-;     %1:general = MOV64_RM slot0, 0, 0, 1  ; 8 bytes at Constant, align 16
-;     %2:general = MOV64_RM slot1, 0, 0, 1  ; 8 bytes at Constant, align 8
-;     %3:general = MOV32_RI 52
-;     %0:general = BZHI64_RRR %2, %3
-;     MOV64_MR %1, 0, 0, 1, %0  ; 8 bytes at Unknown, align 8
-;     RET
+;     %1:general = COPY rdi
+;     %2:general = MOV32_RI 52
+;     %0:general = BZHI64_RRR %1, %2
+;     rax = COPY %0
+;     RET rax
 ;
 ; # clear_lowest
-; slot0: Incoming(0), 8 bytes, align 16
-; slot1: Incoming(8), 8 bytes, align 8
 ; bb0:
-;     %1:general = MOV64_RM slot0, 0, 0, 1  ; 8 bytes at Constant, align 16
-;     %2:general = MOV64_RM slot1, 0, 0, 1  ; 8 bytes at Constant, align 8
-;     %0:general = BLSR64_RR %2
-;     MOV64_MR %1, 0, 0, 1, %0  ; 8 bytes at Unknown, align 8
-;     RET
+;     %1:general = COPY rdi
+;     %0:general = BLSR64_RR %1
+;     rax = COPY %0
+;     RET rax
 ;
 ; # keep_lowest
-; slot0: Incoming(0), 8 bytes, align 16
-; slot1: Incoming(8), 8 bytes, align 8
 ; bb0:
-;     %1:general = MOV64_RM slot0, 0, 0, 1  ; 8 bytes at Constant, align 16
-;     %2:general = MOV64_RM slot1, 0, 0, 1  ; 8 bytes at Constant, align 8
-;     %0:general = BLSI64_RR %2
-;     MOV64_MR %1, 0, 0, 1, %0  ; 8 bytes at Unknown, align 8
-;     RET
+;     %1:general = COPY rdi
+;     %0:general = BLSI64_RR %1
+;     rax = COPY %0
+;     RET rax
 ;
 ; # up_to_lowest
-; slot0: Incoming(0), 8 bytes, align 16
-; slot1: Incoming(8), 8 bytes, align 8
 ; bb0:
-;     %1:general = MOV64_RM slot0, 0, 0, 1  ; 8 bytes at Constant, align 16
-;     %2:general = MOV64_RM slot1, 0, 0, 1  ; 8 bytes at Constant, align 8
-;     %0:general = BLSMSK64_RR %2
-;     MOV64_MR %1, 0, 0, 1, %0  ; 8 bytes at Unknown, align 8
-;     RET
+;     %1:general = COPY rdi
+;     %0:general = BLSMSK64_RR %1
+;     rax = COPY %0
+;     RET rax
 ;
 ; # and_not
-; slot0: Incoming(0), 8 bytes, align 16
-; slot1: Incoming(8), 4 bytes, align 8
-; slot2: Incoming(16), 4 bytes, align 16
 ; bb0:
-;     %1:general = MOV64_RM slot0, 0, 0, 1  ; 8 bytes at Constant, align 16
-;     %2:general = MOV32_RM slot1, 0, 0, 1  ; 4 bytes at Constant, align 8
-;     %3:general = MOV32_RM slot2, 0, 0, 1  ; 4 bytes at Constant, align 16
-;     %0:general = ANDN32_RRR %2, %3
-;     MOV32_MR %1, 0, 0, 1, %0  ; 4 bytes at Unknown, align 4
-;     RET
+;     %1:general = COPY rdi
+;     %2:general = COPY rsi
+;     %0:general = ANDN32_RRR %1, %2
+;     rax = COPY %0
+;     RET rax
 ;
 ; # shift
-; slot0: Incoming(0), 8 bytes, align 16
-; slot1: Incoming(8), 8 bytes, align 8
-; slot2: Incoming(16), 8 bytes, align 16
 ; bb0:
-;     %1:general = MOV64_RM slot0, 0, 0, 1  ; 8 bytes at Constant, align 16
-;     %2:general = MOV64_RM slot1, 0, 0, 1  ; 8 bytes at Constant, align 8
-;     %3:general = MOV64_RM slot2, 0, 0, 1  ; 8 bytes at Constant, align 16
-;     %0:general = SARX64_RRR %2, %3
-;     MOV64_MR %1, 0, 0, 1, %0  ; 8 bytes at Unknown, align 8
-;     RET
+;     %1:general = COPY rdi
+;     %2:general = COPY rsi
+;     %0:general = SARX64_RRR %1, %2
+;     rax = COPY %0
+;     RET rax
 ;
 ; # leading
-; slot0: Incoming(0), 8 bytes, align 16
-; slot1: Incoming(8), 4 bytes, align 8
 ; bb0:
-;     %1:general = MOV64_RM slot0, 0, 0, 1  ; 8 bytes at Constant, align 16
-;     %2:general = MOV32_RM slot1, 0, 0, 1  ; 4 bytes at Constant, align 8
-;     %0:general = LZCNT32_RR %2
-;     MOV32_MR %1, 0, 0, 1, %0  ; 4 bytes at Unknown, align 4
-;     RET
+;     %1:general = COPY rdi
+;     %0:general = LZCNT32_RR %1
+;     rax = COPY %0
+;     RET rax
 ;
 ; # trailing
-; slot0: Incoming(0), 8 bytes, align 16
-; slot1: Incoming(8), 8 bytes, align 8
 ; bb0:
-;     %1:general = MOV64_RM slot0, 0, 0, 1  ; 8 bytes at Constant, align 16
-;     %2:general = MOV64_RM slot1, 0, 0, 1  ; 8 bytes at Constant, align 8
-;     %0:general = TZCNT64_RR %2
-;     MOV64_MR %1, 0, 0, 1, %0  ; 8 bytes at Unknown, align 8
-;     RET
+;     %1:general = COPY rdi
+;     %0:general = TZCNT64_RR %1
+;     rax = COPY %0
+;     RET rax
 ;
 ; # rotate_left
-; slot0: Incoming(0), 8 bytes, align 16
-; slot1: Incoming(8), 4 bytes, align 8
 ; bb0:
-;     %1:general = MOV64_RM slot0, 0, 0, 1  ; 8 bytes at Constant, align 16
-;     %2:general = MOV32_RM slot1, 0, 0, 1  ; 4 bytes at Constant, align 8
-;     %0:general = RORX32_RRI %2, 27
-;     MOV32_MR %1, 0, 0, 1, %0  ; 4 bytes at Unknown, align 4
-;     RET
+;     %1:general = COPY rdi
+;     %0:general = RORX32_RRI %1, 27
+;     rax = COPY %0
+;     RET rax
 ;
 ; # rotate_right
-; slot0: Incoming(0), 8 bytes, align 16
-; slot1: Incoming(8), 8 bytes, align 8
 ; bb0:
-;     %1:general = MOV64_RM slot0, 0, 0, 1  ; 8 bytes at Constant, align 16
-;     %2:general = MOV64_RM slot1, 0, 0, 1  ; 8 bytes at Constant, align 8
-;     %0:general = RORX64_RRI %2, 5
-;     MOV64_MR %1, 0, 0, 1, %0  ; 8 bytes at Unknown, align 8
-;     RET
+;     %1:general = COPY rdi
+;     %0:general = RORX64_RRI %1, 5
+;     rax = COPY %0
+;     RET rax

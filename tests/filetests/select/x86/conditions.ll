@@ -68,145 +68,98 @@ define i64 @on_a_bit(i64 %a, i64 %b, i64 %c, i64 %d) {
 
 ; ---- expected output ----
 ; # sign
-; slot0: Incoming(0), 8 bytes, align 16
-; slot1: Incoming(8), 4 bytes, align 8
 ; bb0:
-;     %1:general = MOV64_RM slot0, 0, 0, 1  ; 8 bytes at Constant, align 16
-;     %2:general = MOV32_RM slot1, 0, 0, 1  ; 4 bytes at Constant, align 8
-;     %0:general = SHR32_RI %2(tied), 31
-;     MOV32_MR %1, 0, 0, 1, %0  ; 4 bytes at Unknown, align 4
-;     RET
+;     %1:general = COPY rdi
+;     %0:general = SHR32_RI %1(tied), 31
+;     rax = COPY %0
+;     RET rax
 ;
 ; # bytes
-; slot0: Incoming(0), 8 bytes, align 16
-; slot1: Incoming(8), 4 bytes, align 8
-; slot2: Incoming(16), 4 bytes, align 16
 ; bb0:
-;     %1:general = MOV64_RM slot0, 0, 0, 1  ; 8 bytes at Constant, align 16
-;     %2:general = MOV32_RM slot1, 0, 0, 1  ; 4 bytes at Constant, align 8
-;     %3:general = MOV32_RM slot2, 0, 0, 1  ; 4 bytes at Constant, align 16
-;     %0:general = SET_IF CMP8_RR, 2, %2, %3
-;     MOV8_MR %1, 0, 0, 1, %0  ; 1 bytes at Unknown, align 1
-;     RET
+;     %1:general = COPY rdi
+;     %2:general = COPY rsi
+;     %0:general = SET_IF CMP8_RR, 2, %1, %2
+;     rax = COPY %0
+;     RET rax
 ;
 ; # equal
-; slot0: Incoming(0), 8 bytes, align 16
-; slot1: Incoming(8), 8 bytes, align 8
-; slot2: Incoming(16), 8 bytes, align 16
 ; bb0:
-;     %1:general = MOV64_RM slot0, 0, 0, 1  ; 8 bytes at Constant, align 16
-;     %2:xmm = MOVSD_XM slot1, 0, 0, 1  ; 8 bytes at Constant, align 8
-;     %3:xmm = MOVSD_XM slot2, 0, 0, 1  ; 8 bytes at Constant, align 16
-;     %4:xmm = CMPSD_XXI %2(tied), %3, 0
-;     %5:general = MOVD_RX %4
-;     %0:general = AND32_RI %5(tied), 1
-;     MOV8_MR %1, 0, 0, 1, %0  ; 1 bytes at Unknown, align 1
-;     RET
+;     %1:xmm = COPY xmm0
+;     %2:xmm = COPY xmm1
+;     %3:xmm = CMPSD_XXI %1(tied), %2, 0
+;     %4:general = MOVD_RX %3
+;     %0:general = AND32_RI %4(tied), 1
+;     rax = COPY %0
+;     RET rax
 ;
 ; # less
-; slot0: Incoming(0), 8 bytes, align 16
-; slot1: Incoming(8), 4 bytes, align 8
-; slot2: Incoming(16), 4 bytes, align 16
 ; bb0:
-;     %1:general = MOV64_RM slot0, 0, 0, 1  ; 8 bytes at Constant, align 16
-;     %3:xmm = MOVSS_XM slot1, 0, 0, 1  ; 4 bytes at Constant, align 8
-;     %2:xmm = MOVSS_XM slot2, 0, 0, 1  ; 4 bytes at Constant, align 16
-;     %0:general = SET_IF UCOMISS_XX, 7, %2, %3
-;     MOV8_MR %1, 0, 0, 1, %0  ; 1 bytes at Unknown, align 1
-;     RET
+;     %2:xmm = COPY xmm0
+;     %1:xmm = COPY xmm1
+;     %0:general = SET_IF UCOMISS_XX, 7, %1, %2
+;     rax = COPY %0
+;     RET rax
 ;
 ; # minimum
-; slot0: Incoming(0), 8 bytes, align 16
-; slot1: Incoming(8), 8 bytes, align 8
-; slot2: Incoming(16), 8 bytes, align 16
 ; bb0:
-;     %1:general = MOV64_RM slot0, 0, 0, 1  ; 8 bytes at Constant, align 16
-;     %2:xmm = MOVSD_XM slot1, 0, 0, 1  ; 8 bytes at Constant, align 8
-;     %3:xmm = MOVSD_XM slot2, 0, 0, 1  ; 8 bytes at Constant, align 16
-;     %0:xmm = MINSD_XX %2(tied), %3
-;     MOVSD_MX %1, 0, 0, 1, %0  ; 8 bytes at Unknown, align 8
-;     RET
+;     %1:xmm = COPY xmm0
+;     %2:xmm = COPY xmm1
+;     %0:xmm = MINSD_XX %1(tied), %2
+;     xmm0 = COPY %0
+;     RET xmm0
 ;
 ; # minimum_again
-; slot0: Incoming(0), 8 bytes, align 16
-; slot1: Incoming(8), 8 bytes, align 8
-; slot2: Incoming(16), 8 bytes, align 16
 ; bb0:
-;     %1:general = MOV64_RM slot0, 0, 0, 1  ; 8 bytes at Constant, align 16
-;     %2:xmm = MOVSD_XM slot1, 0, 0, 1  ; 8 bytes at Constant, align 8
-;     %3:xmm = MOVSD_XM slot2, 0, 0, 1  ; 8 bytes at Constant, align 16
-;     %0:xmm = MINSD_XX %2(tied), %3
-;     MOVSD_MX %1, 0, 0, 1, %0  ; 8 bytes at Unknown, align 8
-;     RET
+;     %1:xmm = COPY xmm0
+;     %2:xmm = COPY xmm1
+;     %0:xmm = MINSD_XX %1(tied), %2
+;     xmm0 = COPY %0
+;     RET xmm0
 ;
 ; # maximum
-; slot0: Incoming(0), 8 bytes, align 16
-; slot1: Incoming(8), 8 bytes, align 8
-; slot2: Incoming(16), 8 bytes, align 16
 ; bb0:
-;     %1:general = MOV64_RM slot0, 0, 0, 1  ; 8 bytes at Constant, align 16
-;     %2:xmm = MOVSD_XM slot1, 0, 0, 1  ; 8 bytes at Constant, align 8
-;     %3:xmm = MOVSD_XM slot2, 0, 0, 1  ; 8 bytes at Constant, align 16
-;     %0:xmm = MAXSD_XX %2(tied), %3
-;     MOVSD_MX %1, 0, 0, 1, %0  ; 8 bytes at Unknown, align 8
-;     RET
+;     %1:xmm = COPY xmm0
+;     %2:xmm = COPY xmm1
+;     %0:xmm = MAXSD_XX %1(tied), %2
+;     xmm0 = COPY %0
+;     RET xmm0
 ;
 ; # maximum_again
-; slot0: Incoming(0), 8 bytes, align 16
-; slot1: Incoming(8), 8 bytes, align 8
-; slot2: Incoming(16), 8 bytes, align 16
 ; bb0:
-;     %1:general = MOV64_RM slot0, 0, 0, 1  ; 8 bytes at Constant, align 16
-;     %2:xmm = MOVSD_XM slot1, 0, 0, 1  ; 8 bytes at Constant, align 8
-;     %3:xmm = MOVSD_XM slot2, 0, 0, 1  ; 8 bytes at Constant, align 16
-;     %0:xmm = MAXSD_XX %2(tied), %3
-;     MOVSD_MX %1, 0, 0, 1, %0  ; 8 bytes at Unknown, align 8
-;     RET
+;     %1:xmm = COPY xmm0
+;     %2:xmm = COPY xmm1
+;     %0:xmm = MAXSD_XX %1(tied), %2
+;     xmm0 = COPY %0
+;     RET xmm0
 ;
 ; # or_zero
-; slot0: Incoming(0), 8 bytes, align 16
-; slot1: Incoming(8), 8 bytes, align 8
-; slot2: Incoming(16), 8 bytes, align 16
 ; bb0:
-;     %1:general = MOV64_RM slot0, 0, 0, 1  ; 8 bytes at Constant, align 16
-;     %2:xmm = MOVSD_XM slot1, 0, 0, 1  ; 8 bytes at Constant, align 8
-;     %3:xmm = MOVSD_XM slot2, 0, 0, 1  ; 8 bytes at Constant, align 16
-;     %4:xmm = CMPSD_XXI %2(tied), %3, 2
-;     %0:xmm = ANDPS_XX %4(tied), %2
-;     MOVSD_MX %1, 0, 0, 1, %0  ; 8 bytes at Unknown, align 8
-;     RET
+;     %1:xmm = COPY xmm0
+;     %2:xmm = COPY xmm1
+;     %3:xmm = CMPSD_XXI %1(tied), %2, 2
+;     %0:xmm = ANDPS_XX %3(tied), %1
+;     xmm0 = COPY %0
+;     RET xmm0
 ;
 ; # blend
-; slot0: Incoming(0), 8 bytes, align 16
-; slot1: Incoming(8), 8 bytes, align 8
-; slot2: Incoming(16), 8 bytes, align 16
-; slot3: Incoming(24), 8 bytes, align 8
-; slot4: Incoming(32), 8 bytes, align 16
 ; bb0:
-;     %1:general = MOV64_RM slot0, 0, 0, 1  ; 8 bytes at Constant, align 16
-;     %2:xmm = MOVSD_XM slot1, 0, 0, 1  ; 8 bytes at Constant, align 8
-;     %3:xmm = MOVSD_XM slot2, 0, 0, 1  ; 8 bytes at Constant, align 16
-;     %5:xmm = MOVSD_XM slot3, 0, 0, 1  ; 8 bytes at Constant, align 8
-;     %7:xmm = MOVSD_XM slot4, 0, 0, 1  ; 8 bytes at Constant, align 16
-;     %4:xmm = CMPSD_XXI %2(tied), %3, 2
-;     %6:xmm = ANDPS_XX %5(tied), %4
-;     %8:xmm = ANDNPS_XX %4(tied), %7
-;     %0:xmm = ORPS_XX %6(tied), %8
-;     MOVSD_MX %1, 0, 0, 1, %0  ; 8 bytes at Unknown, align 8
-;     RET
+;     %1:xmm = COPY xmm0
+;     %2:xmm = COPY xmm1
+;     %4:xmm = COPY xmm2
+;     %6:xmm = COPY xmm3
+;     %3:xmm = CMPSD_XXI %1(tied), %2, 2
+;     %5:xmm = ANDPS_XX %4(tied), %3
+;     %7:xmm = ANDNPS_XX %3(tied), %6
+;     %0:xmm = ORPS_XX %5(tied), %7
+;     xmm0 = COPY %0
+;     RET xmm0
 ;
 ; # on_a_bit
-; slot0: Incoming(0), 8 bytes, align 16
-; slot1: Incoming(8), 8 bytes, align 8
-; slot2: Incoming(16), 8 bytes, align 16
-; slot3: Incoming(24), 8 bytes, align 8
-; slot4: Incoming(32), 8 bytes, align 16
 ; bb0:
-;     %1:general = MOV64_RM slot0, 0, 0, 1  ; 8 bytes at Constant, align 16
-;     %3:general = MOV64_RM slot1, 0, 0, 1  ; 8 bytes at Constant, align 8
-;     %2:general = MOV64_RM slot2, 0, 0, 1  ; 8 bytes at Constant, align 16
-;     %5:general = MOV64_RM slot3, 0, 0, 1  ; 8 bytes at Constant, align 8
-;     %4:general = MOV64_RM slot4, 0, 0, 1  ; 8 bytes at Constant, align 16
-;     %0:general = MOVE64_IF BT64_RR, 3, %4(tied), %5, %3, %2
-;     MOV64_MR %1, 0, 0, 1, %0  ; 8 bytes at Unknown, align 8
-;     RET
+;     %2:general = COPY rdi
+;     %1:general = COPY rsi
+;     %4:general = COPY rdx
+;     %3:general = COPY rcx
+;     %0:general = MOVE64_IF BT64_RR, 3, %3(tied), %4, %2, %1
+;     rax = COPY %0
+;     RET rax

@@ -47,38 +47,34 @@ count:
 
 ; ---- expected output ----
 ; # calls
-; slot0: Incoming(0), 8 bytes, align 16
-; slot1: Incoming(8), 8 bytes, align 8
+; slot0: Local, 8 bytes, align 8
+; slot1: Local, 4 bytes, align 4
 ; slot2: Local, 8 bytes, align 8
-; slot3: Local, 4 bytes, align 4
-; slot4: Local, 8 bytes, align 8
 ; bb0:
-;     %0:general = MOV64_RM slot0, 0, 0, 1  ; 8 bytes at Constant, align 16
-;     %9:general = MOV64_RM slot1, 0, 0, 1  ; 8 bytes at Constant, align 8
-;     MOV64_MR slot2, 0, 0, 1, %0  ; volatile 8 bytes at Unknown, align 8
-;     %10:general = COPY rsp
-;     %11:general = MOV32_RI 16
-;     %8:general = ADD64_RR %10(tied), %11
-;     %7:general = SUB64_RR %8(tied), %9
-;     %1:general = AND64_RI %7(tied), -16
-;     %6:general = MOV32_RI 16
-;     %5:general = SUB64_RR %1(tied), %6
-;     rsp = COPY %5
-;     MOV64_MR slot4, 0, 0, 1, %1  ; volatile 8 bytes at Unknown, align 8
-;     %4:general = COPY rsp
-;     %3:general = LEA64_RM slot3, 0, 0, 1
-;     MOV64_MR %4, 0, 0, 1, %3  ; 8 bytes at Outgoing+0, align 16
-;     CALL @other
-;     %2:general = COPY rsp
-;     MOV64_MR %2, 0, 0, 1, %1  ; 8 bytes at Outgoing+0, align 16
-;     CALL_R %0
+;     %0:general = COPY rdi
+;     %7:general = COPY rsi
+;     MOV64_MR slot0, 0, 0, 1, %0  ; volatile 8 bytes at Unknown, align 8
+;     %8:general = COPY rsp
+;     %9:general = MOV32_RI 0
+;     %6:general = ADD64_RR %8(tied), %9
+;     %5:general = SUB64_RR %6(tied), %7
+;     %1:general = AND64_RI %5(tied), -16
+;     %4:general = MOV32_RI 0
+;     %3:general = SUB64_RR %1(tied), %4
+;     rsp = COPY %3
+;     MOV64_MR slot2, 0, 0, 1, %1  ; volatile 8 bytes at Unknown, align 8
+;     %2:general = LEA64_RM slot1, 0, 0, 1
+;     rdi = COPY %2
+;     CALL @other, rdi
+;     rdi = COPY %1
+;     CALL_R %0, rdi
 ;     RET
 ;
 ; # unwinds
 ; bb0:  ; to bb1 (0%), bb2 (100%)
-;     %0:general = COPY rsp
-;     MOV64_MI %0, 0, 0, 1, 0  ; 8 bytes at Outgoing+0, align 16
-;     rax, rdx = CALL @other
+;     %0:general = MOV32_RI 0
+;     rdi = COPY %0
+;     rax, rdx = CALL @other, rdi
 ;     UNWIND bb1, 0
 ;     JMP bb2
 ; bb1:  ; to bb3 (100%)
@@ -91,51 +87,43 @@ count:
 ;     RET
 ;
 ; # tail_call
-; slot0: Incoming(0), 8 bytes, align 16
-; slot1: Local, 8 bytes, align 8
-; slot2: Incoming(0), 8 bytes, align 16
+; slot0: Local, 8 bytes, align 8
 ; bb0:
-;     %0:general = MOV64_RM slot0, 0, 0, 1  ; 8 bytes at Unknown, align 16
-;     MOV64_MR slot1, 0, 0, 1, %0  ; volatile 8 bytes at Unknown, align 8
-;     MOV64_MR slot2, 0, 0, 1, %0  ; 8 bytes at Unknown, align 16
-;     TAIL_JMP @other
+;     %0:general = COPY rdi
+;     MOV64_MR slot0, 0, 0, 1, %0  ; volatile 8 bytes at Unknown, align 8
+;     rdi = COPY %0
+;     TAIL_JMP @other, rdi
 ;
 ; # indirect_tail_call
-; slot0: Incoming(0), 8 bytes, align 16
-; slot1: Local, 8 bytes, align 8
-; slot2: Incoming(0), 8 bytes, align 16
+; slot0: Local, 8 bytes, align 8
 ; bb0:
-;     %0:general = MOV64_RM slot0, 0, 0, 1  ; 8 bytes at Unknown, align 16
-;     MOV64_MR slot1, 0, 0, 1, %0  ; volatile 8 bytes at Unknown, align 8
-;     MOV64_MR slot2, 0, 0, 1, %0  ; 8 bytes at Unknown, align 16
+;     %0:general = COPY rdi
+;     MOV64_MR slot0, 0, 0, 1, %0  ; volatile 8 bytes at Unknown, align 8
+;     rdi = COPY %0
 ;     r11 = COPY %0
-;     TAIL_JMP_R r11
+;     TAIL_JMP_R r11, rdi
 ;
 ; # branches
-; slot0: Incoming(0), 8 bytes, align 16
-; slot1: Incoming(8), 4 bytes, align 8
-; slot2: Incoming(16), 8 bytes, align 16
-; slot3: Local, 8 bytes, align 8
+; slot0: Local, 8 bytes, align 8
 ; bb0:  ; to bb1 (50%), bb2 (50%)
-;     %1:general = MOV64_RM slot0, 0, 0, 1  ; 8 bytes at Constant, align 16
-;     %7:general = MOV32_RM slot1, 0, 0, 1  ; 4 bytes at Constant, align 8
-;     %6:general = MOV64_RM slot2, 0, 0, 1  ; 8 bytes at Constant, align 16
-;     MOV64_MR slot3, 0, 0, 1, %6  ; volatile 8 bytes at Unknown, align 8
-;     BRANCH_IF TEST8_RI, 5, %7, 1, bb1
+;     %6:general = COPY rdi
+;     %5:general = COPY rsi
+;     MOV64_MR slot0, 0, 0, 1, %5  ; volatile 8 bytes at Unknown, align 8
+;     BRANCH_IF TEST8_RI, 5, %6, 1, bb1
 ;     JMP bb2
 ; bb1:  ; to bb3 (100%)
-;     JMP_R %6
+;     JMP_R %5
 ; bb2:  ; to bb3 (100%)
 ;     INT3
 ;     UD2
 ;     JMP bb3
 ; bb3:
-;     %5:general = MOV32_RI @branches.0
-;     MOV64_MR %6, 0, 0, 1, %5  ; 8 bytes at Unknown, align 8
+;     %4:general = MOV32_RI @branches.0
+;     MOV64_MR %5, 0, 0, 1, %4  ; 8 bytes at Unknown, align 8
 ;     RDTSC
-;     %2:general = MOV32_RR rax
-;     %3:general = MOV32_RR rdx
-;     %4:general = SHL64_RI %3(tied), 32
-;     %0:general = OR64_RR %2(tied), %4
-;     MOV64_MR %1, 0, 0, 1, %0  ; 8 bytes at Unknown, align 8
-;     RET
+;     %1:general = MOV32_RR rax
+;     %2:general = MOV32_RR rdx
+;     %3:general = SHL64_RI %2(tied), 32
+;     %0:general = OR64_RR %1(tied), %3
+;     rax = COPY %0
+;     RET rax

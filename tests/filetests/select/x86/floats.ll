@@ -92,198 +92,139 @@ define float @from_integer(i32 %a) {
 
 ; ---- expected output ----
 ; # singles
-; slot0: Incoming(0), 8 bytes, align 16
-; slot1: Incoming(8), 4 bytes, align 8
 ; bb0:
-;     %1:general = MOV64_RM slot0, 0, 0, 1  ; 8 bytes at Constant, align 16
-;     %4:xmm = MOVSS_XM slot1, 0, 0, 1  ; 4 bytes at Constant, align 8
-;     %5:xmm = ZERO_XMM
-;     %2:xmm = ADDSS_XX %4, %5
-;     %3:xmm = MOVSS_XM 0, label0, 0, 1  ; 4 bytes at Constant, align 4
-;     %0:xmm = MULSS_XX %2, %3
-;     MOVSS_MX %1, 0, 0, 1, %0  ; 4 bytes at Unknown, align 4
-;     RET
+;     %3:xmm = COPY xmm0
+;     %4:xmm = ZERO_XMM
+;     %1:xmm = ADDSS_XX %3, %4
+;     %2:xmm = MOVSS_XM 0, label0, 0, 1  ; 4 bytes at Constant, align 4
+;     %0:xmm = MULSS_XX %1, %2
+;     xmm0 = COPY %0
+;     RET xmm0
 ;
 ; # doubles
-; slot0: Incoming(0), 8 bytes, align 16
-; slot1: Incoming(8), 8 bytes, align 8
 ; bb0:
-;     %1:general = MOV64_RM slot0, 0, 0, 1  ; 8 bytes at Constant, align 16
-;     %4:xmm = MOVSD_XM slot1, 0, 0, 1  ; 8 bytes at Constant, align 8
-;     %5:xmm = MOVSD_XM 0, label1, 0, 1  ; 8 bytes at Constant, align 8
-;     %2:xmm = DIVSD_XX %4, %5
-;     %3:xmm = MOVAPS_XM 0, label0, 0, 1  ; 16 bytes at Constant, align 16
-;     %0:xmm = XORPS_XX %2, %3
-;     MOVSD_MX %1, 0, 0, 1, %0  ; 8 bytes at Unknown, align 8
-;     RET
+;     %3:xmm = COPY xmm0
+;     %4:xmm = MOVSD_XM 0, label1, 0, 1  ; 8 bytes at Constant, align 8
+;     %1:xmm = DIVSD_XX %3, %4
+;     %2:xmm = MOVAPS_XM 0, label0, 0, 1  ; 16 bytes at Constant, align 16
+;     %0:xmm = XORPS_XX %1, %2
+;     xmm0 = COPY %0
+;     RET xmm0
 ;
 ; # bits
-; slot0: Incoming(0), 8 bytes, align 16
-; slot1: Incoming(8), 8 bytes, align 8
 ; bb0:
-;     %1:general = MOV64_RM slot0, 0, 0, 1  ; 8 bytes at Constant, align 16
-;     %4:xmm = MOVSD_XM slot1, 0, 0, 1  ; 8 bytes at Constant, align 8
-;     %3:xmm = ADDSD_XX %4, %4
-;     %2:general = MOVQ_RX %3
-;     %0:general = ADD64_RI %2(tied), 1
-;     MOV64_MR %1, 0, 0, 1, %0  ; 8 bytes at Unknown, align 8
-;     RET
+;     %3:xmm = COPY xmm0
+;     %2:xmm = ADDSD_XX %3, %3
+;     %1:general = MOVQ_RX %2
+;     %0:general = ADD64_RI %1(tied), 1
+;     rax = COPY %0
+;     RET rax
 ;
 ; # multiply_add
-; slot0: Incoming(0), 8 bytes, align 16
-; slot1: Incoming(8), 8 bytes, align 8
-; slot2: Incoming(16), 8 bytes, align 16
-; slot3: Incoming(24), 8 bytes, align 8
 ; bb0:
-;     %1:general = MOV64_RM slot0, 0, 0, 1  ; 8 bytes at Constant, align 16
-;     %2:xmm = MOVSD_XM slot1, 0, 0, 1  ; 8 bytes at Constant, align 8
-;     %3:xmm = MOVSD_XM slot2, 0, 0, 1  ; 8 bytes at Constant, align 16
-;     %4:xmm = MOVSD_XM slot3, 0, 0, 1  ; 8 bytes at Constant, align 8
-;     %0:xmm = VFMADD213SD_XX %2(tied), %3, %4
-;     MOVSD_MX %1, 0, 0, 1, %0  ; 8 bytes at Unknown, align 8
-;     RET
+;     %1:xmm = COPY xmm0
+;     %2:xmm = COPY xmm1
+;     %3:xmm = COPY xmm2
+;     %0:xmm = VFMADD213SD_XX %1(tied), %2, %3
+;     xmm0 = COPY %0
+;     RET xmm0
 ;
 ; # negate_both
-; slot0: Incoming(0), 8 bytes, align 16
-; slot1: Incoming(8), 8 bytes, align 8
-; slot2: Incoming(16), 8 bytes, align 16
-; slot3: Incoming(24), 8 bytes, align 8
 ; bb0:
-;     %1:general = MOV64_RM slot0, 0, 0, 1  ; 8 bytes at Constant, align 16
-;     %2:xmm = MOVSD_XM slot1, 0, 0, 1  ; 8 bytes at Constant, align 8
-;     %3:xmm = MOVSD_XM slot2, 0, 0, 1  ; 8 bytes at Constant, align 16
-;     %4:xmm = MOVSD_XM slot3, 0, 0, 1  ; 8 bytes at Constant, align 8
-;     %0:xmm = VFNMSUB213SD_XX %2(tied), %3, %4
-;     MOVSD_MX %1, 0, 0, 1, %0  ; 8 bytes at Unknown, align 8
-;     RET
+;     %1:xmm = COPY xmm0
+;     %2:xmm = COPY xmm1
+;     %3:xmm = COPY xmm2
+;     %0:xmm = VFNMSUB213SD_XX %1(tied), %2, %3
+;     xmm0 = COPY %0
+;     RET xmm0
 ;
 ; # negate_left
-; slot0: Incoming(0), 8 bytes, align 16
-; slot1: Incoming(8), 8 bytes, align 8
-; slot2: Incoming(16), 8 bytes, align 16
-; slot3: Incoming(24), 8 bytes, align 8
 ; bb0:
-;     %1:general = MOV64_RM slot0, 0, 0, 1  ; 8 bytes at Constant, align 16
-;     %2:xmm = MOVSD_XM slot1, 0, 0, 1  ; 8 bytes at Constant, align 8
-;     %3:xmm = MOVSD_XM slot2, 0, 0, 1  ; 8 bytes at Constant, align 16
-;     %4:xmm = MOVSD_XM slot3, 0, 0, 1  ; 8 bytes at Constant, align 8
-;     %0:xmm = VFNMADD213SD_XX %2(tied), %3, %4
-;     MOVSD_MX %1, 0, 0, 1, %0  ; 8 bytes at Unknown, align 8
-;     RET
+;     %1:xmm = COPY xmm0
+;     %2:xmm = COPY xmm1
+;     %3:xmm = COPY xmm2
+;     %0:xmm = VFNMADD213SD_XX %1(tied), %2, %3
+;     xmm0 = COPY %0
+;     RET xmm0
 ;
 ; # negate_right
-; slot0: Incoming(0), 8 bytes, align 16
-; slot1: Incoming(8), 8 bytes, align 8
-; slot2: Incoming(16), 8 bytes, align 16
-; slot3: Incoming(24), 8 bytes, align 8
 ; bb0:
-;     %1:general = MOV64_RM slot0, 0, 0, 1  ; 8 bytes at Constant, align 16
-;     %2:xmm = MOVSD_XM slot1, 0, 0, 1  ; 8 bytes at Constant, align 8
-;     %3:xmm = MOVSD_XM slot2, 0, 0, 1  ; 8 bytes at Constant, align 16
-;     %4:xmm = MOVSD_XM slot3, 0, 0, 1  ; 8 bytes at Constant, align 8
-;     %0:xmm = VFNMADD213SD_XX %2(tied), %3, %4
-;     MOVSD_MX %1, 0, 0, 1, %0  ; 8 bytes at Unknown, align 8
-;     RET
+;     %1:xmm = COPY xmm0
+;     %2:xmm = COPY xmm1
+;     %3:xmm = COPY xmm2
+;     %0:xmm = VFNMADD213SD_XX %1(tied), %2, %3
+;     xmm0 = COPY %0
+;     RET xmm0
 ;
 ; # negate_addend
-; slot0: Incoming(0), 8 bytes, align 16
-; slot1: Incoming(8), 8 bytes, align 8
-; slot2: Incoming(16), 8 bytes, align 16
-; slot3: Incoming(24), 8 bytes, align 8
 ; bb0:
-;     %1:general = MOV64_RM slot0, 0, 0, 1  ; 8 bytes at Constant, align 16
-;     %2:xmm = MOVSD_XM slot1, 0, 0, 1  ; 8 bytes at Constant, align 8
-;     %3:xmm = MOVSD_XM slot2, 0, 0, 1  ; 8 bytes at Constant, align 16
-;     %4:xmm = MOVSD_XM slot3, 0, 0, 1  ; 8 bytes at Constant, align 8
-;     %0:xmm = VFMSUB213SD_XX %2(tied), %3, %4
-;     MOVSD_MX %1, 0, 0, 1, %0  ; 8 bytes at Unknown, align 8
-;     RET
+;     %1:xmm = COPY xmm0
+;     %2:xmm = COPY xmm1
+;     %3:xmm = COPY xmm2
+;     %0:xmm = VFMSUB213SD_XX %1(tied), %2, %3
+;     xmm0 = COPY %0
+;     RET xmm0
 ;
 ; # root
-; slot0: Incoming(0), 8 bytes, align 16
-; slot1: Incoming(8), 8 bytes, align 8
 ; bb0:
-;     %1:general = MOV64_RM slot0, 0, 0, 1  ; 8 bytes at Constant, align 16
-;     %2:xmm = MOVSD_XM slot1, 0, 0, 1  ; 8 bytes at Constant, align 8
-;     %0:xmm = SQRTSD_XX %2, %2
-;     MOVSD_MX %1, 0, 0, 1, %0  ; 8 bytes at Unknown, align 8
-;     RET
+;     %1:xmm = COPY xmm0
+;     %0:xmm = SQRTSD_XX %1, %1
+;     xmm0 = COPY %0
+;     RET xmm0
 ;
 ; # down
-; slot0: Incoming(0), 8 bytes, align 16
-; slot1: Incoming(8), 4 bytes, align 8
 ; bb0:
-;     %1:general = MOV64_RM slot0, 0, 0, 1  ; 8 bytes at Constant, align 16
-;     %2:xmm = MOVSS_XM slot1, 0, 0, 1  ; 4 bytes at Constant, align 8
-;     %0:xmm = ROUNDSS_XXI %2, %2, 9
-;     MOVSS_MX %1, 0, 0, 1, %0  ; 4 bytes at Unknown, align 4
-;     RET
+;     %1:xmm = COPY xmm0
+;     %0:xmm = ROUNDSS_XXI %1, %1, 9
+;     xmm0 = COPY %0
+;     RET xmm0
 ;
 ; # magnitude
-; slot0: Incoming(0), 8 bytes, align 16
-; slot1: Incoming(8), 4 bytes, align 8
 ; bb0:
-;     %1:general = MOV64_RM slot0, 0, 0, 1  ; 8 bytes at Constant, align 16
-;     %2:xmm = MOVSS_XM slot1, 0, 0, 1  ; 4 bytes at Constant, align 8
-;     %3:xmm = MOVAPS_XM 0, label0, 0, 1  ; 16 bytes at Constant, align 16
-;     %0:xmm = ANDPS_XX %2, %3
-;     MOVSS_MX %1, 0, 0, 1, %0  ; 4 bytes at Unknown, align 4
-;     RET
+;     %1:xmm = COPY xmm0
+;     %2:xmm = MOVAPS_XM 0, label0, 0, 1  ; 16 bytes at Constant, align 16
+;     %0:xmm = ANDPS_XX %1, %2
+;     xmm0 = COPY %0
+;     RET xmm0
 ;
 ; # copy_sign
-; slot0: Incoming(0), 8 bytes, align 16
-; slot1: Incoming(8), 8 bytes, align 8
-; slot2: Incoming(16), 8 bytes, align 16
 ; bb0:
-;     %1:general = MOV64_RM slot0, 0, 0, 1  ; 8 bytes at Constant, align 16
-;     %2:xmm = MOVSD_XM slot1, 0, 0, 1  ; 8 bytes at Constant, align 8
-;     %5:xmm = MOVSD_XM slot2, 0, 0, 1  ; 8 bytes at Constant, align 16
-;     %3:xmm = MOVAPS_XM 0, label0, 0, 1  ; 16 bytes at Constant, align 16
-;     %4:xmm = ANDPS_XX %2, %3
-;     %6:xmm = MOVAPS_XM 0, label1, 0, 1  ; 16 bytes at Constant, align 16
-;     %7:xmm = ANDPS_XX %5, %6
-;     %0:xmm = ORPS_XX %4, %7
-;     MOVSD_MX %1, 0, 0, 1, %0  ; 8 bytes at Unknown, align 8
-;     RET
+;     %1:xmm = COPY xmm0
+;     %4:xmm = COPY xmm1
+;     %2:xmm = MOVAPS_XM 0, label0, 0, 1  ; 16 bytes at Constant, align 16
+;     %3:xmm = ANDPS_XX %1, %2
+;     %5:xmm = MOVAPS_XM 0, label1, 0, 1  ; 16 bytes at Constant, align 16
+;     %6:xmm = ANDPS_XX %4, %5
+;     %0:xmm = ORPS_XX %3, %6
+;     xmm0 = COPY %0
+;     RET xmm0
 ;
 ; # widen
-; slot0: Incoming(0), 8 bytes, align 16
-; slot1: Incoming(8), 4 bytes, align 8
 ; bb0:
-;     %1:general = MOV64_RM slot0, 0, 0, 1  ; 8 bytes at Constant, align 16
-;     %2:xmm = MOVSS_XM slot1, 0, 0, 1  ; 4 bytes at Constant, align 8
-;     %0:xmm = CVTSS2SD_XX %2, %2
-;     MOVSD_MX %1, 0, 0, 1, %0  ; 8 bytes at Unknown, align 8
-;     RET
+;     %1:xmm = COPY xmm0
+;     %0:xmm = CVTSS2SD_XX %1, %1
+;     xmm0 = COPY %0
+;     RET xmm0
 ;
 ; # to_nearest
-; slot0: Incoming(0), 8 bytes, align 16
-; slot1: Incoming(8), 4 bytes, align 8
 ; bb0:
-;     %1:general = MOV64_RM slot0, 0, 0, 1  ; 8 bytes at Constant, align 16
-;     %2:xmm = MOVSS_XM slot1, 0, 0, 1  ; 4 bytes at Constant, align 8
-;     %0:general = CVTSS2SI64_RX %2
-;     MOV64_MR %1, 0, 0, 1, %0  ; 8 bytes at Unknown, align 8
-;     RET
+;     %1:xmm = COPY xmm0
+;     %0:general = CVTSS2SI64_RX %1
+;     rax = COPY %0
+;     RET rax
 ;
 ; # to_integer
-; slot0: Incoming(0), 8 bytes, align 16
-; slot1: Incoming(8), 8 bytes, align 8
 ; bb0:
-;     %1:general = MOV64_RM slot0, 0, 0, 1  ; 8 bytes at Constant, align 16
-;     %2:xmm = MOVSD_XM slot1, 0, 0, 1  ; 8 bytes at Constant, align 8
-;     %0:general = CVTTSD2SI32_RX %2
-;     MOV32_MR %1, 0, 0, 1, %0  ; 4 bytes at Unknown, align 4
-;     RET
+;     %1:xmm = COPY xmm0
+;     %0:general = CVTTSD2SI32_RX %1
+;     rax = COPY %0
+;     RET rax
 ;
 ; # from_integer
-; slot0: Incoming(0), 8 bytes, align 16
-; slot1: Incoming(8), 4 bytes, align 8
 ; bb0:
-;     %1:general = MOV64_RM slot0, 0, 0, 1  ; 8 bytes at Constant, align 16
-;     %4:general = MOV32_RM slot1, 0, 0, 1  ; 4 bytes at Constant, align 8
-;     %3:general = MOV32_RR %4
-;     %2:xmm = ZERO_XMM
-;     %0:xmm = CVTSI2SS64_XR %2, %3
-;     MOVSS_MX %1, 0, 0, 1, %0  ; 4 bytes at Unknown, align 4
-;     RET
+;     %3:general = COPY rdi
+;     %2:general = MOV32_RR %3
+;     %1:xmm = ZERO_XMM
+;     %0:xmm = CVTSI2SS64_XR %1, %2
+;     xmm0 = COPY %0
+;     RET xmm0

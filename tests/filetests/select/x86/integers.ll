@@ -136,272 +136,193 @@ define i1 @overflows(i32 %a, i32 %b) {
 
 ; ---- expected output ----
 ; # sum
-; slot0: Incoming(0), 8 bytes, align 16
-; slot1: Incoming(8), 4 bytes, align 8
-; slot2: Incoming(16), 4 bytes, align 16
 ; bb0:
-;     %1:general = MOV64_RM slot0, 0, 0, 1  ; 8 bytes at Constant, align 16
-;     %2:general = MOV32_RM slot1, 0, 0, 1  ; 4 bytes at Constant, align 8
-;     %3:general = MOV32_RM slot2, 0, 0, 1  ; 4 bytes at Constant, align 16
-;     %0:general = LEA32_RM %2, 7, %3, 4
-;     MOV32_MR %1, 0, 0, 1, %0  ; 4 bytes at Unknown, align 4
-;     RET
+;     %1:general = COPY rdi
+;     %2:general = COPY rsi
+;     %0:general = LEA32_RM %1, 7, %2, 4
+;     rax = COPY %0
+;     RET rax
 ;
 ; # signs
-; slot0: Incoming(0), 8 bytes, align 16
-; slot1: Incoming(8), 8 bytes, align 8
-; slot2: Incoming(16), 8 bytes, align 16
 ; bb0:
-;     %1:general = MOV64_RM slot0, 0, 0, 1  ; 8 bytes at Constant, align 16
-;     %5:general = MOV64_RM slot1, 0, 0, 1  ; 8 bytes at Constant, align 8
-;     %4:general = MOV64_RM slot2, 0, 0, 1  ; 8 bytes at Constant, align 16
-;     %2:general = NEG64_R %5(tied)
-;     %3:general = NOT64_R %4(tied)
-;     %0:general = IMUL64_RR %2(tied), %3
-;     MOV64_MR %1, 0, 0, 1, %0  ; 8 bytes at Unknown, align 8
-;     RET
+;     %4:general = COPY rdi
+;     %3:general = COPY rsi
+;     %1:general = NEG64_R %4(tied)
+;     %2:general = NOT64_R %3(tied)
+;     %0:general = IMUL64_RR %1(tied), %2
+;     rax = COPY %0
+;     RET rax
 ;
 ; # far_bits
-; slot0: Incoming(0), 8 bytes, align 16
-; slot1: Incoming(8), 8 bytes, align 8
 ; bb0:
-;     %1:general = MOV64_RM slot0, 0, 0, 1  ; 8 bytes at Constant, align 16
-;     %3:general = MOV64_RM slot1, 0, 0, 1  ; 8 bytes at Constant, align 8
-;     %2:general = BTS64_RI %3(tied), 40
-;     %0:general = BTR64_RI %2(tied), 42
-;     MOV64_MR %1, 0, 0, 1, %0  ; 8 bytes at Unknown, align 8
-;     RET
+;     %2:general = COPY rdi
+;     %1:general = BTS64_RI %2(tied), 40
+;     %0:general = BTR64_RI %1(tied), 42
+;     rax = COPY %0
+;     RET rax
 ;
 ; # any_bits
-; slot0: Incoming(0), 8 bytes, align 16
-; slot1: Incoming(8), 8 bytes, align 8
-; slot2: Incoming(16), 8 bytes, align 16
-; slot3: Incoming(24), 8 bytes, align 8
 ; bb0:
-;     %1:general = MOV64_RM slot0, 0, 0, 1  ; 8 bytes at Constant, align 16
-;     %4:general = MOV64_RM slot1, 0, 0, 1  ; 8 bytes at Constant, align 8
-;     %5:general = MOV64_RM slot2, 0, 0, 1  ; 8 bytes at Constant, align 16
-;     %3:general = MOV64_RM slot3, 0, 0, 1  ; 8 bytes at Constant, align 8
-;     %2:general = BTS64_RR %4(tied), %5
-;     %0:general = BTR64_RR %2(tied), %3
-;     MOV64_MR %1, 0, 0, 1, %0  ; 8 bytes at Unknown, align 8
-;     RET
+;     %3:general = COPY rdi
+;     %4:general = COPY rsi
+;     %2:general = COPY rdx
+;     %1:general = BTS64_RR %3(tied), %4
+;     %0:general = BTR64_RR %1(tied), %2
+;     rax = COPY %0
+;     RET rax
 ;
 ; # products
-; slot0: Incoming(0), 8 bytes, align 16
-; slot1: Incoming(8), 4 bytes, align 8
-; slot2: Incoming(16), 4 bytes, align 16
 ; bb0:
-;     %1:general = MOV64_RM slot0, 0, 0, 1  ; 8 bytes at Constant, align 16
-;     %5:general = MOV32_RM slot1, 0, 0, 1  ; 4 bytes at Constant, align 8
-;     %4:general = MOV32_RM slot2, 0, 0, 1  ; 4 bytes at Constant, align 16
-;     %6:general = LEA32_RM %5, 0, %5, 8
-;     %2:general = LEA32_RM %6, 0, %6, 4
-;     %3:general = IMUL32_RRI %4, 1000
-;     %0:general = SUB32_RR %2(tied), %3
-;     MOV32_MR %1, 0, 0, 1, %0  ; 4 bytes at Unknown, align 4
-;     RET
+;     %4:general = COPY rdi
+;     %3:general = COPY rsi
+;     %5:general = LEA32_RM %4, 0, %4, 8
+;     %1:general = LEA32_RM %5, 0, %5, 4
+;     %2:general = IMUL32_RRI %3, 1000
+;     %0:general = SUB32_RR %1(tied), %2
+;     rax = COPY %0
+;     RET rax
 ;
 ; # by_ten
-; slot0: Incoming(0), 8 bytes, align 16
-; slot1: Incoming(8), 8 bytes, align 8
 ; bb0:
-;     %1:general = MOV64_RM slot0, 0, 0, 1  ; 8 bytes at Constant, align 16
-;     %4:general = MOV64_RM slot1, 0, 0, 1  ; 8 bytes at Constant, align 8
-;     %3:general = MOVABS64_RI -3689348814741910323
-;     %5:general, %6:general = MULTIPLY MUL64_R, %3, %4
-;     %2:general = COPY %6
-;     %0:general = SHR64_RI %2(tied), 3
-;     MOV64_MR %1, 0, 0, 1, %0  ; 8 bytes at Unknown, align 8
-;     RET
+;     %3:general = COPY rdi
+;     %2:general = MOVABS64_RI -3689348814741910323
+;     %4:general, %5:general = MULTIPLY MUL64_R, %2, %3
+;     %1:general = COPY %5
+;     %0:general = SHR64_RI %1(tied), 3
+;     rax = COPY %0
+;     RET rax
 ;
 ; # divisions
-; slot0: Incoming(0), 8 bytes, align 16
-; slot1: Incoming(8), 4 bytes, align 8
-; slot2: Incoming(16), 4 bytes, align 16
 ; bb0:
-;     %1:general = MOV64_RM slot0, 0, 0, 1  ; 8 bytes at Constant, align 16
-;     %6:general = MOV32_RM slot1, 0, 0, 1  ; 4 bytes at Constant, align 8
-;     %3:general = MOV32_RM slot2, 0, 0, 1  ; 4 bytes at Constant, align 16
-;     %2:general, %8:general = DIVIDE IDIV32_R, %6, %3
-;     %4:general, %5:general = DIVIDE DIV32_R, %2, %3
-;     %0:general = COPY %5
-;     MOV32_MR %1, 0, 0, 1, %0  ; 4 bytes at Unknown, align 4
-;     RET
+;     %5:general = COPY rdi
+;     %2:general = COPY rsi
+;     %1:general, %7:general = DIVIDE IDIV32_R, %5, %2
+;     %3:general, %4:general = DIVIDE DIV32_R, %1, %2
+;     %0:general = COPY %4
+;     rax = COPY %0
+;     RET rax
 ;
 ; # masks
-; slot0: Incoming(0), 8 bytes, align 16
-; slot1: Incoming(8), 8 bytes, align 8
-; slot2: Incoming(16), 8 bytes, align 16
-; slot3: Incoming(24), 8 bytes, align 8
-; slot4: Incoming(32), 8 bytes, align 16
 ; bb0:
-;     %1:general = MOV64_RM slot0, 0, 0, 1  ; 8 bytes at Constant, align 16
-;     %11:general = MOV64_RM slot1, 0, 0, 1  ; 8 bytes at Constant, align 8
-;     %10:general = MOV64_RM slot2, 0, 0, 1  ; 8 bytes at Constant, align 16
-;     %9:general = MOV64_RM slot3, 0, 0, 1  ; 8 bytes at Constant, align 8
-;     %8:general = MOV64_RM slot4, 0, 0, 1  ; 8 bytes at Constant, align 16
-;     %6:general = MOVZXB32_RR %11
-;     %7:general = MOVZXW32_RR %10
-;     %4:general = MOV32_RR %9
-;     %5:general = AND32_RI %8(tied), -65536
-;     %2:general = IMUL64_RR %6(tied), %7
-;     %3:general = IMUL64_RR %4(tied), %5
-;     %0:general = XOR64_RR %2(tied), %3
-;     MOV64_MR %1, 0, 0, 1, %0  ; 8 bytes at Unknown, align 8
-;     RET
+;     %10:general = COPY rdi
+;     %9:general = COPY rsi
+;     %8:general = COPY rdx
+;     %7:general = COPY rcx
+;     %5:general = MOVZXB32_RR %10
+;     %6:general = MOVZXW32_RR %9
+;     %3:general = MOV32_RR %8
+;     %4:general = AND32_RI %7(tied), -65536
+;     %1:general = IMUL64_RR %5(tied), %6
+;     %2:general = IMUL64_RR %3(tied), %4
+;     %0:general = XOR64_RR %1(tied), %2
+;     rax = COPY %0
+;     RET rax
 ;
 ; # extensions
-; slot0: Incoming(0), 8 bytes, align 16
-; slot1: Incoming(8), 4 bytes, align 8
-; slot2: Incoming(16), 4 bytes, align 16
-; slot3: Incoming(24), 4 bytes, align 8
-; slot4: Incoming(32), 8 bytes, align 16
 ; bb0:
-;     %1:general = MOV64_RM slot0, 0, 0, 1  ; 8 bytes at Constant, align 16
-;     %12:general = MOV32_RM slot1, 0, 0, 1  ; 4 bytes at Constant, align 8
-;     %11:general = MOV32_RM slot2, 0, 0, 1  ; 4 bytes at Constant, align 16
-;     %10:general = MOV32_RM slot3, 0, 0, 1  ; 4 bytes at Constant, align 8
-;     %9:general = MOV64_RM slot4, 0, 0, 1  ; 8 bytes at Constant, align 16
-;     %6:general = MOV32_RR %12
-;     %7:general = MOVSXD64_RR %11
-;     %4:general = MOVSXB64_RR %10
-;     %8:general = MOVSXW32_RM %9, 0, 0, 1  ; 2 bytes at Parameter through Pointer(3)+0, align 2
-;     %5:general = MOVSXW64_RR %8
-;     %2:general = IMUL64_RR %6(tied), %7
-;     %3:general = IMUL64_RR %4(tied), %5
-;     %0:general = XOR64_RR %2(tied), %3
-;     MOV64_MR %1, 0, 0, 1, %0  ; 8 bytes at Unknown, align 8
-;     RET
+;     %11:general = COPY rdi
+;     %10:general = COPY rsi
+;     %9:general = COPY rdx
+;     %8:general = COPY rcx
+;     %5:general = MOV32_RR %11
+;     %6:general = MOVSXD64_RR %10
+;     %3:general = MOVSXB64_RR %9
+;     %7:general = MOVSXW32_RM %8, 0, 0, 1  ; 2 bytes at Parameter through Pointer(3)+0, align 2
+;     %4:general = MOVSXW64_RR %7
+;     %1:general = IMUL64_RR %5(tied), %6
+;     %2:general = IMUL64_RR %3(tied), %4
+;     %0:general = XOR64_RR %1(tied), %2
+;     rax = COPY %0
+;     RET rax
 ;
 ; # fields
-; slot0: Incoming(0), 8 bytes, align 16
-; slot1: Incoming(8), 4 bytes, align 8
-; slot2: Incoming(16), 4 bytes, align 16
 ; bb0:
-;     %1:general = MOV64_RM slot0, 0, 0, 1  ; 8 bytes at Constant, align 16
-;     %6:general = MOV32_RM slot1, 0, 0, 1  ; 4 bytes at Constant, align 8
-;     %4:general = MOV32_RM slot2, 0, 0, 1  ; 4 bytes at Constant, align 16
-;     %3:general = MOVSXW32_RR %6
-;     %5:general = SHL32_RI %4(tied), 27
-;     %2:general = SAR32_RI %5(tied), 27
-;     %0:general = BY_COUNT SHL32_RC, %3, %2
-;     MOV32_MR %1, 0, 0, 1, %0  ; 4 bytes at Unknown, align 4
-;     RET
+;     %5:general = COPY rdi
+;     %3:general = COPY rsi
+;     %2:general = MOVSXW32_RR %5
+;     %4:general = SHL32_RI %3(tied), 27
+;     %1:general = SAR32_RI %4(tied), 27
+;     %0:general = BY_COUNT SHL32_RC, %2, %1
+;     rax = COPY %0
+;     RET rax
 ;
 ; # high_half
-; slot0: Incoming(0), 8 bytes, align 16
-; slot1: Incoming(8), 8 bytes, align 8
 ; bb0:
-;     %1:general = MOV64_RM slot0, 0, 0, 1  ; 8 bytes at Constant, align 16
-;     %2:general = MOV64_RM slot1, 0, 0, 1  ; 8 bytes at Constant, align 8
-;     %0:general = SHR64_RI %2(tied), 32
-;     MOV32_MR %1, 0, 0, 1, %0  ; 4 bytes at Unknown, align 4
-;     RET
+;     %1:general = COPY rdi
+;     %0:general = SHR64_RI %1(tied), 32
+;     rax = COPY %0
+;     RET rax
 ;
 ; # rotate
-; slot0: Incoming(0), 8 bytes, align 16
-; slot1: Incoming(8), 4 bytes, align 8
-; slot2: Incoming(16), 4 bytes, align 16
 ; bb0:
-;     %1:general = MOV64_RM slot0, 0, 0, 1  ; 8 bytes at Constant, align 16
-;     %3:general = MOV32_RM slot1, 0, 0, 1  ; 4 bytes at Constant, align 8
-;     %2:general = MOV32_RM slot2, 0, 0, 1  ; 4 bytes at Constant, align 16
-;     %0:general = BY_COUNT ROL32_RC, %3, %2
-;     MOV32_MR %1, 0, 0, 1, %0  ; 4 bytes at Unknown, align 4
-;     RET
+;     %2:general = COPY rdi
+;     %1:general = COPY rsi
+;     %0:general = BY_COUNT ROL32_RC, %2, %1
+;     rax = COPY %0
+;     RET rax
 ;
 ; # funnel_left
-; slot0: Incoming(0), 8 bytes, align 16
-; slot1: Incoming(8), 8 bytes, align 8
-; slot2: Incoming(16), 8 bytes, align 16
-; slot3: Incoming(24), 8 bytes, align 8
 ; bb0:
-;     %1:general = MOV64_RM slot0, 0, 0, 1  ; 8 bytes at Constant, align 16
-;     %3:general = MOV64_RM slot1, 0, 0, 1  ; 8 bytes at Constant, align 8
-;     %4:general = MOV64_RM slot2, 0, 0, 1  ; 8 bytes at Constant, align 16
-;     %2:general = MOV64_RM slot3, 0, 0, 1  ; 8 bytes at Constant, align 8
-;     %0:general = BY_COUNT SHLD64_RRC, %3, %4, %2
-;     MOV64_MR %1, 0, 0, 1, %0  ; 8 bytes at Unknown, align 8
-;     RET
+;     %2:general = COPY rdi
+;     %3:general = COPY rsi
+;     %1:general = COPY rdx
+;     %0:general = BY_COUNT SHLD64_RRC, %2, %3, %1
+;     rax = COPY %0
+;     RET rax
 ;
 ; # funnel_right
-; slot0: Incoming(0), 8 bytes, align 16
-; slot1: Incoming(8), 8 bytes, align 8
-; slot2: Incoming(16), 8 bytes, align 16
-; slot3: Incoming(24), 8 bytes, align 8
 ; bb0:
-;     %1:general = MOV64_RM slot0, 0, 0, 1  ; 8 bytes at Constant, align 16
-;     %4:general = MOV64_RM slot1, 0, 0, 1  ; 8 bytes at Constant, align 8
-;     %3:general = MOV64_RM slot2, 0, 0, 1  ; 8 bytes at Constant, align 16
-;     %2:general = MOV64_RM slot3, 0, 0, 1  ; 8 bytes at Constant, align 8
-;     %0:general = BY_COUNT SHRD64_RRC, %3, %4, %2
-;     MOV64_MR %1, 0, 0, 1, %0  ; 8 bytes at Unknown, align 8
-;     RET
+;     %3:general = COPY rdi
+;     %2:general = COPY rsi
+;     %1:general = COPY rdx
+;     %0:general = BY_COUNT SHRD64_RRC, %2, %3, %1
+;     rax = COPY %0
+;     RET rax
 ;
 ; # swap
-; slot0: Incoming(0), 8 bytes, align 16
-; slot1: Incoming(8), 4 bytes, align 8
 ; bb0:
-;     %1:general = MOV64_RM slot0, 0, 0, 1  ; 8 bytes at Constant, align 16
-;     %2:general = MOV32_RM slot1, 0, 0, 1  ; 4 bytes at Constant, align 8
-;     %0:general = BSWAP32_R %2(tied)
-;     MOV32_MR %1, 0, 0, 1, %0  ; 4 bytes at Unknown, align 4
-;     RET
+;     %1:general = COPY rdi
+;     %0:general = BSWAP32_R %1(tied)
+;     rax = COPY %0
+;     RET rax
 ;
 ; # ones
-; slot0: Incoming(0), 8 bytes, align 16
-; slot1: Incoming(8), 8 bytes, align 8
 ; bb0:
-;     %1:general = MOV64_RM slot0, 0, 0, 1  ; 8 bytes at Constant, align 16
-;     %2:general = MOV64_RM slot1, 0, 0, 1  ; 8 bytes at Constant, align 8
-;     %0:general = POPCNT64_RR %2
-;     MOV64_MR %1, 0, 0, 1, %0  ; 8 bytes at Unknown, align 8
-;     RET
+;     %1:general = COPY rdi
+;     %0:general = POPCNT64_RR %1
+;     rax = COPY %0
+;     RET rax
 ;
 ; # leading
-; slot0: Incoming(0), 8 bytes, align 16
-; slot1: Incoming(8), 4 bytes, align 8
 ; bb0:
-;     %1:general = MOV64_RM slot0, 0, 0, 1  ; 8 bytes at Constant, align 16
-;     %3:general = MOV32_RM slot1, 0, 0, 1  ; 4 bytes at Constant, align 8
-;     %2:general = MOV32_RI 63
-;     %4:general = BSR32_RR %2(tied), %3
-;     %0:general = XOR32_RI %4(tied), 31
-;     MOV32_MR %1, 0, 0, 1, %0  ; 4 bytes at Unknown, align 4
-;     RET
+;     %2:general = COPY rdi
+;     %1:general = MOV32_RI 63
+;     %3:general = BSR32_RR %1(tied), %2
+;     %0:general = XOR32_RI %3(tied), 31
+;     rax = COPY %0
+;     RET rax
 ;
 ; # trailing
-; slot0: Incoming(0), 8 bytes, align 16
-; slot1: Incoming(8), 8 bytes, align 8
 ; bb0:
-;     %1:general = MOV64_RM slot0, 0, 0, 1  ; 8 bytes at Constant, align 16
-;     %2:general = MOV64_RM slot1, 0, 0, 1  ; 8 bytes at Constant, align 8
-;     %3:general = MOV32_RI 64
-;     %0:general = TZCNT64_RR %2, %3(tied)
-;     MOV64_MR %1, 0, 0, 1, %0  ; 8 bytes at Unknown, align 8
-;     RET
+;     %1:general = COPY rdi
+;     %2:general = MOV32_RI 64
+;     %0:general = TZCNT64_RR %1, %2(tied)
+;     rax = COPY %0
+;     RET rax
 ;
 ; # magnitude
-; slot0: Incoming(0), 8 bytes, align 16
-; slot1: Incoming(8), 4 bytes, align 8
 ; bb0:
-;     %1:general = MOV64_RM slot0, 0, 0, 1  ; 8 bytes at Constant, align 16
-;     %2:general = MOV32_RM slot1, 0, 0, 1  ; 4 bytes at Constant, align 8
-;     %3:general = NEG32_R %2(tied)
-;     %0:general = MOVE32_IF CMP32_RI, 8, %3(tied), %2, %3, 0
-;     MOV32_MR %1, 0, 0, 1, %0  ; 4 bytes at Unknown, align 4
-;     RET
+;     %1:general = COPY rdi
+;     %2:general = NEG32_R %1(tied)
+;     %0:general = MOVE32_IF CMP32_RI, 8, %2(tied), %1, %2, 0
+;     rax = COPY %0
+;     RET rax
 ;
 ; # overflows
-; slot0: Incoming(0), 8 bytes, align 16
-; slot1: Incoming(8), 4 bytes, align 8
-; slot2: Incoming(16), 4 bytes, align 16
 ; bb0:
-;     %1:general = MOV64_RM slot0, 0, 0, 1  ; 8 bytes at Constant, align 16
-;     %3:general = MOV32_RM slot1, 0, 0, 1  ; 4 bytes at Constant, align 8
-;     %2:general = MOV32_RM slot2, 0, 0, 1  ; 4 bytes at Constant, align 16
-;     %4:general, %5:general = WITH_FLAG ADD32_RR, 0, %3(tied), %2
-;     %0:general = COPY %5
-;     MOV8_MR %1, 0, 0, 1, %0  ; 1 bytes at Unknown, align 1
-;     RET
+;     %2:general = COPY rdi
+;     %1:general = COPY rsi
+;     %3:general, %4:general = WITH_FLAG ADD32_RR, 0, %2(tied), %1
+;     %0:general = COPY %4
+;     rax = COPY %0
+;     RET rax

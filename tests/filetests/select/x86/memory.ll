@@ -37,11 +37,9 @@ define void @wide(ptr %a, ptr %b) {
 
 ; ---- expected output ----
 ; # addresses
-; slot0: Incoming(0), 8 bytes, align 16
-; slot1: Incoming(8), 8 bytes, align 8
 ; bb0:
-;     %2:general = MOV64_RM slot0, 0, 0, 1  ; 8 bytes at Constant, align 16
-;     %3:general = MOV64_RM slot1, 0, 0, 1  ; 8 bytes at Constant, align 8
+;     %2:general = COPY rdi
+;     %3:general = COPY rsi
 ;     %0:general = MOV32_RM %2, 8, %3, 4  ; 4 bytes at Parameter through Pointer(14)+8, align 4
 ;     %1:general = MOV64_RM 0, @other(Got), 0, 1  ; 8 bytes at Constant, align 8
 ;     MOV32_MR %1, 0, 0, 1, %0  ; 4 bytes at Global(1)+0, align 4
@@ -49,9 +47,8 @@ define void @wide(ptr %a, ptr %b) {
 ;     RET
 ;
 ; # fences
-; slot0: Incoming(0), 8 bytes, align 16
 ; bb0:
-;     %0:general = MOV64_RM slot0, 0, 0, 1  ; 8 bytes at Constant, align 16
+;     %0:general = COPY rdi
 ;     BARRIER
 ;     LOCK_OR32_MI rsp, 0, 0, 1, 0
 ;     %1:general = MOV32_RI 1
@@ -60,29 +57,23 @@ define void @wide(ptr %a, ptr %b) {
 ;     RET
 ;
 ; # updates
-; slot0: Incoming(0), 8 bytes, align 16
-; slot1: Incoming(8), 8 bytes, align 8
-; slot2: Incoming(16), 4 bytes, align 16
 ; bb0:
-;     %1:general = MOV64_RM slot0, 0, 0, 1  ; 8 bytes at Constant, align 16
-;     %2:general = MOV64_RM slot1, 0, 0, 1  ; 8 bytes at Constant, align 8
-;     %3:general = MOV32_RM slot2, 0, 0, 1  ; 4 bytes at Constant, align 16
-;     %5:general = LOCK_XADD8_MR %2, 0, 0, 1, %3(tied)
-;     LOCK_OR8_MI %2, 0, 0, 1, 1
-;     %6:general = UNDEFINED
-;     %4:general = UPDATE_IN_LOOP XOR64_RR, 8, %2, %5
-;     rax = COPY %4
-;     LOCK_CMPXCHG8_MR %2, 0, 0, 1, %3
+;     %1:general = COPY rdi
+;     %2:general = COPY rsi
+;     %4:general = LOCK_XADD8_MR %1, 0, 0, 1, %2(tied)
+;     LOCK_OR8_MI %1, 0, 0, 1, 1
+;     %5:general = UNDEFINED
+;     %3:general = UPDATE_IN_LOOP XOR64_RR, 8, %1, %4
+;     rax = COPY %3
+;     LOCK_CMPXCHG8_MR %1, 0, 0, 1, %2
 ;     %0:general = COPY rax
-;     MOV8_MR %1, 0, 0, 1, %0  ; 1 bytes at Unknown, align 1
-;     RET
+;     rax = COPY %0
+;     RET rax
 ;
 ; # wide
-; slot0: Incoming(0), 8 bytes, align 16
-; slot1: Incoming(8), 8 bytes, align 8
 ; bb0:
-;     %7:general = MOV64_RM slot0, 0, 0, 1  ; 8 bytes at Constant, align 16
-;     %0:general = MOV64_RM slot1, 0, 0, 1  ; 8 bytes at Constant, align 8
+;     %7:general = COPY rdi
+;     %0:general = COPY rsi
 ;     %8:general = MOV32_RI 0
 ;     %9:general = MOV32_RI 0
 ;     %10:general = MOV32_RI 0

@@ -37,86 +37,59 @@ define void @chains(ptr %a, ptr %b) {
 
 ; ---- expected output ----
 ; # sum
-; slot0: Incoming(0), 8 bytes, align 16
-; slot1: Incoming(8), 8 bytes, align 8
-; slot2: Incoming(16), 8 bytes, align 16
-; slot3: Incoming(24), 8 bytes, align 8
-; slot4: Incoming(32), 8 bytes, align 16
 ; bb0:
-;     %1:general = MOV64_RM slot0, 0, 0, 1  ; 8 bytes at Constant, align 16
-;     %3:general = MOV64_RM slot1, 0, 0, 1  ; 8 bytes at Constant, align 8
-;     %4:general = MOV64_RM slot2, 0, 0, 1  ; 8 bytes at Constant, align 16
-;     %5:general = MOV64_RM slot3, 0, 0, 1  ; 8 bytes at Constant, align 8
-;     %6:general = MOV64_RM slot4, 0, 0, 1  ; 8 bytes at Constant, align 16
-;     %2:general, %0:general = ADD128 %3(tied), %4(tied), %5, %6
-;     MOV64_MR %1, 0, 0, 1, %2  ; 8 bytes at Unknown, align 16
-;     MOV64_MR %1, 8, 0, 1, %0  ; 8 bytes at Unknown, align 8
-;     RET
+;     %2:general = COPY rdi
+;     %3:general = COPY rsi
+;     %4:general = COPY rdx
+;     %5:general = COPY rcx
+;     %1:general, %0:general = ADD128 %2(tied), %3(tied), %4, %5
+;     rax = COPY %1
+;     rdx = COPY %0
+;     RET rax, rdx
 ;
 ; # product
-; slot0: Incoming(0), 8 bytes, align 16
-; slot1: Incoming(8), 8 bytes, align 8
-; slot2: Incoming(16), 8 bytes, align 16
-; slot3: Incoming(24), 8 bytes, align 8
-; slot4: Incoming(32), 8 bytes, align 16
 ; bb0:
-;     %1:general = MOV64_RM slot0, 0, 0, 1  ; 8 bytes at Constant, align 16
-;     %9:general = MOV64_RM slot1, 0, 0, 1  ; 8 bytes at Constant, align 8
-;     %7:general = MOV64_RM slot2, 0, 0, 1  ; 8 bytes at Constant, align 16
-;     %8:general = MOV64_RM slot3, 0, 0, 1  ; 8 bytes at Constant, align 8
-;     %10:general = MOV64_RM slot4, 0, 0, 1  ; 8 bytes at Constant, align 16
-;     %2:general, %3:general = MULTIPLY MUL64_R, %9, %8
-;     %5:general = IMUL64_RR %9(tied), %10
-;     %6:general = IMUL64_RR %7(tied), %8
-;     %4:general = ADD64_RR %5(tied), %6
-;     %0:general = ADD64_RR %3(tied), %4
-;     MOV64_MR %1, 0, 0, 1, %2  ; 8 bytes at Unknown, align 16
-;     MOV64_MR %1, 8, 0, 1, %0  ; 8 bytes at Unknown, align 8
-;     RET
+;     %8:general = COPY rdi
+;     %6:general = COPY rsi
+;     %7:general = COPY rdx
+;     %9:general = COPY rcx
+;     %1:general, %2:general = MULTIPLY MUL64_R, %8, %7
+;     %4:general = IMUL64_RR %8(tied), %9
+;     %5:general = IMUL64_RR %6(tied), %7
+;     %3:general = ADD64_RR %4(tied), %5
+;     %0:general = ADD64_RR %2(tied), %3
+;     rax = COPY %1
+;     rdx = COPY %0
+;     RET rax, rdx
 ;
 ; # low_halves
-; slot0: Incoming(0), 8 bytes, align 16
-; slot1: Incoming(8), 8 bytes, align 8
-; slot2: Incoming(16), 8 bytes, align 16
-; slot3: Incoming(24), 8 bytes, align 8
-; slot4: Incoming(32), 8 bytes, align 16
-; slot5: Incoming(40), 8 bytes, align 8
 ; bb0:
-;     %1:general = MOV64_RM slot0, 0, 0, 1  ; 8 bytes at Constant, align 16
-;     %5:general = MOV64_RM slot1, 0, 0, 1  ; 8 bytes at Constant, align 8
-;     %4:general = MOV64_RM slot3, 0, 0, 1  ; 8 bytes at Constant, align 8
-;     %2:general = MOV64_RM slot5, 0, 0, 1  ; 8 bytes at Constant, align 8
-;     %3:general = SUB64_RR %5(tied), %4
-;     %0:general = IMUL64_RR %3(tied), %4
-;     MOV64_MI %2, 0, 0, 1, 0  ; 8 bytes at Parameter through Pointer(2)+0, align 16
-;     MOV64_MR %2, 8, 0, 1, %0  ; 8 bytes at Parameter through Pointer(2)+8, align 8
-;     MOV64_MR %1, 0, 0, 1, %0  ; 8 bytes at Unknown, align 8
-;     RET
+;     %4:general = COPY rdi
+;     %3:general = COPY rdx
+;     %1:general = COPY r8
+;     %2:general = SUB64_RR %4(tied), %3
+;     %0:general = IMUL64_RR %2(tied), %3
+;     MOV64_MI %1, 0, 0, 1, 0  ; 8 bytes at Parameter through Pointer(2)+0, align 16
+;     MOV64_MR %1, 8, 0, 1, %0  ; 8 bytes at Parameter through Pointer(2)+8, align 8
+;     rax = COPY %0
+;     RET rax
 ;
 ; # less
-; slot0: Incoming(0), 8 bytes, align 16
-; slot1: Incoming(8), 8 bytes, align 8
-; slot2: Incoming(16), 8 bytes, align 16
-; slot3: Incoming(24), 8 bytes, align 8
-; slot4: Incoming(32), 8 bytes, align 16
 ; bb0:
-;     %1:general = MOV64_RM slot0, 0, 0, 1  ; 8 bytes at Constant, align 16
-;     %2:general = MOV64_RM slot1, 0, 0, 1  ; 8 bytes at Constant, align 8
-;     %6:general = MOV64_RM slot2, 0, 0, 1  ; 8 bytes at Constant, align 16
-;     %3:general = MOV64_RM slot3, 0, 0, 1  ; 8 bytes at Constant, align 8
-;     %5:general = MOV64_RM slot4, 0, 0, 1  ; 8 bytes at Constant, align 16
-;     %4:general = SET_IF CMP64_RR, 2, %2, %3
-;     %7:general, %8:general = WITH_CARRY SBB64_RR, 12, %6(tied), %5, %4
-;     %0:general = COPY %8
-;     MOV8_MR %1, 0, 0, 1, %0  ; 1 bytes at Unknown, align 1
-;     RET
+;     %1:general = COPY rdi
+;     %5:general = COPY rsi
+;     %2:general = COPY rdx
+;     %4:general = COPY rcx
+;     %3:general = SET_IF CMP64_RR, 2, %1, %2
+;     %6:general, %7:general = WITH_CARRY SBB64_RR, 12, %5(tied), %4, %3
+;     %0:general = COPY %7
+;     rax = COPY %0
+;     RET rax
 ;
 ; # chains
-; slot0: Incoming(0), 8 bytes, align 16
-; slot1: Incoming(8), 8 bytes, align 8
 ; bb0:
-;     %5:general = MOV64_RM slot0, 0, 0, 1  ; 8 bytes at Constant, align 16
-;     %1:general = MOV64_RM slot1, 0, 0, 1  ; 8 bytes at Constant, align 8
+;     %5:general = COPY rdi
+;     %1:general = COPY rsi
 ;     %18:general = MOV64_RM %5, 0, 0, 1  ; 8 bytes at Parameter through Pointer(0)+0, align 16
 ;     %15:general = MOV64_RM %5, 8, 0, 1  ; 8 bytes at Parameter through Pointer(0)+8, align 8
 ;     %10:general = MOV64_RM %5, 16, 0, 1  ; 8 bytes at Parameter through Pointer(0)+16, align 16

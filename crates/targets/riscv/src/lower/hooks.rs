@@ -286,8 +286,9 @@ impl TargetLowering for Lowering {
 
     /// The front end makes room for a trampoline, so it must agree on the size. Only RV64 has such
     /// a custom: 32 bytes.
-    fn trampoline(&self) -> Option<&'static [u32]> {
-        self.subtarget.is_64_bit().then_some(&TRAMPOLINE)
+    fn trampoline(&self, b: &Builder, function: Value, chain: Value) -> Option<Values> {
+        let code = TRAMPOLINE.iter().map(|&word| b.constant(I32, word.into()));
+        self.subtarget.is_64_bit().then(|| code.chain([chain, function]).collect())
     }
 
     /// `long double` is `fp128`, so every C library has these.

@@ -33,6 +33,11 @@ pub const XMM0: PhysicalRegister = xmm(0);
 pub const ALL_GENERAL: Units = Units::range(0, 16);
 pub const ALL_VECTORS: Units = Units::range(16, 16);
 pub const ALL_X87: Units = Units::range(32, 8);
+pub const INTEGER_ARGUMENTS: [PhysicalRegister; 6] = [RDI, RSI, RDX, RCX, R8, R9];
+pub const VECTOR_ARGUMENT_COUNT: u8 = 8;
+/// A variadic function saves its integer arguments, and after them those in vector registers.
+pub const SAVED_INTEGER_BYTES: u32 = 8 * INTEGER_ARGUMENTS.len() as u32;
+pub const SAVE_AREA_BYTES: u32 = SAVED_INTEGER_BYTES + 16 * VECTOR_ARGUMENT_COUNT as u32;
 pub const CALLEE_SAVED: Units = units_of(&[RBX, RBP, R12, R13, R14, R15]);
 
 const NAMES: [&str; 56] = [
@@ -121,6 +126,7 @@ pub const FILE: RegisterFile = RegisterFile {
 const CLASSES: &[ClassInfo] = &[
     ClassInfo::new("general", 8, GENERAL_ORDER),
     ClassInfo::new("xmm", 16, all_sixteen!(xmm)),
-    ClassInfo::new("ymm", 32, all_sixteen!(ymm)),
+    // More than the stack's alignment would take a frame pointer.
+    ClassInfo { align: 16, ..ClassInfo::new("ymm", 32, all_sixteen!(ymm)) },
     ClassInfo::new("x87", 16, &[]),
 ];

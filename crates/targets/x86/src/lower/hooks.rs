@@ -1,22 +1,38 @@
 //! The legal types, and what becomes of each operation.
 
+use std::cell::Cell;
+
 use seldag_base::{Align, MemRef};
 use seldag_dag::*;
-use seldag_machine::{PhysicalRegister, RegisterClass, Tables};
+use seldag_machine::{FrameFeatures, PhysicalRegister, RegisterClass, Tables, Units};
 
 use crate::isa::descriptions;
-use crate::isa::registers::{GENERAL, RAX, RDX, RSP, XMM};
+use crate::isa::registers::{ALL_GENERAL, R11, RAX, RDX, RSP, units_of};
 use crate::isa::subtarget::{Features, Subtarget};
-use crate::lower::{abi, constraints, scalar};
+use crate::lower::abi::{self, Results};
+use crate::lower::variadic::Lists;
+use crate::lower::vector::{self, VectorUnit};
+use crate::lower::{constraints, intrinsics, runtime, scalar};
 use crate::select::{self, nodes::NODES};
 
 pub struct Lowering {
     subtarget: Subtarget,
+    legal_types: &'static [(ValueType, RegisterClass)],
+    vector_unit: VectorUnit,
+    lists: Lists,
+    /// Whether any result so far would have a float on the x87's stack.
+    returns_on_x87: Cell<bool>,
 }
 
 impl Lowering {
     pub fn new(subtarget: Subtarget) -> Self {
-        Self { subtarget }
+        Self {
+            subtarget,
+            legal_types: vector::legal_types(subtarget),
+            vector_unit: VectorUnit { subtarget },
+            lists: Lists::default(),
+            returns_on_x87: Cell::new(false),
+        }
     }
 }
 
@@ -26,7 +42,7 @@ impl TargetLowering for Lowering {
     }
 
     fn legal_types(&self) -> &[(ValueType, RegisterClass)] {
-        &[(I64, GENERAL), (I32, GENERAL), (F32, XMM), (F64, XMM)]
+        self.legal_types
     }
 
     fn stack_pointer(&self) -> PhysicalRegister {
@@ -38,20 +54,30 @@ impl TargetLowering for Lowering {
     }
 
     fn action(&self, operation: Operation) -> Action {
-        // Vectors: the action for an operation that gives or takes one.
         if operation.result.is_vector() || operation.operand.is_vector() {
-            return operation.usual_action();
+            return vector::action(self.subtarget, operation);
         }
-        scalar::action(self.subtarget, operation)
+        runtime::action(operation.opcode)
+            .unwrap_or_else(|| scalar::action(self.subtarget, operation))
     }
 
     fn lower(&self, b: &Builder, node: Value) -> Option<Values> {
         let operation = Operation::of(&b.dag(), node);
-        // Vectors: the lowering of such an operation.
         if operation.result.is_vector() || operation.operand.is_vector() {
-            return None;
+            return vector::lower(b, node, self.subtarget);
+        }
+        if runtime::action(operation.opcode).is_some() {
+            return runtime::lower(b, node, &self.lists);
         }
         scalar::lower(b, node)
+    }
+
+    fn intrinsic(&self, b: &Builder, call: &IntrinsicCall) -> Option<(Values, Value)> {
+        intrinsics::lower(b, call, self.subtarget)
+    }
+
+    fn vectors(&self) -> Option<&dyn VectorLowering> {
+        Some(&self.vector_unit)
     }
 
     fn nodes(&self) -> &'static [Declaration] {
@@ -80,11 +106,71 @@ impl TargetLowering for Lowering {
     }
 
     fn assign_arguments(&self, parts: &[Part]) -> Assignment {
-        abi::assign_arguments(parts, self.subtarget)
+        abi::assign_arguments(parts)
     }
 
     fn assign_results(&self, parts: &[Part]) -> Option<Vec<PhysicalRegister>> {
-        abi::assign_results(parts, self.subtarget)
+        match abi::assign_results(parts) {
+            Results::Registers(registers) => return Some(registers),
+            Results::WithX87 => self.returns_on_x87.set(true),
+            Results::Memory => {}
+        }
+        None
+    }
+
+    fn passing(&self, ty: ValueType) -> Option<Passing> {
+        abi::passing(ty, self.subtarget)
+    }
+
+    fn carriers(&self, fields: &[Field]) -> Vec<Carrier> {
+        abi::carriers(fields, self.subtarget)
+    }
+
+    fn extends_results(&self) -> bool {
+        false
+    }
+
+    fn returned_pointer_register(&self) -> Option<PhysicalRegister> {
+        Some(RAX)
+    }
+
+    fn variadic_count(&self, registers: Units) -> Option<(PhysicalRegister, u32)> {
+        Some(abi::variadic_count(registers))
+    }
+
+    fn enter_variadic_function(&self, _: &Builder, _: &[Part], named: &Assignment) {
+        self.lists.enter(named);
+    }
+
+    fn next_variadic_part(
+        &self,
+        b: &Builder,
+        chain: Value,
+        list: Value,
+        part: &Part,
+    ) -> (Value, Value) {
+        self.lists.advance(b, chain, list, part)
+    }
+
+    fn preserved_registers(&self, convention: Preservation) -> Option<Units> {
+        (convention != Preservation::All).then_some(ALL_GENERAL & !units_of(&[RSP, R11]))
+    }
+
+    fn frame_features(&self) -> FrameFeatures {
+        FrameFeatures::all() - FrameFeatures::SHADOW_CALL_STACK
+    }
+
+    /// The processor sees its own stores.
+    fn clear_cache(&self, _: &Builder, chain: Value, _: [Value; 2]) -> Value {
+        chain
+    }
+
+    fn trampoline(&self, b: &Builder, function: Value, chain: Value) -> Option<Values> {
+        Some(runtime::trampoline(b, function, chain))
+    }
+
+    fn stack_guard_offset(&self) -> Option<i32> {
+        Some(0x28)
     }
 
     fn register_named(&self, name: &str) -> Option<PhysicalRegister> {
@@ -112,6 +198,9 @@ impl TargetLowering for Lowering {
     }
 
     fn select(&self, selector: &Selector, node: Value) -> Option<Selected> {
+        if self.returns_on_x87.get() {
+            selector.refuse("cannot compile a result of three or four floats for x86-64");
+        }
         select::select(selector, node, self.subtarget)
     }
 }

@@ -3,15 +3,17 @@
 use seldag_base::Align;
 use seldag_machine::{
     Block, FrameHeader, FrameLayout, FrameNeeds, Function, Instruction, InstructionData,
-    MachineTarget, MemoryOperands, Operand, Pass, PhysicalRegister, Position, RegisterClass, Slot,
-    Transform, TwoAddress,
+    MachineTarget, MemoryOperands, Operand, Pass, PhysicalRegister, Place, Position, RegisterClass,
+    Slot, Transform, TwoAddress, Units,
 };
 
 use crate::isa::memory::Memory;
-use crate::isa::registers::{self, GENERAL, RSP, XMM};
+use crate::isa::registers::{self, GENERAL, RBP, RSP, XMM};
 use crate::isa::subtarget::Subtarget;
 use crate::isa::table::op::*;
-use crate::passes::{extensions, flags, frame, inserters, operands, shared_results, shorten};
+use crate::passes::{
+    extensions, flags, frame, inserters, operands, shared_results, shorten, vectors,
+};
 use crate::select::test::Outcome;
 
 /// They go before the shared passes, which then remove the copies that they leave.
@@ -20,8 +22,9 @@ const EARLY_PASSES: &[Pass<Transform>] = &[
     Pass::optimized("share-results", shared_results::share_results),
 ];
 
-/// The flags are live only from the first of these on, when no code moves any more.
+/// The flags are live only from `split-flags` on, when no code moves any more.
 const LATE_PASSES: &[Pass<Transform>] = &[
+    Pass::required("finish-vectors", vectors::finish_vectors),
     Pass::required("split-flags", flags::split_flags),
     Pass::optimized("shorten", shorten::shorten),
 ];
@@ -127,11 +130,25 @@ impl MachineTarget for Machine {
     }
 
     fn stack_alignment(&self) -> Align {
-        Align::of(16)
+        frame::STACK_ALIGN
     }
 
     fn frame_limit(&self) -> u64 {
         i32::MAX as u64
+    }
+
+    fn reserved_registers(&self, function: &Function) -> Units {
+        let is_kept = function.frame.reserves_frame_pointer;
+        frame::base_registers(function) | if is_kept { registers::units(RBP) } else { Units::NONE }
+    }
+
+    fn frame_address(
+        &self,
+        function: &Function,
+        place: Place,
+        layout: &FrameLayout,
+    ) -> (PhysicalRegister, i64) {
+        frame::address(function, layout, place)
     }
 
     fn frame_header(&self, function: &Function, needs: &FrameNeeds) -> FrameHeader {
@@ -139,7 +156,7 @@ impl MachineTarget for Machine {
     }
 
     fn insert_prologue(&self, function: &mut Function, position: Position, layout: &FrameLayout) {
-        frame::insert_prologue(function, position, layout);
+        frame::insert_prologue(self, function, position, layout);
     }
 
     fn insert_epilogue(&self, function: &mut Function, exit: Instruction, layout: &FrameLayout) {

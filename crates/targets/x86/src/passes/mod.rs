@@ -8,3 +8,4 @@ mod inserters;
 mod operands;
 mod shared_results;
 mod shorten;
+mod vectors;

@@ -7,24 +7,28 @@
 mod address;
 mod compare;
 mod conditional;
+mod fixed;
 pub mod float;
 mod integer;
 pub mod memory;
 pub mod nodes;
 mod patterns;
 pub mod test;
+mod vector;
 
 use seldag_dag::{Family, Opcode, Selected, Selector, Value, family, rules};
 use seldag_machine::{self as machine, Operand};
 use smallvec::SmallVec;
 
+use self::nodes::{MASK_BITS, TEST_VECTORS, WITH_FIXED_REGISTERS};
 use self::patterns::Patterns;
-use crate::isa::memory::Memory;
+use crate::isa::memory::{Memory, Segment};
 use crate::isa::registers::{R11, RAX, RDX};
 use crate::isa::row::Place;
 use crate::isa::subtarget::Subtarget;
 use crate::isa::table;
 use crate::isa::table::op::*;
+use seldag_object::Modifier;
 
 const UNWIND: machine::Opcode = machine::Opcode::UNWIND;
 
@@ -43,13 +47,16 @@ pub fn select(selector: &Selector, node: Value, subtarget: Subtarget) -> Option<
             s.refuse("cannot compile a stack map or a patch point for x86-64");
             None
         }
+        Family::Control(family::Control::Target(MASK_BITS | TEST_VECTORS)) => {
+            vector::select(s, node)
+        }
+        Family::Control(family::Control::Target(WITH_FIXED_REGISTERS)) => fixed::select(s, node),
         Family::Control(_) => {
             control(s, node).or_else(|| integer::wide(s, node)).or_else(|| memory::effect(s, node))
         }
         Family::Move(family::Move::Select) => conditional::select(s, node),
         Family::Move(_) => None,
-        // Vectors: all other nodes that give or take one.
-        _ if has_vectors(s, node) => None,
+        _ if has_vectors(s, node) => vector::select(s, node),
         Family::Compare(_) | Family::FloatTest(_) => conditional::select(s, node),
         Family::Float(_) | Family::Sign(_) | Family::Convert(_) | Family::Reinterpret(_) => {
             float::select(s, node)
@@ -86,10 +93,28 @@ fn instruction(s: &Patterns, opcode: machine::Opcode, values: &[Value]) -> Opera
 fn leaf(s: &Patterns, node: Value) -> Option<Selected> {
     rules! { s, node;
         number:          Constant() => s.number(s.constant_of(node)?, s.bits(node));
+        thread_offset:   TargetAddress() => thread_offset(s, node)?;
         address:         GlobalAddress|TargetAddress() => s.symbol_address(node)?;
         stack_address:   FrameIndex[slot]()
             => s.access(LEA64_RM, Memory::at(Operand::Slot(slot), 0), &[]);
         call_frame_size: CallFrameSize() => s.number(s.call_frame_size(), 64);
+    }
+}
+
+/// The first word of a thread's block holds its address.
+fn thread_pointer(s: &Patterns) -> Operand {
+    let first_word = Memory::of(Operand::Immediate(0)).in_segment(Segment::Fs);
+    s.load_constant(MOV64_RM, &first_word.operands(), 8)
+}
+
+fn thread_offset(s: &Patterns, node: Value) -> Option<Operand> {
+    let linked = s.address(node)?;
+    match s.address_of(node)?.modifier {
+        Modifier::ThreadOffset => Some(s.apply(MOV64_RI, &[linked])),
+        Modifier::InitialExec | Modifier::InitialExecGot => {
+            Some(s.load_constant(MOV64_RM, &Memory::of(linked).operands(), 8))
+        }
+        _ => None,
     }
 }
 
@@ -116,6 +141,7 @@ fn control(s: &Patterns, node: Value) -> Option<Selected> {
         unwind:             BrUnwind[landing, returning, clauses]()
             => { UNWIND(landing, clauses); JMP(returning) };
         indirect_jump:      BrInd(_, address) => JMP_R(address);
+        thread_pointer:     ThreadPointer() => thread_pointer(s);
         trap:               Trap() => UD2();
         debug_trap:         DebugTrap() => INT3();
         read_cycles:        ReadCycleCounter() => read_cycles(s);

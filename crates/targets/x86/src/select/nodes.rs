@@ -10,6 +10,9 @@ pub const UPDATE: u16 = 4;
 pub const COMPARE_EXCHANGE: u16 = 5;
 pub const EXCHANGE_WIDE: u16 = 6;
 pub const COMPARE_EXCHANGE_WIDE: u16 = 7;
+pub const MASK_BITS: u16 = 8;
+pub const TEST_VECTORS: u16 = 9;
+pub const WITH_FIXED_REGISTERS: u16 = 10;
 
 const HALVES: &str = "left low, left high, right low, right high";
 
@@ -51,5 +54,18 @@ pub const NODES: &[Declaration] = &[
         "chain, address, expected low, expected high, low, high",
         "low, high, chain",
         "A `CompareExchange` of an `i128`.",
+    ),
+    Declaration::new("MaskBits", "mask", "bits", "An `i32` with a bit for each lane."),
+    Declaration::new(
+        "TestVectors",
+        "left, right, opcode, condition code",
+        "condition",
+        "Whether the flags say so after an instruction that reads two vectors.",
+    ),
+    Declaration::new(
+        "WithFixedRegisters",
+        "chain, opcode, [value]...",
+        "[value]..., chain",
+        "An instruction that names only some of its registers. The values of the others come last.",
     ),
 ];
