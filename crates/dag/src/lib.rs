@@ -55,7 +55,7 @@ pub use lowering::convention::{Assignment, Attributes, Carrier, Field, Location,
 pub use lowering::hooks::{Builder, Selector, TargetLowering, VectorLowering};
 pub use lowering::properties::{
     AddressingMode, Atomics, Constraint, FastMath, FloatStatus, Interrupts, IntrinsicCall, Pick,
-    Preservation,
+    Preservation, WrappedOperand, Wrapping,
 };
 pub use lowering::selection::Selected;
 pub use seldag_rules::rules;

@@ -22,7 +22,7 @@ use crate::lowering::action::{Action, Operation, TypeAction};
 use crate::lowering::convention::{Assignment, Carrier, Field, Part, Passing};
 use crate::lowering::properties::{
     AddressingMode, Atomics, Constraint, FastMath, FloatStatus, Interrupts, IntrinsicCall, Pick,
-    Preservation,
+    Preservation, WrappedOperand, Wrapping,
 };
 use crate::lowering::selection::{Selected, SelectionState};
 
@@ -293,10 +293,14 @@ pub trait TargetLowering {
         self.register_named(name)
     }
 
-    /// For an output that is a condition, such as `={@ccz}`: a template to run afterwards, which
-    /// sets the register of operand `number` to 0 or 1.
-    fn flag_output(&self, _name: &str, _number: usize) -> Option<String> {
-        None
+    /// Code to put around a template, if some of its inputs and outputs lie where no value can be
+    /// kept, such as in the flags. `clobbers` are as written, such as `{memory}`.
+    fn wrap_assembly(
+        &self,
+        _operands: &[WrappedOperand],
+        _clobbers: &[&str],
+    ) -> Result<Wrapping, String> {
+        Ok(Wrapping::default())
     }
 
     /// Whether a program may keep something of its own in `register`.

@@ -54,6 +54,32 @@ pub enum Constraint {
     Like(char),
 }
 
+/// An input or an output of inline assembly.
+#[derive(Clone, Copy, Debug)]
+pub struct WrappedOperand<'a> {
+    /// Its constraint without signs such as `=` and `&`.
+    pub code: &'a str,
+    /// Whether it is an output.
+    pub is_output: bool,
+    /// The size of its value.
+    pub bytes: u32,
+}
+
+/// Code around inline assembly, which moves some operands between their places and ordinary ones.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Wrapping {
+    /// A template to run first.
+    pub before: String,
+    /// A template to run last.
+    pub after: String,
+    /// The numbers of the operands that those two find in general registers.
+    pub in_registers: Vec<usize>,
+    /// Those that they find in memory, each with what it stands for in the user's template, in the
+    /// first dialect and in Intel's.
+    pub in_memory: Vec<(usize, [String; 2])>,
+}
+
 /// The atomic instructions of a target, each kind with the sizes in bytes that it can access.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]

@@ -11,7 +11,7 @@ use super::shrink_wrap::{self, Wrapping};
 use super::{borrowed_registers, landing_pads, steps};
 use crate::error::Error;
 use crate::ir::debug::Debugging;
-use crate::ir::description::Properties;
+use crate::ir::description::{Opcode, Properties};
 use crate::ir::frame::SlotKind;
 use crate::ir::function::{Function, Position};
 use crate::ir::ids::{Block, Instruction, Slot};
@@ -176,7 +176,9 @@ impl FrameUsage {
                 }
                 let description = function.describe(instruction);
                 let named = read | defined;
-                let is_call = description.properties.contains(Properties::CALL);
+                let is_call = description.properties.contains(Properties::CALL)
+                    || (data.opcode == Opcode::ASSEMBLY
+                        && function.assembly(instruction).aligns_stack);
                 needs.read |= read;
                 needs.written |= defined | description.implicit_definitions;
                 needs.has_calls |= is_call;

@@ -14,6 +14,8 @@ pub struct Assembly {
     pub sizes: Vec<u32>,
     /// Whether the IR says `inteldialect`.
     pub is_intel: bool,
+    /// Whether it needs the stack as a call does: aligned, and free below the stack pointer.
+    pub aligns_stack: bool,
 }
 
 /// A position counts among all the operands of the instruction, definitions first.

@@ -7,10 +7,11 @@
 mod choose;
 mod operand;
 mod syntax;
+mod wrap;
 
 use seldag_base::Align;
 use seldag_dag::{
-    AssemblyOperand, CHAIN, Condition, Extension, Extra, Opcode, Value, ValueType, Values,
+    AssemblyOperand, CHAIN, Condition, Extension, Extra, Opcode, Value, ValueType, Values, Wrapping,
 };
 use seldag_ir::{self as ir, CallSite, Kind};
 use seldag_machine::{Assembly, Data, PhysicalRegister, TemplatePiece, Units};
@@ -37,9 +38,10 @@ enum TemplateBinding {
     Exit(u32),
 }
 
-/// The text of a statement.
-struct Template {
-    text: String,
+/// The text of a statement, and its flags.
+struct Template<'a> {
+    text: &'a str,
+    aligns_stack: bool,
     is_intel: bool,
 }
 
@@ -71,24 +73,16 @@ impl Translator<'_> {
         exception: &[PhysicalRegister],
     ) -> Values {
         let callee = self.body.callee(call).expect("a call has a callee");
-        let Kind::InlineAsm { text, constraints, is_intel, can_unwind, .. } =
+        let Kind::InlineAsm { text, constraints, aligns_stack, is_intel, can_unwind, .. } =
             self.body.kind(callee)
         else {
             unreachable!("the callee is assembly")
         };
         let [text, constraints] =
             [text, constraints].map(|bytes| String::from_utf8_lossy(self.body.bytes(bytes)));
-        let mut constraints: Vec<_> =
+        let constraints: Vec<_> =
             constraints.split_terminator(',').map(ConstraintText::parse).collect();
-        let mut template = Template { text: text.to_string(), is_intel };
-        for (number, constraint) in constraints.iter_mut().enumerate() {
-            let name =
-                constraint.register_name().filter(|_| constraint.role == ConstraintRole::Output);
-            if let Some(code) = name.and_then(|name| self.b.target.flag_output(name, number)) {
-                template.text += &format!("\n\t{code}");
-                constraint.code = "r";
-            }
-        }
+        let template = Template { text: &text, is_intel, aligns_stack };
         let exception = if can_unwind { exception } else { &[] };
         self.run_assembly(call, site, &template, &constraints, exception).unwrap_or_else(|fault| {
             let excerpt: String = text.chars().take(60).flat_map(char::escape_debug).collect();
@@ -107,7 +101,8 @@ impl Translator<'_> {
     ) -> Result<Values, String> {
         let b = self.b;
         let unwinds = !exception.is_empty();
-        let operands = self.assembly_operands(call, site, constraints)?;
+        let mut operands = self.assembly_operands(call, site, constraints)?;
+        let wrapping = self.wrap_assembly(constraints, &mut operands)?;
         let choices = choose::choose(b, constraints, &operands, unwinds)?;
         let plan = self.plan(constraints, &operands, &choices);
         let targets =
@@ -120,7 +115,7 @@ impl Translator<'_> {
             // The exception table covers the code from this label on.
             self.compiler_barrier();
         }
-        let node = self.assembly_node(plan, template, selector, unwinds)?;
+        let node = self.assembly_node(plan, template, &wrapping, selector, unwinds)?;
         let mut thrown = Values::new();
         for &register in exception {
             let (value, chain) = b.copy_from_register(self.chain, register, b.pointer_type());
@@ -154,6 +149,7 @@ impl Translator<'_> {
                 ty: Some(ty),
                 bytes: ty.bytes(),
                 align: Align::default(),
+                is_staged: false,
             };
             if constraint.role == ConstraintRole::Output && !constraint.is_indirect {
                 operands.push(direct(None, results.next().ok_or(MISMATCH)?.ty));
@@ -188,6 +184,7 @@ impl Translator<'_> {
             argument: Some(address),
             ty: None,
             bytes: 0,
+            is_staged: false,
             align: Align::default(),
         };
         if !types.is_sized(pointee) {
@@ -348,6 +345,7 @@ impl Translator<'_> {
         &mut self,
         mut plan: NodePlan,
         template: &Template,
+        wrapping: &Wrapping,
         selector: Option<usize>,
         unwinds: bool,
     ) -> Result<Value, String> {
@@ -379,27 +377,33 @@ impl Translator<'_> {
         };
 
         let first_operand = plan.results.len() + clobbers.len() + lost.len();
-        let pieces =
-            syntax::template(&template.text, template.is_intel, |number, modifier, before| {
-                Some(match *plan.bindings.get(number)? {
-                    TemplateBinding::Result(position) => {
-                        TemplatePiece::Operand { position, modifier }
-                    }
-                    TemplateBinding::Operand(index)
-                        if let Some(name) = self.name_of(plan.operands[index].0)
-                            && syntax::expects_name(before) =>
-                    {
-                        TemplatePiece::Text(name)
-                    }
-                    TemplateBinding::Operand(index) => {
-                        TemplatePiece::Operand { position: first_operand + index, modifier }
-                    }
-                    TemplateBinding::Memory(index) => {
-                        TemplatePiece::Memory { position: first_operand + index, modifier }
-                    }
-                    TemplateBinding::Exit(number) => TemplatePiece::Exit(number),
-                })
-            })?;
+        let piece = |number: usize, modifier, before: &[TemplatePiece]| {
+            Some(match *plan.bindings.get(number)? {
+                TemplateBinding::Result(position) => TemplatePiece::Operand { position, modifier },
+                TemplateBinding::Operand(index)
+                    if let Some(name) = self.name_of(plan.operands[index].0)
+                        && syntax::expects_name(before) =>
+                {
+                    TemplatePiece::Text(name)
+                }
+                TemplateBinding::Operand(index) => {
+                    TemplatePiece::Operand { position: first_operand + index, modifier }
+                }
+                TemplateBinding::Memory(index) => {
+                    TemplatePiece::Memory { position: first_operand + index, modifier }
+                }
+                TemplateBinding::Exit(number) => TemplatePiece::Exit(number),
+            })
+        };
+        let is_intel = template.is_intel;
+        let mut pieces = syntax::template(&wrapping.before, is_intel, piece)?;
+        pieces.extend(syntax::template(template.text, is_intel, |number, modifier, before| {
+            match wrapping.in_memory.iter().find(|moved| moved.0 == number) {
+                Some((_, names)) => Some(TemplatePiece::Text(names[usize::from(is_intel)].clone())),
+                None => piece(number, modifier, before),
+            }
+        })?);
+        pieces.extend(syntax::template(&wrapping.after, is_intel, piece)?);
         let mut sizes = vec![b.pointer_type().bytes(); first_operand + plan.operands.len()];
         // An output comes before the input that is tied to it, and decides the size.
         for (&binding, &bytes) in plan.bindings.iter().zip(&plan.sizes).rev() {
@@ -411,8 +415,14 @@ impl Translator<'_> {
                 TemplateBinding::Exit(_) => {}
             }
         }
-        let assembly =
-            Assembly { pieces, exits: plan.exits, selector, sizes, is_intel: template.is_intel };
+        let assembly = Assembly {
+            pieces,
+            exits: plan.exits,
+            selector,
+            sizes,
+            is_intel,
+            aligns_stack: template.aligns_stack,
+        };
         let template = b.function().assemblies.len();
         b.function().assemblies.push(assembly);
         let (mut types, results): (Vec<_>, _) = plan.results.into_iter().unzip();
@@ -462,8 +472,11 @@ impl Translator<'_> {
             if operand.constraint.role != ConstraintRole::Output {
                 continue;
             }
-            let Choice::Registers(registers) = choice else { continue };
             let Some(ty) = operand.ty else { continue };
+            if let Some(place) = operand.place().filter(|_| operand.is_staged) {
+                fields.push(self.read(ty, place));
+            }
+            let Choice::Registers(registers) = choice else { continue };
             let mut pieces = Values::new();
             for part in results.by_ref().take(registers.count as usize) {
                 pieces.push(b.to_integer(part));

@@ -14,6 +14,8 @@ pub(super) struct CallOperand<'a> {
     pub ty: Option<ValueType>,
     pub bytes: u32,
     pub align: Align,
+    /// It is a result of the call, but the assembly leaves it in a temporary.
+    pub is_staged: bool,
 }
 
 impl CallOperand<'_> {

@@ -3,7 +3,6 @@
 use seldag_dag::Constraint;
 use seldag_machine::PhysicalRegister;
 
-use crate::isa::condition::ConditionCode;
 use crate::isa::register_names::{HIGH_BYTES, general_named};
 use crate::isa::registers::*;
 
@@ -60,12 +59,4 @@ pub fn long_constraint(letters: &str) -> Option<Constraint> {
         "Ws" => Constraint::Like('s'),
         _ => return None,
     })
-}
-
-/// The template that sets operand `number` to 0 or 1 for an output such as `@ccz`.
-pub fn flag_output(name: &str, number: usize) -> Option<String> {
-    let condition = ConditionCode::named(name.strip_prefix("@cc")?)?.name();
-    let byte = format!("${{{number}:b}}");
-    let whole = format!("${{{number}:k}}");
-    Some(format!("set{condition} {byte}\n\tmovzx $({byte}, {whole}$|{whole}, {byte}$)"))
 }

@@ -12,7 +12,7 @@ use crate::isa::subtarget::{Features, Subtarget};
 use crate::lower::abi::{self, Results};
 use crate::lower::variadic::Lists;
 use crate::lower::vector::{self, VectorUnit};
-use crate::lower::{constraints, intrinsics, runtime, scalar};
+use crate::lower::{constraints, intrinsics, runtime, scalar, wrapping};
 use crate::select::{self, nodes::NODES};
 
 pub struct Lowering {
@@ -181,8 +181,12 @@ impl TargetLowering for Lowering {
         constraints::clobbered_register(name)
     }
 
-    fn flag_output(&self, name: &str, number: usize) -> Option<String> {
-        constraints::flag_output(name, number)
+    fn wrap_assembly(
+        &self,
+        operands: &[WrappedOperand],
+        clobbers: &[&str],
+    ) -> Result<Wrapping, String> {
+        wrapping::wrap(operands, clobbers)
     }
 
     fn constraint_register(&self, letter: char) -> Option<&'static str> {

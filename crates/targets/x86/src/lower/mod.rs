@@ -10,3 +10,4 @@ mod scalar;
 mod variadic;
 mod vector;
 mod wide;
+mod wrapping;
