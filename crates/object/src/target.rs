@@ -39,6 +39,9 @@ pub struct Linker {
     pub difference_relocations: &'static [(u8, [u32; 2])],
     /// How it aligns code after any that it has shortened.
     pub padding: Option<ShrinkablePadding>,
+    /// The byte that fills the gaps in a section of code. Where instructions vary in length, zeros
+    /// would put a disassembler out of step.
+    pub code_filler: u8,
 }
 
 /// Which writable variables a target addresses from its global pointer. The default is none.

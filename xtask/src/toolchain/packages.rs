@@ -31,6 +31,7 @@ pub const FOR_LINTS: &[Package] = &[("npm", "npm")];
 pub const FOR_OTHER_TESTS: &[Package] = &[
     ("riscv64-linux-gnu-ld", "binutils-riscv64-linux-gnu"),
     (RISCV64_LIBGCC, "libgcc-12-dev-riscv64-cross"),
+    ("x86_64-linux-gnu-as", "binutils-x86-64-linux-gnu"),
     (LLVM_HEADERS, "llvm-22-dev"),
     ("make", "make"),
     ("c++", "g++"),

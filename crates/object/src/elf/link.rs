@@ -341,8 +341,12 @@ impl<'a> Linked<'a> {
                 Err("assembly text puts data in a section of zeros".into())
             };
         }
+        let is_code = self.module.sections[place.section].flags.contains(SectionFlags::EXECUTABLE);
         let bytes = &mut self.contents[place.section].bytes;
-        bytes.resize(place.offset as usize, 0);
+        bytes.resize(
+            place.offset as usize,
+            if is_code { self.module.linker.code_filler } else { 0 },
+        );
         bytes.extend_from_slice(&binary.bytes);
         for (offset, reference) in &binary.references {
             let here = SectionOffset { offset: place.offset + u64::from(*offset), ..place };

@@ -5,7 +5,7 @@ use seldag_machine::{Function, MachineTarget};
 use seldag_object::Chunk;
 use seldag_object::assembler::AssemblyPass;
 use seldag_target::{
-    AssemblyError, Emission, FunctionTarget, ObjectFormat, Output, Settings, Target,
+    AssemblyError, Emission, FunctionTarget, Linker, ObjectFormat, Output, Settings, Target,
 };
 
 use crate::emit;
@@ -36,6 +36,12 @@ impl Target for X86 {
 
     fn object_format(&self, _: &Settings, _: &[Settings]) -> Result<ObjectFormat, String> {
         Ok(emit::object_format())
+    }
+
+    fn linker(&self) -> Linker {
+        let mut linker = Linker::default();
+        linker.code_filler = emit::NOP_BYTE;
+        linker
     }
 
     fn assemble_module(

@@ -9,6 +9,7 @@ use super::operation::{Addressing, HIGH_BYTE, Number, Operation, SEGMENTS, Suffi
 use crate::isa::relocation::*;
 use crate::isa::row::{Field, Kind, Place, Row, Traits};
 
+pub const NOP_BYTE: u8 = 0x90;
 pub const LOCK: u8 = 0xf0;
 pub const REP: u8 = 0xf3;
 pub const OPERAND_SIZE: u8 = 0x66;
@@ -29,7 +30,7 @@ const NO_BASE: u8 = 5;
 
 /// The no-ops that Intel and AMD recommend, by length.
 const NOPS: [&[u8]; 10] = [
-    &[0x90],
+    &[NOP_BYTE],
     &[0x66, 0x90],
     &[0x0f, 0x1f, 0x00],
     &[0x0f, 0x1f, 0x40, 0x00],

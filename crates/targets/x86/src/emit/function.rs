@@ -7,7 +7,7 @@ use seldag_object::{Chunk, Code, Label, Names, PatchSite, Symbol};
 use seldag_target::{AssemblyError, Emission, Output};
 
 use super::assembler::{self, Assembler};
-use super::encode::OPERAND_SIZE;
+use super::encode::{NOP_BYTE, OPERAND_SIZE};
 use super::format::{RETURN_ADDRESS, object_format};
 use super::layout::Layout;
 use super::operation::{Addressing, Number, Operation, Suffix, Value};
@@ -23,7 +23,6 @@ use crate::isa::table::{self, op::*};
 const CODE_ALIGN: Align = Align::of(16);
 /// The size of an absolute entry of a jump table.
 const ENTRY_BYTES: u8 = 8;
-const NOP_BYTE: u8 = 0x90;
 const REX_W: u8 = 0x48;
 
 struct Emitter<'a> {

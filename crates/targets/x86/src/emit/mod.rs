@@ -17,5 +17,6 @@ mod print;
 mod tests;
 
 pub use self::assembler::emit_assembly;
+pub use self::encode::NOP_BYTE;
 pub use self::format::object_format;
 pub use self::function::emit_function;

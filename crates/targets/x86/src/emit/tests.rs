@@ -1,4 +1,4 @@
-//! Checks every row against `llvm-mc`: its printed text must assemble to its encoded bytes.
+//! Checks every row against other assemblers: its printed text must assemble to its encoded bytes.
 
 use std::process::Command;
 
@@ -10,6 +10,9 @@ use super::operation::{Addressing, Number, Operation, Value};
 use super::print::Printer;
 use crate::isa::row::{Field, Kind, Place, Row, Traits};
 use crate::isa::table;
+
+pub const LLVM: &[&str] = &["llvm-mc-22", "-triple=x86_64", "-filetype=obj"];
+const GNU: &[&str] = &["x86_64-linux-gnu-as"];
 
 const SAMPLES_PER_ROW: usize = 12;
 /// Each instruction is padded to this, so that a wrong length does not shift the rest.
@@ -99,27 +102,26 @@ pub fn bytes_of(operation: &Operation) -> Vec<u8> {
     binary.bytes
 }
 
-/// The contents of `.text` that `llvm-mc` makes of `text`.
-pub fn assemble_with_llvm(text: &str) -> Vec<u8> {
+/// The contents of `.text` that `assembler` makes of `text`.
+pub fn assemble_with(assembler: &[&str], text: &str) -> Vec<u8> {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("in.s"), text).unwrap();
-    let output = Command::new("llvm-mc-22")
-        .args(["-triple=x86_64", "-filetype=obj", "in.s", "-o", "-"])
+    let output = Command::new(assembler[0])
+        .args(&assembler[1..])
+        .args(["in.s", "-o", "out.o"])
         .current_dir(folder.path())
         .output()
-        .expect("llvm-mc-22 is installed");
-    let errors = String::from_utf8_lossy(&output.stderr);
-    assert!(output.status.success(), "{errors}");
-    let file = object::File::parse(&*output.stdout).unwrap();
+        .expect("the assembler is installed");
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    let contents = std::fs::read(folder.path().join("out.o")).unwrap();
+    let file = object::File::parse(&*contents).unwrap();
     file.section_by_name(".text").unwrap().data().unwrap().to_vec()
 }
 
-#[test]
-fn every_row_agrees_with_llvm() {
-    let samples = samples();
+fn compare_with(assembler: &[&str], samples: &[Operation]) {
     let lines: Vec<_> = samples.iter().map(text_of).collect();
     let padding = format!(".balign {STRIDE}, 0\n");
-    let theirs = assemble_with_llvm(&(lines.join(&padding) + &padding));
+    let theirs = assemble_with(assembler, &(lines.join(&padding) + &padding));
     assert_eq!(theirs.len(), samples.len() * STRIDE);
     let mut faults = String::new();
     for ((operation, line), theirs) in samples.iter().zip(&lines).zip(theirs.chunks(STRIDE)) {
@@ -130,4 +132,20 @@ fn every_row_agrees_with_llvm() {
         }
     }
     assert!(faults.is_empty(), "{faults}");
+}
+
+#[test]
+fn every_row_agrees_with_llvm() {
+    compare_with(LLVM, &samples());
+}
+
+#[test]
+fn every_row_agrees_with_gnu() {
+    let mut samples = samples();
+    // GNU's assembler has other encodings for these, which do the same.
+    samples.retain(|Operation { row, .. }| {
+        let reads_segment = row.fields().last().is_some_and(|field| field.kind == Kind::Segment);
+        !reads_segment && !["xchg", "sldt", "str"].contains(&row.mnemonic(true))
+    });
+    compare_with(GNU, &samples);
 }

@@ -7,7 +7,7 @@ use seldag_object::Code;
 use seldag_target::Output;
 
 use super::emit_assembly;
-use crate::emit::tests::{assemble_with_llvm, bytes_of, samples, text_of};
+use crate::emit::tests::{LLVM, assemble_with, bytes_of, samples, text_of};
 
 fn assemble(text: &str) -> Result<Vec<u8>, String> {
     match emit_assembly(text, Output::Binary, &Default::default())?.code {
@@ -46,7 +46,7 @@ fn in_intel_syntax(text: &str) -> String {
 fn compare_with_llvm(opening: &str, lines: &[&str]) {
     const STRIDE: usize = 32;
     let padding = format!("\n.balign {STRIDE}, 0\n");
-    let theirs = assemble_with_llvm(&format!("{opening}\n{}{padding}", lines.join(&padding)));
+    let theirs = assemble_with(LLVM, &format!("{opening}\n{}{padding}", lines.join(&padding)));
     assert_eq!(theirs.len(), lines.len() * STRIDE);
     let mut faults = String::new();
     for (line, theirs) in lines.iter().zip(theirs.chunks(STRIDE)) {
