@@ -57,6 +57,7 @@ pub(crate) const PASSES: &[Pass<Work>] = &[
     // On IR, while its promises about wrapping and objects still exist. A loop's exit must be one
     // compare to be counted.
     Pass::optimized("split-conditions", Ir(|_, body| lower::split_conditions(body))),
+    Pass::optimized("address-phis", Ir(|_, body| lower::fold_address_phis(body))),
     // The sums and the addresses of two trips then count as one.
     Pass::for_speed("unroll", Ir(lower::unroll_loops)),
     // A sum has fewer terms once its split products are whole.

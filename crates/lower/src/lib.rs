@@ -23,6 +23,7 @@ pub use context::IrContext;
 pub use loops::conditions::split_conditions;
 pub use loops::unroll::unroll_loops;
 pub use loops::{LoopFacts, optimize_loops};
+pub use memory::address_phis::fold_address_phis;
 pub use memory::forward::forward_stores;
 pub use routines::{ROUTINES, Routine};
 pub use runtime::compares::inline_compares;

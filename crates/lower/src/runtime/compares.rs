@@ -8,9 +8,13 @@
 //!
 //! A long block of a constant size is as a rule a struct or a buffer, and so aligned, though IR
 //! does not say so. If a test finds that it is, a loop skips the equal words, and the library
-//! compares the rest. The cost is linear.
+//! compares the rest. Where words need no alignment, a short `bcmp` is a few of them and no loop.
+//! The cost is linear.
 
-use seldag_ir::{BinaryOp, Body, CastOp, FunctionFlags, IntPredicate, Kind, TailCall, Type, Value};
+use seldag_base::{Align, Base, MemRef};
+use seldag_ir::{
+    Access, BinaryOp, Body, CastOp, FunctionFlags, IntPredicate, Kind, TailCall, Type, Value,
+};
 
 use crate::context::IrContext;
 use crate::runtime::cursor::Cursor;
@@ -20,14 +24,26 @@ use crate::runtime::sites::{Site, find_sites};
 const MIN_BYTES_FOR_WORDS: u64 = 16;
 /// A variable size above this goes to the library, which may compare words.
 const MAX_BYTES_IN_LOOP: u64 = 64;
+/// The most words of each block that straight code compares.
+const MAX_WORDS: u64 = 4;
 
 /// Gives the calls of `memcmp` and `bcmp` in `body` their loops.
 pub fn inline_compares(context: IrContext, body: &mut Body) {
-    if context.target.max_inline_loop_bytes() == 0 {
+    let word = context.word_bytes();
+    let unaligned = MemRef::new(Base::Unknown, None, word as u32, Align::BYTE);
+    let has_words = context.target.allows_access(&unaligned);
+    let has_loops = context.target.max_inline_loop_bytes() > 0;
+    if !has_words && !has_loops {
         return;
     }
     for site in find_sites(context, body, |call| is_library_compare(context, body, call)) {
         match body.as_u64(body.operand(site.instruction, 2)) {
+            Some(size @ 2..)
+                if has_words && size <= MAX_WORDS * word && is_bcmp(context, body, site) =>
+            {
+                compare_words(body, site, size, word.min(1 << size.ilog2()));
+            }
+            _ if !has_loops => {}
             Some(0 | 1) => {}
             // This form always ends in the call, so it is worth its bytes only if it runs often.
             Some(MIN_BYTES_FOR_WORDS..) if !site.is_in_loop => {}
@@ -56,6 +72,40 @@ fn is_library_compare(context: IrContext, body: &Body, call: Value) -> bool {
         && !details.flags.contains(FunctionFlags::NO_BUILTIN)
         && caller.string("no-builtins").is_none()
         && caller.string(opt_out).is_none()
+}
+
+fn is_bcmp(context: IrContext, body: &Body, site: Site) -> bool {
+    let callee = body.as_global(body.operand(site.instruction, 3));
+    callee.is_some_and(|callee| *context.module.globals[callee].name == *b"bcmp")
+}
+
+/// Gathers the bits that differ, `unit` bytes at a time. The last piece may overlap the one before.
+fn compare_words(body: &mut Body, site: Site, size: u64, unit: u64) {
+    let call = site.instruction;
+    let ty = Type::int(8 * unit as u32);
+    let mut position = site.position;
+    let mut add = |body: &mut Body, kind, ty, operands: &[Value]| {
+        let instruction = body.create(kind, ty, operands);
+        body.set_origin(instruction, body.origin(call));
+        body.insert(site.block, position, instruction);
+        position += 1;
+        instruction
+    };
+    let size_type = body.ty(body.operand(call, 2));
+    let zero = body.int(ty, 0);
+    let mut differing = zero;
+    for start in (0..size).step_by(unit as usize) {
+        let offset = body.int(size_type, start.min(size - unit) as i64);
+        let words = [0, 1].map(|side| {
+            let operands = [body.operand(call, side), offset];
+            let address = add(body, Kind::GetElementPtr(Type::I8), Type::PTR, &operands);
+            add(body, Kind::Load(Access::plain(Align::BYTE)), ty, &[address])
+        });
+        let difference = add(body, Kind::Binary(BinaryOp::Xor), ty, &words);
+        differing = add(body, Kind::Binary(BinaryOp::Or), ty, &[difference, differing]);
+    }
+    let differs = add(body, Kind::ICmp(IntPredicate::Ne), Type::I1, &[differing, zero]);
+    body.rewrite(call, Kind::Cast(CastOp::ZExt), &[differs]);
 }
 
 /// Each trip compares one pair of bytes and then loads the next, so that a hardware loop has work

@@ -197,8 +197,11 @@ impl<'a> Mover<'a> {
         if free.is_none() {
             aside = Some(self.slot(function, Purpose::PutAside, class));
         }
+        // If the move before has just put the carrier back, it may as well stay aside.
+        let is_restore = |last: &mut Move| Some(last.from) == aside && last.to == carrier;
+        let is_aside = through.is_none() && self.sequence.pop_if(is_restore).is_some();
         let legs = [
-            aside.map(|aside| (carrier, aside)),
+            aside.filter(|_| !is_aside).map(|aside| (carrier, aside)),
             Some((each.from, carrier)),
             Some((carrier, each.to)),
         ];

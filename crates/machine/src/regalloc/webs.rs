@@ -10,7 +10,7 @@ use std::ops::Range;
 use seldag_base::{BitSet, IndexVec, Lists};
 use smallvec::SmallVec;
 
-use super::program::{Access, End, Lane, Point, Program};
+use super::program::{Access, End, Lane, Point, Program, Transfer};
 use crate::ir::function::Function;
 use crate::ir::ids::{Block, Instruction};
 use crate::ir::registers::VirtualRegister;
@@ -78,7 +78,8 @@ impl Webs {
                 && !survives_second_return(function, program, &coalescer.ranges, from)
                 && !survives_second_return(function, program, &coalescer.ranges, to)
             {
-                candidates.push((transfer.frequency, from, to));
+                let is_last = may_clash_with_twin(function, program, transfer, from);
+                candidates.push((if is_last { 0.0 } else { transfer.frequency }, from, to));
             }
         }
         candidates.sort_by(|first, second| second.0.total_cmp(&first.0));
@@ -135,6 +136,22 @@ impl Webs {
             && (function.tables.registers[class].half.is_none() || is_whole()))
         .then_some(instruction)
     }
+}
+
+/// Whether `transfer` takes a constant to a phi, from a block that has another successor. That may
+/// get the same variable as a constant of its own. The two interfere, so if both were joined early,
+/// they would cut the variable into two webs, with copies wherever those meet.
+fn may_clash_with_twin(
+    function: &Function,
+    program: &Program,
+    transfer: &Transfer,
+    from: Lane,
+) -> bool {
+    let definition =
+        || program.steps[program.definitions[from.register()]? as usize / 2].instruction;
+    program.opens_block(transfer.write)
+        && function.blocks[program.block_at(transfer.read)].successors.len() > 1
+        && definition().is_some_and(|definition| function.is_rematerializable(definition))
 }
 
 /// Whether the register of `lane` may be read after a call such as `setjmp` returns again. It then

@@ -82,6 +82,20 @@ define i32 @fields(i32 %a, i32 %b) {
   ret i32 %r
 }
 
+define i32 @scaled_field(i32 %a) {
+  %s = lshr i32 %a, 7
+  %m = and i32 %s, 255
+  %r = shl i32 %m, 4
+  ret i32 %r
+}
+
+define i64 @word_sum(i64 %a) {
+  %s = shl i64 %a, 32
+  %t = add i64 %s, 4294967296
+  %r = ashr i64 %t, 32
+  ret i64 %r
+}
+
 define i32 @high_half(i64 %a) {
   %s = lshr i64 %a, 32
   %r = trunc i64 %s to i32
@@ -243,6 +257,22 @@ define i1 @overflows(i32 %a, i32 %b) {
 ;     %4:general = SHL32_RI %3(tied), 27
 ;     %1:general = SAR32_RI %4(tied), 27
 ;     %0:general = BY_COUNT SHL32_RC, %2, %1
+;     rax = COPY %0
+;     RET rax
+;
+; # scaled_field
+; bb0:
+;     %1:general = COPY rdi
+;     %2:general = SHR32_RI %1(tied), 3
+;     %0:general = AND32_RI %2(tied), 4080
+;     rax = COPY %0
+;     RET rax
+;
+; # word_sum
+; bb0:
+;     %1:general = COPY rdi
+;     %2:general = ADD32_RI %1(tied), 1
+;     %0:general = MOVSXD64_RR %2
 ;     rax = COPY %0
 ;     RET rax
 ;

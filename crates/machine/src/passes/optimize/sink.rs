@@ -1,5 +1,5 @@
 //! Code sinking: moves an instruction into the one successor that dominates all its uses, when that
-//! is the unlikely one.
+//! is the unlikely one. Where code is not scheduled, any successor will do.
 //!
 //! ```text
 //!       a = x * y                     if p goto rare
@@ -27,7 +27,8 @@ const MAX_MOVES: u8 = 4;
 const MAX_USERS: usize = 8;
 
 /// Sinks instructions in SSA form.
-pub fn sink(function: &mut Function, _: &dyn MachineTarget) {
+pub fn sink(function: &mut Function, target: &dyn MachineTarget) {
+    let has_idle_slots = target.scheduling().is_some();
     let cfg = function.cfg();
     // Many functions have no unlikely edge, so the chains are computed at the first one.
     let mut users = None;
@@ -36,21 +37,25 @@ pub fn sink(function: &mut Function, _: &dyn MachineTarget) {
         if cfg.successors(block).len() != 2 {
             continue;
         }
-        let unlikely = function.blocks[block].successors.iter().find(|edge| {
-            edge.probability <= MAX_PROBABILITY && cfg.predecessors(edge.to).len() == 1
-        });
-        let Some(&Edge { to: successor, .. }) = unlikely else { continue };
-        let start =
-            function.phis(successor).last().map_or(Position::Start(successor), Position::After);
-        let users = users.get_or_insert_with(|| Users::new(function));
-        let mut previous = function.last(block);
-        while let Some(instruction) = previous {
-            previous = function.previous(instruction);
-            if moves[instruction] < MAX_MOVES
-                && is_only_needed_in(function, cfg.dominators(), users, instruction, successor)
+        for position in 0..2 {
+            let Edge { to: successor, probability } = function.blocks[block].successors[position];
+            if has_idle_slots && probability > MAX_PROBABILITY
+                || cfg.predecessors(successor).len() > 1
             {
-                moves[instruction] += 1;
-                function.move_to(instruction, start);
+                continue;
+            }
+            let start =
+                function.phis(successor).last().map_or(Position::Start(successor), Position::After);
+            let users = users.get_or_insert_with(|| Users::new(function));
+            let mut previous = function.last(block);
+            while let Some(instruction) = previous {
+                previous = function.previous(instruction);
+                if moves[instruction] < MAX_MOVES
+                    && is_only_needed_in(function, cfg.dominators(), users, instruction, successor)
+                {
+                    moves[instruction] += 1;
+                    function.move_to(instruction, start);
+                }
             }
         }
     }

@@ -103,7 +103,13 @@ fn improve(function: &mut Function, instruction: Instruction, live: Units, wante
     if wanted == Wanted::Nothing {
         absorb_copy(function, instruction, live);
     }
+    absorb_constant(function, instruction, live);
     let data = &function[instruction];
+    if wanted <= Wanted::Result
+        && let Some(step) = as_step_in_memory(data)
+    {
+        return rewrite(function, instruction, step);
+    }
     let &[result] = data.definitions() else { return };
     let Some(row) = table::row(data.opcode) else { return };
     let at_size = |opcode| sized(opcode, 8 * u32::from(row.bytes));
@@ -132,6 +138,46 @@ fn improve(function: &mut Function, instruction: Instruction, live: Units, wante
         _ => return,
     };
     rewrite(function, instruction, InstructionData::new(opcode, &[result], uses));
+}
+
+/// The `inc` or `dec` that does the same as an addition to memory.
+fn as_step_in_memory(data: &InstructionData) -> Option<InstructionData> {
+    let (ADD8_MI | ADD16_MI | ADD32_MI | ADD64_MI, [memory @ .., step]) =
+        (data.opcode, data.uses())
+    else {
+        return None;
+    };
+    let opcode = match step.immediate()? {
+        1 => INC32_M,
+        -1 => DEC32_M,
+        _ => return None,
+    };
+    Some(InstructionData::new(sized(opcode, 8 * table::memory_bytes(data.opcode)?), &[], memory))
+}
+
+/// Stores a constant at once, if it was put in a register only to be spilled.
+fn absorb_constant(function: &mut Function, store: Instruction, live: Units) -> Option<()> {
+    let (MOV64_MR, [memory @ .., source]) = (function[store].opcode, function[store].uses()) else {
+        return None;
+    };
+    let constant = function.previous(store)?;
+    let number = match (function[constant].opcode, &function[constant].operands[..]) {
+        // Zero takes fewer bytes in a register.
+        (MOV32_RI, &[result, Operand::Immediate(number @ 1..=0x7fff_ffff)])
+            if result == *source =>
+        {
+            number
+        }
+        (MOV64_RI, &[result, Operand::Immediate(number)]) if result == *source => number,
+        _ => return None,
+    };
+    if function.units_written(constant).intersects(live | function.units_of(memory)) {
+        return None;
+    }
+    let uses = [memory, &[Operand::Immediate(number)]].concat();
+    rewrite(function, store, InstructionData::new(MOV64_MI, &[], &uses));
+    function.remove(constant);
+    Some(())
 }
 
 fn rewrite(function: &mut Function, instruction: Instruction, data: InstructionData) {

@@ -110,8 +110,27 @@ fn narrow(s: &Patterns, node: Value) -> Option<Selected> {
         extend_load:        Extend[Sign](x @ Load[_, Sign]()) => extend(loaded_bits(x), x);
         sign_extend:        Extend[Sign](x) => MOVSXD64_RR(x);
         extend_in_register: SignExtendInReg[from @ (8 | 16 | 32)](x) => extend(from, x);
+        scale_field:        Shl(field, #k) if let Some(scaled) = scale_field(s, field, k) => scaled;
+        add_to_word:        Sra:I64(Add(Shl(x, 32), #k), 32) if k as i32 == 0
+            => MOVSXD64_RR(ADD32_RI(x, k >> 32));
         high_half:          ExtractHalf[High](x) => SHR64_RI(x, 32);
     }
+}
+
+/// `(x >> start & mask) << amount` in two instructions, if `field` is that left side and all fits a
+/// word.
+fn scale_field(s: &Patterns, field: Value, amount: i64) -> Option<Operand> {
+    let inside = |value: Value, opcode| {
+        let is_match = s.opcode(value) == opcode && s.has_one_use(value);
+        is_match.then(|| s.operand(value, 0))
+    };
+    let masked = inside(field, Opcode::Extend(Zero)).unwrap_or(field);
+    let shifted = inside(masked, Opcode::And)?;
+    let source = inside(shifted, Opcode::Srl).filter(|&source| s.bits(source) == 32)?;
+    let start = s.constant_of(s.operand(shifted, 1)).filter(|&start| start > amount)?;
+    let mask = s.constant_of(s.operand(masked, 1))? & i64::from(u32::MAX >> start);
+    let moved = s.apply(SHR32_RI, &[s.register(source), Operand::Immediate(start - amount)]);
+    Some(s.apply(AND32_RI, &[moved, Operand::Immediate(mask << amount)]))
 }
 
 fn plain(s: &AtSize, node: Value) -> Option<Selected> {
