@@ -45,7 +45,10 @@ pub fn lower(b: &Builder, node: Value) -> Option<Value> {
         return None;
     }
     Some(match b.opcode(node) {
-        Opcode::Extend(extension) => b.truncate(b.resize(first, as_integers(mask), extension), ty),
+        // Folding would give this same node again.
+        Opcode::Extend(extension) => {
+            b.unfolded(Opcode::Truncate, &[ty], &[b.resize(first, as_integers(mask), extension)])
+        }
         Opcode::Bitcast if ty == mask => from_bits(b, b.resize(first, I32, Extension::Any), ty),
         Opcode::Bitcast => b.truncate(to_bits(b, first), ty),
         Opcode::ExtractElement => {
