@@ -122,3 +122,26 @@ fn mistakes_are_named() {
         assert!(error.contains(expected), "{text}: {error}");
     }
 }
+
+#[test]
+fn damaged_text_never_panics() {
+    const PIECES: &str = "( ) [ ] , : * + - @ % $ \" ' \\ é 0 99999999999 -129 x .L1 . @PLT @TLSCALL \
+        %rip rip rsp %ah %xmm1 ymm2 st( byte ptr offset j set cmp v rep .nops";
+    let pieces: Vec<_> = PIECES.split_whitespace().collect();
+    let att: String = samples().iter().step_by(23).map(text_of).collect();
+    let intel = in_intel_syntax(&att);
+    let mut random = fastrand::Rng::with_seed(2);
+    let mut outcomes = [0, 0];
+    for (opening, text) in [("", att), (".intel_syntax", intel)] {
+        for line in text.lines().cycle().take(1500) {
+            let mut damaged: Vec<_> = line.split_inclusive([' ', '\t', ',', '(', '[']).collect();
+            for _ in 0..random.u8(1..4) {
+                let start = random.usize(..=damaged.len());
+                let end = damaged.len().min(start + random.usize(..2));
+                damaged.splice(start..end, [pieces[random.usize(..pieces.len())]]);
+            }
+            outcomes[usize::from(assemble(&format!("{opening}\n{}", damaged.concat())).is_ok())] += 1;
+        }
+    }
+    assert!(outcomes.iter().all(|&count| count > 10), "{outcomes:?}");
+}
