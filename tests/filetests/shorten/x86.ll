@@ -5,6 +5,17 @@ define i32 @zero() {
   ret i32 0
 }
 
+define void @stores_merge(ptr %a, i32 %b) {
+  %second = getelementptr i8, ptr %a, i64 1
+  %third = getelementptr i8, ptr %a, i64 2
+  %next = getelementptr i8, ptr %a, i64 4
+  store i8 1, ptr %a
+  store i16 -3, ptr %third
+  store i32 %b, ptr %next
+  store i8 2, ptr %second
+  ret void
+}
+
 define i32 @more(i32 %a) {
   %p = mul i32 %a, %a
   %r = add i32 %p, 1
@@ -21,6 +32,12 @@ define i64 @sum(i64 %a, i64 %b) {
 ; bb0:
 ;     rax = XOR32_RR rax, rax
 ;     RET rax
+;
+; # stores_merge
+; bb0:
+;     MOV32_MR rdi, 4, 0, 1, rsi  ; 4 bytes at Parameter through Pointer(0)+4, align 4
+;     MOV32_MI rdi, 0, 0, 1, -196095  ; 4 bytes at Unknown, align 1
+;     RET
 ;
 ; # more
 ; bb0:

@@ -8,7 +8,7 @@
 //! The cases are sorted into ranges, and the tree is cut at wide gaps until each part suits one
 //! kind of leaf. The cost is `n log n` in the cases.
 
-use seldag_dag::{Condition, Extension, Opcode, RelocationModel, Value};
+use seldag_dag::{Condition, Extension, I32, Opcode, RelocationModel, Value, ValueType};
 use seldag_ir::{self as ir, Kind};
 use seldag_machine::{Data, Goal};
 
@@ -73,7 +73,8 @@ impl Translator<'_> {
         if self.b.bits(value) > 64 {
             return self.switch_on_wide_integer(switch, value);
         }
-        let is_narrow = self.b.bits(value) < self.b.pointer_type().bits();
+        let ty = self.compared_type(value);
+        let is_narrow = self.b.bits(value) < ty.bits();
         let is_zero_extended = is_narrow && !self.b.target.keeps_sign_extended(self.b.ty(value));
         let ranges = self.ranges(switch, is_zero_extended);
         let default = self.body.targets(switch)[0];
@@ -81,12 +82,17 @@ impl Translator<'_> {
             return self.jump(default);
         }
         let extension = if is_zero_extended { Extension::Zero } else { Extension::Sign };
-        let value =
-            if is_narrow { self.b.resize(value, self.b.pointer_type(), extension) } else { value };
+        let value = if is_narrow { self.b.resize(value, ty, extension) } else { value };
         let is_reachable = self.body.kind(self.body.instructions(default)[0]) != Kind::Unreachable;
         let default_weight = self.estimator.weight(self.ir_block, 0);
         let default = if is_reachable { Some(default) } else { None };
         self.search(Search { value, ranges: &ranges, default, default_weight });
+    }
+
+    /// That of an address, unless the target compares words of 32 bits as they are.
+    fn compared_type(&self, value: Value) -> ValueType {
+        let has_words = self.b.is_legal_type(I32) && !self.b.target.keeps_sign_extended(I32);
+        if has_words && self.b.bits(value) <= 32 { I32 } else { self.b.pointer_type() }
     }
 
     fn switch_on_wide_integer(&mut self, switch: ir::Value, value: Value) {

@@ -68,6 +68,11 @@ pub trait MachineTarget {
         false
     }
 
+    /// Whether a branch to a near block is much shorter than one to a far block.
+    fn has_short_branches(&self) -> bool {
+        false
+    }
+
     /// An unconditional branch.
     fn jump(&self, to: Block) -> InstructionData;
 

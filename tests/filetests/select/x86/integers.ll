@@ -96,6 +96,12 @@ define i64 @word_sum(i64 %a) {
   ret i64 %r
 }
 
+define i32 @high_nibble(i8 zeroext %a) {
+  %x = zext i8 %a to i32
+  %r = and i32 %x, 240
+  ret i32 %r
+}
+
 define i32 @high_half(i64 %a) {
   %s = lshr i64 %a, 32
   %r = trunc i64 %s to i32
@@ -273,6 +279,13 @@ define i1 @overflows(i32 %a, i32 %b) {
 ;     %1:general = COPY rdi
 ;     %2:general = ADD32_RI %1(tied), 1
 ;     %0:general = MOVSXD64_RR %2
+;     rax = COPY %0
+;     RET rax
+;
+; # high_nibble
+; bb0:
+;     %1:general = COPY rdi
+;     %0:general = AND32_RI %1(tied), -16
 ;     rax = COPY %0
 ;     RET rax
 ;

@@ -10,9 +10,10 @@
 //! Edges join chains of blocks end to end, heaviest first (Pettis and Hansen, "Profile Guided Code
 //! Positioning", 1990). An edge that would otherwise need a jump of its own counts for more, so a
 //! loop that tests at its top is rotated to test at its bottom. Chains then keep reverse postorder,
-//! with the cold ones last. The cost is that of sorting the edges.
+//! with the cold ones last. Where near branches are shorter, an arm that is not rare stays between
+//! its branch and its join. The cost is that of sorting the edges.
 
-use seldag_base::{Cfg, IndexVec};
+use seldag_base::{BitSet, Cfg, IndexVec};
 
 use crate::analysis::frequency::Frequencies;
 use crate::ir::function::{Edge, Function};
@@ -23,6 +24,9 @@ use crate::target::hooks::MachineTarget;
 const JUMP_WEIGHT: f32 = 3.0;
 /// A chain is cold if none of its blocks runs this often for each run of the function.
 const COLD: f32 = 1.0 / 1024.0;
+
+/// An arm is common if it runs this often for each run of the other.
+const COMMON_ARM: f32 = 0.25;
 
 /// An edge that could fall through, and what that would save.
 struct WeightedEdge {
@@ -63,7 +67,56 @@ pub fn place_blocks(function: &mut Function, target: &dyn MachineTarget) {
         let earliest = chain(head).map(|block| cfg.position(block)).min();
         (is_cold, earliest)
     });
-    function.layout = heads.into_iter().flat_map(chain).collect();
+    function.layout = if target.has_short_branches() {
+        with_arms_inline(function, &cfg, &frequencies, &heads, &next)
+    } else {
+        heads.into_iter().flat_map(chain).collect()
+    };
+}
+
+/// The blocks of the chains that start at `heads`. Where one arm falls into a join, the chains of
+/// the other common arms go in between, and not to the end of the function.
+fn with_arms_inline(
+    function: &Function,
+    cfg: &Cfg<Block>,
+    frequencies: &Frequencies,
+    heads: &[Block],
+    next: &IndexVec<Block, Option<Block>>,
+) -> Vec<Block> {
+    // For the last block of each chain, the first.
+    let mut starts = IndexVec::filled(None, function.blocks.len());
+    for &head in heads {
+        let tail = std::iter::successors(Some(head), |&block| next[block]).last().unwrap_or(head);
+        starts[tail] = Some(head);
+    }
+    let mut layout = Vec::new();
+    let mut is_placed = BitSet::new(function.blocks.len());
+    let mut pending: Vec<Block> = heads.iter().rev().copied().collect();
+    while let Some(block) = pending.pop() {
+        if !is_placed.insert(block) {
+            continue;
+        }
+        layout.push(block);
+        let Some(join) = next[block] else { continue };
+        pending.push(join);
+        if function.only_jump(block).is_none() {
+            continue;
+        }
+        let first_arm = pending.len();
+        for &tail in cfg.predecessors(join) {
+            if let Some(head) = starts[tail]
+                && cfg.position(tail) < cfg.position(join)
+                && frequencies[tail] >= COMMON_ARM * frequencies[block]
+                && cfg.predecessors(head).iter().any(|&from| is_placed.contains(from))
+            {
+                pending.push(head);
+            }
+        }
+        // The commonest comes last, and so falls into the join.
+        pending[first_arm..]
+            .sort_by(|&first, &second| frequencies[second].total_cmp(&frequencies[first]));
+    }
+    layout
 }
 
 fn weigh_edges(

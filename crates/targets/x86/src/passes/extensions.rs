@@ -6,10 +6,11 @@
 //! ```
 //!
 //! Every instruction on 32 bits clears the high half. Junk comes from arguments, results of calls
-//! and truncations, and flows through phis and copies. Linear.
+//! and truncations, and flows through phis and copies. A word that is loaded and only ever extended
+//! with its sign is loaded by `movslq` instead. Linear.
 
 use seldag_base::{AliasTables, BitSet, Lists};
-use seldag_machine::{Function, InstructionData, MachineTarget, Opcode, Operand};
+use seldag_machine::{Definitions, Function, InstructionData, MachineTarget, Opcode, Operand};
 
 use crate::isa::row::Kind;
 use crate::isa::table;
@@ -29,9 +30,38 @@ fn is_word(data: &InstructionData, position: usize) -> bool {
 }
 
 pub fn remove_extensions(function: &mut Function, _: &dyn MachineTarget, _: &AliasTables) {
-    if !function.any_instruction(|data| data.opcode == MOV32_RR) {
-        return;
+    if function.any_instruction(|data| data.opcode == MOVSXD64_RR) {
+        extend_loads(function);
     }
+    if function.any_instruction(|data| data.opcode == MOV32_RR) {
+        remove_zero_extensions(function);
+    }
+}
+
+fn extend_loads(function: &mut Function) {
+    let definitions = Definitions::new(function);
+    let mut zero_extended = BitSet::new(function.classes.len());
+    let mut signed = Vec::new();
+    function.for_each_instruction(|instruction, data| match data.opcode {
+        MOV32_RR if let Some(source) = data.operands[1].virtual_register() => {
+            zero_extended.insert(source);
+        }
+        MOVSXD64_RR => signed.push(instruction),
+        _ => {}
+    });
+    for extension in signed {
+        let source = function[extension].operands[1];
+        if source.virtual_register().is_some_and(|source| !zero_extended.contains(source))
+            && let Some(load) = definitions.of(source)
+            && matches!(function[load].opcode, MOV32_RM | MOVSXD64_RM)
+        {
+            function[load].opcode = MOVSXD64_RM;
+            function[extension].opcode = Opcode::COPY;
+        }
+    }
+}
+
+fn remove_zero_extensions(function: &mut Function) {
     let mut extensions = Vec::new();
     let mut flows = Vec::new();
     let mut junk = BitSet::new(function.classes.len());

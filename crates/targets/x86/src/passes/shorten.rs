@@ -11,17 +11,23 @@
 //! It also removes what nothing reads, such as a `setcc` whose reader took the flags themselves.
 //! One walk backwards through each block.
 
-use seldag_base::AliasTables;
+use std::ops::Range;
+
+use seldag_base::{AliasTables, Align, Base, MemRef};
 use seldag_machine::{
     Block, Function, Goal, Instruction, InstructionData, Liveness, MachineTarget, Operand,
     Position, Units,
 };
+use smallvec::SmallVec;
 
 use crate::isa::condition::ConditionCode::{self, *};
 use crate::isa::memory::{ABSENT, Memory};
 use crate::isa::registers::{RAX, RSP};
 use crate::isa::table::op::*;
 use crate::isa::table::{self, sized};
+
+/// How many instructions a store looks back over, for one to merge with.
+const STORE_WINDOW: usize = 8;
 
 /// Which flags are read further on.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -104,11 +110,15 @@ fn improve(function: &mut Function, instruction: Instruction, live: Units, wante
         absorb_copy(function, instruction, live);
     }
     absorb_constant(function, instruction, live);
+    while merge_stores(function, instruction).is_some() {}
     let data = &function[instruction];
     if wanted <= Wanted::Result
         && let Some(step) = as_step_in_memory(data)
     {
         return rewrite(function, instruction, step);
+    }
+    if let Some(test) = as_test_of_byte(function, instruction) {
+        return rewrite(function, instruction, test);
     }
     let &[result] = data.definitions() else { return };
     let Some(row) = table::row(data.opcode) else { return };
@@ -153,6 +163,25 @@ fn as_step_in_memory(data: &InstructionData) -> Option<InstructionData> {
         _ => return None,
     };
     Some(InstructionData::new(sized(opcode, 8 * table::memory_bytes(data.opcode)?), &[], memory))
+}
+
+/// The test of just the byte in memory that has all the bits of the mask. Only its zero flag is
+/// read.
+fn as_test_of_byte(function: &Function, test: Instruction) -> Option<InstructionData> {
+    let (TEST32_MI | TEST64_MI, [memory @ .., mask]) =
+        (function[test].opcode, function[test].uses())
+    else {
+        return None;
+    };
+    let mask = u64::try_from(mask.immediate()?).ok()?;
+    let byte = mask.trailing_zeros() / 8;
+    let bits = u8::try_from(mask.checked_shr(8 * byte)?).ok()?;
+    let mut memory = Memory::from_operands(memory);
+    let displacement = i32::try_from(memory.displacement.immediate()? + i64::from(byte)).ok()?;
+    memory.displacement = Operand::Immediate(displacement.into());
+    let uses = [&memory.operands()[..], &[Operand::Immediate((bits as i8).into())]].concat();
+    function.access(test).filter(|access| !access.is_ordered())?;
+    Some(InstructionData::new(TEST8_MI, &[], &uses))
 }
 
 /// Stores a constant at once, if it was put in a register only to be spilled.
@@ -239,4 +268,53 @@ fn as_sum(data: &InstructionData) -> Option<Memory> {
         }
         _ => None,
     }
+}
+
+/// Where a plain store to a fixed offset goes: all of its operand but that offset, and its bytes.
+fn stored_range(function: &Function, store: Instruction) -> Option<(Memory, Range<i64>)> {
+    let data = &function[store];
+    let is_store = matches!(
+        data.opcode,
+        MOV8_MI | MOV16_MI | MOV32_MI | MOV64_MI | MOV8_MR | MOV16_MR | MOV32_MR | MOV64_MR
+    );
+    function.access(store).filter(|access| is_store && !access.is_ordered())?;
+    let memory = Memory::from_operands(data.uses());
+    let start = memory.displacement.immediate()?;
+    let end = start + i64::from(table::memory_bytes(data.opcode)?);
+    Some((Memory { displacement: ABSENT, ..memory }, start..end))
+}
+
+/// Makes the store of a constant do the work of an earlier one just beside it, too. Only other
+/// stores into the same object may stand between them.
+fn merge_stores(function: &mut Function, later: Instruction) -> Option<()> {
+    let opcode =
+        Some(function[later].opcode).filter(|at| matches!(*at, MOV8_MI | MOV16_MI | MOV32_MI))?;
+    let (object, own) = stored_range(function, later)?;
+    let bits = 8 * (own.end - own.start) as u32;
+    let mut passed = SmallVec::<[Range<i64>; STORE_WINDOW]>::new();
+    let mut earlier = later;
+    let range = loop {
+        earlier = function.previous(earlier).filter(|_| passed.len() < STORE_WINDOW)?;
+        let (_, range) = stored_range(function, earlier).filter(|found| found.0 == object)?;
+        // Pairs start at a multiple of their size, so that they can pair up again.
+        if function[earlier].opcode == opcode && range.start ^ own.start == i64::from(bits / 8) {
+            break range;
+        }
+        passed.push(range);
+    };
+    if passed.iter().any(|other| other.start < range.end && range.start < other.end) {
+        return None;
+    }
+    let [low, high] = if range.start < own.start { [earlier, later] } else { [later, earlier] };
+    let number = |store: Instruction| function[store].uses()[Memory::OPERANDS].immediate();
+    let both = number(high)? << bits | number(low)? & ((1 << bits) - 1);
+    let both = i32::try_from(seldag_dag::sign_extend(both as u64, 2 * bits)).ok()?;
+    let size = 2 * bits / 8;
+    let access = function.accesses.push(MemRef::new(Base::Unknown, None, size, Align::BYTE));
+    let uses =
+        [&function[low].uses()[..Memory::OPERANDS], &[Operand::Immediate(both.into())]].concat();
+    rewrite(function, later, InstructionData::new(sized(opcode, 2 * bits), &[], &uses));
+    function[later].access = Some(access);
+    function.remove(earlier);
+    Some(())
 }

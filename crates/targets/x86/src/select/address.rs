@@ -28,6 +28,8 @@ enum Base {
 pub struct Sum {
     base: Option<Base>,
     index: Option<(Value, u8)>,
+    /// The index is first multiplied by this and one, with a `lea` of its own.
+    index_step: Option<u8>,
     /// A `GlobalAddress`, whose own offset is not part of `offset`.
     symbol: Option<Value>,
     offset: i64,
@@ -61,7 +63,7 @@ impl Patterns<'_> {
     pub fn memory_at(&self, sum: Sum) -> Memory {
         let Sum { mut base, mut index, symbol, offset, .. } = sum;
         // An index without a base takes four bytes of displacement.
-        if let (None, Some((value, scale @ (1 | 2)))) = (base, index) {
+        if let (None, Some((value, scale @ (1 | 2))), None) = (base, index, sum.index_step) {
             base = Some(Base::Value(value));
             index = (scale == 2).then_some((value, 1));
         }
@@ -80,7 +82,12 @@ impl Patterns<'_> {
             memory.displacement =
                 self.linked(Address { offset: address.offset + offset, ..address });
         }
-        index.map_or(memory, |(value, scale)| memory.indexed(self.register(value), scale))
+        let Some((index, scale)) = index else { return memory };
+        let mut index = self.register(index);
+        if let Some(step) = sum.index_step {
+            index = self.access(LEA64_RM, Memory::at(index, 0).indexed(index, step), &[]);
+        }
+        memory.indexed(index, scale)
     }
 
     fn linked(&self, address: Address) -> Operand {
@@ -139,6 +146,13 @@ impl Patterns<'_> {
             Opcode::Shl if sum.index.is_none() => {
                 let amount = constant().filter(|amount| (1..=3).contains(amount))?;
                 self.with_index(covering, first(), 1 << amount)
+            }
+            Opcode::Mul
+                if sum.index.is_none()
+                    && reach != Reach::Earlier
+                    && let Some((step, scale)) = constant().and_then(as_step_and_scale) =>
+            {
+                Sum { index: Some((first(), scale)), index_step: Some(step), ..covering }
             }
             Opcode::Mul if sum.base.is_none() && sum.index.is_none() && reach != Reach::Earlier => {
                 let factor = constant().filter(|factor| matches!(factor, 3 | 5 | 9))?;
@@ -224,4 +238,11 @@ fn with_base(sum: Sum, base: Base) -> Option<Sum> {
         _ => return None,
     };
     Some(Sum { base: Some(base), index, ..sum })
+}
+
+/// `factor` as `(step + 1) * scale`, where both could scale an index.
+fn as_step_and_scale(factor: i64) -> Option<(u8, u8)> {
+    let shift = Some(factor.trailing_zeros()).filter(|shift| (1..=3).contains(shift))?;
+    let odd = factor >> shift;
+    matches!(odd, 3 | 5 | 9).then(|| (odd as u8 - 1, 1 << shift))
 }

@@ -87,6 +87,12 @@ impl Patterns<'_> {
             }
         }
         let bits = self.bits(left);
+        // As a word, such a number takes four bytes.
+        if let Some(number @ 128..=255) = number
+            && self.known_bits(left).unsigned_bits(bits) <= 8
+        {
+            return with_number(condition.as_unsigned(), 8, self.register(left), number - 256);
+        }
         match [self.register(left), self.source(right)] {
             [left, Operand::Immediate(number)] => with_number(condition, bits, left, number),
             operands => Test::new(sized(CMP32_RR, bits), code(condition), operands),

@@ -103,6 +103,9 @@ fn narrow(s: &Patterns, node: Value) -> Option<Selected> {
         low_byte:           And(x, 0xff) => MOVZXB32_RR(x);
         low_half_word:      And(x, 0xffff) => MOVZXW32_RR(x);
         low_word:           And:I64(x, 0xffff_ffff) => MOV32_RR(x);
+        mask_of_byte:       And(x, #mask)
+            if (128..256).contains(&mask) && s.known_bits(x).unsigned_bits(bits) <= 8
+            => AND32_RI(x, mask - 256);
         mask_of_word:       And:I64(x, #mask) if is_word(mask)
             => AND32_RI(x, sign_extend(mask as u64, 32));
         zero_extend:        Extend[Zero](x) => MOV32_RR(x);
@@ -282,7 +285,7 @@ fn multiply_by_steps(s: &AtSize, value: Value, factor: i64) -> Option<Operand> {
         if factor % first == 0 && is_scaled_sum(factor / first) {
             return Some(times(times(x(), first), factor / first));
         } else if factor % first == 0 && is_power(factor / first) {
-            return Some(times(shifted(x(), factor / first), first));
+            return Some(shifted(times(x(), first), factor / first));
         } else if (factor - 1) % first == 0 && matches!((factor - 1) / first, 2 | 4 | 8) {
             return Some(sum(x(), times(x(), first), (factor - 1) / first));
         }

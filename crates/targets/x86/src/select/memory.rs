@@ -5,7 +5,7 @@
 
 use seldag_base::Ordering::{NotAtomic, SequentiallyConsistent};
 use seldag_dag::{Extension, Opcode, Selected, Value, rules, sign_extend};
-use seldag_machine::Operand;
+use seldag_machine::{Goal, Operand};
 
 use super::nodes::{COMPARE_EXCHANGE, COMPARE_EXCHANGE_WIDE, EXCHANGE_WIDE, UPDATE};
 use super::patterns::{Patterns, fits};
@@ -50,7 +50,10 @@ fn load(s: &Patterns, node: Value, address: Value, extension: Extension) -> Oper
         (_, Extension::Sign) => sized(MOVSXB32_RM, ty.bits()),
         _ => MOVZXB32_RM,
     };
-    s.access(opcode, s.memory(address), &[])
+    let value = s.access(opcode, s.memory(address), &[]);
+    // This tells `remove-zero-extensions` that the high half counts.
+    let is_extended = opcode == MOV32_RM && ty.bits() == 64 && s.goal() != Goal::CompileTime;
+    if is_extended { s.apply(MOV32_RR, &[value]) } else { value }
 }
 
 fn store(s: &Patterns, node: Value, value: Value, address: Value) -> Operand {

@@ -140,7 +140,8 @@ fn damaged_text_never_panics() {
                 let end = damaged.len().min(start + random.usize(..2));
                 damaged.splice(start..end, [pieces[random.usize(..pieces.len())]]);
             }
-            outcomes[usize::from(assemble(&format!("{opening}\n{}", damaged.concat())).is_ok())] += 1;
+            outcomes[usize::from(assemble(&format!("{opening}\n{}", damaged.concat())).is_ok())] +=
+                1;
         }
     }
     assert!(outcomes.iter().all(|&count| count > 10), "{outcomes:?}");

@@ -6,8 +6,8 @@
 //! ```
 //!
 //! Each instruction is described by the source of each byte of its result, so one test serves all
-//! widths of lanes. A shuffle that no instruction does is cut into simpler ones. On `ymm` registers,
-//! both halves are shuffled alike.
+//! widths of lanes. A shuffle that no instruction does is cut into simpler ones. On `ymm`
+//! registers, both halves are shuffled alike.
 
 use seldag_machine::Operand;
 
@@ -126,6 +126,13 @@ pub fn shuffle(v: &Simd, [first, second]: [Operand; 2], mask: ByteMask) -> Opera
             return result;
         }
     }
+    // Without SSE4.1, a blend takes a mask and three instructions.
+    if !v.has(Features::SSE4_1)
+        && let Some(result) = permute_and_unpack(v, [first, second], mask)
+            .or_else(|| permute_and_unpack(v, [second, first], mask.swapped()))
+    {
+        return result;
+    }
     let placed = [permute(v, first, from_first), permute(v, second, from_second)];
     blend(v, placed, ByteMask::new(|byte| Some(mask.at(byte)? / HALF * HALF + byte)))
 }
@@ -186,6 +193,20 @@ fn unpack<Rename: Fn(u32) -> u32>(
     None
 }
 
+/// Lanes that come from the two sources in turns, once each source has them in its low half.
+fn permute_and_unpack(v: &Simd, sources: [Operand; 2], mask: ByteMask) -> Option<Operand> {
+    let alternates =
+        |size: &u32| mask.picks().all(|(byte, source)| source / HALF == byte / size % 2);
+    let size = [8, 4, 2].into_iter().find(alternates)?;
+    let gathered = [0, 1].map(|side| {
+        let place = |byte: u32| (2 * (byte / size) + side) * size + byte % size;
+        let own = ByteMask::new(|byte| Some(mask.0.get(place(byte) as usize).copied()?? % HALF));
+        permute(v, sources[side as usize], own)
+    });
+    let opcodes = [PUNPCKLBW_XX, PUNPCKLWD_XX, PUNPCKLDQ_XX, PUNPCKLQDQ_XX];
+    Some(v.apply(by_width(8 * size, opcodes), &gathered))
+}
+
 /// `shufps`: any two lanes of the first source, and then any two of the second.
 fn two_and_two(v: &Simd, sources: [Operand; 2], mask: ByteMask) -> Option<Operand> {
     let fits = mask.picks().all(|(byte, source)| source / HALF == byte / 8);
@@ -204,8 +225,8 @@ fn window(v: &Simd, [first, second]: [Operand; 2], mask: ByteMask) -> Option<Ope
     Some(v.op(POR_XX, low, v.with_number(PSLLDQ_XI, second, HALF - start)))
 }
 
-/// The even or the odd bytes or words of both sources. The packing instructions saturate, so each is
-/// extended first.
+/// The even or the odd bytes or words of both sources. The packing instructions saturate, so each
+/// is extended first.
 fn pack(v: &Simd, sources: [Operand; 2], mask: ByteMask) -> Option<Operand> {
     let (size, parity) = [(1, 0), (1, 1), (2, 0), (2, 1)]
         .into_iter()
@@ -311,9 +332,26 @@ fn permute_words(v: &Simd, source: Operand, words: &[Option<u32>]) -> Operand {
     if let (Some(low), Some(high)) = (only_quad(&words[..4]), only_quad(&words[4..])) {
         return permute_in_quads(v, with_quads([low, high]), words);
     }
+    if let Some(result) = permute_pairs_first(v, source, words) {
+        return result;
+    }
     let placed = [[0, 1], [1, 0]].map(|quads| permute_in_quads(v, with_quads(quads), words));
     let side = |byte: u32| Some(u32::from(words[byte as usize / 2]? / 4 != byte / 8));
     blend(v, placed, ByteMask::new(|byte| Some(side(byte)? * HALF + byte)))
+}
+
+/// Words of which each 64 bits of the result need only two pairs. `pshufd` brings those there.
+fn permute_pairs_first(v: &Simd, source: Operand, words: &[Option<u32>]) -> Option<Operand> {
+    let mut pairs = [None; 4];
+    let mut moved = [None; 8];
+    for (position, word) in words.iter().enumerate() {
+        let Some(word) = *word else { continue };
+        let first = position / 4 * 2;
+        let place = (first..first + 2).find(|&at| pairs[at].is_none_or(|pair| pair == word / 2))?;
+        pairs[place] = Some(word / 2);
+        moved[position] = Some(2 * place as u32 + word % 2);
+    }
+    Some(permute_in_quads(v, v.with_number(PSHUFD_XXI, source, selector_of(&pairs)), &moved))
 }
 
 /// Any order of bytes with SSE2 alone, by way of words.
