@@ -7,17 +7,18 @@ mod hexagon_table;
 mod linux;
 
 use std::io;
+use std::path::Path;
 use std::process::{Command, ExitCode};
 
 use xtask::toolchain::{
-    self, HEXAGON, RISCV32, RISCV64, Toolchain, ZLIB_CRATE, packages, repository,
+    self, HEXAGON, RISCV32, RISCV64, Toolchain, X86_64, ZLIB_CRATE, packages, repository,
 };
 
 use crate::cargo::{cargo, release_build};
 
 const USAGE: &str = "usage: cargo xtask TASK
 
-  example         compile examples/hello.c with seldag, and run it under QEMU
+  example         compile examples/hello.c with seldag, and run it natively and under QEMU
   setup           install what the tests need; `cargo test` itself installs nothing
   test [ARGS]     set up, and run all the tests with ARGS
   bless           write the expected output of the file tests and the snapshots anew
@@ -65,10 +66,17 @@ fn main() -> ExitCode {
 }
 
 fn example() -> io::Result<()> {
-    let tools = Toolchain::install_for_c(&HEXAGON)?;
     let seldag = release_build()?;
-    let scratch = tempfile::tempdir()?;
+    if cfg!(target_arch = "x86_64") {
+        eprintln!("compiling examples/hello.c for this machine, and running it");
+        run_example(&seldag, &Toolchain::install_for_c(&X86_64)?)?;
+    }
     eprintln!("compiling examples/hello.c for Hexagon, and running it under QEMU");
+    run_example(&seldag, &Toolchain::install_for_c(&HEXAGON)?)
+}
+
+fn run_example(seldag: &Path, tools: &Toolchain) -> io::Result<()> {
+    let scratch = tempfile::tempdir()?;
     let [module, object, program] =
         ["hello.ll", "hello.o", "hello"].map(|name| scratch.path().join(name));
     tools.emit_ir(&repository().join("examples/hello.c"), &["-O2"], &module)?;

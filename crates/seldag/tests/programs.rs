@@ -1,4 +1,5 @@
-//! Compiles each file in `programs/` in several ways, links it, and runs it under QEMU.
+//! Compiles each file in `programs/` in several ways, links it, and runs it natively or under
+//! QEMU.
 //!
 //! A program must exit with status 0. If `NAME.expected` exists, it must print that; otherwise a C
 //! or C++ program that prints anything must print what it does when the host's compiler builds it.
@@ -11,7 +12,7 @@ use std::process::Command;
 use std::sync::Arc;
 
 use libtest_mimic::{Arguments, Failed, Trial};
-use xtask::toolchain::{HEXAGON, Platform, RISCV32, RISCV64, Toolchain, run};
+use xtask::toolchain::{HEXAGON, Platform, RISCV32, RISCV64, Toolchain, X86_64, run};
 
 /// One way to build a program.
 struct Mode {
@@ -72,6 +73,10 @@ const MODES: &[Mode] = &[
         "-O0 -fPIE",
         "-O0 -relocation-model=pic -filetype=asm",
     ),
+    mode(&X86_64, "x86-64-O0", "-O0", "-O0"),
+    mode(&X86_64, "x86-64-pic", "-O2 -g -fPIC", "-O2 -relocation-model=pic"),
+    mode(&X86_64, "x86-64-v2-assembly", "-Os -march=x86-64-v2", "-mcpu=x86-64-v2 -filetype=asm"),
+    mode(&X86_64, "x86-64-v3", "-O3 -march=x86-64-v3 -ffp-contract=off", "-O3 -mcpu=x86-64-v3"),
 ];
 
 fn main() -> std::io::Result<()> {

@@ -18,7 +18,7 @@ use std::process::Command;
 
 use self::commands::not_set_up;
 pub use self::commands::{repository, run, run_visibly};
-pub use self::platform::{CPU, HEXAGON, Platform, RISCV32, RISCV64};
+pub use self::platform::{CPU, HEXAGON, Platform, RISCV32, RISCV64, X86_64};
 
 /// Hexagon's.
 pub const TRIPLE: &str = "hexagon-unknown-linux-musl";
@@ -43,7 +43,7 @@ impl Toolchain {
     pub fn find_for(platform: &'static Platform) -> io::Result<Self> {
         packages::require(packages::FOR_PROGRAMS)?;
         let tools = Self::new(platform)?;
-        if !sysroot::has_cxx_runtime(&tools.sysroot()) {
+        if !platform.is_native() && !sysroot::has_cxx_runtime(&tools.sysroot()) {
             return Err(not_set_up(&format!("the sysroot for {}", platform.architecture)));
         }
         Ok(tools)
@@ -65,6 +65,9 @@ impl Toolchain {
         let tools = Self::new(platform)?;
         let _turn = tools.wait_for_turn()?;
         packages::install(packages::FOR_PROGRAMS)?;
+        if platform.is_native() {
+            return Ok(tools);
+        }
         tools.make_once(&tools.python_packages(), |folder| {
             eprintln!("installing Zig {ZIG_VERSION} from PyPI, for the C library that it ships");
             let package = format!("ziglang=={ZIG_VERSION}");
@@ -243,8 +246,12 @@ impl Toolchain {
         .map(drop)
     }
 
-    /// Links a static program.
+    /// Links a program, which is static unless it is native.
     pub fn link(&self, objects: &[PathBuf], program: &Path) -> io::Result<()> {
+        if self.platform.is_native() {
+            let flags = ["-fuse-ld=lld", "-no-pie", "-lstdc++", "-latomic", "-lm", "-o"];
+            return run(self.clang().args(objects).args(flags).arg(program)).map(drop);
+        }
         let libraries = self.sysroot().join("usr/lib");
         let mut lld = Command::new("ld.lld-22");
         lld.args(["-static", "--eh-frame-hdr", "-L"])
@@ -257,10 +264,14 @@ impl Toolchain {
         run(lld.args(["-lc", "-o"]).arg(program)).map(drop)
     }
 
-    /// QEMU, about to run `program` for at most two minutes. Like a Hexagon, it stops at a
-    /// misaligned access.
+    /// The host or QEMU, about to run `program` for at most two minutes. Like a Hexagon, QEMU stops
+    /// at a misaligned access.
     pub fn emulator(&self, program: &Path) -> Command {
         let mut qemu = Command::new("timeout");
+        if self.platform.is_native() {
+            qemu.arg("120").arg(program);
+            return qemu;
+        }
         // A fixed name and an empty environment keep addresses, and so packet counts, repeatable.
         qemu.args([
             "120",

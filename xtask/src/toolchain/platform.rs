@@ -1,4 +1,4 @@
-//! The systems that tests build programs for, and run under QEMU.
+//! The systems that tests build programs for, and run natively or under QEMU.
 
 /// The newest Hexagon processor that Debian 12's QEMU knows.
 pub const CPU: &str = "hexagonv67";
@@ -40,10 +40,27 @@ pub const RISCV64: Platform = Platform {
     machine_flags: &["-mattr=+m,+a,+f,+d,+c", "-target-abi=lp64d"],
 };
 
+/// The host, with its own C library. `char` is unsigned, as on the others.
+pub const X86_64: Platform = Platform {
+    architecture: "x86_64",
+    cpu: "x86_64",
+    clang_flags: &["-funsigned-char"],
+    machine_flags: &[],
+};
+
 impl Platform {
+    /// Whether its programs run on the host, and so need no sysroot.
+    pub fn is_native(&self) -> bool {
+        *self == X86_64
+    }
+
     /// Its whole triple.
     pub fn triple(&self) -> String {
-        format!("{}-unknown-linux-musl", self.architecture)
+        format!(
+            "{}-unknown-linux-{}",
+            self.architecture,
+            if self.is_native() { "gnu" } else { "musl" }
+        )
     }
 
     /// The architecture without its width.

@@ -46,11 +46,14 @@ const LIBCXX_SETTINGS: [(&str, &str); 13] = [
 
 /// The flags that set clang up for the sysroot at `root`.
 pub fn clang_flags(platform: &Platform, root: &Path) -> Vec<String> {
-    let mut flags =
-        vec![format!("--target={}", platform.triple()), format!("--sysroot={}", root.display())];
+    let mut flags = vec![format!("--target={}", platform.triple())];
     flags.extend(
         platform.clang_flags.iter().chain(&["-fno-pic", "-w"]).map(|flag| flag.to_string()),
     );
+    if platform.is_native() {
+        return flags;
+    }
+    flags.push(format!("--sysroot={}", root.display()));
     // Only Hexagon's driver looks there by itself.
     if *platform != HEXAGON {
         flags.push(format!("-stdlib++-isystem{}/usr/include/c++/v1", root.display()));

@@ -30,6 +30,11 @@ macro_rules! math_functions {
                 match self { $(Self::$name => $operands,)* }
             }
 
+            /// Its routine for `long double`, if every C library has that.
+            pub fn long_double_routine(self) -> Option<&'static str> {
+                match self { $(Self::$name => None$(.or(Some(concat!($routine, "l"))))?,)* }
+            }
+
             /// Its routines, if every C library has them.
             pub(crate) fn routines(self) -> Option<[&'static str; 3]> {
                 match self { $(Self::$name => None$(.or(Some(by_precision!($routine))))?,)* }

@@ -20,11 +20,21 @@ pub enum FloatFormat {
     Quad,
     /// `ppc_fp128`: the sum of two doubles.
     DoubleDouble,
+    /// `x86_fp80`, which stores the leading bit of its significand. Only a target that has it as a
+    /// legal type takes it, and that lowers every operation itself.
+    Extended,
 }
 
 impl FloatFormat {
-    const ALL: [Self; 6] =
-        [Self::Half, Self::BFloat, Self::Single, Self::Double, Self::Quad, Self::DoubleDouble];
+    const ALL: [Self; 7] = [
+        Self::Half,
+        Self::BFloat,
+        Self::Single,
+        Self::Double,
+        Self::Quad,
+        Self::DoubleDouble,
+        Self::Extended,
+    ];
 
     /// How many bits a value has.
     pub const fn bits(self) -> u32 {
@@ -32,6 +42,7 @@ impl FloatFormat {
             Self::Half | Self::BFloat => 16,
             Self::Single => 32,
             Self::Double => 64,
+            Self::Extended => 80,
             Self::Quad | Self::DoubleDouble => 128,
         }
     }
@@ -43,6 +54,7 @@ impl FloatFormat {
             Self::BFloat => 7,
             Self::Single => 23,
             Self::Double | Self::DoubleDouble => 52,
+            Self::Extended => 64,
             Self::Quad => 112,
         }
     }
@@ -77,6 +89,8 @@ pub const F16: ValueType = ValueType::float(FloatFormat::Half);
 pub const F32: ValueType = ValueType::float(FloatFormat::Single);
 /// C's `double`.
 pub const F64: ValueType = ValueType::float(FloatFormat::Double);
+/// `x86_fp80`.
+pub const F80: ValueType = ValueType::float(FloatFormat::Extended);
 /// Carries no data: it says that one effect comes before another.
 pub const CHAIN: ValueType = ValueType { scalar: u32::MAX, lanes: 0 };
 /// Carries no data: it keeps two nodes together, because a physical register is live between them.

@@ -210,6 +210,12 @@ pub trait TargetLowering {
         None
     }
 
+    /// Whether a call of a `nonlazybind` function should read the global offset table itself, and
+    /// not go through the procedure linkage table.
+    fn bypasses_plt(&self) -> bool {
+        false
+    }
+
     /// A register that must hold a number at a variadic call whose arguments take `registers`.
     fn variadic_count(&self, _registers: Units) -> Option<(PhysicalRegister, u32)> {
         None

@@ -79,6 +79,8 @@ bitflags::bitflags! {
         const EXTERNAL_RETURN_THUNK = 1 << 31;
         /// `hybrid_patchable`.
         const HYBRID_PATCHABLE = 1 << 32;
+        /// `nonlazybind`.
+        const NON_LAZY_BIND = 1 << 33;
     }
 }
 

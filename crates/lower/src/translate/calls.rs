@@ -218,8 +218,15 @@ impl Translator<'_> {
 
     fn callee(&self, callee: ir::Value) -> Value {
         let Some(global) = self.body.as_global(callee) else { return self.value(callee) };
-        let is_near = self.b.relocation == RelocationModel::Static
-            || self.module.globals[global].is_dso_local;
+        let data = &self.module.globals[global];
+        let flags = data.as_function().map(|function| function.attributes.flags);
+        if flags.is_some_and(|flags| flags.contains(FunctionFlags::NON_LAZY_BIND))
+            && !data.is_dso_local
+            && self.b.target.bypasses_plt()
+        {
+            return self.b.global_address(symbol(global), Modifier::Got);
+        }
+        let is_near = self.b.relocation == RelocationModel::Static || data.is_dso_local;
         let modifier = if is_near { Modifier::None } else { Modifier::Plt };
         self.b.target_address(Address { symbol: symbol(global), offset: 0, modifier })
     }

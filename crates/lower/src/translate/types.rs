@@ -1,7 +1,7 @@
 //! From IR types to value types. An aggregate becomes the list of the scalars and vectors inside
 //! it.
 
-use seldag_dag::{ByteOrder, Field, FloatFormat, I1, ValueType};
+use seldag_dag::{ByteOrder, F80, Field, FloatFormat, I1, ValueType};
 use seldag_ir::{self as ir, TypeKind};
 
 use crate::translate::translator::Translator;
@@ -26,6 +26,7 @@ impl Translator<'_> {
             TypeKind::Float(ir::FloatFormat::DoubleDouble) => {
                 ValueType::float(FloatFormat::DoubleDouble)
             }
+            TypeKind::Float(ir::FloatFormat::X87) if self.b.is_legal_type(F80) => F80,
             TypeKind::Vector { element, lanes, .. }
                 if self.module.types.bits(ty) <= MAX_VECTOR_BITS =>
             {

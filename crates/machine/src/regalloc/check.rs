@@ -133,6 +133,8 @@ struct Meaning {
     constants: FxHashMap<(Opcode, Vec<Operand>), Symbols>,
     /// For each instruction that must stay, the symbols of each operand.
     operands: FxHashMap<Instruction, Vec<Symbols>>,
+    /// What each instruction leaves in the registers that it writes without naming them.
+    implicit_results: FxHashMap<Instruction, Vec<(PhysicalRegister, Symbol)>>,
     /// For each edge, each incoming value with the phi that takes it, sorted.
     phis: FxHashMap<(Block, Block), Vec<(Symbol, Symbol)>>,
     /// Each phi or tied result, with each input that is put in its place.
@@ -204,6 +206,22 @@ impl Meaning {
         symbols
     }
 
+    fn define_implicitly(&mut self, function: &Function, instruction: Instruction) {
+        let written = function.describe(instruction).implicit_definitions;
+        if written == Units::NONE {
+            return;
+        }
+        for (info, number) in function.tables.registers.registers.iter().zip(0..) {
+            if info.halves.is_none() && info.units.intersects(written) {
+                let register = PhysicalRegister(number);
+                self.symbol_count += 1;
+                self.physical.insert(register, self.symbol_count);
+                let results = self.implicit_results.entry(instruction).or_default();
+                results.push((register, self.symbol_count));
+            }
+        }
+    }
+
     fn interpret(&mut self, function: &Function, instruction: Instruction, reserved: Units) {
         let data = &function[instruction];
         let uses = if data.opcode == Opcode::PHI { &[] } else { data.uses() };
@@ -237,6 +255,7 @@ impl Meaning {
                 self.operands.insert(instruction, [&results[..], &inputs].concat());
             }
         }
+        self.define_implicitly(function, instruction);
         for (result, symbols) in data.definitions().iter().zip(results) {
             if let Some(register) = result.physical_register() {
                 self.physical.extend(parts(function, register).into_iter().zip(symbols));
@@ -463,6 +482,11 @@ impl Checker<'_> {
             }
             _ => true,
         });
+        for &(register, symbol) in
+            self.meaning.implicit_results.get(&instruction).into_iter().flatten()
+        {
+            state.set(Cell::Register(register), &[symbol]);
+        }
         for (&result, symbols) in data.definitions().iter().zip(symbols) {
             for (cell, &symbol) in self.cells(result).into_iter().zip(symbols) {
                 state.set(cell, &[symbol]);
@@ -491,13 +515,7 @@ mod tests {
     static TABLES: Tables = Tables::new(
         RegisterFile {
             registers: &[word(0), word(1)],
-            classes: &[ClassInfo {
-                name: "word",
-                order: &[],
-                bytes: 4,
-                half: None,
-                spill_through: None,
-            }],
+            classes: &[ClassInfo::new("word", 4, &[])],
             callee_saved: Units::range(1, 1),
             reserved: Units::NONE,
         },

@@ -3,6 +3,10 @@
 #define CODE "%0 = add(%0,#1)\n p0 = cmp.eq(%0,#5)\n if (p0) jump %l[five]\n p0 = cmp.eq(%0,#9)\n if (p0) jump %l[nine]"
 #define LOST "p0"
 #define JUMP "jumpr %0"
+#elif defined __x86_64__
+#define CODE "inc %0\n cmp $5, %0\n je %l[five]\n cmp $9, %0\n je %l[nine]"
+#define LOST "cc"
+#define JUMP "jmp *%0"
 #else
 #define CODE "addi %0, %0, 1\n li t6, 5\n beq %0, t6, %l[five]\n li t6, 9\n beq %0, t6, %l[nine]"
 #define LOST "t6"

@@ -4,6 +4,9 @@
 #ifdef __hexagon__
 #define JUMP "jump"
 #define LINK "r31"
+#elif defined __x86_64__
+#define JUMP "jmp"
+#define LINK "memory"
 #else
 #define JUMP "j"
 #define LINK "ra"

@@ -2,6 +2,9 @@
 #ifdef __hexagon__
 #define CODE "r0 = %1\n call fail_if\n %0 = add(r0,#1)"
 #define LOST "r0", "r31"
+#elif defined __x86_64__
+#define CODE "mov %1, %%edi\n call fail_if\n lea 1(%%rdi), %0"
+#define LOST "rdi"
 #else
 #define CODE "mv a0, %1\n call fail_if\n addi %0, a0, 1"
 #define LOST "a0", "ra"
@@ -13,6 +16,9 @@ extern "C" [[gnu::used, gnu::noinline]] void fail() { throw 7; }
 #ifdef __hexagon__
 __asm__(".text\n .p2align 2\nfail_if: p3 = cmp.eq(r0,#0)\n if (p3) jumpr r31\n jump fail");
 #define ALSO_LOST , "p3"
+#elif defined __x86_64__
+__asm__(".text\nfail_if: test %edi, %edi\n jnz fail\n ret");
+#define ALSO_LOST
 #else
 __asm__(".text\n .p2align 2\nfail_if: bnez a0, 1f\n ret\n1: tail fail");
 #define ALSO_LOST

@@ -5,6 +5,12 @@
 #define SCRATCH "r28"
 #define ZERO(name) name " = #0\n"
 #define STEP "%0 = add(%0, #1)\n %1 = add(%1, #2)\n %2 = add(%2, #3)"
+#elif defined __x86_64__
+#define FRAME "rbp"
+#define BASE "r15"
+#define SCRATCH "r11"
+#define ZERO(name) "mov $0, %%" name "\n"
+#define STEP "add $1, %0\n add $2, %1\n add $3, %2"
 #else
 #define FRAME "s0"
 #define BASE "s1"

@@ -2,6 +2,8 @@
 // cflags: -fstack-protector-all -Xclang -fstack-clash-protection
 #ifdef __hexagon__
 #define STACK_POINTER "{ r0 = r29\n jumpr r31 }"
+#elif defined __x86_64__
+#define STACK_POINTER "mov %rsp, %rax\n ret"
 #else
 #define STACK_POINTER "mv a0, sp\n ret"
 #endif

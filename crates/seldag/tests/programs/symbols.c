@@ -15,6 +15,8 @@ CALLED int through_tail(int i) { return alias(i); }
 extern int missing(void) __attribute__((weak));
 #ifdef __riscv
 __attribute__((naked)) int bare(int x) { __asm__("addi a0, a0, 5; ret"); }
+#elif defined __x86_64__
+__attribute__((naked)) int bare(int x) { __asm__("lea 5(%rdi), %eax; ret"); }
 #else
 __attribute__((naked)) int bare(int x) { __asm__("{ r0 = add(r0, #5); jumpr r31 }"); }
 #endif

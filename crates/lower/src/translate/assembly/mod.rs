@@ -449,12 +449,16 @@ impl Translator<'_> {
         Some(if offset == 0 { name.into() } else { format!("{name}{offset:+}") })
     }
 
-    /// The registers that make up `units`, none of them a pair.
-    fn registers_among(&self, units: Units) -> Vec<PhysicalRegister> {
-        let all = (0..).map(PhysicalRegister).zip(self.b.target.tables().registers.registers);
-        all.filter(|(_, info)| info.units.iter().count() == 1 && info.units.intersects(units))
-            .map(|it| it.0)
-            .collect()
+    /// The registers that make up `units`, none of them a pair, and one for each unit.
+    fn registers_among(&self, mut units: Units) -> Vec<PhysicalRegister> {
+        let mut found = Vec::new();
+        for (info, number) in self.b.target.tables().registers.registers.iter().zip(0..) {
+            if info.units.iter().count() == 1 && info.units.intersects(units) {
+                units = units & !info.units;
+                found.push(PhysicalRegister(number));
+            }
+        }
+        found
     }
 
     /// Joins the results of `node` into the outputs, and stores the indirect ones.

@@ -64,6 +64,22 @@ pub const fn st(number: u8) -> PhysicalRegister {
     PhysicalRegister(48 + number as u16)
 }
 
+/// The sizes of the floats that a result may leave on the x87's stack.
+const X87_RESULT_BYTES: [u32; 3] = [10, 8, 4];
+
+/// Stands for a float of `bytes` bytes in one of the two top places of the x87's stack. A copy has
+/// no type, so each size has two registers of its own.
+pub fn x87_result(depth: u8, bytes: u32) -> PhysicalRegister {
+    let size = X87_RESULT_BYTES.iter().position(|&known| known == bytes);
+    st(2 * size.expect("the x87 has such floats") as u8 + depth)
+}
+
+/// The place and the size that [`x87_result`] was given.
+pub fn as_x87_result(register: PhysicalRegister) -> Option<(u8, u32)> {
+    let bytes = *X87_RESULT_BYTES.get(usize::from(number(register) / 2))?;
+    (class(register) == X87).then_some((number(register) % 2, bytes))
+}
+
 /// Its number in an instruction.
 pub const fn number(register: PhysicalRegister) -> u8 {
     register.0 as u8 % 16

@@ -6,12 +6,12 @@
 
 use seldag_base::Align;
 use seldag_dag::{
-    Assignment, Carrier, F32, F64, Field, I32, I64, Location, Part, Passing, ValueType,
+    Assignment, Carrier, F32, F64, F80, Field, I32, I64, Location, Part, Passing, ValueType,
 };
 use seldag_machine::{PhysicalRegister, Units};
 
 use crate::isa::registers::{
-    ALL_VECTORS, INTEGER_ARGUMENTS, R10, RAX, RCX, RDX, VECTOR_ARGUMENT_COUNT, xmm, ymm,
+    ALL_VECTORS, INTEGER_ARGUMENTS, R10, RAX, RCX, RDX, VECTOR_ARGUMENT_COUNT, x87_result, xmm, ymm,
 };
 use crate::isa::subtarget::{Features, Subtarget};
 
@@ -32,23 +32,27 @@ pub fn passing(ty: ValueType, subtarget: Subtarget) -> Option<Passing> {
     Some(in_vector_registers(ty, subtarget).unwrap_or_else(|| lane_by_lane(ty)))
 }
 
-/// A vector is widened to a register, or split if it has a power of two of lanes. Lanes of an odd
-/// width grow until they fill a register.
+/// A vector with a power of two of lanes is widened or split to registers, and lanes of an odd width
+/// grow until they fill one. Any other vector must round up to exactly one register.
 fn in_vector_registers(ty: ValueType, subtarget: Subtarget) -> Option<Passing> {
     let register_bits = if subtarget.has(Features::AVX) { 2 * XMM_BITS } else { XMM_BITS };
     let lanes = ty.lanes().next_power_of_two();
     let is_whole = lanes == ty.lanes();
     let mut lane_bits = ty.scalar_bits();
-    if lanes == 1 || lane_bits > 64 || (lane_bits == 1 && (!is_whole || lanes > 32)) {
+    let has_usual_lanes = matches!(lane_bits, 8 | 16 | 32 | 64);
+    let rounds_to_register =
+        has_usual_lanes && (XMM_BITS..=register_bits).contains(&(lanes * lane_bits));
+    let has_few_halves = ty.is_float() && lane_bits == 16 && lanes <= 8;
+    if !is_whole && !rounds_to_register && !has_few_halves {
         return None;
     }
-    if !matches!(lane_bits, 8 | 16 | 32 | 64) {
+    if lanes == 1 || lane_bits > 64 || (lane_bits == 1 && lanes > 32) {
+        return None;
+    }
+    if !has_usual_lanes {
         lane_bits = lane_bits.next_power_of_two().max(8).max(XMM_BITS / lanes);
     }
     let bits = (lanes * lane_bits).max(XMM_BITS);
-    if bits > register_bits && !is_whole {
-        return None;
-    }
     let is_arithmetic = ty.scalar() == F32 || ty.scalar() == F64;
     let lane = if is_arithmetic { ty.scalar() } else { ValueType::integer(lane_bits) };
     let part = lane.vector(bits.min(register_bits) / lane_bits);
@@ -58,6 +62,7 @@ fn in_vector_registers(ty: ValueType, subtarget: Subtarget) -> Option<Passing> {
 fn lane_by_lane(ty: ValueType) -> Passing {
     let lane = ty.scalar();
     let part = match lane.bits() {
+        _ if lane == F80 => return Passing { part: F80, count: ty.lanes() },
         _ if lane == F32 || lane == F64 => lane,
         ..=32 => I32,
         _ => I64,
@@ -82,7 +87,7 @@ pub fn carriers(fields: &[Field], subtarget: Subtarget) -> Vec<Carrier> {
 }
 
 pub fn takes_vector_register(part: &Part) -> bool {
-    part.ty.is_float() || part.ty.is_vector()
+    (part.ty.is_float() && part.ty != F80) || part.ty.is_vector()
 }
 
 fn vector_register(part: &Part, number: u8) -> PhysicalRegister {
@@ -90,11 +95,11 @@ fn vector_register(part: &Part, number: u8) -> PhysicalRegister {
 }
 
 fn is_half_of_i128(part: &Part) -> bool {
-    !part.whole.ty.is_float() && part.whole.ty.scalar_bits() == 128
+    part.whole.ty == ValueType::integer(128)
 }
 
 pub fn starts_i128(part: &Part) -> bool {
-    is_half_of_i128(part) && part.index.is_multiple_of(2)
+    is_half_of_i128(part) && part.index == 0
 }
 
 /// How many bytes `part` takes on the stack, and their alignment.
@@ -102,7 +107,7 @@ pub fn stack_extent(part: &Part) -> (u32, Align) {
     if let Some((size, align)) = part.whole.attributes.by_value {
         return (size.max(1).next_multiple_of(WORD_BYTES), align.max(Align::of(8)));
     }
-    let size = part.ty.bytes().max(WORD_BYTES);
+    let size = part.ty.bytes().next_power_of_two().max(WORD_BYTES);
     (size, Align::of(if starts_i128(part) { 16 } else { size.into() }))
 }
 
@@ -115,7 +120,7 @@ pub fn assign_arguments(parts: &[Part]) -> Assignment {
         let follows_stack = matches!(assignment.locations.last(), Some(Location::Stack(_)));
         let register = if attributes.is_static_chain {
             Some(R10)
-        } else if attributes.by_value.is_some() {
+        } else if attributes.by_value.is_some() || part.ty == F80 {
             None
         } else if takes_vector_register(part) {
             // A variadic function saves only the low halves.
@@ -139,34 +144,27 @@ pub fn assign_arguments(parts: &[Part]) -> Assignment {
     assignment
 }
 
-/// Where a result travels.
-pub enum Results {
-    Registers(Vec<PhysicalRegister>),
-    /// A third or fourth float would be on the x87's stack.
-    WithX87,
-    Memory,
-}
-
-pub fn assign_results(parts: &[Part]) -> Results {
+/// An `x86_fp80`, and a third or fourth `float` or `double`, come back on the x87's stack.
+pub fn assign_results(parts: &[Part]) -> Option<Vec<PhysicalRegister>> {
     let mut registers = Vec::with_capacity(parts.len());
     let mut integers = INTEGER_RESULTS.into_iter();
+    let mut depths = 0..2;
     let mut vectors = 0;
-    let mut on_x87 = 0;
     for part in parts {
         let is_float = !part.ty.is_vector() || !part.whole.ty.is_vector();
-        if !takes_vector_register(part) {
-            let Some(register) = integers.next() else { return Results::Memory };
-            registers.push(register);
-        } else if vectors < if is_float { MAX_FLOAT_RESULTS } else { MAX_VECTOR_RESULTS } {
-            registers.push(vector_register(part, vectors));
+        let limit = if is_float { MAX_FLOAT_RESULTS } else { MAX_VECTOR_RESULTS };
+        registers.push(if takes_vector_register(part) && vectors < limit {
             vectors += 1;
-        } else if part.whole.ty.scalar() == part.ty && on_x87 < 2 {
-            on_x87 += 1;
+            vector_register(part, vectors - 1)
+        } else if part.ty.is_float() && part.ty == part.whole.ty.scalar() {
+            x87_result(depths.next()?, part.ty.bytes())
+        } else if takes_vector_register(part) {
+            return None;
         } else {
-            return Results::Memory;
-        }
+            integers.next()?
+        });
     }
-    if on_x87 > 0 { Results::WithX87 } else { Results::Registers(registers) }
+    Some(registers)
 }
 
 pub fn variadic_count(taken: Units) -> (PhysicalRegister, u32) {

@@ -1,27 +1,26 @@
 //! The legal types, and what becomes of each operation.
 
-use std::cell::Cell;
+use std::cell::OnceCell;
 
 use seldag_base::{Align, MemRef};
 use seldag_dag::*;
-use seldag_machine::{FrameFeatures, PhysicalRegister, RegisterClass, Tables, Units};
+use seldag_machine::{FrameFeatures, PhysicalRegister, RegisterClass, Slot, Tables, Units};
 
 use crate::isa::descriptions;
 use crate::isa::registers::{ALL_GENERAL, R11, RAX, RDX, RSP, units_of};
 use crate::isa::subtarget::{Features, Subtarget};
-use crate::lower::abi::{self, Results};
+use crate::lower::abi;
 use crate::lower::variadic::Lists;
 use crate::lower::vector::{self, VectorUnit};
-use crate::lower::{constraints, intrinsics, runtime, scalar, wrapping};
-use crate::select::{self, nodes::NODES};
+use crate::lower::{constraints, intrinsics, runtime, scalar, wrapping, x87};
+use crate::select::{self, nodes::NODES, nodes::X87_COMPARE};
 
 pub struct Lowering {
     subtarget: Subtarget,
     legal_types: &'static [(ValueType, RegisterClass)],
     vector_unit: VectorUnit,
     lists: Lists,
-    /// Whether any result so far would have a float on the x87's stack.
-    returns_on_x87: Cell<bool>,
+    x87_slot: OnceCell<Slot>,
 }
 
 impl Lowering {
@@ -31,7 +30,7 @@ impl Lowering {
             legal_types: vector::legal_types(subtarget),
             vector_unit: VectorUnit { subtarget },
             lists: Lists::default(),
-            returns_on_x87: Cell::new(false),
+            x87_slot: OnceCell::new(),
         }
     }
 }
@@ -54,6 +53,9 @@ impl TargetLowering for Lowering {
     }
 
     fn action(&self, operation: Operation) -> Action {
+        if x87::takes(operation) {
+            return x87::action(operation);
+        }
         if operation.result.is_vector() || operation.operand.is_vector() {
             return vector::action(self.subtarget, operation);
         }
@@ -63,6 +65,9 @@ impl TargetLowering for Lowering {
 
     fn lower(&self, b: &Builder, node: Value) -> Option<Values> {
         let operation = Operation::of(&b.dag(), node);
+        if x87::takes(operation) {
+            return Some(x87::lower(b, node));
+        }
         if operation.result.is_vector() || operation.operand.is_vector() {
             return vector::lower(b, node, self.subtarget);
         }
@@ -110,12 +115,7 @@ impl TargetLowering for Lowering {
     }
 
     fn assign_results(&self, parts: &[Part]) -> Option<Vec<PhysicalRegister>> {
-        match abi::assign_results(parts) {
-            Results::Registers(registers) => return Some(registers),
-            Results::WithX87 => self.returns_on_x87.set(true),
-            Results::Memory => {}
-        }
-        None
+        abi::assign_results(parts)
     }
 
     fn passing(&self, ty: ValueType) -> Option<Passing> {
@@ -124,6 +124,10 @@ impl TargetLowering for Lowering {
 
     fn carriers(&self, fields: &[Field]) -> Vec<Carrier> {
         abi::carriers(fields, self.subtarget)
+    }
+
+    fn bypasses_plt(&self) -> bool {
+        true
     }
 
     fn extends_results(&self) -> bool {
@@ -202,8 +206,9 @@ impl TargetLowering for Lowering {
     }
 
     fn select(&self, selector: &Selector, node: Value) -> Option<Selected> {
-        if self.returns_on_x87.get() {
-            selector.refuse("cannot compile a result of three or four floats for x86-64");
+        let operation = Operation::of(&selector.dag(), node);
+        if x87::takes(operation) || operation.opcode == Opcode::Target(X87_COMPARE) {
+            return select::x87::select(selector, node, self.subtarget, &self.x87_slot);
         }
         select::select(selector, node, self.subtarget)
     }

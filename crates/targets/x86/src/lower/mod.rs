@@ -11,3 +11,4 @@ mod variadic;
 mod vector;
 mod wide;
 mod wrapping;
+mod x87;

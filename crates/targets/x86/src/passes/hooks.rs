@@ -8,11 +8,11 @@ use seldag_machine::{
 };
 
 use crate::isa::memory::Memory;
-use crate::isa::registers::{self, GENERAL, RBP, RSP, XMM};
+use crate::isa::registers::{self, GENERAL, RBP, RSP, X87, XMM};
 use crate::isa::subtarget::Subtarget;
 use crate::isa::table::op::*;
 use crate::passes::{
-    extensions, flags, frame, inserters, operands, shared_results, shorten, vectors,
+    extensions, flags, frame, inserters, operands, shared_results, shorten, vectors, x87_results,
 };
 use crate::select::test::Outcome;
 
@@ -37,6 +37,7 @@ impl MachineTarget for Machine {
     fn copy(&self, to: PhysicalRegister, from: PhysicalRegister) -> InstructionData {
         let opcode = match (registers::class(to), registers::class(from)) {
             (GENERAL, GENERAL) => MOV64_RR,
+            (X87, _) | (_, X87) => X87_COPY,
             (GENERAL, _) => MOVQ_RX,
             (_, GENERAL) => MOVQ_XR,
             (XMM, _) | (_, XMM) => MOVAPS_XX,
@@ -149,6 +150,10 @@ impl MachineTarget for Machine {
         layout: &FrameLayout,
     ) -> (PhysicalRegister, i64) {
         frame::address(function, layout, place)
+    }
+
+    fn expand_compound_moves(&self, function: &mut Function) {
+        x87_results::expand(function, self);
     }
 
     fn frame_header(&self, function: &Function, needs: &FrameNeeds) -> FrameHeader {

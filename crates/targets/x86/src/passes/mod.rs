@@ -9,3 +9,4 @@ mod operands;
 mod shared_results;
 mod shorten;
 mod vectors;
+mod x87_results;

@@ -15,6 +15,7 @@ pub mod nodes;
 mod patterns;
 pub mod test;
 mod vector;
+pub mod x87;
 
 use seldag_dag::{Family, Opcode, Selected, Selector, Value, family, rules};
 use seldag_machine::{self as machine, Operand};

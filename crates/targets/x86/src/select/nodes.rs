@@ -13,6 +13,7 @@ pub const COMPARE_EXCHANGE_WIDE: u16 = 7;
 pub const MASK_BITS: u16 = 8;
 pub const TEST_VECTORS: u16 = 9;
 pub const WITH_FIXED_REGISTERS: u16 = 10;
+pub const X87_COMPARE: u16 = 11;
 
 const HALVES: &str = "left low, left high, right low, right high";
 
@@ -67,5 +68,11 @@ pub const NODES: &[Declaration] = &[
         "chain, opcode, [value]...",
         "[value]..., chain",
         "An instruction that names only some of its registers. The values of the others come last.",
+    ),
+    Declaration::new(
+        "CompareOnX87",
+        "left, right",
+        "status",
+        "The status word after a compare of two `x86_fp80`.",
     ),
 ];

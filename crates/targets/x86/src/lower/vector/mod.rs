@@ -12,8 +12,8 @@ mod whole;
 use seldag_dag::MathFunction::{Ceil, Floor, NearbyInt, Rint, RoundEven, Sqrt, Trunc};
 use seldag_dag::Signedness::{Signed, Unsigned};
 use seldag_dag::{
-    Action, Builder, F32, F64, Family, I1, I8, I16, I32, I64, Opcode, Operation, Value, ValueType,
-    Values, one,
+    Action, Builder, F32, F64, F80, Family, I1, I8, I16, I32, I64, Opcode, Operation, Value,
+    ValueType, Values, one,
 };
 use seldag_machine::RegisterClass;
 
@@ -26,8 +26,8 @@ const LANES: [ValueType; 6] = [I8, I16, I32, I64, F32, F64];
 
 /// Those of SSE2, then those that AVX adds, and last the one of AVX2.
 #[rustfmt::skip]
-const LEGAL_TYPES: [(ValueType, RegisterClass); 21] = [
-    (I64, GENERAL), (I32, GENERAL), (F32, XMM), (F64, XMM),
+const LEGAL_TYPES: [(ValueType, RegisterClass); 22] = [
+    (I64, GENERAL), (I32, GENERAL), (F32, XMM), (F64, XMM), (F80, XMM),
     (I8.vector(16), XMM), (I16.vector(8), XMM), (I32.vector(4), XMM), (I64.vector(2), XMM),
     (F32.vector(4), XMM), (F64.vector(2), XMM),
     (I1.vector(2), XMM), (I1.vector(4), XMM), (I1.vector(8), XMM), (I1.vector(16), XMM),
@@ -41,9 +41,9 @@ pub fn legal_types(subtarget: Subtarget) -> &'static [(ValueType, RegisterClass)
     if subtarget.has(Features::AVX2) {
         &LEGAL_TYPES
     } else if subtarget.has(Features::AVX) {
-        &LEGAL_TYPES[..20]
+        &LEGAL_TYPES[..21]
     } else {
-        &LEGAL_TYPES[..14]
+        &LEGAL_TYPES[..15]
     }
 }
 

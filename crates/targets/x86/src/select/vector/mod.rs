@@ -55,7 +55,6 @@ fn moves(v: &Simd, node: Value) -> Option<Selected> {
         mask_to_lanes: Extend(x) => mask::filling(v, x);
         mask_to_bits: Target[MASK_BITS](x) => mask::to_bits(v, x);
         test:         Target[TEST_VECTORS](x, y, #opcode, #code) => SET_IF(opcode, code, x, y);
-        reinterpret:  Bitcast(x) => v.register(x);
         to_floats:    IntToFp(x) => CVTDQ2PS_XX(x);
         to_integers:  FpToInt(x) => CVTTPS2DQ_XX(x);
     }
