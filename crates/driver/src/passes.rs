@@ -26,8 +26,8 @@ pub(crate) enum Work {
     Ssa(Transform),
     /// From SSA form to physical registers.
     Allocate,
-    /// Changes the use of slots in allocated code, which has no frame yet.
-    Slots(fn(&mut Function, &dyn MachineTarget)),
+    /// Changes the slots of allocated code, which has no frame yet.
+    Slots(fn(&mut Function)),
     BuildFrame,
     /// Changes the blocks of allocated code.
     Layout(fn(&mut Function, &dyn MachineTarget)),
@@ -116,8 +116,7 @@ pub(crate) const PASSES: &[Pass<Work>] = &[
     Pass::required("regalloc", Allocate),
 
     // The frame's size is known once all spills are.
-    Pass::optimized("overlay-spills", Slots(|f, _| seldag_machine::overlay_spills(f))),
-    Pass::optimized("fold-reloads", Slots(optimize::fold_reloads)),
+    Pass::optimized("overlay-spills", Slots(seldag_machine::overlay_spills)),
     Pass::for_speed(SHRINK_WRAP, WithinNext),
     Pass::required("frame", BuildFrame),
 

@@ -258,9 +258,7 @@ impl<'a> Pipeline<'a, '_> {
                 let outcome = machine::allocate(function, target, self.unit.config.verifies);
                 outcome.map_err(|error| self.machine_error(error))?;
             }
-            (Work::Slots(rearrange), FunctionState::Machine(function)) => {
-                rearrange(function, target)
-            }
+            (Work::Slots(rearrange), FunctionState::Machine(function)) => rearrange(function),
             (Work::BuildFrame, FunctionState::Machine(function)) => {
                 function.frame.may_shrink_wrap = self.plan.has(passes::SHRINK_WRAP);
                 let frame =

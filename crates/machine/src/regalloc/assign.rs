@@ -36,6 +36,8 @@ const REUSE_DISTANCE: Point = 40;
 const SHORT_PIECE: Point = 128;
 /// What saving and restoring one more register costs, in runs of the entry block.
 const SAVE_COST: f32 = 1.0;
+/// What the bytes of a long spill or reload cost, in the same unit.
+const SIZE_COST: f32 = 0.1;
 /// How many blocks splitting may visit for each step of the function.
 const SPLIT_BUDGET: usize = 24;
 
@@ -64,6 +66,8 @@ pub struct Assigner<'a> {
     /// Whether values should take turns at the registers. A processor whose code is not scheduled
     /// renames them, and is best served by the first in their order.
     spreads_values: bool,
+    /// What each reference costs besides its frequency, for the bytes that its spill code takes.
+    size_cost: f32,
     /// For each class that has values.
     class_units: Vec<ClassUnits>,
 }
@@ -94,6 +98,7 @@ pub fn assign(
         webs,
         compact: target.compact_registers(),
         spreads_values: function.goal == Goal::Speed && target.scheduling().is_some(),
+        size_cost: if target.has_long_encodings() { SIZE_COST } else { 0.0 },
         class_units,
         result: Assignment { pieces, occupancy, untouched: registers.callee_saved },
         split_budget: SPLIT_BUDGET * program.steps.len(),
@@ -176,7 +181,7 @@ impl Assigner<'_> {
             evictions: 0,
         };
         piece.for_each_reference(self.webs, |_, reference| {
-            cost += reference.frequency;
+            cost += reference.frequency + self.size_cost;
             is_hinted |= matches!(reference.partner, Some(End::Physical(_)));
             has_transfers |= reference.partner.is_some();
         });

@@ -68,8 +68,9 @@ pub trait MachineTarget {
         false
     }
 
-    /// Whether a branch to a near block is much shorter than one to a far block.
-    fn has_short_branches(&self) -> bool {
+    /// Whether far branches and spill code are much longer than other instructions. They are then
+    /// worth avoiding even where they seldom run.
+    fn has_long_encodings(&self) -> bool {
         false
     }
 

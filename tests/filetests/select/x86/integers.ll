@@ -102,6 +102,16 @@ define i32 @high_nibble(i8 zeroext %a) {
   ret i32 %r
 }
 
+define i64 @product_of_samples(ptr %a, ptr %b) {
+  %l = load i16, ptr %a
+  %m = load i16, ptr %b
+  %x = sext i16 %l to i32
+  %y = sext i16 %m to i32
+  %p = mul i32 %x, %y
+  %r = sext i32 %p to i64
+  ret i64 %r
+}
+
 define i32 @high_half(i64 %a) {
   %s = lshr i64 %a, 32
   %r = trunc i64 %s to i32
@@ -286,6 +296,18 @@ define i1 @overflows(i32 %a, i32 %b) {
 ; bb0:
 ;     %1:general = COPY rdi
 ;     %0:general = AND32_RI %1(tied), -16
+;     rax = COPY %0
+;     RET rax
+;
+; # product_of_samples
+; bb0:
+;     %6:general = COPY rdi
+;     %5:general = COPY rsi
+;     %1:general = MOVSXW32_RM %6, 0, 0, 1  ; 2 bytes at Parameter through Pointer(0)+0, align 2
+;     %3:general = MOVSXW32_RM %5, 0, 0, 1  ; 2 bytes at Parameter through Pointer(1)+0, align 2
+;     %2:general = MOVSXW64_RR %1
+;     %4:general = MOVSXW64_RR %3
+;     %0:general = IMUL64_RR %2(tied), %4
 ;     rax = COPY %0
 ;     RET rax
 ;

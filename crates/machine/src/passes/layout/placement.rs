@@ -67,7 +67,7 @@ pub fn place_blocks(function: &mut Function, target: &dyn MachineTarget) {
         let earliest = chain(head).map(|block| cfg.position(block)).min();
         (is_cold, earliest)
     });
-    function.layout = if target.has_short_branches() {
+    function.layout = if target.has_long_encodings() {
         with_arms_inline(function, &cfg, &frequencies, &heads, &next)
     } else {
         heads.into_iter().flat_map(chain).collect()

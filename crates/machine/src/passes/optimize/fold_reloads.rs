@@ -11,7 +11,7 @@
 //! A reload stands just before its user, or among the other reloads there. It goes if its register
 //! is dead after that user. Linear.
 
-use seldag_base::{Base, MemRef};
+use seldag_base::{AliasTables, Base, MemRef};
 
 use crate::analysis::liveness::Liveness;
 use crate::ir::description::Properties;
@@ -23,10 +23,11 @@ use crate::target::hooks::MachineTarget;
 use crate::target::memory_operands::MemoryOperands;
 
 /// How far before its user a reload may stand.
-const MAX_DISTANCE: usize = 4;
+const MAX_DISTANCE: usize = 5;
 
-/// Folds reloads in allocated code that has no frame yet.
-pub fn fold_reloads(function: &mut Function, target: &dyn MachineTarget) {
+/// Folds reloads in final code. A target lists this among its late passes, after those that split
+/// its pseudo-instructions.
+pub fn fold_reloads(function: &mut Function, target: &dyn MachineTarget, _: &AliasTables) {
     let Some(hooks) = target.memory_operands() else { return };
     // Folding changes nothing that is live between blocks.
     let mut liveness = None;
@@ -34,7 +35,7 @@ pub fn fold_reloads(function: &mut Function, target: &dyn MachineTarget) {
         if !function.instructions(block).any(|at| is_reload(function, at)) {
             continue;
         }
-        let liveness = liveness.get_or_insert_with(|| Liveness::before_frame(function));
+        let liveness = liveness.get_or_insert_with(|| Liveness::new(function));
         let mut live = liveness.live_out(function, block);
         let mut next = function.last(block);
         while let Some(mut instruction) = next {

@@ -70,6 +70,8 @@ struct Resolver<'a> {
     homes: IndexVec<Web, Option<Location>>,
     /// The webs whose slot always holds their value.
     stored_at_definitions: BitSet<Web>,
+    /// Whether the number of stores matters, besides how often they run.
+    counts_stores: bool,
     moves: Vec<(Moment, Move)>,
 }
 
@@ -114,6 +116,7 @@ pub fn resolve(
         holds,
         homes,
         stored_at_definitions,
+        counts_stores: target.has_long_encodings(),
         moves,
     };
     resolver.find_homes(&split);
@@ -305,9 +308,11 @@ impl Resolver<'_> {
         }
         let is_store =
             |at: &Transition| at.to.is_none() && at.from.is_some_and(|piece| dirty.contains(piece));
+        // The root makes many cold stores dearer than one that runs as often as all of them.
+        let cost = |frequency: f32| if self.counts_stores { frequency.sqrt() } else { frequency };
         let late_cost: f32 =
-            transitions.iter().filter(|at| is_store(at)).map(|at| at.frequency).sum();
-        let early_cost: f32 = definitions.iter().map(|definition| definition.1.frequency).sum();
+            transitions.iter().filter(|at| is_store(at)).map(|at| cost(at.frequency)).sum();
+        let early_cost: f32 = definitions.iter().map(|at| cost(at.1.frequency)).sum();
         let has_slot = matches!(self.homes[web], Some(Location::Stack(..)));
         let stores_early = has_slot && (webs.pinned.contains(web) || early_cost * 0.9 <= late_cost);
         if stores_early {

@@ -17,7 +17,7 @@ use seldag_machine::{
 
 use crate::isa::condition::ConditionCode::{self, *};
 use crate::isa::table::op::*;
-use crate::isa::table::{self, sized, try_sized};
+use crate::isa::table::{self, try_sized};
 use crate::select::test::{Outcome, Test};
 
 const ZERO: Operand = Operand::Immediate(0);
@@ -133,8 +133,7 @@ impl Splitter<'_> {
             return Some(Outcome::Code(if asked == Equal { code.inverse() } else { code }));
         }
         let source = &self.function[self.flags.source?.0];
-        let (opcode, operands) = shortest(test);
-        if source.opcode == opcode && source.uses() == &operands[..] {
+        if source.opcode == test.opcode && source.uses() == [left, right] {
             return Some(test.outcome);
         }
         let is_result = is_zero_test
@@ -157,8 +156,7 @@ impl Splitter<'_> {
         if let Some(outcome) = self.known(test) {
             return outcome;
         }
-        let (opcode, operands) = shortest(test);
-        let compare = self.emit(opcode, &[], &operands);
+        let compare = self.emit(test.opcode, &[], &test.operands);
         self.function[compare].access = self.function[self.pseudo].access;
         test.outcome
     }
@@ -237,16 +235,5 @@ impl Splitter<'_> {
             let left = left.untied();
             self.emit(with_immediate.unwrap_or(opcode), &[left], &[left, right]);
         }
-    }
-}
-
-/// A `test` of a register with itself leaves the flags of a compare with zero, and is shorter.
-fn shortest(test: &Test) -> (Opcode, smallvec::SmallVec<[Operand; 5]>) {
-    match (test.opcode, &test.operands[..]) {
-        (CMP8_RI | CMP16_RI | CMP32_RI | CMP64_RI, &[register, ZERO]) => {
-            let bytes = table::row(test.opcode).map_or(0, |row| row.bytes);
-            (sized(TEST32_RR, 8 * u32::from(bytes)), smallvec::smallvec![register; 2])
-        }
-        _ => (test.opcode, test.operands.clone()),
     }
 }

@@ -26,6 +26,7 @@ const EARLY_PASSES: &[Pass<Transform>] = &[
 const LATE_PASSES: &[Pass<Transform>] = &[
     Pass::required("finish-vectors", vectors::finish_vectors),
     Pass::required("split-flags", flags::split_flags),
+    Pass::optimized("fold-reloads", seldag_machine::optimize::fold_reloads),
     Pass::optimized("shorten", shorten::shorten),
 ];
 
@@ -69,6 +70,10 @@ impl MachineTarget for Machine {
             _ => MOVUPS_YM,
         };
         InstructionData::new(opcode, &[to], &Memory::at(Operand::Slot(slot), offset).operands())
+    }
+
+    fn has_long_encodings(&self) -> bool {
+        true
     }
 
     fn jump(&self, to: Block) -> InstructionData {

@@ -117,7 +117,7 @@ fn improve(function: &mut Function, instruction: Instruction, live: Units, wante
     {
         return rewrite(function, instruction, step);
     }
-    if let Some(test) = as_test_of_byte(function, instruction) {
+    if let Some(test) = as_test_of_itself(data).or_else(|| as_test_of_byte(function, instruction)) {
         return rewrite(function, instruction, test);
     }
     let &[result] = data.definitions() else { return };
@@ -163,6 +163,17 @@ fn as_step_in_memory(data: &InstructionData) -> Option<InstructionData> {
         _ => return None,
     };
     Some(InstructionData::new(sized(opcode, 8 * table::memory_bytes(data.opcode)?), &[], memory))
+}
+
+/// A `test` of a register with itself leaves the flags of a compare with zero.
+fn as_test_of_itself(data: &InstructionData) -> Option<InstructionData> {
+    let (CMP8_RI | CMP16_RI | CMP32_RI | CMP64_RI, &[register, Operand::Immediate(0)]) =
+        (data.opcode, data.uses())
+    else {
+        return None;
+    };
+    let bits = 8 * u32::from(table::row(data.opcode)?.bytes);
+    Some(InstructionData::new(sized(TEST32_RR, bits), &[], &[register; 2]))
 }
 
 /// The test of just the byte in memory that has all the bits of the mask. Only its zero flag is

@@ -111,6 +111,8 @@ fn narrow(s: &Patterns, node: Value) -> Option<Selected> {
         zero_extend:        Extend[Zero](x) => MOV32_RR(x);
         extend_twice:       Extend[Sign](SignExtendInReg[from @ (8 | 16)](x)) => extend(from, x);
         extend_load:        Extend[Sign](x @ Load[_, Sign]()) => extend(loaded_bits(x), x);
+        extend_product:     Extend[Sign](Mul(x @ Load[_, Sign](), y @ Load[_, Sign]()))
+            => IMUL64_RR(extend(loaded_bits(x), x), extend(loaded_bits(y), y));
         sign_extend:        Extend[Sign](x) => MOVSXD64_RR(x);
         extend_in_register: SignExtendInReg[from @ (8 | 16 | 32)](x) => extend(from, x);
         scale_field:        Shl(field, #k) if let Some(scaled) = scale_field(s, field, k) => scaled;
