@@ -1,4 +1,4 @@
-//! Stack maps on RISC-V: `llvm-readobj` reads the section, and a program finds its live values
+//! Stack maps: `llvm-readobj` reads the section, and a program finds its live values
 //! where that says.
 
 use std::path::Path;
@@ -6,7 +6,7 @@ use std::process::Command;
 use std::{fs, io};
 
 use expect_test::expect;
-use xtask::toolchain::{Platform, RISCV32, RISCV64, Toolchain, run};
+use xtask::toolchain::{Platform, RISCV32, RISCV64, Toolchain, X86_64, run};
 
 fn compile(platform: &Platform, flags: &[&str], module: &Path, output: &Path) -> io::Result<()> {
     let mut seldag = Command::new(env!("CARGO_BIN_EXE_seldag"));
@@ -21,7 +21,7 @@ fn compile(platform: &Platform, flags: &[&str], module: &Path, output: &Path) ->
 #[test]
 fn a_runtime_finds_every_value() -> io::Result<()> {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/stack_maps");
-    for platform in [&RISCV32, &RISCV64] {
+    for platform in [&RISCV32, &RISCV64, &X86_64] {
         for flag in ["-O0", "-O2", "-filetype=asm"] {
             let tools = Toolchain::find_for(platform)?;
             let scratch = tempfile::tempdir()?;

@@ -14,6 +14,8 @@ use crate::translate::translator::Translator;
 
 /// How many live values of one site stay in registers.
 const MAX_REGISTERS: usize = 12;
+/// How many general registers they leave for arguments and for the frame.
+const SPARE_REGISTERS: usize = 10;
 /// The most locations in a record, and the most bytes in a location.
 const FORMAT_LIMIT: usize = u16::MAX as usize;
 /// The most bytes that a site may set aside.
@@ -55,8 +57,10 @@ impl Translator<'_> {
                 recorded.push(Recorded::Register(b.ty(held).bytes() as u16));
             }
         }
+        let general = &b.target.tables().registers[b.target.legal_types()[0].1];
+        let room = MAX_REGISTERS.min(general.order.len().saturating_sub(SPARE_REGISTERS));
         for value in live.iter().flat_map(|&value| self.fields(value)).collect::<Values>() {
-            let (location, operand) = self.locate(value, values.len() <= MAX_REGISTERS);
+            let (location, operand) = self.locate(value, values.len() <= room);
             recorded.push(location);
             values.extend(operand);
         }

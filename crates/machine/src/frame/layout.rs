@@ -152,6 +152,8 @@ impl FrameUsage {
         let registers = &function.tables.registers;
         let mut needs = FrameNeeds {
             align: target.stack_alignment().max(function.frame.outgoing_align),
+            // A runtime may write a call over the site of a stack map.
+            has_calls: !function.frame.stack_maps.sites.is_empty(),
             ..FrameNeeds::default()
         };
         if function.frame.saves_all_registers {

@@ -80,6 +80,9 @@ static void floating(double x) {
     __asm__ volatile("fistpl %0" : "=m"(rounded) : "t"(x) : "st");
     __asm__ volatile("fistl %0" : "=m"(rounded) : "t"(x));
   }
+  long double precise = x + 1;
+  __asm__("fsqrt" : "+t"(precise));
+  printf("%.19Lg\n", precise);
   printf("%g %g %g %g %g %g %d\n", root, lanes[0], sine, cosine, angle, scaled, rounded);
 }
 

@@ -13,7 +13,7 @@ use super::layout::Layout;
 use super::operation::{Addressing, Number, Operation, Suffix, Value};
 use super::output::Writer;
 use super::print::Printer;
-use super::{loops, operands};
+use super::{loops, operands, stack_map};
 use crate::isa::condition::ConditionCode;
 use crate::isa::registers::{self, RDI};
 use crate::isa::subtarget::{Features, Subtarget};
@@ -37,6 +37,7 @@ struct Emitter<'a> {
     /// Once the function has shown inline assembly.
     assembler: Option<Assembler>,
     patch_site: Option<PatchSite>,
+    stack_map_sites: Vec<Instruction>,
     frame_rows: Vec<FrameRow>,
     frame_edits: Vec<FrameEdit>,
 }
@@ -90,6 +91,7 @@ impl<'a> Emitter<'a> {
             align: if function.goal == Goal::Size { Align::BYTE } else { CODE_ALIGN },
             assembler: None,
             patch_site: None,
+            stack_map_sites: Vec::new(),
             frame_rows: Vec::new(),
             frame_edits: Vec::new(),
         }
@@ -192,6 +194,10 @@ impl<'a> Emitter<'a> {
             (Opcode::LABEL, _) => self.out.label(function.label_of(instruction)),
             (Opcode::UNWIND, _) => self.out.label(function.instruction_label(instruction)),
             (Opcode::ASSEMBLY, _) => self.inline_assembly(instruction)?,
+            (STACK_MAP | PATCH_POINT, _) => {
+                self.stack_map_sites.push(instruction);
+                stack_map::emit_site(function, instruction, &mut self.out)?
+            }
             (JMP, &[Operand::Block(to), ..]) => self.out.branch(None, function.block_label(to)),
             (JCC, &[Operand::Block(to), condition, ..]) => {
                 self.out.branch(Some(ConditionCode::of(condition)), function.block_label(to))
@@ -234,20 +240,15 @@ impl<'a> Emitter<'a> {
     /// A call of a general-dynamic address stands for the whole sequence that leaves the variable's
     /// address in `rax`. The prefixes make room for the code that a linker may put in its place.
     fn find_thread_local(&mut self, variable: Number) -> Result<(), &'static str> {
-        let real = |opcode| Operation::new(table::row(opcode).expect("it is real"), false);
-        let mut argument = real(LEA64_RM);
         let from_rip = Addressing { is_relative: true, ..Addressing::default() };
-        argument.values[0] = Value::Register(registers::number(RDI));
-        argument.values[1] = Value::Memory(from_rip, variable);
+        let argument = [Value::Register(registers::number(RDI)), Value::Memory(from_rip, variable)];
         self.out.bytes(&[OPERAND_SIZE]);
-        self.out.operation(&argument)?;
+        self.out.operation(&Operation::of(LEA64_RM, &argument))?;
 
         let routine = Symbol::Named("__tls_get_addr".into());
-        let mut call = real(CALL);
-        call.values[0] =
-            Value::Number(Number { offset: 0, symbol: Some(&routine), suffix: Suffix::Plt });
+        let callee = Number { offset: 0, symbol: Some(&routine), suffix: Suffix::Plt };
         self.out.bytes(&[OPERAND_SIZE, OPERAND_SIZE, REX_W]);
-        self.out.operation(&call)
+        self.out.operation(&Operation::of(CALL, &[Value::Number(callee)]))
     }
 
     fn finish(mut self, marks: &[Mark]) -> Result<Chunk, String> {
@@ -282,6 +283,8 @@ impl<'a> Emitter<'a> {
             chunk.data.extend(tables);
         }
         chunk.map = function.code_map(marks).filter(|_| self.has_code);
+        chunk.stack_map =
+            function.stack_map(stack_map::records(function, &self.stack_map_sites, self.has_avx));
         chunk.patch_site = self.patch_site;
         Ok(chunk)
     }

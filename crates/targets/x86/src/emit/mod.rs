@@ -13,6 +13,7 @@ mod operands;
 mod operation;
 mod output;
 mod print;
+mod stack_map;
 #[cfg(test)]
 mod tests;
 

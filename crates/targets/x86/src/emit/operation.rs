@@ -1,9 +1,11 @@
 //! A real instruction with its operands in Intel's order, as the encoder and the printer take it.
 //! Compiled and assembled instructions both become these. None needs an allocation.
 
+use seldag_machine::Opcode;
 use seldag_object::Symbol;
 
 use crate::isa::row::{Kind, MAX_FIELDS, Place, Row, Traits};
+use crate::isa::table;
 
 /// Added to the numbers 4 to 7, it names `ah` to `bh` in place of `spl` to `dil`.
 pub const HIGH_BYTE: u8 = 0x80;
@@ -92,11 +94,18 @@ pub struct Operation<'a> {
     pub is_vex: bool,
 }
 
-impl Operation<'_> {
+impl<'a> Operation<'a> {
     /// One whose operands are still to be filled in.
     pub fn new(row: &'static Row, has_avx: bool) -> Self {
         let is_vex = row.has(Traits::VEX) || (has_avx && row.has(Traits::EITHER));
         Self { row, values: [Value::Register(0); MAX_FIELDS], is_vex }
+    }
+
+    /// A real instruction in its legacy form.
+    pub fn of(opcode: Opcode, values: &[Value<'a>]) -> Self {
+        let mut this = Self::new(table::row(opcode).expect("the instruction is real"), false);
+        this.values[..values.len()].copy_from_slice(values);
+        this
     }
 
     /// Exchanges the inputs of a commutative operation on whole vectors, if that lets it take the

@@ -44,10 +44,6 @@ pub fn select(selector: &Selector, node: Value, subtarget: Subtarget) -> Option<
         Family::Control(family::Control::Effect(opcode, _)) => {
             Some(s.fire("effect", instruction(s, opcode, &s.operand_list(node)[1..])))
         }
-        Family::Control(family::Control::StackMapSite(_) | family::Control::StackMap) => {
-            s.refuse("cannot compile a stack map or a patch point for x86-64");
-            None
-        }
         Family::Control(family::Control::Target(MASK_BITS | TEST_VECTORS)) => {
             vector::select(s, node)
         }
@@ -130,6 +126,8 @@ fn control(s: &Patterns, node: Value) -> Option<Selected> {
         s.apply(BRANCH_IF, &s.test(condition).uses(&[], &[Operand::Block(block)]))
     };
     rules! { s, node;
+        patch_point:        Call(_, &StackMapSite()) => s.stack_map(PATCH_POINT, node);
+        stack_map:          StackMap() => s.stack_map(STACK_MAP, node);
         call:               Call(_, to @ &TargetAddress()) => CALL(s.address(to)?);
         indirect_call:      Call(_, to) => CALL_R(to);
         tail_call:          TailCall(_, to @ &TargetAddress()) => TAIL_JMP(s.address(to)?);
