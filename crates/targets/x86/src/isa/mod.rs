@@ -1,8 +1,5 @@
 //! The facts of the architecture: registers, instructions, encodings and extensions.
 
-// Selection does not use all of these yet.
-#![allow(dead_code)]
-
 pub mod condition;
 pub mod descriptions;
 pub mod features;

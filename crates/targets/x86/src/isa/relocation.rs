@@ -2,7 +2,6 @@
 
 pub const R_X86_64_64: u8 = 1;
 pub const R_X86_64_PC32: u8 = 2;
-pub const R_X86_64_GOT32: u8 = 3;
 pub const R_X86_64_PLT32: u8 = 4;
 pub const R_X86_64_GOTPCREL: u8 = 9;
 pub const R_X86_64_32: u8 = 10;
@@ -20,7 +19,6 @@ pub const R_X86_64_GOTTPOFF: u8 = 22;
 pub const R_X86_64_TPOFF32: u8 = 23;
 pub const R_X86_64_PC64: u8 = 24;
 pub const R_X86_64_GOTOFF64: u8 = 25;
-pub const R_X86_64_GOTPC32: u8 = 26;
 pub const R_X86_64_GOTPC32_TLSDESC: u8 = 34;
 pub const R_X86_64_TLSDESC_CALL: u8 = 35;
 pub const R_X86_64_GOTPCRELX: u8 = 41;

@@ -8,7 +8,8 @@ use seldag_machine::Opcode;
 
 use crate::isa::row::{Field, Form, Kind, Place, Row, Span, Traits};
 
-/// A constant for each opcode.
+/// A constant for each opcode. Most are only reached through a relative, or by the assembler.
+#[allow(dead_code)]
 pub mod op {
     use seldag_machine::Opcode;
 

@@ -8,7 +8,7 @@ use seldag_machine::{
 };
 
 use crate::isa::memory::Memory;
-use crate::isa::registers::{self, GENERAL, RBP, RSP, X87, XMM};
+use crate::isa::registers::{self, GENERAL, R11, RBP, RSP, X87, XMM};
 use crate::isa::subtarget::Subtarget;
 use crate::isa::table::op::*;
 use crate::passes::{
@@ -145,7 +145,15 @@ impl MachineTarget for Machine {
 
     fn reserved_registers(&self, function: &Function) -> Units {
         let is_kept = function.frame.reserves_frame_pointer;
-        frame::base_registers(function) | if is_kept { registers::units(RBP) } else { Units::NONE }
+        let mut reserved = frame::base_registers(function);
+        if is_kept {
+            reserved |= registers::units(RBP);
+        }
+        // A site changes it before a runtime reads the values that the site records.
+        if !function.frame.stack_maps.sites.is_empty() {
+            reserved |= registers::units(R11);
+        }
+        reserved
     }
 
     fn frame_address(

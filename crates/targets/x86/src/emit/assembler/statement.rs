@@ -1,4 +1,4 @@
-//! Turns one statement into an item: prefixes and an instruction, or one of the target's directives.
+//! Turns one statement into an item: prefixes and an instruction, or a directive of the target.
 
 use seldag_object::assembler::{Item, Scope};
 use seldag_object::{Binary, Symbol};

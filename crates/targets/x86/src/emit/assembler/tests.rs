@@ -75,7 +75,8 @@ fn other_spellings_agree_with_llvm() {
     let att = "mov %eax, %ebx | MOV $1, %AL | mov $0x123456789, %rax | movq $-1, %rax \
         | movl $0xffffffff, %eax | andl $0xfffffff0, %ecx | sal %eax | shrq (%rax) | sall $3, %edx \
         | shld %rax, %rdx | imul $10, %ecx | test (%rax), %ecx | xchg (%rdi), %eax | xchg %ax, %ax \
-        | xchgl %eax, %eax | xchg %rbx, %r8 | movzx %al, %ecx | movsx %eax, %rcx | movzbl %ah, %ecx \
+        | xchgl %eax, %eax | xchg %rbx, %r8 | movzx %al, %ecx | movsx %eax, %rcx \
+        | movzbl %ah, %ecx \
         | setz %bh | setnaeb (%rax) | cmovnz %eax, %ecx | cmovll %eax, %ecx | cmovl (%rax), %rcx \
         | lock cmpxchg %rcx, 8(%rdi) | lock | rep movsb | rep stosq | repne scasb | rep; nop \
         | rep bsf %eax, %ecx | movsb (%rsi), %es:(%rdi) | stos %eax, (%rdi) \
@@ -125,8 +126,8 @@ fn mistakes_are_named() {
 
 #[test]
 fn damaged_text_never_panics() {
-    const PIECES: &str = "( ) [ ] , : * + - @ % $ \" ' \\ é 0 99999999999 -129 x .L1 . @PLT @TLSCALL \
-        %rip rip rsp %ah %xmm1 ymm2 st( byte ptr offset j set cmp v rep .nops";
+    const PIECES: &str = "( ) [ ] , : * + - @ % $ \" ' \\ é 0 99999999999 -129 x .L1 . \
+        @PLT @TLSCALL %rip rip rsp %ah %xmm1 ymm2 st( byte ptr offset j set cmp v rep .nops";
     let pieces: Vec<_> = PIECES.split_whitespace().collect();
     let att: String = samples().iter().step_by(23).map(text_of).collect();
     let intel = in_intel_syntax(&att);
