@@ -91,7 +91,10 @@ impl Folder<'_> {
             if between == user {
                 return function.units_read(load) == Units::NONE;
             }
-            if function.has(between, Properties::EFFECTS - Properties::STORES)
+            // To restore the stack pointer may free what the load reads.
+            let written = function.units_of(function[between].definitions());
+            if written.intersects(function.tables.registers.reserved)
+                || function.has(between, Properties::EFFECTS - Properties::STORES)
                 || function.has(between, Properties::STORES)
                     && !function.access(between).is_some_and(is_apart)
             {
