@@ -57,7 +57,6 @@ pub(crate) const PASSES: &[Pass<Work>] = &[
     // On IR, while its promises about wrapping and objects still exist. A loop's exit must be one
     // compare to be counted.
     Pass::optimized("split-conditions", Ir(|_, body| lower::split_conditions(body))),
-    Pass::optimized("address-phis", Ir(|_, body| lower::fold_address_phis(body))),
     // The sums and the addresses of two trips then count as one.
     Pass::for_speed("unroll", Ir(lower::unroll_loops)),
     // A sum has fewer terms once its split products are whole.
@@ -68,6 +67,8 @@ pub(crate) const PASSES: &[Pass<Work>] = &[
     Pass::for_speed("bypass-divisions", Ir(lower::bypass_divisions)),
     Pass::for_speed("inline-copies", Ir(lower::inline_copies)),
     Pass::for_speed("inline-compares", Ir(lower::inline_compares)),
+    // Such a phi would hide from a loop that an address does not move.
+    Pass::optimized("address-phis", Ir(|_, body| lower::fold_address_phis(body))),
     Pass::optimized("prepare", PrepareLoops),
     // The loops now have preheaders, where the first value of a forwarded store can be loaded.
     Pass::optimized("forward-stores", Ir(lower::forward_stores)),
