@@ -21,7 +21,7 @@ use crate::ir::description::Opcode;
 use crate::ir::function::{Function, Position};
 use crate::ir::ids::{Instruction, Slot};
 use crate::ir::instruction::{InstructionData, Operand};
-use crate::ir::registers::{PhysicalRegister, RegisterClass};
+use crate::ir::registers::{PhysicalRegister, RegisterClass, Units};
 use crate::target::hooks::MachineTarget;
 
 /// How far ahead a move looks for the move of its other half.
@@ -35,6 +35,13 @@ pub enum Location {
     Stack(Slot, u32),
     /// Nowhere: this instruction recomputes the value.
     Constant(Instruction),
+}
+
+/// A location, whichever class names it.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Place {
+    Units(Units),
+    Other(Location),
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -61,6 +68,8 @@ pub struct Mover<'a> {
     /// The register that holds a value of the cycle being broken.
     parked: Option<PhysicalRegister>,
     slots: FxHashMap<(Purpose, RegisterClass), Slot>,
+    /// For each class, whether the function has a value of it. It is found when first needed.
+    used_classes: Option<Vec<bool>>,
 }
 
 impl<'a> Mover<'a> {
@@ -72,6 +81,7 @@ impl<'a> Mover<'a> {
             points: [0; 2],
             parked: None,
             slots: FxHashMap::default(),
+            used_classes: None,
         }
     }
 
@@ -104,34 +114,45 @@ impl<'a> Mover<'a> {
     }
 
     fn order(&mut self, function: &mut Function, pending: &mut [Option<Move>]) {
+        // Registers of two classes may be one place.
+        let registers = &function.tables.registers;
+        let place = |location| match location {
+            Location::Register(register) => Place::Units(registers[register].units),
+            other => Place::Other(other),
+        };
         // For each destination: the move that writes it, and how many moves have yet to read it.
-        let mut writers: FxHashMap<Location, (usize, u32)> = pending
+        let mut writers: FxHashMap<Place, (usize, u32)> = pending
             .iter()
             .flatten()
             .enumerate()
-            .map(|(index, each)| (each.to, (index, 0)))
+            .map(|(index, each)| (place(each.to), (index, 0)))
             .collect();
         for each in pending.iter().flatten() {
-            writers.entry(each.from).and_modify(|writer| writer.1 += 1);
+            writers.entry(place(each.from)).and_modify(|writer| writer.1 += 1);
         }
         // The first round makes the moves whose destination nothing reads. Only cycles remain.
         for breaks_cycles in [false, true] {
             for first in 0..pending.len() {
                 let Some(start) =
-                    pending[first].filter(|each| breaks_cycles || writers[&each.to].1 == 0)
+                    pending[first].filter(|each| breaks_cycles || writers[&place(each.to)].1 == 0)
                 else {
                     continue;
                 };
                 let mut parking = None;
                 if breaks_cycles {
-                    parking = Some(self.park(function, start.to, start.class));
+                    let mut readers = pending.iter().flatten();
+                    let reader = readers.find(|each| place(each.from) == place(start.to));
+                    let Move { from, class, .. } = *reader.expect("it is in a cycle");
+                    parking = Some(self.park(function, from, class));
                 }
                 // Each move that is made may release the one that overwrites its source.
                 let mut next = Some(first);
                 while let Some(each) = next.and_then(|index| pending[index].take()) {
-                    let from = parking.filter(|_| each.from == start.to).unwrap_or(each.from);
+                    let from = parking
+                        .filter(|_| place(each.from) == place(start.to))
+                        .unwrap_or(each.from);
                     self.lower(function, Move { from, ..each });
-                    let Some((writer, readers)) = writers.get_mut(&each.from) else { break };
+                    let Some((writer, readers)) = writers.get_mut(&place(each.from)) else { break };
                     *readers -= 1;
                     next = if *readers == 0 { Some(*writer) } else { None };
                 }
@@ -154,7 +175,7 @@ impl<'a> Mover<'a> {
         let registers = &function.tables.registers;
         registers[class].order.iter().copied().find(|&register| {
             let units = registers[register].units;
-            Some(register) != self.parked
+            self.parked.is_none_or(|parked| !registers[parked].units.intersects(units))
                 && !units.intersects(self.assignment.untouched)
                 && self
                     .points
@@ -190,24 +211,55 @@ impl<'a> Mover<'a> {
             (Register(_) | Stack(..), ..) => through.unwrap_or(each.class),
         };
         let free = self.free_register(function, class);
-        let carrier = Register(free.unwrap_or(registers[class].order[0]));
+        let register = free.unwrap_or(registers[class].order[0]);
+        let carrier = Register(register);
         // Putting aside a register that cannot be stored takes a second one, and so the slot of
         // another class.
-        let mut aside = None;
+        let mut put_aside = None;
         if free.is_none() {
-            aside = Some(self.slot(function, Purpose::PutAside, class));
+            let whole = self.widest_alias(function, register);
+            let class = if whole == register { class } else { registers[whole].class };
+            let to = self.slot(function, Purpose::PutAside, class);
+            put_aside = Some(Move { from: Register(whole), to, class });
         }
+        let restore = put_aside.map(|aside| Move { from: aside.to, to: aside.from, ..aside });
         // If the move before has just put the carrier back, it may as well stay aside.
-        let is_restore = |last: &mut Move| Some(last.from) == aside && last.to == carrier;
-        let is_aside = through.is_none() && self.sequence.pop_if(is_restore).is_some();
-        let legs = [
-            aside.filter(|_| !is_aside).map(|aside| (carrier, aside)),
-            Some((each.from, carrier)),
-            Some((carrier, each.to)),
-        ];
-        for (from, to) in legs.into_iter().flatten().chain(aside.map(|aside| (aside, carrier))) {
-            self.lower(function, Move { from, to, class });
+        let is_restore =
+            |last: &mut Move| restore.is_some_and(|it| (it.from, it.to) == (last.from, last.to));
+        if through.is_none() && self.sequence.pop_if(is_restore).is_some() {
+            put_aside = None;
         }
+        let legs = [Move { to: carrier, class, ..each }, Move { from: carrier, class, ..each }];
+        for leg in put_aside.into_iter().chain(legs).chain(restore) {
+            self.lower(function, leg);
+        }
+    }
+
+    /// The register over the same units that holds the most bytes, of the classes that the function
+    /// has values of.
+    fn widest_alias(
+        &mut self,
+        function: &Function,
+        register: PhysicalRegister,
+    ) -> PhysicalRegister {
+        let registers = &function.tables.registers;
+        let used = self.used_classes.get_or_insert_with(|| {
+            let mut used = vec![false; registers.classes.len()];
+            for class in function.classes.iter() {
+                used[usize::from(class.0)] = true;
+            }
+            used
+        });
+        let own = &registers[register];
+        let mut wider = registers
+            .classes
+            .iter()
+            .zip(used.iter())
+            .filter(|(class, is_used)| **is_used && class.bytes > registers[own.class].bytes);
+        let alias = wider.find_map(|(class, _)| {
+            class.order.iter().find(|&&other| registers[other].units == own.units)
+        });
+        alias.copied().unwrap_or(register)
     }
 
     /// Inserts the moves added so far.
