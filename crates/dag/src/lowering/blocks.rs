@@ -81,9 +81,13 @@ impl Builder<'_> {
         let is_unaligned = allows(word);
         let widest =
             if is_unaligned { word } else { u64::from(word).min(block.align.bytes()) as u32 };
+        let takes_vectors = is_unaligned && !self.function().frame.forbids_implicit_floats;
         let widest_within = |bytes: u32| {
             let fits = |&size: &u32| {
-                is_unaligned && size <= bytes && self.is_legal_type(I8.vector(size)) && allows(size)
+                takes_vectors
+                    && size <= bytes
+                    && self.is_legal_type(I8.vector(size))
+                    && allows(size)
             };
             let integer = ValueType::integer(8 * widest.min(1 << bytes.ilog2()));
             VECTOR_BYTES.into_iter().find(fits).map_or(integer, |size| I8.vector(size))

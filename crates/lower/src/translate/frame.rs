@@ -45,6 +45,8 @@ impl Translator<'_> {
         let frame = &mut self.b.function().frame;
         frame.forced_align = forced_align;
         frame.probe_interval = probe_interval;
+        frame.forbids_implicit_floats =
+            self.function.attributes.flags.contains(FunctionFlags::NO_IMPLICIT_FLOAT);
         frame.forbids_red_zone =
             self.function.attributes.flags.contains(FunctionFlags::NO_RED_ZONE);
         frame.has_shadow_call_stack = has_shadow_call_stack;

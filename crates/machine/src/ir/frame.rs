@@ -106,6 +106,8 @@ pub struct Frame {
     pub patchable_nops: Option<[u32; 2]>,
     /// Nothing may lie below the stack pointer, where an interrupt could overwrite it.
     pub forbids_red_zone: bool,
+    /// Only what the IR does with floats and vectors may touch their registers.
+    pub forbids_implicit_floats: bool,
     /// The prologue may open a later block than the entry.
     pub may_shrink_wrap: bool,
     /// The function gets no prologue and no epilogue.

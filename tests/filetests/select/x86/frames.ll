@@ -22,6 +22,11 @@ define void @realigned(ptr sret(i64) %result) nounwind {
   ret void
 }
 
+define void @without_vectors(ptr %to, ptr %from) nounwind noimplicitfloat {
+  call void @llvm.memcpy(ptr %to, ptr %from, i64 16, i1 false)
+  ret void
+}
+
 define void @variadic(i64, i64, i64, i64, i64, ...) nounwind {
   %list = alloca [3 x i64]
   call void @llvm.va_start(ptr %list)

@@ -180,6 +180,9 @@ impl Sequence<'_> {
                 None,
             );
         }
+        if self.function.frame.forbids_implicit_floats {
+            return;
+        }
         for number in 0..VECTOR_ARGUMENT_COUNT {
             let offset = start + i64::from(SAVED_INTEGER_BYTES) + 16 * i64::from(number);
             self.add(store(MOVUPS_MX, Memory::at(base, offset), xmm(number).into()), None);
