@@ -214,6 +214,7 @@ fn check_request(
 ) -> Result<ObjectFormat, Diagnostic> {
     module.check_support()?;
     let module_target = ModuleTarget::new(target, module, config);
+    module_target.protection_note()?;
     let (format, warnings) = module_target.object_format()?;
     if config.file_type == FileType::Object && !target.writes_objects() {
         let name = target.architecture();

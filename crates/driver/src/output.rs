@@ -110,6 +110,9 @@ pub(crate) fn write_module<T>(
     let mut object = definitions.finish()?;
     personalities.define(&mut object);
     object.define_stack_maps();
+    if let Some(note) = unit.target.protection_note()? {
+        object.add_property_notes(&note);
+    }
     describe_module(module, &described, &mut object)?;
     let written = write(&object).map_err(|error| match error.symbol {
         Some(symbol) => blame(module, Global::new(symbol.index()), &error.message),

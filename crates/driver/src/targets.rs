@@ -96,6 +96,9 @@ impl<'a> ModuleTarget<'a> {
         settings.code_model = config.code_model.as_deref().or(stated_model).unwrap_or_default();
         settings.small_data_threshold = config.small_data_threshold;
         settings.is_position_independent = is_position_independent(module, config);
+        let is_set = |flag| module.flag(flag).is_some_and(|value| value != 0);
+        settings.protects_branches = is_set("cf-protection-branch");
+        settings.protects_returns = is_set("cf-protection-return");
         Self { target, settings, module }
     }
 
@@ -117,6 +120,21 @@ impl<'a> ModuleTarget<'a> {
     /// The target as a function without settings of its own would have it.
     pub fn by_default(&self) -> Result<Box<dyn FunctionTarget>, Diagnostic> {
         self.target.for_function(&self.settings, &mut Vec::new()).map_err(Diagnostic::new)
+    }
+
+    /// What tells a linker that control flow is protected, if the module asks for that.
+    pub fn protection_note(&self) -> Result<Option<Vec<u8>>, Diagnostic> {
+        let kind = match self.settings {
+            Settings { protects_branches: true, .. } => "branch",
+            Settings { protects_returns: true, .. } => "return",
+            _ => return Ok(None),
+        };
+        let refusal = || {
+            Diagnostic::new(format!(
+                "the module flag `cf-protection-{kind}` is not supported on this target"
+            ))
+        };
+        self.target.protection_note(&self.settings).map(Some).ok_or_else(refusal)
     }
 
     /// Checks the settings of every function. Gives the output's format, and each warning once.

@@ -148,6 +148,17 @@ impl<'a> Module<'a> {
         module
     }
 
+    /// Adds notes on properties of the code, which a linker merges.
+    pub fn add_property_notes(&mut self, notes: &[u8]) {
+        let section =
+            Section::new(".note.gnu.property", SectionKind::Note, SectionFlags::ALLOCATED);
+        let align = Align::of(if self.target.is_64_bit { 8 } else { 4 });
+        let placement = Placement { section: self.section(section), align };
+        let mut data = Data::default();
+        data.push_bytes(notes);
+        self.define_data(None, placement, data);
+    }
+
     /// The module's section that equals `section`, which is added if it is new.
     pub fn section(&mut self, section: Section) -> SectionId {
         *self

@@ -46,6 +46,12 @@ pub trait Target: Sync {
         })
     }
 
+    /// The contents of `.note.gnu.property` that tell a linker which of branches and returns are
+    /// protected. By default a module that asks for either is refused.
+    fn protection_note(&self, _module: &Settings) -> Option<Vec<u8>> {
+        None
+    }
+
     /// What its linker can do. By default it only fills in addresses.
     fn linker(&self) -> Linker {
         Linker::default()
@@ -122,6 +128,10 @@ pub struct Settings<'a> {
     pub code_model: &'a str,
     /// Whether the code may be loaded at any address.
     pub is_position_independent: bool,
+    /// The module flag `cf-protection-branch`: indirect branches may land only on marks.
+    pub protects_branches: bool,
+    /// The module flag `cf-protection-return`: the processor may keep a shadow stack.
+    pub protects_returns: bool,
     /// The size of the largest variable to address from a global pointer.
     pub small_data_threshold: Option<u32>,
 }

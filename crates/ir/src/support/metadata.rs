@@ -38,7 +38,7 @@ pub(super) const MODULE_FLAGS: NameLists = NameLists {
         "Code Model", "Debug Info Version", "Dwarf Version", "PIC Level", "PIE Level",
         "SmallDataLimit", "override-stack-alignment", "stack-protector-guard",
         "stack-protector-guard-offset", "stack-protector-guard-reg", "stack-protector-guard-symbol",
-        "target-abi",
+        "target-abi", "cf-protection-branch", "cf-protection-return",
     ],
     hints: &[
         // Where to put things, and how to reach them.
@@ -53,7 +53,7 @@ pub(super) const MODULE_FLAGS: NameLists = NameLists {
     ],
     refused: &[
         "DWARF64", "branch-protection-pauth-lr", "branch-target-enforcement",
-        "cf-protection-branch", "cf-protection-return", "cfguard", "eh-asynch", "ehcontguard",
+        "cfguard", "eh-asynch", "ehcontguard",
         "function_return_thunk_extern", "guarded-control-stack", "kcfi", "ptrauth-elf-got",
         "ptrauth-sign-personality", "sign-return-address",
     ],

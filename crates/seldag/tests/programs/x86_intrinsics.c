@@ -57,6 +57,9 @@ __attribute__((target("avx2,fma,f16c,bmi,bmi2,xsave"))) static void avx2(int cou
   _mm256_maskstore_ps(floats.lanes, a, g);
   SHOW(floats.y[0]); SHOW(_pdep_u64(in.words[0], in.words[1])); SHOW(_bzhi_u32(-1, count));
   SHOW(__bextr_u64(in.words[0], 0x0804)); SHOW((int)_xgetbv(0) & 7);
+  __m256i indices = _mm256_and_si256(a, _mm256_set1_epi32(7));
+  SHOW(_mm256_mask_i32gather_epi32(a, (int *)&in, indices, b, 4));
+  SHOW(_mm_i64gather_ps(floats.lanes, _mm_set_epi64x(count, 1), 4));
   _mm256_zeroupper();
 }
 

@@ -38,6 +38,10 @@ impl Target for X86 {
         Ok(emit::object_format())
     }
 
+    fn protection_note(&self, module: &Settings) -> Option<Vec<u8>> {
+        Some(emit::protection_note(module))
+    }
+
     fn linker(&self) -> Linker {
         let mut linker = Linker::default();
         linker.code_filler = emit::NOP_BYTE;

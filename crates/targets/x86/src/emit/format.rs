@@ -1,6 +1,6 @@
 //! What the writers of objects and of text must know about x86-64.
 
-use seldag_target::ObjectFormat;
+use seldag_target::{ObjectFormat, Settings};
 
 use crate::isa::relocation::*;
 
@@ -32,4 +32,15 @@ pub fn object_format() -> ObjectFormat {
         // Registers have a `%`.
         is_reserved_word: |_| false,
     }
+}
+
+/// The note that lets a loader turn on indirect branch tracking and the shadow stack.
+pub fn protection_note(module: &Settings) -> Vec<u8> {
+    const NT_GNU_PROPERTY_TYPE_0: u32 = 5;
+    const GNU_PROPERTY_X86_FEATURE_1_AND: u32 = 0xc000_0002;
+    let owner = u32::from_le_bytes(*b"GNU\0");
+    let features = u32::from(module.protects_branches) | u32::from(module.protects_returns) << 1;
+    let header = [4, 16, NT_GNU_PROPERTY_TYPE_0, owner];
+    let property = [GNU_PROPERTY_X86_FEATURE_1_AND, 4, features, 0];
+    header.into_iter().chain(property).flat_map(u32::to_le_bytes).collect()
 }

@@ -1,7 +1,9 @@
 //! Emits an allocated function in one pass, with the labels that its tables refer to.
 
 use seldag_base::{Align, BitSet};
-use seldag_machine::{Function, Goal, Instruction, Mark, Marker, Opcode, Operand, UnwindRules};
+use seldag_machine::{
+    Block, Function, Goal, Instruction, Mark, Marker, Opcode, Operand, Properties, UnwindRules,
+};
 use seldag_object::unwind::{FrameEdit, FrameRow, FrameRules};
 use seldag_object::{Chunk, Code, Label, Names, PatchSite, Symbol};
 use seldag_target::{AssemblyError, Emission, Output};
@@ -29,6 +31,7 @@ struct Emitter<'a> {
     function: &'a Function,
     emission: &'a Emission<'a>,
     has_avx: bool,
+    protects_branches: bool,
     out: Writer<'a>,
     /// It and all after it are unused.
     next_label: Label,
@@ -72,6 +75,25 @@ fn marks(function: &Function) -> Vec<Mark> {
     marker.finish()
 }
 
+/// The blocks that an indirect jump or an unwinder may enter.
+fn landings(function: &Function) -> BitSet<Block> {
+    let mut landings = BitSet::default();
+    for block in function.jump_table_targets() {
+        landings.insert(block);
+    }
+    for &block in &function.layout {
+        if function.blocks[block].address_taken.is_some() {
+            landings.insert(block);
+        }
+        let unwinds =
+            function.instructions(block).filter(|&at| function[at].opcode == Opcode::UNWIND);
+        for pad in unwinds.filter_map(|unwind| function[unwind].target()) {
+            landings.insert(pad);
+        }
+    }
+    landings
+}
+
 impl<'a> Emitter<'a> {
     fn new(function: &'a Function, subtarget: Subtarget, emission: &'a Emission<'a>) -> Self {
         let out = match emission.output {
@@ -85,6 +107,7 @@ impl<'a> Emitter<'a> {
             function,
             emission,
             has_avx: subtarget.has(Features::AVX),
+            protects_branches: subtarget.protects_branches,
             out,
             next_label: function.packet_label(function.instruction_count()),
             has_code: false,
@@ -116,6 +139,7 @@ impl<'a> Emitter<'a> {
         if let Some([start, _]) = end_labels {
             self.out.label(start);
         }
+        self.mark_landing();
         self.open_patch_site();
 
         let is_entered = function.entered_blocks();
@@ -124,6 +148,7 @@ impl<'a> Emitter<'a> {
         for block in function.jump_table_targets() {
             is_listed.insert(block);
         }
+        let landings = if self.protects_branches { landings(function) } else { BitSet::default() };
         let mut marks = marks.iter().peekable();
         let mut position = 0;
         let frame_rules = end_labels.map(|_| function.frame_rules_by_block());
@@ -144,6 +169,9 @@ impl<'a> Emitter<'a> {
                 if let Some(changed) = rules.take() {
                     self.describe_frame(changed);
                 }
+                if landings.contains(block) && function.first(block) == Some(instruction) {
+                    self.mark_landing();
+                }
                 if end_labels.is_some() && function[instruction].frame_step.is_some() {
                     rules = Some(function.frame_rules_after(instruction, self.frame_rules()));
                 }
@@ -152,6 +180,9 @@ impl<'a> Emitter<'a> {
                 }
                 position += 1;
                 self.instruction(instruction).map_err(AssemblyError::at(function, instruction))?;
+            }
+            if landings.contains(block) && function.first(block).is_none() {
+                self.mark_landing();
             }
             // The padding before the next block may run.
             if let Some(changed) = rules.filter(|_| function.successors(block).next().is_some()) {
@@ -162,6 +193,14 @@ impl<'a> Emitter<'a> {
             self.out.label(end);
         }
         Ok(())
+    }
+
+    /// Lets an indirect branch land here.
+    fn mark_landing(&mut self) {
+        if self.protects_branches {
+            let mark = Operation::new(table::row(ENDBR64).expect("it is real"), false);
+            self.out.operation(&mark).expect("it has no operands");
+        }
     }
 
     fn frame_rules(&self) -> FrameRules {
@@ -213,6 +252,11 @@ impl<'a> Emitter<'a> {
                 let operation = operands::operation(function, data, row, self.has_avx)
                     .ok_or_else(|| fault("the operands do not suit the instruction"))?;
                 self.out.operation(&operation).map_err(fault)?;
+                // `longjmp` comes back here by a jump.
+                if function.frame.calls_returns_twice && function.has(instruction, Properties::CALL)
+                {
+                    self.mark_landing();
+                }
             }
         }
         Ok(())

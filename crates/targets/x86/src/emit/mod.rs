@@ -19,5 +19,5 @@ mod tests;
 
 pub use self::assembler::emit_assembly;
 pub use self::encode::NOP_BYTE;
-pub use self::format::object_format;
+pub use self::format::{object_format, protection_note};
 pub use self::function::emit_function;

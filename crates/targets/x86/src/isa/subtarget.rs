@@ -12,6 +12,8 @@ use crate::isa::processors;
 pub struct Subtarget {
     pub features: Features,
     pub is_position_independent: bool,
+    /// An indirect branch may land only on an `endbr64`.
+    pub protects_branches: bool,
 }
 
 /// How the names of the refused features start.
@@ -43,6 +45,7 @@ impl Subtarget {
         let mut this = Self {
             features: features.with_implied(),
             is_position_independent: settings.is_position_independent,
+            protects_branches: settings.protects_branches,
         };
         for change in settings.features.iter().flat_map(|list| list.split(',')) {
             this.apply(change.trim_ascii(), warnings)?;

@@ -59,6 +59,12 @@ fn in_vector_registers(ty: ValueType, subtarget: Subtarget) -> Option<Passing> {
     Some(Passing { part, count: bits.div_ceil(register_bits) })
 }
 
+/// Whether llc may pass a `ty` in registers that seldag never uses.
+pub fn needs_avx512(ty: ValueType, subtarget: Subtarget) -> bool {
+    let is_long_mask = ty.scalar_bits() == 1 && ty.lanes() > 32;
+    subtarget.has(Features::AVX512F) && ty.is_vector() && (ty.bits() > 2 * XMM_BITS || is_long_mask)
+}
+
 fn lane_by_lane(ty: ValueType) -> Passing {
     let lane = ty.scalar();
     let part = match lane.bits() {

@@ -1,6 +1,6 @@
 //! The legal types, and what becomes of each operation.
 
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 
 use seldag_base::{Align, MemRef};
 use seldag_dag::*;
@@ -12,7 +12,7 @@ use crate::isa::subtarget::{Features, Subtarget};
 use crate::lower::abi;
 use crate::lower::variadic::Lists;
 use crate::lower::vector::{self, VectorUnit};
-use crate::lower::{constraints, intrinsics, runtime, scalar, wrapping, x87};
+use crate::lower::{avx512, constraints, gathers, intrinsics, runtime, scalar, wrapping, x87};
 use crate::select::{self, nodes::NODES, nodes::X87_COMPARE};
 
 pub struct Lowering {
@@ -20,6 +20,8 @@ pub struct Lowering {
     legal_types: &'static [(ValueType, RegisterClass)],
     vector_unit: VectorUnit,
     lists: Lists,
+    /// Whether any argument or result so far would be in a `zmm` register.
+    passes_zmm: Cell<bool>,
     x87_slot: OnceCell<Slot>,
 }
 
@@ -30,6 +32,7 @@ impl Lowering {
             legal_types: vector::legal_types(subtarget),
             vector_unit: VectorUnit { subtarget },
             lists: Lists::default(),
+            passes_zmm: Cell::new(false),
             x87_slot: OnceCell::new(),
         }
     }
@@ -78,7 +81,9 @@ impl TargetLowering for Lowering {
     }
 
     fn intrinsic(&self, b: &Builder, call: &IntrinsicCall) -> Option<(Values, Value)> {
-        intrinsics::lower(b, call, self.subtarget)
+        avx512::lower(b, call, self.subtarget)
+            .or_else(|| gathers::lower(b, call))
+            .or_else(|| intrinsics::lower(b, call, self.subtarget))
     }
 
     fn vectors(&self) -> Option<&dyn VectorLowering> {
@@ -123,6 +128,9 @@ impl TargetLowering for Lowering {
     }
 
     fn carriers(&self, fields: &[Field]) -> Vec<Carrier> {
+        if fields.iter().any(|field| abi::needs_avx512(field.ty, self.subtarget)) {
+            self.passes_zmm.set(true);
+        }
         abi::carriers(fields, self.subtarget)
     }
 
@@ -169,8 +177,9 @@ impl TargetLowering for Lowering {
         chain
     }
 
+    /// There is no room for an `endbr64`.
     fn trampoline(&self, b: &Builder, function: Value, chain: Value) -> Option<Values> {
-        Some(runtime::trampoline(b, function, chain))
+        (!self.subtarget.protects_branches).then(|| runtime::trampoline(b, function, chain))
     }
 
     fn stack_guard_offset(&self) -> Option<i32> {
@@ -206,6 +215,9 @@ impl TargetLowering for Lowering {
     }
 
     fn select(&self, selector: &Selector, node: Value) -> Option<Selected> {
+        if self.passes_zmm.get() {
+            selector.refuse("cannot compile an argument or a result in a register of AVX-512");
+        }
         let operation = Operation::of(&selector.dag(), node);
         if x87::takes(operation) || operation.opcode == Opcode::Target(X87_COMPARE) {
             return select::x87::select(selector, node, self.subtarget, &self.x87_slot);

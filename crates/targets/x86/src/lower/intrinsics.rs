@@ -131,7 +131,7 @@ fn instruction(
     let row = table::row(opcode)?;
     for (field, operand) in inputs(row).zip(&mut operands) {
         if field.kind == Kind::Immediate {
-            *operand = b.constant(I32, (b.constant_of(*operand)? & 0xff).into());
+            *operand = b.constant(I32, b.constant_of(*operand)? & 0xff);
         }
     }
     let description = b.target.tables().describe(opcode);
@@ -183,7 +183,7 @@ fn with_fixed_registers(
 }
 
 fn opcode_number(b: &Builder, opcode: machine::Opcode) -> Value {
-    b.constant(I32, machine::Operand::from(opcode).immediate().expect("it is a number").into())
+    b.constant(I32, machine::Operand::from(opcode).immediate().expect("it is a number"))
 }
 
 /// The feature that an intrinsic needs which is not in the table, and its results.

@@ -2,7 +2,9 @@
 
 mod abi;
 mod atomics;
+mod avx512;
 mod constraints;
+mod gathers;
 pub mod hooks;
 mod intrinsics;
 mod runtime;

@@ -4,7 +4,6 @@ use seldag_dag::Signedness::{self, Signed, Unsigned};
 use seldag_dag::{Opcode, Selected, Value, rules};
 use seldag_machine::Operand;
 
-use super::shift::shift;
 use super::simd::{Simd, by_width};
 use crate::isa::features::Features;
 use crate::isa::table::op::*;
@@ -24,7 +23,6 @@ pub fn select(v: &Simd, node: Value) -> Option<Selected> {
         multiply:       Mul(x, y) if bits == 64 => multiply_quads(v, x, y);
         multiply:       Mul(x, y) => multiply(v, bits, v.register(x), v.register(y));
         multiply_high:  MulHigh[sign](x, y) => multiply_high(v, bits, sign, x, y);
-        shift:          Shl|Srl|Sra(x, amounts) => shift(v, v.opcode(node), x, amounts);
         add_clamped:    AddSat[sign](x, y)
             => up_to_16(sign.pick([PADDSB_XX, PADDSW_XX], [PADDUSB_XX, PADDUSW_XX]), x, y);
         subtract_clamped: SubSat[sign](x, y)

@@ -55,6 +55,7 @@ fn moves(v: &Simd, node: Value) -> Option<Selected> {
         mask_to_lanes: Extend(x) => mask::filling(v, x);
         mask_to_bits: Target[MASK_BITS](x) => mask::to_bits(v, x);
         test:         Target[TEST_VECTORS](x, y, #opcode, #code) => SET_IF(opcode, code, x, y);
+        shift:        Shl|Srl|Sra(x, amounts) => shift::shift(v, v.opcode(node), x, amounts);
         to_floats:    IntToFp(x) => CVTDQ2PS_XX(x);
         to_integers:  FpToInt(x) => CVTTPS2DQ_XX(x);
     }

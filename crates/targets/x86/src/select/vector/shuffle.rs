@@ -88,7 +88,7 @@ pub fn permute(v: &Simd, source: Operand, mask: ByteMask) -> Operand {
     let words = mask.lanes(2);
     if let Some(words) = &words
         && stays_in_quads(words)
-        && (!v.has(Features::SSSE3) || !(moves(&words[..4], 0) && moves(&words[4..], 4)))
+        && !(v.has(Features::SSSE3) && moves(&words[..4], 0) && moves(&words[4..], 4))
     {
         return permute_in_quads(v, source, words);
     }

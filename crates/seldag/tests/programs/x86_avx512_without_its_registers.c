@@ -1,0 +1,33 @@
+// only: x86_64
+// A function for AVX-512 gets AVX2 code, so it runs on any host. Plain C checks its results.
+#include <immintrin.h>
+
+#define APART __attribute__((noinline, target("avx512f,avx512bw,avx512vl")))
+typedef union { __m512i vector; unsigned words[16]; short halves[32]; unsigned char bytes[64]; } Lanes;
+static Lanes a, b, c, out[5];
+
+APART static void compute(void) {
+  out[0].vector = _mm512_ternarylogic_epi32(a.vector, b.vector, c.vector, 0xca);
+  out[1].vector = _mm512_shuffle_epi8(a.vector, b.vector);
+  out[2].vector = _mm512_madd_epi16(a.vector, b.vector);
+  out[3].vector = _mm512_permutex2var_epi32(a.vector, b.vector, c.vector);
+  out[4].vector = _mm512_maskz_srlv_epi32(_mm512_cmplt_epu32_mask(a.vector, b.vector), a.vector,
+                                          _mm512_srli_epi32(c.vector, 26));
+}
+
+int main(int argc, char **argv) {
+  unsigned seed = argc;
+  for (int i = 0; i < 48; i++) (i < 16 ? &a : i < 32 ? &b : &c)->words[i % 16] = seed = seed * 69069 + 12345;
+  compute();
+  int wrong = 0;
+  for (int i = 0; i < 16; i++) {
+    unsigned x = a.words[i], y = b.words[i], z = c.words[i];
+    wrong |= out[0].words[i] != ((x & y) | (~x & z));
+    wrong |= out[2].words[i] != 0u + a.halves[2 * i] * b.halves[2 * i] + a.halves[2 * i + 1] * b.halves[2 * i + 1];
+    wrong |= out[3].words[i] != (y & 16 ? &c : &a)->words[y & 15];
+    wrong |= out[4].words[i] != (x < y && z >> 26 < 32 ? x >> (z >> 26) : 0);
+  }
+  for (int i = 0; i < 64; i++)
+    wrong |= out[1].bytes[i] != (b.bytes[i] & 128 ? 0 : a.bytes[(i & 48) + (b.bytes[i] & 15)]);
+  return wrong;
+}
