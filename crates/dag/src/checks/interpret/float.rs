@@ -4,7 +4,7 @@
 use std::cmp::Ordering;
 use std::hash::BuildHasher;
 
-use rustc_apfloat::ieee::{BFloat, Double, Half, Quad, Single};
+use rustc_apfloat::ieee::{BFloat, Double, Half, Quad, Single, X87DoubleExtended};
 use rustc_apfloat::{Float, FloatConvert, Round};
 use rustc_hash::FxBuildHasher;
 use seldag_base::WideInt;
@@ -22,7 +22,8 @@ macro_rules! in_format {
     ($format:expr, $float:ident => $body:expr) => {
         in_format!(
             $format, $float => $body,
-            Half Half, BFloat BFloat, Single Single, Double Double, Quad Quad, DoubleDouble Quad
+            Half Half, BFloat BFloat, Single Single, Double Double, Quad Quad, DoubleDouble Quad,
+            Extended X87DoubleExtended
         )
     };
     ($format:expr, $float:ident => $body:expr, $($variant:ident $ty:ty),*) => {
