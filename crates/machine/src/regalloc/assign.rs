@@ -68,6 +68,8 @@ pub struct Assigner<'a> {
     spreads_values: bool,
     /// What each reference costs besides its frequency, for the bytes that its spill code takes.
     size_cost: f32,
+    /// Whether two classes with values name the same registers, at two widths.
+    has_aliases: bool,
     /// For each class that has values.
     class_units: Vec<ClassUnits>,
 }
@@ -99,6 +101,7 @@ pub fn assign(
         compact: target.compact_registers(),
         spreads_values: function.goal == Goal::Speed && target.scheduling().is_some(),
         size_cost: if target.has_long_encodings() { SIZE_COST } else { 0.0 },
+        has_aliases: has_aliases(&class_units),
         class_units,
         result: Assignment { pieces, occupancy, untouched: registers.callee_saved },
         split_budget: SPLIT_BUDGET * program.steps.len(),
@@ -117,6 +120,11 @@ pub fn assign(
         assigner.place(piece)?;
     }
     Ok(assigner.result)
+}
+
+fn has_aliases(classes: &[ClassUnits]) -> bool {
+    let singles = || classes.iter().filter(|class| class.are_single && class.all != Units::NONE);
+    singles().any(|class| singles().filter(|other| other.all == class.all).count() > 1)
 }
 
 fn copy_of(segments: &[Segment]) -> Segments {
@@ -360,6 +368,11 @@ impl Assigner<'_> {
         };
         if self.compact != Units::NONE
             && let Some(register) = self.compact_register(piece, fits)
+        {
+            return Some(register);
+        }
+        if self.has_aliases
+            && let Some(register) = self.alias_of_partner(piece, fits)
         {
             return Some(register);
         }

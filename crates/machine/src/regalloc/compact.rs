@@ -56,6 +56,23 @@ impl Assigner<'_> {
         partners.into_iter().find(is_free).or_else(|| first(is_dense)).or_else(|| first(!is_dense))
     }
 
+    /// A register that `fits` accepts, and whose name in another class would let an instruction
+    /// work in place.
+    pub fn alias_of_partner(
+        &self,
+        piece: &Piece,
+        fits: impl Fn(&PhysicalRegister) -> bool,
+    ) -> Option<PhysicalRegister> {
+        let mut wanted = Units::NONE;
+        piece.for_each_reference(self.webs, |_, reference| {
+            for partner in self.partners(piece, reference) {
+                wanted |= self.registers[partner].units;
+            }
+        });
+        let order = self.registers[piece.class].order.iter().copied();
+        order.filter(|&register| self.registers[register].units.intersects(wanted)).find(fits)
+    }
+
     /// The registers that would let the instruction of `reference` work in place.
     fn partners(
         &self,

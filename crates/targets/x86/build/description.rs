@@ -3,7 +3,7 @@
 use crate::line::Words;
 use crate::row::Row;
 
-const PROPERTIES: [(&str, &str); 11] = [
+const PROPERTIES: [(&str, &str); 12] = [
     ("commutes", "COMMUTATIVE"),
     ("effects", "SIDE_EFFECTS"),
     ("loads", "LOADS"),
@@ -14,6 +14,7 @@ const PROPERTIES: [(&str, &str); 11] = [
     ("conditional", "CONDITIONAL"),
     ("remat", "REMATERIALIZABLE"),
     ("carries", "CARRIES_OPCODE"),
+    ("inplace", "SHORTER_IN_PLACE"),
     ("custom", "CUSTOM_INSERTER"),
 ];
 
@@ -32,8 +33,9 @@ impl Pseudo {
         let name = columns.next().expect("the line is not empty").to_owned();
         let results = columns.next().unwrap_or_else(|| panic!("the results are missing: {text}"));
         let results = results.split(',').filter(|&class| class != "-").map(str::to_uppercase);
-        // No real instruction has this word.
-        let (own, usual): (Vec<_>, Vec<_>) = columns.partition(|&word| word == "carries");
+        // No real instruction has these words.
+        let (own, usual): (Vec<_>, Vec<_>) =
+            columns.partition(|&word| matches!(word, "carries" | "inplace"));
         let mut words = Words::parse(usual.into_iter());
         words.0.extend(own.into_iter().map(str::to_owned));
         Self { name, results: results.collect(), words }

@@ -89,6 +89,17 @@ define void @variadic(i64, i64, i64, i64, i64, ...) nounwind {
 ;     .size    realigned, .-realigned
 ;
 ;     .p2align    4
+;     .globl    without_vectors
+;     .type    without_vectors,@function
+; without_vectors:
+;     movq    (%rsi), %rax
+;     movq    8(%rsi), %rcx
+;     movq    %rax, (%rdi)
+;     movq    %rcx, 8(%rdi)
+;     retq
+;     .size    without_vectors, .-without_vectors
+;
+;     .p2align    4
 ;     .globl    variadic
 ;     .type    variadic,@function
 ; variadic:

@@ -62,7 +62,11 @@ pub fn fold_loads(function: &mut Function, target: &dyn MachineTarget, aliases: 
     loads.retain(|&load| folder.fold_update(load).is_none());
     // Of two loads for one user, the later has the shorter way to go.
     for &load in loads.iter().rev() {
-        folder.fold_into_user(load);
+        // A load that has joined a move is a load again.
+        let mut next = Some(load);
+        while let Some(load) = next.filter(|&load| folder.function.is_plain_load(load)) {
+            next = folder.fold_into_user(load);
+        }
     }
 }
 
@@ -121,7 +125,8 @@ impl Folder<'_> {
         Some(())
     }
 
-    fn fold_into_user(&mut self, load: Instruction) -> Option<()> {
+    /// Gives the new instruction.
+    fn fold_into_user(&mut self, load: Instruction) -> Option<Instruction> {
         let function = &*self.function;
         let (user, position) = self.only_user(load)?;
         let folded = self.hooks.with_load(function, &function[load], &function[user], position)?;
@@ -130,11 +135,10 @@ impl Folder<'_> {
         }
         let access = function[load].access;
         self.function.remove(load);
-        self.replace(user, InstructionData { access, ..folded });
-        Some(())
+        Some(self.replace(user, InstructionData { access, ..folded }))
     }
 
-    fn replace(&mut self, old: Instruction, data: InstructionData) {
+    fn replace(&mut self, old: Instruction, data: InstructionData) -> Instruction {
         let origin = self.function[old].origin;
         let new = self.function.insert(Position::Before(old), InstructionData { origin, ..data });
         self.function.remove(old);
@@ -143,5 +147,6 @@ impl Folder<'_> {
                 *reader = new;
             }
         }
+        new
     }
 }

@@ -67,7 +67,10 @@ pub fn choose_ties(function: &mut Function, target: &dyn MachineTarget) {
             for register in data.uses().iter().filter_map(Operand::virtual_register) {
                 lives[register].last_reader = Some(instruction);
             }
-            if data.definition_count == 1 && !function.describe(instruction).ties.is_empty() {
+            let description = function.describe(instruction);
+            let works_in_place = !description.ties.is_empty()
+                || description.properties.contains(Properties::SHORTER_IN_PLACE);
+            if data.definition_count == 1 && works_in_place {
                 tied.push(instruction);
             }
         }
@@ -97,7 +100,11 @@ impl Tying<'_> {
         let result = self.function[instruction].operands[0].virtual_register()?;
         self.commute(instruction, result);
         let uses = self.function[instruction].uses();
-        let source = uses.iter().find(|used| used.tied_to().is_some())?.virtual_register()?;
+        let source = uses
+            .iter()
+            .find(|used| used.tied_to().is_some())
+            .or(uses.first())?
+            .virtual_register()?;
         if self.dies_at(source, instruction) || self.outlive_readers(instruction, source).is_some()
         {
             self.lives[result].ancestor = self.lives[source].ancestor;

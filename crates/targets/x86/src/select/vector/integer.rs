@@ -87,21 +87,37 @@ fn is_extended(v: &Simd, vector: Value, sign: Signedness) -> bool {
         |number: i64| sign.pick(i32::try_from(number).is_ok(), u32::try_from(number).is_ok());
     let second = || v.uniform_constant_of(v.operand(vector, 1));
     match v.opcode(vector) {
-        Opcode::Splat => v.uniform_constant_of(vector).is_some_and(fits),
+        Opcode::Splat => {
+            let known = v.known_bits(v.operand(vector, 0));
+            sign.pick(known.signed_bits(64), known.unsigned_bits(64)) <= 32
+        }
         Opcode::And => second().is_some_and(|mask| mask >= 0 && fits(mask)),
         Opcode::Srl => sign == Unsigned && second() >= Some(32),
         Opcode::Sra => sign == Signed && second() >= Some(32),
         Opcode::Instruction(PMOVZXDQ_XX | PMOVZXDQ_YX) => sign == Unsigned,
-        Opcode::Instruction(PMOVSXDQ_XX | PMOVSXDQ_YX) => sign == Signed,
+        Opcode::Instruction(PMOVZXWQ_XX | PMOVZXWQ_YX | PMOVZXBQ_XX | PMOVZXBQ_YX) => true,
+        Opcode::Instruction(PMOVSXDQ_XX | PMOVSXDQ_YX | PMOVSXWQ_XX | PMOVSXWQ_YX)
+        | Opcode::Instruction(PMOVSXBQ_XX | PMOVSXBQ_YX) => sign == Signed,
         _ => false,
     }
 }
 
+/// A vector with the same low 32 bits in each lane, without the shifts that extend those.
+fn low_halves(v: &Simd, vector: Value) -> Value {
+    let source = |shifted: Value, opcode| {
+        let is_match =
+            v.opcode(shifted) == opcode && v.uniform_constant_of(v.operand(shifted, 1)) == Some(32);
+        is_match.then(|| v.operand(shifted, 0))
+    };
+    source(vector, Opcode::Sra).and_then(|raised| source(raised, Opcode::Shl)).unwrap_or(vector)
+}
+
 fn multiply_quads(v: &Simd, left: Value, right: Value) -> Operand {
-    let [first, second] = [left, right].map(|factor| v.register(factor));
     if v.has(Features::SSE4_1) && is_extended(v, left, Signed) && is_extended(v, right, Signed) {
+        let [first, second] = [left, right].map(|factor| v.register(low_halves(v, factor)));
         return v.op(PMULDQ_XX, first, second);
     }
+    let [first, second] = [left, right].map(|factor| v.register(factor));
     let mut crossed = None;
     for (value, own, other) in [(left, first, second), (right, second, first)] {
         if !is_extended(v, value, Unsigned) {

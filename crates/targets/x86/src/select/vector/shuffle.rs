@@ -231,7 +231,9 @@ fn pack(v: &Simd, sources: [Operand; 2], mask: ByteMask) -> Option<Operand> {
     let (size, parity) = [(1, 0), (1, 1), (2, 0), (2, 1)]
         .into_iter()
         .find(|&(size, parity)| mask.is(size, |lane| 2 * lane + parity))?;
+    let is_unsigned = (size, parity) == (2, 0) && v.has(Features::SSE4_1);
     let extend = |source| match (size, parity) {
+        _ if is_unsigned => v.with_two(PBLENDW_XXI, [source, v.zero()], 0b1010_1010),
         (1, 0) => v.op(PAND_XX, source, v.uniform(16, 0xff)),
         (1, _) => v.with_number(PSRLW_XI, source, 8),
         (_, 0) => v.with_number(PSRAD_XI, v.with_number(PSLLD_XI, source, 16), 16),
@@ -239,7 +241,8 @@ fn pack(v: &Simd, sources: [Operand; 2], mask: ByteMask) -> Option<Operand> {
     };
     let first = extend(sources[0]);
     let second = if sources[1] == sources[0] { first } else { extend(sources[1]) };
-    Some(v.op(if size == 1 { PACKUSWB_XX } else { PACKSSDW_XX }, first, second))
+    let for_words = if is_unsigned { PACKUSDW_XX } else { PACKSSDW_XX };
+    Some(v.op(if size == 1 { PACKUSWB_XX } else { for_words }, first, second))
 }
 
 /// A shift by whole bytes, of the register or of each of its lanes. The zeros that come in serve as
