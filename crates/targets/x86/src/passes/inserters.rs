@@ -1,7 +1,8 @@
 //! The custom inserter: gives pseudo-instructions their fixed registers, branches and loops.
 //!
 //! ```text
-//! q, r = DIVIDE IDIV32_R, x, y     =>     rax = COPY x; CDQ; IDIV32_R y; q = COPY rax; r = COPY rdx
+//! q, r = DIVIDE IDIV32_R, x, y     =>     rax = COPY x; CDQ; IDIV32_R y
+//!                                         q = COPY rax; r = COPY rdx
 //! ```
 
 use seldag_machine::{

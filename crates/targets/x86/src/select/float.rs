@@ -41,12 +41,14 @@ pub(super) fn select(s: &Patterns, node: Value) -> Option<Selected> {
 
         arithmetic:     FAdd|FSub|FMul|FDiv:F32(x, y) => ADDSS_XX|SUBSS_XX|MULSS_XX|DIVSS_XX(x, y);
         arithmetic:     FAdd|FSub|FMul|FDiv:F64(x, y) => ADDSD_XX|SUBSD_XX|MULSD_XX|DIVSD_XX(x, y);
-        negate_both:    Fma:F32|F64(&FNeg(x), y, &FNeg(z)) => VFNMSUB213SS_XX|VFNMSUB213SD_XX(x, y, z);
+        negate_both:    Fma:F32|F64(&FNeg(x), y, &FNeg(z))
+            => VFNMSUB213SS_XX|VFNMSUB213SD_XX(x, y, z);
         negate_product: Fma:F32|F64(&FNeg(x), y, z) => VFNMADD213SS_XX|VFNMADD213SD_XX(x, y, z);
         negate_product: Fma:F32|F64(x, &FNeg(y), z) => VFNMADD213SS_XX|VFNMADD213SD_XX(x, y, z);
         negate_addend:  Fma:F32|F64(x, y, &FNeg(z)) => VFMSUB213SS_XX|VFMSUB213SD_XX(x, y, z);
         multiply_add:   Fma:F32|F64(x, y, z) => VFMADD213SS_XX|VFMADD213SD_XX(x, y, z);
-        square_root:    FMath[Sqrt]:F32|F64(x) => { let x = s.register(x); SQRTSS_XX|SQRTSD_XX(x, x) };
+        square_root:    FMath[Sqrt]:F32|F64(x)
+            => { let x = s.register(x); SQRTSS_XX|SQRTSD_XX(x, x) };
         round:          FMath[function]:F32|F64(x) if let Some(control) = rounding_control(function)
             => { let x = s.register(x); ROUNDSS_XXI|ROUNDSD_XXI(x, x, control) };
 
@@ -54,7 +56,8 @@ pub(super) fn select(s: &Patterns, node: Value) -> Option<Selected> {
         magnitude:      FAbs(x) => ANDPS_XX(x, magnitude());
         copy_sign:      FCopySign(x, y) => ORPS_XX(ANDPS_XX(x, magnitude()), ANDPS_XX(y, sign()));
 
-        resize:         FpExtend|FpRound(x) => { let x = s.register(x); CVTSS2SD_XX|CVTSD2SS_XX(x, x) };
+        resize:         FpExtend|FpRound(x)
+            => { let x = s.register(x); CVTSS2SD_XX|CVTSD2SS_XX(x, x) };
         to_nearest:     FpToInt:I32|I64|I32|I64(FMath[MathFunction::Rint](x:F32|F32|F64|F64))
             => CVTSS2SI32_RX|CVTSS2SI64_RX|CVTSD2SI32_RX|CVTSD2SI64_RX(x);
         to_integer:     FpToInt:I32|I64|I32|I64(x:F32|F32|F64|F64)

@@ -213,7 +213,8 @@ fn bit_manipulation(s: &AtSize, node: Value) -> Option<Selected> {
         trailing_zeros: Cttz(x) if first => TZCNT32_RR(x);
         shift_by:       Shl|Srl|Sra(x, n) if second && is_variable(n)
             => SHLX32_RRR|SHRX32_RRR|SARX32_RRR(x, s.shift_count(n));
-        rotate_left:    FunnelLeft(x, x, #k) if second => RORX32_RRI(x, k.wrapping_neg() & (bits - 1));
+        rotate_left:    FunnelLeft(x, x, #k) if second
+            => RORX32_RRI(x, k.wrapping_neg() & (bits - 1));
         rotate_right:   FunnelRight(x, x, #k) if second => RORX32_RRI(x, k & (bits - 1));
     }
 }

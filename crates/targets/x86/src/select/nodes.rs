@@ -36,7 +36,7 @@ pub const NODES: &[Declaration] = &[
         "Update",
         "chain, address, operand, kind, bits",
         "value, chain",
-        "An `AtomicUpdate` of this many low bits. It exchanges, adds, or does `and`, `or` or `xor`.",
+        "An `AtomicUpdate` of this many low bits. It exchanges, adds, or does logic.",
     ),
     Declaration::new(
         "CompareExchangeLow",
