@@ -11,7 +11,7 @@ use std::path::Path;
 use std::process::{Command, ExitCode};
 
 use xtask::toolchain::{
-    self, HEXAGON, RISCV32, RISCV64, Toolchain, X86_64, ZLIB_CRATE, packages, repository,
+    self, HEXAGON, Platform, RISCV32, RISCV64, Toolchain, X86_64, ZLIB_CRATE, packages, repository,
 };
 
 use crate::cargo::{cargo, release_build};
@@ -24,8 +24,8 @@ const USAGE: &str = "usage: cargo xtask TASK
   bless           write the expected output of the file tests and the snapshots anew
   lint-page       check the types of the script of `seldag view`, and lint it
   prove           have z3 prove the integer rules of the legalizer and the combiner
-  bench [-O0] [NAMES]
-                  measure seldag beside llc-22 on real libraries
+  bench [--native] [-O0] [NAMES]
+                  measure seldag beside llc-22 on real libraries, for Hexagon or for x86-64
   bench --profile NAME [FUNCTIONS]
                   show the packets that each function runs beside llc's, or the code of
                   FUNCTIONS with its counts
@@ -49,8 +49,8 @@ fn main() -> ExitCode {
         Some(("bench", [flag, name, functions @ ..])) if flag == "--profile" => {
             bench::profile(name, functions)
         }
-        Some(("bench", [level, names @ ..])) if level.starts_with("-O") => bench::run(level, names),
-        Some(("bench", names)) => bench::run("-O2", names),
+        Some(("bench", [flag, rest @ ..])) if flag == "--native" => bench_on(&X86_64, rest),
+        Some(("bench", rest)) => bench_on(&HEXAGON, rest),
         Some(("sysroot", [])) => {
             Toolchain::install(&HEXAGON).map(|tools| println!("{}", tools.sysroot().display()))
         }
@@ -63,6 +63,13 @@ fn main() -> ExitCode {
         return ExitCode::FAILURE;
     }
     ExitCode::SUCCESS
+}
+
+fn bench_on(platform: &'static Platform, arguments: &[String]) -> io::Result<()> {
+    match arguments {
+        [level, names @ ..] if level.starts_with("-O") => bench::run(platform, level, names),
+        names => bench::run(platform, "-O2", names),
+    }
 }
 
 fn example() -> io::Result<()> {

@@ -107,6 +107,7 @@ impl<'a> ModuleTarget<'a> {
         let mut settings = self.settings;
         settings.cpu = attributes.string("target-cpu").unwrap_or(settings.cpu);
         settings.features[0] = attributes.string("target-features").unwrap_or(settings.features[0]);
+        settings.uses_soft_float = attributes.string("use-soft-float") == Some("true");
         settings
     }
 

@@ -128,6 +128,8 @@ pub struct Settings<'a> {
     pub code_model: &'a str,
     /// Whether the code may be loaded at any address.
     pub is_position_independent: bool,
+    /// The function's `use-soft-float`.
+    pub uses_soft_float: bool,
     /// The module flag `cf-protection-branch`: indirect branches may land only on marks.
     pub protects_branches: bool,
     /// The module flag `cf-protection-return`: the processor may keep a shadow stack.

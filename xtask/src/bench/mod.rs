@@ -10,9 +10,10 @@ mod programs;
 use std::ffi::OsStr;
 use std::io;
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, Stdio};
 
-use xtask::toolchain::{HEXAGON, Toolchain, repository, run as run_command};
+use wait4::Wait4;
+use xtask::toolchain::{HEXAGON, Platform, Toolchain, repository, run as run_command};
 
 use self::programs::{Cost, compile, expected_output, make_modules, programs};
 
@@ -27,16 +28,19 @@ pub fn profile(name: &String, functions: &[String]) -> io::Result<()> {
 }
 
 /// Both compilers get `level`, such as `-O2`. The IR is the same at every level.
-pub fn run(level: &str, names: &[String]) -> io::Result<()> {
+pub fn run(platform: &'static Platform, level: &str, names: &[String]) -> io::Result<()> {
     let programs = programs(names)?;
-    let tools = Toolchain::install(&HEXAGON)?;
+    let tools = Toolchain::install(platform)?;
     let seldag = seldag()?;
-    println!("| program | seldag, s | llc, s | speed-up | memory | packets | code size |");
+    let work = if platform.is_native() { "run time" } else { "packets" };
+    println!("| program | seldag, s | llc, s | speed-up | memory | {work} | code size |");
     println!("|---|--:|--:|--:|--:|--:|--:|");
     let mut columns: [Vec<f64>; 4] = Default::default();
-    for (name, program) in
-        programs.iter().filter(|(name, _)| names.is_empty() || names.contains(name))
-    {
+    for (name, program) in &programs {
+        let is_wanted = names.is_empty() || names.contains(name);
+        if !is_wanted || (platform.is_native() && name.starts_with("hvx-")) {
+            continue;
+        }
         let modules = make_modules(&tools, name, program)?;
         let ours = measure(&tools, (seldag.as_os_str(), level), name, &modules, &[])?;
         let theirs = measure(
@@ -46,13 +50,12 @@ pub fn run(level: &str, names: &[String]) -> io::Result<()> {
             &modules,
             &program.llc_without_pipeliner,
         )?;
-        let packets = ours
-            .packets
-            .ok_or_else(|| io::Error::other(format!("{name} gives the wrong output")))?;
+        let work =
+            ours.work.ok_or_else(|| io::Error::other(format!("{name} gives the wrong output")))?;
         let ratios = [
             Some(theirs.seconds / ours.seconds),
             Some(ours.peak_megabytes / theirs.peak_megabytes),
-            theirs.packets.map(|theirs| packets / theirs),
+            theirs.work.map(|theirs| work / theirs),
             Some(ours.code_bytes / theirs.code_bytes),
         ];
         println!("| {name} | {:.2} | {:.1} | {} |", ours.seconds, theirs.seconds, cells(ratios));
@@ -81,14 +84,40 @@ fn measure(
     without_pipeliner: &[String],
 ) -> io::Result<Cost> {
     let scratch = tempfile::tempdir()?;
-    let (objects, mut cost) = compile(compiler, modules, without_pipeliner, scratch.path())?;
+    let (objects, mut cost) = compile(tools, compiler, modules, without_pipeliner, scratch.path())?;
     let sections = run_command(Command::new("llvm-size-22").arg("-A").args(&objects))?.stdout;
     let code_size = |line: &str| {
         line.strip_prefix(".text")?.split_whitespace().rev().nth(1)?.parse::<f64>().ok()
     };
     cost.code_bytes = String::from_utf8_lossy(&sections).lines().filter_map(code_size).sum();
-    cost.packets = count_packets(tools, name, objects, scratch.path())?;
+    cost.work = if tools.platform.is_native() {
+        time_runs(tools, name, &objects, scratch.path())?
+    } else {
+        count_packets(tools, name, objects, scratch.path())?
+    };
     Ok(cost)
+}
+
+/// The least CPU time of many runs, which noise can only lengthen.
+fn time_runs(
+    tools: &Toolchain,
+    name: &str,
+    objects: &[PathBuf],
+    scratch: &Path,
+) -> io::Result<Option<f64>> {
+    const RUNS: usize = 40;
+    let program = scratch.join("program");
+    tools.link(objects, &program)?;
+    let output = tools.emulator(&program).output()?;
+    if !output.status.success() || output.stdout != expected_output(name)? {
+        return Ok(None);
+    }
+    let mut least = f64::INFINITY;
+    for _ in 0..RUNS {
+        let usage = Command::new(&program).stdout(Stdio::null()).spawn()?.wait4()?.rusage;
+        least = least.min((usage.utime + usage.stime).as_secs_f64());
+    }
+    Ok(Some(least))
 }
 
 fn count_packets(

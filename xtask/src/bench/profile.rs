@@ -75,7 +75,10 @@ fn record(
 ) -> io::Result<Vec<u8>> {
     fs::create_dir_all(folder)?;
     let [program, plugin] = ["program", "profile.so"].map(|name| folder.join(name));
-    tools.link(&compile((compiler, "-O2"), modules, without_pipeliner, folder)?.0, &program)?;
+    tools.link(
+        &compile(tools, (compiler, "-O2"), modules, without_pipeliner, folder)?.0,
+        &program,
+    )?;
     let source = repository().join("xtask/runtime/profile.c");
     run_command(
         Command::new("cc").args(["-O2", "-shared", "-fPIC"]).arg(source).arg("-o").arg(&plugin),

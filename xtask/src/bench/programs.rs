@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use wait4::Wait4;
-use xtask::toolchain::{CPU, Toolchain, repository};
+use xtask::toolchain::{HEXAGON, Toolchain, repository};
 
 use super::halide;
 
@@ -33,8 +33,8 @@ pub struct Cost {
     pub seconds: f64,
     pub peak_megabytes: f64,
     pub code_bytes: f64,
-    /// Missing if the program's output is wrong.
-    pub packets: Option<f64>,
+    /// The packets of a run, or its seconds if it is native. Missing if the output is wrong.
+    pub work: Option<f64>,
 }
 
 fn workloads() -> PathBuf {
@@ -92,7 +92,7 @@ pub fn make_modules(tools: &Toolchain, name: &str, program: &Program) -> io::Res
         };
         sources.extend(found.flatten().filter(is_wanted));
     }
-    let folder = folder(name);
+    let folder = folder(name).join(tools.platform.architecture);
     fs::create_dir_all(&folder)?;
     let mut modules = Vec::new();
     for (index, source) in sources.iter().enumerate() {
@@ -108,6 +108,7 @@ pub fn make_modules(tools: &Toolchain, name: &str, program: &Program) -> io::Res
 
 /// The objects, in `folder`, and the time and memory that they took.
 pub fn compile(
+    tools: &Toolchain,
     (compiler, level): (&OsStr, &str),
     modules: &[PathBuf],
     without_pipeliner: &[String],
@@ -118,8 +119,12 @@ pub fn compile(
     for module in modules {
         let object = folder.join(format!("{}.o", stem(module)));
         let mut command = Command::new(compiler);
+        if *tools.platform == HEXAGON {
+            command.arg("-mattr=-small-data");
+        }
         command
-            .args([&format!("-mcpu={CPU}"), "-mattr=-small-data", level, "-filetype=obj"])
+            .args(tools.platform.machine_flags)
+            .args([level, "-filetype=obj"])
             .arg(module)
             .arg("-o")
             .arg(&object);

@@ -85,7 +85,7 @@ impl Toolchain {
     pub fn install(platform: &'static Platform) -> io::Result<Self> {
         let tools = Self::install_for_c(platform)?;
         let _turn = tools.wait_for_turn()?;
-        if !sysroot::has_cxx_runtime(&tools.sysroot()) {
+        if !platform.is_native() && !sysroot::has_cxx_runtime(&tools.sysroot()) {
             sysroot::add_cxx_runtime(platform, &tools.zig_folder(), &tools.sysroot())?;
         }
         Ok(tools)

@@ -336,7 +336,10 @@ impl CallLowering<'_> {
     /// Ends a block by jumping to the callee, if everything travels in registers, and tells whether
     /// it did. The caller has checked that the callee's result is this function's.
     pub fn try_tail_call(&self, chain: Value, call: &Call) -> bool {
-        if self.target.assign_results(&self.parts(call.results.iter().copied())).is_none() {
+        // A result in a reserved register must be taken from there, even if nothing reads it.
+        let reserved = self.target.tables().registers.reserved;
+        let results = self.target.assign_results(&self.parts(call.results.iter().copied()));
+        if results.is_none_or(|all| all.iter().any(|&it| self.units(it).intersects(reserved))) {
             return false;
         }
         let parts = self.parts(call.fields());

@@ -59,6 +59,11 @@ pub trait TargetLowering {
         self.legal_types()[0].0
     }
 
+    /// Whether a pointer of this address space is an ordinary address. Any other is refused.
+    fn is_flat_address_space(&self, _space: u32) -> bool {
+        true
+    }
+
     /// Another way than the usual one to make an illegal type legal.
     fn type_action(&self, _ty: ValueType) -> Option<TypeAction> {
         None

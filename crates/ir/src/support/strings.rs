@@ -27,7 +27,7 @@ pub(super) const STRING_ATTRIBUTES: NameLists = NameLists {
         // Tuning.
         "min-legal-vector-width", "no-builtins", "no-inline-line-tables",
         "prefer-vector-width", "profile-sample-accurate", "tune-cpu", "use-sample-profile",
-        // On these targets, the features and the ABI decide it.
+        // The features and the ABI decide it, but x86-64 refuses it.
         "use-soft-float",
         // Details of what is refused.
         "sign-return-address-key", "xray-ignore-loops", "xray-log-args", "xray-skip-entry",

@@ -99,6 +99,7 @@ impl Translator<'_> {
         size: u32,
         align: Align,
     ) -> Place {
+        self.check_address_space(self.body.ty(pointer));
         if self.b.goal() == Goal::CompileTime {
             return Place {
                 address: self.value(pointer),

@@ -102,6 +102,18 @@ impl Translator<'_> {
         }
     }
 
+    /// Refuses a callee that would lose the registers which every convention preserves.
+    fn check_saved_registers(&self, callee: ir::Value, site: &CallSite) {
+        const KEY: &str = "no_callee_saved_registers";
+        let declared =
+            self.body.as_global(callee).and_then(|it| self.module.globals[it].as_function());
+        let is_declared =
+            declared.is_some_and(|function| function.attributes.string(KEY).is_some());
+        if is_declared || site.string(KEY).is_some() {
+            self.b.refuse(format!("a call with the attribute `{KEY}`"));
+        }
+    }
+
     pub(super) fn passed_fields(
         &self,
         ty: ir::Type,
@@ -145,6 +157,7 @@ impl Translator<'_> {
             return self.inline_assembly(instruction, site, also_defined);
         }
         self.check_convention(site.convention);
+        self.check_saved_registers(callee, site);
         self.note_unique_call(instruction, site);
         if site.flags.contains(FunctionFlags::RETURNS_TWICE) {
             self.b.function().frame.calls_returns_twice = true;

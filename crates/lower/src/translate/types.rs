@@ -17,7 +17,10 @@ impl Translator<'_> {
     pub(super) fn value_type(&self, ty: ir::Type) -> ValueType {
         match ty.kind() {
             TypeKind::Int(bits) => ValueType::integer(bits),
-            TypeKind::Pointer(_) => self.b.pointer_type(),
+            TypeKind::Pointer(_) => {
+                self.check_address_space(ty);
+                self.b.pointer_type()
+            }
             TypeKind::Float(ir::FloatFormat::Half) => ValueType::float(FloatFormat::Half),
             TypeKind::Float(ir::FloatFormat::BFloat) => ValueType::float(FloatFormat::BFloat),
             TypeKind::Float(ir::FloatFormat::Single) => ValueType::float(FloatFormat::Single),
@@ -36,6 +39,14 @@ impl Translator<'_> {
                 self.b.refuse(format!("a value of type {}", self.module.types.display(ty)));
                 I1
             }
+        }
+    }
+
+    pub(super) fn check_address_space(&self, ty: ir::Type) {
+        if let TypeKind::Pointer(space @ 1..) = ty.kind()
+            && !self.b.target.is_flat_address_space(space)
+        {
+            self.b.refuse(format!("a pointer of `addrspace({space})` on this target"));
         }
     }
 

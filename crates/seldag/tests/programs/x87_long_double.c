@@ -30,7 +30,9 @@ APART long double complex swap(long double real, char between, long double imagi
   return __builtin_complex(imaginary + between, real);
 }
 
-APART long double counted(int *calls) { return ++*calls; }
+__attribute__((weak)) long double counted(int *calls) { return ++*calls; }
+
+APART void counts_last(int *calls) { counted(calls); }
 
 int main(void) {
   for (int i = 0; i < COUNT; i++) {
@@ -58,7 +60,7 @@ int main(void) {
   show(creall(pair)), show(cimagl(pair));
   // Nine results that stayed on the x87's stack would overflow it.
   int calls = 0;
-  for (int i = 0; i < 20; i++) counted(&calls);
+  for (int i = 0; i < 20; i++) counted(&calls), counts_last(&calls);
   show(counted(&calls) + values[2]);
   printf("\n");
 }

@@ -259,3 +259,24 @@ fn no_value_of_an_attribute_or_a_flag_is_an_internal_fault() {
         }
     }
 }
+
+#[test]
+fn what_x86_64_would_get_wrong_is_refused() {
+    for (attributes, body, named) in [
+        ("", "store i8 0, ptr addrspace(257) inttoptr (i64 40 to ptr addrspace(257))", "(257)"),
+        ("", "load volatile ptr addrspace(270), ptr %p", "(270)"),
+        ("", "call void @loses()", "no_callee_saved_registers"),
+        ("", "call void %p() \"no_callee_saved_registers\"", "no_callee_saved_registers"),
+        ("\"use-soft-float\"=\"true\"", "", "use-soft-float"),
+        ("\"target-features\"=\"+avx512f\"", "call <16 x i32> %p()", "AVX-512"),
+    ] {
+        let module = format!(
+            "declare void @loses() \"no_callee_saved_registers\"
+            define void @f(ptr %p) {attributes} {{\n{body}\nret void\n}}"
+        );
+        for level in [OptLevel::None, OptLevel::Default] {
+            let error = compile(module.as_str(), "x86_64", level).unwrap_err().to_string();
+            assert!(error.contains(named), "{error}");
+        }
+    }
+}

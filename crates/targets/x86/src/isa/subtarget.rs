@@ -100,6 +100,9 @@ fn check_system(settings: &Settings) -> Result<(), String> {
     if !matches!(code_model, "" | "small") {
         return Err(format!("the code model `{code_model}` is not supported on x86-64; use small"));
     }
+    if settings.uses_soft_float {
+        return Err("the attribute `use-soft-float` is not supported on x86-64".into());
+    }
     if !matches!(abi, "" | "sysv") {
         return Err(format!("the ABI `{abi}` is not supported on x86-64"));
     }

@@ -47,6 +47,11 @@ impl TargetLowering for Lowering {
         self.legal_types
     }
 
+    /// The others go through a segment, or have pointers of 32 bits.
+    fn is_flat_address_space(&self, space: u32) -> bool {
+        !matches!(space, 256..=258 | 270 | 271)
+    }
+
     fn stack_pointer(&self) -> PhysicalRegister {
         RSP
     }

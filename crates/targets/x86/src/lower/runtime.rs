@@ -12,6 +12,9 @@ use crate::lower::variadic::{self, Lists};
 /// Gives nothing for any other operation.
 pub fn action(opcode: Opcode) -> Option<Action> {
     use Opcode::*;
+    if opcode == EhReturn {
+        return Some(Action::Expand);
+    }
     let is_custom =
         matches!(opcode, GlobalAddress(..) | VaStart | VaCopy | FrameAddress(_) | ReturnAddress(_));
     is_custom.then_some(Action::Custom)
