@@ -81,6 +81,8 @@ bitflags::bitflags! {
         const HYBRID_PATCHABLE = 1 << 32;
         /// `nonlazybind`.
         const NON_LAZY_BIND = 1 << 33;
+        /// `nocf_check`.
+        const NO_BRANCH_CHECK = 1 << 34;
     }
 }
 

@@ -102,6 +102,16 @@ impl Translator<'_> {
         }
     }
 
+    /// Refuses an indirect call that may land where no mark is, since every call is tracked.
+    fn check_branch_tracking(&self, callee: ir::Value, site: &CallSite) {
+        if site.flags.contains(FunctionFlags::NO_BRANCH_CHECK)
+            && self.body.as_global(callee).is_none()
+            && self.module.flag("cf-protection-branch").is_some_and(|value| value != 0)
+        {
+            self.b.refuse("an indirect `nocf_check` call under `cf-protection-branch`");
+        }
+    }
+
     /// Refuses a callee that would lose the registers which every convention preserves.
     fn check_saved_registers(&self, callee: ir::Value, site: &CallSite) {
         const KEY: &str = "no_callee_saved_registers";
@@ -158,6 +168,7 @@ impl Translator<'_> {
         }
         self.check_convention(site.convention);
         self.check_saved_registers(callee, site);
+        self.check_branch_tracking(callee, site);
         self.note_unique_call(instruction, site);
         if site.flags.contains(FunctionFlags::RETURNS_TWICE) {
             self.b.function().frame.calls_returns_twice = true;

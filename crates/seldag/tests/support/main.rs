@@ -280,3 +280,15 @@ fn what_x86_64_would_get_wrong_is_refused() {
         }
     }
 }
+
+#[test]
+fn an_untracked_call_is_refused_where_branches_are_tracked() {
+    let module = "define void @f(ptr %p) {
+          call void %p() nocf_check
+          ret void
+        }
+        !llvm.module.flags = !{!0}
+        !0 = !{i32 8, !\"cf-protection-branch\", i32 1}";
+    let error = compile(module, "x86_64", OptLevel::None).unwrap_err().to_string();
+    assert!(error.contains("nocf_check"), "{error}");
+}
