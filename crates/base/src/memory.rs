@@ -47,6 +47,8 @@ pub enum Base {
     Private(u32),
     /// The arguments of the next call, counted from the stack pointer.
     Outgoing,
+    /// Anything, at an offset into the segment with this address space.
+    Segment(u32),
     /// Memory that nothing writes while the function runs.
     Constant,
 }
@@ -54,7 +56,14 @@ pub enum Base {
 impl Base {
     /// Whether it stands for the same object wherever it occurs in a function.
     pub fn is_one_object(self) -> bool {
-        !matches!(self, Self::Unknown | Self::Parameter | Self::Allocated(_) | Self::Constant)
+        !matches!(
+            self,
+            Self::Unknown
+                | Self::Parameter
+                | Self::Allocated(_)
+                | Self::Constant
+                | Self::Segment(_)
+        )
     }
 }
 
@@ -209,7 +218,7 @@ fn are_distinct_objects(first: Base, second: Base) -> bool {
     use Base::*;
     match (first, second) {
         (Private(_) | Outgoing | Constant, _) | (_, Private(_) | Outgoing | Constant) => true,
-        (Unknown, _) | (_, Unknown) => false,
+        (Unknown | Segment(_), _) | (_, Unknown | Segment(_)) => false,
         (Parameter, Global(_)) | (Global(_), Parameter) => false,
         _ => true,
     }

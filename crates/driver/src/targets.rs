@@ -99,6 +99,7 @@ impl<'a> ModuleTarget<'a> {
         let is_set = |flag| module.flag(flag).is_some_and(|value| value != 0);
         settings.protects_branches = is_set("cf-protection-branch");
         settings.protects_returns = is_set("cf-protection-return");
+        settings.runtime_bypasses_plt = is_set("RtLibUseGOT");
         Self { target, settings, module }
     }
 

@@ -77,6 +77,11 @@ pub enum Modifier {
     GeneralDynamicGot,
     /// The call of `__tls_get_addr` for this symbol.
     GeneralDynamicCall,
+    /// The entry in the global offset table from which `__tls_get_addr` finds the thread's block of
+    /// the symbol's module (local-dynamic).
+    LocalDynamicGot,
+    /// The distance from the start of that block.
+    ModuleOffset,
 }
 
 /// A symbol plus a constant, as an instruction or a data word refers to it.

@@ -134,6 +134,10 @@ pub struct Settings<'a> {
     pub protects_branches: bool,
     /// The module flag `cf-protection-return`: the processor may keep a shadow stack.
     pub protects_returns: bool,
+    /// The module flag `RtLibUseGOT`: calls of the runtime avoid the procedure linkage table.
+    pub runtime_bypasses_plt: bool,
+    /// `-enable-tlsdesc`: code finds the thread-local variables of shared objects by descriptors.
+    pub uses_tls_descriptors: bool,
     /// The size of the largest variable to address from a global pointer.
     pub small_data_threshold: Option<u32>,
 }

@@ -32,7 +32,7 @@ done:
 
 ; ---- expected output ----
 ; # addresses
-;     subq    $8, %rsp
+;     pushq    %rax
 ;     movl    $1, own(%rip)
 ;     movq    shared@GOTPCREL(%rip), %rax
 ;     movl    $2, (%rax)
@@ -46,9 +46,8 @@ done:
 ;     movq    %fs:0, %rax
 ;     movq    initial@GOTTPOFF(%rip), %rcx
 ;     movl    $4, (%rax,%rcx)
-;     movq    $local@TPOFF, %rcx
-;     movl    $5, (%rax,%rcx)
-;     addq    $8, %rsp
+;     movl    $5, local@TPOFF(%rax)
+;     popq    %rcx
 ;     jmp    other@PLT
 ;
 ; # spin

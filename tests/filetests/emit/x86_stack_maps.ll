@@ -9,7 +9,7 @@ define void @sites(i64 %live) nounwind {
 
 ; ---- expected output ----
 ; # sites
-;     subq    $8, %rsp
+;     pushq    %rax
 ; .LBB0_4:
 ;     .byte    0xf
 ;     .byte    0x1f
@@ -19,5 +19,5 @@ define void @sites(i64 %live) nounwind {
 ;     callq    *%r11
 ;     .byte    0x66
 ;     .byte    0x90
-;     addq    $8, %rsp
+;     popq    %rcx
 ;     retq

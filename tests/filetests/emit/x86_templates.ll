@@ -22,40 +22,37 @@ define double @stacked(double %x, float %y) nounwind {
 
 ; ---- expected output ----
 ; # modifiers
-;     subq    $8, %rsp
+;     pushq    %rax
 ;     movzwl    %di, %ecx
-;     movq    %rcx, %rax
+;     movl    %ecx, %eax
 ;     # inline assembly
 ;     # %ax %al %ah %eax %rax w ax (%rax) (%rsi) 8(%rsi) %xmm0 %ymm0 $200 200 -200 $table table table(%rip)
 ;     movq    %rcx, %rax
 ;     # inline assembly
 ;     .intel_syntax noprefix
-;     # ax [rax] [rsi] [rsi + 8] 1 offset table [rip + table] intel
+;     # ax [rax] [rsi] [rsi+8] 1 offset table [rip + table] intel
 ;     .att_syntax
-;     addq    $8, %rsp
+;     popq    %rcx
 ;     retq
 ;
 ; # condition
-;     subq    $8, %rsp
+;     pushq    %rax
 ;     # inline assembly
 ;     bt $3, %rdi
 ;     setb %al
 ;     movzx %al, %eax
-;     addq    $8, %rsp
+;     popq    %rcx
 ;     retq
 ;
 ; # stacked
 ;     subq    $24, %rsp
 ;     movsd    %xmm0, 8(%rsp)
 ;     movss    %xmm1, 16(%rsp)
-;     leaq    (%rsp), %rax
-;     leaq    8(%rsp), %rcx
-;     leaq    16(%rsp), %rdx
 ;     # inline assembly
-;     flds (%rdx)
-;     fldl (%rcx)
+;     flds 16(%rsp)
+;     fldl 8(%rsp)
 ;     fmul %st(1), %st(0)
-;     fstpl (%rax)
+;     fstpl (%rsp)
 ;     fstp %st(0)
 ;     movsd    (%rsp), %xmm0
 ;     addq    $24, %rsp

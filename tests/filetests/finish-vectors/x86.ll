@@ -25,11 +25,11 @@ define <8 x i32> @wide(ptr %p) nounwind {
 ;
 ; # wide
 ; bb0:
-;     rsp = SUB64_RI rsp(tied), 8
+;     PUSH64_R rax
 ;     xmm0 = XORPS_XX xmm0, xmm0
 ;     MOVUPS_MY rdi, 0, 0, 1, ymm0  ; 32 bytes at Parameter through Pointer(0)+0, align 32
 ;     VZEROUPPER
 ;     CALL @plain
 ;     ymm0 = PCMPEQD_YY ymm0, ymm0
-;     rsp = ADD64_RI rsp(tied), 8
+;     rcx = POP64_R
 ;     RET ymm0

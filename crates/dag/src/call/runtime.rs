@@ -1,6 +1,6 @@
 //! The calls that a target's lowering or a legalizer's rule can make, above all of the runtime.
 
-use seldag_object::Symbol;
+use seldag_object::{Modifier, Symbol};
 
 use crate::call::Call;
 use crate::call::lowerer::CallLowering;
@@ -64,8 +64,12 @@ impl Builder<'_> {
             (Field { attributes, ..Field::plain(self.ty(value), position) }, value)
         };
         let arguments: Vec<_> = arguments.iter().zip(0..).map(argument).collect();
-        let callee =
-            self.target_address(Symbol::Named(self.target.runtime_name(name).into()).into());
+        let routine = Symbol::Named(self.target.runtime_name(name).into());
+        let callee = if self.target.runtime_bypasses_plt() {
+            self.global_address(routine, Modifier::Got)
+        } else {
+            self.target_address(routine.into())
+        };
         let result = result.map(|ty| Field::plain(ty, 0));
         self.lower_call(chain, &Call::new(callee, &arguments, result.as_slice()))
     }

@@ -281,4 +281,6 @@ pub enum AssemblyOperand {
     Immediate(i64),
     /// As the name of its symbol.
     Symbol,
+    /// In a register or as a stack slot. The next operand is a displacement from it.
+    Base,
 }

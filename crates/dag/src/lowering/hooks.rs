@@ -59,9 +59,16 @@ pub trait TargetLowering {
         self.legal_types()[0].0
     }
 
-    /// Whether a pointer of this address space is an ordinary address. Any other is refused.
+    /// Whether a pointer of this address space is an ordinary address. Any other is refused,
+    /// unless it is a segment.
     fn is_flat_address_space(&self, _space: u32) -> bool {
         true
+    }
+
+    /// Whether a pointer of this address space, which is not flat, is an offset into a segment. Only
+    /// plain loads and stores may go through it. They are volatile, and have a `Base::Segment`.
+    fn is_segment(&self, _space: u32) -> bool {
+        false
     }
 
     /// Another way than the usual one to make an illegal type legal.
@@ -218,6 +225,30 @@ pub trait TargetLowering {
     /// Whether a call of a `nonlazybind` function should read the global offset table itself, and
     /// not go through the procedure linkage table.
     fn bypasses_plt(&self) -> bool {
+        false
+    }
+
+    /// Whether calls of the compiler's runtime should do so too, as the module flag `RtLibUseGOT`
+    /// asks.
+    fn runtime_bypasses_plt(&self) -> bool {
+        false
+    }
+
+    /// What to call in the place of `callee`, so that the call may land where no mark is. By default
+    /// such a call is refused where branches are tracked.
+    fn untracked_callee(&self, _builder: &Builder, _callee: Value) -> Option<Value> {
+        None
+    }
+
+    /// Whether it takes addresses with the modifier `LocalDynamicGot`. Otherwise such variables are
+    /// general-dynamic.
+    fn has_local_dynamic_tls(&self) -> bool {
+        false
+    }
+
+    /// Whether a memory operand of inline assembly is a register, a slot or a symbol, with a
+    /// displacement. Otherwise it is an address in a register.
+    fn displaces_assembly_memory(&self) -> bool {
         false
     }
 

@@ -5,6 +5,7 @@ use seldag_machine::{self as machine, Constraint, Operand, PhysicalRegister};
 
 use crate::graph::dag::{Extra, Value};
 use crate::graph::fields::{AssemblyOperand, ExtraId};
+use crate::graph::opcode::Opcode;
 use crate::lowering::hooks::Selector;
 
 impl Selector<'_> {
@@ -51,7 +52,12 @@ impl Selector<'_> {
                     constrained(self.register(value), Constraint::Tied(result))
                 }
                 AssemblyOperand::Physical(register) => self.copy_to(register, self.register(value)),
-                AssemblyOperand::Register | AssemblyOperand::EarlyClobber => self.register(value),
+                AssemblyOperand::Base if let Opcode::FrameIndex(slot) = self.opcode(value) => {
+                    Operand::Slot(slot)
+                }
+                AssemblyOperand::Register
+                | AssemblyOperand::EarlyClobber
+                | AssemblyOperand::Base => self.register(value),
             });
         }
         uses.push(Operand::Immediate(*template as i64));

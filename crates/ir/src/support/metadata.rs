@@ -38,11 +38,11 @@ pub(super) const MODULE_FLAGS: NameLists = NameLists {
         "Code Model", "Debug Info Version", "Dwarf Version", "PIC Level", "PIE Level",
         "SmallDataLimit", "override-stack-alignment", "stack-protector-guard",
         "stack-protector-guard-offset", "stack-protector-guard-reg", "stack-protector-guard-symbol",
-        "target-abi", "cf-protection-branch", "cf-protection-return",
+        "target-abi", "cf-protection-branch", "cf-protection-return", "RtLibUseGOT",
     ],
     hints: &[
         // Where to put things, and how to reach them.
-        "CG Profile", "Large Data Threshold", "MaxTLSAlign", "ProfileSummary", "RtLibUseGOT",
+        "CG Profile", "Large Data Threshold", "MaxTLSAlign", "ProfileSummary",
         "SemanticInterposition", "direct-access-external-data",
         // Each function says the same in its attributes.
         "frame-pointer", "probe-stack", "riscv-isa", "stack-probe-size", "uwtable",

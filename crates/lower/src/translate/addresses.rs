@@ -84,6 +84,9 @@ impl Translator<'_> {
         ty: ir::Type,
         access: Access,
     ) -> Place {
+        if let Some(place) = self.place_in_segment(pointer, ty, access) {
+            return place;
+        }
         let size = self.module.types.store_size(ty) as u32;
         let mut place = self.place(instruction, pointer, size, access.align);
         place.access.is_volatile = access.is_volatile;

@@ -2,7 +2,8 @@
 
 use seldag_base::Base;
 use seldag_dag::{
-    Attributes, Call, CallLowering, Extension, Field, RelocationModel, ResultPassing, Value, Values,
+    Attributes, Call, CallLowering, Extension, Field, Location, RelocationModel, ResultPassing,
+    Value, Values,
 };
 use seldag_ir::{
     self as ir, Body, CallSite, Convention, FunctionFlags, Kind, ParameterAttributes,
@@ -50,6 +51,12 @@ impl Translator<'_> {
         if self.signature.is_variadic && !flags.contains(FunctionFlags::NAKED) {
             self.b.set_named_stack_bytes(entry.assignment.stack_bytes);
             self.b.target.enter_variadic_function(self.b, &entry.parts, &entry.assignment);
+        }
+        for location in &entry.assignment.locations {
+            if let Location::Register(register) = *location {
+                let units = self.b.target.tables().registers[register].units;
+                self.b.function().frame.parameter_registers |= units;
+            }
         }
         let mut values = entry.parameters.into_iter();
         for &parameter in self.body.parameters() {
@@ -102,14 +109,19 @@ impl Translator<'_> {
         }
     }
 
-    /// Refuses an indirect call that may land where no mark is, since every call is tracked.
-    fn check_branch_tracking(&self, callee: ir::Value, site: &CallSite) {
-        if site.flags.contains(FunctionFlags::NO_BRANCH_CHECK)
+    /// The callee, marked if the call is indirect and may land where no mark is.
+    fn tracked_callee(&self, callee: ir::Value, site: &CallSite) -> Value {
+        let address = self.callee(callee);
+        let is_untracked = site.flags.contains(FunctionFlags::NO_BRANCH_CHECK)
             && self.body.as_global(callee).is_none()
-            && self.module.flag("cf-protection-branch").is_some_and(|value| value != 0)
-        {
-            self.b.refuse("an indirect `nocf_check` call under `cf-protection-branch`");
+            && self.module.flag("cf-protection-branch").is_some_and(|value| value != 0);
+        if !is_untracked {
+            return address;
         }
+        self.b.target.untracked_callee(self.b, address).unwrap_or_else(|| {
+            self.b.refuse("an indirect `nocf_check` call under `cf-protection-branch`");
+            address
+        })
     }
 
     /// Refuses a callee that would lose the registers which every convention preserves.
@@ -135,6 +147,7 @@ impl Translator<'_> {
         if let Some(pointee) = declared.pointee
             && declared.flags.contains(ParameterFlags::BY_VALUE)
         {
+            self.check_address_space(ty);
             let mut size = types.size(pointee);
             if size > i32::MAX as u64 {
                 self.b.refuse("a `byval` argument of 2 GiB or more");
@@ -164,11 +177,11 @@ impl Translator<'_> {
     ) -> Values {
         let callee = self.body.callee(instruction).expect("a call has a callee");
         if let Kind::InlineAsm { .. } = self.body.kind(callee) {
+            self.check_flat_operands(instruction);
             return self.inline_assembly(instruction, site, also_defined);
         }
         self.check_convention(site.convention);
         self.check_saved_registers(callee, site);
-        self.check_branch_tracking(callee, site);
         self.note_unique_call(instruction, site);
         if site.flags.contains(FunctionFlags::RETURNS_TWICE) {
             self.b.function().frame.calls_returns_twice = true;
@@ -180,7 +193,7 @@ impl Translator<'_> {
                 field.attributes.extension = Extension::Any;
             }
         }
-        let mut call = Call::new(self.callee(callee), &arguments, &results);
+        let mut call = Call::new(self.tracked_callee(callee, site), &arguments, &results);
         call.is_variadic = self.module.types.signature(site.signature).is_variadic;
         call.also_defined = also_defined;
         let has_jumped = if site.tail == TailCall::Required {

@@ -86,7 +86,9 @@ impl Translator<'_> {
         let is_executable =
             is_static || self.module.flag("PIE Level").is_some_and(|level| level > 0);
         let is_own = data.is_dso_local || (is_static && !data.is_declaration());
-        let allowed = if !is_executable {
+        let allowed = if !is_executable && is_own {
+            TlsModel::LocalDynamic
+        } else if !is_executable {
             TlsModel::GeneralDynamic
         } else if is_own {
             TlsModel::LocalExec
@@ -97,6 +99,9 @@ impl Translator<'_> {
             TlsModel::LocalExec => Modifier::ThreadOffset,
             TlsModel::InitialExec if is_static => Modifier::InitialExec,
             TlsModel::InitialExec => Modifier::InitialExecGot,
+            TlsModel::LocalDynamic if self.b.target.has_local_dynamic_tls() => {
+                Modifier::LocalDynamicGot
+            }
             TlsModel::LocalDynamic | TlsModel::GeneralDynamic => Modifier::GeneralDynamicGot,
         }
     }

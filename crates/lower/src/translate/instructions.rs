@@ -28,9 +28,11 @@ impl Translator<'_> {
             Kind::Phi | Kind::LandingPad { .. } => self.phi(instruction),
             Kind::Alloca { element, align } => self.alloca(instruction, element, align),
             Kind::Load(access) if self.needs_lock(instruction, access) => {
+                self.check_flat_operands(instruction);
                 self.locked_load(instruction, access)
             }
             Kind::Store(access) if self.needs_lock(body.operand(instruction, 0), access) => {
+                self.check_flat_operands(instruction);
                 self.locked_store(instruction, access)
             }
             Kind::Load(access) => self.load(instruction, access),
@@ -41,6 +43,7 @@ impl Translator<'_> {
                 _ = self.call(instruction, body.call_site(call), &[])
             }
             Kind::Intrinsic(intrinsic, call) => {
+                self.check_flat_operands(instruction);
                 self.intrinsic(instruction, intrinsic, body.call_site(call))
             }
             Kind::ExtractValue => self.extract_value(instruction),
@@ -68,18 +71,22 @@ impl Translator<'_> {
             Kind::Return => self.return_from_function(instruction),
             Kind::Unreachable => self.terminate(Opcode::Unreachable, &[], &[]),
             Kind::AtomicRmw(operation, access) => {
+                self.check_flat_operands(instruction);
                 self.read_modify_write(instruction, operation, access)
             }
             Kind::CmpXchg { access, failure, .. } => {
+                self.check_flat_operands(instruction);
                 self.compare_exchange(instruction, access, failure)
             }
             Kind::Constrained(operation, _) => self.constrained(instruction, operation),
             Kind::Invoke(call) => self.invoke(instruction, body.call_site(call)),
             Kind::Resume => self.resume(instruction),
             Kind::Predicated(operation, call) => {
+                self.check_flat_operands(instruction);
                 self.predicated(instruction, operation, body.call_site(call))
             }
             Kind::VaArg => {
+                self.check_flat_operands(instruction);
                 let [list] = self.operands(instruction);
                 let chain = self.root();
                 let types = self.field_types(body.ty(instruction));

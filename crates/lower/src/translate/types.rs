@@ -18,7 +18,9 @@ impl Translator<'_> {
         match ty.kind() {
             TypeKind::Int(bits) => ValueType::integer(bits),
             TypeKind::Pointer(_) => {
-                self.check_address_space(ty);
+                if self.segment_of(ty).is_none() {
+                    self.check_address_space(ty);
+                }
                 self.b.pointer_type()
             }
             TypeKind::Float(ir::FloatFormat::Half) => ValueType::float(FloatFormat::Half),
@@ -46,7 +48,7 @@ impl Translator<'_> {
         if let TypeKind::Pointer(space @ 1..) = ty.kind()
             && !self.b.target.is_flat_address_space(space)
         {
-            self.b.refuse(format!("a pointer of `addrspace({space})` on this target"));
+            self.b.refuse(format!("this use of a pointer of `addrspace({space})`"));
         }
     }
 

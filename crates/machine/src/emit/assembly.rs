@@ -32,6 +32,8 @@ pub struct TemplateOperand {
     pub bytes: u32,
     /// Whether the value lies in memory, and the operand is the register with its address.
     pub is_memory: bool,
+    /// How far beyond that address the memory lies.
+    pub displacement: i64,
     /// The text for an operand that is an address.
     pub address: Option<String>,
 }
@@ -75,7 +77,8 @@ impl Function {
         scope: &str,
         names: Option<Names>,
     ) -> Result<SourceText, String> {
-        let Assembly { pieces, exits, selector, sizes, .. } = self.assembly(instruction);
+        let Assembly { pieces, exits, selector, sizes, has_displacements, .. } =
+            self.assembly(instruction);
         let mut addresses = AddressOperands::default();
         let mut operand = |position: usize, modifier: Option<char>, is_memory| {
             let operand = self[instruction].operands[position];
@@ -85,12 +88,13 @@ impl Function {
                 _ => None,
             };
             let bytes = sizes.get(position).copied().unwrap_or(0);
-            spell(&TemplateOperand { operand, modifier, bytes, is_memory, address }).ok_or_else(
-                || {
+            let next = || self[instruction].operands[position + 1].immediate();
+            let displacement = (is_memory && *has_displacements).then(next).flatten().unwrap_or(0);
+            spell(&TemplateOperand { operand, modifier, bytes, is_memory, displacement, address })
+                .ok_or_else(|| {
                     let letter = modifier.unwrap_or(' ');
                     format!("the modifier `{letter}` does not suit its operand in inline assembly")
-                },
-            )
+                })
         };
         // Digits only, since a numbered label may be made of it. The first says where the
         // template's number ends.

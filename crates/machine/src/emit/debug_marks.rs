@@ -20,6 +20,25 @@ pub struct Mark {
     pub ends_prologue: bool,
 }
 
+impl Function {
+    /// Where rows of the line table may start, on a target without packets. Empty without debug
+    /// information.
+    pub fn marks(&self) -> Vec<Mark> {
+        let Some(debugging) = &self.debugging else { return Vec::new() };
+        let mut marker = Marker::new(self, debugging);
+        let is_entered = self.entered_blocks();
+        for &block in &self.layout {
+            if is_entered[block] {
+                marker.block();
+            }
+            for instruction in self.instructions(block) {
+                marker.packet([instruction].into_iter());
+            }
+        }
+        marker.finish()
+    }
+}
+
 /// Chooses the marks, given the code in order. Where a target has no packets, each instruction is
 /// one.
 pub struct Marker<'a> {

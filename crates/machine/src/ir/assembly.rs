@@ -16,6 +16,8 @@ pub struct Assembly {
     pub is_intel: bool,
     /// Whether it needs the stack as a call does: aligned, and free below the stack pointer.
     pub aligns_stack: bool,
+    /// Whether each operand for memory may be a symbol too, and is followed by a displacement.
+    pub has_displacements: bool,
 }
 
 /// A position counts among all the operands of the instruction, definitions first.

@@ -130,6 +130,8 @@ pub struct Frame {
     /// Some exit goes to an exception's handler, and restores the registers that describe the
     /// exception.
     pub returns_to_handler: bool,
+    /// The registers in which parameters arrive.
+    pub parameter_registers: Units,
     /// Registers that the body reads or writes by name, and so must not be allocated.
     pub reserved: Units,
     /// The prologue saves the argument registers from this one on, counted from zero.

@@ -46,6 +46,8 @@ pub struct BlockData {
     /// It is the kernel of a software pipeline, and its instructions stand in the order of their
     /// cycles.
     pub is_scheduled: bool,
+    /// Placement expects most runs of the function not to reach it.
+    pub is_rare: bool,
     first: Option<Instruction>,
     last: Option<Instruction>,
 }

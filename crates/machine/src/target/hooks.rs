@@ -74,6 +74,11 @@ pub trait MachineTarget {
         false
     }
 
+    /// Whether a short loop is much slower if each trip takes two branches, even well predicted ones.
+    fn limits_taken_branches(&self) -> bool {
+        false
+    }
+
     /// An unconditional branch.
     fn jump(&self, to: Block) -> InstructionData;
 

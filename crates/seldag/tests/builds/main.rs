@@ -7,3 +7,4 @@ mod firmware;
 mod linking;
 mod relaxation;
 mod relocations;
+mod x86;

@@ -41,6 +41,11 @@ __attribute__((target("sse4.2,aes,pclmul"))) static void sse4(int count) {
   SHOW(_mm_round_ss(f, g, 9)); SHOW(_mm_dp_ps(f, g, 0xf1)); SHOW(_mm_minpos_epu16(a));
   SHOW(_mm_testz_si128(a, b)); SHOW(_mm_testc_si128(a, a)); SHOW(_mm_testnzc_si128(a, b));
   SHOW(_mm_cmpistri(a, b, 4)); SHOW(_mm_cmpestrm(a, count, b, 9, 0x44));
+  SHOW(_mm_cmpistra(a, b, 4)); SHOW(_mm_cmpistrc(a, b, 4)); SHOW(_mm_cmpistro(a, a, 8));
+  SHOW(_mm_cmpistrs(_mm_srli_si128(a, 1), b, 0)); SHOW(_mm_cmpistrz(a, b, 0));
+  SHOW(_mm_cmpestra(a, count, b, 17, 0)); SHOW(_mm_cmpestrc(a, count, b, 9, 4));
+  SHOW(_mm_cmpestro(a, count, a, 9, 8)); SHOW(_mm_cmpestrs(a, count, b, 9, 1));
+  SHOW(_mm_cmpestrz(a, 3, b, count, 1));
   SHOW(_mm_crc32_u8(1, count)); SHOW(_mm_crc32_u16(1, count)); SHOW(_mm_crc32_u64(2, in.words[0]));
   SHOW(_mm_aesenc_si128(a, b)); SHOW(_mm_aeskeygenassist_si128(a, 0x80));
   SHOW(_mm_clmulepi64_si128(a, b, 0x10));
@@ -63,7 +68,26 @@ __attribute__((target("avx2,fma,f16c,bmi,bmi2,xsave"))) static void avx2(int cou
   _mm256_zeroupper();
 }
 
+__attribute__((target("xsave,xsaveopt,rdrnd,fsgsbase"))) static void state(void) {
+  static _Alignas(64) unsigned area[1024];
+  enum { MXCSR = 6, COMPONENTS = 128, SSE = 2, TOWARDS_ZERO = 0x6000 };
+  _xsave64(area, SSE);
+  SHOW(area[MXCSR] & ~0x3f); SHOW(area[COMPONENTS] & ~SSE);
+  area[MXCSR] ^= TOWARDS_ZERO;
+  _xrstor(area, SSE);
+  _fxsave(area);
+  SHOW(area[MXCSR] & ~0x3f);
+  area[MXCSR] ^= TOWARDS_ZERO;
+  _fxrstor64(area);
+  SHOW(_mm_getcsr() & ~0x3f);
+  unsigned long long first, second;
+  unsigned short small;
+  while (!_rdrand64_step(&first) || !_rdrand64_step(&second) || !_rdrand16_step(&small)) {}
+  SHOW(first >> 8 != second >> 8);
+}
+
 int main(void) {
+  state();
   for (int round = 0; round < 4; round++) {
     for (int i = 0; i < 8; i++) in.words[i] = seed = seed * 6364136223846793005 + 1442695040888963407;
     for (int i = 0; i < 16; i++) floats.lanes[i] = (int)(in.words[i / 2] >> (20 + i)) % 4096 / 8.0f;

@@ -263,12 +263,15 @@ fn no_value_of_an_attribute_or_a_flag_is_an_internal_fault() {
 #[test]
 fn what_x86_64_would_get_wrong_is_refused() {
     for (attributes, body, named) in [
-        ("", "store i8 0, ptr addrspace(257) inttoptr (i64 40 to ptr addrspace(257))", "(257)"),
+        ("", "atomicrmw add ptr addrspace(257) null, i8 1 seq_cst", "(257)"),
+        ("", "call void @llvm.memset(ptr addrspace(256) null, i8 0, i64 999, i1 0)", "(256)"),
+        ("", "load volatile x86_fp80, ptr addrspace(256) null", "(256)"),
+        ("", "call void asm \"\", \"*m\"(ptr addrspace(256) elementtype(i8) null)", "(256)"),
         ("", "load volatile ptr addrspace(270), ptr %p", "(270)"),
         ("", "call void @loses()", "no_callee_saved_registers"),
         ("", "call void %p() \"no_callee_saved_registers\"", "no_callee_saved_registers"),
         ("\"use-soft-float\"=\"true\"", "", "use-soft-float"),
-        ("\"target-features\"=\"+avx512f\"", "call <16 x i32> %p()", "AVX-512"),
+        ("\"target-features\"=\"+avx512f\"", "call <12 x i32> %p()", "AVX-512"),
     ] {
         let module = format!(
             "declare void @loses() \"no_callee_saved_registers\"
@@ -279,16 +282,4 @@ fn what_x86_64_would_get_wrong_is_refused() {
             assert!(error.contains(named), "{error}");
         }
     }
-}
-
-#[test]
-fn an_untracked_call_is_refused_where_branches_are_tracked() {
-    let module = "define void @f(ptr %p) {
-          call void %p() nocf_check
-          ret void
-        }
-        !llvm.module.flags = !{!0}
-        !0 = !{i32 8, !\"cf-protection-branch\", i32 1}";
-    let error = compile(module, "x86_64", OptLevel::None).unwrap_err().to_string();
-    assert!(error.contains("nocf_check"), "{error}");
 }

@@ -74,7 +74,7 @@ define void @variadic(i64, i64, i64, i64, i64, ...) nounwind {
 ;     pushq    %rbp
 ;     movq    %rsp, %rbp
 ;     pushq    %rbx
-;     subq    $8, %rsp
+;     pushq    %rax
 ;     andq    $-64, %rsp
 ;     movq    %rdi, %rbx
 ;     leaq    (%rsp), %rdi

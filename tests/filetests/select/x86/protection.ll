@@ -30,7 +30,7 @@ other:
 ;     endbr64
 ;     pushq    %rbx
 ;     pushq    %rbp
-;     subq    $8, %rsp
+;     pushq    %rax
 ;     movq    %rdi, %rbp
 ;     movq    %rsi, %rbx
 ;     callq    setjmp
@@ -41,7 +41,7 @@ other:
 ; .LBB1_1:
 ; .LBA1_0:
 ;     endbr64
-;     addq    $8, %rsp
+;     popq    %rcx
 ;     popq    %rbp
 ;     popq    %rbx
 ;     retq
@@ -51,7 +51,7 @@ other:
 ;     movl    $.LBA1_1, %eax
 ;     movq    %rax, (%rbx)
 ;     movl    $1, %eax
-;     addq    $8, %rsp
+;     popq    %rcx
 ;     popq    %rbp
 ;     popq    %rbx
 ;     retq

@@ -14,8 +14,7 @@ define void @copy() {
 ; # copy
 ; bb0:
 ;     %1:general = MOV64_RM 0, 0, 0, 17  ; 8 bytes at Constant, align 8
-;     %3:general = MOV64_RI @own(ThreadOffset)
-;     %0:general = MOV32_RM %1, 0, %3, 1  ; 4 bytes at Global(0)+0, align 4
+;     %0:general = MOV32_RM %1, @own(ThreadOffset), 0, 1  ; 4 bytes at Global(0)+0, align 4
 ;     %2:general = MOV64_RM 0, @other(InitialExec), 0, 1  ; 8 bytes at Constant, align 8
 ;     MOV32_MR %1, 0, %2, 1, %0  ; 4 bytes at Global(1)+0, align 4
 ;     RET

@@ -5,6 +5,7 @@
 //! would, since an unwinder restores no others.
 
 mod choose;
+mod memory;
 mod operand;
 mod syntax;
 mod wrap;
@@ -269,7 +270,11 @@ impl Translator<'_> {
                 let place = operand
                     .place()
                     .unwrap_or_else(|| self.spill(operand.argument.expect("it is an input")));
-                plan.operands.push((place.address, AssemblyOperand::Register));
+                if b.target.displaces_assembly_memory() {
+                    plan.operands.extend(memory::base_and_displacement(b, place.address));
+                } else {
+                    plan.operands.push((place.address, AssemblyOperand::Register));
+                }
                 return TemplateBinding::Memory(position);
             }
             Choice::Immediate(number) => {
@@ -422,6 +427,7 @@ impl Translator<'_> {
             sizes,
             is_intel,
             aligns_stack: template.aligns_stack,
+            has_displacements: b.target.displaces_assembly_memory(),
         };
         let template = b.function().assemblies.len();
         b.function().assemblies.push(assembly);

@@ -16,7 +16,7 @@
 use seldag_base::{BitSet, Cfg, IndexVec};
 
 use crate::analysis::frequency::Frequencies;
-use crate::ir::function::{Edge, Function};
+use crate::ir::function::{Edge, Function, Goal};
 use crate::ir::ids::Block;
 use crate::target::hooks::MachineTarget;
 
@@ -24,6 +24,10 @@ use crate::target::hooks::MachineTarget;
 const JUMP_WEIGHT: f32 = 3.0;
 /// A chain is cold if none of its blocks runs this often for each run of the function.
 const COLD: f32 = 1.0 / 1024.0;
+/// A block is rare if it runs less often than this.
+const RARE: f32 = 0.5;
+/// The most blocks that a loop's last one moves over.
+const MAX_ROTATED_BLOCKS: usize = 4;
 
 /// An arm is common if it runs this often for each run of the other.
 const COMMON_ARM: f32 = 0.25;
@@ -72,6 +76,39 @@ pub fn place_blocks(function: &mut Function, target: &dyn MachineTarget) {
     } else {
         heads.into_iter().flat_map(chain).collect()
     };
+    for &block in &function.layout {
+        function.blocks[block].is_rare = frequencies[block] < RARE;
+    }
+    if function.goal == Goal::Speed && target.limits_taken_branches() && cfg.has_cycle() {
+        rotate_loops(function, &cfg, &frequencies);
+    }
+}
+
+/// Puts the last block of a short loop before its header, if branches often skip to that block. A
+/// trip that skips then takes one branch and not two, and any other takes one as before.
+fn rotate_loops(function: &mut Function, cfg: &Cfg<Block>, frequencies: &Frequencies) {
+    let loops = cfg.loops();
+    for end in 2..function.layout.len() {
+        let latch = function.layout[end];
+        let Some(around) = loops.innermost(latch) else { continue };
+        let header = loops.header(around);
+        let mut earlier = end.saturating_sub(MAX_ROTATED_BLOCKS).max(1)..end - 1;
+        let Some(start) = earlier.find(|&at| function.layout[at] == header) else { continue };
+        let flow = |from: Block, to: Block| {
+            let edge = function.blocks[from].successors.iter().find(|edge| edge.to == to);
+            edge.map_or(0.0, |edge| frequencies[from] * edge.probability)
+        };
+        let skipping = frequencies[latch] - flow(function.layout[end - 1], latch);
+        // Entering the loop and leaving it would each take a branch more.
+        let entering = frequencies[header] - flow(latch, header);
+        if function.two_way_branch(latch).is_some()
+            && skipping > 2.0 * entering
+            && skipping > COMMON_ARM * frequencies[header]
+            && !function.blocks[header].is_rare
+        {
+            function.layout[start..=end].rotate_right(1);
+        }
+    }
 }
 
 /// The blocks of the chains that start at `heads`. Where one arm falls into a join, the chains of

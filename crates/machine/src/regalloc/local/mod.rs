@@ -64,7 +64,7 @@ pub fn allocate(
             .iter()
             .fold(reserved, |units, carrier| units | registers[carrier.1].units),
         carriers,
-        avoided: named | registers.callee_saved,
+        avoided: Units::NONE,
         first_choices: vec![None; registers.classes.len()],
         held: Units::NONE,
         holders: [VirtualRegister::new(0); _],
@@ -84,6 +84,8 @@ pub fn allocate(
             }
         }
         previous = Some(block);
+        allocator.avoided = named[block] | registers.callee_saved;
+        allocator.first_choices.fill(None);
         let mut next = allocator.function.first(block);
         let mut live = next.map_or(Units::NONE, |first| {
             let function = &allocator.function;

@@ -5,7 +5,7 @@ use seldag_base::IndexVec;
 
 use crate::ir::description::{Opcode, Properties};
 use crate::ir::function::Function;
-use crate::ir::ids::{Instruction, Slot};
+use crate::ir::ids::{Block, Instruction, Slot};
 use crate::ir::instruction::{Constraint, InstructionData, Operand};
 use crate::ir::registers::{PhysicalRegister, RegisterClass, Units, VirtualRegister};
 
@@ -31,8 +31,8 @@ pub struct Survey {
     pub(super) values: IndexVec<VirtualRegister, ValueState>,
     /// The physical registers that are live after each instruction.
     pub(super) live_after: IndexVec<Instruction, Units>,
-    /// Those that the code names anywhere.
-    pub(super) named: Units,
+    /// Those that each block names.
+    pub(super) named: IndexVec<Block, Units>,
     /// For each class that cannot be stored, a register that is kept free to copy it through.
     pub(super) carriers: Vec<(RegisterClass, PhysicalRegister)>,
     /// The number of the stretch being surveyed, which ends in a call or with its block.
@@ -47,7 +47,7 @@ impl Survey {
         let mut survey = Self {
             values: IndexVec::filled(ValueState::default(), function.classes.len()),
             live_after: IndexVec::filled(Units::NONE, function.instruction_count()),
-            named: Units::NONE,
+            named: IndexVec::filled(Units::NONE, function.blocks.len()),
             carriers: Vec::new(),
             stretch: 0,
             stretch_ends_in_call: false,
@@ -57,6 +57,7 @@ impl Survey {
                 return None;
             }
             let mut live = Units::NONE;
+            let mut named = Units::NONE;
             survey.stretch += 1;
             survey.stretch_ends_in_call = false;
             for instruction in function.instructions_backwards(block) {
@@ -70,15 +71,16 @@ impl Survey {
                     return None;
                 }
                 live = live & !writes | reads;
-                survey.named = survey.named | reads | writes;
+                named |= reads | writes;
             }
+            survey.named[block] = named;
         }
         let registers = &function.tables.registers;
         for through in registers.classes.iter().filter_map(|class| class.spill_through) {
             let outside = |units| {
                 registers[through].order.iter().rfind(|&&at| !registers[at].units.intersects(units))
             };
-            let taken = survey.named | reserved;
+            let taken = survey.named.iter().fold(reserved, |taken, &named| taken | named);
             survey.carriers.push((
                 through,
                 *outside(taken | registers.callee_saved).or_else(|| outside(taken))?,

@@ -20,7 +20,7 @@ mod tests;
 use std::borrow::Cow;
 
 use seldag_base::IndexVec;
-use seldag_machine::{Function, Mark, Marker, UnwindRules};
+use seldag_machine::{Function, UnwindRules};
 use seldag_object::assembler::{Assembled, AssemblyPass, Scope};
 use seldag_object::{Chunk, Code, Label, Names};
 use seldag_target::{AssemblyError, Emission, Output};
@@ -60,7 +60,7 @@ fn emit_once(
         Output::Binary => None,
     };
     let mut expander = Expander::new(function, subtarget, emission, names);
-    let marks = marks(function);
+    let marks = function.marks();
     expander.run(&marks)?;
     let mut chunk =
         finish(&mut expander).map_err(|message| AssemblyError { origin: None, message })?;
@@ -151,20 +151,4 @@ fn assemble_once(
             Chunk { assembled: assembled.without_contents(), ..Chunk::text(text.into(), align) }
         }
     })
-}
-
-/// Where rows of the line table may start. Empty without debug information.
-fn marks(function: &Function) -> Vec<Mark> {
-    let Some(debugging) = &function.debugging else { return Vec::new() };
-    let mut marker = Marker::new(function, debugging);
-    let is_entered = function.entered_blocks();
-    for &block in &function.layout {
-        if is_entered[block] {
-            marker.block();
-        }
-        for instruction in function.instructions(block) {
-            marker.packet([instruction].into_iter());
-        }
-    }
-    marker.finish()
 }

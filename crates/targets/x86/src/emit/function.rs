@@ -2,22 +2,22 @@
 
 use seldag_base::{Align, BitSet};
 use seldag_machine::{
-    Block, Function, Goal, Instruction, Mark, Marker, Opcode, Operand, Properties, UnwindRules,
+    Block, Function, Goal, Instruction, Mark, Opcode, Operand, Properties, Units, UnwindRules,
 };
 use seldag_object::unwind::{FrameEdit, FrameRow, FrameRules};
-use seldag_object::{Chunk, Code, Label, Names, PatchSite, Symbol};
+use seldag_object::{Chunk, Code, Label, Names, PatchSite};
 use seldag_target::{AssemblyError, Emission, Output};
 
 use super::assembler::{self, Assembler};
-use super::encode::{NOP_BYTE, OPERAND_SIZE};
+use super::encode::NOP_BYTE;
 use super::format::{RETURN_ADDRESS, object_format};
 use super::layout::Layout;
-use super::operation::{Addressing, Number, Operation, Suffix, Value};
+use super::operation::{Operation, Suffix, Value};
 use super::output::Writer;
 use super::print::Printer;
-use super::{loops, operands, stack_map};
+use super::{loops, operands, stack_map, threads, zmm};
 use crate::isa::condition::ConditionCode;
-use crate::isa::registers::{self, RDI};
+use crate::isa::registers::{self, RCX, RSP};
 use crate::isa::subtarget::{Features, Subtarget};
 use crate::isa::table::{self, op::*};
 
@@ -25,13 +25,16 @@ use crate::isa::table::{self, op::*};
 const CODE_ALIGN: Align = Align::of(16);
 /// The size of an absolute entry of a jump table.
 const ENTRY_BYTES: u8 = 8;
-const REX_W: u8 = 0x48;
+/// The prefix `notrack`.
+const NO_TRACK: u8 = 0x3e;
 
 struct Emitter<'a> {
     function: &'a Function,
     emission: &'a Emission<'a>,
     has_avx: bool,
-    protects_branches: bool,
+    subtarget: Subtarget,
+    /// The registers of parameters, or of a call's results, that may be whole `zmm` ones still.
+    arrived: Units,
     out: Writer<'a>,
     /// It and all after it are unused.
     next_label: Label,
@@ -51,28 +54,12 @@ pub fn emit_function(
     subtarget: Subtarget,
     emission: &Emission,
 ) -> Result<Chunk, AssemblyError> {
-    let marks = marks(function);
+    let marks = function.marks();
     emission.settle(function, |emission| {
         let mut emitter = Emitter::new(function, subtarget, emission);
         emitter.run(&marks)?;
         emitter.finish(&marks).map_err(|message| AssemblyError { origin: None, message })
     })
-}
-
-/// Where rows of the line table may start. Empty without debug information.
-fn marks(function: &Function) -> Vec<Mark> {
-    let Some(debugging) = &function.debugging else { return Vec::new() };
-    let mut marker = Marker::new(function, debugging);
-    let is_entered = function.entered_blocks();
-    for &block in &function.layout {
-        if is_entered[block] {
-            marker.block();
-        }
-        for instruction in function.instructions(block) {
-            marker.packet([instruction].into_iter());
-        }
-    }
-    marker.finish()
 }
 
 /// The blocks that an indirect jump or an unwinder may enter.
@@ -107,7 +94,8 @@ impl<'a> Emitter<'a> {
             function,
             emission,
             has_avx: subtarget.has(Features::AVX),
-            protects_branches: subtarget.protects_branches,
+            subtarget,
+            arrived: function.frame.parameter_registers,
             out,
             next_label: function.packet_label(function.instruction_count()),
             has_code: false,
@@ -141,6 +129,7 @@ impl<'a> Emitter<'a> {
         }
         self.mark_landing();
         self.open_patch_site();
+        self.split_arrived();
 
         let is_entered = function.entered_blocks();
         let aligned = loops::aligned_blocks(function);
@@ -148,7 +137,8 @@ impl<'a> Emitter<'a> {
         for block in function.jump_table_targets() {
             is_listed.insert(block);
         }
-        let landings = if self.protects_branches { landings(function) } else { BitSet::default() };
+        let landings =
+            if self.subtarget.protects_branches { landings(function) } else { BitSet::default() };
         let mut marks = marks.iter().peekable();
         let mut position = 0;
         let frame_rules = end_labels.map(|_| function.frame_rules_by_block());
@@ -181,6 +171,7 @@ impl<'a> Emitter<'a> {
                 position += 1;
                 self.instruction(instruction).map_err(AssemblyError::at(function, instruction))?;
             }
+            self.split_arrived();
             if landings.contains(block) && function.first(block).is_none() {
                 self.mark_landing();
             }
@@ -195,9 +186,13 @@ impl<'a> Emitter<'a> {
         Ok(())
     }
 
+    fn split_arrived(&mut self) {
+        zmm::split(std::mem::replace(&mut self.arrived, Units::NONE), &mut self.out);
+    }
+
     /// Lets an indirect branch land here.
     fn mark_landing(&mut self) {
-        if self.protects_branches {
+        if self.subtarget.protects_branches {
             let mark = Operation::new(table::row(ENDBR64).expect("it is real"), false);
             self.out.operation(&mark).expect("it has no operands");
         }
@@ -229,6 +224,10 @@ impl<'a> Emitter<'a> {
         let data = &function[instruction];
         let fault = |what: &str| format!("{what}: {}", function.display_instruction(instruction));
         self.has_code |= data.opcode.row().is_some();
+        // The labels after a call must stay at its return address.
+        if self.arrived != Units::NONE && !matches!(data.opcode, Opcode::LABEL | Opcode::UNWIND) {
+            self.split_arrived();
+        }
         match (data.opcode, data.uses()) {
             (Opcode::LABEL, _) => self.out.label(function.label_of(instruction)),
             (Opcode::UNWIND, _) => self.out.label(function.instruction_label(instruction)),
@@ -243,11 +242,22 @@ impl<'a> Emitter<'a> {
             }
             (CALL, &[callee, ..])
                 if let Some(variable) = operands::number(function, callee)
-                    && variable.suffix == Suffix::TlsGd =>
+                    && matches!(variable.suffix, Suffix::TlsGd | Suffix::TlsLd) =>
             {
-                self.find_thread_local(variable)?
+                threads::find(variable, self.subtarget, &mut self.out)?
             }
-            (opcode, _) => {
+            (RETURN_TO_HANDLER, _) => self.return_to_handler()?,
+            (mut opcode, _) => {
+                let may_pass_zmm = self.subtarget.has(Features::AVX512F)
+                    && function.has(instruction, Properties::CALL | Properties::RETURN);
+                if may_pass_zmm {
+                    zmm::join(function.units_of(data.uses()), &mut self.out);
+                    self.arrived = function.units_of(data.definitions());
+                }
+                if matches!(opcode, UNTRACKED_CALL | UNTRACKED_TAIL_JMP) {
+                    self.out.bytes(&[NO_TRACK]);
+                    opcode = if opcode == UNTRACKED_CALL { CALL_R } else { TAIL_JMP_R };
+                }
                 let row = table::row(opcode).ok_or_else(|| fault("this is no real instruction"))?;
                 let operation = operands::operation(function, data, row, self.has_avx)
                     .ok_or_else(|| fault("the operands do not suit the instruction"))?;
@@ -281,18 +291,12 @@ impl<'a> Emitter<'a> {
         Ok(())
     }
 
-    /// A call of a general-dynamic address stands for the whole sequence that leaves the variable's
-    /// address in `rax`. The prefixes make room for the code that a linker may put in its place.
-    fn find_thread_local(&mut self, variable: Number) -> Result<(), &'static str> {
-        let from_rip = Addressing { is_relative: true, ..Addressing::default() };
-        let argument = [Value::Register(registers::number(RDI)), Value::Memory(from_rip, variable)];
-        self.out.bytes(&[OPERAND_SIZE]);
-        self.out.operation(&Operation::of(LEA64_RM, &argument))?;
-
-        let routine = Symbol::Named("__tls_get_addr".into());
-        let callee = Number { offset: 0, symbol: Some(&routine), suffix: Suffix::Plt };
-        self.out.bytes(&[OPERAND_SIZE, OPERAND_SIZE, REX_W]);
-        self.out.operation(&Operation::of(CALL, &[Value::Number(callee)]))
+    /// Goes to the address at `rcx`, with the stack above that. A shadow stack would refuse a `ret`.
+    fn return_to_handler(&mut self) -> Result<(), &'static str> {
+        let [rsp, rcx] = [RSP, RCX].map(|register| Value::Register(registers::number(register)));
+        self.out.operation(&Operation::of(MOV64_RR, &[rsp, rcx]))?;
+        self.out.operation(&Operation::of(POP64_R, &[rcx]))?;
+        self.out.operation(&Operation::of(JMP_R, &[rcx]))
     }
 
     fn finish(mut self, marks: &[Mark]) -> Result<Chunk, String> {

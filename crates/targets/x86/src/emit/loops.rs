@@ -1,4 +1,4 @@
-//! Chooses the blocks to align: the first in the layout of each innermost loop.
+//! Chooses the blocks to align: the first in the layout of each innermost loop that is not rare.
 //!
 //! A processor fetches and caches code in aligned pieces, so an aligned loop spans the fewest. A
 //! function without a backward branch costs one pass over its edges.
@@ -22,7 +22,9 @@ pub fn aligned_blocks(function: &Function) -> BitSet<Block> {
             && !is_done.contains(innermost)
         {
             is_done.insert(innermost);
-            aligned.insert(block);
+            if !function.blocks[loops.header(innermost)].is_rare {
+                aligned.insert(block);
+            }
         }
     }
     aligned

@@ -16,6 +16,8 @@ mod print;
 mod stack_map;
 #[cfg(test)]
 mod tests;
+mod threads;
+mod zmm;
 
 pub use self::assembler::emit_assembly;
 pub use self::encode::NOP_BYTE;

@@ -99,6 +99,8 @@ pub fn number(function: &Function, operand: Operand) -> Option<Number<'_>> {
         Modifier::ThreadOffset => Suffix::TpOff,
         Modifier::InitialExec | Modifier::InitialExecGot => Suffix::GotTpOff,
         Modifier::GeneralDynamicGot | Modifier::GeneralDynamicCall => Suffix::TlsGd,
+        Modifier::LocalDynamicGot => Suffix::TlsLd,
+        Modifier::ModuleOffset => Suffix::DtpOff,
         _ => return None,
     };
     Some(Number { offset: address.offset, symbol: Some(&address.symbol), suffix })

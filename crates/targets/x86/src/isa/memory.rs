@@ -12,6 +12,17 @@ pub enum Segment {
     Gs = 2,
 }
 
+impl Segment {
+    /// The one that a pointer of this address space goes through.
+    pub fn of_address_space(space: u32) -> Option<Self> {
+        match space {
+            256 => Some(Self::Gs),
+            257 => Some(Self::Fs),
+            _ => None,
+        }
+    }
+}
+
 /// `segment:displacement(base, index, scale)`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Memory {

@@ -60,6 +60,11 @@ pub const fn ymm(number: u8) -> PhysicalRegister {
     PhysicalRegister(32 + number as u16)
 }
 
+/// Stands for the high half of the `zmm` register of an argument or a result. See `emit/zmm.rs`.
+pub const fn high_half_of_zmm(number: u8) -> PhysicalRegister {
+    ymm(VECTOR_ARGUMENT_COUNT + number)
+}
+
 pub const fn st(number: u8) -> PhysicalRegister {
     PhysicalRegister(48 + number as u16)
 }

@@ -14,6 +14,9 @@ pub struct Subtarget {
     pub is_position_independent: bool,
     /// An indirect branch may land only on an `endbr64`.
     pub protects_branches: bool,
+    /// Calls of the compiler's runtime read the global offset table.
+    pub runtime_bypasses_plt: bool,
+    pub uses_tls_descriptors: bool,
 }
 
 /// How the names of the refused features start.
@@ -46,6 +49,8 @@ impl Subtarget {
             features: features.with_implied(),
             is_position_independent: settings.is_position_independent,
             protects_branches: settings.protects_branches,
+            runtime_bypasses_plt: settings.runtime_bypasses_plt,
+            uses_tls_descriptors: settings.uses_tls_descriptors,
         };
         for change in settings.features.iter().flat_map(|list| list.split(',')) {
             this.apply(change.trim_ascii(), warnings)?;

@@ -11,7 +11,8 @@ use seldag_dag::{
 use seldag_machine::{PhysicalRegister, Units};
 
 use crate::isa::registers::{
-    ALL_VECTORS, INTEGER_ARGUMENTS, R10, RAX, RCX, RDX, VECTOR_ARGUMENT_COUNT, x87_result, xmm, ymm,
+    ALL_VECTORS, INTEGER_ARGUMENTS, R10, RAX, RCX, RDX, VECTOR_ARGUMENT_COUNT, high_half_of_zmm,
+    x87_result, xmm, ymm,
 };
 use crate::isa::subtarget::{Features, Subtarget};
 
@@ -20,6 +21,7 @@ const MAX_FLOAT_RESULTS: u8 = 2;
 const MAX_VECTOR_RESULTS: u8 = 4;
 const WORD_BYTES: u32 = 8;
 const XMM_BITS: u32 = 128;
+const ZMM_BITS: u32 = 512;
 
 /// How a value of type `ty` is cut up, unless that is as for its scalars.
 pub fn passing(ty: ValueType, subtarget: Subtarget) -> Option<Passing> {
@@ -59,10 +61,25 @@ fn in_vector_registers(ty: ValueType, subtarget: Subtarget) -> Option<Passing> {
     Some(Passing { part, count: bits.div_ceil(register_bits) })
 }
 
-/// Whether llc may pass a `ty` in registers that seldag never uses.
-pub fn needs_avx512(ty: ValueType, subtarget: Subtarget) -> bool {
-    let is_long_mask = ty.scalar_bits() == 1 && ty.lanes() > 32;
-    subtarget.has(Features::AVX512F) && ty.is_vector() && (ty.bits() > 2 * XMM_BITS || is_long_mask)
+/// Whether a `ty` fills one or more `zmm` registers exactly.
+fn fills_zmm(ty: ValueType) -> bool {
+    ty.is_vector()
+        && ty.bits() >= ZMM_BITS
+        && ty.lanes().is_power_of_two()
+        && matches!(ty.scalar_bits(), 8 | 16 | 32 | 64)
+}
+
+/// Whether `part` and its neighbour make one `zmm` register.
+pub fn is_half_of_zmm(part: &Part, subtarget: Subtarget) -> bool {
+    subtarget.has(Features::AVX512F) && fills_zmm(part.whole.ty)
+}
+
+/// Whether AVX-512 changes how llc passes `field`, in a way that seldag does not follow.
+pub fn is_odd_for_avx512(field: &Field, subtarget: Subtarget) -> bool {
+    let ty = field.ty;
+    let is_long = ty.bits() > 2 * XMM_BITS || (ty.scalar_bits() == 1 && ty.lanes() > 32);
+    let is_usual = fills_zmm(ty) && !field.attributes.is_variadic;
+    subtarget.has(Features::AVX512F) && ty.is_vector() && is_long && !is_usual
 }
 
 fn lane_by_lane(ty: ValueType) -> Passing {
@@ -117,7 +134,7 @@ pub fn stack_extent(part: &Part) -> (u32, Align) {
     (size, Align::of(if starts_i128(part) { 16 } else { size.into() }))
 }
 
-pub fn assign_arguments(parts: &[Part]) -> Assignment {
+pub fn assign_arguments(parts: &[Part], subtarget: Subtarget) -> Assignment {
     let mut assignment = Assignment::default();
     let mut integers = &INTEGER_ARGUMENTS[..];
     let mut vectors = 0..VECTOR_ARGUMENT_COUNT;
@@ -128,6 +145,8 @@ pub fn assign_arguments(parts: &[Part]) -> Assignment {
             Some(R10)
         } else if attributes.by_value.is_some() || part.ty == F80 {
             None
+        } else if is_half_of_zmm(part, subtarget) && part.index % 2 == 1 {
+            (!follows_stack).then(|| high_half_of_zmm(vectors.start - 1))
         } else if takes_vector_register(part) {
             // A variadic function saves only the low halves.
             let fits = part.ty.bits() <= XMM_BITS || !attributes.is_variadic;
@@ -142,7 +161,10 @@ pub fn assign_arguments(parts: &[Part]) -> Assignment {
         match register {
             Some(register) => assignment.locations.push(Location::Register(register)),
             None => {
-                let (size, align) = stack_extent(part);
+                let (size, mut align) = stack_extent(part);
+                if is_half_of_zmm(part, subtarget) && part.index % 2 == 0 {
+                    align = Align::of((ZMM_BITS / 8).into());
+                }
                 assignment.push_on_stack(size, align);
             }
         }
@@ -151,7 +173,7 @@ pub fn assign_arguments(parts: &[Part]) -> Assignment {
 }
 
 /// An `x86_fp80`, and a third or fourth `float` or `double`, come back on the x87's stack.
-pub fn assign_results(parts: &[Part]) -> Option<Vec<PhysicalRegister>> {
+pub fn assign_results(parts: &[Part], subtarget: Subtarget) -> Option<Vec<PhysicalRegister>> {
     let mut registers = Vec::with_capacity(parts.len());
     let mut integers = INTEGER_RESULTS.into_iter();
     let mut depths = 0..2;
@@ -159,7 +181,9 @@ pub fn assign_results(parts: &[Part]) -> Option<Vec<PhysicalRegister>> {
     for part in parts {
         let is_float = !part.ty.is_vector() || !part.whole.ty.is_vector();
         let limit = if is_float { MAX_FLOAT_RESULTS } else { MAX_VECTOR_RESULTS };
-        registers.push(if takes_vector_register(part) && vectors < limit {
+        registers.push(if is_half_of_zmm(part, subtarget) && part.index % 2 == 1 {
+            high_half_of_zmm(vectors - 1)
+        } else if takes_vector_register(part) && vectors < limit {
             vectors += 1;
             vector_register(part, vectors - 1)
         } else if part.ty.is_float() && part.ty == part.whole.ty.scalar() {

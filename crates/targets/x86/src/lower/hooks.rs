@@ -7,21 +7,24 @@ use seldag_dag::*;
 use seldag_machine::{FrameFeatures, PhysicalRegister, RegisterClass, Slot, Tables, Units};
 
 use crate::isa::descriptions;
+use crate::isa::memory::Segment;
 use crate::isa::registers::{ALL_GENERAL, R11, RAX, RDX, RSP, units_of};
 use crate::isa::subtarget::{Features, Subtarget};
 use crate::lower::abi;
+use crate::lower::threads::Threads;
 use crate::lower::variadic::Lists;
 use crate::lower::vector::{self, VectorUnit};
 use crate::lower::{avx512, constraints, gathers, intrinsics, runtime, scalar, wrapping, x87};
-use crate::select::{self, nodes::NODES, nodes::X87_COMPARE};
+use crate::select::{self, nodes::NODES, nodes::UNTRACKED, nodes::X87_COMPARE};
 
 pub struct Lowering {
     subtarget: Subtarget,
     legal_types: &'static [(ValueType, RegisterClass)],
     vector_unit: VectorUnit,
     lists: Lists,
-    /// Whether any argument or result so far would be in a `zmm` register.
-    passes_zmm: Cell<bool>,
+    threads: Threads,
+    /// Whether llc would pass any argument or result so far in a way that seldag does not.
+    passes_odd_vector: Cell<bool>,
     x87_slot: OnceCell<Slot>,
 }
 
@@ -32,7 +35,8 @@ impl Lowering {
             legal_types: vector::legal_types(subtarget),
             vector_unit: VectorUnit { subtarget },
             lists: Lists::default(),
-            passes_zmm: Cell::new(false),
+            threads: Threads::default(),
+            passes_odd_vector: Cell::new(false),
             x87_slot: OnceCell::new(),
         }
     }
@@ -50,6 +54,10 @@ impl TargetLowering for Lowering {
     /// The others go through a segment, or have pointers of 32 bits.
     fn is_flat_address_space(&self, space: u32) -> bool {
         !matches!(space, 256..=258 | 270 | 271)
+    }
+
+    fn is_segment(&self, space: u32) -> bool {
+        Segment::of_address_space(space).is_some()
     }
 
     fn stack_pointer(&self) -> PhysicalRegister {
@@ -78,6 +86,9 @@ impl TargetLowering for Lowering {
         }
         if operation.result.is_vector() || operation.operand.is_vector() {
             return vector::lower(b, node, self.subtarget);
+        }
+        if let Opcode::GlobalAddress(address, offset) = operation.opcode {
+            return self.threads.address(b, address, offset, self.subtarget).map(one);
         }
         if runtime::action(operation.opcode).is_some() {
             return runtime::lower(b, node, &self.lists);
@@ -121,11 +132,11 @@ impl TargetLowering for Lowering {
     }
 
     fn assign_arguments(&self, parts: &[Part]) -> Assignment {
-        abi::assign_arguments(parts)
+        abi::assign_arguments(parts, self.subtarget)
     }
 
     fn assign_results(&self, parts: &[Part]) -> Option<Vec<PhysicalRegister>> {
-        abi::assign_results(parts)
+        abi::assign_results(parts, self.subtarget)
     }
 
     fn passing(&self, ty: ValueType) -> Option<Passing> {
@@ -133,13 +144,30 @@ impl TargetLowering for Lowering {
     }
 
     fn carriers(&self, fields: &[Field]) -> Vec<Carrier> {
-        if fields.iter().any(|field| abi::needs_avx512(field.ty, self.subtarget)) {
-            self.passes_zmm.set(true);
+        if fields.iter().any(|field| abi::is_odd_for_avx512(field, self.subtarget)) {
+            self.passes_odd_vector.set(true);
         }
         abi::carriers(fields, self.subtarget)
     }
 
     fn bypasses_plt(&self) -> bool {
+        true
+    }
+
+    fn runtime_bypasses_plt(&self) -> bool {
+        self.subtarget.runtime_bypasses_plt
+    }
+
+    fn untracked_callee(&self, b: &Builder, callee: Value) -> Option<Value> {
+        Some(b.unfolded(Opcode::Target(UNTRACKED), &[I64], &[callee]))
+    }
+
+    /// A descriptor is as quick for each variable.
+    fn has_local_dynamic_tls(&self) -> bool {
+        !self.subtarget.uses_tls_descriptors
+    }
+
+    fn displaces_assembly_memory(&self) -> bool {
         true
     }
 
@@ -166,6 +194,9 @@ impl TargetLowering for Lowering {
         list: Value,
         part: &Part,
     ) -> (Value, Value) {
+        if abi::is_half_of_zmm(part, self.subtarget) {
+            self.passes_odd_vector.set(true);
+        }
         self.lists.advance(b, chain, list, part)
     }
 
@@ -220,8 +251,8 @@ impl TargetLowering for Lowering {
     }
 
     fn select(&self, selector: &Selector, node: Value) -> Option<Selected> {
-        if self.passes_zmm.get() {
-            selector.refuse("cannot compile an argument or a result in a register of AVX-512");
+        if self.passes_odd_vector.get() {
+            selector.refuse("cannot compile a long mask, or a long vector that is odd or variadic, in a call with AVX-512");
         }
         let operation = Operation::of(&selector.dag(), node);
         if x87::takes(operation) || operation.opcode == Opcode::Target(X87_COMPARE) {

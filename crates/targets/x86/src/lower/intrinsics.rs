@@ -5,8 +5,8 @@
 use seldag_dag::Condition::{Ne, SLt};
 use seldag_dag::FloatCondition::{OEq, OGe, OGt, OLe, OLt, UNe};
 use seldag_dag::{
-    Builder, CHAIN, Extension, I1, I8, I32, I64, IntrinsicCall, Opcode, Value, ValueType, Values,
-    one, two,
+    Builder, CHAIN, Extension, I1, I8, I16, I32, I64, IntrinsicCall, Opcode, Value, ValueType,
+    Values, one, two,
 };
 use seldag_machine::{self as machine, Properties, Units};
 
@@ -14,14 +14,14 @@ use crate::isa::condition::ConditionCode;
 use crate::isa::row::{Field, Kind, Row};
 use crate::isa::subtarget::{Features, Subtarget};
 use crate::isa::table::{self, op::*};
-use crate::select::nodes::{TEST_VECTORS, WITH_FIXED_REGISTERS};
+use crate::select::nodes::{RANDOM_NUMBER, TEST_STRINGS, TEST_VECTORS, WITH_FIXED_REGISTERS};
 
 const TABLE: &str = include_str!("intrinsics.txt");
 
 /// The result and the chain of `call`. `None` means that there is no such intrinsic.
 pub fn lower(b: &Builder, call: &IntrinsicCall, subtarget: Subtarget) -> Option<(Values, Value)> {
     let name = call.name.strip_prefix("llvm.x86.")?;
-    let sizes = [".128", ".256", ".32", ".64"];
+    let sizes = [".128", ".256", ".16", ".32", ".64"];
     let stem = sizes.iter().find_map(|size| name.strip_suffix(size)).unwrap_or(name);
     let refuse = |feature: &str| {
         b.refuse(format!("the intrinsic `{}`, which needs the feature `{feature}`", call.name));
@@ -41,6 +41,9 @@ pub fn lower(b: &Builder, call: &IntrinsicCall, subtarget: Subtarget) -> Option<
     };
     if lacks(feature) {
         return refuse(feature);
+    }
+    if let Some(lowered) = with_odd_results(b, call, &mnemonic) {
+        return Some(lowered);
     }
     let operands = in_order(b, stem, call.arguments)?;
     // These predicates are bits that the older encoding ignores.
@@ -74,10 +77,37 @@ fn look_up(stem: &str) -> Option<(&'static str, String)> {
     None
 }
 
+/// The instructions whose results the table of instructions does not describe.
+fn with_odd_results(b: &Builder, call: &IntrinsicCall, mnemonic: &str) -> Option<(Values, Value)> {
+    match (mnemonic, call.arguments, call.results) {
+        ("rdrand" | "rdseed", [], &[ty @ (I16 | I32 | I64), I32]) => {
+            let opcode = if mnemonic == "rdrand" { RDRAND32_R } else { RDSEED32_R };
+            let register = if ty == I64 { I64 } else { I32 };
+            let operands = [call.chain, opcode_number(b, table::sized(opcode, register.bits()))];
+            let number =
+                b.unfolded(Opcode::Target(RANDOM_NUMBER), &[register, I32, CHAIN], &operands);
+            Some((two(b.truncate(number, ty), number.result(1)), number.result(2)))
+        }
+        ("rdpid", [], [I32]) => {
+            let number = b.unfolded(Opcode::Effect(RDPID_R, None), &[I64, CHAIN], &[call.chain]);
+            Some((one(b.truncate(number, I32)), number.result(1)))
+        }
+        _ => None,
+    }
+}
+
 /// The arguments as the instruction takes them, with those in fixed registers last.
 fn in_order(b: &Builder, stem: &str, arguments: &[Value]) -> Option<Values> {
     let has = |part| stem.contains(part);
+    let zero = || b.constant(I32, 0);
     Some(match *arguments {
+        [address, high, low] if has("xsave") || has("xrstor") => {
+            Values::from_slice(&[address, low, high])
+        }
+        [register, high, low] if stem == "xsetbv" => Values::from_slice(&[low, register, high]),
+        [extensions, hints] if has("mwait") => two(hints, extensions),
+        [rights] if stem == "wrpkru" => Values::from_slice(&[rights, zero(), zero()]),
+        [] if stem == "rdpkru" => one(zero()),
         [address, mask] if has("maskload") => two(mask, address),
         [vector, indices] if has("avx2.perm") => two(indices, vector),
         [vector] if stem.ends_with(".ss") => two(vector, vector),
@@ -165,7 +195,7 @@ fn with_fixed_registers(
     };
     // The results come in the order of their registers: `rax`, `rcx`, `rdx`.
     Some(match (opcode, call.results) {
-        (XGETBV | RDTSC, [I64]) => {
+        (XGETBV | RDTSC | RDPMC, [I64]) => {
             let low = node(&[I32; 2]);
             (one(b.pair(low, low.result(1))), low.result(2))
         }
@@ -173,7 +203,11 @@ fn with_fixed_registers(
             let low = node(&[I32; 3]);
             (two(b.pair(low, low.result(2)), low.result(1)), low.result(3))
         }
-        (MASKMOVDQU_XX, []) => (Values::new(), node(&[])),
+        (RDPKRU, [I32]) => {
+            let rights = node(&[I32; 2]);
+            (one(rights), rights.result(2))
+        }
+        (_, []) => (Values::new(), node(&[])),
         (_, &[ty]) if b.is_legal_type(ty) => {
             let value = node(&[ty]);
             (one(value), value.result(1))
@@ -196,7 +230,8 @@ fn compound(
     let (family, rest) = stem.split_once('.').unwrap_or((stem, ""));
     let feature = match family {
         "sse41" => "sse4.1",
-        "sse42" => "crc32",
+        "sse42" if rest.starts_with("crc32") => "crc32",
+        "sse42" => "sse4.2",
         "avx" => "avx",
         "avx2" => "avx2",
         _ => "sse2",
@@ -222,6 +257,7 @@ fn compound(
             let data = b.resize(data, ty, Extension::Any);
             one(b.unfolded(Opcode::Instruction(opcode), &[ty], &[sum, data]))
         }
+        (arguments, [I32]) if family == "sse42" => one(test_strings(b, rest, arguments)?),
         (&[left, right], [I32]) if is_vector(left) && b.ty(left) == b.ty(right) => {
             one(test(b, rest, left, right)?)
         }
@@ -255,4 +291,30 @@ fn test(b: &Builder, name: &str, left: Value, right: Value) -> Option<Value> {
     let opcode = opcode_number(b, table::try_sized(opcode, b.ty(left).bits())?);
     let operands = [left, right, opcode, b.constant(I32, (code as u8).into())];
     Some(b.unfolded(Opcode::Target(TEST_VECTORS), &[I32], &operands))
+}
+
+/// The intrinsics that ask about the flags after a compare of two strings.
+fn test_strings(b: &Builder, name: &str, arguments: &[Value]) -> Option<Value> {
+    let (kind, question) = name.strip_suffix("128")?.split_at_checked("pcmpistri".len())?;
+    let code = match question {
+        "a" => ConditionCode::Above,
+        "c" => ConditionCode::Below,
+        "o" => ConditionCode::Overflow,
+        "s" => ConditionCode::Sign,
+        "z" => ConditionCode::Equal,
+        _ => return None,
+    };
+    let (mode, sources) = match (kind, arguments) {
+        ("pcmpistri", &[left, right, mode]) => (mode, vec![left, right]),
+        ("pcmpestri", &[left, left_length, right, right_length, mode]) => {
+            (mode, vec![left, right, left_length, right_length])
+        }
+        _ => return None,
+    };
+    let types = [I8.vector(16), I8.vector(16), I32, I32];
+    if sources.iter().zip(types).any(|(&source, ty)| b.ty(source) != ty) {
+        return None;
+    }
+    let numbers = [(code as u8).into(), b.constant_of(mode)? & 0xff].map(|it| b.constant(I32, it));
+    Some(b.unfolded(Opcode::Target(TEST_STRINGS), &[I32], &[&numbers[..], &sources].concat()))
 }

@@ -9,6 +9,7 @@ pub mod hooks;
 mod intrinsics;
 mod runtime;
 mod scalar;
+mod threads;
 mod variadic;
 mod vector;
 mod wide;

@@ -1,10 +1,6 @@
-//! The operations that depend on how the system lays out frames and threads.
+//! The operations that depend on how the system lays out frames.
 
-use seldag_dag::{
-    Action, Builder, Call, Field, I8, I16, I64, Opcode, Place, Value, Values, one, two,
-};
-use seldag_machine::AddressId;
-use seldag_object::{Address, Modifier};
+use seldag_dag::{Action, Builder, I8, I16, I64, Opcode, Place, Value, Values, one, two};
 
 use crate::isa::registers::{self, RBP};
 use crate::lower::variadic::{self, Lists};
@@ -12,17 +8,22 @@ use crate::lower::variadic::{self, Lists};
 /// Gives nothing for any other operation.
 pub fn action(opcode: Opcode) -> Option<Action> {
     use Opcode::*;
-    if opcode == EhReturn {
-        return Some(Action::Expand);
-    }
-    let is_custom =
-        matches!(opcode, GlobalAddress(..) | VaStart | VaCopy | FrameAddress(_) | ReturnAddress(_));
+    let is_custom = matches!(
+        opcode,
+        GlobalAddress(..) | VaStart | VaCopy | FrameAddress(_) | ReturnAddress(_) | EhReturn
+    );
     is_custom.then_some(Action::Custom)
 }
 
 pub fn lower(b: &Builder, node: Value, lists: &Lists) -> Option<Values> {
     Some(match b.opcode(node) {
-        Opcode::GlobalAddress(address, offset) => one(thread_local_address(b, address, offset)?),
+        Opcode::EhReturn => {
+            keep_frame_pointer(b);
+            let frame = &mut b.function().frame;
+            frame.saves_all_registers = true;
+            frame.returns_to_handler = true;
+            return None;
+        }
         Opcode::VaStart => one(lists.start(b, b.operands(node))),
         Opcode::VaCopy => one(variadic::copy(b, b.operands(node))),
         Opcode::FrameAddress(depth) => {
@@ -38,31 +39,14 @@ pub fn lower(b: &Builder, node: Value, lists: &Lists) -> Option<Values> {
     })
 }
 
-/// Any other address stays, for the patterns.
-fn thread_local_address(b: &Builder, address: AddressId, offset: i32) -> Option<Value> {
-    let modifier = b.function().addresses[address].modifier;
-    let linked = || {
-        let address = Address { offset: 0, ..b.function().addresses[address].clone() };
-        b.target_address(address)
-    };
-    let start = match modifier {
-        Modifier::ThreadOffset | Modifier::InitialExec | Modifier::InitialExecGot => {
-            b.add(b.node(Opcode::ThreadPointer, I64, &[]), linked())
-        }
-        // The emitter makes the whole sequence of such a call.
-        Modifier::GeneralDynamicGot => {
-            let results = [Field::plain(I64, 0)];
-            b.lower_call(Value::ENTRY, &Call::new(linked(), &[], &results)).1[0]
-        }
-        _ => return None,
-    };
-    Some(b.add(start, offset))
+fn keep_frame_pointer(b: &Builder) {
+    b.function().frame.keeps_frame_pointer = true;
+    b.function().frame.reserved |= registers::units(RBP);
 }
 
 /// Each frame pointer points to its caller's.
 fn frame_address(b: &Builder, chain: Value, depth: u32) -> (Value, Value) {
-    b.function().frame.keeps_frame_pointer = true;
-    b.function().frame.reserved |= registers::units(RBP);
+    keep_frame_pointer(b);
     let (mut frame, mut chain) = b.copy_from_register(chain, RBP, I64);
     for _ in 0..depth {
         (frame, chain) = b.load(chain, I64, Place::unknown(frame, 8));

@@ -109,6 +109,17 @@ impl Splitter<'_> {
         }
         match data.opcode {
             WITH_FLAG | WITH_CARRY => self.with_flag(),
+            RANDOM => {
+                let [result, flag, opcode] = data.operand_array();
+                self.emit(opcode.opcode(), &[result], &[]);
+                self.set(flag, Below, false);
+            }
+            STRING_FLAG | COUNTED_STRING_FLAG => {
+                let [flag, code, left, right, mode] = data.operand_array();
+                let opcode = if data.opcode == STRING_FLAG { PCMPISTRI_XXI } else { PCMPESTRI_XXI };
+                self.emit(opcode, &[], &[left, right, mode]);
+                self.set(flag, ConditionCode::of(code), false);
+            }
             ADD128 => self.wide([ADD64_RR, ADC64_RR]),
             SUB128 => self.wide([SUB64_RR, SBB64_RR]),
             ZERO_XMM => {

@@ -16,14 +16,15 @@
 use seldag_base::Align;
 use seldag_machine::{
     FrameHeader, FrameLayout, FrameNeeds, FrameStep, Function, Instruction, InstructionData,
-    MachineTarget, Opcode, Operand, PhysicalRegister, Place, Position, SavedRegister, Units,
+    MachineTarget, Opcode, Operand, PhysicalRegister, Place, Position, Properties, SavedRegister,
+    Units,
 };
 
 use crate::isa::condition::ConditionCode;
 use crate::isa::memory::Memory;
 use crate::isa::registers::{
-    CALLEE_SAVED, GENERAL, INTEGER_ARGUMENTS, R11, R15, RBP, RSP, SAVE_AREA_BYTES,
-    SAVED_INTEGER_BYTES, VECTOR_ARGUMENT_COUNT, units, xmm,
+    CALLEE_SAVED, GENERAL, INTEGER_ARGUMENTS, R11, R15, RAX, RBP, RCX, RDX, RSP, SAVE_AREA_BYTES,
+    SAVED_INTEGER_BYTES, VECTOR_ARGUMENT_COUNT, units, units_of, xmm,
 };
 use crate::isa::table::op::*;
 use crate::select::test::Test;
@@ -36,6 +37,8 @@ const ALIGNED_BASE: PhysicalRegister = R15;
 /// Marks the end of the loop that probes the stack. It carries no argument, and no convention
 /// preserves it.
 const PROBE_LIMIT: PhysicalRegister = R11;
+/// An unwinder writes what a handler should find in these to the places where they are saved.
+const EXCEPTION_REGISTERS: Units = units_of(&[RAX, RDX]);
 
 fn has_frame_pointer(function: &Function) -> bool {
     let frame = &function.frame;
@@ -67,6 +70,9 @@ pub fn header(function: &Function, needs: &FrameNeeds) -> FrameHeader {
     if needs.is_realigned && frame.has_dynamic_objects {
         header.aligned_base = Some(ALIGNED_BASE);
         saved |= units(ALIGNED_BASE);
+    }
+    if frame.returns_to_handler {
+        saved |= EXCEPTION_REGISTERS;
     }
     header.save(registers, GENERAL, saved);
     if frame.first_variadic_register.is_some() {
@@ -150,7 +156,10 @@ impl Sequence<'_> {
         let rest = bytes - self.pushed_bytes();
         let last_step = self.step_to(bytes);
         let Some((step, count)) = self.layout.probes(&self.function.frame, rest as u64) else {
-            if rest > 0 {
+            if rest == WORD.into() {
+                // A push takes one byte, and a subtraction four.
+                self.add(InstructionData::new(PUSH64_R, &[], &[RAX.into()]), last_step);
+            } else if rest > 0 {
                 self.add(on_stack_pointer(SUB64_RI, rest), last_step);
             }
             return;
@@ -230,8 +239,19 @@ pub fn insert_prologue(
     }
 }
 
+/// A register that an epilogue before `exit` may change.
+fn scratch_at(function: &Function, exit: Instruction) -> Option<PhysicalRegister> {
+    let frame = &function.frame;
+    let kept = function.units_read(exit) | frame.also_preserved | frame.reserved;
+    let leaves = function.has(exit, Properties::RETURN);
+    [RCX, RAX].into_iter().find(|&register| leaves && !units(register).intersects(kept))
+}
+
 pub fn insert_epilogue(function: &mut Function, exit: Instruction, layout: &FrameLayout) {
     let has_moved = function.frame.has_dynamic_objects || layout.is_realigned;
+    // Any other exit has its results in them.
+    let skips = function.frame.returns_to_handler && function[exit].opcode != RETURN_TO_HANDLER;
+    let skipped = if skips { EXCEPTION_REGISTERS } else { Units::NONE };
     let mut code = Sequence { function, position: Position::Before(exit), layout };
     // A popped register's slot lies in the red zone, where it stays intact.
     let step_to = |code: &Sequence, depth| match depth {
@@ -242,11 +262,19 @@ pub fn insert_epilogue(function: &mut Function, exit: Instruction, layout: &Fram
     let rest = layout.bytes as i64 - pushed;
     if has_moved {
         code.add(sum(RSP, RBP, i64::from(WORD) - pushed), None);
+    } else if rest == WORD.into()
+        && let Some(scratch) = scratch_at(code.function, exit)
+    {
+        code.add(InstructionData::new(POP64_R, &[scratch.into()], &[]), step_to(&code, pushed));
     } else if rest > 0 {
         code.add(on_stack_pointer(ADD64_RI, rest), step_to(&code, pushed));
     }
     for &SavedRegister { register, offset } in layout.header.saved.iter().rev() {
-        let pop = InstructionData::new(POP64_R, &[register.into()], &[]);
+        let pop = if units(register).intersects(skipped) {
+            on_stack_pointer(ADD64_RI, WORD.into())
+        } else {
+            InstructionData::new(POP64_R, &[register.into()], &[])
+        };
         code.add(pop, step_to(&code, i64::from(-offset - WORD)));
     }
 }

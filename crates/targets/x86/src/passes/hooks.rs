@@ -76,6 +76,10 @@ impl MachineTarget for Machine {
         true
     }
 
+    fn limits_taken_branches(&self) -> bool {
+        true
+    }
+
     fn jump(&self, to: Block) -> InstructionData {
         InstructionData::new(JMP, &[], &[Operand::Block(to)])
     }

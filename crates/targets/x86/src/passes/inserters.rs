@@ -35,6 +35,11 @@ pub fn insert(function: &mut Function, target: &dyn MachineTarget, pseudo: Instr
                 low.constraint = Constraint::EarlyClobber;
             }
         }
+        // The emitter makes the whole sequence of such a call.
+        FIND_VARIABLE => {
+            let call = InstructionData::new(CALL, &[RAX.into()], data.uses());
+            replace(function, pseudo, [call, copy(data.operands[0], RAX)]);
+        }
         UPDATE_IN_LOOP => update_in_loop(function, target, pseudo),
         EXCHANGE128 => exchange_wide(function, target, pseudo),
         _ => {

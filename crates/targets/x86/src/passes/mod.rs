@@ -3,6 +3,7 @@
 mod extensions;
 mod flags;
 mod frame;
+mod halves;
 pub mod hooks;
 mod inserters;
 mod operands;

@@ -149,6 +149,13 @@ impl MemoryOperands for Subtarget {
             })
         };
         let opcode = match user.opcode {
+            // The load clears the high half.
+            MOVQ_XR if load.opcode == MOV32_RM => {
+                return Some(InstructionData::new(MOVD_XM, user.definitions(), load.uses()));
+            }
+            MOVQ_XR if load.opcode == MOV64_RM => {
+                return Some(InstructionData::new(MOVQ_XM, user.definitions(), load.uses()));
+            }
             BRANCH_IF => BRANCH_IF_LOADED,
             SET_IF => SET_IF_LOADED,
             MOVE32_IF => MOVE32_IF_LOADED,

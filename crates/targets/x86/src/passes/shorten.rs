@@ -23,8 +23,9 @@ use smallvec::SmallVec;
 use crate::isa::condition::ConditionCode::{self, *};
 use crate::isa::memory::{ABSENT, Memory};
 use crate::isa::registers::{RAX, RSP};
+use crate::isa::row::{Field, Kind};
 use crate::isa::table::op::*;
-use crate::isa::table::{self, sized};
+use crate::isa::table::{self, sized, try_sized};
 
 /// How many instructions a store looks back over, for one to merge with.
 const STORE_WINDOW: usize = 8;
@@ -138,6 +139,7 @@ fn improve(function: &mut Function, instruction: Instruction, live: Units, wante
         (ADD32_RI | ADD64_RI, [_, Operand::Immediate(128)]) if keeps_result => {
             (at_size(SUB32_RI), &[result, Operand::Immediate(-128)])
         }
+        (MOV64_RR, &[source]) if copies_word(function, instruction) => (MOV32_RR, &[source]),
         (SHL32_RI | SHL64_RI, [_, Operand::Immediate(1)]) => (at_size(ADD32_RR), &[result; 2]),
         (MOVSXD64_RR, &[source]) if source == result && result == RAX.into() => {
             return rewrite(function, instruction, InstructionData::new(CDQE, &[], &[]));
@@ -148,6 +150,28 @@ fn improve(function: &mut Function, instruction: Instruction, live: Units, wante
         _ => return,
     };
     rewrite(function, instruction, InstructionData::new(opcode, &[result], uses));
+}
+
+/// Whether the high half of what `copy` moves has just been cleared, or is about to be ignored. A
+/// move of 32 bits may need no prefix.
+fn copies_word(function: &Function, copy: Instruction) -> bool {
+    let [to, from] = function[copy].operand_array();
+    let gives_word = |at: Instruction, register: Operand| {
+        let data = &function[at];
+        // These may leave their result as it was.
+        let always_writes = !matches!(data.opcode, BSF32_RR | BSF32_RM | BSR32_RR | BSR32_RM)
+            && try_sized(data.opcode, 32) != Some(TZCNT32_RR);
+        let first = table::row(data.opcode).and_then(|row| row.fields().first());
+        always_writes
+            && data.definitions() == [register]
+            && first.is_some_and(|it| it.kind == Kind::General && it.is_written && it.bytes == 4)
+    };
+    let reads_words = |at: Instruction| {
+        let is_narrow = |field: &Field| !field.is_memory() && field.bytes <= 4;
+        table::row(function[at].opcode).is_some_and(|row| row.fields().iter().all(is_narrow))
+    };
+    function.previous(copy).is_some_and(|before| gives_word(before, from))
+        || function.next(copy).is_some_and(|after| gives_word(after, to) && reads_words(after))
 }
 
 /// The `inc` or `dec` that does the same as an addition to memory.

@@ -11,11 +11,13 @@
 
 use seldag_base::{AliasTables, BitSet};
 use seldag_machine::{
-    Block, Function, Instruction, InstructionData, MachineTarget, Operand, Position, Properties,
+    Block, Function, Goal, Instruction, InstructionData, MachineTarget, Operand, Position,
+    Properties,
 };
 
 use crate::isa::registers::{self, YMM, xmm};
 use crate::isa::table::op::*;
+use crate::passes::halves;
 
 pub fn finish_vectors(function: &mut Function, _: &dyn MachineTarget, _: &AliasTables) {
     let mut pseudos = Vec::new();
@@ -29,6 +31,11 @@ pub fn finish_vectors(function: &mut Function, _: &dyn MachineTarget, _: &AliasT
     }
     if has_ymm {
         clear_high_halves(function);
+    }
+    let is_move = |&pseudo: &Instruction| matches!(function[pseudo].opcode, LOW_HALF | AS_LOW_HALF);
+    if function.goal != Goal::CompileTime && pseudos.iter().any(is_move) {
+        halves::bypass_moves(function);
+        pseudos.retain(|&pseudo| function.block_of(pseudo).is_some());
     }
     for pseudo in pseudos {
         expand(function, pseudo);

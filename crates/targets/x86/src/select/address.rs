@@ -30,7 +30,7 @@ pub struct Sum {
     index: Option<(Value, u8)>,
     /// The index is first multiplied by this and one, with a `lea` of its own.
     index_step: Option<u8>,
-    /// A `GlobalAddress`, whose own offset is not part of `offset`.
+    /// A `GlobalAddress` or a `TargetAddress`, whose own offset is not part of `offset`.
     symbol: Option<Value>,
     offset: i64,
     /// How many nodes it covers.
@@ -126,6 +126,7 @@ impl Patterns<'_> {
                 let held = self.checked(Sum { symbol: Some(node), ..sum });
                 held.or_else(|| self.with_symbol_as_base(sum, node))?
             }
+            Opcode::TargetAddress(..) if sum.symbol.is_none() => Sum { symbol: Some(node), ..sum },
             Opcode::FrameIndex(slot) => with_base(covering, Base::Slot(slot))?,
             Opcode::Add if let Some(offset) = constant().filter(|&offset| fits(offset)) => {
                 add(plus(covering, offset)?, first())?
@@ -196,7 +197,7 @@ impl Patterns<'_> {
         let address = self.address_of(symbol)?;
         // A distance from `rip` leaves no room for a register.
         let is_reachable = match address.modifier {
-            Modifier::None => !has_slot,
+            Modifier::None | Modifier::ThreadOffset | Modifier::ModuleOffset => !has_slot,
             Modifier::PcRelative => sum.base.is_none() && sum.index.is_none(),
             _ => false,
         };

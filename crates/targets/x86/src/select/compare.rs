@@ -53,19 +53,18 @@ impl Patterns<'_> {
             Opcode::FSetCC(condition) if !self.ty(first()).is_vector() => {
                 self.compare_scalar_floats(condition, self.operands(value))
             }
-            Opcode::Xor if self.is_inverse(value) => self.test(first()).inverse(),
+            Opcode::Xor if self.is_condition_and_one(value) => self.test(first()).inverse(),
+            // Unoptimised code keeps the mask that promoting a condition has made.
+            Opcode::And if self.is_condition_and_one(value) => self.test(first()),
             _ => self.nonzero(value),
         }
     }
 
-    /// Whether the `Xor` flips a condition.
-    fn is_inverse(&self, xor: Value) -> bool {
-        let [condition, mask] = self.operands(xor);
-        self.constant_of(mask) == Some(1) && self.is_condition(condition)
-    }
-
-    fn is_condition(&self, value: Value) -> bool {
-        matches!(self.opcode(value), Opcode::SetCC(_) | Opcode::FSetCC(_))
+    /// Whether the operands of `node` are a condition and one.
+    fn is_condition_and_one(&self, node: Value) -> bool {
+        let [condition, mask] = self.operands(node);
+        self.constant_of(mask) == Some(1)
+            && matches!(self.opcode(condition), Opcode::SetCC(_) | Opcode::FSetCC(_))
     }
 
     fn compare(&self, condition: Condition, [left, right]: [Value; 2]) -> Test {
@@ -147,7 +146,12 @@ impl Patterns<'_> {
         if mask == Some(1)
             && let Some([word, position]) = shift(left, Opcode::Srl)
         {
-            return bit_test(word, position);
+            // Unlike `bt`, a `test` fuses with its branch.
+            let Some(bit @ 0..8) = self.constant_of(position) else {
+                return bit_test(word, position);
+            };
+            let mask = Operand::Immediate(sign_extend(1 << bit, 8));
+            return Test::new(TEST8_RI, NotEqual, [self.register(word), mask]);
         }
         for [word, bit] in [[left, right], [right, left]] {
             if let Some([one, position]) = shift(bit, Opcode::Shl)

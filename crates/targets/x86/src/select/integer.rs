@@ -1,7 +1,7 @@
 //! Patterns for integers. They name the instructions on 32 bits, and an `i64` takes the same ones
 //! on 64. The high half of an `i32` is junk.
 
-use seldag_dag::Extension::{Sign, Zero};
+use seldag_dag::Extension::{Any, Sign, Zero};
 use seldag_dag::Signedness::{self, Signed};
 use seldag_dag::{I64, IntoOperand, Opcode, Selected, Value, low_mask, rules, sign_extend};
 use seldag_machine::Half::High;
@@ -99,7 +99,12 @@ fn narrow(s: &Patterns, node: Value) -> Option<Selected> {
     // The low bits of such a load are all that it read, so it can be folded into this extension.
     let loaded_bits = |load| 8 * s.place_of(load).access.size;
     let is_word = |mask: i64| u32::try_from(mask).is_ok();
+    // Otherwise the combiner and `remove-zero-extensions` see to these.
+    let is_unoptimized = s.goal() == Goal::CompileTime;
     rules! { s, node;
+        loaded_clean:       And(x @ Load[_, Any | Zero](), #mask)
+            if is_unoptimized && mask as u64 == low_mask(loaded_bits(x)) => s.register(x);
+        loaded_word:        Extend[Zero](x @ Load()) if is_unoptimized => s.register(x);
         low_byte:           And(x, 0xff) => MOVZXB32_RR(x);
         low_half_word:      And(x, 0xffff) => MOVZXW32_RR(x);
         low_word:           And:I64(x, 0xffff_ffff) => MOV32_RR(x);

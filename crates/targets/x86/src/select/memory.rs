@@ -3,13 +3,15 @@
 //! The processor keeps all accesses in order, but for a load after a store. So only a sequentially
 //! consistent store or fence needs more than a plain instruction.
 
+use seldag_base::Base;
 use seldag_base::Ordering::{NotAtomic, SequentiallyConsistent};
 use seldag_dag::{Extension, Opcode, Selected, Value, rules, sign_extend};
 use seldag_machine::{Goal, Operand};
 
 use super::nodes::{COMPARE_EXCHANGE, COMPARE_EXCHANGE_WIDE, EXCHANGE_WIDE, UPDATE};
 use super::patterns::{Patterns, fits};
-use crate::isa::memory::Memory;
+use super::vector;
+use crate::isa::memory::{Memory, Segment};
 use crate::isa::registers::{GENERAL, RAX, RBX, RCX, RDX, RSP};
 use crate::isa::subtarget::Features;
 use crate::isa::table::op::*;
@@ -34,6 +36,15 @@ pub(super) fn access(s: &Patterns, node: Value) -> Option<Selected> {
     }
 }
 
+/// The operand of the load or the store `node`.
+fn place(s: &Patterns, node: Value, address: Value) -> Memory {
+    let segment = match s.place_of(node).access.base {
+        Base::Segment(space) => Segment::of_address_space(space),
+        _ => None,
+    };
+    Memory { segment, ..s.memory(address) }
+}
+
 fn load(s: &Patterns, node: Value, address: Value, extension: Extension) -> Operand {
     let ty = s.ty(node);
     let is_general = s.register_class(ty) == Some(GENERAL);
@@ -50,7 +61,7 @@ fn load(s: &Patterns, node: Value, address: Value, extension: Extension) -> Oper
         (_, Extension::Sign) => sized(MOVSXB32_RM, ty.bits()),
         _ => MOVZXB32_RM,
     };
-    let value = s.access(opcode, s.memory(address), &[]);
+    let value = s.access(opcode, place(s, node, address), &[]);
     // This tells `remove-zero-extensions` that the high half counts.
     let is_extended = opcode == MOV32_RM && ty.bits() == 64 && s.goal() != Goal::CompileTime;
     if is_extended { s.apply(MOV32_RR, &[value]) } else { value }
@@ -68,6 +79,11 @@ fn store(s: &Patterns, node: Value, value: Value, address: Value) -> Operand {
     let is_general = s.register_class(s.ty(value)) == Some(GENERAL);
     let (opcode, source) = match s.opcode(value) {
         _ if is_total && is_general => (sized(XCHG32_MR, bits), s.register(value)),
+        Opcode::ExtractElement
+            if !is_total && let Some(first) = vector::lane_to_store(s, value, bits) =>
+        {
+            (if bits == 32 { MOVSS_MX } else { MOVSD_MX }, first)
+        }
         Opcode::Constant(number) if fits(sign_extend(number, bits)) => {
             (sized(MOV32_MI, bits), Operand::Immediate(sign_extend(number, bits)))
         }
@@ -78,7 +94,7 @@ fn store(s: &Patterns, node: Value, value: Value, address: Value) -> Operand {
             (opcodes[bits.ilog2() as usize - 5], s.register(value))
         }
     };
-    s.access(opcode, s.memory(address), &[source]);
+    s.access(opcode, place(s, node, address), &[source]);
     if is_total && !is_general {
         total_fence(s);
     }

@@ -14,17 +14,20 @@ pub mod memory;
 pub mod nodes;
 mod patterns;
 pub mod test;
-mod vector;
+pub mod vector;
 pub mod x87;
 
 use seldag_dag::{Family, Opcode, Selected, Selector, Value, family, rules};
 use seldag_machine::{self as machine, Operand};
 use smallvec::SmallVec;
 
-use self::nodes::{MASK_BITS, TEST_VECTORS, WITH_FIXED_REGISTERS};
+use self::nodes::{
+    FIND_THREAD_LOCAL, MASK_BITS, RANDOM_NUMBER, TEST_STRINGS, TEST_VECTORS, UNTRACKED,
+    WITH_FIXED_REGISTERS,
+};
 use self::patterns::Patterns;
 use crate::isa::memory::{Memory, Segment};
-use crate::isa::registers::{R11, RAX, RDX};
+use crate::isa::registers::{R11, RAX, RBP, RCX, RDX};
 use crate::isa::row::Place;
 use crate::isa::subtarget::Subtarget;
 use crate::isa::table;
@@ -47,7 +50,9 @@ pub fn select(selector: &Selector, node: Value, subtarget: Subtarget) -> Option<
         Family::Control(family::Control::Target(MASK_BITS | TEST_VECTORS)) => {
             vector::select(s, node)
         }
-        Family::Control(family::Control::Target(WITH_FIXED_REGISTERS)) => fixed::select(s, node),
+        Family::Control(family::Control::Target(
+            WITH_FIXED_REGISTERS | RANDOM_NUMBER | TEST_STRINGS,
+        )) => fixed::select(s, node),
         Family::Control(_) => {
             control(s, node).or_else(|| integer::wide(s, node)).or_else(|| memory::effect(s, node))
         }
@@ -107,7 +112,7 @@ fn thread_pointer(s: &Patterns) -> Operand {
 fn thread_offset(s: &Patterns, node: Value) -> Option<Operand> {
     let linked = s.address(node)?;
     match s.address_of(node)?.modifier {
-        Modifier::ThreadOffset => Some(s.apply(MOV64_RI, &[linked])),
+        Modifier::ThreadOffset | Modifier::ModuleOffset => Some(s.apply(MOV64_RI, &[linked])),
         Modifier::InitialExec | Modifier::InitialExecGot => {
             Some(s.load_constant(MOV64_RM, &Memory::of(linked).operands(), 8))
         }
@@ -121,6 +126,14 @@ fn read_cycles(s: &Patterns) -> Operand {
     s.apply(OR64_RR, &[low, s.apply(SHL64_RI, &[high, Operand::Immediate(32)])])
 }
 
+/// The handler's address goes `offset` bytes above the return address.
+fn return_to_handler(s: &Patterns, offset: Value, handler: Value) -> Operand {
+    let place = s.access(LEA64_RM, Memory::at(RBP, 8).indexed(s.register(offset), 1), &[]);
+    s.access(MOV64_MR, Memory::at(place, 0), &[s.register(handler)]);
+    s.copy_to(RCX, place);
+    s.apply(RETURN_TO_HANDLER, &[])
+}
+
 fn control(s: &Patterns, node: Value) -> Option<Selected> {
     let branch = |condition, block| {
         s.apply(BRANCH_IF, &s.test(condition).uses(&[], &[Operand::Block(block)]))
@@ -129,11 +142,15 @@ fn control(s: &Patterns, node: Value) -> Option<Selected> {
         patch_point:        Call(_, &StackMapSite()) => s.stack_map(PATCH_POINT, node);
         stack_map:          StackMap() => s.stack_map(STACK_MAP, node);
         call:               Call(_, to @ &TargetAddress()) => CALL(s.address(to)?);
+        untracked_call:     Call(_, &Target[UNTRACKED](to)) => UNTRACKED_CALL(to);
         indirect_call:      Call(_, to) => CALL_R(to);
         tail_call:          TailCall(_, to @ &TargetAddress()) => TAIL_JMP(s.address(to)?);
         // The epilogue leaves `r11` alone, and no argument is in it.
+        untracked_jump:     TailCall(_, &Target[UNTRACKED](to))
+            => UNTRACKED_TAIL_JMP(s.copy_to(R11, s.register(to)));
         indirect_tail_call: TailCall(_, to) => TAIL_JMP_R(s.copy_to(R11, s.register(to)));
         return_to_caller:   Return() => RET();
+        return_to_handler:  EhReturn(_, offset, handler) => return_to_handler(s, offset, handler);
         jump:               Br[block]() => JMP(block);
         branch:             BrCond[taken, otherwise](_, condition)
             => { branch(condition, taken); JMP(otherwise) };
@@ -141,6 +158,7 @@ fn control(s: &Patterns, node: Value) -> Option<Selected> {
             => { UNWIND(landing, clauses); JMP(returning) };
         indirect_jump:      BrInd(_, address) => JMP_R(address);
         thread_pointer:     ThreadPointer() => thread_pointer(s);
+        find_variable:      Target[FIND_THREAD_LOCAL](variable) => FIND_VARIABLE(s.address(variable)?);
         trap:               Trap() => UD2();
         debug_trap:         DebugTrap() => INT3();
         read_cycles:        ReadCycleCounter() => read_cycles(s);

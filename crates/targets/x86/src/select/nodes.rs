@@ -14,6 +14,10 @@ pub const MASK_BITS: u16 = 8;
 pub const TEST_VECTORS: u16 = 9;
 pub const WITH_FIXED_REGISTERS: u16 = 10;
 pub const X87_COMPARE: u16 = 11;
+pub const FIND_THREAD_LOCAL: u16 = 12;
+pub const UNTRACKED: u16 = 13;
+pub const RANDOM_NUMBER: u16 = 14;
+pub const TEST_STRINGS: u16 = 15;
 
 const HALVES: &str = "left low, left high, right low, right high";
 
@@ -74,5 +78,24 @@ pub const NODES: &[Declaration] = &[
         "left, right",
         "status",
         "The status word after a compare of two `x86_fp80`.",
+    ),
+    Declaration::new(
+        "FindThreadLocal",
+        "variable",
+        "value",
+        "What the loader's routine gives for a thread-local variable or its module.",
+    ),
+    Declaration::new("Untracked", "callee", "callee", "A callee that needs no `endbr64`."),
+    Declaration::new(
+        "RandomNumber",
+        "chain, opcode",
+        "value, is valid, chain",
+        "What `rdrand` or `rdseed` gives.",
+    ),
+    Declaration::new(
+        "TestStrings",
+        "condition code, mode, left, right, [length]...",
+        "condition",
+        "Whether the flags say so after a `pcmpistri`, or with two lengths a `pcmpestri`.",
     ),
 ];

@@ -137,3 +137,29 @@ fn add_register(
     let is_index = addressing.base.is_some() || matches!(register, Ok((Kind::Vector, _)));
     memory.add_register(name, is_index.then_some(1))
 }
+
+/// `text`, with `noprefix` after each `.intel_syntax`. GNU's assembler otherwise wants a `%` before
+/// each register, while LLVM's and seldag's never do.
+pub fn without_prefix(text: &str) -> String {
+    const DIRECTIVE: &str = ".intel_syntax";
+    let mut result = String::new();
+    for line in text.split_inclusive('\n') {
+        let mut is_quoted = false;
+        for statement in line.split_inclusive(';') {
+            let code = statement.split(['#', ';']).next().unwrap_or_default().trim_end();
+            match code.split_once(DIRECTIVE) {
+                Some((before, mode))
+                    if !is_quoted
+                        && !before.contains('"')
+                        && matches!(mode.trim(), "" | "prefix") =>
+                {
+                    result += &format!("{before}{DIRECTIVE} noprefix{}", &statement[code.len()..]);
+                }
+                _ => result += statement,
+            }
+            is_quoted ^=
+                (statement.matches('"').count() - statement.matches("\\\"").count()) % 2 == 1;
+        }
+    }
+    result
+}

@@ -115,6 +115,7 @@ impl Assembler {
             opening = ".intel_syntax noprefix\n\t";
         }
         let text = cfi.with_labels(self.fill(function, instruction, Some(names))?.text, names);
+        let text = intel::without_prefix(&text);
         Ok(format!("{opening}{text}{}", if self.is_intel { USUAL_SYNTAX } else { "" }))
     }
 
@@ -176,6 +177,7 @@ pub fn emit_assembly(text: &str, output: Output, pass: &AssemblyPass) -> Result<
         if needs_bytes || matches!(output, Output::Binary) {
             return Ok(Chunk { assembled, ..Chunk::new(Code::Binary(binary), align) });
         }
+        let text = intel::without_prefix(text);
         let text = format!("{text}{}", if assembler.is_intel { USUAL_SYNTAX } else { "" });
         Ok(Chunk { assembled: assembled.without_contents(), ..Chunk::text(text.into(), align) })
     })

@@ -13,28 +13,40 @@ pub fn spell(operand: &TemplateOperand, is_intel: bool) -> Option<String> {
         let suffix = ["b", "w", "l", "q"].get(bytes.checked_ilog2()? as usize)?;
         return Some(if is_intel { "" } else { suffix }.into());
     }
+    if is_memory {
+        return match modifier {
+            Some('H') => memory(operand, operand.displacement + 8, is_intel),
+            None | Some('b' | 'h' | 'w' | 'k' | 'q' | 'P' | 'a') => {
+                memory(operand, operand.displacement, is_intel)
+            }
+            _ => None,
+        };
+    }
     let Some(register) = operand.operand.physical_register() else {
         return constant(operand, is_intel);
     };
-    let through = |offset: &str| {
-        let name = general_name(registers::number(register), 8);
-        match (is_intel, offset) {
-            (true, "") => format!("[{name}]"),
-            (true, _) => format!("[{name} + {offset}]"),
-            (false, _) => format!("{offset}(%{name})"),
-        }
-    };
-    let is_general = registers::class(register) == GENERAL;
     Some(match modifier {
-        Some('H') if is_memory => through("8"),
-        None | Some('b' | 'h' | 'w' | 'k' | 'q' | 'P' | 'a') if is_memory => through(""),
-        _ if is_memory => return None,
-        Some('a') if is_general => through(""),
+        Some('a') if registers::class(register) == GENERAL => memory(operand, 0, is_intel)?,
         Some('A') if !is_intel => format!("*%{}", register_name(register, None, bytes)?),
         Some('V') => register_name(register, None, bytes)?,
         Some('A' | 'P') => format!("{sigil}{}", register_name(register, None, bytes)?),
         _ => format!("{sigil}{}", register_name(register, modifier, bytes)?),
     })
+}
+
+/// The memory at `offset` from a register or a symbol.
+fn memory(operand: &TemplateOperand, offset: i64, is_intel: bool) -> Option<String> {
+    let plus = if offset == 0 { String::new() } else { format!("{offset:+}") };
+    if let Some(symbol) = &operand.address {
+        return Some(if is_intel {
+            format!("[rip + {symbol}{plus}]")
+        } else {
+            format!("{symbol}{plus}(%rip)")
+        });
+    }
+    let base = general_name(registers::number(operand.operand.physical_register()?), 8);
+    let before = plus.trim_start_matches('+');
+    Some(if is_intel { format!("[{base}{plus}]") } else { format!("{before}(%{base})") })
 }
 
 fn register_name(register: PhysicalRegister, modifier: Option<char>, bytes: u32) -> Option<String> {

@@ -16,6 +16,9 @@ pub fn combine(b: &Builder, node: Value) -> Option<Value> {
     {
         return with_products_of_words(b, node);
     }
+    if b.opcode(node) == Opcode::Abs {
+        return distance(b, b.operand(node, 0));
+    }
     if b.opcode(node) != Opcode::Truncate {
         return None;
     }
@@ -40,6 +43,22 @@ pub fn combine(b: &Builder, node: Value) -> Option<Value> {
 fn narrow(b: &Builder, wide: Value, extension: Extension, ty: ValueType) -> Option<Value> {
     let is_extension = b.opcode(wide) == Opcode::Extend(extension);
     is_extension.then(|| b.operand(wide, 0)).filter(|&source| b.ty(source) == ty)
+}
+
+/// The magnitude of a difference of unsigned bytes or words, which needs no wider lanes. One of the
+/// two clamped differences is zero.
+fn distance(b: &Builder, difference: Value) -> Option<Value> {
+    if b.opcode(difference) != Opcode::Sub {
+        return None;
+    }
+    let wide = b.ty(difference);
+    let [left, right] = b.operands(difference);
+    [8, 16].into_iter().find_map(|bits| {
+        let source = |side| narrow(b, side, Extension::Zero, wide.with_bits(bits));
+        let [left, right] = [source(left)?, source(right)?];
+        let clamped = |first, second| b.binary(Opcode::SubSat(Unsigned), first, second);
+        Some(b.zero_extend(b.or(clamped(left, right), clamped(right, left)), wide))
+    })
 }
 
 fn average(b: &Builder, sum: Value, ty: ValueType) -> Option<Value> {

@@ -5,6 +5,7 @@
 
 mod idioms;
 mod masks;
+mod packs;
 mod resize;
 mod unit;
 mod whole;

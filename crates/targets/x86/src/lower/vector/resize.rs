@@ -90,6 +90,17 @@ fn extend(
 ) -> Option<Value> {
     let from = b.ty(source).scalar_bits();
     let to = ty.scalar_bits();
+    if !subtarget.has(Features::SSE4_1)
+        && b.ty(source).bits() == 128
+        && extension != Extension::Sign
+    {
+        // The unpacks of the high halves need no shuffle first.
+        let zero = b.constant(b.ty(source), 0);
+        let halves = [0, ty.lanes() / 2].map(|start| {
+            b.resize(interleave(b, source, zero, start), ty.vector(ty.lanes() / 2), extension)
+        });
+        return Some(b.concat(halves[0], halves[1]));
+    }
     if !b.is_legal_type(filled(ty)) {
         return None;
     }
@@ -115,7 +126,7 @@ fn extend(
     // With its copies below it, a lane is extended by one shift. None shifts 64 bits with a sign.
     while b.ty(vector).scalar_bits() < to.min(32) {
         let zero = b.constant(b.ty(vector), 0);
-        vector = interleave(b, vector, if extension == Extension::Zero { zero } else { vector });
+        vector = interleave(b, vector, if extension == Extension::Zero { zero } else { vector }, 0);
     }
     if extension == Extension::Sign && from < 32 {
         vector = b.sra(vector, to.min(32) - from);
@@ -123,21 +134,31 @@ fn extend(
     if to == 64 {
         let is_signed = extension == Extension::Sign;
         let high = if is_signed { b.sra(vector, 31) } else { b.constant(b.ty(vector), 0) };
-        vector = interleave(b, vector, high);
+        vector = interleave(b, vector, high, 0);
     }
     Some(first_lanes(b, vector, ty))
 }
 
-/// Lanes of twice the width, from the first lanes of their low and of their high halves.
-fn interleave(b: &Builder, low: Value, high: Value) -> Value {
+/// Lanes of twice the width, from their low and their high halves, from lane `start` on.
+fn interleave(b: &Builder, low: Value, high: Value, start: u32) -> Value {
     let ty = b.ty(low);
     let high_start = if high == low { 0 } else { ty.lanes() };
-    let mask = (0..ty.lanes()).map(|lane| Some(lane / 2 + lane % 2 * high_start)).collect();
+    let mask = (0..ty.lanes()).map(|lane| Some(start + lane / 2 + lane % 2 * high_start)).collect();
     b.bitcast(b.shuffle(low, high, mask), ty.with_bits(2 * ty.scalar_bits()).vector(ty.lanes() / 2))
 }
 
 /// Halves the width of the lanes and the number of registers, step by step.
 fn truncate(b: &Builder, source: Value, ty: ValueType, subtarget: Subtarget) -> Option<Value> {
+    let from = b.ty(source);
+    if subtarget.has(Features::AVX2) && from.bits() >= 512 && from.bits().is_power_of_two() {
+        let lanes = 256 / from.scalar_bits();
+        let mut halved = Vec::new();
+        for start in (0..from.lanes()).step_by(2 * lanes as usize) {
+            let pair = [start, start + lanes].map(|start| b.subvector(source, start, lanes));
+            halved.push(low_parts(b, &pair, from.scalar_bits() / 2));
+        }
+        return Some(b.truncate(b.concat_all(&halved), ty));
+    }
     if ty.bits() > 128 {
         let border = ty.lanes().next_power_of_two() / 2;
         let part = |start, lanes| b.truncate(b.subvector(source, start, lanes), ty.vector(lanes));
@@ -162,7 +183,7 @@ fn truncate(b: &Builder, source: Value, ty: ValueType, subtarget: Subtarget) -> 
 /// The low `bits` bits of each lane of one or two registers.
 fn low_parts(b: &Builder, registers: &[Value], bits: u32) -> Value {
     let wide = b.ty(registers[0]);
-    let ty = wide.with_bits(bits).vector(128 / bits);
+    let ty = wide.with_bits(bits).vector(wide.bits() / bits);
     let count = wide.lanes() * registers.len() as u32;
     let stride = wide.scalar_bits() / bits;
     let mask = (0..ty.lanes()).map(|lane| (lane < count).then_some(lane * stride)).collect();

@@ -8,7 +8,7 @@ use seldag_dag::{
 };
 use seldag_machine as machine;
 
-use super::idioms;
+use super::{idioms, packs};
 use crate::isa::subtarget::{Features, Subtarget};
 use crate::isa::table::{self, op::*};
 
@@ -36,7 +36,11 @@ impl VectorUnit {
 
 impl VectorLowering for VectorUnit {
     fn combine(&self, b: &Builder, node: Value) -> Option<Value> {
-        idioms::combine(b, node)
+        let idiom = idioms::combine(b, node);
+        if idiom.is_some() || b.opcode(node) != Opcode::Truncate {
+            return idiom;
+        }
+        packs::pack(b, b.operand(node, 0), b.ty(node), self.subtarget)
     }
 
     /// Every operation has its generic node, but a reduction stays in vectors only if it is taken.

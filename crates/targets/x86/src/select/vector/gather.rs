@@ -12,6 +12,9 @@ use super::simd::{HALF, Simd, WHOLE, by_width, register_bytes};
 use crate::isa::features::Features;
 use crate::isa::table::op::*;
 
+/// The immediate of `vpermq` that puts the results of a pack of two `ymm` registers in order.
+pub const MIDDLE_QUADS_EXCHANGED: u32 = 0b11_01_10_00;
+
 /// Where a byte of the result comes from.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Source {
@@ -139,6 +142,14 @@ fn gather_whole(v: &Simd, bytes: &[Source]) -> Option<Operand> {
         return Some(
             v.patterns.apply(VPERM2F128_YYI, &[sources()[0], sources()[1], number(selector)]),
         );
+    }
+    // Such as the even lanes of two registers.
+    let [first, second, third, fourth] = [0, 8, 16, 24].map(|start| &places[start..start + 8]);
+    if vectors.len() == 2
+        && let Some(mask) = alike_in_both_halves(&[first, third, second, fourth].concat())
+    {
+        let mixed = shuffle(v, sources(), mask);
+        return Some(v.patterns.apply(VPERMQ_YYI, &[mixed, number(MIDDLE_QUADS_EXCHANGED)]));
     }
     let Some(lanes) = whole_lanes(&places, 4) else {
         return look_up(v, &places, vectors[0]);

@@ -102,20 +102,30 @@ fn is_extended(v: &Simd, vector: Value, sign: Signedness) -> bool {
     }
 }
 
-/// A vector with the same low 32 bits in each lane, without the shifts that extend those.
-fn low_halves(v: &Simd, vector: Value) -> Value {
-    let source = |shifted: Value, opcode| {
-        let is_match =
-            v.opcode(shifted) == opcode && v.uniform_constant_of(v.operand(shifted, 1)) == Some(32);
-        is_match.then(|| v.operand(shifted, 0))
+/// A register with the same low 32 bits in each lane as `vector`. No instruction shifts 64 bits with
+/// their sign, but those of 32 bits will do here.
+fn low_halves(v: &Simd, vector: Value) -> Operand {
+    // The source of a shift by at least 32, and by how much more.
+    let long_shift = |shifted: Value, opcode| {
+        let amount = (v.opcode(shifted) == opcode).then(|| v.operand(shifted, 1))?;
+        let amount = v.uniform_constant_of(amount).filter(|amount| (32..64).contains(amount))?;
+        Some((v.operand(shifted, 0), amount as u32 - 32))
     };
-    source(vector, Opcode::Sra).and_then(|raised| source(raised, Opcode::Shl)).unwrap_or(vector)
+    let shift = |opcode, source, amount| match amount {
+        0 => source,
+        _ => v.with_number(opcode, source, amount),
+    };
+    let Some((raised, down)) = long_shift(vector, Opcode::Sra) else { return v.register(vector) };
+    let high = match long_shift(raised, Opcode::Shl) {
+        Some((source, up)) => shift(PSLLD_XI, v.register(source), up),
+        None => shift(PSRLQ_XI, v.register(raised), 32),
+    };
+    shift(PSRAD_XI, high, down)
 }
 
 fn multiply_quads(v: &Simd, left: Value, right: Value) -> Operand {
     if v.has(Features::SSE4_1) && is_extended(v, left, Signed) && is_extended(v, right, Signed) {
-        let [first, second] = [left, right].map(|factor| v.register(low_halves(v, factor)));
-        return v.op(PMULDQ_XX, first, second);
+        return v.op(PMULDQ_XX, low_halves(v, left), low_halves(v, right));
     }
     let [first, second] = [left, right].map(|factor| v.register(factor));
     let mut crossed = None;

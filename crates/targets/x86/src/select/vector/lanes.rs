@@ -1,6 +1,6 @@
 //! Scalars into lanes, and lanes into scalars.
 
-use seldag_dag::{Opcode, Pick, Value, ValueType};
+use seldag_dag::{Extension, Opcode, Pick, Value, ValueType};
 use seldag_machine::{self as machine, Operand};
 
 use super::gather::{gather, half_register, spread};
@@ -8,6 +8,7 @@ use super::shuffle::{ByteMask, permute, shuffle};
 use super::simd::{HALF, Simd, by_width, register_bytes};
 use crate::isa::features::Features;
 use crate::isa::table::op::*;
+use crate::select::patterns::Patterns;
 
 /// An `xmm` register whose first lane, of `bits` bits, is `scalar`.
 fn in_first_lane(v: &Simd, scalar: Value, bits: u32) -> Operand {
@@ -68,6 +69,9 @@ fn build_half(v: &Simd, ty: ValueType, scalars: &[Value]) -> Option<Operand> {
     if !ty.is_float() && bits >= 32 && scalars[1..].iter().all(may_be_zero) {
         return Some(in_first_lane(v, scalars[0], bits));
     }
+    if bits == 8 && insertion(v, ty).is_none() && scalars.iter().all(|&at| !is_undefined(at)) {
+        return Some(build_from_pairs(v, scalars));
+    }
     let Some(opcode) = insertion(v, ty) else { return interleave(v, bits, scalars) };
     let mut result = None;
     for (lane, &scalar) in (0..).zip(scalars).filter(|&(_, &scalar)| !is_undefined(scalar)) {
@@ -77,6 +81,26 @@ fn build_half(v: &Simd, ty: ValueType, scalars: &[Value]) -> Option<Operand> {
         });
     }
     result
+}
+
+/// Joins each two bytes in a general register, since moves from those are the bottleneck.
+fn build_from_pairs(v: &Simd, bytes: &[Value]) -> Operand {
+    let mut result = None;
+    for (lane, pair) in (0..).zip(bytes.chunks(2)) {
+        let mut low = v.register(pair[0]);
+        if !matches!(v.opcode(pair[0]), Opcode::Load(_, Extension::Any | Extension::Zero))
+            || v.place_of(pair[0]).access.size != 1
+        {
+            low = v.patterns.apply(MOVZXB32_RR, &[low]);
+        }
+        let high = v.patterns.apply(SHL32_RI, &[v.register(pair[1]), Operand::Immediate(8)]);
+        let word = v.patterns.apply(OR32_RR, &[high, low]);
+        result = Some(match result {
+            None => v.patterns.apply(MOVD_XR, &[word]),
+            Some(so_far) => v.with_two(PINSRW_XRI, [so_far, word], lane),
+        });
+    }
+    result.expect("there are lanes")
 }
 
 /// Joins the lanes in a tree of unpacks.
@@ -105,6 +129,20 @@ pub fn extract(v: &Simd, vector: Value, lane: u32) -> Operand {
     }
     let first = permute(v, source, ByteMask::new(|byte| (byte < size).then_some(start + byte)));
     if ty.is_float() { first } else { v.apply(if size == 8 { MOVQ_RX } else { MOVD_RX }, &[first]) }
+}
+
+/// A register whose first lane is the one that `element` extracts, if a store of `bits` bits can
+/// take it from there, and nothing wants it in a general register.
+pub fn lane_to_store(patterns: &Patterns, element: Value, bits: u32) -> Option<Operand> {
+    let v = &Simd { patterns, bytes: HALF };
+    let [vector, index] = v.operands(element);
+    let lane = v.constant_index(index).filter(|&lane| lane < v.ty(vector).lanes())?;
+    if bits < 32 || v.ty(vector).scalar_bits() != bits || !v.has_one_use(element) {
+        return None;
+    }
+    let start = lane * bits / 8;
+    let mask = ByteMask::new(|byte| (byte < bits / 8).then_some(start % HALF + byte));
+    Some(permute(v, half_register(v, vector, start / HALF), mask))
 }
 
 pub fn insert(v: &Simd, vector: Value, scalar: Value, lane: u32) -> Operand {

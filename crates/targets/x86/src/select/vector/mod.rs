@@ -17,7 +17,9 @@ use seldag_dag::MathFunction::{Ceil, Floor, NearbyInt, Rint, RoundEven, Sqrt, Tr
 use seldag_dag::{Opcode, Selected, Value, rules};
 use seldag_machine::Operand;
 
+pub use self::gather::MIDDLE_QUADS_EXCHANGED;
 use self::gather::gather;
+pub use self::lanes::lane_to_store;
 use self::simd::{HALF, Simd, register_bytes};
 use crate::isa::table::op::*;
 use crate::select::nodes::{MASK_BITS, TEST_VECTORS};

@@ -49,6 +49,11 @@ pub fn by_number(v: &Simd, kind: Opcode, bits: u32, source: Operand, amount: u32
         (Sra, 64) if amount == 63 => {
             v.with_number(PSHUFD_XXI, v.with_number(PSRAD_XI, source, 31), HIGH_HALVES)
         }
+        (Sra, 64) if amount <= 32 && v.has(Features::SSE4_1) => {
+            const HIGH_WORDS: u32 = 0b1100_1100;
+            let high = v.with_number(PSRAD_XI, source, amount.min(31));
+            v.with_two(PBLENDW_XXI, [v.with_number(PSRLQ_XI, source, amount), high], HIGH_WORDS)
+        }
         (Sra, 8 | 64) => {
             let sign = v.uniform(bits, 1 << (bits - 1 - amount));
             let flipped = v.op(PXOR_XX, by_number(v, Srl, bits, source, amount), sign);

@@ -70,9 +70,19 @@ impl Simd<'_> {
             self.zero()
         } else if can_compare && bytes.iter().all(|&byte| byte == u8::MAX) {
             self.patterns.apply(if self.bytes == WHOLE { ONES_YMM } else { ONES_XMM }, &[])
+        } else if let Some((opcode, size)) = self.broadcast_for(bytes) {
+            self.patterns.pooled(opcode, &bytes[..size])
         } else {
             self.patterns.pooled(if self.bytes == WHOLE { MOVAPS_YM } else { MOVAPS_XM }, bytes)
         }
+    }
+
+    /// The load that makes `bytes` of their first few, and how many those are. It is as quick as a
+    /// whole one, but cannot be folded, which for 16 bytes costs about as much as it saves.
+    fn broadcast_for(&self, bytes: &[u8]) -> Option<(machine::Opcode, usize)> {
+        let loads = [(VBROADCASTSS_YM, 4), (VBROADCASTSD_YM, 8), (VBROADCASTF128_YM, 16)];
+        let repeats = |size| bytes.chunks(size).all(|part| *part == bytes[..size]);
+        loads.into_iter().find(|&(_, size)| self.bytes == WHOLE && repeats(size))
     }
 
     /// The vector that repeats `pattern` to its end.
