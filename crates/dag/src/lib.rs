@@ -12,6 +12,7 @@
 //! | `log` | the record of which rules applied |
 //! | `lowering` | [`TargetLowering`]: all that the phases know of a target |
 //! | `call` | both sides of a call, for any calling convention |
+//! | `plain` | which code can do without the first combine and the first legalizer |
 //! | `combine` | the simplifying rules |
 //! | `legalize` | both legalizers |
 //! | `select` | the driver for a target's patterns |
@@ -26,6 +27,7 @@ mod graph;
 mod legalize;
 mod log;
 mod lowering;
+mod plain;
 mod select;
 mod verify;
 
@@ -58,6 +60,7 @@ pub use lowering::properties::{
     Preservation, WrappedOperand, Wrapping,
 };
 pub use lowering::selection::Selected;
+pub use plain::{needs_early_combine, needs_type_legalizer};
 pub use seldag_rules::rules;
 pub use select::operand::IntoOperand;
 pub use select::select;

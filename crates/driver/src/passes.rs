@@ -21,6 +21,8 @@ pub(crate) enum Work {
     Translate,
     /// Rebuilds the DAG, of which so much is then legal.
     Dag(fn(&Builder, &RuleLog) -> Result<(), String>, Legality),
+    /// The same, if the first function finds that this pays.
+    DagIf(fn(&Builder) -> bool, fn(&Builder, &RuleLog) -> Result<(), String>, Legality),
     /// From the DAG to machine code in SSA form.
     Select,
     Ssa(Transform),
@@ -79,9 +81,11 @@ pub(crate) const PASSES: &[Pass<Work>] = &[
 
     // The first combine sees whole values, and the second tidies up what legalization has cut them
     // into.
-    Pass::optimized(COMBINE, Dag(combine_before_legalization, Legality::Nothing)),
+    Pass::optimized(COMBINE,
+        DagIf(dag::needs_early_combine, combine_before_legalization, Legality::Nothing)),
     // `legalize` does this too, but makes better code from values whose types are legal already.
-    Pass::optimized("legalize-types", Dag(dag::legalize_types, Legality::Types)),
+    Pass::optimized("legalize-types",
+        DagIf(dag::needs_type_legalizer, dag::legalize_types, Legality::Types)),
     Pass::required("legalize", Dag(dag::legalize_operations, Legality::Operations)),
     Pass::optimized("combine-again", Dag(combine_after_legalization, Legality::Operations)),
     Pass::required("select", Select),

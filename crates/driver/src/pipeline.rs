@@ -86,6 +86,7 @@ pub(crate) fn compile_function(
             body,
             facts: LoopFacts::default(),
             homes: Homes::default(),
+            legality: Legality::Nothing,
             stack_use: StackUse::default(),
         };
         pipeline.record_ir("IR");
@@ -119,6 +120,7 @@ pub(crate) fn resume_function(
             body,
             facts: LoopFacts::default(),
             homes,
+            legality: Legality::Nothing,
             stack_use,
         };
         pipeline.run(FunctionState::Machine(Box::new(function)))
@@ -160,6 +162,8 @@ struct Pipeline<'a, 'config> {
     body: Body,
     facts: LoopFacts,
     homes: Homes,
+    /// How much of the DAG is legal by now.
+    legality: Legality,
     /// Known once the frame is built.
     stack_use: StackUse,
 }
@@ -241,7 +245,14 @@ impl<'a> Pipeline<'a, '_> {
             (Work::Translate, FunctionState::Ir) => {
                 return Ok(FunctionState::Dag(self.translate()?));
             }
-            (Work::Dag(rebuild, _), FunctionState::Dag(builder)) => {
+            (Work::DagIf(pays, ..), FunctionState::Dag(builder)) if !pays(builder) => {
+                self.trace.before_dag_pass(builder, &names(self.unit));
+            }
+            (
+                Work::Dag(rebuild, legality) | Work::DagIf(_, rebuild, legality),
+                FunctionState::Dag(builder),
+            ) => {
+                self.legality = legality;
                 self.trace.before_dag_pass(builder, &names(self.unit));
                 rebuild(builder, self.log).map_err(|message| self.error(message))?;
             }
@@ -455,10 +466,7 @@ impl<'a> Pipeline<'a, '_> {
             return Ok(());
         }
         let outcome = match (work, state) {
-            (Work::Dag(_, legality), FunctionState::Dag(builder)) => {
-                return dag::verify(builder, legality);
-            }
-            (_, FunctionState::Dag(builder)) => return dag::verify(builder, Legality::Nothing),
+            (_, FunctionState::Dag(builder)) => return dag::verify(builder, self.legality),
             (Work::Select | Work::Ssa(_), FunctionState::Machine(function)) => {
                 machine::verify(function)
             }

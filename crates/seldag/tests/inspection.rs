@@ -178,9 +178,9 @@ fn a_click_lights_every_stage_and_names_stay_text() {
     expect![[r#"
         IR: [earlier] %product = mul i32 %wide, %y
         DAG: translate: [chosen] t13: i32 = Mul t12, t3
-        DAG: combine: [later] t15: i32 = Mul t14, t3
-        DAG: legalize-types: [later] t15: i32 = Mul t14, t3
-        DAG: legalize: [later] t15: i32 = Mul t14, t3
+        DAG: combine: [later] t13: i32 = Mul t12, t3
+        DAG: legalize-types: [later] t13: i32 = Mul t12, t3
+        DAG: legalize: [later] t13: i32 = Mul t12, t3
         DAG: combine-again: [later] t13: i32 = Mul t12, t3
         Machine code: selected: [later] %0:word = M2_maci %1(tied), %2, %3
         Machine code: optimised: [later] %0:word = M2_maci %1(tied), %2, %3

@@ -41,8 +41,8 @@ define i32 @high_half_of_shift(i64 %x) nounwind {
 ; # high_half_of_shift
 ; bb0:
 ;     t1: i64,ch = CopyFromReg t0, Register:i64 r1:0
-;     t3: i32 = Truncate t1
-;     t5: i32 = Shl t3, Constant:i32<8>
-;     t7: i32 = Sra t5, Constant:i32<4>
-;     t8: ch,glue = CopyToReg t1:1, Register:i32 r0, t7
-;     t10: ch = Return t8, t8:1
+;     t9: i32 = Truncate t1
+;     t11: i32 = Shl t9, Constant:i32<8>
+;     t13: i32 = Sra t11, Constant:i32<4>
+;     t14: ch,glue = CopyToReg t1:1, Register:i32 r0, t13
+;     t16: ch = Return t14, t14:1

@@ -2,15 +2,17 @@
 ; flags: -mtriple=hexagon -mcpu=hexagonv67 -stop-after=combine
 
 define i32 @zero_extend_truncation(i32 %x) nounwind {
-  %1 = trunc i32 %x to i8
-  %2 = zext i8 %1 to i32
-  ret i32 %2
+  %1 = udiv i32 %x, 2
+  %2 = trunc i32 %1 to i8
+  %3 = zext i8 %2 to i32
+  ret i32 %3
 }
 
 define i32 @sign_extend_truncation(i32 %x) nounwind {
-  %1 = trunc i32 %x to i8
-  %2 = sext i8 %1 to i32
-  ret i32 %2
+  %1 = udiv i32 %x, 2
+  %2 = trunc i32 %1 to i8
+  %3 = sext i8 %2 to i32
+  ret i32 %3
 }
 
 define i64 @needless_zero_extension(i64 %x) nounwind {
@@ -27,38 +29,22 @@ define i64 @needless_sign_extension(i64 %x) nounwind {
   ret i64 %3
 }
 
-define i32 @narrow_operation(i64 %x, i64 %y) nounwind {
-  %1 = add i64 %x, %y
-  %2 = trunc i64 %1 to i32
-  ret i32 %2
-}
-
-define i32 @narrow_shift(i64 %x) nounwind {
-  %1 = shl i64 %x, 3
-  %2 = trunc i64 %1 to i32
-  ret i32 %2
-}
-
-define i32 @shift_high_half(i64 %x) nounwind {
-  %1 = lshr i64 %x, 35
-  %2 = trunc i64 %1 to i32
-  ret i32 %2
-}
-
 ; ---- expected output ----
 ; # zero_extend_truncation
 ; bb0:
 ;     t1: i32,ch = CopyFromReg t0, Register:i32 r0
-;     t6: i32 = And t1, Constant:i32<255>
-;     t7: ch,glue = CopyToReg t1:1, Register:i32 r0, t6
-;     t9: ch = Return t7, t7:1
+;     t6: i32 = Srl t1, Constant:i32<1>
+;     t10: i32 = And t6, Constant:i32<255>
+;     t11: ch,glue = CopyToReg t1:1, Register:i32 r0, t10
+;     t13: ch = Return t11, t11:1
 ;
 ; # sign_extend_truncation
 ; bb0:
 ;     t1: i32,ch = CopyFromReg t0, Register:i32 r0
-;     t5: i32 = SignExtendInReg<8> t1
-;     t6: ch,glue = CopyToReg t1:1, Register:i32 r0, t5
-;     t8: ch = Return t6, t6:1
+;     t6: i32 = Srl t1, Constant:i32<1>
+;     t9: i32 = SignExtendInReg<8> t6
+;     t10: ch,glue = CopyToReg t1:1, Register:i32 r0, t9
+;     t12: ch = Return t10, t10:1
 ;
 ; # needless_zero_extension
 ; bb0:
@@ -73,29 +59,3 @@ define i32 @shift_high_half(i64 %x) nounwind {
 ;     t3: i64 = Ctpop t1
 ;     t6: ch,glue = CopyToReg t1:1, Register:i64 r1:0, t3
 ;     t8: ch = Return t6, t6:1
-;
-; # narrow_operation
-; bb0:
-;     t1: i64,ch = CopyFromReg t0, Register:i64 r1:0
-;     t3: i64,ch = CopyFromReg t1:1, Register:i64 r3:2
-;     t7: i32 = Truncate t1
-;     t8: i32 = Truncate t3
-;     t9: i32 = Add t7, t8
-;     t10: ch,glue = CopyToReg t3:1, Register:i32 r0, t9
-;     t12: ch = Return t10, t10:1
-;
-; # narrow_shift
-; bb0:
-;     t1: i64,ch = CopyFromReg t0, Register:i64 r1:0
-;     t6: i32 = Truncate t1
-;     t8: i32 = Shl t6, Constant:i32<3>
-;     t9: ch,glue = CopyToReg t1:1, Register:i32 r0, t8
-;     t11: ch = Return t9, t9:1
-;
-; # shift_high_half
-; bb0:
-;     t1: i64,ch = CopyFromReg t0, Register:i64 r1:0
-;     t6: i32 = ExtractHalf<High> t1
-;     t8: i32 = Srl t6, Constant:i32<3>
-;     t9: ch,glue = CopyToReg t1:1, Register:i32 r0, t8
-;     t11: ch = Return t9, t9:1

@@ -6,9 +6,10 @@ define i64 @wide(i64 %x, i64 %y) nounwind {
   ret i64 %1
 }
 
-define i8 @narrow(i8 %x, i8 %y) nounwind {
+define i64 @narrow(i8 %x, i8 %y) nounwind {
   %1 = udiv i8 %x, %y
-  ret i8 %1
+  %2 = zext i8 %1 to i64
+  ret i64 %2
 }
 
 ; ---- expected output ----
@@ -28,8 +29,10 @@ define i8 @narrow(i8 %x, i8 %y) nounwind {
 ; bb0:
 ;     t1: i32,ch = CopyFromReg t0, Register:i32 a0
 ;     t3: i32,ch = CopyFromReg t1:1, Register:i32 a1
-;     t6: i32 = And t1, Constant:i32<255>
-;     t7: i32 = And t3, Constant:i32<255>
-;     t8: i32 = Div<Unsigned> t6, t7
-;     t9: ch,glue = CopyToReg t3:1, Register:i32 a0, t8
-;     t11: ch = Return t9, t9:1
+;     t5: i8 = Truncate t1
+;     t6: i8 = Truncate t3
+;     t7: i8 = Div<Unsigned> t5, t6
+;     t8: i32 = Extend<Zero> t7
+;     t10: ch,glue = CopyToReg t3:1, Register:i32 a0, t8
+;     t12: ch,glue = CopyToReg t10, Register:i32 a1, Constant:i32<0>, t10:1
+;     t14: ch = Return t12, t12:1

@@ -17,10 +17,9 @@ define i32 @called(i32 %x, i32 %y) nounwind {
 ;     t1: i32,ch = CopyFromReg t0, Register:i32 a0
 ;     t3: i32,ch = CopyFromReg t1:1, Register:i32 a1
 ;     t5: i32 = SetCC<SLt> t1, t3
-;     t7: i32 = And t5, Constant:i32<1>
-;     t8: i32 = Select t7, t1, t3
-;     t9: ch,glue = CopyToReg t3:1, Register:i32 a0, t8
-;     t11: ch = Return t9, t9:1
+;     t6: i32 = Select t5, t1, t3
+;     t7: ch,glue = CopyToReg t3:1, Register:i32 a0, t6
+;     t9: ch = Return t7, t7:1
 ;
 ; # called
 ; bb0:

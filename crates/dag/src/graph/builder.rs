@@ -117,6 +117,12 @@ impl<'a> NodeBuilder<'a> {
         self.dag.borrow_mut().start_block(block);
     }
 
+    /// Makes room for `count` more nodes.
+    #[doc(hidden)]
+    pub fn reserve(&self, count: usize) {
+        self.dag.borrow_mut().reserve(count);
+    }
+
     /// Names the IR instruction that the next nodes come from.
     #[doc(hidden)]
     pub fn set_origin(&self, origin: Origin) {
@@ -451,6 +457,7 @@ impl NodeBuilder<'_> {
     pub fn extend_in_register(&self, value: Value, bits: u32, extension: Extension) -> Value {
         match extension {
             Extension::Any => value,
+            Extension::Zero if self.bits(value) <= 64 => self.and(value, low_mask(bits)),
             Extension::Zero => self.and(value, &WideInt::low_mask(self.bits(value), bits)),
             Extension::Sign => self.unary(Opcode::SignExtendInReg(bits), value),
         }

@@ -188,6 +188,14 @@ impl NodeBuilder<'_> {
     }
 
     fn convert_constant(&self, opcode: Opcode, ty: ValueType, operand: Value) -> Option<Value> {
+        // Most constants are small, and need no wide arithmetic.
+        if let Some(number) = self.constant_of(operand)
+            && self.bits(operand) > 1
+            && ty.small_integer_bits().is_some()
+            && matches!(opcode, Opcode::Extend(Extension::Sign | Extension::Any) | Opcode::Truncate)
+        {
+            return Some(self.constant(ty, number));
+        }
         let constant = self.constant_bits(operand)?;
         let width = ty.bits();
         let converted = match opcode {

@@ -4,6 +4,7 @@
 use std::ops::Range;
 
 use seldag_base::{BitSet, IndexVec};
+use seldag_machine::Goal;
 
 use crate::graph::dag::{Dag, Value, Values, one, two};
 use crate::graph::fields::{Destination, PhiId, Source};
@@ -28,19 +29,26 @@ const MAX_DEPTH: u32 = 400;
 
 /// Leaves only types that the target has.
 pub fn legalize_types(builder: &Builder, log: &RuleLog) -> Result<(), String> {
-    let dag = builder.dag();
-    if dag.types().all(|ty| builder.is_legal_type(ty)) {
+    if has_legal_types(builder) {
         return Ok(());
     }
-    drop(dag);
-    load_extensions::choose_load_extensions(&Rewriter::new(builder));
-    Legalizer::run(&Rewriter::new(builder), log, Extent::Types)
+    let b = &Rewriter::new(builder);
+    load_extensions::choose_load_extensions(b);
+    Legalizer::run(b, log, Extent::Types)
 }
 
 /// Leaves only operations that the target's patterns cover. It legalizes types too, where that has
 /// not been done.
 pub fn legalize_operations(builder: &Builder, log: &RuleLog) -> Result<(), String> {
-    Legalizer::run(&Rewriter::new(builder), log, Extent::TypesAndOperations)
+    let b = &Rewriter::new(builder);
+    if builder.goal() != Goal::CompileTime && !has_legal_types(builder) {
+        load_extensions::choose_load_extensions(b);
+    }
+    Legalizer::run(b, log, Extent::TypesAndOperations)
+}
+
+fn has_legal_types(builder: &Builder) -> bool {
+    builder.dag().types().all(|ty| builder.is_legal_type(ty))
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

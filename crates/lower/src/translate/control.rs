@@ -5,10 +5,11 @@
 
 use std::cmp::Reverse;
 
-use seldag_dag::{Destination, Opcode, PhiId, Value, Values};
+use seldag_dag::{Destination, I1, Opcode, PhiId, TypeAction, Value, Values};
 use seldag_ir::{self as ir, IntPredicate, Kind};
 use seldag_machine::{Block, Edge, Probability};
 
+use crate::predicates;
 use crate::translate::phi_inputs::PhiInput;
 use crate::translate::translator::Translator;
 
@@ -142,8 +143,20 @@ impl Translator<'_> {
         self.terminate(opcode, &[condition], &edges);
     }
 
+    /// Where it is a compare, it gets the type that legalization would give it.
+    fn branch_condition(&self, tested: ir::Value) -> Value {
+        if let Kind::ICmp(predicate) = self.body.kind(tested)
+            && self.is_compared_at_uses(tested)
+            && let TypeAction::PromoteInteger(ty) = self.b.type_action(I1)
+        {
+            let opcode = Opcode::SetCC(predicates::condition(predicate));
+            return self.b.node(opcode, ty, &self.operands::<2>(tested));
+        }
+        self.value(tested)
+    }
+
     pub(super) fn conditional_branch(&mut self, branch: ir::Value) {
-        let [condition] = self.operands(branch);
+        let condition = self.branch_condition(self.body.operand(branch, 0));
         let targets = self.body.targets(branch);
         match self.b.constant_of(condition) {
             Some(0) => self.jump(targets[1]),

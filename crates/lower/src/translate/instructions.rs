@@ -25,6 +25,8 @@ impl Translator<'_> {
             {
                 self.define(instruction, value)
             }
+            // Each user makes it.
+            Kind::ICmp(_) if self.is_compared_at_uses(instruction) => {}
             Kind::Phi | Kind::LandingPad { .. } => self.phi(instruction),
             Kind::Alloca { element, align } => self.alloca(instruction, element, align),
             Kind::Load(access) if self.needs_lock(instruction, access) => {

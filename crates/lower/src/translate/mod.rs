@@ -73,6 +73,8 @@ pub fn translate(
         builder.verdict().map_err(|what| module.error_at(offset, format!("cannot compile {what}")))
     };
     builder.function().blocks.reserve(body.block_count());
+    // Each value becomes about one node, and each load one more for its chain.
+    builder.reserve(2 * body.value_count());
 
     translator.enter_function();
     verdict(module.globals[function].offset)?;

@@ -8,7 +8,7 @@ use std::collections::BinaryHeap;
 use rustc_hash::FxHashMap;
 use seldag_base::{BitSet, Cfg, IndexVec};
 use seldag_dag::{
-    Builder, CHAIN, Incoming, Opcode, PhiId, Place, Reduction, ResultPassing, Value, ValueType,
+    Builder, CHAIN, I1, Incoming, Opcode, PhiId, Place, Reduction, ResultPassing, Value, ValueType,
     Values,
 };
 use seldag_ir as ir;
@@ -194,11 +194,23 @@ impl<'a> Translator<'a> {
     }
 
     /// Repeating a compare beside its user is cheaper than keeping its result in a scarce register.
-    pub fn is_compare_of_another_block(&self, value: ir::Value) -> bool {
+    fn is_compare_of_another_block(&self, value: ir::Value) -> bool {
         matches!(self.body.kind(value), Kind::ICmp(_))
             && self.body.block_of(value) != Some(self.ir_block)
-            && (2..=self.b.widest_integer().bits())
-                .contains(&self.value_type(self.body.ty(self.body.operand(value, 0))).bits())
+            && self.is_cheap_compare(value)
+    }
+
+    /// A target without registers for conditions selects a compare together with its user. It then
+    /// needs no node until there is one, and a branch can have it in a legal type at once.
+    pub fn is_compared_at_uses(&self, compare: ir::Value) -> bool {
+        !self.b.is_legal_type(I1)
+            && self.is_cheap_compare(compare)
+            && !self.value_type(self.body.ty(compare)).is_vector()
+    }
+
+    fn is_cheap_compare(&self, compare: ir::Value) -> bool {
+        let compared = self.value_type(self.body.ty(self.body.operand(compare, 0)));
+        (2..=self.b.widest_integer().bits()).contains(&compared.bits())
     }
 
     /// The first `N` operands of an instruction.

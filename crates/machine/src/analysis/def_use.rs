@@ -122,9 +122,11 @@ impl Replacements {
         if self.0.iter().all(Option::is_none) {
             return;
         }
-        for instruction in function.all_instructions() {
-            for operand in function[instruction].uses_mut().iter_mut() {
-                self.apply(operand);
+        for instruction in (0..function.instruction_count()).map(Instruction::new) {
+            if function.block_of(instruction).is_some() {
+                for operand in function[instruction].uses_mut() {
+                    self.apply(operand);
+                }
             }
         }
     }

@@ -206,6 +206,10 @@ impl RegisterFile {
         Self { registers, classes, callee_saved: Units::NONE, reserved: Units::NONE }
     }
 
+    pub(crate) fn has_pairs(&self) -> bool {
+        self.classes.iter().any(|class| class.half.is_some())
+    }
+
     /// The pair that has `half` as one of its halves.
     pub fn pair_with(&self, half: PhysicalRegister) -> Option<PhysicalRegister> {
         let pairs = self.classes.iter().find(|class| class.half == Some(self[half].class))?;

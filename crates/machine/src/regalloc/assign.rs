@@ -176,6 +176,10 @@ impl Assigner<'_> {
         let mut cost = 0.0;
         let mut is_hinted = false;
         let mut has_transfers = false;
+        let occupancy = &self.result.occupancy;
+        let crosses_call = lanes
+            .each_ref()
+            .map(|lane| lane.iter().any(|segment| occupancy.has_call(segment.points())));
         let mut piece = Piece {
             web,
             lanes,
@@ -186,6 +190,7 @@ impl Assigner<'_> {
             length: 0,
             is_hinted,
             has_transfers,
+            crosses_call,
             evictions: 0,
         };
         piece.for_each_reference(self.webs, |_, reference| {
@@ -281,6 +286,14 @@ impl Assigner<'_> {
         fitting.fold(Units::NONE, |units, &register| units | self.registers[register].units)
     }
 
+    /// The units that calls deny to each lane of `piece`. Ruling them out first saves a search of
+    /// the piece for each.
+    fn clobbered(&self, piece: &Piece) -> [Units; 2] {
+        piece
+            .crosses_call
+            .map(|crosses| if crosses { !self.registers.callee_saved } else { Units::NONE })
+    }
+
     fn is_free(&self, piece: &Piece, register: PhysicalRegister) -> bool {
         let is_free = |(half, segment): (usize, &Segment)| {
             self.result.occupancy.is_free(self.units(register, half), segment.points())
@@ -344,7 +357,9 @@ impl Assigner<'_> {
         let untouched = self.result.untouched;
         let units = |register: PhysicalRegister| self.registers[register].units;
         let is_good = |&hint: &PhysicalRegister| {
-            !units(hint).intersects(untouched) && self.is_free(piece, hint)
+            !units(hint).intersects(untouched)
+                && self.fits(self.clobbered(piece), hint)
+                && self.is_free(piece, hint)
         };
         if (piece.has_transfers || piece.stage != Stage::Region(0))
             && let Some(hint) = self.hints(piece).iter().map(|hint| hint.0).find(is_good)
@@ -355,11 +370,11 @@ impl Assigner<'_> {
         // One sweep over all units is quickest for a short piece. A long one soon meets most of
         // what is in its way.
         let is_short = piece.length <= SHORT_PIECE;
-        let mut taken = [Units::NONE; 2];
+        let mut taken = self.clobbered(piece);
         for (taken, lane) in taken.iter_mut().zip(&piece.lanes) {
             for segment in lane.iter().take(if is_short { usize::MAX } else { 1 }) {
                 let start = segment.start..segment.end.min(segment.start + SHORT_PIECE);
-                *taken |= occupancy.taken(start, self.units_of_class(piece.class));
+                *taken |= occupancy.taken(start, self.units_of_class(piece.class) & !*taken);
             }
         }
         let fitting = self.fitting(taken, piece.class);
@@ -448,8 +463,11 @@ impl Assigner<'_> {
         }
         let mut best = None;
         let mut limit = piece.weight();
+        let clobbered = self.clobbered(piece);
         for &register in self.registers[piece.class].order {
-            if let Some((heaviest, victims)) = self.victims(piece, register, limit) {
+            if self.fits(clobbered, register)
+                && let Some((heaviest, victims)) = self.victims(piece, register, limit)
+            {
                 best = Some((register, victims));
                 limit = heaviest;
             }

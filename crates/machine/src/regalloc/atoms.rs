@@ -15,6 +15,7 @@ use crate::ir::registers::Units;
 pub struct Atom {
     pub points: Range<Point>,
     pub block: Block,
+    pub is_call: bool,
     pub frequency: f32,
     /// From the step of the first reference to just after the last.
     pub referenced: Option<Range<Point>>,
@@ -59,7 +60,11 @@ pub struct SplitBuffers {
 /// Joins atoms along `links`, hottest first, while some register stays free in all. Each atom then
 /// names its region.
 pub fn grow_regions(atoms: &mut [Atom], links: &mut [Link]) {
-    links.sort_by(|first, second| second.frequency.total_cmp(&first.frequency));
+    // The order makes no difference if one register is free in all.
+    let free_in = |link: &Link| atoms[link.from].free & atoms[link.to].free;
+    if links.iter().fold(!Units::NONE, |free, link| free & free_in(link)) == Units::NONE {
+        links.sort_by(|first, second| second.frequency.total_cmp(&first.frequency));
+    }
     for link in links {
         let from = find_region(atoms, link.from);
         let to = find_region(atoms, link.to);

@@ -26,10 +26,11 @@ type HeldConstants = SmallVec<[(Instruction, Units); MAX_CONSTANTS]>;
 
 pub fn reuse_constants(function: &mut Function) {
     let cfg = function.cfg();
-    let mut at_ends = IndexVec::filled(HeldConstants::new(), function.blocks.len());
+    let mut at_ends: IndexVec<Block, _> =
+        function.blocks.indices().map(|_| HeldConstants::new()).collect();
     for &block in cfg.reverse_postorder() {
         let mut held = match cfg.predecessors(block) {
-            &[only] => at_ends[only].clone(),
+            &[only] => HeldConstants::from_slice(&at_ends[only]),
             _ => HeldConstants::new(),
         };
         reuse_in_block(function, block, &mut held);

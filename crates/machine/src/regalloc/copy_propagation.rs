@@ -34,22 +34,33 @@ struct AvailableCopy {
 
 type AvailableCopies = SmallVec<[AvailableCopy; MAX_COPIES + 2]>;
 
+/// What propagation has found in a block.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Copies {
+    None,
+    /// They have the readers that they had.
+    Intact,
+    /// One has lost a reader, and may be dead.
+    Bypassed,
+}
+
 pub fn propagate_copies(function: &mut Function, reserved: Units) {
     let cfg = function.cfg();
-    let liveness = Liveness::before_frame(function);
+    let mut liveness = None;
     // The blocks that copies may sink from, each with its distance from the entry.
     let mut sinking = SmallVec::<[(Block, usize); 4]>::from_slice(&[(function.entry(), 0)]);
     let is_copy = |function: &Function, instruction| is_move(function, instruction, reserved);
     for &block in cfg.reverse_postorder() {
-        let has_copies = propagate_in_block(function, block, is_copy);
-        if !has_copies {
-            continue;
+        let copies = propagate_in_block(function, block, is_copy);
+        if copies == Copies::Bypassed {
+            let liveness = liveness.get_or_insert_with(|| Liveness::before_frame(function));
+            remove_dead_copies(function, liveness, block, is_copy);
         }
-        remove_dead_copies(function, &liveness, block, is_copy);
-        if function.goal == Goal::Speed
+        if copies != Copies::None
+            && function.goal == Goal::Speed
             && let Some(&(_, depth)) = sinking.iter().find(|&&(from, _)| from == block)
             && depth < MAX_SINKING
-            && let Some(successor) = sink(function, &cfg, &liveness, block)
+            && let Some(successor) = sink(function, &cfg, &mut liveness, block)
         {
             sinking.push((successor, depth + 1));
         }
@@ -71,7 +82,7 @@ pub fn propagate_stack_pointer(
     };
     let liveness = Liveness::before_frame(function);
     for block in function.layout.clone() {
-        if propagate_in_block(function, block, is_copy) {
+        if propagate_in_block(function, block, is_copy) != Copies::None {
             remove_dead_copies(function, &liveness, block, is_copy);
         }
     }
@@ -85,21 +96,23 @@ fn is_move(function: &Function, instruction: Instruction, reserved: Units) -> bo
     }
 }
 
-/// Makes the readers of each copy read its source. Returns whether the block has any copies.
+/// Makes the readers of each copy read its source.
 fn propagate_in_block(
     function: &mut Function,
     block: Block,
     is_copy: impl Fn(&Function, Instruction) -> bool,
-) -> bool {
+) -> Copies {
     let registers = &function.tables.registers;
     let mut copies = AvailableCopies::new();
-    let mut has_copies = false;
+    let mut found = Copies::None;
     let mut next = function.first(block);
     while let Some(instruction) = next {
         next = function.next(instruction);
         if !copies.is_empty() {
-            if may_change_uses(function, instruction) {
-                replace_uses(&mut function[instruction], &copies);
+            if may_change_uses(function, instruction)
+                && replace_uses(&mut function[instruction], &copies)
+            {
+                found = Copies::Bypassed;
             }
             let written = function.units_written(instruction);
             copies.retain(|copy| {
@@ -107,11 +120,11 @@ fn propagate_in_block(
             });
         }
         if is_copy(function, instruction) {
-            has_copies = true;
+            found = found.max(Copies::Intact);
             record_copies(registers, &function[instruction], &mut copies);
         }
     }
-    has_copies
+    found
 }
 
 /// Whether `instruction` can read any register of the right class.
@@ -129,15 +142,19 @@ fn may_change_uses(function: &Function, instruction: Instruction) -> bool {
         && !function[instruction].definitions().iter().any(is_early_clobber)
 }
 
-fn replace_uses(data: &mut InstructionData, copies: &[AvailableCopy]) {
+/// Tells whether any was replaced.
+fn replace_uses(data: &mut InstructionData, copies: &[AvailableCopy]) -> bool {
+    let mut has_changed = false;
     for operand in data.uses_mut() {
         if operand.tied_to().is_none()
             && let Some(register) = operand.physical_register()
             && let Some(copy) = copies.iter().find(|copy| copy.to == register)
         {
             *operand = copy.from.into();
+            has_changed = true;
         }
     }
+    has_changed
 }
 
 /// Adds the copy that a `COPY` makes, or the two of a `PAIR`, and forgets the oldest.
@@ -153,7 +170,9 @@ fn record_copies(registers: &RegisterFile, data: &InstructionData, copies: &mut 
             copies.push(AvailableCopy { to, from });
         }
     }
-    copies.drain(..copies.len().saturating_sub(MAX_COPIES));
+    while copies.len() > MAX_COPIES {
+        copies.remove(0);
+    }
 }
 
 fn remove_dead_copies(
@@ -185,7 +204,7 @@ fn remove_dead_copies(
 fn sink(
     function: &mut Function,
     cfg: &Cfg<Block>,
-    liveness: &Liveness,
+    liveness: &mut Option<Liveness>,
     block: Block,
 ) -> Option<Block> {
     let registers = &function.tables.registers;
@@ -205,6 +224,7 @@ fn sink(
             written |= writes;
             continue;
         }
+        let liveness = liveness.get_or_insert_with(|| Liveness::before_frame(function));
         let to = match [first, second].map(|to| liveness.live_in(to).intersects(writes)) {
             [true, false] => first,
             [false, true] => second,

@@ -61,6 +61,7 @@ enum Purpose {
 pub struct Mover<'a> {
     target: &'a dyn MachineTarget,
     assignment: &'a Assignment,
+    has_pairs: bool,
     /// Moves that one instruction each can make, in order.
     sequence: Vec<Move>,
     /// The points before and after the moves being added.
@@ -73,10 +74,15 @@ pub struct Mover<'a> {
 }
 
 impl<'a> Mover<'a> {
-    pub fn new(target: &'a dyn MachineTarget, assignment: &'a Assignment) -> Self {
+    pub fn new(
+        function: &Function,
+        target: &'a dyn MachineTarget,
+        assignment: &'a Assignment,
+    ) -> Self {
         Self {
             target,
             assignment,
+            has_pairs: function.tables.registers.has_pairs(),
             sequence: Vec::new(),
             points: [0; 2],
             parked: None,
@@ -89,14 +95,16 @@ impl<'a> Mover<'a> {
     pub fn add(
         &mut self,
         function: &mut Function,
-        moves: impl Iterator<Item = Move>,
+        mut moves: impl ExactSizeIterator<Item = Move>,
         points: [Point; 2],
     ) {
         self.points = points;
-        let mut pending: SmallVec<[Option<Move>; 4]> = moves.map(Some).collect();
-        if let [Some(only)] = pending[..] {
+        if moves.len() == 1
+            && let Some(only) = moves.next()
+        {
             return self.lower(function, only);
         }
+        let mut pending: SmallVec<[Option<Move>; 4]> = moves.map(Some).collect();
         // Constants wait until all sources are read, since a constant pair writes both its halves
         // at once.
         let mut constants = SmallVec::<[Move; 4]>::new();
@@ -264,6 +272,13 @@ impl<'a> Mover<'a> {
 
     /// Inserts the moves added so far.
     pub fn flush(&mut self, function: &mut Function, position: Position) {
+        if !self.has_pairs {
+            for each in self.sequence.drain(..) {
+                let data = single(function, each).expect("only half of a pair needs no move");
+                function.insert(position, data);
+            }
+            return;
+        }
         let mut sequence: SmallVec<[Option<Move>; 8]> = self.sequence.drain(..).map(Some).collect();
         for index in 0..sequence.len() {
             let Some(first) = sequence[index] else { continue };

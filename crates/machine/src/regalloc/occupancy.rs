@@ -168,6 +168,8 @@ pub struct Occupancy {
     /// For each point, the newest of the ranges that were ever taken from there on.
     newest: Vec<Option<TenancyId>>,
     tenancies: IndexVec<TenancyId, Tenancy>,
+    /// One row: the calls.
+    calls: Bitmap,
     /// One row: the calls and the starts of blocks, which nothing is scheduled across.
     barriers: Bitmap,
 }
@@ -178,14 +180,14 @@ impl Occupancy {
         let rows = tracked.iter().last().map_or(0, |unit| unit + 1);
         let points = program.point_count();
         let mut fixed = Bitmap::new(rows, points);
-        let mut barriers = Bitmap::new(1, points);
+        let mut calls = Bitmap::new(1, points);
         for &call in program.calls.iter() {
-            barriers.set(0, call..call + 1);
+            calls.set(0, call..call + 1);
         }
-        // So far the barriers are the calls, which clobber every caller-saved unit.
         for unit in (tracked & !registers.callee_saved).iter() {
-            fixed.copy_row(unit, &barriers);
+            fixed.copy_row(unit, &calls);
         }
+        let mut barriers = calls.clone();
         for span in program.spans.iter() {
             barriers.set(0, span.start..span.start + 1);
         }
@@ -203,8 +205,13 @@ impl Occupancy {
             starts: Bitmap::new(rows, points),
             newest,
             tenancies,
+            calls,
             barriers,
         }
+    }
+
+    pub fn has_call(&self, range: Range<Point>) -> bool {
+        self.calls.any(0, range)
     }
 
     pub fn is_free(&self, units: Units, range: Range<Point>) -> bool {

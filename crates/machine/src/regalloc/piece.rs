@@ -42,6 +42,8 @@ pub struct Piece {
     /// A physical register is at the other end of one of its transfers.
     pub is_hinted: bool,
     pub has_transfers: bool,
+    /// For each lane, whether it is live across a call.
+    pub crosses_call: [bool; 2],
     pub evictions: u8,
 }
 

@@ -48,10 +48,14 @@ impl Parent {
     }
 }
 
-fn clip(lane: &[Segment], ranges: impl Iterator<Item = Range<Point>>) -> Segments {
+fn clip(mut lane: &[Segment], ranges: impl Iterator<Item = Range<Point>>) -> Segments {
     let mut clipped = Segments::new();
     for range in ranges {
-        for segment in overlapping(lane, range.clone()) {
+        // Neighbouring ranges mostly lie in one segment, which saves the search.
+        if lane.first().is_some_and(|first| first.end <= range.start) {
+            lane = &lane[lane.partition_point(|segment| segment.end <= range.start)..];
+        }
+        for segment in lane.iter().take_while(|segment| segment.start < range.end) {
             let start = segment.start.max(range.start);
             let end = segment.end.min(range.end);
             match clipped.last_mut() {
@@ -122,8 +126,9 @@ impl Assigner<'_> {
             while start < end {
                 let block = self.program.block_at(start);
                 let limit = end.min(self.program.spans[block].end);
+                let is_call = calls.first() == Some(&(start + 1));
                 let cut = match calls.first().filter(|&&call| call < limit) {
-                    Some(&call) if call == start + 1 => {
+                    Some(&call) if is_call => {
                         calls = &calls[1..];
                         call + 1
                     }
@@ -137,6 +142,7 @@ impl Assigner<'_> {
                 atoms.push(Atom {
                     points: start..cut,
                     block,
+                    is_call,
                     frequency: self.program.frequencies[block],
                     referenced: first
                         .zip(last)
@@ -180,6 +186,11 @@ impl Assigner<'_> {
     /// there are any.
     fn split_at_loops(&mut self, parent: &Parent, atoms: &[Atom], stage: Stage) -> bool {
         let loops = self.program.cfg.loops();
+        let is_in_loop =
+            |atom: &Atom| atom.referenced.is_some() && loops.innermost(atom.block).is_some();
+        if !atoms.iter().any(is_in_loop) {
+            return false;
+        }
         let mut common = loops.innermost(atoms[0].block);
         for atom in atoms {
             while let Some(around) = common.filter(|&around| !loops.contains(around, atom.block)) {
@@ -198,8 +209,14 @@ impl Assigner<'_> {
             atoms.iter().filter(|at| at.referenced.is_some()).filter_map(outermost).collect();
         referring.sort_unstable();
         let owner = |atom| outermost(atom).filter(|around| referring.binary_search(around).is_ok());
-        let mut parts: Vec<_> =
-            atoms.iter().map(|atom| (owner(atom), atom.points.clone())).collect();
+        let mut parts: Vec<(Option<Loop>, Range<Point>)> = Vec::new();
+        for atom in atoms {
+            let owner = owner(atom);
+            match parts.last_mut() {
+                Some((same, points)) if *same == owner => points.end = atom.points.end,
+                _ => parts.push((owner, atom.points.clone())),
+            }
+        }
         parts.sort_by_key(|part| part.0);
         if parts[0].0 == parts[parts.len() - 1].0 {
             return false;
@@ -228,7 +245,11 @@ impl Assigner<'_> {
                 for segment in lane.iter().take_while(|segment| segment.start < atom.points.end) {
                     let within =
                         segment.start.max(atom.points.start)..segment.end.min(atom.points.end);
-                    *taken |= self.result.occupancy.taken(within, wanted) | avoided;
+                    // A call takes most registers, which then need no test.
+                    if atom.is_call && within.contains(&(atom.points.start + 1)) {
+                        *taken |= !self.registers.callee_saved;
+                    }
+                    *taken |= self.result.occupancy.taken(within, wanted & !*taken) | avoided;
                 }
             }
             atom.free = match last {
@@ -298,7 +319,12 @@ impl Assigner<'_> {
             if atom.enters || atom.passes_on {
                 let start = if atom.enters { atom.points.start } else { referenced.start };
                 let end = if atom.passes_on { atom.points.end } else { referenced.end };
-                parts.push((atom.region, start..end));
+                match parts.last_mut() {
+                    Some((region, points)) if *region == atom.region && points.end == start => {
+                        points.end = end;
+                    }
+                    _ => parts.push((atom.region, start..end)),
+                }
             } else if atom.referenced.is_some() {
                 self.split_at_references(parent, atom.points.clone(), Point::MAX);
             }

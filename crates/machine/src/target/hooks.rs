@@ -121,6 +121,12 @@ pub trait MachineTarget {
         None
     }
 
+    /// Whether [`post_increment`](Self::post_increment) can succeed. A target that says no saves
+    /// the search for candidates.
+    fn has_post_increments(&self) -> bool {
+        true
+    }
+
     /// Its predicated instructions and selects, if it has them.
     fn predication(&self) -> Option<&dyn Predication> {
         None

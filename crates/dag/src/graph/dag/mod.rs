@@ -155,6 +155,10 @@ impl Dag {
         dag
     }
 
+    pub(crate) fn reserve(&mut self, count: usize) {
+        self.nodes.reserve(count);
+    }
+
     /// How many values there are.
     pub fn value_count(&self) -> usize {
         self.nodes.len()

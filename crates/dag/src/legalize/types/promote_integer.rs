@@ -70,6 +70,11 @@ impl Promoter<'_> {
         } else {
             // The first step folds with the operand's form.
             let promoted = b.resize(value, self.wide, Extension::Any);
+            // A compare gives zero or one in any scalar type.
+            let is_compare = matches!(b.opcode(promoted), Opcode::SetCC(_) | Opcode::FSetCC(_));
+            if is_compare && extension == Extension::Zero && !self.wide.is_vector() {
+                return promoted;
+            }
             b.extend_in_register(promoted, self.narrow.scalar_bits(), extension)
         }
     }
@@ -233,12 +238,27 @@ impl Promoter<'_> {
             self.result(b.resize(self.operand(0, extension), self.result_type(), extension))
         };
         match opcode {
+            Extend(extension) if let Some(whole) = self.untruncated(ty) => {
+                b.extend_in_register(whole, self.narrow.scalar_bits(), extension)
+            }
             Extend(extension) => resized(extension),
             Truncate => resized(Extension::Any),
             SignExtendInReg(_) => self.rebuild(Extension::Any),
             AssertZext(_) | AssertSext(_) => b.operand(self.node, 0),
             BuildPair | ExtractHalf(_) => resize_by_shifts(b, self.node, opcode, ty),
         }
+    }
+
+    /// The value of type `ty` that the narrow operand is the low bits of, if the wide type lies
+    /// between the two. Extending that in place takes one step, not two.
+    fn untruncated(&self, ty: ValueType) -> Option<Value> {
+        let b = self.b;
+        if ty.bits() <= self.wide.bits() || ty.is_vector() || !b.is_legal_type(ty) {
+            return None;
+        }
+        let promoted = b.definition(self.operand(0, Extension::Any));
+        let is_cut = b.opcode(promoted) == Opcode::Truncate && b.ty(promoted) == self.wide;
+        is_cut.then(|| b.operand(promoted, 0)).filter(|&whole| b.ty(whole) == ty)
     }
 
     fn compare(&self, condition: Condition) -> Value {

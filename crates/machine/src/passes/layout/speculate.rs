@@ -29,6 +29,7 @@ pub fn speculate_edges(function: &mut Function, target: &dyn MachineTarget) {
     // Computed at the first candidate. Speculation changes nothing that is live into a block that
     // is still entered, so it stays valid.
     let mut liveness = None;
+    let mut has_changed = false;
     for &block in cfg.reverse_postorder() {
         let Some([branch, _]) = function.two_way_branch(block) else { continue };
         let [first, second] = function.blocks[block].successors[..] else { continue };
@@ -59,8 +60,11 @@ pub fn speculate_edges(function: &mut Function, target: &dyn MachineTarget) {
         if is_loop_end {
             function.rename_loop_starts(skip_edge);
         }
+        has_changed = true;
     }
-    function.merge_straight_lines();
+    if has_changed {
+        function.merge_straight_lines();
+    }
 }
 
 /// The instructions of `block` before its jump and what they write, if they are few and do nothing

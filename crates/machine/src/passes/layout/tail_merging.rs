@@ -54,16 +54,24 @@ pub fn merge_tails(function: &mut Function, target: &dyn MachineTarget) {
 /// Gives the number of merges. The blocks that lead to merged ones may then end alike too.
 fn merge_once(function: &mut Function, target: &dyn MachineTarget) -> usize {
     let named = function.named_blocks();
-    let mut endings = sorted_endings(function, target);
+    let blocks = sorted_by_ending(function, target);
     // Each pair of neighbours with a common tail: its length, and the position of the second.
     let mut pairs = Vec::new();
-    for second in 1..endings.len() {
-        let length = common_length(function, endings[second - 1].block, endings[second].block);
+    let mut may_pay = false;
+    for second in 1..blocks.len() {
+        let length = common_length(function, blocks[second - 1], blocks[second]);
         if length > 0 {
             pairs.push((length, second));
+            let is_all_tail = |&block: &Block| function.first(block) == function.last(block);
+            may_pay |=
+                length >= SHORTEST_TAIL || blocks[second - 1..=second].iter().any(is_all_tail);
         }
     }
+    if !may_pay {
+        return 0;
+    }
     pairs.sort_by_key(|&(length, _)| std::cmp::Reverse(length));
+    let mut endings = with_shares(function, &blocks);
 
     // The two ends of a run of merged neighbours name each other, and both hold the run's ending.
     let mut other_end: Vec<usize> = (0..endings.len()).collect();
@@ -79,16 +87,16 @@ fn merge_once(function: &mut Function, target: &dyn MachineTarget) -> usize {
         endings[run_start] = merged;
         endings[run_end] = merged;
     }
-    // A block that was all tail is now only a jump.
-    skip_empty_blocks(function, target);
+    if merges > 0 {
+        // A block that was all tail is now only a jump.
+        skip_empty_blocks(function, target);
+    }
     merges
 }
 
 /// The blocks that may share a tail, sorted by the hashes of their instructions from the last.
-fn sorted_endings(function: &Function, target: &dyn MachineTarget) -> Vec<Ending> {
+fn sorted_by_ending(function: &Function, target: &dyn MachineTarget) -> Vec<Block> {
     let cfg = function.cfg();
-    let loops = cfg.loops();
-    let frequencies = Frequencies::new(function, &cfg);
     let mut hashes = Vec::with_capacity(function.instruction_count());
     let mut keyed = Vec::new();
     for &block in cfg.reverse_postorder() {
@@ -105,11 +113,21 @@ fn sorted_endings(function: &Function, target: &dyn MachineTarget) -> Vec<Ending
             let data = &function[instruction];
             hashes.push(FxBuildHasher.hash_one((data.opcode, &data.operands)));
         }
-        let trips = loops.innermost(block).map_or(1.0, |around| frequencies[loops.header(around)]);
-        keyed.push((start..hashes.len(), Ending { block, share: frequencies[block] / trips }));
+        keyed.push((start..hashes.len(), block));
     }
     keyed.sort_by_key(|(key, _)| &hashes[key.clone()]);
-    keyed.into_iter().map(|(_, ending)| ending).collect()
+    keyed.into_iter().map(|(_, block)| block).collect()
+}
+
+fn with_shares(function: &Function, blocks: &[Block]) -> Vec<Ending> {
+    let cfg = function.cfg();
+    let loops = cfg.loops();
+    let frequencies = Frequencies::new(function, &cfg);
+    let ending = |&block: &Block| {
+        let trips = loops.innermost(block).map_or(1.0, |around| frequencies[loops.header(around)]);
+        Ending { block, share: frequencies[block] / trips }
+    };
+    blocks.iter().map(ending).collect()
 }
 
 /// How many instructions the blocks end in alike, if those include all their terminators.

@@ -55,7 +55,11 @@ pub fn remove_redundancy(function: &mut Function, target: &dyn MachineTarget) {
         copied: copied_registers(function),
         replacements: Replacements::new(function),
         pairs: IndexVec::filled(None, function.classes.len()),
-        available: FxHashMap::default(),
+        // About every other instruction is pure.
+        available: FxHashMap::with_capacity_and_hasher(
+            function.instruction_count() / 2,
+            FxBuildHasher,
+        ),
         function,
     };
 

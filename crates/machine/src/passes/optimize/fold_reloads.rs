@@ -11,12 +11,12 @@
 //! A reload stands just before its user, or among the other reloads there. It goes if its register
 //! is dead after that user. Linear.
 
-use seldag_base::{AliasTables, Base, MemRef};
+use seldag_base::{AliasTables, Base, IndexVec, MemRef};
 
 use crate::analysis::liveness::Liveness;
 use crate::ir::description::Properties;
 use crate::ir::function::{Function, Position};
-use crate::ir::ids::Instruction;
+use crate::ir::ids::{Block, Instruction};
 use crate::ir::instruction::InstructionData;
 use crate::ir::registers::Units;
 use crate::target::hooks::MachineTarget;
@@ -31,16 +31,18 @@ pub fn fold_reloads(function: &mut Function, target: &dyn MachineTarget, _: &Ali
     let Some(hooks) = target.memory_operands() else { return };
     // Folding changes nothing that is live between blocks.
     let mut liveness = None;
+    let mut may_fold = IndexVec::filled(false, function.instruction_count());
     for block in function.layout.clone() {
-        if !function.instructions(block).any(|at| is_reload(function, at)) {
+        if !mark_candidates(function, block, &mut may_fold) {
             continue;
         }
         let liveness = liveness.get_or_insert_with(|| Liveness::new(function));
         let mut live = liveness.live_out(function, block);
         let mut next = function.last(block);
         while let Some(mut instruction) = next {
-            if let Some(folded) = fold_update(function, hooks, instruction, live)
-                .or_else(|| fold_into_user(function, hooks, instruction, live))
+            if may_fold[instruction]
+                && let Some(folded) = fold_update(function, hooks, instruction, live)
+                    .or_else(|| fold_into_user(function, hooks, instruction, live))
             {
                 instruction = folded;
             }
@@ -48,6 +50,32 @@ pub fn fold_reloads(function: &mut Function, target: &dyn MachineTarget, _: &Ali
             next = function.previous(instruction);
         }
     }
+}
+
+/// Marks the first reader of each reload in `block`, and tells whether there is any.
+fn mark_candidates(
+    function: &Function,
+    block: Block,
+    may_fold: &mut IndexVec<Instruction, bool>,
+) -> bool {
+    let mut has_any = false;
+    let mut reloaded = Units::NONE;
+    let mut follows_reader = false;
+    for instruction in function.instructions(block) {
+        let is_reader =
+            reloaded != Units::NONE && function.units_read(instruction).intersects(reloaded);
+        // The store of an update comes just after the reader.
+        may_fold[instruction] = is_reader || follows_reader;
+        has_any |= is_reader;
+        follows_reader = is_reader;
+        if is_reader {
+            reloaded = reloaded & !function.units_read(instruction);
+        }
+        if is_reload(function, instruction) {
+            reloaded |= function.units_written(instruction);
+        }
+    }
+    has_any
 }
 
 /// Whether `instruction` loads a spilled value, or a constant that had no register.

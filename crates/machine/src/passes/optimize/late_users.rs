@@ -10,10 +10,12 @@
 //! Otherwise both values are live at once, which costs a copy in every trip and rules out a
 //! post-increment. Linear.
 
-use crate::analysis::def_use::{Definitions, Users};
+use seldag_base::{BitSet, Cfg, IndexVec};
+
+use crate::analysis::def_use::Users;
 use crate::ir::description::Opcode;
 use crate::ir::function::Function;
-use crate::ir::ids::{Block, Instruction};
+use crate::ir::ids::Block;
 use crate::ir::instruction::Operand;
 use crate::ir::registers::VirtualRegister;
 use crate::target::hooks::MachineTarget;
@@ -21,8 +23,9 @@ use crate::target::hooks::MachineTarget;
 /// Pointers with more users than this are left alone.
 const MAX_USERS: usize = 16;
 
-/// An addition in `block` that sets `result` to a phi plus `step`, for the phi's next trip.
+/// An addition in `block` that sets `result` to `phi` plus `step`, for the phi's next trip.
 struct PointerStep {
+    phi: VirtualRegister,
     block: Block,
     result: Operand,
     step: i64,
@@ -34,18 +37,19 @@ pub fn rebase_late_users(function: &mut Function, target: &dyn MachineTarget) {
     if !cfg.has_cycle() {
         return;
     }
-    let definitions = Definitions::new(function);
-    let is_phi = |register: VirtualRegister| {
-        let definition = definitions.of(register.into());
-        definition.is_some_and(|definition| function[definition].opcode == Opcode::PHI)
-    };
-    let users = Users::of(function, is_phi);
-    let phis: Vec<_> = function.layout.iter().flat_map(|&block| function.phis(block)).collect();
+    let steps = find_steps(function, target, &cfg);
+    if steps.is_empty() {
+        return;
+    }
+    let mut pointers = BitSet::new(function.classes.len());
+    for step in &steps {
+        pointers.insert(step.phi);
+    }
+    let users = Users::of(function, |register| pointers.contains(register));
 
-    'phis: for phi in phis {
-        let old = function[phi].operands[0];
-        let Some(register) = old.virtual_register() else { continue };
-        let Some(stepped) = find_step(function, target, &definitions, phi) else { continue };
+    'phis: for stepped in steps {
+        let register = stepped.phi;
+        let old = register.into();
         if users[register].len() > MAX_USERS {
             continue;
         }
@@ -70,22 +74,35 @@ pub fn rebase_late_users(function: &mut Function, target: &dyn MachineTarget) {
     }
 }
 
-fn find_step(
+/// The first step of each phi that has one.
+fn find_steps(
     function: &Function,
     target: &dyn MachineTarget,
-    definitions: &Definitions,
-    phi: Instruction,
-) -> Option<PointerStep> {
-    // A simple loop has two edges into its header.
-    for (result, _) in function[phi].incoming().take(2) {
-        if let Some(addition) = definitions.of(result)
-            && function[addition].definitions() == [result]
-            && let Some((base, step)) = target.as_increment(&function[addition])
-            && base == function[phi].operands[0]
-            && let Some(block) = function.block_of(addition)
-        {
-            return Some(PointerStep { block, result, step });
+    cfg: &Cfg<Block>,
+) -> Vec<PointerStep> {
+    let mut phis = IndexVec::filled(None, function.classes.len());
+    let mut steps = Vec::new();
+    for &block in cfg.reverse_postorder() {
+        if cfg.loops().innermost(block).is_none() {
+            continue;
+        }
+        for instruction in function.instructions(block) {
+            let data = &function[instruction];
+            let &[result] = data.definitions() else { continue };
+            if data.opcode == Opcode::PHI
+                && let Some(register) = result.virtual_register()
+            {
+                phis[register] = Some(instruction);
+            } else if let Some((base, step)) = target.as_increment(data)
+                && let Some(phi) = base.virtual_register().filter(|&phi| base == phi.into())
+                && let Some(definition) = phis[phi]
+                // A simple loop has two edges into its header.
+                && function[definition].incoming().take(2).any(|(input, _)| input == result)
+            {
+                phis[phi] = None;
+                steps.push(PointerStep { phi, block, result, step });
+            }
         }
     }
-    None
+    steps
 }

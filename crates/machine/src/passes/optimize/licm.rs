@@ -104,6 +104,9 @@ pub fn hoist_invariants(function: &mut Function, target: &dyn MachineTarget) {
 /// together with their pair, so no move stays behind.
 fn copied_constants(function: &Function, definitions: &Definitions) -> BitSet<VirtualRegister> {
     let mut copied = copied_registers(function);
+    if !function.tables.registers.has_pairs() {
+        return copied;
+    }
     let is_constant = |&half: &Operand| {
         definitions.of(half).is_some_and(|definition| function.is_rematerializable(definition))
     };

@@ -30,6 +30,9 @@ struct Analyses {
 
 /// Forms post-incrementing accesses in SSA form.
 pub fn form_post_increments(function: &mut Function, target: &dyn MachineTarget) {
+    if !target.has_post_increments() {
+        return;
+    }
     let mut ranks = IndexVec::filled(0, function.instruction_count());
     let mut next_rank = 0;
     let mut additions = Vec::new();

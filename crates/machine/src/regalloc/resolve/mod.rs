@@ -399,7 +399,7 @@ impl Resolver<'_> {
         }
         let mut moves = std::mem::take(&mut self.moves);
         moves.sort_by_key(|(moment, _)| *moment);
-        let mut mover = Mover::new(target, self.assignment);
+        let mut mover = Mover::new(self.function, target, self.assignment);
         let mut groups = moves.chunk_by(|first, second| first.0 == second.0).peekable();
         let mut edges = Vec::new();
         let mut position = None;

@@ -3,9 +3,10 @@
 use seldag_machine::{AddressId, Opcode, Properties};
 
 use crate::isa::compressed;
+use crate::isa::descriptions;
 use crate::isa::field::Field;
 use crate::isa::subtarget::Subtarget;
-use crate::isa::table::{self, DESCRIPTIONS, Row};
+use crate::isa::table::{self, Row};
 
 /// An operand that the linker fills in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -105,9 +106,8 @@ impl Operation {
                 .find_map(|form| form.encode(registers, immediate))
         };
         let commutes = || {
-            self.opcode
-                .row()
-                .is_some_and(|row| DESCRIPTIONS[row].properties.contains(Properties::COMMUTATIVE))
+            descriptions::of(self.opcode)
+                .is_some_and(|it| it.properties.contains(Properties::COMMUTATIVE))
         };
         let mut half = encode([rd, rs1, rs2]);
         if half.is_none() && commutes() {

@@ -4,6 +4,7 @@ pub mod aliases;
 pub mod atomics;
 pub mod compressed;
 pub mod constants;
+pub mod descriptions;
 pub mod extensions;
 pub mod features;
 pub mod field;

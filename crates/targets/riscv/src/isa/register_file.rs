@@ -2,9 +2,9 @@
 
 use seldag_machine::{ClassInfo, PhysicalRegister, RegisterFile, Tables, Units};
 
+use crate::isa::descriptions;
 use crate::isa::registers::{EMBEDDED_SAVED, REGISTERS, SAVED_FLOATS, SAVED_INTEGERS, f, x};
 use crate::isa::subtarget::{Features, Subtarget};
-use crate::isa::table::DESCRIPTIONS;
 
 macro_rules! order {
     ($kind:ident: $($number:literal)*) => { &[$($kind($number)),*] };
@@ -24,7 +24,7 @@ const FLOAT_ORDER: &[PhysicalRegister] = order!(f:
 /// `$saved` are the registers that calls preserve, and `$unused` those that are left alone.
 macro_rules! tables {
     ($word:literal, $float:literal, $saved:expr, $unused:expr) => {
-        Tables::new(
+        Tables::shared(
             RegisterFile {
                 registers: &REGISTERS,
                 classes: &[
@@ -34,7 +34,9 @@ macro_rules! tables {
                 callee_saved: $saved,
                 reserved: Units::range(0, 5).union($unused),
             },
-            DESCRIPTIONS,
+            &descriptions::DISTINCT,
+            &descriptions::POSITIONS,
+            descriptions::name,
         )
     };
     ($word:literal) => {

@@ -105,6 +105,9 @@ macro_rules! instructions {
             },
         )*];
 
+        pub const REAL_COUNT: usize = [$($mnemonic),*].len();
+
+        /// One for each opcode. Only [`super::descriptions`] reads it, at compile time.
         pub const DESCRIPTIONS: &[Description] = &[
             $(Description {
                 results: results($form),

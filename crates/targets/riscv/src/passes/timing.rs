@@ -4,8 +4,8 @@
 
 use seldag_machine::{InstructionData, Properties, Resources, Scheduling};
 
+use crate::isa::descriptions;
 use crate::isa::registers::FLOAT;
-use crate::isa::table::DESCRIPTIONS;
 use crate::isa::table::op::*;
 use crate::passes::hooks::Machine;
 
@@ -23,14 +23,13 @@ impl Scheduling for Machine {
     }
 
     fn resources(&self, data: &InstructionData) -> Resources {
-        let Some(row) = data.opcode.row() else { return Resources::NONE };
-        let accesses =
-            DESCRIPTIONS[row].properties.intersects(Properties::LOADS | Properties::STORES);
+        let Some(description) = descriptions::of(data.opcode) else { return Resources::NONE };
+        let accesses = description.properties.intersects(Properties::LOADS | Properties::STORES);
         Resources::NONE.with(ISSUE_SLOT, 1).with(MEMORY_PORT, accesses.into())
     }
 
     fn latency(&self, producer: &InstructionData, _: &InstructionData, _: usize) -> Option<u8> {
-        let description = &DESCRIPTIONS[producer.opcode.row()?];
+        let description = descriptions::of(producer.opcode)?;
         match producer.opcode {
             MUL | MULW | MULH | MULHU | MULHSU => Some(MULTIPLY_CYCLES),
             DIV | DIVU | REM | REMU | DIVW | DIVUW | REMW | REMUW => Some(DIVIDE_CYCLES),

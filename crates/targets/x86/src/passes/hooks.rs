@@ -115,6 +115,10 @@ impl MachineTarget for Machine {
         Some((base.untied(), step))
     }
 
+    fn has_post_increments(&self) -> bool {
+        false
+    }
+
     fn memory_operands(&self) -> Option<&dyn MemoryOperands> {
         Some(&self.subtarget)
     }

@@ -20,18 +20,18 @@ use crate::isa::table::op::*;
 use crate::passes::halves;
 
 pub fn finish_vectors(function: &mut Function, _: &dyn MachineTarget, _: &AliasTables) {
-    let mut pseudos = Vec::new();
-    let mut has_ymm = false;
-    for instruction in function.all_instructions() {
-        let data = &function[instruction];
-        has_ymm |= names_ymm(data);
-        if matches!(data.opcode, ZERO_YMM | ONES_XMM | ONES_YMM | LOW_HALF | AS_LOW_HALF) {
-            pseudos.push(instruction);
-        }
-    }
-    if has_ymm {
+    let has_ymm = function.classes.iter().any(|&class| class == YMM);
+    if (has_ymm || !function.assemblies.is_empty()) && function.any_instruction(names_ymm) {
         clear_high_halves(function);
     }
+    let is_pseudo = |data: &InstructionData| {
+        matches!(data.opcode, ZERO_YMM | ONES_XMM | ONES_YMM | LOW_HALF | AS_LOW_HALF)
+    };
+    if !function.any_instruction(is_pseudo) {
+        return;
+    }
+    let mut pseudos = function.all_instructions();
+    pseudos.retain(|&at| is_pseudo(&function[at]));
     let is_move = |&pseudo: &Instruction| matches!(function[pseudo].opcode, LOW_HALF | AS_LOW_HALF);
     if function.goal != Goal::CompileTime && pseudos.iter().any(is_move) {
         halves::bypass_moves(function);

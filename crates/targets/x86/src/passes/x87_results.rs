@@ -39,13 +39,12 @@ fn entry(operand: &Operand) -> Option<Entry> {
 }
 
 pub fn expand(function: &mut Function, target: &dyn MachineTarget) {
-    let names_stack =
-        |&at: &Instruction| function[at].operands.iter().any(|it| entry(it).is_some());
-    let users: Vec<Instruction> =
-        function.all_instructions().into_iter().filter(names_stack).collect();
-    if users.is_empty() {
+    let names_stack = |data: &InstructionData| data.operands.iter().any(|it| entry(it).is_some());
+    if !function.any_instruction(names_stack) {
         return;
     }
+    let mut users = function.all_instructions();
+    users.retain(|&at| names_stack(&function[at]));
     let slot = function.frame.add_slot(SlotKind::Local, 32, Align::of(16));
     for user in users {
         let data = function[user].clone();

@@ -1,5 +1,5 @@
 ; Compares of sums, differences and truth values.
-; flags: -mtriple=hexagon -mcpu=hexagonv67 -stop-after=combine
+; flags: -mtriple=hexagon -mcpu=hexagonv67 -stop-after=combine-again
 
 define i1 @invert_compare(i32 %x, i32 %y) nounwind {
   %1 = icmp slt i32 %x, %y

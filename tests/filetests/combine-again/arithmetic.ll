@@ -1,5 +1,5 @@
 ; Algebra on sums, products and quotients.
-; flags: -mtriple=riscv32 -mattr=+m,+a,+f,+d -stop-after=combine
+; flags: -mtriple=riscv32 -mattr=+m,+a,+f,+d -stop-after=combine-again
 
 define i32 @reassociate(i32 %x) nounwind {
   %1 = and i32 %x, 4080
@@ -112,24 +112,24 @@ define i32 @remainder_by_constant(i32 %x) nounwind {
 ; # divide_by_constant
 ; bb0:
 ;     t1: i32,ch = CopyFromReg t0, Register:i32 a0
-;     t6: i32 = MulHigh<Unsigned> t1, Constant:i32<-858993459>
-;     t8: i32 = Srl t6, Constant:i32<3>
-;     t9: ch,glue = CopyToReg t1:1, Register:i32 a0, t8
-;     t11: ch = Return t9, t9:1
+;     t4: i32 = MulHigh<Unsigned> t1, Constant:i32<-858993459>
+;     t6: i32 = Srl t4, Constant:i32<3>
+;     t7: ch,glue = CopyToReg t1:1, Register:i32 a0, t6
+;     t9: ch = Return t7, t7:1
 ;
 ; # unsigned_remainder_by_power
 ; bb0:
 ;     t1: i32,ch = CopyFromReg t0, Register:i32 a0
-;     t6: i32 = And t1, Constant:i32<7>
-;     t7: ch,glue = CopyToReg t1:1, Register:i32 a0, t6
-;     t9: ch = Return t7, t7:1
+;     t4: i32 = And t1, Constant:i32<7>
+;     t5: ch,glue = CopyToReg t1:1, Register:i32 a0, t4
+;     t7: ch = Return t5, t5:1
 ;
 ; # remainder_by_constant
 ; bb0:
 ;     t1: i32,ch = CopyFromReg t0, Register:i32 a0
-;     t6: i32 = MulHigh<Unsigned> t1, Constant:i32<-858993459>
-;     t8: i32 = Srl t6, Constant:i32<3>
-;     t9: i32 = Mul t8, Constant:i32<10>
-;     t10: i32 = Sub t1, t9
-;     t11: ch,glue = CopyToReg t1:1, Register:i32 a0, t10
-;     t13: ch = Return t11, t11:1
+;     t5: i32 = MulHigh<Unsigned> t1, Constant:i32<-858993459>
+;     t7: i32 = Srl t5, Constant:i32<3>
+;     t8: i32 = Mul t7, Constant:i32<10>
+;     t9: i32 = Sub t1, t8
+;     t10: ch,glue = CopyToReg t1:1, Register:i32 a0, t9
+;     t12: ch = Return t10, t10:1

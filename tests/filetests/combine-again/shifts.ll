@@ -1,5 +1,5 @@
 ; Shifts of shifts and of masks.
-; flags: -mtriple=riscv32 -mattr=+m,+a,+f,+d -stop-after=combine
+; flags: -mtriple=riscv32 -mattr=+m,+a,+f,+d -stop-after=combine-again
 
 define i32 @shift_twice(i32 %x) nounwind {
   %1 = shl i32 %x, 2
@@ -29,22 +29,6 @@ define i32 @shift_mask(i32 %x) nounwind {
   %1 = and i32 %x, 4080
   %2 = lshr i32 %1, 4
   ret i32 %2
-}
-
-define i32 @parity(i32 %x) nounwind {
-  %1 = call i32 @llvm.ctpop.i32(i32 %x)
-  %2 = and i32 %1, 1
-  ret i32 %2
-}
-
-define i32 @funnel_left_by_zero(i32 %x, i32 %y) nounwind {
-  %1 = call i32 @llvm.fshl.i32(i32 %x, i32 %y, i32 0)
-  ret i32 %1
-}
-
-define i32 @funnel_right_by_zero(i32 %x, i32 %y) nounwind {
-  %1 = call i32 @llvm.fshr.i32(i32 %x, i32 %y, i32 0)
-  ret i32 %1
 }
 
 ; ---- expected output ----
@@ -83,24 +67,3 @@ define i32 @funnel_right_by_zero(i32 %x, i32 %y) nounwind {
 ;     t9: i32 = And t7, Constant:i32<255>
 ;     t10: ch,glue = CopyToReg t1:1, Register:i32 a0, t9
 ;     t12: ch = Return t10, t10:1
-;
-; # parity
-; bb0:
-;     t1: i32,ch = CopyFromReg t0, Register:i32 a0
-;     t6: i32 = Parity t1
-;     t7: ch,glue = CopyToReg t1:1, Register:i32 a0, t6
-;     t9: ch = Return t7, t7:1
-;
-; # funnel_left_by_zero
-; bb0:
-;     t1: i32,ch = CopyFromReg t0, Register:i32 a0
-;     t3: i32,ch = CopyFromReg t1:1, Register:i32 a1
-;     t7: ch,glue = CopyToReg t3:1, Register:i32 a0, t1
-;     t9: ch = Return t7, t7:1
-;
-; # funnel_right_by_zero
-; bb0:
-;     t1: i32,ch = CopyFromReg t0, Register:i32 a0
-;     t3: i32,ch = CopyFromReg t1:1, Register:i32 a1
-;     t7: ch,glue = CopyToReg t3:1, Register:i32 a0, t3
-;     t9: ch = Return t7, t7:1
