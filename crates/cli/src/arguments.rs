@@ -10,6 +10,7 @@ use seldag_driver::config::{Config, FileType, Graphs};
 use seldag_driver::files;
 
 use crate::flags::{GRAPHS, PASS_SWITCHES, command, explain_command, view_command};
+use crate::setup::{links_command, sysroot_command};
 
 pub enum Task {
     Compile,
@@ -48,6 +49,9 @@ fn self_description(arguments: &[OsString]) -> Result<Option<Vec<u8>>, clap::Err
             let shell = *matches.get_one::<Shell>("shell").expect("it is required");
             let tools = [
                 Command::new("cc").about("Compiles C and C++, with clang's arguments"),
+                Command::new("c++").about("Compiles C++, with clang++'s arguments"),
+                links_command(),
+                sysroot_command(),
                 explain_command().name("explain"),
                 view_command().name("view"),
             ];
@@ -150,6 +154,7 @@ fn config(matches: &ArgMatches, input: &Path) -> Config {
         opt_level: given(matches, "level"),
         cpu: given::<String>(matches, "mcpu"),
         features: list("mattr").join(","),
+        default_features: list("default-mattr").join(","),
         relocation_model: given(matches, "relocation-model"),
         frame_pointer: given(matches, "frame-pointer"),
         function_sections: given(matches, "function-sections"),
@@ -161,6 +166,7 @@ fn config(matches: &ArgMatches, input: &Path) -> Config {
         stack_size_section: given(matches, "stack-size-section"),
         forbids_fusing: given::<String>(matches, "fp-contract") == "off",
         include_folders: matches.get_many("include").into_iter().flatten().cloned().collect(),
+        forbids_includes: given(matches, "no-includes"),
         threads: given(matches, "threads"),
         verifies: given(matches, "verify-machineinstrs"),
         times_phases: given(matches, "time-passes"),

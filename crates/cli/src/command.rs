@@ -9,26 +9,30 @@ use seldag_driver::files;
 use seldag_target::Target;
 
 use crate::arguments::{self, Invocation, Task};
-use crate::cc;
-use crate::report::fail;
-use crate::{explain, view};
+use crate::cc::{self, DriverName};
+use crate::report::{fail, print_usage};
+use crate::{explain, setup, view};
 
 /// Runs the `seldag` command on this process's arguments, with `targets` besides the built-in ones.
 ///
 /// It is all that the `main` of a new target needs.
 pub fn command_line(targets: &[&'static dyn Target]) -> ExitCode {
     let arguments: Vec<_> = std::env::args_os().collect();
-    if arguments.get(1).is_some_and(|first| first == "cc") {
-        return cc::main(&arguments[2..]);
+    if let Some(name) = arguments.first().and_then(|program| DriverName::of(program.as_ref())) {
+        return cc::main(&name.complete(&arguments[1..]));
+    }
+    let first = arguments.get(1).and_then(|first| first.to_str()).unwrap_or_default();
+    if let Some(name) = DriverName::of_language(first) {
+        return cc::main(&name.complete(&arguments[2..]));
+    }
+    match first {
+        "links" => return setup::links(&arguments[1..]),
+        "sysroot" => return setup::sysroot(&arguments[1..]),
+        _ => {}
     }
     let mut invocation = match arguments::parse(arguments) {
         Ok(invocation) => invocation,
-        Err(message) => {
-            // There is nowhere left to report a failure to print.
-            let _ = message.print();
-            // clap gives the answers to `--help` and `--version` as errors too.
-            return if message.use_stderr() { ExitCode::FAILURE } else { ExitCode::SUCCESS };
-        }
+        Err(message) => return print_usage(&message),
     };
     invocation.config.targets = targets.into();
     match run(&invocation) {

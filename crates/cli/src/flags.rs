@@ -16,8 +16,11 @@ const LEVELS: &[(&str, OptLevel)] = &[
 const FILE_TYPES: &[(&str, FileType)] =
     &[("asm", FileType::Assembly), ("obj", FileType::Object), ("null", FileType::Null)];
 
-const MODELS: &[(&str, RelocationModel)] =
-    &[("static", RelocationModel::Static), ("pic", RelocationModel::PositionIndependent)];
+const MODELS: &[(&str, RelocationModel)] = &[
+    ("static", RelocationModel::Static),
+    ("pic", RelocationModel::PositionIndependent),
+    ("module", RelocationModel::AsTheModuleSays),
+];
 
 const FRAME_POINTERS: &[(&str, FramePointer)] = &[
     ("none", FramePointer::None),
@@ -47,7 +50,9 @@ const QUESTIONS: &str = "Examples:
   seldag explain sext i8 to i64 -mtriple=hexagon
   seldag explain 'i256 (i32, i64, ...)' -mtriple=hexagon  where arguments and results go";
 const TOOLS: &str = "As in llc, a long option takes one dash or two.
-`seldag cc ARGUMENTS` compiles C and C++, with clang's arguments.
+`seldag cc ARGUMENTS` and `seldag c++ ARGUMENTS` compile C and C++, with clang's arguments.
+`seldag links` gives them one-word names, and `seldag sysroot` builds a C and C++ library.
+`cargo seldag COMMAND` builds Rust.
 `seldag explain QUESTION` says what a node is, and what becomes of a type, an operation or a call.
 `seldag view INPUT` writes a page that shows a function at every stage.
 `seldag completions SHELL` and `seldag man` print completions and the manual page.";
@@ -108,6 +113,7 @@ fn code_flags() -> Vec<Arg> {
             .value_name("FOLDER")
             .action(ArgAction::Append)
             .help("Where `.include` and `.incbin` look, after the working directory"),
+        switch("no-includes").help("Refuse those two, so that only the input decides the output"),
         option("mtriple", "TRIPLE").help("The target, in place of the module's"),
         option("march", "ARCH").help("The architecture, in place of the triple's"),
         option("mcpu", "CPU").help("The processor, for functions that name none"),
@@ -118,6 +124,9 @@ fn code_flags() -> Vec<Arg> {
         list("mattr", "FEATURES")
             .allow_hyphen_values(true)
             .help("Features to add (+name) or remove (-name)"),
+        list("default-mattr", "FEATURES")
+            .allow_hyphen_values(true)
+            .help("The features of module assembly, and of functions that name none"),
         choice(option("relocation-model", "MODEL"), MODELS)
             .default_value("static")
             .help("Where the code may be loaded"),

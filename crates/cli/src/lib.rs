@@ -5,6 +5,7 @@
 //! | `command` | chooses a task and runs it |
 //! | `flags`, `arguments` | llc's flags, and what a command line that uses them asks for |
 //! | `cc` | clang, with seldag as its code generator |
+//! | `setup` | the links and the sysroots that builds with `cc` use |
 //! | `explain` | answers about nodes, types, operations and calls |
 //! | `view` | a page that shows a function at every stage |
 
@@ -14,6 +15,7 @@ mod command;
 mod explain;
 mod flags;
 mod report;
+mod setup;
 mod view;
 
 pub use command::command_line;

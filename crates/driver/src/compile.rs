@@ -88,7 +88,7 @@ fn compile_module(
     trace.pause();
 
     let job = Job { target, config };
-    let first_pass = AssemblyPass::over_module(&config.include_folders);
+    let first_pass = config.first_assembly_pass();
     let mut compiled = job.compile(&module, &first_pass, trace)?;
     if compiled.needs_layout() && config.last_pass.is_none() {
         // Only an object has a layout, whatever the output is to be.

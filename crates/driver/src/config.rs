@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use seldag_object::assembler::AssemblyPass;
 use seldag_target::Target;
 
 use crate::warning_flags::WarningFlags;
@@ -115,6 +116,8 @@ pub struct Config {
     pub graphs: Graphs,
     /// The features of functions that have no `target-features`.
     pub default_features: String,
+    /// Refuses `.include` and `.incbin`.
+    pub forbids_includes: bool,
     pub warning_flags: WarningFlags,
     /// Makes the text for `-fstack-usage`.
     pub reports_stack_usage: bool,
@@ -123,6 +126,12 @@ pub struct Config {
 }
 
 impl Config {
+    /// What the assembler knows before it has read any text.
+    pub(crate) fn first_assembly_pass(&self) -> AssemblyPass {
+        let pass = AssemblyPass::over_module(&self.include_folders);
+        if self.forbids_includes { pass.without_includes() } else { pass }
+    }
+
     /// Whether anything about single functions is to be printed.
     pub(crate) fn shows_functions(&self) -> bool {
         self.dumps_dag

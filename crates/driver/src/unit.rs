@@ -29,13 +29,7 @@ impl<'a> Unit<'a> {
         symbols: &'a SymbolTable,
     ) -> Self {
         let target = ModuleTarget::new(target, module, config);
-        Self {
-            module,
-            config,
-            target,
-            symbols,
-            assembly: AssemblyPass::over_module(&config.include_folders),
-        }
+        Self { module, config, target, symbols, assembly: config.first_assembly_pass() }
     }
 
     pub(crate) fn output(&self) -> Output<'a> {

@@ -93,6 +93,12 @@ impl Job {
             && ["-emit-llvm-bc", "-emit-llvm", "-emit-obj"].iter().any(|flag| self.has(flag))
     }
 
+    /// Whether it is a link that expects bitcode, and so may need LLVM's plugin.
+    pub fn sets_up_linker_plugin(&self) -> bool {
+        let is_for_plugin = |word: &OsString| word.as_encoded_bytes().starts_with(b"-plugin-opt=");
+        !self.is_front_end() && self.arguments.iter().any(is_for_plugin)
+    }
+
     pub fn add_colour(&mut self) {
         if self.is_front_end() {
             self.arguments.insert(1, "-fcolor-diagnostics".into());

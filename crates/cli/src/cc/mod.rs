@@ -6,6 +6,7 @@
 
 mod job;
 mod job_list;
+mod name;
 mod options;
 mod runner;
 
@@ -20,6 +21,7 @@ use seldag_base::Diagnostic;
 use crate::report::fail;
 use job::{Job, cannot_run};
 use job_list::JobList;
+pub use name::DriverName;
 use options::CodeRequest;
 use runner::Runner;
 
@@ -36,12 +38,19 @@ fn drive(arguments: &[OsString]) -> Result<ExitCode, Diagnostic> {
     let scratch = tempfile::tempdir()
         .map_err(|error| Diagnostic::new(format!("cannot make a temporary folder: {error}")))?;
     let mut plan = JobList::ask(&clang, arguments, scratch.path())?;
+    let uses_lto = |job: &Job| job.defers_code_to_linker() || job.sets_up_linker_plugin();
+    let mut arguments = arguments.to_vec();
+    if !has("-emit-llvm") && plan.jobs.iter().any(uses_lto) {
+        turn_lto_off(&mut arguments);
+        plan = JobList::ask(&clang, &arguments, scratch.path())?;
+    }
+    let arguments = &arguments[..];
     if plan.has_failed {
         let _ = io::stderr().write_all(&plan.diagnostics);
         return Ok(ExitCode::FAILURE);
     }
     if !has("-emit-llvm") && plan.jobs.iter().any(Job::defers_code_to_linker) {
-        return Err(Diagnostic::new("with -flto the linker would generate the code; leave it out"));
+        return Err(Diagnostic::new("with `-Xclang -flto` the linker would generate the code"));
     }
     let requests: Vec<_> = plan.jobs.iter().map(CodeRequest::of).collect::<Result<_, _>>()?;
     if requests.iter().all(Option::is_none) {
@@ -63,8 +72,21 @@ fn drive(arguments: &[OsString]) -> Result<ExitCode, Diagnostic> {
     Ok(Runner { scratch: scratch.path(), is_verbose }.run_all(&plan.jobs, &requests))
 }
 
+/// With `-flto` the linker would generate the code. Toolchain files often force the flag, so it
+/// gives ordinary objects instead, and the options that only tune it do nothing.
+fn turn_lto_off(arguments: &mut Vec<OsString>) {
+    let tunings = ["-flto-jobs=", "-fthinlto-jobs=", "-ffat-lto-objects", "-funified-lto"];
+    arguments.retain(|argument| {
+        !tunings.iter().any(|tuning| argument.as_encoded_bytes().starts_with(tuning.as_bytes()))
+    });
+    let opposites = "--start-no-unused-arguments -fno-lto -fno-whole-program-vtables \
+        -fno-virtual-function-elimination --end-no-unused-arguments";
+    let end = arguments.iter().position(|argument| argument == "--").unwrap_or(arguments.len());
+    arguments.splice(end..end, opposites.split(' ').map(Into::into));
+}
+
 /// `SELDAG_CLANG`, or else the newest clang on the path whose IR seldag reads.
-fn find_clang() -> Result<PathBuf, Diagnostic> {
+pub fn find_clang() -> Result<PathBuf, Diagnostic> {
     if let Some(named) = env::var_os("SELDAG_CLANG") {
         return Ok(named.into());
     }

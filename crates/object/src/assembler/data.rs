@@ -93,7 +93,7 @@ impl Reader<'_> {
         let name = take_text(text)?;
         let skip = self.scope.next_number(text)?.unwrap_or(0);
         let count = self.scope.next_number(text)?.unwrap_or(i64::MAX);
-        let file = SourceFile::open(&name, self.scope.include_folders())?;
+        let file = SourceFile::open(&name, self.scope.include_folders()?)?;
         if skip < 0 || count < 0 || skip as u64 > file.size {
             return Err(format!("these bytes are not within `{name}`"));
         }

@@ -138,7 +138,7 @@ impl Reader<'_> {
     fn include(&mut self, mut text: &str) -> Result<(), String> {
         let name = take_text(&mut text)?;
         expect_end(text)?;
-        let file = SourceFile::open(&name, self.scope.include_folders())?;
+        let file = SourceFile::open(&name, self.scope.include_folders()?)?;
         let size = file.size;
         self.input.expect_text(size.try_into().unwrap_or(usize::MAX))?;
         let contents = String::from_utf8_lossy(&file.read(0, size)?).into_owned();

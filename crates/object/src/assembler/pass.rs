@@ -42,6 +42,7 @@ pub struct AssemblyPass {
     pub(super) module_stage: Option<Stage>,
     /// Where `.include` and `.incbin` look, after the working directory.
     pub(super) include_folders: Option<Arc<[PathBuf]>>,
+    pub(super) forbids_includes: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -75,6 +76,11 @@ impl AssemblyPass {
     pub fn over_module(include_folders: &[PathBuf]) -> Self {
         let include_folders = (!include_folders.is_empty()).then(|| include_folders.into());
         Self { module_stage: Some(Stage::Trial), include_folders, ..Self::default() }
+    }
+
+    /// The same, where text that would read a file is an error.
+    pub fn without_includes(self) -> Self {
+        Self { forbids_includes: true, ..self }
     }
 
     /// Calls `lay_out` until the module agrees with its own layout, and gives the final pass.

@@ -284,8 +284,11 @@ impl Scope {
         self.needs_module_layout.get() || (did_before && self.pass.stage != Stage::Trial)
     }
 
-    pub(super) fn include_folders(&self) -> &[PathBuf] {
-        self.pass.include_folders.as_deref().unwrap_or_default()
+    pub(super) fn include_folders(&self) -> Result<&[PathBuf], String> {
+        if self.pass.forbids_includes {
+            return Err("`-no-includes` forbids reading a file".into());
+        }
+        Ok(self.pass.include_folders.as_deref().unwrap_or_default())
     }
 
     /// Tells whether an error can be left to a later pass, and asks for one.

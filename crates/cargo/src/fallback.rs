@@ -1,0 +1,87 @@
+//! A crate that seldag refuses is built by rustc's own back end, with a warning.
+
+use std::env;
+use std::io::{self, Write};
+use std::path::Path;
+
+use serde_json::json;
+
+use crate::archive::{self, Member};
+use crate::rustc_arguments::RustcArguments;
+use crate::system;
+use crate::target::Target;
+
+pub const STRICT: &str = "SELDAG_STRICT";
+
+/// Whether a refusal is an error.
+pub fn is_strict() -> bool {
+    env::var_os(STRICT).is_some_and(|value| !value.is_empty() && value != "0")
+}
+
+/// What rules seldag out before any code is seen.
+pub fn obstacle(call: &RustcArguments, target: &Target) -> Option<String> {
+    if !target.is_supported {
+        return Some(format!("the target `{}` is not supported", target.name));
+    }
+    if let Some(options) = call.codegen("llvm-args") {
+        return Some(format!("`-Cllvm-args={options}` may be meant for LLVM's code generator"));
+    }
+    let kind = ["asm", "obj"].into_iter().find(|kind| call.emits(kind))?;
+    Some(format!("`--emit={kind}` asks for the output of LLVM's code generator"))
+}
+
+/// Tells the user that `what` is refused, and tells the caller whether the build goes on.
+///
+/// Given as JSON, the message is one of rustc's to Cargo, which counts it and repeats it while the
+/// crate is fresh.
+pub fn announce(what: &str, cause: &str, as_json: bool) -> io::Result<bool> {
+    let (level, note) = if is_strict() {
+        ("error", "without SELDAG_STRICT, LLVM would generate this code")
+    } else {
+        ("warning", "LLVM generates this code instead; SELDAG_STRICT=1 makes that an error")
+    };
+    let message = format!("seldag cannot compile {what}: {cause}");
+    let mut text = format!("{level}: {message}\n  = note: {note}\n");
+    if as_json {
+        let diagnostic = json!({
+            "$message_type": "diagnostic",
+            "message": message,
+            "code": null,
+            "level": level,
+            "spans": [],
+            "children": [],
+            "rendered": text + "\n",
+        });
+        text = diagnostic.to_string();
+    }
+    writeln!(io::stderr(), "{text}")?;
+    Ok(!is_strict())
+}
+
+/// Builds a crate again, after a first run of rustc has written its bitcode. `rustc` runs it with
+/// the arguments that it is given.
+pub fn rebuild(
+    call: &RustcArguments,
+    scratch: &Path,
+    rustc: impl Fn(&RustcArguments) -> io::Result<()>,
+) -> io::Result<()> {
+    // In an incremental folder of its own, it leaves the first run's work for the next edit.
+    let mut again = call.clone();
+    if call.codegen("incremental").is_some() {
+        again = again.with([format!("-Cincremental={}", scratch.join("incremental").display())]);
+    }
+    let Some(rlib) = call.rlib().filter(|_| call.is_only_rlib()) else { return rustc(&again) };
+
+    // Cargo has already started other crates on the first run's metadata, whose hash covers the
+    // flags. So that must stay, and only the code is replaced. The symbols are the same.
+    let again = again.without("--out-dir").with([format!("--out-dir={}", scratch.display())]);
+    rustc(&again)?;
+    let second = again.rlib().expect("it has the same crate types");
+    let first_bytes = system::read(&rlib)?;
+    let second_bytes = system::read(&second)?;
+    let mut members = archive::members(&first_bytes, &rlib)?;
+    members.retain(|member| !member.is_rust_code());
+    members
+        .extend(archive::members(&second_bytes, &second)?.into_iter().filter(Member::is_rust_code));
+    archive::write(&rlib, members)
+}
