@@ -181,7 +181,7 @@ define i32 @rounding(i32 %mode) nounwind {
 ;         r2 = ##own@GDGOT
 ;     }
 ;     {
-;         call own@GDPLT
+;         call __tls_get_addr
 ;         r0 = add(r1,r2)
 ;     }
 ;     {

@@ -150,14 +150,9 @@ fn global_address(b: &Builder, address: AddressId, offset: i32) -> Option<Value>
         Modifier::ThreadOffset => add_thread_pointer(linked()),
         Modifier::InitialExec => add_thread_pointer(load(linked())),
         Modifier::InitialExecGot => add_thread_pointer(load(table_entry())),
+        // A call of `name@GDPLT` means the same, but lld leaves that unresolved in a static program.
         Modifier::GeneralDynamicGot => {
-            // The linker turns this callee into `__tls_get_addr`.
-            let callee = Address { modifier: Modifier::GeneralDynamicCall, ..address.clone() };
-            let callee = b.target_address(callee);
-            let word = Field::plain(I32, 0);
-            let arguments = [(word, table_entry())];
-            let (_, results) = b.lower_call(Value::ENTRY, &Call::new(callee, &arguments, &[word]));
-            results[0]
+            b.call_function("__tls_get_addr", I32, &[table_entry()], Extension::Any)
         }
         _ => return None,
     })
