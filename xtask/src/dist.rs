@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::io;
+use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -30,6 +31,10 @@ pub fn pack(seldag: &Path) -> io::Result<PathBuf> {
         fs::create_dir_all(path.parent().expect("it is in the staging folder")).map(|()| path)
     };
     fs::copy(seldag, place("bin/seldag")?)?;
+    fs::copy(seldag.with_file_name("cargo-seldag"), place("bin/cargo-seldag")?)?;
+    for driver in ["bin/seldag-cc", "bin/seldag-c++"] {
+        symlink("seldag", place(driver)?)?;
+    }
     for (path, arguments) in PRINTED {
         fs::write(place(path)?, run(Command::new(seldag).args(arguments))?.stdout)?;
     }

@@ -38,7 +38,8 @@ pub(crate) const UNWINDER: Library = Library {
     archive: "libunwind.a",
     source_folders: &[""],
     left_out: "Unwind-EHABI.cpp Unwind-seh.cpp Unwind-sjlj.c Unwind-wasm.c Unwind_AIXExtras.cpp",
-    flags: "-D_LIBUNWIND_IS_NATIVE_ONLY",
+    // Rust uses it without the C++ runtime.
+    flags: "-D_LIBUNWIND_IS_NATIVE_ONLY -fno-rtti -fno-exceptions -funwind-tables",
 };
 
 pub(crate) const LANGUAGE_RUNTIME: Library = Library {

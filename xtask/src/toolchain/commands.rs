@@ -1,31 +1,11 @@
-//! Runs outside programs, and words the errors.
+//! Where the workspace is, and the error for a missing tool.
 
 use std::io;
 use std::path::Path;
-use std::process::{Command, Output, Stdio};
 
 /// The root of the workspace.
 pub fn repository() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("xtask is in the workspace")
-}
-
-/// Runs a command to its end. A failure shows the command and what it printed.
-pub fn run(command: &mut Command) -> io::Result<Output> {
-    let output =
-        command.output().map_err(|error| io::Error::other(format!("{command:?}: {error}")))?;
-    if output.status.success() {
-        return Ok(output);
-    }
-    Err(io::Error::other(format!(
-        "{command:?}: {}\n{}",
-        output.status,
-        String::from_utf8_lossy(&output.stderr)
-    )))
-}
-
-/// The same, with the command's output on the terminal.
-pub fn run_visibly(command: &mut Command) -> io::Result<()> {
-    run(command.stdout(Stdio::inherit()).stderr(Stdio::inherit())).map(drop)
 }
 
 /// The error for something that a test needs and lacks.

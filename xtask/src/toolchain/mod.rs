@@ -8,27 +8,31 @@ mod commands;
 mod newer_qemu;
 pub mod packages;
 mod platform;
-mod sysroot;
 
 use std::ffi::OsStr;
-use std::fs::{self, File};
+use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use seldag_sysroot::{Extent, Store, Sysroot};
+pub use seldag_sysroot::{run, run_visibly};
+
 use self::commands::not_set_up;
-pub use self::commands::{repository, run, run_visibly};
+pub use self::commands::repository;
 pub use self::platform::{CPU, HEXAGON, Platform, RISCV32, RISCV64, X86_64};
 
 /// Hexagon's.
 pub const TRIPLE: &str = "hexagon-unknown-linux-musl";
 /// The crate that has zlib's sources.
 pub const ZLIB_CRATE: &str = "libz-sys@1.1.33";
-const ZIG_VERSION: &str = "0.16.0";
+
+/// The folder of the cache that has QEMU's plugin.
+const PLUGINS: &str = "qemu-plugins";
 
 /// The installed tools, set up for one platform.
 pub struct Toolchain {
-    cache: PathBuf,
+    store: Store,
     /// What the tools are set up for.
     pub platform: &'static Platform,
 }
@@ -43,7 +47,7 @@ impl Toolchain {
     pub fn find_for(platform: &'static Platform) -> io::Result<Self> {
         packages::require(packages::FOR_PROGRAMS)?;
         let tools = Self::new(platform)?;
-        if !platform.is_native() && !sysroot::has_cxx_runtime(&tools.sysroot()) {
+        if !platform.is_native() && !tools.libraries().has(tools.tested_extent()) {
             return Err(not_set_up(&format!("the sysroot for {}", platform.architecture)));
         }
         Ok(tools)
@@ -51,56 +55,51 @@ impl Toolchain {
 
     /// The tools for `platform`, whether they are set up or not.
     pub fn new(platform: &'static Platform) -> io::Result<Self> {
-        let home =
-            std::env::home_dir().ok_or_else(|| io::Error::other("there is no home folder"))?;
-        let cache = std::env::var_os("XDG_CACHE_HOME")
-            .map_or(home.join(".cache"), PathBuf::from)
-            .join("seldag");
-        fs::create_dir_all(&cache)?;
-        Ok(Self { cache, platform })
+        Ok(Self { store: Store::find()?, platform })
     }
 
     /// Installs what it takes to build and run C programs.
     pub fn install_for_c(platform: &'static Platform) -> io::Result<Self> {
         let tools = Self::new(platform)?;
-        let _turn = tools.wait_for_turn()?;
-        packages::install(packages::FOR_PROGRAMS)?;
-        if platform.is_native() {
-            return Ok(tools);
-        }
-        tools.make_once(&tools.python_packages(), |folder| {
-            eprintln!("installing Zig {ZIG_VERSION} from PyPI, for the C library that it ships");
-            let package = format!("ziglang=={ZIG_VERSION}");
-            run_visibly(
-                Command::new("pip3").args(["install", "--quiet", &package, "--target"]).arg(folder),
-            )
-        })?;
-        tools.make_once(&tools.sysroot(), |folder| {
-            sysroot::build(platform, &tools.zig_folder(), folder)
-        })?;
+        tools.install_up_to(Extent::C)?;
         Ok(tools)
     }
 
     /// The same for C++ too.
     pub fn install(platform: &'static Platform) -> io::Result<Self> {
-        let tools = Self::install_for_c(platform)?;
-        let _turn = tools.wait_for_turn()?;
-        if !platform.is_native() && !sysroot::has_cxx_runtime(&tools.sysroot()) {
-            sysroot::add_cxx_runtime(platform, &tools.zig_folder(), &tools.sysroot())?;
-        }
+        let tools = Self::new(platform)?;
+        tools.install_up_to(tools.tested_extent())?;
         Ok(tools)
     }
 
-    /// Keeps other processes from installing until the result is dropped.
-    fn wait_for_turn(&self) -> io::Result<File> {
-        let lock = File::create(self.cache.join("lock"))?;
-        lock.lock()?;
-        Ok(lock)
+    fn install_up_to(&self, extent: Extent) -> io::Result<()> {
+        let turn = self.store.wait_for_turn()?;
+        packages::install(packages::FOR_PROGRAMS)?;
+        if self.platform.is_native() {
+            return Ok(());
+        }
+        self.make_once(&self.cached(PLUGINS), |folder| {
+            let mut compiler = Command::new("cc");
+            compiler.args(["-O2", "-shared", "-fPIC"]);
+            compiler.arg(repository().join("xtask/runtime/alignment_trap.c"));
+            run(compiler.arg("-o").arg(folder.join("alignment_trap.so"))).map(drop)
+        })?;
+        drop(turn); // The sysroot takes a turn of its own.
+        self.libraries().install(extent, "clang-22".as_ref())
+    }
+
+    /// libc++ takes long to build, so the tests use it on one platform.
+    fn tested_extent(&self) -> Extent {
+        if *self.platform == HEXAGON { Extent::Whole } else { Extent::Exceptions }
+    }
+
+    fn libraries(&self) -> Sysroot {
+        Sysroot::new(&self.store, self.platform.machine)
     }
 
     /// A folder of the cache, for things that are slow to make.
     pub fn cached(&self, name: &str) -> PathBuf {
-        self.cache.join(name)
+        self.store.path(name)
     }
 
     /// Has `fill` make `folder`, unless it is there. An interrupted attempt leaves nothing behind.
@@ -109,26 +108,17 @@ impl Toolchain {
         folder: &Path,
         fill: impl FnOnce(&Path) -> io::Result<()>,
     ) -> io::Result<()> {
-        if folder.exists() {
-            return Ok(());
-        }
-        let staged = tempfile::tempdir_in(&self.cache)?;
-        fill(staged.path())?;
-        fs::rename(staged.keep(), folder)
-    }
-
-    fn python_packages(&self) -> PathBuf {
-        self.cached(&format!("zig-{ZIG_VERSION}"))
+        self.store.make_once(folder, fill)
     }
 
     /// Where the program `zig` is.
     pub fn zig_folder(&self) -> PathBuf {
-        self.python_packages().join("ziglang")
+        self.store.zig_folder()
     }
 
     /// The folder with the C library's headers and archives.
     pub fn sysroot(&self) -> PathBuf {
-        self.cached(&format!("sysroot-{ZIG_VERSION}-{}", self.platform.cpu))
+        self.libraries().root
     }
 
     /// The sources of Rust's standard library, which has no prebuilt form for Hexagon: the
@@ -213,7 +203,16 @@ impl Toolchain {
 
     /// The flags that set clang, or `seldag cc`, up for the platform.
     pub fn clang_flags(&self) -> Vec<String> {
-        sysroot::clang_flags(self.platform, &self.sysroot())
+        let mut flags = Vec::new();
+        if self.platform.is_native() {
+            flags.push(format!("--target={}", self.platform.triple()));
+            flags.extend(self.platform.machine.clang_flags.iter().map(|&flag| flag.into()));
+        } else {
+            let own = self.libraries().compile_flags();
+            flags.extend(own.iter().map(|flag| flag.to_string_lossy().into_owned()));
+        }
+        flags.extend(["-fno-pic".into(), "-w".into()]);
+        flags
     }
 
     /// clang, set up for the platform.
@@ -258,10 +257,7 @@ impl Toolchain {
             .arg(&libraries)
             .arg(libraries.join("crt1.o"))
             .args(objects);
-        if sysroot::has_cxx_runtime(&self.sysroot()) {
-            lld.args(["-lc++abi", "-lunwind"]);
-        }
-        run(lld.args(["-lc", "-o"]).arg(program)).map(drop)
+        run(lld.args(["-lc++abi", "-lunwind", "-lc", "-o"]).arg(program)).map(drop)
     }
 
     /// The host or QEMU, about to run `program` for at most two minutes. Like a Hexagon, QEMU stops
@@ -282,7 +278,8 @@ impl Toolchain {
             "program",
         ]);
         if *self.platform == HEXAGON {
-            qemu.args(["-cpu", "v67", "-plugin"]).arg(self.sysroot().join("alignment_trap.so"));
+            qemu.args(["-cpu", "v67", "-plugin"])
+                .arg(self.cached(PLUGINS).join("alignment_trap.so"));
         }
         qemu.arg(program);
         qemu

@@ -10,7 +10,8 @@ use std::process::Command;
 use std::{fs, io};
 
 use super::Toolchain;
-use super::commands::{not_set_up, run};
+use super::commands::not_set_up;
+use super::run;
 
 /// Each architecture, and the processor that is emulated. Zcmp takes encodings that C has for
 /// doubles, so RV32 is a microcontroller without floats.

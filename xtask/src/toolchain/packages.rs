@@ -3,7 +3,9 @@
 use std::io;
 use std::process::Command;
 
-use super::commands::{not_set_up, run, run_visibly};
+use seldag_sysroot::{run, run_visibly};
+
+use super::commands::not_set_up;
 
 /// A program on `PATH` or a whole path, and the Debian package that has it.
 pub type Package = (&'static str, &'static str);
@@ -34,6 +36,7 @@ pub const FOR_OTHER_TESTS: &[Package] = &[
     ("x86_64-linux-gnu-as", "binutils-x86-64-linux-gnu"),
     (LLVM_HEADERS, "llvm-22-dev"),
     ("make", "make"),
+    ("cmake", "cmake"),
     ("c++", "g++"),
     ("mspdebug", "mspdebug"),
     ("chromium", "chromium"),

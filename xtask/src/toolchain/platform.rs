@@ -1,5 +1,7 @@
 //! The systems that tests build programs for, and run natively or under QEMU.
 
+use seldag_sysroot::Machine;
+
 /// The newest Hexagon processor that Debian 12's QEMU knows.
 pub const CPU: &str = "hexagonv67";
 
@@ -8,10 +10,8 @@ pub const CPU: &str = "hexagonv67";
 pub struct Platform {
     /// The first part of its triple.
     pub architecture: &'static str,
-    /// The processor that the libraries are built for, as Zig spells it.
-    pub(super) cpu: &'static str,
-    /// The same and the ABI, for clang.
-    pub(super) clang_flags: &'static [&'static str],
+    /// The processor and the ABI that its libraries are built for.
+    pub(super) machine: &'static Machine,
     /// The same for seldag, llc and `llvm-mc`.
     pub machine_flags: &'static [&'static str],
 }
@@ -19,32 +19,36 @@ pub struct Platform {
 /// Hexagon, on Linux.
 pub const HEXAGON: Platform = Platform {
     architecture: "hexagon",
-    cpu: CPU,
-    clang_flags: &["-mcpu=hexagonv67", "-G0"],
+    machine: &seldag_sysroot::HEXAGON,
     machine_flags: &["-mcpu=hexagonv67"],
 };
 
 /// With soft floats.
 pub const RISCV32: Platform = Platform {
     architecture: "riscv32",
-    cpu: "generic_rv32+m+a+c",
-    clang_flags: &["-march=rv32imac", "-mabi=ilp32"],
+    machine: &Machine {
+        architecture: "riscv32",
+        zig_processor: "generic_rv32+m+a+c",
+        clang_flags: &["-march=rv32imac", "-mabi=ilp32"],
+    },
     machine_flags: &["-mattr=+m,+a,+c", "-target-abi=ilp32"],
 };
 
 /// RV64, on Linux.
 pub const RISCV64: Platform = Platform {
     architecture: "riscv64",
-    cpu: "baseline_rv64",
-    clang_flags: &["-march=rv64gc", "-mabi=lp64d"],
+    machine: &seldag_sysroot::RISCV64,
     machine_flags: &["-mattr=+m,+a,+f,+d,+c", "-target-abi=lp64d"],
 };
 
 /// The host, with its own C library. `char` is unsigned, as on the others.
 pub const X86_64: Platform = Platform {
     architecture: "x86_64",
-    cpu: "x86_64",
-    clang_flags: &["-funsigned-char"],
+    machine: &Machine {
+        architecture: "x86_64",
+        zig_processor: "x86_64",
+        clang_flags: &["-funsigned-char"],
+    },
     machine_flags: &[],
 };
 
@@ -61,10 +65,5 @@ impl Platform {
             self.architecture,
             if self.is_native() { "gnu" } else { "musl" }
         )
-    }
-
-    /// The architecture without its width.
-    pub(super) fn family(&self) -> &str {
-        self.architecture.trim_end_matches(|character: char| character.is_ascii_digit())
     }
 }

@@ -1,0 +1,5 @@
+cmake_minimum_required(VERSION 3.20)
+project(parts C CXX ASM)
+add_library(parts count.c fail.cpp table.S)
+add_executable(program main.cpp)
+target_link_libraries(program parts)
