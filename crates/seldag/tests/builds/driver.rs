@@ -82,7 +82,7 @@ fn what_we_cannot_do_is_refused_by_name() {
     let printed = Build::new(&RISCV64).file("a.c", "int x;").run(
         "
         for flag in -femulated-tls -mtls-dialect=desc '-g -gsplit-dwarf' \
-            '-mllvm -enable-ipra' -flto; do
+            '-mllvm -enable-ipra'; do
           fails $CC $flag -c a.c | grep error
           $CC $flag -E a.c > /dev/null
         done
@@ -94,9 +94,26 @@ fn what_we_cannot_do_is_refused_by_name() {
         error: seldag does not support TLS descriptors (`-enable-tlsdesc` of `clang -cc1`)
         error: seldag does not support split DWARF (`-split-dwarf-file a.dwo` of `clang -cc1`)
         error: seldag does not support this option of LLVM (`-mllvm -enable-ipra` of `clang -cc1`)
-        error: with -flto the linker would generate the code; leave it out
     "]]
     .assert_eq(&printed);
+}
+
+#[test]
+fn link_time_optimisation_gives_ordinary_objects() {
+    let build = Build::new(&RISCV64).file("main.c", MAIN).file("other.c", OTHER);
+    build.run(
+        "
+        $CC -O2 -c other.c -o plain.o; echo -flto > flags
+        for flag in -flto '-flto=thin -flto-jobs=2' '-flto -fwhole-program-vtables' @flags \
+            '-flto -ffat-lto-objects'; do
+          $CC -Werror -O2 $flag -c -- other.c; cmp other.o plain.o
+        done
+        $CC -c main.c; $CC -flto -v -static -fuse-ld=lld -nostdlib $LIB/crt1.o main.o other.o \
+            -L$LIB -lc 2> log; run a.out
+        fails grep plugin-opt log
+        fails $CC -Xclang -flto=full -c other.c | grep 'the linker would generate'
+        ",
+    );
 }
 
 #[test]
