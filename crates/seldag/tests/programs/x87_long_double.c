@@ -34,7 +34,14 @@ __attribute__((weak)) long double counted(int *calls) { return ++*calls; }
 
 APART void counts_last(int *calls) { counted(calls); }
 
+// More values wait here than the x87's stack holds.
+APART long double deep(long double x, long double y, double z) {
+#define STEP(n, rest) (x * n - y) / (z + n) - (rest)
+  return STEP(1, STEP(2, STEP(3, STEP(4, STEP(5, STEP(6, STEP(7, STEP(8, STEP(9, STEP(10, -y))))))))));
+}
+
 int main(void) {
+  show(deep(values[5], values[3], 0.3));
   for (int i = 0; i < COUNT; i++) {
     long double x = values[i];
     for (int j = 0; j < COUNT; j++) {

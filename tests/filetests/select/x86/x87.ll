@@ -18,58 +18,31 @@ define i1 @arithmetic(double %x) {
 ; # arithmetic
 ; slot0: Local, 16 bytes, align 16
 ; bb0:
-;     %10:xmm = COPY xmm0
-;     MOVSD_MX slot0, 0, 0, 1, %10
+;     %2:xmm = COPY xmm0
+;     MOVSD_MX slot0, 0, 0, 1, %2
 ;     FLD64_M slot0, 0, 0, 1
-;     FSTP80_M slot0, 0, 0, 1
-;     %3:xmm = MOVUPS_XM slot0, 0, 0, 1
-;     MOVUPS_MX slot0, 0, 0, 1, %3
-;     FLD80_M slot0, 0, 0, 1
 ;     FABS
 ;     FSTP80_M slot0, 0, 0, 1
-;     %7:xmm = MOVUPS_XM slot0, 0, 0, 1
+;     %4:xmm = MOVQ_XM slot0, 0, 0, 1
+;     %3:xmm = PINSRW_XMI %4(tied), slot0, 8, 0, 1, 4
+;     MOVSD_MX slot0, 0, 0, 1, %2
+;     FLD64_M slot0, 0, 0, 1
 ;     MOVUPS_MX slot0, 0, 0, 1, %3
-;     FLD80_M slot0, 0, 0, 1
-;     MOVUPS_MX slot0, 0, 0, 1, %7
 ;     FLD80_M slot0, 0, 0, 1
 ;     FADDP_T0 1
-;     FSTP80_M slot0, 0, 0, 1
-;     %9:xmm = MOVUPS_XM slot0, 0, 0, 1
-;     MOVUPS_MX slot0, 0, 0, 1, %9
-;     FLD80_M slot0, 0, 0, 1
-;     MOVUPS_MX slot0, 0, 0, 1, %7
-;     FLD80_M slot0, 0, 0, 1
-;     FMULP_T0 1
-;     FSTP80_M slot0, 0, 0, 1
-;     %8:xmm = MOVUPS_XM slot0, 0, 0, 1
-;     MOVUPS_MX slot0, 0, 0, 1, %8
-;     FLD80_M slot0, 0, 0, 1
-;     MOVUPS_MX slot0, 0, 0, 1, %7
-;     FLD80_M slot0, 0, 0, 1
-;     FSUBP_T0 1
-;     FSTP80_M slot0, 0, 0, 1
-;     %6:xmm = MOVUPS_XM slot0, 0, 0, 1
-;     MOVUPS_MX slot0, 0, 0, 1, %6
-;     FLD80_M slot0, 0, 0, 1
-;     MOVUPS_MX slot0, 0, 0, 1, %7
-;     FLD80_M slot0, 0, 0, 1
-;     FDIVP_T0 1
-;     FSTP80_M slot0, 0, 0, 1
-;     %5:xmm = MOVUPS_XM slot0, 0, 0, 1
-;     MOVUPS_MX slot0, 0, 0, 1, %5
-;     FLD80_M slot0, 0, 0, 1
-;     FSQRT
-;     FSTP80_M slot0, 0, 0, 1
-;     %4:xmm = MOVUPS_XM slot0, 0, 0, 1
-;     MOVUPS_MX slot0, 0, 0, 1, %4
-;     FLD80_M slot0, 0, 0, 1
-;     FCHS
-;     FSTP80_M slot0, 0, 0, 1
-;     %2:xmm = MOVUPS_XM slot0, 0, 0, 1
-;     MOVUPS_MX slot0, 0, 0, 1, %2
-;     FLD80_M slot0, 0, 0, 1
 ;     MOVUPS_MX slot0, 0, 0, 1, %3
 ;     FLD80_M slot0, 0, 0, 1
+;     FMULP_T0 1
+;     MOVUPS_MX slot0, 0, 0, 1, %3
+;     FLD80_M slot0, 0, 0, 1
+;     FSUBP_T0 1
+;     MOVUPS_MX slot0, 0, 0, 1, %3
+;     FLD80_M slot0, 0, 0, 1
+;     FDIVP_T0 1
+;     FSQRT
+;     FCHS
+;     MOVSD_MX slot0, 0, 0, 1, %2
+;     FLD64_M slot0, 0, 0, 1
 ;     FUCOMPP
 ;     FNSTSW_M slot0, 0, 0, 1
 ;     %1:general = MOVZXW32_RM slot0, 0, 0, 1

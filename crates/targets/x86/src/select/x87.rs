@@ -1,5 +1,6 @@
-//! Arithmetic on `x86_fp80`. Each operation takes its operands to the x87 through a slot, and
-//! brings its result back, so that the x87's stack is empty between two of them.
+//! Arithmetic on `x86_fp80`. Each expression takes its operands to the x87 through a slot, and
+//! brings its result back, so that the x87's stack is empty between two of them. A value with one
+//! user in its own block is part of that user's expression, and stays on the stack.
 
 use std::cell::OnceCell;
 
@@ -20,6 +21,18 @@ const NEW_MODE: i64 = 14;
 const TOWARDS_ZERO: Operand = Operand::Immediate(0xc00);
 const BELOW_TOP: Operand = Operand::Immediate(1);
 
+const STACK_SIZE: usize = 8;
+/// This bounds the recursion.
+const MAX_DEPTH: usize = 16;
+
+/// Where a value stands in its expression.
+#[derive(Clone, Copy, Default)]
+struct Nesting {
+    depth: usize,
+    /// How many values wait on the stack below it.
+    waiting: usize,
+}
+
 struct X87<'a> {
     s: Patterns<'a>,
     slot: Slot,
@@ -38,28 +51,31 @@ pub fn select(
     if !s.has(Features::X87) {
         s.refuse("cannot compile an operation on `x86_fp80` without the feature `x87`");
     }
-    let result = || x87.pop(s.ty(node));
-    let binary = |opcode, left, right| {
-        x87.push(&[left, right]);
-        s.apply(opcode, &[BELOW_TOP]);
-        result()
-    };
-    let unary = |opcode, value| {
-        x87.push(&[value]);
-        s.apply(opcode, &[]);
-        result()
+    let arithmetic = || {
+        x87.compute(node, Nesting::default());
+        x87.pop(F80)
     };
     rules! { s, node;
-        add:         FAdd(x, y) => binary(FADDP_T0, x, y);
-        subtract:    FSub(x, y) => binary(FSUBP_T0, x, y);
-        multiply:    FMul(x, y) => binary(FMULP_T0, x, y);
-        divide:      FDiv(x, y) => binary(FDIVP_T0, x, y);
-        negate:      FNeg(x) => unary(FCHS, x);
-        magnitude:   FAbs(x) => unary(FABS, x);
-        square_root: FMath[Sqrt](x) => unary(FSQRT, x);
-        convert:     FpExtend|FpRound|IntToFp|FpToInt(x) => { x87.push(&[x]); result() };
+        arithmetic:  FAdd|FSub|FMul|FDiv|FNeg|FAbs() => arithmetic();
+        square_root: FMath[Sqrt]() => arithmetic();
+        convert:     FpExtend|FpRound|IntToFp|FpToInt(x)
+            => { x87.push(x, Nesting::default()); x87.pop(s.ty(node)) };
         compare:     Target[X87_COMPARE](x, y) => x87.compare(x, y);
     }
+}
+
+/// The instruction that replaces the operands of `opcode`, on top of the stack, by its result.
+fn instruction_for(opcode: Opcode) -> Option<machine::Opcode> {
+    Some(match opcode {
+        Opcode::FAdd => FADDP_T0,
+        Opcode::FSub => FSUBP_T0,
+        Opcode::FMul => FMULP_T0,
+        Opcode::FDiv => FDIVP_T0,
+        Opcode::FNeg => FCHS,
+        Opcode::FAbs => FABS,
+        Opcode::FMath(Sqrt) => FSQRT,
+        _ => return None,
+    })
 }
 
 impl X87<'_> {
@@ -67,30 +83,59 @@ impl X87<'_> {
         self.s.access(opcode, Memory::at(Operand::Slot(self.slot), offset), rest)
     }
 
-    fn push(&self, values: &[Value]) {
-        let registers: Vec<Operand> = values.iter().map(|&it| self.s.register(it)).collect();
-        for (&value, register) in values.iter().zip(registers) {
-            let (store, load) = match self.s.ty(value) {
-                F32 => (MOVSS_MX, FLD32_M),
-                F64 => (MOVSD_MX, FLD64_M),
-                I64 => (MOV64_MR, FILD64_M),
-                _ => (MOVUPS_MX, FLD80_M),
-            };
-            self.access(store, 0, &[register]);
-            self.access(load, 0, &[]);
+    /// Leaves the result of the arithmetic `node` on the stack.
+    fn compute(&self, node: Value, Nesting { depth, waiting }: Nesting) {
+        let operands = self.s.operand_list(node);
+        for (position, &operand) in operands.iter().enumerate() {
+            self.push(operand, Nesting { depth: depth + 1, waiting: waiting + position });
         }
+        let opcode = instruction_for(self.s.opcode(node)).expect("it is arithmetic");
+        self.s.apply(opcode, if operands.len() == 2 { &[BELOW_TOP] } else { &[] });
+    }
+
+    fn push(&self, mut value: Value, nesting: Nesting) {
+        let s = &self.s;
+        if s.ty(value) == F80 {
+            let has_room = nesting.depth < MAX_DEPTH && nesting.waiting + 2 <= STACK_SIZE;
+            match s.opcode(value) {
+                Opcode::FpExtend | Opcode::IntToFp(_) => value = s.operand(value, 0),
+                opcode if instruction_for(opcode).is_some() && s.has_one_use(value) && has_room => {
+                    return self.compute(value, nesting);
+                }
+                _ => {}
+            }
+        }
+        let (store, load) = match s.ty(value) {
+            F32 => (MOVSS_MX, FLD32_M),
+            F64 => (MOVSD_MX, FLD64_M),
+            I64 => (MOV64_MR, FILD64_M),
+            _ => (MOVUPS_MX, FLD80_M),
+        };
+        self.access(store, 0, &[s.register(value)]);
+        self.access(load, 0, &[]);
     }
 
     fn pop(&self, ty: ValueType) -> Operand {
         let (store, load) = match ty {
             F32 => (FSTP32_M, MOVSS_XM),
             F64 => (FSTP64_M, MOVSD_XM),
-            F80 => (FSTP80_M, MOVUPS_XM),
+            F80 => return self.pop_extended(),
             _ if self.s.has(Features::SSE3) => (FISTTP64_M, MOV64_RM),
             _ => return self.pop_truncated(),
         };
         self.access(store, 0, &[]);
         self.access(load, 0, &[])
+    }
+
+    /// The processor stores the significand and the exponent apart. One load of both would wait until
+    /// they have reached the cache.
+    fn pop_extended(&self) -> Operand {
+        const EXPONENT: i64 = 8;
+        self.access(FSTP80_M, 0, &[]);
+        let significand = self.access(MOVQ_XM, 0, &[]);
+        let [base, offset, index, mode] = Memory::at(Operand::Slot(self.slot), EXPONENT).operands();
+        let lane = Operand::Immediate(EXPONENT / 2);
+        self.s.apply(PINSRW_XMI, &[significand, base, offset, index, mode, lane])
     }
 
     /// `fistp` rounds as the control word says.
@@ -106,7 +151,8 @@ impl X87<'_> {
 
     /// Gives the status word.
     fn compare(&self, left: Value, right: Value) -> Operand {
-        self.push(&[right, left]);
+        self.push(right, Nesting::default());
+        self.push(left, Nesting { depth: 0, waiting: 1 });
         self.s.apply(FUCOMPP, &[]);
         self.access(FNSTSW_M, 0, &[]);
         self.access(MOVZXW32_RM, 0, &[])
