@@ -229,11 +229,10 @@ impl<'a> ModuleDefinitions<'a> {
     /// The section for the constants and jump tables of a function, or for its exception table.
     fn own_section(&self, function: Global, chunk: &Chunk, place: DataPlace) -> Outcome<Section> {
         let own = chunk.data.iter().filter(|local| local.place == place);
-        let mut class = SectionClass::of_constants(&self.context, own.map(|local| &local.data));
-        // A table whose types the loader fills in must stay where the loader can write.
-        if place == DataPlace::ExceptionTable && class == SectionClass::ReadOnly {
-            class = SectionClass::ExceptionTables;
-        }
+        let class = match place {
+            DataPlace::ExceptionTable => SectionClass::ExceptionTables,
+            _ => SectionClass::of_constants(&self.context, own.map(|local| &local.data)),
+        };
         let request = SectionRequest {
             class,
             name: None,

@@ -11,9 +11,10 @@ use rustc_hash::FxHashMap;
 
 use crate::data::{Data, Reference};
 use crate::ids::Label;
-use crate::symbol::{Address, Symbol};
+use crate::symbol::{Address, Modifier, Symbol};
 use crate::target::Target;
 use crate::unwind::encoding::{distance, padded_unsigned, signed, unsigned};
+use crate::unwind::entry::RELATIVE;
 
 /// One thing that a landing pad wants.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -88,6 +89,9 @@ pub(super) struct ExceptionTable<'a> {
     actions: Vec<u8>,
     types: &'a [Option<Address>],
     filters: Vec<u8>,
+    /// The table's own label, if each type is the distance to a pointer. The loader then need not
+    /// write to the table.
+    origin: Option<Label>,
 }
 
 impl<'a> ExceptionTable<'a> {
@@ -107,7 +111,14 @@ impl<'a> ExceptionTable<'a> {
             first_actions.push(*chains.entry(clauses).or_insert_with(add));
         }
         let ranges = site_ranges(code, calls, &first_actions);
-        Self { target, code_start: code[0], ranges, actions, types: &personality.types, filters }
+        let types = &personality.types;
+        Self { target, code_start: code[0], ranges, actions, types, filters, origin: None }
+    }
+
+    /// The same table, at `label`, for position-independent code. Its references to types have the
+    /// modifier `Got`, until [`PersonalityPointers`](super::PersonalityPointers) makes their pointers.
+    pub(super) fn position_independent(self, label: Label) -> Self {
+        Self { origin: Some(label), ..self }
     }
 
     /// The table for code whose labels lie at `offsets`.
@@ -135,7 +146,7 @@ impl<'a> ExceptionTable<'a> {
             return data;
         }
         // Padding after the distance to the types would change that distance, so it goes inside.
-        data.push_bytes(&[DW_EH_PE_absptr.0]);
+        data.push_bytes(&[self.type_encoding().0]);
         let to_types_end = middle.len() as u64 + self.types_bytes();
         let others = data.size() + middle.len() as u64;
         let types_start = self.align_types(others + unsigned(to_types_end).len() as u64);
@@ -177,7 +188,7 @@ impl<'a> ExceptionTable<'a> {
         let to_types_end = types_start + self.types_bytes() - TYPES_HEADER_BYTES;
 
         let mut data = Data::default();
-        data.push_bytes(&[DW_EH_PE_omit.0, DW_EH_PE_absptr.0]);
+        data.push_bytes(&[DW_EH_PE_omit.0, self.type_encoding().0]);
         data.push_bytes(&padded_unsigned(to_types_end, 5));
         data.push_bytes(&[encoding.0]);
         data.push_bytes(&padded_unsigned(sites.size(), 4));
@@ -188,20 +199,36 @@ impl<'a> ExceptionTable<'a> {
         data
     }
 
+    /// How a type is written, and in how many bytes.
+    fn type_encoding(&self) -> (u8, u8) {
+        match self.origin {
+            Some(_) => (DW_EH_PE_indirect.0 | RELATIVE, 4),
+            None => (DW_EH_PE_absptr.0, self.target.pointer_size()),
+        }
+    }
+
     fn types_bytes(&self) -> u64 {
-        self.types.len() as u64 * u64::from(self.target.pointer_size())
+        self.types.len() as u64 * u64::from(self.type_encoding().1)
     }
 
     fn align_types(&self, offset: u64) -> u64 {
-        offset.next_multiple_of(self.target.pointer_size().into())
+        offset.next_multiple_of(self.type_encoding().1.into())
     }
 
     fn push_types_and_filters(&self, data: &mut Data) {
-        let size = self.target.pointer_size();
+        let (_, size) = self.type_encoding();
         for ty in self.types.iter().rev() {
-            match ty.clone() {
-                Some(address) => data.push_reference(Reference { size, address, minus: None }),
-                None => data.push_zeros(size.into()),
+            match (ty.clone(), self.origin) {
+                (Some(address), Some(table)) => {
+                    let offset = -(data.size() as i64);
+                    let mut reference = distance(Symbol::Label(table), address.symbol, offset);
+                    reference.address.modifier = Modifier::Got;
+                    data.push_reference(reference);
+                }
+                (Some(address), None) => {
+                    data.push_reference(Reference { size, address, minus: None })
+                }
+                (None, _) => data.push_zeros(size.into()),
             }
         }
         data.push_bytes(&self.filters);

@@ -1,67 +1,85 @@
-//! Gives each personality routine one pointer, `DW.ref.NAME`, for position-independent unwind
-//! tables.
+//! Gives each personality routine and each caught type one pointer, `DW.ref.NAME`, for
+//! position-independent unwind tables.
 //!
 //! lld takes two common entries for one if their bytes are equal and they refer to the same symbol,
 //! whatever the addend. So a pointer needs a symbol of its own, and not a section and an offset.
 
+use rustc_hash::FxHashMap;
 use seldag_base::Align;
 
 use crate::chunk::{Chunk, DataPlace};
-use crate::data::{Data, Piece};
+use crate::data::{Data, Piece, Reference};
 use crate::ids::GlobalSymbol;
 use crate::module::{Module, Placement};
 use crate::section::{Group, Section, SectionFlags, SectionKind};
-use crate::symbol::{Binding, Symbol, SymbolInfo, SymbolKind, SymbolTable, Visibility};
+use crate::symbol::{Binding, Modifier, Symbol, SymbolInfo, SymbolKind, SymbolTable, Visibility};
 use crate::text::names::private_name;
 
 /// The pointers that a module's functions need.
 #[derive(Default)]
-pub struct PersonalityPointers(Vec<Pointer>);
+pub struct PersonalityPointers {
+    pointers: Vec<Pointer>,
+    /// The symbol of the pointer to each global.
+    known: FxHashMap<GlobalSymbol, GlobalSymbol>,
+}
 
 struct Pointer {
-    routine: GlobalSymbol,
     symbol: GlobalSymbol,
     align: Align,
     data: Data,
 }
 
 impl PersonalityPointers {
-    /// Replaces a function's own pointer by the shared one, which is added to `symbols` if it is
-    /// new.
+    /// Replaces a function's own pointer to its routine by the shared one, and lets its exception
+    /// table refer to those of its types. New ones are added to `symbols`.
     pub fn share(&mut self, symbols: &mut SymbolTable, chunk: &mut Chunk) {
         let Some(position) =
             chunk.data.iter().position(|local| local.place == DataPlace::UnwindPointers)
         else {
             return;
         };
-        let named = chunk.data[position]
-            .data
-            .references()
-            .next()
-            .map(|reference| &reference.address.symbol);
-        let Some(&Symbol::Global(routine)) = named else { return };
         let own = chunk.data.remove(position);
-        let symbol = match self.0.iter().find(|pointer| pointer.routine == routine) {
-            Some(pointer) => pointer.symbol,
-            None => {
-                let symbol = symbols.push(pointer_symbol(symbols, routine));
-                self.0.push(Pointer { routine, symbol, align: own.align, data: own.data });
-                symbol
-            }
-        };
-        for piece in chunk.data.iter_mut().flat_map(|local| &mut local.data.pieces) {
-            if let Piece::Reference(reference) = piece
-                && reference.address.symbol == Symbol::Label(own.label)
-            {
-                reference.address.symbol = Symbol::Global(symbol);
-            }
+        let Reference { size, address: routine, .. } =
+            own.data.references().next().expect("it points to the routine");
+        let tables = chunk.data.iter_mut().filter(|local| {
+            matches!(local.place, DataPlace::UnwindFrames | DataPlace::ExceptionTable)
+        });
+        for piece in tables.flat_map(|local| &mut local.data.pieces) {
+            let Piece::Reference(Reference { address, .. }) = piece else { continue };
+            let pointee = match address.modifier {
+                Modifier::Got => &address.symbol,
+                _ if address.symbol == Symbol::Label(own.label) => &routine.symbol,
+                _ => continue,
+            };
+            let &Symbol::Global(pointee) = pointee else { unreachable!("the IR names both") };
+            address.symbol = Symbol::Global(self.pointer_to(symbols, pointee, *size));
+            address.modifier = Modifier::None;
         }
     }
 
-    /// Adds them to `module`. That of a global routine is a comdat, so that a whole program has
+    fn pointer_to(
+        &mut self,
+        symbols: &mut SymbolTable,
+        pointee: GlobalSymbol,
+        size: u8,
+    ) -> GlobalSymbol {
+        *self.known.entry(pointee).or_insert_with(|| {
+            let symbol = symbols.push(pointer_symbol(symbols, pointee));
+            let mut data = Data::default();
+            data.push_reference(Reference {
+                size,
+                address: Symbol::Global(pointee).into(),
+                minus: None,
+            });
+            self.pointers.push(Pointer { symbol, align: Align::of(size.into()), data });
+            symbol
+        })
+    }
+
+    /// Adds them to `module`. That of a global symbol is a comdat, so that a whole program has
     /// one.
     pub fn define(self, module: &mut Module) {
-        for Pointer { symbol, align, data, .. } in self.0 {
+        for Pointer { symbol, align, data } in self.pointers {
             let SymbolInfo { name, binding, .. } = &module.symbols[symbol];
             let flags = SectionFlags::ALLOCATED | SectionFlags::WRITABLE;
             let mut section =
@@ -74,13 +92,13 @@ impl PersonalityPointers {
     }
 }
 
-fn pointer_symbol(symbols: &SymbolTable, routine: GlobalSymbol) -> SymbolInfo {
-    let (name, binding, visibility) = match symbols[routine].binding {
+fn pointer_symbol(symbols: &SymbolTable, pointee: GlobalSymbol) -> SymbolInfo {
+    let (name, binding, visibility) = match symbols[pointee].binding {
         Binding::Private | Binding::Local => {
-            (private_name(symbols, routine), Binding::Local, Visibility::Default)
+            (private_name(symbols, pointee), Binding::Local, Visibility::Default)
         }
         Binding::Global | Binding::Weak => {
-            (symbols[routine].name.to_vec(), Binding::Weak, Visibility::Hidden)
+            (symbols[pointee].name.to_vec(), Binding::Weak, Visibility::Hidden)
         }
     };
     let name = [b"DW.ref.", &name[..]].concat().into();

@@ -47,7 +47,10 @@ impl UnwindTables<'_> {
         if let Some(personality) = self.personality
             && !personality.clauses.is_empty()
         {
-            let table = ExceptionTable::new(self.target, self.code, personality, self.calls);
+            let mut table = ExceptionTable::new(self.target, self.code, personality, self.calls);
+            if self.is_position_independent {
+                table = table.position_independent(table_label);
+            }
             let table = match self.label_offsets {
                 Some(offsets) if self.frame.relaxation.shrinkable.is_empty() => {
                     table.with_offsets(offsets)
