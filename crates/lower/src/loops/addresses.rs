@@ -226,7 +226,11 @@ pub(super) fn reduce_strength(
                 (phi, offset)
             }
             AddressForm::Indexed(index, scale) => {
-                let skipped = variable(view, index).start.clone().scaled(scale as i64);
+                let recurrence = variable(view, index).clone();
+                if let Some(trips) = trips.take_if(|trips| trips.has_twin(&recurrence)) {
+                    trips.end_with_twin(view, index);
+                }
+                let skipped = recurrence.start.scaled(scale as i64);
                 let (base, offset) = group.indexed_base(view, &skipped, scale, target);
                 let element = view.nest.types.array(Type::I8, scale);
                 (floating_address(view, element, base, index), offset)

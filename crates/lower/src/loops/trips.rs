@@ -11,7 +11,7 @@
 use seldag_dag::Signedness;
 use seldag_ir::{BinaryOp, Block, CastOp, Flags, IntPredicate, Kind, Type, Value};
 
-use super::induction::{LoopView, incoming};
+use super::induction::{LoopView, Recurrence, incoming};
 use super::polynomial::Polynomial;
 use crate::loops::edit::append;
 use crate::predicates::{condition, inverse, mirrored};
@@ -194,6 +194,24 @@ impl Trips {
         let zero = view.number(0);
         let (_, next) = view.add_variable(start, &(-1).into());
         view.close_on(next, zero);
+    }
+
+    /// Whether the loop ends when a counter just like `variable` meets its limit. The optimiser gives
+    /// each loop that it unrolls such a counter of its own.
+    pub fn has_twin(&self, variable: &Recurrence) -> bool {
+        self.order.is_none()
+            && variable.step.as_constant() == Some(self.step)
+            && variable.start.clone().plus(&variable.step) == self.first
+    }
+
+    /// Closes the loop on that `phi`, so that the other counter is not needed.
+    pub fn end_with_twin(&self, view: &mut LoopView, phi: Value) {
+        let next = incoming(view.body, phi, view.latch);
+        let compare = view.body.operand(view.body.terminator(view.latch), 0);
+        if !view.body.operands(compare).contains(&next) {
+            let limit = view.integer(&self.limit);
+            view.close_on(next, limit);
+        }
     }
 
     /// Closes the loop on a pointer or an index that some access of every trip goes through. `next`
