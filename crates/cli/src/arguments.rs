@@ -157,6 +157,7 @@ fn config(matches: &ArgMatches, input: &Path) -> Config {
         default_features: list("default-mattr").join(","),
         relocation_model: given(matches, "relocation-model"),
         frame_pointer: given(matches, "frame-pointer"),
+        uses_tls_descriptors: given(matches, "enable-tlsdesc"),
         function_sections: given(matches, "function-sections"),
         data_sections: given(matches, "data-sections"),
         shares_section_names: matches.get_one("unique-section-names") == Some(&false),

@@ -136,6 +136,7 @@ fn code_flags() -> Vec<Arg> {
         option("hexagon-small-data-threshold", "BYTES")
             .value_parser(value_parser!(u32))
             .help("Address variables up to this size from GP"),
+        switch("enable-tlsdesc").help("Find thread-local variables through descriptors"),
         switch("function-sections").help("Give each function its own section"),
         switch("data-sections").help("Give each variable its own section"),
         switch("unique-section-names")

@@ -90,6 +90,7 @@ pub struct Config {
     pub relocation_model: RelocationModel,
     pub frame_pointer: FramePointer,
     pub small_data_threshold: Option<u32>,
+    pub uses_tls_descriptors: bool,
     pub function_sections: bool,
     pub data_sections: bool,
     pub shares_section_names: bool,

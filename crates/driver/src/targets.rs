@@ -96,6 +96,7 @@ impl<'a> ModuleTarget<'a> {
         settings.code_model = config.code_model.as_deref().or(stated_model).unwrap_or_default();
         settings.small_data_threshold = config.small_data_threshold;
         settings.is_position_independent = is_position_independent(module, config);
+        settings.uses_tls_descriptors = config.uses_tls_descriptors;
         let is_set = |flag| module.flag(flag).is_some_and(|value| value != 0);
         settings.protects_branches = is_set("cf-protection-branch");
         settings.protects_returns = is_set("cf-protection-return");
@@ -141,6 +142,9 @@ impl<'a> ModuleTarget<'a> {
 
     /// Checks the settings of every function. Gives the output's format, and each warning once.
     pub fn object_format(&self) -> Result<(ObjectFormat, Vec<String>), Diagnostic> {
+        if self.settings.uses_tls_descriptors && !self.target.has_tls_descriptors() {
+            return Err(Diagnostic::new("TLS descriptors are not supported on this target"));
+        }
         let mut warnings = Vec::new();
         let mut seen = FxHashSet::default();
         let mut distinct = Vec::new();

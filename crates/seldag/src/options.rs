@@ -101,6 +101,14 @@ impl Options {
         self
     }
 
+    /// Finds the thread-local variables of shared objects through descriptors. A target without
+    /// those refuses it.
+    #[must_use]
+    pub fn with_tls_descriptors(mut self, uses_tls_descriptors: bool) -> Self {
+        self.config.uses_tls_descriptors = uses_tls_descriptors;
+        self
+    }
+
     /// Gives each function its own section.
     #[must_use]
     pub fn with_function_sections(mut self, function_sections: bool) -> Self {

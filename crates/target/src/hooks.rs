@@ -52,6 +52,11 @@ pub trait Target: Sync {
         None
     }
 
+    /// Whether it honours [`Settings::uses_tls_descriptors`], which is otherwise refused.
+    fn has_tls_descriptors(&self) -> bool {
+        false
+    }
+
     /// What its linker can do. By default it only fills in addresses.
     fn linker(&self) -> Linker {
         Linker::default()

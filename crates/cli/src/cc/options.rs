@@ -61,7 +61,7 @@ const TABLE: &[(&str, OptionTreatment)] = &[
     ("-exception-model=dwarf -exception-model=none", Hint),
     ("-exception-model=*", Refused("this model of exceptions")),
     ("-femulated-tls", Refused("emulated TLS")),
-    ("-enable-tlsdesc", Refused("TLS descriptors")),
+    ("-enable-tlsdesc", Honoured(|request, _| request.config.uses_tls_descriptors = true)),
     ("-mtls-size=*", Refused("a limit on the size of TLS")),
     // Sections.
     ("-ffunction-sections", Honoured(|request, _| request.config.function_sections = true)),

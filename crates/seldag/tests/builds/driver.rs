@@ -91,7 +91,7 @@ fn what_we_cannot_do_is_refused_by_name() {
     );
     expect![[r"
         error: seldag does not support emulated TLS (`-femulated-tls` of `clang -cc1`)
-        error: seldag does not support TLS descriptors (`-enable-tlsdesc` of `clang -cc1`)
+        error: TLS descriptors are not supported on this target
         error: seldag does not support split DWARF (`-split-dwarf-file a.dwo` of `clang -cc1`)
         error: seldag does not support this option of LLVM (`-mllvm -enable-ipra` of `clang -cc1`)
     "]]

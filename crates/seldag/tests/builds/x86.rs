@@ -12,7 +12,7 @@ fn thread_local_variables_work_in_each_dialect_and_survive_relaxation() {
     let main = "int step(int); int main(void) { step(1); return step(2) != 104; }";
     Build::new(&X86_64).file("library.c", library).file("main.c", main).run(
         "clang-22 -c main.c
-        for case in -fplt:TLSLD -fno-plt:GOTPCRELX.*__tls_get_addr; do
+        for case in -fplt:TLSLD -fno-plt:GOTPCRELX.*__tls_get_addr -mtls-dialect=gnu2:TLSDESC_CALL; do
           $CC -O2 -fPIC ${case%:*} -c library.c
           $CC -O2 -fPIC ${case%:*} -S library.c
           as library.s -o assembled.o

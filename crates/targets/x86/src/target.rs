@@ -42,6 +42,10 @@ impl Target for X86 {
         Some(emit::protection_note(module))
     }
 
+    fn has_tls_descriptors(&self) -> bool {
+        true
+    }
+
     fn linker(&self) -> Linker {
         let mut linker = Linker::default();
         linker.code_filler = emit::NOP_BYTE;
