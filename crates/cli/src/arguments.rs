@@ -165,6 +165,8 @@ fn config(matches: &ArgMatches, input: &Path) -> Config {
         keeps_zeros_in_data: given(matches, "nozero-initialized-in-bss"),
         uses_ctors: given(matches, "use-ctors"),
         stack_size_section: given(matches, "stack-size-section"),
+        split_dwarf_file: matches.get_one("split-dwarf-file").cloned(),
+        split_dwarf_output: matches.get_one("split-dwarf-output").cloned(),
         forbids_fusing: given::<String>(matches, "fp-contract") == "off",
         include_folders: matches.get_many("include").into_iter().flatten().cloned().collect(),
         forbids_includes: given(matches, "no-includes"),

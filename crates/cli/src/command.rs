@@ -44,7 +44,11 @@ pub fn command_line(targets: &[&'static dyn Target]) -> ExitCode {
 fn run(Invocation { task, input, output, config }: &Invocation) -> Result<(), Diagnostic> {
     let name = if files::is_standard(input) { "<stdin>".into() } else { input.to_string_lossy() };
     let bytes = match task {
-        Task::Compile => compile(&name, files::read(input)?, config, &mut io::stderr())?.bytes,
+        Task::Compile => {
+            let products = compile(&name, files::read(input)?, config, &mut io::stderr())?;
+            products.write_split_dwarf(config)?;
+            products.bytes
+        }
         Task::View { function } => {
             view::view(&name, files::read(input)?, function.as_deref(), config)?.into()
         }

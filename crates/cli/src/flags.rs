@@ -146,6 +146,12 @@ fn code_flags() -> Vec<Arg> {
         switch("nozero-initialized-in-bss").help("Keep variables that start as zero out of .bss"),
         switch("use-ctors").help("Use .ctors and .dtors in place of .init_array and .fini_array"),
         switch("stack-size-section").help("Record the size of each frame in .stack_sizes"),
+        option("split-dwarf-file", "NAME")
+            .value_parser(value_parser!(PathBuf))
+            .help("Split the debug information off, for a debugger to find under this name"),
+        option("split-dwarf-output", "FILE")
+            .value_parser(value_parser!(PathBuf))
+            .help("Write what is split off to this file, and not to the object"),
         option("fp-contract", "MODE")
             .value_parser(["fast", "on", "off"])
             .help("With `off`, never fuse a multiplication and an addition"),

@@ -108,8 +108,8 @@ fn compile_module(
         FileType::Object => object.write_elf(),
         FileType::Null => Ok(Vec::new()),
     };
-    let (bytes, stack_usage) = job.join(&module, format, compiled, log, write)?;
-    Ok(Products { bytes, stack_usage })
+    let (bytes, others) = job.join(&module, format, compiled, log, write)?;
+    Ok(Products { bytes, ..others })
 }
 
 /// The steps of a compilation. They are repeated for assembly text that depends on where the
@@ -180,7 +180,7 @@ impl Job<'_> {
         CompiledModule { mut symbols, assembly, mut outcomes, .. }: CompiledModule,
         log: &mut dyn Write,
         write: impl FnOnce(&Object) -> Result<T, seldag_object::Error>,
-    ) -> Result<(T, String), Diagnostic> {
+    ) -> Result<(T, Products), Diagnostic> {
         let personalities =
             output::complete_symbols(&mut symbols, assembly.as_ref(), &mut outcomes);
         let unit = Unit::new(module, self.config, self.target, &symbols);

@@ -122,6 +122,10 @@ pub struct Config {
     pub warning_flags: WarningFlags,
     /// Makes the text for `-fstack-usage`.
     pub reports_stack_usage: bool,
+    /// Splits most of the debug information off, for a debugger to find in the file of this name.
+    pub split_dwarf_file: Option<PathBuf>,
+    /// Where the command writes that file. Without this, its sections stay in the output.
+    pub split_dwarf_output: Option<PathBuf>,
     /// Leaves seldag's name out of `.comment`.
     pub is_anonymous: bool,
 }

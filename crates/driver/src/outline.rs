@@ -82,6 +82,7 @@ pub(crate) fn add_outlined(
             function,
             plan,
             body: module.body(global)?,
+            order: None,
             homes: Default::default(),
             stack_use: Default::default(),
         };

@@ -4,13 +4,14 @@ use std::io::Write;
 
 use seldag_base::Diagnostic;
 use seldag_ir::Global;
-use seldag_lower::debug::describe_module;
+use seldag_lower::debug::{FunctionInfo, describe_module};
 use seldag_lower::globals::{ModuleDefinitions, blame};
 use seldag_object::assembler::declare_symbols;
 use seldag_object::unwind::PersonalityPointers;
 use seldag_object::{Chunk, GlobalSymbol, SymbolTable};
 use seldag_target::ObjectFormat;
 
+use crate::config::{Config, FileType};
 use crate::files;
 use crate::pipeline::Progress;
 use crate::trace::Dumps;
@@ -23,6 +24,18 @@ pub struct Products {
     pub bytes: Vec<u8>,
     /// A line for each function, if the options ask for that.
     pub stack_usage: String,
+    /// The `.dwo` file, if the options ask for one beside an object.
+    pub split_dwarf: Option<Vec<u8>>,
+}
+
+impl Products {
+    /// Writes the `.dwo` file, if there is one.
+    pub fn write_split_dwarf(&self, config: &Config) -> Result<(), Diagnostic> {
+        match config.split_dwarf_output.as_ref().zip(self.split_dwarf.as_ref()) {
+            Some((path, bytes)) => files::write(path, bytes),
+            None => Ok(()),
+        }
+    }
 }
 
 /// Adds the symbols that the code has brought: those that assembly text declares, and one pointer
@@ -61,8 +74,8 @@ impl CompiledModule {
     }
 }
 
-/// Joins the module and has `write` turn it into a result, or gives its first error. The lines of
-/// `-fstack-usage` come with that. Each function's dumps and warnings go to `log`.
+/// Joins the module and has `write` turn it into a result, or gives its first error. The other
+/// products come with that, and have no bytes yet. Each function's dumps and warnings go to `log`.
 pub(crate) fn write_module<T>(
     unit: &Unit,
     format: ObjectFormat,
@@ -71,7 +84,7 @@ pub(crate) fn write_module<T>(
     personalities: PersonalityPointers,
     log: &mut dyn Write,
     write: impl FnOnce(&seldag_object::Module) -> Result<T, seldag_object::Error>,
-) -> Result<(T, String), Diagnostic> {
+) -> Result<(T, Products), Diagnostic> {
     let module = unit.module;
     let mut definitions =
         ModuleDefinitions::new(module, unit.symbols, unit.layout_options(), format)?;
@@ -113,12 +126,32 @@ pub(crate) fn write_module<T>(
     if let Some(note) = unit.target.protection_note()? {
         object.add_property_notes(&note);
     }
-    describe_module(module, &described, &mut object)?;
+    let split_dwarf = add_debug_info(unit, &described, &mut object)?;
     let written = write(&object).map_err(|error| match error.symbol {
         Some(symbol) => blame(module, Global::new(symbol.index()), &error.message),
         None => Diagnostic::new(error.message),
     })?;
-    Ok((written, stack_usage))
+    Ok((written, Products { bytes: Vec::new(), stack_usage, split_dwarf }))
+}
+
+/// Describes the module in `object`, and gives the `.dwo` file if there is to be one.
+fn add_debug_info(
+    unit: &Unit,
+    functions: &[FunctionInfo],
+    object: &mut seldag_object::Module,
+) -> Result<Option<Vec<u8>>, Diagnostic> {
+    let config = unit.config;
+    let name = config.split_dwarf_file.as_ref().map(|name| name.as_os_str().as_encoded_bytes());
+    let split = describe_module(unit.module, functions, name, object)?;
+    // Text keeps the sections, for the assembler to split off.
+    if config.split_dwarf_output.is_none() || config.file_type != FileType::Object {
+        split.define(object);
+        return Ok(None);
+    }
+    let symbols = SymbolTable::new();
+    let mut file = seldag_object::Module::new(object.target.clone(), &symbols);
+    split.define(&mut file);
+    file.write_elf().map(Some).map_err(|error| Diagnostic::new(error.message))
 }
 
 fn show(dumps: &Dumps, log: &mut dyn Write) -> Result<(), Diagnostic> {
@@ -141,5 +174,5 @@ pub(crate) fn stopped_functions(
         progress?;
         text += &dumps.last;
     }
-    Ok(Products { bytes: text.into(), stack_usage: String::new() })
+    Ok(Products { bytes: text.into(), stack_usage: String::new(), split_dwarf: None })
 }

@@ -11,6 +11,7 @@
 //! | `ir` | functions, instructions, registers and slots |
 //! | `analysis` | def-use chains, liveness, block frequencies and the verifier |
 //! | `target` | the hooks |
+//! | `debug` | the way of variables' values through the code |
 //! | `passes` | optimisations of SSA form, block layout and outlining |
 //! | `schedule` | list scheduling and software pipelining |
 //! | `regalloc` | register allocation |
@@ -18,6 +19,7 @@
 //! | `emit` | labels, stack maps, line marks and inline assembly, for the emitters |
 
 mod analysis;
+mod debug;
 mod emit;
 mod error;
 mod frame;
@@ -32,8 +34,11 @@ pub use analysis::frequency::Frequencies;
 pub use analysis::liveness::Liveness;
 pub use analysis::slot_sharing::SlotPool;
 pub use analysis::verify::verify;
+pub use debug::follow::{Stop, Trail, follow_values};
+pub use debug::places::ContentPlace;
+pub use debug::provenance::Provenance;
 pub use emit::assembly::{TemplateOperand, TemplateSyntax};
-pub use emit::debug_marks::{Mark, Marker};
+pub use emit::debug_marks::{Marker, Marks};
 pub use emit::output::UnwindRules;
 pub use error::Error;
 pub use frame::layout::frame;
@@ -52,12 +57,14 @@ pub use ir::registers::{
 };
 pub use ir::stack_map::{Recorded, StackMapSite, StackMaps};
 pub use ir::unwind::{FrameStep, FrameStepId, SavedRegister, Unwinding};
+pub use ir::value_notes::{Content, PartSource, ValueNotes, ValuePart};
 pub use passes::custom_insert::insert_custom;
 pub use passes::outline::outline;
 pub use passes::{layout, optimize};
 pub use regalloc::allocate;
 pub use schedule::dependence;
 pub use target::access_merging::{AccessMerging, PlainAccess};
+pub use target::debuggable::{Debuggable, RegisterMove};
 pub use target::frame::{FrameHeader, FrameLayout, FrameNeeds, Place};
 pub use target::hardware_loops::{Countdown, HardwareLoops};
 pub use target::hooks::{MachineTarget, Transform};

@@ -38,6 +38,7 @@ pub const FOR_OTHER_TESTS: &[Package] = &[
     ("make", "make"),
     ("cmake", "cmake"),
     ("c++", "g++"),
+    ("gdb-multiarch", "gdb-multiarch"),
     ("mspdebug", "mspdebug"),
     ("chromium", "chromium"),
     ("dot", "graphviz"),

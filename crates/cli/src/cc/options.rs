@@ -89,7 +89,8 @@ const TABLE: &[(&str, OptionTreatment)] = &[
     ("--crel", Refused("compact relocations")),
     ("-msave-temp-labels", Refused("keeping temporary labels")),
     // Debug information and instrumentation.
-    ("-split-dwarf-file=* -split-dwarf-output=*", Refused("split DWARF")),
+    // The names are read apart from this table, since they need not be UTF-8.
+    ("-split-dwarf-file=* -split-dwarf-output=*", Hint),
     ("-gdwarf64", Refused("64-bit DWARF")),
     ("-fforce-dwarf-frame", Refused("`.debug_frame` beside `.eh_frame`")),
     ("--gsframe", Refused("SFrame")),
@@ -214,6 +215,8 @@ impl CodeRequest {
         request.config.file_type = file_type;
         request.config.default_features = request.features.join(",");
         request.stack_usage_file = job.value("-stack-usage-file").map(PathBuf::from);
+        request.config.split_dwarf_file = job.value("-split-dwarf-file").map(PathBuf::from);
+        request.config.split_dwarf_output = job.value("-split-dwarf-output").map(PathBuf::from);
         Ok(Some(request))
     }
 

@@ -68,6 +68,7 @@ impl Runner<'_> {
         if let Some(file) = &request.stack_usage_file {
             files::write(file, products.stack_usage.as_bytes())?;
         }
+        products.write_split_dwarf(&request.config)?;
         Ok(files::write(output, &products.bytes)?)
     }
 

@@ -16,6 +16,7 @@ mod bits;
 pub(crate) mod combiner;
 mod division;
 mod rules;
+mod watch;
 
 use seldag_base::IndexVec;
 
@@ -55,6 +56,7 @@ pub fn combine(builder: &Builder, stage: CombineStage, log: &RuleLog) -> Result<
             }
         }
     }
+    watch::map_watched(builder, &old, &sweep, &copies);
     builder.verdict()
 }
 

@@ -17,6 +17,7 @@ use crate::graph::fields::{
 };
 use crate::graph::opcode::Opcode;
 use crate::graph::value_type::{CHAIN, I1, I16, I32, TypeSet, ValueType};
+use crate::graph::watched::Watched;
 
 /// Holds a function's DAG, and makes and inspects its nodes.
 pub struct NodeBuilder<'a> {
@@ -33,6 +34,8 @@ pub struct NodeBuilder<'a> {
     legal_widths: u128,
     phi_count: Cell<usize>,
     refusal: RefCell<Option<String>>,
+    /// The values that a debugger wants.
+    pub(crate) watched: RefCell<Watched>,
 }
 
 /// An operand: a value, or a number that becomes a constant of the type at hand.
@@ -103,6 +106,7 @@ impl<'a> NodeBuilder<'a> {
             legal_widths,
             phi_count: Cell::new(0),
             refusal: RefCell::new(None),
+            watched: RefCell::default(),
         }
     }
 

@@ -18,3 +18,5 @@ pub(crate) mod print;
 pub(crate) mod sweep;
 pub(crate) mod value_type;
 pub(crate) mod vectors;
+pub(crate) mod watch;
+pub(crate) mod watched;

@@ -11,6 +11,7 @@ use crate::graph::fields::{Destination, PhiId, Source};
 use crate::graph::opcode::{Family, Opcode, family};
 use crate::graph::value_type::{CHAIN, ValueType};
 use crate::graph::vectors::SHORT_VECTOR;
+use crate::graph::watched::Sequel;
 use crate::legalize::expand::vector::bitcast::bitcast;
 use crate::legalize::expand::vector::unroll::unroll;
 use crate::legalize::forms::Rewriter;
@@ -110,6 +111,11 @@ impl<'a> Legalizer<'a> {
                 None => legalizer.visit_all(places)?,
             }
         }
+        b.map_watched(&b.dag(), &|part| match legalizer.fates.get(part.source.value) {
+            Some(&Fate::Copied(copy)) => Sequel::Becomes(copy),
+            Some(&Fate::Replaced(other)) if other != part.source.value => Sequel::Equals(other),
+            _ => Sequel::Gone,
+        });
         b.dag.replace(legalizer.output);
         Ok(())
     }

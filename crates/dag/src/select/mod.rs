@@ -16,6 +16,7 @@ mod emit;
 mod freeze;
 pub(crate) mod operand;
 mod stack_map;
+mod watch;
 
 use seldag_base::Lists;
 use seldag_machine::{
@@ -64,6 +65,7 @@ pub fn select(
         }
     }
     builder.verdict()?;
+    selector.settle_watched(&dag);
     phis.insert(builder.phi_count(), &mut builder.function());
     if selector.state.has_freezes.get() {
         freeze::drop_needless(&mut builder.function());

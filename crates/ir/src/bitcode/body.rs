@@ -54,6 +54,7 @@ pub(super) struct PendingRecord {
     pub(super) expression: Node,
     /// A call has it from the next record.
     pub(super) location: Option<Node>,
+    pub(super) assignment: Option<Node>,
 }
 
 pub(super) struct BodyReader<'a> {

@@ -161,6 +161,8 @@ impl BodyReader<'_> {
         let values = self.debug_values(item()?)?;
         let variable = self.metadata.node(item()?)?;
         let expression = self.metadata.node(item()?)?;
+        let is_assignment = name.ends_with(b"assign");
+        let assignment = if is_assignment { Some(self.metadata.node(item()?)?) } else { None };
         let instruction = self.instructions.len();
         self.records.push(PendingRecord {
             kind,
@@ -169,6 +171,7 @@ impl BodyReader<'_> {
             variable,
             expression,
             location: None,
+            assignment,
         });
         Ok(())
     }

@@ -34,6 +34,8 @@ impl BodyReader<'_> {
             DEBUG_VALUE | DEBUG_DECLARE | DEBUG_ASSIGN => self.debug_values(operands.next()?)?,
             _ => [Some(self.behind(operands.next()?))].into(),
         };
+        let assignment =
+            if code == DEBUG_ASSIGN { Some(self.metadata.node(operands.next()?)?) } else { None };
         let kind =
             if code == DEBUG_DECLARE { DebugRecordKind::Declare } else { DebugRecordKind::Value };
         let instruction = self.instructions.len().saturating_sub(1);
@@ -44,6 +46,7 @@ impl BodyReader<'_> {
             variable,
             expression,
             location,
+            assignment,
         });
         Ok(())
     }
@@ -88,6 +91,7 @@ impl BodyReader<'_> {
                 variable,
                 expression,
                 location: location?,
+                assignment: record.assignment,
             })
         };
         self.body.debug_records = self.records.iter().filter_map(finish).collect();

@@ -71,6 +71,7 @@ pub struct Body {
     pub(super) aliasing: IndexVec<AliasingIndex, Aliasing>,
     pub(crate) calls: IndexVec<Call, CallSite>,
     pub(crate) debug_records: Vec<DebugRecord>,
+    pub(crate) assignments: Vec<(Value, Node)>,
     /// The node of each metadata argument that is one.
     pub(crate) metadata_arguments: FxHashMap<Value, Node>,
     /// The `!llvm.loop` of each branch that has one.
@@ -109,6 +110,7 @@ impl Body {
             aliasing: IndexVec::new(),
             calls: IndexVec::new(),
             debug_records: Vec::new(),
+            assignments: Vec::new(),
             metadata_arguments: FxHashMap::default(),
             loop_hints: FxHashMap::default(),
             names: StatedNames::default(),
@@ -212,6 +214,11 @@ impl Body {
     /// In the order of the input. Edits do not update them.
     pub fn debug_records(&self) -> &[DebugRecord] {
         &self.debug_records
+    }
+
+    /// Each instruction that has a `!DIAssignID`, with that node. Edits do not update them.
+    pub fn assignments(&self) -> &[(Value, Node)] {
+        &self.assignments
     }
 
     /// The details that the kind of a call names.

@@ -22,6 +22,9 @@ pub struct DebugRecord {
     pub expression: Node,
     /// A `DILocation`.
     pub location: Node,
+    /// The `DIAssignID` of a `#dbg_assign`. The stores or the `alloca` that it stands for have the
+    /// same, if they are still there.
+    pub assignment: Option<Node>,
 }
 
 /// What a [`DebugRecord`] says about its value.
@@ -35,7 +38,7 @@ pub enum DebugRecordKind {
 
 /// An operand of a debug record. Constants are not among the body's values, whose numbers they
 /// would shift.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum DebugValue {
     /// A parameter or an instruction.
     Local(Value),

@@ -129,5 +129,6 @@ keywords! {
         Associated = "associated",
         SourceLocation = "srcloc",
         FunctionType = "func_sanitize",
+        Assignment = "DIAssignID",
     }
 }

@@ -132,6 +132,7 @@ impl Module {
                 aliasing.disjoint_scopes = nodes.scope_lists.get(&node).copied()
             }
             Attachment::Loop => _ = body.loop_hints.insert(value, node),
+            Attachment::Assignment => body.assignments.push((value, node)),
             Attachment::Invariant => aliasing.is_invariant = true,
             Attachment::Nontemporal => aliasing.is_nontemporal = true,
             Attachment::Profile

@@ -30,6 +30,8 @@ impl<'a> BodyParser<'a> {
         let values = self.debug_values()?;
         let variable = self.next_node()?;
         let expression = self.next_node()?;
+        let is_assignment = name.text().ends_with(b"assign");
+        let assignment = if is_assignment { Some(self.next_node()?) } else { None };
         // The location is the last operand of a record, and is attached to a call.
         let mut last = self.parser.cursor;
         while self.eat(b',') {
@@ -49,6 +51,7 @@ impl<'a> BodyParser<'a> {
             variable,
             expression,
             location,
+            assignment,
         }))
     }
 

@@ -104,11 +104,13 @@ impl Describer<'_> {
                 ));
             }
         }
-        for DebugRecord { kind, before, values, variable, expression, location } in
+        for DebugRecord { kind, before, values, variable, expression, location, assignment } in
             body.debug_records()
         {
             let nodes = self.nodes([*variable, *expression, *location])?;
-            self.lines.push(format!("{kind:?} {before} {values:?} {nodes}"));
+            let linked = body.assignments().iter().find(|&&(_, id)| Some(id) == *assignment);
+            let linked = linked.map(|&(instruction, _)| instruction);
+            self.lines.push(format!("{kind:?} {before} {values:?} {nodes} {linked:?}"));
         }
         Ok(())
     }

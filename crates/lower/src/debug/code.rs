@@ -3,10 +3,11 @@
 
 use std::ops::Range as Rows;
 
-use gimli::write::{Address, AttributeValue, Expression, Range, RangeList};
-use gimli::{Register, constants::*};
+use gimli::constants::*;
+use gimli::write::{Address, AttributeValue, Range, RangeList};
 use seldag_base::IndexVec;
 use seldag_ir::Node;
+use seldag_object::dwarf::Bytecode;
 
 use super::entries::{Entry, UnitBuilder};
 use super::function_info::{CodePosition, DebugVariable, FunctionInfo, OUTERMOST, ScopeId};
@@ -57,9 +58,9 @@ impl UnitBuilder<'_> {
             self.entry(subprogram)?.expect("a subprogram has an entry")
         };
         if self.detail == Detail::Full {
-            let mut base = Expression::new();
-            base.op_reg(Register(function.frame_base.into()));
-            self.set(outermost, DW_AT_frame_base, AttributeValue::Exprloc(base));
+            let mut base = Bytecode::default();
+            base.in_register(function.frame_base.into());
+            self.set_code(outermost, DW_AT_frame_base, base);
         }
         // For each scope, its entry or else the nearest around it.
         let mut entries = IndexVec::<ScopeId, Entry>::filled(outermost, function.scopes.len());
@@ -77,7 +78,7 @@ impl UnitBuilder<'_> {
             };
             self.set_ranges(entries[id], function, &scope.ranges);
             for variable in &scope.variables {
-                self.add_local(entries[id], variable, is_copy || scope.is_inlined)?;
+                self.add_local(entries[id], function, variable, is_copy || scope.is_inlined)?;
             }
         }
         Ok(())
@@ -95,7 +96,13 @@ impl UnitBuilder<'_> {
         Ok(entry)
     }
 
-    fn add_local(&mut self, parent: Entry, variable: &DebugVariable, is_copy: bool) -> Result {
+    fn add_local(
+        &mut self,
+        parent: Entry,
+        function: &FunctionInfo,
+        variable: &DebugVariable,
+        is_copy: bool,
+    ) -> Result {
         let data = self.module.node(variable.node)?;
         let entry = if is_copy {
             let is_parameter = data.number("arg") != 0;
@@ -107,25 +114,28 @@ impl UnitBuilder<'_> {
             self.adopt(parent, variable.node, &data)
         };
         let Some(entry) = entry else { return Ok(()) };
-        self.set_location(entry, &variable.pieces, data.node("type"))
+        self.set_placement(entry, function, &variable.placement, data.node("type"))
     }
 
     /// The address of a point. It goes through a label, and not through the function's symbol,
     /// which may come to mean another module's copy.
     pub(super) fn address(&mut self, function: &FunctionInfo, point: CodePosition) -> Address {
-        self.dwarf.address(function.symbol_at(point), 0)
+        self.dwarf.address(function.symbol_at(point), point.addend.into())
     }
 
     /// Nothing, if the rows are known to take no bytes.
+    ///
+    /// Both ends are addresses, even where the length is known. A linker that drops the function
+    /// gives all its addresses one value, so its ranges become empty. With lengths they would
+    /// overlap each other, and any code at address zero.
     fn range(&mut self, function: &FunctionInfo, rows: &Rows<usize>) -> Option<Range> {
         let start = function.point(rows.start);
         let end = function.point(rows.end);
-        let begin = self.address(function, start);
-        match start.distance(end) {
-            Some(0) => None,
-            Some(length) => Some(Range::StartLength { begin, length: length.into() }),
-            None => Some(Range::StartEnd { begin, end: self.address(function, end) }),
+        if start.distance(end) == Some(0) {
+            return None;
         }
+        let [begin, end] = [start, end].map(|point| self.address(function, point));
+        Some(Range::StartEnd { begin, end })
     }
 
     fn set_ranges(&mut self, entry: Entry, function: &FunctionInfo, rows: &[Rows<usize>]) {
@@ -135,14 +145,13 @@ impl UnitBuilder<'_> {
         }
         let (begin, end) = match ranges[..] {
             [] => return,
-            [Range::StartLength { begin, length }] => (begin, AttributeValue::Udata(length)),
-            [Range::StartEnd { begin, end }] => (begin, AttributeValue::Address(end)),
+            [Range::StartEnd { begin, end }] => (begin, end),
             _ => {
                 let list = self.unit.ranges.add(RangeList(ranges));
                 return self.set(entry, DW_AT_ranges, AttributeValue::RangeListRef(list));
             }
         };
         self.set(entry, DW_AT_low_pc, AttributeValue::Address(begin));
-        self.set(entry, DW_AT_high_pc, end);
+        self.set(entry, DW_AT_high_pc, AttributeValue::Address(end));
     }
 }

@@ -1,11 +1,13 @@
 //! The attributes of functions, variables, namespaces and imports.
 
 use gimli::constants::*;
-use gimli::write::{AttributeValue, Expression};
+use gimli::write::AttributeValue;
 use rustc_hash::FxHashMap;
 use seldag_ir::{DebugFlags, Field, Global, Node, NodeData, NodeKind, SubprogramFlags};
+use seldag_object::dwarf::Bytecode;
 
 use super::entries::{Entry, UnitBuilder};
+use super::formula::Formula;
 use super::metadata::{Detail, Result, flags, nodes_in, text};
 use super::piece::{LocationBase, LocationPiece};
 
@@ -25,7 +27,9 @@ impl UnitBuilder<'_> {
                 .get(&node)
                 .map_or(LocationBase::Nothing, |&global| LocationBase::Global(global));
             order.push(variable);
-            let piece = LocationPiece::new(self.module, base, data.node("expr"))?;
+            let expression = data.node("expr").map(|node| self.module.node(node)).transpose()?;
+            let formula = expression.as_ref().map(Formula::new).unwrap_or_default();
+            let piece = LocationPiece { base, formula };
             pieces.entry(variable).or_default().push(piece);
         }
         for variable in order {
@@ -98,9 +102,9 @@ impl UnitBuilder<'_> {
         let virtuality = own & (SubprogramFlags::Virtual | SubprogramFlags::PureVirtual);
         if !virtuality.is_empty() {
             self.set_number(entry, DW_AT_virtuality, virtuality.bits());
-            let mut slot = Expression::new();
-            slot.op_constu(data.number("virtualIndex"));
-            self.set(entry, DW_AT_vtable_elem_location, AttributeValue::Exprloc(slot));
+            let mut slot = Bytecode::default();
+            slot.push_unsigned(data.number("virtualIndex"));
+            self.set_code(entry, DW_AT_vtable_elem_location, slot);
         }
         self.set_type(entry, DW_AT_containing_type, data.node("containingType"))
     }

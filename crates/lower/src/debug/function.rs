@@ -6,18 +6,22 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use seldag_base::{BitSet, IndexVec};
 use seldag_ir::{
-    Body, DebugRecord, DebugRecordKind, DebugValue, Global, Module, Node, NodeKind, Value,
+    Body, DebugRecord, DebugRecordKind, DebugValue, Global, Kind, Module, Node, NodeKind, Value,
 };
-use seldag_machine::{Debugging, Function, Origin};
+use seldag_machine::{Debugging, Function, Goal, MachineTarget, Origin, ValuePart, follow_values};
 use seldag_object::dwarf::CodeMap;
 use seldag_object::{Chunk, Code, GlobalSymbol, Label};
 
 use super::function_info::{
-    CodePosition, DebugScope, DebugVariable, FunctionInfo, LineRow, OUTERMOST, ScopeId,
+    CodePosition, DebugScope, DebugVariable, FunctionInfo, LineRow, OUTERMOST, Placement, ScopeId,
     SourcePosition,
 };
+use super::lists::Evidence;
 use super::metadata::{Detail, MAX_DEPTH, Result, cycle, has_debug_info, nodes_in};
-use super::piece::{LocationBase, LocationPiece};
+use super::piece::LocationBase;
+use super::source_order::SourceOrder;
+use super::sweep::VariableId;
+use super::variables::{RecordReader, Variable, Whereabouts};
 use crate::translate::homes::{Home, Homes};
 
 /// The subprogram and the unit of a function that is to be described.
@@ -34,11 +38,16 @@ fn subject(module: &Module, function: Global) -> Result<Option<(Node, Node, Deta
     Ok(Detail::of(&module.node(unit)?).map(|detail| (node, unit, detail)))
 }
 
-/// What to ask of the machine passes, if the function has debug information.
-pub fn request(module: &Module, function: Global, body: &Body) -> Result<Option<Debugging>> {
-    if subject(module, function)?.is_none() {
-        return Ok(None);
-    }
+/// Asks the machine passes for what a debugger needs, if the function has debug information.
+/// `parts` are the values that selection has found for its records.
+pub fn request(
+    module: &Module,
+    global: Global,
+    body: &Body,
+    parts: Vec<ValuePart>,
+    function: &mut Function,
+) -> Result {
+    let Some((_, _, detail)) = subject(module, global)? else { return Ok(()) };
     let mut located = BitSet::new(body.value_count());
     for block in body.blocks() {
         for &instruction in body.instructions(block) {
@@ -47,18 +56,45 @@ pub fn request(module: &Module, function: Global, body: &Body) -> Result<Option<
             }
         }
     }
-    Ok(Some(Debugging::new(located)))
+    function.debugging = Some(Debugging::new(located));
+    // Unoptimised code mostly declares all its variables in slots, and has nothing to follow.
+    let may_move = |record: &DebugRecord| match record.values[..] {
+        [DebugValue::Local(pointer)] if record.kind == DebugRecordKind::Declare => {
+            function.goal != Goal::CompileTime && !matches!(body.kind(pointer), Kind::Alloca { .. })
+                || function.frame.has_dynamic_objects
+        }
+        _ => true,
+    };
+    if detail == Detail::Full && body.debug_records().iter().any(may_move) {
+        function.watch_values(parts);
+    }
+    Ok(())
+}
+
+/// A function that has been emitted, with what its passes have found out.
+#[derive(Clone, Copy)]
+pub struct FinishedFunction<'a> {
+    /// Which it is.
+    pub global: Global,
+    /// Its IR, as the passes have left it.
+    pub body: &'a Body,
+    /// Its IR before the passes, if it has debug records.
+    pub order: Option<&'a SourceOrder>,
+    /// The slots of its variables.
+    pub homes: &'a Homes,
+    /// Its machine code.
+    pub function: &'a Function,
+    /// What that is for.
+    pub target: &'a dyn MachineTarget,
+    /// The size of an address there.
+    pub address_bits: u32,
+    /// Its bytes or its text.
+    pub chunk: &'a Chunk,
 }
 
 /// Gives nothing if the function has no debug information.
-pub fn describe_function(
-    module: &Module,
-    global: Global,
-    body: &Body,
-    homes: &Homes,
-    function: &Function,
-    chunk: &Chunk,
-) -> Result<Option<FunctionInfo>> {
+pub fn describe_function(module: &Module, done: FinishedFunction) -> Result<Option<FunctionInfo>> {
+    let FinishedFunction { global, body, function, chunk, .. } = done;
     let Some(map) = &chunk.map else { return Ok(None) };
     let Some(debugging) = &function.debugging else { return Ok(None) };
     let Some((subprogram, unit, detail)) = subject(module, global)? else { return Ok(None) };
@@ -66,51 +102,74 @@ pub fn describe_function(
         Code::Binary(binary) => binary.labels.iter().copied().collect(),
         Code::Text(_) => FxHashMap::default(),
     };
-    let point = |label| {
+    let position_of = |label| {
         let offset = offsets.get(&label).copied();
         let stretch = match (&chunk.code, offset) {
             (Code::Binary(binary), Some(offset)) => binary.relaxation.stretch(offset),
             _ => 0,
         };
-        CodePosition { label, offset, stretch }
+        CodePosition { label, addend: 0, offset, stretch }
     };
     let mut tree = ScopeTree::new(module, subprogram);
-    let rows = tree.rows(body, map, point)?;
+    let rows = tree.rows(body, map, position_of)?;
     tree.add_ranges(&rows);
+
+    let fixed_address = |pointer| fixed_address(pointer, done.homes, function);
+    let mut records =
+        done.order.map(|order| RecordReader::new(module, body, order, &fixed_address));
+    let mut changing = Changing::default();
     if detail == Detail::Full {
-        tree.add_variables(body, |record| base(record, homes, debugging))?;
+        tree.add_variables(body, records.as_mut(), &mut changing)?;
     }
-    let symbol = GlobalSymbol::new(global.index());
-    let frame_base = debugging.frame_base;
-    Ok(Some(FunctionInfo {
-        symbol,
+    let mut info = FunctionInfo {
+        symbol: GlobalSymbol::new(global.index()),
         unit,
-        frame_base,
+        frame_base: debugging.frame_base,
         rows,
-        end: point(map.end),
+        end: position_of(map.end),
         scopes: tree.scopes,
-    }))
+    };
+    if !changing.variables.is_empty()
+        && let Some((order, records)) = done.order.zip(records.as_ref())
+        && let Some(trail) = &follow_values(function, done.target, &map.steps)
+    {
+        let address_bits = done.address_bits;
+        let position_of = &position_of;
+        let evidence =
+            Evidence { body, order, function, trail, records, address_bits, position_of };
+        let placements = evidence.place(&changing.variables, &info).unwrap_or_default();
+        for ((scope, position), placement) in changing.owners.into_iter().zip(placements) {
+            info.scopes[scope].variables[position].placement = placement;
+        }
+    }
+    for scope in info.scopes.iter_mut() {
+        scope.variables.sort_by_key(|variable| variable.position);
+    }
+    Ok(Some(info))
 }
 
-/// What a record says, if that does not need the registers followed.
-fn base(record: &DebugRecord, homes: &Homes, debugging: &Debugging) -> Option<LocationBase> {
-    match (record.kind, &record.values[..]) {
-        (DebugRecordKind::Declare, [DebugValue::Local(pointer)]) => {
-            let home = *homes.get(pointer)?;
-            let (Home::In(slot) | Home::Behind(slot)) = home;
-            let (register, offset) = debugging.slots[slot]?;
-            let register = if register == debugging.frame_base { None } else { Some(register) };
-            Some(LocationBase::Frame {
-                register,
-                offset,
-                is_indirect: matches!(home, Home::Behind(_)),
-            })
+/// Where `pointer` points throughout the function, if that needs no register followed.
+fn fixed_address(pointer: Value, homes: &Homes, function: &Function) -> Option<LocationBase> {
+    let debugging = function.debugging.as_ref()?;
+    match *homes.get(&pointer)? {
+        // Optimised code may use an argument before its prologue.
+        Home::In(slot)
+            if function.goal != Goal::CompileTime
+                && let Some(base) = LocationBase::among_arguments(function, slot) =>
+        {
+            Some(base)
         }
-        (DebugRecordKind::Value, [DebugValue::Bits(bits)]) if bits.width() <= 128 => {
-            Some(LocationBase::Constant(bits.low_u128() as i128))
-        }
-        _ => None,
+        Home::In(slot) => LocationBase::of_slot(debugging, slot, false),
+        Home::Behind(slot) => LocationBase::of_slot(debugging, slot, true),
     }
+}
+
+/// The variables whose place may change.
+#[derive(Default)]
+struct Changing {
+    variables: IndexVec<VariableId, (ScopeId, Variable)>,
+    /// The scope of each, and its position among the variables there.
+    owners: Vec<(ScopeId, usize)>,
 }
 
 /// A scope or a variable of the source, and the call that inlined it.
@@ -247,36 +306,42 @@ impl<'a> ScopeTree<'a> {
         }
     }
 
-    /// A variable is where it is declared to be, or is the one constant that all its records give.
-    fn add_variables(
+    /// Adds each variable to its scope. One whose place may change has none yet, and goes to
+    /// `changing` too.
+    fn add_variables<'body>(
         &mut self,
-        body: &Body,
-        base: impl Fn(&DebugRecord) -> Option<LocationBase>,
+        body: &'body Body,
+        mut reader: Option<&mut RecordReader<'body>>,
+        changing: &mut Changing,
     ) -> Result {
-        for ((node, call), mut records) in self.records_by_variable(body)? {
+        for ((node, call), records) in self.records_by_variable(body)? {
             let variable = self.module.node(node)?;
             if variable.kind != NodeKind::LocalVariable {
                 continue;
             }
             let Some(scope) = variable.node("scope") else { continue };
-            if records.iter().any(|record| record.kind == DebugRecordKind::Declare) {
-                records.retain(|record| record.kind == DebugRecordKind::Declare);
-            } else if records.windows(2).any(|pair| pair[0].values != pair[1].values) {
-                records.clear();
+            let id = self.scope((scope, call))?;
+            let scope = &mut self.scopes[id];
+            if scope.ranges.is_empty() {
+                continue;
             }
             let mut pieces = Vec::new();
-            for record in records {
-                if let Some(base) = base(record) {
-                    pieces.push(LocationPiece::new(self.module, base, Some(record.expression))?);
+            if let Some(reader) = &mut reader {
+                match reader.variable(&records, variable.node("type"))? {
+                    Whereabouts::Fixed(fixed) => pieces = fixed,
+                    Whereabouts::Changing(variable) => {
+                        changing.variables.push((id, variable));
+                        changing.owners.push((id, scope.variables.len()));
+                    }
                 }
             }
-            let scope = self.scope((scope, call))?;
             // Parameters count from one, and a local has zero, which this sorts last.
             let position = variable.number("arg").wrapping_sub(1);
-            self.scopes[scope].variables.push(DebugVariable { node, pieces, position });
-        }
-        for scope in self.scopes.iter_mut() {
-            scope.variables.sort_by_key(|variable| variable.position);
+            scope.variables.push(DebugVariable {
+                node,
+                placement: Placement::Pieces(pieces),
+                position,
+            });
         }
         Ok(())
     }

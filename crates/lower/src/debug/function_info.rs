@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use seldag_base::IndexVec;
 use seldag_ir::Node;
+use seldag_object::dwarf::Bytecode;
 use seldag_object::{GlobalSymbol, Label, Symbol};
 
 use super::piece::LocationPiece;
@@ -31,6 +32,8 @@ pub struct FunctionInfo {
 #[derive(Clone, Copy)]
 pub(super) struct CodePosition {
     pub(super) label: Label,
+    /// How many bytes after the label it lies.
+    pub(super) addend: u32,
     /// From the start of the function. In text, only the assembler knows.
     pub(super) offset: Option<u32>,
     /// The linker may change the distance to a place for which this differs.
@@ -38,6 +41,11 @@ pub(super) struct CodePosition {
 }
 
 impl CodePosition {
+    /// The place within the instruction that starts here.
+    pub(super) fn one_byte_later(self) -> Self {
+        Self { addend: self.addend + 1, offset: self.offset.map(|offset| offset + 1), ..self }
+    }
+
     /// How far `later` lies after it at most, if the code is encoded.
     pub(super) fn max_distance(self, later: Self) -> Option<u32> {
         Some(later.offset?.saturating_sub(self.offset?))
@@ -83,10 +91,28 @@ pub(super) struct DebugScope {
 
 pub(super) struct DebugVariable {
     pub(super) node: Node,
-    /// Empty if it is not known to stay in one place.
-    pub(super) pieces: Vec<LocationPiece>,
+    pub(super) placement: Placement,
     /// Among the parameters. A local has the greatest.
     pub(super) position: u64,
+}
+
+/// Where a local variable is.
+pub(super) enum Placement {
+    /// In memory that it never leaves. Without pieces it is nowhere.
+    Pieces(Vec<LocationPiece>),
+    /// It has this value throughout its scope.
+    Constant(u128),
+    /// It has this location throughout its scope.
+    Everywhere(Bytecode),
+    /// In the order of the code.
+    List(Vec<LocatedRange>),
+}
+
+/// A variable's location in a part of the code.
+pub(super) struct LocatedRange {
+    pub(super) start: CodePosition,
+    pub(super) end: CodePosition,
+    pub(super) code: Bytecode,
 }
 
 impl FunctionInfo {

@@ -1,5 +1,6 @@
 //! Small questions about debug metadata, and the limits on it.
 
+use gimli::constants::*;
 use seldag_base::Diagnostic;
 use seldag_ir::{DebugFlags, Module, Node, NodeData, NodeKind};
 
@@ -10,6 +11,9 @@ const METADATA_VERSION: u64 = 3;
 
 /// Scopes nested deeper than this are flattened, since `gimli` and debuggers recurse over them.
 pub(super) const MAX_DEPTH: usize = 200;
+
+/// How many typedefs and qualifiers are looked through to find how a type is stored.
+pub(super) const MAX_TYPEDEFS: usize = 64;
 
 /// The values of a compile unit's `emissionKind`.
 const FULL_DEBUG: u64 = 1;
@@ -45,6 +49,27 @@ pub(super) fn has_debug_info(module: &Module) -> bool {
 /// The nodes in the tuple of a field.
 pub(super) fn nodes_in(module: &Module, owner: &NodeData, field: &str) -> Result<Vec<Node>> {
     Ok(module.list(owner, field)?.iter().filter_map(|item| item.as_node()).collect())
+}
+
+/// The size of a type in bits, if it has a fixed one.
+pub(super) fn size_of_type(module: &Module, mut ty: Node) -> Result<Option<u64>> {
+    const ALIASES: [DwTag; 5] = [
+        DW_TAG_typedef,
+        DW_TAG_const_type,
+        DW_TAG_volatile_type,
+        DW_TAG_restrict_type,
+        DW_TAG_atomic_type,
+    ];
+    for _ in 0..MAX_TYPEDEFS {
+        let data = module.node(ty)?;
+        let is_alias = ALIASES.contains(&DwTag(data.number("tag") as u16));
+        match (data.number("size"), data.node("baseType")) {
+            (0, Some(base)) if is_alias => ty = base,
+            (0, _) => break,
+            (size, _) => return Ok(Some(size)),
+        }
+    }
+    Ok(None)
 }
 
 pub(super) fn cycle() -> Diagnostic {

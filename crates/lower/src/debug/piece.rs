@@ -1,11 +1,12 @@
-//! The location of a variable, or of a part of one: a place to start from, and the operators of a
-//! `DIExpression`.
+//! The location of a variable, or of a part of one, that never changes: a place to start from, and
+//! a formula.
 
-use gimli::write::Expression;
-use gimli::{DwOp, constants::*};
-use seldag_ir::{DW_OP_LLVM_FRAGMENT, Global, Module, Node};
+use gimli::constants::*;
+use seldag_ir::Global;
+use seldag_machine::{Debugging, Function, Slot, SlotKind};
+use seldag_object::dwarf::Bytecode;
 
-use super::metadata::Result;
+use super::formula::{Formula, Meaning, Term};
 
 /// What an expression starts from.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -17,107 +18,83 @@ pub(super) enum LocationBase {
         offset: i64,
         is_indirect: bool,
     },
+    /// An offset into the arguments on the stack, which start at the canonical frame address.
+    Arguments(u32),
     Global(Global),
-    Constant(i128),
     /// The expression stands alone.
     Nothing,
+}
+
+impl LocationBase {
+    /// The address of a slot between the prologue and the epilogue, if the slot takes room.
+    pub(super) fn of_slot(debugging: &Debugging, slot: Slot, is_indirect: bool) -> Option<Self> {
+        let (register, offset) = debugging.slots[slot]?;
+        let register = if register == debugging.frame_base { None } else { Some(register) };
+        Some(Self::Frame { register, offset, is_indirect })
+    }
+
+    /// The address of a slot that the caller has filled. It holds where there is no frame too. A
+    /// variadic function may move its arguments.
+    pub(super) fn among_arguments(function: &Function, slot: Slot) -> Option<Self> {
+        match function.frame.slots[slot].kind {
+            SlotKind::Incoming(offset) if function.frame.first_variadic_register.is_none() => {
+                Some(Self::Arguments(offset))
+            }
+            _ => None,
+        }
+    }
+
+    /// Appends the code that pushes it. Fails unless it lies on the stack.
+    pub(super) fn push(self, code: &mut Bytecode) -> Option<()> {
+        match self {
+            Self::Frame { register, offset, is_indirect } => {
+                match register {
+                    Some(register) => code.push_register(register.into(), offset),
+                    None => code.push_frame_base(offset),
+                }
+                if is_indirect {
+                    code.op(DW_OP_deref);
+                }
+            }
+            Self::Arguments(offset) => {
+                code.op(DW_OP_call_frame_cfa);
+                code.add(offset.into());
+            }
+            Self::Global(_) | Self::Nothing => return None,
+        }
+        Some(())
+    }
 }
 
 /// The location of a variable or of a part of it.
 #[derive(PartialEq, Eq)]
 pub(super) struct LocationPiece {
     pub(super) base: LocationBase,
-    pub(super) operators: Vec<u64>,
-    /// The offset and the size of the part, in bits.
-    pub(super) fragment: Option<(u64, u64)>,
+    pub(super) formula: Formula,
 }
 
 impl LocationPiece {
-    pub(super) fn new(
-        module: &Module,
-        base: LocationBase,
-        expression: Option<Node>,
-    ) -> Result<Self> {
-        let mut operators = Vec::new();
-        if let Some(node) = expression {
-            let operands = module.node(node)?.operands;
-            operators
-                .extend(operands.iter().map(|operand| operand.as_number().unwrap_or(0) as u64));
-        }
-        let mut fragment = None;
-        // The fragment operator is number 4096. What comes before it must be a whole expression, or
-        // the operand in `DW_OP_constu 4096, DW_OP_plus, DW_OP_stack_value` would pass for it.
-        if let [ref before @ .., DW_OP_LLVM_FRAGMENT, offset, size] = operators[..]
-            && apply(before, &mut Expression::new()).is_some()
-        {
-            fragment = Some((offset, size));
-            operators.truncate(before.len());
-        }
-        Ok(Self { base, operators, fragment })
-    }
-
     pub(super) fn says_anything(&self) -> bool {
-        self.base != LocationBase::Nothing || !self.operators.is_empty()
+        self.base != LocationBase::Nothing || self.formula.has_operators()
     }
 
-    /// Whether it can be a part of a DWARF location.
-    pub(super) fn is_expressible(&self) -> bool {
-        let is_known = match self.base {
-            LocationBase::Frame { .. } | LocationBase::Global(_) => true,
-            // Other records may give the same bits a different meaning.
-            LocationBase::Constant(_) => false,
-            LocationBase::Nothing => self.constant().is_some(),
-        };
-        is_known && apply(&self.operators, &mut Expression::new()).is_some()
+    pub(super) fn constant(&self) -> Option<u64> {
+        self.formula.constant().filter(|_| self.base == LocationBase::Nothing)
     }
 
-    pub(super) fn constant(&self) -> Option<i128> {
-        let is = |number: u64, operator: DwOp| number == u64::from(operator.0);
-        match (self.base, &self.operators[..]) {
-            (LocationBase::Constant(value), []) => Some(value),
-            (LocationBase::Nothing, &[push, value, end])
-                if is(push, DW_OP_constu) && is(end, DW_OP_stack_value) =>
-            {
-                Some(value.into())
-            }
-            _ => None,
-        }
+    /// Its location, given the code that pushes its base.
+    pub(super) fn locate(&self, base: &Bytecode, address_bits: u32) -> Option<(Bytecode, Meaning)> {
+        let mut argument = |_| Some(Term { code: base.clone(), bits: Some(address_bits) });
+        let (term, meaning) =
+            self.formula.translate(Meaning::Address, address_bits, &mut argument)?;
+        Some((term.code, meaning))
     }
-}
 
-/// Appends `operators` to `out`. Fails if one of them is not known here.
-pub(super) fn apply(operators: &[u64], out: &mut Expression) -> Option<()> {
-    const WITHOUT_OPERANDS: [DwOp; 17] = [
-        DW_OP_deref,
-        DW_OP_dup,
-        DW_OP_over,
-        DW_OP_swap,
-        DW_OP_plus,
-        DW_OP_minus,
-        DW_OP_mul,
-        DW_OP_div,
-        DW_OP_mod,
-        DW_OP_neg,
-        DW_OP_not,
-        DW_OP_and,
-        DW_OP_or,
-        DW_OP_xor,
-        DW_OP_shl,
-        DW_OP_shr,
-        DW_OP_shra,
-    ];
-    let mut rest = operators.iter().copied();
-    while let Some(number) = rest.next() {
-        match DwOp(number.try_into().ok()?) {
-            gimli::DW_OP_constu => out.op_constu(rest.next()?),
-            gimli::DW_OP_consts => out.op_consts(rest.next()? as i64),
-            gimli::DW_OP_plus_uconst => out.op_plus_uconst(rest.next()?),
-            gimli::DW_OP_deref_size => out.op_deref_size(rest.next()?.try_into().ok()?),
-            operator if operator == DW_OP_stack_value || WITHOUT_OPERANDS.contains(&operator) => {
-                out.op(operator)
-            }
-            _ => return None,
-        }
+    /// The code that pushes its address, if that lies on the stack.
+    pub(super) fn address(&self, address_bits: u32) -> Option<Bytecode> {
+        let mut base = Bytecode::default();
+        self.base.push(&mut base)?;
+        let (code, meaning) = self.locate(&base, address_bits)?;
+        (meaning == Meaning::Address).then_some(code)
     }
-    Some(())
 }

@@ -1,15 +1,14 @@
 //! The attributes and children of types, and of their parts: members, enumerators, bounds and
 //! template parameters.
 
-use gimli::write::{AttributeValue, Expression};
+use gimli::write::AttributeValue;
 use gimli::{DwAt, DwAte, DwTag, constants::*};
 use seldag_ir::{DebugFlags, Field, Node, NodeData, NodeKind};
+use seldag_object::dwarf::Bytecode;
 
 use super::entries::{Entry, UnitBuilder};
-use super::metadata::{Result, flags, nodes_in, text};
+use super::metadata::{MAX_TYPEDEFS, Result, flags, nodes_in, text};
 
-/// How many typedefs and qualifiers are looked through to find how a constant is stored.
-const MAX_TYPEDEFS: usize = 64;
 const TYPE_KINDS: [NodeKind; 4] =
     [NodeKind::BasicType, NodeKind::DerivedType, NodeKind::CompositeType, NodeKind::SubroutineType];
 
@@ -84,14 +83,14 @@ impl UnitBuilder<'_> {
             gimli::DW_TAG_inheritance if flags.contains(DebugFlags::Virtual) => {
                 // The distance to the base is `offset` bytes before where the object's table
                 // pointer points.
-                let mut base = Expression::new();
+                let mut base = Bytecode::default();
                 base.op(DW_OP_dup);
                 base.op(DW_OP_deref);
-                base.op_constu(offset);
+                base.push_unsigned(offset);
                 base.op(DW_OP_minus);
                 base.op(DW_OP_deref);
                 base.op(DW_OP_plus);
-                self.set(entry, DW_AT_data_member_location, AttributeValue::Exprloc(base));
+                self.set_code(entry, DW_AT_data_member_location, base);
                 self.set(
                     entry,
                     DW_AT_virtuality,

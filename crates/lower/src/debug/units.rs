@@ -3,23 +3,26 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use seldag_base::Diagnostic;
 use seldag_ir::{Global, GlobalKind, Module, Node};
-use seldag_object::dwarf::Dwarf;
+use seldag_object::dwarf::{Dwarf, SplitSections};
 
 use super::entries::UnitBuilder;
 use super::function_info::FunctionInfo;
 use super::metadata::{Detail, Result, has_debug_info};
 
 /// Adds the sections that describe `functions` and the module's variables.
+///
+/// With a `dwo_name`, most of that is split off for the file of that name, and given back.
 pub fn describe_module(
     module: &Module,
     functions: &[FunctionInfo],
+    dwo_name: Option<&[u8]>,
     object: &mut seldag_object::Module,
-) -> Result {
+) -> Result<SplitSections> {
     if !has_debug_info(module) {
-        return Ok(());
+        return Ok(SplitSections::default());
     }
     let version = if module.flag("Dwarf Version") > Some(4) { 5 } else { 4 };
-    let mut dwarf = Dwarf::new(object, version);
+    let mut dwarf = Dwarf::new(object, version, dwo_name);
     let globals = located_globals(module, object.target.thread_local_offset.is_some())?;
     let mut by_unit: FxHashMap<Node, Vec<&FunctionInfo>> = FxHashMap::default();
     for function in functions {

@@ -18,7 +18,7 @@ pub enum Home {
     Behind(Slot),
 }
 
-/// By the pointer that a `#dbg_declare` names.
+/// By the pointer that a `#dbg_declare` names, or that a `#dbg_assign` is linked to.
 pub type Homes = FxHashMap<ir::Value, Home>;
 
 impl Translator<'_> {
@@ -76,11 +76,13 @@ impl Translator<'_> {
     /// Where each declared variable is.
     pub(super) fn homes(&self) -> Homes {
         let mut homes = Homes::default();
-        for record in self.body.debug_records() {
-            if record.kind != DebugRecordKind::Declare {
-                continue;
-            }
-            let [DebugValue::Local(pointer)] = record.values[..] else { continue };
+        let records = self.body.debug_records().iter();
+        let declared = records.filter_map(|record| match (record.kind, &record.values[..]) {
+            (DebugRecordKind::Declare, &[DebugValue::Local(pointer)]) => Some(pointer),
+            _ => None,
+        });
+        let assigned = self.body.assignments().iter().map(|&(instruction, _)| instruction);
+        for pointer in declared.chain(assigned) {
             let Some(address) = self.values[pointer] else { continue };
             if let Opcode::FrameIndex(slot) = self.b.opcode(address) {
                 homes.insert(pointer, Home::In(slot));

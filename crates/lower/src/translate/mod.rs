@@ -44,6 +44,7 @@ mod switch;
 pub(crate) mod translator;
 pub(crate) mod types;
 mod vectors;
+mod watch;
 
 use seldag_base::Diagnostic;
 use seldag_dag::Builder;
@@ -95,5 +96,6 @@ pub fn translate(
     builder.function().dead_addresses =
         dead.filter_map(|block| body.address_number(block)).collect();
     builder.function().layout = builder.dag().blocks().map(|(block, _)| block).collect();
+    translator.watch_variables();
     Ok(translator.homes())
 }

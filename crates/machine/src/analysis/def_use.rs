@@ -118,6 +118,12 @@ impl Replacements {
         }
     }
 
+    /// Tells a debugger's notes where the replaced values have gone.
+    pub fn report(&self, function: &mut Function) {
+        let pairs = self.0.enumerate().filter_map(|(old, &new)| Some((old, new?)));
+        function.note_replacements(pairs.map(|(old, new)| (old.into(), Operand::Register(new))));
+    }
+
     pub fn apply_everywhere(&self, function: &mut Function) {
         if self.0.iter().all(Option::is_none) {
             return;

@@ -10,7 +10,7 @@ use seldag_object::unwind::{
 };
 use seldag_object::{Code, DataPlace, Label, LocalData, Reference, Symbol};
 
-use super::debug_marks::Mark;
+use super::debug_marks::{Mark, Marks};
 use crate::ir::description::Opcode;
 use crate::ir::function::{Data, Function};
 use crate::ir::ids::{Block, Instruction};
@@ -58,7 +58,7 @@ impl Function {
             .then(|| [0, 1].map(|number| self.late_label(number)))
     }
 
-    /// The label for the packet of a [`Mark`], by its position. Those past the last packet are free
+    /// The label for a packet of the [`Marks`], by its position. Those past the last packet are free
     /// for a target.
     pub fn packet_label(&self, packet: usize) -> Label {
         self.late_label(FIRST_MARK + packet)
@@ -220,14 +220,19 @@ impl Function {
     }
 
     /// The labels that debug information refers to, if the function has any.
-    pub fn code_map(&self, marks: &[Mark]) -> Option<CodeMap> {
+    pub fn code_map(&self, marks: &Marks) -> Option<CodeMap> {
         let point = |mark: &Mark| CodePoint {
             label: self.packet_label(mark.packet),
             origin: mark.origin.index(),
             ends_prologue: mark.ends_prologue,
         };
         let [start, end] = self.debugging.as_ref().and(self.end_labels())?;
-        Some(CodeMap { start, end, points: marks.iter().map(point).collect() })
+        Some(CodeMap {
+            start,
+            end,
+            points: marks.rows.iter().map(point).collect(),
+            steps: marks.steps.clone(),
+        })
     }
 }
 

@@ -9,6 +9,7 @@ use seldag_base::{Align, BitSet, IndexVec};
 
 use super::shrink_wrap::{self, Wrapping};
 use super::{borrowed_registers, landing_pads, steps};
+use crate::debug::naming;
 use crate::error::Error;
 use crate::ir::debug::Debugging;
 use crate::ir::description::{Opcode, Properties};
@@ -51,6 +52,7 @@ pub fn frame(function: &mut Function, target: &dyn MachineTarget) -> Result<Fram
     for window in &windows {
         window.protect(function, target, &layout.header);
     }
+    let mut prologue_code = 0..0;
     if bytes > 0 {
         let Wrapping { prologue, exits } =
             shrink_wrap::wrap(function, target, &usage.needs_frame, &layout);
@@ -59,7 +61,9 @@ pub fn frame(function: &mut Function, target: &dyn MachineTarget) -> Result<Fram
             target.insert_epilogue(function, exit, &layout);
         }
         let start = function.first(prologue).map_or(Position::End(prologue), Position::Before);
+        prologue_code.start = function.instruction_count();
         target.insert_prologue(function, start, &layout);
+        prologue_code.end = function.instruction_count();
     }
     for (instruction, position, slot) in usage.slot_operands {
         let offset = function[instruction].operands[position + 1]
@@ -69,6 +73,10 @@ pub fn frame(function: &mut Function, target: &dyn MachineTarget) -> Result<Fram
         target.address_slot(function, instruction, position, place, &layout);
     }
     describe_slots(function, target, &layout, &offsets, &usage.mentions);
+    if function.value_notes().is_some() {
+        let (base, _) = target.frame_address(function, Place::Local(0), &layout);
+        naming::place_frame(function, base, prologue_code);
+    }
     Ok(layout)
 }
 

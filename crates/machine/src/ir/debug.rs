@@ -3,6 +3,7 @@
 use seldag_base::{BitSet, IndexVec};
 
 use crate::ir::ids::{Origin, Slot};
+use crate::ir::value_notes::ValueNotes;
 
 /// Asks for a function to be described, and collects the answers.
 #[derive(Clone, Debug)]
@@ -14,11 +15,13 @@ pub struct Debugging {
     pub frame_base: u8,
     /// Set with it: a DWARF register and an offset, for each slot that takes room.
     pub slots: IndexVec<Slot, Option<(u8, i64)>>,
+    /// Given if the values of its variables are to be followed.
+    pub(crate) values: Option<Box<ValueNotes>>,
 }
 
 impl Debugging {
     /// A request, with no answers yet.
     pub fn new(located: BitSet<Origin>) -> Self {
-        Self { located, frame_base: 0, slots: IndexVec::new() }
+        Self { located, frame_base: 0, slots: IndexVec::new(), values: None }
     }
 }

@@ -150,10 +150,9 @@ impl Function {
                 .access(instruction)
                 .map(MemRef::across_trips)
                 .map(|access| self.accesses.push(access));
-            self.insert(
-                Position::End(block),
-                InstructionData { access, ..self[instruction].clone() },
-            );
+            let copy = InstructionData { access, ..self[instruction].clone() };
+            let copy = self.insert(Position::End(block), copy);
+            self.note_duplicate(instruction, copy);
             next = self.next(instruction);
         }
         self.blocks[block].successors = self.blocks[source].successors.clone();

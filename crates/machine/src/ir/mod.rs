@@ -13,3 +13,5 @@ pub mod query;
 pub mod registers;
 pub mod stack_map;
 pub mod unwind;
+pub mod value_notes;
+mod value_reports;

@@ -140,6 +140,7 @@ pub fn rank_saved_registers(function: &mut Function, compact: Units, reserved: U
             renamed[usize::from(old.0)] = new;
         }
     }
+    function.note_renaming(|old| renamed[usize::from(old.0)]);
     for instruction in all {
         for operand in &mut function[instruction].operands {
             if let (Some(old), Operand::Register(named)) = (operand.physical_register(), operand) {

@@ -48,6 +48,7 @@ mod webs;
 use seldag_base::Cfg;
 
 use crate::analysis::frequency::Frequencies;
+use crate::debug::naming;
 use crate::error::Error;
 use crate::ir::function::{Function, Goal};
 use crate::ir::ids::Block;
@@ -72,6 +73,7 @@ pub fn allocate(
     for &block in without_phis {
         spill_code::demote_phis(function, target, &cfg, block);
     }
+    naming::name_contents(function);
     let original = is_checked.then(|| function.clone());
     let reserved = function.tables.registers.reserved
         | function.frame.reserved
@@ -89,6 +91,7 @@ pub fn allocate(
     constant_reuse::reuse_constants(function);
     spill_code::expand_moves(function, target);
     compact::rank_saved_registers(function, target.compact_registers(), reserved);
+    naming::place_results(function);
     Ok(())
 }
 

@@ -8,6 +8,7 @@ use crate::ir::ids::{Block, Instruction, Slot};
 use crate::ir::instruction::{InstructionData, Operand};
 use crate::ir::registers::{PhysicalRegister, RegisterClass, Units};
 use crate::target::access_merging::AccessMerging;
+use crate::target::debuggable::Debuggable;
 use crate::target::frame::{FrameHeader, FrameLayout, FrameNeeds, Place};
 use crate::target::hardware_loops::HardwareLoops;
 use crate::target::memory_operands::MemoryOperands;
@@ -159,6 +160,11 @@ pub trait MachineTarget {
 
     /// Its cheap calls, if repeated code is to be outlined.
     fn outlining(&self) -> Option<&dyn Outlining> {
+        None
+    }
+
+    /// Its registers and copies as a debugger sees them, if variables are to be followed there.
+    fn debuggable(&self) -> Option<&dyn Debuggable> {
         None
     }
 

@@ -2,6 +2,7 @@
 
 pub mod access_merging;
 pub mod branches;
+pub mod debuggable;
 pub mod frame;
 pub mod hardware_loops;
 pub mod hooks;

@@ -81,7 +81,7 @@ fn probes_answer_as_clang_does() {
 fn what_we_cannot_do_is_refused_by_name() {
     let printed = Build::new(&RISCV64).file("a.c", "int x;").run(
         "
-        for flag in -femulated-tls -mtls-dialect=desc '-g -gsplit-dwarf' \
+        for flag in -femulated-tls -mtls-dialect=desc \
             '-mllvm -enable-ipra'; do
           fails $CC $flag -c a.c | grep error
           $CC $flag -E a.c > /dev/null
@@ -92,7 +92,6 @@ fn what_we_cannot_do_is_refused_by_name() {
     expect![[r"
         error: seldag does not support emulated TLS (`-femulated-tls` of `clang -cc1`)
         error: TLS descriptors are not supported on this target
-        error: seldag does not support split DWARF (`-split-dwarf-file a.dwo` of `clang -cc1`)
         error: seldag does not support this option of LLVM (`-mllvm -enable-ipra` of `clang -cc1`)
     "]]
     .assert_eq(&printed);

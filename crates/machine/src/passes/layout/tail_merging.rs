@@ -187,6 +187,7 @@ fn merge(
             _ => None,
         };
         function[survivor].access = access.map(|access| function.accesses.push(access));
+        function.note_merge(survivor, twin);
         function.remove(twin);
     }
     function.end_with_jump(target, other.block, tail);

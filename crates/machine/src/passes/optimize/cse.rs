@@ -85,6 +85,8 @@ pub fn remove_redundancy(function: &mut Function, target: &dyn MachineTarget) {
         region_at_end[block] = region;
     }
 
+    numbering.replacements.report(numbering.function);
+
     // A phi may name values that were replaced later in the walk.
     for block in preorder {
         let mut next = numbering.function.first(block);

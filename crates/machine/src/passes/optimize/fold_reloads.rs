@@ -168,6 +168,7 @@ fn fold_update(
 fn replace(function: &mut Function, old: Instruction, data: InstructionData) -> Instruction {
     let origin = function[old].origin;
     let new = function.insert(Position::Before(old), InstructionData { origin, ..data });
+    function.pass_results(old, new);
     function.remove(old);
     new
 }

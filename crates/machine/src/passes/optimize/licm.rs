@@ -98,6 +98,7 @@ pub fn hoist_invariants(function: &mut Function, target: &dyn MachineTarget) {
         }
     }
     hoister.replacements.apply_everywhere(hoister.function);
+    hoister.replacements.report(hoister.function);
 }
 
 /// The registers that are copied, but for the halves of a constant pair. Those leave a loop

@@ -61,6 +61,7 @@ pub fn merge_accesses(function: &mut Function, target: &dyn MachineTarget, alias
             replacements.insert(old, new);
         }
         replacements.apply_everywhere(merger.function);
+        replacements.report(merger.function);
     }
 }
 

@@ -26,6 +26,7 @@ use seldag_object::Symbol;
 
 use self::text::{Letter, Text};
 use crate::ir::debug::Debugging;
+use crate::ir::description::Properties;
 use crate::ir::function::{Function, Position};
 use crate::ir::instruction::{InstructionData, Operand};
 use crate::ir::registers::Units;
@@ -100,7 +101,15 @@ fn replace_by_call(caller: &mut Function, code: &[Letter], symbol: Symbol, targe
         call.origin = caller[code[0].instruction].origin;
     }
     add_registers(caller, &mut call, reads, writes);
-    caller[last.instruction] = call;
+    if code.iter().any(|letter| caller.has(letter.instruction, Properties::STORES)) {
+        caller.note_hidden_stores(last.instruction);
+    }
+    // A call keeps its results. Those of any other instruction are not told apart from the rest.
+    if last.is_call {
+        caller.rewrite_keeping_results(last.instruction, call);
+    } else {
+        caller[last.instruction] = call;
+    }
     for letter in earlier {
         caller.remove(letter.instruction);
     }

@@ -7,6 +7,7 @@
 //! ranges do not overlap share a slot.
 
 mod operands;
+mod phi_places;
 
 use std::ops::Range;
 
@@ -122,6 +123,7 @@ pub fn resolve(
     resolver.find_homes(&split);
     resolver.connect_pieces(&split);
     resolver.connect_transfers();
+    resolver.note_phi_places();
     resolver.insert_moves(target);
     resolver.rewrite_operands();
 }

@@ -267,6 +267,12 @@ impl PacketLayout {
         }
     }
 
+    /// The last instruction of a region.
+    pub fn last_instruction(&self, piece: &LayoutPiece) -> Option<Instruction> {
+        let LayoutPiece::Region { instructions, .. } = piece else { return None };
+        self.instructions[instructions.clone()].last().copied()
+    }
+
     /// Makes the pieces, and gives the number of instructions before each block that has one.
     fn cut(&mut self, function: &Function) -> IndexVec<Block, u32> {
         let mut block_positions = IndexVec::filled(0, function.blocks.len());

@@ -69,8 +69,7 @@ fn emit_once(
     // The line table and the unwind table both name packets by labels.
     let marks = debug::marks(function, &layout);
     let frame = FrameRows::new(function, &layout);
-    let mut labelled: Vec<usize> =
-        marks.iter().map(|mark| mark.packet).chain(frame.packets).collect();
+    let mut labelled: Vec<usize> = marks.labelled.iter().copied().chain(frame.packets).collect();
     labelled.sort_unstable();
     labelled.dedup();
     let (code, assembled) = match emission.output {

@@ -3,9 +3,10 @@
 
 use seldag_base::Align;
 use seldag_machine::{
-    AccessMerging, Block, FrameHeader, FrameLayout, FrameNeeds, Function, HardwareLoops,
-    Instruction, InstructionData, MachineTarget, Opcode, Operand, Pass, PhysicalRegister, Place,
-    Position, Predication, RegisterClass, Scheduling, Slot, Transform, Units,
+    AccessMerging, Block, Debuggable, FrameHeader, FrameLayout, FrameNeeds, Function,
+    HardwareLoops, Instruction, InstructionData, MachineTarget, Opcode, Operand, Pass,
+    PhysicalRegister, Place, Position, Predication, RegisterClass, Scheduling, Slot, Transform,
+    Units,
 };
 
 use crate::isa::registers::{
@@ -146,6 +147,10 @@ impl MachineTarget for Machine {
 
     fn scheduling(&self) -> Option<&dyn Scheduling> {
         if self.subtarget.has(Features::PACKETS) { Some(self) } else { None }
+    }
+
+    fn debuggable(&self) -> Option<&dyn Debuggable> {
+        Some(self)
     }
 
     fn early_passes(&self) -> &'static [Pass<Transform>] {

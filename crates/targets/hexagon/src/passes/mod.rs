@@ -2,6 +2,7 @@
 //! entry.
 
 mod combines;
+mod debug;
 mod extenders;
 pub(crate) mod extractions;
 mod frame;

@@ -5,7 +5,7 @@ use std::cell::OnceCell;
 
 use seldag_base::BitSet;
 use seldag_machine::{
-    Function, Instruction, InstructionData, Liveness, Mark, Opcode, Operand, Units,
+    Function, Instruction, InstructionData, Liveness, Marks, Opcode, Operand, Units,
 };
 use seldag_object::assembler::{AssemblyPass, Scope};
 use seldag_object::stack_map::Record;
@@ -98,7 +98,7 @@ impl<'a> Expander<'a> {
     }
 
     /// `marks` count the instructions in the order of the code.
-    pub fn run(&mut self, marks: &[Mark]) -> Result<(), AssemblyError> {
+    pub fn run(&mut self, marks: &Marks) -> Result<(), AssemblyError> {
         let function = self.function;
         // A deleted block whose address is taken still needs some address.
         for &number in &function.dead_addresses {
@@ -115,7 +115,7 @@ impl<'a> Expander<'a> {
         for block in function.jump_table_targets() {
             is_listed.insert(block);
         }
-        let mut marks = marks.iter().peekable();
+        let mut labelled = marks.labelled.iter().peekable();
         let mut position = 0;
         let frame_rules = function.end_labels().map(|_| function.frame_rules_by_block());
         for &block in &function.layout {
@@ -134,7 +134,7 @@ impl<'a> Expander<'a> {
                     self.describe_frame(before);
                     rules = Some(function.frame_rules_after(instruction, before));
                 }
-                if marks.next_if(|mark| mark.packet == position).is_some() {
+                if labelled.next_if_eq(&&position).is_some() {
                     self.stream.add(Code::Label(function.packet_label(position)));
                 }
                 position += 1;
@@ -266,11 +266,15 @@ impl<'a> Expander<'a> {
             unreachable!("a select has six operands")
         };
         let condition = &data.uses()[2..];
+        // Only a debugger's label may stand between the two, and it must not change the code.
         let is_open = |&(last, length): &(Instruction, usize)| {
-            length == stream.items.len() && function[last].uses()[2..] == *condition
+            let is_next = function.next(last) == Some(instruction);
+            let is_label = |item: &_| matches!(item, Item::Instruction(Code::Label(_)));
+            (length == stream.items.len() || is_next && stream.items[length..].iter().all(is_label))
+                && function[last].uses()[2..] == *condition
         };
-        let end = if self.open_select.as_ref().is_some_and(is_open) {
-            stream.items.pop().expect("the last select ends in its label")
+        let end = if let Some((_, length)) = self.open_select.filter(is_open) {
+            stream.items.remove(length - 1)
         } else {
             let end = stream.new_label();
             stream.branch(Opcode::target(row as usize), &[left, right], end);

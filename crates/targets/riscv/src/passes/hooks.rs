@@ -2,9 +2,10 @@
 
 use seldag_base::Align;
 use seldag_machine::{
-    AccessMerging, Block, Constraint, FrameHeader, FrameLayout, FrameNeeds, Function, Instruction,
-    InstructionData, MachineTarget, Opcode, Operand, Outlining, Pass, PhysicalRegister, Place,
-    Position, Predication, RegisterClass, Scheduling, Slot, Transform, Units,
+    AccessMerging, Block, Constraint, Debuggable, FrameHeader, FrameLayout, FrameNeeds, Function,
+    Instruction, InstructionData, MachineTarget, Opcode, Operand, Outlining, Pass,
+    PhysicalRegister, Place, Position, Predication, RegisterClass, Scheduling, Slot, Transform,
+    Units,
 };
 
 use crate::isa::constants;
@@ -123,6 +124,10 @@ impl MachineTarget for Machine {
         let is_link_reserved =
             self.subtarget.reserved().intersects(registers::units(registers::T0));
         if is_link_reserved { None } else { Some(self) }
+    }
+
+    fn debuggable(&self) -> Option<&dyn Debuggable> {
+        Some(self)
     }
 
     fn early_passes(&self) -> &'static [Pass<Transform>] {

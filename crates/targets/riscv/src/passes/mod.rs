@@ -1,5 +1,6 @@
 //! RISC-V's answers to the machine passes, and its own passes.
 
+mod debug;
 mod extensions;
 mod far_fields;
 pub mod frame;

@@ -2,7 +2,7 @@
 
 use seldag_base::{Align, BitSet};
 use seldag_machine::{
-    Block, Function, Goal, Instruction, Mark, Opcode, Operand, Properties, Units, UnwindRules,
+    Block, Function, Goal, Instruction, Marks, Opcode, Operand, Properties, Units, UnwindRules,
 };
 use seldag_object::unwind::{FrameEdit, FrameRow, FrameRules};
 use seldag_object::{Chunk, Code, Label, Names, PatchSite};
@@ -117,7 +117,7 @@ impl<'a> Emitter<'a> {
     }
 
     /// `marks` count the instructions in the order of the code.
-    fn run(&mut self, marks: &[Mark]) -> Result<(), AssemblyError> {
+    fn run(&mut self, marks: &Marks) -> Result<(), AssemblyError> {
         let function = self.function;
         // A deleted block whose address is taken still needs some address.
         for &number in &function.dead_addresses {
@@ -139,7 +139,7 @@ impl<'a> Emitter<'a> {
         }
         let landings =
             if self.subtarget.protects_branches { landings(function) } else { BitSet::default() };
-        let mut marks = marks.iter().peekable();
+        let mut labelled = marks.labelled.iter().peekable();
         let mut position = 0;
         let frame_rules = end_labels.map(|_| function.frame_rules_by_block());
         for &block in &function.layout {
@@ -165,7 +165,7 @@ impl<'a> Emitter<'a> {
                 if end_labels.is_some() && function[instruction].frame_step.is_some() {
                     rules = Some(function.frame_rules_after(instruction, self.frame_rules()));
                 }
-                if marks.next_if(|mark| mark.packet == position).is_some() {
+                if labelled.next_if_eq(&&position).is_some() {
                     self.out.label(function.packet_label(position));
                 }
                 position += 1;
@@ -299,7 +299,7 @@ impl<'a> Emitter<'a> {
         self.out.operation(&Operation::of(JMP_R, &[rcx]))
     }
 
-    fn finish(mut self, marks: &[Mark]) -> Result<Chunk, String> {
+    fn finish(mut self, marks: &Marks) -> Result<Chunk, String> {
         let function = self.function;
         let code = match self.out {
             Writer::Binary(mut layout) => {

@@ -55,6 +55,9 @@ pub fn split_flags(function: &mut Function, _: &dyn MachineTarget, _: &AliasTabl
             next = splitter.function.next(instruction);
             let opcode = splitter.function[instruction].opcode;
             if table::row(opcode).is_none() && splitter.split(instruction, following) {
+                if let Some(last) = splitter.function.previous(instruction) {
+                    splitter.function.pass_results(instruction, last);
+                }
                 splitter.function.remove(instruction);
             } else if cfg.is_some() {
                 splitter.observe(instruction);

@@ -2,9 +2,9 @@
 
 use seldag_base::Align;
 use seldag_machine::{
-    Block, FrameHeader, FrameLayout, FrameNeeds, Function, Instruction, InstructionData,
-    MachineTarget, MemoryOperands, Operand, Pass, PhysicalRegister, Place, Position, RegisterClass,
-    Slot, Transform, TwoAddress, Units,
+    Block, Debuggable, FrameHeader, FrameLayout, FrameNeeds, Function, Instruction,
+    InstructionData, MachineTarget, MemoryOperands, Operand, Pass, PhysicalRegister, Place,
+    Position, RegisterClass, Slot, Transform, TwoAddress, Units,
 };
 
 use crate::isa::memory::Memory;
@@ -125,6 +125,10 @@ impl MachineTarget for Machine {
 
     fn two_address(&self) -> Option<&dyn TwoAddress> {
         Some(&self.subtarget)
+    }
+
+    fn debuggable(&self) -> Option<&dyn Debuggable> {
+        Some(self)
     }
 
     fn early_passes(&self) -> &'static [Pass<Transform>] {

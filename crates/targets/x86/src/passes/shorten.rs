@@ -246,7 +246,7 @@ fn absorb_constant(function: &mut Function, store: Instruction, live: Units) -> 
 
 fn rewrite(function: &mut Function, instruction: Instruction, data: InstructionData) {
     let InstructionData { origin, access, .. } = function[instruction];
-    function[instruction] = InstructionData { origin, access, ..data };
+    function.rewrite_keeping_results(instruction, InstructionData { origin, access, ..data });
 }
 
 /// On many of Intel's processors, a count waits for the old value of its result.
@@ -285,7 +285,11 @@ fn absorb_copy(function: &mut Function, second: Instruction, live: Units) -> Opt
         return None;
     }
     let opcode = sized(LEA32_RM, 8 * u32::from(table::row(addition.opcode)?.bytes));
+    let is_sum_first = earlier.opcode != MOV64_RR;
     rewrite(function, second, InstructionData::new(opcode, &[result], &memory.operands()));
+    if is_sum_first {
+        function.pass_results(first, second);
+    }
     function.remove(first);
     Some(())
 }

@@ -1,0 +1,216 @@
+//! Reduces finished code to what it does to the [cells](super::places), once, for the analysis to
+//! replay.
+//!
+//! Copies, spills and reloads are recognised by their form, so it does not matter which pass made
+//! them. Whatever else writes a cell empties it. Linear.
+
+use seldag_base::Base;
+use smallvec::{SmallVec, smallvec};
+
+use super::places::{Cell, Cells};
+use super::runs::Packet;
+use crate::ir::description::{Opcode, Properties};
+use crate::ir::function::Function;
+use crate::ir::ids::{Block, Instruction, Slot};
+use crate::ir::registers::{PhysicalRegister, Units};
+use crate::ir::value_notes::{Content, ValueNotes, fingerprint};
+use crate::target::debuggable::Debuggable;
+use crate::target::hooks::MachineTarget;
+
+#[derive(Clone, Copy)]
+pub(super) enum Effect {
+    /// A debugger may look at the cells here: before the packet of this number, or while the
+    /// function that it calls is running.
+    Stop {
+        packet: usize,
+        is_in_call: bool,
+    },
+    Define(Cell, Content),
+    /// Copies the low `bytes`. A content that has more is lost.
+    Move {
+        to: Cell,
+        from: Cell,
+        bytes: u32,
+    },
+    Empty(Cell),
+    EmptyRegisters(Units),
+    EmptySlots,
+}
+
+#[derive(Clone, Copy)]
+struct CellMove {
+    to: Cell,
+    from: Cell,
+    bytes: u32,
+}
+
+pub(super) struct Decoder<'a> {
+    pub function: &'a Function,
+    pub target: &'a dyn MachineTarget,
+    pub hooks: &'a dyn Debuggable,
+    pub notes: &'a ValueNotes,
+    pub cells: &'a Cells,
+    pub effects: Vec<Effect>,
+}
+
+impl Decoder<'_> {
+    /// Adds the arguments or the phis that arrive at the start of `block`.
+    pub fn arrivals(&mut self, block: Block) {
+        for &(storage, content) in self.notes.arrivals.get(&block).into_iter().flatten() {
+            if let Some(cell) = self.cells.of_storage(self.function, storage) {
+                self.effects.push(Effect::Define(cell, content));
+            }
+        }
+    }
+
+    pub fn packet(&mut self, number: usize, packet: &Packet) {
+        let function = self.function;
+        let is_call = |&member: &Instruction| function.has(member, Properties::CALL);
+        let takes_no_room = |&member: &Instruction| {
+            matches!(function[member].opcode, Opcode::LABEL | Opcode::UNWIND)
+        };
+        for &member in &packet.members {
+            let early = match function[member].opcode {
+                Opcode::ASSEMBLY => function.units_written(member),
+                _ => self.hooks.early_writes(function, member),
+            };
+            self.empty_registers(early);
+        }
+        if packet.members.is_empty() || !packet.members.iter().all(takes_no_room) {
+            self.effects.push(Effect::Stop { packet: number, is_in_call: false });
+        }
+        for &member in packet.members.iter().filter(|member| !is_call(member)) {
+            self.writes(member);
+            self.results(member);
+        }
+        // The callee runs after all of the packet.
+        if let Some(call) = packet.members.iter().copied().find(is_call) {
+            for &member in packet.members.iter().filter(|member| is_call(member)) {
+                self.writes(member);
+            }
+            self.effects.push(Effect::Stop { packet: number, is_in_call: true });
+            self.results(call);
+        }
+    }
+
+    fn empty_registers(&mut self, units: Units) {
+        if units.intersects(self.cells.units) {
+            self.effects.push(Effect::EmptyRegisters(units & self.cells.units));
+        }
+    }
+
+    fn results(&mut self, instruction: Instruction) {
+        let Some(results) = self.notes.results.get(&instruction) else { return };
+        if results.fingerprint != fingerprint(&self.function[instruction]) {
+            return;
+        }
+        for &(register, content) in &results.contents {
+            if let Some(cell) = self.cells.of_register(self.function, register) {
+                self.effects.push(Effect::Define(cell, content));
+            }
+        }
+    }
+
+    fn writes(&mut self, instruction: Instruction) {
+        let moves = self.moves(instruction);
+        // An instruction reads all its sources before it writes.
+        for (each, scratch) in moves.iter().zip(self.cells.scratch) {
+            self.effects.push(Effect::Move { to: scratch, from: each.from, bytes: each.bytes });
+        }
+        self.empty_registers(self.function.units_written(instruction));
+        self.empty_slots(instruction);
+        for (each, scratch) in moves.iter().zip(self.cells.scratch) {
+            self.effects.push(Effect::Move { to: each.to, from: scratch, bytes: each.bytes });
+            self.effects.push(Effect::Empty(scratch));
+        }
+    }
+
+    /// Empties the spill slots that `instruction` may store to.
+    fn empty_slots(&mut self, instruction: Instruction) {
+        let function = self.function;
+        let data = &function[instruction];
+        // A store of which nothing is known may be a spill that was merged with another.
+        let is_unknown_store = function.has(instruction, Properties::STORES)
+            && !function.has(instruction, Properties::CALL | Properties::SIDE_EFFECTS)
+            && data.access.is_none()
+            && data.frame_step.is_none();
+        if is_unknown_store || self.notes.hidden_stores.contains(instruction) {
+            self.effects.push(Effect::EmptySlots);
+        } else if function.has(instruction, Properties::STORES)
+            && let Some(access) = function.access(instruction)
+            && let Base::Private(slot) = access.base
+            && let Some([low, high]) = self.cells.of_slot(Slot::new(slot as usize))
+        {
+            let middle = function.frame.slots[Slot::new(slot as usize)].size as i64 / 2;
+            let start = access.offset.map(i64::from);
+            if start.is_none_or(|start| start < middle) {
+                self.effects.push(Effect::Empty(low));
+            }
+            if start.is_none_or(|start| start + i64::from(access.size) > middle) {
+                self.effects.push(Effect::Empty(high));
+            }
+        }
+    }
+
+    fn moves(&self, instruction: Instruction) -> SmallVec<[CellMove; 2]> {
+        let function = self.function;
+        let mut moves = SmallVec::new();
+        if function.has(instruction, Properties::LOADS | Properties::STORES) {
+            return self.spill_or_reload(instruction).unwrap_or_default();
+        }
+        for each in self.hooks.register_moves(&function[instruction]) {
+            let cells = [each.to, each.from].map(|at| self.cells.of_register(function, at));
+            if let [Some(to), Some(from)] = cells {
+                moves.push(CellMove { to, from, bytes: each.bytes });
+            }
+        }
+        moves
+    }
+
+    fn spill_or_reload(&self, instruction: Instruction) -> Option<SmallVec<[CellMove; 2]>> {
+        let function = self.function;
+        let file = &function.tables.registers;
+        let access = function.access(instruction)?;
+        let Base::Private(slot) = access.base else { return None };
+        let slot = Slot::new(slot as usize);
+        let in_slot = &self.cells.of_slot(slot)?[usize::from(access.offset? != 0)..];
+        let is_spill = function.has(instruction, Properties::STORES);
+        let register = self.moved_register(instruction, slot, is_spill)?;
+        if file[file[register].class].bytes != access.size {
+            return None;
+        }
+        let parts: SmallVec<[_; 2]> = file[register].halves.map_or(smallvec![register], Into::into);
+        let mut moves = SmallVec::new();
+        for (part, &stored) in parts.into_iter().zip(in_slot) {
+            let held = self.cells.of_register(function, part)?;
+            let (to, from) = if is_spill { (stored, held) } else { (held, stored) };
+            moves.push(CellMove { to, from, bytes: file[file[part].class].bytes });
+        }
+        Some(moves)
+    }
+
+    /// The register that `instruction` spills or reloads, if it has the target's form for that.
+    fn moved_register(
+        &self,
+        instruction: Instruction,
+        slot: Slot,
+        is_spill: bool,
+    ) -> Option<PhysicalRegister> {
+        let data = &self.function[instruction];
+        data.operands.iter().enumerate().find_map(|(position, &operand)| {
+            let register = operand.physical_register()?;
+            let class = self.function.class_of(operand);
+            if self.function.tables.registers[class].spill_through.is_some() {
+                return None;
+            }
+            let model = if is_spill {
+                self.target.store(operand, class, slot, 0)
+            } else {
+                self.target.load(operand, class, slot, 0)
+            };
+            let is_alike =
+                model.opcode == data.opcode && model.operands.get(position) == Some(&operand);
+            is_alike.then_some(register)
+        })
+    }
+}

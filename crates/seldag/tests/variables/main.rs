@@ -1,0 +1,129 @@
+//! The variables of optimised code, compared with those of an unoptimised run. Also split DWARF, and
+//! what the linker leaves of a function that it drops.
+
+#[expect(dead_code)]
+#[path = "../builds/build.rs"]
+mod build;
+mod compare;
+mod gdb;
+mod linking;
+mod reader;
+#[path = "../unwind/trace.rs"]
+mod trace;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use build::Build;
+use compare::{Reference, agree};
+use xtask::toolchain::{HEXAGON, Platform, RISCV32, RISCV64, X86_64};
+
+const VALUES: &str = include_str!("values.c");
+
+/// Each makes `a.o`: from bitcode and from text, in both versions of DWARF, directly and through
+/// assembly text. The last leaves nearly all optimisation to seldag.
+const BUILDS: [&str; 4] = [
+    "$CC -O2 -gdwarf-5 -c values.c -o a.o",
+    "$CLANG -O2 -gdwarf-4 -S -emit-llvm values.c -o a.ll; $LLC a.ll; $MC a.s -o a.o",
+    "$CC -Oz -gdwarf-4 -c values.c -o a.o",
+    "$CLANG -O0 -g -Xclang -disable-O0-optnone -c -emit-llvm values.c -o - |
+        opt-22 -passes='always-inline,function(sroa,loop-rotate)' | $LLC -filetype=obj -o a.o",
+];
+
+/// Variables that every build must show at some step, each for another reason.
+const EXPECTED: &str = "pieces:total pieces:range pieces:bias scaled:product spills:a spills:l \
+    spills:wide many:ninth many:unused narrow:wrapped arms:last \
+    rotation:second escapes:counter early:other floats:sum";
+
+/// The command that links `a.o` as `program`.
+fn link(platform: &Platform) -> &'static str {
+    match platform.is_native() {
+        // The host's C library takes far more steps to start than a program here takes to run.
+        true => {
+            "echo '.globl _start; _start: call main; mov %eax, %edi; mov $60, %eax; syscall' > start.s
+            $MC start.s -o start.o; $LD -o program start.o a.o"
+        }
+        false => "link program a.o",
+    }
+}
+
+fn check_every_step(platform: &'static Platform) {
+    let build = Build::new(platform).file("values.c", VALUES);
+    let program = build.folder.path().join("program");
+    let is_clock = |name: &str| name == "stop";
+    let link = link(platform);
+    build.run(&format!("$CC -O0 -g -c values.c -o a.o; {link}"));
+    let reference = Reference::new(platform, &program, is_clock);
+    for script in BUILDS {
+        build.run(&format!("{script}; {link}; llvm-dwarfdump-22 --verify a.o program"));
+        let mut shown = BTreeSet::new();
+        let mut faults = BTreeMap::new();
+        compare::watch(platform, &program, is_clock, |mut seen| {
+            // A packet with a call has the call's line, even where a branch in it skips the call.
+            let text = VALUES.lines().nth((seen.line as usize).wrapping_sub(1)).unwrap_or_default();
+            if *platform == HEXAGON && !seen.is_in_call && text.contains("stop(") {
+                seen.line = 0;
+            }
+            let candidates = reference.candidates(&seen);
+            if seen.bytes.iter().any(Option::is_some) {
+                shown.insert(seen.name.rsplit_once(':').unwrap().0.to_owned());
+            }
+            // Addresses differ between builds, and a store may be scheduled a little late.
+            let is_exempt = seen.name.starts_with("bump:at")
+                || (seen.name.starts_with("escapes:counter") && !seen.is_in_call);
+            if !is_exempt && !candidates.iter().any(|right| agree(right, &seen.bytes)) {
+                let fault = format!("{:x?}, and not one of {candidates:x?}", seen.bytes);
+                let place = format!("{} on line {} at {:#x}", seen.name, seen.line, seen.address);
+                faults.entry(place).or_insert(fault.replace("Some", ""));
+            }
+        });
+        assert!(faults.is_empty(), "{script}: {faults:#?}");
+        let missing: Vec<_> = EXPECTED.split(' ').filter(|&name| !shown.contains(name)).collect();
+        assert!(missing.is_empty(), "{script} never shows {missing:?}");
+    }
+}
+
+#[test]
+fn every_step_on_hexagon() {
+    check_every_step(&HEXAGON);
+}
+
+#[test]
+fn every_step_on_riscv32() {
+    check_every_step(&RISCV32);
+}
+
+#[test]
+fn every_step_on_riscv64() {
+    check_every_step(&RISCV64);
+}
+
+#[test]
+fn every_step_on_x86_64() {
+    check_every_step(&X86_64);
+}
+
+/// Neighbouring selects share a branch on RISC-V, though a line starts between them.
+const SELECTS: &str = "void use(long, long, long);
+    void choose(long key, long a, long b, long c, long d) {
+      long first = key > 5 ? a : b;
+      long second = key > 5 ? c : d;
+      use(key, first, second);
+    }";
+
+#[test]
+fn following_variables_changes_no_code() {
+    for platform in [&HEXAGON, &RISCV32, &RISCV64, &X86_64] {
+        Build::new(platform).file("values.c", &format!("{VALUES}{SELECTS}")).run(
+            "code() {
+              $LLC -filetype=obj $level $1 -o a.o; llvm-objdump-22 -dr a.o | grep -v '\\.L\\|^$'
+            }
+            for optimised in -O2 -Oz; do
+              $CLANG $optimised -g -c -emit-llvm values.c -o with.bc
+              opt-22 --strip-debug with.bc -o without.bc
+              for level in -O2 -O0; do
+                code with.bc > with; code without.bc > without; diff with without >&2
+              done
+            done",
+        );
+    }
+}
