@@ -65,8 +65,9 @@ pub trait TargetLowering {
         true
     }
 
-    /// Whether a pointer of this address space, which is not flat, is an offset into a segment. Only
-    /// plain loads and stores may go through it. They are volatile, and have a `Base::Segment`.
+    /// Whether a pointer of this address space, which is not flat, is an offset into a segment.
+    /// Only plain loads and stores may go through it. They are volatile, and have a
+    /// `Base::Segment`.
     fn is_segment(&self, _space: u32) -> bool {
         false
     }
@@ -211,8 +212,8 @@ pub trait TargetLowering {
         ty
     }
 
-    /// Whether a `signext` or `zeroext` result fills its register. If not, only an `i1` is extended,
-    /// and a caller relies on nothing.
+    /// Whether a `signext` or `zeroext` result fills its register. If not, only an `i1` is
+    /// extended, and a caller relies on nothing.
     fn extends_results(&self) -> bool {
         true
     }
@@ -234,8 +235,8 @@ pub trait TargetLowering {
         false
     }
 
-    /// What to call in the place of `callee`, so that the call may land where no mark is. By default
-    /// such a call is refused where branches are tracked.
+    /// What to call in the place of `callee`, so that the call may land where no mark is. By
+    /// default such a call is refused where branches are tracked.
     fn untracked_callee(&self, _builder: &Builder, _callee: Value) -> Option<Value> {
         None
     }
@@ -286,7 +287,8 @@ pub trait TargetLowering {
     }
 
     /// With `None`, interrupt handlers are refused. Otherwise the target must return from a
-    /// function that has an [`interrupt_kind`](seldag_machine::Frame::interrupt_kind) in its own way.
+    /// function that has an [`interrupt_kind`](seldag_machine::Frame::interrupt_kind) in its own
+    /// way.
     fn interrupts(&self) -> Option<Interrupts> {
         None
     }

@@ -196,8 +196,8 @@ impl Trips {
         view.close_on(next, zero);
     }
 
-    /// Whether the loop ends when a counter just like `variable` meets its limit. The optimiser gives
-    /// each loop that it unrolls such a counter of its own.
+    /// Whether the loop ends when a counter just like `variable` meets its limit. The optimiser
+    /// gives each loop that it unrolls such a counter of its own.
     pub fn has_twin(&self, variable: &Recurrence) -> bool {
         self.order.is_none()
             && variable.step.as_constant() == Some(self.step)

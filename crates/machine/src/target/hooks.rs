@@ -75,7 +75,8 @@ pub trait MachineTarget {
         false
     }
 
-    /// Whether a short loop is much slower if each trip takes two branches, even well predicted ones.
+    /// Whether a short loop is much slower if each trip takes two branches, even well predicted
+    /// ones.
     fn limits_taken_branches(&self) -> bool {
         false
     }

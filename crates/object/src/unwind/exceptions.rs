@@ -116,7 +116,8 @@ impl<'a> ExceptionTable<'a> {
     }
 
     /// The same table, at `label`, for position-independent code. Its references to types have the
-    /// modifier `Got`, until [`PersonalityPointers`](super::PersonalityPointers) makes their pointers.
+    /// modifier `Got`, until [`PersonalityPointers`](super::PersonalityPointers) makes their
+    /// pointers.
     pub(super) fn position_independent(self, label: Label) -> Self {
         Self { origin: Some(label), ..self }
     }
@@ -158,8 +159,8 @@ impl<'a> ExceptionTable<'a> {
 
     /// The table for an assembler or a linker to finish, for code of at most `max_bytes`.
     ///
-    /// Some routines read the fields of an entry with plain loads. So the headers take 12 bytes, and
-    /// the action of an entry is as long as each of its three distances.
+    /// Some routines read the fields of an entry with plain loads. So the headers take 12 bytes,
+    /// and the action of an entry is as long as each of its three distances.
     pub(super) fn with_labels(&self, max_bytes: u32) -> Data {
         const TYPES_HEADER_BYTES: u64 = 7;
         const SITES_HEADER_BYTES: u64 = 5;

@@ -68,7 +68,8 @@ fn the_split_sections_go_where_the_flags_say() {
         $2 = 1
         $1 = 2
         $2 = 1
-    "#]].assert_eq(&printed);
+    "#]]
+    .assert_eq(&printed);
 }
 
 /// Two objects have a copy of `shared`, which has scopes and inlined calls.

@@ -291,7 +291,8 @@ impl<'a> Emitter<'a> {
         Ok(())
     }
 
-    /// Goes to the address at `rcx`, with the stack above that. A shadow stack would refuse a `ret`.
+    /// Goes to the address at `rcx`, with the stack above that. A shadow stack would refuse a
+    /// `ret`.
     fn return_to_handler(&mut self) -> Result<(), &'static str> {
         let [rsp, rcx] = [RSP, RCX].map(|register| Value::Register(registers::number(register)));
         self.out.operation(&Operation::of(MOV64_RR, &[rsp, rcx]))?;

@@ -1,8 +1,8 @@
 //! Vectors of 512 bits, as arguments and results.
 //!
 //! The convention has one in `zmm0` to `zmm7`. All other code has its low half in that `ymm`
-//! register, and its high half in the one eight further on, which no call otherwise uses. So the two
-//! are joined just before a call or a return, and parted just after a call or at the entry.
+//! register, and its high half in the one eight further on, which no call otherwise uses. So the
+//! two are joined just before a call or a return, and parted just after a call or at the entry.
 //!
 //! ```text
 //! CALL f, ymm1, ymm9     =>     vinserti64x4 $1, %ymm9, %zmm1, %zmm1

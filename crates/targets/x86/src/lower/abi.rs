@@ -34,8 +34,8 @@ pub fn passing(ty: ValueType, subtarget: Subtarget) -> Option<Passing> {
     Some(in_vector_registers(ty, subtarget).unwrap_or_else(|| lane_by_lane(ty)))
 }
 
-/// A vector with a power of two of lanes is widened or split to registers, and lanes of an odd width
-/// grow until they fill one. Any other vector must round up to exactly one register.
+/// A vector with a power of two of lanes is widened or split to registers, and lanes of an odd
+/// width grow until they fill one. Any other vector must round up to exactly one register.
 fn in_vector_registers(ty: ValueType, subtarget: Subtarget) -> Option<Passing> {
     let register_bits = if subtarget.has(Features::AVX) { 2 * XMM_BITS } else { XMM_BITS };
     let lanes = ty.lanes().next_power_of_two();

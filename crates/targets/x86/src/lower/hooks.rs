@@ -252,7 +252,9 @@ impl TargetLowering for Lowering {
 
     fn select(&self, selector: &Selector, node: Value) -> Option<Selected> {
         if self.passes_odd_vector.get() {
-            selector.refuse("cannot compile a long mask, or a long vector that is odd or variadic, in a call with AVX-512");
+            selector.refuse(
+                "cannot compile a long mask, or an odd or variadic vector of AVX-512, in a call",
+            );
         }
         let operation = Operation::of(&selector.dag(), node);
         if x87::takes(operation) || operation.opcode == Opcode::Target(X87_COMPARE) {

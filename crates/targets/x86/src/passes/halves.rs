@@ -8,16 +8,66 @@
 //! xmm1 = PADDD_XX xmm1, xmm2       =>
 //! ```
 //!
-//! The first is the pass `split-loads`, and the second is part of `finish-vectors`. Both are linear,
-//! and run only where there are `ymm` registers.
+//! The first is the pass `split-loads`, and the second is part of `finish-vectors`. Both are
+//! linear, and run only where there are `ymm` registers.
 
-use seldag_machine::{Function, Instruction, Liveness, Operand, Properties, Units};
+use seldag_base::AliasTables;
+use seldag_machine::{
+    Function, Instruction, InstructionData, Liveness, MachineTarget, Operand, Position, Properties,
+    Units, Users,
+};
 
+use crate::isa::memory::Memory;
 use crate::isa::registers::{self, YMM};
 use crate::isa::table::{self, op::*};
 
+const HALF_BYTES: u32 = 16;
 /// How many instructions may stand between a move and its last reader.
 const MAX_DISTANCE: usize = 16;
+
+/// Loads the halves on their own, if nothing wants the whole. Their users can then fold them.
+pub fn split_loads(function: &mut Function, _: &dyn MachineTarget, _: &AliasTables) {
+    if !function.classes.iter().any(|&class| class == YMM) {
+        return;
+    }
+    let mut loads = Vec::new();
+    function.for_each_instruction(|instruction, data| {
+        if data.opcode == MOVUPS_YM {
+            loads.push(instruction);
+        }
+    });
+    let users = Users::new(function);
+    for load in loads {
+        split(function, load, &users);
+    }
+}
+
+fn split(function: &mut Function, load: Instruction, users: &Users) -> Option<()> {
+    let access = *function.access(load).filter(|access| !access.is_ordered())?;
+    let whole = Memory::from_operands(function[load].uses());
+    let start = whole.displacement.immediate()?;
+    i32::try_from(start + i64::from(HALF_BYTES)).ok()?;
+    let readers = &users[function[load].operands[0].virtual_register()?];
+    let mut offsets = Vec::new();
+    for &reader in readers {
+        offsets.push(match (function[reader].opcode, function[reader].uses()) {
+            (LOW_HALF, _) => 0,
+            (VEXTRACTF128_XYI, [_, Operand::Immediate(1)]) => HALF_BYTES,
+            _ => return None,
+        });
+    }
+    let origin = function[load].origin;
+    for (&reader, offset) in readers.iter().zip(offsets) {
+        let half = Memory { displacement: Operand::Immediate(start + i64::from(offset)), ..whole };
+        let data =
+            InstructionData::new(MOVUPS_XM, function[reader].definitions(), &half.operands());
+        let access = Some(function.accesses.push(access.part(offset, HALF_BYTES)));
+        function.insert(Position::Before(load), InstructionData { origin, access, ..data });
+        function.remove(reader);
+    }
+    function.remove(load);
+    Some(())
+}
 
 /// Lets the readers of each `LOW_HALF` and `AS_LOW_HALF` of allocated code read its source.
 pub fn bypass_moves(function: &mut Function) {

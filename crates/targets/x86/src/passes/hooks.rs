@@ -12,7 +12,8 @@ use crate::isa::registers::{self, GENERAL, R11, RBP, RSP, X87, XMM};
 use crate::isa::subtarget::Subtarget;
 use crate::isa::table::op::*;
 use crate::passes::{
-    extensions, flags, frame, inserters, operands, shared_results, shorten, vectors, x87_results,
+    biased_moves, extensions, flags, frame, halves, inserters, operands, shared_results, shorten,
+    vectors, x87_results,
 };
 use crate::select::test::Outcome;
 
@@ -20,6 +21,8 @@ use crate::select::test::Outcome;
 const EARLY_PASSES: &[Pass<Transform>] = &[
     Pass::optimized("remove-zero-extensions", extensions::remove_extensions),
     Pass::optimized("share-results", shared_results::share_results),
+    Pass::optimized("split-loads", halves::split_loads),
+    Pass::for_speed("branch-biased-moves", biased_moves::branch_on_biased_moves),
 ];
 
 /// The flags are live only from `split-flags` on, when no code moves any more.

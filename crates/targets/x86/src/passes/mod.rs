@@ -1,5 +1,6 @@
 //! What the machine passes ask of x86-64, and its own passes.
 
+mod biased_moves;
 mod debug;
 mod extensions;
 mod flags;

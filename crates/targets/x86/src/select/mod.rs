@@ -158,7 +158,8 @@ fn control(s: &Patterns, node: Value) -> Option<Selected> {
             => { UNWIND(landing, clauses); JMP(returning) };
         indirect_jump:      BrInd(_, address) => JMP_R(address);
         thread_pointer:     ThreadPointer() => thread_pointer(s);
-        find_variable:      Target[FIND_THREAD_LOCAL](variable) => FIND_VARIABLE(s.address(variable)?);
+        find_variable:      Target[FIND_THREAD_LOCAL](variable)
+            => FIND_VARIABLE(s.address(variable)?);
         trap:               Trap() => UD2();
         debug_trap:         DebugTrap() => INT3();
         read_cycles:        ReadCycleCounter() => read_cycles(s);

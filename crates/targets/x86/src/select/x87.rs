@@ -127,8 +127,8 @@ impl X87<'_> {
         self.access(load, 0, &[])
     }
 
-    /// The processor stores the significand and the exponent apart. One load of both would wait until
-    /// they have reached the cache.
+    /// The processor stores the significand and the exponent apart. One load of both would wait
+    /// until they have reached the cache.
     fn pop_extended(&self) -> Operand {
         const EXPONENT: i64 = 8;
         self.access(FSTP80_M, 0, &[]);

@@ -1,5 +1,5 @@
-//! Operations on masks, other than compares and logic: by way of an integer with a bit for each lane,
-//! or of a vector of integers.
+//! Operations on masks, other than compares and logic: by way of an integer with a bit for each
+//! lane, or of a vector of integers.
 
 use seldag_dag::Condition::{Eq, Ne, SLt};
 use seldag_dag::Signedness::{Signed, Unsigned};

@@ -113,7 +113,8 @@ fn action_for_lanes(subtarget: Subtarget, operation: Operation) -> Action {
     }
 }
 
-/// The custom lowering of such an operation. `None` leaves it to selection, or to the type legalizer.
+/// The custom lowering of such an operation. `None` leaves it to selection, or to the type
+/// legalizer.
 pub fn lower(b: &Builder, node: Value, subtarget: Subtarget) -> Option<Values> {
     let operation = Operation::of(&b.dag(), node);
     let Operation { opcode, result, operand, .. } = operation;

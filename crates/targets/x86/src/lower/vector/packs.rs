@@ -1,5 +1,5 @@
-//! Truncations of lanes that are clamped first, or are known to fit. The packing instructions clamp,
-//! so they need no masks for those.
+//! Truncations of lanes that are clamped first, or are known to fit. The packing instructions
+//! clamp, so they need no masks for those.
 //!
 //! ```text
 //! truncate(min(max(x, -32768), 32767))     =>     packssdw x.low, x.high
@@ -71,7 +71,8 @@ fn fits(b: &Builder, vector: Value, bits: u32, sign: Signedness) -> bool {
     }
 }
 
-/// Clamps each lane to half its width. The result has at least 128 bits, and ends in junk if need be.
+/// Clamps each lane to half its width. The result has at least 128 bits, and ends in junk if need
+/// be.
 fn halve(b: &Builder, vector: Value, sign: Signedness, subtarget: Subtarget) -> Value {
     let from = b.ty(vector);
     let register_bits = if from.bits() >= 512 && subtarget.has(Features::AVX2) { 256 } else { 128 };

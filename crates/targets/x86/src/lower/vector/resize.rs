@@ -1,7 +1,7 @@
 //! Extensions, truncations and conversions of lanes.
 //!
-//! One side of these is mostly shorter than a register, so they are lowered before the type legalizer
-//! would widen it, and the other side with it.
+//! One side of these is mostly shorter than a register, so they are lowered before the type
+//! legalizer would widen it, and the other side with it.
 //!
 //! ```text
 //! zero_extend v4i16 x to v4i32     =>     pmovzxwd (x, junk)

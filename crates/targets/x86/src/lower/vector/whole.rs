@@ -1,5 +1,5 @@
-//! Operations on vectors in terms of other ones on whole vectors, where the shared expansion would go
-//! lane by lane.
+//! Operations on vectors in terms of other ones on whole vectors, where the shared expansion would
+//! go lane by lane.
 
 use seldag_dag::{Builder, Extension, I8, Opcode, Reduction, Value, Values};
 

@@ -1,8 +1,8 @@
-//! Vectors whose lanes come from other vectors of any size: shuffles, joins, cuts and the splats of a
-//! lane.
+//! Vectors whose lanes come from other vectors of any size: shuffles, joins, cuts and the splats of
+//! a lane.
 //!
-//! AVX2 has few instructions that cross between the halves of a register. Where none fits, each half
-//! of the result is shuffled on its own.
+//! AVX2 has few instructions that cross between the halves of a register. Where none fits, each
+//! half of the result is shuffled on its own.
 
 use seldag_dag::{Pick, Value};
 use seldag_machine::Operand;

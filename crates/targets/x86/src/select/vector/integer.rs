@@ -102,8 +102,8 @@ fn is_extended(v: &Simd, vector: Value, sign: Signedness) -> bool {
     }
 }
 
-/// A register with the same low 32 bits in each lane as `vector`. No instruction shifts 64 bits with
-/// their sign, but those of 32 bits will do here.
+/// A register with the same low 32 bits in each lane as `vector`. No instruction shifts 64 bits
+/// with their sign, but those of 32 bits will do here.
 fn low_halves(v: &Simd, vector: Value) -> Operand {
     // The source of a shift by at least 32, and by how much more.
     let long_shift = |shifted: Value, opcode| {

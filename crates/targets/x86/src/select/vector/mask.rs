@@ -1,8 +1,8 @@
 //! Compares of vectors, and the masks that they give.
 //!
 //! A lane of a mask is all ones or all zeros, and the lanes of one mask fill a register. That is an
-//! `xmm` one, unless there are 32. A compare of `ymm` registers gives lanes of twice that size, so a
-//! user that wants those has the compare, and any logic after it, selected again at that size.
+//! `xmm` one, unless there are 32. A compare of `ymm` registers gives lanes of twice that size, so
+//! a user that wants those has the compare, and any logic after it, selected again at that size.
 
 use seldag_dag::Condition::{self, *};
 use seldag_dag::{FloatCondition, Opcode, Selected, Value, rules};

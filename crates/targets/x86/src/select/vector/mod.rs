@@ -1,8 +1,8 @@
 //! The patterns for vectors.
 //!
 //! Most operations have an instruction only for some widths of lanes, or with some extension. The
-//! sequences for the others are made here and not in legalization, since selection still sees that an
-//! operand is a splat, a constant or a compare.
+//! sequences for the others are made here and not in legalization, since selection still sees that
+//! an operand is a splat, a constant or a compare.
 
 mod gather;
 mod integer;
