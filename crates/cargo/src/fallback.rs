@@ -3,6 +3,7 @@
 use std::env;
 use std::io::{self, Write};
 use std::path::Path;
+use std::process::Output;
 
 use serde_json::json;
 
@@ -12,6 +13,16 @@ use crate::system;
 use crate::target::Target;
 
 pub const STRICT: &str = "SELDAG_STRICT";
+
+/// To write bitcode, LLVM lists the symbols of `global_asm!` and of naked functions. It reads them
+/// as for a processor without extensions, and so may reject what is right.
+pub const ASSEMBLY_WITHOUT_FEATURES: &str = "rustc writes no bitcode for global assembly that \
+    uses an extension without naming it, as in `.option arch, +m`";
+
+/// Whether rustc may have failed for [that reason](ASSEMBLY_WITHOUT_FEATURES).
+pub fn blames_assembly(rustc: &Output) -> bool {
+    !rustc.status.success() && String::from_utf8_lossy(&rustc.stderr).contains("<inline asm>")
+}
 
 /// Whether a refusal is an error.
 pub fn is_strict() -> bool {

@@ -97,7 +97,7 @@ fn build(
     cargo.env("CARGO_TARGET_DIR", work).env("CARGO_BUILD_BUILD_DIR", work);
     cargo.env("RUSTC_BOOTSTRAP", "1");
     // These replace the user's flags. Link-time optimisation needs the bitcode.
-    cargo.env("CARGO_ENCODED_RUSTFLAGS", "-Cembed-bitcode=yes\x1f--cap-lints=allow");
+    cargo.env("CARGO_ENCODED_RUSTFLAGS", "-Cembed-bitcode=yes");
     if let Some(sources) = env::var_os("RUST_SRC_PATH") {
         cargo.env("__CARGO_TESTS_ONLY_SRC_ROOT", std::path::absolute(sources)?);
     }

@@ -1,5 +1,6 @@
 //! Files and commands, with errors that name them.
 
+use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::io;
 use std::os::unix::fs::symlink;
@@ -60,14 +61,18 @@ pub fn exec(command: &mut Command) -> io::Result<ExitCode> {
     Err(command.exec()).context("run", command.get_program())
 }
 
-/// Runs `command` to its end. That a signal ended it is an error, since it has said nothing.
+/// Runs `command` to its end.
 pub fn status(command: &mut Command) -> io::Result<ExitStatus> {
     let status = command.status().context("run", command.get_program())?;
-    if status.code().is_none() {
-        let program = command.get_program().display();
-        return Err(io::Error::other(format!("`{program}` failed ({status})")));
+    check_signal(status, command.get_program())
+}
+
+/// That a signal has ended a program is an error to report, since it has said nothing itself.
+pub fn check_signal(status: ExitStatus, program: &OsStr) -> io::Result<ExitStatus> {
+    match status.code() {
+        Some(_) => Ok(status),
+        None => Err(io::Error::other(format!("`{}` failed ({status})", program.display()))),
     }
-    Ok(status)
 }
 
 pub fn exit_code(status: ExitStatus) -> ExitCode {

@@ -9,7 +9,7 @@ use std::ffi::OsString;
 use std::fs::File;
 use std::io::{self, Write};
 use std::path::Path;
-use std::process::{Command, ExitCode};
+use std::process::{Command, ExitCode, Output, Stdio};
 
 use crate::fallback::{self, STRICT};
 use crate::generator::{self, Failure, Generator};
@@ -57,6 +57,12 @@ fn rustc(programs: &[OsString]) -> Command {
     command
 }
 
+/// Prints the messages of a run of rustc, and tells whether it has succeeded.
+fn replay(output: &Output) -> io::Result<bool> {
+    io::stderr().write_all(&output.stderr)?;
+    Ok(system::check_signal(output.status, "rustc".as_ref())?.success())
+}
+
 /// One crate. Each step tells whether it has succeeded; if not, the reason has been printed.
 struct Unit<'a> {
     session: &'a Session,
@@ -100,7 +106,15 @@ impl Unit<'_> {
         let mut flags =
             linker::interpose(&mut command, call, &self.target, &generator, self.scratch)?;
         flags.extend(Optimiser::choose(call).rustc_flags(call));
-        if !self.run_rustc(command, &call.with(flags))? {
+        if self.target.is_foreign() {
+            let first = self.capture_rustc(command, &call.with(flags))?;
+            if fallback::blames_assembly(&first) {
+                return Ok(self.build_without_bitcode()?);
+            }
+            if !replay(&first)? {
+                return Ok(false);
+            }
+        } else if !self.run_rustc(command, &call.with(flags))? {
             return Ok(false);
         }
         if let Some(cause) = linker::refusals(self.scratch).pop() {
@@ -124,6 +138,21 @@ impl Unit<'_> {
     fn run_rustc(&self, mut command: Command, call: &RustcArguments) -> io::Result<bool> {
         call.pass_to(&mut command, self.scratch)?;
         Ok(system::status(&mut command)?.success())
+    }
+
+    /// Holds rustc's messages back, and with them the news that lets Cargo start other crates.
+    fn capture_rustc(&self, mut command: Command, call: &RustcArguments) -> io::Result<Output> {
+        call.pass_to(&mut command, self.scratch)?;
+        command.stdout(Stdio::inherit()).output().context("run", command.get_program())
+    }
+
+    /// If this fails too, the assembly is wrong, and seldag is not the cause.
+    fn build_without_bitcode(&self) -> io::Result<bool> {
+        let second = self.capture_rustc(rustc(self.programs), &self.call)?;
+        if !second.status.success() {
+            return replay(&second);
+        }
+        self.fall_back(fallback::ASSEMBLY_WITHOUT_FEATURES, || replay(&second))
     }
 
     fn fall_back(&self, cause: &str, build: impl Fn() -> io::Result<bool>) -> io::Result<bool> {
