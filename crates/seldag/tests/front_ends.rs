@@ -32,18 +32,22 @@ fn the_documented_commands_run() -> io::Result<()> {
         env::join_paths(own.into_iter().chain(env::split_paths(&env::var_os("PATH").unwrap())))
             .unwrap();
     let mut shell = Command::new("sh");
-    shell
-        .args(["-ec", &script])
-        .current_dir(&scratch)
-        .env("PATH", path)
-        .env("SYSROOT", tools.sysroot());
+    shell.args(["-ec", &script]).current_dir(&scratch).env("PATH", path).env("SELDAG_STRICT", "1");
     shell.env("__CARGO_TESTS_ONLY_SRC_ROOT", tools.rust_sources()?);
     expect_test::expect![[r"
-        Hello from Hexagon: fibonacci(25) = 75025
-        Hello from Hexagon: fibonacci(25) = 75025
+        Hello, world!
+        bin/seldag-cc
+        bin/seldag-c++
+        Hello from this machine: fibonacci(25) = 75025
+        Hello from this machine, through an exception
+        bin/seldag-cc
+        bin/seldag-c++
+        bin/hexagon-unknown-linux-musl-seldag-cc
+        bin/hexagon-unknown-linux-musl-seldag-c++
         Hello from Hexagon, through an exception
-        Hello from Hexagon: 2^100 = 1267650600228229401496703205376
+        Hello from Hexagon: fibonacci(25) = 75025
         Hello from Hexagon: 2^100 mod 1009 = 164
+        Hello from Hexagon: 2^100 = 1267650600228229401496703205376
     "]]
     .assert_eq(&text(&mut shell)?);
     Ok(())

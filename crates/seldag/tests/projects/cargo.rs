@@ -191,3 +191,29 @@ fn hexagon_gets_a_standard_library_a_linker_and_an_emulator() {
     );
     assert_eq!(printed, OUTPUT);
 }
+
+#[test]
+fn a_target_without_a_system_gets_core() {
+    let printed = run_in(
+        "bare",
+        r#"
+        export CARGO_BUILD_TARGET=riscv32imac-unknown-none-elf
+        program=target/seldag/$CARGO_BUILD_TARGET/debug/bare
+        cargo seldag build -q; ours $program; qemu-riscv32 $program || echo $?
+
+        sed -i '/option arch/d' src/main.rs
+        SELDAG_STRICT= cargo seldag build -q 2>&1 | grep -o 'warning: .* global assembly'
+        qemu-riscv32 $program || echo $?
+
+        sed -i 's/ecall/wrong/' src/main.rs
+        fails cargo seldag build -q | grep -e '^error: unrec' -e seldag | cut -d, -f1
+        "#,
+    );
+    expect_test::expect![[r"
+        93
+        warning: seldag cannot compile the crate `bare`: rustc writes no bitcode for global assembly
+        93
+        error: unrecognized instruction mnemonic
+    "]]
+    .assert_eq(&printed);
+}
