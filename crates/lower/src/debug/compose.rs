@@ -240,7 +240,7 @@ impl<'a> Composer<'a> {
     fn find(&mut self, content: Content) -> Option<ContentPlace> {
         self.consulted.push(content);
         let place = self.places[content]?;
-        if let ContentPlace::Frame(_) = place {
+        if let ContentPlace::Frame { .. } = place {
             self.find(Content::FRAME)?;
         }
         Some(place)
@@ -252,7 +252,9 @@ impl<'a> Composer<'a> {
         match part.source {
             PartSource::Content(content) => match self.find(content)? {
                 ContentPlace::Register { number, .. } => code.in_register(number),
-                ContentPlace::Frame(offset) => code.push_frame_base(offset),
+                ContentPlace::Frame { base, offset } => {
+                    LocationBase::in_frame(self.debugging, base, offset, false).push(&mut code)?
+                }
             },
             PartSource::InSlot(slot) => {
                 LocationBase::among_arguments(self.function, slot)?.push(&mut code)?;

@@ -29,8 +29,18 @@ impl LocationBase {
     /// The address of a slot between the prologue and the epilogue, if the slot takes room.
     pub(super) fn of_slot(debugging: &Debugging, slot: Slot, is_indirect: bool) -> Option<Self> {
         let (register, offset) = debugging.slots[slot]?;
-        let register = if register == debugging.frame_base { None } else { Some(register) };
-        Some(Self::Frame { register, offset, is_indirect })
+        Some(Self::in_frame(debugging, register, offset, is_indirect))
+    }
+
+    /// The address at an offset from a DWARF register.
+    pub(super) fn in_frame(
+        debugging: &Debugging,
+        base: u8,
+        offset: i64,
+        is_indirect: bool,
+    ) -> Self {
+        let register = if base == debugging.frame_base { None } else { Some(base) };
+        Self::Frame { register, offset, is_indirect }
     }
 
     /// The address of a slot that the caller has filled. It holds where there is no frame too. A

@@ -8,7 +8,7 @@ use seldag_base::Base;
 use smallvec::{SmallVec, smallvec};
 
 use super::places::{Cell, Cells};
-use super::runs::Packet;
+use super::runs::{Action, Packet};
 use crate::ir::description::{Opcode, Properties};
 use crate::ir::function::Function;
 use crate::ir::ids::{Block, Instruction, Slot};
@@ -63,12 +63,29 @@ impl Decoder<'_> {
         }
     }
 
-    pub fn packet(&mut self, number: usize, packet: &Packet) {
+    pub fn action(&mut self, action: Action, packets: &[Packet]) {
+        match action {
+            Action::Begin(number) => self.begin(number, &packets[number]),
+            Action::Execute(instruction) => {
+                self.writes(instruction);
+                self.results(instruction);
+            }
+            // A call that has risen into a packet is not made if a branch before it is taken.
+            Action::Spoil(call) if self.function.has(call, Properties::CALL) => {}
+            Action::Spoil(instruction) => {
+                self.empty_registers(self.function.units_written(instruction));
+                self.empty_slots(instruction);
+            }
+            Action::Call(packet, call) => {
+                self.writes(call);
+                self.effects.push(Effect::Stop { packet, is_in_call: true });
+                self.results(call);
+            }
+        }
+    }
+
+    fn begin(&mut self, number: usize, packet: &Packet) {
         let function = self.function;
-        let is_call = |&member: &Instruction| function.has(member, Properties::CALL);
-        let takes_no_room = |&member: &Instruction| {
-            matches!(function[member].opcode, Opcode::LABEL | Opcode::UNWIND)
-        };
         for &member in &packet.members {
             let early = match function[member].opcode {
                 Opcode::ASSEMBLY => function.units_written(member),
@@ -76,24 +93,19 @@ impl Decoder<'_> {
             };
             self.empty_registers(early);
         }
+        let takes_no_room = |&member: &Instruction| {
+            matches!(function[member].opcode, Opcode::LABEL | Opcode::UNWIND)
+        };
         if packet.members.is_empty() || !packet.members.iter().all(takes_no_room) {
             self.effects.push(Effect::Stop { packet: number, is_in_call: false });
         }
-        for &member in packet.members.iter().filter(|member| !is_call(member)) {
-            self.writes(member);
-            self.results(member);
-        }
-        // The callee runs after all of the packet.
-        if let Some(call) = packet.members.iter().copied().find(is_call) {
-            for &member in packet.members.iter().filter(|member| is_call(member)) {
-                self.writes(member);
-            }
-            self.effects.push(Effect::Stop { packet: number, is_in_call: true });
-            self.results(call);
-        }
     }
 
-    fn empty_registers(&mut self, units: Units) {
+    fn empty_registers(&mut self, mut units: Units) {
+        // The frame is in the cell of one of its bases, and needs them all.
+        if units.intersects(self.notes.frame_bases) {
+            units |= self.notes.frame_bases;
+        }
         if units.intersects(self.cells.units) {
             self.effects.push(Effect::EmptyRegisters(units & self.cells.units));
         }

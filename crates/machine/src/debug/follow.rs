@@ -83,8 +83,8 @@ pub fn follow_values<'a>(
         if let Some(block) = run.block {
             decoder.arrivals(block);
         }
-        for packet in run.packets.clone() {
-            decoder.packet(packet, &code.packets[packet]);
+        for &action in &code.actions[run.actions.clone()] {
+            decoder.action(action, &code.packets);
         }
         extents.push(start..decoder.effects.len());
     }

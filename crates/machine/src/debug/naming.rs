@@ -21,6 +21,7 @@ use crate::ir::ids::Instruction;
 use crate::ir::instruction::Operand;
 use crate::ir::registers::{Half, PhysicalRegister, VirtualRegister};
 use crate::ir::value_notes::{Content, PartSource, ResultOperand, Storage, ValueNotes, ValuePart};
+use crate::target::debuggable::Debuggable;
 
 /// Through how many copies a value is traced.
 const MAX_COPIES: usize = 32;
@@ -214,21 +215,25 @@ pub(crate) fn place_results(function: &mut Function) {
     });
 }
 
-/// Notes from where on `base` reaches the slots: after the last instruction of `prologue` that
-/// writes it, or from the entry on if none does.
+/// Notes from where on the registers `bases` reach the slots: after the last instruction of
+/// `prologue` that writes one, or from the entry on if none does.
 pub(crate) fn place_frame(
     function: &mut Function,
-    base: PhysicalRegister,
+    hooks: &dyn Debuggable,
+    bases: &[PhysicalRegister],
     prologue: std::ops::Range<usize>,
 ) {
     function.edit_value_notes(|function, notes| {
-        let units = function.tables.registers[base].units;
+        for &base in bases {
+            notes.frame_bases |= function.tables.registers[base].units;
+        }
         let mut backwards = prologue.rev().map(Instruction::new);
-        match backwards.find(|&at| function.units_written(at).intersects(units)) {
-            Some(last) => notes.add_result(last, &function[last], base, Content::FRAME),
+        let written = |at| function.units_written(at) | hooks.early_writes(function, at);
+        match backwards.find(|&at| written(at).intersects(notes.frame_bases)) {
+            Some(last) => notes.add_result(last, &function[last], bases[0], Content::FRAME),
             None => {
                 let at_entry = notes.arrivals.entry(function.entry()).or_default();
-                at_entry.push((Storage::Register(base), Content::FRAME));
+                at_entry.push((Storage::Register(bases[0]), Content::FRAME));
             }
         }
     });

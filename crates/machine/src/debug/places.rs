@@ -25,9 +25,14 @@ pub enum ContentPlace {
         /// The size of the register.
         bytes: u32,
     },
-    /// At this offset from the frame base, which is only of use while
+    /// At an offset from a register, which is only of use while
     /// [`Content::FRAME`](crate::Content::FRAME) has a place.
-    Frame(i64),
+    Frame {
+        /// As DWARF counts.
+        base: u8,
+        /// In bytes.
+        offset: i64,
+    },
 }
 
 #[derive(Clone, Copy)]
@@ -81,11 +86,11 @@ impl Cells {
             // A spill that lies in the space of a local has no address of its own.
             if data.kind == SlotKind::Spill
                 && all.len() < limit
-                && let Some(&Some((_, start))) = debugging.slots.get(slot)
+                && let Some(&Some((base, start))) = debugging.slots.get(slot)
             {
                 of_slots[slot] = Some(all.next_index());
                 for offset in [start, start + data.size as i64 / 2] {
-                    let place = Some(ContentPlace::Frame(offset));
+                    let place = Some(ContentPlace::Frame { base, offset });
                     all.push(CellData { place, outlives_calls: true });
                 }
             }

@@ -47,7 +47,7 @@ pub(super) fn find<'a>(
     let mut all = Vec::with_capacity(code.packets.len());
     let mut at_ends = IndexVec::<RunId, _>::new();
     for (id, run) in code.runs.enumerate() {
-        let exit = code.exits(function, id).next();
+        let exit = run.exit;
         let own = |packet| own_provenance(function, notes, code, packet, exit);
         // As in the line table, the copies that open a block belong with what follows them, and
         // any others with what comes before.

@@ -3,7 +3,9 @@
 //!
 //! No pass that shapes the code reads any of it. One pass over the instructions.
 
-use seldag_base::BitSet;
+use std::sync::Arc;
+
+use seldag_base::{BitSet, Cfg};
 use seldag_object::dwarf::CodeStep;
 
 use crate::ir::debug::Debugging;
@@ -23,12 +25,16 @@ pub(super) struct Mark {
 }
 
 impl Function {
-    /// Those of a target without packets. Empty without debug information.
-    pub fn marks(&self) -> Marks {
+    /// Those of a target without packets. Empty without debug information. The padding before each
+    /// of the `aligned` blocks counts as an instruction, since it may run.
+    pub fn marks(&self, aligned: &BitSet<Block>) -> Marks {
         let Some(debugging) = &self.debugging else { return Marks::default() };
         let mut marker = Marker::new(self, debugging);
         let is_entered = self.entered_blocks();
         for &block in &self.layout {
+            if aligned.contains(block) {
+                marker.packet(std::iter::empty());
+            }
             if is_entered[block] {
                 marker.block(block);
             }
@@ -61,7 +67,9 @@ pub struct Marker<'a> {
     is_past_prologue: bool,
     /// Where the open block starts, until it has a mark. Its reloads and copies belong with what
     /// follows them.
-    block_start: Option<usize>,
+    block_start: Option<(Block, usize)>,
+    /// Made for the first block that has no origin.
+    cfg: Option<Arc<Cfg<Block>>>,
 }
 
 impl<'a> Marker<'a> {
@@ -75,6 +83,7 @@ impl<'a> Marker<'a> {
             packets: 0,
             is_past_prologue: false,
             block_start: None,
+            cfg: None,
         }
     }
 
@@ -83,7 +92,22 @@ impl<'a> Marker<'a> {
         if let Some(steps) = &mut self.steps {
             steps.push(CodeStep::Block(block.index()));
         }
-        self.block_start = self.is_past_prologue.then_some(self.packets);
+        self.close_block();
+        self.block_start = self.is_past_prologue.then_some((block, self.packets));
+    }
+
+    /// A block of nothing but copies belongs with the branch to it, and not with whatever the
+    /// layout has put before it.
+    fn close_block(&mut self) {
+        let function = self.function;
+        if let Some((block, packet)) = self.block_start.take()
+            && packet < self.packets
+            && let &[from] = self.cfg.get_or_insert_with(|| function.cfg()).predecessors(block)
+            && let Some(origin) = function.terminators(from).find_map(|at| function[at].origin)
+            && self.located.contains(origin)
+        {
+            self.marks.push(Mark { packet, origin, ends_prologue: false });
+        }
     }
 
     /// The last packet also stands for `instruction`, which has no operation in it.
@@ -119,14 +143,15 @@ impl<'a> Marker<'a> {
         let ends_prologue = !self.is_past_prologue
             && (jump.is_some() || having(Properties::STORES).all(|store| origin(store).is_some()));
         self.is_past_prologue |= ends_prologue;
-        let packet = self.block_start.take().unwrap_or(packet);
+        let packet = self.block_start.take().map_or(packet, |(_, start)| start);
         if ends_prologue || self.marks.last().is_none_or(|last| last.origin != chosen) {
             self.marks.push(Mark { packet, origin: chosen, ends_prologue });
         }
     }
 
     /// A variable may change its place at any packet, so then all get a label.
-    pub fn finish(self) -> Marks {
+    pub fn finish(mut self) -> Marks {
+        self.close_block();
         let labelled = match self.steps {
             Some(_) => (0..self.packets).collect(),
             None => self.marks.iter().map(|mark| mark.packet).collect(),

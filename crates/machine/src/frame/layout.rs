@@ -73,9 +73,14 @@ pub fn frame(function: &mut Function, target: &dyn MachineTarget) -> Result<Fram
         target.address_slot(function, instruction, position, place, &layout);
     }
     describe_slots(function, target, &layout, &offsets, &usage.mentions);
-    if function.value_notes().is_some() {
-        let (base, _) = target.frame_address(function, Place::Local(0), &layout);
-        naming::place_frame(function, base, prologue_code);
+    if function.value_notes().is_some()
+        && let Some(hooks) = target.debuggable()
+    {
+        // A target may choose the base by the offset.
+        let places = std::iter::once(0).chain(offsets.iter().map(|&offset| offset as i64));
+        let base_of = |offset| target.frame_address(function, Place::Local(offset), &layout).0;
+        let bases: Vec<_> = places.map(base_of).collect();
+        naming::place_frame(function, hooks, &bases, prologue_code);
     }
     Ok(layout)
 }

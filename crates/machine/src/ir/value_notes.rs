@@ -20,7 +20,7 @@ use smallvec::SmallVec;
 
 use crate::ir::ids::{Block, Instruction, Origin, Slot};
 use crate::ir::instruction::{InstructionData, Operand};
-use crate::ir::registers::{Half, PhysicalRegister, VirtualRegister};
+use crate::ir::registers::{Half, PhysicalRegister, Units, VirtualRegister};
 
 seldag_base::index! {
     /// The bits that one instruction, phi or caller has put in one register, wherever they go next.
@@ -28,8 +28,7 @@ seldag_base::index! {
 }
 
 impl Content {
-    /// The address from which the body reaches its slots. It exists between the prologue and an
-    /// epilogue.
+    /// The frame, which is in the registers that reach the slots from the prologue to an epilogue.
     pub const FRAME: Self = Self::new(0);
 }
 
@@ -118,6 +117,8 @@ pub struct ValueNotes {
     /// Afterwards: where those are after each instruction, and at the start of each block.
     pub(crate) results: FxHashMap<Instruction, Results>,
     pub(crate) arrivals: FxHashMap<Block, Vec<(Storage, Content)>>,
+    /// The registers from which the body reaches its slots.
+    pub(crate) frame_bases: Units,
     /// An IR instruction that the source reaches whenever a block runs.
     pub(crate) block_origins: IndexVec<Block, Option<Origin>>,
     /// The other IR instructions that a merged instruction stands for. `None` may be any.

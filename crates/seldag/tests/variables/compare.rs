@@ -87,9 +87,15 @@ pub struct Reference(HashMap<String, HashMap<u64, Timeline>>);
 impl Reference {
     pub fn new(platform: &Platform, program: &Path, is_clock: fn(&str) -> bool) -> Self {
         let mut reference = Self::default();
+        let mut last_step = (0, 0);
+        let mut line_before = 0;
         watch(platform, program, is_clock, |seen| {
+            // What a line leaves behind is only seen on the next.
+            if last_step.0 != seen.address {
+                line_before = std::mem::replace(&mut last_step, (seen.address, seen.line)).1;
+            }
             let lines = reference.0.entry(seen.name.into()).or_default();
-            for line in [seen.line, 0] {
+            for line in [seen.line, line_before, 0] {
                 lines
                     .entry(line)
                     .or_default()

@@ -1,5 +1,5 @@
-//! The variables of optimised code, compared with those of an unoptimised run. Also split DWARF, and
-//! what the linker leaves of a function that it drops.
+//! The variables of optimised code, compared with those of an unoptimised run. Also split DWARF,
+//! and what the linker leaves of a function that it drops.
 
 #[expect(dead_code)]
 #[path = "../builds/build.rs"]
@@ -39,8 +39,9 @@ fn link(platform: &Platform) -> &'static str {
     match platform.is_native() {
         // The host's C library takes far more steps to start than a program here takes to run.
         true => {
-            "echo '.globl _start; _start: call main; mov %eax, %edi; mov $60, %eax; syscall' > start.s
-            $MC start.s -o start.o; $LD -o program start.o a.o"
+            "echo '.globl _start; _start: call main; mov %eax, %edi; mov $60, %eax; syscall' |
+                $MC -o start.o
+            $LD -o program start.o a.o"
         }
         false => "link program a.o",
     }

@@ -199,8 +199,8 @@ impl<'a> Reader<'a> {
         self.rows[self.rows.partition_point(|&(start, _)| start <= address) - 1].1
     }
 
-    /// Each variable that has a location at `address`, by its position, with its bytes. `cfa` is the
-    /// canonical frame address there.
+    /// Each variable that has a location at `address`, by its position, with its bytes. `cfa` is
+    /// the canonical frame address there.
     pub fn read(&mut self, address: u64, state: &State, cfa: u64) -> Vec<(usize, Bytes)> {
         let frame_base = self.function_at(address).and_then(|function| function.frame_base);
         let visible = self.visible.entry(address).or_insert_with(|| {

@@ -166,6 +166,37 @@ APART double floats(double scale, float offset, int32_t count) {
   return sum;
 }
 
+/* Hexagon predicates the additions on the branches before them. */
+APART int32_t guarded(int32_t count) {
+  int32_t used = 0, large = 0;
+  ROLLED for (int32_t at = 0; at < count; at++) {
+    if (table[at] & 3) {
+      if (table[at] & 4) large += stop(at);
+      used++;
+    }
+    sink = used;
+  }
+  return stop(used) + large;
+}
+
+/* A leaf, whose spills may lie below the stack pointer, and whose inner loop is aligned. */
+APART uint32_t leaf(int32_t count) {
+  uint32_t a = seed + 1, b = seed * 2, c = seed * 3, d = seed * 4, e = seed * 5, f = seed * 6;
+  uint32_t g = seed * 7, h = seed * 8, i = seed * 9, j = seed ^ 1, k = seed ^ 2, l = seed ^ 4;
+  uint32_t m = seed ^ 8, n = seed ^ 16, o = seed ^ 32, p = seed ^ 64, q = seed ^ 128;
+  int32_t outer = 0;
+  ROLLED do {
+    uint32_t mixed = a + outer;
+    ROLLED for (int32_t inner = 0; inner < count; inner++) {
+      mixed = ((((mixed ^ b) + c) ^ d) + e) ^ f;
+      mixed = ((((mixed + g) ^ h) + i) ^ j) + k;
+      sink = mixed = (((((mixed ^ l) + m) ^ n) + o) ^ p) + q;
+    }
+    a += mixed;
+  } while (++outer < count);
+  return a;
+}
+
 int main(void) {
   for (int32_t at = 0; at < 40; at++) table[at] = at * at + seed;
   sink = pieces((struct range){(1ll << 32) + seed, (1ll << 32) + 20}, (struct point){seed, 4}, 3);
@@ -179,5 +210,7 @@ int main(void) {
   sink = escapes(seed);
   sink = early(seed, 3) + early(2 * seed, 4);
   sink = (int64_t)floats(1.25, 0.75f, seed - 8);
+  sink = guarded(seed);
+  sink = leaf(seed - 8);
   return 0;
 }

@@ -1,10 +1,13 @@
 //! Hexagon's registers and copies, as a debugger sees them.
 
-use seldag_machine::{Debuggable, InstructionData, Operand, PhysicalRegister, RegisterMove};
+use seldag_machine::{
+    Debuggable, Function, Instruction, InstructionData, Operand, PhysicalRegister, Properties,
+    RegisterMove, Units,
+};
 use smallvec::SmallVec;
 
 use crate::isa::op;
-use crate::isa::registers::{self, VECTOR, WORD};
+use crate::isa::registers::{self, LR, VECTOR, WORD};
 use crate::passes::hooks::Machine;
 
 /// The DWARF number of `v0`.
@@ -42,6 +45,11 @@ impl Debuggable for Machine {
             }
         }
         moves
+    }
+
+    /// A call writes the link register even if a branch in its packet is taken in its place.
+    fn early_writes(&self, function: &Function, instruction: Instruction) -> Units {
+        if function.has(instruction, Properties::CALL) { registers::units(LR) } else { Units::NONE }
     }
 }
 

@@ -19,7 +19,7 @@ mod tests;
 
 use std::borrow::Cow;
 
-use seldag_base::IndexVec;
+use seldag_base::{BitSet, IndexVec};
 use seldag_machine::{Function, UnwindRules};
 use seldag_object::assembler::{Assembled, AssemblyPass, Scope};
 use seldag_object::{Chunk, Code, Label, Names};
@@ -60,7 +60,7 @@ fn emit_once(
         Output::Binary => None,
     };
     let mut expander = Expander::new(function, subtarget, emission, names);
-    let marks = function.marks();
+    let marks = function.marks(&BitSet::default());
     expander.run(&marks)?;
     let mut chunk =
         finish(&mut expander).map_err(|message| AssemblyError { origin: None, message })?;

@@ -54,10 +54,11 @@ pub fn emit_function(
     subtarget: Subtarget,
     emission: &Emission,
 ) -> Result<Chunk, AssemblyError> {
-    let marks = function.marks();
+    let aligned = loops::aligned_blocks(function);
+    let marks = function.marks(&aligned);
     emission.settle(function, |emission| {
         let mut emitter = Emitter::new(function, subtarget, emission);
-        emitter.run(&marks)?;
+        emitter.run(&marks, &aligned)?;
         emitter.finish(&marks).map_err(|message| AssemblyError { origin: None, message })
     })
 }
@@ -97,7 +98,7 @@ impl<'a> Emitter<'a> {
             subtarget,
             arrived: function.frame.parameter_registers,
             out,
-            next_label: function.packet_label(function.instruction_count()),
+            next_label: function.packet_label(function.instruction_count() + function.layout.len()),
             has_code: false,
             align: if function.goal == Goal::Size { Align::BYTE } else { CODE_ALIGN },
             assembler: None,
@@ -116,8 +117,9 @@ impl<'a> Emitter<'a> {
         label
     }
 
-    /// `marks` count the instructions in the order of the code.
-    fn run(&mut self, marks: &Marks) -> Result<(), AssemblyError> {
+    /// `marks` count the instructions and the padding of the `aligned` blocks, in the order of the
+    /// code.
+    fn run(&mut self, marks: &Marks, aligned: &BitSet<Block>) -> Result<(), AssemblyError> {
         let function = self.function;
         // A deleted block whose address is taken still needs some address.
         for &number in &function.dead_addresses {
@@ -132,7 +134,6 @@ impl<'a> Emitter<'a> {
         self.split_arrived();
 
         let is_entered = function.entered_blocks();
-        let aligned = loops::aligned_blocks(function);
         let mut is_listed = BitSet::default();
         for block in function.jump_table_targets() {
             is_listed.insert(block);
@@ -141,9 +142,16 @@ impl<'a> Emitter<'a> {
             if self.subtarget.protects_branches { landings(function) } else { BitSet::default() };
         let mut labelled = marks.labelled.iter().peekable();
         let mut position = 0;
+        let mut next_label = || {
+            position += 1;
+            labelled.next_if(|&&at| at + 1 == position).map(|&at| function.packet_label(at))
+        };
         let frame_rules = end_labels.map(|_| function.frame_rules_by_block());
         for &block in &function.layout {
             if aligned.contains(block) {
+                if let Some(label) = next_label() {
+                    self.out.label(label);
+                }
                 self.out.align(CODE_ALIGN);
             }
             let is_public = is_listed.contains(block) || function.unwinding.personality.is_some();
@@ -159,16 +167,15 @@ impl<'a> Emitter<'a> {
                 if let Some(changed) = rules.take() {
                     self.describe_frame(changed);
                 }
+                if let Some(label) = next_label() {
+                    self.out.label(label);
+                }
                 if landings.contains(block) && function.first(block) == Some(instruction) {
                     self.mark_landing();
                 }
                 if end_labels.is_some() && function[instruction].frame_step.is_some() {
                     rules = Some(function.frame_rules_after(instruction, self.frame_rules()));
                 }
-                if labelled.next_if_eq(&&position).is_some() {
-                    self.out.label(function.packet_label(position));
-                }
-                position += 1;
                 self.instruction(instruction).map_err(AssemblyError::at(function, instruction))?;
             }
             self.split_arrived();

@@ -1,9 +1,11 @@
 //! x86-64's registers and copies, as a debugger sees them.
 
-use seldag_machine::{Debuggable, InstructionData, PhysicalRegister, RegisterMove};
+use seldag_machine::{
+    Debuggable, Function, Instruction, InstructionData, PhysicalRegister, RegisterMove, Units,
+};
 use smallvec::{SmallVec, smallvec};
 
-use crate::isa::registers::{self, GENERAL, RAX, XMM};
+use crate::isa::registers::{self, GENERAL, RAX, RSP, XMM};
 use crate::isa::table::op::*;
 use crate::passes::hooks::Machine;
 
@@ -27,6 +29,13 @@ impl Debuggable for Machine {
         match data.operand_array().map(|operand| operand.physical_register()) {
             [Some(to), Some(from)] => smallvec![RegisterMove { to, from, bytes }],
             _ => SmallVec::new(),
+        }
+    }
+
+    fn early_writes(&self, function: &Function, instruction: Instruction) -> Units {
+        match function[instruction].opcode {
+            PUSH64_R | POP64_R => registers::units(RSP),
+            _ => Units::NONE,
         }
     }
 }
