@@ -98,13 +98,13 @@ pub fn variable(name: &str) -> io::Result<OsString> {
     })
 }
 
-/// Hashing the programs themselves would cost more than many a crate. A file cannot be changed or
-/// replaced without a new time of its last change of status.
+/// Hashing the programs themselves would cost more than many a crate. The inode tells apart those
+/// that a package manager has given one fixed time.
 fn identify(programs: &[&Path]) -> io::Result<String> {
     let mut hasher = blake3::Hasher::new();
     for program in programs {
         let file = fs::metadata(program).context("find", program)?;
-        let facts = (file.len(), file.ino(), file.ctime(), file.ctime_nsec());
+        let facts = (file.len(), file.ino(), file.mtime(), file.mtime_nsec());
         hasher.update(format!("{facts:?}").as_bytes());
     }
     Ok(hasher.finalize().to_hex()[..32].into())
