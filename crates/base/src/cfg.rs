@@ -62,22 +62,19 @@ pub struct CfgCache<B: Index>(Mutex<Option<Arc<Cfg<B>>>>);
 
 impl<B: Index> CfgCache<B> {
     /// What [`Cfg::new`] would give.
-    pub fn get<Edges: Iterator<Item = B>>(
+    pub fn get<Edges: ExactSizeIterator<Item = B>>(
         &self,
         blocks: usize,
         entry: B,
         successors_of: impl Fn(B) -> Edges,
     ) -> Arc<Cfg<B>> {
         let mut last = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(cfg) = &*last {
-            let is_unchanged =
-                |block| successors_of(block).eq(cfg.successors(block).iter().copied());
-            if cfg.block_count() == blocks
-                && cfg.reverse_postorder()[0] == entry
-                && (0..blocks).map(B::new).all(is_unchanged)
-            {
-                return cfg.clone();
-            }
+        if let Some(cfg) = &*last
+            && cfg.block_count() == blocks
+            && cfg.reverse_postorder()[0] == entry
+            && cfg.has_edges(&successors_of)
+        {
+            return cfg.clone();
         }
         last.insert(Arc::new(Cfg::new(blocks, entry, successors_of))).clone()
     }

@@ -46,6 +46,14 @@ impl<B: Index> FlowGraph<B> {
         Self { successors, predecessors, order, positions, has_cycle }
     }
 
+    /// Whether `successors_of` gives each block the successors that it has here.
+    pub(crate) fn has_edges<Edges: ExactSizeIterator<Item = B>>(
+        &self,
+        successors_of: impl Fn(B) -> Edges,
+    ) -> bool {
+        self.successors.equals_fn(successors_of)
+    }
+
     /// How many blocks there are, reachable or not.
     pub fn block_count(&self) -> usize {
         self.positions.len()

@@ -184,17 +184,31 @@ impl<I, T> FromIterator<T> for IndexVec<I, T> {
     }
 }
 
+/// `ops::Index` gives each of its callers a record of its place in the source, which the loader must
+/// relocate at every start. There are thousands, so only a debug build keeps them.
+impl<I: Index, T> IndexVec<I, T> {
+    #[cfg_attr(debug_assertions, track_caller)]
+    fn item(&self, index: I) -> &T {
+        &self.items[index.index()]
+    }
+
+    #[cfg_attr(debug_assertions, track_caller)]
+    fn item_mut(&mut self, index: I) -> &mut T {
+        &mut self.items[index.index()]
+    }
+}
+
 impl<I: Index, T> ops::Index<I> for IndexVec<I, T> {
     type Output = T;
 
     fn index(&self, index: I) -> &T {
-        &self.items[index.index()]
+        self.item(index)
     }
 }
 
 impl<I: Index, T> ops::IndexMut<I> for IndexVec<I, T> {
     fn index_mut(&mut self, index: I) -> &mut T {
-        &mut self.items[index.index()]
+        self.item_mut(index)
     }
 }
 

@@ -49,19 +49,35 @@ impl<I: Index, T: Copy> Lists<I, T> {
         list_of: impl Fn(I) -> List,
     ) -> Self {
         let mut starts = Vec::with_capacity(keys + 1);
-        let mut total = 0;
+        // Most of its lists are the one or two successors of a block.
+        let mut items = Vec::with_capacity(2 * keys);
         starts.push(0);
-        for key in 0..keys {
-            total += list_of(I::new(key)).into_iter().count();
-            starts.push(total as u32);
-        }
-        let mut items = Vec::with_capacity(total);
         for key in 0..keys {
             for item in list_of(I::new(key)) {
                 items.push(item);
             }
+            starts.push(items.len() as u32);
         }
         Self { starts, items, index: PhantomData }
+    }
+
+    /// Whether [`from_fn`](Self::from_fn) would give the same lists.
+    pub(crate) fn equals_fn<List: ExactSizeIterator<Item = T>>(
+        &self,
+        list_of: impl Fn(I) -> List,
+    ) -> bool
+    where
+        T: PartialEq,
+    {
+        let mut items = self.items.iter();
+        for (key, &[start, end]) in self.starts.array_windows().enumerate() {
+            let mut list = list_of(I::new(key));
+            if list.len() != (end - start) as usize || !list.all(|item| items.next() == Some(&item))
+            {
+                return false;
+            }
+        }
+        true
     }
 
     /// All the lists, end to end.
@@ -70,16 +86,28 @@ impl<I: Index, T: Copy> Lists<I, T> {
     }
 }
 
+impl<I: Index, T> Lists<I, T> {
+    fn list(&self, key: I) -> &[T] {
+        &self.items[self.range(key)]
+    }
+
+    fn range(&self, key: I) -> std::ops::Range<usize> {
+        let bounds = &self.starts[key.index()..key.index() + 2];
+        bounds[0] as usize..bounds[1] as usize
+    }
+}
+
 impl<I: Index, T> std::ops::Index<I> for Lists<I, T> {
     type Output = [T];
 
     fn index(&self, key: I) -> &[T] {
-        &self.items[self.starts[key.index()] as usize..self.starts[key.index() + 1] as usize]
+        self.list(key)
     }
 }
 
 impl<I: Index, T> std::ops::IndexMut<I> for Lists<I, T> {
     fn index_mut(&mut self, key: I) -> &mut [T] {
-        &mut self.items[self.starts[key.index()] as usize..self.starts[key.index() + 1] as usize]
+        let range = self.range(key);
+        &mut self.items[range]
     }
 }

@@ -12,15 +12,17 @@ use crate::lowering::hooks::Builder;
 
 /// Whether the DAG of `builder` has an illegal type other than an integer that fits a register.
 pub fn needs_type_legalizer(builder: &Builder) -> bool {
-    !builder.dag().types().all(|ty| fits_register(builder, ty))
+    let widest = builder.widest_integer().bits();
+    !builder.dag().types().all(|ty| fits_register(builder, ty, widest))
 }
 
 /// Whether it has such a type, arithmetic on vectors, a division by a constant or a count of ones.
 pub fn needs_early_combine(builder: &Builder) -> bool {
     let dag = builder.dag();
-    (0..dag.value_count()).map(Value::new).any(|value| {
-        let ty = dag.ty(value);
-        !fits_register(builder, ty)
+    let widest = builder.widest_integer().bits();
+    dag.types().enumerate().any(|(place, ty)| {
+        let value = Value::new(place);
+        !fits_register(builder, ty, widest)
             || if ty.is_vector() {
                 !is_only_moved(&dag, value)
             } else {
@@ -29,10 +31,10 @@ pub fn needs_early_combine(builder: &Builder) -> bool {
     })
 }
 
-fn fits_register(builder: &Builder, ty: ValueType) -> bool {
+fn fits_register(builder: &Builder, ty: ValueType, widest: u32) -> bool {
     match ty.small_integer_bits() {
-        Some(bits) => bits <= builder.widest_integer().bits(),
-        None => builder.is_legal_type(ty),
+        Some(bits) => bits <= widest,
+        None => ty.is_token() || builder.is_legal_type(ty),
     }
 }
 

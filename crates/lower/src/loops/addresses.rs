@@ -190,6 +190,9 @@ pub(super) fn reduce_strength(
     });
     let closes_on_pointer = trips.is_some() && groups.iter().any(AddressGroup::bounds_trips);
     let choose_all = |replaced| -> Vec<AddressForm> {
+        if groups.is_empty() {
+            return Vec::new();
+        }
         let needed = needed_values(view, &groups, replaced, uses);
         groups.iter().map(|group| choose(view, group, &needed, target, goal)).collect()
     };

@@ -71,18 +71,19 @@ impl Liveness {
     /// What `instruction` reads, and what it surely overwrites, reserved registers included.
     #[inline(always)]
     fn effect(&self, function: &Function, instruction: Instruction) -> (Units, Units) {
-        let exits = if function.has(instruction, Properties::RETURN) {
-            self.at_return
-        } else {
-            Units::NONE
-        };
+        let data = &function[instruction];
+        let description = function.describe(instruction);
+        let mut reads = function.units_of(data.uses());
+        let mut writes = function.units_of(data.definitions());
+        reads |= description.implicit_uses;
+        if description.properties.contains(Properties::RETURN) {
+            reads |= self.at_return;
+        }
         // A conditional instruction may not run, so its clobbers end no live range.
-        let writes = if function.has(instruction, Properties::CONDITIONAL) {
-            function.units_of(function[instruction].definitions())
-        } else {
-            function.units_written(instruction)
-        };
-        (function.units_read(instruction) | exits, writes)
+        if !description.properties.contains(Properties::CONDITIONAL) {
+            writes |= function.units_clobbered(description);
+        }
+        (reads, writes)
     }
 
     /// The registers that are live where `block` starts.

@@ -1,5 +1,7 @@
 //! What the shared passes know about each opcode: one row of a static table.
 
+use std::sync::OnceLock;
+
 use crate::ir::registers::{RegisterClass, RegisterFile, Units};
 
 /// A generic opcode, or a row of the target's table of instructions.
@@ -142,6 +144,11 @@ impl Opcode {
         Self((GENERIC.len() + row) as u16)
     }
 
+    /// Its position among all opcodes, the generic ones first.
+    pub(crate) const fn number(self) -> usize {
+        self.0 as usize
+    }
+
     /// The row in the target's table, unless the opcode is generic.
     pub const fn row(self) -> Option<usize> {
         (self.0 as usize).checked_sub(GENERIC.len())
@@ -160,12 +167,14 @@ pub struct Tables {
     positions: &'static [u16],
     /// Names the target's opcodes, if descriptions are shared.
     name_of: Option<fn(Opcode) -> &'static str>,
+    /// See [`Self::by_opcode`].
+    by_opcode: OnceLock<Vec<&'static Description>>,
 }
 
 impl Tables {
     /// The tables of a target, for a `static`.
     pub const fn new(registers: RegisterFile, instructions: &'static [Description]) -> Self {
-        Self { registers, instructions, positions: &[], name_of: None }
+        Self { registers, instructions, positions: &[], name_of: None, by_opcode: OnceLock::new() }
     }
 
     /// The tables of a target with thousands of opcodes, where row `n` has the description
@@ -179,7 +188,8 @@ impl Tables {
         positions: &'static [u16],
         name_of: fn(Opcode) -> &'static str,
     ) -> Self {
-        Self { registers, instructions: descriptions, positions, name_of: Some(name_of) }
+        let by_opcode = OnceLock::new();
+        Self { registers, instructions: descriptions, positions, name_of: Some(name_of), by_opcode }
     }
 
     /// The name of any opcode, generic or not.
@@ -188,6 +198,15 @@ impl Tables {
             Some(name_of) if opcode.row().is_some() => name_of(opcode),
             _ => self.describe(opcode).name,
         }
+    }
+
+    /// What [`describe`](Self::describe) gives for each [`Opcode::number`], one load away. Passes
+    /// ask dozens of times for each instruction.
+    pub(crate) fn by_opcode(&self) -> &[&'static Description] {
+        self.by_opcode.get_or_init(|| {
+            let count = GENERIC.len() + self.positions.len().max(self.instructions.len());
+            (0..count as u16).map(|number| self.describe(Opcode(number))).collect()
+        })
     }
 
     /// The row of any opcode, generic or not.

@@ -143,6 +143,7 @@ pub struct Function {
     pub unwinding: Unwinding,
     /// Given if a debugger is to know about it.
     pub debugging: Option<Debugging>,
+    descriptions: &'static [&'static Description],
     instructions: IndexVec<Instruction, InstructionData>,
     links: IndexVec<Instruction, Links>,
     address_ids: FxHashMap<Address, AddressId>,
@@ -170,6 +171,7 @@ impl Function {
             loop_registers: Units::NONE,
             unwinding: Unwinding::default(),
             debugging: None,
+            descriptions: tables.by_opcode(),
             instructions: IndexVec::new(),
             links: IndexVec::new(),
             address_ids: FxHashMap::default(),
@@ -203,7 +205,7 @@ impl Function {
     }
 
     /// Where control may go from `block`.
-    pub fn successors(&self, block: Block) -> impl Iterator<Item = Block> {
+    pub fn successors(&self, block: Block) -> impl ExactSizeIterator<Item = Block> {
         self.blocks[block].successors.iter().map(|edge| edge.to)
     }
 
@@ -222,7 +224,7 @@ impl Function {
 
     /// The description of an instruction's opcode.
     pub fn describe(&self, instruction: Instruction) -> &'static Description {
-        self.tables.describe(self[instruction].opcode)
+        self.descriptions[self[instruction].opcode.number()]
     }
 
     /// What an instruction loads or stores, if that is known.
@@ -316,7 +318,7 @@ impl Function {
 
     /// Adds an instruction, and marks the uses that its description ties.
     pub fn insert(&mut self, position: Position, mut data: InstructionData) -> Instruction {
-        let description = self.tables.describe(data.opcode);
+        let description = self.descriptions[data.opcode.number()];
         if !description.is_terminator() && data.opcode != Opcode::PHI && data.target().is_some() {
             self.namers.push(self.instructions.next_index());
         }

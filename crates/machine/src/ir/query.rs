@@ -2,7 +2,7 @@
 
 use seldag_base::{Base, MemRef};
 
-use crate::ir::description::{Opcode, Properties};
+use crate::ir::description::{Description, Opcode, Properties};
 use crate::ir::function::Function;
 use crate::ir::ids::{Block, Instruction};
 use crate::ir::instruction::Operand;
@@ -67,13 +67,16 @@ impl Function {
     /// The physical registers that `instruction` writes or, as a call, clobbers.
     #[inline(always)]
     pub fn units_written(&self, instruction: Instruction) -> Units {
-        let description = self.describe(instruction);
-        let named =
-            self.units_of(self[instruction].definitions()) | description.implicit_definitions;
+        self.units_of(self[instruction].definitions())
+            | self.units_clobbered(self.describe(instruction))
+    }
+
+    /// Those among them that no operand names.
+    pub(crate) fn units_clobbered(&self, description: &Description) -> Units {
         if description.properties.contains(Properties::CALL) {
-            named | self.tables.registers.caller_saved()
+            description.implicit_definitions | self.tables.registers.caller_saved()
         } else {
-            named
+            description.implicit_definitions
         }
     }
 
@@ -155,20 +158,25 @@ impl Function {
 
     /// The target of `block`, if it ends in nothing but a direct jump.
     pub fn only_jump(&self, block: Block) -> Option<Block> {
-        let mut terminators = self.terminators(block);
-        let jump = terminators.next().filter(|_| terminators.next().is_none())?;
+        let jump = self.if_terminator(self.last(block))?;
+        if self.if_terminator(self.previous(jump)).is_some() {
+            return None;
+        }
         self[jump].target().filter(|_| !self.has(jump, Properties::CONDITIONAL))
     }
 
     /// The conditional branch and the jump of a block that ends in just these two.
     pub fn two_way_branch(&self, block: Block) -> Option<[Instruction; 2]> {
-        let mut terminators = self.terminators(block);
-        let jump = terminators.next()?;
-        let branch = terminators.next()?;
-        (terminators.next().is_none()
+        let jump = self.if_terminator(self.last(block))?;
+        let branch = self.if_terminator(self.previous(jump))?;
+        (self.if_terminator(self.previous(branch)).is_none()
             && self[jump].target().is_some()
             && self[branch].target().is_some())
         .then_some([branch, jump])
+    }
+
+    fn if_terminator(&self, instruction: Option<Instruction>) -> Option<Instruction> {
+        instruction.filter(|&instruction| self.describe(instruction).is_terminator())
     }
 
     /// Whether `block` ends in a branch to the address in a register.

@@ -233,11 +233,22 @@ impl RegisterFile {
     }
 }
 
+/// These stand apart from `Index` for the reason that `IndexVec` gives.
+impl RegisterFile {
+    fn register(&self, register: PhysicalRegister) -> &RegisterInfo {
+        &self.registers[usize::from(register.0)]
+    }
+
+    fn class(&self, class: RegisterClass) -> &ClassInfo {
+        &self.classes[usize::from(class.0)]
+    }
+}
+
 impl std::ops::Index<PhysicalRegister> for RegisterFile {
     type Output = RegisterInfo;
 
     fn index(&self, register: PhysicalRegister) -> &RegisterInfo {
-        &self.registers[usize::from(register.0)]
+        self.register(register)
     }
 }
 
@@ -245,6 +256,6 @@ impl std::ops::Index<RegisterClass> for RegisterFile {
     type Output = ClassInfo;
 
     fn index(&self, class: RegisterClass) -> &ClassInfo {
-        &self.classes[usize::from(class.0)]
+        self.class(class)
     }
 }

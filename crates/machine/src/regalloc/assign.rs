@@ -367,6 +367,13 @@ impl Assigner<'_> {
             return Some(hint);
         }
         let order = self.registers[piece.class].order;
+        if self.spreads_values
+            && self.compact == Units::NONE
+            && !self.has_aliases
+            && let Some(register) = self.first_quiet(piece)
+        {
+            return Some(register);
+        }
         // One sweep over all units is quickest for a short piece. A long one soon meets most of
         // what is in its way.
         let is_short = piece.length <= SHORT_PIECE;
@@ -411,6 +418,20 @@ impl Assigner<'_> {
         chosen
             .or_else(|| among(callee_saved & !untouched).next())
             .or_else(|| among(untouched).next())
+    }
+
+    /// A short cut to what [`quietest`](Self::quietest) finds for most short pieces, in one sweep.
+    fn first_quiet(&self, piece: &Piece) -> Option<PhysicalRegister> {
+        let ([segment], []) = (&piece.lanes[0][..], &piece.lanes[1][..]) else { return None };
+        if piece.length > SHORT_PIECE || piece.crosses_call[0] {
+            return None;
+        }
+        let occupancy = &self.result.occupancy;
+        let scratch = self.units_of_class(piece.class) & !self.registers.callee_saved;
+        let taken =
+            occupancy.taken(occupancy.surroundings(segment.points(), REUSE_DISTANCE), scratch);
+        let order = self.registers[piece.class].order;
+        order.iter().copied().find(|&register| !self.registers[register].units.intersects(taken))
     }
 
     /// The first of `free` that has no other value near `hull`, or else the one that has been idle

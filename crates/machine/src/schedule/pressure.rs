@@ -1,6 +1,8 @@
 //! Estimates how many registers a run of SSA code needs, as a scheduler places it from its end.
 //! Values that only pass through the run are not counted. Linear.
 
+use std::rc::Rc;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 use seldag_base::{Cfg, IndexVec};
 use smallvec::SmallVec;
@@ -110,7 +112,7 @@ struct RunValue {
 }
 
 /// The values of one instruction, by their positions in [`Pressure::values`].
-#[derive(Clone, Default)]
+#[derive(Default)]
 struct NodeValues {
     results: SmallVec<[usize; 2]>,
     inputs: SmallVec<[usize; 4]>,
@@ -128,7 +130,8 @@ struct ClassPressure {
 /// The values that are live before the part of a run that is placed.
 #[derive(Clone)]
 pub struct Pressure {
-    nodes: IndexVec<Node, NodeValues>,
+    /// The same for every attempt.
+    nodes: Rc<IndexVec<Node, NodeValues>>,
     values: Vec<RunValue>,
     classes: SmallVec<[ClassPressure; 8]>,
 }
@@ -137,7 +140,7 @@ impl Pressure {
     /// The pressure at the end of the run.
     pub fn new(graph: &Graph, live_out: &LiveOut) -> Self {
         let function = graph.function;
-        let mut nodes = IndexVec::filled(NodeValues::default(), graph.instructions.len());
+        let mut nodes: IndexVec<Node, _> = graph.nodes().map(|_| NodeValues::default()).collect();
         let operands = graph.instructions.iter().map(|&at| function[at].operands.len()).sum();
         let mut values: Vec<RunValue> = Vec::with_capacity(operands);
         let mut numbers = FxHashMap::with_capacity_and_hasher(operands, Default::default());
@@ -165,7 +168,7 @@ impl Pressure {
         for value in values.iter().filter(|value| value.is_live) {
             classes[value.class].live += value.size;
         }
-        Self { nodes, values, classes }
+        Self { nodes: Rc::new(nodes), values, classes }
     }
 
     /// Whether some class has few registers left.

@@ -44,8 +44,9 @@ pub fn remove_dead_code(function: &mut Function, _: &dyn MachineTarget) {
             let mut next = Some(instruction);
             while let Some(reader) = next {
                 for input in function[reader].uses().iter().filter_map(Operand::virtual_register) {
-                    is_read[input] = true;
-                    if let Some(revived) = waiting[input].take() {
+                    if !std::mem::replace(&mut is_read[input], true)
+                        && let Some(revived) = waiting[input]
+                    {
                         worklist.push(revived);
                     }
                 }

@@ -48,6 +48,7 @@ pub fn predicate_selects(function: &mut Function, target: &dyn MachineTarget) {
     }
     let definitions = Definitions::new(function);
     let uses = use_counts(function);
+    let mut has_folded = false;
     for instruction in selects {
         let Some(select) = predication.as_select(&function[instruction]) else { continue };
         let folds = [select, select.swapped()].map(|select| {
@@ -66,8 +67,11 @@ pub fn predicate_selects(function: &mut Function, target: &dyn MachineTarget) {
         predicated.operands.push(Operand::tied(old, 0));
         function[instruction] = predicated;
         function.remove(input);
+        has_folded = true;
     }
-    remove_dead_code(function, target);
+    if has_folded {
+        remove_dead_code(function, target);
+    }
 }
 
 /// The fold of `select`, which `instruction` makes, into the definition of `select.value`.

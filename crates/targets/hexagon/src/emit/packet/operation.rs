@@ -260,7 +260,7 @@ impl PacketOp {
     pub fn reads_and_writes(&self) -> (Units, Units) {
         let description = TABLES.describe(self.opcode);
         // The implicit uses of a call are read by the callee, after the whole packet.
-        let is_late = self.has(Properties::CALL)
+        let is_late = description.properties.contains(Properties::CALL)
             || matches!(self.opcode, op::PS_tailcall_i | op::PS_tailcall_r);
         let mut reads = if is_late { Units::NONE } else { description.implicit_uses };
         let mut writes = description.implicit_definitions;
