@@ -82,7 +82,7 @@ pub(crate) fn add_outlined(
             function,
             plan,
             body: module.body(global)?,
-            order: None,
+            subject: None,
             homes: Default::default(),
             stack_use: Default::default(),
         };

@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use seldag_base::Diagnostic;
 use seldag_dag::{self as dag, Builder, Legality, RuleLog};
 use seldag_ir::{Body, FunctionFlags, Global, LocalNames, Printer};
-use seldag_lower::debug::{self, FinishedFunction, FunctionInfo, SourceOrder};
+use seldag_lower::debug::{self, FinishedFunction, FunctionInfo, Subject};
 use seldag_lower::{self as lower, Homes, IrContext, LoopFacts, TranslateOptions};
 use seldag_machine::{self as machine, Function, Goal, Pass};
 use seldag_object::{Chunk, Code, GlobalSymbol, Symbol};
@@ -42,7 +42,7 @@ pub(crate) struct Suspended {
     /// The passes from that one on.
     pub(crate) plan: PassPlan,
     pub(crate) body: Body,
-    pub(crate) order: Option<SourceOrder>,
+    pub(crate) subject: Option<Subject>,
     pub(crate) homes: Homes,
     pub(crate) stack_use: StackUse,
 }
@@ -84,7 +84,7 @@ pub(crate) fn compile_function(
             log: &log,
             function: &function,
             trace,
-            order: SourceOrder::new(&body),
+            subject: Subject::new(unit.module, global, &body)?,
             body,
             facts: LoopFacts::default(),
             homes: Homes::default(),
@@ -106,7 +106,7 @@ pub(crate) fn resume_function(
     trace: &mut Trace,
     suspended: Suspended,
 ) -> Result<Progress, Diagnostic> {
-    let Suspended { function, plan, body, order, homes, stack_use } = suspended;
+    let Suspended { function, plan, body, subject, homes, stack_use } = suspended;
     let name = &unit.module.globals[global].name;
     trace.begin_function(global, name);
     let outcome = trace.guard(|trace| {
@@ -120,7 +120,7 @@ pub(crate) fn resume_function(
             function: &RefCell::new(Function::new(function.tables, function.goal)),
             trace,
             body,
-            order,
+            subject,
             facts: LoopFacts::default(),
             homes,
             legality: Legality::Nothing,
@@ -163,8 +163,8 @@ struct Pipeline<'a, 'config> {
     trace: &'a mut Trace<'config>,
     /// It stays to the end, for diagnostics and debug information.
     body: Body,
-    /// That of the body before any pass, if it has debug records.
-    order: Option<SourceOrder>,
+    /// Given if the function has debug information.
+    subject: Option<Subject>,
     facts: LoopFacts,
     homes: Homes,
     /// How much of the DAG is legal by now.
@@ -227,7 +227,7 @@ impl<'a> Pipeline<'a, '_> {
             function: *function,
             plan: self.plan.from(position),
             body: self.body,
-            order: self.order,
+            subject: self.subject,
             homes: self.homes,
             stack_use: self.stack_use,
         }))
@@ -348,8 +348,9 @@ impl<'a> Pipeline<'a, '_> {
         let mut function = self.function.replace(Function::new(builder.target.tables(), self.goal));
         self.trace.patterns(&patterns);
         function.frame.keeps_frame_pointer |= self.keeps_frame_pointer(&function);
-        let watched = builder.take_watched();
-        debug::request(self.unit.module, self.global, &self.body, watched, &mut function)?;
+        if let Some(subject) = &self.subject {
+            debug::request(subject, &self.body, builder.take_watched(), &mut function);
+        }
         if let Some(recording) = &mut self.trace.recording {
             recording.machine_code("selected", &mut function, &names(self.unit));
         }
@@ -403,17 +404,20 @@ impl<'a> Pipeline<'a, '_> {
             recording.machine_code("allocated", function, &names(unit));
             recording.packets(self.target.list_packets(function, &emission));
         }
-        let finished = FinishedFunction {
+        let finished = self.subject.as_ref().map(|subject| FinishedFunction {
             global: self.global,
             body: &self.body,
-            order: self.order.as_ref(),
+            subject,
             homes: &self.homes,
             function,
             target: self.target.machine(),
             address_bits: self.target.lowering().pointer_type().bits(),
             chunk: &chunk,
+        });
+        let debug_info = match finished {
+            Some(finished) => debug::describe_function(unit.module, finished)?,
+            None => None,
         };
-        let debug_info = debug::describe_function(unit.module, finished)?;
         let warnings =
             warnings::check(unit, self.global, &self.body, function, self.stack_use.bytes)?;
         Ok(Compiled {

@@ -96,6 +96,9 @@ impl BitcodeTables {
 
         let is_distinct = flags & 1 != 0 || record.code() == DISTINCT_TUPLE;
         let mut node = NodeData { kind, is_distinct, fields: Vec::new(), operands: Vec::new() };
+        if !names.is_empty() {
+            node.fields.reserve_exact(operands.0.len());
+        }
         for (name, &number) in names.split_ascii_whitespace().zip(operands.0) {
             let (name, field) = match name.as_bytes() {
                 [b'_'] => continue,

@@ -193,6 +193,7 @@ impl<'a> BlockReader<'a> {
             UNABBREVIATED_RECORD => {
                 record.numbers.push(self.bits.variable(6));
                 let length = self.bits.length(6)?;
+                record.numbers.reserve(length);
                 for _ in 0..length {
                     record.numbers.push(self.bits.variable(6));
                 }

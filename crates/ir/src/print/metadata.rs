@@ -1,5 +1,7 @@
 //! Metadata: each node that something refers to, numbered in the order of its first mention.
 
+use std::borrow::Cow;
+
 use rustc_hash::FxHashSet;
 use seldag_base::ScopeList;
 
@@ -7,6 +9,7 @@ use super::numbering::Numbering;
 use super::printer::{Printer, Result};
 use crate::code::body::Body;
 use crate::code::debug_record::{DebugRecord, DebugRecordKind, DebugValue};
+use crate::code::instruction::Kind;
 use crate::code::local_names::LocalNames;
 use crate::code::values::Value;
 use crate::ids::Node;
@@ -89,6 +92,7 @@ impl Printer<'_> {
         names: &LocalNames,
         record: &DebugRecord,
     ) -> Result {
+        let record = &*as_printed(body, record);
         write!(
             self,
             "    #dbg_{}(",
@@ -259,4 +263,22 @@ fn operator(number: u64) -> (Option<&'static str>, u32) {
         }
         _ => (None, 0),
     }
+}
+
+/// The links of `#dbg_assign` are not printed. Its values alone would miss what a callee stores, so
+/// the record of an `alloca` becomes a declaration, which overrules them.
+fn as_printed<'a>(body: &Body, record: &'a DebugRecord) -> Cow<'a, DebugRecord> {
+    let is_alloca = |&&(value, _): &&(Value, Node)| matches!(body.kind(value), Kind::Alloca { .. });
+    if let (Some(id), [DebugValue::Unknown]) = (record.assignment, &record.values[..])
+        && let Some(&(object, _)) =
+            body.assignments().iter().take_while(is_alloca).find(|linked| linked.1 == id)
+    {
+        let values = [DebugValue::Local(object)].into();
+        return Cow::Owned(DebugRecord {
+            kind: DebugRecordKind::Declare,
+            values,
+            ..record.clone()
+        });
+    }
+    Cow::Borrowed(record)
 }

@@ -3,6 +3,8 @@
 //!
 //! Each row costs the depth of its scope, which is at most [`MAX_DEPTH`].
 
+use std::collections::hash_map::Entry;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 use seldag_base::{BitSet, IndexVec};
 use seldag_ir::{
@@ -24,30 +26,34 @@ use super::sweep::VariableId;
 use super::variables::{RecordReader, Variable, Whereabouts};
 use crate::translate::homes::{Home, Homes};
 
-/// The subprogram and the unit of a function that is to be described.
-fn subject(module: &Module, function: Global) -> Result<Option<(Node, Node, Detail)>> {
-    if !has_debug_info(module) {
-        return Ok(None);
-    }
-    let Some(&node) = module.debug_nodes(function)?.first() else { return Ok(None) };
-    let subprogram = module.node(node)?;
-    let Some(unit) = subprogram.node("unit").filter(|_| subprogram.kind == NodeKind::Subprogram)
-    else {
-        return Ok(None);
-    };
-    Ok(Detail::of(&module.node(unit)?).map(|detail| (node, unit, detail)))
+/// A function that is to be described.
+pub struct Subject {
+    subprogram: Node,
+    unit: Node,
+    detail: Detail,
+    /// Given if it has debug records.
+    order: Option<SourceOrder>,
 }
 
-/// Asks the machine passes for what a debugger needs, if the function has debug information.
-/// `parts` are the values that selection has found for its records.
-pub fn request(
-    module: &Module,
-    global: Global,
-    body: &Body,
-    parts: Vec<ValuePart>,
-    function: &mut Function,
-) -> Result {
-    let Some((_, _, detail)) = subject(module, global)? else { return Ok(()) };
+impl Subject {
+    /// Gives nothing if `function` has no debug information. No pass must have changed `body` yet.
+    pub fn new(module: &Module, function: Global, body: &Body) -> Result<Option<Self>> {
+        if !has_debug_info(module) {
+            return Ok(None);
+        }
+        let Some(&subprogram) = module.debug_nodes(function)?.first() else { return Ok(None) };
+        let data = module.node(subprogram)?;
+        let Some(unit) = data.node("unit").filter(|_| data.kind == NodeKind::Subprogram) else {
+            return Ok(None);
+        };
+        let Some(detail) = Detail::of(&module.node(unit)?) else { return Ok(None) };
+        Ok(Some(Self { subprogram, unit, detail, order: SourceOrder::new(body) }))
+    }
+}
+
+/// Asks the machine passes for what a debugger needs. `parts` are the values that selection has
+/// found for the debug records.
+pub fn request(subject: &Subject, body: &Body, parts: Vec<ValuePart>, function: &mut Function) {
     let mut located = BitSet::new(body.value_count());
     for block in body.blocks() {
         for &instruction in body.instructions(block) {
@@ -65,10 +71,9 @@ pub fn request(
         }
         _ => true,
     };
-    if detail == Detail::Full && body.debug_records().iter().any(may_move) {
+    if subject.detail == Detail::Full && body.debug_records().iter().any(may_move) {
         function.watch_values(parts);
     }
-    Ok(())
 }
 
 /// A function that has been emitted, with what its passes have found out.
@@ -78,8 +83,8 @@ pub struct FinishedFunction<'a> {
     pub global: Global,
     /// Its IR, as the passes have left it.
     pub body: &'a Body,
-    /// Its IR before the passes, if it has debug records.
-    pub order: Option<&'a SourceOrder>,
+    /// What was known of it before the passes.
+    pub subject: &'a Subject,
     /// The slots of its variables.
     pub homes: &'a Homes,
     /// Its machine code.
@@ -92,12 +97,12 @@ pub struct FinishedFunction<'a> {
     pub chunk: &'a Chunk,
 }
 
-/// Gives nothing if the function has no debug information.
+/// Gives nothing if the function has no code.
 pub fn describe_function(module: &Module, done: FinishedFunction) -> Result<Option<FunctionInfo>> {
     let FinishedFunction { global, body, function, chunk, .. } = done;
     let Some(map) = &chunk.map else { return Ok(None) };
     let Some(debugging) = &function.debugging else { return Ok(None) };
-    let Some((subprogram, unit, detail)) = subject(module, global)? else { return Ok(None) };
+    let &Subject { subprogram, unit, detail, ref order } = done.subject;
     let offsets: FxHashMap<Label, u32> = match &chunk.code {
         Code::Binary(binary) => binary.labels.iter().copied().collect(),
         Code::Text(_) => FxHashMap::default(),
@@ -116,7 +121,7 @@ pub fn describe_function(module: &Module, done: FinishedFunction) -> Result<Opti
 
     let fixed_address = |pointer| fixed_address(pointer, done.homes, function);
     let mut records =
-        done.order.map(|order| RecordReader::new(module, body, order, &fixed_address));
+        order.as_ref().map(|order| RecordReader::new(module, body, order, &fixed_address));
     let mut changing = Changing::default();
     if detail == Detail::Full {
         tree.add_variables(body, records.as_mut(), &mut changing)?;
@@ -130,7 +135,7 @@ pub fn describe_function(module: &Module, done: FinishedFunction) -> Result<Opti
         scopes: tree.scopes,
     };
     if !changing.variables.is_empty()
-        && let Some((order, records)) = done.order.zip(records.as_ref())
+        && let Some((order, records)) = order.as_ref().zip(records.as_ref())
         && let Some(trail) = &follow_values(function, done.target, &map.steps)
     {
         let address_bits = done.address_bits;
@@ -365,8 +370,15 @@ impl<'a> ScopeTree<'a> {
         for node in nodes_in(self.module, &subprogram, "retainedNodes")? {
             note((node, None), None);
         }
+        // The records of a scope mostly share their location.
+        let mut calls = FxHashMap::default();
         for record in body.debug_records() {
-            let call = self.module.node(record.location)?.node("inlinedAt");
+            let call = match calls.entry(record.location) {
+                Entry::Occupied(known) => *known.get(),
+                Entry::Vacant(new) => {
+                    *new.insert(self.module.node(record.location)?.node("inlinedAt"))
+                }
+            };
             note((record.variable, call), Some(record));
         }
         Ok(found)

@@ -30,7 +30,6 @@ mod types;
 mod units;
 mod variables;
 
-pub use function::{FinishedFunction, describe_function, request};
+pub use function::{FinishedFunction, Subject, describe_function, request};
 pub use function_info::FunctionInfo;
-pub use source_order::SourceOrder;
 pub use units::describe_module;

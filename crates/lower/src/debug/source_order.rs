@@ -21,8 +21,6 @@ pub(super) struct Span {
 }
 
 impl Span {
-    pub const ANYWHERE: Self = Self { first: 0, last: Point::MAX };
-
     pub fn at(point: Point) -> Self {
         Self { first: point, last: point }
     }
@@ -34,7 +32,7 @@ impl Span {
 }
 
 /// The order of a function's instructions in the input.
-pub struct SourceOrder {
+pub(super) struct SourceOrder {
     pub(super) cfg: Arc<Cfg<Block>>,
     /// The points of each block.
     pub(super) extents: IndexVec<Block, Range<Point>>,
@@ -86,6 +84,11 @@ impl SourceOrder {
         self.points.get(instruction).copied().flatten()
     }
 
+    /// All the code that does anything.
+    pub(super) fn anywhere(&self) -> Span {
+        Span { first: self.start, last: Point::MAX }
+    }
+
     pub(super) fn block_at(&self, point: Point) -> Block {
         self.blocks[point as usize]
     }
@@ -98,7 +101,7 @@ impl SourceOrder {
 
     /// Where the source is at each instruction of `body`, as the passes have left it.
     pub(super) fn spans(&self, body: &Body) -> IndexVec<Value, Span> {
-        let mut spans = IndexVec::filled(Span::ANYWHERE, body.value_count());
+        let mut spans = IndexVec::filled(self.anywhere(), body.value_count());
         let cfg = body.cfg();
         for &block in cfg.reverse_postorder() {
             let instructions = body.instructions(block);
@@ -124,7 +127,7 @@ impl SourceOrder {
         block: Block,
         spans: &IndexVec<Value, Span>,
     ) -> Span {
-        let Some(parent) = cfg.dominators().parent(block) else { return Span::ANYWHERE };
+        let Some(parent) = cfg.dominators().parent(block) else { return self.anywhere() };
         let before = spans[body.terminator(parent)];
         if cfg.predecessors(block).len() == 1 {
             return before;

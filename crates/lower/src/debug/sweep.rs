@@ -182,11 +182,11 @@ pub(super) fn span_of(
 ) -> Span {
     let of = |origin: Option<Origin>| {
         let known = origin.and_then(|origin| spans.get(Value::new(origin.index())));
-        known.copied().unwrap_or(Span::ANYWHERE)
+        known.copied().unwrap_or(order.anywhere())
     };
     let (origin, reached, twins) = match provenance {
         Provenance::Entry => return Span::at(order.start),
-        Provenance::Unknown => return Span::ANYWHERE,
+        Provenance::Unknown => return order.anywhere(),
         Provenance::At { origin, reached, twins } => (origin, reached, twins),
     };
     let own = of(Some(origin));
@@ -194,7 +194,7 @@ pub(super) fn span_of(
     // No call is made for nothing. Other code may run where the source passes it by, and then shows
     // only what holds either way.
     let mut sure = reached.into_iter().flatten().map(|reached| of(Some(reached)));
-    let first_sure = sure.clone().next().unwrap_or(Span::ANYWHERE);
+    let first_sure = sure.clone().next().unwrap_or(order.anywhere());
     if !is_in_call && !sure.any(|below| order.dominates(own.first, below.first)) {
         span = span.hull(first_sure);
     }

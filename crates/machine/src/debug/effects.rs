@@ -4,12 +4,12 @@
 //! Copies, spills and reloads are recognised by their form, so it does not matter which pass made
 //! them. Whatever else writes a cell empties it. Linear.
 
-use seldag_base::Base;
 use smallvec::{SmallVec, smallvec};
 
 use super::places::{Cell, Cells};
 use super::runs::{Action, Packet};
 use crate::ir::description::{Opcode, Properties};
+use crate::ir::frame::HostSet;
 use crate::ir::function::Function;
 use crate::ir::ids::{Block, Instruction, Slot};
 use crate::ir::registers::{PhysicalRegister, Units};
@@ -35,6 +35,8 @@ pub(super) enum Effect {
     Empty(Cell),
     EmptyRegisters(Units),
     EmptySlots,
+    /// Empties the spill slots that lie in the space of locals.
+    EmptyGuests,
 }
 
 #[derive(Clone, Copy)]
@@ -50,6 +52,8 @@ pub(super) struct Decoder<'a> {
     pub hooks: &'a dyn Debuggable,
     pub notes: &'a ValueNotes,
     pub cells: &'a Cells,
+    /// The locals that lend their space.
+    pub hosts: HostSet,
     pub effects: Vec<Effect>,
 }
 
@@ -141,6 +145,9 @@ impl Decoder<'_> {
     fn empty_slots(&mut self, instruction: Instruction) {
         let function = self.function;
         let data = &function[instruction];
+        if !self.notes.guests.is_empty() && self.may_store_to_host(instruction) {
+            self.effects.push(Effect::EmptyGuests);
+        }
         // A store of which nothing is known may be a spill that was merged with another.
         let is_unknown_store = function.has(instruction, Properties::STORES)
             && !function.has(instruction, Properties::CALL | Properties::SIDE_EFFECTS)
@@ -150,11 +157,10 @@ impl Decoder<'_> {
             self.effects.push(Effect::EmptySlots);
         } else if function.has(instruction, Properties::STORES)
             && let Some(access) = function.access(instruction)
-            && let Base::Private(slot) = access.base
-            && let Some([low, high]) = self.cells.of_slot(Slot::new(slot as usize))
+            && let Some((slot, start)) = self.cells.spill_slot(access)
+            && let Some([low, high]) = self.cells.of_slot(slot)
         {
-            let middle = function.frame.slots[Slot::new(slot as usize)].size as i64 / 2;
-            let start = access.offset.map(i64::from);
+            let middle = function.frame.slots[slot].size as i64 / 2;
             if start.is_none_or(|start| start < middle) {
                 self.effects.push(Effect::Empty(low));
             }
@@ -162,6 +168,20 @@ impl Decoder<'_> {
                 self.effects.push(Effect::Empty(high));
             }
         }
+    }
+
+    /// Whether `instruction` may store to a local that lends its space to spills.
+    fn may_store_to_host(&self, instruction: Instruction) -> bool {
+        let function = self.function;
+        let is_live = |origin| function.frame.hosts.live_at[origin] & self.hosts != 0;
+        let may_be_live = match function[instruction].origin {
+            Some(origin) => is_live(origin) || self.notes.twins.contains_key(&instruction),
+            // The allocator's own stores have no origin.
+            None => {
+                function.access(instruction).is_none_or(|at| self.cells.spill_slot(at).is_none())
+            }
+        };
+        may_be_live && function.has(instruction, Properties::STORES | Properties::CALL)
     }
 
     fn moves(&self, instruction: Instruction) -> SmallVec<[CellMove; 2]> {
@@ -183,9 +203,8 @@ impl Decoder<'_> {
         let function = self.function;
         let file = &function.tables.registers;
         let access = function.access(instruction)?;
-        let Base::Private(slot) = access.base else { return None };
-        let slot = Slot::new(slot as usize);
-        let in_slot = &self.cells.of_slot(slot)?[usize::from(access.offset? != 0)..];
+        let (slot, offset) = self.cells.spill_slot(access)?;
+        let in_slot = &self.cells.of_slot(slot)?[usize::from(offset? != 0)..];
         let is_spill = function.has(instruction, Properties::STORES);
         let register = self.moved_register(instruction, slot, is_spill)?;
         if file[file[register].class].bytes != access.size {

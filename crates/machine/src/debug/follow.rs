@@ -74,9 +74,13 @@ pub fn follow_values<'a>(
     let hooks = target.debuggable()?;
     let code = Runs::new(function, steps);
     let limit = MAX_STATES / code.runs.len();
-    let cells = Cells::new(function, function.debugging.as_ref()?, hooks, limit);
+    let cells = Cells::new(function, function.debugging.as_ref()?, notes, hooks, limit);
+    let mut hosts = 0;
+    for (bit, &slot) in function.frame.hosts.slots.iter().enumerate() {
+        hosts |= u64::from(notes.guests.iter().any(|&(_, host, _)| host == slot)) << bit;
+    }
     let mut decoder =
-        Decoder { function, target, hooks, notes, cells: &cells, effects: Vec::new() };
+        Decoder { function, target, hooks, notes, cells: &cells, hosts, effects: Vec::new() };
     let mut extents = IndexVec::new();
     for run in code.runs.iter() {
         let start = decoder.effects.len();
@@ -134,6 +138,12 @@ impl Analysis<'_> {
             Effect::Empty(cell) => state.set(cell, None),
             Effect::EmptyRegisters(units) => {
                 for cell in units.iter().filter_map(|unit| self.cells.of_unit(unit)) {
+                    state.set(cell, None);
+                }
+            }
+            Effect::EmptyGuests => {
+                let guests = self.notes.guests.iter();
+                for cell in guests.filter_map(|guest| self.cells.of_slot(guest.0)).flatten() {
                     state.set(cell, None);
                 }
             }

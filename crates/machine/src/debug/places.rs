@@ -1,13 +1,14 @@
 //! Numbers the registers and the spill slots in which a debugger can find a value.
 
-use seldag_base::IndexVec;
+use rustc_hash::FxHashMap;
+use seldag_base::{Base, IndexVec, MemRef};
 
 use crate::ir::debug::Debugging;
 use crate::ir::frame::SlotKind;
 use crate::ir::function::Function;
 use crate::ir::ids::Slot;
 use crate::ir::registers::{PhysicalRegister, Units};
-use crate::ir::value_notes::Storage;
+use crate::ir::value_notes::{Storage, ValueNotes};
 use crate::target::debuggable::Debuggable;
 
 seldag_base::index! {
@@ -53,6 +54,8 @@ pub(super) struct Cells {
     of_units: [Option<Cell>; Units::CAPACITY],
     /// The cell of each slot's start. That of its second half comes next.
     of_slots: IndexVec<Slot, Option<Cell>>,
+    /// The spill slot that has a half at each offset in a local, and the offset within that.
+    guests: FxHashMap<(Slot, u64), (Slot, u64)>,
 }
 
 impl Cells {
@@ -60,6 +63,7 @@ impl Cells {
     pub fn new(
         function: &Function,
         debugging: &Debugging,
+        notes: &ValueNotes,
         target: &dyn Debuggable,
         limit: usize,
     ) -> Self {
@@ -82,11 +86,17 @@ impl Cells {
         }
         let first_in_slot = all.next_index();
         let mut of_slots = IndexVec::filled(None, function.frame.slots.len());
+        let mut addresses = debugging.slots.clone();
+        let mut guests = FxHashMap::default();
+        for &(guest, host, offset) in &notes.guests {
+            addresses[guest] = addresses[host].map(|(base, start)| (base, start + offset as i64));
+            let middle = function.frame.slots[guest].size / 2;
+            guests.extend([0, middle].map(|within| ((host, offset + within), (guest, within))));
+        }
         for (slot, data) in function.frame.slots.enumerate() {
-            // A spill that lies in the space of a local has no address of its own.
             if data.kind == SlotKind::Spill
                 && all.len() < limit
-                && let Some(&Some((base, start))) = debugging.slots.get(slot)
+                && let Some(&Some((base, start))) = addresses.get(slot)
             {
                 of_slots[slot] = Some(all.next_index());
                 for offset in [start, start + data.size as i64 / 2] {
@@ -95,7 +105,7 @@ impl Cells {
                 }
             }
         }
-        Self { all, units, scratch, first_in_slot, of_units, of_slots }
+        Self { all, units, scratch, first_in_slot, of_units, of_slots, guests }
     }
 
     pub fn of_unit(&self, unit: usize) -> Option<Cell> {
@@ -111,6 +121,19 @@ impl Cells {
     pub fn of_slot(&self, slot: Slot) -> Option<[Cell; 2]> {
         let first = self.of_slots.get(slot).copied()??;
         Some([first, Cell::new(first.index() + 1)])
+    }
+
+    /// The slot that `access` touches if it is a spill or a reload, and the offset there.
+    pub fn spill_slot(&self, access: &MemRef) -> Option<(Slot, Option<i64>)> {
+        match access.base {
+            Base::Private(slot) => Some((Slot::new(slot as usize), access.offset.map(i64::from))),
+            Base::Stack(host) => {
+                let offset = access.offset?.try_into().ok()?;
+                let &(guest, within) = self.guests.get(&(Slot::new(host as usize), offset))?;
+                Some((guest, Some(within as i64)))
+            }
+            _ => None,
+        }
     }
 
     pub fn of_storage(&self, function: &Function, storage: Storage) -> Option<Cell> {

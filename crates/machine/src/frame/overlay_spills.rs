@@ -65,6 +65,11 @@ pub fn overlay_spills(function: &mut Function) {
         }
     }
     rewrite(function, &uses, &homes);
+    function.edit_value_notes(|_, notes| {
+        for (spill, &home) in homes.enumerate() {
+            notes.guests.extend(home.map(|(host, offset)| (spill, host, offset)));
+        }
+    });
 }
 
 /// What each block does by itself.

@@ -117,6 +117,8 @@ pub struct ValueNotes {
     /// Afterwards: where those are after each instruction, and at the start of each block.
     pub(crate) results: FxHashMap<Instruction, Results>,
     pub(crate) arrivals: FxHashMap<Block, Vec<(Storage, Content)>>,
+    /// Each spill slot that lies in the space of a local: it, that host, and the offset there.
+    pub(crate) guests: Vec<(Slot, Slot, u64)>,
     /// The registers from which the body reaches its slots.
     pub(crate) frame_bases: Units,
     /// An IR instruction that the source reaches whenever a block runs.

@@ -1,7 +1,9 @@
 //! What passes report to a function's [`ValueNotes`], so that a debugger's values outlive them.
 
+use seldag_base::Cfg;
 use smallvec::smallvec;
 
+use crate::ir::description::Properties;
 use crate::ir::function::Function;
 use crate::ir::ids::{Block, Instruction};
 use crate::ir::instruction::{InstructionData, Operand};
@@ -68,13 +70,31 @@ impl Function {
         });
     }
 
-    /// Forgets the values that `block` defines. That is due before the head of a loop is copied,
-    /// since a value of one trip could then pass for that of the next.
-    pub(crate) fn forget_values_of(&mut self, block: Block) {
+    /// Takes the values that `head` defines for ones that arrive at its successors, and shows none
+    /// within it. That is due before the head of a loop is copied, since a value of one trip could
+    /// then pass for that of the next.
+    pub(crate) fn note_copied_loop_head(&mut self, head: Block, cfg: &Cfg<Block>) {
         self.edit_value_notes(|function, notes| {
-            notes.arrivals.remove(&block);
-            for instruction in function.instructions(block) {
-                notes.results.remove(&instruction);
+            let registers = &function.tables.registers;
+            let mut alive = notes.arrivals.remove(&head).unwrap_or_default();
+            for instruction in function.instructions(head) {
+                let written = function.units_written(instruction);
+                let stores = function.has(instruction, Properties::STORES);
+                alive.retain(|&(storage, _)| match storage {
+                    Storage::Register(register) => !registers[register].units.intersects(written),
+                    Storage::Slot(..) => !stores,
+                });
+                let results = notes.take_results(instruction, &function[instruction]);
+                for (register, content) in results.into_iter().flat_map(|known| known.contents) {
+                    alive.push((Storage::Register(register), content));
+                }
+                notes.twins.insert(instruction, smallvec![None]);
+            }
+            // Only a copy of the head can have come to lead to a block that just it led to.
+            for successor in function.successors(head).filter(|_| !alive.is_empty()) {
+                if cfg.predecessors(successor) == [head] {
+                    notes.arrivals.entry(successor).or_default().extend(&alive);
+                }
             }
         });
     }

@@ -57,7 +57,7 @@ pub fn duplicate_tails(function: &mut Function, target: &dyn MachineTarget) {
         let is_small = is_fast && size <= SMALL && function.terminators(tail).next().is_some();
         let is_tiny = size <= TINY && (is_fast || function.successors(tail).count() < 2);
         let stays = sources.len() < cfg.predecessors(tail).len();
-        let heads_loop =
+        let mut heads_loop =
             cfg.predecessors(tail).iter().any(|&from| cfg.position(from) >= cfg.position(tail));
         for (rank, from) in sources.into_iter().enumerate() {
             // The hottest source can fall through instead.
@@ -66,8 +66,8 @@ pub fn duplicate_tails(function: &mut Function, target: &dyn MachineTarget) {
             let edges = function.blocks[tail].successors.len();
             if (is_free || is_dispatch || is_hot) && edges <= spare_edges {
                 spare_edges -= edges.saturating_sub(2);
-                if heads_loop {
-                    function.forget_values_of(tail);
+                if std::mem::take(&mut heads_loop) {
+                    function.note_copied_loop_head(tail, &cfg);
                 }
                 function.remove_terminators(from);
                 function.append_duplicate(from, tail);
