@@ -286,6 +286,11 @@ pub trait TargetLowering {
         None
     }
 
+    /// What IR calls this target's C convention where it must tell it from another system's.
+    fn c_convention_name(&self) -> Option<&'static str> {
+        None
+    }
+
     /// With `None`, interrupt handlers are refused. Otherwise the target must return from a
     /// function that has an [`interrupt_kind`](seldag_machine::Frame::interrupt_kind) in its own
     /// way.

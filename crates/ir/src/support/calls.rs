@@ -3,7 +3,7 @@
 use super::construct::{Category, Construct, NameLists, Support, refusal};
 use crate::code::attributes::Convention;
 
-/// `anyregcc` is only for patch points.
+/// `anyregcc` is only for patch points, and a name of a target's own convention only for that.
 const HONOURED_CONVENTIONS: &[(u16, &str)] = &[
     (0, "ccc"),
     (8, "fastcc"),
@@ -11,6 +11,7 @@ const HONOURED_CONVENTIONS: &[(u16, &str)] = &[
     (13, "anyregcc"),
     (14, "preserve_mostcc"),
     (15, "preserve_allcc"),
+    (78, "x86_64_sysvcc"),
 ];
 
 #[rustfmt::skip]
@@ -19,7 +20,7 @@ const REFUSED_CONVENTIONS: &[(u16, &str)] = &[
     (19, "cfguard_checkcc"), (20, "swifttailcc"), (21, "preserve_nonecc"), (64, "x86_stdcallcc"),
     (65, "x86_fastcallcc"), (66, "arm_apcscc"), (67, "arm_aapcscc"), (68, "arm_aapcs_vfpcc"),
     (69, "msp430_intrcc"), (70, "x86_thiscallcc"), (71, "ptx_kernel"), (72, "ptx_device"),
-    (75, "spir_func"), (76, "spir_kernel"), (77, "intel_ocl_bicc"), (78, "x86_64_sysvcc"),
+    (75, "spir_func"), (76, "spir_kernel"), (77, "intel_ocl_bicc"),
     (79, "win64cc"), (80, "x86_vectorcallcc"), (81, "hhvmcc"), (82, "hhvm_ccc"), (83, "x86_intrcc"),
     (84, "avr_intrcc"), (85, "avr_signalcc"), (86, "cc86"), (87, "amdgpu_vs"), (88, "amdgpu_gs"),
     (89, "amdgpu_ps"), (90, "amdgpu_cs"), (91, "amdgpu_kernel"), (92, "x86_regcallcc"),

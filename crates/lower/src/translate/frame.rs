@@ -142,6 +142,7 @@ impl Translator<'_> {
             Convention::C | Convention::FAST | Convention::COLD => Some(Units::NONE),
             Convention::PRESERVE_MOST => self.b.target.preserved_registers(Preservation::Most),
             Convention::PRESERVE_ALL => self.b.target.preserved_registers(Preservation::All),
+            _ if self.b.target.c_convention_name() == Some(&convention.name()) => Some(Units::NONE),
             _ => None,
         }
     }

@@ -200,6 +200,10 @@ impl TargetLowering for Lowering {
         self.lists.advance(b, chain, list, part)
     }
 
+    fn c_convention_name(&self) -> Option<&'static str> {
+        Some("x86_64_sysvcc")
+    }
+
     fn preserved_registers(&self, convention: Preservation) -> Option<Units> {
         (convention != Preservation::All).then_some(ALL_GENERAL & !units_of(&[RSP, R11]))
     }
