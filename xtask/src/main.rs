@@ -23,7 +23,7 @@ const USAGE: &str = "usage: cargo xtask TASK
   test [ARGS]     set up, and run all the tests with ARGS
   bless           write the expected output of the file tests and the snapshots anew
   lint-page       check the types of the script of `seldag view`, and lint it
-  prove           have z3 prove the integer rules of the legalizer and the combiner
+  prove           have z3 prove the integer rules of the optimiser, the legalizer and the combiner
   bench [--native] [-O0] [NAMES]
                   measure seldag beside llc-22 on real libraries, for Hexagon or for x86-64
   bench --profile NAME [FUNCTIONS]
@@ -148,10 +148,12 @@ fn lint_page() -> io::Result<()> {
     Ok(())
 }
 
-/// The proofs are tests of `seldag-dag`, since they look inside it. Without the variable they take
-/// only a sample.
+/// The proofs are tests of `seldag-opt` and `seldag-dag`, since they look inside those. Without the
+/// variable they take only a sample.
 fn prove() -> io::Result<()> {
     packages::install(packages::FOR_PROOFS)?;
+    let arguments = ["test", "--package", "seldag-opt", "--test", "proofs"];
+    toolchain::run_visibly(cargo().env("SELDAG_PROVE_ALL", "1").args(arguments))?;
     let arguments =
         ["test", "--package", "seldag-dag", "--lib", "--", "checks::proofs", "--nocapture"];
     toolchain::run_visibly(cargo().env("SELDAG_PROVE_ALL", "1").args(arguments))

@@ -60,7 +60,8 @@ enum Nesting {
 }
 
 impl AliasTables {
-    pub(crate) fn types_may_alias(&self, first: TypeTag, second: TypeTag) -> bool {
+    /// Whether accesses with these tags may touch the same memory.
+    pub fn types_may_alias(&self, first: TypeTag, second: TypeTag) -> bool {
         if first == second {
             return true;
         }

@@ -152,6 +152,7 @@ fn config(matches: &ArgMatches, input: &Path) -> Config {
     Config {
         file_type: given(matches, "filetype"),
         opt_level: given(matches, "level"),
+        optimizes_ir: given(matches, "optimize-ir"),
         cpu: given::<String>(matches, "mcpu"),
         features: list("mattr").join(","),
         default_features: list("default-mattr").join(","),

@@ -152,6 +152,8 @@ fn code_flags() -> Vec<Arg> {
         option("split-dwarf-output", "FILE")
             .value_parser(value_parser!(PathBuf))
             .help("Write what is split off to this file, and not to the object"),
+        switch("optimize-ir")
+            .help("Optimise the IR first, as unoptimised IR from a front end needs"),
         option("fp-contract", "MODE")
             .value_parser(["fast", "on", "off"])
             .help("With `off`, never fuse a multiplication and an addition"),

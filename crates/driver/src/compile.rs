@@ -1,6 +1,6 @@
 //! Takes a module from its input to its output.
 //!
-//! 1. Read all but the function bodies, and choose the target.
+//! 1. Read all but the function bodies, and choose the target. Optimise the IR, if that is asked.
 //! 2. Compile the functions in parallel, outline from the smallest, and add any built-in routines
 //!    that they call.
 //! 3. Join them with the variables and the debug information, and write the result.
@@ -19,6 +19,7 @@ use seldag_object::{Code, Module as Object, ModuleLayout, SymbolTable};
 use seldag_target::{ObjectFormat, Target};
 
 use crate::config::{Config, FileType};
+use crate::optimize::optimize_module;
 use crate::outline::{add_outlined, outline_functions};
 use crate::output::{self, CompiledModule, Products};
 use crate::pipeline::{self, Progress};
@@ -58,7 +59,7 @@ pub fn read(
 }
 
 /// Compiles the module that `read` gives. One that is borrowed is copied only if it needs built-in
-/// routines.
+/// routines or is to be optimised.
 pub fn compile_with<'a>(
     file_name: &str,
     config: &Config,
@@ -77,24 +78,28 @@ pub fn compile_with<'a>(
     output.map_err(|error| error.in_file(file_name))
 }
 
-fn compile_module(
+fn compile_module<'c>(
     mut module: Cow<Module>,
     target: &dyn Target,
-    config: &Config,
-    trace: &mut Trace,
+    config: &'c Config,
+    trace: &mut Trace<'c>,
     log: &mut dyn Write,
 ) -> Result<Products, Diagnostic> {
     let format = check_request(&module, target, config, log)?;
     trace.pause();
+    let mut optimizer_passes = 0;
+    if config.optimizes_ir {
+        optimizer_passes = optimize_module(module.to_mut(), config, None, trace, log)?;
+    }
 
-    let job = Job { target, config };
+    let job = Job { target, config, optimizer_passes };
     let first_pass = config.first_assembly_pass();
     let mut compiled = job.compile(&module, &first_pass, trace)?;
     if compiled.needs_layout() && config.last_pass.is_none() {
         // Only an object has a layout, whatever the output is to be.
         let config = &Config { file_type: FileType::Object, ..config.clone() };
         let final_pass = first_pass
-            .settle_module(|pass| Job { target, config }.lay_out(&module, &format, pass, trace))?;
+            .settle_module(|pass| Job { config, ..job }.lay_out(&module, &format, pass, trace))?;
         compiled = job.compile(&module, &final_pass, trace)?;
     }
     job.add_functions(&mut module, &mut compiled, trace)?;
@@ -118,6 +123,8 @@ fn compile_module(
 struct Job<'a> {
     target: &'a dyn Target,
     config: &'a Config,
+    /// How many passes `-opt-bisect-limit` has counted already.
+    optimizer_passes: u32,
 }
 
 impl Job<'_> {
@@ -136,7 +143,7 @@ impl Job<'_> {
         let mut unit = Unit::new(module, self.config, self.target, &symbols);
         unit.assembly = pass.clone();
         let assembly = unit.assemble_module()?;
-        let mut bisect_count = 0;
+        let mut bisect_count = self.optimizer_passes;
         let functions = module.defined_functions().collect();
         let outcomes = compile_functions(&mut unit, functions, &mut bisect_count, trace);
         Ok(CompiledModule { symbols, assembly, outcomes, bisect_count })
@@ -149,7 +156,7 @@ impl Job<'_> {
         compiled: &mut CompiledModule,
         trace: &mut Trace,
     ) -> Result<(), Diagnostic> {
-        let Self { target, config } = self;
+        let Self { target, config, .. } = self;
         let CompiledModule { symbols, outcomes, bisect_count, .. } = compiled;
         if outcomes.iter().any(|outcome| matches!(outcome.progress, Ok(Progress::Suspended(_)))) {
             trace.enter(passes::OUTLINE);
@@ -247,11 +254,16 @@ pub fn record(
     let mut config = config.clone();
     config.file_type = FileType::Assembly;
     config.last_pass = None;
+    let mut trace = Trace::new(&config);
+    trace.recording = Some(Recording::default());
+    let mut module = Cow::Borrowed(module);
+    if config.optimizes_ir {
+        optimize_module(module.to_mut(), &config, Some(function), &mut trace, &mut io::sink())?;
+    }
+    let module = &*module;
     let symbols = symbol_table(module, targets::is_position_independent(module, &config));
     let mut unit = Unit::new(module, &config, target, &symbols);
     unit.assemble_module().map_err(|error| error.in_file(&module.file_name))?;
-    let mut trace = Trace::new(&config);
-    trace.recording = Some(Recording::default());
     let read = || Ok(module.body_with_names(function)?.into_owned());
     let compiled = pipeline::compile_function(&unit, function, &mut trace, &mut 0, read);
     let compiled = compiled.map_err(|error| error.in_file(&module.file_name))?;

@@ -86,6 +86,7 @@ pub struct Config {
     pub code_model: Option<String>,
     pub targets: Vec<&'static dyn Target>,
     pub opt_level: OptLevel,
+    pub optimizes_ir: bool,
     pub file_type: FileType,
     pub relocation_model: RelocationModel,
     pub frame_pointer: FramePointer,

@@ -8,6 +8,8 @@ use seldag_ir::Body;
 use seldag_lower::{self as lower, IrContext};
 use seldag_machine::{Function, MachineTarget, Pass, Transform, layout, optimize, schedule};
 
+use seldag_opt::{Pass as IrPass, Stage};
+
 use self::Work::*;
 
 /// What a pass does, and so what form the function has afterwards.
@@ -53,6 +55,54 @@ pub(crate) const COMBINE: &str = "combine";
 pub(crate) const SHRINK_WRAP: &str = "shrink-wrap";
 pub(crate) const OUTLINE: &str = "outline";
 pub(crate) const PACKETIZE: &str = "packetize";
+
+pub(crate) const REMOVE_DEAD_GLOBALS: &str = "remove-dead-globals";
+
+/// What `-optimize-ir` adds before the table below. A pass that comes again is skipped if nothing
+/// has changed since.
+#[rustfmt::skip]
+pub(crate) const OPTIMIZER_PASSES: &[(Stage, IrPass)] = {
+    use IrPass::*;
+    use Stage::{BottomUp, Early, Late};
+    &[
+        // Enough to show the size of each function, and which others it really calls.
+        (Early, Sroa), (Early, LowerHints), (Early, Simplify), (Early, SimplifyCfg),
+        (Early, DeadCode),
+
+        // Inlining brings accesses to the objects whose addresses were passed.
+        (BottomUp, ConstantArguments), (BottomUp, Inline), (BottomUp, DeadArguments),
+        (BottomUp, Sroa), (BottomUp, Simplify), (BottomUp, SimplifyCfg), (BottomUp, DeadCode),
+        // Calls through pointers may have become direct.
+        (BottomUp, Inline), (BottomUp, ForwardCopies), (BottomUp, Sroa), (BottomUp, Simplify),
+        // A select would hide from threading what each path brings.
+        (BottomUp, ThreadJumps), (BottomUp, Simplify), (BottomUp, SimplifyCfg),
+        (BottomUp, DeadCode), (BottomUp, ThreadJumps), (BottomUp, Simplify),
+        (BottomUp, SimplifyCfg), (BottomUp, FormSelects), (BottomUp, SimplifyCfg),
+        // A load can only leave a loop whose body is known to run. Unrolling needs one block, and
+        // makes the indices of arrays constant.
+        (BottomUp, RotateLoops), (BottomUp, HoistInvariants), (BottomUp, Simplify),
+        (BottomUp, SimplifyCfg), (BottomUp, DeadCode), (BottomUp, UnrollFully),
+        (BottomUp, Simplify), (BottomUp, DeadCode), (BottomUp, Sroa), (BottomUp, Simplify),
+        (BottomUp, DeadStores), (BottomUp, SimplifyCfg), (BottomUp, DeadCode),
+
+        // What would hinder a caller's passes, or need not be done for code that is inlined.
+        (Late, DeadArguments), (Late, Sroa), (Late, ThreadJumps), (Late, MergeTests),
+        (Late, FormSelects), (Late, WidenInductions), (Late, Simplify), (Late, HoistInvariants),
+        (Late, SimplifyCfg), (Late, DeadCode), (Late, MarkTailCalls),
+    ]
+};
+
+/// The names of the optimiser's passes, each once.
+pub(crate) fn optimizer_names() -> Vec<&'static str> {
+    let mut names = Vec::new();
+    for (_, pass) in OPTIMIZER_PASSES {
+        if !names.contains(&pass.name()) {
+            names.push(pass.name());
+        }
+    }
+    names.push(REMOVE_DEAD_GLOBALS);
+    names
+}
 
 #[rustfmt::skip]
 pub(crate) const PASSES: &[Pass<Work>] = &[

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 
 use seldag_base::Diagnostic;
 use seldag_dag::{self as dag, Builder, Legality, RuleLog};
-use seldag_ir::{Body, FunctionFlags, Global, LocalNames, Printer};
+use seldag_ir::{Body, FunctionFlags, Global};
 use seldag_lower::debug::{self, FinishedFunction, FunctionInfo, Subject};
 use seldag_lower::{self as lower, Homes, IrContext, LoopFacts, TranslateOptions};
 use seldag_machine::{self as machine, Function, Goal, Pass};
@@ -14,6 +14,7 @@ use seldag_target::{Emission, FunctionTarget, Output};
 use crate::config::{FramePointer, OptLevel};
 use crate::passes::{self, Work};
 use crate::plan::{self, PassPlan};
+use crate::record::ir_text;
 use crate::stack_use::StackUse;
 use crate::trace::{DumpForm, Trace};
 use crate::unit::Unit;
@@ -444,7 +445,7 @@ impl<'a> Pipeline<'a, '_> {
     fn text(&self, state: &FunctionState) -> Result<(DumpForm, String), Diagnostic> {
         let names = names(self.unit);
         Ok(match state {
-            FunctionState::Ir => (DumpForm::Ir, self.ir_text()),
+            FunctionState::Ir => (DumpForm::Ir, ir_text(self.unit.module, &self.body)),
             FunctionState::Dag(builder) => (DumpForm::Dag, builder.display(&names).to_string()),
             FunctionState::Machine(function) => {
                 (DumpForm::Machine, function.display(&names).to_string())
@@ -457,22 +458,6 @@ impl<'a> Pipeline<'a, '_> {
                 (DumpForm::Assembly, String::from_utf8_lossy(&text).into_owned())
             }
         })
-    }
-
-    fn ir_text(&self) -> String {
-        let body = &self.body;
-        let names = LocalNames::new(body);
-        let mut printer = Printer::new(self.unit.module);
-        let mut text = String::new();
-        for block in body.blocks() {
-            let label = names.block(body, block).to_string();
-            text += &format!("{}:\n", label.trim_start_matches('%'));
-            for &instruction in body.instructions(block) {
-                let line = printer.instruction_text(body, &names, instruction);
-                text += &format!("    {}\n", line.trim());
-            }
-        }
-        text
     }
 
     fn verify(&self, work: Work, state: &FunctionState) -> Result<(), String> {

@@ -33,22 +33,11 @@ impl PassPlan {
             {
                 continue;
             }
-            if let Some(limit) = config.bisect_limit
-                && pass.levels != Levels::Required
+            if pass.levels == Levels::Required
+                || bisect(config, pass.name, name, bisect_count, &mut plan.report)
             {
-                *bisect_count += 1;
-                let verdict = if *bisect_count <= limit { "running" } else { "NOT running" };
-                let function = name.escape_ascii();
-                _ = writeln!(
-                    plan.report,
-                    "BISECT: {verdict} pass ({bisect_count}) {} on {function}",
-                    pass.name
-                );
-                if *bisect_count > limit {
-                    continue;
-                }
+                plan.passes.push(pass);
             }
-            plan.passes.push(pass);
         }
         plan
     }
@@ -61,6 +50,22 @@ impl PassPlan {
     pub(crate) fn has(&self, name: &str) -> bool {
         self.passes.iter().any(|pass| pass.name == name)
     }
+}
+
+/// Whether `-opt-bisect-limit` lets an optional pass run. `count` counts those before it.
+pub(crate) fn bisect(
+    config: &Config,
+    pass: &str,
+    function: &[u8],
+    count: &mut u32,
+    report: &mut String,
+) -> bool {
+    let Some(limit) = config.bisect_limit else { return true };
+    *count += 1;
+    let verdict = if *count <= limit { "running" } else { "NOT running" };
+    let function = function.escape_ascii();
+    _ = writeln!(report, "BISECT: {verdict} pass ({count}) {pass} on {function}");
+    *count <= limit
 }
 
 /// Whether `name` is `pass`, or a choice within it.
@@ -80,9 +85,11 @@ pub(crate) fn check_names(target: &dyn MachineTarget, config: &Config) -> Result
         return Ok(());
     }
     let all = passes::for_target(target);
+    let optimizer = passes::optimizer_names();
+    named.retain(|name| !optimizer.contains(&name.as_str()));
     for name in named {
         let Some(pass) = all.iter().find(|pass| pass.name == name) else {
-            let names: Vec<&str> = all.iter().map(|pass| pass.name).collect();
+            let names: Vec<&str> = all.iter().map(|pass| pass.name).chain(optimizer).collect();
             return Err(Diagnostic::new(format!(
                 "there is no pass `{name}`; the passes are {}",
                 names.join(", ")

@@ -68,15 +68,36 @@ pub struct RecordedRow {
     pub origin: Option<Origin>,
 }
 
+/// The blocks of a function, as a dump shows them.
+pub(crate) fn ir_text(module: &Module, body: &Body) -> String {
+    let names = LocalNames::new(body);
+    let mut printer = Printer::new(module);
+    let mut text = String::new();
+    for block in body.blocks() {
+        let label = names.block(body, block).to_string();
+        text += &format!("{}:\n", label.trim_start_matches('%'));
+        for &instruction in body.instructions(block) {
+            let line = printer.instruction_text(body, &names, instruction);
+            text += &format!("    {}\n", line.trim());
+        }
+    }
+    text
+}
+
 impl Recording {
+    /// Notes that the values of the last stage have other indices. Each pair is the old and the new.
+    pub(crate) fn renumber(&mut self, pairs: impl Iterator<Item = (usize, usize)>) {
+        self.latest = pairs.filter_map(|(old, new)| Some((new, self.latest_row(old)?))).collect();
+    }
+
     /// Records the IR, unless it is as it was.
     pub(crate) fn ir(&mut self, title: &str, module: &Module, function: Global, body: &Body) {
         let mut printer = Printer::new(module);
         let names = LocalNames::new(body);
         let start = self.rows.len();
         let text = printer.header_text(function, body, &names);
-        // A later header comes from the first one, which is row 0.
-        let parents = if start == 0 { Vec::new() } else { vec![0] };
+        // A later header comes from the one before.
+        let parents = Vec::from_iter(self.stages.last().map(|last| last.rows().start));
         self.rows.push(RecordedRow { text, parents, ..RecordedRow::default() });
 
         let mut groups = vec![(String::new(), start..start + 1)];
@@ -104,6 +125,7 @@ impl Recording {
         }
 
         let (before, after) = self.rows.split_at(start);
+        let before = &before[self.stages.last().map_or(0, |last| last.rows().start)..];
         if before.iter().map(|row| &row.text).eq(after.iter().map(|row| &row.text)) {
             self.rows.truncate(start);
         } else {

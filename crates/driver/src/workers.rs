@@ -23,7 +23,7 @@ const BYTES_PER_ASKED_THREAD: usize = 16 << 10;
 /// The same by default. A second thread costs a fifth more processor time, which a build of many
 /// small files can put to better use.
 const BYTES_PER_THREAD: usize = 1 << 20;
-const STACK_BYTES: usize = 16 << 20;
+pub(crate) const STACK_BYTES: usize = 16 << 20;
 
 /// What became of one function.
 pub(crate) struct FunctionOutcome {
@@ -169,7 +169,7 @@ fn compile_on_threads(unit: &Unit, functions: &[Global]) -> Vec<FunctionOutcome>
     outcomes
 }
 
-fn thread_count(config: &Config, functions: usize, bytes: usize) -> usize {
+pub(crate) fn thread_count(config: &Config, functions: usize, bytes: usize) -> usize {
     let bytes_per_thread =
         if config.threads == 0 { BYTES_PER_THREAD } else { BYTES_PER_ASKED_THREAD };
     let useful = functions.min(bytes / bytes_per_thread);

@@ -167,6 +167,14 @@ impl Options {
         self
     }
 
+    /// Optimises the IR before it is compiled, as a front end's unoptimised IR needs. At
+    /// [`OptLevel::None`] this does nothing.
+    #[must_use]
+    pub fn with_ir_optimization(mut self, optimizes_ir: bool) -> Self {
+        self.config.optimizes_ir = optimizes_ir;
+        self
+    }
+
     /// Checks the compiler's own work after each pass.
     #[must_use]
     pub fn with_verification(mut self, verifies: bool) -> Self {

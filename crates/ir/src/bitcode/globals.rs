@@ -224,6 +224,7 @@ impl BitcodeTables {
         const INITIALIZER: usize = 2;
         const THREAD_LOCAL: usize = 7;
         const UNNAMED_ADDRESS: usize = 8;
+        const EXTERNALLY_INITIALIZED: usize = 9;
         const ATTRIBUTES: usize = 12;
         const SANITIZER: usize = 16;
         const CODE_MODEL: usize = 17;
@@ -236,6 +237,7 @@ impl BitcodeTables {
         global.address_space = (record.get(CONSTANT_AND_SPACE) >> 2) as u32;
         global.thread_local = record.at(THREAD_LOCAL).pick(&TLS_MODELS)?;
         global.unnamed_address = record.at(UNNAMED_ADDRESS).pick(&UNNAMED)?;
+        global.is_externally_initialized = record.get(EXTERNALLY_INITIALIZED) != 0;
         global.strings =
             self.next_attributes(&mut record.at(ATTRIBUTES))?.function.shared_strings();
         for (bit, mark) in SANITIZER_MARKS.into_iter().enumerate() {

@@ -83,12 +83,20 @@ bitflags::bitflags! {
         const NON_LAZY_BIND = 1 << 33;
         /// `nocf_check`.
         const NO_BRANCH_CHECK = 1 << 34;
+        /// `noinline`.
+        const NO_INLINE = 1 << 40;
+        /// `alwaysinline`.
+        const ALWAYS_INLINE = 1 << 41;
+        /// `inlinehint`.
+        const INLINE_HINT = 1 << 42;
+        /// `presplitcoroutine`.
+        const UNSPLIT_COROUTINE = 1 << 43;
     }
 }
 
 impl FunctionFlags {
     /// `memory(none)`.
-    pub(crate) const NO_MEMORY: Self =
+    pub const NO_MEMORY: Self =
         Self::NEVER_READS.union(Self::NEVER_WRITES).union(Self::ONLY_ARGUMENT_MEMORY);
 }
 

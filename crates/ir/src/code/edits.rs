@@ -7,7 +7,7 @@ use seldag_base::IndexVec;
 
 use super::body::{Block, BlockData, Body, InstructionDetails, Origin};
 use super::call_site::CallSite;
-use super::debug_record::DebugValue;
+use super::debug_record::{DebugRecord, DebugValue};
 use super::instruction::{Aliasing, Call, Flags, Kind};
 use super::span::Span;
 use super::values::{Value, ValueData};
@@ -17,7 +17,7 @@ use crate::types::ty::Type;
 impl Body {
     /// Makes room for a body that a reader expects to have about `values` values. Reading is the
     /// hottest part of a compilation, and this spares it the growth of each buffer.
-    pub(crate) fn reserve(&mut self, values: usize) {
+    pub fn reserve(&mut self, values: usize) {
         self.values.data.reserve(values);
         self.values.operands.reserve(2 * values);
         self.details.reserve(values);
@@ -84,6 +84,34 @@ impl Body {
 
     pub(crate) fn leave_block(&mut self, instruction: Value) {
         self.details[instruction].block = None;
+    }
+
+    /// Takes all instructions out of a block.
+    pub fn take_instructions(&mut self, block: Block) -> Vec<Value> {
+        std::mem::take(&mut self.blocks[block].instructions)
+    }
+
+    /// Gives a block these instructions, in the place of those that it has.
+    pub fn set_instructions(&mut self, block: Block, instructions: Vec<Value>) {
+        for &instruction in &instructions {
+            self.details[instruction].block = Some(block);
+        }
+        self.blocks[block].instructions = instructions;
+    }
+
+    /// Sets the [`address_number`](Self::address_number).
+    pub fn set_address_number(&mut self, block: Block, number: Option<u32>) {
+        self.blocks[block].address_number = number;
+    }
+
+    /// The [`debug_records`](Self::debug_records), for changing them.
+    pub fn debug_records_mut(&mut self) -> &mut Vec<DebugRecord> {
+        &mut self.debug_records
+    }
+
+    /// The [`call_site`](Self::call_site), for changing it.
+    pub fn call_site_mut(&mut self, call: Call) -> &mut CallSite {
+        &mut self.calls[call]
     }
 
     /// Takes the last instruction out of a block.

@@ -321,6 +321,8 @@ pub struct Aliasing {
     pub disjoint_scopes: Option<ScopeList>,
     /// From `!invariant.load`, or a type tag that is marked constant.
     pub is_invariant: bool,
+    /// From `!nonnull`: a load gives poison in the place of a null pointer.
+    pub is_non_null: bool,
     /// From `!nontemporal`.
     pub is_nontemporal: bool,
 }

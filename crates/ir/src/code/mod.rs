@@ -4,6 +4,7 @@
 pub(crate) mod attributes;
 pub(crate) mod body;
 pub(crate) mod call_site;
+mod copies;
 pub(crate) mod debug_record;
 mod edits;
 pub(crate) mod instruction;

@@ -123,6 +123,7 @@ keywords! {
         Scopes = "alias.scope",
         DisjointScopes = "noalias",
         Invariant = "invariant.load",
+        NonNull = "nonnull",
         Nontemporal = "nontemporal",
         Profile = "prof",
         Loop = "llvm.loop",

@@ -134,6 +134,7 @@ impl Module {
             Attachment::Loop => _ = body.loop_hints.insert(value, node),
             Attachment::Assignment => body.assignments.push((value, node)),
             Attachment::Invariant => aliasing.is_invariant = true,
+            Attachment::NonNull => aliasing.is_non_null = true,
             Attachment::Nontemporal => aliasing.is_nontemporal = true,
             Attachment::Profile
                 if body.kind(value).is_terminator() || body.kind(value) == Kind::Select =>

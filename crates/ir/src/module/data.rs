@@ -5,6 +5,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use seldag_base::{AliasTables, Diagnostic, IndexVec};
 
+use super::added_nodes::AddedNode;
 use super::global::{Function, GlobalData};
 use super::linkage::ComdatData;
 use crate::bitcode::tables::BitcodeTables;
@@ -52,6 +53,7 @@ pub struct Module {
     pub(crate) named_metadata: FxHashMap<Box<[u8]>, Vec<Node>>,
     /// The globals that were not in the input.
     pub(crate) added_names: FxHashMap<Box<[u8]>, Global>,
+    pub(crate) added_nodes: boxcar::Vec<AddedNode>,
     pub(crate) input: Vec<u8>,
     pub(crate) source: InputTables,
 }
@@ -80,6 +82,7 @@ impl Module {
             alias_nodes: AliasNodes::default(),
             named_metadata: FxHashMap::default(),
             added_names: FxHashMap::default(),
+            added_nodes: boxcar::Vec::new(),
             input: Vec::new(),
             source: InputTables::Text(Arc::default()),
         }

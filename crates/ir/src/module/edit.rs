@@ -47,6 +47,35 @@ impl Module {
         }
     }
 
+    /// Like [`set_body`](Self::set_body), for a new form of the function's own code. It keeps its
+    /// debug information, which bitcode has with the code.
+    pub fn replace_body(&mut self, function: Global, body: Body) -> Result<(), Diagnostic> {
+        if !self.compile_units().is_empty() {
+            self.globals[function].attachments = self.attachments(function)?;
+        }
+        self.set_body(function, body);
+        Ok(())
+    }
+
+    /// Turns a function or a variable into a declaration that has nothing but its name and type.
+    pub fn discard_definition(&mut self, global: Global) {
+        let data = &mut self.globals[global];
+        let kind = match &mut data.kind {
+            GlobalKind::Function(function) => GlobalKind::Function(Function {
+                parameters: std::mem::take(&mut function.parameters),
+                ..Function::default()
+            }),
+            _ => GlobalKind::Variable { initializer: None, is_constant: false },
+        };
+        *data = GlobalData {
+            name: std::mem::take(&mut data.name),
+            kind,
+            value_type: data.value_type,
+            address_space: data.address_space,
+            ..GlobalData::new(Linkage::External, Visibility::Default, false)
+        };
+    }
+
     /// The body that was set or held.
     pub fn held_body(&self, function: Global) -> Option<&Body> {
         let BodySource::Built(body) = self.globals[function].body_source()? else {

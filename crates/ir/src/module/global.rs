@@ -53,6 +53,8 @@ pub struct GlobalData {
     pub sanitizer_marks: Vec<SanitizerMark>,
     /// The string attributes of a variable. A function has its own in its [`FunctionAttributes`].
     pub strings: Option<Arc<Vec<StringAttribute>>>,
+    /// `externally_initialized`: a variable may not hold its initializer when the program starts.
+    pub is_externally_initialized: bool,
     /// Its byte offset in the text of the module, or zero.
     pub offset: u32,
     pub(crate) attachments: Vec<(Attachment, Node)>,
@@ -112,6 +114,11 @@ pub(crate) enum BodySource {
 }
 
 impl Function {
+    /// Whether it has code, if only for an optimiser to look at.
+    pub fn has_body(&self) -> bool {
+        self.source.is_some()
+    }
+
     /// Roughly how much code it has, for comparing with other functions of the module. Zero for a
     /// declaration.
     pub fn size_estimate(&self) -> usize {
@@ -146,6 +153,7 @@ impl GlobalData {
             code_model: None,
             sanitizer_marks: Vec::new(),
             strings: None,
+            is_externally_initialized: false,
             offset: 0,
             attachments: Vec::new(),
         }

@@ -1,6 +1,7 @@
 //! A module, and all that needs the whole of it. `data.rs` has the struct, and the other files add
 //! its methods.
 
+mod added_nodes;
 mod attachments;
 pub(crate) mod calls;
 pub(crate) mod data;

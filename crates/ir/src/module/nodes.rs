@@ -9,6 +9,9 @@ use crate::metadata::node::{Attachment, Field, NodeData};
 impl Module {
     /// Decodes a node of this module.
     pub fn node(&self, node: Node) -> Result<NodeData<'_>, Diagnostic> {
+        if let Some(added) = self.added_node(node) {
+            return self.decode_added(added);
+        }
         let decoded = match &self.source {
             InputTables::Text(tables) => tables.node(&self.input, node),
             InputTables::Bitcode(tables) => tables.node(self, node),

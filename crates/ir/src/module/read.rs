@@ -45,6 +45,11 @@ impl Module {
         Ok(body)
     }
 
+    /// Like [`body`](Self::body), but with scalable vectors as the input has them.
+    pub fn unscaled_body(&self, function: Global) -> Result<Body, Diagnostic> {
+        self.read_body(function, false)
+    }
+
     pub(crate) fn read_body(
         &self,
         function: Global,

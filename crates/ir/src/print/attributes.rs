@@ -61,9 +61,11 @@ impl Printer<'_> {
     }
 
     pub(super) fn function_flags(&mut self, flags: FunctionFlags, implied: FunctionFlags) {
-        let stated = flags - implied;
+        let mut stated = flags - implied;
         // LLVM accepts `optnone` only with this.
-        self.word(stated.contains(FunctionFlags::OPT_NONE), " noinline");
+        if stated.contains(FunctionFlags::OPT_NONE) {
+            stated |= FunctionFlags::NO_INLINE;
+        }
         for keyword in FunctionKeyword::ALL {
             if let Some(FunctionEffect::Sets(flag)) = keyword.effect
                 && stated.contains(flag)

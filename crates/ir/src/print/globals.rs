@@ -133,6 +133,7 @@ impl Printer<'_> {
         let ty = module.types.display(data.value_type);
         if let GlobalKind::Variable { initializer, is_constant } = data.kind {
             self.address_properties(data);
+            self.word(data.is_externally_initialized, " externally_initialized");
             write!(self, " {} {ty}", if is_constant { "constant" } else { "global" });
             if let Some(value) = initializer {
                 write!(self, " ");

@@ -70,6 +70,7 @@ impl Printer<'_> {
             write!(self, ", !{name} ");
             self.reference(node);
         }
+        self.word(aliasing.is_non_null, ", !nonnull !{}");
         self.word(aliasing.is_invariant, ", !invariant.load !{}");
         self.word(aliasing.is_nontemporal, ", !nontemporal !{i32 1}");
         if let Some(number) =

@@ -31,7 +31,7 @@ impl<'a> ModuleParser<'a> {
         global.thread_local = self.thread_local()?;
         global.unnamed_address = self.keyword(UnnamedAddress::from_keyword);
         global.address_space = self.address_space()?;
-        self.eat_word("externally_initialized");
+        global.is_externally_initialized = self.eat_word("externally_initialized");
         let word = self.word();
         if !matches!(word, b"global" | b"constant" | b"alias" | b"ifunc") {
             return Err(self.expected("`global`, `constant`, `alias` or `ifunc`"));

@@ -1,0 +1,188 @@
+//! Inlining: chooses the calls that give way to the code of their callees.
+//!
+//! ```text
+//! f(x) { return x + 1 }
+//! y = call f(a)                =>      y = a + 1
+//! ```
+//!
+//! Callees are finished before their callers, so the calls in copied code have been considered
+//! already. A call is inlined if the callee is small, is small with these arguments, or has no
+//! other use. The calls that stay learn what has been inferred of their callees. Each call copies a
+//! bounded amount, but for only calls, which copy each function a bounded number of times.
+
+use seldag_base::BitSet;
+use seldag_ir::{Block, FunctionFlags, Global, Kind, TailCall, Value};
+
+use super::splice::Splicer;
+use super::{cost, legality};
+use crate::analysis::size::{CALL_COST, block_cost};
+use crate::edit::editor::Editor;
+use crate::program::summary::{Knowledge, SMALL, Summary, direct_callee};
+
+/// What a callee may cost beyond the call: with `inlinehint`, in a loop, where it seldom runs, and
+/// when size matters.
+const HINTED: u32 = 75;
+const IN_LOOP: u32 = 60;
+const COLD: u32 = 3;
+const FOR_SIZE: u32 = 3;
+
+/// No arguments are expected to make a callee small that costs more than this.
+const MAX_ESTIMATED: u32 = 600;
+
+/// The most that a callee may cost for its only call to be inlined, and how deep such calls nest.
+const MAX_ONLY_CALLEE: u32 = 3000;
+const MAX_ONLY_DEPTH: u32 = 10;
+
+/// A caller that has grown to this takes only callees that cost no more than their calls.
+const MAX_CALLER: u32 = 40_000;
+
+/// Even `alwaysinline` stops here, since a chain of such functions can double at each link.
+const MAX_FORCED_CALLER: u32 = 400_000;
+
+/// The most stack that a callee may bring: to any caller, and to one that may be recursive.
+const MAX_FRAME_BYTES: u64 = 16 << 10;
+const MAX_RECURSIVE_FRAME_BYTES: u64 = 512;
+
+/// What the runs of the inliner on one function have done.
+#[derive(Default)]
+pub(crate) struct History {
+    /// The direct calls that have been considered. A later run takes those that were indirect.
+    considered: BitSet<Value>,
+    has_run: bool,
+    /// How deep the only calls nest that have been inlined.
+    pub(crate) depth: u32,
+}
+
+struct Chooser<'k> {
+    knowledge: &'k Knowledge,
+    history: &'k mut History,
+    /// What the caller will cost with the calls chosen so far.
+    size: u32,
+    chosen: Vec<(Value, Global)>,
+}
+
+pub(crate) fn inline_calls(editor: &mut Editor, knowledge: &Knowledge, history: &mut History) {
+    let cfg = editor.cfg();
+    let size = editor.blocks().map(|block| block_cost(editor, block)).sum();
+    let mut chooser = Chooser { knowledge, history, size, chosen: Vec::new() };
+    for &block in cfg.reverse_postorder() {
+        for position in 0..editor.instructions(block).len() {
+            let call = editor.instructions(block)[position];
+            if let Some(callee) = direct_callee(editor.module, editor, call)
+                && chooser.history.considered.insert(call)
+            {
+                let is_in_loop = cfg.loops().innermost(block).is_some();
+                chooser.consider(editor, call, callee, block, is_in_loop);
+            }
+        }
+    }
+    let chosen = chooser.chosen;
+    history.has_run = true;
+    if !chosen.is_empty() {
+        Splicer::new(editor, &mut history.considered).inline_all(&cfg, &chosen);
+    }
+}
+
+impl Chooser<'_> {
+    fn consider(
+        &mut self,
+        editor: &mut Editor,
+        call: Value,
+        callee: Global,
+        block: Block,
+        is_in_loop: bool,
+    ) {
+        let Some(summary) = &self.knowledge.functions[callee].summary else { return };
+        let site = editor.call_site(editor.kind(call).call().expect("it is a call"));
+        let flags = site.flags | editor.module.function(callee).attributes.flags;
+        let is_allowed = site.tail != TailCall::Required
+            && !flags.intersects(FunctionFlags::NO_INLINE | FunctionFlags::RETURNS_TWICE)
+            && site.strings.as_ref().is_none_or(|_| site.string("trap-func-name").is_none())
+            && self.size < MAX_FORCED_CALLER;
+        let is_forced = flags.contains(FunctionFlags::ALWAYS_INLINE);
+        let limit = threshold(editor, flags, block, is_in_loop)
+            + CALL_COST
+            + editor.operands(call).len() as u32;
+        let is_small = || self.is_small(editor, call, callee, summary, limit);
+        let is_only_call = self.is_only_call(editor, callee, summary, limit);
+        if is_allowed
+            && (is_forced || (self.has_room(editor, summary) && (is_only_call || is_small())))
+            && legality::can_inline(editor.module, editor.global, callee, summary)
+        {
+            self.chosen.push((call, callee));
+            self.size += summary.cost;
+            self.history.depth =
+                self.history.depth.max(summary.inline_depth + u32::from(summary.cost > limit));
+        } else {
+            annotate(editor, call, callee, summary);
+        }
+    }
+
+    fn has_room(&self, editor: &Editor, callee: &Summary) -> bool {
+        let is_recursive = self.knowledge.functions[editor.global].is_recursive;
+        let stack = if is_recursive { MAX_RECURSIVE_FRAME_BYTES } else { MAX_FRAME_BYTES };
+        callee.frame_bytes <= stack
+            && !callee.has_dynamic_frame
+            && (self.size < MAX_CALLER || callee.cost <= CALL_COST)
+    }
+
+    fn is_small(
+        &self,
+        editor: &Editor,
+        call: Value,
+        callee: Global,
+        summary: &Summary,
+        limit: u32,
+    ) -> bool {
+        let Some(body) = editor.module.held_body(callee) else { return false };
+        summary.cost <= limit
+            || (summary.cost <= MAX_ESTIMATED && cost::shrinks_to(editor, call, body, limit))
+    }
+
+    /// Whether the callee will cease to exist, and the caller is a good home for it.
+    fn is_only_call(&self, editor: &Editor, callee: Global, summary: &Summary, limit: u32) -> bool {
+        let caller = &self.knowledge.functions[editor.global];
+        // A fast path round a slow one is worth more in its own callers than the slow one is in it.
+        let is_wrapper = caller.mentions > 1 && caller.cost <= SMALL && summary.cost > limit;
+        self.knowledge.functions[callee].mentions == 1
+            && editor.module.globals[callee].linkage.is_local()
+            && !editor.module.function(callee).attributes.flags.contains(FunctionFlags::COLD)
+            && !self.history.has_run
+            && !is_wrapper
+            && summary.cost <= MAX_ONLY_CALLEE
+            && summary.inline_depth < MAX_ONLY_DEPTH
+    }
+}
+
+fn threshold(editor: &Editor, callee: FunctionFlags, block: Block, is_in_loop: bool) -> u32 {
+    let caller = editor.function().attributes.flags;
+    let is_cold = callee.intersects(FunctionFlags::COLD | FunctionFlags::NO_RETURN)
+        || matches!(editor.kind(editor.terminator(block)), Kind::Unreachable | Kind::Resume)
+        || editor.is_landing_pad(block);
+    if caller.intersects(FunctionFlags::OPT_SIZE | FunctionFlags::MIN_SIZE) {
+        FOR_SIZE
+    } else if is_cold {
+        COLD
+    } else if callee.contains(FunctionFlags::INLINE_HINT) {
+        HINTED
+    } else if is_in_loop {
+        IN_LOOP
+    } else {
+        SMALL
+    }
+}
+
+/// Tells a call what its callee declares, and what has been inferred of it.
+fn annotate(editor: &mut Editor, call: Value, callee: Global, summary: &Summary) {
+    let declared = editor.module.function(callee);
+    let site = editor.body.call_site_mut(editor.body.kind(call).call().expect("it is a call"));
+    let mut is_changed = !site.flags.contains(summary.flags);
+    site.flags |= summary.flags | declared.attributes.flags;
+    for (argument, &inferred) in site.arguments.iter_mut().zip(&summary.parameters) {
+        is_changed |= !argument.flags.contains(inferred);
+        argument.flags |= inferred;
+    }
+    if is_changed {
+        editor.note_change();
+    }
+}

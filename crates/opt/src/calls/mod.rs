@@ -1,0 +1,10 @@
+//! Passes on calls.
+
+pub(crate) mod arguments;
+mod cost;
+pub(crate) mod inline;
+mod legality;
+mod locations;
+mod pads;
+mod splice;
+pub(crate) mod tail;

@@ -1,0 +1,41 @@
+; flags: -mtriple=x86_64 -optimize-ir -stop-after=rotate-loops
+define void @f(ptr noalias %a, ptr %n) {
+entry:
+  br label %test
+test:
+  %i = phi i32 [0, %entry], [%next, %body]
+  %limit = load i32, ptr %n
+  %more = icmp slt i32 %i, %limit
+  br i1 %more, label %body, label %done
+body:
+  %index = sext i32 %i to i64
+  %p = getelementptr i32, ptr %a, i64 %index
+  store i32 %i, ptr %p
+  %next = add nsw i32 %i, 1
+  br label %test
+done:
+  ret void
+}
+
+; ---- expected output ----
+; # f
+; 2:
+;     br label %3
+; 3:
+;     %4 = load i32, ptr %1, align 4
+;     %5 = icmp slt i32 0, %4
+;     br i1 %5, label %6, label %15
+; 6:
+;     %7 = phi i32 [ 0, %3 ], [ %12, %11 ]
+;     %8 = zext nneg i32 %7 to i64
+;     %9 = getelementptr i32, ptr %0, i64 %8
+;     store i32 %7, ptr %9, align 4
+;     %10 = add nsw i32 %7, 1
+;     br label %11
+; 11:
+;     %12 = phi i32 [ %10, %6 ]
+;     %13 = load i32, ptr %1, align 4
+;     %14 = icmp slt i32 %12, %13
+;     br i1 %14, label %6, label %15
+; 15:
+;     ret void
