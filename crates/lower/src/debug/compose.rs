@@ -88,7 +88,7 @@ impl<'a> Composer<'a> {
             match state {
                 State::AtHome => self.add_homes(variable, bits),
                 State::Bound(binding) => {
-                    self.add_binding(self.records.bindings[binding], variable.size, bits);
+                    self.add_binding(self.records.bindings.all[binding], variable.size, bits);
                 }
                 State::Unknown => {}
             }

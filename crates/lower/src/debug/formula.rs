@@ -203,7 +203,7 @@ impl Stack {
             Operator::Load(bytes) => self.load(bytes)?,
             Operator::Plain(plain @ (gimli::DW_OP_dup | gimli::DW_OP_over)) => {
                 self.copies += 1;
-                let depth = usize::from(plain == DW_OP_over);
+                let depth = if plain == DW_OP_over { 1 } else { 0 };
                 let copied =
                     self.terms.iter().nth_back(depth).filter(|_| self.copies <= MAX_COPIES);
                 self.terms.push(copied?.clone());

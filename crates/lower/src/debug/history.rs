@@ -10,7 +10,8 @@
 //! This is SSA construction (Cytron et al., "Efficiently Computing Static Single Assignment Form
 //! and the Control Dependence Graph", 1991). A record holds wherever it dominates, up to the next
 //! record or the next join in its iterated dominance frontier. A join keeps what all its edges
-//! agree on. So a variable costs its records and its joins, and not the size of the function.
+//! agree on, or else the phi that merges what they bring. So a variable costs its records and its
+//! joins, and not the size of the function.
 
 use rustc_hash::FxHashSet;
 use seldag_base::Lists;
@@ -50,6 +51,10 @@ impl History {
         self.0[1..].iter().map(|&(point, _)| point)
     }
 }
+
+/// Finds the state that a phi gives at the start of a block. It is told the state on each edge, or
+/// `None` where the edge brings back whatever the block started with.
+pub(super) type PhiFinder<'a> = dyn FnMut(Block, &[(Block, Option<State>)]) -> Option<State> + 'a;
 
 /// What gives the state from some point on.
 #[derive(Clone, Copy)]
@@ -93,19 +98,23 @@ impl<'a> Historian<'a> {
         &self,
         records: &[(Point, State)],
         has_home: bool,
+        find_phi: &mut PhiFinder,
         budget: &mut Budget,
     ) -> Option<History> {
         // Most variables have one record and no home, and then their joins change nothing.
         let joins =
             if records.len() > 1 || has_home { self.joins(records, budget)? } else { Vec::new() };
-        let mut events = Vec::with_capacity(joins.len() + records.len());
+        let mut events = Vec::new();
         for (number, &block) in joins.iter().enumerate() {
             events.push((self.order.extents[block].start, Cause::Join(number)));
         }
         events.extend(records.iter().map(|&(point, state)| (point, Cause::Record(state))));
         events.sort_by_key(|&(point, _)| point);
         let causes = self.flatten(&events);
-        let joined = self.resolve(&joins, &causes, budget)?;
+        let mut joined = self.resolve(&joins, &causes, budget)?;
+        if !self.order.phis.is_empty() {
+            self.use_phis(&joins, &causes, &mut joined, find_phi, budget)?;
+        }
 
         let mut changes: Vec<(Point, State)> = Vec::new();
         for (position, &(point, cause)) in causes.iter().enumerate() {
@@ -175,8 +184,7 @@ impl<'a> Historian<'a> {
                         break;
                     }
                     budget.spend(1)?;
-                    let end = self.order.extents[predecessor].end;
-                    let (_, cause) = causes[causes.partition_point(|&(at, _)| at < end) - 1];
+                    let cause = self.cause_at_end(predecessor, causes);
                     state = match (state, state_of(cause, &joined)) {
                         (Some(known), Some(other)) if known != other => Some(State::Unknown),
                         (known, other) => known.or(other),
@@ -187,6 +195,51 @@ impl<'a> Historian<'a> {
             }
         }
         Some(joined)
+    }
+
+    fn cause_at_end(&self, block: Block, causes: &[(Point, Cause)]) -> Cause {
+        let end = self.order.extents[block].end;
+        causes[causes.partition_point(|&(at, _)| at < end) - 1].1
+    }
+
+    /// Looks for a phi at each join whose edges disagree. What it finds may settle later joins.
+    fn use_phis(
+        &self,
+        joins: &[Block],
+        causes: &[(Point, Cause)],
+        joined: &mut [Option<State>],
+        find_phi: &mut PhiFinder,
+        budget: &mut Budget,
+    ) -> Option<()> {
+        let mut edges = Vec::new();
+        for (number, &join) in joins.iter().enumerate() {
+            if joined[number] != Some(State::Unknown) {
+                continue;
+            }
+            edges.clear();
+            for &from in self.order.cfg.predecessors(join) {
+                budget.spend(1)?;
+                let state = match self.cause_at_end(from, causes) {
+                    Cause::Join(other) if other == number => None,
+                    cause => Some(state_of(cause, joined).unwrap_or(State::Unknown)),
+                };
+                edges.push((from, state));
+                if state == Some(State::Unknown) {
+                    break;
+                }
+            }
+            let mut states = edges.iter().filter_map(|&(_, state)| state);
+            if states.clone().any(|state| state == State::Unknown) {
+                continue;
+            }
+            let first = states.next();
+            if states.all(|state| Some(state) == first) {
+                joined[number] = first;
+            } else if let Some(state) = find_phi(join, &edges) {
+                joined[number] = Some(state);
+            }
+        }
+        Some(())
     }
 }
 

@@ -7,8 +7,11 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use seldag_base::{Cfg, IndexVec};
-use seldag_ir::{Block, Body, Kind, Value};
+use rustc_hash::FxHashMap;
+use seldag_base::{Cfg, IndexVec, WideInt};
+use seldag_ir::{Block, Body, DebugValue, Kind, Value};
+
+use crate::translate::watch::{merging_phis, named_values};
 
 /// The number of an instruction of the input.
 pub(super) type Point = u32;
@@ -31,6 +34,14 @@ impl Span {
     }
 }
 
+/// A phi of the input.
+pub(super) struct SourcePhi {
+    /// As a record would name it.
+    pub value: DebugValue,
+    /// By the blocks that they come from. One that no record can name is unknown.
+    pub inputs: FxHashMap<Block, DebugValue>,
+}
+
 /// The order of a function's instructions in the input.
 pub(super) struct SourceOrder {
     pub(super) cfg: Arc<Cfg<Block>>,
@@ -40,6 +51,8 @@ pub(super) struct SourceOrder {
     pub(super) reaches: IndexVec<Block, Point>,
     /// The first instruction after the `alloca`s that open the function.
     pub(super) start: Point,
+    /// The [`merging_phis`] of each block.
+    pub(super) phis: FxHashMap<Block, Vec<SourcePhi>>,
     points: IndexVec<Value, Option<Point>>,
     blocks: Vec<Block>,
 }
@@ -76,7 +89,8 @@ impl SourceOrder {
         }
         let is_alloca = |&&value: &&Value| matches!(body.kind(value), Kind::Alloca { .. });
         let start = body.instructions(Body::ENTRY).iter().take_while(is_alloca).count() as Point;
-        Some(Self { cfg, extents, reaches, start, points, blocks })
+        let phis = source_phis(body);
+        Some(Self { cfg, extents, reaches, start, phis, points, blocks })
     }
 
     /// Nothing for an instruction that a pass has added, or that control cannot reach.
@@ -134,4 +148,18 @@ impl SourceOrder {
         }
         before.hull(Span::at(self.reaches[self.block_at(before.first)] - 1))
     }
+}
+
+fn source_phis(body: &Body) -> FxHashMap<Block, Vec<SourcePhi>> {
+    let as_operand = |value: Value| match body.as_i64(value).zip(body.ty(value).int_bits()) {
+        Some((number, bits)) => DebugValue::Bits(WideInt::from_i64(bits, number)),
+        None if body.is_constant(value) => DebugValue::Unknown,
+        None => DebugValue::Local(value),
+    };
+    let mut phis = FxHashMap::<Block, Vec<SourcePhi>>::default();
+    for (block, phi) in merging_phis(body, &named_values(body)) {
+        let inputs = body.incoming(phi).map(|(from, value)| (from, as_operand(value))).collect();
+        phis.entry(block).or_default().push(SourcePhi { value: DebugValue::Local(phi), inputs });
+    }
+    phis
 }

@@ -12,7 +12,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 use seldag_base::IndexVec;
-use seldag_ir::{Body, DebugRecord, DebugRecordKind, DebugValue, Kind, Module, Node, Value};
+use seldag_ir::{Block, Body, DebugRecord, DebugRecordKind, DebugValue, Kind, Module, Node, Value};
 use smallvec::SmallVec;
 
 use super::budget::Budget;
@@ -24,6 +24,8 @@ use super::source_order::{Point, SourceOrder};
 
 /// A variable in more atoms than this is not followed.
 const MAX_ATOMS: usize = 64;
+/// How many phis of a block are tried for one variable.
+const MAX_PHIS: usize = 32;
 /// Through how many `getelementptr`s an argument is traced to its `alloca`.
 const MAX_OFFSETS: usize = 4;
 
@@ -43,6 +45,41 @@ pub(super) struct Binding<'a> {
 impl Binding<'_> {
     pub fn meaning(&self) -> Meaning {
         if self.is_declaration { Meaning::Address } else { Meaning::Value }
+    }
+}
+
+/// The distinct bindings of a function.
+#[derive(Default)]
+pub(super) struct Bindings<'a> {
+    pub all: IndexVec<BindingId, Binding<'a>>,
+    ids: FxHashMap<Binding<'a>, BindingId>,
+}
+
+impl<'a> Bindings<'a> {
+    fn state(&mut self, binding: Binding<'a>) -> State {
+        State::Bound(*self.ids.entry(binding).or_insert_with(|| self.all.push(binding)))
+    }
+
+    /// A [`PhiFinder`](super::history::PhiFinder). The edges must apply one formula to the phi's
+    /// inputs.
+    fn of_phi(
+        &mut self,
+        order: &'a SourceOrder,
+        join: Block,
+        edges: &[(Block, Option<State>)],
+    ) -> Option<State> {
+        let State::Bound(first) = edges.iter().find_map(|&(_, state)| state)? else { return None };
+        let model = self.all[first];
+        let phi = order.phis.get(&join)?.iter().take(MAX_PHIS).find(|phi| {
+            edges.iter().all(|(from, state)| match (phi.inputs.get(from), *state) {
+                (Some(input), None) => *input == phi.value,
+                (Some(input), Some(State::Bound(id))) => {
+                    self.all[id] == Binding { values: std::slice::from_ref(input), ..model }
+                }
+                _ => false,
+            })
+        })?;
+        Some(self.state(Binding { values: std::slice::from_ref(&phi.value), ..model }))
     }
 }
 
@@ -89,10 +126,9 @@ pub(super) struct RecordReader<'a> {
     /// The address that a pointer has throughout the function, if it has one.
     fixed_address: &'a dyn Fn(Value) -> Option<LocationBase>,
     pub formulas: IndexVec<FormulaId, Formula>,
-    pub bindings: IndexVec<BindingId, Binding<'a>>,
+    pub bindings: Bindings<'a>,
     formulas_by_node: FxHashMap<Node, FormulaId>,
     formula_ids: FxHashMap<Formula, FormulaId>,
-    binding_ids: FxHashMap<Binding<'a>, BindingId>,
     sizes: FxHashMap<Node, Option<u64>>,
     /// The instructions that have each `DIAssignID`.
     linked: FxHashMap<Node, SmallVec<[Value; 1]>>,
@@ -121,10 +157,9 @@ impl<'a> RecordReader<'a> {
             order,
             fixed_address,
             formulas: IndexVec::new(),
-            bindings: IndexVec::new(),
+            bindings: Bindings::default(),
             formulas_by_node: FxHashMap::default(),
             formula_ids: FxHashMap::default(),
-            binding_ids: FxHashMap::default(),
             sizes: FxHashMap::default(),
             linked,
             historian: None,
@@ -232,7 +267,7 @@ impl<'a> RecordReader<'a> {
             let stored = self.order.point(store).expect("a linked instruction is reached");
             if stored < point && self.order.dominates(stored, point) {
                 is_stored = true;
-            } else if self.order.block_at(stored) == self.order.block_at(stored + 1) {
+            } else if !self.body.kind(store).is_terminator() {
                 // The optimiser has moved the store down, or into a successor.
                 events.push(Event { point: stored + 1, bits: bits.clone(), state: State::AtHome });
             }
@@ -244,8 +279,7 @@ impl<'a> RecordReader<'a> {
         } else {
             let is_declaration = record.kind == DebugRecordKind::Declare;
             let binding = Binding { values: &record.values, formula, is_declaration };
-            let new = || self.bindings.push(binding);
-            State::Bound(*self.binding_ids.entry(binding).or_insert_with(new))
+            self.bindings.state(binding)
         };
         events.push(Event { point, bits, state });
     }
@@ -284,7 +318,8 @@ impl<'a> RecordReader<'a> {
                     records.push((event.point, State::Unknown));
                 }
             }
-            let history = historian.as_ref()?.history(&records, has_home, budget)?;
+            let mut find_phi = |join, edges: &[_]| self.bindings.of_phi(self.order, join, edges);
+            let history = historian.as_ref()?.history(&records, has_home, &mut find_phi, budget)?;
             atoms.push(Atom { bits, history });
         }
         Some(atoms)

@@ -44,7 +44,7 @@ mod switch;
 pub(crate) mod translator;
 pub(crate) mod types;
 mod vectors;
-mod watch;
+pub(crate) mod watch;
 
 use seldag_base::Diagnostic;
 use seldag_dag::Builder;

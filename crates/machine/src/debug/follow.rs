@@ -175,7 +175,8 @@ impl Analysis<'_> {
             for &successor in &runs[run].successors {
                 if meet(&mut starts[successor], &state) && is_pending.insert(successor) {
                     let next = graph.position(successor);
-                    pending.push(Reverse((round + usize::from(next <= position), next)));
+                    let round = if next <= position { round + 1 } else { round };
+                    pending.push(Reverse((round, next)));
                 }
             }
         }

@@ -44,7 +44,7 @@ pub(super) fn find<'a>(
             predecessors[successor] = (predecessors[successor].0 + 1, id);
         }
     }
-    let mut all = Vec::with_capacity(code.packets.len());
+    let mut all = Vec::new();
     let mut at_ends = IndexVec::<RunId, _>::new();
     for (id, run) in code.runs.enumerate() {
         let exit = run.exit;

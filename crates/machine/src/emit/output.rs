@@ -58,8 +58,8 @@ impl Function {
             .then(|| [0, 1].map(|number| self.late_label(number)))
     }
 
-    /// The label for a packet of the [`Marks`], by its position. Those past the last packet are free
-    /// for a target.
+    /// The label for a packet of the [`Marks`], by its position. Those past the last packet are
+    /// free for a target.
     pub fn packet_label(&self, packet: usize) -> Label {
         self.late_label(FIRST_MARK + packet)
     }

@@ -128,3 +128,43 @@ fn following_variables_changes_no_code() {
         );
     }
 }
+
+/// No record names the phi, which is all that is left of `x` at the call.
+const UNRECORDED_PHI: &str = r#"
+    declare void @use(i64)
+    declare i64 @make()
+    define i64 @f(i1 %again, i64 %first) !dbg !3 {
+    entry:
+      #dbg_value(i64 %first, !4, !DIExpression(), !5)
+      br i1 %again, label %other, label %join, !dbg !5
+    other:
+      %second = call i64 @make(), !dbg !5
+      #dbg_value(i64 %second, !4, !DIExpression(), !5)
+      br label %join, !dbg !5
+    join:
+      %either = phi i64 [ %first, %entry ], [ %second, %other ]
+      call void @use(i64 0), !dbg !7
+      ret i64 %either, !dbg !7
+    }
+    !llvm.dbg.cu = !{!0}
+    !llvm.module.flags = !{!1}
+    !0 = distinct !DICompileUnit(language: DW_LANG_C11, file: !2, emissionKind: FullDebug)
+    !1 = !{i32 2, !"Debug Info Version", i32 3}
+    !2 = !DIFile(filename: "a.c", directory: "")
+    !3 = distinct !DISubprogram(name: "f", file: !2, line: 1, spFlags: DISPFlagDefinition, unit: !0)
+    !4 = !DILocalVariable(name: "x", scope: !3, type: !6)
+    !5 = !DILocation(line: 2, scope: !3)
+    !6 = !DIBasicType(name: "long", size: 64, encoding: DW_ATE_signed)
+    !7 = !DILocation(line: 3, scope: !3)"#;
+
+#[test]
+fn a_variable_is_found_in_a_phi_that_no_record_names() {
+    let printed = Build::new(&X86_64).file("a.ll", UNRECORDED_PHI).run(
+        "echo 'long f(_Bool, long); long make(void) { return 41; } void use(long n) {}
+            int main(void) { f(0, 40); f(1, 40); }' > main.c
+        $LLC -filetype=obj a.ll; $CLANG -no-pie main.c a.o -o program
+        gdb-multiarch -nx -q -batch program -ex 'break use' -ex run -ex up -ex 'print x' \
+            -ex continue -ex up -ex 'print x' | grep '^[$]'",
+    );
+    assert_eq!(printed, "$1 = 40\n$2 = 41\n");
+}
