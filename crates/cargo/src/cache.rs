@@ -150,7 +150,9 @@ mod tests {
 
     fn has(cache: &Cache, number: u8) -> bool {
         let (key, object) = object(number);
-        cache.get(key).inspect(|found| assert!(*found == object)).is_some()
+        let Some(found) = cache.get(key) else { return false };
+        assert!(found == object);
+        true
     }
 
     /// Every entry is whole, and they are within the bound.

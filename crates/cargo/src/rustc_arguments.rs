@@ -159,11 +159,11 @@ impl RustcArguments {
 
     pub fn rlib(&self) -> Option<PathBuf> {
         let is_written = self.crate_types().iter().any(|&kind| matches!(kind, "lib" | "rlib"));
-        is_written.then(|| self.output("lib", "rlib"))
+        if is_written { Some(self.output("lib", "rlib")) } else { None }
     }
 
     pub fn staticlib(&self) -> Option<PathBuf> {
-        self.crate_types().contains(&"staticlib").then(|| self.output("lib", "a"))
+        if self.crate_types().contains(&"staticlib") { Some(self.output("lib", "a")) } else { None }
     }
 
     /// Where rustc lists what the crate depends on, for Cargo.

@@ -41,8 +41,10 @@ strip = false
 /// The flag that shows rustc the library of its target, if that has been built here.
 pub fn sysroot_flag(session: &Session, call: &RustcArguments) -> Option<String> {
     let name = target::name_of(call.value("--target")?);
-    let is_needed = call.value("--sysroot").is_none() && target_folder(session, &name).exists();
-    is_needed.then(|| format!("--sysroot={}", sysroot(session).display()))
+    if call.value("--sysroot").is_some() || !target_folder(session, &name).exists() {
+        return None;
+    }
+    Some(format!("--sysroot={}", sysroot(session).display()))
 }
 
 fn sysroot(session: &Session) -> PathBuf {

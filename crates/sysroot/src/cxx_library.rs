@@ -100,7 +100,10 @@ impl Library {
         let cores = thread::available_parallelism()?.get();
         thread::scope(|scope| {
             let workers: Vec<_> = (0..cores).map(|_| scope.spawn(work)).collect();
-            workers.into_iter().try_for_each(|worker| worker.join().expect("no worker panics"))
+            for worker in workers {
+                worker.join().expect("no worker panics")?;
+            }
+            io::Result::Ok(())
         })?;
         let staged = scratch.path().join(self.archive);
         run(Command::new(zig.join("zig")).args(["ar", "rcs"]).arg(&staged).args(&objects))?;

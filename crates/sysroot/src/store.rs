@@ -38,7 +38,7 @@ impl Store {
         Ok(lock)
     }
 
-    /// Has `fill` make `folder`, unless it is there. A failed attempt leaves nothing under its name.
+    /// Has `fill` make `folder`, unless it is there. A failure leaves nothing under its name.
     pub fn make_once(
         &self,
         folder: &Path,

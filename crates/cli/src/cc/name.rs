@@ -27,7 +27,10 @@ impl<'a> DriverName<'a> {
 
     /// The driver for this machine, if `language` is `cc` or `c++`.
     pub fn of_language(language: &str) -> Option<Self> {
-        matches!(language, "cc" | "c++").then_some(Self { triple: None, is_cxx: language == "c++" })
+        match language {
+            "cc" | "c++" => Some(Self { triple: None, is_cxx: language == "c++" }),
+            _ => None,
+        }
     }
 
     pub fn file_name(self) -> String {
@@ -55,7 +58,10 @@ impl<'a> DriverName<'a> {
 /// The sysroot that `seldag sysroot` has built for `triple`, unless the user names another.
 fn installed_sysroot(triple: &str, arguments: &[OsString]) -> Option<Sysroot> {
     let sysroot = Sysroot::new(&Store::find().ok()?, Machine::of_triple(triple)?);
-    (sysroot.has(Extent::C) && !has_prefix(arguments, "--sysroot")).then_some(sysroot)
+    if has_prefix(arguments, "--sysroot") || !sysroot.has(Extent::C) {
+        return None;
+    }
+    Some(sysroot)
 }
 
 fn sysroot_flags(sysroot: &Sysroot, arguments: &[OsString]) -> Vec<OsString> {

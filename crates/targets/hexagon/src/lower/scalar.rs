@@ -150,7 +150,7 @@ fn global_address(b: &Builder, address: AddressId, offset: i32) -> Option<Value>
         Modifier::ThreadOffset => add_thread_pointer(linked()),
         Modifier::InitialExec => add_thread_pointer(load(linked())),
         Modifier::InitialExecGot => add_thread_pointer(load(table_entry())),
-        // A call of `name@GDPLT` means the same, but lld leaves that unresolved in a static program.
+        // Calling `name@GDPLT` means the same, but lld cannot resolve that in a static program.
         Modifier::GeneralDynamicGot => {
             b.call_function("__tls_get_addr", I32, &[table_entry()], Extension::Any)
         }

@@ -1,4 +1,4 @@
-//! A program without a system. Under QEMU it exits with three times the length of a formatted number.
+//! A program without a system. Under QEMU it exits with three times the digits of a number.
 
 #![no_std]
 #![no_main]
