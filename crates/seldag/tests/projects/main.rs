@@ -2,4 +2,5 @@
 
 mod cargo;
 mod drivers;
+mod jobserver;
 mod shell;
