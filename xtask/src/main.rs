@@ -26,6 +26,8 @@ const USAGE: &str = "usage: cargo xtask TASK
   prove           have z3 prove the integer rules of the optimiser, the legalizer and the combiner
   bench [--native] [-O0] [NAMES]
                   measure seldag beside llc-22 on real libraries, for Hexagon or for x86-64
+  bench --builds [NAMES]
+                  time whole builds and their programs, beside clang and rustc at three levels
   bench --profile NAME [FUNCTIONS]
                   show the packets that each function runs beside llc's, or the code of
                   FUNCTIONS with its counts
@@ -49,6 +51,7 @@ fn main() -> ExitCode {
         Some(("bench", [flag, name, functions @ ..])) if flag == "--profile" => {
             bench::profile(name, functions)
         }
+        Some(("bench", [flag, names @ ..])) if flag == "--builds" => bench::builds::run(names),
         Some(("bench", [flag, rest @ ..])) if flag == "--native" => bench_on(&X86_64, rest),
         Some(("bench", rest)) => bench_on(&HEXAGON, rest),
         Some(("sysroot", [])) => {

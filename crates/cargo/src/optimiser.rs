@@ -6,6 +6,8 @@ use crate::rustc_arguments::RustcArguments;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Optimiser {
     None,
+    /// seldag's own optimiser, on each module.
+    Seldag,
     /// LLVM, within rustc, on each module.
     Llvm,
     /// LLVM, within rustc, on the whole program as one module.
@@ -18,6 +20,8 @@ impl Optimiser {
             Self::LlvmAtLinkTime
         } else if call.opt_level() == "0" {
             Self::None
+        } else if call.opt_level() == "1" && !needs_llvm(call) {
+            Self::Seldag
         } else {
             Self::Llvm
         }
@@ -27,6 +31,11 @@ impl Optimiser {
         let mut flags = Vec::new();
         match self {
             Self::None => {}
+            // Below level 2, rustc calls other crates' instances of generics, which cannot be
+            // inlined, and does not inline its own MIR.
+            Self::Seldag => {
+                flags.extend(["-Copt-level=2", "-Cno-prepopulate-passes"].map(Into::into))
+            }
             // rustc would run only the half of the pipeline that comes before a link.
             Self::Llvm if call.switch("no-prepopulate-passes") != Some(true) => {
                 flags.push("-Cno-prepopulate-passes".into());
@@ -46,6 +55,22 @@ impl Optimiser {
     }
 
     pub fn seldag_flags(self, call: &RustcArguments) -> Vec<String> {
-        vec![if call.opt_level() == "0" { "-O0" } else { "-O2" }.into()]
+        let mut flags = vec![if call.opt_level() == "0" { "-O0" } else { "-O2" }.into()];
+        flags.extend((self == Self::Seldag).then(|| "-optimize-ir".into()));
+        flags
     }
+}
+
+/// Whether the crate asks for one of LLVM's passes, or sets up its optimiser.
+fn needs_llvm(call: &RustcArguments) -> bool {
+    let stable = [
+        "instrument-coverage",
+        "profile-generate",
+        "profile-use",
+        "passes",
+        "no-prepopulate-passes",
+    ];
+    let unstable = ["sanitizer", "profile", "instrument-", "llvm-plugins", "autodiff"];
+    let is_listed = |option: &&str| unstable.iter().any(|start| option.starts_with(start));
+    stable.iter().any(|key| call.codegen(key).is_some()) || call.values("-Z").iter().any(is_listed)
 }

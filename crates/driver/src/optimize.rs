@@ -128,6 +128,8 @@ impl<'config> Run<'_, 'config> {
         let mut passes = Vec::new();
         for &(own_stage, pass) in &OPTIMIZER_PASSES[..=end] {
             if own_stage == stage
+                // Even `optnone` must inline what has `alwaysinline`, which may have no definition.
+                && (pass == Pass::Inline || !flags.contains(FunctionFlags::OPT_NONE))
                 && !(is_for_size && pass.grows_code())
                 && !config.disabled_passes.iter().any(|name| name == pass.name())
                 && bisect(config, pass.name(), name, &mut self.bisect_count, &mut trace.dumps.text)

@@ -72,8 +72,9 @@ pub(crate) const OPTIMIZER_PASSES: &[(Stage, IrPass)] = {
         // Inlining brings accesses to the objects whose addresses were passed.
         (BottomUp, ConstantArguments), (BottomUp, Inline), (BottomUp, DeadArguments),
         (BottomUp, Sroa), (BottomUp, Simplify), (BottomUp, SimplifyCfg), (BottomUp, DeadCode),
-        // Calls through pointers may have become direct.
-        (BottomUp, Inline), (BottomUp, ForwardCopies), (BottomUp, Sroa), (BottomUp, Simplify),
+        // Calls through pointers may have become direct, and arguments constant.
+        (BottomUp, Inline), (BottomUp, ForwardCopies), (BottomUp, Sroa),
+        (BottomUp, DecodeSwitches), (BottomUp, Simplify),
         // A select would hide from threading what each path brings.
         (BottomUp, ThreadJumps), (BottomUp, Simplify), (BottomUp, SimplifyCfg),
         (BottomUp, DeadCode), (BottomUp, ThreadJumps), (BottomUp, Simplify),

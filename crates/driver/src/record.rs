@@ -85,7 +85,8 @@ pub(crate) fn ir_text(module: &Module, body: &Body) -> String {
 }
 
 impl Recording {
-    /// Notes that the values of the last stage have other indices. Each pair is the old and the new.
+    /// Notes that the values of the last stage have other indices. Each pair is the old and the
+    /// new.
     pub(crate) fn renumber(&mut self, pairs: impl Iterator<Item = (usize, usize)>) {
         self.latest = pairs.filter_map(|(old, new)| Some((new, self.latest_row(old)?))).collect();
     }

@@ -1,8 +1,8 @@
 //! A small, fast optimiser for the IR that front ends write.
 //!
 //! A [`Program`] knows the call graph, and what each finished function does. A function goes
-//! through each [`Stage`] in an [`Editor`], on which a [`PassRunner`] runs each [`Pass`]. Each pass is
-//! near linear, and leaves valid IR.
+//! through each [`Stage`] in an [`Editor`], on which a [`PassRunner`] runs each [`Pass`]. Each pass
+//! is near linear, and leaves valid IR.
 //!
 //! | folder | its job |
 //! |---|---|

@@ -2,7 +2,7 @@
 
 use crate::calls::{arguments, inline, tail};
 use crate::edit::editor::{Editor, Stage};
-use crate::flow::{chains, selects, simplify as flow, threading};
+use crate::flow::{chains, selects, simplify as flow, switches, threading};
 use crate::loops::{invariants, rotate, unroll, widen};
 use crate::memory::{copies, dead_stores, sroa};
 use crate::program::summary::Knowledge;
@@ -25,6 +25,8 @@ pub enum Pass {
     Inline,
     /// Jump threading.
     ThreadJumps,
+    /// Makes a switch on an encoding into one on what is encoded.
+    DecodeSwitches,
     /// Turns small diamonds into selects.
     FormSelects,
     /// Turns chains of compares of one value into a range test or a switch.
@@ -60,6 +62,7 @@ impl Pass {
             Self::DeadCode => "dead-code",
             Self::Inline => "inline",
             Self::ThreadJumps => "thread-jumps",
+            Self::DecodeSwitches => "decode-switches",
             Self::FormSelects => "form-selects",
             Self::MergeTests => "merge-tests",
             Self::ForwardCopies => "forward-copies",
@@ -91,17 +94,20 @@ pub struct PassRunner<'a> {
     knowledge: &'a Knowledge,
     inliner: inline::History,
     /// The passes that have run since another last changed the function.
-    settled: u32,
+    pub(crate) settled: u32,
 }
 
 impl<'a> PassRunner<'a> {
     pub(crate) fn new(editor: Editor<'a>, knowledge: &'a Knowledge) -> Self {
-        // The stage before has ended with these.
-        let settled = match editor.stage {
-            Stage::Early => 0,
-            Stage::BottomUp => Pass::Sroa.bit() | Pass::SimplifyCfg.bit() | Pass::DeadCode.bit(),
-            Stage::Late => Pass::SimplifyCfg.bit() | Pass::DeadCode.bit(),
-        };
+        let facts = &knowledge.functions[editor.global];
+        let mut settled = facts.settled;
+        if editor.stage == Stage::Late {
+            // These know more now, or stop waiting for more.
+            settled &= !(Pass::DeadArguments.bit() | Pass::Sroa.bit());
+            if facts.summary.as_ref().is_none_or(|summary| summary.has_open_queries) {
+                settled &= !Pass::Simplify.bit();
+            }
+        }
         Self { editor, knowledge, inliner: inline::History::default(), settled }
     }
 
@@ -120,6 +126,7 @@ impl<'a> PassRunner<'a> {
             Pass::DeadCode => dead_code::remove_dead_code(editor),
             Pass::Inline => inline::inline_calls(editor, self.knowledge, &mut self.inliner),
             Pass::ThreadJumps => threading::thread_jumps(editor),
+            Pass::DecodeSwitches => switches::decode_switches(editor),
             Pass::FormSelects => selects::form_selects(editor),
             Pass::MergeTests => chains::merge_tests(editor),
             Pass::ForwardCopies => copies::forward_copies(editor),
@@ -134,8 +141,11 @@ impl<'a> PassRunner<'a> {
         }
         editor.commit();
         if editor.version() != version {
-            // Removing what nothing uses gives the simplifier no new operands.
-            self.settled &= if pass == Pass::DeadCode { Pass::Simplify.bit() } else { 0 };
+            self.settled &= match pass {
+                // Removing what nothing uses gives the simplifier no new operands.
+                Pass::DeadCode | Pass::DeadArguments | Pass::DeadStores => Pass::Simplify.bit(),
+                _ => 0,
+            };
         }
         // Threading one branch often shows the way through the next.
         if pass != Pass::ThreadJumps || editor.version() == version {

@@ -3,6 +3,7 @@
 //!
 //! llc takes about three minutes over all of them. Times mean something only on an idle machine.
 
+pub mod builds;
 mod halide;
 mod profile;
 mod programs;

@@ -64,14 +64,18 @@ pub fn programs(names: &[String]) -> io::Result<BTreeMap<String, Program>> {
     }
 }
 
-/// The IR of the driver and of each source file, at `-O2`.
-pub fn make_modules(tools: &Toolchain, name: &str, program: &Program) -> io::Result<Vec<PathBuf>> {
+/// The driver and each source file, and the flags that they need.
+pub fn sources_and_flags(
+    tools: &Toolchain,
+    name: &str,
+    program: &Program,
+) -> io::Result<(Vec<PathBuf>, Vec<String>)> {
     let root = if program.package.is_empty() {
         workloads()
     } else {
         tools.fetch_crate(&program.package)?
     };
-    let mut flags = vec!["-O2".to_string()];
+    let mut flags = Vec::new();
     flags.extend(program.include.iter().map(|folder| format!("-I{}", root.join(folder).display())));
     flags.extend(program.cflags.iter().cloned());
     let skipped: Vec<_> = program
@@ -92,6 +96,13 @@ pub fn make_modules(tools: &Toolchain, name: &str, program: &Program) -> io::Res
         };
         sources.extend(found.flatten().filter(is_wanted));
     }
+    Ok((sources, flags))
+}
+
+/// The IR of the driver and of each source file, at `-O2`.
+pub fn make_modules(tools: &Toolchain, name: &str, program: &Program) -> io::Result<Vec<PathBuf>> {
+    let (sources, mut flags) = sources_and_flags(tools, name, program)?;
+    flags.insert(0, "-O2".into());
     let folder = folder(name).join(tools.platform.architecture);
     fs::create_dir_all(&folder)?;
     let mut modules = Vec::new();

@@ -99,10 +99,16 @@ impl Job {
         !self.is_front_end() && self.arguments.iter().any(is_for_plugin)
     }
 
+    /// The same job of the front end, with one more option.
+    pub fn with_option(&self, option: &str) -> Self {
+        let mut arguments = self.arguments.clone();
+        arguments.insert(1, option.into());
+        Self::new(self.program.clone(), arguments)
+    }
+
     pub fn add_colour(&mut self) {
         if self.is_front_end() {
-            self.arguments.insert(1, "-fcolor-diagnostics".into());
-            *self = Self::new(self.program.clone(), self.arguments.clone());
+            *self = self.with_option("-fcolor-diagnostics");
         }
     }
 

@@ -7,6 +7,7 @@
 mod job;
 mod job_list;
 mod name;
+mod optimizer;
 mod options;
 mod runner;
 

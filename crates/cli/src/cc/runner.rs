@@ -11,6 +11,7 @@ use seldag_driver::compile::compile;
 use seldag_driver::files;
 
 use super::job::{Job, cannot_run};
+use super::optimizer::{needs_llvm, suits_own_optimizer};
 use super::options::CodeRequest;
 use crate::report::fail;
 
@@ -55,16 +56,27 @@ impl Runner<'_> {
 
     fn compile(&self, job: &Job, request: &CodeRequest) -> Result<(), Failure> {
         let file = self.scratch.join("module.bc");
-        let is_text = self.write_ir(job, &file)?;
+        let mut config = request.config.clone();
+        config.optimizes_ir = suits_own_optimizer(job);
+        let unoptimized = config.optimizes_ir.then(|| job.with_option("-disable-llvm-passes"));
+        let mut is_text = self.write_ir(unoptimized.as_ref().unwrap_or(job), &file)?;
         // An action from `-Xclang`, such as `-ast-dump`, overrides ours, and writes nothing or
         // something else.
-        let Ok(module) = fs::read(&file) else { return Ok(()) };
+        let Ok(mut module) = fs::read(&file) else { return Ok(()) };
+        if config.optimizes_ir && needs_llvm(&module) {
+            config.optimizes_ir = false;
+            // The warnings have been printed already.
+            is_text = self.write_ir(&job.with_option("-w"), &file)?;
+            module = fs::read(&file).map_err(|error| {
+                Diagnostic::new(format!("cannot read `{}`: {error}", file.display()))
+            })?;
+        }
         let _ = fs::remove_file(&file);
         let output = Path::new(job.value("-o").unwrap_or("-".as_ref()));
         if !is_text && !module.starts_with(b"BC\xc0\xde") {
             return Ok(files::write(output, &module)?);
         }
-        let products = compile(&job.input_name(), module, &request.config, &mut io::stderr())?;
+        let products = compile(&job.input_name(), module, &config, &mut io::stderr())?;
         if let Some(file) = &request.stack_usage_file {
             files::write(file, products.stack_usage.as_bytes())?;
         }

@@ -91,6 +91,11 @@ impl Body {
         std::mem::take(&mut self.blocks[block].instructions)
     }
 
+    /// Keeps the instructions of a block that pass a test.
+    pub fn retain_instructions(&mut self, block: Block, keeps: impl Fn(Value) -> bool) {
+        self.blocks[block].instructions.retain(|&instruction| keeps(instruction));
+    }
+
     /// Gives a block these instructions, in the place of those that it has.
     pub fn set_instructions(&mut self, block: Block, instructions: Vec<Value>) {
         for &instruction in &instructions {

@@ -70,46 +70,52 @@ fn captures(body: &Body, user: Value, position: usize) -> bool {
     }
 }
 
-/// Calls `visit` for each operand that is a pointer, with the user, the operand's position and the
-/// value that it comes from by arithmetic.
+/// Calls `visit` for each operand that comes by arithmetic from a parameter or from an object of
+/// the function's own. It is given the user, the operand's position, and where that comes from.
 pub(crate) fn visit_pointer_uses(
-    body: &Body,
+    editor: &Editor,
     cfg: &Cfg<Block>,
     mut visit: impl FnMut(Value, usize, Value),
 ) {
-    let mut roots: IndexVec<Value, Option<Value>> = IndexVec::filled(None, body.value_count());
+    let mut roots: IndexVec<Value, Option<Value>> = IndexVec::filled(None, editor.value_count());
+    for &parameter in editor.parameters() {
+        roots[parameter] = editor.ty(parameter).is_pointer().then_some(parameter);
+    }
     let mut visit_operands = |user, roots: &IndexVec<Value, Option<Value>>| {
-        for (position, &operand) in body.operands(user).iter().enumerate() {
-            if body.ty(operand).is_pointer() {
-                visit(user, position, roots[operand].unwrap_or(operand));
+        for (position, &operand) in editor.operands(user).iter().enumerate() {
+            if let Some(root) = roots[operand] {
+                visit(user, position, root);
             }
         }
     };
+    // A phi may name a pointer that comes later.
+    let mut phis = Vec::new();
     for &block in cfg.reverse_postorder() {
-        for &user in body.instructions(block) {
-            match body.kind(user) {
-                Kind::Phi => continue,
-                Kind::GetElementPtr(_) => {
-                    let base = body.operand(user, 0);
-                    roots[user] = roots[base].or(Some(base));
+        for &user in editor.instructions(block) {
+            match editor.kind(user) {
+                Kind::Phi => {
+                    phis.push(user);
+                    continue;
+                }
+                Kind::GetElementPtr(_) => roots[user] = roots[editor.operand(user, 0)],
+                Kind::Alloca { .. } | Kind::Call(_) | Kind::Invoke(_) => {
+                    roots[user] = is_own_object(editor, user).then_some(user);
                 }
                 _ => {}
             }
             visit_operands(user, &roots);
         }
     }
-    for &block in cfg.reverse_postorder() {
-        for &phi in body.phis(block) {
-            visit_operands(phi, &roots);
-        }
+    for phi in phis {
+        visit_operands(phi, &roots);
     }
 }
 
-/// The pointers from which one is computed that escapes.
-pub(crate) fn escaping_pointers(body: &Body, cfg: &Cfg<Block>) -> BitSet<Value> {
-    let mut escaped = BitSet::new(body.value_count());
-    visit_pointer_uses(body, cfg, |user, position, root| {
-        if captures(body, user, position) {
+/// The parameters and own objects from which a pointer is computed that escapes.
+pub(crate) fn escaping_pointers(editor: &Editor, cfg: &Cfg<Block>) -> BitSet<Value> {
+    let mut escaped = BitSet::new(editor.value_count());
+    visit_pointer_uses(editor, cfg, |user, position, root| {
+        if !escaped.contains(root) && captures(editor, user, position) {
             escaped.insert(root);
         }
     });
@@ -130,7 +136,11 @@ pub(crate) struct AliasAnalysis {
 
 impl AliasAnalysis {
     pub(crate) fn new(editor: &Editor, cfg: &Cfg<Block>) -> Self {
-        Self { escaped: escaping_pointers(editor, cfg) }
+        let mut values = editor.parameters().iter().copied().chain(editor.all_instructions());
+        let has_objects = values.any(|value| is_own_object(editor, value));
+        Self {
+            escaped: if has_objects { escaping_pointers(editor, cfg) } else { BitSet::default() },
+        }
     }
 
     /// Whether only pointers that are computed from `object` can reach it.
@@ -249,10 +259,14 @@ impl AliasAnalysis {
 
 /// Whether nothing outside the function can reach an object, unless the function tells it how.
 fn is_own_object(editor: &Editor, object: Value) -> bool {
-    matches!(editor.kind(object), Kind::Alloca { .. })
-        || attributes(editor, object)
-            .flags
-            .intersects(ParameterFlags::NO_ALIAS | ParameterFlags::BY_VALUE)
+    let own = ParameterFlags::NO_ALIAS | ParameterFlags::BY_VALUE;
+    match editor.kind(object) {
+        Kind::Alloca { .. } => true,
+        Kind::Parameter(_) | Kind::Call(_) | Kind::Invoke(_) => {
+            attributes(editor, object).flags.intersects(own)
+        }
+        _ => false,
+    }
 }
 
 /// Whether nothing writes a location while the function runs.

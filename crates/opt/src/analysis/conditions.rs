@@ -87,7 +87,7 @@ impl Range {
         if test.contains(self) {
             Some(true)
         } else {
-            test.complement().contains(self).then_some(false)
+            if test.complement().contains(self) { Some(false) } else { None }
         }
     }
 

@@ -160,6 +160,6 @@ impl MemoryOperation {
         };
         let source = if intrinsic == Memset { None } else { Some(source) };
         let operation = Self { destination, source, size: constant(body, size) };
-        (constant(body, is_volatile) == Some(0)).then_some(operation)
+        if constant(body, is_volatile) == Some(0) { Some(operation) } else { None }
     }
 }

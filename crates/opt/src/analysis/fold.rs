@@ -127,7 +127,7 @@ pub(crate) fn evaluate(
 /// Where a branch or a switch goes if its operand is `number`.
 pub(crate) fn destination(body: &Body, terminator: Value, number: u64) -> seldag_ir::Block {
     let position = if body.kind(terminator) == Kind::Branch {
-        usize::from(number == 0)
+        if number == 0 { 1 } else { 0 }
     } else {
         let cases = &body.operands(terminator)[1..];
         cases.iter().position(|&case| constant(body, case) == Some(number)).map_or(0, |at| at + 1)

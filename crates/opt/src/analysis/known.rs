@@ -3,6 +3,7 @@
 use seldag_ir::{BinaryOp, CastOp, Flags, FunctionFlags, Intrinsic, Kind, Linkage};
 use seldag_ir::{ParameterAttributes, ParameterFlags, Type, Value};
 
+use super::conditions::Range;
 use super::fold::{constant, mask, sign_bit, small_width};
 use crate::edit::editor::Editor;
 
@@ -15,8 +16,27 @@ pub(crate) fn possible_ones(editor: &Editor, value: Value) -> u64 {
     ones_within(editor, value, MAX_DEPTH)
 }
 
+/// The numbers that an integer of up to 64 bits can be, unless it is poison.
+pub(crate) fn possible_range(editor: &Editor, value: Value) -> Range {
+    let bits = small_width(editor.ty(value)).expect("it is a small integer");
+    match editor.kind(value) {
+        Kind::Int(number) => Range { first: number, count: 1, bits },
+        Kind::Cast(CastOp::SExt)
+            if let Some(narrow) = editor.ty(editor.operand(value, 0)).int_bits() =>
+        {
+            Range { first: 0, count: 1 << narrow, bits }.lowered(1 << (narrow - 1))
+        }
+        _ => Range { first: 0, count: u128::from(possible_ones(editor, value)) + 1, bits },
+    }
+}
+
 pub(crate) fn is_non_negative(editor: &Editor, value: Value) -> bool {
     small_width(editor.ty(value)).is_some_and(|bits| possible_ones(editor, value) < sign_bit(bits))
+}
+
+/// A new phi has no operands until the editor commits its entries.
+fn has_few_inputs(editor: &Editor, phi: Value) -> bool {
+    (1..=MAX_INPUTS).contains(&editor.operands(phi).len())
 }
 
 /// All bits up to the highest one of `number`.
@@ -57,7 +77,7 @@ fn ones_within(editor: &Editor, value: Value, depth: u32) -> u64 {
         Kind::Select => ones(1) | ones(2),
         Kind::Phi if counts_up_from_zero(editor, value) => all >> 1,
         // Only one more step, so that a cycle is not followed round.
-        Kind::Phi if editor.operands(value).len() <= MAX_INPUTS => {
+        Kind::Phi if has_few_inputs(editor, value) => {
             let inputs = editor.operands(value).iter().map(|&input| editor.resolve(input));
             inputs.fold(0, |sum, input| sum | ones_within(editor, input, 1.min(depth - 1)))
         }
@@ -124,7 +144,7 @@ fn is_non_null_within(editor: &Editor, pointer: Value, assumed: Option<Value>, d
             moves || holds(operands[0], assumed)
         }
         Kind::Select => holds(operands[1], assumed) && holds(operands[2], assumed),
-        Kind::Phi if operands.len() <= MAX_INPUTS => {
+        Kind::Phi if has_few_inputs(editor, pointer) => {
             operands.iter().all(|&input| holds(input, assumed.or(Some(pointer))))
         }
         _ => {

@@ -39,7 +39,7 @@ pub(crate) fn constant_offset(values: &Values, types: &Types, address: Value) ->
             })?;
         }
     }
-    is_near(types, ty, offset).then_some(offset)
+    if is_near(types, ty, offset) { Some(offset) } else { None }
 }
 
 /// A pointer as another and a constant offset.
@@ -74,7 +74,7 @@ pub(crate) fn object(editor: &Editor, mut pointer: Value) -> Option<Value> {
 pub(crate) fn fixed_object(body: &Body, types: &Types, value: Value) -> Option<(u64, Align)> {
     let Kind::Alloca { element, align } = body.kind(value) else { return None };
     let size = types.size(element).checked_mul(body.as_u64(body.operand(value, 0))?)?;
-    (body.block_of(value) == Some(Body::ENTRY)).then_some((size, align))
+    if body.block_of(value) == Some(Body::ENTRY) { Some((size, align)) } else { None }
 }
 
 /// The size and alignment of a variable that is certain to exist as this module declares it.
@@ -88,7 +88,11 @@ pub(crate) fn global_object(editor: &Editor, value: Value) -> Option<(u64, Align
         && !may_differ
         && data.thread_local.is_none()
         && editor.types().is_sized(data.value_type);
-    is_known.then(|| (editor.types().size(data.value_type), data.align.unwrap_or(Align::BYTE)))
+    if is_known {
+        Some((editor.types().size(data.value_type), data.align.unwrap_or(Align::BYTE)))
+    } else {
+        None
+    }
 }
 
 /// Whether a load of `size` bytes with this alignment is safe anywhere in the function.
@@ -99,7 +103,11 @@ pub(crate) fn is_always_readable(editor: &Editor, pointer: Value, size: u64, ali
             let stated = editor.function().parameters[position as usize];
             // The function may free what others point to, but not what it cannot write.
             let lasts = stated.flags.contains(ParameterFlags::NO_ALIAS | ParameterFlags::READ_ONLY);
-            lasts.then(|| (stated.dereferenceable.into(), stated.align.unwrap_or(Align::BYTE)))
+            if lasts {
+                Some((stated.dereferenceable.into(), stated.align.unwrap_or(Align::BYTE)))
+            } else {
+                None
+            }
         }
         _ => fixed_object(editor, editor.types(), base).or_else(|| global_object(editor, base)),
     };

@@ -5,12 +5,12 @@
 //! y = call f(a)                =>      y = a + 1
 //! ```
 //!
-//! Callees are finished before their callers, so the calls in copied code have been considered
-//! already. A call is inlined if the callee is small, is small with these arguments, or has no
-//! other use. The calls that stay learn what has been inferred of their callees. Each call copies a
-//! bounded amount, but for only calls, which copy each function a bounded number of times.
+//! Callees are finished before their callers. A call is inlined if the callee is small, is small
+//! with these arguments, or has no other use. The calls that stay learn what has been inferred of
+//! their callees. Calls in copied code wait for the next run, where their arguments and their
+//! caller's features may be better. Each call copies a bounded amount, but for only calls, which
+//! copy each function a bounded number of times.
 
-use seldag_base::BitSet;
 use seldag_ir::{Block, FunctionFlags, Global, Kind, TailCall, Value};
 
 use super::splice::Splicer;
@@ -46,8 +46,6 @@ const MAX_RECURSIVE_FRAME_BYTES: u64 = 512;
 /// What the runs of the inliner on one function have done.
 #[derive(Default)]
 pub(crate) struct History {
-    /// The direct calls that have been considered. A later run takes those that were indirect.
-    considered: BitSet<Value>,
     has_run: bool,
     /// How deep the only calls nest that have been inlined.
     pub(crate) depth: u32,
@@ -68,9 +66,7 @@ pub(crate) fn inline_calls(editor: &mut Editor, knowledge: &Knowledge, history: 
     for &block in cfg.reverse_postorder() {
         for position in 0..editor.instructions(block).len() {
             let call = editor.instructions(block)[position];
-            if let Some(callee) = direct_callee(editor.module, editor, call)
-                && chooser.history.considered.insert(call)
-            {
+            if let Some(callee) = direct_callee(editor.module, editor, call) {
                 let is_in_loop = cfg.loops().innermost(block).is_some();
                 chooser.consider(editor, call, callee, block, is_in_loop);
             }
@@ -79,7 +75,7 @@ pub(crate) fn inline_calls(editor: &mut Editor, knowledge: &Knowledge, history: 
     let chosen = chooser.chosen;
     history.has_run = true;
     if !chosen.is_empty() {
-        Splicer::new(editor, &mut history.considered).inline_all(&cfg, &chosen);
+        Splicer::new(editor).inline_all(&cfg, &chosen);
     }
 }
 
@@ -103,16 +99,18 @@ impl Chooser<'_> {
         let limit = threshold(editor, flags, block, is_in_loop)
             + CALL_COST
             + editor.operands(call).len() as u32;
+        let is_optimized = !editor.function().attributes.flags.contains(FunctionFlags::OPT_NONE);
         let is_small = || self.is_small(editor, call, callee, summary, limit);
         let is_only_call = self.is_only_call(editor, callee, summary, limit);
         if is_allowed
-            && (is_forced || (self.has_room(editor, summary) && (is_only_call || is_small())))
-            && legality::can_inline(editor.module, editor.global, callee, summary)
+            && (is_forced
+                || (is_optimized && self.has_room(editor, summary) && (is_only_call || is_small())))
+            && legality::can_inline(editor.module, editor.global, callee, summary, is_forced)
         {
             self.chosen.push((call, callee));
             self.size += summary.cost;
-            self.history.depth =
-                self.history.depth.max(summary.inline_depth + u32::from(summary.cost > limit));
+            let step = if summary.cost > limit { 1 } else { 0 };
+            self.history.depth = self.history.depth.max(summary.inline_depth + step);
         } else {
             annotate(editor, call, callee, summary);
         }

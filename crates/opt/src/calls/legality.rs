@@ -1,6 +1,6 @@
 //! Whether the code of one function still means the same inside another.
 
-use seldag_ir::{Function, FunctionFlags, Global, Module};
+use seldag_ir::{Function, FunctionFlags, Global, Module, StringAttribute};
 
 use crate::program::summary::Summary;
 
@@ -25,27 +25,25 @@ fn is_dispensable(key: &str) -> bool {
     )
 }
 
+/// `alwaysinline` gives up the callee's hardening and tuning, but never the meaning of its code.
 pub(super) fn can_inline(
     module: &Module,
     caller: Global,
     callee: Global,
     summary: &Summary,
+    is_forced: bool,
 ) -> bool {
     let outer = module.function(caller);
     let inner = module.function(callee);
-    let routine =
-        |function: &Function| function.personality.map(|it| module.constants.as_global(it));
-    let agrees_on_exceptions = !summary.has_pads
-        || (routine(inner).flatten().is_some() && routine(inner) == routine(outer));
+    let routine = |function: &Function| module.constants.as_global(function.personality?);
+    let agrees_on_exceptions =
+        !summary.has_pads || (routine(inner).is_some() && routine(inner) == routine(outer));
     let is_protected = summary.frame_bytes == 0 || protection(inner) <= protection(outer);
     summary.can_be_inlined
         && agrees_on_exceptions
-        && is_protected
         && outer.attributes.flags & MODES == inner.attributes.flags & MODES
-        && inner.attributes.stack_align.is_none()
-        && inner.attributes.string("instrument-function-entry").is_none()
-        && inner.attributes.string("instrument-function-exit").is_none()
-        && have_compatible_strings(outer, inner, summary)
+        && has_features(outer, inner, summary.passes_vectors && !is_forced)
+        && (is_forced || (is_protected && keeps_attributes(outer, inner)))
 }
 
 fn protection(function: &Function) -> [bool; 3] {
@@ -57,29 +55,36 @@ fn protection(function: &Function) -> [bool; 3] {
     .map(|level| function.attributes.flags.contains(level))
 }
 
-fn have_compatible_strings(caller: &Function, callee: &Function, summary: &Summary) -> bool {
+fn keeps_attributes(caller: &Function, callee: &Function) -> bool {
     let outer = &caller.attributes;
     let inner = &callee.attributes;
-    if std::sync::Arc::ptr_eq(&outer.strings, &inner.strings) {
-        return true;
-    }
-    let is_kept = |(key, value): &(Box<str>, Box<str>)| {
-        is_dispensable(key) || outer.string(key) == Some(value)
+    // A call of a hook at each entry is lost even if the caller has one too.
+    let is_kept = |(key, value): &StringAttribute| {
+        is_dispensable(key)
+            || (outer.string(key) == Some(value)
+                && !matches!(&**key, "instrument-function-entry" | "instrument-function-exit"))
     };
     // What the caller assumes of floats must hold for the callee's too.
-    let is_granted = |(key, value): &(Box<str>, Box<str>)| {
+    let is_granted = |(key, value): &StringAttribute| {
         !key.contains("fp-math") || inner.string(key) == Some(value)
     };
-    if !inner.strings.iter().all(is_kept) || !outer.strings.iter().all(is_granted) {
-        return false;
-    }
-    let [own, needed] = [outer, inner].map(|it| it.string("target-features").unwrap_or_default());
-    if own == needed && outer.string("target-cpu") == inner.string("target-cpu") {
+    inner.stack_align.is_none()
+        && inner.strings.iter().all(is_kept)
+        && outer.strings.iter().all(is_granted)
+}
+
+/// More features may change the registers in which a call passes vectors, so a callee that makes
+/// such calls `needs_same` ones.
+fn has_features(caller: &Function, callee: &Function, needs_same: bool) -> bool {
+    let [own, needed] =
+        [caller, callee].map(|it| it.attributes.string("target-features").unwrap_or_default());
+    if own == needed
+        && caller.attributes.string("target-cpu") == callee.attributes.string("target-cpu")
+    {
         return true;
     }
     let has = |list: &str, feature| list.split(',').any(|other| other == feature);
-    // More features may change the registers in which a call passes vectors.
-    !summary.passes_vectors
+    !needs_same
         && needed.split(',').all(|feature| !feature.starts_with('+') || has(own, feature))
         && own.split(',').all(|feature| !feature.starts_with('-') || has(needed, feature))
 }

@@ -18,8 +18,6 @@ use crate::edit::editor::Editor;
 
 pub(super) struct Splicer<'b, 'a> {
     editor: &'b mut Editor<'a>,
-    /// It gains the copies of direct calls.
-    considered: &'b mut BitSet<Value>,
     pads: Pads,
     /// The stack objects of the callees, for the caller's entry.
     allocas: Vec<Value>,
@@ -42,8 +40,8 @@ struct Instance<'a> {
 }
 
 impl<'b, 'a> Splicer<'b, 'a> {
-    pub(super) fn new(editor: &'b mut Editor<'a>, considered: &'b mut BitSet<Value>) -> Self {
-        Self { editor, considered, pads: Pads::default(), allocas: Vec::new() }
+    pub(super) fn new(editor: &'b mut Editor<'a>) -> Self {
+        Self { editor, pads: Pads::default(), allocas: Vec::new() }
     }
 
     pub(super) fn inline_all(mut self, cfg: &Cfg<Block>, calls: &[(Value, Global)]) {
@@ -220,9 +218,6 @@ impl<'b, 'a> Splicer<'b, 'a> {
             if site.tail == TailCall::Allowed {
                 site.tail = TailCall::Unmarked;
             }
-            if callee.callee(original).is_some_and(|it| callee.as_global(it).is_some()) {
-                self.considered.insert(copy);
-            }
         }
         let current = instance.ends[block];
         body.push(current, copy);
@@ -296,8 +291,11 @@ impl<'b, 'a> Splicer<'b, 'a> {
             only
         } else {
             let after = self.editor.body.add_block();
-            let phi =
-                (ty != Type::VOID).then(|| self.editor.body.append(after, Kind::Phi, ty, &[]));
+            let phi = if ty != Type::VOID {
+                Some(self.editor.body.append(after, Kind::Phi, ty, &[]))
+            } else {
+                None
+            };
             for &(block, result) in &instance.returns {
                 self.editor.body.terminate(block, Kind::Jump, &[], &[after]);
                 if let Some((phi, result)) = phi.zip(result) {

@@ -6,7 +6,7 @@ use seldag_base::IndexVec;
 use seldag_ir::{Block, Body, DebugRecord, DebugRecordKind, DebugValue, Kind, Type, Value};
 use smallvec::SmallVec;
 
-use super::editor::Editor;
+use super::editor::{Editor, Stage};
 use super::records::constant_in_record;
 
 /// A function without its dead values and blocks.
@@ -18,6 +18,14 @@ pub struct Compacted {
 }
 
 impl Editor<'_> {
+    /// Like [`compact`](Self::compact), but a body that an earlier stage has left is not copied if
+    /// nothing has changed.
+    pub(crate) fn into_body(self) -> Body {
+        let is_compact =
+            self.stage != Stage::Early && self.version() == 0 && self.records.is_empty();
+        if is_compact { self.body } else { self.compact().body }
+    }
+
     /// The function as it is now.
     pub fn compact(&self) -> Compacted {
         let types: SmallVec<[Type; 8]> = self.parameters().iter().map(|&at| self.ty(at)).collect();
@@ -26,7 +34,7 @@ impl Editor<'_> {
             values: IndexVec::filled(None, self.value_count()),
         };
         let size: usize = self.blocks().map(|block| self.instructions(block).len()).sum();
-        new.body.reserve(size + size / 4);
+        new.body.reserve(size);
         for (&old, &parameter) in self.parameters().iter().zip(new.body.parameters()) {
             new.values[old] = Some(parameter);
         }

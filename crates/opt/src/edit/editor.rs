@@ -8,6 +8,7 @@
 //! 3. Operands are replaced, and removed instructions leave their blocks.
 
 use std::ops::Deref;
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use seldag_base::{BitSet, Cfg, IndexVec};
@@ -36,9 +37,13 @@ pub struct Editor<'a> {
     pub(crate) stage: Stage,
     pub(crate) body: Body,
     pub(crate) records: Records,
+    /// As of the last commit.
+    graph: Arc<Cfg<Block>>,
     /// The constant for each place in a global, so that equal addresses are one value.
     pub(super) addresses: FxHashMap<(Value, i64), Value>,
     replacements: IndexVec<Value, Option<Value>>,
+    /// The values that have been replaced since the last commit.
+    replaced: Vec<Value>,
     removed: BitSet<Value>,
     /// Entries of phis, which outrank those in the body.
     entries: FxHashMap<(Value, Block), Value>,
@@ -65,20 +70,27 @@ impl<'a> Editor<'a> {
             global,
             stage,
             records: Records::take_from(&mut body),
+            graph: body.cfg(),
             body,
             addresses: FxHashMap::default(),
             replacements: IndexVec::new(),
+            replaced: Vec::new(),
             removed: BitSet::default(),
             entries: FxHashMap::default(),
             edited_phis: BitSet::default(),
             indexed_phis: BitSet::default(),
-            // Only the input can have unreachable code, but a stage may leave an empty block.
-            has_new_edges: true,
+            has_new_edges: false,
             has_removals: false,
             version: 0,
         };
-        editor.commit();
+        // The input may have unreachable code, and its phis may list their edges in any order.
+        editor.follow_graph();
         editor
+    }
+
+    /// The graph as it was at the last commit.
+    pub(crate) fn cfg(&self) -> Arc<Cfg<Block>> {
+        Arc::clone(&self.graph)
     }
 
     pub(crate) fn types(&self) -> &'a Types {
@@ -116,6 +128,7 @@ impl<'a> Editor<'a> {
             self.replacements.resize(self.body.value_count(), None);
         }
         self.replacements[old] = Some(new);
+        self.replaced.push(old);
         self.remove(old);
     }
 
@@ -149,6 +162,15 @@ impl<'a> Editor<'a> {
                 *operand = new;
             }
         }
+    }
+
+    /// Makes debug records name what `renamed` gives for their values, if it gives any.
+    pub(crate) fn rename_in_records(&mut self, renamed: impl Fn(Value) -> Option<Value>) {
+        let mut records = std::mem::take(&mut self.records);
+        for local in records.locals_mut() {
+            *local = renamed(self.resolve(*local)).unwrap_or(*local);
+        }
+        self.records = records;
     }
 
     /// What a phi gets from a block that is its predecessor, or was at the last commit.
@@ -226,13 +248,18 @@ impl<'a> Editor<'a> {
         }
         self.version += 1;
         if std::mem::take(&mut self.has_new_edges) {
-            let cfg = self.body.cfg();
-            self.clear_unreachable(&cfg);
-            self.match_phis_to_edges(&cfg);
+            self.graph = self.body.cfg();
+            self.follow_graph();
         }
         if std::mem::take(&mut self.has_removals) {
             self.apply_removals();
         }
+    }
+
+    fn follow_graph(&mut self) {
+        let cfg = self.cfg();
+        self.clear_unreachable(&cfg);
+        self.match_phis_to_edges(&cfg);
     }
 
     fn clear_unreachable(&mut self, cfg: &Cfg<Block>) {
@@ -293,19 +320,20 @@ impl<'a> Editor<'a> {
                 }
             }
             if has_removed {
-                let mut instructions = self.body.take_instructions(block);
-                self.records.pass_on(&instructions, &self.removed);
-                instructions.retain(|&instruction| !self.removed.contains(instruction));
-                self.body.set_instructions(block, instructions);
+                self.records.pass_on(self.body.instructions(block), &self.removed);
+                self.body.retain_instructions(block, |value| !self.removed.contains(value));
             }
         }
     }
 
-    /// Path compression: afterwards no replacement has a replacement itself.
+    /// Path compression, so that resolving an operand takes one step.
     fn shorten_chains(&mut self) {
-        for start in self.replacements.indices() {
+        for start in self.replaced.drain(..) {
             let Some(mut next) = self.replacements[start] else { continue };
-            let end = self.resolve(next);
+            let mut end = next;
+            while let Some(&Some(further)) = self.replacements.get(end) {
+                end = further;
+            }
             self.replacements[start] = Some(end);
             while next != end {
                 next = self.replacements[next].replace(end).expect("the chain goes on");

@@ -43,6 +43,15 @@ impl Records {
         self.by_instruction.remove(&instruction).unwrap_or_default()
     }
 
+    /// Each local value that a record names.
+    pub(super) fn locals_mut(&mut self) -> impl Iterator<Item = &mut Value> {
+        let values =
+            self.by_instruction.values_mut().flatten().flat_map(|record| &mut record.values);
+        values.filter_map(
+            |value| if let DebugValue::Local(local) = value { Some(local) } else { None },
+        )
+    }
+
     /// Adds a record after the others that precede `instruction`.
     pub(crate) fn add(&mut self, instruction: Value, record: DebugRecord) {
         self.by_instruction.entry(instruction).or_default().push(record);

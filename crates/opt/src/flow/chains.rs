@@ -38,7 +38,7 @@ impl Test {
         let relation = Relation::of(editor, editor.operand(branch, 0), true)?;
         let test =
             Self { block, value: relation.left, range: relation.range(editor)?, inside, outside };
-        (inside != outside && editor.branch_weights(branch).is_none()).then_some(test)
+        if inside != outside && editor.branch_weights(branch).is_none() { Some(test) } else { None }
     }
 
     fn flipped(self) -> Self {
@@ -79,7 +79,7 @@ impl Merger<'_> {
             && editor.address_number(block).is_none()
             && editor.operand(branch, 0) == compare
             && self.uses.get(compare) == Some(&1);
-        is_alone.then_some(test)
+        if is_alone { Some(test) } else { None }
     }
 
     fn form_range(&self, editor: &mut Editor, first: Test) -> Option<()> {

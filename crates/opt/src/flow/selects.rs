@@ -51,7 +51,11 @@ fn side(editor: &Editor, cfg: &Cfg<Block>, block: Block) -> Option<(Block, u32)>
         && editor.address_number(block).is_none()
         && rest.len() <= MAX_INSTRUCTIONS
         && rest.iter().all(is_cheap);
-    can_run.then(|| (editor.targets(jump)[0], rest.iter().map(|&value| cost(editor, value)).sum()))
+    if can_run {
+        Some((editor.targets(jump)[0], rest.iter().map(|&value| cost(editor, value)).sum()))
+    } else {
+        None
+    }
 }
 
 fn is_predictable(editor: &Editor, branch: Value) -> bool {

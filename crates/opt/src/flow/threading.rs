@@ -17,7 +17,7 @@ use smallvec::SmallVec;
 use super::empty_blocks::has_back_edge;
 use crate::analysis::conditions::Relation;
 use crate::analysis::fold::{constant, destination, evaluate};
-use crate::analysis::known::{is_non_null, is_undefined};
+use crate::analysis::known::{is_non_null, is_undefined, possible_range};
 use crate::analysis::size::cost;
 use crate::edit::duplicate::{Duplicator, can_duplicate};
 use crate::edit::editor::Editor;
@@ -193,6 +193,11 @@ impl Edge {
             if editor.kind(test.right) == Kind::Zero && is_non_null(editor, test.left) {
                 return Some(!is_equality);
             }
+        }
+        if let Some(tested) = test.range(editor)
+            && let Some(truth) = possible_range(editor, test.left).decides(tested)
+        {
+            return Some(truth);
         }
         let mut known =
             self.guards.iter().filter_map(|guard| Relation::of(editor, guard.0, guard.1));

@@ -8,7 +8,7 @@
 //! preheader gets a copy of the header, which becomes the latch. Linear.
 
 use seldag_base::{Cfg, Loop};
-use seldag_ir::{Block, FunctionFlags, Kind};
+use seldag_ir::{Block, DebugRecordKind, FunctionFlags, Kind};
 
 use super::shape::{give_shape, latch, preheader};
 use crate::analysis::size::block_cost;
@@ -28,10 +28,23 @@ pub(crate) fn rotate_loops(editor: &mut Editor) {
     let mut duplicator = Duplicator::default();
     for [preheader, header, latch] in plans {
         let [jump, test] = [latch, header].map(|block| editor.terminator(block));
+        restate_variables(editor, &cfg, header);
         duplicator.duplicate(editor, header, &[preheader], None);
         editor.body.copy_loop_hints(jump, test);
     }
     duplicator.repair(editor);
+}
+
+/// The header and its copy will meet in its successors. What they say of variables is said again
+/// there, where it will name the new phis.
+fn restate_variables(editor: &mut Editor, cfg: &Cfg<Block>, header: Block) {
+    for &next in cfg.successors(header).iter().filter(|&&next| cfg.predecessors(next).len() == 1) {
+        let records = editor.instructions(header).iter().flat_map(|&it| editor.records.before(it));
+        let records =
+            records.filter(|record| record.kind == DebugRecordKind::Value).cloned().collect();
+        let first = editor.after_phis(next)[0];
+        editor.records.prepend(first, records);
+    }
 }
 
 /// The preheader, the header and the latch of a loop that is to be rotated.
@@ -56,5 +69,5 @@ fn plan(editor: &Editor, cfg: &Cfg<Block>, each: Loop) -> Option<[Block; 3]> {
         && !is_tested_at_end
         && block_cost(editor, header) <= if is_for_size { MAX_COST_FOR_SIZE } else { MAX_COST }
         && editor.instructions(header).iter().all(|&value| can_duplicate(editor, value));
-    pays.then_some([preheader(editor, cfg, header)?, header, latch])
+    if pays { Some([preheader(editor, cfg, header)?, header, latch]) } else { None }
 }

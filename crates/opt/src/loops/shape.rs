@@ -18,7 +18,7 @@ pub(super) fn entries_and_latches(cfg: &Cfg<Block>, header: Block) -> (Vec<Block
 
 pub(super) fn preheader(editor: &Editor, cfg: &Cfg<Block>, header: Block) -> Option<Block> {
     let [only] = entries_and_latches(cfg, header).0[..] else { return None };
-    (editor.kind(editor.terminator(only)) == Kind::Jump).then_some(only)
+    if editor.kind(editor.terminator(only)) == Kind::Jump { Some(only) } else { None }
 }
 
 pub(super) fn latch(cfg: &Cfg<Block>, header: Block) -> Option<Block> {

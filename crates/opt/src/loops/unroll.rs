@@ -35,6 +35,8 @@ pub(crate) fn unroll_fully(editor: &mut Editor) {
     for &block in cfg.reverse_postorder() {
         let Some((entry, exit)) = entry_and_exit(editor, &cfg, block) else { continue };
         if is_idle(editor, block, &uses) {
+            let instructions = editor.instructions(block).to_vec();
+            editor.records.blur(&instructions, instructions[instructions.len() - 1]);
             unroll(editor, block, entry, exit, 1);
         } else if let Some(trips) = count_trips(editor, block, entry)
             && editor.instructions(block).iter().all(|&value| can_duplicate(editor, value))

@@ -59,6 +59,12 @@ pub(crate) fn widen_inductions(editor: &mut Editor) {
     if phis.is_empty() {
         return;
     }
+    // The truncation may turn out dead, and a debugger reads only as many bytes as it needs.
+    let cuts: FxHashMap<Value, Value> =
+        widened.iter().map(|(&narrow, it)| (editor.resolve(narrow), it.wide)).collect();
+    if !editor.types().layout().is_big_endian {
+        editor.rename_in_records(|value| cuts.get(&value).copied());
+    }
     for &block in cfg.reverse_postorder() {
         for instruction in editor.instructions(block).to_vec() {
             use_wide_operand(editor, &cfg, instruction, &widened);

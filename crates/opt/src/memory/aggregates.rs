@@ -45,7 +45,7 @@ fn aggregate_of(editor: &Editor, instruction: Value) -> Option<Type> {
         Kind::Store(access) if is_plain(access) => editor.ty(editor.operand(instruction, 0)),
         _ => return None,
     };
-    ty.is_aggregate().then_some(ty)
+    if ty.is_aggregate() { Some(ty) } else { None }
 }
 
 fn leaves(types: &Types, ty: Type) -> Option<Vec<Leaf>> {

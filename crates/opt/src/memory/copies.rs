@@ -9,7 +9,7 @@
 //! if the temporary lives and dies within the block. Each copy looks back a bounded way.
 
 use seldag_base::{BitSet, IndexVec};
-use seldag_ir::{Block, Intrinsic, Kind, ParameterFlags, Value};
+use seldag_ir::{Block, Intrinsic, Kind, ParameterFlags, TailCall, Value};
 
 use crate::analysis::alias::{AliasAnalysis, Location, escaping_pointers, visit_pointer_uses};
 use crate::analysis::effects::{MemoryOperation, always_continues, is_marker};
@@ -40,7 +40,7 @@ impl Transfer {
             source: editor.resolve(source?),
             size: size?,
         };
-        (!editor.is_removed(call)).then_some(transfer)
+        if !editor.is_removed(call) { Some(transfer) } else { None }
     }
 }
 
@@ -101,6 +101,9 @@ fn copy_from_original(
     let source = Builder::new(editor, earlier, copy.call).offset(first.source, offset as u64);
     editor.body.operands_mut(copy.call)[1] = source;
     editor.set_argument_align(copy.call, 1, align);
+    // The original may be a stack object.
+    let site = editor.kind(copy.call).call()?;
+    editor.body.call_site_mut(site).tail = TailCall::Unmarked;
     editor.note_change();
     Some(())
 }

@@ -76,7 +76,8 @@ fn sweep(editor: &mut Editor, aliases: &AliasAnalysis, read: &BitSet<Value>, blo
         if is_pure(editor, instruction) {
             continue;
         }
-        let location = is_write(editor, instruction).then(|| written(editor, instruction));
+        let location =
+            if is_write(editor, instruction) { Some(written(editor, instruction)) } else { None };
         if let Some(location) = location {
             let stack_object =
                 location.object.filter(|&it| matches!(editor.kind(it), Kind::Alloca { .. }));

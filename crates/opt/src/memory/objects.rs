@@ -98,11 +98,11 @@ impl Objects {
                     start.checked_add_signed(constant_offset(editor, editor.types(), user)?)?;
                 data.addresses.push(user);
                 self.places[user] = Some((object, offset as u32));
-                return (offset <= data.size).then_some(());
+                return if offset <= data.size { Some(()) } else { None };
             }
             kind if is_marker(kind) => {
                 data.markers.push(user);
-                return (start == 0).then_some(());
+                return if start == 0 { Some(()) } else { None };
             }
             Kind::Load(access) if is_plain(access) => Some(editor.ty(user)),
             Kind::Store(access) if is_plain(access) && position == 1 => {
@@ -137,7 +137,7 @@ impl Objects {
     /// The object that a pointer points into, and how far.
     pub(super) fn place(&self, pointer: Value) -> Option<(Object, u64)> {
         let (object, offset) = (*self.places.get(pointer)?)?;
-        (!self.objects[object].has_other_use).then_some((object, offset.into()))
+        if !self.objects[object].has_other_use { Some((object, offset.into())) } else { None }
     }
 }
 

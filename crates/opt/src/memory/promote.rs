@@ -203,6 +203,6 @@ impl Promoter {
         let follows = |&(block, _): &(Block, Value)| {
             block != top && self.cfg.dominators().dominates(top, block)
         };
-        others.iter().chain(&self.exposed).all(follows).then_some(top)
+        if others.iter().chain(&self.exposed).all(follows) { Some(top) } else { None }
     }
 }

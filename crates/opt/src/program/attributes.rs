@@ -17,7 +17,7 @@ pub(super) fn infer(editor: &Editor, summary: &mut Summary) {
     let linkage = editor.module.globals[editor.global].linkage;
     let is_exact = linkage.is_local()
         || (linkage == Linkage::External && is_definitive(editor.module, editor.global));
-    if !is_exact {
+    if !is_exact || editor.function().attributes.flags.contains(FunctionFlags::OPT_NONE) {
         return;
     }
     let mut flags = FunctionFlags::NO_MEMORY | FunctionFlags::NO_UNWIND | FunctionFlags::NO_RETURN;

@@ -63,7 +63,8 @@ fn components(
     components
 }
 
-/// `edges` leads from each of `functions` to those that it names. It also notes which are recursive.
+/// `edges` leads from each of `functions` to those that it names. It also notes which are
+/// recursive.
 pub(super) fn levels(
     functions: &[Global],
     mut edges: Vec<(Global, Global)>,

@@ -35,6 +35,7 @@ pub struct Outcome {
     body: Option<Body>,
     references: References,
     summary: Summary,
+    settled: u32,
 }
 
 impl Outcome {
@@ -42,39 +43,40 @@ impl Outcome {
     pub fn untouched(module: &Module, function: Global, body: &Body) -> Self {
         let mut references = References::of(module, body, false);
         references.add_records(body);
-        Self { function, stage: Stage::Early, body: None, references, summary: Summary::default() }
+        Self {
+            function,
+            stage: Stage::Early,
+            body: None,
+            references,
+            summary: Summary::default(),
+            settled: 0,
+        }
     }
 }
 
 impl PassRunner<'_> {
     /// Ends the stage.
     pub fn finish(self) -> Outcome {
-        let editor = &self.editor;
-        let mut body = editor.compact().body;
-        let mut summary = Summary::measure(editor.module, editor.global, &body);
-        summary.inline_depth = self.inline_depth();
-        if editor.stage == Stage::BottomUp {
-            attributes::infer(editor, &mut summary);
+        let Editor { module, global: function, stage, .. } = self.editor;
+        let facts = &self.knowledge().functions[function];
+        let mut summary = Summary { inline_depth: self.inline_depth(), ..Summary::default() };
+        if stage == Stage::BottomUp {
+            attributes::infer(&self.editor, &mut summary);
         }
-        let references = References::of(editor.module, &body, editor.stage == Stage::Early);
-        if editor.stage == Stage::Late {
-            self.forget_unused_parameters(&mut body);
+        let mut body = self.editor.into_body();
+        if stage != Stage::Late {
+            summary.measure(module, function, &body);
+        } else if let Some(earlier) = &facts.summary {
+            // Callers no longer pass these, so a debugger must not show their registers.
+            let unused: Vec<Value> =
+                earlier.unused_parameters.iter().map(|&at| body.parameters()[at]).collect();
+            forget(
+                &mut body,
+                |value| matches!(value, DebugValue::Local(it) if unused.contains(it)),
+            );
         }
-        Outcome {
-            function: editor.global,
-            stage: editor.stage,
-            body: Some(body),
-            references,
-            summary,
-        }
-    }
-
-    /// Callers no longer pass these, so a debugger must not show what is in their registers.
-    fn forget_unused_parameters(&self, body: &mut Body) {
-        let Some(summary) = &self.knowledge().functions[self.editor.global].summary else { return };
-        let unused: Vec<Value> =
-            summary.unused_parameters.iter().map(|&at| body.parameters()[at]).collect();
-        forget(body, |value| matches!(value, DebugValue::Local(local) if unused.contains(local)));
+        let references = References::of(module, &body, stage == Stage::Early);
+        Outcome { function, stage, body: Some(body), references, summary, settled: self.settled }
     }
 }
 
@@ -116,10 +118,11 @@ impl Program {
 
     /// Takes in what a stage has made of a function.
     pub fn accept(&mut self, module: &mut Module, outcome: Outcome) -> Result<(), Diagnostic> {
-        let Outcome { function, stage, body, references, summary } = outcome;
+        let Outcome { function, stage, body, references, summary, settled } = outcome;
         self.references[function] = references;
         let Some(body) = body else { return Ok(()) };
         let facts = &mut self.knowledge.functions[function];
+        facts.settled = settled;
         match stage {
             Stage::Early => {
                 facts.cost = summary.cost;

@@ -2,7 +2,7 @@
 
 use seldag_base::IndexVec;
 use seldag_ir::{Body, FunctionFlags, Global, GlobalKind, Intrinsic, Kind, Module};
-use seldag_ir::{ParameterFlags, TailCall, Value};
+use seldag_ir::{ParameterFlags, TailCall, Type, Value};
 
 use crate::analysis::initializers::is_definitive;
 use crate::analysis::pointers::fixed_object;
@@ -28,6 +28,8 @@ pub(crate) struct FunctionFacts {
     pub(crate) is_recursive: bool,
     /// Empty unless all its calls are known.
     pub(crate) arguments: Vec<Argument>,
+    /// The passes that have run since it last changed, a bit for each.
+    pub(crate) settled: u32,
     /// It has one once its own calls have been inlined.
     pub(crate) summary: Option<Summary>,
 }
@@ -43,6 +45,8 @@ pub(crate) struct Summary {
     pub(crate) cost: u32,
     pub(crate) can_be_inlined: bool,
     pub(crate) has_pads: bool,
+    /// Whether it has an `llvm.is.constant` or an `llvm.objectsize` that inlining may yet answer.
+    pub(crate) has_open_queries: bool,
     pub(crate) passes_vectors: bool,
     pub(crate) frame_bytes: u64,
     pub(crate) has_dynamic_frame: bool,
@@ -54,26 +58,30 @@ pub(crate) struct Summary {
 }
 
 impl Summary {
-    /// All that the inliner asks about.
-    pub(super) fn measure(module: &Module, function: Global, body: &Body) -> Self {
-        let is_variadic = module.types.signature(module.globals[function].value_type).is_variadic;
-        let can_be_inlined = is_definitive(module, function) && !is_variadic;
-        let mut summary = Self { can_be_inlined, ..Self::default() };
+    /// Fills in what the inliner asks about.
+    pub(super) fn measure(&mut self, module: &Module, function: Global, body: &Body) {
+        let flags = module.function(function).attributes.flags;
+        self.can_be_inlined =
+            is_definitive(module, function) && !flags.contains(FunctionFlags::OPT_NONE);
         for block in body.blocks() {
-            summary.can_be_inlined &= body.address_number(block).is_none();
+            self.can_be_inlined &= body.address_number(block).is_none();
             for &instruction in body.instructions(block) {
-                summary.add(module, body, instruction);
+                self.add(module, body, instruction);
+                // A copy of a recursive function would still call it.
+                self.can_be_inlined &=
+                    body.callee(instruction).and_then(|it| body.as_global(it)) != Some(function);
             }
         }
-        summary
     }
 
     fn add(&mut self, module: &Module, body: &Body, instruction: Value) {
         self.cost += cost(body, instruction);
         self.can_be_inlined &= !pins_function(body, instruction);
         match body.kind(instruction) {
-            Kind::LandingPad { .. } => self.has_pads = true,
-            Kind::Resume => self.has_pads = true,
+            Kind::LandingPad { .. } | Kind::Resume => self.has_pads = true,
+            Kind::Intrinsic(Intrinsic::IsConstant | Intrinsic::ObjectSize, _) => {
+                self.has_open_queries = true
+            }
             Kind::Alloca { .. } => {
                 let fixed = fixed_object(body, &module.types, instruction);
                 self.has_dynamic_frame |= fixed.is_none();
@@ -81,11 +89,18 @@ impl Summary {
             }
             Kind::Call(_) | Kind::Invoke(_) => {
                 let mut values = body.arguments(instruction).iter().chain([&instruction]);
-                self.passes_vectors |=
-                    values.any(|&it| body.ty(it).is_vector() || body.ty(it).is_aggregate());
+                self.passes_vectors |= values.any(|&it| may_hold_vector(module, body.ty(it)));
             }
             _ => {}
         }
+    }
+}
+
+fn may_hold_vector(module: &Module, ty: Type) -> bool {
+    let is_scalar = |ty: &Type| !ty.is_vector() && !ty.is_aggregate();
+    match module.types.fields(ty) {
+        [] => !is_scalar(&ty),
+        fields => !fields.iter().all(is_scalar),
     }
 }
 
@@ -139,14 +154,13 @@ pub(crate) fn direct_callee(module: &Module, body: &Body, call: Value) -> Option
             .iter()
             .zip(&function.parameters)
             .all(|(one, other)| is_copy(one) == is_copy(other));
-    agrees.then_some(callee)
+    if agrees { Some(callee) } else { None }
 }
 
 /// Whether the optimiser may touch a function at all. It knows neither the size of a scalable
 /// vector nor the hidden edges of coroutines and `__builtin_setjmp`.
 pub fn is_optimizable(module: &Module, function: Global, body: &Body) -> bool {
-    let hands_off =
-        FunctionFlags::OPT_NONE | FunctionFlags::NAKED | FunctionFlags::UNSPLIT_COROUTINE;
+    let hands_off = FunctionFlags::NAKED | FunctionFlags::UNSPLIT_COROUTINE;
     let is_unusual = |value: Value| {
         body.ty(value).is_scalable()
             || match body.kind(value) {

@@ -65,7 +65,9 @@ impl Simplifier<'_, '_> {
             return Some(self.number(ty, (end_offset - start_offset) as u64));
         }
         let is_one_step = matches!(self.kind(end), Kind::GetElementPtr(_))
-            && matches!(*self.operands(end), [base, index] if base == start && self.ty(index) == ty);
+            && self.operands(end).len() == 2
+            && self.operand(end, 0) == start
+            && self.ty(self.operand(end, 1)) == ty;
         if !is_one_step {
             return None;
         }

@@ -80,7 +80,11 @@ impl Simplifier<'_, '_> {
             Or => {
                 let (first, first_mask) = self.as_with_constant(left, And)?;
                 let (second, second_mask) = self.as_with_constant(right, And)?;
-                (first == second).then(|| self.with_constant(And, first, first_mask | second_mask))
+                if first == second {
+                    Some(self.with_constant(And, first, first_mask | second_mask))
+                } else {
+                    None
+                }
             }
             _ => None,
         }
@@ -92,7 +96,11 @@ impl Simplifier<'_, '_> {
         if subtrahend == other {
             return Some(minuend);
         }
-        (self.constant(minuend) == Some(0)).then(|| self.binary(Sub, other, subtrahend))
+        if self.constant(minuend) == Some(0) {
+            Some(self.binary(Sub, other, subtrahend))
+        } else {
+            None
+        }
     }
 
     fn cancel_in_difference(&mut self, left: Value, right: Value) -> Option<Value> {
@@ -136,7 +144,11 @@ impl Simplifier<'_, '_> {
                 let quotient =
                     self.as_with_constant(left, SDiv).or(self.as_with_constant(left, UDiv));
                 let (dividend, divisor) = quotient?;
-                return (divisor == number && self.has(left, Flags::EXACT)).then_some(dividend);
+                return if divisor == number && self.has(left, Flags::EXACT) {
+                    Some(dividend)
+                } else {
+                    None
+                };
             }
             UDiv if is_power => self.flagged(LShr, left, power, flags),
             URem if is_power => self.with_constant(And, left, number - 1),
@@ -151,7 +163,7 @@ impl Simplifier<'_, '_> {
             }
             UDiv => {
                 let (factor, other) = self.as_with_constant(left, Mul)?;
-                return (other == number && self.has(left, NUW)).then_some(factor);
+                return if other == number && self.has(left, NUW) { Some(factor) } else { None };
             }
             _ => return None,
         })
@@ -175,7 +187,11 @@ impl Simplifier<'_, '_> {
         let (inner, first) = self.as_with_constant(left, inner_op)?;
         if inner_op == op {
             let total = first.saturating_add(number);
-            return (total < bits.into()).then(|| self.with_constant(op, inner, total));
+            return if total < bits.into() {
+                Some(self.with_constant(op, inner, total))
+            } else {
+                None
+            };
         }
         match (inner_op, op) {
             _ if first != number => None,
@@ -211,7 +227,13 @@ impl Simplifier<'_, '_> {
                 let rest = self.without_idle_part(left, number)?;
                 Some(self.with_constant(And, rest, number))
             }
-            Or => (possible_ones(self, left) & !number == 0).then(|| self.number(ty, number)),
+            Or => {
+                if possible_ones(self, left) & !number == 0 {
+                    Some(self.number(ty, number))
+                } else {
+                    None
+                }
+            }
             _ => self.negation(left, number),
         }
     }
@@ -237,6 +259,6 @@ impl Simplifier<'_, '_> {
         if possible_ones(self, second) & wanted == 0 {
             return Some(first);
         }
-        (possible_ones(self, first) & wanted == 0).then_some(second)
+        if possible_ones(self, first) & wanted == 0 { Some(second) } else { None }
     }
 }

@@ -22,7 +22,7 @@ impl Simplifier<'_, '_> {
             if let Some(&[yes, no]) = body.branch_weights(terminator) {
                 body.set_branch_weights(terminator, &[no, yes]);
             }
-            self.editor.note_change();
+            self.editor.note_new_edges();
         }
     }
 

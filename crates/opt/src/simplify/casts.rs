@@ -71,7 +71,7 @@ impl Simplifier<'_, '_> {
             }
             Kind::Binary(BinaryOp::And) => {
                 let (inner, kept) = self.as_with_constant(source, BinaryOp::And)?;
-                (wanted? & !kept == 0).then(|| self.cast(Trunc, ty, inner))
+                if wanted? & !kept == 0 { Some(self.cast(Trunc, ty, inner)) } else { None }
             }
             Kind::Binary(BinaryOp::Or) => {
                 let rest = self.without_idle_part(source, wanted?)?;
@@ -81,7 +81,11 @@ impl Simplifier<'_, '_> {
                 // C widens a small counter to step it.
                 let (wide, step) = self.as_with_constant(source, op)?;
                 let narrow = self.as_cast(wide, ZExt).or(self.as_cast(wide, SExt))?;
-                (self.ty(narrow) == ty).then(|| self.with_constant(op, narrow, step))
+                if self.ty(narrow) == ty {
+                    Some(self.with_constant(op, narrow, step))
+                } else {
+                    None
+                }
             }
             _ => self.cast_of_choice(Trunc, source, ty),
         }
@@ -102,7 +106,7 @@ impl Simplifier<'_, '_> {
         }
         small_width(ty)?;
         let kept = mask(self.ty(source).int_bits()?);
-        (self.ty(wide) == ty).then(|| self.with_constant(BinaryOp::And, wide, kept))
+        if self.ty(wide) == ty { Some(self.with_constant(BinaryOp::And, wide, kept)) } else { None }
     }
 
     fn sign_extension(&mut self, source: Value, ty: Type) -> Option<Value> {

@@ -7,7 +7,7 @@ use seldag_ir::{BinaryOp, CastOp, Flags, Intrinsic, Kind, Type, Value};
 use super::simplifier::Simplifier;
 use crate::analysis::conditions::{Range, Relation, mirrored, unsigned};
 use crate::analysis::fold::{self, is_signed, mask, signed, small_width};
-use crate::analysis::known::{is_non_null, possible_ones};
+use crate::analysis::known::{is_non_null, possible_range};
 use crate::analysis::pointers;
 
 impl Simplifier<'_, '_> {
@@ -45,23 +45,9 @@ impl Simplifier<'_, '_> {
         let known = if self.ty(left).is_pointer() {
             self.decide_for_pointers(test)
         } else {
-            test.range(self).and_then(|tested| self.range_of(left).decides(tested))
+            test.range(self).and_then(|tested| possible_range(self, left).decides(tested))
         };
         known.or_else(|| self.relations(left).find_map(|known| known.decides(self, test)))
-    }
-
-    /// The numbers that an integer of up to 64 bits can be.
-    fn range_of(&self, value: Value) -> Range {
-        let bits = small_width(self.ty(value)).expect("it is compared with a small number");
-        if let Some(number) = self.constant(value) {
-            return Range { first: number, count: 1, bits };
-        }
-        if let Some(narrow) =
-            self.as_cast(value, CastOp::SExt).and_then(|it| self.ty(it).int_bits())
-        {
-            return Range { first: 0, count: 1 << narrow, bits }.lowered(1 << (narrow - 1));
-        }
-        Range { first: 0, count: u128::from(possible_ones(self, value)) + 1, bits }
     }
 
     fn decide_for_pointers(&self, Relation { predicate, left, right }: Relation) -> Option<bool> {
@@ -76,7 +62,11 @@ impl Simplifier<'_, '_> {
         }
         let (left_base, left_offset) = pointers::split(self, left);
         let (right_base, right_offset) = pointers::split(self, right);
-        (left_base == right_base).then_some((left_offset == right_offset) == (predicate == Eq))
+        if left_base == right_base {
+            Some((left_offset == right_offset) == (predicate == Eq))
+        } else {
+            None
+        }
     }
 
     /// A choice that settles the comparison for one of its sides needs it only for the other.
@@ -119,6 +109,9 @@ impl Simplifier<'_, '_> {
             Kind::Cast(op) => self.comparison_before_cast(predicate, left, op, number),
             Kind::Intrinsic(order @ (Intrinsic::SCmp | Intrinsic::UCmp), _) => {
                 self.comparison_of_order(left, order == Intrinsic::SCmp, range)
+            }
+            Kind::Intrinsic(Intrinsic::Ctpop, _) if number == 0 && matches!(predicate, Eq | Ne) => {
+                Some(self.compare_with(predicate, self.operand(left, 0), 0))
             }
             Kind::Binary(op) if matches!(predicate, Eq | Ne) => {
                 self.equation(predicate, left, op, number)
@@ -215,7 +208,11 @@ impl Simplifier<'_, '_> {
         let Kind::Cast(op) = self.kind(left) else { return None };
         let first = self.operand(left, 0);
         if op == CastOp::IntToPtr && self.ty(left) == Type::PTR && self.kind(right) == Kind::Zero {
-            return self.is_word(first).then(|| self.compare_with(predicate, first, 0));
+            return if self.is_word(first) {
+                Some(self.compare_with(predicate, first, 0))
+            } else {
+                None
+            };
         }
         let second = self.as_cast(right, op).filter(|&second| self.ty(second) == self.ty(first))?;
         let both_have = |flags| self.has(left, flags) && self.has(right, flags);

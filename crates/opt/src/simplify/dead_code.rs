@@ -41,5 +41,5 @@ pub(crate) fn remove_dead_code(editor: &mut Editor) {
 
 /// What a lifetime marker is about. It is no reason to keep that.
 fn marked_object(editor: &Editor, instruction: Value) -> Option<Value> {
-    is_marker(editor.kind(instruction)).then(|| editor.operand(instruction, 0))
+    if is_marker(editor.kind(instruction)) { Some(editor.operand(instruction, 0)) } else { None }
 }

@@ -1,46 +1,16 @@
 //! What the branches that dominate a block say about values. Branching on poison is undefined, so
 //! each condition is a plain truth there. A query looks at a bounded number of facts.
 
-use seldag_base::{BitSet, IndexVec};
+use seldag_base::BitSet;
 use seldag_ir::{BinaryOp, Block, IntPredicate, Kind, Type, Value};
 
+use super::fact_table::Fact;
 use super::simplifier::Simplifier;
 use crate::analysis::conditions::Relation;
 
 /// How many relations of one value a query considers, and how many parts of one condition count.
 const MAX_RELATIONS: usize = 6;
 const MAX_PARTS: usize = 8;
-
-/// A relation, in the blocks that `home` dominates.
-#[derive(Clone, Copy)]
-struct Fact {
-    relation: Relation,
-    home: Block,
-    /// The fact before, about the same left side.
-    previous: Option<u32>,
-}
-
-#[derive(Clone, Copy, Default)]
-struct ValueFacts {
-    /// A constant that it equals in the blocks that one dominates.
-    equal: Option<(Block, Value)>,
-    latest: Option<u32>,
-}
-
-#[derive(Default)]
-pub(super) struct Facts {
-    by_value: IndexVec<Value, ValueFacts>,
-    facts: Vec<Fact>,
-}
-
-impl Facts {
-    fn about(&mut self, value: Value) -> &mut ValueFacts {
-        if self.by_value.len() <= value.index() {
-            self.by_value.resize(value.index() + 1, ValueFacts::default());
-        }
-        &mut self.by_value[value]
-    }
-}
 
 impl Simplifier<'_, '_> {
     /// Learns from the edge into the current block, if there is only one.
@@ -49,7 +19,10 @@ impl Simplifier<'_, '_> {
         let terminator = self.terminator(from);
         let targets = self.targets(terminator);
         match self.kind(terminator) {
-            Kind::Branch => self.learn(self.operand(terminator, 0), targets[0] == self.block),
+            // One that was a switch may lead here both ways.
+            Kind::Branch if targets[0] != targets[1] => {
+                self.learn(self.operand(terminator, 0), targets[0] == self.block);
+            }
             // Searching a long switch for each of its cases would be quadratic.
             Kind::Switch if targets.len() <= 64 => {
                 if let Some(case @ 1..) = targets.iter().position(|&target| target == self.block) {
@@ -79,10 +52,18 @@ impl Simplifier<'_, '_> {
         match (self.kind(condition), self.operands(condition)) {
             (Kind::Binary(op), &[left, right]) if op == junction => Some([left, right]),
             (Kind::Select, &[first, second, other]) if truth => {
-                (self.constant(other) == Some(0)).then_some([first, second])
+                if self.constant(other) == Some(0) {
+                    Some([first, second])
+                } else {
+                    None
+                }
             }
             (Kind::Select, &[first, other, second]) => {
-                (self.constant(other) == Some(1)).then_some([first, second])
+                if self.constant(other) == Some(1) {
+                    Some([first, second])
+                } else {
+                    None
+                }
             }
             _ => None,
         }
@@ -117,7 +98,7 @@ impl Simplifier<'_, '_> {
 
     fn known_constant(&self, value: Value, block: Block) -> Option<Value> {
         let (home, constant) = self.facts.by_value.get(value)?.equal?;
-        self.cfg.dominators().dominates(home, block).then_some(constant)
+        if self.cfg.dominators().dominates(home, block) { Some(constant) } else { None }
     }
 
     /// Gives an instruction the constants that its operands are here, in their usual form.
@@ -151,7 +132,7 @@ impl Simplifier<'_, '_> {
             let known = match *self.targets(terminator) {
                 [yes, no] if self.kind(terminator) == Kind::Branch && yes != no => {
                     let is_tested = self.operand(terminator, 0) == value;
-                    is_tested.then(|| self.truth(yes == self.block))
+                    if is_tested { Some(self.truth(yes == self.block)) } else { None }
                 }
                 _ => None,
             };

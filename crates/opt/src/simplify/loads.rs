@@ -157,7 +157,11 @@ impl LoadForwarder {
         let base = search.location.base;
         let has_home =
             !simplifier.is_constant(base) && !matches!(simplifier.kind(base), Kind::Parameter(_));
-        let top = has_home.then(|| simplifier.block_of(base).unwrap_or(simplifier.block));
+        let top = if has_home {
+            Some(simplifier.block_of(base).unwrap_or(simplifier.block))
+        } else {
+            None
+        };
         let mut sources = SmallVec::new();
         let mut pending: SmallVec<[Block; 8]> = smallvec::smallvec![simplifier.block];
         while let Some(block) = pending.pop() {
@@ -231,7 +235,7 @@ fn value_after(
         Kind::Store(how) if is_plain(how) => (editor.operand(access, 0), editor.operand(access, 1)),
         Kind::Intrinsic(Intrinsic::LifetimeStart, _) => {
             let is_born = Some(editor.input(access, 0)) == search.location.object;
-            return is_born.then(|| editor.undef(search.ty));
+            return if is_born { Some(editor.undef(search.ty)) } else { None };
         }
         Kind::Intrinsic(..) => return value_after_operation(editor, search, access),
         _ => return None,

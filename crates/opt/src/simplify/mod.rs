@@ -7,6 +7,7 @@ mod branches;
 mod casts;
 mod compares;
 pub(crate) mod dead_code;
+mod fact_table;
 mod facts;
 pub(crate) mod hints;
 mod loads;

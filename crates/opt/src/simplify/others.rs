@@ -17,7 +17,11 @@ impl Simplifier<'_, '_> {
     /// The condition and the sides of a select that has one condition.
     pub(super) fn as_choice(&self, value: Value) -> Option<[Value; 3]> {
         let operands: [Value; 3] = self.operands(value).try_into().ok()?;
-        (self.kind(value) == Kind::Select && self.ty(operands[0]) == Type::I1).then_some(operands)
+        if self.kind(value) == Kind::Select && self.ty(operands[0]) == Type::I1 {
+            Some(operands)
+        } else {
+            None
+        }
     }
 
     pub(super) fn choice(&mut self, select: Value) -> Option<Value> {
@@ -45,7 +49,7 @@ impl Simplifier<'_, '_> {
             (Some(0), None) | (None, Some(1)) if ty == Type::I1 => {
                 let opposite = self.not(condition);
                 let is_simple = self.as_binary(opposite, BinaryOp::Xor).is_none();
-                is_simple.then(|| self.select(opposite, second, first))
+                if is_simple { Some(self.select(opposite, second, first)) } else { None }
             }
             (None, Some(0)) if ty == Type::I1 => self.range_test(condition, first, true),
             (Some(1), None) if ty == Type::I1 => self.range_test(condition, second, false),
@@ -99,7 +103,7 @@ impl Simplifier<'_, '_> {
             let ty = self.ty(freeze);
             return Some(self.editor.body.zero(ty));
         }
-        is_well_defined(self, source).then_some(source)
+        if is_well_defined(self, source) { Some(source) } else { None }
     }
 
     pub(super) fn extraction(&mut self, extraction: Value) -> Option<Value> {
@@ -167,11 +171,11 @@ impl Simplifier<'_, '_> {
             let member = self.operand(step, 1);
             let is_same_part =
                 self.kind(member) == Kind::ExtractValue && self.indices(member) == [index];
-            is_same_part.then(|| self.operand(member, 0))
+            if is_same_part { Some(self.operand(member, 0)) } else { None }
         };
         let ty = self.ty(insertion);
         let whole = source(insertion, 1).filter(|&whole| source(earlier, 0) == Some(whole))?;
-        (self.ty(whole) == ty && self.types().member_count(ty) == 2).then_some(whole)
+        if self.ty(whole) == ty && self.types().member_count(ty) == 2 { Some(whole) } else { None }
     }
 
     pub(super) fn intrinsic(&mut self, call: Value, intrinsic: Intrinsic) -> Option<Value> {
@@ -182,16 +186,24 @@ impl Simplifier<'_, '_> {
                 let kind = self.kind(self.operand(call, 0));
                 let is_number =
                     matches!(kind, Kind::Int(_) | Kind::Float(_) | Kind::Wide(_) | Kind::Zero);
-                (is_number || is_last_chance).then(|| self.truth(is_number))
+                if is_number || is_last_chance { Some(self.truth(is_number)) } else { None }
             }
             Intrinsic::ObjectSize => {
                 let wants_least = self.constant(self.operand(call, 1)) == Some(1);
-                let unknown = is_last_chance.then_some(if wants_least { 0 } else { u64::MAX });
+                let unknown = if is_last_chance {
+                    Some(if wants_least { 0 } else { u64::MAX })
+                } else {
+                    None
+                };
                 let size = self.bytes_after(self.operand(call, 0)).or(unknown)?;
                 Some(self.number(self.ty(call), size))
             }
             Intrinsic::UMin | Intrinsic::UMax | Intrinsic::SMin | Intrinsic::SMax => {
-                (self.operand(call, 0) == self.operand(call, 1)).then(|| self.operand(call, 0))
+                if self.operand(call, 0) == self.operand(call, 1) {
+                    Some(self.operand(call, 0))
+                } else {
+                    None
+                }
             }
             Intrinsic::Fshl | Intrinsic::Fshr => self.constant_funnel(call, intrinsic),
             _ => None,

@@ -11,7 +11,7 @@ use rustc_hash::FxHasher;
 use seldag_base::Cfg;
 use seldag_ir::{BinaryOp, Block, Body, CastOp, Flags, IntPredicate, Kind, Origin, Type, Value};
 
-use super::facts::Facts;
+use super::fact_table::Facts;
 use crate::analysis::effects::is_pure;
 use crate::analysis::fold::{self, evaluate};
 use crate::analysis::known::{attributes, is_undefined};
@@ -216,7 +216,11 @@ impl<'b, 'a> Simplifier<'b, 'a> {
     }
 
     pub(super) fn as_cast(&self, value: Value, op: CastOp) -> Option<Value> {
-        matches!(self.kind(value), Kind::Cast(own) if own == op).then(|| self.operand(value, 0))
+        if matches!(self.kind(value), Kind::Cast(own) if own == op) {
+            Some(self.operand(value, 0))
+        } else {
+            None
+        }
     }
 
     pub(super) fn has(&self, value: Value, flags: Flags) -> bool {

@@ -149,13 +149,21 @@ impl Walk<'_, '_> {
         if !has_undef && !has_poison {
             return Some(only);
         }
-        let is_available = simplifier.block_of(only).is_none_or(|home| {
-            home != simplifier.block
-                && !simplifier.kind(only).is_terminator()
-                && simplifier.cfg.dominators().dominates(home, simplifier.block)
-        });
+        let is_available = match simplifier.block_of(only) {
+            Some(home) => {
+                home != simplifier.block
+                    && !simplifier.kind(only).is_terminator()
+                    && simplifier.cfg.dominators().dominates(home, simplifier.block)
+            }
+            // The phi of a forwarded load is not in its block yet.
+            None => simplifier.kind(only) != Kind::Phi,
+        };
         // Poison does not refine `undef`.
-        (is_available && (!has_undef || is_well_defined(simplifier, only))).then_some(only)
+        if is_available && (!has_undef || is_well_defined(simplifier, only)) {
+            Some(only)
+        } else {
+            None
+        }
     }
 
     fn equal_phi(&self, phi: Value) -> Option<Value> {

@@ -10,7 +10,8 @@ use fastrand::Rng;
 use seldag_ir::{Body, DataLayout, Module};
 use seldag_opt::{Pass, Program, Stage};
 
-/// `;` ends a line, and the last is the result. `%x` and `%y` are of type `i4`, and `%c` is an `i1`.
+/// `;` ends a line, and the last is the result. `%x` and `%y` are of type `i4`, and `%c` is an
+/// `i1`.
 ///
 /// `OP` is any operation, `add?` and the like get any flags, `CMP` is any compare, `EXT` either
 /// extension, `K` any constant, `J` one that is the same throughout, and `V` any `i4`.
@@ -22,7 +23,8 @@ const CASES: &[&str] = &[
     "%a = add? i4 %x, K; add? i4 %a, K",
     "%a = sub? i4 V, V; add? i4 %a, V",
     "%a = add? i4 %x, %y; sub? i4 %a, V",
-    "%a = shl? i4 %x, 1; %b = lshr? i4 %a, 1; %d = ashr? i4 %a, 1; %e = shl? i4 %d, 1; xor i4 %b, %e",
+    "%a = shl? i4 %x, 1; %b = lshr? i4 %a, 1; %d = ashr? i4 %a, 1; \
+     %e = shl? i4 %d, 1; xor i4 %b, %e",
     "%a = OP i4 %x, V; %b = OP i4 %y, K; %d = OP i4 %a, %b; OP i4 %d, K",
     "%a = and i4 %x, K; %b = and i4 V, K; %d = or? i4 %a, %b; OP i4 %d, K",
     "%a = add? i4 %x, %y; %b = add? i4 %x, %y; select i1 %c, i4 %a, i4 %b",
@@ -55,6 +57,13 @@ const CASES: &[&str] = &[
     "%a = call i2 @llvm.scmp.i2.i4(i4 V, i4 V); CMP i2 %a, K",
     "%a = call i4 @llvm.ucmp.i4.i4(i4 V, i4 V); CMP i4 %a, K",
     "%a = call i4 @llvm.umin.i4(i4 V, i4 V); %b = call i4 @llvm.smax.i4(i4 V, i4 V); OP i4 %a, %b",
+    "%a = call i4 @llvm.ctpop.i4(i4 V); CMP i4 %a, K",
+    "%a = call i4 @llvm.scmp.i4.i4(i4 V, i4 V); \
+     switch i4 %a, label %j [i4 -1, label %t i4 1, label %u]; \
+     t:; br label %j; u:; br label %j; j:; phi i4 [K, %t], [V, %u], [V, %0]",
+    "%a = add? i4 %x, K; %b = CMP i4 %a, K; %d = OP i4 %a, K; %e = select i1 %b, i4 %d, i4 K; \
+     switch i4 %e, label %j [i4 0, label %t i4 1, label %u]; \
+     t:; br label %j; u:; br label %j; j:; phi i4 [K, %t], [V, %u], [V, %0]",
     // What a branch tells the code that it guards.
     "%a = CMP i4 %x, V; br i1 %a, label %t, label %j; t:; %b = CMP i4 V, V; br label %j; j:; \
      phi i1 [%b, %t], [%a, %0]",
@@ -74,6 +83,7 @@ const CASES: &[&str] = &[
 
 const PASSES: &[Pass] = &[
     Pass::Simplify,
+    Pass::DecodeSwitches,
     Pass::ThreadJumps,
     Pass::MergeTests,
     Pass::SimplifyCfg,

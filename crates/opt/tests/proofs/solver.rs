@@ -158,7 +158,7 @@ impl Encoder<'_> {
                 (format!("(ite {} #b1 #b0)", comparison(predicate, &inputs[0], &inputs[1])), any)
             }
             Kind::Intrinsic(intrinsic, _) => {
-                (self.intrinsic(value, intrinsic, &inputs[0], &inputs[1]), any)
+                (self.intrinsic(value, intrinsic, &inputs[0], &inputs[inputs.len() - 1]), any)
             }
             Kind::Cast(op) => {
                 let (bits, broken) = self.cast(value, op, &inputs[0]);
@@ -184,6 +184,10 @@ impl Encoder<'_> {
         match intrinsic {
             Intrinsic::SCmp => order("bvslt"),
             Intrinsic::UCmp => order("bvult"),
+            Intrinsic::Ctpop => {
+                let bit = |at| format!("(bvand (bvlshr {left} {}) {greater})", number(at, 4));
+                format!("(bvadd {} {} {} {})", bit(0), bit(1), bit(2), bit(3))
+            }
             Intrinsic::UMin => format!("(ite (bvult {left} {right}) {left} {right})"),
             Intrinsic::SMax => format!("(ite (bvsgt {left} {right}) {left} {right})"),
             other => panic!("{other:?} has no meaning here"),

@@ -5,6 +5,7 @@ mod build;
 mod driver;
 mod firmware;
 mod linking;
+mod optimizer;
 mod relaxation;
 mod relocations;
 mod x86;

@@ -39,6 +39,16 @@ fn programs_tests_and_doctests_run() {
 }
 
 #[test]
+fn level_one_uses_our_optimiser() {
+    let script = r#"
+        export CARGO_PROFILE_DEV_OPT_LEVEL=1
+        RUST_BACKTRACE=1 cargo seldag run -q 2> backtrace
+        grep -q src/main.rs:25 backtrace
+        grep -q -e -optimize-ir log"#;
+    assert_eq!(run_in("crates", &format!("{SPY}\n{script}")), OUTPUT);
+}
+
+#[test]
 fn every_kind_of_library_links() {
     run_in(
         "crates",
