@@ -21,8 +21,12 @@ impl Editor<'_> {
     /// Like [`compact`](Self::compact), but a body that an earlier stage has left is not copied if
     /// nothing has changed.
     pub(crate) fn into_body(self) -> Body {
-        let is_compact =
-            self.stage != Stage::Early && self.version() == 0 && self.records.is_empty();
+        // A block that only a `blockaddress` names has been emptied, and must be made again.
+        let is_whole = self.cfg().reverse_postorder().len() == self.block_count();
+        let is_compact = is_whole
+            && self.stage != Stage::Early
+            && self.version() == 0
+            && self.records.is_empty();
         if is_compact { self.body } else { self.compact().body }
     }
 
