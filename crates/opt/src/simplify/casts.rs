@@ -8,6 +8,9 @@ use super::simplifier::Simplifier;
 use crate::analysis::fold::{mask, small_width};
 use crate::analysis::known::{is_non_negative, is_undefined};
 
+/// How many operations on an index are done wide, as in `a[2 * i + k + 1]`.
+const MAX_WIDENED_STEPS: u32 = 3;
+
 impl Simplifier<'_, '_> {
     pub(super) fn conversion(&mut self, instruction: Value, op: CastOp) -> Option<Value> {
         let source = self.operand(instruction, 0);
@@ -115,7 +118,7 @@ impl Simplifier<'_, '_> {
         }
         match self.kind(source) {
             Kind::Cast(op @ (ZExt | SExt)) => Some(self.cast(op, ty, self.operand(source, 0))),
-            _ if let Some(wide) = self.widened(source, ty) => Some(wide),
+            _ if self.was_wide(source, MAX_WIDENED_STEPS) => Some(self.widened(source, ty)),
             _ if is_non_negative(self, source) => {
                 Some(self.build(Kind::Cast(ZExt), ty, &[source], Flags::NON_NEGATIVE))
             }
@@ -123,23 +126,28 @@ impl Simplifier<'_, '_> {
         }
     }
 
-    /// The sign extension of a value that was wide, or of arithmetic on one that cannot overflow.
-    fn widened(&mut self, narrow: Value, ty: Type) -> Option<Value> {
+    /// Whether a value was wide, or comes from one by at most `steps` operations, and has lost
+    /// nothing to overflow.
+    fn was_wide(&self, value: Value, steps: u32) -> bool {
         use BinaryOp::{Add, Mul, Shl, Sub};
-        let never_wraps = |value| self.has(value, Flags::NO_SIGNED_WRAP);
-        let was_wide = |value| self.as_cast(value, Trunc).filter(|_| never_wraps(value));
-        if let Some(wide) = was_wide(narrow) {
-            return Some(self.resize(SExt, ty, wide));
+        let holds = |position| self.was_wide(self.operand(value, position), steps - 1);
+        match self.kind(value) {
+            _ if !self.has(value, Flags::NO_SIGNED_WRAP) => false,
+            Kind::Cast(Trunc) => true,
+            Kind::Binary(Shl) if steps > 0 => holds(0),
+            Kind::Binary(Add | Sub | Mul) if steps > 0 => holds(0) || holds(1),
+            _ => false,
         }
-        let Kind::Binary(op @ (Add | Sub | Mul | Shl)) = self.kind(narrow) else { return None };
-        let (left, right) = self.as_binary(narrow, op)?;
-        let has_wide_operand = was_wide(left).is_some() || (op != Shl && was_wide(right).is_some());
-        if !never_wraps(narrow) || !has_wide_operand {
-            return None;
-        }
-        let operands =
-            [self.cast(SExt, ty, left), self.cast(if op == Shl { ZExt } else { SExt }, ty, right)];
-        Some(self.build(Kind::Binary(op), ty, &operands, Flags::NO_SIGNED_WRAP))
+    }
+
+    /// The sign extension of such a value, computed wide.
+    fn widened(&mut self, narrow: Value, ty: Type) -> Value {
+        let left = self.operand(narrow, 0);
+        let Kind::Binary(op) = self.kind(narrow) else { return self.resize(SExt, ty, left) };
+        let extension = if op == BinaryOp::Shl { ZExt } else { SExt };
+        let left = self.cast(SExt, ty, left);
+        let right = self.cast(extension, ty, self.operand(narrow, 1));
+        self.build(Kind::Binary(op), ty, &[left, right], Flags::NO_SIGNED_WRAP)
     }
 
     /// Converts a choice between two constants by converting those.

@@ -47,6 +47,8 @@ const CASES: &[&str] = &[
     "%a = OP i4 %x, V; EXT i4 %a to i6",
     "%w = sext i4 %x to i6; %v = mul i6 %w, 3; %a = trunc? i6 %v to i4; %b = OP i4 %a, V; \
      EXT i4 %b to i6",
+    "%w = sext i4 %x to i6; %v = mul i6 %w, 3; %a = trunc nsw i6 %v to i4; %b = OP i4 %a, V; \
+     %d = add? i4 V, %b; sext i4 %d to i6",
     "%a = select i1 %c, i4 K, i4 K; EXT i4 %a to i6",
     "%a = select i1 %c, i4 V, i4 V; CMP i4 %a, K",
     "%a = xor i1 %c, true; select i1 %a, i4 V, i4 V",
