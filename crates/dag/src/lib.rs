@@ -46,6 +46,7 @@ pub use graph::math::MathFunction;
 pub use graph::memory::Place;
 pub use graph::opcode::{Declaration, Family, Listing, Opcode, family};
 pub use graph::print::{EdgeKind, Line};
+pub use graph::scalable::{Active, LanePlaces, SCALABLE_ACCESS};
 pub use graph::value_type::*;
 pub use graph::vectors::SHORT_VECTOR;
 pub use legalize::driver::{legalize_operations, legalize_types};

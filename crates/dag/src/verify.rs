@@ -88,7 +88,7 @@ fn types_agree(b: &Builder, dag: &Dag, node: Value) -> bool {
     let operand = |position: usize| dag.ty(operands[position]);
     let all_have = |ty, operands: &[Value]| operands.iter().all(|&operand| dag.ty(operand) == ty);
     match dag.opcode(node).family() {
-        Family::Leaf(_) | Family::Control(_) => true,
+        Family::Leaf(_) | Family::Control(_) | Family::Scalable(_) => true,
         Family::Move(family::Move::Select) => {
             all_have(ty, &operands[1..]) && operand(0).is_integer() && !operand(0).is_vector()
         }

@@ -45,6 +45,8 @@ pub(crate) enum Work {
     WithinNext,
     /// Stands for the target's [`MachineTarget::early_passes`].
     EarlyTargetPasses,
+    /// Stands for its [`MachineTarget::final_passes`].
+    FinalTargetPasses,
     /// Stands for its [`MachineTarget::late_passes`].
     LateTargetPasses,
 }
@@ -169,6 +171,8 @@ pub(crate) const PASSES: &[Pass<Work>] = &[
     // A folded load could not have been hoisted or shared. Folding decides what is left to commute.
     Pass::optimized("fold-loads", Ssa(optimize::fold_loads)),
     Pass::optimized("two-address", Ssa(|f, target, _| optimize::choose_ties(f, target))),
+    // A mode that instructions run in can be set only once their order is final.
+    Pass::required("the target's final passes", FinalTargetPasses),
     Pass::required("regalloc", Allocate),
 
     // The frame's size is known once all spills are.
@@ -209,6 +213,7 @@ pub(crate) fn for_target(target: &dyn MachineTarget) -> Vec<Pass<Work>> {
     for &pass in PASSES {
         let (own, kind): (_, fn(Transform) -> Work) = match pass.work {
             EarlyTargetPasses => (target.early_passes(), Ssa),
+            FinalTargetPasses => (target.final_passes(), Ssa),
             LateTargetPasses => (target.late_passes(), Allocated),
             _ => {
                 all.push(pass);

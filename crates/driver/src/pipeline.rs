@@ -67,7 +67,12 @@ pub(crate) fn compile_function(
         let plan = PassPlan::new(target.machine(), goal, unit.config, name, bisect_count);
         trace.log(&plan.report);
         trace.enter("read and verify bodies");
-        let body = read()?;
+        let mut body = read()?;
+        if target.lowering().has_scalable_vectors() {
+            unit.module.multiply_in_vscale(&mut body);
+        } else {
+            unit.module.multiply_out_vscale(global, &mut body)?;
+        }
         let mut log = RuleLog::default();
         if trace.watches_dag() {
             log.keep_steps();

@@ -75,7 +75,7 @@ impl Queue<'_> {
 
 fn compile(unit: &Unit, function: Global, bisect_count: &mut u32) -> FunctionOutcome {
     let mut trace = Trace::new(unit.config);
-    let read = || unit.module.body(function);
+    let read = || unit.module.unscaled_body(function);
     let progress = pipeline::compile_function(unit, function, &mut trace, bisect_count, read);
     FunctionOutcome { function, progress, dumps: trace.dumps, times: trace.times }
 }

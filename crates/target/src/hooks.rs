@@ -135,6 +135,8 @@ pub struct Settings<'a> {
     pub is_position_independent: bool,
     /// The function's `use-soft-float`.
     pub uses_soft_float: bool,
+    /// A vector unit with scalable registers is to be left alone, and `vscale` to be a constant.
+    pub avoids_scalable_registers: bool,
     /// The module flag `cf-protection-branch`: indirect branches may land only on marks.
     pub protects_branches: bool,
     /// The module flag `cf-protection-return`: the processor may keep a shadow stack.

@@ -120,6 +120,21 @@ impl Reduction {
     }
 }
 
+/// How `FoldLanes` combines a scalar with lanes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Fold {
+    /// As integers. They are never multiplied.
+    Integers(Reduction),
+    /// Floats are added from the first lane to the last.
+    OrderedSum,
+    /// Floats are added in any order.
+    Sum,
+    /// The least float, as `MinNum` finds it.
+    Least,
+    /// The greatest float, as `MaxNum` finds it.
+    Greatest,
+}
+
 /// A comparison of integers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Condition {

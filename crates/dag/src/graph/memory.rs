@@ -95,6 +95,7 @@ impl NodeBuilder<'_> {
 
     /// The value of type `ty` at the start of `place`, and the chain after reading it.
     pub fn load(&self, chain: Value, ty: ValueType, place: Place) -> (Value, Value) {
+        self.require_fixed(ty);
         let place = Place { access: MemRef { size: ty.bytes(), ..place.access }, ..place };
         if ty.scalar_bits().is_multiple_of(8) {
             return self.extending_load(chain, ty, place, Extension::Any);
@@ -121,6 +122,7 @@ impl NodeBuilder<'_> {
     /// Writes all of `value` to the start of `place`.
     pub fn store(&self, chain: Value, value: Value, place: Place) -> Value {
         let ty = self.ty(value);
+        self.require_fixed(ty);
         let place = Place { access: MemRef { size: ty.bytes(), ..place.access }, ..place };
         if ty.scalar_bits().is_multiple_of(8) {
             return self.truncating_store(chain, value, place);
@@ -133,6 +135,13 @@ impl NodeBuilder<'_> {
     pub fn truncating_store(&self, chain: Value, value: Value, place: Place) -> Value {
         let access = self.function().accesses.push(place.access);
         self.unfolded(Opcode::Store(access), &[CHAIN], &[chain, value, place.address])
+    }
+
+    /// Refuses a scalable type, for code that needs to know its size.
+    pub fn require_fixed(&self, ty: ValueType) {
+        if ty.is_scalable() {
+            self.refuse(format!("this use of the scalable type {ty}"));
+        }
     }
 
     /// A chain that follows all of `chains`.

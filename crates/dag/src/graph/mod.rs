@@ -20,3 +20,5 @@ pub(crate) mod value_type;
 pub(crate) mod vectors;
 pub(crate) mod watch;
 pub(crate) mod watched;
+
+pub(crate) mod scalable;

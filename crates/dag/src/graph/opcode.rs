@@ -9,7 +9,7 @@ use seldag_machine::{AddressId, Block, Half, MemRefId, Opcode as MachineOpcode, 
 use seldag_object::Label;
 
 use crate::graph::fields::{
-    Condition, Destination, Extension, ExtraId, FloatCondition, Overflow, PhiId, Reduction,
+    Condition, Destination, Extension, ExtraId, FloatCondition, Fold, Overflow, PhiId, Reduction,
     Signedness, Source, Update,
 };
 use crate::graph::math::MathFunction;
@@ -387,12 +387,44 @@ opcodes! {
         Shuffle(mask: ExtraId) = "first, second" -> "vector";
         /// Two vectors of any lengths, end to end.
         ConcatVectors = "first, second" -> "vector";
-        /// As many lanes as the result has, from this one on.
+        /// As many lanes as the result has, from this one on; if scalable, from `vscale` times that.
         ExtractSubvector(start: u32) = "vector" -> "vector";
         /// In each lane one of two values, by that lane of a vector of `i1`.
         VSelect = "mask, if true, if false" -> "vector";
         /// All lanes of a vector of integers, combined in any order.
         Reduce(reduction: Reduction) = "vector" -> "value";
+    }
+
+    /// Works on a number of lanes that only the running program knows. A lane is active if its
+    /// mask is set and it lies within the length; a length of all ones stands for every lane.
+    /// Lengths and positions have the type of an address.
+    Scalable {
+        /// The number by which the lanes of a scalable vector are multiplied.
+        VScale = "" -> "value";
+        /// How many of a count of elements one trip takes: at most `vscale` times this many, all if
+        /// they fit, and otherwise at least one.
+        ActiveLength(lanes: u32) = "count" -> "length";
+        /// The vector that counts up from zero.
+        StepVector = "" -> "vector";
+        /// Reads the active lanes; the others are junk. The offsets are a vector of bytes from the
+        /// base, or the scalar stride between lanes. Several results take turns at the elements.
+        LoadLanes(access: MemRefId) = "chain, base, offsets, mask, length" -> "vector..., chain";
+        /// Writes the active lanes, first to last, where `LoadLanes` would read them.
+        StoreLanes(access: MemRefId) = "chain, base, offsets, mask, length, vector..." -> "chain";
+        /// The active lanes of one vector, and the other lanes of another.
+        Merge = "if active, otherwise, mask, length" -> "vector";
+        /// A scalar combined with the active lanes.
+        FoldLanes(fold: Fold) = "start, vector, mask, length" -> "value";
+        /// How many lanes are active.
+        CountActive = "mask, length" -> "count";
+        /// The position of the first active lane, or all ones.
+        FirstActive = "mask, length" -> "position";
+        /// In each lane, the lane of the vector that its index names, or junk.
+        Permute = "vector, indices" -> "vector";
+        /// So many lanes of the first vector from a position on, and then the second vector.
+        Splice = "first, second, position, count" -> "vector";
+        /// The same lanes in a vector of any other length, which ends early or in junk.
+        Recast = "vector" -> "vector";
     }
 
     /// Reads or writes whole bytes of memory; the access says how many.

@@ -1,6 +1,7 @@
 //! The types of DAG values: integers of any width, floats, vectors of either, chains and glue.
 //!
-//! Pointers are integers here, and aggregates have been taken apart.
+//! Pointers are integers here, and aggregates have been taken apart. A *scalable* vector has its
+//! stated lanes `vscale` times over, where `vscale` is a constant of the processor.
 
 use std::fmt;
 
@@ -65,11 +66,12 @@ impl FloatFormat {
 pub struct ValueType {
     /// An integer's width, or one of the codes from `FIRST_FLOAT` on.
     scalar: u32,
-    /// Zero for a scalar.
+    /// Zero for a scalar. It may have the bit `SCALABLE`.
     lanes: u32,
 }
 
 const FIRST_FLOAT: u32 = 1 << 31;
+const SCALABLE: u32 = 1 << 31;
 
 /// One bit: a condition.
 pub const I1: ValueType = ValueType::integer(1);
@@ -107,9 +109,19 @@ impl ValueType {
         Self { scalar: FIRST_FLOAT + format as u32, lanes: 0 }
     }
 
-    /// A vector of `lanes` of this type's scalar.
+    /// A vector of `lanes` of this type's scalar. It is scalable if this type is.
     pub const fn vector(self, lanes: u32) -> Self {
-        Self { lanes, ..self }
+        Self { lanes: lanes | self.lanes & SCALABLE, ..self }
+    }
+
+    /// A vector of `vscale` times `lanes` of this type's scalar.
+    pub const fn scalable(self, lanes: u32) -> Self {
+        Self { lanes: lanes | SCALABLE, ..self }
+    }
+
+    /// Whether its lanes, bits and bytes are to be multiplied by `vscale`.
+    pub const fn is_scalable(self) -> bool {
+        self.lanes & SCALABLE != 0
     }
 
     /// The type of one lane, or the type itself.
@@ -139,7 +151,7 @@ impl ValueType {
 
     /// One for a scalar.
     pub fn lanes(self) -> u32 {
-        self.lanes.max(1)
+        (self.lanes & !SCALABLE).max(1)
     }
 
     /// Whether it is an integer or a vector of them.
@@ -209,7 +221,7 @@ impl<const N: usize> TypeSet for [ValueType; N] {
 impl fmt::Display for ValueType {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         if self.is_vector() {
-            write!(out, "v{}", self.lanes)?;
+            write!(out, "{}v{}", if self.is_scalable() { "nx" } else { "" }, self.lanes())?;
         }
         match (*self, self.float_format()) {
             (CHAIN, _) => out.write_str("ch"),

@@ -25,11 +25,15 @@ impl NodeBuilder<'_> {
 
     /// The vector that has `lane(index)` in each lane.
     pub fn build_vector(&self, ty: ValueType, lane: impl FnMut(u32) -> Value) -> Value {
+        self.require_fixed(ty);
         self.node(Opcode::BuildVector, ty, &(0..ty.lanes()).map(lane).collect::<Values>())
     }
 
     /// The vector that counts up from zero.
     pub fn step_vector(&self, ty: ValueType) -> Value {
+        if ty.is_scalable() {
+            return self.unfolded(Opcode::StepVector, &[ty], &[]);
+        }
         self.build_vector(ty, |index| self.constant(ty.scalar(), index.into()))
     }
 
@@ -41,6 +45,7 @@ impl NodeBuilder<'_> {
 
     /// Every lane of a vector.
     pub fn lanes(&self, vector: Value) -> Values {
+        self.require_fixed(self.ty(vector));
         (0..self.ty(vector).lanes()).map(|index| self.lane(vector, index)).collect()
     }
 
@@ -81,6 +86,7 @@ impl NodeBuilder<'_> {
     /// The lanes that `mask` picks from two vectors laid end to end. `None` picks junk.
     pub fn shuffle(&self, first: Value, second: Value, mask: Vec<Option<u32>>) -> Value {
         let ty = self.ty(first).vector(mask.len() as u32);
+        self.require_fixed(ty);
         let length = self.ty(first).lanes();
         let picks = || mask.iter().zip(0..).filter_map(|(&pick, position)| Some((pick?, position)));
         let Some((leader, leader_position)) = picks().next() else { return self.undef(ty) };
@@ -152,7 +158,10 @@ impl NodeBuilder<'_> {
     pub fn packed_constant(&self, vector: Value) -> Option<u64> {
         let ty = self.ty(vector);
         let opcode = self.opcode(vector);
-        if ty.bits() > 64 || !matches!(opcode, Opcode::Splat | Opcode::BuildVector) {
+        if ty.bits() > 64
+            || ty.is_scalable()
+            || !matches!(opcode, Opcode::Splat | Opcode::BuildVector)
+        {
             return None;
         }
         let mut packed = 0;
@@ -209,6 +218,11 @@ impl NodeBuilder<'_> {
             {
                 Some(self.undef(ty))
             }
+            // Where a lane lies in a scalable vector depends on `vscale`.
+            (ExtractElement, &[vector, _]) if self.ty(vector).is_scalable() => {
+                Some(self.resize(self.splat_of(vector)?, ty, Extension::Any))
+            }
+            (InsertElement, _) if ty.is_scalable() => None,
             (ExtractElement, &[vector, index]) => self.fold_extract(ty, vector, index),
             (InsertElement, &[vector, scalar, index]) => {
                 self.fold_insert(vector, scalar, self.constant_index(index)?)

@@ -302,6 +302,9 @@ impl<'a> Legalizer<'a> {
         {
             return replacements;
         }
+        if ty.is_scalable() || matches!(operation.opcode.family(), Family::Scalable(_)) {
+            return types::scalable::legalize(b, node, ty);
+        }
         if operation.opcode == Opcode::Bitcast
             && (operation.result.is_vector() || operation.operand.is_vector())
         {

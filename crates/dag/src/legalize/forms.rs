@@ -151,16 +151,36 @@ impl Rewriter<'_> {
 
 /// The step towards a legal vector with the same type of lane, if there is one.
 fn vector_action(b: &Builder, ty: ValueType) -> TypeAction {
+    if ty.is_scalable() {
+        return scalable_action(b, ty);
+    }
     if ty.lanes() == 1 {
         return TypeAction::ScalarizeVector;
     }
     let legal = b.target.legal_types().iter().map(|&(legal, _)| legal);
-    let mut alike = legal.filter(|legal| legal.is_vector() && legal.scalar() == ty.scalar());
+    let mut alike = legal
+        .filter(|legal| legal.is_vector() && !legal.is_scalable() && legal.scalar() == ty.scalar());
     let longer = alike.clone().filter(|legal| legal.lanes() > ty.lanes());
     if let Some(wide) = longer.min_by_key(|legal| legal.lanes()) {
         TypeAction::WidenVector(wide)
     } else if ty.lanes() > SHORT_VECTOR || alike.next().is_some() {
         TypeAction::SplitVector
+    } else {
+        TypeAction::ScalarizeVector
+    }
+}
+
+/// The same for a scalable vector. If no register has such lanes, it gets an action that no rule
+/// can carry out, and so is refused.
+fn scalable_action(b: &Builder, ty: ValueType) -> TypeAction {
+    let wide = ty.vector(ty.lanes().next_power_of_two());
+    let promoted = ty.with_bits(ty.scalar_bits().next_power_of_two().max(8));
+    if b.is_legal_type(wide) {
+        TypeAction::WidenVector(wide)
+    } else if b.is_legal_type(ty.vector(1)) {
+        TypeAction::SplitVector
+    } else if ty.is_integer() && b.is_legal_type(promoted.vector(1)) {
+        TypeAction::PromoteInteger(promoted)
     } else {
         TypeAction::ScalarizeVector
     }

@@ -19,6 +19,13 @@ const INLINE_STORES_FOR_SIZE: usize = 4;
 /// The sizes of the vectors that may move a block.
 const VECTOR_BYTES: [u32; 2] = [32, 16];
 
+/// With a length in a register, one access takes any number of bytes up to this.
+const LONGEST_VECTOR: u32 = 128;
+/// How many such accesses a block may take. Each holds its registers until the first store.
+const LONG_VECTORS: u32 = 3;
+/// Up to this many scalar stores are no dearer than setting a length.
+const CHEAP_STORES: usize = 2;
+
 impl Builder<'_> {
     /// Copies the bytes of `from` to `to`, which may overlap it, unless that would take too many
     /// instructions.
@@ -74,6 +81,20 @@ impl Builder<'_> {
 
     /// The offsets and types of accesses that cover `block`, if a few do.
     fn chunks(&self, block: MemRef) -> Option<Vec<(u32, ValueType)>> {
+        let plain = self.plain_chunks(block);
+        if plain.as_ref().is_some_and(|chunks| chunks.len() <= CHEAP_STORES)
+            || !self.target.has_scalable_vectors()
+            || self.function().frame.forbids_implicit_floats
+            || block.size > LONG_VECTORS * LONGEST_VECTOR
+        {
+            return plain;
+        }
+        let chunk = |offset| (offset, I8.vector(LONGEST_VECTOR.min(block.size - offset)));
+        Some((0..block.size).step_by(LONGEST_VECTOR as usize).map(chunk).collect())
+    }
+
+    /// The same, with accesses whose sizes are powers of two.
+    fn plain_chunks(&self, block: MemRef) -> Option<Vec<(u32, ValueType)>> {
         let limit = if self.goal() == Goal::Size { INLINE_STORES_FOR_SIZE } else { INLINE_STORES };
         let word = self.widest_integer().bytes();
         let allows =

@@ -123,6 +123,13 @@ pub trait TargetLowering {
         None
     }
 
+    /// Whether some legal types are scalable. The target must then lower the family `Scalable` on
+    /// every legal vector, take such a vector at any alignment, and divide it without a trap.
+    /// Otherwise `vscale` is a constant, and no such type or node arises.
+    fn has_scalable_vectors(&self) -> bool {
+        false
+    }
+
     /// Its atomic instructions. Without any, atomics call the runtime.
     fn atomics(&self) -> Option<Atomics> {
         None

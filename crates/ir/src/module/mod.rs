@@ -10,5 +10,6 @@ pub(crate) mod global;
 pub(crate) mod linkage;
 mod nodes;
 pub(crate) mod read;
+mod scaled_addresses;
 pub(crate) mod upgrade;
 mod vscale;

@@ -1,6 +1,6 @@
 //! Gives scalable vectors the length that their function is promised.
 //!
-//! No target here has scalable registers, so `vscale` may be any number that a function's
+//! On a target without scalable registers, `vscale` may be any number that a function's
 //! `vscale_range` allows, and the least is the cheapest. This pass multiplies it into the types and
 //! into the operands that count in units of it. Later phases then take `vscale` to be one. It is
 //! linear, and runs only where the least is above one.
@@ -26,11 +26,8 @@ use crate::types::table::Types;
 use crate::types::ty::{Type, TypeKind};
 
 impl Module {
-    pub(crate) fn multiply_out_vscale(
-        &self,
-        function: Global,
-        body: &mut Body,
-    ) -> Result<(), Diagnostic> {
+    /// Gives the scalable vectors of `body` their whole length, so that `vscale` is one.
+    pub fn multiply_out_vscale(&self, function: Global, body: &mut Body) -> Result<(), Diagnostic> {
         let Some(vscale @ 2..) = self.function(function).attributes.min_vscale else {
             return Ok(());
         };

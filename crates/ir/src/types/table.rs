@@ -226,6 +226,17 @@ impl Types {
         self.compound(ty).map_or(0, |compound| compound.depth)
     }
 
+    /// Whether its size is multiplied by `vscale`. If one field of a struct is so, all are.
+    pub fn is_scalable(&self, ty: Type) -> bool {
+        match ty.class {
+            TypeClass::Array | TypeClass::Struct => {
+                let members = &self.compounds[ty.payload as usize].members;
+                members.first().is_some_and(|&first| self.is_scalable(first))
+            }
+            _ => ty.is_scalable(),
+        }
+    }
+
     /// Whether values of the type can be in memory.
     pub fn is_sized(&self, ty: Type) -> bool {
         self.compound(ty).map_or(ty.is_primitive(), |compound| compound.is_sized)

@@ -12,7 +12,7 @@
 //! access looks back over a bounded number of others, so the cost is linear.
 
 use seldag_base::{AliasTables, Loops, MemRef};
-use seldag_ir::{Access, Block, Body, CastOp, FunctionFlags, Kind, Module, Value};
+use seldag_ir::{Access, Block, Body, CastOp, FunctionFlags, Kind, Module, Types, Value};
 
 use super::describe::{Describer, IrAccess};
 use crate::context::IrContext;
@@ -60,7 +60,7 @@ pub fn forward_stores(context: IrContext, body: &mut Body) {
     let describer = Describer::new(module, module.function(function), body, word, Some(loops));
     let mut finder = Finder { module, body, describer, found: Vec::new() };
     for &block in cfg.reverse_postorder() {
-        if loops.innermost(block).is_some() && loads_and_stores(finder.body, block) {
+        if loops.innermost(block).is_some() && loads_and_stores(&module.types, finder.body, block) {
             let is_whole_loop = preheader(finder.body, cfg.predecessors(block), block, loops);
             finder.search(block, is_whole_loop.is_some());
         }
@@ -77,11 +77,16 @@ pub fn forward_stores(context: IrContext, body: &mut Body) {
 }
 
 /// Whether `block` has both, and no call, which would cost far more than any load.
-fn loads_and_stores(body: &Body, block: Block) -> bool {
+fn loads_and_stores(types: &Types, body: &Body, block: Block) -> bool {
     let mut loads = false;
     let mut stores = false;
     for &instruction in body.instructions(block) {
         match body.kind(instruction) {
+            // Their sizes are not known.
+            Kind::Load(_) if types.is_scalable(body.ty(instruction)) => return false,
+            Kind::Store(_) if types.is_scalable(body.ty(body.operand(instruction, 0))) => {
+                return false;
+            }
             Kind::Load(_) => loads = true,
             Kind::Store(_) => stores = true,
             Kind::Call(_) => return false,

@@ -167,7 +167,7 @@ impl Translator<'_> {
     /// for.
     pub(super) fn fixed_object(&self, value: ir::Value) -> Option<(u64, Align)> {
         let Kind::Alloca { element, align } = self.body.kind(value) else { return None };
-        if self.body.block_of(value) != Some(Body::ENTRY) {
+        if self.body.block_of(value) != Some(Body::ENTRY) || self.is_scalable(element) {
             return None;
         }
         let count = self.body.as_u64(self.body.operand(value, 0))?;
@@ -204,7 +204,10 @@ impl Translator<'_> {
         }
         b.function().frame.has_dynamic_objects = true;
         let count = b.zero_extend(self.value(self.body.operand(alloca, 0)), pointer);
-        let bytes = b.mul(count, self.module.types.size(element));
+        let mut bytes = b.mul(count, self.module.types.size(element));
+        if self.is_scalable(element) {
+            bytes = b.mul(bytes, b.scaled(1));
+        }
         let probe_interval = b.function().frame.probe_interval;
         let address = match probe_interval {
             // Rounding the stack pointer down could skip a page, so the object is rounded up within

@@ -14,6 +14,9 @@ impl Translator<'_> {
     pub(super) fn instruction(&mut self, instruction: ir::Value) {
         let b = self.b;
         let body = self.body;
+        if self.has_scalable_vectors && self.on_scalable_unit(instruction) {
+            return;
+        }
         match body.kind(instruction) {
             Kind::Binary(_) | Kind::Intrinsic(..)
                 if let Some(value) = self.reduction_step(instruction) =>

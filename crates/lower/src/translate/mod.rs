@@ -37,6 +37,7 @@ mod predicated;
 pub(crate) mod probabilities;
 mod protector;
 mod reductions;
+mod scalable;
 mod segments;
 pub(crate) mod signature;
 mod stack_maps;

@@ -52,6 +52,8 @@ pub(super) type Reduced = FxHashMap<ir::Value, Option<Reduction>>;
 pub(super) struct Translator<'a> {
     pub b: &'a Builder<'a>,
     pub options: TranslateOptions,
+    /// See [`TargetLowering::has_scalable_vectors`](seldag_dag::TargetLowering).
+    pub has_scalable_vectors: bool,
     pub module: &'a Module,
     pub global: ir::Global,
     pub function: &'a ir::Function,
@@ -95,6 +97,8 @@ pub(super) struct Translator<'a> {
     pub type_numbers: RefCell<FxHashMap<Option<ir::Global>, u32>>,
     pub canary: Option<Place>,
     pub reduced: OnceCell<Reduced>,
+    /// The parts of each scalable vector that an `interleave` has made.
+    pub interleaved: FxHashMap<Value, Values>,
     pub incoming: Incoming,
     /// The registers with unnamed arguments that a `musttail` call passes on.
     pub forwarded: Vec<(PhysicalRegister, Value)>,
@@ -116,6 +120,7 @@ impl<'a> Translator<'a> {
         Self {
             b,
             options: TranslateOptions::default(),
+            has_scalable_vectors: b.target.has_scalable_vectors(),
             module,
             global: function,
             function: module.function(function),
@@ -144,6 +149,7 @@ impl<'a> Translator<'a> {
             type_numbers: RefCell::default(),
             canary: None,
             reduced: OnceCell::new(),
+            interleaved: FxHashMap::default(),
             incoming: Incoming::default(),
             forwarded: Vec::new(),
             result: ResultPassing::Registers(Vec::new(), Vec::new()),
@@ -238,6 +244,11 @@ impl<'a> Translator<'a> {
         } else {
             self.values[instruction] = fields.first().copied();
         }
+    }
+
+    /// Whether the size of a `ty` is not known until run time.
+    pub fn is_scalable(&self, ty: ir::Type) -> bool {
+        self.has_scalable_vectors && self.module.types.is_scalable(ty)
     }
 
     /// Refuses `instruction`, and gives a stand-in for its value.

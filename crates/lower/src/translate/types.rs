@@ -12,8 +12,8 @@ const MAX_VECTOR_BITS: u64 = 1 << 24;
 pub(super) type Fields = smallvec::SmallVec<[Field; 1]>;
 
 impl Translator<'_> {
-    /// The type of a scalar or vector. A scalable vector has its stated length: the body comes with
-    /// `vscale` as one.
+    /// The type of a scalar or vector. On a target without scalable registers the body comes with
+    /// `vscale` as one, so a scalable vector has its stated length.
     pub(super) fn value_type(&self, ty: ir::Type) -> ValueType {
         match ty.kind() {
             TypeKind::Int(bits) => ValueType::integer(bits),
@@ -35,7 +35,8 @@ impl Translator<'_> {
             TypeKind::Vector { element, lanes, .. }
                 if self.module.types.bits(ty) <= MAX_VECTOR_BITS =>
             {
-                self.value_type(element).vector(lanes)
+                let lane = self.value_type(element);
+                if self.is_scalable(ty) { lane.scalable(lanes) } else { lane.vector(lanes) }
             }
             _ => {
                 self.b.refuse(format!("a value of type {}", self.module.types.display(ty)));

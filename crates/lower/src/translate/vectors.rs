@@ -1,4 +1,4 @@
-//! The instructions and intrinsics that build, rearrange and reduce vectors. `vscale` is one.
+//! The instructions and intrinsics that build, rearrange and reduce vectors of a known length.
 
 use seldag_dag::Signedness::{Signed, Unsigned};
 use seldag_dag::{Condition, Opcode, Reduction, Value, ValueType, Values, one};
@@ -31,6 +31,9 @@ impl Translator<'_> {
     /// the others in turn.
     fn inserted_lanes(&self, mut insertion: ir::Value) -> Option<Vec<ir::Value>> {
         let body = self.body;
+        if self.is_scalable(body.ty(insertion)) {
+            return None;
+        }
         let mut lanes = Vec::new();
         for lane in (0..body.ty(insertion).lanes()).rev() {
             let is_next = body.kind(insertion) == Kind::InsertElement
@@ -52,6 +55,9 @@ impl Translator<'_> {
         intrinsic: Intrinsic,
         site: &CallSite,
     ) -> bool {
+        if self.has_scalable_operands(call) {
+            return false;
+        }
         let fields = if let Some(fields) = self.deinterleave(call, intrinsic) {
             fields
         } else if let Some(value) = self.rearrangement(call, intrinsic) {
@@ -233,6 +239,9 @@ impl Translator<'_> {
     /// bits.
     pub(super) fn first_lanes(&self, count: Value, ty: ValueType) -> Value {
         let b = self.b;
+        if ty.is_scalable() {
+            return self.first_scalable_lanes(count, ty);
+        }
         if b.constant_of(count).is_some_and(|count| count >= ty.lanes().into()) {
             return b.constant(ty, 1);
         }
@@ -264,6 +273,7 @@ impl Translator<'_> {
     ) -> Option<Value> {
         let b = self.b;
         let ty = b.ty(vector);
+        b.require_fixed(ty);
         if let Some(reduction) = integer_reduction(intrinsic) {
             let active = mask.map_or(vector, |mask| {
                 b.select(mask, vector, &reduction.neutral(ty.scalar_bits()))

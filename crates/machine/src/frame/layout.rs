@@ -41,10 +41,17 @@ pub fn frame(function: &mut Function, target: &dyn MachineTarget) -> Result<Fram
     if bytes > target.frame_limit() {
         return Err(Error::FrameTooLarge);
     }
-    let FrameNeeds { align, is_realigned, .. } = usage.needs;
+    let FrameNeeds { align, is_realigned, scalable_bytes, .. } = usage.needs;
     function.unwinding.return_address_bytes = header.return_address_bytes as u8;
-    let mut layout =
-        FrameLayout { header, bytes, bytes_in_red_zone, align, is_realigned, prologue: None };
+    let mut layout = FrameLayout {
+        header,
+        bytes,
+        scalable_bytes,
+        bytes_in_red_zone,
+        align,
+        is_realigned,
+        prologue: None,
+    };
     let is_fixed = !function.frame.has_dynamic_objects && !is_realigned;
     function.frame.stack_maps.frame_bytes = is_fixed.then_some(bytes);
     function.unwinding.stack_pointer = function.tables.registers[target.stack_pointer()].encoding;
@@ -69,6 +76,10 @@ pub fn frame(function: &mut Function, target: &dyn MachineTarget) -> Result<Fram
         let offset = function[instruction].operands[position + 1]
             .immediate()
             .expect("an offset follows a slot");
+        if function.frame.slots[slot].kind == SlotKind::Scalable {
+            target.address_scalable_slot(function, instruction, position, offsets[slot], &layout);
+            continue;
+        }
         let place = place_of(function, &offsets, slot, offset);
         target.address_slot(function, instruction, position, place, &layout);
     }
@@ -113,7 +124,7 @@ fn frame_bytes(
 /// Where the byte at `offset` in `slot` lies.
 fn place_of(function: &Function, offsets: &IndexVec<Slot, u64>, slot: Slot, offset: i64) -> Place {
     match function.frame.slots[slot].kind {
-        SlotKind::Local | SlotKind::Spill | SlotKind::Canary => {
+        SlotKind::Local | SlotKind::Spill | SlotKind::Canary | SlotKind::Scalable => {
             Place::Local(offsets[slot] as i64 + offset)
         }
         SlotKind::Incoming(start) => Place::Incoming(i64::from(start) + offset),
@@ -138,7 +149,8 @@ fn describe_slots(
     let mut slots = IndexVec::with_capacity(function.frame.slots.len());
     for (slot, data) in function.frame.slots.enumerate() {
         let takes_room = mentions[slot] > 0 || matches!(data.kind, SlotKind::Incoming(_));
-        slots.push(takes_room.then(|| address(place_of(function, offsets, slot, 0))));
+        let has_address = takes_room && data.kind != SlotKind::Scalable;
+        slots.push(has_address.then(|| address(place_of(function, offsets, slot, 0))));
     }
     function.debugging = Some(Debugging { frame_base, slots, ..debugging });
 }
@@ -205,6 +217,9 @@ impl FrameUsage {
                 }
             }
         }
+        for slot in scalable_slots(function, &mentions) {
+            needs.scalable_bytes += function.frame.slots[slot].size;
+        }
         let aligns = placed_slots(function, &mentions).map(|slot| function.frame.slots[slot].align);
         needs.align = aligns.fold(needs.align, Align::max);
         needs.is_realigned = needs.align > target.stack_alignment();
@@ -229,6 +244,14 @@ fn placed_slots(function: &Function, mentions: &IndexVec<Slot, u32>) -> impl Ite
     slots.indices().filter(|&slot| {
         mentions[slot] > 0 && matches!(slots[slot].kind, SlotKind::Local | SlotKind::Spill)
     })
+}
+
+fn scalable_slots(
+    function: &Function,
+    mentions: &IndexVec<Slot, u32>,
+) -> impl Iterator<Item = Slot> {
+    let slots = &function.frame.slots;
+    slots.indices().filter(|&slot| slots[slot].kind == SlotKind::Scalable && mentions[slot] > 0)
 }
 
 /// Gives an offset from `start` on to each slot that is in use, and returns where the last one
@@ -259,6 +282,12 @@ fn place_slots(
             .checked_add(slots[slot].size.max(1))
             .filter(|&end| end <= limit)
             .ok_or(Error::FrameTooLarge)?;
+    }
+    // These count from the start of their own area.
+    let mut scalable_end = 0;
+    for slot in scalable_slots(function, mentions) {
+        offsets[slot] = scalable_end;
+        scalable_end += slots[slot].size;
     }
     Ok((offsets, end))
 }

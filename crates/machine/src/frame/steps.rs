@@ -44,6 +44,7 @@ impl Function {
         let registers = &self.tables.registers;
         if let Some((base, offset)) = step.cfa {
             rules.base = registers[base].encoding;
+            rules.scaled = step.scaled;
             rules.offset = offset + i64::from(self.unwinding.return_address_bytes);
         }
         if let Some(is_parked) = step.parks_base {

@@ -18,6 +18,8 @@ pub enum SlotKind {
     Incoming(u32),
     /// The saved argument registers of a variadic function: see [`Frame::first_variadic_register`].
     VariadicRegisters,
+    /// An object or a spill whose size is multiplied by `vscale`.
+    Scalable,
     /// The stack protector's word, which lies above all other slots.
     Canary,
 }

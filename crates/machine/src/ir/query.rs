@@ -17,6 +17,13 @@ impl Function {
         all
     }
 
+    /// Whether some virtual register is scalable.
+    pub fn has_scalable_values(&self) -> bool {
+        let registers = &self.tables.registers;
+        registers.classes.last().is_some_and(|class| class.group.is_some())
+            && self.classes.iter().any(|&class| registers[class].group.is_some())
+    }
+
     /// The phis that open a block.
     pub fn phis(&self, block: Block) -> impl Iterator<Item = Instruction> {
         self.instructions(block).take_while(|&instruction| self[instruction].opcode == Opcode::PHI)

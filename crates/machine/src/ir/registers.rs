@@ -1,7 +1,8 @@
 //! Registers, and the static table in which a target describes its own.
 //!
-//! Registers overlap only as pairs and their halves. Each register covers a set of *units*, so two
-//! registers conflict exactly when their units meet, which is one `and`.
+//! Registers overlap only as pairs and their halves, or as aligned groups and their members. Each
+//! register covers a set of *units*, so two registers conflict exactly when their units meet, which
+//! is one `and`.
 
 use std::fmt;
 use std::ops::{BitAnd, BitOr, BitOrAssign, Not};
@@ -178,12 +179,16 @@ pub struct ClassInfo {
     pub half: Option<RegisterClass>,
     /// For a class that has no loads and stores, the class to copy through.
     pub spill_through: Option<RegisterClass>,
+    /// For a class of scalable registers or of aligned groups of them: the class of a single one,
+    /// and how many make a group. `bytes` is then multiplied by `vscale`. Unlike a pair, a group is
+    /// only ever named whole.
+    pub group: Option<(RegisterClass, u8)>,
 }
 
 impl ClassInfo {
     /// A class of single registers that can be loaded and stored.
     pub const fn new(name: &'static str, bytes: u32, order: &'static [PhysicalRegister]) -> Self {
-        Self { name, order, bytes, align: bytes, half: None, spill_through: None }
+        Self { name, order, bytes, align: bytes, half: None, spill_through: None, group: None }
     }
 }
 
@@ -192,7 +197,7 @@ impl ClassInfo {
 pub struct RegisterFile {
     /// One row for each [`PhysicalRegister`].
     pub registers: &'static [RegisterInfo],
-    /// One row for each [`RegisterClass`].
+    /// One row for each [`RegisterClass`]. Any scalable ones come last.
     pub classes: &'static [ClassInfo],
     /// What a call leaves alone, and so what a function must save before it writes there.
     pub callee_saved: Units,
@@ -208,6 +213,12 @@ impl RegisterFile {
 
     pub(crate) fn has_pairs(&self) -> bool {
         self.classes.iter().any(|class| class.half.is_some())
+    }
+
+    /// The class whose registers a value of `class` takes, and how many of those.
+    pub(crate) fn demand(&self, class: RegisterClass) -> (RegisterClass, u8) {
+        let info = &self[class];
+        info.half.map(|half| (half, 2)).or(info.group).unwrap_or((class, 1))
     }
 
     /// The pair that has `half` as one of its halves.

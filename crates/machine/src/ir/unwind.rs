@@ -39,6 +39,8 @@ pub struct SavedRegister {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct FrameStep {
     pub(crate) cfa: Option<(PhysicalRegister, i64)>,
+    /// See [`FrameRules::scaled`](seldag_object::unwind::FrameRules::scaled).
+    pub(crate) scaled: Option<(u16, u16)>,
     pub(crate) saves: Units,
     pub(crate) releases_slots: bool,
     /// Whether the base of the CFA waits at the stack pointer afterwards, if that changes.
@@ -67,6 +69,11 @@ impl FrameStep {
     /// Afterwards `registers` lie in the slots that the frame's header gives them.
     pub fn save(registers: Units) -> Self {
         Self::default().and_save(registers)
+    }
+
+    /// This step, with the CFA further away by `count` times the register with this DWARF number.
+    pub fn and_scaled(self, register: u16, count: u16) -> Self {
+        Self { scaled: Some((register, count)), ..self }
     }
 
     /// This step and a [`save`](Self::save) at once.

@@ -517,7 +517,9 @@ impl Assigner<'_> {
             for holder in units.iter().flat_map(|unit| occupancy.holders(unit, segment.points())) {
                 if !victims.contains(&holder) {
                     heaviest = heaviest.max(self.result.pieces[holder].weight());
-                    if heaviest >= limit || victims.len() == MAX_VICTIMS {
+                    // A group may have to turn out two pieces for each of its members.
+                    let is_enough = victims.len() == MAX_VICTIMS && piece.stage != Stage::Minimal;
+                    if heaviest >= limit || is_enough {
                         return None;
                     }
                     victims.push(holder);

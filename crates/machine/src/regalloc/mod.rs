@@ -26,7 +26,7 @@
 //! size of the live ranges: evictions are counted for each piece, and splitting draws on a budget.
 //!
 //! Unoptimised code goes to the much quicker [`local`] allocator, unless it constrains physical
-//! registers.
+//! registers or has scalable values.
 
 mod assign;
 mod atoms;
@@ -78,7 +78,8 @@ pub fn allocate(
     let reserved = function.tables.registers.reserved
         | function.frame.reserved
         | target.reserved_registers(function);
-    let survey = if is_unoptimized { local::Survey::new(function, reserved) } else { None };
+    let is_local = is_unoptimized && !function.has_scalable_values();
+    let survey = if is_local { local::Survey::new(function, reserved) } else { None };
     match survey {
         Some(survey) => local::allocate(function, &cfg, survey, reserved)?,
         None => allocate_globally(function, target, &abrupt, reserved)?,

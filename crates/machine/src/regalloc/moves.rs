@@ -115,9 +115,41 @@ impl<'a> Mover<'a> {
             }
         }
         pending.retain(|each| each.is_some());
+        self.order_groups(function, &mut pending);
         self.order(function, &mut pending);
         for each in constants {
             self.lower(function, each);
+        }
+    }
+
+    /// Makes the moves of scalable registers. Groups of several sizes overlap in part, so a move may
+    /// wait for several others. Quadratic, in no more moves than there are such registers.
+    fn order_groups(&mut self, function: &mut Function, all: &mut SmallVec<[Option<Move>; 4]>) {
+        let registers = &function.tables.registers;
+        let is_scalable = |each: &Move| registers[each.class].group.is_some();
+        let mut pending: Vec<Move> = all.iter().flatten().copied().filter(is_scalable).collect();
+        if pending.is_empty() {
+            return;
+        }
+        all.retain(|each| !each.as_ref().is_some_and(is_scalable));
+        let overlap = |first, second| match (first, second) {
+            (Location::Register(first), Location::Register(second)) => {
+                registers[first].units.intersects(registers[second].units)
+            }
+            _ => first == second,
+        };
+        while let Some(&first) = pending.first() {
+            let is_ready = |each: &Move| !pending.iter().any(|it| overlap(it.from, each.to));
+            if let Some(ready) = pending.iter().position(is_ready) {
+                self.lower(function, pending.remove(ready));
+                continue;
+            }
+            // Only cycles remain. The values in the way of one move wait in new slots.
+            for reader in pending.iter_mut().filter(|it| overlap(it.from, first.to)) {
+                let aside = Location::Stack(add_spill_slot(function, reader.class), 0);
+                self.lower(function, Move { to: aside, ..*reader });
+                reader.from = aside;
+            }
         }
     }
 

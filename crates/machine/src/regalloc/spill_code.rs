@@ -14,7 +14,8 @@ use crate::target::hooks::MachineTarget;
 pub fn add_spill_slot(function: &mut Function, class: RegisterClass) -> Slot {
     let registers = &function.tables.registers;
     let stored = &registers[registers[class].spill_through.unwrap_or(class)];
-    function.frame.add_slot(SlotKind::Spill, stored.bytes.into(), Align::of(stored.align.into()))
+    let kind = if stored.group.is_some() { SlotKind::Scalable } else { SlotKind::Spill };
+    function.frame.add_slot(kind, stored.bytes.into(), Align::of(stored.align.into()))
 }
 
 /// `data`, marked as an access to a spill slot, which nothing else can alias.

@@ -65,8 +65,8 @@ pub fn is_movable(function: &Function, instruction: Instruction) -> bool {
 
 /// The class that a register draws on, and how many of that class it takes.
 pub fn demand(function: &Function, register: VirtualRegister) -> (RegisterClass, i32) {
-    let class = function.classes[register];
-    function.tables.registers[class].half.map_or((class, 1), |half| (half, 2))
+    let (class, count) = function.tables.registers.demand(function.classes[register]);
+    (class, count.into())
 }
 
 impl<'a> Graph<'a> {

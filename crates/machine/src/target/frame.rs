@@ -19,6 +19,8 @@ pub struct FrameNeeds {
     pub has_calls: bool,
     /// The greatest alignment of a slot or of the stack.
     pub align: Align,
+    /// The size of all scalable slots, which is multiplied by `vscale`.
+    pub scalable_bytes: u64,
     /// Whether the prologue must round the stack pointer down to that.
     pub is_realigned: bool,
 }
@@ -66,6 +68,9 @@ pub struct FrameLayout {
     pub header: FrameHeader,
     /// How far the prologue lowers the stack pointer, before it rounds that down to `align`.
     pub bytes: u64,
+    /// How much further it does so for each unit of `vscale`. The scalable slots lie there, between
+    /// the header and the other slots.
+    pub scalable_bytes: u64,
     /// How far below the stack pointer the slots start.
     pub bytes_in_red_zone: u32,
     /// What the stack pointer is aligned to in the body.

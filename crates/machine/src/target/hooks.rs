@@ -174,6 +174,11 @@ pub trait MachineTarget {
         &[]
     }
 
+    /// The target's own steps just before allocation, after which nothing moves.
+    fn final_passes(&self) -> &'static [Pass<Transform>] {
+        &[]
+    }
+
     /// The target's own optimisations of allocated code. They run last.
     fn late_passes(&self) -> &'static [Pass<Transform>] {
         &[]
@@ -219,6 +224,19 @@ pub trait MachineTarget {
         frame: &FrameLayout,
     ) -> (PhysicalRegister, i64) {
         frame.address(place, &function.frame, self.stack_pointer())
+    }
+
+    /// Like [`address_slot`](Self::address_slot), for a scalable slot that starts `start` times
+    /// `vscale` bytes into their area. Only a target with scalable registers needs it.
+    fn address_scalable_slot(
+        &self,
+        _function: &mut Function,
+        _instruction: Instruction,
+        _operand: usize,
+        _start: u64,
+        _frame: &FrameLayout,
+    ) {
+        panic!("the target has no scalable slots");
     }
 
     /// Replaces the slot at `operand` of `instruction`, and the offset after it, by a base register

@@ -85,6 +85,20 @@ impl FrameProgram {
         self.cfa_offset = offset;
     }
 
+    /// The CFA is `base`, plus `offset`, plus `count` times `register`.
+    pub fn define_scaled_cfa(&mut self, base: u8, offset: i64, register: u16, count: u16) {
+        let mut expression = vec![DW_OP_breg0.0 + base, 0];
+        expression.extend(add(offset));
+        expression.push(DW_OP_constu.0);
+        expression.extend(unsigned(count.into()));
+        expression.push(DW_OP_bregx.0);
+        expression.extend(unsigned(register.into()));
+        expression.extend([0, DW_OP_mul.0, DW_OP_plus.0]);
+        self.push(&[DW_CFA_def_cfa_expression.0]);
+        self.push_expression(&expression);
+        self.cfa_offset = offset;
+    }
+
     pub fn save(&mut self, register: u32, offset: i64) {
         match factored(offset) {
             Some(factored @ 0..) if register < SHORT_FORM_LIMIT => {

@@ -24,6 +24,9 @@ pub struct FrameRules {
     pub base: u8,
     /// The distance from `base` to the CFA.
     pub offset: i64,
+    /// A register of any number that is added to `offset`, and how many times. It holds the size of
+    /// a scalable register.
+    pub scaled: Option<(u16, u16)>,
     /// Inline assembly has borrowed `base`, whose own value waits at the stack pointer.
     pub is_base_parked: bool,
     /// A bit for each register that lies in its slot.
@@ -35,7 +38,14 @@ pub struct FrameRules {
 impl FrameRules {
     /// The rules at a function's first instruction.
     pub fn at_entry(stack_pointer: u8) -> Self {
-        Self { base: stack_pointer, offset: 0, is_base_parked: false, saved: 0, shadow_stack: None }
+        Self {
+            base: stack_pointer,
+            offset: 0,
+            scaled: None,
+            is_base_parked: false,
+            saved: 0,
+            shadow_stack: None,
+        }
     }
 }
 
@@ -126,7 +136,11 @@ impl FrameTable<'_> {
     fn push_changes(&self, program: &mut FrameProgram, old: FrameRules, new: FrameRules) {
         if new.is_base_parked {
             program.define_cfa_through(self.at_entry.base, new.offset);
-        } else if new.base != old.base || old.is_base_parked {
+        } else if let Some((register, count)) = new.scaled {
+            if (new.base, new.offset, new.scaled) != (old.base, old.offset, old.scaled) {
+                program.define_scaled_cfa(new.base, new.offset, register, count);
+            }
+        } else if new.base != old.base || old.is_base_parked || old.scaled.is_some() {
             program.define_cfa(new.base.into(), new.offset);
         } else if new.offset != old.offset {
             program.set_cfa_offset(new.offset);

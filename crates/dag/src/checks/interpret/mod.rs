@@ -151,6 +151,7 @@ impl<'a> Interpreter<'a> {
         }
         self.values[node] = match opcode.family() {
             Family::Leaf(_) => None,
+            Family::Scalable(_) => unreachable!("no imaginary target has scalable vectors"),
             Family::Move(opcode) => self.transfer(ty, opcode, operands)?,
             Family::Control(opcode) => return self.control(node, opcode, &operands),
             Family::Memory(opcode) => self.access(node, opcode, &operands)?,

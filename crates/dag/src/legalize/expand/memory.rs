@@ -39,7 +39,7 @@ pub(crate) fn carrier(b: &Rewriter, node: Value) -> Option<ValueType> {
     // stores.
     if is_scalar_integer && ty.bits() > pointer.bits() && access.size <= pointer.bytes() {
         Some(pointer)
-    } else if is_whole {
+    } else if is_whole || (ty.is_vector() && b.target.has_scalable_vectors()) {
         None
     } else {
         Some(ValueType::integer(ty.bits()))

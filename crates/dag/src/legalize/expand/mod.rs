@@ -39,6 +39,7 @@ pub(crate) fn expand(b: &Rewriter, node: Value) -> Values {
         | Family::Move(_)
         | Family::Bitwise(_)
         | Family::Compare(_)
+        | Family::Scalable(_)
         | Family::Memory(_) => {
             return b.refuse_node(node);
         }

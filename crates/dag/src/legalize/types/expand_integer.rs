@@ -46,6 +46,7 @@ pub(crate) fn expand(b: &Rewriter, node: Value) -> Values {
         Family::Compare(family::Compare::SetCC(condition)) => {
             return one(compare(b, node, condition));
         }
+        Family::Scalable(_) => return b.refuse_node(node),
         Family::Vector(opcode) => return expand::vector::expand(b, node, opcode),
         Family::Memory(opcode) => return memory(b, node, opcode),
         Family::Float(_) | Family::Sign(_) | Family::FloatTest(_) | Family::Convert(_) => {

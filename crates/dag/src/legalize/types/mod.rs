@@ -10,3 +10,5 @@ pub(super) mod promote_integer;
 pub(super) mod soften_float;
 pub(super) mod vector;
 pub(crate) mod wide;
+
+pub(crate) mod scalable;

@@ -29,7 +29,9 @@ pub(crate) fn promote(b: &Rewriter, node: Value, narrow: ValueType, wide: ValueT
     one(match b.opcode(node).family() {
         Family::Leaf(_) => return b.refuse_node(node),
         Family::Move(_) | Family::Control(_) => return promoter.condition(),
-        Family::Bitwise(_) | Family::Vector(_) => promoter.rebuild(Extension::Any),
+        Family::Bitwise(_) | Family::Vector(_) | Family::Scalable(_) => {
+            promoter.rebuild(Extension::Any)
+        }
         Family::Arithmetic(opcode) => promoter.arithmetic(opcode),
         Family::Shift(opcode) => promoter.shift(opcode),
         Family::Carry(_) => return promoter.carry(),

@@ -31,9 +31,11 @@ use crate::lowering::action::{Operation, TypeAction};
 pub(crate) fn legalize(b: &Rewriter, node: Value, ty: ValueType) -> Values {
     use family::Vector::*;
     match b.opcode(node).family() {
-        Family::Leaf(_) | Family::Move(_) | Family::Control(_) | Family::Carry(_) => {
-            b.refuse_node(node)
-        }
+        Family::Leaf(_)
+        | Family::Move(_)
+        | Family::Control(_)
+        | Family::Carry(_)
+        | Family::Scalable(_) => b.refuse_node(node),
         Family::Memory(opcode) => memory(b, node, opcode, ty),
         Family::Reinterpret(_) => one(bitcast(b, node)),
         Family::Vector(opcode) => one(match opcode {
@@ -59,6 +61,15 @@ fn memory(b: &Rewriter, node: Value, opcode: family::Memory, ty: ValueType) -> V
     // An atomic access must stay whole, and that of a widened vector must not touch the junk lanes.
     // Both are done as one integer.
     let is_atomic = place.access.ordering != Ordering::NotAtomic;
+    let is_widened = matches!(b.type_action(ty), TypeAction::WidenVector(_));
+    if is_widened && !is_atomic && b.target.has_scalable_vectors() {
+        let lanes = b.contiguous(place, ty, 1);
+        if matches!(opcode, family::Memory::Store(_)) {
+            return one(b.store_lanes(chain, &[b.operand(node, 1)], lanes, b.all_active(ty)));
+        }
+        let load = b.load_lanes(chain, (ty, 1), lanes, b.all_active(ty));
+        return two(load, load.result(1));
+    }
     let piece_types: Vec<_> = match b.type_action(ty) {
         TypeAction::SplitVector if !is_atomic => {
             halves(ty).map(|lanes| ty.vector(lanes.end - lanes.start)).into()
@@ -94,7 +105,7 @@ fn memory(b: &Rewriter, node: Value, opcode: family::Memory, ty: ValueType) -> V
 
 /// Replaces an operation in which each lane of a result depends on that lane of the operands alone.
 /// Its types may have different actions, and then the one that cuts finest wins.
-fn lanewise(b: &Rewriter, node: Value) -> Values {
+pub(super) fn lanewise(b: &Rewriter, node: Value) -> Values {
     let types = vector_types(b, node);
     let has_action = |action| types.iter().any(|&ty| b.type_action(ty) == action);
     if has_action(TypeAction::ScalarizeVector) {
@@ -120,7 +131,7 @@ fn lanewise(b: &Rewriter, node: Value) -> Values {
     expand::expand(b, node)
 }
 
-fn vector_types(b: &Rewriter, node: Value) -> Vec<ValueType> {
+pub(super) fn vector_types(b: &Rewriter, node: Value) -> Vec<ValueType> {
     let dag = b.dag();
     let values = dag.results(node).chain(dag.operands(node).iter().copied());
     values.map(|value| dag.ty(value)).filter(|ty| ty.is_vector()).collect()
@@ -129,8 +140,9 @@ fn vector_types(b: &Rewriter, node: Value) -> Vec<ValueType> {
 /// Whether the target can do `node` on `lanes` lanes, with no harm from the junk in the extra ones.
 fn can_widen(b: &Rewriter, node: Value, types: &[ValueType], lanes: u32) -> bool {
     let Operation { opcode, result, operand } = Operation::of(&b.dag(), node);
-    let may_trap = matches!(opcode, Opcode::Div(_) | Opcode::Rem(_) | Opcode::DivFix(..))
-        || b.has_type(b.operand(node, 0), CHAIN);
+    let divides = matches!(opcode, Opcode::Div(_) | Opcode::Rem(_) | Opcode::DivFix(..));
+    let may_trap =
+        (divides && !b.target.has_scalable_vectors()) || b.has_type(b.operand(node, 0), CHAIN);
     !may_trap
         && types.iter().all(|ty| b.is_legal_type(ty.vector(lanes)))
         && has(b, opcode, result.vector(lanes), operand.vector(lanes))

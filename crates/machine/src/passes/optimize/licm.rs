@@ -140,8 +140,8 @@ impl Hoister<'_> {
 
     /// The class that `value` draws on, and how many of its registers.
     fn demand(&self, value: Operand) -> (RegisterClass, usize) {
-        let class = self.function.class_of(value);
-        self.function.tables.registers[class].half.map_or((class, 1), |half| (half, 2))
+        let (class, count) = self.function.tables.registers.demand(self.function.class_of(value));
+        (class, count.into())
     }
 
     /// Counts the values that are live all through the loop: its phis, and its invariant inputs.

@@ -18,6 +18,10 @@ use crate::lowering::action::Operation;
 /// illegal types.
 pub(crate) fn expand(b: &Rewriter, node: Value, opcode: family::Vector) -> Values {
     use family::Vector::*;
+    let operation = Operation::of(&b.dag(), node);
+    if operation.result.is_scalable() || operation.operand.is_scalable() {
+        return b.refuse_node(node);
+    }
     one(match opcode {
         BuildVector => element::build(b, node),
         Shuffle(_) if b.ty(node) != b.ty(b.operand(node, 0)) => rearrange::rearrange(b, node),
@@ -42,6 +46,8 @@ pub(crate) fn expand_specially(b: &Rewriter, node: Value) -> Option<Values> {
         | Family::Control(_)
         | Family::Memory(_)
         | Family::Vector(_) => None,
+        Family::Scalable(_) => None,
+        Family::Reinterpret(_) if result.is_scalable() => Some(b.refuse_node(node)),
         Family::Reinterpret(_) => Some(one(bitcast(b, node))),
         _ if expands_whole(b, opcode, operand) => None,
         _ => Some(unroll(b, node)),

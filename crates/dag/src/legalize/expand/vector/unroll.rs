@@ -16,6 +16,9 @@ use crate::lowering::action::TypeAction;
 
 /// One scalar operation for each lane.
 pub(crate) fn unroll(b: &Rewriter, node: Value) -> Values {
+    if b.ty(node).is_scalable() {
+        return b.refuse_node(node);
+    }
     let copy = |index| reshaped(b, node, ValueType::scalar, |vector| b.lane(vector, index));
     let copies: Vec<_> = (0..b.ty(node).lanes()).map(copy).collect();
     joined(b, node, &copies, |ty, lanes| b.node(Opcode::BuildVector, ty, lanes))
@@ -30,7 +33,14 @@ pub(crate) fn expands_whole(b: &Rewriter, opcode: Opcode, ty: ValueType) -> bool
         _ => ty.as_integer(),
     };
     let has_all = |opcodes: &[Opcode]| opcodes.iter().all(|&opcode| has(b, opcode, ty, ty));
+    // Such a unit has every plain operation, and its vectors may have no known lanes to unroll.
+    let is_complete = b.target.has_scalable_vectors() && b.is_legal_type(ty.vector(1));
     match opcode.family() {
+        Family::Derived(_) | Family::Bits(_) | Family::FloatTest(_)
+            if is_complete && ty.scalar_bits() > 1 =>
+        {
+            true
+        }
         Family::Derived(
             Min(_) | Max(_) | Abs | ThreeWayCompare(_) | AddOverflows(_) | SubOverflows(_)
             | AddSat(_) | SubSat(_),
