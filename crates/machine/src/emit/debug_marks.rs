@@ -96,15 +96,16 @@ impl<'a> Marker<'a> {
         self.block_start = self.is_past_prologue.then_some((block, self.packets));
     }
 
-    /// A block of nothing but copies belongs with the branch to it, and not with whatever the
+    /// A block of nothing but copies belongs with a branch to it, and not with whatever the
     /// layout has put before it.
     fn close_block(&mut self) {
         let function = self.function;
         if let Some((block, packet)) = self.block_start.take()
             && packet < self.packets
-            && let &[from] = self.cfg.get_or_insert_with(|| function.cfg()).predecessors(block)
-            && let Some(origin) = function.terminators(from).find_map(|at| function[at].origin)
-            && self.located.contains(origin)
+            && let sources = self.cfg.get_or_insert_with(|| function.cfg()).predecessors(block)
+            && let branches = sources.iter().flat_map(|&from| function.terminators(from))
+            && let Some(origin) =
+                branches.filter_map(|at| function[at].origin).find(|&it| self.located.contains(it))
         {
             self.marks.push(Mark { packet, origin, ends_prologue: false });
         }

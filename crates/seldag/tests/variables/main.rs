@@ -168,3 +168,19 @@ fn a_variable_is_found_in_a_phi_that_no_record_names() {
     );
     assert_eq!(printed, "$1 = 40\n$2 = 41\n");
 }
+
+/// The second loop starts in a block that only clears its counter, and that two branches reach. The
+/// layout puts it after the code of line 4.
+#[test]
+fn a_block_without_a_line_does_not_take_its_neighbours() {
+    let source = "void f(int *out, unsigned char *in, int least, int most, int n) { int i, at = 0;
+        for (i = least; i <= most; i++) for (int j = 0; j < n; j++)
+          if (in[j] == i) { out[at] = j;
+            at++; }
+        for (i = 0; i < 23; i++) out[i] = 0; }";
+    let printed = Build::new(&X86_64).file("a.c", source).run(
+        "$CC -O1 -g -c a.c
+        llvm-objdump-22 -dl --no-show-raw-insn a.o | awk '/^;/ { on = /a.c:4$/; next } on { print $2 }'",
+    );
+    assert!(!printed.is_empty() && !printed.contains("xor"), "{printed}");
+}
