@@ -120,6 +120,8 @@ pub struct Config {
     pub default_features: String,
     /// Refuses `.include` and `.incbin`.
     pub forbids_includes: bool,
+    /// File-scope assembly starts in Intel's syntax, as clang's `-masm=intel` has it.
+    pub reads_intel_syntax: bool,
     pub warning_flags: WarningFlags,
     /// Makes the text for `-fstack-usage`.
     pub reports_stack_usage: bool,

@@ -90,7 +90,7 @@ pub(crate) fn write_module<T>(
         ModuleDefinitions::new(module, unit.symbols, unit.layout_options(), format)?;
     if let Some(chunk) = assembly {
         for warning in chunk.assembled.warnings() {
-            let _ = writeln!(log, "warning: in `module asm`: {warning}");
+            warn_of_assembly(format!("in `module asm`: {warning}"), unit.config, log)?;
         }
         definitions.define_assembly(chunk);
     }
@@ -107,7 +107,8 @@ pub(crate) fn write_module<T>(
         for warning in compiled.chunk.assembled.warnings() {
             let name = &unit.symbols[GlobalSymbol::new(function.index())].name;
             let name = String::from_utf8_lossy(name);
-            let _ = writeln!(log, "warning: in function `{name}`: in inline assembly: {warning}");
+            let message = format!("in function `{name}`: in inline assembly: {warning}");
+            warn_of_assembly(message, unit.config, log)?;
         }
         if unit.config.reports_stack_usage {
             stack_usage += &compiled.stack_use.line(module, function)?;
@@ -132,6 +133,21 @@ pub(crate) fn write_module<T>(
         None => Diagnostic::new(error.message),
     })?;
     Ok((written, Products { bytes: Vec::new(), stack_usage, split_dwarf }))
+}
+
+fn warn_of_assembly(
+    message: String,
+    config: &Config,
+    log: &mut dyn Write,
+) -> Result<(), Diagnostic> {
+    if config.warning_flags.assembler_is_silent {
+        return Ok(());
+    }
+    if config.warning_flags.assembler_is_fatal {
+        return Err(Diagnostic::new(message));
+    }
+    let _ = writeln!(log, "warning: {message}");
+    Ok(())
 }
 
 /// Describes the module in `object`, and gives the `.dwo` file if there is to be one.

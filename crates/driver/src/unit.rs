@@ -40,9 +40,12 @@ impl<'a> Unit<'a> {
 
     /// The module's own assembly text, if it has any. Functions can use what that defines.
     pub(crate) fn assemble_module(&mut self) -> Result<Option<Chunk>, Diagnostic> {
-        let text = String::from_utf8_lossy(&self.module.assembly);
+        let mut text = String::from_utf8_lossy(&self.module.assembly);
         if text.trim().is_empty() {
             return Ok(None);
+        }
+        if self.config.reads_intel_syntax {
+            text = format!(".intel_syntax noprefix; {text}\n.att_syntax\n").into();
         }
         let chunk = self.target.target.assemble_module(
             &text,

@@ -25,6 +25,10 @@ pub struct WarningFlags {
     all_are_errors: bool,
     is_off: [bool; Warning::ALL.len()],
     is_error: [Option<bool>; Warning::ALL.len()],
+    /// `-Wa,--fatal-warnings`.
+    pub assembler_is_fatal: bool,
+    /// `-Wa,--no-warn`.
+    pub assembler_is_silent: bool,
 }
 
 impl WarningFlags {

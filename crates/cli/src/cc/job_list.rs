@@ -42,7 +42,8 @@ impl JobList {
         Ok(plan)
     }
 
-    fn read(mut text: &[u8]) -> Self {
+    /// Reads such output, or the log of `CC_PRINT_OPTIONS`.
+    pub fn read(mut text: &[u8]) -> Self {
         let mut plan = Self::default();
         while !text.is_empty() {
             let mut words = Vec::new();

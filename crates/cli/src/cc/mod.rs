@@ -2,7 +2,7 @@
 //!
 //! clang's driver reads the arguments and lists its jobs (`-###`). They run as listed, except that
 //! a job that would generate machine code writes bitcode, which seldag compiles. If there is no
-//! such job, clang runs by itself.
+//! such job, clang runs by itself. An ordinary `-c` takes a shortcut, which starts clang only once.
 
 mod job;
 mod job_list;
@@ -10,9 +10,11 @@ mod name;
 mod optimizer;
 mod options;
 mod runner;
+mod shortcut;
 
 use std::env;
 use std::ffi::OsString;
+use std::fs;
 use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode, Stdio};
@@ -25,6 +27,7 @@ use job_list::JobList;
 pub use name::DriverName;
 use options::CodeRequest;
 use runner::Runner;
+use shortcut::FrontEndRun;
 
 pub fn main(arguments: &[OsString]) -> ExitCode {
     drive(arguments).unwrap_or_else(|error| fail(&error))
@@ -38,6 +41,16 @@ fn drive(arguments: &[OsString]) -> Result<ExitCode, Diagnostic> {
     }
     let scratch = tempfile::tempdir()
         .map_err(|error| Diagnostic::new(format!("cannot make a temporary folder: {error}")))?;
+    let runner = Runner { scratch: scratch.path(), is_verbose: false };
+    let module_file = runner.module_file();
+    if let Some(run) =
+        FrontEndRun::attempt(&clang, arguments, &module_file, wants_colour(arguments))
+        && let Some(request) = CodeRequest::of(&run.job)?
+    {
+        return Ok(runner.finish(&run, &request));
+    }
+    let _ = fs::remove_file(module_file);
+
     let mut plan = JobList::ask(&clang, arguments, scratch.path())?;
     let uses_lto = |job: &Job| job.defers_code_to_linker() || job.sets_up_linker_plugin();
     let mut arguments = arguments.to_vec();
@@ -70,7 +83,7 @@ fn drive(arguments: &[OsString]) -> Result<ExitCode, Diagnostic> {
             Diagnostic::new(format!("cannot enter `{}`: {error}", folder.display()))
         })?;
     }
-    Ok(Runner { scratch: scratch.path(), is_verbose }.run_all(&plan.jobs, &requests))
+    Ok(Runner { is_verbose, ..runner }.run_all(&plan.jobs, &requests))
 }
 
 /// With `-flto` the linker would generate the code. Toolchain files often force the flag, so it

@@ -9,14 +9,16 @@ use seldag_base::Diagnostic;
 use seldag_driver::config::{Config, FileType, OptLevel, RelocationModel};
 
 use super::job::Job;
-use OptionTreatment::{Hint, Honoured, Refused};
+use OptionTreatment::{Hint, Honoured, Refused, Unheeded};
 
 #[derive(Clone, Copy)]
 enum OptionTreatment {
     /// Given what the `*` of its pattern stands for.
     Honoured(fn(&mut CodeRequest, &str)),
-    /// Leaving it unheeded changes neither behaviour nor safety.
+    /// It asks for nothing that seldag's output lacks.
     Hint,
+    /// The program behaves the same without what it asks for, so a warning names it.
+    Unheeded(&'static str),
     /// With what it asks for.
     Refused(&'static str),
 }
@@ -96,32 +98,60 @@ const TABLE: &[(&str, OptionTreatment)] = &[
     ("--gsframe", Refused("SFrame")),
     ("-fjmc", Refused("instrumentation for Just My Code")),
     ("-fms-hotpatch", Refused("hot patching")),
-    // They permit something, or tune the code.
+    ("-dwarf-version=2 -dwarf-version=3", Unheeded("DWARF before version 4")),
+    ("-compress-debug-sections=none --compress-debug-sections=none", Hint),
+    ("-compress-debug-sections* --compress-debug-sections*", Unheeded("compressed sections")),
+    ("-mllvm=-generate-arange-section", Unheeded("`.debug_aranges`")),
+    ("-mllvm=-generate-type-units", Unheeded("type units")),
+    ("-gpubnames", Unheeded("indexes of names")),
+    ("-debug-info-macro", Unheeded("macros in debug information")),
+    ("-gembed-source", Unheeded("sources in debug information")),
+    ("-gcodeview", Unheeded("CodeView")),
+    ("-opt-record-file=*", Unheeded("a record of its remarks")),
+    ("-ftime-report*", Honoured(|request, _| request.config.times_phases = true)),
+    // The form of the code.
+    ("-falign-loops=1", Hint),
+    ("-falign-loops=*", Unheeded("choosing the alignment of loops")),
+    ("-fsplit-machine-functions", Unheeded("splitting functions")),
+    ("-fpartition-static-data-sections", Unheeded("partitioning data")),
+    ("-mno-tls-direct-seg-refs", Unheeded("TLS without `%fs` operands")),
+    ("-mrelax-relocations=no", Unheeded("relocations that the linker cannot relax")),
+    ("-msse2avx", Unheeded("encoding SSE as AVX")),
+    ("-mno-outline", Honoured(CodeRequest::disable_outlining)),
+    // The assembler.
+    (
+        "-mllvm=-x86-asm-syntax=*",
+        Honoured(|request, syntax| request.config.reads_intel_syntax = syntax == "intel"),
+    ),
+    (
+        "-massembler-fatal-warnings",
+        Honoured(|request, _| request.config.warning_flags.assembler_is_fatal = true),
+    ),
+    (
+        "-massembler-no-warn",
+        Honoured(|request, _| request.config.warning_flags.assembler_is_silent = true),
+    ),
+    // They permit something.
     (
         "-menable-no-infs -menable-no-nans -fno-signed-zeros -funsafe-math-optimizations \
-         -fapprox-func -mlimit-float-precision=* -mthread-model=* -fveclib=* -falign-loops=* \
-         -mglobal-merge -mno-global-merge -moutline -mno-outline -fsplit-machine-functions \
-         -fpartition-static-data-sections -mrelax-all -funique-basic-block-section-names \
+         -fapprox-func -mlimit-float-precision=* -mthread-model=* -fveclib=* \
+         -mglobal-merge -mno-global-merge -moutline -mrelax-all -funique-basic-block-section-names \
          -fno-xray-function-index -faddrsig",
         Hint,
     ),
     // They choose among forms of the same information.
     (
-        "-compress-debug-sections* -debugger-tuning=* -gstrict-dwarf -gcall-site-info \
+        "-debugger-tuning=* -gstrict-dwarf -gcall-site-info \
          -gno-call-site-info -fdwarf2-cfi-asm -fno-dwarf-directory-asm -fverbose-asm \
          -fno-verbose-asm -fno-preserve-as-comments -fintegrated-as -fno-integrated-as \
          -no-integrated-as -fbinutils-version=* -mnoexecstack",
         Hint,
     ),
-    // They ask about the work of LLVM's own passes and assembler.
-    (
-        "-disable-llvm-verifier -mdebug-pass=* -ftime-report* -Rpass* -opt-record-* \
-         -massembler-fatal-warnings -massembler-no-warn",
-        Hint,
-    ),
+    // They ask about the work of LLVM's own passes.
+    ("-disable-llvm-verifier -mdebug-pass=* -Rpass* -opt-record-*", Hint),
     // Only other targets or object formats read them.
     (
-        "-mfloat-abi=* -meabi=* -mlarge-data-threshold=* -mrelax-relocations=* -msse2avx \
+        "-mfloat-abi=* -meabi=* -mlarge-data-threshold=* -mrelax-relocations=* \
          -inline-asm=* --output-asm-variant=* -mregnames -mmapsyms=* -mabi=vec-extabi \
          -mxcoff-roptr -mignore-xcoff-visibility -mincremental-linker-compatible \
          -object-file-name=* -as-secure-log-file=* -femit-dwarf-unwind=* \
@@ -132,17 +162,22 @@ const TABLE: &[(&str, OptionTreatment)] = &[
     // refused.
     ("-mllvm=-hexagon-small-data-threshold=*", Honoured(CodeRequest::set_small_data_threshold)),
     ("-mllvm=-verify-machineinstrs", Honoured(|request, _| request.config.verifies = true)),
+    ("-mllvm=-enable-machine-outliner=never", Honoured(CodeRequest::disable_outlining)),
     (
-        "-mllvm=-enable-machine-outliner=never",
-        Honoured(|request, _| request.config.disabled_passes.push("outline".into())),
+        "-mllvm=-enable-pipeliner=false -mllvm=-enable-pipeliner=0",
+        Honoured(|request, _| request.config.disabled_passes.push("pipeline".into())),
+    ),
+    (
+        "-mllvm=-enable-misched=false -mllvm=-enable-misched=0",
+        Honoured(|request, _| request.config.disabled_passes.push("schedule".into())),
     ),
     // These tune LLVM's code generator, or choose a form of debug information.
     (
         "-mllvm=-machine-sink-split* -mllvm=-enable-machine-outliner* -mllvm=-enable-misched* \
          -mllvm=-enable-pipeliner* -mllvm=-enable-global-merge* -mllvm=-fast-isel* \
          -mllvm=-global-isel* -mllvm=-regalloc=* -mllvm=-riscv-add-build-attributes \
-         -mllvm=-x86-asm-syntax=* -mllvm=-treat-scalable-fixed-error-as-warning \
-         -mllvm=-generate-arange-section -mllvm=-generate-type-units -mllvm=-dwarf-linkage-names=* \
+         -mllvm=-treat-scalable-fixed-error-as-warning \
+         -mllvm=-dwarf-linkage-names=* \
          -mllvm=-crash-diagnostics-dir=*",
         Hint,
     ),
@@ -170,6 +205,8 @@ const TABLE: &[(&str, OptionTreatment)] = &[
 pub struct CodeRequest {
     pub config: Config,
     pub stack_usage_file: Option<PathBuf>,
+    /// One for each option that goes unheeded.
+    pub warnings: Vec<String>,
     file_type: Option<FileType>,
     features: Vec<String>,
 }
@@ -196,15 +233,16 @@ impl CodeRequest {
                 Some(value) => format!("{name}={value}"),
                 None => name.to_string(),
             };
+            let lack = |what: &str| {
+                let spelling = value.as_ref().map_or(name.to_string(), |it| format!("{name} {it}"));
+                format!("seldag does not support {what} (`{spelling}` of `clang -cc1`)")
+            };
             match look_up(&option) {
                 Some((Honoured(apply), rest)) => apply(&mut request, rest),
                 Some((Refused(what), _)) => {
-                    let spelling =
-                        value.map_or(name.to_string(), |value| format!("{name} {value}"));
-                    refusal.get_or_insert(format!(
-                        "seldag does not support {what} (`{spelling}` of `clang -cc1`)"
-                    ));
+                    refusal.get_or_insert(lack(what));
                 }
+                Some((Unheeded(what), _)) => request.warnings.push(lack(what)),
                 Some((Hint, _)) | None => {}
             }
         }
@@ -212,12 +250,22 @@ impl CodeRequest {
         if let Some(message) = refusal {
             return Err(Diagnostic::new(message).in_file(job.input_name()));
         }
+        if request.config.reads_intel_syntax && file_type == FileType::Assembly {
+            request.warnings.push("seldag writes AT&T syntax, even with `-masm=intel`".into());
+        }
+        if job.has("-w") {
+            request.warnings.clear();
+        }
         request.config.file_type = file_type;
         request.config.default_features = request.features.join(",");
         request.stack_usage_file = job.value("-stack-usage-file").map(PathBuf::from);
         request.config.split_dwarf_file = job.value("-split-dwarf-file").map(PathBuf::from);
         request.config.split_dwarf_output = job.value("-split-dwarf-output").map(PathBuf::from);
         Ok(Some(request))
+    }
+
+    fn disable_outlining(&mut self, _: &str) {
+        self.config.disabled_passes.push("outline".into());
     }
 
     /// clang itself rejects a value that is not a number.

@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::fs;
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitCode, ExitStatus, Stdio};
 
 use seldag_base::Diagnostic;
@@ -13,6 +13,7 @@ use seldag_driver::files;
 use super::job::{Job, cannot_run};
 use super::optimizer::{needs_llvm, suits_own_optimizer};
 use super::options::CodeRequest;
+use super::shortcut::FrontEndRun;
 use crate::report::fail;
 
 /// Why the driver stops.
@@ -25,6 +26,15 @@ enum Failure {
 impl From<Diagnostic> for Failure {
     fn from(error: Diagnostic) -> Self {
         Self::Own(error)
+    }
+}
+
+impl Failure {
+    fn report(self) -> ExitCode {
+        match self {
+            Self::Reported => ExitCode::FAILURE,
+            Self::Own(error) => fail(&error),
+        }
     }
 }
 
@@ -45,21 +55,42 @@ impl Runner<'_> {
                 None => self.run(job),
             };
             let Err(failure) = outcome else { continue };
-            status = match failure {
-                Failure::Reported => ExitCode::FAILURE,
-                Failure::Own(error) => fail(&error),
-            };
+            status = failure.report();
             missing.extend(job.value("-o").filter(|&output| output != "-"));
         }
         status
     }
 
+    /// Where the front end writes its IR.
+    pub fn module_file(&self) -> PathBuf {
+        self.scratch.join("module.bc")
+    }
+
+    /// Goes on from a front end that has run already.
+    pub fn finish(&self, run: &FrontEndRun, request: &CodeRequest) -> ExitCode {
+        if !run.replay() {
+            return ExitCode::FAILURE;
+        }
+        let outcome = self.generate_code(&run.job, request, false);
+        outcome.map_or_else(Failure::report, |()| ExitCode::SUCCESS)
+    }
+
     fn compile(&self, job: &Job, request: &CodeRequest) -> Result<(), Failure> {
-        let file = self.scratch.join("module.bc");
+        let unoptimized = suits_own_optimizer(job).then(|| job.with_option("-disable-llvm-passes"));
+        let is_text = self.write_ir(unoptimized.as_ref().unwrap_or(job), &self.module_file())?;
+        self.generate_code(job, request, is_text)
+    }
+
+    /// Compiles what the front end has written for `job`.
+    fn generate_code(
+        &self,
+        job: &Job,
+        request: &CodeRequest,
+        mut is_text: bool,
+    ) -> Result<(), Failure> {
+        let file = self.module_file();
         let mut config = request.config.clone();
         config.optimizes_ir = suits_own_optimizer(job);
-        let unoptimized = config.optimizes_ir.then(|| job.with_option("-disable-llvm-passes"));
-        let mut is_text = self.write_ir(unoptimized.as_ref().unwrap_or(job), &file)?;
         // An action from `-Xclang`, such as `-ast-dump`, overrides ours, and writes nothing or
         // something else.
         let Ok(mut module) = fs::read(&file) else { return Ok(()) };
@@ -75,6 +106,9 @@ impl Runner<'_> {
         let output = Path::new(job.value("-o").unwrap_or("-".as_ref()));
         if !is_text && !module.starts_with(b"BC\xc0\xde") {
             return Ok(files::write(output, &module)?);
+        }
+        for warning in &request.warnings {
+            let _ = writeln!(io::stderr(), "warning: {warning}");
         }
         let products = compile(&job.input_name(), module, &config, &mut io::stderr())?;
         if let Some(file) = &request.stack_usage_file {

@@ -1,7 +1,7 @@
 //! `seldag cc`.
 
 use expect_test::expect;
-use xtask::toolchain::{HEXAGON, RISCV64};
+use xtask::toolchain::{HEXAGON, RISCV64, X86_64};
 
 use crate::build::{Build, PLATFORMS};
 
@@ -30,6 +30,67 @@ fn every_way_to_name_inputs_reaches_our_code_generator() {
         $CC -working-directory $PWD/inside -c other.c; ours inside/other.o
         $CC -static -fuse-ld=lld -nostdlib $LIB/crt1.o main.c other.c -L$LIB -lc;
         run a.out; ours a.out
+        "#,
+    );
+}
+
+/// A response file takes the general way, whose results the shortcut must match.
+#[test]
+fn an_ordinary_compile_starts_clang_once() {
+    let source =
+        "#include \"a.h\"\nstatic int f(int x) { int unused; return x; }\nint g() { return f(N); }";
+    let printed = Build::new(&X86_64).file("a.c", source).file("a.h", "#define N 1").run(
+        r#"
+        printf '#!/bin/sh\necho >> starts; exec clang-22 "$@"' > spy; chmod +x spy
+        compile() { rm -rf out a.o a.d starts; mkdir out; $CC -c a.c "$@" 2>&1 || echo failed
+          find out a.o a.d -type f 2> /dev/null | sort | xargs -r cksum || true; }
+        export SELDAG_CLANG=$PWD/spy
+        for flags in '' '-O1 -g -Wall -MD' '-O2 -MMD -MP -o out/$b.x.o' '-Wall -Werror' \
+            '-MD -MT t -MF out/d -o out/o' '-Wp,-MMD,out/d -ffunction-sections -o out/o' \
+            '-O1 -fsanitize=address' '--write-dependencies -o out/a.o' '-MT -o -MD' -fno-such; do
+          echo $flags > flags; compile @flags > expected
+          compile $flags > found; diff expected found >&2; wc -l < starts
+        done | xargs
+        "#,
+    );
+    // The last four are run again, in the general way.
+    assert_eq!(printed, "1 1 1 1 1 1 2 2 2 2\n");
+}
+
+#[test]
+fn what_goes_unheeded_is_named() {
+    let printed = Build::new(&X86_64).file("a.c", "int x;").run(
+        "
+        for flag in -gdwarf-3 '-g -gz' '-g -gdwarf-aranges' '-g -fdebug-macro' -falign-loops=64 \
+            '-masm=intel -S' -Wa,-mrelax-relocations=no '-gdwarf-3 -w' '-g -gsplit-dwarf'; do
+          $CC -Werror $flag -c a.c -Qunused-arguments 2>&1
+        done
+        ",
+    );
+    expect![[r#"
+        warning: seldag does not support DWARF before version 4 (`-dwarf-version=3` of `clang -cc1`)
+        warning: seldag does not support compressed sections (`--compress-debug-sections=zlib` of `clang -cc1`)
+        warning: seldag does not support `.debug_aranges` (`-mllvm -generate-arange-section` of `clang -cc1`)
+        warning: seldag does not support macros in debug information (`-debug-info-macro` of `clang -cc1`)
+        warning: seldag does not support choosing the alignment of loops (`-falign-loops=64` of `clang -cc1`)
+        warning: seldag writes AT&T syntax, even with `-masm=intel`
+        warning: seldag does not support relocations that the linker cannot relax (`-mrelax-relocations=no` of `clang -cc1`)
+    "#]]
+    .assert_eq(&printed);
+}
+
+#[test]
+fn flags_reach_the_assembler() {
+    let source = r#"__asm__(".text\njump: jmp rdi");
+        void jump(void (*)(void)), _Exit(int); void leave(void) { _Exit(0); }
+        int main(void) { __asm__(".warning \"odd\""); jump(leave); return 1; }"#;
+    Build::new(&X86_64).file("a.c", source).run(
+        r#"
+        CC="$CC -masm=intel -fPIE"
+        $CC a.c 2>&1 | grep 'warning.*odd'; ./a.out
+        $CC -w -S a.c; $CLANG a.s; ./a.out
+        fails $CC -Wa,--fatal-warnings -c a.c | grep 'error.*odd'
+        test -z "$($CC -Wa,--no-warn -c a.c 2>&1)"
         "#,
     );
 }
