@@ -28,6 +28,7 @@ const USAGE: &str = "usage: cargo xtask TASK
                   measure seldag beside llc-22 on real libraries, for Hexagon or for x86-64
   bench --builds [NAMES]
                   time whole builds and their programs, beside clang and rustc at three levels
+  bench --jit     measure the time from IR to a function that can be called
   bench --profile NAME [FUNCTIONS]
                   show the packets that each function runs beside llc's, or the code of
                   FUNCTIONS with its counts
@@ -51,6 +52,7 @@ fn main() -> ExitCode {
         Some(("bench", [flag, name, functions @ ..])) if flag == "--profile" => {
             bench::profile(name, functions)
         }
+        Some(("bench", [flag])) if flag == "--jit" => bench_jit(),
         Some(("bench", [flag, names @ ..])) if flag == "--builds" => bench::builds::run(names),
         Some(("bench", [flag, rest @ ..])) if flag == "--native" => bench_on(&X86_64, rest),
         Some(("bench", rest)) => bench_on(&HEXAGON, rest),
@@ -73,6 +75,17 @@ fn bench_on(platform: &'static Platform, arguments: &[String]) -> io::Result<()>
         [level, names @ ..] if level.starts_with("-O") => bench::run(platform, level, names),
         names => bench::run(platform, "-O2", names),
     }
+}
+
+fn bench_jit() -> io::Result<()> {
+    let seldag = release_build()?;
+    for level in ["-O0", "-O2"] {
+        println!("examples/ten.ll at {level}");
+        let mut run = Command::new(&seldag);
+        run.args(["run", level, "-measure-latency=10000"]);
+        toolchain::run_visibly(run.arg(repository().join("examples/ten.ll")))?;
+    }
+    Ok(())
 }
 
 fn example() -> io::Result<()> {

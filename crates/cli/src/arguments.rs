@@ -9,7 +9,7 @@ use clap_complete::Shell;
 use seldag_driver::config::{Config, FileType, Graphs};
 use seldag_driver::files;
 
-use crate::flags::{GRAPHS, PASS_SWITCHES, command, explain_command, view_command};
+use crate::flags::{GRAPHS, PASS_SWITCHES, command, explain_command, run_command, view_command};
 use crate::setup::{links_command, sysroot_command};
 
 pub enum Task {
@@ -52,6 +52,7 @@ fn self_description(arguments: &[OsString]) -> Result<Option<Vec<u8>>, clap::Err
                 Command::new("c++").about("Compiles C++, with clang++'s arguments"),
                 links_command(),
                 sysroot_command(),
+                run_command().name("run"),
                 explain_command().name("explain"),
                 view_command().name("view"),
             ];
@@ -139,7 +140,7 @@ fn given<T: Clone + Default + Send + Sync + 'static>(matches: &ArgMatches, name:
     matches.get_one(name).cloned().unwrap_or_default()
 }
 
-fn config(matches: &ArgMatches, input: &Path) -> Config {
+pub(crate) fn config(matches: &ArgMatches, input: &Path) -> Config {
     let list =
         |name| matches.get_many::<String>(name).into_iter().flatten().cloned().collect::<Vec<_>>();
     let text = |name| matches.get_one::<String>(name).filter(|text| !text.is_empty());
@@ -198,7 +199,7 @@ fn config(matches: &ArgMatches, input: &Path) -> Config {
 
 /// Gives each long option two dashes and each short one a single dash, leaving values and file
 /// names alone.
-fn with_usual_dashes(
+pub(crate) fn with_usual_dashes(
     command: &Command,
     mut arguments: impl Iterator<Item = OsString>,
 ) -> Vec<OsString> {

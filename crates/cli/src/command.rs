@@ -27,6 +27,8 @@ pub fn command_line(targets: &[&'static dyn Target]) -> ExitCode {
     }
     match first {
         "links" => return setup::links(&arguments[1..]),
+        #[cfg(unix)]
+        "run" => return crate::run::main(&arguments[1..]),
         "sysroot" => return setup::sysroot(&arguments[1..]),
         _ => {}
     }

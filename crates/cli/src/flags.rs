@@ -1,5 +1,6 @@
 //! The flags of the command, with their help. They are llc's.
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 
 use clap::builder::{BoolishValueParser, PossibleValuesParser, TypedValueParser};
@@ -53,6 +54,7 @@ const TOOLS: &str = "As in llc, a long option takes one dash or two.
 `seldag cc ARGUMENTS` and `seldag c++ ARGUMENTS` compile C and C++, with clang's arguments.
 `seldag links` gives them one-word names, and `seldag sysroot` builds a C and C++ library.
 `cargo seldag COMMAND` builds Rust.
+`seldag run INPUT ARGUMENTS` compiles a program in memory and runs it, in place of lli.
 `seldag explain QUESTION` says what a node is, and what becomes of a type, an operation or a call.
 `seldag view INPUT` writes a page that shows a function at every stage.
 `seldag completions SHELL` and `seldag man` print completions and the manual page.";
@@ -223,6 +225,34 @@ pub(crate) fn view_command() -> Command {
                 .value_name("NAME")
                 .help("The function to show [default: the first]"),
         )
+}
+
+pub(crate) fn run_command() -> Command {
+    let files = |name| path(name).long(name).action(ArgAction::Append);
+    let is_shown = |id: &str| matches!(id, "input" | "level" | "mcpu" | "mattr" | "optimize-ir");
+    command()
+        .bin_name("seldag run")
+        .about("Compiles a program in memory and runs it, in place of lli")
+        .override_usage("seldag run [OPTIONS] [FILE] [ARGUMENTS]...")
+        .after_help(
+            "All that follows FILE is passed to the program, whose status is the command's.",
+        )
+        .mut_args(|flag| if is_shown(flag.get_id().as_str()) { flag } else { flag.hide(true) })
+        .args([
+            option("entry-function", "NAME").default_value("main").help("The function to call"),
+            files("extra-module").help("More IR for the program"),
+            files("extra-object").help("A position-independent object for the program"),
+            files("dlopen").help("A shared library for the program"),
+            files("load").hide(true),
+            option("fake-argv0", "NAME")
+                .value_parser(value_parser!(OsString))
+                .help("The program's name [default: FILE]"),
+            option("measure-latency", "COUNT")
+                .value_parser(value_parser!(u32).range(1..))
+                .help("Do not run it, but compile and load it so many times, and print the times"),
+            // It chooses among LLVM's JITs, which all run a program alike.
+            option("jit-kind", "KIND").hide(true),
+        ])
 }
 
 fn path(name: &'static str) -> Arg {

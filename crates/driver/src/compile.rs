@@ -18,7 +18,8 @@ use seldag_object::assembler::AssemblyPass;
 use seldag_object::{Code, Module as Object, ModuleLayout, SymbolTable};
 use seldag_target::{ObjectFormat, Target};
 
-use crate::config::{Config, FileType};
+use crate::config::{Config, FileType, RelocationModel};
+use crate::in_process::withdraw_promises;
 use crate::optimize::optimize_module;
 use crate::outline::{add_outlined, outline_functions};
 use crate::output::{self, CompiledModule, Products};
@@ -85,6 +86,9 @@ fn compile_module<'c>(
     trace: &mut Trace<'c>,
     log: &mut dyn Write,
 ) -> Result<Products, Diagnostic> {
+    if config.relocation_model == RelocationModel::InProcess {
+        withdraw_promises(&mut module)?;
+    }
     let format = check_request(&module, target, config, log)?;
     trace.pause();
     let mut optimizer_passes = 0;

@@ -47,6 +47,9 @@ pub enum RelocationModel {
     /// Position-independent if the module has a `PIC Level`, as the front end's own code generator
     /// would be.
     AsTheModuleSays,
+    /// For the JIT: position-independent, and with every symbol that another module may define
+    /// taken to be far away, even if it is `dso_local`.
+    InProcess,
 }
 
 /// Which functions keep a frame pointer that they do not need.

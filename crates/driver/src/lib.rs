@@ -13,6 +13,7 @@
 pub mod compile;
 pub mod config;
 pub mod files;
+mod in_process;
 mod optimize;
 mod outline;
 pub mod output;

@@ -64,7 +64,7 @@ pub fn check_layout(
 pub fn is_position_independent(module: &Module, config: &Config) -> bool {
     match config.relocation_model {
         RelocationModel::Static => false,
-        RelocationModel::PositionIndependent => true,
+        RelocationModel::PositionIndependent | RelocationModel::InProcess => true,
         RelocationModel::AsTheModuleSays => module.flag("PIC Level").is_some_and(|level| level > 0),
     }
 }

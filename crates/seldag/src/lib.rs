@@ -16,8 +16,8 @@
 //! ```
 //!
 //! [`compile`] takes text or bitcode to bytes in memory. It keeps no global state, so any number of
-//! threads may call it at once. [`ir`] walks, builds, edits and prints modules, and [`target`] has
-//! all that a new target needs.
+//! threads may call it at once. [`ir`] walks, builds, edits and prints modules, a [`Jit`] runs them
+//! in this process, and [`target`] has all that a new target needs.
 //!
 //! The default feature `cli` adds the command, with its parser of arguments and its page.
 
@@ -32,6 +32,8 @@ pub use seldag_base::Diagnostic;
 #[cfg(feature = "cli")]
 pub use seldag_cli::command_line;
 pub use seldag_driver::config::{FileType, FramePointer, OptLevel, RelocationModel};
+#[cfg(unix)]
+pub use seldag_jit::{Jit, ModuleId};
 
 /// Compiles the LLVM IR in `input`, which errors call `file_name`.
 ///

@@ -16,6 +16,12 @@ impl Options {
         Self::default()
     }
 
+    /// The settings for an object that a [`Jit`](crate::Jit) can load: optimised code for this
+    /// machine and its processor.
+    pub fn for_jit() -> Self {
+        Self { config: Config::default().for_jit() }
+    }
+
     /// Replaces the module's target triple.
     #[must_use]
     pub fn with_triple(mut self, triple: &str) -> Self {
