@@ -17,6 +17,7 @@ struct Details {
     message: String,
     file: Option<String>,
     function: Option<String>,
+    block: Option<String>,
     place: Option<SourceExcerpt>,
     is_warning: bool,
 }
@@ -46,6 +47,12 @@ impl Diagnostic {
     /// Names the function, unless one is named already.
     pub fn in_function(mut self, name: impl AsRef<[u8]>) -> Self {
         self.0.function.get_or_insert_with(|| String::from_utf8_lossy(name.as_ref()).into_owned());
+        self
+    }
+
+    /// Names the block, as in `%loop`, unless one is named already.
+    pub fn in_block(mut self, name: impl Into<String>) -> Self {
+        self.0.block.get_or_insert_with(|| name.into());
         self
     }
 
@@ -88,6 +95,11 @@ impl Diagnostic {
         self.0.function.as_deref()
     }
 
+    /// The block that holds the fault, such as `%loop`.
+    pub fn block(&self) -> Option<&str> {
+        self.0.block.as_deref()
+    }
+
     /// The line and the column, both from one.
     pub fn line_and_column(&self) -> Option<(usize, usize)> {
         self.0.place.as_ref().map(|place| (place.line, place.column))
@@ -96,11 +108,14 @@ impl Diagnostic {
 
 impl fmt::Display for Diagnostic {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Details { message, file, function, place, is_warning } = &*self.0;
-        let title = match function {
+        let Details { message, file, function, block, place, is_warning } = &*self.0;
+        let mut title = match function {
             Some(name) => format!("in function `{name}`: {message}"),
             None => message.clone(),
         };
+        if let Some(name) = block {
+            title += &format!(" (in block `{name}`)");
+        }
         let level = if *is_warning { Level::WARNING } else { Level::ERROR };
         let group = Group::with_title(level.primary_title(title));
         let group = match (place, file) {

@@ -42,6 +42,7 @@ pub use code::prototype::*;
 pub use code::values::*;
 pub use ids::*;
 pub use limits::*;
+pub use metadata::built::BuiltNode;
 pub use metadata::debug::*;
 pub use metadata::node::*;
 pub use module::data::*;

@@ -26,6 +26,11 @@ pub use seldag_target::{
     PacketMember, Printer, Settings, SmallData, Target, instructions, registers,
 };
 
+/// How C's types are passed, for the builder's calls of C. It is optional.
+pub mod c {
+    pub use seldag_target::{CConvention, CDataModel, CLayout, CPassing, CPlan, CScalar, CShape};
+}
+
 /// The SelectionDAG: its nodes and types, and the hooks for legalization, calls and selection.
 pub mod dag {
     pub use seldag_dag::{

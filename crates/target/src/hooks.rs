@@ -6,6 +6,7 @@ use seldag_machine::{Function, MachineTarget};
 use seldag_object::assembler::AssemblyPass;
 use seldag_object::{Chunk, Linker, SmallData, Target as ObjectFormat};
 
+use crate::c_abi::CConvention;
 use crate::emission::{AssemblyError, Emission, Output, PacketListing};
 
 /// An architecture that seldag can compile for. All threads share it.
@@ -55,6 +56,12 @@ pub trait Target: Sync {
     /// Whether it honours [`Settings::uses_tls_descriptors`], which is otherwise refused.
     fn has_tls_descriptors(&self) -> bool {
         false
+    }
+
+    /// How it passes C's types, which the builder needs for calls of C. By default those are
+    /// refused.
+    fn c_convention(&self, _module: &Settings) -> Result<Box<dyn CConvention>, String> {
+        Err(format!("the target `{}` does not say how C's types are passed", self.architecture()))
     }
 
     /// What its linker can do. By default it only fills in addresses.

@@ -6,11 +6,13 @@
 
 #![deny(missing_docs)]
 
+mod c_abi;
 mod declare;
 mod emission;
 mod hooks;
 mod printer;
 
+pub use c_abi::{CConvention, CDataModel, CLayout, CPassing, CPlan, CScalar, CShape};
 pub use emission::{AssemblyError, Emission, Output, PacketListing, PacketMember};
 pub use hooks::{FunctionTarget, Settings, Target};
 pub use printer::Printer;

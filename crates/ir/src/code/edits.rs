@@ -82,7 +82,13 @@ impl Body {
         self.blocks[block].instructions.insert(position, instruction);
     }
 
-    pub(crate) fn leave_block(&mut self, instruction: Value) {
+    /// Counts an instruction as being in a block, before it is put there.
+    pub fn reserve_block(&mut self, instruction: Value, block: Block) {
+        self.details[instruction].block = Some(block);
+    }
+
+    /// Counts an instruction as being in no block.
+    pub fn leave_block(&mut self, instruction: Value) {
         self.details[instruction].block = None;
     }
 
@@ -199,6 +205,21 @@ impl Body {
         }
         self.names.blocks =
             self.names.blocks.drain().map(|(block, name)| (renamed[block], name)).collect();
+    }
+
+    /// The names that its values and blocks have of their own.
+    pub fn stated_names(&self) -> impl Iterator<Item = &[u8]> {
+        self.names.values.values().chain(self.names.blocks.values()).map(|name| &name[..])
+    }
+
+    /// Gives a value a name that nothing else in the body has.
+    pub fn name_value(&mut self, value: Value, name: Box<[u8]>) {
+        self.names.values.insert(value, name);
+    }
+
+    /// The same for a block.
+    pub fn name_block(&mut self, block: Block, name: Box<[u8]>) {
+        self.names.blocks.insert(block, name);
     }
 
     /// Sets the [`indices`](Self::indices).

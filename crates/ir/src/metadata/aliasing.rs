@@ -21,20 +21,19 @@ pub(crate) struct AliasNodes {
     /// Each with whether it marks constant memory.
     pub(crate) tags: FxHashMap<Node, (TypeTag, bool)>,
     pub(crate) scope_lists: FxHashMap<Node, ScopeList>,
+    /// A node that is being decoded has no type yet, which ends any cycle.
+    types: FxHashMap<Node, Option<TypeNode>>,
 }
 
 /// Decodes those of `tuples` that have the shape of a type tag or of a list of scopes. `operands`
 /// has the operands of each.
-pub(crate) fn decode_aliasing(
+pub(crate) fn extend_aliasing(
+    tables: &mut AliasTables,
+    nodes: &mut AliasNodes,
     tuples: &[Node],
     operands: &FxHashMap<Node, Vec<Field>>,
-) -> (AliasTables, AliasNodes) {
-    let mut decoder = AliasDecoder {
-        tuples: operands,
-        types: FxHashMap::default(),
-        tables: AliasTables::default(),
-    };
-    let mut nodes = AliasNodes::default();
+) {
+    let mut decoder = AliasDecoder { tuples: operands, types: &mut nodes.types, tables };
     for node in tuples {
         if let Some(tag) = decoder.tag(&operands[node]) {
             nodes.tags.insert(*node, tag);
@@ -42,14 +41,12 @@ pub(crate) fn decode_aliasing(
             nodes.scope_lists.insert(*node, list);
         }
     }
-    (decoder.tables, nodes)
 }
 
 struct AliasDecoder<'a> {
     tuples: &'a FxHashMap<Node, Vec<Field<'a>>>,
-    /// A node that is being decoded has no type yet, which ends any cycle.
-    types: FxHashMap<Node, Option<TypeNode>>,
-    tables: AliasTables,
+    types: &'a mut FxHashMap<Node, Option<TypeNode>>,
+    tables: &'a mut AliasTables,
 }
 
 impl AliasDecoder<'_> {

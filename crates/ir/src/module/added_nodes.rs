@@ -1,10 +1,12 @@
-//! The debug metadata that an optimiser adds: the locations of inlined code, and the fragments of
-//! split variables. Any thread may add a node, so their numbers vary from run to run.
+//! The metadata that is not in the input: a builder's nodes, and an optimiser's locations of inlined
+//! code and fragments of split variables. Any thread may add one of those, so their numbers vary
+//! from run to run.
 
 use seldag_base::Diagnostic;
 
 use super::data::Module;
 use crate::ids::Node;
+use crate::metadata::built::BuiltNode;
 use crate::metadata::debug::DW_OP_LLVM_FRAGMENT;
 use crate::metadata::node::{Field, NodeData, NodeKind};
 
@@ -13,7 +15,7 @@ const FIRST: usize = u32::MAX as usize - 1;
 
 #[derive(Clone, Copy)]
 pub(crate) enum AddedNode {
-    /// `original` is a node of the input.
+    /// `original` is a node of the input, or a built one.
     Location {
         original: Node,
         inlined_at: Option<Node>,
@@ -22,9 +24,23 @@ pub(crate) enum AddedNode {
         offset: u64,
         size: u64,
     },
+    /// With its position among the built nodes.
+    Built(usize),
 }
 
 impl Module {
+    /// Adds a node.
+    pub fn build_node(&mut self, node: BuiltNode) -> Node {
+        self.built_nodes.push(node);
+        self.add_node(AddedNode::Built(self.built_nodes.len() - 1))
+    }
+
+    /// A node that was built, for changing it. Those of the input cannot change.
+    pub fn built_node_mut(&mut self, node: Node) -> Option<&mut BuiltNode> {
+        let AddedNode::Built(position) = self.added_node(node)? else { return None };
+        Some(&mut self.built_nodes[position])
+    }
+
     /// A new, distinct `DILocation` that is like `original` but for its `inlinedAt`.
     pub fn add_location(&self, original: Node, inlined_at: Option<Node>) -> Node {
         let original = match self.added_node(original) {
@@ -58,6 +74,7 @@ impl Module {
 
     pub(super) fn decode_added(&self, node: AddedNode) -> Result<NodeData<'_>, Diagnostic> {
         match node {
+            AddedNode::Built(position) => Ok(self.built_nodes[position].decode()),
             AddedNode::Location { original, inlined_at } => {
                 let mut data = self.node(original)?;
                 data.is_distinct = true;

@@ -1,6 +1,9 @@
 //! Applies the metadata that changes code: module flags, and what is attached to globals and
 //! instructions.
 
+use std::borrow::Cow;
+use std::collections::hash_map::Entry;
+
 use rustc_hash::FxHashMap;
 use seldag_base::Diagnostic;
 
@@ -10,8 +13,9 @@ use crate::code::body::{Block, Body, Origin};
 use crate::code::instruction::{Aliasing, Kind};
 use crate::code::values::Value;
 use crate::ids::{Global, Node};
-use crate::metadata::aliasing::decode_aliasing;
+use crate::metadata::aliasing::extend_aliasing;
 use crate::metadata::node::{Attachment, Field};
+use crate::support::metadata::decode_attachment;
 use crate::types::ty::Type;
 
 /// The first number of `!func_sanitize`, by which a caller knows that the hash of a type follows.
@@ -29,7 +33,11 @@ impl Module {
         let any_for_a_function = decoded.values().any(|operands| {
             matches!(operands[..], [Field::Global(_)] | [Field::Number(TYPE_SIGNATURE), _])
         });
-        (self.alias_tables, self.alias_nodes) = decode_aliasing(tuples, &decoded);
+        let mut tables = Default::default();
+        let mut nodes = Default::default();
+        extend_aliasing(&mut tables, &mut nodes, tuples, &decoded);
+        self.alias_tables = tables;
+        self.alias_nodes = nodes;
         self.decode_global_attachments(any_for_a_function)
     }
 
@@ -186,5 +194,113 @@ impl Module {
             body.metadata_arguments.insert(argument, node);
         }
         Ok(argument)
+    }
+}
+
+/// The same for a builder.
+impl Module {
+    /// Changes a list of named metadata, which is made if it is not there.
+    pub fn edit_named_metadata(
+        &mut self,
+        name: &str,
+        edit: impl FnOnce(&mut Vec<Node>),
+    ) -> Result<(), Diagnostic> {
+        edit(self.named_metadata.entry(name.as_bytes().into()).or_default());
+        if name == "llvm.module.flags" { self.decode_flags() } else { Ok(()) }
+    }
+
+    /// Attaches a node to an instruction of a held body. As in the readers, a mere hint is dropped.
+    pub fn attach_to_instruction(
+        &mut self,
+        function: Global,
+        instruction: Value,
+        name: &str,
+        node: Node,
+    ) -> Result<(), Diagnostic> {
+        let body = self.held_body(function).expect("the body is held");
+        self.check_attachment(body, instruction, name.as_bytes(), node)?;
+        let Some(kind) = decode_attachment(name.as_bytes()).map_err(Diagnostic::new)? else {
+            return Ok(());
+        };
+        if matches!(kind, Attachment::TypeTag | Attachment::Scopes | Attachment::DisjointScopes) {
+            self.learn_aliasing(node)?;
+        }
+        self.with_held_body(function, |module, body| module.attach(body, instruction, kind, node))
+    }
+
+    /// The same for a global. Only a variable can have several `!dbg` nodes.
+    pub fn attach_to_global(
+        &mut self,
+        global: Global,
+        name: &str,
+        node: Node,
+    ) -> Result<(), Diagnostic> {
+        let Some(kind) = decode_attachment(name.as_bytes()).map_err(Diagnostic::new)? else {
+            return Ok(());
+        };
+        if kind == Attachment::Associated {
+            let [Field::Global(other)] = self.node(node)?.operands[..] else {
+                return Err(Diagnostic::new("`!associated` takes a tuple of one global"));
+            };
+            self.globals[global].associated = Some(other);
+        }
+        let data = &mut self.globals[global];
+        if kind != Attachment::Debug || data.as_function().is_some() {
+            data.attachments.retain(|attachment| attachment.0 != kind);
+        }
+        data.attachments.push((kind, node));
+        Ok(())
+    }
+
+    /// A metadata argument of an intrinsic, for the held body of `function`.
+    pub fn build_metadata_argument(
+        &mut self,
+        function: Global,
+        field: Field,
+    ) -> Result<Value, Diagnostic> {
+        self.with_held_body(function, |module, body| module.metadata_argument(body, field))
+    }
+
+    /// The body is taken out for a while, so that `edit` can read the module.
+    fn with_held_body<T>(
+        &mut self,
+        function: Global,
+        edit: impl FnOnce(&Self, &mut Body) -> T,
+    ) -> T {
+        let held = self.held_body_mut(function).expect("the body is held");
+        let mut body = std::mem::replace(held, Body::new(&[]));
+        let outcome = edit(self, &mut body);
+        *self.held_body_mut(function).expect("the body is held") = body;
+        outcome
+    }
+
+    /// Enters a type tag or a list of scopes in the alias tables, unless it is there.
+    fn learn_aliasing(&mut self, node: Node) -> Result<(), Diagnostic> {
+        let known = &self.alias_nodes;
+        if known.tags.contains_key(&node) || known.scope_lists.contains_key(&node) {
+            return Ok(());
+        }
+        let mut reached = FxHashMap::default();
+        let mut pending = vec![node];
+        while let Some(next) = pending.pop() {
+            if let Entry::Vacant(entry) = reached.entry(next) {
+                let operands = self.node(next)?.operands;
+                pending.extend(operands.iter().filter_map(Field::as_node));
+                entry.insert(operands.iter().map(without_text).collect());
+            }
+        }
+        extend_aliasing(&mut self.alias_tables, &mut self.alias_nodes, &[node], &reached);
+        Ok(())
+    }
+}
+
+/// Aliasing depends only on where the strings stand, so the copy need not borrow them.
+fn without_text(field: &Field) -> Field<'static> {
+    match *field {
+        Field::Null => Field::Null,
+        Field::Number(number) => Field::Number(number),
+        Field::String(_) => Field::String(Cow::Borrowed(b"")),
+        Field::Node(node) => Field::Node(node),
+        Field::Global(global) => Field::Global(global),
     }
 }

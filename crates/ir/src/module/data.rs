@@ -12,6 +12,7 @@ use crate::bitcode::tables::BitcodeTables;
 use crate::code::values::Values;
 use crate::ids::{Comdat, Global, Node};
 use crate::metadata::aliasing::AliasNodes;
+use crate::metadata::built::BuiltNode;
 use crate::text::tables::TextTables;
 use crate::types::table::Types;
 
@@ -54,6 +55,7 @@ pub struct Module {
     /// The globals that were not in the input.
     pub(crate) added_names: FxHashMap<Box<[u8]>, Global>,
     pub(crate) added_nodes: boxcar::Vec<AddedNode>,
+    pub(crate) built_nodes: Vec<BuiltNode>,
     pub(crate) input: Vec<u8>,
     pub(crate) source: InputTables,
 }
@@ -83,6 +85,7 @@ impl Module {
             named_metadata: FxHashMap::default(),
             added_names: FxHashMap::default(),
             added_nodes: boxcar::Vec::new(),
+            built_nodes: Vec::new(),
             input: Vec::new(),
             source: InputTables::Text(Arc::default()),
         }

@@ -11,13 +11,16 @@ use super::linkage::{Linkage, Visibility};
 use crate::code::attributes::{FunctionAttributes, ParameterAttributes};
 use crate::code::body::Body;
 use crate::code::call_site::CallSite;
+use crate::code::instruction::Kind;
 use crate::code::intrinsic_name::IntrinsicName;
-use crate::code::values::Value;
+use crate::code::operators::{BinaryOp, CastOp};
+use crate::code::values::{Value, Values};
 use crate::ids::Global;
 use crate::spelling::identifier;
 use crate::types::ty::Type;
 use crate::verify::body::check_instruction;
 use crate::verify::globals::verify_module;
+use crate::verify::operations::check_operation;
 
 impl Module {
     /// Like [`body`](Self::body), but with the names of its values and blocks. One that is being
@@ -167,6 +170,19 @@ impl Module {
         instruction: Value,
     ) -> Result<(), String> {
         check_instruction(self, function, body, instruction)
+    }
+
+    /// Checks a constant expression, which must be one that LLVM 22 has.
+    pub fn check_expression(&self, values: &Values, value: Value) -> Result<(), String> {
+        use BinaryOp::{Add, Sub, Xor};
+        use CastOp::{AddrSpaceCast, BitCast, IntToPtr, PtrToAddr, PtrToInt, Trunc};
+        match values.kind(value) {
+            Kind::Binary(Add | Sub | Xor)
+            | Kind::Cast(Trunc | PtrToInt | PtrToAddr | IntToPtr | BitCast | AddrSpaceCast)
+            | Kind::GetElementPtr(_)
+            | Kind::Splat => check_operation(&self.types, values, value),
+            kind => Err(format!("`{}` cannot be a constant expression", kind.keyword())),
+        }
     }
 
     /// Checks all but the bodies.

@@ -68,8 +68,12 @@ impl Module {
         };
         let blame = |error: Diagnostic| error.in_file(&self.file_name).in_function(&global.name);
         let body = body.map_err(blame)?;
-        self.verify(function, &body).map_err(blame)?;
-        Ok(body)
+        match self.verify(function, &body) {
+            Ok(()) => Ok(body),
+            // The error is to call its block by the name that the input gives it.
+            Err(_) if !keeps_names => self.read_body(function, true),
+            Err(error) => Err(blame(error)),
+        }
     }
 
     /// Checks that `body` is valid code for `function`.

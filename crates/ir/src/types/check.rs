@@ -96,7 +96,10 @@ impl Types {
             TypeKind::Function => {
                 let signature = self.signature(ty);
                 for &parameter in signature.parameters {
-                    member(self, parameter)?;
+                    // An intrinsic may take these two.
+                    if !matches!(parameter, Type::METADATA | Type::TOKEN) {
+                        member(self, parameter)?;
+                    }
                 }
                 function(self, signature.result, signature.parameters, signature.is_variadic)
             }
@@ -125,7 +128,17 @@ impl Types {
             (Pointer(_), Pointer(_)) => Some("`addrspacecast`"),
             _ => None,
         };
-        let advice = cast.map_or(String::new(), |cast| format!("; convert it with {cast}"));
+        let advice = match (cast, found.scalar().kind()) {
+            // A `trunc` would test only the lowest bit.
+            (_, Int(_) | Pointer(_)) if same_shape && expected.scalar() == Type::I1 => {
+                "; compare it with zero, by `icmp ne`".into()
+            }
+            (_, Float(_)) if same_shape && expected.scalar() == Type::I1 => {
+                "; compare it with zero, by `fcmp une`".into()
+            }
+            (Some(cast), _) => format!("; convert it with {cast}"),
+            (None, _) => String::new(),
+        };
         format!(
             "has type `{}`, but `{}` is expected{advice}",
             self.display(found),

@@ -21,10 +21,8 @@ pub(crate) fn verify_body(
     verifier.check_parameters().map_err(whole)?;
     for block in body.blocks() {
         if body.instructions(block).is_empty() {
-            return Err(whole(format!(
-                "the block `{}` is empty",
-                LocalNames::new(body).block(body, block)
-            )));
+            let name = LocalNames::new(body).block(body, block).to_string();
+            return Err(whole("the block is empty".into()).in_block(name));
         }
         for (position, &instruction) in body.instructions(block).iter().enumerate() {
             verifier.at(instruction, verifier.check_instruction(instruction))?;

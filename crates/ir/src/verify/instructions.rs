@@ -139,7 +139,11 @@ impl BodyVerifier<'_> {
                     .all(|&clause| ty(clause).is_pointer() || ty(clause).kind() == TypeKind::Array)
             }
             (Kind::Jump | Kind::Unreachable, []) => true,
-            (Kind::Branch, &[condition]) => ty(condition) == Type::I1,
+            (Kind::Branch, &[condition]) => {
+                let found = ty(condition);
+                require!(found == Type::I1, "the condition {}", types.mismatch(found, Type::I1));
+                true
+            }
             (Kind::IndirectBr, &[address]) => ty(address).is_pointer(),
             (Kind::Switch, &[key, ref cases @ ..]) => return self.check_cases(ty(key), cases),
             (Kind::Resume, [_]) => return self.check_personality(),

@@ -7,4 +7,5 @@ pub(crate) mod globals;
 mod instructions;
 mod intrinsics;
 pub(crate) mod operations;
+pub(crate) mod strict;
 mod verifier;

@@ -122,6 +122,9 @@ fn check_indices(types: &Types, values: &Values, mut ty: Type, indices: &[Value]
             _ if position == 0 => ty,
             TypeKind::Array | TypeKind::Vector { .. } => types.member(ty, 0),
             TypeKind::Struct => match values.field_number(index) {
+                Some(_) if values.ty(index).scalar() != Type::I32 => {
+                    return Err("the number of a struct's field must be an `i32`".into());
+                }
                 Some(field) if field < types.member_count(ty) => types.member(ty, field),
                 _ => {
                     return Err(format!(

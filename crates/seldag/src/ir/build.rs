@@ -1,11 +1,12 @@
 //! Making instructions. Each is checked as it is made, so an error names the line of Rust that is
 //! wrong.
 
-use seldag_base::WideInt;
+use seldag_base::{Diagnostic, WideInt};
 use seldag_ir::{
-    Access, BinaryOp, Body, CastOp, FloatPredicate, IntPredicate, Kind, Type, TypeKind,
+    BinaryOp, Body, CastOp, DebugRecord, FloatPredicate, IntPredicate, Kind, MAX_ELEMENTS, Type,
 };
 
+use super::constants::Constant;
 use super::handles::{Block, Global, Value};
 use super::module::{Module, Result};
 
@@ -47,44 +48,93 @@ pub enum Position {
 /// ```
 #[derive(Debug)]
 pub struct Builder<'a> {
-    module: &'a mut Module,
+    pub(super) module: &'a mut Module,
     block: Block,
-    position: usize,
-    /// New instructions take the source location of the one that they were put beside.
-    debug_node: Option<seldag_ir::Node>,
+    /// How many instructions of the block come after the place.
+    following: usize,
+    /// The source location of new instructions. At first it is that of their neighbour.
+    pub(super) location: Option<seldag_ir::Node>,
+    /// Where new calls unwind to.
+    pub(super) landing_pad: Option<Block>,
 }
 
 /// Building.
 impl Module {
-    /// A builder that starts at `position`.
+    /// A builder that starts at `position`. Making one at the end of a block takes constant time,
+    /// as does each instruction that it appends.
     pub fn builder(&mut self, position: Position) -> Result<Builder<'_>> {
-        let (block, position, neighbour) = match position {
-            Position::Start(block) => (block, 0, self.instructions(block).next()),
-            Position::End(block) => {
-                (block, self.instructions(block).count(), self.instructions(block).next_back())
-            }
+        let (block, following, neighbour) = self.find(position)?;
+        let location = neighbour
+            .and_then(|Value { function, value }| self.body(function).origin(value).debug_node);
+        Ok(Builder { module: self, block, following, location, landing_pad: None })
+    }
+
+    /// A builder at the end of a block, or before its terminator if it has one.
+    pub(super) fn builder_before_exit(&mut self, block: Block) -> Result<Builder<'_>> {
+        let following = usize::from(self.has_ended(block));
+        Ok(Builder { module: self, block, following, location: None, landing_pad: None })
+    }
+
+    /// The block of a position, how many instructions follow it, and the one beside it.
+    fn find(&self, position: Position) -> Result<(Block, usize, Option<Value>)> {
+        let length = |block: Block| self.body(block.function).instructions(block.block).len();
+        Ok(match position {
+            Position::Start(block) => (block, length(block), self.instructions(block).next()),
+            Position::End(block) => (block, 0, self.instructions(block).next_back()),
             Position::Before(next) => {
                 let (block, index) = self.place_of(next)?;
-                (block, index, Some(next))
+                (block, length(block) - index, Some(next))
             }
             Position::After(last) => {
                 let (block, index) = self.place_of(last)?;
-                (block, index + 1, Some(last))
+                (block, length(block) - index - 1, Some(last))
             }
-        };
-        let debug_node = neighbour
-            .and_then(|Value { function, value }| self.body(function).origin(value).debug_node);
-        Ok(Builder { module: self, block, position, debug_node })
+        })
     }
 }
 
-/// Constants.
+/// The place.
 impl Builder<'_> {
     /// The module, for asking about what has been built.
     pub fn module(&self) -> &Module {
         self.module
     }
 
+    /// The module, for adding globals, names, attributes and the like along the way.
+    pub fn module_mut(&mut self) -> &mut Module {
+        self.module
+    }
+
+    /// The block that it is in.
+    pub fn block(&self) -> Block {
+        self.block
+    }
+
+    /// The function that it is in.
+    pub fn function(&self) -> Global {
+        self.block.function
+    }
+
+    /// Adds an empty block with a name to that function. The builder stays where it is.
+    pub fn add_block(&mut self, name: &str) -> Result<Block> {
+        self.module.check_name(self.function(), name)?;
+        let block = self.module.add_block(self.function())?;
+        self.module.set_block_name(block, name)?;
+        Ok(block)
+    }
+
+    /// Goes on at another place of the same function, with the same source location.
+    pub fn move_to(&mut self, position: Position) -> Result {
+        let (block, following, _) = self.module.find(position)?;
+        self.module.check_block(self.function(), block)?;
+        self.block = block;
+        self.following = following;
+        Ok(())
+    }
+}
+
+/// Constants.
+impl Builder<'_> {
     /// An integer of any width: `number`, truncated or sign-extended.
     pub fn integer(&mut self, ty: Type, number: i64) -> Result<Value> {
         self.require(self.module.checked(ty)?.is_int(), ty, "is not an integer type")?;
@@ -108,6 +158,7 @@ impl Builder<'_> {
 
     /// The address of a global.
     pub fn address(&mut self, global: Global) -> Value {
+        self.module.unused_globals.remove(&global);
         let ty = Type::pointer(self.module.ir.globals[global.0].address_space);
         self.make(|body| body.constant(Kind::Global(global.0), ty, &[]))
     }
@@ -119,6 +170,16 @@ impl Builder<'_> {
     pub fn binary(&mut self, op: BinaryOp, left: Value, right: Value) -> Result<Value> {
         let ty = self.module.ty(left);
         self.add(Kind::Binary(op), ty, &[(left, ty), (right, ty)], &[])
+    }
+
+    /// A float with its sign flipped.
+    pub fn negate_float(&mut self, value: Value) -> Result<Value> {
+        self.add(Kind::FNeg, self.module.ty(value), &[self.as_it_is(value)], &[])
+    }
+
+    /// The value itself, or some fixed value if it is poison.
+    pub fn freeze(&mut self, value: Value) -> Result<Value> {
+        self.add(Kind::Freeze, self.module.ty(value), &[self.as_it_is(value)], &[])
     }
 
     /// A conversion to the type `to`.
@@ -155,41 +216,6 @@ impl Builder<'_> {
         self.add(Kind::Phi, ty, &[], &[])
     }
 
-    /// The address of room on the stack for one `element`.
-    pub fn alloca(&mut self, element: Type) -> Result<Value> {
-        let align = self.module.ir.types.preferred_align(self.module.checked(element)?);
-        let one = self.integer(Type::I32, 1)?;
-        self.add(Kind::Alloca { element, align }, Type::PTR, &[(one, Type::I32)], &[])
-    }
-
-    /// Reads a `ty` from an address that has its usual alignment.
-    pub fn load(&mut self, ty: Type, address: Value) -> Result<Value> {
-        self.add(Kind::Load(self.access(ty)?), ty, &[self.as_pointer(address)], &[])
-    }
-
-    /// Writes to such an address.
-    pub fn store(&mut self, value: Value, address: Value) -> Result<Value> {
-        let access = self.access(self.module.ty(value))?;
-        self.add(
-            Kind::Store(access),
-            Type::VOID,
-            &[self.as_it_is(value), self.as_pointer(address)],
-            &[],
-        )
-    }
-
-    /// A `getelementptr`. The first index steps over whole `element`s, and the others go into one.
-    pub fn element_address(
-        &mut self,
-        element: Type,
-        base: Value,
-        indices: &[Value],
-    ) -> Result<Value> {
-        let indices = indices.iter().map(|&index| self.as_it_is(index));
-        let operands: Vec<_> = [self.as_pointer(base)].into_iter().chain(indices).collect();
-        self.add(Kind::GetElementPtr(self.module.checked(element)?), operands[0].1, &operands, &[])
-    }
-
     /// One lane of a vector.
     pub fn extract_element(&mut self, vector: Value, index: Value) -> Result<Value> {
         self.add(
@@ -211,51 +237,71 @@ impl Builder<'_> {
         )
     }
 
+    /// A vector of the lanes that `mask` picks, counted through `first` and then `second`. A lane
+    /// for which it has nothing is poison.
+    pub fn shuffle(&mut self, first: Value, second: Value, mask: &[Option<u32>]) -> Result<Value> {
+        if !(1..=MAX_ELEMENTS as usize).contains(&mask.len()) {
+            return Err(self.error(format!("a mask has 1 to {MAX_ELEMENTS} lanes")));
+        }
+        let lane = |lane: &Option<u32>| match *lane {
+            Some(number) => Constant::Integer(Type::I32, number.into()),
+            None => Constant::Poison(Type::I32),
+        };
+        let mask_type = Type::vector(Type::I32, mask.len() as u32);
+        let mask = Constant::Aggregate(mask_type, mask.iter().map(lane).collect());
+        self.shuffle_by(first, second, &mask)
+    }
+
+    /// A vector of the type `vector`, which may be scalable, with `lane` in every lane.
+    pub fn splat(&mut self, vector: Type, lane: Value) -> Result<Value> {
+        let poison = self.poison(vector)?;
+        let zero = self.integer(Type::I32, 0)?;
+        let first = self.insert_element(poison, lane, zero)?;
+        self.shuffle_by(first, poison, &Constant::Zero(vector.with_scalar(Type::I32)))
+    }
+
+    fn shuffle_by(&mut self, first: Value, second: Value, mask: &Constant) -> Result<Value> {
+        let ty = self.module.ty(first);
+        self.require(ty.is_vector(), ty, "is not a vector type")?;
+        let mask = self.constant(mask)?;
+        let result = self.module.ty(mask).with_scalar(ty.scalar());
+        self.add(
+            Kind::ShuffleVector,
+            result,
+            &[(first, ty), (second, ty), self.as_it_is(mask)],
+            &[],
+        )
+    }
+
     /// One member of a struct or an array.
     pub fn extract_value(&mut self, aggregate: Value, index: u32) -> Result<Value> {
-        let member = self.member(aggregate, index)?;
-        let operands = [self.as_it_is(aggregate)];
-        let value = self.create(Kind::ExtractValue, member, &operands)?;
-        self.body().set_indices(value.value, &[index]);
+        self.extract_nested(aggregate, &[index])
+    }
+
+    /// The same for a member of a member, and so on.
+    pub fn extract_nested(&mut self, aggregate: Value, path: &[u32]) -> Result<Value> {
+        let member = self.member(aggregate, path)?;
+        let value = self.create(Kind::ExtractValue, member, &[self.as_it_is(aggregate)])?;
+        self.body().set_indices(value.value, path);
         self.insert(value)
     }
 
     /// A struct or an array with one member replaced.
     pub fn insert_value(&mut self, aggregate: Value, member: Value, index: u32) -> Result<Value> {
-        let operands = [self.as_it_is(aggregate), (member, self.member(aggregate, index)?)];
-        let value = self.create(Kind::InsertValue, operands[0].1, &operands)?;
-        self.body().set_indices(value.value, &[index]);
-        self.insert(value)
+        self.insert_nested(aggregate, member, &[index])
     }
 
-    /// A call of a function or an intrinsic. The value is its result.
-    pub fn call(&mut self, function: Global, arguments: &[Value]) -> Result<Value> {
-        let callee = self.address(function);
-        self.call_indirect(self.module.global_type(function), callee, arguments)
-    }
-
-    /// A call through a pointer, of a function of the type `signature`.
-    pub fn call_indirect(
+    /// The same for a member of a member, and so on.
+    pub fn insert_nested(
         &mut self,
-        signature: Type,
-        callee: Value,
-        arguments: &[Value],
+        aggregate: Value,
+        member: Value,
+        path: &[u32],
     ) -> Result<Value> {
-        self.require(signature.kind() == TypeKind::Function, signature, "is not a function type")?;
-        let module = &*self.module;
-        let function = self.block.function;
-        module.check_operand(function, callee, self.as_pointer(callee).1)?;
-        for (position, &argument) in arguments.iter().enumerate() {
-            let declared = module.ir.types.signature(signature).parameters.get(position).copied();
-            module.check_operand(function, argument, declared.unwrap_or(module.ty(argument)))?;
-        }
-        let arguments: Vec<_> = arguments.iter().map(|argument| argument.value).collect();
-        let value = self.module.ir.create_call(function.0, callee.value, signature, &arguments);
-        self.module.surveys[function.0].take();
-        self.insert(Value {
-            function,
-            value: value.expect("a function that has blocks has a body"),
-        })
+        let operands = [self.as_it_is(aggregate), (member, self.member(aggregate, path)?)];
+        let value = self.create(Kind::InsertValue, operands[0].1, &operands)?;
+        self.body().set_indices(value.value, path);
+        self.insert(value)
     }
 
     /// Ends the block with a jump.
@@ -285,6 +331,11 @@ impl Builder<'_> {
         self.add(Kind::Switch, Type::VOID, &operands, &targets)
     }
 
+    /// Ends the block with a jump to the [address](Constant::BlockAddress) of one of `targets`.
+    pub fn indirect_jump(&mut self, address: Value, targets: &[Block]) -> Result<Value> {
+        self.add(Kind::IndirectBr, Type::VOID, &[self.as_pointer(address)], targets)
+    }
+
     /// Ends the block by returning.
     pub fn ret(&mut self, value: Option<Value>) -> Result<Value> {
         let result =
@@ -302,92 +353,135 @@ impl Builder<'_> {
 type ExpectedOperand = (Value, Type);
 
 impl Builder<'_> {
-    fn body(&mut self) -> &mut Body {
+    pub(super) fn body(&mut self) -> &mut Body {
         self.module.body_mut(self.block.function)
     }
 
-    fn make(&mut self, make: impl FnOnce(&mut Body) -> seldag_ir::Value) -> Value {
+    pub(super) fn make(&mut self, make: impl FnOnce(&mut Body) -> seldag_ir::Value) -> Value {
         Value { function: self.block.function, value: make(self.body()) }
     }
 
-    fn require(&self, holds: bool, ty: Type, problem: &str) -> Result {
-        if holds {
-            return Ok(());
-        }
-        let message = format!("`{}` {problem}", self.module.type_name(ty));
-        Err(self.module.error(self.block.function, message))
+    /// Says that an error has happened here.
+    pub(super) fn blame(&self, error: Diagnostic) -> Diagnostic {
+        let function = self.module.global_name(self.function());
+        error.in_function(&*function).in_block(self.module.block_name(self.block))
     }
 
-    fn as_it_is(&self, value: Value) -> ExpectedOperand {
+    pub(super) fn error(&self, message: impl Into<String>) -> Diagnostic {
+        self.blame(self.module.error(self.function(), message))
+    }
+
+    pub(super) fn require(&self, holds: bool, ty: Type, problem: &str) -> Result {
+        if holds { Ok(()) } else { Err(self.blame(self.module.complaint(ty, problem))) }
+    }
+
+    pub(super) fn as_it_is(&self, value: Value) -> ExpectedOperand {
         (value, self.module.ty(value))
     }
 
-    fn as_pointer(&self, value: Value) -> ExpectedOperand {
+    pub(super) fn as_pointer(&self, value: Value) -> ExpectedOperand {
         let ty = self.module.ty(value);
         (value, if ty.is_pointer() { ty } else { Type::PTR })
     }
 
-    fn access(&self, ty: Type) -> Result<Access> {
-        self.require(
-            self.module.ir.types.is_sized(self.module.checked(ty)?),
-            ty,
-            "cannot be in memory",
-        )?;
-        Ok(Access::plain(self.module.ir.types.align(ty)))
+    pub(super) fn check_operand(&self, (operand, ty): ExpectedOperand) -> Result {
+        self.module.check_operand(self.function(), operand, ty).map_err(|error| self.blame(error))
     }
 
-    fn member(&self, aggregate: Value, index: u32) -> Result<Type> {
-        let types = &self.module.ir.types;
-        let ty = self.module.ty(aggregate);
-        let is_there = ty.is_aggregate() && u64::from(index) < types.member_count(ty);
-        self.require(is_there, ty, &format!("has no member {index}"))?;
-        Ok(types.member(ty, index.into()))
+    fn member(&self, aggregate: Value, path: &[u32]) -> Result<Type> {
+        let mut ty = self.module.ty(aggregate);
+        for &index in path {
+            ty = self.module.member_type(ty, index.into()).map_err(|error| self.blame(error))?;
+        }
+        Ok(ty)
     }
 
-    fn add(
+    pub(super) fn add(
         &mut self,
         kind: Kind,
         ty: Type,
         operands: &[ExpectedOperand],
-        targets: &[Block],
+        successors: &[Block],
     ) -> Result<Value> {
-        for &target in targets {
-            self.module.check_block(self.block.function, target)?;
-        }
         let value = self.create(kind, ty, operands)?;
-        let targets: Vec<_> = targets.iter().map(|target| target.block).collect();
-        self.body().set_targets(value.value, &targets);
+        self.set_successors(value, successors)?;
         self.insert(value)
     }
 
     fn create(&mut self, kind: Kind, ty: Type, operands: &[ExpectedOperand]) -> Result<Value> {
-        self.module.checked(ty)?;
-        for &(operand, ty) in operands {
-            self.module.check_operand(self.block.function, operand, ty)?;
+        self.module.checked(ty).map_err(|error| self.blame(error))?;
+        for &operand in operands {
+            self.check_operand(operand)?;
         }
         let operands: Vec<_> = operands.iter().map(|operand| operand.0.value).collect();
         Ok(self.make(|body| body.create(kind, ty, &operands)))
     }
 
-    fn insert(&mut self, instruction: Value) -> Result<Value> {
-        self.module.check_instruction(instruction)?;
-        let Block { function, block } = self.block;
-        let position = self.position;
-        let debug_node = self.debug_node;
-        let body = self.module.body(function);
-        if body.instructions(block)[..position]
-            .last()
-            .is_some_and(|&last| body.kind(last).is_terminator())
-        {
-            let message = format!(
-                "the block `{}` has ended before this place",
-                self.module.block_name(self.block)
-            );
-            return Err(self.module.error(function, message));
+    pub(super) fn set_successors(&mut self, terminator: Value, successors: &[Block]) -> Result {
+        for &successor in successors {
+            self.module.check_block(self.function(), successor).map_err(|it| self.blame(it))?;
         }
-        self.body().set_origin(instruction.value, seldag_ir::Origin { offset: 0, debug_node });
-        self.body().insert(block, position, instruction.value);
-        self.position += 1;
+        let blocks: Vec<_> = successors.iter().map(|successor| successor.block).collect();
+        self.body().set_targets(terminator.value, &blocks);
+        Ok(())
+    }
+
+    /// The instructions of the block that come before the place, and those after it.
+    fn split(&self) -> (&[seldag_ir::Value], &[seldag_ir::Value]) {
+        let all = self.module.body(self.function()).instructions(self.block.block);
+        // Instructions may have been removed through `module_mut`.
+        all.split_at(all.len().saturating_sub(self.following))
+    }
+
+    pub(super) fn is_at_end(&self) -> bool {
+        self.split().1.is_empty()
+    }
+
+    pub(super) fn is_before_terminator(&self) -> bool {
+        self.split().1.len() == 1 && self.module.has_ended(self.block)
+    }
+
+    /// An error if the place is after a terminator.
+    pub(super) fn check_open(&self) -> Result {
+        let body = self.module.body(self.function());
+        if self.split().0.last().is_some_and(|&last| body.kind(last).is_terminator()) {
+            let name = self.module.block_name(self.block);
+            return Err(self.error(format!("the block `{name}` has ended before this place")));
+        }
+        Ok(())
+    }
+
+    pub(super) fn check_insertion(&self, instruction: Value) -> Result {
+        self.module.check_instruction(instruction).map_err(|error| self.blame(error))?;
+        self.check_open()
+    }
+
+    pub(super) fn insert(&mut self, instruction: Value) -> Result<Value> {
+        self.check_insertion(instruction)?;
+        let block = self.block;
+        let position = self.split().0.len();
+        let origin = seldag_ir::Origin { offset: 0, debug_node: self.location };
+        let is_phi = self.body().kind(instruction.value) == Kind::Phi;
+        if self.is_at_end()
+            && !is_phi
+            && let Some(records) = self.module.waiting_records.remove(&block)
+        {
+            let place = |record| DebugRecord { before: instruction.value, ..record };
+            self.body().debug_records_mut().extend(records.into_iter().map(place));
+        }
+        self.body().set_origin(instruction.value, origin);
+        self.body().insert(block.block, position, instruction.value);
         Ok(instruction)
+    }
+
+    /// Puts a debug record before the next instruction that is no phi, now or once there is one.
+    pub(super) fn add_record(&mut self, record: DebugRecord) -> Result {
+        self.check_open()?;
+        let body = self.module.body(self.function());
+        match self.split().1.iter().find(|&&next| body.kind(next) != Kind::Phi) {
+            Some(&before) => self.body().debug_records_mut().push(DebugRecord { before, ..record }),
+            None => self.module.waiting_records.entry(self.block).or_default().push(record),
+        }
+        Ok(())
     }
 }

@@ -1,68 +1,26 @@
-//! New globals and blocks, and changes to the instructions that are there.
+//! New blocks, and changes to the instructions that are there.
 
-use seldag_ir::{Body, GlobalKind, Linkage, Type, TypeKind};
+use seldag_ir::{Body, Type};
 
+use super::calls::extend_unless_stated;
 use super::handles::{Block, Global, Use, Value};
 use super::module::{Module, Result};
 use super::walk::Opcode;
 
 /// Edits.
 impl Module {
-    /// Declares a function of a [`function_type`](Self::function_type). Giving it a block defines
-    /// it.
-    pub fn add_function(&mut self, name: &str, signature: Type) -> Result<Global> {
-        if signature.kind() != TypeKind::Function {
-            let message = format!("`{}` is not a function type", self.type_name(signature));
-            return Err(self.ir.error_at(0, message));
-        }
-        self.add_global(name, signature, GlobalKind::Function(Default::default()))
-    }
-
-    /// Defines a variable that starts as zeros.
-    pub fn add_variable(&mut self, name: &str, ty: Type) -> Result<Global> {
-        if !self.ir.types.is_sized(self.checked(ty)?) {
-            let message = format!("a variable cannot have type `{}`", self.type_name(ty));
-            return Err(self.ir.error_at(0, message));
-        }
-        let initializer = Some(self.ir.constants.zero(ty));
-        self.add_global(name, ty, GlobalKind::Variable { initializer, is_constant: false })
-    }
-
-    /// Defines a constant array of bytes. A string for C needs its own final zero.
-    pub fn add_bytes(&mut self, name: &str, bytes: &[u8]) -> Result<Global> {
-        let ty = self.array_type(Type::I8, bytes.len() as u64)?;
-        let initializer = Some(self.ir.constants.packed(ty, bytes));
-        self.add_global(name, ty, GlobalKind::Variable { initializer, is_constant: true })
-    }
-
-    fn add_global(&mut self, name: &str, ty: Type, kind: GlobalKind) -> Result<Global> {
-        let global = self
-            .ir
-            .add_global(name.as_bytes(), ty, kind)
-            .map_err(|message| self.ir.error_at(0, message))?;
-        self.surveys.push(Default::default());
-        Ok(Global(global))
-    }
-
-    /// Changes how the linker treats a global. A new one is [`Linkage::External`].
-    pub fn set_linkage(&mut self, global: Global, linkage: Linkage) {
-        let data = &mut self.ir.globals[global.0];
-        data.linkage = linkage;
-        data.is_dso_local |= linkage.is_local();
-    }
-
     /// Adds an empty block at the end of a function. The first is its entry.
     pub fn add_block(&mut self, function: Global) -> Result<Block> {
         if self.held(function).is_some() {
             return Ok(Block { function, block: self.body_mut(function).add_block() });
         }
-        let data = &self.ir.globals[function.0];
-        if data.as_function().is_none() {
-            let message = format!("`@{}` is not a function", self.global_name(function));
-            return Err(self.ir.error_at(0, message));
-        }
-        self.ir
-            .set_body(function.0, Body::new(self.ir.types.signature(data.value_type).parameters));
+        self.function_mut(function)?;
+        let signature = self.ir.types.signature(self.global_type(function));
+        let body = Body::new(signature.parameters);
+        // C may call it, and would take a `bool` to be extended.
+        let implied = self.implied_extension(signature.result);
+        extend_unless_stated(&mut self.function_mut(function)?.result, implied);
+        self.ir.set_body(function.0, body);
         Ok(Block { function, block: Body::ENTRY })
     }
 
@@ -129,6 +87,12 @@ impl Module {
         }
         self.body_mut(instruction.function).remove(block.block, position);
         Ok(())
+    }
+
+    /// Whether a block ends in a terminator, so that nothing more can be appended to it.
+    pub fn has_ended(&self, Block { function, block }: Block) -> bool {
+        let body = self.body(function);
+        body.instructions(block).last().is_some_and(|&last| body.kind(last).is_terminator())
     }
 
     pub(super) fn place_of(&self, instruction: Value) -> Result<(Block, usize)> {

@@ -33,16 +33,41 @@
 //! edit changes nothing. A handle belongs to the module that gave it, and to clones of that; with
 //! another it may panic, as an index would.
 
+mod attributes;
 mod build;
+mod c_calls;
+mod c_signatures;
+mod c_types;
+mod calls;
+mod constants;
+mod debug;
 mod edit;
+mod globals;
 mod handles;
+mod memory;
+mod metadata;
 mod module;
+mod names;
+mod types;
+mod variables;
 mod walk;
 
+pub use attributes::Subject;
 pub use build::{Builder, Position};
+pub use c_types::{CSignature, CType};
+pub use calls::AssemblyOptions;
+pub use constants::Constant;
+pub use debug::{Encoding, Scope, SourceFile, SourceType, SourceVariable};
+pub use globals::Property;
 pub use handles::{Block, Global, Use, Value};
+pub use memory::Access;
+pub use metadata::{Metadata, Node};
 pub use module::Module;
+pub use seldag_base::Ordering;
 pub use seldag_ir::{
-    BinaryOp, CastOp, FloatFormat, FloatPredicate, IntPredicate, Linkage, Type, TypeKind,
+    AtomicOp, BinaryOp, CastOp, CodeModel, ComdatSelection, Convention, DebugRecordKind, Flags,
+    FloatFormat, FloatPredicate, IntPredicate, Linkage, SanitizerMark, TailCall, TlsModel, Type,
+    TypeKind, UnnamedAddress, Visibility,
 };
+pub use variables::Variable;
 pub use walk::Opcode;

@@ -2,14 +2,22 @@
 
 use std::borrow::Cow;
 use std::io::Write;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
+
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use seldag_base::{Diagnostic, IndexVec};
 use seldag_driver::compile::compile_with;
+use seldag_driver::config::Config;
 use seldag_driver::targets;
-use seldag_ir::{Body, LocalNames, Type};
+use seldag_ir::{Body, Comdat, DebugRecord, LocalNames, Type};
+use seldag_target::CConvention;
 
-use super::handles::{Global, Use};
+use super::c_types::CSignature;
+use super::debug::CompileUnit;
+use super::handles::{Block, Global, Use};
+use super::names::TakenNames;
+use super::variables::Variables;
 use crate::options::Options;
 
 pub(super) type Result<T = ()> = std::result::Result<T, Diagnostic>;
@@ -20,6 +28,26 @@ pub struct Module {
     pub(super) ir: seldag_ir::Module,
     /// Made for a function when it is first asked about, and dropped when it changes.
     pub(super) surveys: IndexVec<seldag_ir::Global, OnceLock<FunctionSurvey>>,
+    /// What is wrong in the parts of its text that were dropped, which no edit changes.
+    text_verdict: OnceLock<Result>,
+
+    /// The options that it was made with, which choose the C ABI.
+    pub(super) config: Config,
+    pub(super) c_convention: OnceLock<Result<Arc<dyn CConvention>>>,
+    /// Whether any code or declaration depends on that.
+    pub(super) has_c_signatures: bool,
+    pub(super) c_signatures: FxHashMap<Global, Arc<CSignature>>,
+
+    // The rest is what building has to remember.
+    /// The new globals whose address nothing has taken yet.
+    pub(super) unused_globals: FxHashSet<Global>,
+    pub(super) comdat_names: FxHashMap<Box<[u8]>, Comdat>,
+    pub(super) local_names: FxHashMap<Global, TakenNames>,
+    pub(super) variables: FxHashMap<Global, Variables>,
+    pub(super) variable_count: usize,
+    pub(super) compile_unit: Option<CompileUnit>,
+    /// The debug records at the end of a block, which wait for an instruction to stand before.
+    pub(super) waiting_records: FxHashMap<Block, Vec<DebugRecord>>,
 }
 
 /// The names and the uses of a function's values, which one pass over it finds.
@@ -52,24 +80,43 @@ impl Module {
             }
         })?;
         ir.hold_bodies()?;
-        Ok(Self { surveys: IndexVec::filled(OnceLock::new(), ir.globals.len()), ir })
+        Ok(Self {
+            surveys: IndexVec::filled(OnceLock::new(), ir.globals.len()),
+            ir,
+            text_verdict: OnceLock::new(),
+            config: options.config.clone(),
+            c_convention: OnceLock::new(),
+            has_c_signatures: false,
+            c_signatures: FxHashMap::default(),
+            unused_globals: FxHashSet::default(),
+            comdat_names: FxHashMap::default(),
+            local_names: FxHashMap::default(),
+            variables: FxHashMap::default(),
+            variable_count: 0,
+            compile_unit: None,
+            waiting_records: FxHashMap::default(),
+        })
     }
 
     /// Checks what single edits cannot: that blocks are complete, that phis match their edges, and
-    /// that each definition dominates its uses.
+    /// that each definition dominates its uses. Then it applies those of LLVM's rules that seldag
+    /// does not need, and so [`compile`](Self::compile) leaves out.
     pub fn verify(&self) -> Result {
+        self.check_finished()?;
         self.ir.verify_globals()?;
         for global in self.ir.globals.indices() {
             if let Some(body) = self.ir.held_body(global) {
                 self.ir.verify(global, body)?;
             }
         }
-        Ok(())
+        self.ir.verify_strictly()?;
+        self.text_verdict.get_or_init(|| self.ir.verify_dropped_text()).clone()
     }
 
     /// The module as text that LLVM 22 reads too. Hints that only an optimiser heeds, such as
     /// `inlinehint`, are left out.
     pub fn print(&self) -> Result<String> {
+        self.check_finished()?;
         self.ir.print()
     }
 
@@ -88,47 +135,14 @@ impl Module {
     /// ```
     pub fn compile(&self, options: &Options, log: &mut dyn Write) -> Result<Vec<u8>> {
         let products = compile_with(&self.ir.file_name, &options.config, log, || {
+            self.check_finished()?;
             self.ir.verify_globals()?;
             let target = targets::choose(self.ir.triple.as_deref(), &options.config)?;
             targets::check_layout(target, Some(self.ir.types.layout()))?;
+            self.check_c_convention(&options.config)?;
             Ok((Cow::Borrowed(&self.ir), target))
         })?;
         Ok(products.bytes)
-    }
-
-    /// An array type.
-    pub fn array_type(&self, element: Type, length: u64) -> Result<Type> {
-        self.checked(self.ir.types.array(self.checked(element)?, length))
-    }
-
-    /// A struct type with no name, whose fields have their usual alignments.
-    pub fn struct_type(&self, fields: &[Type]) -> Result<Type> {
-        for &field in fields {
-            self.checked(field)?;
-        }
-        self.checked(self.ir.types.structure(fields, false, None))
-    }
-
-    /// The type of a function with no `...`.
-    pub fn function_type(&self, result: Type, parameters: &[Type]) -> Result<Type> {
-        self.signature(result, parameters, false)
-    }
-
-    /// The type of a function that takes more arguments after these.
-    pub fn variadic_function_type(&self, result: Type, parameters: &[Type]) -> Result<Type> {
-        self.signature(result, parameters, true)
-    }
-
-    /// A type as IR spells it.
-    pub fn type_name(&self, ty: Type) -> String {
-        self.ir.types.display(ty).to_string()
-    }
-
-    fn signature(&self, result: Type, parameters: &[Type], is_variadic: bool) -> Result<Type> {
-        for &ty in parameters.iter().chain([&result]) {
-            self.checked(ty)?;
-        }
-        self.checked(self.ir.types.function(result, parameters, is_variadic))
     }
 
     pub(super) fn checked(&self, ty: Type) -> Result<Type> {

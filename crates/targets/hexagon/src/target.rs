@@ -5,12 +5,13 @@ use seldag_machine::{Function, MachineTarget};
 use seldag_object::Chunk;
 use seldag_object::assembler::AssemblyPass;
 use seldag_target::{
-    AssemblyError, Emission, FunctionTarget, ObjectFormat, Output, PacketListing, Settings,
-    SmallData, Target,
+    AssemblyError, CConvention, Emission, FunctionTarget, ObjectFormat, Output, PacketListing,
+    Settings, SmallData, Target,
 };
 
 use crate::emit::{emit_assembly, emit_function};
 use crate::isa::subtarget::{Environment, Subtarget};
+use crate::lower::c_abi::HexagonConvention;
 use crate::lower::hooks::Lowering;
 use crate::passes::hooks::Machine;
 
@@ -27,6 +28,10 @@ impl Target for Hexagon {
 
     fn data_layout(&self) -> &str {
         "e-m:e-p:32:32:32-a:0-n16:32-i64:64:64"
+    }
+
+    fn c_convention(&self, _: &Settings) -> Result<Box<dyn CConvention>, String> {
+        Ok(Box::new(HexagonConvention))
     }
 
     fn for_function(

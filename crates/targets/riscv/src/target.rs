@@ -7,7 +7,8 @@ use seldag_object::assembler::AssemblyPass;
 use seldag_object::relaxation::ShrinkablePadding;
 use seldag_object::{Attribute, Attributes, Chunk};
 use seldag_target::{
-    AssemblyError, Emission, FunctionTarget, Linker, ObjectFormat, Output, Settings, Target,
+    AssemblyError, CConvention, Emission, FunctionTarget, Linker, ObjectFormat, Output, Settings,
+    Target,
 };
 
 use crate::emit;
@@ -44,6 +45,10 @@ impl Target for RiscV {
         } else {
             "e-m:e-p:32:32-i64:64-n32-S128"
         }
+    }
+
+    fn c_convention(&self, module: &Settings) -> Result<Box<dyn CConvention>, String> {
+        Ok(Box::new(Subtarget::new(self.is_64_bit, module, &mut Vec::new())?))
     }
 
     fn for_function(

@@ -5,11 +5,13 @@ use seldag_machine::{Function, MachineTarget};
 use seldag_object::Chunk;
 use seldag_object::assembler::AssemblyPass;
 use seldag_target::{
-    AssemblyError, Emission, FunctionTarget, Linker, ObjectFormat, Output, Settings, Target,
+    AssemblyError, CConvention, Emission, FunctionTarget, Linker, ObjectFormat, Output, Settings,
+    Target,
 };
 
 use crate::emit;
 use crate::isa::subtarget::Subtarget;
+use crate::lower::c_abi::SystemV;
 use crate::lower::hooks::Lowering;
 use crate::passes::hooks::Machine;
 
@@ -23,6 +25,10 @@ impl Target for X86 {
 
     fn data_layout(&self) -> &str {
         "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128"
+    }
+
+    fn c_convention(&self, _: &Settings) -> Result<Box<dyn CConvention>, String> {
+        Ok(Box::new(SystemV))
     }
 
     fn for_function(

@@ -2,6 +2,7 @@
 //! is the entry, and hands each question of the DAG phases to one of the other modules.
 
 mod abi;
+pub(crate) mod c_abi;
 mod float_division;
 pub(crate) mod hooks;
 pub(crate) mod hvx;

@@ -3,6 +3,7 @@
 mod abi;
 mod atomics;
 mod avx512;
+pub(crate) mod c_abi;
 mod constraints;
 mod gathers;
 pub mod hooks;

@@ -1,0 +1,154 @@
+//! Goes through the entities of a module's text, and checks the headers of its globals.
+
+use super::attributes::Groups;
+use super::instructions::InstructionLint;
+use crate::ids::Global;
+use crate::module::data::{InputTables, Module};
+use crate::module::linkage::{Linkage, Visibility};
+use crate::module::read::read;
+use crate::text::cursor::Result;
+use crate::text::parser::ModuleParser;
+use crate::text::skim::{Entity, skim};
+use crate::verify::strict::attributes::check_function_names;
+
+impl Module {
+    /// Checks the parts of the module's text that the reader has dropped. Edits make no difference
+    /// to it, and bitcode has nothing to check.
+    pub fn verify_dropped_text(&self) -> Result<()> {
+        if self.input.is_empty() || !matches!(self.source, InputTables::Text(_)) {
+            return Ok(());
+        }
+        let layout = |_: Option<&str>, _| Ok(self.types.layout().clone());
+        let unedited = read(&self.file_name, self.input.clone(), layout)?;
+        unedited.lint().map_err(|error| error.in_file(&self.file_name))
+    }
+
+    fn lint(&self) -> Result<()> {
+        let InputTables::Text(tables) = &self.source else { return Ok(()) };
+        let parser_at = |offset| ModuleParser::new(&self.input, offset, &self.types, tables);
+        parser_at(0).check_all_nodes()?;
+        let mut groups = Groups::default();
+        let mut globals = self.globals.indices();
+        // The groups come first, and the globals in the order of their numbers.
+        for (entity, start, end) in skim(&self.input)?.0.entities {
+            let mut parser = parser_at(start);
+            if entity == Entity::AttributeGroup {
+                parser.add_group(&mut groups)?;
+            }
+            if entity <= Entity::Type {
+                continue;
+            }
+            let global = globals.next().expect("each of the other entities is a global");
+            if entity != Entity::Function {
+                parser.name(b'@')?;
+                parser.expect(b'=')?;
+                parser.check_prefix(self.globals[global].is_declaration())?;
+                continue;
+            }
+            let in_function =
+                |error: seldag_base::Diagnostic| error.in_function(&self.globals[global].name);
+            self.lint_header(&mut parser, global, &groups, end).map_err(in_function)?;
+            if self.function(global).has_body() {
+                self.lint_body(&mut parser, global, &groups, end).map_err(in_function)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn lint_header(
+        &self,
+        parser: &mut ModuleParser,
+        function: Global,
+        groups: &Groups,
+        end: usize,
+    ) -> Result<()> {
+        let global = &self.globals[function];
+        let result = self.types.signature(global.value_type).result;
+        let start = parser.offset();
+        parser.skip()?;
+        while parser.peek() == b'!' {
+            parser.attachment()?;
+        }
+        parser.check_prefix(global.is_declaration())?;
+        parser.convention()?;
+        let attributes = parser.value_attributes()?;
+        parser.check_value(start, &attributes, result, true)?;
+        parser.ty()?;
+        parser.name(b'@')?;
+        let mut names = parser.check_parameter_list(result)?;
+        names.retain(|name| matches!(*name, "immarg" | "elementtype"));
+        // LLVM gives an intrinsic its own attributes, whatever its declaration says.
+        if global.is_reserved() {
+            return Ok(());
+        }
+        while parser.offset() < end && parser.peek() != b'{' {
+            if matches!(parser.word(), b"prefix" | b"prologue" | b"personality") {
+                parser.skip()?;
+                parser.typed_constant(&mut Default::default())?;
+            } else if parser.peek() == b'!' {
+                parser.attachment()?;
+            } else if !parser.function_attributes(groups, &mut names)? {
+                parser.skip()?;
+            }
+        }
+        let is_misplaced = |name: &&&str| matches!(**name, "immarg" | "elementtype" | "builtin");
+        if let Some(name) = names.iter().find(is_misplaced) {
+            return Err(parser.error_at(start, format!("this function cannot have `{name}`")));
+        }
+        if names.contains(&"jumptable") && global.unnamed_address.is_none() {
+            return Err(parser.error_at(start, "`jumptable` needs `unnamed_addr`"));
+        }
+        parser.at(start, check_function_names(&names))
+    }
+
+    fn lint_body(
+        &self,
+        parser: &mut ModuleParser,
+        function: Global,
+        groups: &Groups,
+        end: usize,
+    ) -> Result<()> {
+        let body = &self.read_body(function, true)?;
+        let code: Vec<_> = body.blocks().flat_map(|block| body.instructions(block)).collect();
+        let start_of = |value: &&crate::Value| body.origin(**value).offset as usize;
+        for (position, value) in code.iter().enumerate() {
+            parser.cursor = crate::text::cursor::Cursor::new(parser.text(), start_of(value));
+            let lint = InstructionLint { module: self, groups, body, value: **value };
+            lint.check(parser, code.get(position + 1).map_or(end, start_of))?;
+        }
+        Ok(())
+    }
+}
+
+impl ModuleParser<'_> {
+    fn add_group(&mut self, groups: &mut Groups) -> Result<()> {
+        self.expect_word("attributes")?;
+        let number = self.numbered(b'#')?;
+        self.expect(b'=')?;
+        self.expect(b'{')?;
+        let mut names = Vec::new();
+        if !self.function_attributes(&Groups::default(), &mut names)? {
+            return Err(self.expected("an attribute"));
+        }
+        groups.insert(number, names);
+        Ok(())
+    }
+
+    /// From a global's linkage to its storage class, which only Windows heeds.
+    fn check_prefix(&mut self, is_declaration: bool) -> Result<()> {
+        let start = self.offset();
+        let is_local = self.keyword(Linkage::from_keyword).is_some_and(Linkage::is_local);
+        let is_dso_local = !self.eat_word("dso_preemptable") && self.eat_word("dso_local");
+        let visibility = self.keyword(Visibility::from_keyword).unwrap_or(Visibility::Default);
+        let suits = if self.eat_word("dllimport") {
+            is_declaration && !is_dso_local && visibility == Visibility::Default
+        } else {
+            !self.eat_word("dllexport") || !is_local && visibility != Visibility::Hidden
+        };
+        if suits {
+            Ok(())
+        } else {
+            Err(self.error_at(start, "this cannot be imported or exported so"))
+        }
+    }
+}
