@@ -51,7 +51,7 @@ pub use graph::value_type::*;
 pub use graph::vectors::SHORT_VECTOR;
 pub use legalize::driver::{legalize_operations, legalize_types};
 pub use legalize::types::wide::{DIVIDE_ROUTINE, MULTIPLY_ROUTINE};
-pub use log::{Firing, LegalizerStep, RuleLog};
+pub use log::{Covering, Firing, RuleLog, RuleStep};
 pub use lowering::action::{Action, Operation, TypeAction};
 pub use lowering::blocks::INLINE_STORES;
 pub use lowering::convention::{Assignment, Attributes, Carrier, Field, Location, Part, Passing};

@@ -12,25 +12,25 @@ use crate::graph::dag::Value;
 pub struct Firing {
     /// Where the rule is written.
     pub location: &'static Location<'static>,
-    /// Several rules may have one name.
+    /// Its label, and what tells it from the other rules with that label.
     pub name: &'static str,
 }
 
-/// One application of a legalizer's rule.
+/// One application of a rule of the combiner or of a legalizer.
 #[derive(Clone, Debug)]
-pub struct LegalizerStep {
+pub struct RuleStep {
     /// The node that it replaced: one of the DAG that the phase began with, or one that an
     /// enclosing rule made.
     pub node: Value,
     /// How many rules enclose it.
     pub depth: u32,
-    /// The action, and the family of opcodes whose rule for it that is.
+    /// The combiner's name for it. In a legalizer, the action and the family of opcodes.
     pub name: String,
     /// The operation and its types.
     pub(crate) description: String,
 }
 
-impl fmt::Display for LegalizerStep {
+impl fmt::Display for RuleStep {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { node, depth, name, description } = self;
         write!(
@@ -43,11 +43,45 @@ impl fmt::Display for LegalizerStep {
     }
 }
 
+/// How one node was selected.
+#[derive(Clone, Debug)]
+pub struct Covering {
+    /// The root of what the pattern matched.
+    pub node: Value,
+    /// The pattern.
+    pub pattern: &'static str,
+    /// The patterns that made its operands, such as constants and compares.
+    pub helpers: Vec<&'static str>,
+    /// What they all emitted.
+    pub instructions: Vec<&'static str>,
+}
+
+impl fmt::Display for Covering {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(self.pattern)?;
+        if !self.helpers.is_empty() {
+            write!(out, " with {}", self.helpers.join(", "))?;
+        }
+        if !self.instructions.is_empty() {
+            write!(out, " -> {}", self.instructions.join(", "))?;
+        }
+        Ok(())
+    }
+}
+
 /// The rules that have applied so far. The default keeps nothing.
 #[derive(Default)]
 pub struct RuleLog {
     firings: Option<RefCell<Vec<Firing>>>,
-    steps: Option<RefCell<Vec<LegalizerStep>>>,
+    steps: Option<RefCell<Vec<RuleStep>>>,
+    coverings: RefCell<Vec<Covering>>,
+}
+
+/// How many steps and firings a log has had at some time.
+#[derive(Clone, Copy)]
+pub(crate) struct LogPosition {
+    steps: usize,
+    firings: usize,
 }
 
 impl RuleLog {
@@ -56,8 +90,9 @@ impl RuleLog {
         self.firings = Some(RefCell::default());
     }
 
-    /// From now on, keeps each step of the legalizers.
+    /// From now on, also keeps each step of the combiner and the legalizers, and each covering.
     pub fn keep_steps(&mut self) {
+        self.keep_firings();
         self.steps = Some(RefCell::default());
     }
 
@@ -67,8 +102,40 @@ impl RuleLog {
     }
 
     /// The steps since the last call.
-    pub fn take_steps(&self) -> Vec<LegalizerStep> {
+    pub fn take_steps(&self) -> Vec<RuleStep> {
         self.steps.as_ref().map(RefCell::take).unwrap_or_default()
+    }
+
+    /// The coverings since the last call, last node first.
+    pub fn take_coverings(&self) -> Vec<Covering> {
+        self.coverings.take()
+    }
+
+    /// How far the log has come, if it keeps steps.
+    pub(crate) fn position(&self) -> Option<LogPosition> {
+        let steps = self.steps.as_ref()?.borrow().len();
+        Some(LogPosition { steps, firings: self.firings.as_ref()?.borrow().len() })
+    }
+
+    /// The names of what has fired since `start`. A rule fires after those that make its operands.
+    pub(crate) fn fired_since(&self, start: LogPosition) -> Vec<&'static str> {
+        let Some(firings) = &self.firings else { return Vec::new() };
+        firings.borrow()[start.firings..].iter().map(|firing| firing.name).collect()
+    }
+
+    /// Notes the step that encloses all since `start`. Without one, their work has been dropped.
+    pub(crate) fn enclose(&self, start: LogPosition, step: Option<RuleStep>) {
+        let Some(steps) = &self.steps else { return };
+        let mut steps = steps.borrow_mut();
+        let Some(step) = step else { return steps.truncate(start.steps) };
+        for inner in &mut steps[start.steps..] {
+            inner.depth += 1;
+        }
+        steps.insert(start.steps, step);
+    }
+
+    pub(crate) fn note_covering(&self, covering: Covering) {
+        self.coverings.borrow_mut().push(covering);
     }
 
     /// Notes that the rule on the caller's line applies.
@@ -80,7 +147,7 @@ impl RuleLog {
     }
 
     /// Notes a step. It is described only if steps are kept.
-    pub(crate) fn note_step(&self, describe: impl FnOnce() -> LegalizerStep) {
+    pub(crate) fn note_step(&self, describe: impl FnOnce() -> RuleStep) {
         if let Some(steps) = &self.steps {
             steps.borrow_mut().push(describe());
         }

@@ -343,16 +343,9 @@ impl<'a> Pipeline<'a, '_> {
 
     fn select(&mut self, builder: Builder) -> Result<Function, Diagnostic> {
         self.trace.before_dag_pass(&builder, &names(self.unit));
-        let is_watched = self.trace.watches_dag();
-        let mut patterns = Vec::new();
-        let mut note = |node, pattern| {
-            if is_watched {
-                patterns.push((node, pattern));
-            }
-        };
-        dag::select(&builder, self.log, &mut note).map_err(|message| self.error(message))?;
+        dag::select(&builder, self.log).map_err(|message| self.error(message))?;
         let mut function = self.function.replace(Function::new(builder.target.tables(), self.goal));
-        self.trace.patterns(&patterns);
+        self.trace.patterns(self.log.take_coverings());
         function.frame.keeps_frame_pointer |= self.keeps_frame_pointer(&function);
         if let Some(subject) = &self.subject {
             debug::request(subject, &self.body, builder.take_watched(), &mut function);

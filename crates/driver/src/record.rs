@@ -9,7 +9,7 @@
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
-use seldag_dag::{Builder, Declaration, EdgeKind, LegalizerStep};
+use seldag_dag::{Builder, Covering, Declaration, EdgeKind, RuleStep};
 use seldag_ir::{Body, Global, LocalNames, Module, Printer};
 use seldag_machine::{Function, Origin};
 use seldag_object::GlobalSymbol;
@@ -28,7 +28,7 @@ pub struct Recording {
     pub stages: Vec<RecordedStage>,
     /// Of all stages. The first is the function's header.
     pub rows: Vec<RecordedRow>,
-    /// Each legalizer's trace.
+    /// The steps of each pass on the DAG.
     pub rules: Vec<(&'static str, Vec<String>)>,
     /// The function's final text.
     pub assembly: String,
@@ -60,10 +60,10 @@ pub struct RecordedRow {
     pub operands: Vec<(usize, EdgeKind)>,
     /// For a node, what it is and the lines of its box in a graph.
     pub node: Option<(&'static Declaration, [String; 2])>,
-    /// The legalizer's rule that replaced it.
-    pub rule: Option<String>,
-    /// The selection pattern that made it.
-    pub pattern: Option<&'static str>,
+    /// The rules that the next pass applied to it, each with the name of that pass.
+    pub rules: Vec<(&'static str, String)>,
+    /// How it was selected.
+    pub covering: Option<Covering>,
     /// The IR instruction that it comes from.
     pub origin: Option<Origin>,
 }
@@ -159,15 +159,15 @@ impl Recording {
         &mut self,
         phase: &'static str,
         builder: &Builder,
-        rules: &[LegalizerStep],
+        rules: &[RuleStep],
         names: Names,
     ) {
         for rule in rules.iter().filter(|rule| rule.depth == 0) {
             if let Some(row) = self.latest_row(rule.node.index()) {
-                self.rows[row].rule = Some(rule.name.clone());
+                self.rows[row].rules.push((phase, rule.name.clone()));
             }
         }
-        self.rules.push((phase, rules.iter().map(LegalizerStep::to_string).collect()));
+        self.rules.push((phase, rules.iter().map(RuleStep::to_string).collect()));
 
         let mut groups = Vec::new();
         let mut rows = FxHashMap::default();
@@ -195,9 +195,9 @@ impl Recording {
         self.finish(RecordedStage { title: format!("DAG: {phase}"), is_dag: true, groups }, rows);
     }
 
-    pub(crate) fn pattern(&mut self, node: seldag_dag::Value, pattern: &'static str) {
-        if let Some(row) = self.latest_row(node.index()) {
-            self.rows[row].pattern = Some(pattern);
+    pub(crate) fn covering(&mut self, covering: Covering) {
+        if let Some(row) = self.latest_row(covering.node.index()) {
+            self.rows[row].covering = Some(covering);
         }
     }
 

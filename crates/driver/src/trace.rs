@@ -6,8 +6,8 @@ use std::panic::{self, AssertUnwindSafe};
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use seldag_base::Diagnostic;
-use seldag_dag::{Builder, Firing, RuleLog, Value};
+use seldag_base::{BitSet, Diagnostic};
+use seldag_dag::{Builder, Covering, Firing, RuleLog, Value};
 use seldag_ir::Global;
 
 use crate::config::{Config, Graphs};
@@ -59,6 +59,8 @@ pub(crate) struct Trace<'a> {
     dumped_function: Option<(Global, String)>,
     /// The function before the current pass, for `-print-changed`.
     previous_text: String,
+    /// Those of the DAG that the current pass starts from, if it is watched.
+    dead_nodes: BitSet<Value>,
     pub(crate) dumps: Dumps,
     /// For `seldag view` and `seldag explain`.
     pub(crate) recording: Option<Recording>,
@@ -73,6 +75,7 @@ impl<'a> Trace<'a> {
             times: Vec::new(),
             dumped_function: None,
             previous_text: String::new(),
+            dead_nodes: BitSet::default(),
             dumps: Dumps::default(),
             recording: None,
         }
@@ -118,8 +121,11 @@ impl<'a> Trace<'a> {
         self.recording.is_some() || (self.config.dumps_dag && self.dumped_function.is_some())
     }
 
-    /// Notes the DAG that the current pass starts from, if its graph is wanted.
+    /// Notes the DAG that the current pass starts from.
     pub(crate) fn before_dag_pass(&mut self, builder: &Builder, names: Names) {
+        if self.watches_dag() {
+            self.dead_nodes = builder.dead_nodes();
+        }
         let Some((function, name)) = &self.dumped_function else { return };
         let Graphs { passes, stem } = &self.config.graphs;
         let Some((_, stage)) = passes.iter().find(|&&(pass, _)| pass == self.pass) else { return };
@@ -133,7 +139,13 @@ impl<'a> Trace<'a> {
         if !self.watches_dag() {
             return;
         }
-        let rules = log.take_steps();
+        // A legalizer also rewrites what the combiner has left behind, to no effect.
+        let mut rules = Vec::new();
+        for steps in log.take_steps().chunk_by(|_, next| next.depth > 0) {
+            if !self.dead_nodes.contains(steps[0].node) {
+                rules.extend_from_slice(steps);
+            }
+        }
         if !rules.is_empty() {
             let lines = indented(rules.iter());
             self.dump(self.config.dumps_dag, ("Rules for", "in"), lines);
@@ -144,12 +156,12 @@ impl<'a> Trace<'a> {
     }
 
     /// Notes the pattern that selected each node, last node first.
-    pub(crate) fn patterns(&mut self, patterns: &[(Value, &'static str)]) {
-        let lines = indented(patterns.iter().rev().map(|(node, name)| format!("{node}: {name}")));
+    pub(crate) fn patterns(&mut self, coverings: Vec<Covering>) {
+        let lines = indented(coverings.iter().rev().map(|it| format!("{}: {it}", it.node)));
         self.dump(self.config.dumps_dag, ("Patterns for", "in"), lines);
         if let Some(recording) = &mut self.recording {
-            for &(node, pattern) in patterns.iter() {
-                recording.pattern(node, pattern);
+            for covering in coverings {
+                recording.covering(covering);
             }
         }
     }

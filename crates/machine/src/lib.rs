@@ -46,7 +46,7 @@ pub use frame::overlay_spills::overlay_spills;
 pub use frame::steps::verify_frame_steps;
 pub use ir::assembly::{Assembly, TemplatePiece};
 pub use ir::debug::Debugging;
-pub use ir::description::{Description, Opcode, Properties, Tables};
+pub use ir::description::{ConditionNamer, Description, Opcode, Properties, Tables};
 pub use ir::frame::{Frame, FrameFeatures, HostSet, Hosts, Protection, SlotData, SlotKind};
 pub use ir::function::{BlockData, Data, Edge, Function, Goal, Position, Probability};
 pub use ir::ids::{AddressId, Block, Instruction, MemRefId, Origin, Slot};

@@ -5,12 +5,13 @@
 //! double: Add(x, x) => Shl(x, 1)      if let Opcode::Add = context.opcode(node) {
 //!                                         let x = context.operand(node, 0);
 //!                                         if x == context.operand(node, 1) {
-//!                                             return Some(context.fire("double", ...));
+//!                                             return Some(context.fire("double.Add", ...));
 //! ```
 
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 
+use crate::names;
 use crate::parse::{NodePattern, Pattern, Rule, RuleSet};
 
 /// How many operands of the root have their opcodes read once for all rules. Most rules fail on
@@ -28,7 +29,7 @@ struct OpcodeArm<'a> {
 pub fn matcher(rule_set: &RuleSet) -> TokenStream {
     let RuleSet { context, node, rules } = rule_set;
     let mut arms: Vec<OpcodeArm> = Vec::new();
-    for rule in rules {
+    for (rule, name) in rules.iter().zip(names::of(rules)) {
         let opcode = &rule.root.opcode;
         let index = arms.iter().position(|arm| arm.opcode == opcode).unwrap_or(arms.len());
         if index == arms.len() {
@@ -41,7 +42,7 @@ pub fn matcher(rule_set: &RuleSet) -> TokenStream {
         let mut writer = RuleWriter { context, steps: Vec::new(), bound: Vec::new() };
         writer.filter(&rule.root, &mut arms[index].is_filtered);
         writer.node(&rule.root, node);
-        arms[index].rules.extend(writer.finish(rule));
+        arms[index].rules.extend(writer.finish(rule, &name));
     }
     let arms = arms.iter().map(|arm| write_arm(arm, context, node));
     quote!({
@@ -88,13 +89,12 @@ struct RuleWriter<'a> {
 }
 
 impl<'a> RuleWriter<'a> {
-    fn finish(mut self, rule: &Rule) -> TokenStream {
+    fn finish(mut self, rule: &Rule, text: &str) -> TokenStream {
         let Rule { name, guard, result, .. } = rule;
         let context = self.context;
         if let Some(guard) = guard {
             self.require(guard.clone());
         }
-        let text = name.to_string();
         // With the rule's own span, `fire` can tell which line it is called from.
         let mut code = quote_spanned!(name.span()=> return Some(#context.fire(#text, #result)););
         for step in self.steps.iter().rev() {

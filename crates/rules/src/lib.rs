@@ -9,7 +9,8 @@
 //!
 //! The rules become one `match` on the opcode of `node`, with no tables and no interpreter. Those
 //! for one opcode are tried in order. The first that applies returns
-//! `Some(context.fire(name, result))`; if none does, the macro's value is `None`.
+//! `Some(context.fire(name, result))`; if none does, the macro's value is `None`. The name is the
+//! rule's label and its first instruction, or else its root: `multiply_add.M2_maci`.
 //!
 //! | pattern | matches |
 //! |---|---|
@@ -30,6 +31,7 @@
 mod alternatives;
 mod expression;
 mod generate;
+mod names;
 mod parse;
 
 use proc_macro::TokenStream;

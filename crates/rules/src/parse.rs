@@ -6,7 +6,7 @@ use syn::parse::{Parse, ParseStream, Parser};
 use syn::token::{Bracket, Paren};
 use syn::{LitInt, Result, Token, bracketed, parenthesized};
 
-use crate::{alternatives, expression};
+use crate::{alternatives, expression, names};
 
 /// `context, node; rule; rule; ...`
 pub struct RuleSet {
@@ -21,6 +21,8 @@ pub struct Rule {
     pub root: NodePattern,
     pub guard: Option<TokenStream>,
     pub result: TokenStream,
+    /// The first one that the result names.
+    pub instruction: Option<Ident>,
 }
 
 pub enum Pattern {
@@ -86,7 +88,8 @@ fn parse_rule(input: ParseStream, context: &Ident) -> Result<Rule> {
     if result.is_empty() {
         return Err(syn::Error::new_spanned(arrow, "expected a result after `=>`"));
     }
-    Ok(Rule { name, root, guard, result: expression::rewrite(&result, context) })
+    let instruction = names::first_instruction(&result);
+    Ok(Rule { name, root, guard, result: expression::rewrite(&result, context), instruction })
 }
 
 /// The tokens up to the first place that `is_end` accepts, or all of them.

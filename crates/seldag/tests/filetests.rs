@@ -4,7 +4,7 @@
 //! `cargo xtask bless` writes the outputs anew. Two more tests see to it that no pass, rule or
 //! pattern goes untested.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
@@ -120,9 +120,18 @@ fn every_rule_and_pattern_fires() -> Result<(), Failed> {
         unfired.extend(rules_in(&source)?);
     }
     assert!(unfired.len() > 100, "the rules were not found");
+    // Where each name of each crate is declared.
+    let mut places = BTreeMap::new();
     for path in files(&folder(), "ll") {
         for line in String::from_utf8(compile(&path, "-debug-only=rules")?.stderr)?.lines() {
-            unfired.remove(line.trim());
+            let Some((place, name)) = line.trim().split_once(": ") else { continue };
+            let Some((owner, _)) = place.split_once("/src/") else { continue };
+            let label = name.split('.').next().unwrap_or(name);
+            unfired.remove(&format!("{place}: {label}"));
+            let first = places.entry(format!("{owner} {name}")).or_insert(place.to_owned());
+            if first != place {
+                return Err(format!("{first} and {place} are both `{name}`; relabel one").into());
+            }
         }
     }
     let list: Vec<String> = unfired.into_iter().collect();
@@ -133,7 +142,7 @@ fn every_rule_and_pattern_fires() -> Result<(), Failed> {
     }
 }
 
-/// Each rule in a source file of the product, as `-debug-only=rules` names it.
+/// Each rule in a source file of the product, by its place and its label.
 fn rules_in(source: &Path) -> Result<Vec<String>, Failed> {
     let path = source.strip_prefix(repository())?;
     let mut rules = Vec::new();

@@ -76,6 +76,113 @@ fn a_wrong_question_gets_advice() {
     .assert_eq(&questions.map(|question| explain(question).unwrap_err()).concat());
 }
 
+const TRIPLES: [&str; 4] = ["hexagon", "riscv32", "riscv64", "x86_64"];
+
+/// What seldag prints on its error stream for `module`.
+fn log_of(module: &str, flags: &str) -> String {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("in.ll"), module).unwrap();
+    let mut command = Command::new(env!("CARGO_BIN_EXE_seldag"));
+    command.args(["in.ll", "-filetype=null"]).args(flags.split(' ')).current_dir(&folder);
+    String::from_utf8(run(&mut command).unwrap().stderr).unwrap()
+}
+
+/// The lines of the dumps whose headings start with `start`.
+fn sections(log: &str, start: &str) -> String {
+    log.split_inclusive("\n\n").filter(|section| section.starts_with(start)).collect()
+}
+
+const CHOICE: &str = "declare i32 @g(i32)
+    define i32 @f(i32 %x, i32 %y) {
+      %high = lshr i32 %x, 8
+      %higher = lshr i32 %high, 20
+      %masked = and i32 %higher, 255
+      %rest = urem i32 %y, 8
+      %is_less = icmp slt i32 %x, %y
+      br i1 %is_less, label %call, label %end
+    call:
+      %made = call i32 @g(i32 %masked)
+      br label %end
+    end:
+      %either = phi i32 [ %made, %call ], [ %rest, %0 ]
+      %is_small = icmp ult i32 %either, %y
+      %result = select i1 %is_small, i32 %x, i32 %rest
+      ret i32 %result
+    }";
+
+#[test]
+fn dumps_name_each_rule_and_pattern() {
+    let log = log_of(CHOICE, "-mtriple=riscv32 -debug-only=isel");
+    expect![[r#"
+        # Rules for f in combine:
+            t8: Srl: shift_twice
+            t10: And: idle_operand
+            t11: Rem: unsigned_remainder_by_power
+
+        # Rules for f in legalize:
+            t35: SetCC<ULt>(i32, i32) -> (i1): PromoteInteger(i32) of i1, for the family Compare
+            t38: Select(i1, i32, i32) -> (i32): PromoteInteger(i32) of i1, for the family Move
+
+        # Patterns for f in select:
+            t1: copy_from_register -> COPY
+            t3: copy_from_register -> COPY
+            t6: shift.SRLI -> srli
+            t8: with_number.ANDI -> andi
+            t11: branch.BrCond -> blt, J
+            t15: copy_to_register -> COPY
+            t17: call.CALL -> CALL
+            t21: copy_from_register -> COPY
+            t25: jump.J -> J
+            t31: select.Select -> MOVE_UNLESS
+            t32: copy_to_register -> COPY
+            t34: return_to_caller.RET -> RET
+
+    "#]]
+    .assert_eq(&(sections(&log, "# Rules") + &sections(&log, "# Patterns")));
+}
+
+#[test]
+fn conditions_print_as_words() {
+    let conditions = ["riscv64", "x86_64"].map(|triple| {
+        let log = log_of(CHOICE, &format!("-mtriple={triple} -print-after=select"));
+        let lines = log.lines().filter(|line| line.contains("_IF") || line.contains("_UNLESS"));
+        lines.map(|line| format!("{}\n", line.trim())).collect::<String>()
+    });
+    expect![[r#"
+        %0:integer = MOVE_UNLESS %5(tied), %6, bgeu, %4, %2
+        BRANCH_IF CMP32_RR, less, %4, %2, bb1
+        %0:general = MOVE32_IF CMP32_RR, below, %3(tied), %4, %1, %2
+    "#]]
+    .assert_eq(&conditions.concat());
+}
+
+/// Each operand of each copy in a dump must be what `explain` lists at its position.
+#[test]
+fn copies_are_explained_as_dumps_show_them() {
+    for node in ["CopyFromReg", "CopyToReg"] {
+        let answer = explain(&[node]).unwrap();
+        let (_, list) = answer.split_once("Operands:\n").unwrap();
+        let rows = list.lines().take_while(|line| !line.is_empty());
+        let roles: Vec<_> = rows.map(|row| row.split_whitespace().nth(1).unwrap()).collect();
+        for triple in TRIPLES {
+            let log = log_of(CHOICE, &format!("-mtriple={triple} -debug-only=isel"));
+            let mut most = 0;
+            for (_, operands) in log.lines().filter_map(|it| it.split_once(&format!("= {node} "))) {
+                let operands: Vec<_> = operands.split(", ").collect();
+                most = most.max(operands.len());
+                for (operand, &role) in operands.iter().zip(&roles) {
+                    assert_eq!(
+                        operand.starts_with("Register:"),
+                        role == "register",
+                        "{operands:?}"
+                    );
+                }
+            }
+            assert!((roles.len() - 1..=roles.len()).contains(&most), "{node} on {triple}");
+        }
+    }
+}
+
 const HOSTILE_NAME: &str = "</script><img src=x onerror=alert(1)>";
 
 fn module() -> String {

@@ -46,14 +46,14 @@ exit:
 ;     %0:general = MOV64_RM %6, 0, %5, 8  ; 8 bytes at Parameter through Pointer(15)+0, align 8
 ;     %3:general = ADD64_RI %5(tied), 1
 ;     %4:general = MOV32_RI 7
-;     BRANCH_IF CMP64_RI, 8, %0, 0, bb3
+;     BRANCH_IF CMP64_RI, sign, %0, 0, bb3
 ;     JMP bb4
 ; bb2:
 ;     rax = COPY %0
 ;     RET rax
 ; bb3:  ; to bb2 (6%), bb1 (94%)
 ;     %1:general = PHI %4, bb1, %3, bb4
-;     BRANCH_IF CMP64_RR, 4, %1, %2, bb2
+;     BRANCH_IF CMP64_RR, equal, %1, %2, bb2
 ;     JMP bb1
 ; bb4:  ; to bb3 (100%)
 ;     JMP bb3
@@ -69,8 +69,8 @@ exit:
 ;     %0:general = MOV64_RM %6, 0, %5, 8  ; 8 bytes at Parameter through Pointer(15)+0, align 8
 ;     %3:general = ADD64_RI %5(tied), 1
 ;     %4:general = MOV32_RI 7
-;     %1:general = MOVE64_IF CMP64_RR, 12, %3(tied), %4, %0, %2
-;     BRANCH_IF CMP64_RR, 4, %1, %2, bb2
+;     %1:general = MOVE64_IF CMP64_RR, less, %3(tied), %4, %0, %2
+;     BRANCH_IF CMP64_RR, equal, %1, %2, bb2
 ;     JMP bb1
 ; bb2:
 ;     rax = COPY %0

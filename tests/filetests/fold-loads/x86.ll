@@ -57,7 +57,7 @@ define float @narrower_than_user(ptr %a) {
 ; # compare
 ; bb0:
 ;     %2:general = COPY rdi
-;     %0:general = SET_IF_LOADED CMP8_MI, 7, %2, 0, 0, 1, -56  ; 1 bytes at Parameter through Pointer(0)+0, align 1
+;     %0:general = SET_IF_LOADED CMP8_MI, above, %2, 0, 0, 1, -56  ; 1 bytes at Parameter through Pointer(0)+0, align 1
 ;     rax = COPY %0
 ;     RET rax
 ;

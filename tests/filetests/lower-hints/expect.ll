@@ -18,7 +18,7 @@ declare void @h()
 ; ---- expected output ----
 ; # f
 ; bb0:  ; to bb1 (0%), bb3 (100%)
-;     BRANCH_IF CMP64_RI, 5, rdi, 0, bb1
+;     BRANCH_IF CMP64_RI, not_equal, rdi, 0, bb1
 ;     JMP bb3
 ; bb3:
 ;     TAIL_JMP @h

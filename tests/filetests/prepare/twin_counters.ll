@@ -28,7 +28,7 @@ exit:
 ;     %4:general = PHI %0, bb1, %7, bb0
 ;     MOV64_MR %5, 0, %4, 8, %4  ; 8 bytes at Parameter through Pointer(17)+0, align 8
 ;     %0:general = ADD64_RI %4(tied), 2
-;     BRANCH_IF CMP64_RR, 4, %0, %1, bb2
+;     BRANCH_IF CMP64_RR, equal, %0, %1, bb2
 ;     JMP bb1
 ; bb2:
 ;     RET

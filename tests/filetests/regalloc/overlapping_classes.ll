@@ -67,7 +67,7 @@ declare void @g()
 ;     MOVUPS_MY slot2, 0, 0, 1, ymm3  ; 32 bytes at Private(2)+0, align 32
 ;     JMP bb1
 ; bb1:  ; to bb2 (50%), bb5 (50%)
-;     BRANCH_IF TEST8_RI, 5, rbp, 1, bb2
+;     BRANCH_IF TEST8_RI, not_equal, rbp, 1, bb2
 ;     JMP bb5
 ; bb2:  ; to bb3 (100%)
 ;     MOVUPS_MY slot1, 0, 0, 1, ymm0  ; 32 bytes at Private(1)+0, align 32
@@ -80,7 +80,7 @@ declare void @g()
 ;     xmm1 = MOVUPS_XM slot3, 0, 0, 1  ; 16 bytes at Private(3)+0, align 16
 ;     JMP bb3
 ; bb3:  ; to bb6 (94%), bb4 (6%)
-;     BRANCH_IF TEST8_RI, 5, r14, 1, bb6
+;     BRANCH_IF TEST8_RI, not_equal, r14, 1, bb6
 ;     JMP bb4
 ; bb4:
 ;     xmm2 = MOVUPS_XM slot3, 0, 0, 1  ; 16 bytes at Private(3)+0, align 16

@@ -38,7 +38,7 @@ no:
 ; # after_arithmetic
 ; bb0:  ; to bb1 (0%), bb2 (100%)
 ;     rdi = AND32_RR rdi(tied), rsi
-;     JCC bb1, 4
+;     JCC bb1, equal
 ; bb2:
 ;     rax = MOV64_RR rdi
 ;     RET rax
@@ -48,9 +48,9 @@ no:
 ; # overflow
 ; bb0:  ; to bb1 (0%), bb2 (100%)
 ;     rdi = ADD32_RR rdi(tied), rsi
-;     rax = SETCC_R 0
+;     rax = SETCC_R overflow
 ;     rax = MOVZXB32_RR rax
-;     JCC bb1, 0
+;     JCC bb1, overflow
 ; bb2:
 ;     rax = MOV64_RR rdi
 ;     RET rax
@@ -60,8 +60,8 @@ no:
 ; # equal_floats
 ; bb0:  ; to bb1 (0%), bb2 (100%)
 ;     UCOMISD_XX xmm0, xmm1
-;     JCC bb1, 5
-;     JCC bb1, 10
+;     JCC bb1, not_equal
+;     JCC bb1, parity
 ; bb2:
 ;     RET
 ; bb1:

@@ -39,7 +39,7 @@ done:
 ;     %2:general = PHI %0, bb1, %3, bb0
 ;     MOV32_MI %2, 0, 0, 1, 0  ; 4 bytes at Parameter through Pointer(11)+0, align 4
 ;     %0:general = ADD64_RI %2(tied), 4
-;     BRANCH_IF CMP64_RR, 4, %0, %1, bb2
+;     BRANCH_IF CMP64_RR, equal, %0, %1, bb2
 ;     JMP bb1
 ; bb2:
 ;     RET

@@ -146,7 +146,7 @@ fn answer(node: &Declaration, kind: &str) -> String {
 pub(crate) fn describe(node: &Declaration) -> String {
     let mut text = format!("{}\n\n{}", node.name, wrap(node.meaning));
     for (title, list, is_result) in
-        [("Operands", node.operands, false), ("Results", node.results, true)]
+        [("Operands", node.dumped_operands(), false), ("Results", node.results, true)]
     {
         let row = |(position, role): (usize, seldag_dag::Role)| {
             let count = match (role.is_optional, role.repeats) {
@@ -180,7 +180,7 @@ pub(crate) fn reference(config: &Config) -> Result {
         format!(
             "| `{}{fields}` | {} | {} | {} |\n",
             node.name,
-            node.operands,
+            node.dumped_operands(),
             node.results,
             node.meaning.trim()
         )

@@ -145,11 +145,16 @@ fn intrinsic_examples(intrinsic: &str, ty: &str, lane: &str, flag: &str) -> Vec<
 
 fn report(instruction: &str, recording: &Recording) -> String {
     let mut text = format!("{instruction}\n");
-    if recording.rules.iter().all(|(_, rules)| rules.is_empty()) {
+    let is_legalizer = |phase: &str| phase.starts_with("legalize");
+    let is_combined =
+        |(phase, rules): &(&str, Vec<String>)| *phase == "combine" && !rules.is_empty();
+    let is_left = |(phase, rules): &(&str, Vec<String>)| !is_legalizer(phase) || rules.is_empty();
+    if recording.rules.iter().all(is_left) && !recording.rules.iter().any(is_combined) {
         text += "\nAction: Legal. The legalizer leaves it as it is.\n";
     }
     for (phase, rules) in recording.rules.iter().filter(|(_, rules)| !rules.is_empty()) {
-        text += &format!("\nActions in `{phase}`:\n");
+        let title = if is_legalizer(phase) { "Actions" } else { "Rules" };
+        text += &format!("\n{title} in `{phase}`:\n");
         for rule in rules.iter().take(MAX_LINES) {
             text += &format!("  {rule}\n");
         }
@@ -178,12 +183,13 @@ fn patterns(recording: &Recording) -> Vec<&'static str> {
     let others = [recording.rows[0].origin, recording.rows[2].origin];
     let mut patterns = Vec::new();
     for row in &recording.rows {
-        if let Some(pattern) = row.pattern
-            && !others.contains(&row.origin)
-            && pattern != "generic"
-            && !patterns.contains(&pattern)
-        {
-            patterns.push(pattern);
+        let Some(covering) = row.covering.as_ref().filter(|_| !others.contains(&row.origin)) else {
+            continue;
+        };
+        for &pattern in covering.helpers.iter().chain([&covering.pattern]) {
+            if !patterns.contains(&pattern) {
+                patterns.push(pattern);
+            }
         }
     }
     patterns

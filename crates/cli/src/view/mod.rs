@@ -90,11 +90,11 @@ fn row(row: &RecordedRow) -> String {
             string(declaration.name)
         );
     }
-    let rule = row.rule.as_ref().map(|rule| format!("The legalizer's rule for it: {rule}"));
-    if let Some(note) =
-        rule.or(row.pattern.map(|pattern| format!("The pattern that selects it: {pattern}")))
-    {
-        let _ = write!(text, ",\"note\":{}", string(&note));
+    let mut notes: Vec<_> =
+        row.rules.iter().map(|(pass, rule)| format!("The rule for it in {pass}: {rule}")).collect();
+    notes.extend(row.covering.iter().map(|it| format!("The pattern that selects it: {it}")));
+    if !notes.is_empty() {
+        let _ = write!(text, ",\"note\":{}", string(&notes.join("\n")));
     }
     text + "}\n"
 }

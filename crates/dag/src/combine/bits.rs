@@ -25,29 +25,33 @@ pub(super) fn simplify(c: &Combiner, node: Value, demanded: u64) -> Option<Value
     let demanded = demanded & low_mask(bits);
     let known = c.known(node);
     if demanded & !(known.zeros | known.ones) == 0 {
-        return Some(c.constant(ty, known.ones as i64));
+        return Some(c.fire("all_bits_known", c.constant(ty, known.ones as i64)));
     }
     let first = *c.dag().operands(node).first()?;
     let is_non_negative = |bits: u32| c.known(first).bit(bits - 1) == Some(false);
     match opcode {
-        And | Or | Xor | Add => keep_one_operand(c, node, demanded),
+        And | Or | Xor | Add => Some(c.fire("idle_operand", keep_one_operand(c, node, demanded)?)),
         SignExtendInReg(low)
             if demanded <= low_mask(low) || c.known(first).signed_bits(bits) <= low =>
         {
-            Some(first)
+            Some(c.fire("idle_sign_extension", first))
         }
         SignExtendInReg(low) if is_non_negative(low) => {
-            Some(c.make(And, ty, &[first, c.constant(ty, low_mask(low) as i64)]))
+            let masked = c.make(And, ty, &[first, c.constant(ty, low_mask(low) as i64)]);
+            Some(c.fire("mask_for_sign_extension", masked))
         }
         Extend(Extension::Sign | Extension::Zero)
             if demanded <= low_mask(c.bits(first)) && c.bits(first) > 1 =>
         {
-            Some(c.resize(first, ty, Extension::Any))
+            Some(c.fire("unread_extension", c.resize(first, ty, Extension::Any)))
         }
         Sra => {
             let amount = c.operand(node, 1);
             let unfilled_bits = bits.saturating_sub(c.constant_of(amount)? as u32);
-            if demanded <= low_mask(unfilled_bits) { Some(c.srl(first, amount)) } else { None }
+            if demanded > low_mask(unfilled_bits) {
+                return None;
+            }
+            Some(c.fire("unread_sign_bits", c.srl(first, amount)))
         }
         Div(Signedness::Signed) | Rem(Signedness::Signed)
             if is_non_negative(bits)
@@ -58,10 +62,10 @@ pub(super) fn simplify(c: &Combiner, node: Value, demanded: u64) -> Option<Value
             } else {
                 Rem(Signedness::Unsigned)
             };
-            Some(c.binary(unsigned, first, c.operand(node, 1)))
+            Some(c.fire("divide_naturals", c.binary(unsigned, first, c.operand(node, 1))))
         }
         SetCC(condition) => decide(c, condition, first, c.operand(node, 1))
-            .map(|holds| c.constant(ty, holds.into())),
+            .map(|holds| c.fire("compare_known_bits", c.constant(ty, holds.into()))),
         _ => None,
     }
 }

@@ -11,7 +11,7 @@ use crate::graph::fields::PhiId;
 use crate::graph::known_bits::KnownBits;
 use crate::graph::opcode::Opcode;
 use crate::graph::sweep::Sweep;
-use crate::log::RuleLog;
+use crate::log::{LogPosition, RuleLog, RuleStep};
 use crate::lowering::action::{Action, Operation};
 use crate::lowering::hooks::Builder;
 
@@ -38,6 +38,8 @@ pub(super) struct Combiner<'a> {
     uses: RefCell<IndexVec<Value, u32>>,
     /// How many rules are being applied, one upon the result of another.
     pub depth: Cell<u32>,
+    /// The old node that is being rebuilt.
+    pub old_node: Cell<Value>,
 }
 
 impl<'a> std::ops::Deref for Combiner<'a> {
@@ -74,6 +76,7 @@ impl<'a> Combiner<'a> {
             known_in_phis: known_in_phis.into(),
             uses: uses.into(),
             depth: Cell::new(0),
+            old_node: Cell::new(Value::ENTRY),
         }
     }
 
@@ -84,6 +87,32 @@ impl<'a> Combiner<'a> {
         let is_allowed =
             self.stage == CombineStage::BeforeLegalization || self.dag().value_count() == start;
         if is_allowed || self.keep_if_selectable(start) { result } else { None }
+    }
+
+    /// Runs `rewrite` on a node that has `opcode`, and logs the rule that it fires.
+    pub fn logged(
+        &self,
+        opcode: impl FnOnce() -> Opcode,
+        rewrite: impl FnOnce() -> Option<Value>,
+    ) -> Option<Value> {
+        let start = self.log.position();
+        let result = rewrite();
+        if let Some(start) = start {
+            self.note_step(start, opcode(), result.is_some());
+        }
+        result
+    }
+
+    #[cold]
+    fn note_step(&self, start: LogPosition, opcode: Opcode, has_applied: bool) {
+        let rule = self.log.fired_since(start).pop().filter(|_| has_applied);
+        let step = rule.map(|rule| RuleStep {
+            node: self.old_node.get(),
+            depth: 0,
+            name: label(rule).into(),
+            description: self.declaration(opcode).name.into(),
+        });
+        self.log.enclose(start, step);
     }
 
     /// Drops the nodes from `start` on, unless all are legal.
@@ -135,6 +164,11 @@ impl<'a> Combiner<'a> {
     }
 }
 
+/// No two of the combiner's rules share a label, so that is name enough.
+fn label(rule: &'static str) -> &'static str {
+    rule.split_once('.').map_or(rule, |(label, _)| label)
+}
+
 /// An operand in a rule's result.
 #[derive(Clone, Copy)]
 pub(super) enum Argument {
@@ -177,7 +211,7 @@ impl Combiner<'_> {
     #[track_caller]
     pub fn fire(&self, rule: &'static str, result: Value) -> Value {
         #[cfg(test)]
-        crate::checks::reached::note(rule);
+        crate::checks::reached::note(label(rule));
         self.log.note_firing(rule);
         result
     }

@@ -98,10 +98,12 @@ impl Combiner<'_> {
         for operand in operands.iter_mut() {
             *operand = copies[*operand];
         }
-        let folded = self.attempt(|| self.fold(opcode, ty, operands));
+        self.old_node.set(node);
+        let fold = || Some(self.fire("fold", self.fold(opcode, ty, operands)?));
+        let folded = self.logged(|| opcode, || self.attempt(fold));
         let value = folded.unwrap_or_else(|| self.unfolded(opcode, &[ty], operands));
-        let value = self.attempt(|| bits::simplify(self, value, demanded)).unwrap_or(value);
-        self.simplify(value)
+        let by_bits = || self.attempt(|| bits::simplify(self, value, demanded));
+        self.simplify(self.logged(|| self.opcode(value), by_bits).unwrap_or(value))
     }
 
     /// Applies the first rule that matches `value`, unless rules are nested too deeply already.
@@ -111,8 +113,8 @@ impl Combiner<'_> {
             return value;
         }
         self.depth.set(depth + 1);
-        let simpler =
-            self.attempt(|| rules::simplify(self, value).or_else(|| self.offer_to_target(value)));
+        let rewrite = || rules::simplify(self, value).or_else(|| self.offer_to_target(value));
+        let simpler = self.logged(|| self.opcode(value), || self.attempt(rewrite));
         self.depth.set(depth);
         simpler.unwrap_or(value)
     }
@@ -122,13 +124,14 @@ impl Combiner<'_> {
         if self.stage != CombineStage::BeforeLegalization || !self.ty(value).is_vector() {
             return None;
         }
-        self.target.vectors()?.combine(self, value)
+        Some(self.fire("vector_idiom", self.target.vectors()?.combine(self, value)?))
     }
 
     /// A node, simplified.
     fn make(&self, opcode: Opcode, ty: ValueType, operands: &[Value]) -> Value {
         let value = self.node(opcode, ty, operands);
-        self.simplify(bits::simplify(self, value, u64::MAX).unwrap_or(value))
+        let by_bits = || bits::simplify(self, value, u64::MAX);
+        self.simplify(self.logged(|| self.opcode(value), by_bits).unwrap_or(value))
     }
 }
 

@@ -3,6 +3,7 @@
 
 use std::fmt::{self, Display};
 
+use seldag_base::BitSet;
 use seldag_machine::{Block, Origin};
 use seldag_object::{GlobalSymbol, Modifier, Symbol};
 
@@ -52,6 +53,18 @@ pub struct Line {
     pub operands: Vec<(Value, EdgeKind)>,
 }
 
+impl Declaration {
+    /// Its operands as a dump lists them. As in LLVM, a copy shows its register as the second.
+    #[doc(hidden)]
+    pub fn dumped_operands(&self) -> &'static str {
+        match self.name {
+            "CopyFromReg" => "chain, register, [glue]",
+            "CopyToReg" => "chain, register, value, [glue]",
+            _ => self.operands,
+        }
+    }
+}
+
 impl NodeBuilder<'_> {
     /// Every node that matters, block by block, with operands before their users.
     #[doc(hidden)]
@@ -65,7 +78,21 @@ impl NodeBuilder<'_> {
         dag.blocks().map(|(block, places)| (block, lines(places))).collect()
     }
 
-    /// Those lines as a dump.
+    /// The nodes that no dump shows, since nothing needs them.
+    #[doc(hidden)]
+    pub fn dead_nodes(&self) -> BitSet<Value> {
+        let dag = self.dag();
+        let sweep = Sweep::new(self, &dag);
+        let mut dead = BitSet::new(dag.value_count());
+        for (_, places) in dag.blocks() {
+            for node in dag.nodes(places).filter(|&node| !sweep.is_live(&dag, node)) {
+                dead.insert(node);
+            }
+        }
+        dead
+    }
+
+    /// The [lines](Self::lines) as a dump.
     #[doc(hidden)]
     pub fn display<'a>(&'a self, names: GlobalNames<'a>) -> impl Display {
         fmt::from_fn(move |out| {

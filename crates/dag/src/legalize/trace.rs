@@ -4,7 +4,7 @@ use crate::graph::dag::Value;
 use crate::graph::opcode::Opcode;
 use crate::graph::value_type::ValueType;
 use crate::legalize::forms::Rewriter;
-use crate::log::LegalizerStep;
+use crate::log::RuleStep;
 use crate::lowering::action::{Action, Operation};
 use crate::lowering::hooks::Builder;
 
@@ -35,7 +35,7 @@ impl Builder<'_> {
 
 impl Rewriter<'_> {
     #[cold]
-    pub(super) fn describe_step(&self, node: Value, depth: u32, cause: Cause) -> LegalizerStep {
+    pub(super) fn describe_step(&self, node: Value, depth: u32, cause: Cause) -> RuleStep {
         let operation = Operation::of(&self.dag(), node);
         let family: String =
             format!("{:?}", operation.opcode.family()).split('(').take(1).collect();
@@ -56,6 +56,6 @@ impl Rewriter<'_> {
             }
             (Cause::Operation, action) => format!("{action:?}, for the family {family}"),
         };
-        LegalizerStep { node, depth, name, description: self.describe(node) }
+        RuleStep { node, depth, name, description: self.describe(node) }
     }
 }

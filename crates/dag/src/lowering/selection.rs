@@ -14,7 +14,6 @@ use crate::graph::sweep::Sweep;
 /// What a pattern gave.
 #[derive(Clone, Copy, Debug)]
 pub struct Selected {
-    pub(crate) pattern: &'static str,
     pub(crate) result: Operand,
 }
 

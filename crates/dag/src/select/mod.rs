@@ -28,17 +28,12 @@ use seldag_object::Symbol;
 use crate::graph::dag::{Dag, Extra, Value};
 use crate::graph::fields::{Destination, Extension, ExtraId, PhiId, Source};
 use crate::graph::opcode::Opcode;
-use crate::log::RuleLog;
+use crate::log::{Covering, LogPosition, RuleLog};
 use crate::lowering::hooks::{Builder, Selector};
 use crate::lowering::selection::{Selected, SelectionState};
 
-/// Turns the DAG of `builder` into instructions of its machine function. `trace` hears which
-/// pattern covered each node, last node first.
-pub fn select(
-    builder: &Builder,
-    log: &RuleLog,
-    trace: &mut dyn FnMut(Value, &'static str),
-) -> Result<(), String> {
+/// Turns the DAG of `builder` into instructions of its machine function.
+pub fn select(builder: &Builder, log: &RuleLog) -> Result<(), String> {
     let dag = builder.dag();
     let selector = Selector { builder, log, state: SelectionState::new(builder, &dag) };
     // Each node becomes about one instruction.
@@ -59,7 +54,13 @@ pub fn select(
                     phis.inputs.push((register, [input, Operand::Block(block)]));
                 }
                 Opcode::InlineAsm(details) => selector.inline_assembly(node, details),
-                _ => trace(node, selector.cover(node)),
+                _ => {
+                    let start = log.position();
+                    selector.cover(node);
+                    if let Some(start) = start {
+                        selector.note_covering(node, start);
+                    }
+                }
             }
             selector.flush(block, node);
         }
@@ -119,9 +120,9 @@ impl Selector<'_> {
         }
     }
 
-    /// Emits the instructions that define the results of `node`, and names the pattern.
-    fn cover(&self, node: Value) -> &'static str {
-        let Selected { pattern, result } = self.matched(node);
+    /// Emits the instructions that define the results of `node`.
+    fn cover(&self, node: Value) {
+        let Selected { result } = self.matched(node);
         let dag = self.dag();
         let mut results = dag.results(node).filter(|&result| !dag.ty(result).is_token());
         let mut emitted = self.state.emitted.borrow_mut();
@@ -148,7 +149,16 @@ impl Selector<'_> {
         {
             self.add_convention_registers(last, lists);
         }
-        pattern
+    }
+
+    #[cold]
+    fn note_covering(&self, node: Value, start: LogPosition) {
+        let mut helpers = self.log.fired_since(start);
+        let Some(pattern) = helpers.pop() else { return };
+        let tables = self.function().tables;
+        let emitted = self.state.emitted.borrow();
+        let instructions = emitted.iter().map(|data| tables.name(data.opcode)).collect();
+        self.log.note_covering(Covering { node, pattern, helpers, instructions });
     }
 
     /// Adds to a call or return the registers that the calling convention has it read and write.
@@ -191,26 +201,30 @@ impl Selector<'_> {
     /// The nodes that mean the same on every target.
     fn select_generic(&self, node: Value) -> Option<Selected> {
         let operand = |position| self.register(self.operand(node, position));
-        let result = match self.opcode(node) {
-            Opcode::Undef => self.undefined(self.ty(node)),
-            Opcode::Freeze => self.frozen(self.ty(node), operand(0)),
-            Opcode::CopyFromReg(Source::Physical(register)) => register.into(),
-            Opcode::CopyToReg(Destination::Physical(register)) => {
-                self.copy_to(register, operand(1))
+        let (pattern, result) = match self.opcode(node) {
+            Opcode::Undef => ("undefined", self.undefined(self.ty(node))),
+            Opcode::Freeze => ("freeze", self.frozen(self.ty(node), operand(0))),
+            Opcode::CopyFromReg(Source::Physical(register)) => {
+                ("copy_from_register", register.into())
             }
-            Opcode::BuildPair => self.pair_of(self.ty(node), operand(0), operand(1)),
+            Opcode::CopyToReg(Destination::Physical(register)) => {
+                ("copy_to_register", self.copy_to(register, operand(1)))
+            }
+            Opcode::BuildPair => {
+                ("build_pair", self.pair_of(self.ty(node), operand(0), operand(1)))
+            }
             Opcode::Extend(Extension::Any) if self.is_half_of(self.operand(node, 0), node) => {
                 let low = operand(0);
                 let high = self.undefined(self.ty(self.operand(node, 0)));
-                self.pair_of(self.ty(node), low, high)
+                ("extend_to_pair", self.pair_of(self.ty(node), low, high))
             }
             Opcode::Label(label) => {
                 let address = self.function().address_id(Symbol::Label(label).into());
-                self.apply(machine::Opcode::LABEL, &[Operand::Address(address)])
+                ("define_label", self.apply(machine::Opcode::LABEL, &[Operand::Address(address)]))
             }
             _ => return None,
         };
-        Some(self.fire("generic", result))
+        Some(self.fire(pattern, result))
     }
 
     /// Moves the instructions for `node` to the front of `block`, and tells those that touch memory

@@ -52,7 +52,9 @@ impl Selector<'_> {
     /// results.
     #[track_caller]
     pub fn fire(&self, pattern: &'static str, result: impl IntoOperand) -> Selected {
+        // This may fire the patterns of an operand, which the log expects first.
+        let result = result.into_operand(self);
         self.log.note_firing(pattern);
-        Selected { pattern, result: result.into_operand(self) }
+        Selected { result }
     }
 }

@@ -104,9 +104,17 @@ impl Description {
 }
 
 macro_rules! generic_opcodes {
-    ($($(#[$documentation:meta])* $name:ident = $number:literal, $properties:expr;)*) => {
+    ($($(#[doc = $documentation:literal])* $name:ident = $number:literal, $properties:expr;)*) => {
         impl Opcode {
-            $($(#[$documentation])* pub const $name: Self = Self($number);)*
+            $($(#[doc = $documentation])* pub const $name: Self = Self($number);)*
+
+            /// What it does, if it is generic.
+            pub fn meaning(self) -> Option<&'static str> {
+                match self.0 {
+                    $($number => Some(concat!($($documentation),*)),)*
+                    _ => None,
+                }
+            }
         }
         const GENERIC: &[Description] = &[$(Description::new(stringify!($name), $properties)),*];
     };
@@ -167,14 +175,26 @@ pub struct Tables {
     positions: &'static [u16],
     /// Names the target's opcodes, if descriptions are shared.
     name_of: Option<fn(Opcode) -> &'static str>,
+    /// See [`Self::with_conditions`].
+    condition_at: Option<ConditionNamer>,
     /// See [`Self::by_opcode`].
     by_opcode: OnceLock<Vec<&'static Description>>,
 }
 
+/// Gives the word for the immediate at a position among an opcode's uses, if that is a condition.
+pub type ConditionNamer = fn(opcode: Opcode, position: usize, number: i64) -> Option<&'static str>;
+
 impl Tables {
     /// The tables of a target, for a `static`.
     pub const fn new(registers: RegisterFile, instructions: &'static [Description]) -> Self {
-        Self { registers, instructions, positions: &[], name_of: None, by_opcode: OnceLock::new() }
+        Self {
+            registers,
+            instructions,
+            positions: &[],
+            name_of: None,
+            condition_at: None,
+            by_opcode: OnceLock::new(),
+        }
     }
 
     /// The tables of a target with thousands of opcodes, where row `n` has the description
@@ -189,7 +209,31 @@ impl Tables {
         name_of: fn(Opcode) -> &'static str,
     ) -> Self {
         let by_opcode = OnceLock::new();
-        Self { registers, instructions: descriptions, positions, name_of: Some(name_of), by_opcode }
+        Self {
+            registers,
+            instructions: descriptions,
+            positions,
+            name_of: Some(name_of),
+            condition_at: None,
+            by_opcode,
+        }
+    }
+
+    /// Has dumps show the conditions that instructions take as words.
+    #[must_use]
+    pub const fn with_conditions(mut self, namer: ConditionNamer) -> Self {
+        self.condition_at = Some(namer);
+        self
+    }
+
+    /// The word for `number` as the use at `position` of `opcode`, if that is a condition.
+    pub fn condition(&self, opcode: Opcode, position: usize, number: i64) -> Option<&'static str> {
+        self.condition_at?(opcode, position, number)
+    }
+
+    /// Every opcode, the generic ones first.
+    pub fn opcodes(&self) -> impl Iterator<Item = Opcode> + use<> {
+        (0..self.by_opcode().len() as u16).map(Opcode)
     }
 
     /// The name of any opcode, generic or not.

@@ -80,6 +80,10 @@ impl Function {
             out.write_str(if position == 0 { " " } else { ", " })?;
             if position == 0 && self.has(instruction, Properties::CARRIES_OPCODE) {
                 out.write_str(self.tables.name(operand.opcode()))?;
+            } else if let Some(number) = operand.immediate()
+                && let Some(word) = self.tables.condition(data.opcode, position, number)
+            {
+                out.write_str(word)?;
             } else {
                 self.write_operand(out, operand, names)?;
             }

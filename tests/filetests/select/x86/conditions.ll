@@ -78,7 +78,7 @@ define i64 @on_a_bit(i64 %a, i64 %b, i64 %c, i64 %d) {
 ; bb0:
 ;     %1:general = COPY rdi
 ;     %2:general = COPY rsi
-;     %0:general = SET_IF CMP8_RR, 2, %1, %2
+;     %0:general = SET_IF CMP8_RR, below, %1, %2
 ;     rax = COPY %0
 ;     RET rax
 ;
@@ -86,7 +86,7 @@ define i64 @on_a_bit(i64 %a, i64 %b, i64 %c, i64 %d) {
 ; bb0:
 ;     %1:xmm = COPY xmm0
 ;     %2:xmm = COPY xmm1
-;     %3:xmm = CMPSD_XXI %1(tied), %2, 0
+;     %3:xmm = CMPSD_XXI %1(tied), %2, eq
 ;     %4:general = MOVD_RX %3
 ;     %0:general = AND32_RI %4(tied), 1
 ;     rax = COPY %0
@@ -96,7 +96,7 @@ define i64 @on_a_bit(i64 %a, i64 %b, i64 %c, i64 %d) {
 ; bb0:
 ;     %2:xmm = COPY xmm0
 ;     %1:xmm = COPY xmm1
-;     %0:general = SET_IF UCOMISS_XX, 7, %1, %2
+;     %0:general = SET_IF UCOMISS_XX, above, %1, %2
 ;     rax = COPY %0
 ;     RET rax
 ;
@@ -136,7 +136,7 @@ define i64 @on_a_bit(i64 %a, i64 %b, i64 %c, i64 %d) {
 ; bb0:
 ;     %1:xmm = COPY xmm0
 ;     %2:xmm = COPY xmm1
-;     %3:xmm = CMPSD_XXI %1(tied), %2, 2
+;     %3:xmm = CMPSD_XXI %1(tied), %2, le
 ;     %0:xmm = ANDPS_XX %3(tied), %1
 ;     xmm0 = COPY %0
 ;     RET xmm0
@@ -147,7 +147,7 @@ define i64 @on_a_bit(i64 %a, i64 %b, i64 %c, i64 %d) {
 ;     %2:xmm = COPY xmm1
 ;     %4:xmm = COPY xmm2
 ;     %6:xmm = COPY xmm3
-;     %3:xmm = CMPSD_XXI %1(tied), %2, 2
+;     %3:xmm = CMPSD_XXI %1(tied), %2, le
 ;     %5:xmm = ANDPS_XX %4(tied), %3
 ;     %7:xmm = ANDNPS_XX %3(tied), %6
 ;     %0:xmm = ORPS_XX %5(tied), %7
@@ -160,6 +160,6 @@ define i64 @on_a_bit(i64 %a, i64 %b, i64 %c, i64 %d) {
 ;     %1:general = COPY rsi
 ;     %4:general = COPY rdx
 ;     %3:general = COPY rcx
-;     %0:general = MOVE64_IF BT64_RR, 3, %3(tied), %4, %2, %1
+;     %0:general = MOVE64_IF BT64_RR, above_or_equal, %3(tied), %4, %2, %1
 ;     rax = COPY %0
 ;     RET rax

@@ -109,7 +109,7 @@ count:
 ;     %6:general = COPY rdi
 ;     %5:general = COPY rsi
 ;     MOV64_MR slot0, 0, 0, 1, %5  ; volatile 8 bytes at Unknown, align 8
-;     BRANCH_IF TEST8_RI, 5, %6, 1, bb1
+;     BRANCH_IF TEST8_RI, not_equal, %6, 1, bb1
 ;     JMP bb2
 ; bb1:  ; to bb3 (100%)
 ;     JMP_R %5

@@ -379,7 +379,7 @@ define i1 @overflows(i32 %a, i32 %b) {
 ; bb0:
 ;     %1:general = COPY rdi
 ;     %2:general = NEG32_R %1(tied)
-;     %0:general = MOVE32_IF CMP32_RI, 8, %2(tied), %1, %2, 0
+;     %0:general = MOVE32_IF CMP32_RI, sign, %2(tied), %1, %2, 0
 ;     rax = COPY %0
 ;     RET rax
 ;
@@ -387,7 +387,7 @@ define i1 @overflows(i32 %a, i32 %b) {
 ; bb0:
 ;     %2:general = COPY rdi
 ;     %1:general = COPY rsi
-;     %3:general, %4:general = WITH_FLAG ADD32_RR, 0, %2(tied), %1
+;     %3:general, %4:general = WITH_FLAG ADD32_RR, overflow, %2(tied), %1
 ;     %0:general = COPY %4
 ;     rax = COPY %0
 ;     RET rax

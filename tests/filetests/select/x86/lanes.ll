@@ -78,7 +78,7 @@ declare i64 @llvm.x86.xgetbv(i32)
 ;     %13:xmm = ONES_XMM
 ;     %7:xmm = PXOR_XX %12, %13
 ;     %9:xmm = ZERO_XMM
-;     %6:xmm = CMPPS_XXI %8, %9, 1
+;     %6:xmm = CMPPS_XXI %8, %9, lt
 ;     %1:xmm = PAND_XX %7, %6
 ;     %3:xmm = PSRLD_XI %7, 31
 ;     %4:xmm = COPY %6
@@ -102,7 +102,7 @@ declare i64 @llvm.x86.xgetbv(i32)
 ; bb0:
 ;     %3:xmm = COPY xmm0
 ;     %4:xmm = COPY xmm1
-;     %1:general = SET_IF PTEST_XX, 4, %3, %4
+;     %1:general = SET_IF PTEST_XX, equal, %3, %4
 ;     rcx = COPY %1
 ;     XGETBV
 ;     %2:general = COPY rdx

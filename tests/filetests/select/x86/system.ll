@@ -81,7 +81,7 @@ define i32 @registers(ptr %p, i32 %high, i32 %low, i64 %base) {
 ;     %4:general = MOV32_RI 16
 ;     rax = COPY %3
 ;     rdx = COPY %4
-;     %0:general = COUNTED_STRING_FLAG 2, %1, %2, 12
+;     %0:general = COUNTED_STRING_FLAG below, %1, %2, 12
 ;     rax = COPY %0
 ;     RET rax
 ;

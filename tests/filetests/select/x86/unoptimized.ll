@@ -24,7 +24,7 @@ large:
 ;     %5:general = MOVZXB32_RM %3, 0, 0, 1  ; 1 bytes at Unknown, align 1
 ;     %4:general = COPY %5
 ;     MOV32_MR %3, 0, 0, 1, %4  ; 4 bytes at Unknown, align 4
-;     BRANCH_IF CMP32_RI, 2, %4, 9, bb1
+;     BRANCH_IF CMP32_RI, below, %4, 9, bb1
 ;     JMP bb2
 ; bb1:
 ;     %2:general = MOV32_RM %3, 0, 0, 1  ; 4 bytes at Unknown, align 4

@@ -80,8 +80,8 @@ define void @chains(ptr %a, ptr %b) {
 ;     %5:general = COPY rsi
 ;     %2:general = COPY rdx
 ;     %4:general = COPY rcx
-;     %3:general = SET_IF CMP64_RR, 2, %1, %2
-;     %6:general, %7:general = WITH_CARRY SBB64_RR, 12, %5(tied), %4, %3
+;     %3:general = SET_IF CMP64_RR, below, %1, %2
+;     %6:general, %7:general = WITH_CARRY SBB64_RR, less, %5(tied), %4, %3
 ;     %0:general = COPY %7
 ;     rax = COPY %0
 ;     RET rax
@@ -96,12 +96,12 @@ define void @chains(ptr %a, ptr %b) {
 ;     %17:general = MOV64_RM %1, 0, 0, 1  ; 8 bytes at Parameter through Pointer(1)+0, align 16
 ;     %14:general = MOV64_RM %1, 8, 0, 1  ; 8 bytes at Parameter through Pointer(1)+8, align 8
 ;     %9:general = MOV64_RM %1, 16, 0, 1  ; 8 bytes at Parameter through Pointer(1)+16, align 16
-;     %7:general, %23:general = WITH_FLAG ADD64_RR, 2, %18(tied), %17
-;     %6:general, %20:general = WITH_CARRY ADC64_RR, 2, %15(tied), %14, %23
-;     %4:general, %22:general = WITH_CARRY ADC64_RR, 2, %10(tied), %9, %20
-;     %3:general, %13:general = WITH_FLAG SUB64_RR, 2, %18(tied), %17
-;     %2:general, %8:general = WITH_CARRY SBB64_RR, 2, %15(tied), %14, %13
-;     %0:general, %12:general = WITH_CARRY SBB64_RR, 2, %10(tied), %9, %8
+;     %7:general, %23:general = WITH_FLAG ADD64_RR, below, %18(tied), %17
+;     %6:general, %20:general = WITH_CARRY ADC64_RR, below, %15(tied), %14, %23
+;     %4:general, %22:general = WITH_CARRY ADC64_RR, below, %10(tied), %9, %20
+;     %3:general, %13:general = WITH_FLAG SUB64_RR, below, %18(tied), %17
+;     %2:general, %8:general = WITH_CARRY SBB64_RR, below, %15(tied), %14, %13
+;     %0:general, %12:general = WITH_CARRY SBB64_RR, below, %10(tied), %9, %8
 ;     MOV64_MR %5, 0, 0, 1, %7  ; 8 bytes at Parameter through Pointer(0)+0, align 16
 ;     MOV64_MR %5, 8, 0, 1, %6  ; 8 bytes at Parameter through Pointer(0)+8, align 8
 ;     MOV64_MR %5, 16, 0, 1, %4  ; 8 bytes at Parameter through Pointer(0)+16, align 16

@@ -53,7 +53,7 @@ define x86_fp80 @root(x86_fp80 %x, ptr %p) {
 ;     FUCOMPP
 ;     FNSTSW_M slot0, 0, 0, 1
 ;     %1:general = MOVZXW32_RM slot0, 0, 0, 1
-;     %0:general = SET_IF TEST32_RI, 4, %1, 16640
+;     %0:general = SET_IF TEST32_RI, equal, %1, 16640
 ;     rax = COPY %0
 ;     RET rax
 ;

@@ -103,7 +103,7 @@ fn fused(s: &Selector, node: Value) -> Option<Selected> {
         (is_field && width + offset as u32 <= bits).then_some(width)
     };
     rules! { s, node;
-        stack_address: Add(&FrameIndex[slot](), #k) => A2_addi(slot, k);
+        stack_offset:  Add(&FrameIndex[slot](), #k) => A2_addi(slot, k);
         shift_plus_symbol: Add(Shl(x, #k), a) if let Some(symbol) = s.address(a)
             => S4_addi_asl_ri(symbol, x, k);
         add_symbol: Add(x, a @ &GlobalAddress()) => A2_addi(x, s.address(a)?);

@@ -71,3 +71,9 @@ pub fn name(opcode: Opcode) -> &'static str {
         None => of(opcode).expect("the opcode is the target's").name,
     }
 }
+
+/// A conditional move has the row of a branch as its third use.
+pub fn condition(opcode: Opcode, position: usize, row: i64) -> Option<&'static str> {
+    let is_move = matches!(opcode, table::op::MOVE_UNLESS | table::op::MOVE_FLOAT_UNLESS);
+    (is_move && position == 2).then(|| name(Opcode::target(row as usize)))
+}

@@ -38,6 +38,7 @@ macro_rules! tables {
             &descriptions::POSITIONS,
             descriptions::name,
         )
+        .with_conditions(descriptions::condition)
     };
     ($word:literal) => {
         [

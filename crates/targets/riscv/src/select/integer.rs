@@ -92,7 +92,7 @@ fn narrow(s: &Patterns, node: Value) -> Option<Selected> {
 fn plain(s: &Patterns, node: Value) -> Option<Selected> {
     let first_half = |k: i64| k.clamp(-2048, 2047);
     rules! { s, node;
-        stack_address:    Add(&FrameIndex[slot](), #k) if is_inside(s, slot, k) => ADDI(slot, k);
+        stack_offset:     Add(&FrameIndex[slot](), #k) if is_inside(s, slot, k) => ADDI(slot, k);
         with_number:      Add|And|Or|Xor(x, #k) if is_short(k) => ADDI|ANDI|ORI|XORI(x, k);
         add_twice:        Add(x, #k) if is_short(k - first_half(k))
             => ADDI(ADDI(x, first_half(k)), k - first_half(k));

@@ -122,11 +122,11 @@ pub(super) fn select(s: &Patterns, node: Value) -> Option<Selected> {
             => SLLI(times(opcode, s.register(x)), shift as i64);
         double_product: Mul(x, #k) if is_fast && let Some([first, second]) = two_self_sums(k)
             => times(second, times(first, s.register(x)));
-        scale_word:     And(_, _) if let Some((word, amount)) = masked_shift(s, node)
+        scale_low:      And(_, _) if let Some((word, amount)) = masked_shift(s, node)
             => ZERO_EXTEND(word, amount);
         inner_word:     And:I64(x, #mask) if let Some(start) = word_mask_start(mask)
             => ZERO_EXTEND(SRLI(x, start), start);
-        scale_word:     Shl:I64(x, #k) if k < 32 && let Some(word) = unsigned_word(s, x)
+        scale_low:      Shl:I64(x, #k) if k < 32 && let Some(word) = unsigned_word(s, x)
             => ZERO_EXTEND(word, k);
     }
 }

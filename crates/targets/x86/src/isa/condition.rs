@@ -1,6 +1,9 @@
 //! The conditions of `jcc`, `setcc` and `cmovcc`, which take one as their last use.
 
-use seldag_machine::Operand;
+use seldag_machine::{Opcode, Operand};
+
+use crate::isa::row::Kind;
+use crate::isa::table::{self, op::*};
 
 /// In the order of their encodings. Below and above are unsigned, less and greater signed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -73,4 +76,38 @@ impl From<ConditionCode> for Operand {
     fn from(condition: ConditionCode) -> Self {
         Self::Immediate(condition as i64)
     }
+}
+
+/// The predicates of `cmpps` and its relatives, by number.
+pub const PREDICATES: &str = "eq lt le unord neq nlt nle ord eq_uq nge ngt false neq_oq ge gt true \
+    eq_os lt_oq le_oq unord_s neq_us nlt_uq nle_uq ord_s eq_us nge_uq ngt_uq false_os neq_os \
+    ge_oq gt_oq true_us";
+
+/// What dumps call each code, and then the two outcomes that take two flags.
+const WORDS: &str = "overflow no_overflow below above_or_equal equal not_equal below_or_equal \
+    above sign no_sign parity no_parity less greater_or_equal less_or_equal greater ordered_equal \
+    unordered_or_unequal";
+
+/// The word for `number` as the use at `position` of `opcode`, if that is a condition.
+pub fn word(opcode: Opcode, position: usize, number: i64) -> Option<&'static str> {
+    let (words, place) = match opcode {
+        BRANCH_IF | BRANCH_IF_LOADED | SET_IF | SET_IF_LOADED | MOVE32_IF | MOVE64_IF
+        | MOVE32_IF_LOADED | MOVE64_IF_LOADED | SELECT_XMM | SELECT_YMM | WITH_FLAG
+        | WITH_CARRY => (WORDS, 1),
+        STRING_FLAG | COUNTED_STRING_FLAG => (WORDS, 0),
+        _ => {
+            let row = table::row(opcode)?;
+            let uses: usize = row.fields().iter().map(|field| field.use_count()).sum();
+            let mnemonic = row.mnemonic(true);
+            let words = match row.fields().last()?.kind {
+                Kind::Condition => WORDS,
+                Kind::Immediate if matches!(mnemonic, "cmpps" | "cmppd" | "cmpss" | "cmpsd") => {
+                    PREDICATES
+                }
+                _ => return None,
+            };
+            (words, uses - 1)
+        }
+    };
+    words.split(' ').nth(usize::try_from(number).ok()?).filter(|_| position == place)
 }

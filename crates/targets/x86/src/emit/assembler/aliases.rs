@@ -2,6 +2,7 @@
 
 use super::operand::{NamedRegister, Parsed};
 use crate::isa::condition::ConditionCode;
+use crate::isa::condition::PREDICATES;
 use crate::isa::registers::{self, RDI, RSI};
 use crate::isa::row::Kind;
 
@@ -20,11 +21,6 @@ const RENAMED: &str = "sal=shl salb=shlb salw=shlw sall=shll salq=shlq pushf=pus
     fwait=wait fucompi=fucomip fcompi=fcomip ud2a=ud2 fildq=fildll fistpq=fistpll \
     fisttpq=fisttpll retfq=lretq retn=ret fxsaveq=fxsave64 fxrstorq=fxrstor64 xsaveq=xsave64 \
     xrstorq=xrstor64";
-
-/// The predicates of `cmpps` and its relatives, by number.
-const PREDICATES: &str = "eq lt le unord neq nlt nle ord eq_uq nge ngt false neq_oq ge gt true \
-    eq_os lt_oq le_oq unord_s neq_us nlt_uq nle_uq ord_s eq_us nge_uq ngt_uq false_os neq_os \
-    ge_oq gt_oq true_us";
 
 /// The x87 instructions that take `st(1)` if they have no operand.
 const WITH_SECOND: &str = "fxch fcom fcomp fucom fucomp fcomi fcomip fucomi fucomip faddp fmulp \

@@ -22,7 +22,7 @@ pub fn select(v: &Simd, node: Value) -> Option<Selected> {
         subtract:       Sub(x, y) => each([PSUBB_XX, PSUBW_XX, PSUBD_XX, PSUBQ_XX], x, y);
         multiply:       Mul(x, y) if bits == 64 => multiply_quads(v, x, y);
         multiply:       Mul(x, y) => multiply(v, bits, v.register(x), v.register(y));
-        multiply_high:  MulHigh[sign](x, y) => multiply_high(v, bits, sign, x, y);
+        high_products:  MulHigh[sign](x, y) => multiply_high(v, bits, sign, x, y);
         add_clamped:    AddSat[sign](x, y)
             => up_to_16(sign.pick([PADDSB_XX, PADDSW_XX], [PADDUSB_XX, PADDUSW_XX]), x, y);
         subtract_clamped: SubSat[sign](x, y)

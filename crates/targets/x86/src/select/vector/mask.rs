@@ -26,7 +26,7 @@ pub fn select(v: &Simd, node: Value) -> Option<Selected> {
         v.op(PACKSSWB_XX, v.half_of(whole, 0), v.half_of(whole, 1))
     };
     rules! { v, node;
-        compare: SetCC() => in_own_size();
+        to_mask: SetCC() => in_own_size();
         compare_floats: FSetCC() => in_own_size();
         mask_logic: And|Or|Xor() => in_own_size();
     }
