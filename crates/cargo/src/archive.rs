@@ -21,7 +21,7 @@ pub struct Member<'a> {
 impl Member<'_> {
     /// Whether rustc has made it from Rust code, as opposed to metadata or a bundled C object.
     pub fn is_rust_code(&self) -> bool {
-        self.name.ends_with(".rcgu.o")
+        self.name.ends_with(".rcgu.o") || self.name.ends_with(".rcgu.dwo")
     }
 }
 
@@ -62,7 +62,8 @@ pub fn write(path: &Path, members: Vec<Member>) -> io::Result<()> {
     fs::rename(staged, path).context("write", path)
 }
 
-/// Copies the archive `from` to `to`, with an object in place of each module of bitcode.
+/// Copies the archive `from` to `to`, with an object in place of each module of bitcode. An rlib
+/// that is compiled in place also gets its `.dwo` files, for later links to pack.
 pub fn compile(
     generator: &Generator,
     from: &Path,
@@ -74,6 +75,16 @@ pub fn compile(
     let modules: Vec<&[u8]> =
         members.iter().map(|member| &*member.bytes).filter(|it| is_bitcode(it)).collect();
     let objects = generator.compile(&modules)?;
+    let mut dwo_files = Vec::new();
+    if let Some(split) = &generator.split
+        && from == to
+        && to.extension().is_some_and(|extension| extension == "rlib")
+    {
+        for module in modules {
+            let file = split.file_of(module)?;
+            dwo_files.push(Member { name: file.name, bytes: system::read(&file.staged)?.into() });
+        }
+    }
     let places = members.iter_mut().filter(|member| is_bitcode(&member.bytes));
     for (member, mut object) in places.zip(objects) {
         if keeps_bitcode {
@@ -81,5 +92,6 @@ pub fn compile(
         }
         member.bytes = object.into();
     }
+    members.extend(dwo_files);
     Ok(write(to, members)?)
 }

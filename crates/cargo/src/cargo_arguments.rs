@@ -60,6 +60,15 @@ impl CargoArguments {
         self.values(name).pop()
     }
 
+    /// The same, with a `setting` that outranks those of `--config`, if there are any.
+    pub fn overriding_config(&self, setting: String) -> Self {
+        let mut words = self.words.clone();
+        if let Some(last) = self.options.iter().rfind(|it| it.name == "--config") {
+            words.insert(last.words.end, format!("--config={setting}").into());
+        }
+        Self::new(words)
+    }
+
     /// The words, without the option `name`.
     pub fn without(&self, name: &str) -> Vec<OsString> {
         let mut words = self.words.clone();

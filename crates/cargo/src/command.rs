@@ -5,6 +5,8 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 
+use serde_json::Value;
+
 use crate::cargo_arguments::CargoArguments;
 use crate::project::{self, Configuration, Folders};
 use crate::session::{INNER_RUSTDOC, INNER_WRAPPER, Role, Session};
@@ -59,10 +61,15 @@ fn prepare(arguments: &CargoArguments, folders: &Folders) -> io::Result<Command>
     let configuration = Configuration::read(arguments)?;
 
     let mut cargo = project::cargo();
-    cargo.args(arguments.without("--target-dir"));
     session.configure(&mut cargo)?;
     if let Some(intermediate) = &folders.intermediate {
-        cargo.env("CARGO_BUILD_BUILD_DIR", intermediate.join("seldag"));
+        // In plain Cargo's folder, the crates that LLVM has compiled would pass for fresh.
+        let folder = intermediate.join("seldag");
+        let setting = format!("build.build-dir={}", Value::from(folder.to_string_lossy()));
+        cargo.args(arguments.overriding_config(setting).without("--target-dir"));
+        cargo.env("CARGO_BUILD_BUILD_DIR", folder);
+    } else {
+        cargo.args(arguments.without("--target-dir"));
     }
     for (name, variable) in [("rustc-wrapper", INNER_WRAPPER), ("rustdoc", INNER_RUSTDOC)] {
         // Inside another `cargo seldag`, the choice is that one's wrapper, which must not nest.

@@ -1,6 +1,7 @@
 //! A crate that seldag refuses is built by rustc's own back end, with a warning.
 
 use std::env;
+use std::fs;
 use std::io::{self, Write};
 use std::path::Path;
 use std::process::Output;
@@ -9,10 +10,15 @@ use serde_json::json;
 
 use crate::archive::{self, Member};
 use crate::rustc_arguments::RustcArguments;
-use crate::system;
+use crate::system::{self, Context};
 use crate::target::Target;
 
 pub const STRICT: &str = "SELDAG_STRICT";
+
+/// The starts of the options of `-Z` that set up rustc's code generator.
+const UNSTABLE_OPTIONS: &str = "codegen-backend debuginfo-compression emit-stack-sizes \
+    function-sections no-unique-section-names relax-elf-relocations split-dwarf-kind \
+    tls-model=emulated trap-unreachable use-ctors-section";
 
 /// To write bitcode, LLVM lists the symbols of `global_asm!` and of naked functions. It reads them
 /// as for a processor without extensions, and so may reject what is right.
@@ -37,8 +43,33 @@ pub fn obstacle(call: &RustcArguments, target: &Target) -> Option<String> {
     if let Some(options) = call.codegen("llvm-args") {
         return Some(format!("`-Cllvm-args={options}` may be meant for LLVM's code generator"));
     }
+    if let Some(option) = unheeded_option(call) {
+        return Some(format!("`{option}` needs LLVM's code generator"));
+    }
+    if call.renames_output() {
+        return Some("`-o` or `--emit=link=FILE` moves the output".into());
+    }
     let kind = ["asm", "obj"].into_iter().find(|kind| call.emits(kind))?;
     Some(format!("`--emit={kind}` asks for the output of LLVM's code generator"))
+}
+
+/// An option that rustc gives its code generator outside the IR, and that seldag cannot honour.
+fn unheeded_option(call: &RustcArguments) -> Option<String> {
+    for key in ["relocation-model", "dwarf-version", "remark", "save-temps", "linker-plugin-lto"] {
+        let Some(value) = call.codegen(key) else { continue };
+        let is_unheeded = match key {
+            "relocation-model" => !matches!(value, "static" | "pic" | "pie" | "default"),
+            "dwarf-version" => matches!(value, "2" | "3") && call.has_debug_info(),
+            _ => call.switch(key) == Some(true),
+        };
+        if is_unheeded {
+            return Some(format!("-C{key}={value}"));
+        }
+    }
+    let is_listed = |option: &&str| {
+        UNSTABLE_OPTIONS.split(' ').any(|start| option.replace('_', "-").starts_with(start))
+    };
+    call.values("-Z").into_iter().find(is_listed).map(|option| format!("-Z{option}"))
 }
 
 /// Tells the user that `what` is refused, and tells the caller whether the build goes on.
@@ -85,11 +116,17 @@ pub fn rebuild(
 
     // Cargo has already started other crates on the first run's metadata, whose hash covers the
     // flags. So that must stay, and only the code is replaced. The symbols are the same.
-    let again = again.without("--out-dir").with([format!("--out-dir={}", scratch.display())]);
+    // Its objects name their `.dwo` files in the folder that it writes to, so that one must last.
+    let is_unpacked = call.codegen("split-debuginfo") == Some("unpacked");
+    let folder = if is_unpacked { call.dwo_folder() } else { scratch.into() };
+    system::remove_folder(&call.dwo_folder())?;
+    system::create_folder(&folder)?;
+    let again = again.without("--out-dir").with([format!("--out-dir={}", folder.display())]);
     rustc(&again)?;
     let second = again.rlib().expect("it has the same crate types");
     let first_bytes = system::read(&rlib)?;
     let second_bytes = system::read(&second)?;
+    fs::remove_file(&second).context("remove", &second)?;
     let mut members = archive::members(&first_bytes, &rlib)?;
     members.retain(|member| !member.is_rust_code());
     members

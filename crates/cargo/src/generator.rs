@@ -14,7 +14,8 @@ use crate::jobserver::Tokens;
 use crate::optimiser::Optimiser;
 use crate::rustc_arguments::RustcArguments;
 use crate::session::Session;
-use crate::system::Context;
+use crate::split_debuginfo::{DwoFile, Split};
+use crate::system::{self, Context};
 use crate::target::Target;
 
 /// The least input that another core is borrowed for.
@@ -60,13 +61,38 @@ pub struct Generator<'a> {
     pub session: &'a Session,
     pub flags: Vec<String>,
     pub jobserver: Option<PathBuf>,
+    pub split: Option<Split>,
 }
 
-/// A module that is not in the cache.
+/// A module, and where its results go.
 struct Job<'a> {
     index: usize,
     key: Hash,
     module: &'a [u8],
+    dwo_file: Option<DwoFile>,
+}
+
+impl Job<'_> {
+    fn dwo_key(&self) -> Hash {
+        cache::key([self.key.as_bytes(), &b"dwo"[..]])
+    }
+
+    /// The object, if the cache has all that the job would write.
+    fn restore(&self, cache: &Cache) -> io::Result<Option<Vec<u8>>> {
+        let Some(object) = cache.get(self.key) else { return Ok(None) };
+        if let Some(file) = &self.dwo_file {
+            let Some(bytes) = cache.get(self.dwo_key()) else { return Ok(None) };
+            system::write(&file.staged, bytes)?;
+        }
+        Ok(Some(object))
+    }
+
+    fn store(&self, object: &[u8], cache: &Cache) -> io::Result<()> {
+        if let Some(file) = &self.dwo_file {
+            cache.put(self.dwo_key(), &system::read(&file.staged)?)?;
+        }
+        cache.put(self.key, object)
+    }
 }
 
 impl Generator<'_> {
@@ -77,10 +103,11 @@ impl Generator<'_> {
         let mut objects = Vec::new();
         let mut jobs = Vec::new();
         for (index, &module) in modules.iter().enumerate() {
-            let key = self.key(module);
-            let object = cache.get(key);
+            let dwo_file = self.split.as_ref().map(|split| split.file_of(module)).transpose()?;
+            let job = Job { index, key: self.key(module, dwo_file.as_ref()), module, dwo_file };
+            let object = job.restore(&cache)?;
             if object.is_none() {
-                jobs.push(Job { index, key, module });
+                jobs.push(job);
             }
             objects.push(object.unwrap_or_default());
         }
@@ -90,9 +117,10 @@ impl Generator<'_> {
         Ok(objects)
     }
 
-    fn key(&self, module: &[u8]) -> Hash {
+    fn key(&self, module: &[u8], dwo_file: Option<&DwoFile>) -> Hash {
         let settings = [&self.session.build].into_iter().chain(&self.flags);
-        cache::key(settings.map(String::as_bytes).chain([module]))
+        let dwo_name = dwo_file.map(|file| file.named.as_os_str().as_encoded_bytes());
+        cache::key(settings.map(String::as_bytes).chain(dwo_name).chain([module]))
     }
 
     fn run_jobs(&self, jobs: &[Job], cache: &Cache) -> Result<Vec<(usize, Vec<u8>)>, Failure> {
@@ -123,11 +151,12 @@ impl Generator<'_> {
     }
 
     fn run_job(&self, job: &Job, threads: usize, cache: &Cache) -> Result<Vec<u8>, Failure> {
-        let mut output = self.run_seldag(job.module, threads, &[NO_INCLUDES])?;
-        if output.status.success() {
-            cache.put(job.key, &output.stdout)?;
+        let mut output = self.run_seldag(job, threads, &[NO_INCLUDES])?;
+        // The cache has no place for warnings.
+        if output.status.success() && output.stderr.is_empty() {
+            job.store(&output.stdout, cache)?;
         } else if String::from_utf8_lossy(&output.stderr).contains(NO_INCLUDES) {
-            output = self.run_seldag(job.module, threads, &[])?;
+            output = self.run_seldag(job, threads, &[])?;
         }
         if !output.status.success() {
             return Err(Failure::Refused(cause(&output)));
@@ -136,14 +165,18 @@ impl Generator<'_> {
         Ok(output.stdout)
     }
 
-    fn run_seldag(&self, module: &[u8], threads: usize, more: &[&str]) -> io::Result<Output> {
+    fn run_seldag(&self, job: &Job, threads: usize, more: &[&str]) -> io::Result<Output> {
         let seldag = &self.session.seldag;
         let mut command = Command::new(seldag);
         command.args(&self.flags).args(more).arg(format!("-j{threads}"));
+        if let Some(file) = &job.dwo_file {
+            command.arg("-split-dwarf-file").arg(&file.named);
+            command.arg("-split-dwarf-output").arg(&file.staged);
+        }
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut child = command.spawn().context("run", seldag)?;
         // seldag reads all before it writes. If it stops early, its status tells.
-        let _ = child.stdin.take().expect("it is piped").write_all(module);
+        let _ = child.stdin.take().expect("it is piped").write_all(job.module);
         child.wait_with_output().context("run", seldag)
     }
 }

@@ -21,6 +21,7 @@
 //! | `rustc_arguments`, `optimiser` | what Cargo asks of rustc, and who then optimises |
 //! | `fallback` | a crate that seldag refuses |
 //! | `generator`, `cache`, `jobserver` | from modules to objects |
+//! | `split_debuginfo` | `.dwo` files, and their packages |
 //! | `archive`, `embedded_bitcode` | the formats that are rewritten |
 //! | `session`, `system` | what the processes share; files and commands |
 
@@ -41,6 +42,7 @@ mod project;
 mod rustc_arguments;
 mod rustdoc;
 mod session;
+mod split_debuginfo;
 mod standard_library;
 mod system;
 mod target;

@@ -14,6 +14,7 @@ use std::process::{Command, ExitCode};
 use crate::generator::{Failure, Generator, is_bitcode};
 use crate::rustc_arguments::RustcArguments;
 use crate::session::{Session, variable};
+use crate::split_debuginfo::Split;
 use crate::system::{self, Context};
 use crate::target::Target;
 use crate::{archive, fallback};
@@ -36,13 +37,21 @@ pub fn interpose(
     generator: &Generator,
     scratch: &Path,
 ) -> io::Result<Vec<String>> {
-    let real = Path::new(call.codegen("linker").unwrap_or(&target.linker));
+    // A flavour alone chooses the linker too.
+    let usual = match call.codegen("linker-flavor") {
+        Some("gcc") => "cc",
+        Some("ld") => "ld",
+        Some("ld.lld") => "lld",
+        _ => &target.linker,
+    };
+    let real = Path::new(call.codegen("linker").unwrap_or(usual));
     let step = generator.session.linker_step(real.file_name().unwrap_or("cc".as_ref()))?;
     rustc.env(REAL_LINKER, real).env(FLAGS, generator.flags.join("\n")).env(SCRATCH, scratch);
     rustc.env(JOBSERVER, generator.jobserver.as_deref().unwrap_or("".as_ref()));
     rustc.env_remove(IS_LAST_CHANCE);
+    Split::pass_on(generator.split.as_ref(), rustc);
     let mut flags = vec!["-Clinker-plugin-lto".into(), format!("-Clinker={}", step.display())];
-    // rustc would look for the `.dwo` files of its own back end.
+    // The generator does the splitting. rustc would look for the files of its own back end.
     if call.codegen("split-debuginfo").is_some() {
         flags.push("-Csplit-debuginfo=off".into());
     }
@@ -62,16 +71,22 @@ pub fn refusals(scratch: &Path) -> Vec<String> {
 
 pub fn run(arguments: Vec<OsString>) -> io::Result<ExitCode> {
     let session = Session::join()?;
+    let scratch = PathBuf::from(variable(SCRATCH)?);
     let generator = Generator {
         session: &session,
         flags: variable(FLAGS)?.to_string_lossy().lines().map(Into::into).collect(),
         jobserver: Some(variable(JOBSERVER)?.into()),
+        split: Split::inherited(&scratch),
     };
-    let scratch = PathBuf::from(variable(SCRATCH)?);
     let folder = tempfile::tempdir_in(&scratch).context("write in", &scratch)?;
     let mut linker = Command::new(variable(REAL_LINKER)?);
-    match translate(&arguments, &generator, folder.path()) {
-        Ok(translated) => linker.args(translated),
+    let command_line = CommandLine::read(&arguments)?;
+    let mut words = Vec::new();
+    match compile_inputs(&command_line.words, &generator, folder.path()) {
+        Ok(compiled) => {
+            words = compiled;
+            linker.args(command_line.with_words(&words, folder.path())?)
+        }
         Err(Failure::Other(error)) => return Err(error),
         Err(Failure::Refused(cause)) => {
             record_refusal(&scratch, &cause)?;
@@ -82,10 +97,14 @@ pub fn run(arguments: Vec<OsString>) -> io::Result<ExitCode> {
             if fallback::is_strict() {
                 return Err(io::Error::other(cause));
             }
-            linker.args(arguments)
+            linker.args(&arguments)
         }
     };
-    system::status(&mut linker).map(system::exit_code)
+    let status = system::status(&mut linker)?;
+    if let Some(split) = generator.split.filter(|_| status.success()) {
+        split.pack(&words)?;
+    }
+    Ok(system::exit_code(status))
 }
 
 fn record_refusal(scratch: &Path, cause: &str) -> io::Result<()> {
@@ -94,26 +113,36 @@ fn record_refusal(scratch: &Path, cause: &str) -> io::Result<()> {
     file.write_all(format!("{}\n", cause.replace('\n', " ")).as_bytes()).context("write", &path)
 }
 
-/// The arguments for the real linker. The objects that they name are put in `folder`.
-fn translate(
-    arguments: &[OsString],
-    generator: &Generator,
-    folder: &Path,
-) -> Result<Vec<OsString>, Failure> {
-    // rustc passes a long command line as a file, after at most lld's `-flavor`.
-    if let Some((last, first)) = arguments.split_last()
-        && let Some(file) = last.as_bytes().strip_prefix(b"@")
-    {
-        let words = read_response_file(&system::read(OsStr::from_bytes(file).as_ref())?);
-        let file = folder.join("arguments");
-        system::write(&file, response_file(&compile_inputs(&words, generator, folder)?))?;
-        let mut argument = OsString::from("@");
-        argument.push(file);
-        return Ok([first, &[argument]].concat());
-    }
-    compile_inputs(arguments, generator, folder)
+/// rustc passes a long command line as a file, after at most lld's `-flavor`.
+struct CommandLine<'a> {
+    words: Vec<OsString>,
+    /// The arguments before the file, if there is one.
+    before_file: Option<&'a [OsString]>,
 }
 
+impl<'a> CommandLine<'a> {
+    fn read(arguments: &'a [OsString]) -> io::Result<Self> {
+        if let Some((last, first)) = arguments.split_last()
+            && let Some(file) = last.as_bytes().strip_prefix(b"@")
+        {
+            let words = read_response_file(&system::read(OsStr::from_bytes(file).as_ref())?);
+            return Ok(Self { words, before_file: Some(first) });
+        }
+        Ok(Self { words: arguments.into(), before_file: None })
+    }
+
+    /// The arguments that pass `words` in the same way, with any file in `folder`.
+    fn with_words(&self, words: &[OsString], folder: &Path) -> io::Result<Vec<OsString>> {
+        let Some(first) = self.before_file else { return Ok(words.into()) };
+        let file = folder.join("arguments");
+        system::write(&file, response_file(words))?;
+        let mut argument = OsString::from("@");
+        argument.push(file);
+        Ok([first, &[argument]].concat())
+    }
+}
+
+/// The arguments for the real linker. The objects that they name are put in `folder`.
 fn compile_inputs(
     arguments: &[OsString],
     generator: &Generator,

@@ -40,6 +40,12 @@ impl Optimiser {
             Self::Llvm if call.switch("no-prepopulate-passes") != Some(true) => {
                 flags.push("-Cno-prepopulate-passes".into());
                 flags.push(format!("-Cpasses=default<O{}>", call.opt_level()));
+                // A pipeline that is given by name ignores rustc's switches for these.
+                for pass in ["vectorize-loops", "vectorize-slp"] {
+                    if call.switch(&format!("no-{pass}")) == Some(true) {
+                        flags.push(format!("-Cllvm-args=-{pass}=false"));
+                    }
+                }
             }
             Self::Llvm => {}
             // rustc would leave the thin kind to the linker, and with it the code.

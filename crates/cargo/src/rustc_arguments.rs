@@ -119,7 +119,37 @@ impl RustcArguments {
 
     /// `0` to `3`, `s` or `z`.
     pub fn opt_level(&self) -> &str {
-        self.codegen("opt-level").unwrap_or(if self.has("-O") { "3" } else { "0" })
+        self.codegen_or_short("opt-level", "-O", "3").unwrap_or("0")
+    }
+
+    pub fn has_debug_info(&self) -> bool {
+        !matches!(self.codegen_or_short("debuginfo", "-g", "2"), None | Some("0" | "none"))
+    }
+
+    /// The value of an option of `-C`, for which the flag `short` stands for `meaning`.
+    fn codegen_or_short<'a>(&'a self, key: &str, short: &str, meaning: &'a str) -> Option<&'a str> {
+        let Some(position) = self.words.iter().rposition(|word| word == short) else {
+            return self.codegen(key);
+        };
+        let later = Self { words: self.words[position..].to_vec() };
+        if later.codegen(key).is_some() { self.codegen(key) } else { Some(meaning) }
+    }
+
+    /// `path` as `--remap-path-prefix` has debug information give it.
+    pub fn remapped(&self, path: &Path) -> PathBuf {
+        let scopes = self.items("--remap-path-scope");
+        let covers_debug_info = |scope: &&str| matches!(*scope, "debuginfo" | "object" | "all");
+        if !scopes.is_empty() && !scopes.iter().any(covers_debug_info) {
+            return path.into();
+        }
+        for mapping in self.values("--remap-path-prefix").into_iter().rev() {
+            if let Some((from, to)) = mapping.rsplit_once('=')
+                && let Ok(rest) = path.strip_prefix(from)
+            {
+                return Path::new(to).join(rest);
+            }
+        }
+        path.into()
     }
 
     /// The features that the user adds to the target's, or removes, as a list with commas.
@@ -132,12 +162,21 @@ impl RustcArguments {
         self.items("--emit").iter().any(|item| item.split('=').next() == Some(kind))
     }
 
+    /// Whether the main output goes elsewhere than Cargo expects.
+    pub fn renames_output(&self) -> bool {
+        self.has("-o") || self.items("--emit").iter().any(|item| item.starts_with("link="))
+    }
+
     /// Whether Cargo is building a crate, as opposed to it or a build script asking a question.
     pub fn is_cargos_unit(&self) -> bool {
+        // rustc prints these as it builds. It answers all others in place of building.
+        let comes_with_build = |request: &&str| {
+            request.starts_with("native-static-libs") || request.starts_with("link-args")
+        };
         self.items("--emit").contains(&"dep-info")
             && self.value("--error-format") == Some("json")
             && self.value("--out-dir").is_some()
-            && self.value("--print").is_none()
+            && self.values("--print").iter().all(comes_with_build)
     }
 
     pub fn crate_name(&self) -> &str {
@@ -171,6 +210,11 @@ impl RustcArguments {
         self.output("", "d")
     }
 
+    /// Where the crate's `.dwo` files are kept. `cargo clean -p` removes what has this extension.
+    pub fn dwo_folder(&self) -> PathBuf {
+        self.output("", "seldag.dwo")
+    }
+
     pub fn output_folder(&self) -> &Path {
         Path::new(self.value("--out-dir").unwrap_or_default())
     }
@@ -201,6 +245,9 @@ mod tests {
         assert_eq!(call.opt_level(), "s");
         assert_eq!((call.switch("lto"), call.switch("embed-bitcode")), (Some(true), Some(false)));
         assert_eq!(call.value("--target"), None);
+        assert_eq!(call.with(["-O"]).opt_level(), "3");
+        assert_eq!(call.with(["-O", "-Copt-level=z"]).opt_level(), "z");
+        assert!(call.with(["-Cdebuginfo=0", "-g"]).has_debug_info() && !call.has_debug_info());
     }
 
     #[test]

@@ -36,7 +36,7 @@ pub fn run(arguments: Vec<OsString>) -> io::Result<ExitCode> {
 
     // rustdoc already builds a test on each core.
     let flags = generator::flags_for(&call, &target);
-    let generator = Generator { session: &session, flags, jobserver: None };
+    let generator = Generator { session: &session, flags, jobserver: None, split: None };
     let scratch = tempfile::tempdir()?;
     let flags = linker::interpose(&mut rustdoc, &call, &target, &generator, scratch.path())?;
     rustdoc.args(flags).args(Optimiser::choose(&call).rustc_flags(&call));

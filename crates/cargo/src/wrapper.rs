@@ -16,6 +16,7 @@ use crate::generator::{self, Failure, Generator};
 use crate::optimiser::Optimiser;
 use crate::rustc_arguments::RustcArguments;
 use crate::session::{BUILD, INNER_WRAPPER, Session};
+use crate::split_debuginfo::Split;
 use crate::system::{self, Context};
 use crate::target::Target;
 use crate::{archive, cross, jobserver, linker, standard_library};
@@ -101,6 +102,7 @@ impl Unit<'_> {
             session: self.session,
             flags: generator::flags_for(call, &self.target),
             jobserver: jobserver::inherited(),
+            split: Split::requested(call, self.scratch),
         };
         let mut command = rustc(self.programs);
         let mut flags =
@@ -131,6 +133,9 @@ impl Unit<'_> {
         }
         if let Some(library) = call.staticlib() {
             archive::compile(&generator, &library, &library, false)?;
+        }
+        if let Some(split) = &generator.split {
+            split.install(call)?;
         }
         Ok(true)
     }

@@ -100,6 +100,119 @@ fn only_what_has_changed_is_compiled_again() {
     );
 }
 
+/// `argument` prints what gdb finds in the library, at a call from the program.
+const DEBUGGER: &str = r#"
+    debug=target/seldag/debug
+    argument() {
+      gdb-multiarch -nx -q -batch $debug/app -ex 'break parts::square' -ex run -ex 'print number' \
+          -ex 'info address app::give_up' 2>&1 | grep -o -e '^[$].*' -e 'is a function' | xargs
+    }"#;
+
+#[test]
+fn debug_information_is_split_as_the_profile_says() {
+    let script = r#"
+        export CARGO_PROFILE_DEV_SPLIT_DEBUGINFO=unpacked
+        cargo seldag build -q; argument
+        llvm-dwarfdump-22 $debug/app > dump; grep -q 'dwo_name.*parts-' dump; fails grep give_up dump
+        files=$(find $debug -name '*.dwo' -type f | wc -l)
+
+        # The cache has the files too, and an edit leaves no stale one.
+        compiled > /dev/null; cargo seldag clean -q -p parts; fails ls $debug/deps/parts-*.dwo >&2
+        sed -i s/before/later!/ app/src/main.rs; cargo seldag build -q; test $(compiled) -eq 1
+        argument; test $(find $debug -name '*.dwo' -type f | wc -l) = $files
+
+        cargo seldag clean -q; export CARGO_PROFILE_DEV_SPLIT_DEBUGINFO=packed
+        cargo seldag build -q; test -z "$(find $debug -name '*.dwo')"; argument
+        RUST_BACKTRACE=1 $debug/app 2> backtrace; grep -q src/main.rs:25 backtrace
+        rm $debug/app.dwp $debug/deps/*.dwp; fails argument > /dev/null
+        "#;
+    let found = "$1 = 3 is a function\n";
+    assert_eq!(
+        run_in("crates", &format!("{SPY}{DEBUGGER}{script}")),
+        format!("{}55 9 true 1 later!\n", found.repeat(3))
+    );
+}
+
+#[test]
+fn a_refused_crate_keeps_its_split_debug_information() {
+    let script = r#"
+        echo parts/src/lib.rs > refused; export SELDAG_STRICT=
+        for kind in unpacked packed; do
+          CARGO_PROFILE_DEV_SPLIT_DEBUGINFO=$kind cargo seldag build -q 2> messages
+          grep -c 'seldag cannot compile' messages; argument
+        done
+        "#;
+    let printed = run_in("crates", &format!("{SPY}{DEBUGGER}{script}"));
+    assert_eq!(printed, "1\n$1 = 3 is a function\n".repeat(2));
+}
+
+/// Each option must change our code as it changes that of rustc's own back end.
+#[test]
+fn options_of_rustc_take_effect() {
+    let script = r#"
+        cat > parts/src/lib.rs <<'END'
+          unsafe extern "C" { fn other(_: u32); static FAR: u32; }
+          #[unsafe(no_mangle)] pub fn sum(all: &[u32]) -> u32 { all.iter().sum() }
+          #[unsafe(no_mangle)] pub fn far() -> *const u32 { &raw const FAR }
+          #[unsafe(no_mangle)]
+          pub fn leaf(n: u32) -> u32 { unsafe { (&raw const n).read_volatile() } }
+          #[unsafe(no_mangle)] pub unsafe fn choose(n: u32) { unsafe { match n {
+            0 => other(FAR), 1 => { other(5); other(6) } 2 => other(n + FAR), 3 => other(FAR * 7),
+            4 => { other(FAR); other(1) } 5 => other(!FAR), _ => {} } } }
+END
+        has() {
+          cargo seldag rustc -q --release -p parts -- $1 2> /dev/null
+          library=target/seldag/release/libparts.rlib; ours $library
+          { llvm-objdump-22 -drh $library; llvm-dwarfdump-22 $library; } > dump
+          if grep -q -e "$2" dump; then echo yes; else echo no; fi
+        }
+        has '' . > /dev/null; mv dump usual
+        changes() { test $(grep -q -e "$2" usual && echo yes || echo no) != $(has "$1" "$2"); }
+        changes '-Cno-vectorize-loops -Cno-vectorize-slp' paddd
+        changes -Ctarget-cpu=x86-64-v3 ymm
+        changes -Ctarget-feature=+avx2 ymm
+        changes -Cjump-tables=no 'rodata.*choose'
+        changes -Cno-redzone '-0x.*(%rsp)'
+        changes -Cforce-frame-pointers 'movq.%rsp, %rbp'
+        changes '-Cpanic=abort -Cforce-unwind-tables=no' eh_frame
+        changes -Crelocation-model=static GOTPCREL.*FAR
+        changes -Coverflow-checks panic_const_add_overflow
+        changes -Cinstrument-coverage __llvm_prf_cnts
+        changes -Cprofile-generate __llvm_prf_cnts
+        changes '-g -Cdwarf-version=5' 'version = 0x0005'
+        changes -Cdebuginfo=line-directives-only debug_line
+        changes '-g -Csplit-debuginfo=unpacked --remap-path-prefix=/=/else' 'dwo_name.*"/else/'
+        cargo seldag rustc -q -p parts --crate-type staticlib -- --print native-static-libs 2> libs
+        grep -q lgcc_s libs; ours target/seldag/debug/libparts.a
+
+        for option in -Ccode-model=large -Crelocation-model=ropi -Cdwarf-version=3 -Cremark=all \
+            -Csave-temps --emit=link=elsewhere; do
+          fails cargo seldag rustc -q -p parts -- $option | grep -o 'seldag cannot.*' | cut -d: -f2-
+        done
+        "#;
+    expect_test::expect![[r#"
+         the code model `large` is not supported on x86-64; use small
+         `-Crelocation-model=ropi` needs LLVM's code generator
+         `-Cdwarf-version=3` needs LLVM's code generator
+         `-Cremark=all` needs LLVM's code generator
+         `-Csave-temps=yes` needs LLVM's code generator
+         `-o` or `--emit=link=FILE` moves the output
+    "#]]
+    .assert_eq(&run_in("crates", script));
+}
+
+#[test]
+fn a_build_folder_of_plain_cargo_is_never_shared() {
+    run_in(
+        "crates",
+        r#"
+        cargo build -q -p parts --config 'build.build-dir="middle"'
+        cargo seldag build -q -p parts --config 'build.build-dir="middle"'
+        ours target/seldag/debug/libparts.rlib; ours middle/seldag/debug/deps/libparts-*.rlib
+        "#,
+    );
+}
+
 #[test]
 fn a_file_that_assembly_includes_is_never_stale() {
     let printed = run_in(
