@@ -1,10 +1,15 @@
 //! Which blocks every path to a block must pass.
 //!
-//! The tree comes from the simple algorithm of Lengauer and Tarjan (1979), which takes `n log n` on
-//! any graph. Preorder intervals then answer each query in constant time.
+//! In a reducible graph, as nearly all are, a block's immediate dominator is the nearest common
+//! one of its forward predecessors, so one pass in reverse postorder finds the tree. Any other
+//! graph, or one where those searches grow long, gets the simple algorithm of Lengauer and Tarjan
+//! (1979), which takes `n log n`. Preorder intervals then answer each query in constant time.
 
 use crate::graph::FlowGraph;
 use crate::index::{Index, IndexVec};
+
+/// How many steps up the tree the one pass may take for each block.
+const STEPS_PER_BLOCK: usize = 16;
 
 /// The preorder numbers of a block and of all that it dominates.
 #[derive(Clone, Copy, Debug, Default)]
@@ -22,8 +27,18 @@ pub struct Dominators<B: Index> {
 
 impl<B: Index> Dominators<B> {
     pub(crate) fn new(cfg: &FlowGraph<B>) -> Self {
+        if let Some(parents) = forward_dominators(cfg) {
+            let tree = Self::from_parents(cfg, parents);
+            // An edge to a dominator opens no new path, so leaving it out has changed nothing.
+            if cfg.backward_edges().iter().all(|&(from, to)| tree.dominates(to, from)) {
+                return tree;
+            }
+        }
+        Self::from_parents(cfg, lengauer_tarjan(cfg))
+    }
+
+    fn from_parents(cfg: &FlowGraph<B>, parents: IndexVec<B, Option<B>>) -> Self {
         let order = cfg.reverse_postorder();
-        let parents = immediate_dominators(cfg);
         let mut subtrees = IndexVec::filled(Subtree::default(), cfg.block_count());
         for &block in order.iter().rev() {
             subtrees[block].size += 1;
@@ -68,6 +83,32 @@ impl<B: Index> Dominators<B> {
     }
 }
 
+/// The immediate dominators in the graph without its backward edges, unless they take too long.
+fn forward_dominators<B: Index>(cfg: &FlowGraph<B>) -> Option<IndexVec<B, Option<B>>> {
+    let mut parents = IndexVec::filled(None, cfg.block_count());
+    let mut budget = STEPS_PER_BLOCK * cfg.block_count();
+    for (position, &block) in cfg.reverse_postorder().iter().enumerate() {
+        let mut common: Option<B> = None;
+        for &predecessor in cfg.predecessors(block).iter().rev() {
+            if cfg.position(predecessor) >= position {
+                continue;
+            }
+            let mut one = predecessor;
+            let mut other = common.unwrap_or(predecessor);
+            while one != other {
+                if cfg.position(one) < cfg.position(other) {
+                    std::mem::swap(&mut one, &mut other);
+                }
+                one = parents[one].expect("only the entry has no dominator, and it comes first");
+                budget = budget.checked_sub(1)?;
+            }
+            common = Some(one);
+        }
+        parents[block] = common;
+    }
+    Some(parents)
+}
+
 /// A reachable block's number in the preorder of a depth-first search.
 type Number = u32;
 
@@ -107,7 +148,7 @@ impl<B> std::ops::IndexMut<Number> for Vertices<B> {
     }
 }
 
-fn immediate_dominators<B: Index>(cfg: &FlowGraph<B>) -> IndexVec<B, Option<B>> {
+fn lengauer_tarjan<B: Index>(cfg: &FlowGraph<B>) -> IndexVec<B, Option<B>> {
     let (all, numbers) = search(cfg);
     let count = all.len() as Number;
     let mut vertices = Vertices { all, finished: count, path: Vec::new() };

@@ -1,7 +1,8 @@
 //! A snapshot of the edges of a control-flow graph, and their reverse postorder. Building it is
 //! linear in the edges.
 
-use crate::bit_set::BitSet;
+use smallvec::SmallVec;
+
 use crate::index::{Index, IndexVec};
 use crate::lists::Lists;
 
@@ -12,7 +13,7 @@ pub struct FlowGraph<B: Index> {
     predecessors: Lists<B, B>,
     order: Vec<B>,
     positions: IndexVec<B, u32>,
-    has_cycle: bool,
+    backward_edges: Vec<(B, B)>,
 }
 
 impl<B: Index> FlowGraph<B> {
@@ -25,25 +26,51 @@ impl<B: Index> FlowGraph<B> {
         successors_of: impl Fn(B) -> Edges,
     ) -> Self {
         let successors = Lists::from_fn(blocks, successors_of);
-        let order = reverse_postorder(blocks, entry, &successors);
         let mut positions = IndexVec::filled(Self::UNREACHABLE, blocks);
-        for (position, &block) in order.iter().enumerate() {
-            positions[block] = position as u32;
-        }
+        let order = Self::search(entry, &successors, &mut positions);
 
         let mut reversed_edges = Vec::with_capacity(successors.all().len());
-        let mut has_cycle = false;
+        let mut backward_edges = Vec::new();
         for (from, &position) in positions.enumerate() {
             if position == Self::UNREACHABLE {
                 continue;
             }
             for &to in &successors[from] {
                 reversed_edges.push((to, from));
-                has_cycle |= positions[to] <= position;
+                if positions[to] <= position {
+                    backward_edges.push((from, to));
+                }
             }
         }
         let predecessors = Lists::group(blocks, &reversed_edges);
-        Self { successors, predecessors, order, positions, has_cycle }
+        Self { successors, predecessors, order, positions, backward_edges }
+    }
+
+    /// Gives the reverse postorder, and each reachable block its position in that.
+    fn search(entry: B, successors: &Lists<B, B>, positions: &mut IndexVec<B, u32>) -> Vec<B> {
+        const SEEN: u32 = 0;
+        let mut order = Vec::with_capacity(positions.len());
+        let mut stack = SmallVec::<[_; 32]>::new();
+        stack.push((entry, successors[entry].iter()));
+        positions[entry] = SEEN;
+        while let Some((block, remaining)) = stack.last_mut() {
+            // The first successor is visited last, so that it comes first once the order is
+            // reversed.
+            let Some(&next) = remaining.next_back() else {
+                order.push(*block);
+                stack.pop();
+                continue;
+            };
+            if positions[next] == Self::UNREACHABLE {
+                positions[next] = SEEN;
+                stack.push((next, successors[next].iter()));
+            }
+        }
+        order.reverse();
+        for (position, &block) in order.iter().enumerate() {
+            positions[block] = position as u32;
+        }
+        order
     }
 
     /// Whether `successors_of` gives each block the successors that it has here.
@@ -82,32 +109,16 @@ impl<B: Index> FlowGraph<B> {
 
     /// Whether some edge leads backwards.
     pub fn has_cycle(&self) -> bool {
-        self.has_cycle
+        !self.backward_edges.is_empty()
+    }
+
+    /// The edges that do, each from its source to its target.
+    pub(crate) fn backward_edges(&self) -> &[(B, B)] {
+        &self.backward_edges
     }
 
     /// Whether a path leads from the entry to `block`.
     pub fn is_reachable(&self, block: B) -> bool {
         self.positions[block] != Self::UNREACHABLE
     }
-}
-
-fn reverse_postorder<B: Index>(blocks: usize, entry: B, successors: &Lists<B, B>) -> Vec<B> {
-    let mut order = Vec::with_capacity(blocks);
-    let mut seen = BitSet::new(blocks);
-    let mut stack = Vec::with_capacity(blocks);
-    stack.push((entry, successors[entry].iter()));
-    seen.insert(entry);
-    while let Some((block, remaining)) = stack.last_mut() {
-        // The first successor is visited last, so that it comes first once the order is reversed.
-        let Some(&next) = remaining.next_back() else {
-            order.push(*block);
-            stack.pop();
-            continue;
-        };
-        if seen.insert(next) {
-            stack.push((next, successors[next].iter()));
-        }
-    }
-    order.reverse();
-    order
 }

@@ -3,6 +3,8 @@
 //!
 //! A cycle with several entries is not a loop here.
 
+use std::cmp::Reverse;
+
 use crate::dominators::Dominators;
 use crate::graph::FlowGraph;
 use crate::index::{Index, IndexVec};
@@ -34,18 +36,13 @@ impl<B: Index> Loops<B> {
     pub(crate) fn new(cfg: &FlowGraph<B>, dominators: &Dominators<B>) -> Self {
         let mut forest = Self::none(cfg.block_count());
         let mut pending = Vec::new();
+        let mut back_edges = cfg.backward_edges().to_vec();
+        back_edges.retain(|&(latch, header)| dominators.dominates(header, latch));
         // In postorder, the header of an inner loop comes before those of the loops around it.
-        for &header in cfg.reverse_postorder().iter().rev() {
-            for &latch in cfg.predecessors(header) {
-                if cfg.position(latch) >= cfg.position(header)
-                    && dominators.dominates(header, latch)
-                {
-                    pending.push(latch);
-                }
-            }
-            if !pending.is_empty() {
-                forest.claim_blocks(cfg, header, &mut pending);
-            }
+        back_edges.sort_unstable_by_key(|&(_, header)| Reverse(cfg.position(header)));
+        for edges in back_edges.chunk_by(|first, second| first.1 == second.1) {
+            pending.extend(edges.iter().map(|&(latch, _)| latch));
+            forest.claim_blocks(cfg, edges[0].1, &mut pending);
         }
         for each in forest.loops.indices().rev() {
             let outer_depth = forest.parent(each).map_or(0, |parent| forest.loops[parent].depth);

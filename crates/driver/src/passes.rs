@@ -209,7 +209,8 @@ fn combine_after_legalization(builder: &Builder, log: &RuleLog) -> Result<(), St
 
 /// The table, with the passes of `target` in their places.
 pub(crate) fn for_target(target: &dyn MachineTarget) -> Vec<Pass<Work>> {
-    let mut all = Vec::new();
+    let own_count = target.early_passes().len() + target.late_passes().len();
+    let mut all = Vec::with_capacity(PASSES.len() + own_count);
     for &pass in PASSES {
         let (own, kind): (_, fn(Transform) -> Work) = match pass.work {
             EarlyTargetPasses => (target.early_passes(), Ssa),

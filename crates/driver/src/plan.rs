@@ -26,8 +26,9 @@ impl PassPlan {
         name: &[u8],
         bisect_count: &mut u32,
     ) -> Self {
-        let mut plan = Self { passes: Vec::new(), report: String::new() };
-        for pass in passes::for_target(target) {
+        let all = passes::for_target(target);
+        let mut plan = Self { passes: Vec::with_capacity(all.len()), report: String::new() };
+        for pass in all {
             if !pass.levels.includes(goal)
                 || config.disabled_passes.iter().any(|name| name == pass.name)
             {
