@@ -70,55 +70,67 @@ fn captures(body: &Body, user: Value, position: usize) -> bool {
     }
 }
 
-/// Calls `visit` for each operand that comes by arithmetic from a parameter or from an object of
-/// the function's own. It is given the user, the operand's position, and where that comes from.
-pub(crate) fn visit_pointer_uses(
+/// An operand that comes by arithmetic from the pointer `root`.
+pub(crate) struct PointerUse {
+    pub(crate) user: Value,
+    pub(crate) position: usize,
+    pub(crate) root: Value,
+}
+
+/// The uses of what is computed from the `pointers`.
+pub(crate) fn pointer_uses(
     editor: &Editor,
     cfg: &Cfg<Block>,
-    mut visit: impl FnMut(Value, usize, Value),
-) {
+    pointers: &[Value],
+) -> Vec<PointerUse> {
     let mut roots: IndexVec<Value, Option<Value>> = IndexVec::filled(None, editor.value_count());
-    for &parameter in editor.parameters() {
-        roots[parameter] = editor.ty(parameter).is_pointer().then_some(parameter);
+    for &pointer in pointers {
+        roots[pointer] = Some(pointer);
     }
-    let mut visit_operands = |user, roots: &IndexVec<Value, Option<Value>>| {
-        for (position, &operand) in editor.operands(user).iter().enumerate() {
-            if let Some(root) = roots[operand] {
-                visit(user, position, root);
+    let mut uses = Vec::new();
+    let mut visit = |users: &[Value]| {
+        for &user in users {
+            for (position, &operand) in editor.operands(user).iter().enumerate() {
+                let Some(root) = roots[operand] else { continue };
+                uses.push(PointerUse { user, position, root });
+                if position == 0 && matches!(editor.kind(user), Kind::GetElementPtr(_)) {
+                    roots[user] = Some(root);
+                }
             }
         }
     };
-    // A phi may name a pointer that comes later.
-    let mut phis = Vec::new();
     for &block in cfg.reverse_postorder() {
-        for &user in editor.instructions(block) {
-            match editor.kind(user) {
-                Kind::Phi => {
-                    phis.push(user);
-                    continue;
-                }
-                Kind::GetElementPtr(_) => roots[user] = roots[editor.operand(user, 0)],
-                Kind::Alloca { .. } | Kind::Call(_) | Kind::Invoke(_) => {
-                    roots[user] = is_own_object(editor, user).then_some(user);
-                }
-                _ => {}
-            }
-            visit_operands(user, &roots);
-        }
+        visit(editor.after_phis(block));
     }
-    for phi in phis {
-        visit_operands(phi, &roots);
+    // A phi may name a pointer that comes later.
+    for &block in cfg.reverse_postorder() {
+        visit(editor.phis(block));
     }
+    uses
 }
 
-/// The parameters and own objects from which a pointer is computed that escapes.
-pub(crate) fn escaping_pointers(editor: &Editor, cfg: &Cfg<Block>) -> BitSet<Value> {
-    let mut escaped = BitSet::new(editor.value_count());
-    visit_pointer_uses(editor, cfg, |user, position, root| {
+/// The same for the [function's own objects](is_own_object).
+pub(crate) fn uses_of_own_objects(editor: &Editor, cfg: &Cfg<Block>) -> Vec<PointerUse> {
+    let mut objects = editor.parameters().to_vec();
+    objects.retain(|&parameter| is_own_object(editor, parameter));
+    for block in editor.blocks() {
+        for &instruction in editor.instructions(block) {
+            if is_own_object(editor, instruction) {
+                objects.push(instruction);
+            }
+        }
+    }
+    if objects.is_empty() { Vec::new() } else { pointer_uses(editor, cfg, &objects) }
+}
+
+/// The roots that one of `uses` lets escape.
+pub(crate) fn escaping_pointers(editor: &Editor, uses: &[PointerUse]) -> BitSet<Value> {
+    let mut escaped = BitSet::default();
+    for &PointerUse { user, position, root } in uses {
         if !escaped.contains(root) && captures(editor, user, position) {
             escaped.insert(root);
         }
-    });
+    }
     escaped
 }
 
@@ -136,11 +148,7 @@ pub(crate) struct AliasAnalysis {
 
 impl AliasAnalysis {
     pub(crate) fn new(editor: &Editor, cfg: &Cfg<Block>) -> Self {
-        let mut values = editor.parameters().iter().copied().chain(editor.all_instructions());
-        let has_objects = values.any(|value| is_own_object(editor, value));
-        Self {
-            escaped: if has_objects { escaping_pointers(editor, cfg) } else { BitSet::default() },
-        }
+        Self { escaped: escaping_pointers(editor, &uses_of_own_objects(editor, cfg)) }
     }
 
     /// Whether only pointers that are computed from `object` can reach it.

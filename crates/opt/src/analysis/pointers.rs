@@ -12,11 +12,13 @@ const MAX_STEPS: usize = 12;
 
 /// Below this, sums of a few offsets and sizes cannot wrap, even with 32-bit addresses.
 pub(crate) const MAX_OFFSET: i64 = 1 << 28;
+/// The same for shorter addresses.
+const MAX_SHORT_OFFSET: i64 = 1 << 12;
 
 /// Whether an offset is safe from wrapping for pointers of this type.
 fn is_near(types: &Types, pointer: Type, offset: i64) -> bool {
-    let limit = if types.bits(pointer) < 32 { 1 << 12 } else { MAX_OFFSET };
-    (-limit..limit).contains(&offset)
+    (-MAX_SHORT_OFFSET..MAX_SHORT_OFFSET).contains(&offset)
+        || ((-MAX_OFFSET..MAX_OFFSET).contains(&offset) && types.bits(pointer) >= 32)
 }
 
 /// What a scalar `getelementptr` adds, if that is a small constant.

@@ -307,19 +307,27 @@ impl<'a> Editor<'a> {
         self.indexed_phis.clear();
     }
 
+    /// A quicker [`commit`](Self::commit), for a pass that has only removed instructions.
+    pub(crate) fn commit_removals(&mut self) {
+        if std::mem::take(&mut self.has_removals) {
+            self.version += 1;
+            self.drop_removed();
+        }
+    }
+
     fn apply_removals(&mut self) {
+        self.drop_removed();
         self.shorten_chains();
         for block in self.blocks() {
-            let mut has_removed = false;
             for position in 0..self.instructions(block).len() {
-                let instruction = self.instructions(block)[position];
-                if self.removed.contains(instruction) {
-                    has_removed = true;
-                } else {
-                    self.resolve_operands(instruction);
-                }
+                self.resolve_operands(self.instructions(block)[position]);
             }
-            if has_removed {
+        }
+    }
+
+    fn drop_removed(&mut self) {
+        for block in self.blocks() {
+            if self.instructions(block).iter().any(|&value| self.removed.contains(value)) {
                 self.records.pass_on(self.body.instructions(block), &self.removed);
                 self.body.retain_instructions(block, |value| !self.removed.contains(value));
             }

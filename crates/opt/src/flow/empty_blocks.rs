@@ -71,7 +71,8 @@ pub(super) fn skip_empty_blocks(editor: &mut Editor) -> bool {
 }
 
 fn is_empty(editor: &Editor, block: Block) -> bool {
-    editor.kind(editor.terminator(block)) == Kind::Jump && editor.after_phis(block).len() == 1
+    let mut kinds = editor.instructions(block).iter().rev().map(|&value| editor.kind(value));
+    matches!(kinds.next(), Some(Kind::Jump)) && matches!(kinds.next(), None | Some(Kind::Phi))
 }
 
 impl Skipper<'_> {

@@ -35,14 +35,14 @@ fn merge_chains(editor: &mut Editor) {
     for &block in cfg.reverse_postorder() {
         let mut last = block;
         while let Some(&jump) = editor.instructions(block).last()
-            && editor.kind(jump) == Kind::Jump
+            && matches!(editor.kind(jump), Kind::Jump)
             && let next = editor.targets(jump)[0]
             && cfg.predecessors(next).len() == 1
             && editor.address_number(next).is_none()
         {
             editor.remove(jump);
             for instruction in editor.body.take_instructions(next) {
-                if editor.kind(instruction) == Kind::Phi {
+                if matches!(editor.kind(instruction), Kind::Phi) {
                     editor.replace(instruction, editor.operand(instruction, 0));
                 }
                 editor.body.push(block, instruction);

@@ -3,17 +3,27 @@
 
 use seldag_base::Cfg;
 use seldag_ir::{Block, Kind};
+use smallvec::SmallVec;
 
 use crate::edit::editor::Editor;
 
 /// A loop with more latches, as in an interpreter, is better off without a jump to a common one.
 const MAX_LATCHES: usize = 8;
 
+type Blocks = SmallVec<[Block; 4]>;
+
 /// The predecessors of a header, each once: those outside its loop, and the latches.
-pub(super) fn entries_and_latches(cfg: &Cfg<Block>, header: Block) -> (Vec<Block>, Vec<Block>) {
-    let mut predecessors = cfg.predecessors(header).to_vec();
-    predecessors.dedup();
-    predecessors.into_iter().partition(|&from| !cfg.dominators().dominates(header, from))
+pub(super) fn entries_and_latches(cfg: &Cfg<Block>, header: Block) -> (Blocks, Blocks) {
+    let mut entries = Blocks::new();
+    let mut latches = Blocks::new();
+    for &from in cfg.predecessors(header) {
+        let list =
+            if cfg.dominators().dominates(header, from) { &mut latches } else { &mut entries };
+        if list.last() != Some(&from) {
+            list.push(from);
+        }
+    }
+    (entries, latches)
 }
 
 pub(super) fn preheader(editor: &Editor, cfg: &Cfg<Block>, header: Block) -> Option<Block> {

@@ -216,6 +216,9 @@ fn use_wide_operand(
 }
 
 fn insert_additions(editor: &mut Editor, block: Block, additions: &FxHashMap<Value, Vec<Value>>) {
+    if !editor.instructions(block).iter().any(|instruction| additions.contains_key(instruction)) {
+        return;
+    }
     let mut list = Vec::new();
     // What follows a phi waits until the phis have ended.
     let mut waiting = Vec::new();

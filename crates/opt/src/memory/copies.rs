@@ -11,7 +11,7 @@
 use seldag_base::{BitSet, IndexVec};
 use seldag_ir::{Block, Intrinsic, Kind, ParameterFlags, TailCall, Value};
 
-use crate::analysis::alias::{AliasAnalysis, Location, escaping_pointers, visit_pointer_uses};
+use crate::analysis::alias::{AliasAnalysis, Location, PointerUse, uses_of_own_objects};
 use crate::analysis::effects::{MemoryOperation, always_continues, is_marker};
 use crate::analysis::known::attributes;
 use crate::analysis::pointers::{self, fixed_object};
@@ -110,7 +110,6 @@ fn copy_from_original(
 
 struct Temporaries {
     aliases: AliasAnalysis,
-    escaped: BitSet<Value>,
     /// How many operands point into each object, but for those of lifetime markers.
     uses: IndexVec<Value, u32>,
     markers: seldag_base::Lists<Value, Value>,
@@ -123,16 +122,15 @@ impl Temporaries {
         let cfg = editor.cfg();
         let mut uses = IndexVec::filled(0, editor.value_count());
         let mut markers = Vec::new();
-        visit_pointer_uses(editor, &cfg, |user, _, root| {
+        for PointerUse { user, root, .. } in uses_of_own_objects(editor, &cfg) {
             if is_marker(editor.kind(user)) {
                 markers.push((root, user));
             } else {
                 uses[root] += 1;
             }
-        });
+        }
         Self {
             aliases,
-            escaped: escaping_pointers(editor, &cfg),
             uses,
             markers: seldag_base::Lists::group(editor.value_count(), &markers),
             merged: BitSet::default(),
@@ -152,7 +150,7 @@ impl Temporaries {
         let is_suitable = size == copy.size
             && source != destination
             && editor.ty(source) == editor.ty(destination)
-            && !self.escaped.contains(source)
+            && self.aliases.is_private(editor, source)
             && !self.merged.contains(source)
             && !self.merged.contains(destination)
             && self.aliases.is_private(editor, destination);

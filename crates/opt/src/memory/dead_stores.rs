@@ -11,7 +11,7 @@
 use seldag_base::{BitSet, Cfg};
 use seldag_ir::{Block, Intrinsic, Kind, Value};
 
-use crate::analysis::alias::{AliasAnalysis, Location, visit_pointer_uses};
+use crate::analysis::alias::{AliasAnalysis, Location, PointerUse, uses_of_own_objects};
 use crate::analysis::effects::{MemoryOperation, always_continues, is_marker, is_plain, is_pure};
 use crate::edit::editor::Editor;
 
@@ -42,10 +42,10 @@ fn written(editor: &Editor, write: Value) -> Location {
     }
 }
 
-/// The pointers through which anything happens but writes.
+/// The function's own objects with which anything happens but writes.
 fn objects_in_use(editor: &Editor, cfg: &Cfg<Block>) -> BitSet<Value> {
     let mut used = BitSet::new(editor.value_count());
-    visit_pointer_uses(editor, cfg, |user, position, root| {
+    for PointerUse { user, position, root } in uses_of_own_objects(editor, cfg) {
         let is_idle = match editor.kind(user) {
             Kind::GetElementPtr(_) => editor.ty(user).is_pointer(),
             Kind::Store(access) => is_plain(access) && position == 1,
@@ -54,7 +54,7 @@ fn objects_in_use(editor: &Editor, cfg: &Cfg<Block>) -> BitSet<Value> {
         if !is_idle {
             used.insert(root);
         }
-    });
+    }
     used
 }
 

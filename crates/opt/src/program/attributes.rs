@@ -7,7 +7,7 @@ use seldag_base::BitSet;
 use seldag_ir::{Body, FunctionFlags, Kind, Linkage, ParameterFlags, Value};
 
 use super::summary::Summary;
-use crate::analysis::alias::{escaping_pointers, visit_pointer_uses};
+use crate::analysis::alias::{PointerUse, escaping_pointers, pointer_uses};
 use crate::analysis::effects::{MemoryOperation, call_flags, is_marker, is_plain, may_unwind};
 use crate::analysis::initializers::is_definitive;
 use crate::analysis::pointers::object;
@@ -101,14 +101,16 @@ fn allowed_by_call(editor: &Editor, call: Value) -> FunctionFlags {
 }
 
 fn pointer_attributes(editor: &Editor) -> Vec<ParameterFlags> {
-    let cfg = editor.cfg();
-    let escaped = escaping_pointers(editor, &cfg);
-    let mut written = BitSet::new(editor.value_count());
-    visit_pointer_uses(editor, &cfg, |user, position, root| {
+    let mut pointers = editor.parameters().to_vec();
+    pointers.retain(|&parameter| editor.ty(parameter).is_pointer());
+    let uses = pointer_uses(editor, &editor.cfg(), &pointers);
+    let escaped = escaping_pointers(editor, &uses);
+    let mut written = BitSet::default();
+    for PointerUse { user, position, root } in uses {
         if !only_reads(editor, user, position) {
             written.insert(root);
         }
-    });
+    }
     let attributes = |&parameter: &Value| {
         let mut flags = ParameterFlags::empty();
         if editor.ty(parameter).is_pointer() && !escaped.contains(parameter) {

@@ -17,7 +17,8 @@ impl Simplifier<'_, '_> {
         if step == 0 {
             return Some(parent);
         }
-        let (base, offset) = split(self, address);
+        let is_first_step = !matches!(self.kind(parent), Kind::GetElementPtr(_));
+        let (base, offset) = if is_first_step { (parent, step) } else { split(self, address) };
         if offset == 0 {
             return Some(base);
         }
@@ -25,7 +26,7 @@ impl Simplifier<'_, '_> {
             return Some(self.editor.constant_address(base, offset));
         }
         let index_type = self.index_type(ty);
-        let is_usual = self.kind(address) == Kind::GetElementPtr(Type::I8)
+        let is_usual = matches!(self.kind(address), Kind::GetElementPtr(Type::I8))
             && self.ty(self.operand(address, 1)) == index_type;
         if base == parent && is_usual {
             return None;

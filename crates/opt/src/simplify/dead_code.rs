@@ -16,8 +16,8 @@ use crate::edit::editor::Editor;
 
 pub(crate) fn remove_dead_code(editor: &mut Editor) {
     let mut live = BitSet::new(editor.value_count());
-    let mut pending = Vec::new();
-    let mut candidates = Vec::new();
+    let mut pending = Vec::with_capacity(editor.value_count());
+    let mut candidates = Vec::with_capacity(editor.value_count());
     for instruction in editor.all_instructions() {
         if is_removable(editor, instruction) || marked_object(editor, instruction).is_some() {
             candidates.push(instruction);
@@ -37,6 +37,7 @@ pub(crate) fn remove_dead_code(editor: &mut Editor) {
             editor.remove(instruction);
         }
     }
+    editor.commit_removals();
 }
 
 /// What a lifetime marker is about. It is no reason to keep that.

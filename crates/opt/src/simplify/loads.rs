@@ -11,7 +11,7 @@
 
 use std::ops::Range;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 use seldag_base::IndexVec;
 use seldag_ir::{Aliasing, Block, Body, CastOp, Intrinsic, Kind, Type, Value};
 use smallvec::SmallVec;
@@ -64,8 +64,8 @@ enum Finding {
 
 impl LoadForwarder {
     pub(super) fn new(editor: &Editor) -> Self {
-        let mut accesses = Vec::new();
-        let mut extents = IndexVec::new();
+        let mut accesses = Vec::with_capacity(editor.value_count());
+        let mut extents = IndexVec::with_capacity(editor.block_count());
         let mut places = IndexVec::filled(0, editor.value_count());
         let mut has_load = false;
         for block in editor.blocks() {
@@ -81,10 +81,10 @@ impl LoadForwarder {
             extents.push(start..accesses.len() as u32);
         }
         Self {
+            seen: FxHashSet::with_capacity_and_hasher(accesses.len(), FxBuildHasher),
             accesses,
             extents,
             places,
-            seen: FxHashSet::default(),
             visitors: IndexVec::filled(None, editor.block_count()),
             aliases: has_load.then(|| AliasAnalysis::new(editor, &editor.cfg())),
             ssa: None,

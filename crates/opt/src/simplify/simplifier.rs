@@ -32,6 +32,8 @@ pub(super) struct Simplifier<'b, 'a> {
     pub(super) origin: Origin,
     /// The latest pure instruction of each form, with its hash.
     numbers: HashTable<(u32, Value)>,
+    /// The constants `false` and `true`, which every branch asks for.
+    truths: [Option<Value>; 2],
     depth: u32,
 }
 
@@ -51,7 +53,9 @@ impl<'b, 'a> Simplifier<'b, 'a> {
             block: Body::ENTRY,
             output: Vec::new(),
             origin: Origin::default(),
-            numbers: HashTable::new(),
+            // About every other value is a pure instruction.
+            numbers: HashTable::with_capacity(editor.value_count() / 2),
+            truths: [None; 2],
             depth: 0,
             editor,
         }
@@ -147,7 +151,8 @@ impl<'b, 'a> Simplifier<'b, 'a> {
     }
 
     pub(super) fn truth(&mut self, truth: bool) -> Value {
-        self.number(Type::I1, truth.into())
+        *self.truths[usize::from(truth)]
+            .get_or_insert_with(|| self.editor.body.int(Type::I1, truth.into()))
     }
 
     pub(super) fn binary(&mut self, op: BinaryOp, left: Value, right: Value) -> Value {
