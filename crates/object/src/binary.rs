@@ -27,14 +27,14 @@ pub struct Binary {
 impl From<Data> for Binary {
     fn from(data: Data) -> Self {
         let mut binary = Self::default();
-        for piece in data.pieces {
+        for piece in data.pieces() {
             let offset = binary.bytes.len();
             match piece {
                 Piece::Bytes(bytes) => binary.bytes.extend(bytes),
                 Piece::Zeros(count) => binary.bytes.resize(offset + count as usize, 0),
                 Piece::Reference(reference) => {
                     binary.bytes.resize(offset + usize::from(reference.size), 0);
-                    binary.references.push((offset as u32, reference));
+                    binary.references.push((offset as u32, reference.clone()));
                 }
             }
         }

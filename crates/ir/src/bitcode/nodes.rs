@@ -1,5 +1,7 @@
 //! Decodes the record of a metadata node into the fields that text names.
 
+use std::sync::OnceLock;
+
 use seldag_base::WideInt;
 
 use super::error::Result;
@@ -81,11 +83,26 @@ fn layout(code: u64) -> (NodeKind, &'static str) {
 const INSTRUCTION_LOCATION: (NodeKind, &str) =
     (NodeKind::Location, "line column !scope !inlinedAt isImplicitCode atomGroup atomRank");
 
+/// One more than the highest code that has a layout.
+const CODES: usize = 41;
+
+/// The words of the layout of a record with `code`, or of a location among the instructions. Nodes
+/// are decoded often, so each layout is split only once.
+fn split_layout(code: u64, is_in_code: bool) -> (NodeKind, &'static [&'static str]) {
+    static WORDS: [OnceLock<Vec<&str>>; CODES + 1] = [const { OnceLock::new() }; CODES + 1];
+    let (kind, names) = if is_in_code { INSTRUCTION_LOCATION } else { layout(code) };
+    if names.is_empty() {
+        return (kind, &[]);
+    }
+    let row = if is_in_code { CODES } else { code as usize };
+    (kind, WORDS[row].get_or_init(|| names.split_ascii_whitespace().collect()))
+}
+
 impl BitcodeTables {
     pub(crate) fn node<'a>(&'a self, module: &'a Module, node: Node) -> Result<NodeData<'a>> {
         let mut record = BitcodeRecord::default();
         let (items, is_in_code) = self.node_record(&module.input, node, &mut record)?;
-        let (kind, names) = if is_in_code { INSTRUCTION_LOCATION } else { layout(record.code()) };
+        let (kind, names) = split_layout(record.code(), is_in_code);
         let mut operands = record.operands();
         let flags = if is_in_code || kind == NodeKind::Tuple { 0 } else { operands.next()? };
         let optional = |number: u64| {
@@ -99,7 +116,7 @@ impl BitcodeTables {
         if !names.is_empty() {
             node.fields.reserve_exact(operands.0.len());
         }
-        for (name, &number) in names.split_ascii_whitespace().zip(operands.0) {
+        for (name, &number) in names.iter().zip(operands.0) {
             let (name, field) = match name.as_bytes() {
                 [b'_'] => continue,
                 [b'!', name @ ..] => (name, optional(number)?),
@@ -107,7 +124,7 @@ impl BitcodeTables {
                 [b'?', name @ ..] if has_item_sizes => (name, optional(number)?),
                 [b'?', name @ ..] | name => (name, Field::Number(number.into())),
             };
-            if field != Field::Null {
+            if !matches!(field, Field::Null) {
                 node.fields.push((name, field));
             }
         }

@@ -5,7 +5,6 @@ use std::ops::Range;
 use super::error::{Result, malformed};
 
 /// A reusable buffer for one record.
-#[derive(Default)]
 pub(super) struct BitcodeRecord {
     /// Where it starts.
     pub(super) position: usize,
@@ -13,6 +12,13 @@ pub(super) struct BitcodeRecord {
     pub(super) numbers: Vec<u64>,
     /// In bytes.
     pub(super) blob: Range<usize>,
+}
+
+impl Default for BitcodeRecord {
+    fn default() -> Self {
+        // The longest record of a debug node fits. Each of those is read into a buffer of its own.
+        Self { position: 0, numbers: Vec::with_capacity(32), blob: 0..0 }
+    }
 }
 
 impl BitcodeRecord {

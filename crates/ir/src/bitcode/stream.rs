@@ -86,18 +86,28 @@ impl BitReader<'_> {
         self.end.saturating_sub(self.position)
     }
 
-    /// Up to 32 bits. Past the end of the input they are zero, and the caller finds that it has
-    /// left its block.
-    fn fixed(&mut self, width: u32) -> u64 {
+    /// At least the next 57 bits. Past the end of the input they are zero, and the caller
+    /// finds that it has left its block.
+    fn peek(&self) -> u64 {
         let byte = self.position / 8;
-        let shift = self.position % 8;
-        let rest = self.input.get(byte..).unwrap_or_default();
-        let word = match rest.first_chunk() {
+        let word = match self.input.get(byte..byte + 8).and_then(<[u8]>::first_chunk) {
             Some(&bytes) => u64::from_le_bytes(bytes),
-            None => rest.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte)),
+            None => self.last_word(),
         };
+        word >> (self.position % 8)
+    }
+
+    #[cold]
+    fn last_word(&self) -> u64 {
+        let rest = self.input.get(self.position / 8..).unwrap_or_default();
+        rest.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte))
+    }
+
+    /// Up to 32 bits.
+    fn fixed(&mut self, width: u32) -> u64 {
+        let number = self.peek() & ((1 << width) - 1);
         self.position += width as usize;
-        word >> shift & ((1 << width) - 1)
+        number
     }
 
     pub(super) fn variable(&mut self, width: u32) -> u64 {
@@ -193,10 +203,13 @@ impl<'a> BlockReader<'a> {
             UNABBREVIATED_RECORD => {
                 record.numbers.push(self.bits.variable(6));
                 let length = self.bits.length(6)?;
+                // A local reader stays in registers.
+                let mut bits = self.bits;
                 record.numbers.reserve(length);
                 for _ in 0..length {
-                    record.numbers.push(self.bits.variable(6));
+                    record.numbers.push(bits.variable(6));
                 }
+                self.bits = bits;
             }
             selector => self.abbreviated((selector - FIRST_ABBREVIATION) as usize, record)?,
         }
@@ -230,7 +243,7 @@ impl<'a> BlockReader<'a> {
             .get(number)
             .filter(|encodings| !encodings.is_empty())
             .ok_or_else(unknown)?;
-        let bits = &mut self.bits;
+        let mut bits = self.bits;
         for (at, &encoding) in encodings.iter().enumerate() {
             match encoding {
                 OperandEncoding::Array => {
@@ -249,6 +262,7 @@ impl<'a> BlockReader<'a> {
                 _ => record.numbers.push(bits.scalar(encoding)),
             }
         }
+        self.bits = bits;
         Ok(())
     }
 

@@ -12,7 +12,7 @@ use seldag_ir::{DebugFlags, Module, Node, NodeData, NodeKind};
 use seldag_object::dwarf::Dwarf;
 
 use super::files::line_program;
-use super::metadata::{Detail, MAX_DEPTH, Result, cycle, flags, text};
+use super::metadata::{Detail, MAX_DEPTH, Result, SHORT_PATH, cycle, flags, text};
 
 pub(super) type Entry = UnitEntryId;
 
@@ -170,6 +170,7 @@ impl<'a> UnitBuilder<'a> {
         }
         // Walk outwards to the first scope that has an entry, then make the missing ones inwards.
         let mut path = Vec::new();
+        let mut steps = 0;
         let mut seen = FxHashSet::default();
         let mut parent = self.unit.root();
         let mut next = Some(node);
@@ -179,7 +180,8 @@ impl<'a> UnitBuilder<'a> {
                 parent = known;
                 break;
             }
-            if !seen.insert(outer) {
+            steps += 1;
+            if steps > SHORT_PATH && !seen.insert(outer) {
                 return Err(cycle());
             }
             let data = self.module.node(outer)?;

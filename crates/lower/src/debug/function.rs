@@ -19,7 +19,7 @@ use super::function_info::{
     SourcePosition,
 };
 use super::lists::Evidence;
-use super::metadata::{Detail, MAX_DEPTH, Result, cycle, has_debug_info, nodes_in};
+use super::metadata::{Detail, MAX_DEPTH, Result, SHORT_PATH, cycle, has_debug_info, nodes_in};
 use super::piece::LocationBase;
 use super::source_order::SourceOrder;
 use super::sweep::VariableId;
@@ -211,7 +211,7 @@ impl<'a> ScopeTree<'a> {
         while let Some(instance @ (node, call)) =
             next.filter(|instance| !self.ids.contains_key(instance))
         {
-            if !seen.insert(instance) {
+            if path.len() > SHORT_PATH && !seen.insert(instance) {
                 return Err(cycle());
             }
             let data = self.module.node(node)?;
@@ -282,8 +282,12 @@ impl<'a> ScopeTree<'a> {
         };
         let mut rows =
             vec![LineRow { point: point(map.start), source: opening, ends_prologue: false }];
+        let mut last_location = None;
         for code in &map.points {
             let Some(location) = body.origin(Value::new(code.origin)).debug_node else { continue };
+            if last_location.replace(location) == Some(location) && !code.ends_prologue {
+                continue;
+            }
             let Some(source) = self.source(location)? else { continue };
             if code.ends_prologue || rows.last().is_some_and(|last| last.source != source) {
                 rows.push(LineRow {

@@ -12,6 +12,9 @@ const METADATA_VERSION: u64 = 3;
 /// Scopes nested deeper than this are flattened, since `gimli` and debuggers recurse over them.
 pub(super) const MAX_DEPTH: usize = 200;
 
+/// A walk outwards through scopes looks for a cycle only after this many steps.
+pub(super) const SHORT_PATH: usize = 8;
+
 /// How many typedefs and qualifiers are looked through to find how a type is stored.
 pub(super) const MAX_TYPEDEFS: usize = 64;
 

@@ -417,11 +417,11 @@ impl<'a> Linked<'a> {
             };
         }
         self.contents[place.section].bytes.resize(place.offset as usize, 0);
-        for piece in &data.pieces {
+        for piece in data.pieces() {
             let bytes = &mut self.contents[place.section].bytes;
             match piece {
                 Piece::Bytes(piece) => bytes.extend_from_slice(piece),
-                Piece::Zeros(count) => bytes.resize(bytes.len() + *count as usize, 0),
+                Piece::Zeros(count) => bytes.resize(bytes.len() + count as usize, 0),
                 Piece::Reference(reference) => {
                     let here = SectionOffset { offset: bytes.len() as u64, ..place };
                     let value = self.resolve(reference, owner, here)?;

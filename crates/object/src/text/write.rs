@@ -288,7 +288,7 @@ impl TextWriter<'_> {
             return writeln!(self, "\t.space\t{}", data.size());
         }
         let mut offset = 0;
-        for piece in &data.pieces {
+        for piece in data.pieces() {
             match piece {
                 Piece::Bytes(bytes) => {
                     for line in bytes.chunks(BYTES_PER_LINE) {
@@ -303,7 +303,7 @@ impl TextWriter<'_> {
             }
             offset += match piece {
                 Piece::Bytes(bytes) => bytes.len() as i64,
-                Piece::Zeros(count) => *count as i64,
+                Piece::Zeros(count) => count as i64,
                 Piece::Reference(reference) => reference.size.into(),
             };
         }

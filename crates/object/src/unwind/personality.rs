@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use seldag_base::Align;
 
 use crate::chunk::{Chunk, DataPlace};
-use crate::data::{Data, Piece, Reference};
+use crate::data::{Data, Reference};
 use crate::ids::GlobalSymbol;
 use crate::module::{Module, Placement};
 use crate::section::{Group, Section, SectionFlags, SectionKind};
@@ -44,8 +44,7 @@ impl PersonalityPointers {
         let tables = chunk.data.iter_mut().filter(|local| {
             matches!(local.place, DataPlace::UnwindFrames | DataPlace::ExceptionTable)
         });
-        for piece in tables.flat_map(|local| &mut local.data.pieces) {
-            let Piece::Reference(Reference { address, .. }) = piece else { continue };
+        for Reference { address, .. } in tables.flat_map(|local| local.data.references_mut()) {
             let pointee = match address.modifier {
                 Modifier::Got => &address.symbol,
                 _ if address.symbol == Symbol::Label(own.label) => &routine.symbol,
