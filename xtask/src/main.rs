@@ -28,12 +28,15 @@ const USAGE: &str = "usage: cargo xtask TASK
                   measure seldag beside llc-22 on real libraries, for Hexagon or for x86-64
   bench --builds [NAMES]
                   time whole builds and their programs, beside clang and rustc at three levels
+  bench --instructions [NAMES]
+                  count the instructions that seldag executes, and compare with the last count
   bench --jit     measure the time from IR to a function that can be called
   bench --profile NAME [FUNCTIONS]
                   show the packets that each function runs beside llc's, or the code of
                   FUNCTIONS with its counts
   linux [ARCHS]   build Linux with `seldag cc`, and boot the kernel for RISC-V
-  dist            pack the command, its completions and its manual page in target/dist
+  dist            build the command with profile-guided optimisation, and pack it with its
+                  completions and its manual page in target/dist
   sysroot         install the tools, and print the path of a sysroot for Hexagon
   hexagon-table   derive Hexagon's instruction table again";
 
@@ -45,12 +48,15 @@ fn main() -> ExitCode {
         Some(("bless", [])) => bless(),
         Some(("test", rest)) => test(rest),
         Some(("lint-page", [])) => lint_page(),
-        Some(("dist", [])) => release_build()
+        Some(("dist", [])) => bench::training::guided_build()
             .and_then(|seldag| dist::pack(&seldag))
             .map(|archive| println!("{}", archive.display())),
         Some(("prove", [])) => prove(),
         Some(("bench", [flag, name, functions @ ..])) if flag == "--profile" => {
             bench::profile(name, functions)
+        }
+        Some(("bench", [flag, names @ ..])) if flag == "--instructions" => {
+            bench::instructions::run(names)
         }
         Some(("bench", [flag])) if flag == "--jit" => bench_jit(),
         Some(("bench", [flag, names @ ..])) if flag == "--builds" => bench::builds::run(names),

@@ -4,9 +4,13 @@
 //! llc takes about three minutes over all of them. Times mean something only on an idle machine.
 
 pub mod builds;
+mod chart;
 mod halide;
+mod inputs;
+pub mod instructions;
 mod profile;
 mod programs;
+pub mod training;
 
 use std::ffi::OsStr;
 use std::io;

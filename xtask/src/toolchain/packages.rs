@@ -27,6 +27,8 @@ pub const FOR_PROGRAMS: &[Package] = &[
 ];
 /// To prove rules.
 pub const FOR_PROOFS: &[Package] = &[("z3", "z3")];
+/// To count the instructions that seldag executes.
+pub const FOR_COUNTS: &[Package] = &[("valgrind", "valgrind")];
 /// To check the script of `seldag view`.
 pub const FOR_LINTS: &[Package] = &[("npm", "npm")];
 /// What the tests need besides.
