@@ -18,7 +18,7 @@ use crate::record::ir_text;
 use crate::stack_use::StackUse;
 use crate::trace::{DumpForm, Trace};
 use crate::unit::Unit;
-use crate::warnings;
+use crate::{listing, warnings};
 
 pub(crate) struct Compiled {
     pub(crate) chunk: Chunk,
@@ -398,10 +398,8 @@ impl<'a> Pipeline<'a, '_> {
     fn emit(&mut self, function: &mut Function) -> Result<Compiled, Diagnostic> {
         let unit = self.unit;
         let chunk = self.chunk(function, unit.output())?;
-        let emission = self.emission(unit.output());
-        if let Some(recording) = &mut self.trace.recording {
-            recording.machine_code("allocated", function, &names(unit));
-            recording.packets(self.target.list_packets(function, &emission));
+        if self.trace.recording.is_some() {
+            self.record_code(function)?;
         }
         let finished = self.subject.as_ref().map(|subject| FinishedFunction {
             global: self.global,
@@ -478,6 +476,19 @@ impl<'a> Pipeline<'a, '_> {
             machine::Error::Fault(fault) => fault,
             other => other.to_string(),
         })
+    }
+
+    fn record_code(&mut self, function: &mut Function) -> Result<(), Diagnostic> {
+        let unit = self.unit;
+        let emission = self.emission(unit.output());
+        let packets = self.target.list_packets(function, &emission);
+        let labelled = self.chunk(&listing::labelled(function), unit.output())?;
+        let lines = listing::lines(function, &labelled, unit.symbols, emission.symbol);
+        if let Some(recording) = &mut self.trace.recording {
+            recording.machine_code("allocated", function, &names(unit));
+            recording.final_code(packets, lines);
+        }
+        Ok(())
     }
 
     fn record_ir(&mut self, title: &str) {

@@ -15,6 +15,9 @@ use seldag_machine::{Function, Origin};
 use seldag_object::GlobalSymbol;
 use seldag_target::PacketListing;
 
+use crate::listing::ListedLine;
+use crate::source::SourcePlace;
+
 /// A value that vanishes counts as part of at most this many of the rows that its user became.
 const MAX_HEIRS: usize = 4;
 
@@ -66,6 +69,9 @@ pub struct RecordedRow {
     pub covering: Option<Covering>,
     /// The IR instruction that it comes from.
     pub origin: Option<Origin>,
+    /// For IR that comes from no earlier row: its line of source, and then that of each inlined
+    /// call that it lies within.
+    pub sources: Vec<SourcePlace>,
 }
 
 /// The blocks of a function, as a dump shows them.
@@ -99,7 +105,9 @@ impl Recording {
         let text = printer.header_text(function, body, &names);
         // A later header comes from the one before.
         let parents = Vec::from_iter(self.stages.last().map(|last| last.rows().start));
-        self.rows.push(RecordedRow { text, parents, ..RecordedRow::default() });
+        let sources =
+            Vec::from_iter(SourcePlace::of_function(module, function).filter(|_| start == 0));
+        self.rows.push(RecordedRow { text, parents, sources, ..RecordedRow::default() });
 
         let mut groups = vec![(String::new(), start..start + 1)];
         let mut rows = FxHashMap::default();
@@ -113,9 +121,13 @@ impl Recording {
                     }
                 }
                 rows.insert(value.index(), self.rows.len());
+                let parent = self.latest_row(value.index());
+                let location = body.origin(value).debug_node.filter(|_| parent.is_none());
                 self.rows.push(RecordedRow {
                     text: printer.instruction_text(body, &names, value),
-                    parents: Vec::from_iter(self.latest_row(value.index())),
+                    parents: Vec::from_iter(parent),
+                    sources: location
+                        .map_or(Vec::new(), |it| SourcePlace::with_callers(module, it)),
                     operands,
                     origin: Some(Origin::new(value.index())),
                     ..RecordedRow::default()
@@ -238,7 +250,32 @@ impl Recording {
         );
     }
 
-    pub(crate) fn packets(&mut self, packets: Vec<PacketListing>) {
+    /// Records the packets, if the target has any, and the assembly text.
+    pub(crate) fn final_code(&mut self, packets: Vec<PacketListing>, lines: Vec<ListedLine>) {
+        let instruction_rows = self.latest.clone();
+        let first_member = self.rows.len();
+        self.packets(packets);
+        let first = self.rows.len();
+        // The members of packets come in the order of the text, and are more exact than its labels.
+        let mut members = (first_member..first).peekable();
+        for ListedLine { text, instructions } in lines {
+            let is_this =
+                |&member: &usize| self.rows[member].text.ends_with(&format!("  {}", text.trim()));
+            let parents = match members.next_if(is_this) {
+                Some(member) => vec![member],
+                None if text.trim_start().starts_with(['{', '}']) => Vec::new(),
+                None => {
+                    instructions.iter().filter_map(|it| instruction_rows.get(it)).copied().collect()
+                }
+            };
+            self.rows.push(RecordedRow { text, parents, ..RecordedRow::default() });
+        }
+        let groups = vec![(String::new(), first..self.rows.len())];
+        let stage = RecordedStage { title: "Assembly".into(), is_dag: false, groups };
+        self.finish(stage, FxHashMap::default());
+    }
+
+    fn packets(&mut self, packets: Vec<PacketListing>) {
         let mut groups = Vec::new();
         for PacketListing { heading, members } in packets {
             let first = self.rows.len();

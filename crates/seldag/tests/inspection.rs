@@ -230,14 +230,25 @@ fn each_graph_flag_writes_a_file_for_each_chosen_function() {
 /// Opens the page for a function, runs `script` as a user's clicks would, and gives what that
 /// passes to `say`.
 fn in_browser(module: &str, function: &str, script: &str) -> String {
-    require_program("chromium").unwrap();
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join("in.ll"), module).unwrap();
     seldag(&["view", "in.ll", "--function", function, "-o", "page.html"], folder.path()).unwrap();
-    let page = folder.path().join("page.html");
+    browse(folder.path(), script)
+}
+
+/// The same for `page.html` in `folder`, in the window of a small laptop.
+fn browse(folder: &Path, script: &str) -> String {
+    require_program("chromium").unwrap();
+    let page = folder.join("page.html");
     let helpers =
         "const all = (selector, within = document) => [...within.querySelectorAll(selector)];
         const row = (text) => all('.row').find((row) => row.textContent.includes(text));
+        const lit = (title) => all('section').filter((it) => it.firstChild.textContent === title)
+            .flatMap((stage) => all('.row:is(.earlier, .chosen, .later)', stage))
+            .map((row) => row.textContent.trim().replace(/\\s+/g, ' ')).join(' | ');
+        const onScreen = () => all('section:not([hidden])')
+            .filter((stage) => stage.getBoundingClientRect().right <= innerWidth + 1)
+            .map((stage) => stage.firstChild.textContent).join(' | ');
         const output = document.body.appendChild(document.createElement('xmp'));
         const say = (...words) => output.append(words.join(' ') + '\\n');";
     fs::write(
@@ -248,7 +259,7 @@ fn in_browser(module: &str, function: &str, script: &str) -> String {
     .unwrap();
     let flags = "--headless --disable-gpu --disable-quic --no-first-run \
         --disable-background-networking --disable-component-update --disable-sync \
-        --window-size=1920,1080 --user-data-dir=profile --dump-dom";
+        --window-size=1280,720 --user-data-dir=profile --dump-dom";
     // Chromium has no sandbox for root.
     let is_root = run(Command::new("id").arg("-u")).unwrap().stdout.trim_ascii() == b"0";
     let mut chromium = Command::new("timeout");
@@ -257,7 +268,7 @@ fn in_browser(module: &str, function: &str, script: &str) -> String {
         chromium.arg("--no-sandbox");
     }
     let dom =
-        String::from_utf8(run(chromium.arg(&page).current_dir(&folder)).unwrap().stdout).unwrap();
+        String::from_utf8(run(chromium.arg(&page).current_dir(folder)).unwrap().stdout).unwrap();
     dom.rsplit_once("<xmp>")
         .and_then(|(_, rest)| rest.split_once("</xmp>"))
         .expect("the script ran")
@@ -288,12 +299,12 @@ fn a_click_lights_every_stage_and_names_stay_text() {
         DAG: combine: [later] t13: i32 = Mul t12, t3
         DAG: legalize-types: [later] t13: i32 = Mul t12, t3
         DAG: legalize: [later] t13: i32 = Mul t12, t3
-        DAG: combine-again: [later] t13: i32 = Mul t12, t3
+        DAG: combine-again, as selected: [later] t13: i32 = Mul t12, t3
         Machine code: selected: [later] %0:word = M2_maci %1(tied), %2, %3
         Machine code: optimised: [later] %0:word = M2_maci %1(tied), %2, %3
         Machine code: allocated: [later] r2 = M2_maci r2(tied), r4, r1
         Packets: [later] slot 3  r2 += mpyi(r4,r1)
-        Assembly:
+        Assembly: [later] 		r2 += mpyi(r4,r1)
         %product %sum
         true
         3 colours
@@ -316,8 +327,9 @@ fn a_function_of_2000_instructions_is_drawn_around_the_choice() {
         )
         .unwrap();
     }
-    let script = "row('%v400 = load').click();
-        for (const stage of all('section:not(.folded)').slice(0, -1)) {
+    let script = "all('nav [aria-pressed=false]').forEach((button) => button.click());
+        row('%v400 = load').click();
+        for (const stage of all('section')) {
             const [pane, lit] = [all('.text', stage)[0], all('.row:is(.chosen, .later)', stage)[0]]
                 .map((it) => it.getBoundingClientRect());
             const isDrawn = all('.graph', stage)
@@ -327,6 +339,109 @@ fn a_function_of_2000_instructions_is_drawn_around_the_choice() {
         }
         say(all('section:first-child .row').length, 'rows');";
     assert_eq!(in_browser(&(module + "ret i32 %x500 }"), "long", script), "2002 rows\n");
+}
+
+const SOURCE: &str = "int first(void) { return 1; }
+static int square(int x) {
+  return x * x;
+}
+int work(int *p, int x) {
+  // </script> is only text.
+  p[1] = x ^ 85;
+  return square(x);
+}
+";
+
+/// A folder with the page for `SOURCE`.
+fn page_of_source(triple: &str, clang_flags: &str, flags: &[&str]) -> tempfile::TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("a b.c"), SOURCE).unwrap();
+    let mut clang = Command::new("clang-22");
+    clang.arg(format!("--target={triple}-linux")).args(clang_flags.split(' '));
+    run(clang.args(["-S", "-emit-llvm", "a b.c", "-o", "in.ll"]).current_dir(&folder)).unwrap();
+    seldag(&[&["view", "in.ll", "-o", "page.html"], flags].concat(), folder.path()).unwrap();
+    folder
+}
+
+#[test]
+fn source_and_assembly_light_each_other_on_every_target() {
+    let script = "say(onScreen());
+        row('x ^ 85').click(); say(lit('Assembly'));
+        all('section:last-child .row').find((row) => /mul|mpy/.test(row.textContent)).click();
+        say(lit('Source'));";
+    let seen = TRIPLES.map(|triple| {
+        browse(page_of_source(triple, "-O2 -g", &["--function=work"]).path(), script)
+    });
+    expect![[r#"
+        Source | DAG: combine-again, as selected | Assembly
+        r2 = #85 | r3 = xor(r1,r2) | memw(r0+#4) = r3.new
+        3 return x * x; | 8 return square(x);
+        Source | DAG: combine-again, as selected | Assembly
+        xori a2, a1, 85 | sw a2, 4(a0)
+        3 return x * x; | 8 return square(x);
+        Source | DAG: combine-again, as selected | Assembly
+        xori a2, a1, 85 | sw a2, 4(a0)
+        3 return x * x; | 5 int work(int *p, int x) { | 8 return square(x);
+        Source | DAG: combine-again, as selected | Assembly
+        xorl $85, %eax | movl %eax, 4(%rdi)
+        3 return x * x; | 8 return square(x);
+    "#]]
+    .assert_eq(&seen.concat());
+}
+
+#[test]
+fn code_that_seldag_inlines_or_leaves_unoptimised_lights_up_too() {
+    let script = "row('x ^ 85').click(); say(/xor/.test(lit('Assembly')));
+        row('return square').click(); say(/mul|call/.exec(lit('Assembly')));";
+    let optimised = ["--function=work", "-optimize-ir"];
+    let inlined = page_of_source("riscv64", "-O1 -g -Xclang -disable-llvm-passes", &optimised);
+    assert_eq!(browse(inlined.path(), script), "true\nmul\n");
+    let plain = page_of_source("x86_64", "-O0 -g", &["--function=work", "-O0"]);
+    assert_eq!(browse(plain.path(), script), "true\ncall\n");
+}
+
+#[test]
+fn the_picker_and_the_search_box_work() {
+    let script = "const [picker, search] = [all('select')[0], all('input')[0]];
+        say(document.title, '/', ...all('option').map((option) => option.text), '/', onScreen());
+        picker.value = 'work'; picker.dispatchEvent(new Event('change'));
+        say(document.title, '/', row('xor i32').textContent);
+        const type = (text) => { search.value = text; search.dispatchEvent(new Event('input')); };
+        const enter = (shiftKey) => {
+            search.dispatchEvent(new KeyboardEvent('keydown', { key: 'Enter', shiftKey }));
+            say(all('output')[0].textContent, '/', all('.row.chosen')[0].textContent.trim());
+        };
+        type('XORI'); say(all('output')[0].textContent, all('.found').length);
+        enter(false); enter(false); enter(false); say(onScreen());
+        enter(true);
+        type('no such thing'); say(all('output')[0].textContent, all('.found').length);";
+    expect![[r#"
+        @first for riscv32 / @first @work / IR | DAG: combine-again, as selected | Assembly
+        @work for riscv32 / %3 = xor i32 %1, 85
+        5 found 5
+        1 of 5 / t6: i32 = Xor t3, Constant:i32<85>
+        2 of 5 / xori	a2, a1, 85
+        3 of 5 / %2:integer = xori %1, 85
+        IR | DAG: combine-again, as selected | Machine code: selected | Assembly
+        2 of 5 / xori	a2, a1, 85
+        0 found 0
+    "#]]
+    .assert_eq(&browse(page_of_source("riscv32", "-O2", &[]).path(), script));
+}
+
+#[test]
+fn what_cannot_be_shown_is_named() {
+    let folder = page_of_source("riscv64", "-O2 -g", &[]);
+    fs::remove_file(folder.path().join("a b.c")).unwrap();
+    let module = fs::read_to_string(folder.path().join("in.ll")).unwrap();
+    let refused = "define void @odd() { call void asm \"wrong\", \"\"()  ret void }";
+    let script =
+        "say(onScreen(), '/', /^cannot read .*a b.c$/.test(all('.heading')[0].textContent));
+        say(all('option:disabled')[0].text);";
+    expect![[r#"
+        IR | DAG: combine-again, as selected | Assembly / true
+        @odd: in inline assembly: this is not an instruction of a supported extension, at `wrong` in line 1 of the assembly text
+    "#]].assert_eq(&in_browser(&(module + refused), "work", script));
 }
 
 #[test]

@@ -3,7 +3,7 @@
 //! Without sizes it cannot know how far a branch goes, so it counts lines, and lengthens whatever
 //! might fall short. Two passes over the code.
 
-use seldag_base::{Align, IndexVec};
+use seldag_base::{Align, BitSet, IndexVec};
 use seldag_machine::{
     Block, Function, Instruction, InstructionData, MachineTarget, Opcode, Operand, Properties,
     TemplatePiece,
@@ -67,6 +67,9 @@ impl Printer {
         for &number in &function.dead_addresses {
             writer.address_label(number);
         }
+        // Debug information has no use for this text, but `seldag view` has.
+        let is_listed = function.debugging.as_ref().is_some_and(|request| request.lists_code);
+        let mut position = 0;
         for &block in &function.layout {
             writer.label(&Symbol::Label(function.block_label(block)));
             if let Some(number) = function.blocks[block].address_taken {
@@ -74,6 +77,10 @@ impl Printer {
             }
             let mut line = starts[block];
             for instruction in function.instructions(block) {
+                if is_listed {
+                    writer.label(&Symbol::Label(function.packet_label(position)));
+                    position += 1;
+                }
                 line += writer.most_lines(instruction);
                 let distance =
                     function[instruction].target().map_or(0, |to| starts[to].abs_diff(line));
@@ -83,6 +90,9 @@ impl Printer {
             }
         }
         Ok(Chunk {
+            map: is_listed
+                .then(|| function.code_map(&function.marks(&BitSet::default())))
+                .flatten(),
             data: function.local_data(address_bytes).collect(),
             ..Chunk::text(writer.text, self.align)
         })

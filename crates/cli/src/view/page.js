@@ -1,9 +1,11 @@
-// Shows the stages of a function, which the page holds as JSON. Everything from there is shown as text, never as markup.
+// Shows the stages of some functions, which the page holds as JSON. Everything from there is shown as text, never as markup.
 
-/** @typedef {{text: string, parents: number[], node?: string, label?: string[], operands?: [number, string][], note?: string}} Row */
+/** @typedef {{text: string, parents: number[], node?: string, label?: string[], operands?: [number, string][], note?: string, pattern?: string}} Row */
 /** @typedef {[heading: string, start: number, end: number]} Group */
-/** @typedef {{title: string, isDag: boolean, groups: Group[]}} Stage */
-/** @typedef {{title: string, assembly: string, explanations: Record<string, string>, stages: Stage[], rows: Row[]}} Page */
+/** @typedef {{title: string, isDag: boolean, isOpen: boolean, groups: Group[]}} Stage */
+/** @typedef {{name: string, isFirst?: boolean, absence?: string, stages: Stage[], rows: Row[]}} Listing */
+/** @typedef {{architecture: string, explanations: Record<string, string>, functions: Listing[]}} Page */
+/** @typedef {{ids: number[], section: HTMLElement, setOpen: (isOpen: boolean) => void, update: () => void}} Column */
 /** @typedef {{id: number, rank: number, x: number, width: number, inputs: Box[], users: Box[]}} Box */
 
 /** A graph shows one block, and at most this many of its nodes. */
@@ -14,10 +16,23 @@ const [LETTER_WIDTH, BOX_HEIGHT, RANK_HEIGHT, GAP] = [6.1, 28, 48, 12];
 /** @param {string} selector */
 const find = (selector) => /** @type {HTMLElement} */ (document.querySelector(selector));
 const page = /** @type {Page} */ (JSON.parse(find("#data").textContent));
-const { rows } = page;
-const [children, users] = [invert((row) => row.parents), invert(operandsOf)];
+const picker = /** @type {HTMLSelectElement} */ (find("#function"));
+const search = /** @type {HTMLInputElement} */ (find("#search"));
+
+// All of these belong to the function that is shown.
+/** @type {Row[]} */
+let rows = [];
+/** For each row, those that came from it. @type {number[][]} */
+let children = [];
+/** For each node, those that use it. @type {number[][]} */
+let users = [];
 /** The element of each row. @type {HTMLElement[]} */
-const lines = [];
+let lines = [];
+/** @type {Column[]} */
+let columns = [];
+/** The rows that the search has found, and the position of the one that it has reached. @type {number[]} */
+let matches = [];
+let reached = -1;
 /** How each lit row is related to the chosen one. @type {Map<number, string>} */
 let lit = new Map();
 
@@ -142,13 +157,6 @@ function reveal(pane, element) {
   if (inner && element instanceof SVGElement) pane.scrollLeft += inner.left + inner.width / 2 - outer.left - outer.width / 2;
 }
 
-/** Adds a column, and gives the element for its text. @param {string} title @param {() => void} onUnfold */
-function addColumn(title, onUnfold) {
-  const section = add(find("main"), "section");
-  add(section, "button", "", title).addEventListener("click", () => section.classList.toggle("folded") || onUnfold());
-  return { section, text: add(section, "div", "text") };
-}
-
 /** The browser lays out only the batches of rows that are in view, so it is told how large the others are.
  * @param {HTMLElement} text @param {Stage} stage */
 function addRows(text, stage) {
@@ -159,26 +167,78 @@ function addRows(text, stage) {
       if (typeof id === "string") return id ? add(batch, "div", "heading", id).textContent.split("\n") : [];
       lines[id] = add(batch, "div", "row", rows[id].text);
       lines[id].dataset.row = String(id);
-      return rows[id].text.split("\n");
+      if (rows[id].pattern) lines[id].dataset.pattern = rows[id].pattern;
+      return `${rows[id].text}  ${rows[id].pattern ?? ""}`.replaceAll("\t", " ".repeat(8)).split("\n");
     });
     batch.style.height = `${texts.length}lh`;
     batch.style.width = `${4 + texts.reduce((most, line) => Math.max(most, line.length), 0)}ch`;
   }
 }
 
-/** Adds a stage, and gives the function that brings its lit rows into view. @param {Stage} stage @param {number} index */
-function addStage(stage, index) {
-  const { section, text } = addColumn(stage.title, update);
+/** Adds a stage, and the button that opens and closes it. @param {Stage} stage @returns {Column} */
+function addColumn(stage) {
+  const section = add(find("main"), "section");
+  const [title, text] = [add(section, "button", "", stage.title), add(section, "div", "text")];
   const pane = stage.isDag ? add(section, "div", "graph") : null;
+  const button = add(find("nav"), "button", "", stage.title);
+  const ids = stage.groups.flatMap(([, start, end]) => range(start, end));
   addRows(text, stage);
-  // A phase that changed nothing starts folded.
-  section.classList.toggle("folded", index > 0 && text.textContent === section.previousElementSibling?.children[1].textContent);
+  button.classList.toggle("unchanged", text.textContent === section.previousElementSibling?.children[1].textContent);
+
+  /** Brings its lit rows into view. */
   function update() {
-    const focus = [...lit.keys()].filter((id) => text.contains(lines[id])).toSorted((a, b) => a - b);
-    reveal(text, lines[focus[0]] ?? null);
-    if (pane && !section.classList.contains("folded")) drawGraph(pane, stage, focus);
+    if (section.hidden) return;
+    const focus = ids.filter((id) => lit.has(id));
+    reveal(text, lines[focus.find((id) => lit.get(id) === "chosen") ?? focus[0]] ?? null);
+    if (pane) drawGraph(pane, stage, focus);
   }
-  return update;
+  /** @param {boolean} isOpen */
+  function setOpen(isOpen) {
+    section.hidden = !isOpen;
+    button.setAttribute("aria-pressed", String(isOpen));
+    update();
+    if (isOpen) section.scrollIntoView({ inline: "nearest", block: "nearest" });
+  }
+  title.addEventListener("click", () => setOpen(false));
+  button.addEventListener("click", () => setOpen(section.hidden === true));
+  return { ids, section, setOpen, update };
+}
+
+/** Shows the function that the picker names. */
+function showFunction() {
+  const listing = page.functions[picker.selectedIndex];
+  document.title = `@${listing.name} for ${page.architecture}`;
+  rows = listing.rows;
+  [children, users] = [invert((row) => row.parents), invert(operandsOf)];
+  [lines, matches, lit] = [[], [], new Map()];
+  find("main").replaceChildren();
+  find("nav").replaceChildren();
+  columns = listing.stages.map(addColumn);
+  columns.forEach((column, index) => column.setOpen(listing.stages[index].isOpen));
+  find("main").scrollLeft = 0;
+  markMatches();
+}
+
+/** Marks the rows that have the text of the search box, in themselves or in their rules and patterns. */
+function markMatches() {
+  matches.forEach((id) => lines[id].classList.remove("found"));
+  const wanted = search.value.toLowerCase();
+  const has = (/** @type {number} */ id) => `${rows[id].text}\n${rows[id].note ?? ""}`.toLowerCase().includes(wanted);
+  // What is in view comes first.
+  const inOrder = columns.toSorted((a, b) => Number(a.section.hidden) - Number(b.section.hidden));
+  matches = wanted ? inOrder.flatMap((column) => column.ids.filter(has)) : [];
+  matches.forEach((id) => lines[id].classList.add("found"));
+  reached = -1;
+  find("output").textContent = wanted ? `${matches.length} found` : "";
+}
+
+/** Chooses the next match, or the one before, and opens its stage. @param {number} step */
+function goToMatch(step) {
+  if (matches.length === 0) return;
+  reached = reached < 0 && step < 0 ? matches.length - 1 : (reached + step + matches.length) % matches.length;
+  choose(matches[reached]);
+  columns.find((column) => column.ids.includes(matches[reached]))?.setOpen(true);
+  find("output").textContent = `${reached + 1} of ${matches.length}`;
 }
 
 /** Lights up a row, all that it came from, and all that it became. @param {number} chosen */
@@ -190,7 +250,7 @@ function choose(chosen) {
     reach([chosen], (id) => children[id]).forEach((id) => lit.set(id, "later"));
     lit.set(chosen, "chosen").forEach((kind, id) => lines[id].classList.add(kind));
   }
-  updates.forEach((update) => update());
+  columns.forEach((column) => column.update());
 }
 
 /** The row under the pointer, or NaN. @param {Event} event */
@@ -209,12 +269,15 @@ function explain(event) {
   tip.style.top = `${fits ? event.clientY + 20 : Math.max(0, event.clientY - 20 - tip.offsetHeight)}px`;
 }
 
-document.title = find("h1").textContent = page.title;
-const updates = page.stages.map(addStage);
-const assembly = addColumn("Assembly", () => {});
-assembly.text.textContent = page.assembly;
-assembly.section.classList.toggle("folded", page.stages.at(-1)?.title === "Packets");
+find("h1 span").textContent = `for ${page.architecture}`;
+for (const { name, isFirst, absence } of page.functions) {
+  const option = new Option(absence ? `@${name}: ${absence}` : `@${name}`, name, isFirst, isFirst);
+  picker.add(Object.assign(option, { disabled: absence !== undefined }));
+}
+picker.addEventListener("change", showFunction);
+search.addEventListener("input", markMatches);
+search.addEventListener("keydown", (event) => event.key === "Enter" && goToMatch(event.shiftKey ? -1 : 1));
 find("main").addEventListener("click", (event) => rowAt(event) in rows && choose(rowAt(event)));
 document.addEventListener("mousemove", explain);
 document.addEventListener("keydown", (event) => event.key === "Escape" && choose(NaN));
-choose(NaN);
+showFunction();

@@ -74,12 +74,13 @@ pub struct Marker<'a> {
 
 impl<'a> Marker<'a> {
     /// One at the start of the function.
-    pub fn new(function: &'a Function, Debugging { located, .. }: &'a Debugging) -> Self {
+    pub fn new(function: &'a Function, debugging: &'a Debugging) -> Self {
+        let has_steps = debugging.lists_code || function.value_notes().is_some();
         Self {
             function,
-            located,
+            located: &debugging.located,
             marks: Vec::new(),
-            steps: function.value_notes().map(|_| Vec::new()),
+            steps: has_steps.then(Vec::new),
             packets: 0,
             is_past_prologue: false,
             block_start: None,

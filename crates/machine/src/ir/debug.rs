@@ -15,6 +15,8 @@ pub struct Debugging {
     pub frame_base: u8,
     /// Set with it: a DWARF register and an offset, for each slot that takes room.
     pub slots: IndexVec<Slot, Option<(u8, i64)>>,
+    /// Whether every packet is to have a label and a step in the map, for `seldag view`.
+    pub lists_code: bool,
     /// Given if the values of its variables are to be followed.
     pub(crate) values: Option<Box<ValueNotes>>,
 }
@@ -22,6 +24,6 @@ pub struct Debugging {
 impl Debugging {
     /// A request, with no answers yet.
     pub fn new(located: BitSet<Origin>) -> Self {
-        Self { located, frame_base: 0, slots: IndexVec::new(), values: None }
+        Self { located, frame_base: 0, slots: IndexVec::new(), lists_code: false, values: None }
     }
 }

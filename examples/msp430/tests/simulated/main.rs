@@ -50,3 +50,20 @@ fn an_object_file_is_refused() {
         seldag::compile("empty.ll", Vec::new(), &options, &mut std::io::stderr()).unwrap_err();
     assert!(error.message().contains("-filetype=asm"), "{error}");
 }
+
+/// In the page's data, a row has a line of its own, with the rows that it came from.
+#[test]
+fn the_viewer_links_each_line_of_assembly_to_its_instruction() {
+    let folder = tempfile::tempdir().unwrap();
+    let module = folder.path().join("a.ll");
+    let text = "define i16 @f(i16 %x) { %y = xor i16 %x, 85  ret i16 %y }";
+    std::fs::write(&module, text).unwrap();
+    let mut view = Command::new(env!("CARGO_BIN_EXE_seldag-msp430"));
+    let page = run(view.args(["view", "-mtriple=msp430", "-o", "-"]).arg(module)).unwrap().stdout;
+    let page = String::from_utf8(page).unwrap();
+    let (_, data) = page.split_once("\"rows\":[").unwrap();
+    let rows: Vec<&str> = data.lines().collect();
+    let line = rows.iter().find(|row| row.contains("\\u0009xor")).unwrap();
+    let parent: usize = line.split(['[', ']']).nth(1).unwrap().parse().unwrap();
+    assert!(rows[parent].contains("XOR"), "{}", rows[parent]);
+}
