@@ -7,6 +7,7 @@
 
 use seldag_base::{Align, Base, MemRef};
 
+use crate::graph::scalable::SCALABLE_ACCESS;
 use crate::call::lowerer::CallLowering;
 use crate::graph::dag::{Value, Values};
 use crate::graph::memory::Place;
@@ -112,7 +113,14 @@ impl CallLowering<'_> {
         fields: &mut [Value],
     ) -> Value {
         for (whole, value) in references(parts, fields) {
-            let (size, align) = self.extent(whole);
+            if whole.ty.is_scalable() {
+let copy = self.scalable_temporary(whole.ty.bytes().into());
+let lanes = self.contiguous(copy, whole.ty, 1);
+chain = self.store_lanes(chain, &[*value], lanes, self.all_active(whole.ty));
+*value = copy.address;
+continue;
+}
+let (size, align) = self.extent(whole);
             let copy = self.aligned_temporary(size, align);
             chain = self.fill_reference(chain, whole, *value, copy);
             *value = copy.address;
@@ -131,7 +139,8 @@ impl CallLowering<'_> {
         // Everything is read before anything is overwritten.
         chain = self.pass_references(chain, parts, fields);
         for ((whole, value), &address) in references(parts, fields).zip(incoming) {
-            chain = self.copy(chain, self.referred(whole, address), self.referred(whole, *value));
+            self.require_fixed(whole.ty);
+chain = self.copy(chain, self.referred(whole, address), self.referred(whole, *value));
             *value = address;
         }
         chain
@@ -150,7 +159,15 @@ impl CallLowering<'_> {
             if whole.attributes.by_value.is_some() {
                 continue;
             }
-            let part = self.usual_part(whole);
+            if whole.ty.is_scalable() {
+let align = Align::of(whole.ty.scalar().bytes().next_power_of_two().into());
+let access = MemRef::new(Base::Unknown, None, SCALABLE_ACCESS, align);
+let lanes = self.contiguous(Place { address: *value, access }, whole.ty, 1);
+*value = self.load_lanes(chain, (whole.ty, 1), lanes, self.all_active(whole.ty));
+chains.push(value.result(1));
+continue;
+}
+let part = self.usual_part(whole);
             let place = self.referred(whole, *value);
             let mut pieces = Values::new();
             for index in 0..part.count {

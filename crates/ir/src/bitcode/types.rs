@@ -2,6 +2,7 @@
 
 use seldag_base::Diagnostic;
 
+use crate::types::target::target_type;
 use super::block;
 use super::error::Result;
 use super::outline::ModuleOutline;
@@ -35,6 +36,7 @@ const FUNCTION: u64 = 21;
 const TOKEN: u64 = 22;
 const BFLOAT: u64 = 23;
 const POINTER: u64 = 25;
+const TARGET: u64 = 26;
 
 struct TypeRecord {
     code: u64,
@@ -146,7 +148,14 @@ impl TypeResolver<'_> {
                 }
                 check::function(types, result, &parameters, is_variadic)
             }
-            _ => Err(check::FOREIGN.into()),
+            TARGET => {
+let mut members = Vec::new();
+for _ in 0..operands.next()? {
+members.push(self.resolve(operands.next()?, depth)?);
+}
+target_type(types, &definition.name, &members, operands.0)
+}
+_ => Err(check::FOREIGN.into()),
         };
         checked.map_err(Diagnostic::new)
     }

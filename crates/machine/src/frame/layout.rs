@@ -52,7 +52,7 @@ pub fn frame(function: &mut Function, target: &dyn MachineTarget) -> Result<Fram
         is_realigned,
         prologue: None,
     };
-    let is_fixed = !function.frame.has_dynamic_objects && !is_realigned;
+    let is_fixed = !function.frame.has_dynamic_objects && !is_realigned && scalable_bytes == 0;
     function.frame.stack_maps.frame_bytes = is_fixed.then_some(bytes);
     function.unwinding.stack_pointer = function.tables.registers[target.stack_pointer()].encoding;
     steps::note_saved_registers(function, &layout.header.saved);
@@ -149,7 +149,9 @@ fn describe_slots(
     let mut slots = IndexVec::with_capacity(function.frame.slots.len());
     for (slot, data) in function.frame.slots.enumerate() {
         let takes_room = mentions[slot] > 0 || matches!(data.kind, SlotKind::Incoming(_));
-        let has_address = takes_room && data.kind != SlotKind::Scalable;
+        // These may lie a multiple of `vscale` away from their base.
+let is_scaled = data.kind == SlotKind::Scalable || (layout.scalable_bytes > 0 && matches!(data.kind, SlotKind::Incoming(_)));
+let has_address = takes_room && !is_scaled;
         slots.push(has_address.then(|| address(place_of(function, offsets, slot, 0))));
     }
     function.debugging = Some(Debugging { frame_base, slots, ..debugging });

@@ -14,6 +14,8 @@ use seldag_object::{Label, Names, PatchSite};
 use seldag_target::{AssemblyError, Emission};
 use smallvec::SmallVec;
 
+use crate::emit::vector::VectorEmitter;
+use crate::isa::vector;
 use super::assembler::{Assembler, DIALECT, SYNTAX};
 use super::operation::Operation;
 use super::stream::{Code, Item, Shrinkage, Stream};
@@ -226,7 +228,10 @@ impl<'a> Expander<'a> {
             }
             (CM_MVSA01, _) => stream.emit(CM_MVSA01, &saved_indices(data.definitions())),
             (CM_MVA01S, saved) => stream.emit(CM_MVA01S, &saved_indices(saved)),
-            _ => self.real(data, &values),
+            (opcode, _) if vector::table::is_vector(opcode) => {
+VectorEmitter { stream, prints: self.names.is_some() }.emit(data)
+}
+_ => self.real(data, &values),
         }
         Ok(())
     }

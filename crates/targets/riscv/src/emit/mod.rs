@@ -14,6 +14,7 @@ mod readings;
 mod relax;
 mod shrink;
 mod stream;
+mod vector;
 #[cfg(test)]
 mod tests;
 

@@ -15,6 +15,9 @@ pub mod register_file;
 pub mod registers;
 pub mod relocation;
 pub mod subtarget;
+pub mod syntax;
 pub mod table;
 #[cfg(test)]
 mod tests;
+
+pub mod vector;

@@ -12,6 +12,11 @@ use seldag_machine::{
 };
 use seldag_object::{Address, Label, Modifier, Symbol};
 
+use crate::isa::vector::tables::with_vectors;
+use crate::select::vector::unit::Unit;
+#[path = "vector/mod.rs"]
+pub(crate) mod vector;
+use crate::isa::vector::registers as vector_registers;
 use crate::isa::aliases::{CYCLE, FLOAT_STATUS, ROUNDING_MODE, TIME};
 use crate::isa::field::is_short;
 use crate::isa::register_file;
@@ -45,6 +50,8 @@ pub struct Lowering {
     subtarget: Subtarget,
     legal_types: smallvec::SmallVec<[(ValueType, RegisterClass); 5]>,
     abi: Abi,
+unit: Option<Unit>,
+tables: &'static Tables,
 }
 
 impl Lowering {
@@ -62,7 +69,13 @@ impl Lowering {
                 legal_types.push((ty, class));
             }
         }
-        Self { subtarget, legal_types, abi: Abi::new(subtarget) }
+        let unit = Unit::of(subtarget);
+let mut tables = register_file::tables(subtarget);
+if let Some(unit) = unit {
+tables = with_vectors(tables);
+legal_types.extend(unit.legal_types());
+}
+Self { subtarget, legal_types, abi: Abi::new(subtarget), unit, tables }
     }
 
     /// The table's entries have 32 bits on RV64 too, which reach any absolute address that code may
@@ -95,8 +108,7 @@ impl Lowering {
 }
 
 impl TargetLowering for Lowering {
-    fn tables(&self) -> &'static Tables {
-        register_file::tables(self.subtarget)
+    fn tables(&self) -> &'static Tables { self.tables
     }
 
     fn legal_types(&self) -> &[(ValueType, RegisterClass)] {
@@ -141,7 +153,10 @@ impl TargetLowering for Lowering {
         use MathFunction::*;
         use Opcode::*;
         let subtarget = self.subtarget;
-        if subtarget.features.intersects(extensions::WITH_ACTIONS)
+if let Some(unit) = self.unit && let Some(action) = vector::action(unit, operation) {
+return action;
+}
+if subtarget.features.intersects(extensions::WITH_ACTIONS)
             && let Some(action) = extensions::action(subtarget, operation)
         {
             return action;
@@ -188,7 +203,13 @@ impl TargetLowering for Lowering {
     }
 
     fn lower(&self, b: &Builder, node: Value) -> Option<Values> {
-        let first = || b.operand(node, 0);
+        if let Some(unit) = self.unit {
+let operation = Operation::of(&b.dag(), node);
+if vector::action(unit, operation).is_some() {
+return vector::lower(unit, b, node);
+}
+}
+let first = || b.operand(node, 0);
         let translated =
             |mode| b.and(b.srl(b.constant(I32, ROUNDING_MODES.into()), b.shl(mode, 2)), 7);
         let csr = || b.constant(I32, ROUNDING_MODE.into());
@@ -240,8 +261,16 @@ impl TargetLowering for Lowering {
     }
 
     fn intrinsic(&self, b: &Builder, call: &IntrinsicCall) -> Option<(Values, Value)> {
-        intrinsics::lower(b, call, self.subtarget)
-    }
+        self.unit.and_then(|unit| vector::intrinsics::lower(unit, b, call)).or_else(|| intrinsics::lower(b, call, self.subtarget))
+}
+
+fn has_scalable_vectors(&self) -> bool {
+self.unit.is_some()
+}
+
+fn preserved_vectors(&self) -> Option<Units> {
+self.unit.map(|_| vector_registers::PRESERVED)
+}
 
     fn allows_access(&self, access: &MemRef) -> bool {
         access.align.bytes() >= access.size.into() || self.subtarget.has(Features::UNALIGNED_ACCESS)
@@ -344,7 +373,11 @@ impl TargetLowering for Lowering {
         })
     }
 
-    fn is_reserved(&self, register: PhysicalRegister) -> bool {
+    fn clobbered_register(&self, name: &str) -> Option<PhysicalRegister> {
+self.register_named(name).or_else(|| self.unit.and(vector_registers::named(name)))
+}
+
+fn is_reserved(&self, register: PhysicalRegister) -> bool {
         (self.tables().registers.reserved | self.subtarget.reserved())
             .intersects(registers::units(register))
     }

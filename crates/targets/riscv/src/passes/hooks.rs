@@ -8,6 +8,9 @@ use seldag_machine::{
     Units,
 };
 
+use crate::isa::vector::table::op::{LOAD_WHOLE, MOVE_WHOLE, STORE_WHOLE};
+use crate::isa::vector::registers as vector_registers;
+use crate::passes::vector;
 use crate::isa::constants;
 use crate::isa::register_file;
 use crate::isa::registers::{self, FP, INTEGER, SP};
@@ -23,6 +26,13 @@ use crate::passes::{extensions, far_fields, selects, zero_tests};
 const EARLY_PASSES: &[Pass<Transform>] = &[
     Pass::optimized("remove-extensions", extensions::remove_extensions),
     Pass::optimized("share-bases", far_fields::share_bases),
+];
+
+/// A shorter length saves changes of the mode. Constraints add copies, which need no mode.
+const VECTOR_PASSES: &[Pass<Transform>] = &[
+Pass::optimized("shorten-lengths", vector::lengths::shorten_lengths),
+Pass::required("set-modes", vector::modes::set_modes),
+Pass::required("constrain-vectors", vector::constraints::constrain_registers),
 ];
 
 /// They need the final registers, and the copies of returns that layout has made. The first is for
@@ -44,14 +54,20 @@ impl Machine {
     }
 
     fn spill_opcodes(&self, class: RegisterClass) -> [Opcode; 2] {
-        let bytes = register_file::tables(self.subtarget).registers[class].bytes;
+        if vector_registers::count_in(class).is_some() {
+return [LOAD_WHOLE, STORE_WHOLE];
+}
+let bytes = register_file::tables(self.subtarget).registers[class].bytes;
         table::memory_opcodes(class, bytes)
     }
 }
 
 impl MachineTarget for Machine {
     fn copy(&self, to: PhysicalRegister, from: PhysicalRegister) -> InstructionData {
-        if registers::class(to) == INTEGER {
+        if vector_registers::is_vector(to) {
+return InstructionData::new(MOVE_WHOLE, &[to.into()], &[from.into(), Operand::Immediate(0)]);
+}
+if registers::class(to) == INTEGER {
             return InstructionData::new(ADDI, &[to.into()], &[from.into(), Operand::Immediate(0)]);
         }
         let opcode = if self.subtarget.has(Features::D) { FSGNJ_D } else { FSGNJ_S };
@@ -81,6 +97,7 @@ impl MachineTarget for Machine {
             | frame_pointer
             | self.frames().base_registers(function)
             | self.frames().register_for_far_jumps(function)
+| self.frames().register_for_scaling(function)
     }
 
     fn compact_registers(&self) -> Units {
@@ -134,7 +151,11 @@ impl MachineTarget for Machine {
         if self.subtarget.is_64_bit() { EARLY_PASSES } else { &EARLY_PASSES[1..] }
     }
 
-    fn late_passes(&self) -> &'static [Pass<Transform>] {
+    fn final_passes(&self) -> &'static [Pass<Transform>] {
+if self.subtarget.has_vector_unit() { VECTOR_PASSES } else { &[] }
+}
+
+fn late_passes(&self) -> &'static [Pass<Transform>] {
         if self.subtarget.has(Features::ZCMP) {
             LATE_PASSES
         } else if self.subtarget.has(Features::ZCA) {
@@ -169,7 +190,18 @@ impl MachineTarget for Machine {
         if self.subtarget.is_64_bit() { 1 << 62 } else { u32::MAX.into() }
     }
 
-    fn frame_header(&self, function: &Function, needs: &FrameNeeds) -> FrameHeader {
+    fn expand_compound_moves(&self, function: &mut Function) {
+if self.subtarget.has_vector_unit() && vector::frame::may_be_scalable(function) {
+vector::frame::guard_whole_moves(function);
+vector::frame::save_preserved(function);
+}
+}
+
+fn address_scalable_slot(&self, function: &mut Function, instruction: Instruction, operand: usize, start: u64, layout: &FrameLayout) {
+self.frames().replace_scalable_slot(function, instruction, operand, start, layout);
+}
+
+fn frame_header(&self, function: &Function, needs: &FrameNeeds) -> FrameHeader {
         self.frames().header(function, needs)
     }
 

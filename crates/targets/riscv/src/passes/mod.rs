@@ -12,4 +12,5 @@ mod predication;
 mod save_groups;
 mod selects;
 mod timing;
+mod vector;
 mod zero_tests;

@@ -2,8 +2,10 @@
 //!
 //! Most small RISC-V cores are like that or simpler, and a core that reorders loses nothing by it.
 
+use seldag_machine::{Description, Opcode};
 use seldag_machine::{InstructionData, Properties, Resources, Scheduling};
 
+use crate::isa::vector::table as vector_table;
 use crate::isa::descriptions;
 use crate::isa::registers::FLOAT;
 use crate::isa::table::op::*;
@@ -23,13 +25,13 @@ impl Scheduling for Machine {
     }
 
     fn resources(&self, data: &InstructionData) -> Resources {
-        let Some(description) = descriptions::of(data.opcode) else { return Resources::NONE };
+        let Some(description) = description(data.opcode) else { return Resources::NONE };
         let accesses = description.properties.intersects(Properties::LOADS | Properties::STORES);
         Resources::NONE.with(ISSUE_SLOT, 1).with(MEMORY_PORT, accesses.into())
     }
 
     fn latency(&self, producer: &InstructionData, _: &InstructionData, _: usize) -> Option<u8> {
-        let description = descriptions::of(producer.opcode)?;
+        let description = description(producer.opcode)?;
         match producer.opcode {
             MUL | MULW | MULH | MULHU | MULHSU => Some(MULTIPLY_CYCLES),
             DIV | DIVU | REM | REMU | DIVW | DIVUW | REMW | REMUW => Some(DIVIDE_CYCLES),
@@ -39,4 +41,8 @@ impl Scheduling for Machine {
             _ => None,
         }
     }
+}
+
+fn description(opcode: Opcode) -> Option<&'static Description> {
+if vector_table::is_vector(opcode) { Some(vector_table::describe(opcode)) } else { descriptions::of(opcode) }
 }

@@ -1,4 +1,4 @@
-//! The instructions that only assembly text has: those of the system and of vectors.
+//! The instructions that the main table lacks, by mnemonic: those of the system and of vectors.
 //!
 //! They name no symbol, so a row is only a word and the operands that go into it. The table is
 //! built when text first needs it.
@@ -10,7 +10,8 @@ mod vector;
 use std::sync::LazyLock;
 
 use self::row::Table;
-pub use self::row::{ExtensionRow, Operand, UNMASKED};
+pub use self::row::ExtensionRow;
+pub use crate::isa::syntax::{Operand, UNMASKED};
 pub use self::vector::VECTOR_ALIASES;
 
 pub static TABLE: LazyLock<Table> = LazyLock::new(|| {

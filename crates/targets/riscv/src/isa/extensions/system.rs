@@ -1,6 +1,6 @@
 //! The scalar instructions that the compiler never makes.
 
-use super::row::Operand::{self, *};
+use crate::isa::syntax::Operand::{self, *};
 use super::row::{Rows, Table};
 use crate::isa::features::Features;
 use crate::isa::field::{Field, ORDERINGS};
@@ -8,8 +8,6 @@ use crate::isa::field::{Field, ORDERINGS};
 pub(super) const RD: Operand = Plain(Field::Rd);
 pub(super) const RS1: Operand = Plain(Field::Rs1);
 pub(super) const RS2: Operand = Plain(Field::Rs2);
-pub(super) const FD: Operand = Plain(Field::Fd);
-pub(super) const FS1: Operand = Plain(Field::Fs1);
 
 const RA: Operand = Register(1);
 const T0: Operand = Register(5);
