@@ -96,9 +96,22 @@ fn compile_module<'c>(
         optimizer_passes = optimize_module(module.to_mut(), config, None, trace, log)?;
     }
 
-    let job = Job { target, config, optimizer_passes };
+    let mut job = Job { target, config, optimizer_passes };
     let first_pass = config.first_assembly_pass();
     let mut compiled = job.compile(&module, &first_pass, trace)?;
+    // All functions must agree on `vscale`, so if one cannot leave it open, none does.
+    let fixed_config;
+    if let Some(reason) = job.scalable_refusal(&module, &compiled) {
+        fixed_config = Config { avoids_scalable_registers: true, ..config.clone() };
+        let fixed_job = Job { config: &fixed_config, ..job };
+        let again = fixed_job.compile(&module, &first_pass, trace)?;
+        if again.outcomes.iter().all(|outcome| outcome.progress.is_ok()) {
+            let _ = writeln!(log, "warning: this module leaves the vector unit alone: {reason}");
+            job = fixed_job;
+            compiled = again;
+        }
+    }
+    let config = job.config;
     if compiled.needs_layout() && config.last_pass.is_none() {
         // Only an object has a layout, whatever the output is to be.
         let config = &Config { file_type: FileType::Object, ..config.clone() };
@@ -151,6 +164,15 @@ impl Job<'_> {
         let functions = module.defined_functions().collect();
         let outcomes = compile_functions(&mut unit, functions, &mut bisect_count, trace);
         Ok(CompiledModule { symbols, assembly, outcomes, bisect_count })
+    }
+
+    /// Why a function that may use scalable registers has failed, if one has.
+    fn scalable_refusal(self, module: &Module, compiled: &CompiledModule) -> Option<String> {
+        let last = compiled.outcomes.last()?;
+        let error = last.progress.as_ref().err()?;
+        let target = ModuleTarget::new(self.target, module, self.config);
+        let target = target.for_function(last.function).ok()?;
+        target.lowering().has_scalable_vectors().then(|| error.message().to_owned())
     }
 
     /// Adds the functions that outlining makes, and the built-in routines that the code calls.

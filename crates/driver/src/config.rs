@@ -95,6 +95,8 @@ pub struct Config {
     pub frame_pointer: FramePointer,
     pub small_data_threshold: Option<u32>,
     pub uses_tls_descriptors: bool,
+    /// Scalable registers are left alone, and `vscale` is the least that a function allows.
+    pub avoids_scalable_registers: bool,
     pub function_sections: bool,
     pub data_sections: bool,
     pub shares_section_names: bool,

@@ -97,6 +97,7 @@ impl<'a> ModuleTarget<'a> {
         settings.small_data_threshold = config.small_data_threshold;
         settings.is_position_independent = is_position_independent(module, config);
         settings.uses_tls_descriptors = config.uses_tls_descriptors;
+        settings.avoids_scalable_registers = config.avoids_scalable_registers;
         let is_set = |flag| module.flag(flag).is_some_and(|value| value != 0);
         settings.protects_branches = is_set("cf-protection-branch");
         settings.protects_returns = is_set("cf-protection-return");
@@ -109,6 +110,8 @@ impl<'a> ModuleTarget<'a> {
         let mut settings = self.settings;
         settings.cpu = attributes.string("target-cpu").unwrap_or(settings.cpu);
         settings.features[0] = attributes.string("target-features").unwrap_or(settings.features[0]);
+        // A handler would have to save them all, with their mode.
+        settings.avoids_scalable_registers |= attributes.string("interrupt").is_some();
         settings.uses_soft_float = attributes.string("use-soft-float") == Some("true");
         settings
     }

@@ -4,7 +4,8 @@
 //! A program must exit with status 0. If `NAME.expected` exists, it must print that; otherwise a C
 //! or C++ program that prints anything must print what it does when the host's compiler builds it.
 //! The comment lines `cflags:` and `flags:` add flags for clang and for seldag, and `only:` keeps a
-//! program to the architectures that start so.
+//! program to the architectures that start so. `scalar:` gives the reason why one cannot be built
+//! for scalable vector registers.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -21,6 +22,8 @@ struct Mode {
     cflags: &'static str,
     flags: &'static str,
     needs_newer_qemu: bool,
+    /// The length of the vector registers, if it needs those.
+    vector_bits: Option<u32>,
 }
 
 const fn mode(
@@ -29,7 +32,7 @@ const fn mode(
     cflags: &'static str,
     flags: &'static str,
 ) -> Mode {
-    Mode { platform, name, cflags, flags, needs_newer_qemu: false }
+    Mode { platform, name, cflags, flags, needs_newer_qemu: false, vector_bits: None }
 }
 
 const MODES: &[Mode] = &[
@@ -67,6 +70,10 @@ const MODES: &[Mode] = &[
             "-mattr=+rvb23u64,+zfh,+zabha,+zacas,+zbc,+zkn,+zks",
         )
     },
+    Mode {
+        vector_bits: Some(256),
+        ..mode(&RISCV64, "rva23", "-O3 -g -march=rva23u64 -ffp-contract=off", "-mattr=+rva23u64")
+    },
     mode(&RISCV64, "rv64ifd-medium", "-O1 -march=rv64ifd", "-mattr=-m,-a,-c -code-model=medium"),
     mode(
         &RISCV64,
@@ -95,6 +102,9 @@ fn main() -> std::io::Result<()> {
                 continue;
             }
             for mode in modes {
+                if mode.vector_bits.is_some() && directive(&text, "scalar:").is_some() {
+                    continue;
+                }
                 let tools = tools.clone();
                 let source = source.clone();
                 let name =
@@ -111,7 +121,9 @@ fn check(tools: &Toolchain, source: &Path, mode: &Mode) -> Result<(), Failed> {
     let text = fs::read_to_string(source)?;
     let scratch = tempfile::tempdir()?;
     let program = build(tools, source, &text, mode, scratch.path())?;
-    let mut emulator = if mode.needs_newer_qemu {
+    let mut emulator = if let Some(bits) = mode.vector_bits {
+        tools.vector_emulator(&program, bits)?
+    } else if mode.needs_newer_qemu {
         tools.newer_emulator(&program)?
     } else {
         tools.emulator(&program)

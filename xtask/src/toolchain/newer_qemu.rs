@@ -25,11 +25,22 @@ const VERSION: u32 = 10;
 impl Toolchain {
     /// QEMU as a newer processor of the platform, about to run `program` for at most two minutes.
     pub fn newer_emulator(&self, program: &Path) -> io::Result<Command> {
+        let known = PROCESSORS.iter().find(|known| known.0 == self.platform.architecture);
+        self.newer_emulator_as(known.expect("every platform has a processor").1, program)
+    }
+
+    /// The same for a RISC-V with every extension, and with vector registers of `bits` bits. Lanes
+    /// that an instruction need not keep turn to ones.
+    pub fn vector_emulator(&self, program: &Path, bits: u32) -> io::Result<Command> {
+        let processor = format!("max,vlen={bits},rvv_ta_all_1s=true,rvv_ma_all_1s=true");
+        self.newer_emulator_as(&processor, program)
+    }
+
+    fn newer_emulator_as(&self, processor: &str, program: &Path) -> io::Result<Command> {
         let architecture = self.platform.architecture;
         let qemu = self.newer_qemu(architecture);
         let qemu = qemu.ok_or_else(|| not_set_up(&format!("QEMU {VERSION}")))?;
-        let known = PROCESSORS.iter().find(|known| known.0 == architecture);
-        let (_, processor) = known.expect("every platform has a processor");
+
         let mut command = Command::new("timeout");
         command.arg("120").arg(qemu).args(["-cpu", processor]).arg(program);
         Ok(command)

@@ -7,10 +7,10 @@
 
 use seldag_base::{Align, Base, MemRef};
 
-use crate::graph::scalable::SCALABLE_ACCESS;
 use crate::call::lowerer::CallLowering;
 use crate::graph::dag::{Value, Values};
 use crate::graph::memory::Place;
+use crate::graph::scalable::SCALABLE_ACCESS;
 use crate::graph::value_type::{F32, I32, ValueType};
 use crate::lowering::convention::{Carrier, Field, Part, Passing, by_field};
 
@@ -114,13 +114,13 @@ impl CallLowering<'_> {
     ) -> Value {
         for (whole, value) in references(parts, fields) {
             if whole.ty.is_scalable() {
-let copy = self.scalable_temporary(whole.ty.bytes().into());
-let lanes = self.contiguous(copy, whole.ty, 1);
-chain = self.store_lanes(chain, &[*value], lanes, self.all_active(whole.ty));
-*value = copy.address;
-continue;
-}
-let (size, align) = self.extent(whole);
+                let copy = self.scalable_temporary(whole.ty.bytes().into());
+                let lanes = self.contiguous(copy, whole.ty, 1);
+                chain = self.store_lanes(chain, &[*value], lanes, self.all_active(whole.ty));
+                *value = copy.address;
+                continue;
+            }
+            let (size, align) = self.extent(whole);
             let copy = self.aligned_temporary(size, align);
             chain = self.fill_reference(chain, whole, *value, copy);
             *value = copy.address;
@@ -140,7 +140,7 @@ let (size, align) = self.extent(whole);
         chain = self.pass_references(chain, parts, fields);
         for ((whole, value), &address) in references(parts, fields).zip(incoming) {
             self.require_fixed(whole.ty);
-chain = self.copy(chain, self.referred(whole, address), self.referred(whole, *value));
+            chain = self.copy(chain, self.referred(whole, address), self.referred(whole, *value));
             *value = address;
         }
         chain
@@ -160,14 +160,14 @@ chain = self.copy(chain, self.referred(whole, address), self.referred(whole, *va
                 continue;
             }
             if whole.ty.is_scalable() {
-let align = Align::of(whole.ty.scalar().bytes().next_power_of_two().into());
-let access = MemRef::new(Base::Unknown, None, SCALABLE_ACCESS, align);
-let lanes = self.contiguous(Place { address: *value, access }, whole.ty, 1);
-*value = self.load_lanes(chain, (whole.ty, 1), lanes, self.all_active(whole.ty));
-chains.push(value.result(1));
-continue;
-}
-let part = self.usual_part(whole);
+                let align = Align::of(whole.ty.scalar().bytes().next_power_of_two().into());
+                let access = MemRef::new(Base::Unknown, None, SCALABLE_ACCESS, align);
+                let lanes = self.contiguous(Place { address: *value, access }, whole.ty, 1);
+                *value = self.load_lanes(chain, (whole.ty, 1), lanes, self.all_active(whole.ty));
+                chains.push(value.result(1));
+                continue;
+            }
+            let part = self.usual_part(whole);
             let place = self.referred(whole, *value);
             let mut pieces = Values::new();
             for index in 0..part.count {

@@ -294,12 +294,12 @@ pub trait TargetLowering {
     }
 
     /// The registers that a function preserves beyond C's if it has the vector convention, as one with
-/// a scalable argument or result always does. With `None`, that convention is refused.
-fn preserved_vectors(&self) -> Option<Units> {
-None
-}
+    /// a scalable argument or result always does. With `None`, that convention is refused.
+    fn preserved_vectors(&self) -> Option<Units> {
+        None
+    }
 
-/// What IR calls this target's C convention where it must tell it from another system's.
+    /// What IR calls this target's C convention where it must tell it from another system's.
     fn c_convention_name(&self) -> Option<&'static str> {
         None
     }

@@ -46,6 +46,8 @@ pub enum Constraint {
     StartingAt(&'static [PhysicalRegister]),
     /// The first register, with the second for the high half of a value that needs two.
     Pair(PhysicalRegister, PhysicalRegister),
+    /// A scalable register or a group of them, as the type needs, with none of these units.
+    Vector(Units),
     /// One of these constants.
     OneOf(&'static [i64]),
     /// A constant in a range.

@@ -2,7 +2,6 @@
 
 use seldag_base::Diagnostic;
 
-use crate::types::target::target_type;
 use super::block;
 use super::error::Result;
 use super::outline::ModuleOutline;
@@ -12,6 +11,7 @@ use super::type_table::{undefined_type, value_type};
 use crate::limits::MAX_NESTING;
 use crate::types::check;
 use crate::types::table::Types;
+use crate::types::target::target_type;
 use crate::types::ty::{FloatFormat, Type};
 
 const COUNT: u64 = 1;
@@ -149,13 +149,13 @@ impl TypeResolver<'_> {
                 check::function(types, result, &parameters, is_variadic)
             }
             TARGET => {
-let mut members = Vec::new();
-for _ in 0..operands.next()? {
-members.push(self.resolve(operands.next()?, depth)?);
-}
-target_type(types, &definition.name, &members, operands.0)
-}
-_ => Err(check::FOREIGN.into()),
+                let mut members = Vec::new();
+                for _ in 0..operands.next()? {
+                    members.push(self.resolve(operands.next()?, depth)?);
+                }
+                target_type(types, &definition.name, &members, operands.0)
+            }
+            _ => Err(check::FOREIGN.into()),
         };
         checked.map_err(Diagnostic::new)
     }

@@ -218,8 +218,8 @@ impl Convention {
     pub const SWIFT_TAIL: Self = Self(20);
     /// `preserve_nonecc`.
     pub const PRESERVE_NONE: Self = Self(21);
-/// `riscv_vector_cc`.
-pub const VECTOR: Self = Self(110);
+    /// `riscv_vector_cc`.
+    pub const VECTOR: Self = Self(110);
 }
 
 /// What a call says about reusing its caller's frame.

@@ -12,6 +12,7 @@ const HONOURED_CONVENTIONS: &[(u16, &str)] = &[
     (14, "preserve_mostcc"),
     (15, "preserve_allcc"),
     (78, "x86_64_sysvcc"),
+    (110, "riscv_vector_cc"),
 ];
 
 #[rustfmt::skip]
@@ -29,7 +30,7 @@ const REFUSED_CONVENTIONS: &[(u16, &str)] = &[
     (101, "cc101"), (102, "aarch64_sme_preservemost_from_x0"),
     (103, "aarch64_sme_preservemost_from_x2"), (104, "amdgpu_cs_chain"),
     (105, "amdgpu_cs_chain_preserve"), (106, "m68k_rtdcc"), (107, "graalcc"), (108, "cc108"),
-    (109, "cc109"), (110, "riscv_vector_cc"), (111, "aarch64_sme_preservemost_from_x1"),
+    (109, "cc109"), (111, "aarch64_sme_preservemost_from_x1"),
     (112, "riscv_vls_cc(32)"), (113, "riscv_vls_cc(64)"), (114, "riscv_vls_cc(128)"),
     (115, "riscv_vls_cc(256)"), (116, "riscv_vls_cc(512)"), (117, "riscv_vls_cc(1024)"),
     (118, "riscv_vls_cc(2048)"), (119, "riscv_vls_cc(4096)"), (120, "riscv_vls_cc(8192)"),

@@ -3,11 +3,11 @@
 
 use smallvec::SmallVec;
 
-use crate::types::target::target_type;
 use super::cursor::{Cursor, Result};
 use super::parser::ModuleParser;
 use super::scan::decimal;
 use crate::types::check;
+use crate::types::target::target_type;
 use crate::types::ty::{FloatFormat, Type, TypeKind};
 
 impl ModuleParser<'_> {
@@ -49,7 +49,7 @@ impl ModuleParser<'_> {
             b"metadata" => Type::METADATA,
             b"token" => Type::TOKEN,
             b"target" => return self.nested(Self::target_type),
-b"x86_amx" | b"x86_mmx" => return Err(self.error(check::FOREIGN)),
+            b"x86_amx" | b"x86_mmx" => return Err(self.error(check::FOREIGN)),
             [] => {
                 return match self.peek() {
                     b'%' => self.named_type(),
@@ -66,25 +66,25 @@ b"x86_amx" | b"x86_mmx" => return Err(self.error(check::FOREIGN)),
     }
 
     /// `target("name", types, numbers)`.
-fn target_type(&mut self) -> Result<Type> {
-let start = self.offset();
-self.expect_word("target")?;
-self.expect(b'(')?;
-let name = self.string()?.to_vec();
-let mut members = Vec::new();
-let mut numbers = Vec::new();
-while self.eat(b',') {
-if self.peek().is_ascii_digit() {
-numbers.push(self.number()?);
-} else {
-members.push(self.ty()?);
-}
-}
-self.expect(b')')?;
-self.at(start, target_type(self.types, &name, &members, &numbers))
-}
+    fn target_type(&mut self) -> Result<Type> {
+        let start = self.offset();
+        self.expect_word("target")?;
+        self.expect(b'(')?;
+        let name = self.string()?.to_vec();
+        let mut members = Vec::new();
+        let mut numbers = Vec::new();
+        while self.eat(b',') {
+            if self.peek().is_ascii_digit() {
+                numbers.push(self.number()?);
+            } else {
+                members.push(self.ty()?);
+            }
+        }
+        self.expect(b')')?;
+        self.at(start, target_type(self.types, &name, &members, &numbers))
+    }
 
-fn type_suffix(&mut self, mut ty: Type) -> Result<Type> {
+    fn type_suffix(&mut self, mut ty: Type) -> Result<Type> {
         if self.eat(b'(') {
             ty = self.nested(|parser| parser.function_type(ty))?;
         }

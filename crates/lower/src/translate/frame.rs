@@ -141,7 +141,7 @@ impl Translator<'_> {
             // These only ask for a trade-off.
             Convention::C | Convention::FAST | Convention::COLD => Some(Units::NONE),
             Convention::VECTOR => self.b.target.preserved_vectors(),
-Convention::PRESERVE_MOST => self.b.target.preserved_registers(Preservation::Most),
+            Convention::PRESERVE_MOST => self.b.target.preserved_registers(Preservation::Most),
             Convention::PRESERVE_ALL => self.b.target.preserved_registers(Preservation::All),
             _ if self.b.target.c_convention_name() == Some(&convention.name()) => Some(Units::NONE),
             _ => None,
@@ -154,10 +154,10 @@ Convention::PRESERVE_MOST => self.b.target.preserved_registers(Preservation::Mos
         }
         let mut preserved = self.preserved_by(self.function.convention).unwrap_or_default();
         let mut types = self.signature.parameters.iter().chain([&self.signature.result]);
-if self.has_scalable_vectors && types.any(|&ty| self.is_scalable(ty)) {
-preserved |= self.b.target.preserved_vectors().unwrap_or_default();
-}
-let pointer = self.b.target.returned_pointer_register();
+        if self.has_scalable_vectors && types.any(|&ty| self.is_scalable(ty)) {
+            preserved |= self.b.target.preserved_vectors().unwrap_or_default();
+        }
+        let pointer = self.b.target.returned_pointer_register();
         let results = match &self.result {
             ResultPassing::Registers(_, results) => results,
             _ => pointer.as_slice(),

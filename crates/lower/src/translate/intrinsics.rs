@@ -151,16 +151,16 @@ impl Translator<'_> {
         let body = self.body;
         let name = name.escape_ascii().to_string();
         // A tuple of scalable vectors goes as its fields.
-let is_plain = |ty: ir::Type| ty.is_primitive() || self.is_scalable(ty);
-if body.operands(call).iter().all(|&argument| is_plain(body.ty(argument))) {
+        let is_plain = |ty: ir::Type| ty.is_primitive() || self.is_scalable(ty);
+        if body.operands(call).iter().all(|&argument| is_plain(body.ty(argument))) {
             let mut arguments = Values::new();
-for &argument in body.operands(call) {
-if body.ty(argument).is_aggregate() {
-arguments.extend(self.fields(argument));
-} else {
-arguments.push(self.value(argument));
-}
-}
+            for &argument in body.operands(call) {
+                if body.ty(argument).is_aggregate() {
+                    arguments.extend(self.fields(argument));
+                } else {
+                    arguments.push(self.value(argument));
+                }
+            }
             let results: Vec<_> =
                 self.field_types(body.ty(call)).iter().map(|field| field.ty).collect();
             let chain = self.root();

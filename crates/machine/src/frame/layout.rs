@@ -150,8 +150,9 @@ fn describe_slots(
     for (slot, data) in function.frame.slots.enumerate() {
         let takes_room = mentions[slot] > 0 || matches!(data.kind, SlotKind::Incoming(_));
         // These may lie a multiple of `vscale` away from their base.
-let is_scaled = data.kind == SlotKind::Scalable || (layout.scalable_bytes > 0 && matches!(data.kind, SlotKind::Incoming(_)));
-let has_address = takes_room && !is_scaled;
+        let is_scaled = data.kind == SlotKind::Scalable
+            || (layout.scalable_bytes > 0 && matches!(data.kind, SlotKind::Incoming(_)));
+        let has_address = takes_room && !is_scaled;
         slots.push(has_address.then(|| address(place_of(function, offsets, slot, 0))));
     }
     function.debugging = Some(Debugging { frame_base, slots, ..debugging });

@@ -1,4 +1,5 @@
 // only: riscv
+// scalar: a handler that makes a call would have to save the vector registers.
 // A handler is entered with a known value in every register, and must have them all back at its
 // `mret` or `sret`. That traps in a user's program, which then looks at the registers.
 #include <setjmp.h>

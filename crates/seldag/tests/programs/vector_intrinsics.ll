@@ -1,4 +1,5 @@
-; Rearranging and reducing vectors, fixed and scalable. `vscale` is one.
+; Rearranging and reducing vectors, fixed and scalable.
+; scalar: it takes `vscale` to be one.
 
 target triple = "hexagon-unknown-linux-musl"
 

@@ -45,9 +45,9 @@ const SECTIONS: [(Category, &str, &str); 10] = [
     (
         Category::Intrinsic,
         "Generic intrinsics",
-        "Each name follows `llvm.`. A scalable vector has the least length that its function's \
-         `vscale_range` allows.\nWhere that makes `vscale` more than one, such a vector cannot be \
-         passed to a function or returned.",
+        "Each name follows `llvm.`. Without [scalable registers](rvv.md), a scalable vector has \
+         the least length that its\nfunction's `vscale_range` allows. Where that makes `vscale` more than one, such a \
+         vector cannot be passed to a function\nor returned.",
     ),
 ];
 

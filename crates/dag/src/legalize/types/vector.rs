@@ -22,7 +22,7 @@ use crate::graph::value_type::{CHAIN, ValueType};
 use crate::legalize::expand;
 use crate::legalize::expand::vector::bitcast::bitcast;
 use crate::legalize::expand::vector::reduce::reduce;
-use crate::legalize::expand::vector::unroll::{joined, reshaped, unroll};
+use crate::legalize::expand::vector::unroll::{expands_whole, joined, reshaped, unroll};
 use crate::legalize::expand::vector::{element, rearrange};
 use crate::legalize::forms::{Rewriter, halves, has, part};
 use crate::lowering::action::{Operation, TypeAction};
@@ -145,5 +145,6 @@ fn can_widen(b: &Rewriter, node: Value, types: &[ValueType], lanes: u32) -> bool
         (divides && !b.target.has_scalable_vectors()) || b.has_type(b.operand(node, 0), CHAIN);
     !may_trap
         && types.iter().all(|ty| b.is_legal_type(ty.vector(lanes)))
-        && has(b, opcode, result.vector(lanes), operand.vector(lanes))
+        && (has(b, opcode, result.vector(lanes), operand.vector(lanes))
+            || (b.target.has_scalable_vectors() && expands_whole(b, opcode, operand)))
 }

@@ -193,6 +193,11 @@ impl Chooser<'_> {
                 format!("the constraint `{code}` has no registers left for the type {ty}")
             });
         }
+        if let Some(Constraint::Vector(avoided)) = self.meanings(constraint).next() {
+            return self.in_group(avoided, ty, earlier).ok_or_else(|| {
+                format!("the constraint `{code}` has no register for the type {ty}")
+            });
+        }
         if let Some(Constraint::Pair(low, high)) = self.meanings(constraint).next() {
             let registers = self.in_general(Some(low), ty).filter(|it| it.count <= 2);
             let step = high.0.wrapping_sub(low.0);
@@ -235,17 +240,7 @@ impl Chooser<'_> {
         earlier: &[Choice],
     ) -> Option<Registers> {
         let target = self.b.target;
-        let mut taken = Units::NONE;
-        for register in
-            self.constraints.iter().filter_map(|it| target.register_named(it.register_name()?))
-        {
-            taken |= target.tables().registers[register].units;
-        }
-        for choice in earlier {
-            if let Choice::Registers(registers) = choice {
-                taken |= registers.units(self.b);
-            }
-        }
+        let taken = self.taken_by_others(earlier);
         let from = |&first: &PhysicalRegister| {
             self.in_class(target.tables().registers[first].class, Some(first), ty)
         };
@@ -263,6 +258,35 @@ impl Chooser<'_> {
             None if !constraint.allows("ins") => "is not known".into(),
             _ => "needs a constant".into(),
         }
+    }
+
+    /// The registers that the statement names, or that `earlier` operands have.
+    fn taken_by_others(&self, earlier: &[Choice]) -> Units {
+        let target = self.b.target;
+        let mut taken = Units::NONE;
+        for register in
+            self.constraints.iter().filter_map(|it| target.clobbered_register(it.register_name()?))
+        {
+            taken |= target.tables().registers[register].units;
+        }
+        for choice in earlier {
+            if let Choice::Registers(registers) = choice {
+                taken |= registers.units(self.b);
+            }
+        }
+        taken
+    }
+
+    /// The allocator cannot leave out a part of a class, so where some is `avoided`, this chooses.
+    fn in_group(&self, avoided: Units, ty: ValueType, earlier: &[Choice]) -> Option<Registers> {
+        let file = &self.b.target.tables().registers;
+        let class = &file[self.b.register_class(ty).filter(|_| ty.is_vector())?];
+        let mut named = None;
+        if avoided != Units::NONE {
+            let taken = avoided | self.taken_by_others(earlier);
+            named = Some(*class.order.iter().find(|&&it| !file[it].units.intersects(taken))?);
+        }
+        Some(Registers { carrier: ty, count: 1, named, step: 1 })
     }
 
     fn in_class(

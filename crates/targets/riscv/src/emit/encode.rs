@@ -34,7 +34,7 @@ pub fn encode(stream: &Stream, offsets: &IndexVec<Label, u32>, is_code: bool) ->
                 }
             }
             Item::Instruction(Code::Word(word, _)) => binary.bytes.extend(word.to_le_bytes()),
-Item::Instruction(Code::Label(label)) => binary.labels.push((*label, offset)),
+            Item::Instruction(Code::Label(label)) => binary.labels.push((*label, offset)),
             Item::Instruction(Code::BlockAddress(number)) => {
                 binary.block_addresses.push((*number, offset))
             }

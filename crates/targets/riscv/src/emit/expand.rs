@@ -14,16 +14,16 @@ use seldag_object::{Label, Names, PatchSite};
 use seldag_target::{AssemblyError, Emission};
 use smallvec::SmallVec;
 
-use crate::emit::vector::VectorEmitter;
-use crate::isa::vector;
 use super::assembler::{Assembler, DIALECT, SYNTAX};
 use super::operation::Operation;
 use super::stream::{Code, Item, Shrinkage, Stream};
+use crate::emit::vector::VectorEmitter;
 use crate::isa::aliases::HIGH_HALF;
 use crate::isa::registers::{self, RA, T0};
 use crate::isa::relocation::{R_RISCV_HI20, R_RISCV_LO12_I};
 use crate::isa::subtarget::{Features, Subtarget};
 use crate::isa::table::{self, op::*};
+use crate::isa::vector;
 
 pub struct Expander<'a> {
     function: &'a Function,
@@ -229,9 +229,9 @@ impl<'a> Expander<'a> {
             (CM_MVSA01, _) => stream.emit(CM_MVSA01, &saved_indices(data.definitions())),
             (CM_MVA01S, saved) => stream.emit(CM_MVA01S, &saved_indices(saved)),
             (opcode, _) if vector::table::is_vector(opcode) => {
-VectorEmitter { stream, prints: self.names.is_some() }.emit(data)
-}
-_ => self.real(data, &values),
+                VectorEmitter { stream, prints: self.names.is_some() }.emit(data)
+            }
+            _ => self.real(data, &values),
         }
         Ok(())
     }

@@ -14,9 +14,9 @@ mod readings;
 mod relax;
 mod shrink;
 mod stream;
-mod vector;
 #[cfg(test)]
 mod tests;
+mod vector;
 
 use std::borrow::Cow;
 

@@ -113,7 +113,7 @@ impl StreamPrinter<'_> {
                 self.operation(operation, None)
             }
             Code::Branch(ref branch) => self.branch(branch),
-Code::Word(_, ref text) => writeln!(self, "\t{text}"),
+            Code::Word(_, ref text) => writeln!(self, "\t{text}"),
             Code::Target(label) | Code::Label(label) => self.define(&Symbol::Label(label)),
             Code::BlockAddress(block) => {
                 self.define(&Symbol::BlockAddress { function: self.names.owner, block })

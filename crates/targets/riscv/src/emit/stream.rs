@@ -21,8 +21,8 @@ pub enum Code {
     /// An operation that is never turned into a [`Branch`].
     Fixed(Operation),
     Branch(Branch),
-/// A vector instruction, with its text if that is wanted.
-Word(u32, Box<str>),
+    /// A vector instruction, with its text if that is wanted.
+    Word(u32, Box<str>),
     /// A place that only branches refer to.
     Target(Label),
     /// A place that something outside the code refers to.
@@ -39,7 +39,7 @@ impl Code {
         match self {
             Self::Operation(operation) | Self::Fixed(operation) => operation.size(),
             Self::Branch(branch) => branch.size(),
-Self::Word(..) => 4,
+            Self::Word(..) => 4,
             Self::LinkerPadding(align) => (align.bytes() - COMPRESSED_STEP.bytes()) as u32,
             Self::Target(_) | Self::Label(_) | Self::BlockAddress(_) | Self::Verbatim(..) => 0,
         }

@@ -93,7 +93,7 @@ impl VectorEmitter<'_, '_> {
             Some(source) if source.physical_register().is_some_and(is_vector) => Forms::V,
             Some(Operand::Immediate(_)) if !immediates.is_empty() => immediates,
             Some(_) if row.forms == Forms::V => Forms::V,
-Some(_) => Forms::X,
+            Some(_) => Forms::X,
         };
         let width = match row.shape.sources() {
             [_, Width::Offsets] => mode.index_width,
@@ -106,7 +106,8 @@ Some(_) => Forms::X,
             Shape::Store(_) => &data.uses()[operands::olds(row, data).start],
             _ => &data.operands[0],
         };
-        let mut values: SmallVec<[i32; 4]> = [destination].into_iter().chain(sources).map(value).collect();
+        let mut values: SmallVec<[i32; 4]> =
+            [destination].into_iter().chain(sources).map(value).collect();
         if is_masked {
             values.push(0);
         }
@@ -116,7 +117,13 @@ Some(_) => Forms::X,
         }
     }
 
-    fn add(&mut self, mut word: u32, mnemonic: impl Fn() -> String, syntax: &[Syntax], values: &[i32]) {
+    fn add(
+        &mut self,
+        mut word: u32,
+        mnemonic: impl Fn() -> String,
+        syntax: &[Syntax],
+        values: &[i32],
+    ) {
         let mut text = if self.prints { mnemonic() } else { String::new() };
         let mut separator = "\t";
         for (&operand, &value) in syntax.iter().zip(values) {

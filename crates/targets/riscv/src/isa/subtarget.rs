@@ -9,9 +9,9 @@ use seldag_machine::Units;
 use seldag_target::Settings;
 
 pub use crate::isa::features::Features;
-use crate::isa::registers::{T6, units};
 use crate::isa::processors;
 use crate::isa::registers::{ARGUMENT_COUNT, UPPER_INTEGERS};
+use crate::isa::registers::{T6, units};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Subtarget {
@@ -20,8 +20,8 @@ pub struct Subtarget {
     pub float_argument_bytes: u32,
     /// The integer registers that the user keeps from the compiler, a bit for each.
     reserved: u32,
-/// Whether compiled code may use the vector registers.
-has_vector_unit: bool,
+    /// Whether compiled code may use the vector registers.
+    has_vector_unit: bool,
 }
 
 impl Subtarget {
@@ -40,11 +40,11 @@ impl Subtarget {
         }
         this.features.check_conflicts()?;
         this.choose_abi(settings.abi)?;
-// Scalable slots are reached by a product, with the help of `t6`.
-this.has_vector_unit = this.has(Features::V | Features::ZMMUL)
-&& !this.features.intersects(Features::EMBEDDED_ABI | Features::PACKED_VECTORS)
-&& !this.reserved().intersects(units(T6))
-&& !settings.avoids_scalable_registers;
+        // Scalable slots are reached by a product, with the help of `t6`.
+        this.has_vector_unit = this.has(Features::V | Features::ZMMUL)
+            && !this.features.intersects(Features::EMBEDDED_ABI | Features::PACKED_VECTORS)
+            && !this.reserved().intersects(units(T6))
+            && !settings.avoids_scalable_registers;
         this.features.set(Features::POSITION_INDEPENDENT, settings.is_position_independent);
         this.features.set(Features::LINUX, settings.system.contains("linux"));
         match settings.code_model {
@@ -61,7 +61,12 @@ this.has_vector_unit = this.has(Features::V | Features::ZMMUL)
 
     /// With just these features and what they imply, and floats passed as integers.
     pub fn plain(features: Features) -> Self {
-        Self { features: features.completed(), float_argument_bytes: 0, reserved: 0, has_vector_unit: false }
+        Self {
+            features: features.completed(),
+            float_argument_bytes: 0,
+            reserved: 0,
+            has_vector_unit: false,
+        }
     }
 
     /// Turns on `features` and what they imply.
@@ -177,17 +182,17 @@ this.has_vector_unit = this.has(Features::V | Features::ZMMUL)
     }
 
     pub fn has_vector_unit(self) -> bool {
-self.has_vector_unit
-}
+        self.has_vector_unit
+    }
 
-/// The fewest bits that a vector register may have (VLEN).
-pub fn least_vector_bits(self) -> u32 {
-use Features as F;
-let longer = [F::ZVL256B, F::ZVL512B, F::ZVL1024B, F::ZVL2048B, F::ZVL4096B, F::ZVL8192B];
-128 << longer.iter().filter(|&&length| self.has(length)).count()
-}
+    /// The fewest bits that a vector register may have (VLEN).
+    pub fn least_vector_bits(self) -> u32 {
+        use Features as F;
+        let longer = [F::ZVL256B, F::ZVL512B, F::ZVL1024B, F::ZVL2048B, F::ZVL4096B, F::ZVL8192B];
+        128 << longer.iter().filter(|&&length| self.has(length)).count()
+    }
 
-/// The type of an integer register.
+    /// The type of an integer register.
     pub fn word(self) -> ValueType {
         if self.is_64_bit() { I64 } else { I32 }
     }

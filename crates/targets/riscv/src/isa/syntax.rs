@@ -31,4 +31,3 @@ pub enum Operand {
     /// The rest of the operands of `vsetvli`, such as `e32, m1, ta, ma`.
     VectorType,
 }
-

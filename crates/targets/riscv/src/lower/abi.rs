@@ -16,10 +16,10 @@ use seldag_dag::{
 };
 use seldag_machine::{PhysicalRegister, SlotKind};
 
-use crate::select::vector::unit::{BF16, Unit};
-use crate::lower::hooks::vector::{self, abi::VectorRegisters};
 use crate::isa::registers::{ARGUMENT_COUNT, FIRST_ARGUMENT, f, number, x};
 use crate::isa::subtarget::{Features, Subtarget};
+use crate::lower::vector::{self, abi::VectorRegisters};
+use crate::select::vector::unit::{BF16, Unit};
 
 const STATIC_CHAIN: PhysicalRegister = x(7);
 
@@ -29,12 +29,17 @@ pub struct Abi {
     /// In a variadic function, how many bytes of the stack its named parameters take.
     named_stack_bytes: Cell<u32>,
     passes_vectors: Cell<bool>,
-unit: Option<Unit>,
+    unit: Option<Unit>,
 }
 
 impl Abi {
     pub fn new(subtarget: Subtarget) -> Self {
-        Self { subtarget, named_stack_bytes: Cell::new(0), passes_vectors: Cell::new(false), unit: Unit::of(subtarget) }
+        Self {
+            subtarget,
+            named_stack_bytes: Cell::new(0),
+            passes_vectors: Cell::new(false),
+            unit: Unit::of(subtarget),
+        }
     }
 
     /// Whether any argument or result so far was a vector that LLVM might pass in another way.
@@ -55,9 +60,9 @@ impl Abi {
     pub(crate) fn word_passing(&self, ty: ValueType) -> Option<Passing> {
         let word = self.subtarget.word();
         if ty.is_vector() {
-return vector::abi::passing(self.unit?, ty);
-}
-if self.has_float(ty) {
+            return vector::abi::passing(self.unit?, ty);
+        }
+        if self.has_float(ty) {
             return None;
         }
         Some(Passing { part: word, count: ty.bits().div_ceil(word.bits()) })
@@ -67,15 +72,18 @@ if self.has_float(ty) {
         let mut float_registers = u32::from(ARGUMENT_COUNT);
         let mut carriers = Vec::with_capacity(fields.len());
         let mut vectors = VectorRegisters::default();
-for (position, &Field { ty, attributes, .. }) in fields.iter().enumerate() {
-if ty.is_vector() {
-// The later fields of a tuple come with its first.
-if position < carriers.len() || self.choose_for_vector(fields, &mut vectors, &mut carriers) {
-continue;
-}
-let is_alike = self.unit.is_some() && !(ty.scalar() == BF16 && self.subtarget.has(Features::ZFBFMIN));
-self.passes_vectors.set(self.passes_vectors.get() || !is_alike);
-}
+        for (position, &Field { ty, attributes, .. }) in fields.iter().enumerate() {
+            if ty.is_vector() {
+                // The later fields of a tuple come with its first.
+                if position < carriers.len()
+                    || self.choose_for_vector(fields, &mut vectors, &mut carriers)
+                {
+                    continue;
+                }
+                let is_alike = self.unit.is_some()
+                    && !(ty.scalar() == BF16 && self.subtarget.has(Features::ZFBFMIN));
+                self.passes_vectors.set(self.passes_vectors.get() || !is_alike);
+            }
             let is_covered = !attributes.is_unnamed
                 && ty.scalar().bytes() <= self.subtarget.float_argument_bytes;
             let in_float_registers = if is_covered { ty.lanes().min(float_registers) } else { 0 };
@@ -98,69 +106,88 @@ self.passes_vectors.set(self.passes_vectors.get() || !is_alike);
     }
 
     /// Adds the carrier of the next of `fields` and of the rest of its tuple, if it is for the vector
-/// registers.
-fn choose_for_vector(&self, fields: &[Field], vectors: &mut VectorRegisters, carriers: &mut Vec<Carrier>) -> bool {
-let (earlier, rest) = fields.split_at(carriers.len());
-let Some((unit, Passing { part, count })) = self.unit.zip(self.word_passing(rest[0].ty)) else {
-return false;
-};
-let length = vector::abi::tuple_length(rest.iter());
-let mut after = *vectors;
-let placed = (0..count).take_while(|_| after.take(unit, part, length).is_some()).count() as u32;
-let mut carrier = Carrier::Parts;
-if placed == count {
-*vectors = after;
-} else if part.is_scalable() || count > 1 || self.has_free_integer(earlier, carriers) {
-carrier = Carrier::Reference;
-}
-if rest[0].attributes.is_unnamed {
-self.passes_vectors.set(true);
-}
-carriers.extend(std::iter::repeat_n(carrier, length));
-true
-}
+    /// registers.
+    fn choose_for_vector(
+        &self,
+        fields: &[Field],
+        vectors: &mut VectorRegisters,
+        carriers: &mut Vec<Carrier>,
+    ) -> bool {
+        let (earlier, rest) = fields.split_at(carriers.len());
+        let Some((unit, Passing { part, count })) = self.unit.zip(self.word_passing(rest[0].ty))
+        else {
+            return false;
+        };
+        let length = vector::abi::tuple_length(rest.iter());
+        let mut after = *vectors;
+        let placed =
+            (0..count).take_while(|_| after.take(unit, part, length).is_some()).count() as u32;
+        let mut carrier = Carrier::Parts;
+        if rest[0].attributes.is_unnamed {
+            carrier = Carrier::Reference;
+        } else if placed == count {
+            *vectors = after;
+        } else if part.is_scalable() || count > 1 || self.has_free_integer(earlier, carriers) {
+            carrier = Carrier::Reference;
+        }
 
-/// Whether `fields` with these `carriers` leave an integer register.
-fn has_free_integer(&self, fields: &[Field], carriers: &[Carrier]) -> bool {
-let words = |ty: ValueType| ty.scalar_bits().div_ceil(self.subtarget.word().bits());
-let mut taken = 0;
-for (field, &carrier) in fields.iter().zip(carriers) {
-taken += match carrier {
-_ if field.attributes.is_static_chain => 0,
-Carrier::Reference => 1,
-Carrier::Floats { lanes, .. } => (field.ty.lanes() - lanes) * words(field.ty),
-_ if field.ty.is_vector() && self.word_passing(field.ty).is_some() => 0,
-_ => field.ty.lanes() * words(field.ty),
-};
-}
-taken < self.subtarget.argument_count().into()
-}
+        carriers.extend(std::iter::repeat_n(carrier, length));
+        true
+    }
 
-/// Places the vector that `parts` start with, and the rest of its tuple.
-fn place_vector(&self, parts: &[Part], vectors: &mut VectorRegisters, assignment: &mut Assignment) {
-let ty = parts[0].ty;
-let unit = self.unit.expect("only the unit has legal vectors");
-let length = match parts[0].count {
-1 => vector::abi::tuple_length(parts.iter().map(|part| &part.whole)),
-_ => 1,
-};
-match vectors.take(unit, ty, length) {
-Some(registers) => assignment.locations.extend(registers.into_iter().map(Location::Register)),
-None => assignment.push_on_stack(ty.bytes(), Align::of(ty.scalar().bytes().into())),
-}
-}
+    /// Whether `fields` with these `carriers` leave an integer register.
+    fn has_free_integer(&self, fields: &[Field], carriers: &[Carrier]) -> bool {
+        let words = |ty: ValueType| ty.scalar_bits().div_ceil(self.subtarget.word().bits());
+        let mut taken = 0;
+        for (field, &carrier) in fields.iter().zip(carriers) {
+            taken += match carrier {
+                _ if field.attributes.is_static_chain => 0,
+                Carrier::Reference => 1,
+                Carrier::Floats { lanes, .. } => (field.ty.lanes() - lanes) * words(field.ty),
+                _ if field.ty.is_vector() && self.word_passing(field.ty).is_some() => 0,
+                _ => field.ty.lanes() * words(field.ty),
+            };
+        }
+        taken < self.subtarget.argument_count().into()
+    }
 
-/// Notes a vector that goes by reference, but of which LLVM would pass a part in registers, or a
-/// tuple under one reference.
-fn check_reference(&self, parts: &[Part], mut vectors: VectorRegisters) {
-let Some((unit, Passing { part, count })) = self.unit.zip(self.word_passing(parts[0].whole.ty)) else { return };
-let is_tuple = vector::abi::tuple_length(parts.iter().map(|part| &part.whole)) > 1;
-if is_tuple || (count > 1 && vectors.take(unit, part, 1).is_some()) {
-self.passes_vectors.set(true);
-}
-}
+    /// Places the vector that `parts` start with, and the rest of its tuple.
+    fn place_vector(
+        &self,
+        parts: &[Part],
+        vectors: &mut VectorRegisters,
+        assignment: &mut Assignment,
+    ) {
+        let ty = parts[0].ty;
+        let unit = self.unit.expect("only the unit has legal vectors");
+        let length = match parts[0].count {
+            1 => vector::abi::tuple_length(parts.iter().map(|part| &part.whole)),
+            _ => 1,
+        };
+        match vectors.take(unit, ty, length) {
+            Some(registers) => {
+                assignment.locations.extend(registers.into_iter().map(Location::Register))
+            }
+            None => assignment.push_on_stack(ty.bytes(), Align::of(ty.scalar().bytes().into())),
+        }
+    }
 
-/// Whether `part` is the first word of something that is aligned to two.
+    /// Notes a vector that goes by reference, but of which LLVM would pass a part in registers, or a
+    /// tuple under one reference.
+    fn check_reference(&self, parts: &[Part], mut vectors: VectorRegisters) {
+        let Some((unit, Passing { part, count })) =
+            self.unit.zip(self.word_passing(parts[0].whole.ty))
+        else {
+            return;
+        };
+        let is_tuple = vector::abi::tuple_length(parts.iter().map(|part| &part.whole)) > 1;
+        let is_named = !parts[0].whole.attributes.is_unnamed;
+        if is_tuple || (is_named && count > 1 && vectors.take(unit, part, 1).is_some()) {
+            self.passes_vectors.set(true);
+        }
+    }
+
+    /// Whether `part` is the first word of something that is aligned to two.
     fn starts_aligned_pair(&self, part: &Part) -> bool {
         if self.subtarget.has(Features::EMBEDDED_ABI | Features::RV32) {
             return false;
@@ -189,17 +216,17 @@ self.passes_vectors.set(true);
             Assignment { locations: Vec::with_capacity(parts.len()), ..Assignment::default() };
         let mut integers = 0u8;
         let mut floats = 0;
-let mut vectors = VectorRegisters::default();
-for (position, part) in parts.iter().enumerate() {
-if part.ty.is_vector() {
-if position == assignment.locations.len() {
-self.place_vector(&parts[position..], &mut vectors, &mut assignment);
-}
-continue;
-}
-if part.whole.ty.is_vector() && part.carrier == Carrier::Reference {
-self.check_reference(&parts[position..], vectors);
-}
+        let mut vectors = VectorRegisters::default();
+        for (position, part) in parts.iter().enumerate() {
+            if part.ty.is_vector() {
+                if position == assignment.locations.len() {
+                    self.place_vector(&parts[position..], &mut vectors, &mut assignment);
+                }
+                continue;
+            }
+            if part.whole.ty.is_vector() && part.carrier == Carrier::Reference {
+                self.check_reference(&parts[position..], vectors);
+            }
             if part.whole.attributes.is_static_chain {
                 assignment.locations.push(Location::Register(STATIC_CHAIN));
                 continue;
@@ -231,8 +258,11 @@ self.check_reference(&parts[position..], vectors);
             _ => part.count,
         };
         // Any number of vectors may follow the scalars.
-let scalars = parts.iter().rposition(|part| !part.ty.is_vector()).map_or(0, |last| last + 1);
-if parts[..scalars].iter().map(count).sum::<u32>() > 2 { return None; }
+        let scalars =
+            parts.iter().rposition(|part| !part.ty.is_vector()).map_or(0, |last| last + 1);
+        if parts[..scalars].iter().map(count).sum::<u32>() > 2 {
+            return None;
+        }
         let register = |location| match location {
             Location::Register(register) => Some(register),
             Location::Stack(_) => None,

@@ -7,24 +7,24 @@
 
 use seldag_base::{Align, Base, MemRef};
 use seldag_dag::*;
+use seldag_machine::SlotKind;
 use seldag_machine::{
     AddressId, Data, FrameFeatures, Goal, Half, PhysicalRegister, RegisterClass, Tables, Units,
 };
 use seldag_object::{Address, Label, Modifier, Symbol};
 
-use crate::isa::vector::tables::with_vectors;
-use crate::select::vector::unit::Unit;
-#[path = "vector/mod.rs"]
-pub(crate) mod vector;
-use crate::isa::vector::registers as vector_registers;
 use crate::isa::aliases::{CYCLE, FLOAT_STATUS, ROUNDING_MODE, TIME};
 use crate::isa::field::is_short;
 use crate::isa::register_file;
 use crate::isa::registers::{self, FIRST_ARGUMENT, FLOAT, FP, INTEGER, SP, f, x};
 use crate::isa::subtarget::{Features, Subtarget};
+use crate::isa::vector::registers::{self as vector_registers, V0};
+use crate::isa::vector::tables::with_vectors;
 use crate::lower::abi::Abi;
+use crate::lower::vector;
 use crate::lower::{extensions, intrinsics};
 use crate::select::nodes::{IS_EXTENDED, NODES, READ_CSR, READ_CSR_PAIR, WRITE_CSR};
+use crate::select::vector::unit::Unit;
 use crate::select::{self, INTERRUPT_KINDS};
 
 /// Four bits for each rounding mode: its number in `frm` by that of `FLT_ROUNDS`, and the other way
@@ -50,8 +50,8 @@ pub struct Lowering {
     subtarget: Subtarget,
     legal_types: smallvec::SmallVec<[(ValueType, RegisterClass); 5]>,
     abi: Abi,
-unit: Option<Unit>,
-tables: &'static Tables,
+    unit: Option<Unit>,
+    tables: &'static Tables,
 }
 
 impl Lowering {
@@ -70,12 +70,12 @@ impl Lowering {
             }
         }
         let unit = Unit::of(subtarget);
-let mut tables = register_file::tables(subtarget);
-if let Some(unit) = unit {
-tables = with_vectors(tables);
-legal_types.extend(unit.legal_types());
-}
-Self { subtarget, legal_types, abi: Abi::new(subtarget), unit, tables }
+        let mut tables = register_file::tables(subtarget);
+        if let Some(unit) = unit {
+            tables = with_vectors(tables);
+            legal_types.extend(unit.legal_types());
+        }
+        Self { subtarget, legal_types, abi: Abi::new(subtarget), unit, tables }
     }
 
     /// The table's entries have 32 bits on RV64 too, which reach any absolute address that code may
@@ -108,7 +108,8 @@ Self { subtarget, legal_types, abi: Abi::new(subtarget), unit, tables }
 }
 
 impl TargetLowering for Lowering {
-    fn tables(&self) -> &'static Tables { self.tables
+    fn tables(&self) -> &'static Tables {
+        self.tables
     }
 
     fn legal_types(&self) -> &[(ValueType, RegisterClass)] {
@@ -153,10 +154,12 @@ impl TargetLowering for Lowering {
         use MathFunction::*;
         use Opcode::*;
         let subtarget = self.subtarget;
-if let Some(unit) = self.unit && let Some(action) = vector::action(unit, operation) {
-return action;
-}
-if subtarget.features.intersects(extensions::WITH_ACTIONS)
+        if let Some(unit) = self.unit
+            && let Some(action) = vector::action(unit, operation)
+        {
+            return action;
+        }
+        if subtarget.features.intersects(extensions::WITH_ACTIONS)
             && let Some(action) = extensions::action(subtarget, operation)
         {
             return action;
@@ -204,12 +207,12 @@ if subtarget.features.intersects(extensions::WITH_ACTIONS)
 
     fn lower(&self, b: &Builder, node: Value) -> Option<Values> {
         if let Some(unit) = self.unit {
-let operation = Operation::of(&b.dag(), node);
-if vector::action(unit, operation).is_some() {
-return vector::lower(unit, b, node);
-}
-}
-let first = || b.operand(node, 0);
+            let operation = Operation::of(&b.dag(), node);
+            if vector::action(unit, operation).is_some() {
+                return vector::lower(unit, b, node);
+            }
+        }
+        let first = || b.operand(node, 0);
         let translated =
             |mode| b.and(b.srl(b.constant(I32, ROUNDING_MODES.into()), b.shl(mode, 2)), 7);
         let csr = || b.constant(I32, ROUNDING_MODE.into());
@@ -261,16 +264,18 @@ let first = || b.operand(node, 0);
     }
 
     fn intrinsic(&self, b: &Builder, call: &IntrinsicCall) -> Option<(Values, Value)> {
-        self.unit.and_then(|unit| vector::intrinsics::lower(unit, b, call)).or_else(|| intrinsics::lower(b, call, self.subtarget))
-}
+        self.unit
+            .and_then(|unit| vector::intrinsics::lower(unit, b, call))
+            .or_else(|| intrinsics::lower(b, call, self.subtarget))
+    }
 
-fn has_scalable_vectors(&self) -> bool {
-self.unit.is_some()
-}
+    fn has_scalable_vectors(&self) -> bool {
+        self.unit.is_some()
+    }
 
-fn preserved_vectors(&self) -> Option<Units> {
-self.unit.map(|_| vector_registers::PRESERVED)
-}
+    fn preserved_vectors(&self) -> Option<Units> {
+        self.unit.map(|_| vector_registers::PRESERVED)
+    }
 
     fn allows_access(&self, access: &MemRef) -> bool {
         access.align.bytes() >= access.size.into() || self.subtarget.has(Features::UNALIGNED_ACCESS)
@@ -374,10 +379,10 @@ self.unit.map(|_| vector_registers::PRESERVED)
     }
 
     fn clobbered_register(&self, name: &str) -> Option<PhysicalRegister> {
-self.register_named(name).or_else(|| self.unit.and(vector_registers::named(name)))
-}
+        self.register_named(name).or_else(|| self.unit.and(vector_registers::named(name)))
+    }
 
-fn is_reserved(&self, register: PhysicalRegister) -> bool {
+    fn is_reserved(&self, register: PhysicalRegister) -> bool {
         (self.tables().registers.reserved | self.subtarget.reserved())
             .intersects(registers::units(register))
     }
@@ -403,6 +408,9 @@ fn is_reserved(&self, register: PhysicalRegister) -> bool {
         match letters {
             "cr" => Some(Constraint::StartingAt(COMPRESSED_REGISTERS)),
             "cR" => Some(Constraint::StartingAt(&EVEN_REGISTERS[..3])),
+            "vr" if self.unit.is_some() => Some(Constraint::Vector(Units::NONE)),
+            "vd" if self.unit.is_some() => Some(Constraint::Vector(vector_registers::units(V0))),
+            "vm" if self.unit.is_some() => Some(Constraint::Vector(!vector_registers::units(V0))),
             "cf" if self.subtarget.has(Features::F) => {
                 Some(Constraint::StartingAt(COMPRESSED_FLOATS))
             }
@@ -430,8 +438,23 @@ fn is_reserved(&self, register: PhysicalRegister) -> bool {
                  vector registers",
             );
         }
+        // A record cannot name a vector register, nor a frame whose size is not known.
+        if self.unit.is_some() && records_stack_map(selector, node) && uses_vectors(selector) {
+            selector.refuse("cannot compile a stack map in a function that uses the vector unit");
+        }
         select::select(selector, node, self.subtarget)
     }
+}
+
+fn records_stack_map(b: &Builder, node: Value) -> bool {
+    matches!(b.opcode(node), Opcode::Call(_) | Opcode::StackMap)
+        && matches!(b.opcode(b.definition(b.operand(node, 1))), Opcode::StackMapSite(_))
+}
+
+fn uses_vectors(b: &Builder) -> bool {
+    let dag = b.dag();
+    dag.nodes(0..dag.value_count()).any(|node| dag.ty(node).is_vector())
+        || b.function().frame.slots.iter().any(|slot| slot.kind == SlotKind::Scalable)
 }
 
 /// Any other address stays, for the patterns.

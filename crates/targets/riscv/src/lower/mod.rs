@@ -5,3 +5,5 @@ mod c_abi;
 pub mod extensions;
 pub mod hooks;
 pub mod intrinsics;
+
+mod vector;

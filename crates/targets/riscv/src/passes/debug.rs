@@ -19,7 +19,7 @@ const FAR_JUMP_SCRATCH: Units = units(T1).union(units(T2)).union(Units::range(28
 impl Debuggable for Machine {
     fn dwarf_number(&self, register: PhysicalRegister) -> Option<u16> {
         // The place of a lane in a group depends on VLEN, so no variable is followed there.
-Some(registers::REGISTERS.get(usize::from(register.0))?.encoding.into())
+        Some(registers::REGISTERS.get(usize::from(register.0))?.encoding.into())
     }
 
     fn register_moves(&self, data: &InstructionData) -> SmallVec<[RegisterMove; 2]> {

@@ -22,8 +22,6 @@ use seldag_machine::{
     SlotKind, Units,
 };
 
-use crate::isa::vector::{registers as vector_registers, table as vector_table};
-use crate::passes::vector;
 use super::save_groups::{SaveGroup, SaveMethod};
 use crate::isa::aliases::FLOAT_STATUS;
 use crate::isa::field::{is_short, low_part};
@@ -33,6 +31,8 @@ use crate::isa::registers::{
 use crate::isa::subtarget::{Features, Subtarget};
 use crate::isa::table::memory_opcodes;
 use crate::isa::table::op::*;
+use crate::isa::vector::{registers as vector_registers, table as vector_table};
+use crate::passes::vector;
 
 const ALIGNED_BASE: PhysicalRegister = S1;
 const ZERO: Operand = Operand::Immediate(0);
@@ -175,27 +175,34 @@ fn realign(function: &mut Function, position: Position, layout: &FrameLayout) {
             [immediate(SRLI, SCRATCH, SP, bits), immediate(SLLI, SP, SCRATCH, bits)],
         );
     }
-    }
+}
 
 /// Makes `instruction` reach `base + offset + vscale * scaled` by the two operands from `operand` on.
-fn reach_scaled(function: &mut Function, instruction: Instruction, operand: usize, (mut base, mut offset): (PhysicalRegister, i64), scaled: u64) {
-let mut code = Vec::new();
-if scaled > 0 {
-code = vector::frame::scaled_size(scaled);
-code.push(InstructionData::new(ADD, &[SCRATCH.into()], &[SCRATCH.into(), base.into()]));
-base = SCRATCH;
-}
-// An access of vector registers has no offset.
-let takes_offset = !vector_table::is_vector(function[instruction].opcode);
-if !is_short(offset) {
-code.extend(add_long(SCRATCH, base, offset, T6));
-(base, offset) = (SCRATCH, 0);
-} else if offset != 0 && !takes_offset {
-code.push(immediate(ADDI, SCRATCH, base, offset));
-(base, offset) = (SCRATCH, 0);
-}
-function.insert_all(Position::Before(instruction), code);
-function[instruction].operands[operand..operand + 2].copy_from_slice(&[base.into(), Operand::Immediate(offset)]);
+fn reach_scaled(
+    function: &mut Function,
+    instruction: Instruction,
+    operand: usize,
+    (mut base, mut offset): (PhysicalRegister, i64),
+    scaled: u64,
+) {
+    let mut code = Vec::new();
+    if scaled > 0 {
+        code = vector::frame::scaled_size(scaled);
+        code.push(InstructionData::new(ADD, &[SCRATCH.into()], &[SCRATCH.into(), base.into()]));
+        base = SCRATCH;
+    }
+    // An access of vector registers has no offset.
+    let takes_offset = !vector_table::is_vector(function[instruction].opcode);
+    if !is_short(offset) {
+        code.extend(add_long(SCRATCH, base, offset, T6));
+        (base, offset) = (SCRATCH, 0);
+    } else if offset != 0 && !takes_offset {
+        code.push(immediate(ADDI, SCRATCH, base, offset));
+        (base, offset) = (SCRATCH, 0);
+    }
+    function.insert_all(Position::Before(instruction), code);
+    function[instruction].operands[operand..operand + 2]
+        .copy_from_slice(&[base.into(), Operand::Immediate(offset)]);
 }
 
 /// The steps in which a prologue saves registers. An epilogue takes them backwards.
@@ -228,22 +235,24 @@ impl Frames {
     }
 
     fn may_be_scalable(&self, function: &Function) -> bool {
-self.subtarget.has_vector_unit() && vector::frame::may_be_scalable(function)
-}
+        self.subtarget.has_vector_unit() && vector::frame::may_be_scalable(function)
+    }
 
-/// The register that helps to form the address of a scalable slot, if there may be one.
-pub fn register_for_scaling(&self, function: &Function) -> Units {
-if self.may_be_scalable(function) { units(T6) } else { Units::NONE }
-}
+    /// The register that helps to form the address of a scalable slot, if there may be one.
+    pub fn register_for_scaling(&self, function: &Function) -> Units {
+        if self.may_be_scalable(function) { units(T6) } else { Units::NONE }
+    }
 
-fn may_realign(&self, function: &Function) -> bool {
+    fn may_realign(&self, function: &Function) -> bool {
         function.frame.may_realign(self.subtarget.stack_alignment())
     }
 
     fn has_frame_pointer(&self, function: &Function) -> bool {
         function.frame.keeps_frame_pointer
-            || function.frame.has_dynamic_objects || self.may_realign(function)
-|| (function.frame.probe_interval.is_some() && self.may_be_scalable(function)) }
+            || function.frame.has_dynamic_objects
+            || self.may_realign(function)
+            || (function.frame.probe_interval.is_some() && self.may_be_scalable(function))
+    }
 
     /// The frame pointer and the aligned base, where the function has them.
     pub fn base_registers(&self, function: &Function) -> Units {
@@ -251,7 +260,9 @@ fn may_realign(&self, function: &Function) -> bool {
         if self.has_frame_pointer(function) {
             bases |= units(FP);
         }
-        if function.frame.has_dynamic_objects && (self.may_realign(function) || self.may_be_scalable(function)) {
+        if function.frame.has_dynamic_objects
+            && (self.may_realign(function) || self.may_be_scalable(function))
+        {
             bases |= units(ALIGNED_BASE);
         }
         bases
@@ -281,11 +292,12 @@ fn may_realign(&self, function: &Function) -> bool {
         let floats =
             if self.subtarget.float_argument_bytes > 0 { SAVED_FLOATS } else { Units::NONE };
         let preserved = function.tables.registers.callee_saved | floats | frame.also_preserved;
-        let preserved = (preserved | units(RA)) & !(self.subtarget.reserved() | vector_registers::ALL);
+        let preserved =
+            (preserved | units(RA)) & !(self.subtarget.reserved() | vector_registers::ALL);
         let mut written = needs.written | self.register_for_far_jumps(function);
-if needs.scalable_bytes > 0 {
-written |= units(SCRATCH) | units(T6);
-}
+        if needs.scalable_bytes > 0 {
+            written |= units(SCRATCH) | units(T6);
+        }
         // A callee may keep only the low half of a saved float, and an interrupt needs all of it.
         let loses_halves = frame.interrupt_kind.is_some()
             && needs.has_calls
@@ -452,14 +464,14 @@ written |= units(SCRATCH) | units(T6);
         }
         position = self.allocate_rest(target, function, position, layout, first);
         if layout.scalable_bytes > 0 {
-position = self.allocate_scalable(target, function, position, layout);
-}
-if layout.is_realigned {
+            position = self.allocate_scalable(target, function, position, layout);
+        }
+        if layout.is_realigned {
             realign(function, position, layout);
         }
-if let Some(base) = layout.header.aligned_base {
-function.insert(position, immediate(ADDI, base, SP, 0));
-}
+        if let Some(base) = layout.header.aligned_base {
+            function.insert(position, immediate(ADDI, base, SP, 0));
+        }
     }
 
     /// The pointer moves first, so that a signal's handler cannot overwrite the entry.
@@ -557,28 +569,43 @@ function.insert(position, immediate(ADDI, base, SP, 0));
     }
 
     /// Lowers `sp` past the scalable slots, and gives the position after that.
-fn allocate_scalable(&self, target: &dyn MachineTarget, function: &mut Function, position: Position, layout: &FrameLayout) -> Position {
-let mut code = vector::frame::scaled_size(layout.scalable_bytes);
-let lowered = |to: PhysicalRegister| InstructionData::new(SUB, &[to.into()], &[SP.into(), SCRATCH.into()]);
-let Some(interval) = function.frame.probe_interval else {
-code.push(lowered(SP));
-let count = u16::try_from(layout.scalable_bytes / u64::from(vector_registers::BYTES)).expect("translation limits scalable objects");
-let step = FrameStep::cfa(SP, layout.bytes as i64).and_scaled(vector_registers::DWARF_VLENB, count);
-insert(function, position, code, layout.header.frame_pointer.is_none().then_some(step));
-return position;
-};
-// The last probe may lie a little below the frame, and the first makes up for a rest above.
-code.push(lowered(SCRATCH));
-function.insert_all(position, code);
-let [_, store] = memory_opcodes(INTEGER, self.subtarget.word().bytes());
-let body = [immediate(ADDI, SP, SP, -i64::from(interval)), InstructionData::new(store, &[], &[ZERO, SP.into(), ZERO])];
-let repeat = |start| InstructionData::new(BLTU, &[], &[SCRATCH.into(), SP.into(), Operand::Block(start)]);
-let position = function.insert_loop(target, position, body, repeat);
-function.insert(position, immediate(ADDI, SP, SCRATCH, 0));
-position
-}
+    fn allocate_scalable(
+        &self,
+        target: &dyn MachineTarget,
+        function: &mut Function,
+        position: Position,
+        layout: &FrameLayout,
+    ) -> Position {
+        let mut code = vector::frame::scaled_size(layout.scalable_bytes);
+        let lowered = |to: PhysicalRegister| {
+            InstructionData::new(SUB, &[to.into()], &[SP.into(), SCRATCH.into()])
+        };
+        let Some(interval) = function.frame.probe_interval else {
+            code.push(lowered(SP));
+            let count = u16::try_from(layout.scalable_bytes / u64::from(vector_registers::BYTES))
+                .expect("translation limits scalable objects");
+            let step = FrameStep::cfa(SP, layout.bytes as i64)
+                .and_scaled(vector_registers::DWARF_VLENB, count);
+            insert(function, position, code, layout.header.frame_pointer.is_none().then_some(step));
+            return position;
+        };
+        // The last probe may lie a little below the frame, and the first makes up for a rest above.
+        code.push(lowered(SCRATCH));
+        function.insert_all(position, code);
+        let [_, store] = memory_opcodes(INTEGER, self.subtarget.word().bytes());
+        let body = [
+            immediate(ADDI, SP, SP, -i64::from(interval)),
+            InstructionData::new(store, &[], &[ZERO, SP.into(), ZERO]),
+        ];
+        let repeat = |start| {
+            InstructionData::new(BLTU, &[], &[SCRATCH.into(), SP.into(), Operand::Block(start)])
+        };
+        let position = function.insert_loop(target, position, body, repeat);
+        function.insert(position, immediate(ADDI, SP, SCRATCH, 0));
+        position
+    }
 
-pub(crate) fn epilogue(
+    pub(crate) fn epilogue(
         &self,
         function: &mut Function,
         exit: Instruction,
@@ -595,18 +622,24 @@ pub(crate) fn epilogue(
         let from_sp = Some(FrameStep::cfa(SP, first));
         let code = match layout.header.frame_pointer {
             Some((pointer, offset))
-                if function.frame.has_dynamic_objects || layout.is_realigned || layout.scalable_bytes > 0 =>
+                if function.frame.has_dynamic_objects
+                    || layout.is_realigned
+                    || layout.scalable_bytes > 0 =>
             {
                 vec![immediate(ADDI, SP, pointer, -first - i64::from(offset))]
             }
             _ => {
-if layout.scalable_bytes > 0 {
-let mut code = vector::frame::scaled_size(layout.scalable_bytes);
-code.push(InstructionData::new(ADD, &[SP.into()], &[SP.into(), SCRATCH.into()]));
-insert(function, position, code, Some(FrameStep::cfa(SP, layout.bytes as i64)));
-}
-from_stack_pointer(SP, layout.bytes as i64 - first, SCRATCH)
-}
+                if layout.scalable_bytes > 0 {
+                    let mut code = vector::frame::scaled_size(layout.scalable_bytes);
+                    code.push(InstructionData::new(
+                        ADD,
+                        &[SP.into()],
+                        &[SP.into(), SCRATCH.into()],
+                    ));
+                    insert(function, position, code, Some(FrameStep::cfa(SP, layout.bytes as i64)));
+                }
+                from_stack_pointer(SP, layout.bytes as i64 - first, SCRATCH)
+            }
         };
         insert(function, position, code, from_sp);
         self.restore_registers(function, position, layout, plan);
@@ -650,13 +683,23 @@ from_stack_pointer(SP, layout.bytes as i64 - first, SCRATCH)
         }
     }
 
-    pub(crate) fn replace_scalable_slot(&self, function: &mut Function, instruction: Instruction, operand: usize, start: u64, layout: &FrameLayout) {
-let offset = function[instruction].operands[operand + 1].immediate().expect("an offset follows a slot");
-let place = self.address(function, layout, Place::Local(layout.bytes_below_header() + offset));
-reach_scaled(function, instruction, operand, place, start);
-}
+    pub(crate) fn replace_scalable_slot(
+        &self,
+        function: &mut Function,
+        instruction: Instruction,
+        operand: usize,
+        start: u64,
+        layout: &FrameLayout,
+    ) {
+        let offset = function[instruction].operands[operand + 1]
+            .immediate()
+            .expect("an offset follows a slot");
+        let place =
+            self.address(function, layout, Place::Local(layout.bytes_below_header() + offset));
+        reach_scaled(function, instruction, operand, place, start);
+    }
 
-pub(crate) fn replace_slot(
+    pub(crate) fn replace_slot(
         &self,
         function: &mut Function,
         instruction: Instruction,
@@ -666,9 +709,15 @@ pub(crate) fn replace_slot(
     ) {
         let (mut base, mut offset) = self.address(function, layout, place);
         if layout.scalable_bytes > 0 && base == SP && !matches!(place, Place::Local(_)) {
-return reach_scaled(function, instruction, operand, (base, offset), layout.scalable_bytes);
-}
-// A stack map's record has room for any offset.
+            return reach_scaled(
+                function,
+                instruction,
+                operand,
+                (base, offset),
+                layout.scalable_bytes,
+            );
+        }
+        // A stack map's record has room for any offset.
         if !is_short(offset) && !is_opaque(function, instruction) {
             let steps = add_long(SCRATCH, base, offset - low_part(offset), SCRATCH);
             if !is_in_scratch(function, instruction, base, &steps) {

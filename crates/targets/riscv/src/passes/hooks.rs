@@ -8,17 +8,17 @@ use seldag_machine::{
     Units,
 };
 
-use crate::isa::vector::table::op::{LOAD_WHOLE, MOVE_WHOLE, STORE_WHOLE};
-use crate::isa::vector::registers as vector_registers;
-use crate::passes::vector;
 use crate::isa::constants;
 use crate::isa::register_file;
 use crate::isa::registers::{self, FP, INTEGER, SP};
 use crate::isa::subtarget::{Features, Subtarget};
 use crate::isa::table;
 use crate::isa::table::op::*;
+use crate::isa::vector::registers as vector_registers;
+use crate::isa::vector::table::op::{LOAD_WHOLE, MOVE_WHOLE, STORE_WHOLE};
 use crate::passes::frame::Frames;
 use crate::passes::pair_moves;
+use crate::passes::vector;
 use crate::passes::{extensions, far_fields, selects, zero_tests};
 
 /// Only RV64 has the first. It goes before the shared passes, so that those spend nothing on
@@ -30,9 +30,9 @@ const EARLY_PASSES: &[Pass<Transform>] = &[
 
 /// A shorter length saves changes of the mode. Constraints add copies, which need no mode.
 const VECTOR_PASSES: &[Pass<Transform>] = &[
-Pass::optimized("shorten-lengths", vector::lengths::shorten_lengths),
-Pass::required("set-modes", vector::modes::set_modes),
-Pass::required("constrain-vectors", vector::constraints::constrain_registers),
+    Pass::optimized("shorten-lengths", vector::lengths::shorten_lengths),
+    Pass::required("set-modes", vector::modes::set_modes),
+    Pass::required("constrain-vectors", vector::constraints::constrain_registers),
 ];
 
 /// They need the final registers, and the copies of returns that layout has made. The first is for
@@ -55,9 +55,9 @@ impl Machine {
 
     fn spill_opcodes(&self, class: RegisterClass) -> [Opcode; 2] {
         if vector_registers::count_in(class).is_some() {
-return [LOAD_WHOLE, STORE_WHOLE];
-}
-let bytes = register_file::tables(self.subtarget).registers[class].bytes;
+            return [LOAD_WHOLE, STORE_WHOLE];
+        }
+        let bytes = register_file::tables(self.subtarget).registers[class].bytes;
         table::memory_opcodes(class, bytes)
     }
 }
@@ -65,9 +65,13 @@ let bytes = register_file::tables(self.subtarget).registers[class].bytes;
 impl MachineTarget for Machine {
     fn copy(&self, to: PhysicalRegister, from: PhysicalRegister) -> InstructionData {
         if vector_registers::is_vector(to) {
-return InstructionData::new(MOVE_WHOLE, &[to.into()], &[from.into(), Operand::Immediate(0)]);
-}
-if registers::class(to) == INTEGER {
+            return InstructionData::new(
+                MOVE_WHOLE,
+                &[to.into()],
+                &[from.into(), Operand::Immediate(0)],
+            );
+        }
+        if registers::class(to) == INTEGER {
             return InstructionData::new(ADDI, &[to.into()], &[from.into(), Operand::Immediate(0)]);
         }
         let opcode = if self.subtarget.has(Features::D) { FSGNJ_D } else { FSGNJ_S };
@@ -97,7 +101,7 @@ if registers::class(to) == INTEGER {
             | frame_pointer
             | self.frames().base_registers(function)
             | self.frames().register_for_far_jumps(function)
-| self.frames().register_for_scaling(function)
+            | self.frames().register_for_scaling(function)
     }
 
     fn compact_registers(&self) -> Units {
@@ -152,10 +156,10 @@ if registers::class(to) == INTEGER {
     }
 
     fn final_passes(&self) -> &'static [Pass<Transform>] {
-if self.subtarget.has_vector_unit() { VECTOR_PASSES } else { &[] }
-}
+        if self.subtarget.has_vector_unit() { VECTOR_PASSES } else { &[] }
+    }
 
-fn late_passes(&self) -> &'static [Pass<Transform>] {
+    fn late_passes(&self) -> &'static [Pass<Transform>] {
         if self.subtarget.has(Features::ZCMP) {
             LATE_PASSES
         } else if self.subtarget.has(Features::ZCA) {
@@ -191,17 +195,24 @@ fn late_passes(&self) -> &'static [Pass<Transform>] {
     }
 
     fn expand_compound_moves(&self, function: &mut Function) {
-if self.subtarget.has_vector_unit() && vector::frame::may_be_scalable(function) {
-vector::frame::guard_whole_moves(function);
-vector::frame::save_preserved(function);
-}
-}
+        if self.subtarget.has_vector_unit() && vector::frame::may_be_scalable(function) {
+            vector::frame::guard_whole_moves(function);
+            vector::frame::save_preserved(function);
+        }
+    }
 
-fn address_scalable_slot(&self, function: &mut Function, instruction: Instruction, operand: usize, start: u64, layout: &FrameLayout) {
-self.frames().replace_scalable_slot(function, instruction, operand, start, layout);
-}
+    fn address_scalable_slot(
+        &self,
+        function: &mut Function,
+        instruction: Instruction,
+        operand: usize,
+        start: u64,
+        layout: &FrameLayout,
+    ) {
+        self.frames().replace_scalable_slot(function, instruction, operand, start, layout);
+    }
 
-fn frame_header(&self, function: &Function, needs: &FrameNeeds) -> FrameHeader {
+    fn frame_header(&self, function: &Function, needs: &FrameNeeds) -> FrameHeader {
         self.frames().header(function, needs)
     }
 

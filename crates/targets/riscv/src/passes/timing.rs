@@ -5,10 +5,10 @@
 use seldag_machine::{Description, Opcode};
 use seldag_machine::{InstructionData, Properties, Resources, Scheduling};
 
-use crate::isa::vector::table as vector_table;
 use crate::isa::descriptions;
 use crate::isa::registers::FLOAT;
 use crate::isa::table::op::*;
+use crate::isa::vector::table as vector_table;
 use crate::passes::hooks::Machine;
 
 const ISSUE_SLOT: u32 = 0;
@@ -44,5 +44,9 @@ impl Scheduling for Machine {
 }
 
 fn description(opcode: Opcode) -> Option<&'static Description> {
-if vector_table::is_vector(opcode) { Some(vector_table::describe(opcode)) } else { descriptions::of(opcode) }
+    if vector_table::is_vector(opcode) {
+        Some(vector_table::describe(opcode))
+    } else {
+        descriptions::of(opcode)
+    }
 }

@@ -42,9 +42,9 @@ const INTERRUPT_RETURNS: [machine::Opcode; 2] = [MRET, SRET];
 
 pub fn select(selector: &Selector, node: Value, subtarget: Subtarget) -> Option<Selected> {
     let s = &Patterns { selector, subtarget };
-if subtarget.has_vector_unit() && vector::is_for_unit(s, node) {
-return vector::select(s, vector::unit::Unit::of(subtarget)?, node);
-}
+    if subtarget.has_vector_unit() && vector::is_for_unit(s, node) {
+        return vector::select(s, vector::unit::Unit::of(subtarget)?, node);
+    }
     if subtarget.features.intersects(WITH_PATTERNS)
         && let Some(selected) = by_extension(s, node)
     {

@@ -9,10 +9,10 @@ mod vector;
 
 use std::sync::LazyLock;
 
-use self::row::Table;
 pub use self::row::ExtensionRow;
-pub use crate::isa::syntax::{Operand, UNMASKED};
+use self::row::Table;
 pub use self::vector::VECTOR_ALIASES;
+pub use crate::isa::syntax::{Operand, UNMASKED};
 
 pub static TABLE: LazyLock<Table> = LazyLock::new(|| {
     let mut table = Table::default();

@@ -1,9 +1,9 @@
 //! The scalar instructions that the compiler never makes.
 
-use crate::isa::syntax::Operand::{self, *};
 use super::row::{Rows, Table};
 use crate::isa::features::Features;
 use crate::isa::field::{Field, ORDERINGS};
+use crate::isa::syntax::Operand::{self, *};
 
 pub(super) const RD: Operand = Plain(Field::Rd);
 pub(super) const RS1: Operand = Plain(Field::Rs1);

@@ -67,7 +67,13 @@ pub fn describe(registers: &mut Vec<RegisterInfo>, classes: &mut Vec<ClassInfo>)
             // The rows between two aligned groups are never used.
             let units = units(group(number - number % count, count));
             let encoding = 96 + number;
-            registers.push(RegisterInfo { name, class: class_of(count), encoding, units, halves: None });
+            registers.push(RegisterInfo {
+                name,
+                class: class_of(count),
+                encoding,
+                units,
+                halves: None,
+            });
         }
         // Argument registers come first, and `v0` last, since masks need it.
         let numbers = (8..32).chain(1..8).chain([0]).filter(|number| number % count == 0);

@@ -103,9 +103,12 @@ impl Shape {
         use Shape::*;
         match self {
             Widen | WidenOne | WidenAccumulate | WidenReduce | WidenUnary => DOUBLE,
-            Compare | CarryOut | Logic | Scan | Load(Addressing::Bits) | Store(Addressing::Bits) => {
-                Width::Bit
-            }
+            Compare
+            | CarryOut
+            | Logic
+            | Scan
+            | Load(Addressing::Bits)
+            | Store(Addressing::Bits) => Width::Bit,
             Count | FromLane => Width::Scalar,
             _ => SAME,
         }
@@ -154,7 +157,10 @@ impl Shape {
     pub fn is_maskable(self) -> bool {
         use Shape::*;
         !matches!(self, Carry | CarryOut | Logic | Compress | Move | ToLane | FromLane)
-            && !matches!(self, Cipher | UnaryCipher | Load(Addressing::Bits) | Store(Addressing::Bits))
+            && !matches!(
+                self,
+                Cipher | UnaryCipher | Load(Addressing::Bits) | Store(Addressing::Bits)
+            )
     }
 
     /// Whether each lane of the result follows from that lane of the sources alone.

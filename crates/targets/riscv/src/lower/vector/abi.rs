@@ -1,7 +1,8 @@
 //! Vectors as arguments and results.
 //!
 //! The first mask takes `v0`. Any other vector takes the first free group among `v8` to `v23`, and
-//! the fields of a tuple take groups in a row. What finds no room goes by reference.
+//! the fields of a tuple take groups in a row. What finds no room goes by reference, as does
+//! an unnamed argument.
 
 use seldag_dag::{Field, I8, Passing, ValueType};
 use seldag_machine::PhysicalRegister;
@@ -25,7 +26,8 @@ pub fn passing(unit: Unit, ty: ValueType) -> Option<Passing> {
     }
     if !unit.holds(ty.vector(1)) {
         let promoted = ty.with_bits(ty.scalar_bits().next_power_of_two().max(8));
-        let is_promoted = ty.is_integer() && (lanes > 1 || ty.is_scalable()) && unit.holds(promoted);
+        let is_promoted =
+            ty.is_integer() && (lanes > 1 || ty.is_scalable()) && unit.holds(promoted);
         return if is_promoted { whole(promoted) } else { None };
     }
     let mut part = ty.vector(if lanes.is_power_of_two() { lanes } else { 1 });
@@ -52,13 +54,19 @@ pub struct VectorRegisters {
 
 impl VectorRegisters {
     /// Takes `fields` groups in a row, each for a `ty`, and gives them.
-    pub fn take(&mut self, unit: Unit, ty: ValueType, fields: usize) -> Option<Vec<PhysicalRegister>> {
+    pub fn take(
+        &mut self,
+        unit: Unit,
+        ty: ValueType,
+        fields: usize,
+    ) -> Option<Vec<PhysicalRegister>> {
         if ty.scalar_bits() == 1 && self.taken & 1 == 0 {
             self.taken |= 1;
             return Some(vec![V0]);
         }
         let size = unit.registers(ty);
-        let count = u8::try_from(usize::from(size) * fields).ok().filter(|&it| it <= END - FIRST)?;
+        let count =
+            u8::try_from(usize::from(size) * fields).ok().filter(|&it| it <= END - FIRST)?;
         let bits = (1u32 << count) - 1;
         let mut starts = (FIRST..=END - count).step_by(size.into());
         let start = starts.find(|&start| self.taken & bits << start == 0)?;

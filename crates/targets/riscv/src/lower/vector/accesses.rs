@@ -47,7 +47,8 @@ impl VectorLowerer<'_> {
     /// The instruction extends its offsets with zeros.
     fn narrow_offsets(&self, offsets: Value) -> Value {
         let is_extension = |value| {
-            self.opcode(value) == Opcode::Extend(Extension::Zero) && self.bits(self.operand(value, 0)) >= 8
+            self.opcode(value) == Opcode::Extend(Extension::Zero)
+                && self.bits(self.operand(value, 0)) >= 8
         };
         if is_extension(offsets) {
             return self.operand(offsets, 0);
@@ -91,7 +92,13 @@ impl VectorLowerer<'_> {
     }
 
     /// A strided access for each field.
-    fn field_by_field(&self, node: Value, ty: ValueType, stored: &[Value], fields: usize) -> Values {
+    fn field_by_field(
+        &self,
+        node: Value,
+        ty: ValueType,
+        stored: &[Value],
+        fields: usize,
+    ) -> Values {
         let (mut chain, whole, active) = self.b.lane_access(node);
         let mut results = Values::new();
         for field in 0..fields {

@@ -1,7 +1,9 @@
 //! The operations on integers that take several instructions, and reductions.
 
 use seldag_dag::Signedness::{Signed, Unsigned};
-use seldag_dag::{Active, Condition, Extension, Fold, I1, I32, Opcode, Reduction, Value, ValueType};
+use seldag_dag::{
+    Active, Condition, Extension, Fold, I1, I32, Opcode, Reduction, Value, ValueType,
+};
 
 use super::lowerer::VectorLowerer;
 use crate::isa::subtarget::Features;
@@ -23,13 +25,17 @@ impl VectorLowerer<'_> {
             // Folding would join the steps again.
             Truncate => {
                 let half = self.truncate(first, ty.with_bits(self.bits(first) / 2));
-                if self.opcode(half) == Truncate && self.bits(self.operand(half, 0)) == 2 * self.bits(half) {
+                if self.opcode(half) == Truncate
+                    && self.bits(self.operand(half, 0)) == 2 * self.bits(half)
+                {
                     return Some(self.narrowed(half, ty));
                 }
                 self.narrowed(first, ty)
             }
             Abs => self.binary(Max(Signed), first, self.neg(first)),
-            FunnelLeft | FunnelRight if first == operands[1] && self.unit.subtarget.has(Features::ZVKB) => {
+            FunnelLeft | FunnelRight
+                if first == operands[1] && self.unit.subtarget.has(Features::ZVKB) =>
+            {
                 let is_left = self.opcode(node) == FunnelLeft;
                 let bits = i64::from(ty.scalar_bits());
                 match self.uniform_constant_of(operands[2]) {
@@ -109,8 +115,11 @@ impl VectorLowerer<'_> {
             vector = self.operand(vector, 0);
         }
 
-        let first = self.vector_starting_with(start, sum_type).unwrap_or_else(|| self.first_lane(sum_type, start));
-        let mut step = self.step(opcode, self.ty(vector), &[vector, first]).on(self, Active { mask, length });
+        let first = self
+            .vector_starting_with(start, sum_type)
+            .unwrap_or_else(|| self.first_lane(sum_type, start));
+        let mut step =
+            self.step(opcode, self.ty(vector), &[vector, first]).on(self, Active { mask, length });
         // With a length of zero nothing is written.
         if self.constant_of(length).is_none_or(|length| length == 0) {
             step = step.onto(first);

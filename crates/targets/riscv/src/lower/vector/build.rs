@@ -40,10 +40,13 @@ impl VectorLowerer<'_> {
     fn wide_splat(&self, ty: ValueType, scalar: Value) -> Value {
         let extended = |half| self.step(VMV, ty, &[half]).node(self, ty);
         let [low, high] = self.halves(scalar);
-        if high == self.sign_mask(low) || self.constant_of(scalar).is_some_and(|it| i32::try_from(it).is_ok()) {
+        if high == self.sign_mask(low)
+            || self.constant_of(scalar).is_some_and(|it| i32::try_from(it).is_ok())
+        {
             return extended(low);
         }
-        let shifted = |opcode, vector| self.step(opcode, ty, &[vector]).and_number(32).node(self, ty);
+        let shifted =
+            |opcode, vector| self.step(opcode, ty, &[vector]).and_number(32).node(self, ty);
         self.or(shifted(VSLL, extended(high)), shifted(VSRL, shifted(VSLL, extended(low))))
     }
 
@@ -154,7 +157,8 @@ fn progression(numbers: &[Option<i64>], bits: u32) -> Option<(i64, i64)> {
         None => 0,
     };
     let start = first.wrapping_sub(position.wrapping_mul(step));
-    let at = |position: i64| sign_extend(start.wrapping_add(position.wrapping_mul(step)) as u64, bits);
+    let at =
+        |position: i64| sign_extend(start.wrapping_add(position.wrapping_mul(step)) as u64, bits);
     let is_cheap = step == 0 || (step.unsigned_abs() <= 1024 && start.unsigned_abs() <= 1024);
     (is_cheap && known().all(|(position, number)| at(position) == number)).then_some((start, step))
 }

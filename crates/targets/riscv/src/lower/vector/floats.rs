@@ -76,9 +76,8 @@ impl VectorLowerer<'_> {
             FpToInt(_) | FpToIntSat(_) if ty.scalar_bits() > 2 * self.bits(first) => {
                 self.node(opcode, ty, &[single(first)])
             }
-            FpToInt(_) => {
-                self.truncate(self.node(FpToInt(Signed), ty.with_bits(self.bits(first)), &[first]), ty)
-            }
+            FpToInt(_) => self
+                .truncate(self.node(FpToInt(Signed), ty.with_bits(self.bits(first)), &[first]), ty),
             FpToIntSat(sign) => self.saturated(first, sign, ty),
             FMath(Canonicalize) => self.binary(FMath(MinNum), first, first),
             FMath(function @ (Minimum | Maximum)) => {
@@ -86,7 +85,8 @@ impl VectorLowerer<'_> {
                 let plain = FMath(if function == Minimum { MinNum } else { MaxNum });
                 // Where either is a NaN both become that, and the instruction then gives one.
                 let has_nan = self.compare_floats(Unordered, first, second);
-                let [first, second] = [first, second].map(|it| self.select(has_nan, self.constant(ty, -1), it));
+                let [first, second] =
+                    [first, second].map(|it| self.select(has_nan, self.constant(ty, -1), it));
                 self.binary(plain, first, second)
             }
             FMath(function) => self.rounded(first, function),

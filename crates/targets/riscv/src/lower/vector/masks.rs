@@ -40,8 +40,11 @@ impl VectorLowerer<'_> {
             }
             CountActive | FirstActive => {
                 let opcode = if self.opcode(node) == CountActive { VCPOP_M } else { VFIRST_M };
-                let active = Active { length: operands[1], ..self.all_active(self.ty(operands[0])) };
-                self.step(opcode, self.ty(operands[0]), &operands[..1]).on(self, active).node(self, ty)
+                let active =
+                    Active { length: operands[1], ..self.all_active(self.ty(operands[0])) };
+                self.step(opcode, self.ty(operands[0]), &operands[..1])
+                    .on(self, active)
+                    .node(self, ty)
             }
             Splat if self.constant_of(operands[0]).is_some() => return None,
             StepVector => self.truncate(self.step_vector(ty.with_scalar(I8)), ty),
@@ -104,7 +107,8 @@ impl VectorLowerer<'_> {
 
     fn through_bytes(&self, node: Value) -> Value {
         let opcode = self.opcode(node);
-        let has_scalars = matches!(opcode, Opcode::Splat | Opcode::BuildVector | Opcode::InsertElement);
+        let has_scalars =
+            matches!(opcode, Opcode::Splat | Opcode::BuildVector | Opcode::InsertElement);
         let mut operands = self.operand_list(node);
         // The index of an insertion comes third.
         let count = if opcode == Opcode::InsertElement { 2 } else { operands.len() };

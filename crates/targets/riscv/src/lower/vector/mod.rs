@@ -33,7 +33,8 @@ pub fn action(unit: Unit, operation: Operation) -> Option<Action> {
     let legal_if = |condition| if condition { Legal } else { Custom };
     // Whether an instruction moves a scalar to or from a lane of `ty`.
     let moves = |ty: seldag_dag::ValueType| {
-        unit.computes(ty) && (ty.is_float() || (8..=unit.subtarget.word().bits()).contains(&ty.scalar_bits()))
+        unit.computes(ty)
+            && (ty.is_float() || (8..=unit.subtarget.word().bits()).contains(&ty.scalar_bits()))
     };
     Some(match opcode {
         Select => Custom,
@@ -91,7 +92,9 @@ pub fn lower(unit: Unit, b: &Builder, node: Value) -> Option<Values> {
         _ if v.is_about_masks(node) => v.masks(node)?,
         opcode => match opcode.family() {
             Family::Float(_) | Family::FloatTest(_) | Family::Convert(_) => v.floats(node),
-            _ => v.building(node).or_else(|| v.rearrangement(node)).or_else(|| v.arithmetic(node))?,
+            _ => {
+                v.building(node).or_else(|| v.rearrangement(node)).or_else(|| v.arithmetic(node))?
+            }
         },
     };
     Some(one(value))

@@ -10,7 +10,8 @@ type Picks = [Option<u32>];
 
 /// How far all of `picks` lie from their places, if that is one distance.
 fn distance(picks: &Picks) -> Option<i64> {
-    let mut distances = (0..).zip(picks).filter_map(|(place, pick)| Some(i64::from((*pick)?) - place));
+    let mut distances =
+        (0..).zip(picks).filter_map(|(place, pick)| Some(i64::from((*pick)?) - place));
     let first = distances.next()?;
     distances.all(|other| other == first).then_some(first)
 }
@@ -45,7 +46,11 @@ impl VectorLowerer<'_> {
     }
 
     fn slid_down(&self, vector: Value, count: Value) -> Value {
-        if self.constant_of(count) == Some(0) { vector } else { self.apply(VSLIDEDOWN, &[vector, count]) }
+        if self.constant_of(count) == Some(0) {
+            vector
+        } else {
+            self.apply(VSLIDEDOWN, &[vector, count])
+        }
     }
 
     /// The first `count` lanes of `low`, and then `high`.
@@ -64,7 +69,8 @@ impl VectorLowerer<'_> {
             let skipped = self.constant(I32, (bits_below / 64).into());
             return self.unfolded(Opcode::Instruction(MOVE_WHOLE), &[ty], &[vector, skipped]);
         }
-        let count = if ty.is_scalable() { self.scaled(start.into()) } else { self.word(start.into()) };
+        let count =
+            if ty.is_scalable() { self.scaled(start.into()) } else { self.word(start.into()) };
         self.recast(self.slid_down(vector, count), ty)
     }
 
@@ -91,7 +97,9 @@ impl VectorLowerer<'_> {
         let ty = self.ty(sources[0]).vector(picks.len() as u32);
         let mut sides = Vec::new();
         for (side, source) in (0..).zip(sources) {
-            let own = |pick: &Option<u32>| pick.filter(|pick| pick / border == side).map(|pick| pick % border);
+            let own = |pick: &Option<u32>| {
+                pick.filter(|pick| pick / border == side).map(|pick| pick % border)
+            };
             let own: Vec<_> = picks.iter().map(own).collect();
             if self.opcode(source) != Opcode::Undef && own.iter().any(Option::is_some) {
                 sides.push((self.recast(source, ty), own));
@@ -110,7 +118,8 @@ impl VectorLowerer<'_> {
                 }
                 let high = self.picked(*second, late);
                 // What is computed last can be masked, and so needs no merge.
-                let (new, old, own) = if high == *second { (low, high, early) } else { (high, low, late) };
+                let (new, old, own) =
+                    if high == *second { (low, high, early) } else { (high, low, late) };
                 let bits: Vec<_> = own.iter().map(Option::is_some).collect();
                 self.select(self.mask_of(&bits), new, old)
             }
@@ -140,7 +149,9 @@ impl VectorLowerer<'_> {
     fn alternate_lanes(&self, vector: Value, picks: &Picks) -> Option<Value> {
         let ty = self.ty(vector);
         let bits = ty.scalar_bits();
-        let takes = |half: &u32| (0..).zip(picks).all(|(at, pick)| pick.is_none_or(|it| it == 2 * at + half));
+        let takes = |half: &u32| {
+            (0..).zip(picks).all(|(at, pick)| pick.is_none_or(|it| it == 2 * at + half))
+        };
         let half = (0..2).find(takes).filter(|_| bits < 64)?;
         let narrow = ty.vector(ty.lanes() / 2);
         let pairs = self.bitcast(vector, narrow.with_bits(2 * bits));

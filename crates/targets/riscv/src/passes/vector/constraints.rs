@@ -14,7 +14,8 @@
 
 use seldag_base::AliasTables;
 use seldag_machine::{
-    Constraint, Definitions, Function, Instruction, InstructionData, MachineTarget, Opcode, Operand, Position,
+    Constraint, Definitions, Function, Instruction, InstructionData, MachineTarget, Opcode,
+    Operand, Position,
 };
 
 use crate::isa::vector::operands::{self, MASK, NO_MASK, SOURCES};
@@ -60,9 +61,16 @@ fn mark_early_clobber(result: &mut Operand) {
 }
 
 impl Constrainer<'_> {
-    fn add(&mut self, position: Position, beside: Instruction, opcode: Opcode, [to, from]: [Operand; 2]) {
+    fn add(
+        &mut self,
+        position: Position,
+        beside: Instruction,
+        opcode: Opcode,
+        [to, from]: [Operand; 2],
+    ) {
         let data = InstructionData::new(opcode, &[to], &[from]);
-        self.function.insert(position, InstructionData { origin: self.function[beside].origin, ..data });
+        self.function
+            .insert(position, InstructionData { origin: self.function[beside].origin, ..data });
     }
 
     fn is_made_by(&self, operand: Operand, opcode: Opcode) -> bool {
@@ -140,9 +148,17 @@ impl Constrainer<'_> {
             let is_undefined = self.is_made_by(source, Opcode::UNDEFINED);
             if is_undefined || seen.iter().any(|&(other, its)| other == source && its != width) {
                 let own = self.function.add_register(class).into();
-                let copy = InstructionData::new(table::op::MOVE_WHOLE, &[own], &[source, Operand::Immediate(0)]);
-                let freeze = InstructionData::new(Opcode::FREEZE, &[own], &[Operand::tied(source, 0)]);
-                self.function.insert(Position::Before(instruction), if is_undefined { freeze } else { copy });
+                let copy = InstructionData::new(
+                    table::op::MOVE_WHOLE,
+                    &[own],
+                    &[source, Operand::Immediate(0)],
+                );
+                let freeze =
+                    InstructionData::new(Opcode::FREEZE, &[own], &[Operand::tied(source, 0)]);
+                self.function.insert(
+                    Position::Before(instruction),
+                    if is_undefined { freeze } else { copy },
+                );
                 self.function[instruction].uses_mut()[position] = own;
             }
             seen.push((source, width));
@@ -153,7 +169,12 @@ impl Constrainer<'_> {
         let mask = self.function[instruction].uses()[MASK];
         if mask != NO_MASK {
             if self.in_v0 != Some(mask) {
-                self.add(Position::Before(instruction), instruction, Opcode::COPY, [V0.into(), mask]);
+                self.add(
+                    Position::Before(instruction),
+                    instruction,
+                    Opcode::COPY,
+                    [V0.into(), mask],
+                );
                 self.in_v0 = Some(mask);
             }
             self.function[instruction].uses_mut()[MASK] = V0.into();

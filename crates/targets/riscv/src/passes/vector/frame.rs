@@ -17,7 +17,8 @@ use crate::isa::vector::registers::{self, BYTES, PRESERVED, group};
 use crate::isa::vector::table::op::*;
 
 /// The preserved registers, as the largest groups that they form.
-const PRESERVED_GROUPS: [PhysicalRegister; 4] = [group(1, 1), group(2, 2), group(4, 4), group(24, 8)];
+const PRESERVED_GROUPS: [PhysicalRegister; 4] =
+    [group(1, 1), group(2, 2), group(4, 4), group(24, 8)];
 
 /// Whether the frame may come to have scalable slots. Allocation does not change the answer.
 pub fn may_be_scalable(function: &Function) -> bool {
@@ -35,7 +36,11 @@ pub fn scaled_size(bytes: u64) -> Vec<InstructionData> {
         code.push(InstructionData::new(LI, &[T6.into()], &[Operand::Immediate(count as i64)]));
         code.push(InstructionData::new(MUL, &[size], &[size, T6.into()]));
     } else if count > 1 {
-        code.push(InstructionData::new(SLLI, &[size], &[size, Operand::Immediate(count.ilog2().into())]));
+        code.push(InstructionData::new(
+            SLLI,
+            &[size],
+            &[size, Operand::Immediate(count.ilog2().into())],
+        ));
     }
     code
 }
@@ -47,17 +52,25 @@ pub fn save_preserved(function: &mut Function) {
     }
     let all = function.all_instructions();
     let written = all.iter().fold(Units::NONE, |units, &at| units | function.units_written(at));
-    let exits: Vec<_> = all.into_iter().filter(|&at| function.has(at, Properties::RETURN)).collect();
+    let exits: Vec<_> =
+        all.into_iter().filter(|&at| function.has(at, Properties::RETURN)).collect();
     for register in PRESERVED_GROUPS {
         if !written.intersects(registers::units(register)) {
             continue;
         }
         let size = BYTES * u32::from(registers::count(register));
-        let slot = function.frame.add_slot(SlotKind::Scalable, size.into(), Align::of(BYTES.into()));
+        let slot =
+            function.frame.add_slot(SlotKind::Scalable, size.into(), Align::of(BYTES.into()));
         let operands = [register.into(), Operand::Slot(slot), Operand::Immediate(0)];
-        function.insert(Position::Start(function.entry()), InstructionData::new(STORE_WHOLE, &[], &operands));
+        function.insert(
+            Position::Start(function.entry()),
+            InstructionData::new(STORE_WHOLE, &[], &operands),
+        );
         for &exit in &exits {
-            function.insert(Position::Before(exit), InstructionData::new(LOAD_WHOLE, &operands[..1], &operands[1..]));
+            function.insert(
+                Position::Before(exit),
+                InstructionData::new(LOAD_WHOLE, &operands[..1], &operands[1..]),
+            );
         }
     }
 }
@@ -76,7 +89,10 @@ pub fn guard_whole_moves(function: &mut Function) {
             let data = &function[instruction];
             if data.opcode == MOVE_WHOLE && is_doubtful && !is_idle(data) {
                 let uses = [Mode::new(0, MAX_RATIO).pack(), 1].map(Operand::Immediate);
-                function.insert(Position::Before(instruction), InstructionData::new(SET_MODE, &[], &uses));
+                function.insert(
+                    Position::Before(instruction),
+                    InstructionData::new(SET_MODE, &[], &uses),
+                );
                 is_doubtful = false;
             }
             is_doubtful &= function[instruction].opcode != SET_MODE;
@@ -93,6 +109,7 @@ pub fn guard_whole_moves(function: &mut Function) {
 /// Whether a `MOVE_WHOLE` finds its registers in place, and so has no code.
 fn is_idle(data: &InstructionData) -> bool {
     let [to, from, skipped] = data.operand_array();
-    let number = |it: Operand| it.physical_register().map(|it| i64::from(crate::isa::registers::number(it)));
+    let number =
+        |it: Operand| it.physical_register().map(|it| i64::from(crate::isa::registers::number(it)));
     number(to) == number(from).zip(skipped.immediate()).map(|(from, skipped)| from + skipped)
 }

@@ -53,7 +53,9 @@ pub fn shorten_lengths(function: &mut Function, _: &dyn MachineTarget, _: &Alias
         let is_available = |function: &Function, length: Operand| {
             definitions.of(length).is_none_or(|definition| {
                 let [home, block] = [definition, instruction].map(|it| function.block_of(it));
-                let dominates = home.zip(block).is_some_and(|(it, below)| cfg.dominators().dominates(it, below));
+                let dominates = home
+                    .zip(block)
+                    .is_some_and(|(it, below)| cfg.dominators().dominates(it, below));
                 dominates && places[definition] < places[instruction]
             })
         };
@@ -73,13 +75,20 @@ fn add(demands: &mut Demands, operand: Operand, demand: Demand) {
 }
 
 /// The length beyond which nothing reads the result of `instruction`.
-fn demanded_length(function: &Function, instruction: Instruction, demands: &Demands) -> Option<Operand> {
+fn demanded_length(
+    function: &Function,
+    instruction: Instruction,
+    demands: &Demands,
+) -> Option<Operand> {
     let data = &function[instruction];
     let shape = table::row(data.opcode)?.shape;
     let mode = operands::mode(data);
     let &[result] = data.definitions() else { return None };
-    let Demand::Lanes(length, width, ratio) = demands[result.virtual_register()?] else { return None };
-    let fits = shape.may_be_shortened() && width == shape.result().in_mode(mode) && ratio == mode.ratio;
+    let Demand::Lanes(length, width, ratio) = demands[result.virtual_register()?] else {
+        return None;
+    };
+    let fits =
+        shape.may_be_shortened() && width == shape.result().in_mode(mode) && ratio == mode.ratio;
     fits.then_some(length)
 }
 
@@ -107,10 +116,16 @@ fn note_reads(function: &Function, instruction: Instruction, demands: &mut Deman
     let mode = operands::mode(data);
     let uses = data.uses();
     let lanes = |width: Width, is_within: bool| {
-        if is_within { Demand::Lanes(uses[LENGTH], width.in_mode(mode), mode.ratio) } else { Demand::Everything }
+        if is_within {
+            Demand::Lanes(uses[LENGTH], width.in_mode(mode), mode.ratio)
+        } else {
+            Demand::Everything
+        }
     };
     add(demands, uses[MASK], lanes(Width::Bit, true));
-    for (position, (&source, &width)) in uses[operands::sources(row)].iter().zip(row.shape.sources()).enumerate() {
+    for (position, (&source, &width)) in
+        uses[operands::sources(row)].iter().zip(row.shape.sources()).enumerate()
+    {
         add(demands, source, lanes(width, row.shape.stays_within_length(position)));
     }
     // Any other keeps lanes that its length says nothing about.

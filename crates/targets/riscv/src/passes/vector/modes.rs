@@ -97,7 +97,8 @@ fn find_runs(function: &Function, block: Block) -> Vec<Event> {
                 events.push(Event::LosesLength);
             }
         } else if data.opcode == GET_LENGTH {
-            let setting = Setting::default().with_length(data.operands[0], operands::mode(data).ratio);
+            let setting =
+                Setting::default().with_length(data.operands[0], operands::mode(data).ratio);
             events.push(Event::Measure(instruction, setting));
         } else if clobbers_mode(function, instruction) {
             events.push(Event::Clobber);
@@ -134,7 +135,9 @@ fn hoist(function: &Function, cfg: &Cfg<Block>, events: &mut Events) {
             home.is_none_or(|home| !loops.contains(around, home))
         };
         let all = || blocks[around].iter().flat_map(|&block| &events[block]);
-        let (Some(&Event::Run(_, first)), Some(&Event::Run(_, last))) = (all().next(), all().next_back()) else {
+        let (Some(&Event::Run(_, first)), Some(&Event::Run(_, last))) =
+            (all().next(), all().next_back())
+        else {
             continue;
         };
         let join = |joint: Setting, event: &Event| match *event {
@@ -202,12 +205,19 @@ fn apply(function: &mut Function, event: Event, before: Setting, after: Setting)
     match event {
         Event::Run(position, _) if before != after => {
             let length = after.length.filter(|_| !before.keeps_length(after));
-            let result = (length == Some(Operand::Immediate(ALL_LANES))).then(|| function.add_register(INTEGER).into());
+            let result = (length == Some(Operand::Immediate(ALL_LANES)))
+                .then(|| function.add_register(INTEGER).into());
             insert_setting(function, position, after, result, length);
         }
         Event::Measure(instruction, _) => {
             let [result, _, count] = function[instruction].operand_array();
-            insert_setting(function, Position::Before(instruction), after, Some(result), Some(count));
+            insert_setting(
+                function,
+                Position::Before(instruction),
+                after,
+                Some(result),
+                Some(count),
+            );
             function.remove(instruction);
         }
         _ => {}
@@ -225,9 +235,14 @@ fn insert_setting(
         Position::Before(instruction) => function[instruction].origin,
         _ => None,
     };
-    if let Some(number) = count.filter(|it| it.immediate().is_some_and(|it| !(ALL_LANES..=MAX_IMMEDIATE).contains(&it))) {
+    if let Some(number) = count
+        .filter(|it| it.immediate().is_some_and(|it| !(ALL_LANES..=MAX_IMMEDIATE).contains(&it)))
+    {
         let register = function.add_register(INTEGER).into();
-        function.insert(position, InstructionData { origin, ..InstructionData::new(LI, &[register], &[number]) });
+        function.insert(
+            position,
+            InstructionData { origin, ..InstructionData::new(LI, &[register], &[number]) },
+        );
         count = Some(register);
     }
     let mode = Operand::Immediate(setting.mode().pack());
@@ -251,7 +266,8 @@ fn set_rounding(function: &mut Function, block: Block) {
         let origin = function[instruction].origin;
         let mut access = |position, opcode, register, source| {
             let old: Operand = function.add_register(INTEGER).into();
-            let data = InstructionData::new(opcode, &[old], &[Operand::Immediate(register), source]);
+            let data =
+                InstructionData::new(opcode, &[old], &[Operand::Immediate(register), source]);
             function.insert(position, InstructionData { origin, ..data });
             old
         };

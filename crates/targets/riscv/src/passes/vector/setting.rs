@@ -66,8 +66,12 @@ impl Setting {
             keeps_tail: self.keeps_tail || other.keeps_tail,
             keeps_inactive: self.keeps_inactive || other.keeps_inactive,
         };
-        let has_group = joint.width.zip(joint.ratio).is_none_or(|(width, ratio)| Mode::grouping(width, ratio) <= 3);
-        (has_group && (!joint.needs_lane || joint.length.is_none_or(is_never_zero))).then_some(joint)
+        let has_group = joint
+            .width
+            .zip(joint.ratio)
+            .is_none_or(|(width, ratio)| Mode::grouping(width, ratio) <= 3);
+        (has_group && (!joint.needs_lane || joint.length.is_none_or(is_never_zero)))
+            .then_some(joint)
     }
 
     /// What is known where paths with these two states join.
@@ -113,6 +117,10 @@ impl Setting {
     /// The mode of a state that is complete.
     pub fn mode(self) -> Mode {
         let (width, ratio) = self.width.zip(self.ratio).expect("it is complete");
-        Mode { keeps_tail: self.keeps_tail, keeps_inactive: self.keeps_inactive, ..Mode::new(width, ratio) }
+        Mode {
+            keeps_tail: self.keeps_tail,
+            keeps_inactive: self.keeps_inactive,
+            ..Mode::new(width, ratio)
+        }
     }
 }

@@ -46,7 +46,8 @@ impl VectorPatterns<'_> {
             length => self.plain_source(length),
         };
         let mask = step.mask.map_or(NO_MASK, |mask| self.register(mask));
-        let mut uses = SmallVec::<[Operand; 8]>::from_slice(&[Operand::Immediate(mode.pack()), length, mask]);
+        let mut uses =
+            SmallVec::<[Operand; 8]>::from_slice(&[Operand::Immediate(mode.pack()), length, mask]);
         for (position, &source) in step.sources.iter().enumerate() {
             uses.push(match source {
                 _ if step.row().shape.flexible_source() == Some(position) => {
@@ -57,7 +58,11 @@ impl VectorPatterns<'_> {
         }
         for &old in step.olds.iter().filter(|_| has_olds) {
             let is_read_only = is_store && step.olds.len() == 1;
-            uses.push(if is_read_only { self.plain_source(old.into()) } else { self.register(old) });
+            uses.push(if is_read_only {
+                self.plain_source(old.into())
+            } else {
+                self.register(old)
+            });
         }
         let definitions: SmallVec<[_; 2]> = results.iter().map(|&ty| self.new_result(ty)).collect();
         self.emit(step.opcode, &definitions, &uses)
@@ -100,7 +105,8 @@ impl VectorPatterns<'_> {
             _ => return self.plain_source(source),
         };
         // A position has all the bits of a register, and a lane only its own.
-        let is_position = row.shape == Shape::Gather || row.shape.sources().contains(&Width::Scalar);
+        let is_position =
+            row.shape == Shape::Gather || row.shape.sources().contains(&Width::Scalar);
         let bits = if is_position { 64 } else { 8 << step.mode.width };
         let number = sign_extend(number as u64, bits);
         let fits = match number {

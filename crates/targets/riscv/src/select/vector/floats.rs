@@ -38,7 +38,10 @@ impl VectorPatterns<'_> {
     fn float_compare(&self, condition: FloatCondition, left: Value, right: Value) -> Step {
         use FloatCondition::*;
         let opcode = match condition {
-            _ if self.is_splat(left) && !self.is_splat(right) && !matches!(condition, OGt | OGe) => {
+            _ if self.is_splat(left)
+                && !self.is_splat(right)
+                && !matches!(condition, OGt | OGe) =>
+            {
                 return self.float_compare(condition.swapped(), right, left);
             }
             OGt | OGe if !self.is_splat(right) => {
@@ -89,16 +92,17 @@ impl VectorPatterns<'_> {
 
     fn float_widening(&self, node: Value) -> Option<Step> {
         let [left, right] = self.operands(node);
-        let (opcode, sources) = match (self.opcode(node), self.narrow_float(left), self.narrow_float(right)) {
-            (Opcode::FAdd, Some(left), Some(right)) => (VFWADD, [left, right]),
-            (Opcode::FSub, Some(left), Some(right)) => (VFWSUB, [left, right]),
-            (Opcode::FMul, Some(left), Some(right)) => (VFWMUL, [left, right]),
-            _ if self.is_splat(left) || self.is_splat(right) => return None,
-            (Opcode::FAdd, None, Some(right)) => (VFWADD_W, [left, right]),
-            (Opcode::FAdd, Some(left), None) => (VFWADD_W, [right, left]),
-            (Opcode::FSub, None, Some(right)) => (VFWSUB_W, [left, right]),
-            _ => return None,
-        };
+        let (opcode, sources) =
+            match (self.opcode(node), self.narrow_float(left), self.narrow_float(right)) {
+                (Opcode::FAdd, Some(left), Some(right)) => (VFWADD, [left, right]),
+                (Opcode::FSub, Some(left), Some(right)) => (VFWSUB, [left, right]),
+                (Opcode::FMul, Some(left), Some(right)) => (VFWMUL, [left, right]),
+                _ if self.is_splat(left) || self.is_splat(right) => return None,
+                (Opcode::FAdd, None, Some(right)) => (VFWADD_W, [left, right]),
+                (Opcode::FAdd, Some(left), None) => (VFWADD_W, [right, left]),
+                (Opcode::FSub, None, Some(right)) => (VFWSUB_W, [left, right]),
+                _ => return None,
+            };
         Some(self.unit.step(opcode, self.ty(sources[1]), &sources))
     }
 
@@ -107,7 +111,8 @@ impl VectorPatterns<'_> {
             Some(inner) => (inner, true),
             None => (value, false),
         };
-        let [(left, first), (right, second), (addend, subtracts)] = self.operands(node).map(unsigned);
+        let [(left, first), (right, second), (addend, subtracts)] =
+            self.operands(node).map(unsigned);
         let (opcodes, widening) = match (first != second, subtracts) {
             (false, false) => ([VFMACC, VFMADD], VFWMACC),
             (false, true) => ([VFMSAC, VFMSUB], VFWMSAC),

@@ -16,7 +16,9 @@ impl VectorPatterns<'_> {
         let ty = self.ty(node);
         let operands = self.operand_list(node);
         let opcode = match self.opcode(node) {
-            SetCC(condition) => return Some(self.compare_step(condition, operands[0], operands[1])),
+            SetCC(condition) => {
+                return Some(self.compare_step(condition, operands[0], operands[1]));
+            }
             And | Or | Xor if ty.scalar_bits() == 1 => return Some(self.logic(node)),
             Extend(extension) => return Some(self.extension(node, extension)),
             Truncate => return Some(self.narrowing(node)),
@@ -130,8 +132,12 @@ impl VectorPatterns<'_> {
             (SLt | ULt, Some((other, bound @ -16..16))) | (SGe | UGe, Some((other, bound))) => {
                 self.unit.step(opcode(other), ty, &[left]).and_number(bound)
             }
-            (SGt | UGt, _) if self.is_splat(right) => self.unit.step(opcode(condition), ty, &[left, right]),
-            (SGt | UGt | SGe | UGe, _) => self.unit.step(opcode(condition.swapped()), ty, &[right, left]),
+            (SGt | UGt, _) if self.is_splat(right) => {
+                self.unit.step(opcode(condition), ty, &[left, right])
+            }
+            (SGt | UGt | SGe | UGe, _) => {
+                self.unit.step(opcode(condition.swapped()), ty, &[right, left])
+            }
             _ => self.unit.step(opcode(condition), ty, &[left, right]),
         }
     }
@@ -190,7 +196,11 @@ impl VectorPatterns<'_> {
             // Both uses of a square's factor are here.
             if left == right && self.opcode(left) == Opcode::Extend(sign.extension()) {
                 let narrow = self.operand(left, 0);
-                return (2 * self.bits(narrow) == self.bits(left)).then_some((sign, narrow, narrow.into()));
+                return (2 * self.bits(narrow) == self.bits(left)).then_some((
+                    sign,
+                    narrow,
+                    narrow.into(),
+                ));
             }
             Some((sign, self.halved(left, sign)?, self.halved_or_scalar(right, sign)?))
         })
@@ -212,8 +222,11 @@ impl VectorPatterns<'_> {
                 _ => {
                     let Some(narrow) = self.halved(left, sign) else { continue };
                     let most = i64::from(self.bits(narrow)) - 1;
-                    let amount = self.uniform_constant_of(right).filter(|it| (0..most).contains(it))?;
-                    return Some(step(sign.pick(VWMUL, VWMULU), narrow).and(narrow).and_number(1 << amount));
+                    let amount =
+                        self.uniform_constant_of(right).filter(|it| (0..most).contains(it))?;
+                    return Some(
+                        step(sign.pick(VWMUL, VWMULU), narrow).and(narrow).and_number(1 << amount),
+                    );
                 }
             };
             let orders = [[left, right], [right, left]];
@@ -237,12 +250,22 @@ impl VectorPatterns<'_> {
     /// Whether overwriting `value` is likely to need no copy of it.
     pub(super) fn is_spare(&self, value: Value) -> bool {
         let is_carried = matches!(self.opcode(self.definition(value)), Opcode::Phi(_));
-        is_carried || (self.has_one_use(value) && !matches!(self.opcode(value), Opcode::Splat | Opcode::CopyFromReg(seldag_dag::Source::Definition)))
+        is_carried
+            || (self.has_one_use(value)
+                && !matches!(
+                    self.opcode(value),
+                    Opcode::Splat | Opcode::CopyFromReg(seldag_dag::Source::Definition)
+                ))
     }
 
     /// A product and a sum, by the instruction that overwrites the `addend` or else by the one that
     /// overwrites a factor.
-    pub(super) fn fused(&self, [adds, multiplies]: [machine::Opcode; 2], [vector, other]: [Value; 2], addend: Value) -> Step {
+    pub(super) fn fused(
+        &self,
+        [adds, multiplies]: [machine::Opcode; 2],
+        [vector, other]: [Value; 2],
+        addend: Value,
+    ) -> Step {
         let ty = self.ty(addend);
         if !self.is_spare(addend) {
             for [spare, kept] in [[vector, other], [other, vector]] {

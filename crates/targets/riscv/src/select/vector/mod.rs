@@ -43,10 +43,14 @@ pub fn select(patterns: &Patterns, unit: Unit, node: Value) -> Option<Selected> 
     let operand = |position| s.operand(node, position);
     let result = match s.opcode(node) {
         Opcode::VScale => s.scaled(1),
-        Opcode::Shl if !ty.is_vector() => s.scaled(1i64.wrapping_shl(s.constant_of(operand(1))? as u32)),
+        Opcode::Shl if !ty.is_vector() => {
+            s.scaled(1i64.wrapping_shl(s.constant_of(operand(1))? as u32))
+        }
         Opcode::Mul if !ty.is_vector() => s.scaled(s.constant_of(operand(1))?),
         Opcode::Instruction(GET_LENGTH) => {
-            let count = s.constant_of(operand(1)).map_or_else(|| s.register(operand(1)), Operand::Immediate);
+            let count = s
+                .constant_of(operand(1))
+                .map_or_else(|| s.register(operand(1)), Operand::Immediate);
             s.apply(GET_LENGTH, &[Operand::Immediate(s.constant_of(operand(0))?), count])
         }
         Opcode::Instruction(MOVE_WHOLE) => s.move_whole(operand(0), s.constant_of(operand(1))?, ty),
@@ -145,7 +149,9 @@ impl VectorPatterns<'_> {
             Opcode::Constant(bits) if ty.scalar_bits() == 1 => {
                 step(if bits & 1 == 1 { VMXNOR } else { VMXOR }, &[]).and_number(0).and_number(0)
             }
-            Opcode::Constant(bits) if ty.scalar_bits() <= self.pointer_type().bits() || bits == 0 => {
+            Opcode::Constant(bits)
+                if ty.scalar_bits() <= self.pointer_type().bits() || bits == 0 =>
+            {
                 step(VMV, &[]).and_number(bits as i64)
             }
             Opcode::ExtractElement
@@ -159,7 +165,10 @@ impl VectorPatterns<'_> {
 
     /// The instruction for `new`, if it can leave the lanes of `old` where it writes none.
     fn onto_old(&self, new: Value, old: Value) -> Option<Step> {
-        let is_computed = !matches!(self.opcode(new), Opcode::Effect(..) | Opcode::Splat | Opcode::VSelect | Opcode::Merge);
+        let is_computed = !matches!(
+            self.opcode(new),
+            Opcode::Effect(..) | Opcode::Splat | Opcode::VSelect | Opcode::Merge
+        );
         if !self.has_one_use(new) || !is_computed {
             return None;
         }
@@ -173,7 +182,10 @@ impl VectorPatterns<'_> {
             && shape.result() != Width::Bit
             && step.mask.is_none()
             && (step.length, step.mode.ratio) == (whole.length, whole.mode.ratio)
-            && step.olds.iter().all(|&own| own == old || (is_slide && self.opcode(own) == Opcode::Undef));
+            && step
+                .olds
+                .iter()
+                .all(|&own| own == old || (is_slide && self.opcode(own) == Opcode::Undef));
         step.olds = seldag_dag::one(old);
         step.mode.keeps_inactive = true;
         fits.then_some(step)
@@ -187,7 +199,9 @@ impl VectorPatterns<'_> {
         let ty = self.ty(new);
         let step = |opcode| self.unit.step(opcode, ty, &[old]);
         match self.splat_of(new).filter(|_| ty.is_float()) {
-            Some(scalar) if self.opcode(scalar) == Opcode::Constant(0) => step(VMERGE).and_number(0),
+            Some(scalar) if self.opcode(scalar) == Opcode::Constant(0) => {
+                step(VMERGE).and_number(0)
+            }
             Some(scalar) => step(VFMERGE).and(scalar),
             None => step(VMERGE).and(new),
         }

@@ -119,7 +119,13 @@ impl Step {
     }
 
     /// The results of an access, which end with its chain.
-    pub fn effect(&self, b: &Builder, chain: Value, access: MemRefId, results: &[ValueType]) -> Values {
+    pub fn effect(
+        &self,
+        b: &Builder,
+        chain: Value,
+        access: MemRefId,
+        results: &[ValueType],
+    ) -> Values {
         let mut operands = self.operands(b);
         operands.insert(0, chain);
         let types = [results, &[CHAIN]].concat();

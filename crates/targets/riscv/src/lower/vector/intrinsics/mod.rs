@@ -82,7 +82,9 @@ impl VectorLowerer<'_> {
         let word = self.pointer_type();
         let in_registers = |ty: ValueType| ty.vector(ty.lanes().max(64 / ty.scalar_bits()));
         let value = match (stem, call.arguments, call.results) {
-            ("vsetvli", &[count, width, grouping], &[ty]) if ty == word && self.ty(count) == word => {
+            ("vsetvli", &[count, width, grouping], &[ty])
+                if ty == word && self.ty(count) == word =>
+            {
                 self.get_length(self.stated_mode(width, grouping)?, count)
             }
             ("vsetvlimax", &[width, grouping], &[ty]) if ty == word => {
@@ -93,15 +95,21 @@ impl VectorLowerer<'_> {
             }
             ("tuple.extract", [fields @ .., index], &[ty]) if ty.scalar_bits() >= 8 => {
                 let field = *fields.get(self.constant_index(*index)? as usize)?;
-                let whole = Some(in_registers(ty)).filter(|it| it.bits() == self.ty(field).bits())?;
+                let whole =
+                    Some(in_registers(ty)).filter(|it| it.bits() == self.ty(field).bits())?;
                 self.recast(self.bitcast(field, whole), ty)
             }
             ("tuple.insert", &[ref fields @ .., new, index], _) if self.bits(new) >= 8 => {
                 let mut fields = Values::from_slice(fields);
                 let field = fields.get_mut(self.constant_index(index)? as usize)?;
-                let whole = Some(in_registers(self.ty(new))).filter(|it| it.bits() == self.ty(*field).bits())?;
+                let whole = Some(in_registers(self.ty(new)))
+                    .filter(|it| it.bits() == self.ty(*field).bits())?;
                 *field = self.bitcast(self.recast(new, whole), self.ty(*field));
-                return fields.iter().map(|&it| self.ty(it)).eq(call.results.iter().copied()).then_some(fields);
+                return fields
+                    .iter()
+                    .map(|&it| self.ty(it))
+                    .eq(call.results.iter().copied())
+                    .then_some(fields);
             }
             _ => return None,
         };
@@ -159,7 +167,8 @@ impl VectorLowerer<'_> {
             olds: Values::from_slice(olds),
         };
         let keeps_lanes = !matches!(shape, Shape::Store(_));
-        step.mode.keeps_tail = keeps_lanes && policy & TAIL_AGNOSTIC == 0 && shape.result() != Width::Bit;
+        step.mode.keeps_tail =
+            keeps_lanes && policy & TAIL_AGNOSTIC == 0 && shape.result() != Width::Bit;
         step.mode.keeps_inactive = keeps_lanes && policy & MASK_AGNOSTIC == 0;
         step.mode = self.mode_of_types(&step, call.results, segment).filter(|_| is_known)?;
         if name.is_swapped {

@@ -21,7 +21,10 @@ pub(super) struct Name {
 pub(super) fn stem(name: &str) -> Option<&str> {
     let name = name.strip_prefix("llvm.riscv.")?;
     let is_type = |rest: &str| {
-        let is_sized = |kind| rest.strip_prefix(kind).is_some_and(|it: &str| it.starts_with(|c: char| c.is_ascii_digit()));
+        let is_sized = |kind| {
+            rest.strip_prefix(kind)
+                .is_some_and(|it: &str| it.starts_with(|c: char| c.is_ascii_digit()))
+        };
         ["nxv", "i", "f", "bf", "p"].into_iter().any(is_sized) || rest.starts_with("triscv")
     };
     let end = name.match_indices('.').find(|&(dot, _)| is_type(&name[dot + 1..]));
@@ -32,13 +35,21 @@ pub(super) fn stem(name: &str) -> Option<&str> {
 /// does not tell a fraction of a register.
 pub(super) fn field_bytes(name: &str) -> Option<u32> {
     let (_, rest) = name.split_once("tuple_nxv")?;
-    rest.split_once('i')?.0.parse().ok().filter(|bytes: &u32| bytes.is_power_of_two() && *bytes <= 32)
+    rest.split_once('i')?
+        .0
+        .parse()
+        .ok()
+        .filter(|bytes: &u32| bytes.is_power_of_two() && *bytes <= 32)
 }
 
 impl Name {
     pub fn of(stem: &str, call: &IntrinsicCall, b: &Builder) -> Option<Self> {
-        let plain = stem.strip_suffix(".mask").or(stem.strip_suffix(".carry.in")).or(stem.strip_suffix(".borrow.in"));
-        let mut this = Self { opcode: VMV, is_masked: plain.is_some(), is_swapped: false, fields: 1 };
+        let plain = stem
+            .strip_suffix(".mask")
+            .or(stem.strip_suffix(".carry.in"))
+            .or(stem.strip_suffix(".borrow.in"));
+        let mut this =
+            Self { opcode: VMV, is_masked: plain.is_some(), is_swapped: false, fields: 1 };
         let mut stem = plain.unwrap_or(stem).to_owned();
         // `vlsseg3` is `vlse` with three fields, and `vluxseg3` is `vluxei`.
         if let Some((start, rest)) = stem.split_once("seg") {

@@ -7,15 +7,20 @@ use crate::isa::subtarget::Features;
 use crate::isa::vector::mode::Mode;
 use crate::isa::vector::shape::{Addressing, Shape, Width};
 use crate::isa::vector::table::{Group, op::*};
-use crate::lower::hooks::vector::accesses::SEGMENT_REGISTERS;
-use crate::lower::hooks::vector::lowerer::VectorLowerer;
+use crate::lower::vector::accesses::SEGMENT_REGISTERS;
+use crate::lower::vector::lowerer::VectorLowerer;
 use crate::select::vector::step::{Source, Step};
 use crate::select::vector::unit::BF16;
 
 impl VectorLowerer<'_> {
     /// The mode of `step`, completed with SEW and LMUL. `segment` is the type of each field, if it
     /// has several.
-    pub(super) fn mode_of_types(&self, step: &Step, results: &[ValueType], segment: Option<ValueType>) -> Option<Mode> {
+    pub(super) fn mode_of_types(
+        &self,
+        step: &Step,
+        results: &[ValueType],
+        segment: Option<ValueType>,
+    ) -> Option<Mode> {
         let shape = step.row().shape;
         let destination = self.destination_type(step, results)?;
         let mut operands = vec![(segment.unwrap_or(destination), shape.result())];
@@ -25,12 +30,15 @@ impl VectorLowerer<'_> {
         }
         // The first vector source tells the ratio of a reduction, and the destination any other.
         let is_reduction = matches!(shape, Shape::Reduce | Shape::WidenReduce);
-        let vectors = || operands.iter().skip(is_reduction.into()).filter(|operand| operand.0.is_vector());
+        let vectors =
+            || operands.iter().skip(is_reduction.into()).filter(|operand| operand.0.is_vector());
         let lanes = vectors().next()?.0.lanes();
         let mut mode = Mode { ratio: self.unit.mode(I1.scalable(lanes)).ratio, ..step.mode };
         for &(ty, width) in vectors() {
             match width {
-                Width::Scaled(power) => mode.width = self.unit.mode(ty).width.checked_add_signed(-power)?,
+                Width::Scaled(power) => {
+                    mode.width = self.unit.mode(ty).width.checked_add_signed(-power)?
+                }
                 Width::Offsets => mode.index_width = self.unit.mode(ty).width,
                 _ => {}
             }
@@ -42,8 +50,12 @@ impl VectorLowerer<'_> {
             }
             let bits = width.in_mode(mode).map_or(1, |width| 8 << width);
             // These have one lane, or one group of lanes, whatever their type.
-            let has_own_length = (is_reduction && position != 1) || (shape == Shape::UnaryCipher && position == 1);
-            width != Width::Scalar && ty.scalar_bits() == bits && (ty.lanes() == lanes || has_own_length) && self.suits_floats(step, ty)
+            let has_own_length =
+                (is_reduction && position != 1) || (shape == Shape::UnaryCipher && position == 1);
+            width != Width::Scalar
+                && ty.scalar_bits() == bits
+                && (ty.lanes() == lanes || has_own_length)
+                && self.suits_floats(step, ty)
         };
         let registers = self.unit.registers(destination);
         let fits = mode.width < 4
@@ -77,7 +89,10 @@ impl VectorLowerer<'_> {
             _ if row.shape.sources()[source] == Width::Scalar => is_word,
             _ if row.shape.flexible_source() != Some(source) => false,
             Group::Float => ty.is_float() && ty.bits() == 8 << mode.width,
-            _ => ty.is_integer() && (is_word || ty.bits() == 8 << mode.width || row.group == Group::Cipher),
+            _ => {
+                ty.is_integer()
+                    && (is_word || ty.bits() == 8 << mode.width || row.group == Group::Cipher)
+            }
         }
     }
 
@@ -85,7 +100,8 @@ impl VectorLowerer<'_> {
     fn suits_floats(&self, step: &Step, ty: ValueType) -> bool {
         let row = step.row();
         let is_for_bfloat = row.needs().intersects(Features::ZVFBFMIN | Features::ZVFBFWMA);
-        let is_moved = matches!(row.shape, Shape::Move | Shape::ToLane | Shape::FromLane | Shape::Carry);
+        let is_moved =
+            matches!(row.shape, Shape::Move | Shape::ToLane | Shape::FromLane | Shape::Carry);
         if row.group != Group::Float || is_moved || !ty.is_float() || ty.scalar_bits() > 16 {
             return true;
         }
