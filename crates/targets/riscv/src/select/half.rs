@@ -24,7 +24,7 @@ pub(super) fn select(s: &Patterns, node: Value) -> Option<Selected> {
         multiply_add:   Fma:F16(x, y, z) => FMADD_H(x, y, z);
         arithmetic:     FAdd|FSub|FMul|FDiv|FCopySign:F16(x, y)
             => FADD_H|FSUB_H|FMUL_H|FDIV_H|FSGNJ_H(x, y);
-        sign:           FNeg|FAbs:F16(x) => { let x = s.register(x); FSGNJN_H|FSGNJX_H(x, x) };
+        half_sign:      FNeg|FAbs:F16(x) => { let x = s.register(x); FSGNJN_H|FSGNJX_H(x, x) };
         square_root:    FMath[Sqrt]:F16(x) => FSQRT_H(x);
         extreme:        FMath[MinNum|MaxNum|MinimumNum|MaximumNum]:F16(x, y)
             => FMIN_H|FMAX_H|FMIN_H|FMAX_H(x, y);
