@@ -1,17 +1,19 @@
 //! `seldag run`, which takes lli's place: it compiles IR into this process, and calls `main`.
 
 use std::borrow::Cow;
+use std::convert::Infallible;
 use std::ffi::OsString;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::ArgMatches;
+use clap::parser::ValueSource;
 use seldag_base::Diagnostic;
 use seldag_driver::compile::{compile_with, read};
 use seldag_driver::config::Config;
 use seldag_driver::files;
-use seldag_ir::{Module, Type};
+use seldag_ir::{Module, Type, TypeKind};
 use seldag_jit::Program;
 
 use crate::arguments::{config, with_usual_dashes};
@@ -56,10 +58,13 @@ fn own_argument_count(command: &clap::Command, arguments: &[OsString]) -> usize 
     count.min(arguments.len())
 }
 
-fn run(
-    matches: &ArgMatches,
-    passed_on: &[OsString],
-) -> Result<std::convert::Infallible, Diagnostic> {
+fn run(matches: &ArgMatches, passed_on: &[OsString]) -> Result<Infallible, Diagnostic> {
+    for (id, flag) in [("output", "o"), ("filetype", "filetype"), ("stop-after", "stop-after")] {
+        if matches.value_source(id) == Some(ValueSource::CommandLine) {
+            let message = format!("`-{flag}` does not apply to `seldag run`, which writes no file");
+            return Err(Diagnostic::new(message));
+        }
+    }
     let paths = |name| matches.get_many::<PathBuf>(name).into_iter().flatten();
     let input = matches.get_one::<PathBuf>("input").expect("it has a default");
     let config = config(matches, input).for_jit();
@@ -118,7 +123,7 @@ fn inspect_entry(module: &Module, program: &mut Program) -> Result<(), Diagnosti
     if entry.is_declaration() || entry.linkage.is_local() {
         return Ok(());
     }
-    if entry.value_type.kind() == seldag_ir::TypeKind::Function {
+    if entry.value_type.kind() == TypeKind::Function {
         let signature = module.types.signature(entry.value_type);
         let is_like_main = [Type::I32, Type::PTR, Type::PTR].starts_with(signature.parameters);
         if is_like_main && (signature.result == Type::VOID || signature.result.is_int()) {

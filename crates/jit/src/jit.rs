@@ -1,5 +1,4 @@
-//! The symbols of all loaded modules, and which module uses which. Adding or removing a module
-//! takes time in its own size, and not in the number of the others.
+//! The symbols of all loaded modules, and which module uses which.
 
 use std::collections::BTreeMap;
 use std::ffi::{CString, c_char, c_void};
@@ -199,7 +198,7 @@ impl Jit {
     pub unsafe fn function<F: Copy>(&self, name: &str) -> Result<F, Diagnostic> {
         const { assert!(size_of::<F>() == size_of::<usize>(), "`F` must be a function pointer") };
         let Some(address) = self.address(name) else {
-            return Err(Diagnostic::new(format!("no module exports `{name}`")));
+            return Err(Diagnostic::new(format!("no module defines `{name}`, unless as a local")));
         };
         // SAFETY: the sizes are equal, and the caller vouches for the type.
         Ok(unsafe { mem::transmute_copy(&address) })

@@ -46,7 +46,7 @@ impl LoadedModule {
             let start = memory.base() + shape.thread_image.start as usize;
             let size = (shape.thread_image.end - shape.thread_image.start) as usize;
             let area = ThreadArea::of_module(start, size, shape.thread_align as usize)
-                .map_err(|error| format!("cannot make thread-local variables: {error}"))?;
+                .map_err(|error| format!("cannot get a key for thread-local variables: {error}"))?;
             let area = Arc::new(area);
             own_area = Arc::as_ptr(&area).expose_provenance() as u64;
             thread_areas.push(area);

@@ -60,7 +60,10 @@ impl<'a> Input<'a> {
             header.e_type(Little) == elf::ET_REL && header.e_machine(Little) == x86_64::MACHINE
         });
         let Some(header) = header else {
-            return Err(format!("this is not an ELF object for `{}`", x86_64::NAME));
+            return Err(format!(
+                "this is not an ELF object for `{}`; compile it for the JIT",
+                x86_64::NAME
+            ));
         };
         Self::read_tables(header, bytes).map_err(|error| format!("the object is damaged: {error}"))
     }

@@ -202,6 +202,7 @@ fn assert_round_trip(input: Vec<u8>, folder: &Path) {
     };
     let module =
         Module::read("test.ll", input.clone(), &options).unwrap_or_else(|error| panic!("{error}"));
+    module.verify().unwrap_or_else(|error| panic!("{error}"));
     let printed = module.print().unwrap();
     let expected = compile(input);
     let path = folder.join("printed.ll");

@@ -83,12 +83,14 @@ fn it_does_what_lli_does() {
 #[test]
 fn what_cannot_run_is_an_error() {
     for (module, expected) in [
-        ("", "no module exports `main`"),
+        ("", "no module defines `main`"),
         ("define double @main(double) { ret double 0.0 }", "but an entry takes"),
         ("declare void @f()\ndefine void @main() { call void @f() ret void }", "defines `f`"),
         ("define i32 @main() { ret i8 0 }", "<stdin>:1"),
+        ("-o a.out", "`-o` does not apply"),
     ] {
-        let output = output_of(&[SELDAG, "run"], &[], repository(), module);
+        let flags: Vec<_> = module.split(' ').filter(|_| module.starts_with('-')).collect();
+        let output = output_of(&[SELDAG, "run"], &flags, repository(), module);
         let printed = String::from_utf8_lossy(&output.stderr);
         assert!(output.status.code() == Some(1) && printed.contains(expected), "{printed}");
     }

@@ -129,7 +129,7 @@ fn number(word: &[u8]) -> Option<i128> {
     match word {
         _ if let Some(small) = decimal(word) => Some(small.into()),
         [b'0'..=b'9' | b'-', ..] => Some(WideInt::from_decimal(128, word)?.low_u128() as i128),
-        b"false" => Some(0),
+        b"false" | b"zeroinitializer" => Some(0),
         b"true" => Some(1),
         _ if let Some(flag) = name().strip_prefix("DIFlag") => {
             Some(DebugFlags::from_name(flag).map_or(0, |flag| flag.bits().into()))

@@ -94,7 +94,12 @@ impl<'a> BodyParser<'a> {
     fn debug_value(&mut self) -> Result<DebugValue> {
         let ty = if self.peek() == b'!' { Type::METADATA } else { self.ty()? };
         let value = match self.peek() {
-            b'%' => DebugValue::Local(self.defined_value()?),
+            b'%' => {
+                let start = self.offset();
+                let value = self.defined_value()?;
+                self.check_type(start, self.body.ty(value), ty)?;
+                DebugValue::Local(value)
+            }
             b'@' => DebugValue::Global(self.global_reference()?),
             _ if self.is_at_literal() => DebugValue::Bits(self.literal(ty)?),
             _ => match self.word() {

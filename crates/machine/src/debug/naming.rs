@@ -17,7 +17,7 @@ use crate::analysis::def_use::Definitions;
 use crate::ir::description::{Opcode, Properties};
 use crate::ir::frame::SlotKind;
 use crate::ir::function::Function;
-use crate::ir::ids::Instruction;
+use crate::ir::ids::{Instruction, Slot};
 use crate::ir::instruction::Operand;
 use crate::ir::registers::{Half, PhysicalRegister, VirtualRegister};
 use crate::ir::value_notes::{Content, PartSource, ResultOperand, Storage, ValueNotes, ValuePart};
@@ -114,10 +114,26 @@ fn add_content(function: &Function, notes: &mut ValueNotes, definer: Definer) ->
         }
         Definer::Instruction(instruction, result) => {
             notes.unallocated.push((instruction, result, content));
+            // A breakpoint at the start of a block comes before the reloads of its phis.
+            if let ResultOperand::At(_, None) = result
+                && let Some(slot) = slot_of_phi(function, instruction)
+                && let Some(block) = function.block_of(instruction)
+            {
+                notes.arrivals.entry(block).or_default().push((Storage::Slot(slot, 0), content));
+            }
         }
         Definer::Phi(register, half) => _ = notes.phis.insert((register, half), content),
     }
     content
+}
+
+/// The slot that a phi has been passed through, if `reload` is what is left of one. Before
+/// allocation there are no other spill slots.
+fn slot_of_phi(function: &Function, reload: Instruction) -> Option<Slot> {
+    function[reload].uses().iter().find_map(|operand| match *operand {
+        Operand::Slot(slot) if function.frame.slots[slot].kind == SlotKind::Spill => Some(slot),
+        _ => None,
+    })
 }
 
 /// Finds what defines the low `bits` of a virtual register, or of a half of one.

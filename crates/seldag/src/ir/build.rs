@@ -341,6 +341,7 @@ impl Builder<'_> {
         let result =
             self.module.ir.types.signature(self.module.global_type(self.block.function)).result;
         self.add(Kind::Return, Type::VOID, value.map(|value| (value, result)).as_slice(), &[])
+            .map_err(|error| self.advise_for_c(self.function(), error, "c_return"))
     }
 
     /// Ends a block that control never leaves.
@@ -369,6 +370,20 @@ impl Builder<'_> {
 
     pub(super) fn error(&self, message: impl Into<String>) -> Diagnostic {
         self.blame(self.module.error(self.function(), message))
+    }
+
+    /// The type of a C function in IR may look nothing like its prototype.
+    pub(super) fn advise_for_c(
+        &self,
+        function: Global,
+        error: Diagnostic,
+        method: &str,
+    ) -> Diagnostic {
+        if !self.module.c_signatures.contains_key(&function) {
+            return error;
+        }
+        let name = self.module.global_name(function);
+        self.error(format!("{}; `@{name}` has a C prototype, so use `{method}`", error.message()))
     }
 
     pub(super) fn require(&self, holds: bool, ty: Type, problem: &str) -> Result {

@@ -28,6 +28,7 @@ impl Builder<'_> {
     pub fn call(&mut self, function: Global, arguments: &[Value]) -> Result<Value> {
         let callee = self.address(function);
         self.call_indirect(self.module.global_type(function), callee, arguments)
+            .map_err(|error| self.advise_for_c(function, error, "call_c"))
     }
 
     /// A call through a pointer, or of [inline assembly](Self::assembly), of the type `signature`.

@@ -176,8 +176,10 @@ impl Module {
         global: Global,
     ) -> Result<seldag_ir::Value> {
         let data = &self.ir.globals[global.0];
-        if data.is_reserved() && data.as_function().is_some() {
-            return Err(self.ir.error_at(0, "an intrinsic has no address"));
+        if data.is_reserved() {
+            return Err(self
+                .ir
+                .error_at(0, "a global whose name starts with `llvm.` has no address"));
         }
         self.unused_globals.remove(&global);
         Ok(values.constant(Kind::Global(global.0), Type::pointer(data.address_space), &[]))

@@ -37,11 +37,15 @@ impl Module {
         Ok(())
     }
 
-    fn unique_name(&mut self, function: Global, wanted: &str) -> Result<Box<[u8]>> {
-        self.check_name(function, wanted)?;
+    pub(super) fn taken_names(&mut self, function: Global) -> &mut TakenNames {
         let body = self.ir.held_body(function.0).expect("a function that has values has a body");
         let stated = || body.stated_names().map(|name| (name.into(), 1)).collect();
-        let taken = self.local_names.entry(function).or_insert_with(stated);
+        self.local_names.entry(function).or_insert_with(stated)
+    }
+
+    fn unique_name(&mut self, function: Global, wanted: &str) -> Result<Box<[u8]>> {
+        self.check_name(function, wanted)?;
+        let taken = self.taken_names(function);
         let mut name: Box<[u8]> = wanted.as_bytes().into();
         while taken.contains_key(&name) {
             let suffix = taken.get_mut(wanted.as_bytes()).expect("that was the first to be tried");

@@ -92,6 +92,8 @@ impl Builder<'_> {
         let function = self.function();
         self.module.check_name(function, name)?;
         let ty = self.module.sized(ty).map_err(|error| self.blame(error))?;
+        // The names that its phis have for now are not to count as taken.
+        self.module.taken_names(function);
         let number = self.module.variable_count;
         self.module.variable_count += 1;
         let variables = self.module.variables.entry(function).or_default();
@@ -205,6 +207,8 @@ impl Variables {
     ) -> seldag_ir::Value {
         let phi = body.create(Kind::Phi, self.declared[&variable].ty, &[]);
         body.reserve_block(phi, block);
+        // This is for errors. One that is kept gets a name of its own.
+        body.name_value(phi, self.declared[&variable].name.as_bytes().into());
         self.phis.push(PendingPhi { phi, variable, block });
         self.latest.insert((variable, block), phi);
         phi

@@ -97,7 +97,8 @@ impl Module {
             .map(move |block| Block { function, block })
     }
 
-    /// The parameters of a function that has blocks.
+    /// The parameters of a function that has blocks. For those of a C prototype, see
+    /// [`c_parameters`](super::Builder::c_parameters).
     pub fn parameters(&self, function: Global) -> Vec<Value> {
         values(function, self.held(function).map_or(&[], Body::parameters)).collect()
     }

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::support::keywords::{FunctionKeyword, ParameterKeyword};
-use crate::text::cursor::Result;
+use crate::text::cursor::{Cursor, Result};
 use crate::text::parser::ModuleParser;
 use crate::types::ty::Type;
 use crate::verify::strict::attributes::{check_parameter_names, check_value_names};
@@ -61,6 +61,9 @@ impl ModuleParser<'_> {
     fn skip_arguments(&mut self, name: &str) -> Result<()> {
         let needs_some = WITH_ARGUMENTS.split(' ').any(|listed| listed == name);
         match self.peek() {
+            b'(' if Cursor::new(self.text(), self.offset() + 1).peek() == b')' => {
+                Err(self.error(format!("`{name}` has no argument between its brackets")))
+            }
             b'(' if needs_some || name == "uwtable" => self.skip(),
             b'=' if name == "alignstack" => {
                 self.advance(1);
@@ -73,19 +76,27 @@ impl ModuleParser<'_> {
     }
 
     /// Adds the keywords of a function or a call, if any come next, and returns whether some did.
+    /// Inside a group there are no `groups` to refer to.
     pub(super) fn function_attributes(
         &mut self,
-        groups: &Groups,
+        groups: Option<&Groups>,
         names: &mut Vec<&'static str>,
     ) -> Result<bool> {
         let start = self.offset();
         loop {
             if self.peek() == b'"' && !self.is_at_label() {
                 self.string_attribute()?;
-            } else if self.peek() == b'#' && self.ahead(1).is_ascii_digit() {
+            } else if let Some(groups) = groups
+                && self.peek() == b'#'
+                && self.ahead(1).is_ascii_digit()
+            {
                 names.extend(groups.get(&self.numbered(b'#')?).into_iter().flatten());
             } else if let Some(keyword) = self.keyword(FunctionKeyword::from_name) {
                 names.push(keyword.name);
+                // Only a group spells it `alignstack=8`.
+                if keyword.name == "alignstack" && (self.peek() == b'=') != groups.is_none() {
+                    return Err(self.error("`alignstack` is not spelt so here"));
+                }
                 self.skip_arguments(keyword.name)?;
             } else {
                 return Ok(self.offset() != start);

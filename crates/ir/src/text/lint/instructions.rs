@@ -1,6 +1,9 @@
 //! What the text of an instruction may get wrong: its flags, the order of its words, the attributes
 //! of a call, and its attachments.
 
+use rustc_hash::FxHashMap;
+use seldag_base::Ordering;
+
 use super::attributes::Groups;
 use crate::code::body::Body;
 use crate::code::instruction::Kind;
@@ -11,7 +14,6 @@ use crate::text::cursor::{Cursor, Result};
 use crate::text::parser::ModuleParser;
 use crate::types::ty::Type;
 use crate::verify::strict::attributes::check_function_names;
-use seldag_base::Ordering;
 
 pub(super) struct InstructionLint<'a> {
     pub(super) module: &'a Module,
@@ -41,6 +43,7 @@ impl InstructionLint<'_> {
         }
         let start = parser.offset();
         let mut has_alignment = false;
+        let mut attachments = FxHashMap::default();
         while parser.offset() < end && parser.peek() != b'}' && !parser.rest().starts_with(b"#dbg_")
         {
             // The call of a debug intrinsic is no instruction to the reader.
@@ -51,8 +54,14 @@ impl InstructionLint<'_> {
             if !parser.eat(b',') {
                 parser.skip()?;
             } else if parser.peek() == b'!' {
-                self.check_attachment(parser)?;
+                // Of two with one name, the later counts.
+                let start = parser.offset();
+                let (name, node) = parser.named_attachment()?;
+                attachments.insert(name, (start, node));
             }
+        }
+        for (name, (start, node)) in attachments {
+            self.check_attachment(parser, start, name, node)?;
         }
         if let Kind::Load(access) | Kind::Store(access) = self.body.kind(self.value)
             && access.ordering != Ordering::NotAtomic
@@ -120,23 +129,33 @@ impl InstructionLint<'_> {
         }
         let start = parser.offset();
         let mut names = Vec::new();
-        parser.function_attributes(self.groups, &mut names)?;
+        parser.function_attributes(Some(self.groups), &mut names)?;
+        if names.contains(&"jumptable") {
+            return Err(parser.error_at(start, "a call cannot be `jumptable`"));
+        }
         parser.at(start, check_function_names(&names))
     }
 
-    fn check_attachment(&self, parser: &mut ModuleParser) -> Result<()> {
-        let start = parser.offset();
-        let (name, node) = parser.attachment()?;
+    fn check_attachment(
+        &self,
+        parser: &ModuleParser,
+        start: usize,
+        name: &[u8],
+        node: Node,
+    ) -> Result<()> {
         let verdict = self.module.check_attachment(self.body, self.value, name, node);
         verdict.map_err(|error| parser.error_at(start, error.message()))?;
         let expected = match name {
             b"range" => self.body.ty(self.value).scalar(),
             b"align" | b"dereferenceable" | b"dereferenceable_or_null" => Type::I64,
+            b"fpmath" => Type::F32,
             _ => return Ok(()),
         };
         if !has_only_items_of(parser, node, expected)? {
-            let message =
-                format!("the numbers of `!{}` must be `{expected:?}`", name.escape_ascii());
+            let message = format!(
+                "the numbers of `!{}` must be `{expected:?}`, and in range",
+                name.escape_ascii()
+            );
             return Err(parser.error_at(start, message));
         }
         Ok(())
@@ -155,6 +174,11 @@ fn has_only_items_of(parser: &ModuleParser, tuple: Node, ty: Type) -> Result<boo
     items.expect(b'{')?;
     items.list(b'}', |item| {
         agree &= item.ty()? == ty;
+        // The one float is the accuracy in `!fpmath`.
+        if agree && ty == Type::F32 {
+            let bits = item.literal(ty)?.words()[0] as u32;
+            agree = f32::from_bits(bits) > 0.0 && f32::from_bits(bits).is_finite();
+        }
         item.skip_operand()
     })?;
     Ok(agree)

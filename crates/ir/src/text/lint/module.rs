@@ -1,15 +1,20 @@
 //! Goes through the entities of a module's text, and checks the headers of its globals.
 
+use seldag_base::Diagnostic;
+
 use super::attributes::Groups;
 use super::instructions::InstructionLint;
+use crate::code::attributes::FunctionFlags;
+use crate::code::values::Value;
 use crate::ids::Global;
 use crate::module::data::{InputTables, Module};
-use crate::module::linkage::{Linkage, Visibility};
+use crate::module::linkage::{Linkage, UnnamedAddress, Visibility};
 use crate::module::read::read;
-use crate::text::cursor::Result;
+use crate::support::keywords::FunctionKeyword;
+use crate::text::cursor::{Cursor, Result};
 use crate::text::parser::ModuleParser;
 use crate::text::skim::{Entity, skim};
-use crate::verify::strict::attributes::check_function_names;
+use crate::verify::strict::attributes::{check_function_names, check_result_names};
 
 impl Module {
     /// Checks the parts of the module's text that the reader has dropped. Edits make no difference
@@ -27,10 +32,16 @@ impl Module {
         let InputTables::Text(tables) = &self.source else { return Ok(()) };
         let parser_at = |offset| ModuleParser::new(&self.input, offset, &self.types, tables);
         parser_at(0).check_all_nodes()?;
+        let (outline, _) = skim(&self.input)?;
+        for (_, list) in outline.named_metadata {
+            if !self.node(list)?.operands.iter().all(|item| item.as_node().is_some()) {
+                return Err(self.error_at(list.index() as u32, "named metadata lists only nodes"));
+            }
+        }
         let mut groups = Groups::default();
         let mut globals = self.globals.indices();
         // The groups come first, and the globals in the order of their numbers.
-        for (entity, start, end) in skim(&self.input)?.0.entities {
+        for (entity, start, end) in outline.entities {
             let mut parser = parser_at(start);
             if entity == Entity::AttributeGroup {
                 parser.add_group(&mut groups)?;
@@ -43,10 +54,12 @@ impl Module {
                 parser.name(b'@')?;
                 parser.expect(b'=')?;
                 parser.check_prefix(self.globals[global].is_declaration())?;
+                if entity != Entity::Variable {
+                    parser.check_alias_tail(end)?;
+                }
                 continue;
             }
-            let in_function =
-                |error: seldag_base::Diagnostic| error.in_function(&self.globals[global].name);
+            let in_function = |error: Diagnostic| error.in_function(&self.globals[global].name);
             self.lint_header(&mut parser, global, &groups, end).map_err(in_function)?;
             if self.function(global).has_body() {
                 self.lint_body(&mut parser, global, &groups, end).map_err(in_function)?;
@@ -67,30 +80,27 @@ impl Module {
         let start = parser.offset();
         parser.skip()?;
         while parser.peek() == b'!' {
-            parser.attachment()?;
+            parser.named_attachment()?;
         }
         parser.check_prefix(global.is_declaration())?;
         parser.convention()?;
         let attributes = parser.value_attributes()?;
+        // LLVM gives an intrinsic its own attributes, if its declaration can be parsed at all.
+        if global.is_reserved() {
+            return parser.at(start, check_result_names(&attributes.names));
+        }
         parser.check_value(start, &attributes, result, true)?;
         parser.ty()?;
         parser.name(b'@')?;
         let mut names = parser.check_parameter_list(result)?;
+        let flags = self.function(function).attributes.flags;
+        if names.contains(&"writable") && flags.contains(FunctionFlags::NEVER_WRITES) {
+            return Err(
+                parser.error_at(start, "a function that never writes has nothing `writable`")
+            );
+        }
         names.retain(|name| matches!(*name, "immarg" | "elementtype"));
-        // LLVM gives an intrinsic its own attributes, whatever its declaration says.
-        if global.is_reserved() {
-            return Ok(());
-        }
-        while parser.offset() < end && parser.peek() != b'{' {
-            if matches!(parser.word(), b"prefix" | b"prologue" | b"personality") {
-                parser.skip()?;
-                parser.typed_constant(&mut Default::default())?;
-            } else if parser.peek() == b'!' {
-                parser.attachment()?;
-            } else if !parser.function_attributes(groups, &mut names)? {
-                parser.skip()?;
-            }
-        }
+        parser.function_suffix_in_order(groups, &mut names, end)?;
         let is_misplaced = |name: &&&str| matches!(**name, "immarg" | "elementtype" | "builtin");
         if let Some(name) = names.iter().find(is_misplaced) {
             return Err(parser.error_at(start, format!("this function cannot have `{name}`")));
@@ -110,9 +120,9 @@ impl Module {
     ) -> Result<()> {
         let body = &self.read_body(function, true)?;
         let code: Vec<_> = body.blocks().flat_map(|block| body.instructions(block)).collect();
-        let start_of = |value: &&crate::Value| body.origin(**value).offset as usize;
+        let start_of = |value: &&Value| body.origin(**value).offset as usize;
         for (position, value) in code.iter().enumerate() {
-            parser.cursor = crate::text::cursor::Cursor::new(parser.text(), start_of(value));
+            parser.cursor = Cursor::new(parser.text(), start_of(value));
             let lint = InstructionLint { module: self, groups, body, value: **value };
             lint.check(parser, code.get(position + 1).map_or(end, start_of))?;
         }
@@ -127,10 +137,56 @@ impl ModuleParser<'_> {
         self.expect(b'=')?;
         self.expect(b'{')?;
         let mut names = Vec::new();
-        if !self.function_attributes(&Groups::default(), &mut names)? {
+        if !self.function_attributes(None, &mut names)? {
             return Err(self.expected("an attribute"));
         }
         groups.insert(number, names);
+        Ok(())
+    }
+
+    /// What follows the parameters of a function, which the reader takes in any order. The keywords
+    /// among its attributes are added to `names`.
+    fn function_suffix_in_order(
+        &mut self,
+        groups: &Groups,
+        names: &mut Vec<&'static str>,
+        end: usize,
+    ) -> Result<()> {
+        self.keyword(UnnamedAddress::from_keyword);
+        self.address_space()?;
+        self.function_attributes(Some(groups), names)?;
+        // An alignment may also stand among the attributes.
+        while self.eat_word("align") {
+            self.skip()?;
+            self.function_attributes(Some(groups), names)?;
+        }
+        for word in ["section", "partition", "comdat", "align"] {
+            if self.eat_word(word) && (word != "comdat" || self.peek() == b'(') {
+                self.skip()?;
+            }
+        }
+        for word in ["prefix", "prologue", "personality"] {
+            if self.eat_word(word) {
+                self.typed_constant(&mut Default::default())?;
+            }
+        }
+        while self.offset() < end && self.peek() == b'!' {
+            self.named_attachment()?;
+        }
+        if self.offset() < end && self.peek() != b'{' {
+            return Err(self.error("this is out of its place in the function's header"));
+        }
+        Ok(())
+    }
+
+    /// Only a variable or a function has attributes.
+    fn check_alias_tail(&mut self, end: usize) -> Result<()> {
+        while self.offset() < end {
+            if self.peek() == b'#' || FunctionKeyword::from_name(self.word()).is_some() {
+                return Err(self.error("an alias or an ifunc has no attributes"));
+            }
+            self.skip()?;
+        }
         Ok(())
     }
 

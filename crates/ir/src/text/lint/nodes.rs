@@ -1,25 +1,29 @@
 //! The syntax of metadata, which the reader looks at only where it needs a node.
 
+use crate::ids::Node;
 use crate::metadata::fields::FieldClass;
 use crate::metadata::node::{Field, NodeKind};
 use crate::text::cursor::Result;
 use crate::text::parser::ModuleParser;
 use crate::text::scan::decimal;
+use crate::types::ty::Type;
 
 /// The kinds that LLVM has and seldag does not read.
 const UNREAD_KINDS: &str = "DIArgList DIAssignID DICommonBlock DIFixedPointType DIGenericSubrange \
     DIObjCProperty DIStringType DISubrangeType GenericDINode";
 
-impl ModuleParser<'_> {
+impl<'a> ModuleParser<'a> {
     /// Goes through every token, and checks each node and each reference to one.
     pub(super) fn check_all_nodes(&mut self) -> Result<()> {
         let mut is_distinct = false;
         while !self.rest().is_empty() {
+            let here = self.cursor;
             if self.peek() == b'!' {
-                let after = self.cursor;
                 self.check_node(is_distinct)?;
-                self.cursor = after;
+            } else if self.rest().starts_with(b"#dbg_") {
+                self.check_record()?;
             }
+            self.cursor = here;
             is_distinct = self.word() == b"distinct";
             let length = self.token_length();
             if self.peek() == b'"' { self.skip()? } else { self.advance(length) }
@@ -35,7 +39,13 @@ impl ModuleParser<'_> {
 
     fn check_node(&mut self, is_distinct: bool) -> Result<()> {
         if self.ahead(1).is_ascii_digit() {
-            return self.tables.node_reference(&mut self.cursor).map(drop);
+            self.tables.node_reference(&mut self.cursor)?;
+            let has_contents = self.peek() == b'(';
+            return if has_contents {
+                Err(self.error("a number is no kind of node"))
+            } else {
+                Ok(())
+            };
         }
         let start = self.offset();
         self.advance(1);
@@ -50,7 +60,8 @@ impl ModuleParser<'_> {
         match NodeKind::from_keyword(name) {
             _ if UNREAD_KINDS.split(' ').any(|kind| kind.as_bytes() == name) => Ok(()),
             Some(NodeKind::Expression) => self.list(b')', |parser| {
-                let is_named = parser.word().starts_with(b"DW_");
+                let is_named =
+                    [b"DW_OP_", b"DW_ATE"].iter().any(|it| parser.word().starts_with(*it));
                 if is_named { parser.skip() } else { parser.number::<u64>().map(drop) }
             }),
             Some(kind) => {
@@ -62,6 +73,39 @@ impl ModuleParser<'_> {
             }
             None => Err(self.error_at(start, "there is no such kind of node")),
         }
+    }
+
+    /// Like [`attachment`](Self::attachment), which would take a number for a name.
+    pub(super) fn named_attachment(&mut self) -> Result<(&'a [u8], Node)> {
+        if self.ahead(1).is_ascii_digit() {
+            return Err(self.expected("the name of a kind of metadata"));
+        }
+        self.attachment()
+    }
+
+    fn check_record(&mut self) -> Result<()> {
+        let start = self.offset();
+        // Each `v` is a value or a node, and each `n` a node.
+        let operands = match self.name(b'#')?.text() {
+            b"dbg_value" | b"dbg_declare" | b"dbg_declare_value" => "vnnn",
+            b"dbg_assign" => "vnnnvnn",
+            b"dbg_label" => "nn",
+            _ => return Err(self.error_at(start, "there is no such kind of record")),
+        };
+        for (position, operand) in operands.chars().enumerate() {
+            self.expect(if position == 0 { b'(' } else { b',' })?;
+            if operand == 'n' || self.peek() == b'!' {
+                self.tables.node_reference(&mut self.cursor)?;
+                continue;
+            }
+            let ty = self.value_type()?;
+            if self.peek() == b'%' {
+                self.name(b'%')?;
+            } else {
+                self.constant(&mut Default::default(), ty)?;
+            }
+        }
+        self.expect(b')')
     }
 
     /// An item of a tuple, or the value of a field that takes metadata.
@@ -116,7 +160,10 @@ impl ModuleParser<'_> {
                 b"dwoId" | b"atomGroup" => self.skip(),
                 _ => self.number::<u32>().map(drop),
             },
-            FieldClass::NumberOrMetadata if is_number => self.skip(),
+            FieldClass::NumberOrMetadata if is_number => match name {
+                b"size" | b"offset" => self.number::<u64>().map(drop),
+                _ => self.literal(Type::I64).map(drop),
+            },
             FieldClass::Metadata | FieldClass::NumberOrMetadata => self.check_item(),
             FieldClass::Named => loop {
                 let word = self.word();

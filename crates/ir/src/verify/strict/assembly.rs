@@ -49,7 +49,7 @@ pub(super) fn check_constraints(
     let result = signature.result;
     let gives_outputs = match count(Role::Output) {
         0 => result == Type::VOID,
-        1 => result != Type::VOID && result.kind() != TypeKind::Struct,
+        1 => result.kind() != TypeKind::Struct,
         outputs => types.fields(result).len() == outputs,
     };
     require!(gives_outputs, "the result does not match the {} outputs", count(Role::Output));

@@ -46,6 +46,17 @@ impl Module {
                 ty.is_pointer() && (is_load || kind == Kind::Cast(CastOp::IntToPtr)),
                 matches!(items, [Field::Number(_)]),
             ),
+            b"annotation" => {
+                (true, !items.is_empty() && items.iter().all(|it| self.is_annotation(it)))
+            }
+            b"llvm.access.group" => {
+                let is_group =
+                    |node| self.node(node).is_ok_and(|it| it.is_distinct && it.operands.is_empty());
+                (
+                    true,
+                    is_group(node) || items.iter().all(|item| item.as_node().is_some_and(is_group)),
+                )
+            }
             b"invariant.group" => (is_access, true),
             b"fpmath" => (ty.scalar().is_float(), items.len() == 1),
             b"tbaa" => (touches_memory, self.is_type_tag(items)),
@@ -79,6 +90,12 @@ impl Module {
         Some(self.node(field.as_node()?).ok()?.operands)
     }
 
+    /// A string, or a tuple of strings.
+    fn is_annotation(&self, item: &Field) -> bool {
+        let is_string = |field: &Field| field.as_string().is_some();
+        is_string(item) || self.items_of(item).is_some_and(|items| items.iter().all(is_string))
+    }
+
     /// A scope is itself or a string, then its domain, and perhaps a name. A domain lacks the
     /// second.
     fn is_scope(&self, scope: &Field) -> bool {
@@ -99,12 +116,15 @@ impl Module {
     /// forms with no offset and with sizes are not looked into.
     fn is_type_tag(&self, items: &[Field]) -> bool {
         let (base, access, mut offset) = match items {
-            [Field::String(_), ..] => return true,
+            [Field::String(_), Field::Node(_)]
+            | [Field::String(_), Field::Node(_), Field::Number(0 | 1)] => {
+                return true;
+            }
             [base @ Field::Node(_), access @ Field::Node(_), Field::Number(offset), rest @ ..] => {
                 let has_sizes =
                     matches!(self.items_of(access).as_deref(), Some([Field::Node(_), _, _, ..]));
                 if has_sizes || !matches!(rest, [] | [Field::Number(0 | 1)]) {
-                    return has_sizes;
+                    return has_sizes && matches!(rest.len(), 1 | 2);
                 }
                 (base, access, *offset)
             }
@@ -153,7 +173,9 @@ fn is_range_list(items: &[Field]) -> bool {
     !pairs.is_empty()
         && odd.is_empty()
         && pairs.iter().all(|[low, high]| low != high)
-        && pairs.array_windows().all(|[[low, high], [next, _]]| low < next && high < next)
+        && pairs.array_windows().all(|[[low, high], [next, _]]| low < high && high < next)
+        // The last may wrap round, but not as far as the first.
+        && pairs[1..].last().is_none_or(|[low, high]| low < high || *high < pairs[0][0])
 }
 
 fn takes_weights(body: &Body, instruction: Value, count: usize) -> bool {

@@ -16,9 +16,9 @@ use crate::verify::verifier::Check;
 
 const FOR_POINTERS: &str = "allocptr byref byval captures dead_on_return dead_on_unwind \
     dereferenceable dereferenceable_or_null elementtype initializes nest noalias nocapture nonnull \
-    readnone readonly sret writable writeonly";
+    readnone readonly sret writable";
 const FOR_INTEGERS: &str = "allocalign signext zeroext";
-const NOT_FOR_RESULTS: &str = "alignstack allocalign allocptr byref byval captures dead_on_return \
+const NOT_FOR_RESULTS: &str = "allocalign allocptr byref byval captures dead_on_return \
     dead_on_unwind elementtype immarg initializes nest nocapture nofree readnone readonly returned \
     sret swiftasync swiftself writable writeonly";
 /// One parameter of a function at most can have each of these.
@@ -26,7 +26,7 @@ const UNIQUE: &str = "nest returned sret swiftasync swiftself";
 const EXCLUSIVE_FOR_VALUES: [&str; 6] = [
     "byval byref nest sret",
     "byval byref nest inreg",
-    "signext zeroext noext",
+    "signext zeroext",
     "sret returned",
     "readnone readonly writeonly",
     "readnone readonly writable",
@@ -50,8 +50,10 @@ fn is_in(list: &str, name: &str) -> bool {
 
 /// The attributes of one parameter, argument or result, by their names.
 pub(crate) fn check_value_names(types: &Types, names: &[&str], ty: Type, is_result: bool) -> Check {
+    if is_result {
+        check_result_names(names)?;
+    }
     for &name in names {
-        require!(!is_result || !is_in(NOT_FOR_RESULTS, name), "a result cannot be `{name}`");
         let suits = match name {
             "align" => ty.scalar().is_pointer(),
             "range" => ty.scalar().is_int(),
@@ -68,6 +70,14 @@ pub(crate) fn check_value_names(types: &Types, names: &[&str], ty: Type, is_resu
         "`immarg` allows no other attribute but `range`"
     );
     check_exclusions(&EXCLUSIVE_FOR_VALUES, names)
+}
+
+/// Those that no result can have, whatever its type.
+pub(crate) fn check_result_names(names: &[&str]) -> Check {
+    for name in names {
+        require!(!is_in(NOT_FOR_RESULTS, name), "a result cannot be `{name}`");
+    }
+    Ok(())
 }
 
 /// What spans the parameters, given the names of the attributes of each, and its type.
@@ -160,6 +170,10 @@ pub(super) fn check_signature(
     parameters: &[(ParameterAttributes, Type)],
 ) -> Check {
     check_value_names(types, &names_of(result), result_type, true)?;
+    require!(
+        parameters.iter().all(|(attributes, _)| attributes.pointee != Some(Type::VOID)),
+        "an attribute cannot have the type `void`"
+    );
     let named: Vec<_> = parameters.iter().map(|&(it, ty)| (names_of(it), ty)).collect();
     check_parameter_names(types, &named, result_type)
 }

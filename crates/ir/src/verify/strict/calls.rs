@@ -42,9 +42,14 @@ impl BodyVerifier<'_> {
             callee.is_none() || !own_flags.contains(FunctionFlags::SPECULATABLE),
             "a call is `speculatable` only if its callee is"
         );
-        let argument_types = body.arguments(value).iter().map(|&argument| body.ty(argument));
-        let arguments: Vec<_> = site.arguments.iter().copied().zip(argument_types).collect();
-        check_signature(types, (site.result, body.ty(value)), &arguments)?;
+        let declared_parameters = inherited.map_or(&[][..], |function| &function.parameters);
+        let mut arguments = Vec::new();
+        for (position, &argument) in body.arguments(value).iter().enumerate() {
+            let own = without(site.arguments[position], declared_parameters.get(position));
+            arguments.push((own, body.ty(argument)));
+        }
+        let result = without(site.result, inherited.map(|function| &function.result));
+        check_signature(types, (result, body.ty(value)), &arguments)?;
         let named = types.signature(site.signature).parameters.len();
         require!(
             site.arguments[named..]
@@ -162,5 +167,19 @@ impl BodyVerifier<'_> {
             _ => {}
         }
         Ok(())
+    }
+}
+
+/// The attributes of a call, less those that its callee declares.
+fn without(
+    all: ParameterAttributes,
+    declared: Option<&ParameterAttributes>,
+) -> ParameterAttributes {
+    let Some(declared) = declared else { return all };
+    ParameterAttributes {
+        flags: all.flags - declared.flags,
+        align: all.align.filter(|_| declared.align.is_none()),
+        dereferenceable: if declared.dereferenceable > 0 { 0 } else { all.dereferenceable },
+        pointee: all.pointee.filter(|_| declared.pointee.is_none()),
     }
 }

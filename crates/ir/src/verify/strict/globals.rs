@@ -4,7 +4,7 @@ use super::attributes::{check_function_flags, check_signature, check_strings};
 use crate::code::attributes::{Convention, FunctionFlags, ParameterFlags};
 use crate::code::instruction::Kind;
 use crate::code::intrinsic_name::IntrinsicName;
-use crate::code::values::Value;
+use crate::code::values::{Value, Values};
 use crate::ids::Global;
 use crate::macros::require;
 use crate::module::data::Module;
@@ -19,8 +19,14 @@ pub(super) fn check_global(module: &Module, global: &GlobalData) -> Check {
         "a declaration cannot be in a comdat"
     );
     require!(global.address_space < 1 << 24, "its address space is past the limit of 24 bits");
+    require!(global.value_type != Type::VOID, "it cannot have the type `void`");
     if let Some(other) = global.associated {
         require!(!std::ptr::eq(&module.globals[other], global), "it is associated with itself");
+    }
+    if let GlobalKind::Variable { initializer: Some(value), .. }
+    | GlobalKind::Alias { aliasee: value } = global.kind
+    {
+        check_address(module, &module.constants, value)?;
     }
     match global.kind {
         GlobalKind::Function(ref function) => check_function(module, global, function),
@@ -28,6 +34,36 @@ pub(super) fn check_global(module: &Module, global: &GlobalData) -> Check {
         GlobalKind::Alias { aliasee } => check_alias(module, global, aliasee),
         GlobalKind::IFunc { resolver } => check_ifunc(module, global, resolver),
     }
+}
+
+/// The flags and the addresses in the constants of a module, or of a body.
+pub(super) fn check_constants(module: &Module, values: &Values) -> Check {
+    for (value, data) in values.data.enumerate().filter(|(_, data)| data.is_constant) {
+        let allowed = module.types.allowed_flags(values, value);
+        require!(
+            allowed.contains(data.flags),
+            "a constant `{}` cannot have these flags",
+            data.kind.keyword()
+        );
+        for &part in values.operands(value) {
+            check_address(module, values, part)?;
+        }
+    }
+    Ok(())
+}
+
+/// If `operand` is the address of a global, that it can be used so.
+pub(super) fn check_address(module: &Module, values: &Values, operand: Value) -> Check {
+    let Some(global) = values.as_global(operand) else { return Ok(()) };
+    let ty = values.ty(operand);
+    let GlobalData { name, address_space, .. } = &module.globals[global];
+    let name = name.escape_ascii();
+    require!(!module.globals[global].is_reserved(), "`@{name}` is reserved, and has no address");
+    require!(
+        ty == Type::pointer(*address_space),
+        "`@{name}` is in the address space {address_space}"
+    );
+    Ok(())
 }
 
 fn check_function(module: &Module, global: &GlobalData, function: &Function) -> Check {
@@ -49,6 +85,10 @@ fn check_function(module: &Module, global: &GlobalData, function: &Function) -> 
         "`{}` does not allow a `...`",
         function.convention.name()
     );
+    // LLVM gives an intrinsic its own attributes, whatever its declaration says.
+    if is_intrinsic {
+        return Ok(());
+    }
     let returns_struct = |parameter: &crate::ParameterAttributes| {
         parameter.flags.contains(ParameterFlags::STRUCT_RETURN)
     };
@@ -93,7 +133,8 @@ fn check_variable(module: &Module, global: &GlobalData, initializer: Option<Valu
         return Ok(());
     }
     let is_named = |&member: &Value| {
-        base_of(module, member).is_some_and(|used| !module.globals[used].name.is_empty())
+        let used = base_of(module, member).map(|used| &module.globals[used]);
+        used.is_some_and(|it| !it.name.is_empty() && !matches!(it.kind, GlobalKind::IFunc { .. }))
     };
     let constants = &module.constants;
     require!(

@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 use seldag_base::Diagnostic;
 
+use super::globals::{check_address, check_constants};
 use crate::code::body::Block;
 use crate::code::instruction::Kind;
 use crate::code::operators::{AtomicOp, CastOp};
@@ -13,6 +14,8 @@ use crate::verify::verifier::{BodyVerifier, Check};
 
 impl BodyVerifier<'_> {
     pub(super) fn check_strictly(&self) -> Result<(), Diagnostic> {
+        let header = self.module.globals[self.function].offset;
+        check_constants(self.module, self.body).map_err(|it| self.module.error_at(header, it))?;
         let mut exception_type = None;
         for block in self.body.blocks() {
             for (position, &value) in self.body.instructions(block).iter().enumerate() {
@@ -35,20 +38,9 @@ impl BodyVerifier<'_> {
         );
         let is_call = body.kind(value).call().is_some();
         for &operand in if is_call { body.arguments(value) } else { body.operands(value) } {
-            match body.kind(operand) {
-                Kind::InlineAsm { .. } => return Err("inline assembly can only be called".into()),
-                Kind::Global(global) => {
-                    let data = &self.module.globals[global];
-                    let name = data.name.escape_ascii();
-                    require!(!data.is_reserved(), "`@{name}` is reserved, and has no address");
-                    require!(
-                        body.ty(operand) == Type::pointer(data.address_space),
-                        "`@{name}` is in the address space {}",
-                        data.address_space
-                    );
-                }
-                _ => {}
-            }
+            let is_assembly = matches!(body.kind(operand), Kind::InlineAsm { .. });
+            require!(!is_assembly, "inline assembly can only be called");
+            check_address(self.module, body, operand)?;
         }
         Ok(())
     }
@@ -61,6 +53,14 @@ impl BodyVerifier<'_> {
         match body.kind(value) {
             Kind::Phi => return self.check_parallel_edges(value),
             Kind::LandingPad { .. } | Kind::Resume => {
+                let is_clause = |&clause: &Value| {
+                    body.ty(clause).is_pointer()
+                        || matches!(body.kind(clause), Kind::Aggregate | Kind::Zero)
+                };
+                require!(
+                    ty == Type::VOID || body.operands(value).iter().all(is_clause),
+                    "a filter must list its types"
+                );
                 let own = if ty == Type::VOID { body.ty(body.operand(value, 0)) } else { ty };
                 require!(
                     *exception_type.get_or_insert(own) == own,

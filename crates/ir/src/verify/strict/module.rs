@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 use seldag_base::Diagnostic;
 
-use super::globals::check_global;
+use super::globals::{check_constants, check_global};
 use crate::macros::require;
 use crate::metadata::node::{Field, NodeKind};
 use crate::module::data::Module;
@@ -14,6 +14,7 @@ impl Module {
     /// passed [`verify_globals`](Self::verify_globals) and [`verify`](Self::verify).
     pub fn verify_strictly(&self) -> Result<(), Diagnostic> {
         self.check_type_names().and(self.check_flags()).map_err(|it| self.error_at(0, it))?;
+        check_constants(self, &self.constants).map_err(|it| self.error_at(0, it))?;
         for (function, global) in self.globals.enumerate() {
             check_global(self, global).map_err(|problem| {
                 let name = String::from_utf8_lossy(&global.name);
