@@ -71,17 +71,17 @@ impl<'a> Program<'a> {
         let line = self.tokens.line;
         let is_external = self.tokens.eat("extern") || self.tokens.expect("fn").map(|()| false)?;
         let name = self.tokens.take();
-        let (mut names, mut types, mut c_types, mut source_types) =
-            (vec![], vec![], vec![], vec![]);
+        let mut names = Vec::new();
+        let mut types = Vec::new();
         self.tokens.expect("(")?;
         while self.tokens.has_item(")") && self.tokens.peek() != "..." {
             names.push(self.tokens.take());
             self.tokens.expect(":")?;
-            let class = self.class(self.tokens.peek())?;
             types.push(self.tokens.take());
-            c_types.push(class.c);
-            source_types.push(class.source);
         }
+        let classes = types.iter().map(|ty| self.class(ty)).collect::<Result<Vec<_>>>()?;
+        let (c_types, source_types): (Vec<_>, Vec<_>) =
+            classes.into_iter().map(|it| (it.c, it.source)).unzip();
         let is_variadic = self.tokens.eat("...") && self.tokens.eat(")");
         self.tokens.expect(":")?;
         let result = self.tokens.take();
@@ -92,7 +92,7 @@ impl<'a> Program<'a> {
         let function = module.add_c_function(name, &signature(class.c, c_types))?;
         self.functions.insert(name, (function, types.clone(), result));
         if is_external {
-            return self.tokens.expect(";");
+            return Ok(self.tokens.expect(";")?);
         }
         let entry = module.add_block(function)?;
         let place = (self.file, line);
@@ -191,7 +191,7 @@ impl<'a> Body<'a, '_> {
                 self.assign(place, value, &self.program.class(ty)?)?;
             }
         }
-        self.program.tokens.expect(";")
+        Ok(self.program.tokens.expect(";")?)
     }
 
     /// `if` and `while` differ only in where their block goes on.
@@ -286,9 +286,11 @@ impl<'a> Body<'a, '_> {
                 self.b.store(value, field)?;
                 self.program.tokens.eat(",");
             }
-            return self.program.tokens.expect(")").map(|()| (slot, name));
+            self.program.tokens.expect(")")?;
+            return Ok((slot, name));
         };
-        let (mut named, mut extra) = (Vec::new(), Vec::new());
+        let mut named = Vec::new();
+        let mut extra = Vec::new();
         while self.program.tokens.has_item(")") {
             if let Some(ty) = types.get(named.len()) {
                 named.push(self.expression_of(ty)?);

@@ -1,7 +1,5 @@
 //! Cuts the source into words, numbers, strings and signs, each with its line.
 
-use crate::Result;
-
 pub struct Tokens<'a> {
     rest: &'a str,
     /// That of the next token.
@@ -37,8 +35,8 @@ impl<'a> Tokens<'a> {
         self.peek() == token && self.take() == token
     }
 
-    pub fn expect(&mut self, token: &str) -> Result {
-        if self.eat(token) { Ok(()) } else { Err(format!("expected `{token}`").into()) }
+    pub fn expect(&mut self, token: &str) -> Result<(), String> {
+        if self.eat(token) { Ok(()) } else { Err(format!("expected `{token}`")) }
     }
 
     /// Whether a list has another item. It takes the comma before that, or else `close`.

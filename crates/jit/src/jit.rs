@@ -37,7 +37,7 @@ pub struct ModuleId(u64);
 /// let object = seldag::compile("answer.ll", text.into(), &Options::for_jit(), log)?;
 /// let mut jit = Jit::new()?;
 /// jit.define("twice", twice as *const _)?;
-/// // SAFETY: the code is the text above, where `answer` has this type, and `jit` outlives the call.
+/// // SAFETY: in the text above `answer` has this type, and `jit` outlives the call.
 /// unsafe {
 ///     jit.add(object)?;
 ///     let answer: extern "C" fn() -> i32 = jit.function("answer")?;

@@ -93,7 +93,7 @@ impl Program {
             let start = Instant::now();
             let objects = compile()?;
             let compiled = Instant::now();
-            // SAFETY: the user has asked for this code to be loaded, and the function is not called.
+            // SAFETY: the user has asked for this code to be loaded, and nothing is called.
             let module = unsafe {
                 let module = jit.add_together(&objects)?;
                 jit.function::<extern "C" fn()>(&self.entry)?;

@@ -251,7 +251,8 @@ fn ifuncs_and_the_bounds_of_sections_are_resolved() -> Outcome {
         @measure = ifunc i64 (i64), ptr @choose
         define internal ptr @choose() { ret ptr @length }
         define internal i64 @length(i64) {
-          ret i64 sub (i64 ptrtoint (ptr @__stop_list to i64), i64 ptrtoint (ptr @__start_list to i64))
+          ret i64 sub (i64 ptrtoint (ptr @__stop_list to i64),
+                       i64 ptrtoint (ptr @__start_list to i64))
         }"#,
     )?;
     assert_eq!(call(&jit, "measure", 0), 16);

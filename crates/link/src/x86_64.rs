@@ -2,8 +2,6 @@
 
 use object::elf::{self, *};
 
-use crate::input::Result;
-
 pub(crate) const NAME: &str = "x86_64";
 pub(crate) const MACHINE: u16 = elf::EM_X86_64;
 /// Where in a stub the address that it jumps to lies.
@@ -44,7 +42,7 @@ pub(crate) struct Formula {
     pub(crate) is_signed: bool,
 }
 
-pub(crate) fn formula(relocation: u32) -> Result<Formula> {
+pub(crate) fn formula(relocation: u32) -> Result<Formula, String> {
     let (subject, origin, bytes) = match relocation {
         R_X86_64_NONE => (Subject::Table, Origin::Table, 0),
         R_X86_64_64 => (Subject::Symbol, Origin::Zero, 8),

@@ -1,6 +1,6 @@
-//! The metadata that is not in the input: a builder's nodes, and an optimiser's locations of inlined
-//! code and fragments of split variables. Any thread may add one of those, so their numbers vary
-//! from run to run.
+//! The metadata that is not in the input: a builder's nodes, and an optimiser's locations of
+//! inlined code and fragments of split variables. Any thread may add one of those, so their numbers
+//! vary from run to run.
 
 use seldag_base::Diagnostic;
 

@@ -2,11 +2,8 @@
 //! wrong.
 
 use seldag_base::{Diagnostic, WideInt};
-use seldag_ir::{
-    BinaryOp, Body, CastOp, DebugRecord, FloatPredicate, IntPredicate, Kind, MAX_ELEMENTS, Type,
-};
+use seldag_ir::{BinaryOp, Body, CastOp, DebugRecord, FloatPredicate, IntPredicate, Kind, Type};
 
-use super::constants::Constant;
 use super::handles::{Block, Global, Value};
 use super::module::{Module, Result};
 
@@ -71,7 +68,7 @@ impl Module {
 
     /// A builder at the end of a block, or before its terminator if it has one.
     pub(super) fn builder_before_exit(&mut self, block: Block) -> Result<Builder<'_>> {
-        let following = usize::from(self.has_ended(block));
+        let following = if self.has_ended(block) { 1 } else { 0 };
         Ok(Builder { module: self, block, following, location: None, landing_pad: None })
     }
 
@@ -216,94 +213,6 @@ impl Builder<'_> {
         self.add(Kind::Phi, ty, &[], &[])
     }
 
-    /// One lane of a vector.
-    pub fn extract_element(&mut self, vector: Value, index: Value) -> Result<Value> {
-        self.add(
-            Kind::ExtractElement,
-            self.module.ty(vector).scalar(),
-            &[self.as_it_is(vector), self.as_it_is(index)],
-            &[],
-        )
-    }
-
-    /// A vector with one lane replaced.
-    pub fn insert_element(&mut self, vector: Value, lane: Value, index: Value) -> Result<Value> {
-        let ty = self.module.ty(vector);
-        self.add(
-            Kind::InsertElement,
-            ty,
-            &[(vector, ty), (lane, ty.scalar()), self.as_it_is(index)],
-            &[],
-        )
-    }
-
-    /// A vector of the lanes that `mask` picks, counted through `first` and then `second`. A lane
-    /// for which it has nothing is poison.
-    pub fn shuffle(&mut self, first: Value, second: Value, mask: &[Option<u32>]) -> Result<Value> {
-        if !(1..=MAX_ELEMENTS as usize).contains(&mask.len()) {
-            return Err(self.error(format!("a mask has 1 to {MAX_ELEMENTS} lanes")));
-        }
-        let lane = |lane: &Option<u32>| match *lane {
-            Some(number) => Constant::Integer(Type::I32, number.into()),
-            None => Constant::Poison(Type::I32),
-        };
-        let mask_type = Type::vector(Type::I32, mask.len() as u32);
-        let mask = Constant::Aggregate(mask_type, mask.iter().map(lane).collect());
-        self.shuffle_by(first, second, &mask)
-    }
-
-    /// A vector of the type `vector`, which may be scalable, with `lane` in every lane.
-    pub fn splat(&mut self, vector: Type, lane: Value) -> Result<Value> {
-        let poison = self.poison(vector)?;
-        let zero = self.integer(Type::I32, 0)?;
-        let first = self.insert_element(poison, lane, zero)?;
-        self.shuffle_by(first, poison, &Constant::Zero(vector.with_scalar(Type::I32)))
-    }
-
-    fn shuffle_by(&mut self, first: Value, second: Value, mask: &Constant) -> Result<Value> {
-        let ty = self.module.ty(first);
-        self.require(ty.is_vector(), ty, "is not a vector type")?;
-        let mask = self.constant(mask)?;
-        let result = self.module.ty(mask).with_scalar(ty.scalar());
-        self.add(
-            Kind::ShuffleVector,
-            result,
-            &[(first, ty), (second, ty), self.as_it_is(mask)],
-            &[],
-        )
-    }
-
-    /// One member of a struct or an array.
-    pub fn extract_value(&mut self, aggregate: Value, index: u32) -> Result<Value> {
-        self.extract_nested(aggregate, &[index])
-    }
-
-    /// The same for a member of a member, and so on.
-    pub fn extract_nested(&mut self, aggregate: Value, path: &[u32]) -> Result<Value> {
-        let member = self.member(aggregate, path)?;
-        let value = self.create(Kind::ExtractValue, member, &[self.as_it_is(aggregate)])?;
-        self.body().set_indices(value.value, path);
-        self.insert(value)
-    }
-
-    /// A struct or an array with one member replaced.
-    pub fn insert_value(&mut self, aggregate: Value, member: Value, index: u32) -> Result<Value> {
-        self.insert_nested(aggregate, member, &[index])
-    }
-
-    /// The same for a member of a member, and so on.
-    pub fn insert_nested(
-        &mut self,
-        aggregate: Value,
-        member: Value,
-        path: &[u32],
-    ) -> Result<Value> {
-        let operands = [self.as_it_is(aggregate), (member, self.member(aggregate, path)?)];
-        let value = self.create(Kind::InsertValue, operands[0].1, &operands)?;
-        self.body().set_indices(value.value, path);
-        self.insert(value)
-    }
-
     /// Ends the block with a jump.
     pub fn jump(&mut self, to: Block) -> Result<Value> {
         self.add(Kind::Jump, Type::VOID, &[], &[to])
@@ -331,7 +240,7 @@ impl Builder<'_> {
         self.add(Kind::Switch, Type::VOID, &operands, &targets)
     }
 
-    /// Ends the block with a jump to the [address](Constant::BlockAddress) of one of `targets`.
+    /// Ends the block with a jump to the [address](super::Constant::BlockAddress) of one of `targets`.
     pub fn indirect_jump(&mut self, address: Value, targets: &[Block]) -> Result<Value> {
         self.add(Kind::IndirectBr, Type::VOID, &[self.as_pointer(address)], targets)
     }
@@ -403,14 +312,6 @@ impl Builder<'_> {
         self.module.check_operand(self.function(), operand, ty).map_err(|error| self.blame(error))
     }
 
-    fn member(&self, aggregate: Value, path: &[u32]) -> Result<Type> {
-        let mut ty = self.module.ty(aggregate);
-        for &index in path {
-            ty = self.module.member_type(ty, index.into()).map_err(|error| self.blame(error))?;
-        }
-        Ok(ty)
-    }
-
     pub(super) fn add(
         &mut self,
         kind: Kind,
@@ -423,7 +324,12 @@ impl Builder<'_> {
         self.insert(value)
     }
 
-    fn create(&mut self, kind: Kind, ty: Type, operands: &[ExpectedOperand]) -> Result<Value> {
+    pub(super) fn create(
+        &mut self,
+        kind: Kind,
+        ty: Type,
+        operands: &[ExpectedOperand],
+    ) -> Result<Value> {
         self.module.checked(ty).map_err(|error| self.blame(error))?;
         for &operand in operands {
             self.check_operand(operand)?;

@@ -8,8 +8,9 @@ use seldag_ir::{CastOp, Type};
 use seldag_target::{CPassing, CScalar};
 
 use super::build::Builder;
+use super::c_prototypes::{CSignature, CType};
 use super::c_signatures::{PassedValue, piece_type};
-use super::c_types::{CSignature, CType, PlacedType};
+use super::c_types::PlacedType;
 use super::handles::{Global, Value};
 use super::memory::Access;
 use super::module::Result;

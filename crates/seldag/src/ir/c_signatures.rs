@@ -12,7 +12,8 @@ use seldag_base::Align;
 use seldag_ir::{ParameterAttributes, ParameterFlags, Type};
 use seldag_target::{CPassing, CScalar};
 
-use super::c_types::{CSignature, CType, PlacedType, extension, scalar_type};
+use super::c_prototypes::{CSignature, CType};
+use super::c_types::{PlacedType, extension, scalar_type};
 use super::handles::Global;
 use super::module::{Module, Result};
 

@@ -99,7 +99,7 @@ impl Builder<'_> {
         })
     }
 
-    /// Ends the block with a `callbr`: assembly that goes on in `next`, or jumps to one of `labels`.
+    /// Ends the block with a `callbr`: assembly that goes on in `next`, or at one of `labels`.
     pub fn call_branch(
         &mut self,
         signature: Type,

@@ -6,12 +6,15 @@
 use std::path::Path;
 
 use seldag_ir::{
-    Body, DebugRecord, DebugRecordKind, DebugValue, Kind, NodeKind, SubprogramFlags, Type,
+    DebugFlags, DebugRecord, DebugRecordKind, GlobalKind, NodeKind, SubprogramFlags, Type,
 };
 
 use super::build::Builder;
-use super::handles::{Global, Value};
-use super::metadata::{Metadata, Node};
+use super::debug_handles::{
+    CompileUnit, Scope, SourceFile, SourceType, SourceVariable, debug_value,
+};
+use super::handles::{Global, Node, Value};
+use super::metadata::Metadata;
 use super::module::{Module, Result};
 
 // The constants of DWARF 5, chapter 7.
@@ -24,35 +27,6 @@ const DW_TAG_STRUCTURE_TYPE: u32 = 0x13;
 const DW_TAG_TYPEDEF: u32 = 0x16;
 const DW_TAG_BASE_TYPE: u32 = 0x24;
 const FULL_DEBUG: u32 = 1;
-
-/// A file of source code.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct SourceFile(Node);
-
-/// A function of the source, or a block in one.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Scope {
-    node: Node,
-    file: SourceFile,
-    function: Global,
-}
-
-/// A type as a debugger shows it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct SourceType {
-    node: Node,
-    bits: u64,
-}
-
-/// A local variable or a parameter of the source.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct SourceVariable {
-    node: Node,
-    function: Global,
-    /// Where it is declared.
-    location: Node,
-    expression: Node,
-}
 
 /// How a debugger reads the bits of a basic type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -68,31 +42,6 @@ pub enum Encoding {
     Unsigned = 0x07,
     /// A byte of text.
     Character = 0x08,
-}
-
-macro_rules! nodes {
-    ($($handle:ty => $field:tt,)*) => {
-        $(impl From<$handle> for Node {
-            fn from(handle: $handle) -> Self {
-                handle.$field
-            }
-        }
-
-        impl From<$handle> for Metadata {
-            fn from(handle: $handle) -> Self {
-                Self::Node(handle.into())
-            }
-        })*
-    };
-}
-
-nodes! { SourceFile => 0, Scope => node, SourceType => node, SourceVariable => node, }
-
-/// The compile unit that all the built debug information belongs to.
-#[derive(Clone, Copy)]
-pub(super) struct CompileUnit {
-    node: Node,
-    globals: Node,
 }
 
 /// Debug information: files, functions and variables.
@@ -146,7 +95,7 @@ impl Module {
             ("line", line.into()),
             ("type", signature.into()),
             ("scopeLine", line.into()),
-            ("flags", seldag_ir::DebugFlags::Prototyped.bits().into()),
+            ("flags", DebugFlags::Prototyped.bits().into()),
             ("spFlags", flags.bits().into()),
             ("unit", self.unit().node.into()),
         ];
@@ -162,7 +111,7 @@ impl Module {
         (file, line): (SourceFile, u32),
         ty: SourceType,
     ) -> Result {
-        if !matches!(self.ir.globals[variable.0].kind, seldag_ir::GlobalKind::Variable { .. }) {
+        if !matches!(self.ir.globals[variable.0].kind, GlobalKind::Variable { .. }) {
             let message = format!("`@{}` is not a variable", self.global_name(variable));
             return Err(self.ir.error_at(0, message));
         }
@@ -404,31 +353,5 @@ impl Builder<'_> {
             return Ok(());
         }
         Err(self.error(format!("the scope belongs to `@{}`", self.module.global_name(function))))
-    }
-}
-
-impl SourceVariable {
-    pub(super) fn value_record(self, value: DebugValue, before: seldag_ir::Value) -> DebugRecord {
-        DebugRecord {
-            kind: DebugRecordKind::Value,
-            before,
-            values: [value].into(),
-            variable: self.node.0,
-            expression: self.expression.0,
-            location: self.location.0,
-            assignment: None,
-        }
-    }
-}
-
-/// A value as the operand of a debug record.
-pub(super) fn debug_value(body: &Body, value: seldag_ir::Value) -> DebugValue {
-    match body.kind(value) {
-        _ if !body.is_constant(value) => DebugValue::Local(value),
-        Kind::Global(global) => DebugValue::Global(global),
-        Kind::Zero if body.ty(value).is_pointer() => {
-            DebugValue::Bits(seldag_base::WideInt::zero(64))
-        }
-        _ => body.as_bits(value).map_or(DebugValue::Unknown, DebugValue::Bits),
     }
 }

@@ -41,3 +41,7 @@ pub struct Use {
     /// Which of its operands.
     pub position: usize,
 }
+
+/// A metadata node.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Node(pub(super) seldag_ir::Node);

@@ -4,12 +4,9 @@
 use seldag_ir::{BuiltNode, Field, NodeKind};
 
 use super::build::Builder;
-use super::handles::{Global, Value};
+use super::debug_handles::{Scope, SourceFile, SourceType, SourceVariable};
+use super::handles::{Global, Node, Value};
 use super::module::{Module, Result};
-
-/// A metadata node.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Node(pub(super) seldag_ir::Node);
 
 /// An item of a tuple, or a field of a node. `into` makes one of a number, a string, a node or a
 /// global.
@@ -41,6 +38,7 @@ macro_rules! conversions {
 conversions! {
     bool => Number, i32 => Number, u32 => Number, i64 => Number, u64 => Number,
     &str => String, Node => Node, Global => Global,
+    SourceFile => Node, Scope => Node, SourceType => Node, SourceVariable => Node,
 }
 
 impl Metadata {

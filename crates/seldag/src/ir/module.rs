@@ -13,14 +13,16 @@ use seldag_driver::targets;
 use seldag_ir::{Body, Comdat, DebugRecord, LocalNames, Type};
 use seldag_target::CConvention;
 
-use super::c_types::CSignature;
-use super::debug::CompileUnit;
+use super::c_prototypes::CSignature;
+use super::debug_handles::CompileUnit;
 use super::handles::{Block, Global, Use};
-use super::names::TakenNames;
-use super::variables::Variables;
+use super::ssa::Variables;
 use crate::options::Options;
 
 pub(super) type Result<T = ()> = std::result::Result<T, Diagnostic>;
+
+/// The names in use in one function, each with the next suffix to try for it.
+pub(super) type TakenNames = FxHashMap<Box<[u8]>, u32>;
 
 /// One translation unit. Threads may share it, and each compile it.
 #[derive(Clone)]

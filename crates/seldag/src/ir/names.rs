@@ -1,13 +1,9 @@
 //! The names of values and blocks, which make printed IR and errors easier to read.
 
-use rustc_hash::FxHashMap;
 use seldag_ir::Type;
 
 use super::handles::{Block, Global, Value};
-use super::module::{Module, Result};
-
-/// The names in use in one function, each with the next suffix to try for it.
-pub(super) type TakenNames = FxHashMap<Box<[u8]>, u32>;
+use super::module::{Module, Result, TakenNames};
 
 /// Names.
 impl Module {

@@ -1,26 +1,12 @@
 //! Mutable variables, which become SSA values and phis without the user writing either.
-//!
-//! ```text
-//! entry:  set n, 0                          entry:
-//! loop:   %0 = get n                        loop:   %n = phi [0, %entry], [%1, %loop]
-//!         %1 = add %0, 1;  set n, %1                %1 = add %n, 1
-//! ```
-//!
-//! This is the algorithm of Braun and others, "Simple and Efficient Construction of Static Single
-//! Assignment Form" (2013), with every block sealed at the end, so that the user need not say when
-//! all the edges into a block are known. A read that its own block cannot answer gives a phi at
-//! once. Finishing finds the inputs of the phis, and drops those that merge only one value.
-//!
-//! A variable costs time in each block between a read and the writes that reach it.
 
-use rustc_hash::FxHashMap;
-use seldag_base::{Cfg, IndexVec, Lists};
-use seldag_ir::{Body, DebugValue, Kind, Type};
+use seldag_ir::{DebugValue, Type};
 
 use super::build::Builder;
-use super::debug::SourceVariable;
+use super::debug_handles::SourceVariable;
 use super::handles::{Block, Global, Value};
 use super::module::{Module, Result};
+use super::ssa::{PendingPhi, VariableData, Variables};
 
 /// A mutable variable of some function. It has no address, and starts as zero.
 ///
@@ -58,30 +44,6 @@ pub struct Variable {
     function: Global,
     /// Unique in the module, so that one that has been finished is never taken for a newer one.
     number: usize,
-}
-
-#[derive(Clone)]
-struct VariableData {
-    name: Box<str>,
-    ty: Type,
-    source: Option<SourceVariable>,
-}
-
-/// A phi that stands for a variable at the start of a block, and is not in that block yet.
-#[derive(Clone, Copy)]
-struct PendingPhi {
-    phi: seldag_ir::Value,
-    variable: usize,
-    block: seldag_ir::Block,
-}
-
-/// The variables of a function that is being built.
-#[derive(Clone, Default)]
-pub(super) struct Variables {
-    declared: FxHashMap<usize, VariableData>,
-    /// The value of a variable at the end of a block, as far as that has been built.
-    latest: FxHashMap<(usize, seldag_ir::Block), seldag_ir::Value>,
-    phis: Vec<PendingPhi>,
 }
 
 /// Variables. They are read and written at the end of a block, or just before its terminator.
@@ -162,12 +124,7 @@ impl Module {
             return Err(error.in_block(self.block_name(open)));
         }
         let Some(mut variables) = self.variables.remove(&function) else { return Ok(()) };
-        let body = self.body_mut(function);
-        let cfg = body.cfg();
-        variables.find_inputs(body, &cfg);
-        let replacements = variables.find_trivial_phis(body, &cfg);
-        variables.place_phis(body);
-        replace_values(body, &replacements);
+        variables.finish(self.body_mut(function));
 
         let mut records = Vec::new();
         for &PendingPhi { phi, variable, block } in &variables.phis {
@@ -193,131 +150,4 @@ impl Module {
             None => Ok(()),
         }
     }
-}
-
-/// For each phi that is dropped, the value that takes its place.
-type Replacements = IndexVec<seldag_ir::Value, Option<seldag_ir::Value>>;
-
-impl Variables {
-    fn add_phi(
-        &mut self,
-        body: &mut Body,
-        variable: usize,
-        block: seldag_ir::Block,
-    ) -> seldag_ir::Value {
-        let phi = body.create(Kind::Phi, self.declared[&variable].ty, &[]);
-        body.reserve_block(phi, block);
-        // This is for errors. One that is kept gets a name of its own.
-        body.name_value(phi, self.declared[&variable].name.as_bytes().into());
-        self.phis.push(PendingPhi { phi, variable, block });
-        self.latest.insert((variable, block), phi);
-        phi
-    }
-
-    /// Gives each phi a value for each edge. That may add phis, which are reached in their turn.
-    fn find_inputs(&mut self, body: &mut Body, cfg: &Cfg<seldag_ir::Block>) {
-        let mut edges = Vec::new();
-        for from in body.blocks() {
-            edges.extend(body.successors(from).iter().map(|&to| (to, from)));
-        }
-        let predecessors = Lists::group(body.block_count(), &edges);
-        let mut next = 0;
-        while let Some(&PendingPhi { phi, variable, block }) = self.phis.get(next) {
-            next += 1;
-            let mut inputs = Vec::new();
-            for &from in &predecessors[block] {
-                inputs.push(self.value_after(body, cfg, variable, from));
-            }
-            body.rewrite(phi, Kind::Phi, &inputs);
-            body.set_targets(phi, &predecessors[block]);
-        }
-    }
-
-    /// The value of a variable at the end of a block.
-    fn value_after(
-        &mut self,
-        body: &mut Body,
-        cfg: &Cfg<seldag_ir::Block>,
-        variable: usize,
-        mut block: seldag_ir::Block,
-    ) -> seldag_ir::Value {
-        let mut passed = Vec::new();
-        let value = loop {
-            if let Some(&value) = self.latest.get(&(variable, block)) {
-                break value;
-            }
-            match *cfg.predecessors(block) {
-                // Such blocks may form a circle that nothing enters.
-                _ if !cfg.is_reachable(block) => break body.zero(self.declared[&variable].ty),
-                [only] => passed.push(std::mem::replace(&mut block, only)),
-                _ => break self.add_phi(body, variable, block),
-            }
-        };
-        self.latest.extend(passed.into_iter().map(|block| ((variable, block), value)));
-        value
-    }
-
-    /// Finds the phis that merge at most one value besides their own. Dropping one can make others
-    /// so. In reverse postorder that takes about one round for each level of loops.
-    fn find_trivial_phis(&mut self, body: &mut Body, cfg: &Cfg<seldag_ir::Block>) -> Replacements {
-        let position = |block| if cfg.is_reachable(block) { cfg.position(block) } else { 0 };
-        self.phis.sort_by_key(|pending| position(pending.block));
-        let mut replacements = IndexVec::filled(None, body.value_count());
-        loop {
-            let count = self.phis.len();
-            for PendingPhi { phi, variable, block } in std::mem::take(&mut self.phis) {
-                let mut inputs = body
-                    .incoming(phi)
-                    .filter(|&(from, _)| cfg.is_reachable(from))
-                    .map(|(_, input)| resolve(&replacements, input))
-                    .filter(|&input| input != phi);
-                let first = inputs.next();
-                if inputs.any(|input| Some(input) != first) {
-                    self.phis.push(PendingPhi { phi, variable, block });
-                    continue;
-                }
-                drop(inputs);
-                let ty = body.ty(phi);
-                replacements[phi] = Some(first.unwrap_or_else(|| body.zero(ty)));
-                body.leave_block(phi);
-            }
-            if self.phis.len() == count {
-                return replacements;
-            }
-        }
-    }
-
-    fn place_phis(&self, body: &mut Body) {
-        let pairs: Vec<_> = self.phis.iter().map(|pending| (pending.block, pending.phi)).collect();
-        let phis = Lists::group(body.block_count(), &pairs);
-        for block in body.blocks().filter(|&block| !phis[block].is_empty()) {
-            let instructions = [&phis[block], body.instructions(block)].concat();
-            body.set_instructions(block, instructions);
-        }
-    }
-}
-
-fn resolve(replacements: &Replacements, mut value: seldag_ir::Value) -> seldag_ir::Value {
-    while let Some(&Some(replacement)) = replacements.get(value) {
-        value = replacement;
-    }
-    value
-}
-
-fn replace_values(body: &mut Body, replacements: &Replacements) {
-    for block in body.blocks() {
-        for position in 0..body.instructions(block).len() {
-            let instruction = body.instructions(block)[position];
-            for operand in body.operands_mut(instruction) {
-                *operand = resolve(replacements, *operand);
-            }
-        }
-    }
-    let mut records = std::mem::take(body.debug_records_mut());
-    for operand in records.iter_mut().flat_map(|record| &mut record.values) {
-        if let DebugValue::Local(value) = *operand {
-            *operand = super::debug::debug_value(body, resolve(replacements, value));
-        }
-    }
-    *body.debug_records_mut() = records;
 }

@@ -50,11 +50,12 @@ __attribute__((noinline)) static int differ(void *a, void *b, int size) {
     return 0;
 }
 #define LONG_DOUBLE_BYTES (__LDBL_MANT_DIG__ == 64 ? 10 : sizeof(long double))
-#ifdef __hexagon__
-#define ON_HEXAGON 1
-#else
-#define ON_HEXAGON 0
-#endif
+// A few calls go wrong even from clang's code to clang's. It loses a part of some unions on x86-64,
+// and on Hexagon its `va_arg` misreads some structs.
+static int excuse(int clang_fails_too) {
+    static int count;
+    return clang_fails_too && ++count <= 10;
+}
 int main(void);
 #ifdef __riscv
 // No C library is built for most of the ABIs.
@@ -76,6 +77,7 @@ struct Case {
 struct Generator {
     random: Rng,
     has_int128: bool,
+    is_hexagon: bool,
     /// Promoting a `float` would need a library.
     lacks_doubles: bool,
 }
@@ -116,6 +118,10 @@ impl Generator {
             return Case { result, named, extra: None };
         }
         named.truncate(self.random.usize(1..7));
+        if self.is_hexagon {
+            // clang's `va_list` is misaligned after named stack arguments of an odd size.
+            named = named.iter().map(|_| self.scalar()).collect();
+        }
         let mut extra: Vec<_> = (0..self.random.usize(..10)).map(|_| self.any()).collect();
         extra.retain(|ty| !self.lacks_doubles || *ty != CType::Float);
         Case { result, named, extra: Some(extra) }
@@ -240,7 +246,9 @@ impl Source {
         let parameters = parameters.join(", ");
         _ = writeln!(
             self.text,
-            "__attribute__((weak)) {result} c_callee_{number}({parameters}) {{ {body} return {giving}; }}
+            "__attribute__((weak)) {result} c_callee_{number}({parameters}) {{
+                {body} return {giving};
+            }}
             {result} built_callee_{number}({parameters});
             void built_caller_{number}(void);
             __attribute__((noinline)) static int run_{number}(int way) {{
@@ -271,14 +279,13 @@ fn c_source(cases: &[Case]) -> String {
     let mut main = String::new();
     for (number, case) in cases.iter().enumerate() {
         source.add_case(number, case);
-        // On Hexagon, clang's `va_arg` misreads some of what clang itself passes.
-        let excuse = if case.extra.is_some() {
-            format!("ON_HEXAGON && run_{number}(2)")
-        } else {
-            "0".into()
-        };
-        _ = writeln!(main, "if (run_{number}(0) && !({excuse})) return {};", 1 + 2 * number);
-        _ = writeln!(main, "if (run_{number}(1)) return {};", 2 + 2 * number);
+        for way in 0..2 {
+            let status = 1 + 2 * number + way;
+            _ = writeln!(
+                main,
+                "if (run_{number}({way}) && !excuse(run_{number}(2))) return {status};"
+            );
+        }
     }
     format!("{}int main(void) {{\n{main}return 0;\n}}", source.text)
 }
@@ -385,7 +392,8 @@ fn check(platform: &'static Platform, abi: Option<&str>) {
         let random =
             Rng::with_seed(seed * 1000 + flags.concat().bytes().map(u64::from).sum::<u64>());
         let has_int128 = platform.architecture.ends_with("64");
-        let mut generator = Generator { random, has_int128, lacks_doubles };
+        let mut generator =
+            Generator { random, has_int128, is_hexagon: *platform == HEXAGON, lacks_doubles };
         let cases: Vec<_> = (0..CASES).map(|_| generator.case()).collect();
         let folder = tempfile::tempdir().unwrap();
         let status = run_cases(&tools, &cases, &options, &flags, folder.path());

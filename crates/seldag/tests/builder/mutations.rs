@@ -13,20 +13,24 @@ const SEEDS: &str = include_str!("seeds.ll");
 
 /// A word is replaced by another of its line here, or else by any word of the module.
 const FAMILIES: &str = "\
-    i1 i8 i32 i64 i128 float double ptr void half token metadata label {i32} <2,x,i32> <2,x,float> [2,x,i8]
+    i1 i8 i32 i64 i128 float double ptr void half token metadata label {i32} <2,x,i32> \
+    <2,x,float> [2,x,i8]
     0 1 2 3 -1 8 64 null undef poison zeroinitializer true 1.0
     nsw nuw exact disjoint nneg samesign inbounds nusw fast nnan volatile atomic weak
     add sub udiv or shl fadd fmul
     trunc zext sext bitcast ptrtoint inttoptr ptrtoaddr fptosi uitofp fpext addrspacecast
     unordered monotonic acquire release acq_rel seq_cst
     tail musttail notail fastcc coldcc tailcc preserve_mostcc
-    private internal weak linkonce_odr common appending extern_weak external available_externally
+    private internal weak linkonce_odr common appending extern_weak external \
+    available_externally
     hidden protected dso_local dllimport dllexport thread_local unnamed_addr constant global
-    signext zeroext inreg noalias nonnull noundef nest returned readonly readnone writeonly writable \
-    immarg nofree noext allocptr allocalign dead_on_unwind swiftself byval(i32) sret(i32) byref(i8) \
-    elementtype(i8) align,4 dereferenceable(4) captures(none) nofpclass(nan) initializes((0,,4))
-    nounwind noinline alwaysinline optnone optsize minsize naked cold builtin speculatable jumptable \
-    uwtable strictfp ssp sspreq noreturn memory(read) allocsize(0) alignstack(8) vscale_range(1)
+    signext zeroext inreg noalias nonnull noundef nest returned readonly readnone writeonly \
+    writable immarg nofree noext allocptr allocalign dead_on_unwind swiftself byval(i32) \
+    sret(i32) byref(i8) elementtype(i8) align,4 dereferenceable(4) captures(none) nofpclass(nan) \
+    initializes((0,,4))
+    nounwind noinline alwaysinline optnone optsize minsize naked cold builtin speculatable \
+    jumptable uwtable strictfp ssp sspreq noreturn memory(read) allocsize(0) alignstack(8) \
+    vscale_range(1)
     !range !nonnull !align !tbaa !prof !noalias !dereferenceable !noundef !fpmath !llvm.loop \
     !invariant.load !invariant.group !nontemporal !annotation !llvm.access.group";
 

@@ -31,9 +31,10 @@ impl InstructionLint<'_> {
         }
         let is_marked = matches!(parser.word(), b"tail" | b"musttail" | b"notail");
         let is_required_tail = parser.word() == b"musttail";
-        for _ in 0..1 + usize::from(is_marked) {
+        if is_marked {
             parser.skip()?;
         }
+        parser.skip()?;
         self.check_flag_words(parser)?;
         match self.body.kind(self.value) {
             kind if kind.call().is_some() => self.check_call(parser, is_required_tail)?,

@@ -80,7 +80,7 @@ fn parse(text: &[u8]) -> Option<Constraint<'_>> {
         rest => (Role::Input, rest),
     };
     let is_indirect = rest.starts_with(b"*");
-    let rest = &rest[usize::from(is_indirect)..];
+    let rest = rest.strip_prefix(b"*").unwrap_or(rest);
     let modifiers = rest.iter().take_while(|byte| matches!(byte, b'&' | b'%')).count();
     let (modifiers, codes) = rest.split_at(modifiers);
     let suits = match modifiers {
@@ -90,7 +90,7 @@ fn parse(text: &[u8]) -> Option<Constraint<'_>> {
     };
     let last_brace = codes.iter().rfind(|byte| matches!(byte, b'{' | b'}'));
     let is_whole = !matches!(codes, [] | [b'*' | b'#', ..]) && last_brace != Some(&b'{');
-    (suits && is_whole).then_some(Constraint { role, is_indirect, codes })
+    if suits && is_whole { Some(Constraint { role, is_indirect, codes }) } else { None }
 }
 
 /// A number ties an input to an earlier output, which no other input is tied to.

@@ -140,7 +140,10 @@ pub(super) fn holds_only_floats(types: &Types, mut ty: Type) -> bool {
 }
 
 pub(super) fn check_function_flags(flags: FunctionFlags) -> Check {
-    let is_set = |row: &&FunctionKeyword| matches!(row.effect, Some(FunctionEffect::Sets(flag)) if flags.contains(flag));
+    let is_set = |row: &&FunctionKeyword| match row.effect {
+        Some(FunctionEffect::Sets(flag)) => flags.contains(flag),
+        _ => false,
+    };
     let names: Vec<_> = FunctionKeyword::ALL.iter().filter(is_set).map(|row| row.name).collect();
     check_function_names(&names)
 }
