@@ -53,6 +53,18 @@ impl Builder<'_> {
         Some(self.store_chunks(chain, to, &chunks, |_, ty| self.repeat_byte(byte, ty)))
     }
 
+    /// The most bytes that one inline copy or fill takes, if it has unaligned vectors for them.
+    pub fn inline_vector_bytes(&self, block: MemRef) -> Option<u32> {
+        let size = VECTOR_BYTES.into_iter().find(|&size| self.moves_vectors(block, size))?;
+        Some(INLINE_STORES as u32 * size)
+    }
+
+    fn moves_vectors(&self, block: MemRef, size: u32) -> bool {
+        !self.function().frame.forbids_implicit_floats
+            && self.is_legal_type(I8.vector(size))
+            && self.target.allows_access(&MemRef { size, align: Align::BYTE, ..block })
+    }
+
     fn repeat_byte(&self, byte: Value, ty: ValueType) -> Value {
         if ty.scalar() == I8 {
             self.splat(ty, byte)
@@ -97,19 +109,13 @@ impl Builder<'_> {
     fn plain_chunks(&self, block: MemRef) -> Option<Vec<(u32, ValueType)>> {
         let limit = if self.goal() == Goal::Size { INLINE_STORES_FOR_SIZE } else { INLINE_STORES };
         let word = self.widest_integer().bytes();
-        let allows =
-            |size| self.target.allows_access(&MemRef { size, align: Align::BYTE, ..block });
-        let is_unaligned = allows(word);
+        let is_unaligned =
+            self.target.allows_access(&MemRef { size: word, align: Align::BYTE, ..block });
         let widest =
             if is_unaligned { word } else { u64::from(word).min(block.align.bytes()) as u32 };
-        let takes_vectors = is_unaligned && !self.function().frame.forbids_implicit_floats;
         let widest_within = |bytes: u32| {
-            let fits = |&size: &u32| {
-                takes_vectors
-                    && size <= bytes
-                    && self.is_legal_type(I8.vector(size))
-                    && allows(size)
-            };
+            let fits =
+                |&size: &u32| is_unaligned && size <= bytes && self.moves_vectors(block, size);
             let integer = ValueType::integer(8 * widest.min(1 << bytes.ilog2()));
             VECTOR_BYTES.into_iter().find(fits).map_or(integer, |size| I8.vector(size))
         };

@@ -1,14 +1,14 @@
 //! Calls of intrinsics. Most are one node; the rest touch memory or the stack, or are hints that
 //! need no code.
 
-use seldag_base::{Base, MemRef};
+use seldag_base::{Align, Base, MemRef};
 use seldag_dag::Overflow::{Saturate, Undefined};
 use seldag_dag::Signedness::{Signed, Unsigned};
 use seldag_dag::{
     Condition, I1, IntrinsicCall, Opcode, Overflow, Place, Signedness, Value, Values,
 };
 use seldag_ir::{self as ir, CallSite, Intrinsic};
-use seldag_machine::Probability;
+use seldag_machine::{Goal, Probability};
 
 use crate::translate::control::Successor;
 use crate::translate::floats::math_function;
@@ -345,6 +345,20 @@ impl Translator<'_> {
             return b.refuse("an inline copy or fill past the limit of 1 MiB");
         }
         let mut inlined = known_size.and_then(|size| inline(chain, 0, size));
+        // In a loop, twice as many vectors are still quicker than the call. They go in two halves,
+        // to spare registers, which overlapping blocks do not allow.
+        if inlined.is_none()
+            && intrinsic != Intrinsic::Memmove
+            && b.goal() == Goal::Speed
+            && let Some(size) = known_size
+            && let block = MemRef::new(Base::Unknown, None, size, Align::BYTE)
+            && let Some(half) = b.inline_vector_bytes(block)
+            && (half + 1..=2 * half).contains(&size)
+            && self.cfg.loops().innermost(self.ir_block).is_some()
+        {
+            // A half that fails has left nodes that nothing uses.
+            inlined = inline(chain, 0, half).and_then(|chain| inline(chain, half, size - half));
+        }
         if inlined.is_none() && must_inline {
             inlined = known_size.and_then(in_pieces);
         }
