@@ -11,6 +11,7 @@ mod index;
 mod lists;
 mod loops;
 mod memory;
+mod remarks;
 mod wide_int;
 
 pub use alias_tables::{AliasTables, ScopeList, TypeNode, TypeNodeData, TypeTag, TypeTagData};
@@ -24,4 +25,5 @@ pub use index::{Index, IndexVec};
 pub use lists::Lists;
 pub use loops::{Loop, Loops};
 pub use memory::{Anchor, Base, MemRef, Ordering};
+pub use remarks::{Remark, Remarks, Topic, Verdict};
 pub use wide_int::WideInt;

@@ -6,8 +6,11 @@ use std::path::{Path, PathBuf};
 
 use clap::{Arg, ArgMatches, Command, value_parser};
 use clap_complete::Shell;
+use regex_lite::Regex;
+use seldag_base::Verdict;
 use seldag_driver::config::{Config, FileType, Graphs};
 use seldag_driver::files;
+use seldag_driver::remarks::RemarkFilter;
 
 use crate::flags::{GRAPHS, PASS_SWITCHES, command, explain_command, run_command, view_command};
 use crate::setup::{links_command, sysroot_command};
@@ -21,6 +24,7 @@ pub enum Task {
         question: String,
     },
     ListNodes,
+    ListProcessors,
     /// Prints text that describes the command itself.
     Describe(Vec<u8>),
 }
@@ -97,6 +101,15 @@ pub fn parse(mut arguments: Vec<OsString>) -> Result<Invocation, clap::Error> {
     let input: PathBuf = given(&matches, "input");
     let config = config(&matches, &input);
 
+    if config.cpu == "help" || config.features.split(',').any(|feature| feature == "help") {
+        return Ok(Invocation {
+            task: Task::ListProcessors,
+            input,
+            output: Some("-".into()),
+            config,
+        });
+    }
+
     let (task, usual_output) = if explains {
         (explain_task(&matches), "-".into())
     } else if views {
@@ -134,6 +147,20 @@ fn graphs(matches: &ArgMatches, input: &Path) -> Graphs {
         _ => "dag".into(),
     };
     Graphs { passes, stem }
+}
+
+/// `-pass-remarks` gives every kind, where llc's gives only what was done.
+fn remarks(matches: &ArgMatches) -> RemarkFilter {
+    let mut filter = RemarkFilter::default();
+    for (verdict, flag) in [
+        (Verdict::Passed, "pass-remarks"),
+        (Verdict::Missed, "pass-remarks-missed"),
+        (Verdict::Analysis, "pass-remarks-analysis"),
+    ] {
+        let patterns = [flag, "pass-remarks"].map(|flag| matches.get_one::<Regex>(flag));
+        filter.choose(verdict, |pass| patterns.iter().flatten().any(|it| it.is_match(pass)));
+    }
+    filter
 }
 
 fn given<T: Clone + Default + Send + Sync + 'static>(matches: &ArgMatches, name: &str) -> T {
@@ -193,6 +220,7 @@ pub(crate) fn config(matches: &ArgMatches, input: &Path) -> Config {
             .get_one::<i32>("opt-bisect-limit")
             .map(|&limit| limit.cast_unsigned()),
         graphs: graphs(matches, input),
+        remarks: remarks(matches),
         ..Config::default()
     }
 }
@@ -217,9 +245,11 @@ pub(crate) fn with_usual_dashes(
             }
             continue;
         }
-        // As in `-o`, `-j=4`, `-j4`, `-Os` and `-Iinclude`.
-        let is_short =
-            matches!(bare.as_bytes(), [_] | [_, b'=' | b'0'..=b'9', ..] | [b'O' | b'I', ..]);
+        // As in `-o`, `-j=4`, `-j4`, `-Os`, `-Iinclude` and the number `-1.5`.
+        let is_short = matches!(
+            bare.as_bytes(),
+            [_] | [_, b'=' | b'0'..=b'9', ..] | [b'O' | b'I' | b'0'..=b'9', ..]
+        );
         result.push(format!("{}{bare}", if is_short { "-" } else { "--" }).into());
         let is_named =
             |option: &&Arg| option.get_long() == Some(bare) || bare.chars().eq(option.get_short());

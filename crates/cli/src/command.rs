@@ -56,6 +56,7 @@ fn run(Invocation { task, input, output, config }: &Invocation) -> Result<(), Di
         }
         Task::Explain { question } => explain::explain(question, config)?.into(),
         Task::Describe(text) => text.clone(),
+        Task::ListProcessors => explain::list_processors(config)?.into(),
         Task::ListNodes => explain::reference(config)?.into(),
     };
     match output {

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use clap::builder::{BoolishValueParser, PossibleValuesParser, TypedValueParser};
 use clap::{Arg, ArgAction, Command, value_parser};
+use regex_lite::Regex;
 use seldag_driver::config::{FileType, FramePointer, OptLevel, RelocationModel};
 
 const LEVELS: &[(&str, OptLevel)] = &[
@@ -45,9 +46,12 @@ const TARGET_FLAGS: &str =
 
 const QUESTIONS: &str = "Examples:
   seldag explain CopyFromReg                              a node, or `chain` or `glue`
+  seldag explain BR_CC                                    what stands for a node of LLVM's
+  seldag explain M2_maci                                  a machine instruction, or a mnemonic
   seldag explain i256 -mtriple=hexagon                    how a type becomes legal
   seldag explain sdiv i64 -mtriple=hexagon                what becomes of an instruction or an \
     intrinsic
+  seldag explain sdiv i32 7 -mtriple=hexagon              the same with a constant
   seldag explain sext i8 to i64 -mtriple=hexagon
   seldag explain 'i256 (i32, i64, ...)' -mtriple=hexagon  where arguments and results go";
 const TOOLS: &str = "As in llc, a long option takes one dash or two.
@@ -118,14 +122,15 @@ fn code_flags() -> Vec<Arg> {
         switch("no-includes").help("Refuse those two, so that only the input decides the output"),
         option("mtriple", "TRIPLE").help("The target, in place of the module's"),
         option("march", "ARCH").help("The architecture, in place of the triple's"),
-        option("mcpu", "CPU").help("The processor, for functions that name none"),
+        option("mcpu", "CPU")
+            .help("The processor, for functions that name none; `help` lists them"),
         option("target-abi", "ABI")
             .help("The variant of the calling convention, in place of the module's"),
         option("code-model", "MODEL")
             .help("How far apart code and data may lie, in place of the module's"),
         list("mattr", "FEATURES")
             .allow_hyphen_values(true)
-            .help("Features to add (+name) or remove (-name)"),
+            .help("Features to add (+name) or remove (-name); `help` lists them"),
         list("default-mattr", "FEATURES")
             .allow_hyphen_values(true)
             .help("The features of module assembly, and of functions that name none"),
@@ -179,6 +184,11 @@ fn inspection_flags() -> Vec<Arg> {
         switch("print-after-all").help("Print the function after each pass that is not on the DAG"),
         list("print-after", "PASSES").help("Print the function after these passes"),
         switch("print-changed").help("Print the function after each pass that changes it"),
+        passes("pass-remarks").help(
+            "Say what these passes did, and why not: inline, hardware-loops, pipeline, regalloc",
+        ),
+        passes("pass-remarks-missed").help("Say only what they did not do, and why"),
+        passes("pass-remarks-analysis").help("Give only the figures behind their decisions"),
         option("stop-after", "PASS")
             .help("Write the functions as this pass leaves them, in place of the output"),
         list("disable-pass", "PASSES").help("Leave these optional passes out"),
@@ -201,10 +211,15 @@ fn subcommand(name: &'static str, shown: &[&str]) -> Command {
 
 pub(crate) fn explain_command() -> Command {
     let question = |input: Arg| {
-        input.value_name("QUESTION").num_args(1..).default_value(None).help("What to explain")
+        input
+            .value_name("QUESTION")
+            .num_args(1..)
+            .default_value(None)
+            .allow_negative_numbers(true)
+            .help("What to explain")
     };
     subcommand("seldag explain", &["input"])
-        .about("Explains a node, a type, an operation or a call")
+        .about("Explains a node, an instruction, a type, an operation or a call")
         .after_help(QUESTIONS)
         .mut_arg("input", |input| question(input).required_unless_present("all"))
         .arg(
@@ -217,13 +232,13 @@ pub(crate) fn explain_command() -> Command {
 
 pub(crate) fn view_command() -> Command {
     subcommand("seldag view", &["input", "output"])
-        .about("Writes one page that shows a function at every stage, from IR to packets")
+        .about("Writes one page that shows functions at every stage, from source to assembly")
         .mut_arg("output", |output| output.help("Where to write [default: the input, as .html]"))
         .arg(
             Arg::new("function")
                 .long("function")
                 .value_name("NAME")
-                .help("The function to show [default: the first]"),
+                .help("The function that the page opens with [default: the first]"),
         )
 }
 
@@ -266,6 +281,15 @@ fn option(name: &'static str, value_name: &'static str) -> Arg {
 /// An option that may be repeated, and whose value is a list with commas.
 fn list(name: &'static str, value_name: &'static str) -> Arg {
     option(name, value_name).action(ArgAction::Append).value_delimiter(',')
+}
+
+/// An option that chooses passes by a regular expression, or all if it stands alone.
+fn passes(name: &'static str) -> Arg {
+    option(name, "REGEX")
+        .num_args(0..=1)
+        .require_equals(true)
+        .default_missing_value("")
+        .value_parser(Regex::new)
 }
 
 /// A flag that stands alone, or takes `=true` or `=false`.

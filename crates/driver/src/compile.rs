@@ -11,14 +11,14 @@
 use std::borrow::Cow;
 use std::io::{self, Write};
 
-use seldag_base::Diagnostic;
+use seldag_base::{Diagnostic, Topic, Verdict};
 use seldag_ir::{Global, Module};
 use seldag_lower::globals::symbol_table;
 use seldag_object::assembler::AssemblyPass;
 use seldag_object::{Code, Module as Object, ModuleLayout, SymbolTable};
 use seldag_target::{ObjectFormat, Target};
 
-use crate::config::{Config, FileType, RelocationModel};
+use crate::config::{Config, FileType, OptLevel, RelocationModel};
 use crate::in_process::withdraw_promises;
 use crate::optimize::optimize_module;
 use crate::outline::{add_outlined, outline_functions};
@@ -95,6 +95,9 @@ fn compile_module<'c>(
     if config.optimizes_ir {
         optimizer_passes = optimize_module(module.to_mut(), config, None, trace, log)?;
     }
+    if config.remarks.wants(Topic::Inline, Verdict::Missed) {
+        explain_no_inlining(&module, config, log);
+    }
 
     let mut job = Job { target, config, optimizer_passes };
     let first_pass = config.first_assembly_pass();
@@ -132,6 +135,17 @@ fn compile_module<'c>(
     };
     let (bytes, others) = job.join(&module, format, compiled, log, write)?;
     Ok(Products { bytes, ..others })
+}
+
+fn explain_no_inlining(module: &Module, config: &Config, log: &mut dyn Write) {
+    let has_run = config.optimizes_ir
+        && config.opt_level != OptLevel::None
+        && !config.disabled_passes.iter().any(|pass| pass == "inline");
+    if !has_run && !config.remarks.follows_llvm {
+        let reason = "the pass runs only with -optimize-ir, above -O0";
+        let _ =
+            writeln!(log, "{}: remark: no call is inlined: {reason} [inline]", module.file_name);
+    }
 }
 
 /// The steps of a compilation. They are repeated for assembly text that depends on where the

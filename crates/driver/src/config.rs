@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use seldag_object::assembler::AssemblyPass;
 use seldag_target::Target;
 
+use crate::remarks::RemarkFilter;
 use crate::warning_flags::WarningFlags;
 
 /// How hard to work on the code.
@@ -128,6 +129,7 @@ pub struct Config {
     /// File-scope assembly starts in Intel's syntax, as clang's `-masm=intel` has it.
     pub reads_intel_syntax: bool,
     pub warning_flags: WarningFlags,
+    pub remarks: RemarkFilter,
     /// Makes the text for `-fstack-usage`.
     pub reports_stack_usage: bool,
     /// Splits most of the debug information off, for a debugger to find in the file of this name.

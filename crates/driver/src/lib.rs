@@ -22,6 +22,7 @@ mod passes;
 mod pipeline;
 mod plan;
 pub mod record;
+pub mod remarks;
 mod routines;
 pub mod source;
 mod stack_use;

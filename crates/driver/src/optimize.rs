@@ -11,7 +11,7 @@ use std::io::Write;
 use std::sync::{Mutex, PoisonError};
 use std::thread;
 
-use seldag_base::Diagnostic;
+use seldag_base::{Diagnostic, Remarks};
 use seldag_ir::{Body, FunctionFlags, Global, Module};
 use seldag_opt::{Compacted, Outcome, Pass, PassRunner, Program, Stage, is_optimizable};
 
@@ -19,6 +19,7 @@ use crate::config::{Config, OptLevel};
 use crate::passes::{OPTIMIZER_PASSES, REMOVE_DEAD_GLOBALS};
 use crate::plan::bisect;
 use crate::record::{Recording, ir_text};
+use crate::remarks::RemarkPrinter;
 use crate::trace::{DumpForm, Trace};
 use crate::workers::{STACK_BYTES, thread_count};
 
@@ -39,7 +40,8 @@ pub(crate) fn optimize_module<'c>(
         |&global: &Global| module.globals[global].as_function().is_some_and(|it| it.has_body());
     let functions: Vec<Global> = module.globals.indices().filter(has_body).collect();
     let program = Program::new(module);
-    let mut run = Run { module, program, config, recorded, trace, log, bisect_count: 0 };
+    let printer = RemarkPrinter::default();
+    let mut run = Run { module, program, config, recorded, trace, log, printer, bisect_count: 0 };
     run.batch(Stage::Early, &functions)?;
     run.trace.enter("call graph");
     for level in run.program.levels(run.module) {
@@ -60,6 +62,7 @@ struct Run<'a, 'config> {
     recorded: Option<Global>,
     trace: &'a mut Trace<'config>,
     log: &'a mut dyn Write,
+    printer: RemarkPrinter,
     /// Counts passes for `-opt-bisect-limit`.
     bisect_count: u32,
 }
@@ -95,6 +98,7 @@ impl<'config> Run<'_, 'config> {
         worker.share(&mut tasks, threads);
         for Task { trace, outcome, .. } in tasks {
             let _ = self.log.write_all(trace.dumps.text.as_bytes());
+            self.printer.print(self.module, &trace.dumps.remarks, self.log);
             for (pass, time) in trace.times {
                 self.trace.add_time(pass, time);
             }
@@ -193,6 +197,9 @@ impl Worker<'_> {
         }
         trace.enter("begin and end stages");
         let mut runner = self.program.begin(module, function, self.stage, body);
+        if self.config.remarks.wants_any() {
+            *runner.remarks() = Remarks::wanted();
+        }
         let mut shown = None;
         for &pass in passes {
             trace.enter(pass.name());
@@ -200,6 +207,9 @@ impl Worker<'_> {
             if self.config.verifies || trace.is_dumping() || trace.recording.is_some() {
                 shown = Some(self.inspect(function, &runner, pass, shown, trace)?);
             }
+        }
+        for remark in runner.remarks().take() {
+            trace.remark(module, function, remark);
         }
         trace.enter("begin and end stages");
         Ok(runner.finish())

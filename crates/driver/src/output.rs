@@ -14,6 +14,7 @@ use seldag_target::ObjectFormat;
 use crate::config::{Config, FileType};
 use crate::files;
 use crate::pipeline::Progress;
+use crate::remarks::RemarkPrinter;
 use crate::trace::Dumps;
 use crate::unit::Unit;
 use crate::workers::FunctionOutcome;
@@ -98,8 +99,10 @@ pub(crate) fn write_module<T>(
 
     let mut described = Vec::new();
     let mut stack_usage = String::new();
+    let mut printer = RemarkPrinter::default();
     for FunctionOutcome { function, progress, dumps, .. } in outcomes {
         show(&dumps, log)?;
+        printer.print(module, &dumps.remarks, log);
         let Progress::Compiled(compiled) = progress? else { unreachable!("all passes have run") };
         for warning in compiled.warnings {
             let _ = writeln!(log, "{warning}");

@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 
-use seldag_base::Diagnostic;
+use seldag_base::{Diagnostic, Remarks, Topic, Verdict};
 use seldag_dag::{self as dag, Builder, Legality, RuleLog};
 use seldag_ir::{Body, FunctionFlags, Global};
 use seldag_lower::debug::{self, FinishedFunction, FunctionInfo, Subject};
@@ -18,7 +18,7 @@ use crate::record::ir_text;
 use crate::stack_use::StackUse;
 use crate::trace::{DumpForm, Trace};
 use crate::unit::Unit;
-use crate::{listing, warnings};
+use crate::{listing, remarks, warnings};
 
 pub(crate) struct Compiled {
     pub(crate) chunk: Chunk,
@@ -81,6 +81,12 @@ pub(crate) fn compile_function(
             log.keep_firings();
         }
         let function = RefCell::new(Function::new(target.lowering().tables(), goal));
+        // A built-in routine is not the user's code.
+        if unit.config.remarks.wants_any()
+            && !lower::ROUTINES.iter().any(|routine| routine.name.as_bytes() == &**name)
+        {
+            function.borrow_mut().remarks = Remarks::wanted();
+        }
         let mut pipeline = Pipeline {
             unit,
             global,
@@ -252,7 +258,8 @@ impl<'a> Pipeline<'a, '_> {
         match (pass.work, &mut state) {
             (Work::Ir(reshape), FunctionState::Ir) => reshape(context, &mut self.body),
             (Work::PrepareLoops, FunctionState::Ir) => {
-                self.facts = lower::optimize_loops(context, &mut self.body);
+                let remarks = &mut self.function.borrow_mut().remarks;
+                self.facts = lower::optimize_loops(context, &mut self.body, remarks);
             }
             (Work::Translate, FunctionState::Ir) => {
                 return Ok(FunctionState::Dag(self.translate()?));
@@ -280,6 +287,9 @@ impl<'a> Pipeline<'a, '_> {
                 }
                 let outcome = machine::allocate(function, target, self.unit.config.verifies);
                 outcome.map_err(|error| self.machine_error(error))?;
+                if function.remarks.are_wanted() {
+                    self.keep_remarks(&mut function.remarks);
+                }
             }
             (Work::Slots(rearrange), FunctionState::Machine(function)) => rearrange(function),
             (Work::BuildFrame, FunctionState::Machine(function)) => {
@@ -354,6 +364,34 @@ impl<'a> Pipeline<'a, '_> {
             recording.machine_code("selected", &mut function, &names(self.unit));
         }
         Ok(function)
+    }
+
+    /// Takes what the passes have said, and speaks for those that have not run.
+    fn keep_remarks(&mut self, said: &mut Remarks<machine::Origin>) {
+        let reason = match self.goal {
+            Goal::CompileTime => "the function is not optimised",
+            Goal::Size => "the function is optimised for size, or a pass is turned off",
+            _ => "a pass is turned off",
+        };
+        if self.body.cfg().has_cycle() {
+            if !self.plan.has("prepare") || !self.plan.has("hardware-loops") {
+                let text = format!("no loop is a hardware loop: {reason}");
+                said.add(Topic::HardwareLoops, Verdict::Missed, None, text);
+            }
+            if !self.plan.has("pipeline") {
+                let text = format!("no loop is pipelined: {reason}");
+                said.add(Topic::Pipeline, Verdict::Missed, None, text);
+            }
+        }
+        if self.goal == Goal::CompileTime {
+            let text = format!("values are spilled between blocks: {reason}");
+            said.add(Topic::Regalloc, Verdict::Missed, None, text);
+        }
+        let module = self.unit.module;
+        for remark in said.take() {
+            let named = remarks::name_instructions(module, &self.body, remark);
+            self.trace.remark(module, self.global, named);
+        }
     }
 
     fn keeps_frame_pointer(&self, function: &Function) -> bool {

@@ -6,13 +6,14 @@ use std::panic::{self, AssertUnwindSafe};
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use seldag_base::{BitSet, Diagnostic};
+use seldag_base::{BitSet, Diagnostic, Remark};
 use seldag_dag::{Builder, Covering, Firing, RuleLog, Value};
-use seldag_ir::Global;
+use seldag_ir::{Global, Module, Origin};
 
 use crate::config::{Config, Graphs};
 use crate::plan::stands_for;
 use crate::record::{Names, Recording};
+use crate::remarks::{self, Place};
 
 /// How much of a function's name goes into that of a file.
 const LONGEST_NAME: usize = 100;
@@ -46,6 +47,7 @@ pub(crate) struct Dumps {
     pub(crate) files: Vec<(PathBuf, String)>,
     /// The function as `-stop-after` leaves it.
     pub(crate) last: String,
+    pub(crate) remarks: Vec<Remark<Place>>,
 }
 
 pub(crate) struct Trace<'a> {
@@ -91,6 +93,13 @@ impl<'a> Trace<'a> {
 
     pub(crate) fn log(&mut self, text: &str) {
         self.dumps.text += text;
+    }
+
+    /// Keeps a remark on `function`, if it is wanted.
+    pub(crate) fn remark(&mut self, module: &Module, function: Global, remark: Remark<Origin>) {
+        if self.config.remarks.wants(remark.topic, remark.verdict) {
+            self.dumps.remarks.push(remarks::locate(module, function, remark));
+        }
     }
 
     /// Ends the current pass and begins another.

@@ -1,5 +1,8 @@
 //! The passes by name, and the rule that spares a pass a function that it has seen already.
 
+use seldag_base::Remarks;
+use seldag_ir::Origin;
+
 use crate::calls::{arguments, inline, tail};
 use crate::edit::editor::{Editor, Stage};
 use crate::flow::{chains, selects, simplify as flow, switches, threading};
@@ -151,6 +154,11 @@ impl<'a> PassRunner<'a> {
         if pass != Pass::ThreadJumps || editor.version() == version {
             self.settled |= pass.bit();
         }
+    }
+
+    /// What the inliner says of its decisions, once that is set to be wanted.
+    pub fn remarks(&mut self) -> &mut Remarks<Origin> {
+        &mut self.inliner.remarks
     }
 
     pub(crate) fn knowledge(&self) -> &'a Knowledge {

@@ -1,5 +1,6 @@
 //! `seldag explain`, the graphs, and the page of `seldag view` in headless Chromium.
 
+use std::collections::BTreeSet;
 use std::fmt::Write;
 use std::fs;
 use std::path::Path;
@@ -64,11 +65,89 @@ fn answers_read_well() {
 }
 
 #[test]
+fn instructions_constants_and_llvms_names_are_explained() {
+    let questions = [
+        "M2_maci",
+        "L2_loadri_io -mtriple=hexagon",
+        "fadd.s",
+        "MOVE_UNLESS -mtriple=riscv64",
+        "ADD32ri -mtriple=x86_64",
+        "popcntq -mtriple=x86_64",
+        "COPY",
+        "sdiv i32 7 -mtriple=riscv64 -mattr=+m",
+        "mul i32 -8 -mtriple=hexagon",
+        "icmp ult i64, 0x100 -mtriple=x86_64",
+        "shl v4i32 3 -mtriple=x86_64",
+        "fmul f32 -0.1 -mtriple=x86_64",
+        "store i8 0 -mtriple=riscv32",
+        "BR_CC",
+        "ISD::MERGE_VALUES",
+        "ISD::FP_TO_SINT_SAT",
+    ];
+    let answers = questions.map(|question| {
+        let answer = explain(&Vec::from_iter(question.split(' '))).unwrap();
+        format!("$ seldag explain {question}\n{answer}")
+    });
+    expect_file!["snapshots/explain_more.txt"].assert_eq(&answers.join("\n"));
+}
+
+#[test]
+fn every_instruction_of_a_dump_is_explained() {
+    for triple in TRIPLES {
+        let flag = format!("-mtriple={triple}");
+        let log = log_of(CHOICE, &format!("{flag} -print-after=select,place-blocks"));
+        let mut names = BTreeSet::new();
+        for line in log.lines().filter(|line| line.starts_with("    ")) {
+            let instruction = line.split_once(" = ").map_or(line, |(_, rest)| rest);
+            names.extend(instruction.split_whitespace().next());
+        }
+        assert!(names.len() > 8);
+        for name in names {
+            let answer = explain(&[name, &flag]).unwrap();
+            assert!(answer.contains(&format!("{name}, in the machine code of {triple}")), "{name}");
+        }
+    }
+}
+
+/// What the help lists must be what the flags take.
+#[test]
+fn help_lists_the_processors_and_the_features() {
+    let all = seldag(&["-mcpu=help"], repository()).unwrap();
+    for (triple, processor, feature) in [
+        ("hexagon", "hexagonv67t", "hvx-length128b"),
+        ("riscv64", "sifive-u74", "zbb"),
+        ("x86_64", "znver3", "avx2"),
+    ] {
+        let flag = format!("-mtriple={triple}");
+        let help = seldag(&[&flag, "-mattr=help"], repository()).unwrap();
+        let (processors, features) = help.split_once("\nFeatures").unwrap();
+        assert!(all.contains(processors));
+        let names = |list: &str| -> Vec<String> {
+            let rows = list.lines().filter_map(|line| line.strip_prefix("  ")?.split(' ').next());
+            rows.filter(|name| !name.is_empty()).map(Into::into).collect()
+        };
+        assert!(names(processors).contains(&processor.into()));
+        assert!(names(features).contains(&feature.into()));
+        let attributes = names(processors).into_iter().map(|it| format!("\"target-cpu\"=\"{it}\""));
+        let others = names(features).into_iter().map(|it| format!("\"target-features\"=\"+{it}\""));
+        let mut module = String::new();
+        // The ABI, which all functions share, is one that each of them can have.
+        for (number, attribute) in attributes.chain(others).enumerate() {
+            if !attribute.ends_with("+e\"") {
+                writeln!(module, "define void @f{number}() {attribute} {{ ret void }}").unwrap();
+            }
+        }
+        let abi = if triple == "riscv64" { " -target-abi=lp64" } else { "" };
+        assert_eq!(log_of(&module, &format!("{flag}{abi}")), "");
+    }
+}
+
+#[test]
 fn a_wrong_question_gets_advice() {
     let questions: [&[&str]; 4] =
         [&["CopyFormReg"], &["sdvi", "i64"], &["i8"], &["fadd", "i8", "-mtriple=hexagon"]];
     expect![[r#"
-        error: there is no node `CopyFormReg`; did you mean `CopyFromReg`?
+        error: there is no node or instruction `CopyFormReg`; did you mean `CopyFromReg`?
         error: `sdvi` is no instruction or intrinsic that can be shown; did you mean `sdiv`?
         error: the answer depends on the target; name one, as in `-mtriple=hexagon`
         error: `fadd` needs floats, not `i8`

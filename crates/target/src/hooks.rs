@@ -2,7 +2,7 @@
 
 use seldag_base::Align;
 use seldag_dag::TargetLowering;
-use seldag_machine::{Function, MachineTarget};
+use seldag_machine::{Function, MachineTarget, Opcode};
 use seldag_object::assembler::AssemblyPass;
 use seldag_object::{Chunk, Linker, SmallData, Target as ObjectFormat};
 
@@ -24,6 +24,16 @@ pub trait Target: Sync {
         settings: &Settings,
         warnings: &mut Vec<String>,
     ) -> Result<Box<dyn FunctionTarget>, String>;
+
+    /// For `-mcpu=help`: each processor, with the features that it has.
+    fn processors(&self) -> Vec<(String, Vec<String>)> {
+        Vec::new()
+    }
+
+    /// For the same: each feature, with those that it implies.
+    fn features(&self) -> Vec<(String, Vec<String>)> {
+        Vec::new()
+    }
 
     /// The output's format, given the settings of the command line alone, and each different one
     /// among the functions.
@@ -114,6 +124,12 @@ pub trait FunctionTarget {
 
     /// Emits a function that has only physical registers, its frame, and its final order of blocks.
     fn emit(&self, function: &Function, emission: &Emission) -> Result<Chunk, AssemblyError>;
+
+    /// What `seldag explain` says of one of its own opcodes, besides the description: titles such
+    /// as `Syntax` and `Encoding`, each with its text. Angle brackets mark an operand in a syntax.
+    fn instruction_facts(&self, _opcode: Opcode) -> Vec<(&'static str, String)> {
+        Vec::new()
+    }
 
     /// The packets that [`emit`](Self::emit) makes, for `seldag view`, if the processor has such
     /// things.

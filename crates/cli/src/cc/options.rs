@@ -5,8 +5,10 @@
 
 use std::path::PathBuf;
 
-use seldag_base::Diagnostic;
+use regex_lite::Regex;
+use seldag_base::{Diagnostic, Verdict};
 use seldag_driver::config::{Config, FileType, OptLevel, RelocationModel};
+use seldag_driver::remarks::RemarkFilter;
 
 use super::job::Job;
 use OptionTreatment::{Hint, Honoured, Refused, Unheeded};
@@ -147,8 +149,10 @@ const TABLE: &[(&str, OptionTreatment)] = &[
          -no-integrated-as -fbinutils-version=* -mnoexecstack",
         Hint,
     ),
+    // `remark_filter` reads these.
+    ("-Rpass*", Hint),
     // They ask about the work of LLVM's own passes.
-    ("-disable-llvm-verifier -mdebug-pass=* -Rpass* -opt-record-*", Hint),
+    ("-disable-llvm-verifier -mdebug-pass=* -opt-record-*", Hint),
     // Only other targets or object formats read them.
     (
         "-mfloat-abi=* -meabi=* -mlarge-data-threshold=* -mrelax-relocations=* \
@@ -257,6 +261,7 @@ impl CodeRequest {
             request.warnings.clear();
         }
         request.config.file_type = file_type;
+        request.config.remarks = remark_filter(job)?;
         request.config.default_features = request.features.join(",");
         request.stack_usage_file = job.value("-stack-usage-file").map(PathBuf::from);
         request.config.split_dwarf_file = job.value("-split-dwarf-file").map(PathBuf::from);
@@ -272,6 +277,29 @@ impl CodeRequest {
     fn set_small_data_threshold(&mut self, bytes: &str) {
         self.config.small_data_threshold = bytes.parse().ok();
     }
+}
+
+/// What `-Rpass` and its relatives ask for. Of those for one verdict, the last counts.
+fn remark_filter(job: &Job) -> Result<RemarkFilter, Diagnostic> {
+    let mut filter = RemarkFilter::default();
+    filter.follows_llvm = true;
+    for flag in job.options().filter_map(|(name, _)| name.to_str()?.strip_prefix("-R")) {
+        let (group, pattern) = flag.split_once('=').unwrap_or((flag, ""));
+        let is_on = !group.starts_with("no-");
+        let verdicts: &[Verdict] = match group.trim_start_matches("no-") {
+            "pass" => &[Verdict::Passed],
+            "pass-missed" => &[Verdict::Missed],
+            "pass-analysis" => &[Verdict::Analysis],
+            "everything" => &[Verdict::Passed, Verdict::Missed, Verdict::Analysis],
+            _ => continue,
+        };
+        let pattern = Regex::new(pattern)
+            .map_err(|error| Diagnostic::new(format!("in `-R{flag}`: {error}")))?;
+        for &verdict in verdicts {
+            filter.choose(verdict, |pass| is_on && pattern.is_match(pass));
+        }
+    }
+    Ok(filter)
 }
 
 /// The treatment of `option`, and what the `*` of its pattern stands for.

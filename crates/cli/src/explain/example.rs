@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use seldag_base::Diagnostic;
 use seldag_dag::{Builder, RelocationModel};
 use seldag_driver::config::Config;
-use seldag_driver::targets::ModuleTarget;
+use seldag_driver::targets::{self, ModuleTarget};
 use seldag_ir::Module;
 use seldag_lower::PlacedSignature;
 use seldag_machine::{Function, Goal};
@@ -13,10 +13,22 @@ use seldag_target::Target;
 
 pub(super) type Result<T = String> = std::result::Result<T, Diagnostic>;
 
+pub(super) fn names_target(config: &Config) -> bool {
+    config.triple.is_some() || config.architecture.is_some()
+}
+
+/// The target that the options name, or else all.
+pub(super) fn chosen_targets(config: &Config) -> Result<Vec<&'static dyn Target>> {
+    if names_target(config) {
+        return Ok(vec![targets::choose(None, config)?]);
+    }
+    Ok(targets::known(config).collect())
+}
+
 /// Reads a module that was made up for a question. The user never saw it, so an error does not
 /// point into it.
 pub(super) fn read_example(text: String, config: &Config) -> Result<(Module, &'static dyn Target)> {
-    if config.triple.is_none() && config.architecture.is_none() {
+    if !names_target(config) {
         return Err(Diagnostic::new(
             "the answer depends on the target; name one, as in `-mtriple=hexagon`",
         ));

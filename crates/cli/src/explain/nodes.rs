@@ -3,58 +3,17 @@
 use seldag_base::Diagnostic;
 use seldag_dag::{CONCEPTS, Declaration, Listing, Opcode};
 use seldag_driver::config::Config;
-use seldag_driver::targets;
 use seldag_target::Settings;
 
-use super::example::Result;
-use super::text::{table, wrap};
-
-/// LLVM's names that differ from ours by more than case and underscores.
-const LLVM_NAMES: &[(&str, &str)] = &[
-    ("Div", "sdiv udiv"),
-    ("Rem", "srem urem"),
-    ("MulHigh", "mulhs mulhu"),
-    ("Srl", "lshr"),
-    ("Sra", "ashr"),
-    ("Extend", "any_extend sign_extend zero_extend sext zext"),
-    ("Truncate", "trunc"),
-    ("SetCC", "icmp"),
-    ("FSetCC", "fcmp"),
-    ("AddCarry", "addc adde uaddo_carry"),
-    ("SubBorrow", "subc sube usubo_carry"),
-    ("ByteSwap", "bswap"),
-    ("Min", "smin umin"),
-    ("Max", "smax umax"),
-    ("FunnelLeft", "fshl rotl"),
-    ("FunnelRight", "fshr rotr"),
-    ("AddOverflows", "saddo uaddo"),
-    ("SubOverflows", "ssubo usubo"),
-    ("MulOverflows", "smulo umulo"),
-    ("AddSat", "saddsat uaddsat"),
-    ("SubSat", "ssubsat usubsat"),
-    ("ExtractElement", "extract_vector_elt"),
-    ("InsertElement", "insert_vector_elt"),
-    ("Shuffle", "vector_shuffle"),
-    ("Splat", "splat_vector"),
-    ("FpToInt", "fp_to_sint fp_to_uint"),
-    ("IntToFp", "sint_to_fp uint_to_fp"),
-    ("Constant", "ConstantFP TargetConstant"),
-    ("TargetAddress", "TargetGlobalAddress TargetExternalSymbol"),
-    ("BrJumpTable", "br_jt"),
-    ("DynamicAlloca", "dynamic_stackalloc"),
-];
+use super::example::{Result, chosen_targets};
+use super::llvm_names::{self, Counterpart};
+use super::text::{plain, table, wrap};
 
 /// The own nodes of the target that the options name, or else of every target. Targets that share
 /// nodes come once.
 fn target_nodes(config: &Config) -> Result<Vec<(String, &'static [Declaration])>> {
-    let is_named = config.triple.is_some() || config.architecture.is_some();
-    let chosen = if is_named {
-        vec![targets::choose(None, config)?]
-    } else {
-        targets::known(config).collect()
-    };
     let mut groups: Vec<(String, &[Declaration])> = Vec::new();
-    for target in chosen {
+    for target in chosen_targets(config)? {
         let hooks =
             target.for_function(&Settings::default(), &mut Vec::new()).map_err(Diagnostic::new)?;
         let name = target.architecture();
@@ -70,43 +29,50 @@ fn target_nodes(config: &Config) -> Result<Vec<(String, &'static [Declaration])>
     Ok(groups)
 }
 
-/// A name without its namespace, case and underscores, so that LLVM's spellings match ours.
-fn plain(name: &str) -> String {
-    name.rsplit("::").next().unwrap_or(name).replace('_', "").to_lowercase()
-}
-
-pub(super) fn explain(asked: &str, config: &Config) -> Result {
+/// What `asked` is among the nodes, the concepts and LLVM's names, if anything.
+pub(super) fn explain(asked: &str, config: &Config) -> Result<Vec<String>> {
     let is_asked = |name: &str| plain(name) == plain(asked);
     for &(name, text) in CONCEPTS.iter() {
         // Dumps write a chain's type as `ch`.
         if is_asked(name) || (name == "chain" && asked == "ch") {
-            return Ok(format!("{name}\n\n{}", wrap(text)));
+            return Ok(vec![format!("{name}\n\n{}", wrap(text))]);
         }
     }
-    let groups = target_nodes(config)?;
-    let ours =
-        LLVM_NAMES.iter().find(|names| names.1.split(' ').any(is_asked)).map(|names| names.0);
-    let generic = Opcode::LISTINGS
-        .iter()
-        .filter(|it| is_asked(it.declaration.name) || ours == Some(it.declaration.name));
-    let mut answers: Vec<_> =
-        generic.map(|listing| answer(&listing.declaration, &kind_of(listing))).collect();
-    for (owner, nodes) in &groups {
+    let generic = Opcode::LISTINGS.iter().filter(|it| is_asked(it.declaration.name));
+    let mut answers: Vec<_> = generic.map(|it| answer(&it.declaration, &kind_of(it))).collect();
+    if answers.is_empty()
+        && let Some(counterpart) = llvm_names::look_up(asked)
+    {
+        answers.push(counterpart_answer(asked, &counterpart));
+    }
+    for (owner, nodes) in &target_nodes(config)? {
         let own = nodes.iter().filter(|node| is_asked(node.name));
         answers
             .extend(own.map(|node| answer(node, &format!("It is a node of the target {owner}."))));
     }
-    if !answers.is_empty() {
-        return Ok(answers.join("\n"));
-    }
-    let declarations = Opcode::LISTINGS
-        .iter()
-        .map(|it| &it.declaration)
-        .chain(groups.iter().flat_map(|group| group.1));
-    let names = declarations.map(|node| node.name).chain(CONCEPTS.iter().map(|concept| concept.0));
-    let advice =
-        nearest(asked, names.chain(LLVM_NAMES.iter().flat_map(|names| names.1.split(' '))));
-    Err(Diagnostic::new(format!("there is no node `{asked}`; {advice}")))
+    Ok(answers)
+}
+
+fn counterpart_answer(asked: &str, Counterpart { nodes, note }: &Counterpart) -> String {
+    let is_named = |it: &&Listing| nodes.split(' ').any(|node| node == it.declaration.name);
+    let listings = Opcode::LISTINGS.iter().filter(is_named);
+    let Some(note) = note else {
+        let answers: Vec<_> = listings.map(|it| answer(&it.declaration, &kind_of(it))).collect();
+        let ours = nodes.replace(' ', "` and `");
+        return format!("LLVM's `{asked}` is `{ours}` here.\n\n{}", answers.join("\n"));
+    };
+    let text = wrap(&format!("seldag has no node for LLVM's `{asked}`. {note}"));
+    let row = |it: &Listing| [it.declaration.name.into(), it.declaration.meaning.trim().into()];
+    let rows: Vec<_> = listings.map(row).collect();
+    if rows.is_empty() { text } else { format!("{text}\n{}", table(&rows)) }
+}
+
+/// All that [`explain`] knows.
+pub(super) fn names(config: &Config) -> Result<Vec<&'static str>> {
+    let mut names: Vec<_> = Opcode::LISTINGS.iter().map(|it| it.declaration.name).collect();
+    names.extend(target_nodes(config)?.iter().flat_map(|group| group.1).map(|node| node.name));
+    names.extend(CONCEPTS.iter().map(|concept| concept.0).chain(llvm_names::all()));
+    Ok(names)
 }
 
 /// Advice on a name that is none of `names`.

@@ -30,6 +30,15 @@ impl Example {
         Self { result: result.into(), parameters, instruction }
     }
 
+    /// Puts a constant in the place of the last operand, or of the value that is stored.
+    fn with_constant(mut self, constant: &str) -> Self {
+        let position = if self.result == "void" { 0 } else { self.parameters.len() - 1 };
+        let name = format!("%{}", char::from(b'a' + position as u8));
+        let literal = literal(&self.parameters[position], constant);
+        self.instruction = self.instruction.replace(&name, &literal);
+        self
+    }
+
     fn module_text(&self) -> String {
         let Self { result, parameters, instruction } = self;
         let parameters: Vec<_> =
@@ -45,7 +54,11 @@ impl Example {
 
 pub(super) fn explain(operation: &str, operands: &str, config: &Config) -> Result {
     let mut first_error = None;
-    for example in examples(&operation.to_lowercase(), operands)? {
+    let (operands, constant) = split_constant(operands);
+    for mut example in examples(&operation.to_lowercase(), operands)? {
+        if let Some(constant) = constant {
+            example = example.with_constant(constant);
+        }
         let (module, target) = read_example(example.module_text(), config)?;
         let function = module
             .defined_functions()
@@ -59,6 +72,36 @@ pub(super) fn explain(operation: &str, operands: &str, config: &Config) -> Resul
         return Ok(report(&example.instruction, &recording));
     }
     Err(first_error.expect("there is an example"))
+}
+
+/// Takes the 7 off `i32 7` or `i32, 7`.
+fn split_constant(operands: &str) -> (&str, Option<&str>) {
+    let Some((rest, last)) = operands.rsplit_once([' ', ',']) else { return (operands, None) };
+    if !last.trim_start_matches('-').starts_with(|letter: char| letter.is_ascii_digit()) {
+        return (operands, None);
+    }
+    (rest.trim_end_matches([' ', ',']), Some(last))
+}
+
+/// `constant` as IR spells it for the type `ty`. What is no such number stays, for the reader to
+/// refuse.
+fn literal(ty: &str, constant: &str) -> String {
+    if let Some((_, lane)) = ty.strip_suffix('>').and_then(|vector| vector.rsplit_once(' ')) {
+        return format!("splat ({lane} {})", literal(lane, constant));
+    }
+    if ty.starts_with('i') {
+        let number = constant.strip_prefix("0x").and_then(|it| u128::from_str_radix(it, 16).ok());
+        return number.map_or(constant.into(), |number| number.to_string());
+    }
+    match constant.parse::<f64>() {
+        // IR takes no decimal that a `float` would have to round.
+        Ok(number) if ty == "float" && f64::from(number as f32) != number => {
+            format!("0x{:016X}", f64::from(number as f32).to_bits())
+        }
+        Ok(number) if number.fract() == 0.0 => format!("{number:.1}"),
+        Ok(number) => number.to_string(),
+        Err(_) => constant.into(),
+    }
 }
 
 /// The ways to write the operation. The first that is valid counts.

@@ -23,3 +23,8 @@ pub(super) fn wrap(text: &str) -> String {
     }
     lines.join("\n") + "\n"
 }
+
+/// A name without its namespace, case and punctuation, so that LLVM's spellings match ours.
+pub(super) fn plain(name: &str) -> String {
+    name.rsplit("::").next().unwrap_or(name).replace(['_', '.'], "").to_lowercase()
+}

@@ -128,6 +128,11 @@ impl Module {
         self.globals.indices().filter(move |&global| is_defined(&self.globals[global]))
     }
 
+    /// What it was read from, in which an offset is a position.
+    pub fn input(&self) -> &[u8] {
+        &self.input
+    }
+
     /// An error at the offset of a global or of an instruction's [`Origin`](crate::Origin).
     #[cold]
     pub fn error_at(&self, offset: u32, message: impl Into<String>) -> Diagnostic {

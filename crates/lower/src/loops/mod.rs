@@ -22,9 +22,9 @@ mod trips;
 pub(crate) mod unroll;
 
 use rustc_hash::FxHashSet;
-use seldag_base::{IndexVec, Lists, Loop};
+use seldag_base::{Cfg, IndexVec, Lists, Loop, Remarks, Topic, Verdict};
 use seldag_ir::{Block, Body, Value};
-use seldag_machine::Goal;
+use seldag_machine::{Goal, Origin};
 
 use self::induction::Nest;
 use self::trips::Trips;
@@ -41,13 +41,18 @@ pub struct LoopFacts {
 /// What the loops inside a loop rule out.
 #[derive(Clone, Copy, Default)]
 struct InnerLoops {
-    calls: bool,
+    /// The first call.
+    call: Option<Value>,
     /// How deep loops nest inside it.
     height: u32,
 }
 
 /// Gives the loops of `body` their pointers and counters.
-pub fn optimize_loops(context: IrContext, body: &mut Body) -> LoopFacts {
+pub fn optimize_loops(
+    context: IrContext,
+    body: &mut Body,
+    remarks: &mut Remarks<Origin>,
+) -> LoopFacts {
     let IrContext { module, target, goal, .. } = context;
     let mut facts = LoopFacts::default();
     let cfg = body.cfg();
@@ -68,20 +73,33 @@ pub fn optimize_loops(context: IrContext, body: &mut Body) -> LoopFacts {
     // Inner loops come first, so each loop knows what it contains when its turn comes.
     for around in loops.iter() {
         let is_call = |&instruction: &Value| body.callee(instruction).is_some();
-        contents[around].calls |=
-            blocks[around].iter().flat_map(|&block| body.instructions(block)).any(is_call);
-        let InnerLoops { calls, height } = contents[around];
+        let mut own = blocks[around].iter().flat_map(|&block| body.instructions(block)).copied();
+        let InnerLoops { call, height } = contents[around];
+        let call = call.or_else(|| own.find(is_call));
         if let Some(outer) = loops.parent(around).map(|parent| &mut contents[parent]) {
-            *outer =
-                InnerLoops { calls: outer.calls || calls, height: outer.height.max(height + 1) };
+            *outer = InnerLoops { call: outer.call.or(call), height: outer.height.max(height + 1) };
         }
-        let has_hardware_loop = height < target.hardware_loop_depth();
+        let depth = target.hardware_loop_depth();
+        let has_hardware_loop = height < depth;
+        let branch = remarks.are_wanted().then(|| closing_branch(body, &cfg, around));
+        let mut miss = |reason: &str| {
+            let reason = if depth == 0 { "this target has none" } else { reason };
+            let text = format_args!("the loop is not a hardware loop: {reason}");
+            remarks.add(Topic::HardwareLoops, Verdict::Missed, branch, text);
+            remarks.blame(call.map(|call| Origin::new(call.index())));
+        };
         // Only innermost loops get pointers, and only those that could be hardware loops a counter.
-        if calls || (height > 0 && !has_hardware_loop) {
+        if call.is_some() {
+            miss("{cause} may change the counter");
+            continue;
+        }
+        if height > 0 && !has_hardware_loop {
+            miss("the loops within it take all of the target's");
             continue;
         }
         let uses = uses.get_or_init(|| use_counts(body));
         let Some(mut view) = nest.view(body, around, &blocks[around], height == 0) else {
+            miss("it has no counter, or more than one way back to its start");
             continue;
         };
         let groups = addresses::find_groups(&mut view);
@@ -89,7 +107,10 @@ pub fn optimize_loops(context: IrContext, body: &mut Body) -> LoopFacts {
         let may_divide = has_hardware_loop && goal == Goal::Speed;
         let trips = Trips::find(&mut view, is_bounded, may_divide);
         // A loop that gets no counter may still close on one of its pointers.
-        let mut uncounted = trips.as_ref();
+        let mut uncounted = trips.as_ref().ok();
+        if trips.is_err() || !has_hardware_loop {
+            miss(trips.as_ref().err().copied().unwrap_or_default());
+        }
         if has_hardware_loop && let Some(trips) = uncounted.take() {
             trips.count_down(&mut view);
             facts.counted_latches.insert(view.latch);
@@ -99,4 +120,12 @@ pub fn optimize_loops(context: IrContext, body: &mut Body) -> LoopFacts {
         }
     }
     facts
+}
+
+/// The branch back to the start of a loop, which has the line of the loop's statement.
+fn closing_branch(body: &Body, cfg: &Cfg<Block>, of: Loop) -> Origin {
+    let loops = cfg.loops();
+    let mut sources = cfg.predecessors(loops.header(of)).iter();
+    let latch = sources.find(|&&from| loops.contains(of, from)).expect("a loop has a back edge");
+    Origin::new(body.terminator(*latch).index())
 }

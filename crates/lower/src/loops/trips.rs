@@ -19,6 +19,9 @@ use crate::predicates::{condition, inverse, mirrored};
 /// How many blocks before a loop are searched for the test that keeps it from starting at its end.
 const GUARD_DEPTH: usize = 10;
 
+/// Why a loop has no known count, for a remark.
+type Reason = &'static str;
+
 /// The loop goes on while a value, which starts as `first` and grows by `step`, has not reached
 /// `limit`.
 pub(super) struct Trips {
@@ -36,21 +39,26 @@ pub(super) struct Trips {
 impl Trips {
     /// `is_bounded` says that the loop cannot run once for every word, for a reason other than its
     /// compare. A step that is no power of two needs `may_divide`.
-    pub fn find(view: &mut LoopView, is_bounded: bool, may_divide: bool) -> Option<Self> {
+    pub fn find(view: &mut LoopView, is_bounded: bool, may_divide: bool) -> Result<Self, Reason> {
         use IntPredicate::*;
-        let (mut predicate, [mut value, mut limit]) = view.test(view.latch, view.header)?;
+        let (mut predicate, [mut value, mut limit]) = view
+            .test(view.latch, view.header)
+            .ok_or("its last branch does not test one compare of integers")?;
         if view.is_invariant(value) {
             std::mem::swap(&mut value, &mut limit);
             predicate = mirrored(predicate);
         }
-        if ![view.nest.word, Type::PTR].contains(&view.body.ty(value)) || !view.is_invariant(limit)
-        {
-            return None;
+        if ![view.nest.word, Type::PTR].contains(&view.body.ty(value)) {
+            return Err("the value that it tests is not as wide as an address");
         }
-        let recurrence = view.recurrence(value)?;
-        let step = recurrence.step.as_constant()?;
+        if !view.is_invariant(limit) {
+            return Err("its limit changes, or is loaded, within it");
+        }
+        let recurrence =
+            view.recurrence(value).ok_or("the value that it tests does not move in equal steps")?;
+        let step = recurrence.step.as_constant().ok_or("its step is not a constant")?;
         if !step.unsigned_abs().is_power_of_two() && (step == 0 || !may_divide) {
-            return None;
+            return Err("its step is not a power of two, so counting would take a division");
         }
         let order = match predicate {
             Ne => None,
@@ -58,8 +66,7 @@ impl Trips {
             Ult | Ule if step > 0 => Some(Ult),
             Sgt | Sge if step < 0 => Some(Sgt),
             Ugt | Uge if step < 0 => Some(Ugt),
-            // The value moves away from its limit.
-            _ => return None,
+            _ => return Err("the value that it tests does not move towards its limit"),
         };
         let is_inclusive = matches!(predicate, Sle | Ule | Sge | Uge);
         let trips = Self {
@@ -69,7 +76,10 @@ impl Trips {
             order,
             is_inclusive,
         };
-        if trips.is_exact(view, value, is_bounded) { Some(trips) } else { None }
+        if !trips.is_exact(view, value, is_bounded) {
+            return Err("its counter may wrap, or step over its limit");
+        }
+        Ok(trips)
     }
 
     /// Whether the value cannot skip the limit or wrap past it, and the count is not that of all

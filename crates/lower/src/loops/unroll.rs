@@ -52,7 +52,7 @@ pub fn unroll_loops(context: IrContext, body: &mut Body) {
             continue;
         }
         if let Some(mut view) = nest.view(body, around, &blocks, true)
-            && let Some(trips) = Trips::find(&mut view, false, false)
+            && let Ok(trips) = Trips::find(&mut view, false, false)
             && unroll(&mut view, &trips)
         {
             // The three new blocks lie before the loop, as its preheader does.

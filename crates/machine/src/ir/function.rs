@@ -6,7 +6,7 @@
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use seldag_base::{Align, Cfg, CfgCache, IndexVec, MemRef};
+use seldag_base::{Align, Cfg, CfgCache, IndexVec, MemRef, Remarks};
 use seldag_object::{Address, Label};
 use smallvec::SmallVec;
 
@@ -143,6 +143,8 @@ pub struct Function {
     pub unwinding: Unwinding,
     /// Given if a debugger is to know about it.
     pub debugging: Option<Debugging>,
+    /// What its passes say of their decisions.
+    pub remarks: Remarks<Origin>,
     descriptions: &'static [&'static Description],
     instructions: IndexVec<Instruction, InstructionData>,
     links: IndexVec<Instruction, Links>,
@@ -171,6 +173,7 @@ impl Function {
             loop_registers: Units::NONE,
             unwinding: Unwinding::default(),
             debugging: None,
+            remarks: Remarks::default(),
             descriptions: tables.by_opcode(),
             instructions: IndexVec::new(),
             links: IndexVec::new(),

@@ -31,6 +31,20 @@ impl Function {
         fmt::from_fn(move |out| self.write_instruction(out, instruction, names))
     }
 
+    /// What a remark calls an instruction that it blames. A routine of the runtime is named here,
+    /// since the IR has no call of it.
+    pub(crate) fn name_as_cause(&self, instruction: Instruction) -> String {
+        for operand in self[instruction].uses() {
+            if let Operand::Address(address) = *operand
+                && let Symbol::Named(routine) = &self.addresses[address].symbol
+                && self.has(instruction, Properties::CALL)
+            {
+                return format!("the call of `{routine}` for {{cause}}");
+            }
+        }
+        "{cause}".into()
+    }
+
     fn write(&self, out: &mut Formatter<'_>, names: Names<'_>) -> fmt::Result {
         for (slot, data) in self.frame.slots.enumerate() {
             writeln!(

@@ -40,6 +40,7 @@ mod moves;
 mod occupancy;
 mod piece;
 mod program;
+mod remarks;
 mod resolve;
 mod spill_code;
 mod split;
@@ -116,6 +117,9 @@ fn allocate_globally(
     let program = program::Program::new(function, cfg, frequencies, reserved);
     let webs = webs::Webs::new(function, &program, abrupt);
     let assignment = assign::assign(function, &program, &webs, target)?;
+    if function.remarks.are_wanted() {
+        remarks::explain_spills(function, &program, &webs, &assignment);
+    }
     resolve::resolve(function, target, &program, &webs, &assignment);
     copy_propagation::propagate_copies(function, reserved);
     Ok(())

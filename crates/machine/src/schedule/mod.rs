@@ -10,6 +10,7 @@ mod graph;
 mod list;
 mod modulo;
 mod pipeline;
+mod pipeline_remarks;
 mod pressure;
 mod rotate;
 

@@ -14,11 +14,12 @@
 //! Loops and attempts are bounded.
 
 use rustc_hash::FxHashMap;
-use seldag_base::{AliasTables, MemRef};
+use seldag_base::{AliasTables, MemRef, Topic, Verdict};
 use smallvec::SmallVec;
 
 use super::graph::{Edge, Graph, MAX_STAGES, Node, Read, carried_registers, demand, is_movable};
 use super::modulo::{ModuloScheduler, Schedule};
+use super::pipeline_remarks::{self, Obstacle};
 use super::rotate::Kernel;
 use crate::ir::description::Opcode;
 use crate::ir::function::{Function, Probability};
@@ -27,6 +28,7 @@ use crate::ir::instruction::Operand;
 use crate::ir::registers::{Units, VirtualRegister};
 use crate::passes::optimize::dce::remove_dead_code;
 use crate::target::hooks::MachineTarget;
+use crate::target::scheduling::Scheduling;
 
 const MAX_INSTRUCTIONS: usize = 96;
 const MAX_ADDED_INSTRUCTIONS: i32 = 96;
@@ -53,30 +55,31 @@ struct Plan {
     followers: Vec<Follower>,
     /// The pairs of nodes that issue together, of which the first must stand first.
     ties: Vec<(Node, Node)>,
+    /// The cycles of a trip that overlaps no other, and the interval that the resources allow.
+    plain: i32,
+    least: i32,
 }
 
 /// Pipelines the hardware loops of SSA form.
 pub fn pipeline_loops(function: &mut Function, target: &dyn MachineTarget, aliases: &AliasTables) {
+    if function.remarks.are_wanted() {
+        pipeline_remarks::note_unfit_loops(function, target);
+    }
     let Some(scheduling) = target.scheduling() else { return };
     if function.loop_registers == Units::NONE {
         return;
     }
     let mut is_changed = false;
     for block in function.layout.clone() {
-        let Some(kernel) = find_kernel(function, target, block) else { continue };
-        let is_inside = |&at: &Instruction| {
-            function[at].opcode != Opcode::PHI && !function.describe(at).is_terminator()
+        let Some(again) = repeat_probability(function, target, block) else { continue };
+        let outcome = if again < MIN_PROBABILITY {
+            Err(Obstacle::FewTrips)
+        } else {
+            pipeline_loop(function, target, scheduling, block, aliases)
         };
-        let body: Vec<Instruction> =
-            function.instructions(block).filter(is_inside).take(MAX_INSTRUCTIONS + 1).collect();
-        let count = function[kernel.set_up].operands.last().and_then(Operand::immediate);
-        if (2..=MAX_INSTRUCTIONS).contains(&body.len())
-            && body.iter().all(|&instruction| is_movable(function, instruction))
-            && let Some(plan) =
-                plan(Graph::new(function, target, scheduling, &body), block, count, aliases)
-        {
-            apply(function, target, &kernel, &body, &plan);
-            is_changed = true;
+        match outcome {
+            Ok(()) => is_changed = true,
+            Err(obstacle) => pipeline_remarks::note_miss(function, block, obstacle),
         }
     }
     if is_changed {
@@ -84,22 +87,80 @@ pub fn pipeline_loops(function: &mut Function, target: &dyn MachineTarget, alias
     }
 }
 
-fn find_kernel(function: &Function, target: &dyn MachineTarget, block: Block) -> Option<Kernel> {
+/// How likely `block` is to run again, if it is all of a hardware loop.
+fn repeat_probability(
+    function: &Function,
+    target: &dyn MachineTarget,
+    block: Block,
+) -> Option<Probability> {
     let again = function.blocks[block].successors.iter().find(|edge| edge.to == block)?;
-    let [end, _] =
-        function.two_way_branch(block).filter(|_| again.probability >= MIN_PROBABILITY)?;
+    let [end, _] = function.two_way_branch(block)?;
+    target.ends_hardware_loop(function[end].opcode).then_some(again.probability)
+}
+
+fn pipeline_loop(
+    function: &mut Function,
+    target: &dyn MachineTarget,
+    scheduling: &dyn Scheduling,
+    block: Block,
+    aliases: &AliasTables,
+) -> Result<(), Obstacle> {
+    let kernel = find_kernel(function, block).ok_or(Obstacle::OddShape)?;
+    let is_inside = |&at: &Instruction| {
+        function[at].opcode != Opcode::PHI && !function.describe(at).is_terminator()
+    };
+    let body: Vec<Instruction> =
+        function.instructions(block).filter(is_inside).take(MAX_INSTRUCTIONS + 1).collect();
+    if body.len() < 2 {
+        return Err(Obstacle::TooShort);
+    }
+    if body.len() > MAX_INSTRUCTIONS {
+        return Err(Obstacle::TooLong(MAX_INSTRUCTIONS));
+    }
+    if let Some(&fixed) = body.iter().find(|&&instruction| !is_movable(function, instruction)) {
+        return Err(Obstacle::Unmovable(fixed));
+    }
+    let count = function[kernel.set_up].operands.last().and_then(Operand::immediate);
+    let plan = plan(Graph::new(function, target, scheduling, &body), block, count, aliases)?;
+    if function.remarks.are_wanted() {
+        note_plan(function, block, body.len(), &plan);
+    }
+    apply(function, target, &kernel, &body, &plan);
+    Ok(())
+}
+
+fn note_plan(function: &mut Function, block: Block, size: usize, plan: &Plan) {
+    let Plan { schedule, plain, least, .. } = plan;
+    let interval = schedule.interval;
+    let stages = 1 + (schedule.length() - 1) / interval;
+    let place = pipeline_remarks::place(function, block);
+    let text = format!(
+        "the loop is pipelined in {stages} stages, at an interval of {interval} and not {plain} \
+         cycles"
+    );
+    function.remarks.add(Topic::Pipeline, Verdict::Passed, place, text);
+    let text = format!("the slots allow its {size} instructions an interval of {least} at best");
+    function.remarks.add(Topic::Pipeline, Verdict::Analysis, place, text);
+}
+
+fn find_kernel(function: &Function, block: Block) -> Option<Kernel> {
     let (_, preheader) =
         function[function.phis(block).next()?].incoming().find(|&(_, from)| from != block)?;
     let set_up = function
         .instructions_backwards(preheader)
         .skip(1)
         .find(|&at| function[at].target() == Some(block))?;
-    target.ends_hardware_loop(function[end].opcode).then_some(Kernel { block, set_up })
+    Some(Kernel { block, set_up })
 }
 
 /// Searches for a short initiation interval that pays for its prologue and epilogue. `count` is the
 /// number of trips, if that is constant.
-fn plan(mut graph: Graph, block: Block, count: Option<i64>, aliases: &AliasTables) -> Option<Plan> {
+fn plan(
+    mut graph: Graph,
+    block: Block,
+    count: Option<i64>,
+    aliases: &AliasTables,
+) -> Result<Plan, Obstacle> {
     let capacity = graph.scheduling.cycle_resources();
     let carried = carried_registers(graph.function, block, block);
     let followers = find_followers(&graph, &carried);
@@ -116,26 +177,41 @@ fn plan(mut graph: Graph, block: Block, count: Option<i64>, aliases: &AliasTable
 
     let scheduler = ModuloScheduler::new(&graph, capacity);
     // With an interval this long, no trips overlap.
-    let plain = scheduler.attempt(4 * graph.instructions.len() as i32)?.length();
+    let plain = scheduler
+        .attempt(4 * graph.instructions.len() as i32)
+        .ok_or(Obstacle::NoSchedule)?
+        .length();
     let gain = if graph.instructions.len() <= SHORT_LOOP { MIN_GAIN_IF_SHORT } else { MIN_GAIN };
     let longest = (plain as f32 * (1.0 - gain)) as i32;
     let most_stages =
         (1 + MAX_ADDED_INSTRUCTIONS / graph.instructions.len() as i32).min(MAX_STAGES);
     let most_stages = count.map_or(most_stages, |count| most_stages.min(count.min(64) as i32 / 2));
-    let shortest = scheduler.least_interval().max((plain + most_stages - 1) / most_stages.max(1));
-    let is_good = |schedule: &Schedule| {
-        (schedule.interval + 1..=most_stages * schedule.interval).contains(&schedule.length())
-            && has_registers(&graph, &carried, &reads, schedule)
-    };
-    let intervals: Vec<i32> = (shortest..=longest).collect();
+    let least = scheduler.least_interval();
+    let shortest = least.max((plain + most_stages - 1) / most_stages.max(1));
+    if least > longest {
+        return Err(Obstacle::Resources { plain, least });
+    }
+    if shortest > longest {
+        let has_few_trips = count.is_some_and(|count| count / 2 <= most_stages.into());
+        return Err(if has_few_trips { Obstacle::FewTrips } else { Obstacle::TooManyStages });
+    }
     // The recurrences allow every interval from some length on, so a binary search finds that.
-    scheduler.heights(*intervals.last()?)?;
+    scheduler.heights(longest).ok_or(Obstacle::Recurrence { plain })?;
+    let intervals: Vec<i32> = (shortest..=longest).collect();
     let feasible =
         &intervals[intervals.partition_point(|&interval| scheduler.heights(interval).is_none())..];
-    let schedule = SLACKS
-        .iter()
-        .filter_map(|&slack| scheduler.attempt(*feasible.get(slack)?))
-        .find(is_good)?;
+    let mut outcome = Err(Obstacle::NoSchedule);
+    for schedule in SLACKS.iter().filter_map(|&slack| scheduler.attempt(*feasible.get(slack)?)) {
+        if !(schedule.interval + 1..=most_stages * schedule.interval).contains(&schedule.length()) {
+            continue;
+        }
+        if has_registers(&graph, &carried, &reads, &schedule) {
+            outcome = Ok(schedule);
+            break;
+        }
+        outcome = Err(Obstacle::Registers);
+    }
+    let schedule = outcome?;
     assert!(
         schedule.is_valid(&graph, capacity),
         "a modulo schedule breaks a dependence or overfills a cycle"
@@ -149,7 +225,7 @@ fn plan(mut graph: Graph, block: Block, count: Option<i64>, aliases: &AliasTable
         .filter(|edge| slack(edge) == 0)
         .map(|edge| (edge.from, edge.to))
         .collect();
-    Some(Plan { schedule, followers, ties })
+    Ok(Plan { schedule, followers, ties, plain, least })
 }
 
 /// The pointer before and after a step.
@@ -254,7 +330,7 @@ fn apply(
     body: &[Instruction],
     plan: &Plan,
 ) {
-    let Plan { schedule, followers, ties } = plan;
+    let Plan { schedule, followers, ties, .. } = plan;
     // The prologue goes before the set-up, and needs the invariants that were hoisted after it.
     let preheader = function.block_of(kernel.set_up).expect("the set-up is in the preheader");
     function.move_to(kernel.set_up, function.before_terminators(preheader));

@@ -11,8 +11,10 @@
 //! caller's features may be better. Each call copies a bounded amount, but for only calls, which
 //! copy each function a bounded number of times.
 
-use seldag_ir::{Block, FunctionFlags, Global, Kind, TailCall, Value};
+use seldag_base::Remarks;
+use seldag_ir::{Block, FunctionFlags, Global, Kind, Origin, TailCall, Value};
 
+use super::remarks::{self, Decision};
 use super::splice::Splicer;
 use super::{cost, legality};
 use crate::analysis::size::{CALL_COST, block_cost};
@@ -49,6 +51,7 @@ pub(crate) struct History {
     has_run: bool,
     /// How deep the only calls nest that have been inlined.
     pub(crate) depth: u32,
+    pub(crate) remarks: Remarks<Origin>,
 }
 
 struct Chooser<'k> {
@@ -62,6 +65,8 @@ struct Chooser<'k> {
 pub(crate) fn inline_calls(editor: &mut Editor, knowledge: &Knowledge, history: &mut History) {
     let cfg = editor.cfg();
     let size = editor.blocks().map(|block| block_cost(editor, block)).sum();
+    let explains = history.remarks.are_wanted();
+    history.remarks.forget_misses();
     let mut chooser = Chooser { knowledge, history, size, chosen: Vec::new() };
     for &block in cfg.reverse_postorder() {
         for position in 0..editor.instructions(block).len() {
@@ -69,6 +74,8 @@ pub(crate) fn inline_calls(editor: &mut Editor, knowledge: &Knowledge, history: 
             if let Some(callee) = direct_callee(editor.module, editor, call) {
                 let is_in_loop = cfg.loops().innermost(block).is_some();
                 chooser.consider(editor, call, callee, block, is_in_loop);
+            } else if explains {
+                remarks::note_other(&mut chooser.history.remarks, editor, call);
             }
         }
     }
@@ -88,25 +95,30 @@ impl Chooser<'_> {
         block: Block,
         is_in_loop: bool,
     ) {
-        let Some(summary) = &self.knowledge.functions[callee].summary else { return };
+        let Some(summary) = &self.knowledge.functions[callee].summary else {
+            if self.history.remarks.are_wanted() {
+                let decision = Decision::Barred(self.why_unknown(editor, callee));
+                remarks::note(&mut self.history.remarks, editor, call, callee, decision);
+            }
+            return;
+        };
         let site = editor.call_site(editor.kind(call).call().expect("it is a call"));
         let flags = site.flags | editor.module.function(callee).attributes.flags;
-        let is_allowed = site.tail != TailCall::Required
-            && !flags.intersects(FunctionFlags::NO_INLINE | FunctionFlags::RETURNS_TWICE)
-            && site.strings.as_ref().is_none_or(|_| site.string("trap-func-name").is_none())
-            && self.size < MAX_FORCED_CALLER;
-        let is_forced = flags.contains(FunctionFlags::ALWAYS_INLINE);
         let limit = threshold(editor, flags, block, is_in_loop)
             + CALL_COST
             + editor.operands(call).len() as u32;
-        let is_optimized = !editor.function().attributes.flags.contains(FunctionFlags::OPT_NONE);
-        let is_small = || self.is_small(editor, call, callee, summary, limit);
-        let is_only_call = self.is_only_call(editor, callee, summary, limit);
-        if is_allowed
-            && (is_forced
-                || (is_optimized && self.has_room(editor, summary) && (is_only_call || is_small())))
-            && legality::can_inline(editor.module, editor.global, callee, summary, is_forced)
+        let mut decision = self.weigh(editor, call, callee, summary, limit);
+        let is_forced = flags.contains(FunctionFlags::ALWAYS_INLINE);
+        if decision.inlines()
+            && let Some(reason) =
+                legality::obstacle(editor.module, editor.global, callee, summary, is_forced)
         {
+            decision = Decision::Barred(reason);
+        }
+        if self.history.remarks.are_wanted() {
+            remarks::note(&mut self.history.remarks, editor, call, callee, decision);
+        }
+        if decision.inlines() {
             self.chosen.push((call, callee));
             self.size += summary.cost;
             let step = if summary.cost > limit { 1 } else { 0 };
@@ -116,12 +128,66 @@ impl Chooser<'_> {
         }
     }
 
-    fn has_room(&self, editor: &Editor, callee: &Summary) -> bool {
+    /// Why a callee has no summary.
+    fn why_unknown(&self, editor: &Editor, callee: Global) -> &'static str {
+        if !editor.module.function(callee).has_body() {
+            "its definition is not in this module"
+        } else if self.knowledge.functions[callee].is_recursive {
+            "it is recursive"
+        } else {
+            "the optimiser leaves it alone"
+        }
+    }
+
+    /// Whether inlining is wanted, be it legal or not.
+    fn weigh(
+        &self,
+        editor: &Editor,
+        call: Value,
+        callee: Global,
+        summary: &Summary,
+        limit: u32,
+    ) -> Decision {
+        let site = editor.call_site(editor.kind(call).call().expect("it is a call"));
+        let flags = site.flags | editor.module.function(callee).attributes.flags;
+        let cost = summary.cost;
+        if flags.contains(FunctionFlags::NO_INLINE) {
+            Decision::Barred("it is `noinline`")
+        } else if flags.contains(FunctionFlags::RETURNS_TWICE) {
+            Decision::Barred("it may return twice")
+        } else if site.tail == TailCall::Required {
+            Decision::Barred("the call is `musttail`")
+        } else if site.strings.is_some() && site.string("trap-func-name").is_some() {
+            Decision::Barred("the call names a routine for traps")
+        } else if self.size >= MAX_FORCED_CALLER {
+            Decision::Barred("the caller has grown too large")
+        } else if flags.contains(FunctionFlags::ALWAYS_INLINE) {
+            Decision::Forced
+        } else if editor.function().attributes.flags.contains(FunctionFlags::OPT_NONE) {
+            Decision::Barred("the caller is `optnone`")
+        } else if let Some(reason) = self.lack_of_room(editor, summary) {
+            Decision::Barred(reason)
+        } else if self.is_only_call(editor, callee, summary, limit) {
+            Decision::OnlyCall
+        } else if self.is_small(editor, call, callee, summary, limit) {
+            Decision::Small { cost, limit }
+        } else {
+            Decision::TooLarge { cost, limit }
+        }
+    }
+
+    fn lack_of_room(&self, editor: &Editor, callee: &Summary) -> Option<&'static str> {
         let is_recursive = self.knowledge.functions[editor.global].is_recursive;
         let stack = if is_recursive { MAX_RECURSIVE_FRAME_BYTES } else { MAX_FRAME_BYTES };
-        callee.frame_bytes <= stack
-            && !callee.has_dynamic_frame
-            && (self.size < MAX_CALLER || callee.cost <= CALL_COST)
+        if callee.has_dynamic_frame {
+            Some("it takes a varying amount of stack")
+        } else if callee.frame_bytes > stack {
+            Some("it would add too much to the caller's frame")
+        } else if self.size >= MAX_CALLER && callee.cost > CALL_COST {
+            Some("the caller has grown too large")
+        } else {
+            None
+        }
     }
 
     fn is_small(

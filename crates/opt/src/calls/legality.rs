@@ -2,6 +2,7 @@
 
 use seldag_ir::{Function, FunctionFlags, Global, Module, StringAttribute};
 
+use crate::analysis::initializers::is_definitive;
 use crate::program::summary::Summary;
 
 /// The flags that change what the code generator may do with all of a function.
@@ -25,25 +26,38 @@ fn is_dispensable(key: &str) -> bool {
     )
 }
 
-/// `alwaysinline` gives up the callee's hardening and tuning, but never the meaning of its code.
-pub(super) fn can_inline(
+/// Why it does not, if so. `alwaysinline` gives up the callee's hardening and tuning, but never the
+/// meaning of its code.
+pub(super) fn obstacle(
     module: &Module,
     caller: Global,
     callee: Global,
     summary: &Summary,
     is_forced: bool,
-) -> bool {
+) -> Option<&'static str> {
     let outer = module.function(caller);
     let inner = module.function(callee);
     let routine = |function: &Function| module.constants.as_global(function.personality?);
     let agrees_on_exceptions =
         !summary.has_pads || (routine(inner).is_some() && routine(inner) == routine(outer));
     let is_protected = summary.frame_bytes == 0 || protection(inner) <= protection(outer);
-    summary.can_be_inlined
-        && agrees_on_exceptions
-        && outer.attributes.flags & MODES == inner.attributes.flags & MODES
-        && has_features(outer, inner, summary.passes_vectors && !is_forced)
-        && (is_forced || (is_protected && keeps_attributes(outer, inner)))
+    Some(if !summary.can_be_inlined && !is_definitive(module, callee) {
+        "the linker may choose another definition"
+    } else if !summary.can_be_inlined {
+        "it calls itself, or needs a frame or an address of its own, as for `va_start`"
+    } else if !agrees_on_exceptions {
+        "the caller has another personality routine"
+    } else if outer.attributes.flags & MODES != inner.attributes.flags & MODES {
+        "the two differ in an attribute such as `strictfp`"
+    } else if !has_features(outer, inner, summary.passes_vectors && !is_forced) {
+        "the two have other target features"
+    } else if !is_forced && !is_protected {
+        "it has a stronger stack protector than the caller"
+    } else if !is_forced && !keeps_attributes(outer, inner) {
+        "the caller lacks one of its attributes, or assumes more of floats"
+    } else {
+        return None;
+    })
 }
 
 fn protection(function: &Function) -> [bool; 3] {

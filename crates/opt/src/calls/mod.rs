@@ -6,5 +6,6 @@ pub(crate) mod inline;
 mod legality;
 mod locations;
 mod pads;
+mod remarks;
 mod splice;
 pub(crate) mod tail;

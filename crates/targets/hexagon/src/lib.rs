@@ -9,6 +9,7 @@
 //! | `emit` | forms packets, and writes them as bytes or as text |
 
 mod emit;
+mod help;
 pub mod isa;
 mod lower;
 mod passes;

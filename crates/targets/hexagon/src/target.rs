@@ -1,7 +1,7 @@
 //! Hexagon as the compiler's driver sees it.
 
 use seldag_dag::TargetLowering;
-use seldag_machine::{Function, MachineTarget};
+use seldag_machine::{Function, MachineTarget, Opcode};
 use seldag_object::Chunk;
 use seldag_object::assembler::AssemblyPass;
 use seldag_target::{
@@ -10,6 +10,7 @@ use seldag_target::{
 };
 
 use crate::emit::{emit_assembly, emit_function};
+use crate::help;
 use crate::isa::subtarget::{Environment, Subtarget};
 use crate::lower::c_abi::HexagonConvention;
 use crate::lower::hooks::Lowering;
@@ -32,6 +33,14 @@ impl Target for Hexagon {
 
     fn c_convention(&self, _: &Settings) -> Result<Box<dyn CConvention>, String> {
         Ok(Box::new(HexagonConvention))
+    }
+
+    fn processors(&self) -> Vec<(String, Vec<String>)> {
+        help::processors()
+    }
+
+    fn features(&self) -> Vec<(String, Vec<String>)> {
+        help::features()
     }
 
     fn for_function(
@@ -117,6 +126,10 @@ impl FunctionTarget for Hooks {
 
     fn list_packets(&self, function: &Function, emission: &Emission) -> Vec<PacketListing> {
         crate::emit::listing::list_packets(function, self.machine.subtarget, emission)
+    }
+
+    fn instruction_facts(&self, opcode: Opcode) -> Vec<(&'static str, String)> {
+        help::instruction_facts(opcode, self.machine.subtarget)
     }
 
     fn emit(&self, function: &Function, emission: &Emission) -> Result<Chunk, AssemblyError> {

@@ -2,7 +2,7 @@
 
 use seldag_base::Align;
 use seldag_dag::TargetLowering;
-use seldag_machine::{Function, MachineTarget};
+use seldag_machine::{Function, MachineTarget, Opcode};
 use seldag_object::assembler::AssemblyPass;
 use seldag_object::relaxation::ShrinkablePadding;
 use seldag_object::{Attribute, Attributes, Chunk};
@@ -12,6 +12,7 @@ use seldag_target::{
 };
 
 use crate::emit;
+use crate::help;
 use crate::isa::relocation::*;
 use crate::isa::subtarget::{Features, Subtarget};
 use crate::lower::hooks::Lowering;
@@ -49,6 +50,14 @@ impl Target for RiscV {
 
     fn c_convention(&self, module: &Settings) -> Result<Box<dyn CConvention>, String> {
         Ok(Box::new(Subtarget::new(self.is_64_bit, module, &mut Vec::new())?))
+    }
+
+    fn processors(&self) -> Vec<(String, Vec<String>)> {
+        help::processors()
+    }
+
+    fn features(&self) -> Vec<(String, Vec<String>)> {
+        help::features()
     }
 
     fn for_function(
@@ -158,6 +167,10 @@ impl FunctionTarget for Hooks {
 
     fn machine(&self) -> &dyn MachineTarget {
         &self.machine
+    }
+
+    fn instruction_facts(&self, opcode: Opcode) -> Vec<(&'static str, String)> {
+        help::instruction_facts(opcode)
     }
 
     fn emit(&self, function: &Function, emission: &Emission) -> Result<Chunk, AssemblyError> {

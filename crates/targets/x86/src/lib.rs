@@ -4,6 +4,7 @@
 //! `passes` answers the machine passes, and `emit` encodes and prints. All of them read `isa`.
 
 mod emit;
+mod help;
 mod isa;
 mod lower;
 mod passes;

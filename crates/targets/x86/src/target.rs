@@ -1,7 +1,7 @@
 //! x86-64 as the compiler's driver and the writers of its output see it.
 
 use seldag_dag::TargetLowering;
-use seldag_machine::{Function, MachineTarget};
+use seldag_machine::{Function, MachineTarget, Opcode};
 use seldag_object::Chunk;
 use seldag_object::assembler::AssemblyPass;
 use seldag_target::{
@@ -10,6 +10,7 @@ use seldag_target::{
 };
 
 use crate::emit;
+use crate::help;
 use crate::isa::subtarget::Subtarget;
 use crate::lower::c_abi::SystemV;
 use crate::lower::hooks::Lowering;
@@ -29,6 +30,14 @@ impl Target for X86 {
 
     fn c_convention(&self, _: &Settings) -> Result<Box<dyn CConvention>, String> {
         Ok(Box::new(SystemV))
+    }
+
+    fn processors(&self) -> Vec<(String, Vec<String>)> {
+        help::processors()
+    }
+
+    fn features(&self) -> Vec<(String, Vec<String>)> {
+        help::features()
     }
 
     fn for_function(
@@ -81,6 +90,10 @@ impl FunctionTarget for Hooks {
 
     fn machine(&self) -> &dyn MachineTarget {
         &self.machine
+    }
+
+    fn instruction_facts(&self, opcode: Opcode) -> Vec<(&'static str, String)> {
+        help::instruction_facts(opcode)
     }
 
     fn emit(&self, function: &Function, emission: &Emission) -> Result<Chunk, AssemblyError> {

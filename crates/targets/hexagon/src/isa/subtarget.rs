@@ -88,7 +88,9 @@ impl Features {
 /// With HVX, just one of these is on.
 const HVX_LENGTHS: Features = Features::HVX_64_BYTES.union(Features::HVX_128_BYTES);
 
-const VERSIONS: &[u8] = &[60, 62, 65, 66, 67, 68, 69, 71, 73, 75, 79, 81];
+pub(crate) const VERSIONS: &[u8] = &[60, 62, 65, 66, 67, 68, 69, 71, 73, 75, 79, 81];
+/// The versions that also come with three slots, as `hexagonv67t` does.
+pub(crate) const TINY_CORES: [u8; 2] = [67, 71];
 const DEFAULT_VERSION: u8 = 68;
 const FIRST_WITH_VECTOR_FLOATS: u8 = 68;
 

@@ -247,6 +247,11 @@ impl Features {
         })
     }
 
+    /// What `-mattr` calls the extensions among these.
+    pub fn extension_names(self) -> impl Iterator<Item = &'static str> {
+        self.extensions().map(|(_, extension)| extension.name)
+    }
+
     /// The extensions among these, each with its flag.
     fn extensions(self) -> impl Iterator<Item = (Self, &'static Extension)> {
         let mut rest = self.bits();

@@ -1,7 +1,7 @@
 //! The processors that `-mcpu` names.
 
 /// Their standard extensions as `-mattr` has them, and their names.
-const PROCESSORS: &[(&str, &str)] = &[
+pub const PROCESSORS: &[(&str, &str)] = &[
     ("", "generic generic-rv32 generic-rv64 rocket-rv32 rocket-rv64"),
     ("c", "syntacore-scr1-base"),
     ("m,c", "sifive-e20 syntacore-scr1-max syntacore-scr3-rv32"),

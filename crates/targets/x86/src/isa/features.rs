@@ -9,6 +9,9 @@ macro_rules! features {
             }
         }
 
+        /// With spaces between them.
+        pub const NAMES: &str = concat!($($text, " "),*);
+
         /// Each feature with those that it implies directly, which all come before it.
         const IMPLIED: &[(Features, Features)] =
             &[$((Features::$name, Features::empty()$(.union(Features::$implied))*)),*];

@@ -23,49 +23,57 @@ const BULLDOZER: Features = with!(FAMILY_10.union(SANDY_BRIDGE), AES);
 const ZEN: Features = with!(BULLDOZER.union(V3), ADX RDRND RDSEED SHA FSGSBASE);
 const ZEN3: Features = with!(ZEN, VAES VPCLMULQDQ FSRM);
 
-/// The features of the processor `name`, without those that they imply.
-pub fn features_of(name: &str) -> Option<Features> {
-    Some(match name {
-        "" | "generic" | "x86-64" | "k8" | "opteron" | "athlon64" | "athlon-fx" => V1,
-        "x86-64-v2" | "nehalem" | "corei7" => V2,
-        "x86-64-v3" => V3,
-        "x86-64-v4" => V3 | AVX512,
-        "nocona" | "k8-sse3" | "opteron-sse3" | "athlon64-sse3" => with!(V1, SSE3),
-        "core2" => CORE2,
-        "penryn" => with!(CORE2, SSE4_1),
-        "bonnell" | "atom" => with!(CORE2, MOVBE),
-        "westmere" => with!(V2, PCLMUL),
-        "silvermont" | "slm" => SILVERMONT,
-        "goldmont" | "goldmont-plus" | "tremont" => {
-            with!(SILVERMONT, AES SHA RDSEED XSAVE FSGSBASE)
+macro_rules! processors {
+    ($($($name:literal)|+ => $features:expr,)*) => {
+        /// With spaces between them.
+        pub const NAMES: &str = concat!($($($name, " ",)+)* "native");
+
+        /// The features of the processor `name`, without those that they imply.
+        pub fn features_of(name: &str) -> Option<Features> {
+            match name {
+                $($($name)|+ => Some($features),)*
+                "" => Some(V1),
+                "native" => native(),
+                _ => None,
+            }
         }
-        "sandybridge" | "corei7-avx" => SANDY_BRIDGE,
-        "ivybridge" | "core-avx-i" => IVY_BRIDGE,
-        "haswell" | "core-avx2" => HASWELL,
-        "broadwell" => BROADWELL,
-        "skylake" => SKYLAKE,
-        "skylake-avx512" | "skx" | "cascadelake" | "cooperlake" => SKYLAKE | AVX512,
-        "cannonlake" => with!(SKYLAKE, SHA) | AVX512,
-        "icelake-client" | "icelake-server" | "tigerlake" | "rocketlake" | "sapphirerapids"
-        | "emeraldrapids" | "graniterapids" | "graniterapids-d" | "diamondrapids" => {
-            with!(ALDER_LAKE, FSRM) | AVX512
-        }
-        "alderlake" | "raptorlake" | "meteorlake" | "arrowlake" | "arrowlake-s" | "lunarlake"
-        | "pantherlake" | "gracemont" | "sierraforest" | "grandridge" | "clearwaterforest" => {
-            ALDER_LAKE
-        }
-        "amdfam10" | "barcelona" => FAMILY_10,
-        "btver1" => with!(FAMILY_10, SSSE3),
-        "btver2" => with!(BULLDOZER, BMI F16C MOVBE),
-        "bdver1" => BULLDOZER,
-        "bdver2" | "bdver3" => with!(BULLDOZER, BMI F16C FMA),
-        "bdver4" => with!(BULLDOZER | V3, RDRND FSGSBASE),
-        "znver1" | "znver2" => ZEN,
-        "znver3" => ZEN3,
-        "znver4" | "znver5" => with!(ZEN3, GFNI) | AVX512,
-        "native" => return native(),
-        _ => return None,
-    })
+    };
+}
+
+processors! {
+    "generic" | "x86-64" | "k8" | "opteron" | "athlon64" | "athlon-fx" => V1,
+    "x86-64-v2" | "nehalem" | "corei7" => V2,
+    "x86-64-v3" => V3,
+    "x86-64-v4" => V3 | AVX512,
+    "nocona" | "k8-sse3" | "opteron-sse3" | "athlon64-sse3" => with!(V1, SSE3),
+    "core2" => CORE2,
+    "penryn" => with!(CORE2, SSE4_1),
+    "bonnell" | "atom" => with!(CORE2, MOVBE),
+    "westmere" => with!(V2, PCLMUL),
+    "silvermont" | "slm" => SILVERMONT,
+    "goldmont" | "goldmont-plus" | "tremont" => with!(SILVERMONT, AES SHA RDSEED XSAVE FSGSBASE),
+    "sandybridge" | "corei7-avx" => SANDY_BRIDGE,
+    "ivybridge" | "core-avx-i" => IVY_BRIDGE,
+    "haswell" | "core-avx2" => HASWELL,
+    "broadwell" => BROADWELL,
+    "skylake" => SKYLAKE,
+    "skylake-avx512" | "skx" | "cascadelake" | "cooperlake" => SKYLAKE | AVX512,
+    "cannonlake" => with!(SKYLAKE, SHA) | AVX512,
+    "icelake-client" | "icelake-server" | "tigerlake" | "rocketlake" | "sapphirerapids"
+    | "emeraldrapids" | "graniterapids" | "graniterapids-d" | "diamondrapids"
+        => with!(ALDER_LAKE, FSRM) | AVX512,
+    "alderlake" | "raptorlake" | "meteorlake" | "arrowlake" | "arrowlake-s" | "lunarlake"
+    | "pantherlake" | "gracemont" | "sierraforest" | "grandridge" | "clearwaterforest"
+        => ALDER_LAKE,
+    "amdfam10" | "barcelona" => FAMILY_10,
+    "btver1" => with!(FAMILY_10, SSSE3),
+    "btver2" => with!(BULLDOZER, BMI F16C MOVBE),
+    "bdver1" => BULLDOZER,
+    "bdver2" | "bdver3" => with!(BULLDOZER, BMI F16C FMA),
+    "bdver4" => with!(BULLDOZER | V3, RDRND FSGSBASE),
+    "znver1" | "znver2" => ZEN,
+    "znver3" => ZEN3,
+    "znver4" | "znver5" => with!(ZEN3, GFNI) | AVX512,
 }
 
 #[cfg(target_arch = "x86_64")]
