@@ -28,10 +28,12 @@ impl Reader<'_> {
             ".long" | ".int" | ".4byte" | ".dc.l" => self.integers(text, 4)?,
             ".quad" | ".dword" | ".8byte" => self.integers(text, 8)?,
             ".octa" => self.values(text, |this, text| this.octa(text))?,
-            ".uleb128" => {
-                self.values(text, |this, text| Ok(unsigned(this.scope.number(text)? as u64)))?
+            ".uleb128" => self.values(text, |this, text| {
+                Ok(unsigned(this.scope.number(text)? as u64).to_vec())
+            })?,
+            ".sleb128" => {
+                self.values(text, |this, text| Ok(signed(this.scope.number(text)?).to_vec()))?
             }
-            ".sleb128" => self.values(text, |this, text| Ok(signed(this.scope.number(text)?)))?,
             ".float" | ".single" | ".dc.s" => self.values(text, |_, text| float::<Single>(text))?,
             ".double" | ".dc.d" => self.values(text, |_, text| float::<Double>(text))?,
             ".ascii" => self.values(text, |_, text| adjacent_strings(text))?,

@@ -4,6 +4,7 @@
 use gimli::constants::*;
 use gimli::write::{self, Relocation, RelocationTarget, Sections, Writer};
 use gimli::{Encoding, Format, RunTimeEndian, SectionId};
+use rustc_hash::FxHashMap;
 use seldag_base::Align;
 
 use super::bytecode::Bytecode;
@@ -180,6 +181,7 @@ impl<'a> SectionWriter<'a> {
     fn take_data(&mut self, id: SectionId, module: &mut Module) -> Data {
         let mut data = Data::default();
         let mut bytes = std::mem::take(&mut self.bytes);
+        let mut sections = FxHashMap::default();
         self.relocations.sort_by_key(|relocation| relocation.offset);
         for &Relocation { offset, size, target, addend, .. } in &self.relocations {
             let (symbol, minus) = match target {
@@ -188,7 +190,8 @@ impl<'a> SectionWriter<'a> {
                     Operand::LineStep { from, to } => (to.clone(), Some(from.clone())),
                 },
                 RelocationTarget::Section(id) => {
-                    let section = module.section(debug_section(id));
+                    let section =
+                        *sections.entry(id).or_insert_with(|| module.section(debug_section(id)));
                     (Symbol::Section { id: section, name: id.name() }, None)
                 }
             };

@@ -1,6 +1,7 @@
 //! How unwind tables spell numbers and distances.
 
 use gimli::leb128::write::Leb128;
+use smallvec::SmallVec;
 
 use crate::data::Reference;
 use crate::symbol::{Address, Symbol};
@@ -13,7 +14,10 @@ pub(super) fn distance(from: Symbol, to: Symbol, offset: i64) -> Reference {
     Reference { size: 4, address: Address { offset, ..to.into() }, minus: Some(from) }
 }
 
-pub(crate) fn unsigned(number: u64) -> Vec<u8> {
+/// A LEB128 number, which has at most ten bytes.
+type Number = SmallVec<[u8; 10]>;
+
+pub(crate) fn unsigned(number: u64) -> Number {
     Leb128::unsigned(number).bytes().into()
 }
 
@@ -28,6 +32,6 @@ pub(super) fn padded_unsigned(mut number: u64, length: usize) -> Vec<u8> {
     bytes
 }
 
-pub(crate) fn signed(number: i64) -> Vec<u8> {
+pub(crate) fn signed(number: i64) -> Number {
     Leb128::signed(number).bytes().into()
 }
