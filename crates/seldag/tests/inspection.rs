@@ -73,6 +73,8 @@ fn instructions_constants_and_llvms_names_are_explained() {
         "MOVE_UNLESS -mtriple=riscv64",
         "ADD32ri -mtriple=x86_64",
         "popcntq -mtriple=x86_64",
+        "vadd.vx",
+        "vle32.v",
         "COPY",
         "sdiv i32 7 -mtriple=riscv64 -mattr=+m",
         "mul i32 -8 -mtriple=hexagon",
@@ -222,12 +224,13 @@ fn dumps_name_each_rule_and_pattern() {
 
 #[test]
 fn conditions_print_as_words() {
-    let conditions = ["riscv64", "x86_64"].map(|triple| {
+    let conditions = ["riscv64", "riscv64 -mattr=+v", "x86_64"].map(|triple| {
         let log = log_of(CHOICE, &format!("-mtriple={triple} -print-after=select"));
         let lines = log.lines().filter(|line| line.contains("_IF") || line.contains("_UNLESS"));
         lines.map(|line| format!("{}\n", line.trim())).collect::<String>()
     });
     expect![[r#"
+        %0:integer = MOVE_UNLESS %5(tied), %6, bgeu, %4, %2
         %0:integer = MOVE_UNLESS %5(tied), %6, bgeu, %4, %2
         BRANCH_IF CMP32_RR, less, %4, %2, bb1
         %0:general = MOVE32_IF CMP32_RR, below, %3(tied), %4, %1, %2

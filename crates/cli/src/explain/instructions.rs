@@ -41,13 +41,28 @@ pub(super) fn names(config: &Config) -> Result<Vec<&'static str>> {
     Ok(names)
 }
 
+/// Without `-mattr`, it has the feature that brings the most instructions, such as a vector unit.
 fn set_up(target: &dyn Target, config: &Config) -> Result<Box<dyn FunctionTarget>> {
+    let features = target.features();
     let mut settings = Settings::default();
     if names_target(config) {
         settings.cpu = &config.cpu;
         settings.features = ["", &config.features];
     }
-    target.for_function(&settings, &mut Vec::new()).map_err(Diagnostic::new)
+    let mut best = target.for_function(&settings, &mut Vec::new()).map_err(Diagnostic::new)?;
+    if !config.features.is_empty() {
+        return Ok(best);
+    }
+    let size = |hooks: &dyn FunctionTarget| hooks.lowering().tables().opcodes().count();
+    for (name, _) in &features {
+        settings.features = ["", name];
+        if let Ok(other) = target.for_function(&settings, &mut Vec::new())
+            && size(&*other) > size(&*best)
+        {
+            best = other;
+        }
+    }
+    Ok(best)
 }
 
 fn by_name(asked: &str, hooks: &dyn FunctionTarget) -> Option<String> {

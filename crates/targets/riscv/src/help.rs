@@ -1,10 +1,14 @@
 //! What `-mcpu=help` and `seldag explain` say of RISC-V, from the tables that the compiler reads.
 
+use std::collections::BTreeSet;
+
 use seldag_machine::Opcode;
 
 use crate::isa::features::Features;
 use crate::isa::processors::PROCESSORS;
-use crate::isa::table;
+use crate::isa::vector::spelling::Variant;
+use crate::isa::vector::table::{self as vector_table, VectorRow};
+use crate::isa::{extensions, table};
 
 /// The names of `-mattr` that are no single extension.
 const OTHER_NAMES: &str = "b g zk zkn zks zvkn zvknc zvkng zvks zvksc zvksg rva20u64 rva20s64 \
@@ -33,6 +37,9 @@ pub fn features() -> Vec<(String, Vec<String>)> {
 }
 
 pub fn instruction_facts(opcode: Opcode) -> Vec<(&'static str, String)> {
+    if let Some(row) = vector_table::row(opcode) {
+        return vector_facts(row);
+    }
     let Some(row) = table::row(opcode) else {
         return vec![("Kind", "a pseudo-instruction, which stands for real ones".into())];
     };
@@ -41,5 +48,25 @@ pub fn instruction_facts(opcode: Opcode) -> Vec<(&'static str, String)> {
         ("Operands", fields.join(", ")),
         ("Encoding", format!("{:#010x}, with every field zero", row.word)),
         ("Needs", row.needs.description()),
+    ]
+}
+
+/// One row stands for all its forms, which its operands choose among.
+fn vector_facts(row: &'static VectorRow) -> Vec<(&'static str, String)> {
+    let plain = row.forms.is_empty().then_some(row.forms);
+    let mut spellings = BTreeSet::new();
+    for form in row.forms.iter().chain(plain) {
+        for (width, is_masked) in (0..4).flat_map(|width| [(width, false), (width, true)]) {
+            spellings.insert(Variant { row, form, is_masked, width, fields: 1 }.mnemonic());
+        }
+    }
+    // The assembler knows which of these exist.
+    let forms =
+        Vec::from_iter(spellings.into_iter().filter(|it| extensions::TABLE.contains_key(it)));
+    vec![
+        ("Kind", "a vector instruction, for any lanes and any group".into()),
+        ("Syntax", forms.join(", ")),
+        ("Encoding", format!("funct6 {:#08b}, in the group {:?}", row.funct6, row.group)),
+        ("Needs", row.needs().description()),
     ]
 }

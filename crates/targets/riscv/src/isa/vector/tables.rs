@@ -34,6 +34,7 @@ fn extend(scalar: &Tables) -> Tables {
     }
     let file = RegisterFile { registers: rows.leak(), classes: classes.leak(), ..scalar.registers };
     Tables::shared(file, distinct.leak(), positions.leak(), name)
+        .with_conditions(descriptions::condition)
 }
 
 fn name(opcode: Opcode) -> &'static str {
