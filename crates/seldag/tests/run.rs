@@ -126,6 +126,26 @@ fn programs_print_what_they_do_when_they_are_linked() {
     }
 }
 
+/// The C library leaves these to a static link, so the JIT has to provide them.
+#[test]
+fn handlers_for_fork_and_quick_exit_run() {
+    let scratch = tempfile::tempdir().unwrap();
+    let text = "#include <pthread.h>
+        #include <stdlib.h>
+        #include <unistd.h>
+        static void before(void) { write(1, \"fork \", 5); }
+        static void last(void) { write(1, \"exit\", 4); }
+        int main(void) {
+            pthread_atfork(before, 0, 0);
+            if (!fork()) _exit(0);
+            at_quick_exit(last);
+            quick_exit(6);
+        }";
+    write_module(scratch.path(), "fork.c", text, &["-O1"]);
+    let output = output_of(&[SELDAG, "run"], &["fork.ll"], scratch.path(), "");
+    assert_eq!((output.status.code(), &output.stdout[..]), (Some(6), &b"fork exit"[..]));
+}
+
 #[test]
 fn gdb_stops_in_the_code_and_shows_its_variables() {
     let scratch = tempfile::tempdir().unwrap();

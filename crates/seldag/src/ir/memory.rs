@@ -114,6 +114,10 @@ impl Builder<'_> {
     /// Copies one `ty` between addresses that have its usual alignment. The two are equal, or do
     /// not overlap.
     pub fn copy(&mut self, ty: Type, to: Value, from: Value) -> Result<Value> {
+        // The checks come first, so that a failure leaves no declaration behind.
+        self.check_open()?;
+        self.check_operand((to, Type::PTR))?;
+        self.check_operand((from, Type::PTR))?;
         let size_type = self.module.size_type();
         let size = self.integer(size_type, self.module.size_of(ty)?.cast_signed())?;
         let is_volatile = self.integer(Type::I1, 0)?;

@@ -67,6 +67,7 @@ fn what_is_wrong_is_refused_and_changes_nothing() -> Outcome {
         (b.call_c(c, &[p, n]).map(drop), "`i8` is expected"),
         (b.call_c(f, &[n, p]).map(drop), "not added by `add_c_function`"),
         (b.call(c, &[p, n]).map(drop), "so use `call_c`"),
+        (b.copy(Type::I32, p, n).map(drop), "`ptr` is expected"),
         (b.c_va_start().map(drop), "has no `...`"),
         (b.c_va_arg(&pair, p).map(drop), "cannot read"),
         (b.constant(&Constant::Binary(BinaryOp::Mul, one(), one())).map(drop), "`mul` cannot be"),
