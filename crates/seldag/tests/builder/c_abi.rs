@@ -394,7 +394,10 @@ fn check(platform: &'static Platform, abi: Option<&str>) {
         let has_int128 = platform.architecture.ends_with("64");
         let mut generator =
             Generator { random, has_int128, is_hexagon: *platform == HEXAGON, lacks_doubles };
-        let cases: Vec<_> = (0..CASES).map(|_| generator.case()).collect();
+        let mut cases: Vec<_> = (1..CASES).map(|_| generator.case()).collect();
+        // Neighbours on the stack that have odd sizes and no alignment are rare by chance.
+        let bytes = |length| CType::Struct(vec![CType::Array(CType::Char.into(), length)]);
+        cases.push(Case { result: bytes(3), named: [17, 13, 19].map(bytes).into(), extra: None });
         let folder = tempfile::tempdir().unwrap();
         let status = run_cases(&tools, &cases, &options, &flags, folder.path());
         if let Some(failure) = status.checked_sub(1) {

@@ -31,8 +31,8 @@ impl Target for Hexagon {
         "e-m:e-p:32:32:32-a:0-n16:32-i64:64:64"
     }
 
-    fn c_convention(&self, _: &Settings) -> Result<Box<dyn CConvention>, String> {
-        Ok(Box::new(HexagonConvention))
+    fn c_convention(&self, module: &Settings) -> Result<Box<dyn CConvention>, String> {
+        Ok(Box::new(HexagonConvention { environment: environment(module) }))
     }
 
     fn processors(&self) -> Vec<(String, Vec<String>)> {
@@ -99,11 +99,13 @@ impl Target for Hexagon {
     }
 }
 
+fn environment(settings: &Settings) -> Environment {
+    if settings.system.contains("musl") { Environment::LinuxMusl } else { Environment::Elf }
+}
+
 fn subtarget(settings: &Settings, warnings: &mut Vec<String>) -> Result<Subtarget, String> {
-    let environment =
-        if settings.system.contains("musl") { Environment::LinuxMusl } else { Environment::Elf };
     let mut subtarget =
-        Subtarget::new(settings.cpu, environment).map_err(|error| error.to_string())?;
+        Subtarget::new(settings.cpu, environment(settings)).map_err(|error| error.to_string())?;
     for list in settings.features {
         warnings.extend(subtarget.apply_features(list));
     }

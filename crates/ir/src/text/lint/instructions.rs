@@ -131,7 +131,7 @@ impl InstructionLint<'_> {
         let start = parser.offset();
         let mut names = Vec::new();
         parser.function_attributes(Some(self.groups), &mut names)?;
-        if names.contains(&"jumptable") {
+        if !is_intrinsic && names.contains(&"jumptable") {
             return Err(parser.error_at(start, "a call cannot be `jumptable`"));
         }
         parser.at(start, check_function_names(&names))

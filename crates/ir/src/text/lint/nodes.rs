@@ -49,6 +49,11 @@ impl<'a> ModuleParser<'a> {
         }
         let start = self.offset();
         self.advance(1);
+        if self.peek() == b'"' {
+            self.skip()?;
+            let is_defined = self.peek() == b'=';
+            return if is_defined { Err(self.error("a string cannot be defined")) } else { Ok(()) };
+        }
         if self.eat(b'{') {
             return self.list(b'}', Self::check_item);
         }

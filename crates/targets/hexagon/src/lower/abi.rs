@@ -155,7 +155,8 @@ pub(crate) fn assign_arguments(parts: &[Part], subtarget: Subtarget) -> Assignme
             continue;
         }
         if let Some((size, align)) = attributes.by_value {
-            assignment.push_on_stack(size.max(8).next_multiple_of(4), align.max(Align::of(4)));
+            // As with llc, two structs of bytes may have no padding between them.
+            assignment.push_on_stack(size.max(8), align);
             continue;
         }
         let vectors = vector_count(part, subtarget);
@@ -178,6 +179,8 @@ pub(crate) fn assign_arguments(parts: &[Part], subtarget: Subtarget) -> Assignme
             }
         }
     }
+    // What follows, such as the unnamed arguments, starts at a word.
+    assignment.stack_bytes = assignment.stack_bytes.saturating_add(3) & !3;
     assignment
 }
 

@@ -3,25 +3,28 @@
 
 use seldag_target::{CConvention, CDataModel, CLayout, CPassing, CPlan, CScalar, CShape};
 
+use crate::isa::subtarget::Environment;
+
 const ARGUMENT_REGISTERS: u64 = 6;
 
-pub struct HexagonConvention;
+pub struct HexagonConvention {
+    pub environment: Environment,
+}
 
 impl CConvention for HexagonConvention {
     fn data_model(&self) -> CDataModel {
         CDataModel {
-            name: "hexagon".into(),
+            name: if self.is_musl() { "musl" } else { "elf" }.into(),
             is_char_signed: false,
             int_bits: 32,
             long_bits: 32,
             long_double_bits: 64,
             has_int128: false,
-            // With musl it has three pointers, and otherwise one.
-            va_list_words: 3,
+            va_list_words: if self.is_musl() { 3 } else { 1 },
         }
     }
 
-    fn classify(&self, result: Option<&CLayout>, arguments: &[CLayout], _: usize) -> CPlan {
+    fn classify(&self, result: Option<&CLayout>, arguments: &[CLayout], named: usize) -> CPlan {
         let result = result.map(|layout| match layout.shape {
             CShape::Scalar(scalar) => CPassing::extended_to(32, scalar),
             _ if layout.size <= 8 => as_integer(layout),
@@ -30,16 +33,24 @@ impl CConvention for HexagonConvention {
         // clang does not count the register of a result's address, so we must not either.
         let mut free = ARGUMENT_REGISTERS;
         let mut passings = Vec::new();
-        for layout in arguments {
+        for (position, layout) in arguments.iter().enumerate() {
             let has_register = layout.size <= 8 && take_registers(&mut free, layout.size);
             passings.push(match layout.shape {
                 CShape::Scalar(scalar) => CPassing::extended_to(32, scalar),
+                // That is where musl's `va_arg` looks, even when the registers have run out.
+                _ if self.is_musl() && position >= named && layout.size <= 8 => as_integer(layout),
                 // On the stack, an integer would have more alignment than a looser aggregate.
                 _ if has_register || layout.size == layout.align => as_integer(layout),
                 _ => CPassing::OnStack(layout.align),
             });
         }
         CPlan { result, arguments: passings }
+    }
+}
+
+impl HexagonConvention {
+    fn is_musl(&self) -> bool {
+        self.environment == Environment::LinuxMusl
     }
 }
 
