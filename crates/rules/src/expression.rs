@@ -59,3 +59,31 @@ pub fn is_capitalised(token: &TokenTree) -> bool {
 pub fn is_punctuation(token: &TokenTree, character: char) -> bool {
     matches!(token, TokenTree::Punct(punctuation) if punctuation.as_char() == character)
 }
+
+/// The first instruction that a result names.
+pub fn first_instruction(tokens: &[TokenTree]) -> Option<Ident> {
+    for (position, token) in tokens.iter().enumerate() {
+        let follows_path = position > 0 && is_punctuation(&tokens[position - 1], ':');
+        let found = match token {
+            // A block emits several, of which none is the one that matters.
+            TokenTree::Group(group) if group.delimiter() == Delimiter::Brace => None,
+            TokenTree::Group(group) => first_instruction(&Vec::from_iter(group.stream())),
+            TokenTree::Ident(name) if !follows_path && is_instruction(&name.to_string()) => {
+                Some(name.clone())
+            }
+            _ => None,
+        };
+        if found.is_some() {
+            return found;
+        }
+    }
+    None
+}
+
+/// Instructions are spelt as `ADDI` or `A2_addi`, unlike nodes (`Add`) and types (`I32`).
+fn is_instruction(name: &str) -> bool {
+    let mut letters = name.chars();
+    let is_capitalised = letters.next().is_some_and(char::is_uppercase);
+    let is_type = name.len() > 1 && letters.all(|letter| letter.is_ascii_digit());
+    is_capitalised && !is_type && (name.contains('_') || !name.contains(char::is_lowercase))
+}

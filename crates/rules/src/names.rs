@@ -8,9 +8,6 @@
 //! The label says what a group of rules is for, and the instruction tells them apart. Where that is
 //! not enough, the later ones are numbered: `saturate.A2_sath.2`.
 
-use proc_macro2::{Delimiter, Ident, TokenTree};
-
-use crate::expression::is_punctuation;
 use crate::parse::Rule;
 
 /// The name of each rule.
@@ -25,34 +22,6 @@ pub fn of(rules: &[Rule]) -> Vec<String> {
         stems.push(stem);
     }
     names
-}
-
-/// The first instruction that a result names.
-pub fn first_instruction(tokens: &[TokenTree]) -> Option<Ident> {
-    for (position, token) in tokens.iter().enumerate() {
-        let follows_path = position > 0 && is_punctuation(&tokens[position - 1], ':');
-        let found = match token {
-            // A block emits several, of which none is the one that matters.
-            TokenTree::Group(group) if group.delimiter() == Delimiter::Brace => None,
-            TokenTree::Group(group) => first_instruction(&Vec::from_iter(group.stream())),
-            TokenTree::Ident(name) if !follows_path && is_instruction(&name.to_string()) => {
-                Some(name.clone())
-            }
-            _ => None,
-        };
-        if found.is_some() {
-            return found;
-        }
-    }
-    None
-}
-
-/// Instructions are spelt as `ADDI` or `A2_addi`, unlike nodes (`Add`) and types (`I32`).
-fn is_instruction(name: &str) -> bool {
-    let mut letters = name.chars();
-    let is_capitalised = letters.next().is_some_and(char::is_uppercase);
-    let is_type = name.len() > 1 && letters.all(|letter| letter.is_ascii_digit());
-    is_capitalised && !is_type && (name.contains('_') || !name.contains(char::is_lowercase))
 }
 
 #[cfg(test)]

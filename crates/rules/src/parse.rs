@@ -6,7 +6,7 @@ use syn::parse::{Parse, ParseStream, Parser};
 use syn::token::{Bracket, Paren};
 use syn::{LitInt, Result, Token, bracketed, parenthesized};
 
-use crate::{alternatives, expression, names};
+use crate::{alternatives, expression};
 
 /// `context, node; rule; rule; ...`
 pub struct RuleSet {
@@ -88,7 +88,7 @@ fn parse_rule(input: ParseStream, context: &Ident) -> Result<Rule> {
     if result.is_empty() {
         return Err(syn::Error::new_spanned(arrow, "expected a result after `=>`"));
     }
-    let instruction = names::first_instruction(&result);
+    let instruction = expression::first_instruction(&result);
     Ok(Rule { name, root, guard, result: expression::rewrite(&result, context), instruction })
 }
 

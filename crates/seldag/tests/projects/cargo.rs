@@ -187,16 +187,16 @@ END
 
         for option in -Ccode-model=large -Crelocation-model=ropi -Cdwarf-version=3 -Cremark=all \
             -Csave-temps --emit=link=elsewhere; do
-          fails cargo seldag rustc -q -p parts -- $option | grep -o 'seldag cannot.*' | cut -d: -f2-
+          fails cargo seldag rustc -q -p parts -- $option | sed -n 's/.*seldag cannot[^:]*: //p'
         done
         "#;
     expect_test::expect![[r#"
-         the code model `large` is not supported on x86-64; use small
-         `-Crelocation-model=ropi` needs LLVM's code generator
-         `-Cdwarf-version=3` needs LLVM's code generator
-         `-Cremark=all` needs LLVM's code generator
-         `-Csave-temps=yes` needs LLVM's code generator
-         `-o` or `--emit=link=FILE` moves the output
+        the code model `large` is not supported on x86-64; use small
+        `-Crelocation-model=ropi` needs LLVM's code generator
+        `-Cdwarf-version=3` needs LLVM's code generator
+        `-Cremark=all` needs LLVM's code generator
+        `-Csave-temps=yes` needs LLVM's code generator
+        `-o` or `--emit=link=FILE` moves the output
     "#]]
     .assert_eq(&run_in("crates", script));
 }
