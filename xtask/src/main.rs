@@ -24,6 +24,7 @@ const USAGE: &str = "usage: cargo xtask TASK
   bless           write the expected output of the file tests and the snapshots anew
   lint-page       check the types of the script of `seldag view`, and lint it
   prove           have z3 prove the integer rules of the optimiser, the legalizer and the combiner
+  rvv             check every RISC-V vector intrinsic and operation under QEMU
   bench [--native] [-O0] [NAMES]
                   measure seldag beside llc-22 on real libraries, for Hexagon or for x86-64
   bench --builds [NAMES]
@@ -52,6 +53,7 @@ fn main() -> ExitCode {
             .and_then(|seldag| dist::pack(&seldag))
             .map(|archive| println!("{}", archive.display())),
         Some(("prove", [])) => prove(),
+        Some(("rvv", [])) => check_vectors(),
         Some(("bench", [flag, name, functions @ ..])) if flag == "--profile" => {
             bench::profile(name, functions)
         }
@@ -81,6 +83,12 @@ fn bench_on(platform: &'static Platform, arguments: &[String]) -> io::Result<()>
         [level, names @ ..] if level.starts_with("-O") => bench::run(platform, level, names),
         names => bench::run(platform, "-O2", names),
     }
+}
+
+fn check_vectors() -> io::Result<()> {
+    setup()?;
+    let arguments = ["test", "--package", "seldag", "--test", "rvv"];
+    toolchain::run_visibly(cargo().env("SELDAG_RVV_ALL", "1").args(arguments))
 }
 
 fn bench_jit() -> io::Result<()> {

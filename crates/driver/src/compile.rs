@@ -160,7 +160,10 @@ struct Job<'a> {
 
 impl Job<'_> {
     fn symbols(self, module: &Module) -> SymbolTable {
-        symbol_table(module, targets::is_position_independent(module, self.config))
+        let mut symbols =
+            symbol_table(module, targets::is_position_independent(module, self.config));
+        ModuleTarget::new(self.target, module, self.config).mark_vector_functions(&mut symbols);
+        symbols
     }
 
     /// Compiles the module's own assembly text and functions.

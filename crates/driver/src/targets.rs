@@ -1,9 +1,13 @@
 //! The choice of a target from the triple, and of its settings from the options and a function's
 //! attributes.
 
+use std::cell::LazyCell;
+
 use rustc_hash::FxHashSet;
 use seldag_base::Diagnostic;
+use seldag_ir::Convention;
 use seldag_ir::{DataLayout, Global, Module, ModuleFlag};
+use seldag_object::SymbolTable;
 use seldag_target::{FunctionTarget, ObjectFormat, Settings, Target};
 
 use crate::config::{Config, RelocationModel};
@@ -126,6 +130,28 @@ impl<'a> ModuleTarget<'a> {
     /// The target as a function without settings of its own would have it.
     pub fn by_default(&self) -> Result<Box<dyn FunctionTarget>, Diagnostic> {
         self.target.for_function(&self.settings, &mut Vec::new()).map_err(Diagnostic::new)
+    }
+
+    /// Marks the functions that take or give vectors in scalable registers, which lazy binding would
+    /// overwrite.
+    pub(crate) fn mark_vector_functions(&self, symbols: &mut SymbolTable) {
+        if !self.target.may_have_scalable_vectors() {
+            return;
+        }
+        let module = self.module;
+        let has_unit = LazyCell::new(|| {
+            let mut targets = module.defined_functions().flat_map(|it| self.for_function(it));
+            targets.any(|target| target.lowering().has_scalable_vectors())
+        });
+        for (global, symbol) in module.globals.iter().zip(symbols.iter_mut()) {
+            let Some(function) = global.as_function() else { continue };
+            let signature = module.types.signature(global.value_type);
+            let mut types = signature.parameters.iter().chain([&signature.result]);
+            let has_vectors = function.convention == Convention::VECTOR
+                || types.any(|&ty| ty.is_vector() || module.types.is_scalable(ty));
+            symbol.has_variant_convention =
+                has_vectors && !global.name.starts_with(b"llvm.") && *has_unit;
+        }
     }
 
     /// What tells a linker that control flow is protected, if the module asks for that.

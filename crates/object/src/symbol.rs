@@ -157,6 +157,8 @@ pub struct SymbolInfo {
     /// Whether code refers to this module's definition, although a shared object exports the name.
     /// The linker allows that only through a local symbol.
     pub has_local_alias: bool,
+    /// Whether it is a function whose calls need more registers intact than lazy binding keeps.
+    pub has_variant_convention: bool,
 }
 
 /// Every global of a module. One that is neither defined nor referred to stays out of the object.

@@ -38,6 +38,7 @@ fn symbols() -> SymbolTable {
             visibility,
             kind,
             has_local_alias: false,
+            has_variant_convention: false,
         })
         .collect()
 }

@@ -74,6 +74,11 @@ pub trait Target: Sync {
         Err(format!("the target `{}` does not say how C's types are passed", self.architecture()))
     }
 
+    /// Whether some of its processors have scalable vector registers.
+    fn may_have_scalable_vectors(&self) -> bool {
+        false
+    }
+
     /// What its linker can do. By default it only fills in addresses.
     fn linker(&self) -> Linker {
         Linker::default()

@@ -52,6 +52,11 @@ const FLOATS: [(&str, &str); 6] = [
 
 /// A type as IR spells it, given that or the DAG's spelling, such as `v4f32`.
 pub(super) fn in_ir(ty: &str) -> String {
+    if let Some(fixed) = ty.strip_prefix("nx")
+        && let Some(inside) = in_ir(fixed).strip_prefix('<')
+    {
+        return format!("<vscale x {inside}");
+    }
     if let Some(rest) = ty.strip_prefix('v')
         && let Some(digits @ 1..) = rest.find(|letter: char| !letter.is_ascii_digit())
     {

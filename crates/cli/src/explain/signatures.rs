@@ -108,6 +108,7 @@ fn table_of_parts(builder: &Builder, parts: &[(String, &Part, Location)]) -> Str
 fn describe_part(part: &Part, is_field: bool) -> String {
     let piece = match (part.carrier, part.whole.attributes.by_value) {
         (Carrier::Reference, _) => "the address of a copy".into(),
+        (Carrier::Overflow { .. }, _) if !part.ty.is_vector() => "the address of the rest".into(),
         (_, Some((bytes, _))) => format!("a copy of {bytes} bytes"),
         _ if part.count == 1 => "all".into(),
         _ => format!("{} of {}", part.index + 1, part.count),

@@ -5,6 +5,8 @@
 //! places are those of what is carried, and they still know the field that they stand for. The cost
 //! is linear in the parts.
 
+use std::ops::Range;
+
 use seldag_base::{Align, Base, MemRef};
 
 use crate::call::lowerer::CallLowering;
@@ -20,7 +22,7 @@ impl CallLowering<'_> {
         // The parts are of one type, or for floats of two.
         let mut second = Passing { part: whole.ty, count: 0 };
         let first = match carrier {
-            Carrier::Parts => self.passing(whole.ty),
+            Carrier::Parts | Carrier::Overflow { .. } => self.passing(whole.ty),
             Carrier::Reference => Passing { part: self.pointer_type(), count: 1 },
             Carrier::Floats { lanes, .. } => {
                 let lane = whole.ty.scalar();
@@ -31,7 +33,15 @@ impl CallLowering<'_> {
         };
         let count = first.count + second.count;
         for index in 0..count {
-            let ty = if index < first.count { first.part } else { second.part };
+            let ty = match carrier {
+                Carrier::Overflow { direct, addresses }
+                    if (direct..direct + addresses).contains(&index) =>
+                {
+                    self.pointer_type()
+                }
+                _ if index < first.count => first.part,
+                _ => second.part,
+            };
             parts.push(Part { ty, whole, index, count, carrier });
         }
     }
@@ -60,6 +70,9 @@ impl CallLowering<'_> {
     ) {
         let (count, high_bits) = match part.carrier {
             Carrier::Parts => return self.cut_field(part, value, values),
+            Carrier::Overflow { .. } => {
+                return self.cut_field(self.usual_part(whole), value, values);
+            }
             Carrier::Reference => return values.push(value),
             Carrier::Floats { lanes, high_bits } => (lanes, u32::from(high_bits)),
         };
@@ -83,6 +96,7 @@ impl CallLowering<'_> {
     pub(super) fn join_carried(&self, part @ Part { whole, .. }: Part, pieces: Values) -> Value {
         let count = match part.carrier {
             Carrier::Parts => return self.join_field(part, pieces),
+            Carrier::Overflow { .. } => return self.join_field(self.usual_part(whole), pieces),
             Carrier::Reference => return pieces[0],
             Carrier::Floats { lanes, .. } => lanes,
         };
@@ -181,6 +195,48 @@ impl CallLowering<'_> {
         self.token_factor(&chains)
     }
 
+    /// Copies the parts that overflow, and puts the address among `values`, which are those of
+    /// `parts`. Gives the chain after that.
+    pub(super) fn pass_overflow(
+        &self,
+        mut chain: Value,
+        parts: &[Part],
+        values: &mut [Value],
+    ) -> Value {
+        for (part, positions) in overflows(parts) {
+            let ty = self.usual_part(part.whole).ty;
+            let copy = self.aligned_temporary(positions.len() as u32 * ty.bytes(), Align::of(8));
+            for (position, index) in positions.zip(0u32..) {
+                let place = self.part_of(copy, index * ty.bytes(), 0);
+                chain = self.store(chain, values[position], place);
+                if parts[position].ty != ty {
+                    values[position] = copy.address;
+                }
+            }
+        }
+        chain
+    }
+
+    /// The opposite of [`Self::pass_overflow`].
+    pub(super) fn follow_overflow(
+        &self,
+        mut chain: Value,
+        parts: &[Part],
+        values: &mut [Value],
+    ) -> Value {
+        for (part, positions) in overflows(parts) {
+            let ty = self.usual_part(part.whole).ty;
+            let address = values[positions.start];
+            for (position, index) in positions.zip(0u32..) {
+                let place = Place::unknown(self.add(address, index * ty.bytes()), ty.bytes());
+                let access =
+                    MemRef { align: Align::of(ty.scalar().bytes().into()), ..place.access };
+                (values[position], chain) = self.load(chain, ty, Place { access, ..place });
+            }
+        }
+        chain
+    }
+
     /// The size and the alignment of the copy that a reference points to.
     fn extent(&self, whole: Field) -> (u32, Align) {
         let Passing { part, count } = self.passing(whole.ty);
@@ -215,4 +271,15 @@ pub(super) fn references<'a>(
     let all = by_field(parts).map(|parts| parts[0]).zip(fields);
     all.filter(|(part, _)| part.carrier == Carrier::Reference)
         .map(|(part, value)| (part.whole, value))
+}
+
+/// For each field that overflows, the part with its address, and the positions of the parts that
+/// lie there.
+fn overflows(parts: &[Part]) -> impl Iterator<Item = (&Part, Range<usize>)> {
+    parts.iter().enumerate().filter_map(|(position, part)| match part.carrier {
+        Carrier::Overflow { direct, .. } if part.index == direct => {
+            Some((part, position..position + (part.count - direct) as usize))
+        }
+        _ => None,
+    })
 }

@@ -120,6 +120,7 @@ impl CallLowering<'_> {
                 *value = self.incoming_part(part, offset, incoming);
             }
         }
+        let chain = self.follow_overflow(chain, &parts, &mut values);
         let mut parameters = self.join_parts(&parts, &values);
         let references =
             carriers::references(&parts, &mut parameters).map(|(_, address)| *address).collect();
@@ -218,7 +219,8 @@ impl CallLowering<'_> {
         let hidden = memory.map(|place| place.address);
         let mut fields: Values = hidden.into_iter().chain(call.values()).collect();
         let chain = self.pass_references(chain, &parts, &mut fields);
-        let values = self.cut_into_parts(&parts, fields);
+        let mut values = self.cut_into_parts(&parts, fields);
+        let chain = self.pass_overflow(chain, &parts, &mut values);
         let assignment = self.target.assign_arguments(&parts);
 
         let chain = self.pass_on_stack(chain, &parts, &values, &assignment);
@@ -274,6 +276,9 @@ impl CallLowering<'_> {
             if let ResultPassing::Memory(_, address) = *result { Some(address) } else { None };
         let parts = self.argument_parts(call.fields(), hidden.is_some());
         let mut fields: Values = hidden.into_iter().chain(call.values()).collect();
+        if parts.iter().any(|part| matches!(part.carrier, Carrier::Overflow { .. })) {
+            return self.refuse("a `musttail` call with a vector that is only partly in registers");
+        }
         chain = self.reuse_references(chain, &parts, &mut fields, &incoming.references);
         let values = self.cut_into_parts(&parts, fields);
         let assignment = self.target.assign_arguments(&parts);
@@ -350,7 +355,9 @@ impl CallLowering<'_> {
             operand: self.pointer_type(),
         };
         if assignment.locations.iter().any(|location| matches!(location, Location::Stack(_)))
-            || parts.iter().any(|part| part.carrier == Carrier::Reference)
+            || parts
+                .iter()
+                .any(|part| matches!(part.carrier, Carrier::Reference | Carrier::Overflow { .. }))
             || self.target.action(jump) == Action::Expand
         {
             return false;

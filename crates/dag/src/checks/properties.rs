@@ -40,7 +40,7 @@ fn execute(
     inputs: &[Datum],
     seed: u64,
 ) -> Result<(Vec<Datum>, bool), Fault> {
-    let mut interpreter = Interpreter::new(b, legality, seed)?;
+    let mut interpreter = Interpreter::new(b, legality, function.vscale, seed)?;
     for (&(slot, ty, _), input) in function.inputs.iter().zip(inputs) {
         interpreter.write(slot, ty, input)?;
     }
@@ -127,7 +127,8 @@ fn check_all(theme: Theme, usual: Range<u64>, actions: &[&str]) {
     };
     let seeds = std::env::var("SELDAG_SEEDS")
         .map_or(usual, |text| parse(text).expect("the seeds are FIRST..END"));
-    let mut targets = Imaginary::all();
+    let mut targets =
+        if theme == Theme::Scalable { vec![Imaginary::scalable()] } else { Imaginary::all() };
     let mut failures = Vec::new();
     let mut compared = 0;
     // Rounding is the same code on any word, and far shorter on a long one.
@@ -143,7 +144,7 @@ fn check_all(theme: Theme, usual: Range<u64>, actions: &[&str]) {
             Ok(runs) => compared += runs as u64,
             Err(failure) => {
                 let case = format!("seed {seed} on {} with {instructions:?}", target.name);
-                println!("{case} fails");
+                println!("{case} fails in {}", failure.lines().next().unwrap_or_default());
                 failures.push(format!("{case}, {failure}"));
             }
         }
@@ -189,6 +190,11 @@ fn roundings_keep_their_meaning() {
 #[test]
 fn vectors_keep_their_meaning() {
     check_all(Theme::Vectors, 0..1200, &["ScalarizeVector", "SplitVector", "WidenVector"]);
+}
+
+#[test]
+fn scalable_vectors_keep_their_meaning() {
+    check_all(Theme::Scalable, 0..300, &["SplitVector", "WidenVector"]);
 }
 
 #[test]

@@ -142,6 +142,17 @@ impl Imaginary {
         ]
     }
 
+    /// A target whose registers hold `vscale` times 64 bits, alone or in pairs.
+    pub fn scalable() -> Self {
+        let mut types = vec![I64, I32, I16, I8, I1, F32, F64];
+        for lane in [I1, I8, I16, I32, I64, F32, F64] {
+            let counts =
+                [1, 2, 4, 8, 16].into_iter().filter(|count| count * 8 * lane.bytes() <= 128);
+            types.extend(counts.map(|count| lane.scalable(count)));
+        }
+        Self { allows_misaligned: true, ..Self::new("64 bits, scalable vectors", &types) }
+    }
+
     fn optional(&self, Operation { opcode, result, operand }: Operation) -> Action {
         let has = match self.instructions {
             Instructions::All => true,
@@ -161,6 +172,14 @@ impl Imaginary {
         &self,
         operation @ Operation { opcode, result, operand }: Operation,
     ) -> Action {
+        if result.is_scalable() || operand.is_scalable() {
+            let can_expand = matches!(opcode.family(), Family::Derived(_) | Family::Bits(_));
+            return if can_expand && operand.scalar() != I1 {
+                self.optional(operation)
+            } else {
+                Action::Legal
+            };
+        }
         let has_mask = [result, operand].iter().any(|ty| ty.is_vector() && ty.scalar() == I1);
         if has_mask && matches!(opcode, BuildVector | ExtractElement) {
             Action::Legal
@@ -181,6 +200,10 @@ impl TargetLowering for Imaginary {
 
     fn is_legal_compare_immediate(&self, _: Condition, _: ValueType, immediate: i64) -> bool {
         self.immediate_parity.is_none_or(|parity| immediate & 1 == parity)
+    }
+
+    fn has_scalable_vectors(&self) -> bool {
+        self.types.iter().any(|legal| legal.0.is_scalable())
     }
 
     fn keeps_sign_extended(&self, _: ValueType) -> bool {
@@ -212,7 +235,9 @@ impl TargetLowering for Imaginary {
             (Abs, _) if self.negates_below.is_some() && !result.is_vector() && result != word => {
                 Action::Custom
             }
-            (Pin, _) => self.optional(operation),
+            (_, Family::Scalable(_)) => Action::Legal,
+            (Pin, _) if !result.is_scalable() => self.optional(operation),
+            (Select, _) if result.is_scalable() => Action::Legal,
             (Select, _) if result != I1 => self.optional(operation),
             (_, Family::Leaf(_) | Family::Move(_) | Family::Control(_) | Family::Memory(_)) => {
                 Action::Legal

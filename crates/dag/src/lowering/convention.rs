@@ -61,6 +61,14 @@ pub enum Carrier {
     /// The address of a copy, which has the usual parts in a row, or the bytes of a `byval`
     /// argument.
     Reference,
+    /// For a vector of several parts: the first as they are, and the others by the address of a
+    /// copy. Each of those still takes a place.
+    Overflow {
+        /// How many parts go as they are.
+        direct: u32,
+        /// How many of the others take the place of an address. At least one does.
+        addresses: u32,
+    },
     /// For a float or a vector of floats: the first lanes as floats, and each later one as the
     /// integer with its bits.
     Floats {

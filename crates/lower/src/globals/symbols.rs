@@ -41,6 +41,7 @@ pub fn symbol_table(module: &Module, is_position_independent: bool) -> SymbolTab
             visibility: visibility(global),
             kind: kind(module, global),
             has_local_alias: may_be_shared && binds_locally_though_exported(module, global),
+            has_variant_convention: false,
         });
     }
     symbols.into()

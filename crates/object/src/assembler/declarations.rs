@@ -24,6 +24,7 @@ impl Reader<'_> {
             ".weak" => self.declare_each(text, Declaration::Binding(Binding::Weak))?,
             ".local" => self.declare_each(text, Declaration::Binding(Binding::Local))?,
             ".hidden" => self.declare_each(text, Declaration::Visibility(Visibility::Hidden))?,
+            ".variant_cc" => self.declare_each(text, Declaration::VariantConvention)?,
             ".internal" => {
                 self.declare_each(text, Declaration::Visibility(Visibility::Internal))?
             }

@@ -43,6 +43,8 @@ pub enum Declaration {
     Binding(Binding),
     /// Which shared objects can see it.
     Visibility(Visibility),
+    /// `.variant_cc`.
+    VariantConvention,
     /// What it is.
     Kind(SymbolKind),
     /// How many bytes it has.

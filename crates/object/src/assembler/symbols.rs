@@ -31,6 +31,7 @@ pub fn declare_symbols<'a>(
             visibility: Visibility::Default,
             kind: SymbolKind::Unknown,
             has_local_alias: false,
+            has_variant_convention: false,
         };
         *by_name.entry(name.as_bytes().into()).or_insert_with_key(|name| symbols.push(new(name)))
     };
@@ -50,6 +51,7 @@ pub fn declare_symbols<'a>(
         match *declaration {
             Declaration::Binding(binding) => symbols[symbol].binding = binding,
             Declaration::Visibility(visibility) => symbols[symbol].visibility = visibility,
+            Declaration::VariantConvention => symbols[symbol].has_variant_convention = true,
             Declaration::Kind(kind) => symbols[symbol].kind = kind,
             Declaration::Common(..) => symbols[symbol].kind = SymbolKind::Object,
             Declaration::Version(ref version) => versions.push((symbol, version)),

@@ -14,6 +14,9 @@ use crate::symbol::{Binding, SymbolKind, Visibility};
 use crate::target::{Attribute, Attributes, Target};
 use crate::text::names::private_name;
 
+/// A bit of `st_other`, on the architectures that have scalable vectors.
+const VARIANT_CONVENTION: u8 = 0x80;
+
 /// The type of the attributes section, on every target that has one.
 const SHT_ATTRIBUTES: u32 = elf::SHT_LOPROC + 3;
 
@@ -295,7 +298,8 @@ impl<'a> Plan<'a> {
             Visibility::Internal => elf::STV_INTERNAL,
             Visibility::Protected => elf::STV_PROTECTED,
         };
-        let typed = Sym { st_info: st_info | kind, st_other, ..plain };
+        let variant = if info.has_variant_convention { VARIANT_CONVENTION } else { 0 };
+        let typed = Sym { st_info: st_info | kind, st_other: st_other | variant, ..plain };
         match definition {
             Definition::Undefined => typed,
             Definition::Absolute(value) => {

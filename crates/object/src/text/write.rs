@@ -251,6 +251,9 @@ impl TextWriter<'_> {
     }
 
     fn visibility(&mut self, symbol: GlobalSymbol) {
+        if self.module.symbols[symbol].has_variant_convention {
+            self.directive(".variant_cc", symbol, format_args!("\n"));
+        }
         match self.module.symbols[symbol].visibility {
             Visibility::Default => {}
             Visibility::Hidden => self.directive(".hidden", symbol, format_args!("\n")),

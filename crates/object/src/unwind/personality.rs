@@ -101,5 +101,12 @@ fn pointer_symbol(symbols: &SymbolTable, pointee: GlobalSymbol) -> SymbolInfo {
         }
     };
     let name = [b"DW.ref.", &name[..]].concat().into();
-    SymbolInfo { name, binding, visibility, kind: SymbolKind::Object, has_local_alias: false }
+    SymbolInfo {
+        name,
+        binding,
+        visibility,
+        kind: SymbolKind::Object,
+        has_local_alias: false,
+        has_variant_convention: false,
+    }
 }

@@ -95,6 +95,10 @@ impl Target for RiscV {
         Ok(union.object_format())
     }
 
+    fn may_have_scalable_vectors(&self) -> bool {
+        true
+    }
+
     fn linker(&self) -> Linker {
         let mut linker = Linker::default();
         linker.relaxes_code = true;

@@ -11,12 +11,13 @@ pub(crate) mod float;
 pub(crate) mod integer;
 mod memory;
 mod runtime;
+mod scalable;
 mod vector;
 
 use fastrand::Rng;
 use rustc_hash::FxHashMap;
 use seldag_base::{Base, IndexVec, MemRef, WideInt};
-use seldag_machine::{Block, PhysicalRegister, Slot};
+use seldag_machine::{Block, PhysicalRegister, Slot, SlotKind};
 use seldag_object::Symbol;
 
 use self::float::LaneResult;
@@ -36,6 +37,11 @@ use crate::verify::Legality;
 /// A run that enters more blocks than this counts as endless.
 const MAX_BLOCKS: usize = 10_000;
 
+/// The type of a fixed length that `ty` is on a processor with this `vscale`.
+pub(crate) fn at_run_time(ty: ValueType, vscale: u32) -> ValueType {
+    if ty.is_scalable() { ty.scalar().vector(ty.lanes() * vscale) } else { ty }
+}
+
 /// Where control goes after a node.
 enum Flow {
     Next,
@@ -47,6 +53,7 @@ pub(crate) struct Interpreter<'a> {
     b: &'a Builder<'a>,
     legality: Legality,
     floats: Floats,
+    vscale: u32,
     random: Rng,
     values: IndexVec<Value, Option<Datum>>,
     /// What the phis of the current block read.
@@ -64,7 +71,7 @@ pub(crate) struct Interpreter<'a> {
 
 impl<'a> Interpreter<'a> {
     /// Gets ready to run the DAG of `b`, with junk drawn from `seed`.
-    pub fn new(b: &'a Builder, legality: Legality, seed: u64) -> Result<Self, Fault> {
+    pub fn new(b: &'a Builder, legality: Legality, vscale: u32, seed: u64) -> Result<Self, Fault> {
         let order = b.byte_order();
         let pointer = b.pointer_type();
         let mut memory = Memory::new(order);
@@ -72,7 +79,8 @@ impl<'a> Interpreter<'a> {
         let frame = b.function().frame.clone();
         let mut slots = IndexVec::<Slot, u64>::new();
         for slot in frame.slots.iter() {
-            slots.push(memory.allocate(slot.size, slot.align, &mut random));
+            let scale = if slot.kind == SlotKind::Scalable { vscale.into() } else { 1 };
+            slots.push(memory.allocate(slot.size * scale, slot.align, &mut random));
         }
         let outgoing =
             memory.allocate(frame.outgoing_bytes.into(), b.target.stack_align(), &mut random);
@@ -85,6 +93,7 @@ impl<'a> Interpreter<'a> {
             b,
             legality,
             floats: Floats(order),
+            vscale,
             random,
             values: IndexVec::filled(None, b.dag().value_count()),
             phis: FxHashMap::default(),
@@ -142,7 +151,7 @@ impl<'a> Interpreter<'a> {
     fn step(&mut self, node: Value) -> Result<Flow, Fault> {
         let b = self.b;
         let opcode = b.opcode(node);
-        let ty = b.ty(node);
+        let ty = self.ty(node);
         let mut operands = Vec::new();
         for operand in b.operand_list(node) {
             if !b.ty(operand).is_token() {
@@ -151,7 +160,7 @@ impl<'a> Interpreter<'a> {
         }
         self.values[node] = match opcode.family() {
             Family::Leaf(_) => None,
-            Family::Scalable(_) => unreachable!("no imaginary target has scalable vectors"),
+            Family::Scalable(opcode) => self.scalable(node, opcode, &operands)?,
             Family::Move(opcode) => self.transfer(ty, opcode, operands)?,
             Family::Control(opcode) => return self.control(node, opcode, &operands),
             Family::Memory(opcode) => self.access(node, opcode, &operands)?,
@@ -189,7 +198,7 @@ impl<'a> Interpreter<'a> {
     fn value(&mut self, value: Value) -> Datum {
         use family::Leaf::*;
         let b = self.b;
-        let width = b.ty(value).bits();
+        let width = self.ty(value).bits();
         let Family::Leaf(opcode) = b.opcode(value).family() else {
             return self.values[value].clone().expect("a definition runs before its uses");
         };
@@ -203,6 +212,10 @@ impl<'a> Interpreter<'a> {
             }
             EntryToken | Undef | GlobalAddress(..) | TargetAddress(..) => self.any(width),
         }
+    }
+
+    fn ty(&self, value: Value) -> ValueType {
+        at_run_time(self.b.ty(value), self.vscale)
     }
 
     fn any(&mut self, width: u32) -> Datum {
@@ -340,7 +353,7 @@ impl<'a> Interpreter<'a> {
 
     fn lane_by_lane(&mut self, node: Value, operands: &[Datum]) -> Result<Datum, Fault> {
         let b = self.b;
-        let ty = b.ty(node);
+        let ty = self.ty(node);
         let mut lanes = Vec::new();
         for index in 0..ty.lanes() {
             let mut inputs = Vec::new();

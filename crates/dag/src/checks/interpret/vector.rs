@@ -15,8 +15,8 @@ impl Interpreter<'_> {
     ) -> Result<Datum, Fault> {
         use family::Vector::*;
         let b = self.b;
-        let ty = b.ty(node);
-        let source = b.ty(b.operand(node, 0));
+        let ty = self.ty(node);
+        let source = self.ty(b.operand(node, 0));
         let lanes = |position: usize| operands[position].pieces(b.bits(b.operand(node, position)));
         let as_lane = |scalar: &Datum| scalar.slice(0, ty.scalar_bits());
         let index = || {
@@ -53,7 +53,10 @@ impl Interpreter<'_> {
                 Datum::join(&picked)
             }
             ConcatVectors => Datum::join(&[lanes(0), lanes(1)].concat()),
-            ExtractSubvector(start) => operands[0].slice(start * ty.scalar_bits(), ty.bits()),
+            ExtractSubvector(start) => {
+                let scale = ty.lanes() / b.ty(node).lanes();
+                operands[0].slice(start * scale * ty.scalar_bits(), ty.bits())
+            }
             VSelect => {
                 let [mask, if_true, if_false] = [0, 1, 2].map(lanes);
                 let choose = |lane: usize| mask[lane].select(&if_true[lane], &if_false[lane]);

@@ -51,6 +51,8 @@ fn promoted(b: &Rewriter, node: Value, narrow: ValueType, wide: ValueType) -> Op
         _ if !narrow.is_vector() => return Some(promote(b, node, narrow, wide)),
         Opcode::Splat => b.splat(wide, widened(operand(0))),
         Opcode::InsertElement => b.with_lane(widened(operand(0)), widened(operand(1)), operand(2)),
+        Opcode::ConcatVectors => b.concat(widened(operand(0)), widened(operand(1))),
+        opcode @ Opcode::ExtractSubvector(_) => b.node(opcode, wide, &[widened(operand(0))]),
         Opcode::ExtractElement => {
             let lane = b.lane(widened(operand(0)), operand(1));
             return Some(one(b.resize(lane, b.ty(node), Extension::Any)));
@@ -87,7 +89,7 @@ fn border(b: &Rewriter, ty: ValueType) -> Value {
 }
 
 fn rearranged(b: &Rewriter, node: Value, opcode: family::Vector, ty: ValueType) -> Option<Value> {
-    use family::Vector::{ExtractElement, ExtractSubvector, InsertElement};
+    use family::Vector::{ConcatVectors, ExtractElement, ExtractSubvector, InsertElement};
     let vector = b.operand(node, 0);
     let index = *b.operand_list(node).last()?;
     let is_low = || b.compare(Condition::ULt, index, border(b, ty));
@@ -107,6 +109,11 @@ fn rearranged(b: &Rewriter, node: Value, opcode: family::Vector, ty: ValueType) 
             let [low, high] = split(b, vector);
             let low = b.select(is_low(), insert(low, index), low);
             b.form(ty, &[low, b.select(is_low(), high, insert(high, high_index()))])
+        }
+        (ConcatVectors, TypeAction::WidenVector(wide)) if ty == b.ty(node) => {
+            let [first, second] = b.operands(node).map(|part| b.recast(part, wide));
+            let start = b.constant(b.pointer_type(), 0);
+            b.form(ty, &[b.splice(first, second, start, b.lane_count(b.ty(vector)))])
         }
         (ExtractSubvector(start), TypeAction::SplitVector) if ty == b.ty(node) => {
             let parts = halves(ty).map(|at| part(b, vector, &(start + at.start..start + at.end)));
@@ -135,7 +142,9 @@ fn with_length(
             let start = b.zero_extend(border(b, ty), ty.scalar());
             one(b.form(ty, &[low, b.add(high, b.splat(b.ty(high), start))]))
         }
-        LoadLanes(_) | StoreLanes(_) if ty.scalar_bits() == 1 => return None,
+        // The lanes of a mask have no addresses.
+        LoadLanes(_) if b.bits(node) == 1 => return None,
+        StoreLanes(_) if b.bits(b.operand(node, 5)) == 1 => return None,
         LoadLanes(_) | StoreLanes(_) => split_access(b, node, ty),
         Merge => {
             let [new, old, mask, length] = b.operands(node);

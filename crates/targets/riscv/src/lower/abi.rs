@@ -122,33 +122,40 @@ impl Abi {
         let mut after = *vectors;
         let placed =
             (0..count).take_while(|_| after.take(unit, part, length).is_some()).count() as u32;
+        let free = self.free_integers(earlier, carriers);
         let mut carrier = Carrier::Parts;
         if rest[0].attributes.is_unnamed {
             carrier = Carrier::Reference;
         } else if placed == count {
             *vectors = after;
-        } else if part.is_scalable() || count > 1 || self.has_free_integer(earlier, carriers) {
+        } else if part.is_scalable() || (count == 1 && free > 0) {
             carrier = Carrier::Reference;
+        } else {
+            *vectors = after;
+            if free > 0 {
+                carrier = Carrier::Overflow { direct: placed, addresses: free.min(count - placed) };
+            }
         }
 
         carriers.extend(std::iter::repeat_n(carrier, length));
         true
     }
 
-    /// Whether `fields` with these `carriers` leave an integer register.
-    fn has_free_integer(&self, fields: &[Field], carriers: &[Carrier]) -> bool {
+    /// How many integer registers `fields` with these `carriers` leave.
+    fn free_integers(&self, fields: &[Field], carriers: &[Carrier]) -> u32 {
         let words = |ty: ValueType| ty.scalar_bits().div_ceil(self.subtarget.word().bits());
         let mut taken = 0;
         for (field, &carrier) in fields.iter().zip(carriers) {
             taken += match carrier {
                 _ if field.attributes.is_static_chain => 0,
                 Carrier::Reference => 1,
+                Carrier::Overflow { addresses, .. } => addresses,
                 Carrier::Floats { lanes, .. } => (field.ty.lanes() - lanes) * words(field.ty),
                 _ if field.ty.is_vector() && self.word_passing(field.ty).is_some() => 0,
                 _ => field.ty.lanes() * words(field.ty),
             };
         }
-        taken < self.subtarget.argument_count().into()
+        u32::from(self.subtarget.argument_count()).saturating_sub(taken)
     }
 
     /// Places the vector that `parts` start with, and the rest of its tuple.
@@ -253,7 +260,7 @@ impl Abi {
         // A float counts once, even in two registers.
         let count = |part: &Part| match part.carrier {
             _ if part.index > 0 => 0,
-            Carrier::Reference => 3,
+            Carrier::Reference | Carrier::Overflow { .. } => 3,
             Carrier::Floats { .. } => part.whole.ty.lanes(),
             _ => part.count,
         };

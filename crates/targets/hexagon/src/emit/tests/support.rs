@@ -35,6 +35,7 @@ pub fn function_symbols(names: impl IntoIterator<Item = String>) -> SymbolTable 
             visibility,
             kind,
             has_local_alias: false,
+            has_variant_convention: false,
         })
         .collect()
 }

@@ -3,6 +3,8 @@
 //!
 //! No choice depends on what folds, so one seed gives the same function in both versions.
 
+mod scalable;
+
 use fastrand::Rng;
 use seldag_base::{Align, Base, MemRef};
 use seldag_machine::{Block, Half, Slot, SlotKind};
@@ -70,6 +72,8 @@ pub(super) enum Theme {
     /// One float operation that generated code rounds. Few inputs are ties, so it needs many.
     Rounding,
     Vectors,
+    /// Scalable vectors, with masks and lengths.
+    Scalable,
 }
 
 pub(super) struct Generator<'a> {
@@ -80,6 +84,8 @@ pub(super) struct Generator<'a> {
     /// Values that later operations may use again. Blocks follow one another, so each dominates the
     /// rest.
     made: Vec<Value>,
+    /// That of the processor which runs the function. Only the sizes of the slots depend on it.
+    pub vscale: u32,
     pub inputs: Vec<(Slot, ValueType, Domain)>,
     pub outputs: Vec<(Slot, ValueType)>,
 }
@@ -93,9 +99,15 @@ impl<'a> Generator<'a> {
             theme,
             chain: Value::ENTRY,
             made: Vec::new(),
+            vscale: 1 + (seed % 2) as u32,
             inputs: Vec::new(),
             outputs: Vec::new(),
         };
+        if theme == Theme::Scalable {
+            this.scalable_function();
+            m.finish(this.chain);
+            return this;
+        }
         let scalar = this.scalar_type();
         let ty =
             if theme == Theme::Vectors && this.one_in(5) { scalar } else { this.shaped(scalar) };
@@ -103,7 +115,7 @@ impl<'a> Generator<'a> {
             Theme::Integers => &[1, 1, 2, 3, 4],
             Theme::Rounding => &[1],
             Theme::Words => &[2, 3, 4, 5, 6],
-            Theme::Floats | Theme::Vectors => &[1, 1, 1, 2, 3],
+            Theme::Floats | Theme::Vectors | Theme::Scalable => &[1, 1, 1, 2, 3],
         });
         let result =
             if theme == Theme::Rounding { this.rounding() } else { this.operation(ty, depth) };
