@@ -132,8 +132,8 @@ impl<'a> ModuleTarget<'a> {
         self.target.for_function(&self.settings, &mut Vec::new()).map_err(Diagnostic::new)
     }
 
-    /// Marks the functions that take or give vectors in scalable registers, which lazy binding would
-    /// overwrite.
+    /// Marks the functions that take or give vectors in scalable registers, which lazy binding
+    /// would overwrite.
     pub(crate) fn mark_vector_functions(&self, symbols: &mut SymbolTable) {
         if !self.target.may_have_scalable_vectors() {
             return;

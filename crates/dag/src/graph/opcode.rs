@@ -387,7 +387,8 @@ opcodes! {
         Shuffle(mask: ExtraId) = "first, second" -> "vector";
         /// Two vectors of any lengths, end to end.
         ConcatVectors = "first, second" -> "vector";
-        /// As many lanes as the result has, from this one on; if scalable, from `vscale` times that.
+        /// As many lanes as the result has, from this one on; if scalable, from `vscale` times
+        /// that.
         ExtractSubvector(start: u32) = "vector" -> "vector";
         /// In each lane one of two values, by that lane of a vector of `i1`.
         VSelect = "mask, if true, if false" -> "vector";

@@ -293,8 +293,8 @@ pub trait TargetLowering {
         None
     }
 
-    /// The registers that a function preserves beyond C's if it has the vector convention, as one with
-    /// a scalable argument or result always does. With `None`, that convention is refused.
+    /// The registers that a function preserves beyond C's if it has the vector convention, as one
+    /// with a scalable argument or result always does. With `None`, that convention is refused.
     fn preserved_vectors(&self) -> Option<Units> {
         None
     }

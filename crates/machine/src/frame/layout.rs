@@ -96,8 +96,8 @@ pub fn frame(function: &mut Function, target: &dyn MachineTarget) -> Result<Fram
     Ok(layout)
 }
 
-/// How far the stack pointer falls for slots that take `slot_bytes`, and how many bytes of the frame
-/// then still lie below it.
+/// How far the stack pointer falls for slots that take `slot_bytes`, and how many bytes of the
+/// frame then still lie below it.
 fn frame_bytes(
     function: &Function,
     target: &dyn MachineTarget,

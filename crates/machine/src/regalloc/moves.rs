@@ -122,8 +122,8 @@ impl<'a> Mover<'a> {
         }
     }
 
-    /// Makes the moves of scalable registers. Groups of several sizes overlap in part, so a move may
-    /// wait for several others. Quadratic, in no more moves than there are such registers.
+    /// Makes the moves of scalable registers. Groups of several sizes overlap in part, so a move
+    /// may wait for several others. Quadratic, in no more moves than there are such registers.
     fn order_groups(&mut self, function: &mut Function, all: &mut SmallVec<[Option<Move>; 4]>) {
         let registers = &function.tables.registers;
         let is_scalable = |each: &Move| registers[each.class].group.is_some();

@@ -9,7 +9,7 @@ enum { OPERAND = 2048, OPERANDS = 8 };
 extern void (*const functions[])(void *in, void *out, long length);
 extern const int function_count;
 
-static _Alignas(64) uint32_t in[OPERANDS * OPERAND / 4], out[OPERANDS * OPERAND / 4];
+static _Alignas(4096) uint32_t in[OPERANDS * OPERAND / 4], out[OPERANDS * OPERAND / 4];
 
 int main(void) {
   static const long lengths[] = {0, 1, 3, 1000};

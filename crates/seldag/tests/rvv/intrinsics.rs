@@ -4,17 +4,18 @@
 use crate::case::{Case, Vector};
 
 /// Names, the result, and the arguments of the form that has no mask. A letter is a vector: `v` as
-/// the type at hand, `w` twice as wide, `h`, `q` and `e` a half, a quarter and an eighth as wide, `m`
-/// a mask, `1` and `2` one register of `v` and of `w`. A capital has integer lanes. `x` is a scalar
-/// lane, `n` a small number, `k` a constant, `p` and `o` are addresses to read and to write, `s` is
-/// a stride and `j` are offsets. `?` is each of `v`, `x` and a constant, and `!` each of `V`, `n` and
-/// `k`. `_` is the old value, `|` the place of the mask, `f` and `r` are a float's and a fixed point's
-/// rounding, `l` is the length, and `P` a policy that is there even without a mask.
+/// the type at hand, `w` twice as wide, `h`, `q` and `e` a half, a quarter and an eighth as wide,
+/// `m` a mask, `1` and `2` one register of `v` and of `w`. A capital has integer lanes. `x` is a
+/// scalar lane, `n` a small number, `k` a constant, `p` and `o` are addresses to read and to write,
+/// `s` is a stride and `j` are offsets. `?` is each of `v`, `x` and a constant, and `!` each of
+/// `V`, `n` and `k`. `_` is the old value, `|` the place of the mask, `f` and `r` are a float's and
+/// a fixed point's rounding, `l` is the length, and `P` a policy that is there even without a mask.
 type Row = (&'static str, char, &'static str);
 
 #[rustfmt::skip]
 const INTEGERS: &[Row] = &[
-    ("vadd vsub vand vor vxor vmin vminu vmax vmaxu vmul vmulh vmulhu vmulhsu vdiv vdivu vrem vremu \
+    ("vadd vsub vand vor vxor vmin vminu vmax vmaxu vmul vmulh vmulhu vmulhsu vdiv vdivu vrem \
+      vremu \
       vsadd vsaddu vssub vssubu vandn", 'v', "_v?|l"),
     ("vrsub", 'v', "_vx|l"),
     ("vsll vsrl vsra vrol vror", 'v', "_v!|l"),
@@ -251,7 +252,8 @@ impl Call {
                 )
             }
             't' => format!(
-                "  call void @llvm.riscv.vsseg{}{suffix}({ty} %r, ptr %out, {mask}iXLEN {}, iXLEN {})",
+                "  call void @llvm.riscv.vsseg{}{suffix}({ty} %r, ptr %out, {mask}iXLEN {}, iXLEN \
+                 {})",
                 self.fields,
                 if self.is_agnostic { "%length" } else { "-1" },
                 self.ty.bits.ilog2()

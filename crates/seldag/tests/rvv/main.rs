@@ -94,10 +94,14 @@ impl Bench {
         bits: u32,
     ) -> Vec<String> {
         let print = |program| self.tools.vector_emulator(program, bits).unwrap().output().unwrap();
+        let reference = print(expected);
+        let log = format!("{} {}", reference.status, String::from_utf8_lossy(&reference.stderr));
         let [expected, printed] =
-            [expected, tested].map(|it| String::from_utf8(print(it).stdout).unwrap());
+            [reference, print(tested)].map(|it| String::from_utf8(it.stdout).unwrap());
         let count = expected.lines().count();
-        assert!(count == cases.len(), "the reference dies in {}", cases[count].name);
+        if let Some(last) = cases.get(count) {
+            return vec![format!("VLEN {bits}, the reference dies in {}: {log}", last.name)];
+        }
         let lines = expected.lines().zip(printed.lines().chain(["dead"])).zip(cases);
         let wrong = lines.filter(|((expected, printed), _)| expected != printed);
         wrong.map(|((_, printed), case)| format!("VLEN {bits}, {printed}: {}", case.name)).collect()
@@ -162,7 +166,8 @@ fn check_operations(platform: &'static Platform, flags: &[&str], period: usize) 
     let cases = operations::cases();
     let mut faults = Vec::new();
     for batch in sample(&cases, period).chunks(BATCH) {
-        let tested = bench.program(SELDAG, &bench.module(batch, "nounwind"), flags, "tested");
+        let module = bench.module(batch, "nounwind vscale_range(2,1024)");
+        let tested = bench.program(SELDAG, &module, flags, "tested");
         for vscale in [2, 4] {
             let module = bench.module(batch, &format!("nounwind vscale_range({vscale},{vscale})"));
             let expected = bench.program(SELDAG, &module, &[SCALAR, "-O1"], "expected");

@@ -3,8 +3,8 @@
 
 use crate::case::{Case, Vector};
 
-/// The operands `%a`, `%b` and `%c`, the masks `%m` and `%k`, a scalar `%x`, a length `%n`, a lane's
-/// number `%i`, and the lanes `%step`.
+/// The operands `%a`, `%b` and `%c`, the masks `%m` and `%k`, a scalar `%x`, a length `%n`, a
+/// lane's number `%i`, and the lanes `%step`.
 const OPERANDS: &str = "
   %a = load $V, ptr %in0, align 8
   %b = load $V, ptr %in1, align 8
@@ -39,8 +39,10 @@ const FOR_ALL: &[&str] = &[
     "$V: %r = call $V @llvm.vp.merge($M {%m ALL}, $V %a, $V %b, i32 %n)",
     "$V: %t = call $V @llvm.experimental.vp.reverse($V %a, $M ALL, i32 %n); KEEP",
     "$T: %r = call $T @llvm.experimental.vector.extract.last.active($V %a, $M %m, $T %x)",
-    "$V: br label %loop; loop:; %p = phi $V [%a, %0], [%q, %loop]; %q = phi $V [%b, %0], [%r, %loop]; \
-     %r = phi $V [%c, %0], [%p, %loop]; %j = phi i32 [0, %0], [%next, %loop]; %next = add i32 %j, 1; \
+    "$V: br label %loop; loop:; %p = phi $V [%a, %0], [%q, %loop]; \
+     %q = phi $V [%b, %0], [%r, %loop]; \
+     %r = phi $V [%c, %0], [%p, %loop]; %j = phi i32 [0, %0], [%next, %loop]; \
+     %next = add i32 %j, 1; \
      %more = icmp ult i32 %j, %some; br i1 %more, label %loop, label %done; done:",
 ];
 
@@ -51,9 +53,11 @@ const IN_MEMORY: &[&str] = &[
     "$V: %p = getelementptr i8, ptr %in5, i32 1; %r = load $V, ptr %p, align 1",
     "$V: %p = getelementptr $V, ptr %in0, i32 %long; %q = getelementptr $V, ptr %p, i32 1; \
      %r = load $V, ptr %q, align 8",
-    "$V: %p = alloca $V, i32 2; %q = getelementptr $V, ptr %p, i32 1; store volatile $V %a, ptr %p; \
+    "$V: %p = alloca $V, i32 2; %q = getelementptr $V, ptr %p, i32 1; \
+     store volatile $V %a, ptr %p; \
      store volatile $V %b, ptr %q; %r = load volatile $V, ptr {%p %q}",
-    "$V: %t = call $V @llvm.experimental.vp.strided.load(ptr align 8 %in5, i32 {-8 0}, $M ALL, i32 %n); KEEP",
+    "$V: %t = call $V @llvm.experimental.vp.strided.load(ptr align 8 %in5, i32 {-8 0}, $M ALL, \
+     i32 %n); KEEP",
     "$V: %j = {zext sext} $[i8] %bytes to $[iXLEN]; %p = getelementptr $T, ptr %in5, $[iXLEN] %j; \
      %r = call $V @llvm.masked.gather($[ptr] align $A %p, $M %m, $V %b)",
     "$V: %p = getelementptr $T, ptr %out5, $[i8] %bytes; \
@@ -63,9 +67,11 @@ const IN_MEMORY: &[&str] = &[
      %r = extractvalue (($V, $V)) %t, {0 1}",
     "$D: %r = call $D @llvm.vector.interleave2($V %a, $V %b)",
     "$V: %w = call $D @llvm.vector.interleave2($V %a, $V %b); %f = freeze $D %w; \
-     %t = call (($V, $V)) @llvm.vector.deinterleave2($D %f); %r = extractvalue (($V, $V)) %t, {0 1}",
+     %t = call (($V, $V)) @llvm.vector.deinterleave2($D %f); \
+     %r = extractvalue (($V, $V)) %t, {0 1}",
     "$V: %w = load $D, ptr %in5, align 8; %r = call $V @llvm.vector.extract($D %w, i64 {0 $N})",
-    "$D: %w = load $D, ptr %in5, align 8; %r = call $D @llvm.vector.insert($D %w, $V %a, i64 {0 $N})",
+    "$D: %w = load $D, ptr %in5, align 8; %r = call $D @llvm.vector.insert($D %w, $V %a, i64 {0 \
+     $N})",
     "$V: %w = call <1 x $T> @llvm.vector.extract($V %a, i64 1); \
      %r = call $V @llvm.vector.insert($V %b, <1 x $T> %w, i64 {0 1})",
 ];
@@ -108,7 +114,8 @@ const WIDENING: &[&str] = &[
     "$W: %w = load $W, ptr %in5, align 8; %p = {sext zext} $V %a to $W; %r = {add sub} $W %w, %p",
     "$W: %w = load $W, ptr %in5, align 8; %p = sext $V %a to $W; %q = sext $V %b to $W; \
      %t = mul $W %p, %q; %r = add $W %w, %t",
-    "$V: %w = load $W, ptr %in5, align 8; %t = {lshr ashr} $W %w, splat ($U 5); %r = trunc $W %t to $V",
+    "$V: %w = load $W, ptr %in5, align 8; %t = {lshr ashr} $W %w, splat ($U 5); \
+     %r = trunc $W %t to $V",
     "$U: %p = {sext zext} $V %a to $W; %r = call $U @llvm.vector.reduce.add($W %p)",
     "$[i64]: %r = {sext zext} $V %a to $R",
     "$V: %w = load $[i64], ptr %in5, align 8; %r = trunc $[i64] %w to $V",
@@ -120,7 +127,8 @@ const FOR_FLOATS: &[&str] = &[
     "$M: %r = fcmp {oeq ogt oge olt ole one ord uno ueq ugt ule une} $V %{a s}, %b",
     "$V: %t = call $V @llvm.{sqrt fabs floor ceil trunc round roundeven rint}($V %a); QUIET",
     "$V: %t = call $V @llvm.{minimumnum maximumnum minimum maximum copysign}($V %a, $V %b); QUIET",
-    "$V: %p = fneg $V %a; %q = fneg $V %c; %t = call $V @llvm.fma($V %{a p}, $V %{b s}, $V %{c q}); QUIET",
+    "$V: %p = fneg $V %a; %q = fneg $V %c; %t = call $V @llvm.fma($V %{a p}, $V %{b s}, $V %{c \
+     q}); QUIET",
     "$[{i8 i32 i64}]: %r = call $R @llvm.{fptosi fptoui}.sat($V %a)",
     "$M: %r = call $M @llvm.is.fpclass($V %a, i32 {3 264 144})",
     "$V: %j = load $I, ptr %in5, align 8; %r = {sitofp uitofp} $I %j to $V",

@@ -105,8 +105,8 @@ impl Abi {
         carriers
     }
 
-    /// Adds the carrier of the next of `fields` and of the rest of its tuple, if it is for the vector
-    /// registers.
+    /// Adds the carrier of the next of `fields` and of the rest of its tuple, if it is for the
+    /// vector registers.
     fn choose_for_vector(
         &self,
         fields: &[Field],
@@ -179,8 +179,8 @@ impl Abi {
         }
     }
 
-    /// Notes a vector that goes by reference, but of which LLVM would pass a part in registers, or a
-    /// tuple under one reference.
+    /// Notes a vector that goes by reference, but of which LLVM would pass a part in registers, or
+    /// a tuple under one reference.
     fn check_reference(&self, parts: &[Part], mut vectors: VectorRegisters) {
         let Some((unit, Passing { part, count })) =
             self.unit.zip(self.word_passing(parts[0].whole.ty))

@@ -177,7 +177,8 @@ fn realign(function: &mut Function, position: Position, layout: &FrameLayout) {
     }
 }
 
-/// Makes `instruction` reach `base + offset + vscale * scaled` by the two operands from `operand` on.
+/// Makes `instruction` reach `base + offset + vscale * scaled` by the two operands from `operand`
+/// on.
 fn reach_scaled(
     function: &mut Function,
     instruction: Instruction,

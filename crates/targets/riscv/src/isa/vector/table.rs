@@ -110,7 +110,10 @@ macro_rules! instructions {
 
         static OTHERS: &[Description] = &[$(Description {
             results: $results,
-            ..Description::new(stringify!($other), Properties::empty()$(.union(Properties::$property))*)
+            ..Description::new(
+                stringify!($other),
+                Properties::empty()$(.union(Properties::$property))*,
+            )
         },)*];
     };
 }
