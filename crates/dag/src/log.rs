@@ -48,8 +48,9 @@ impl fmt::Display for RuleStep {
 pub struct Covering {
     /// The root of what the pattern matched.
     pub node: Value,
-    /// The pattern.
-    pub pattern: &'static str,
+    /// The pattern. One that serves a whole table fires as `label.*`, and here has the instruction
+    /// in the place of the star.
+    pub pattern: String,
     /// The patterns that made its operands, such as constants and compares.
     pub helpers: Vec<&'static str>,
     /// What they all emitted.
@@ -58,7 +59,7 @@ pub struct Covering {
 
 impl fmt::Display for Covering {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str(self.pattern)?;
+        out.write_str(&self.pattern)?;
         if !self.helpers.is_empty() {
             write!(out, " with {}", self.helpers.join(", "))?;
         }

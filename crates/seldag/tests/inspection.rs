@@ -76,6 +76,10 @@ fn instructions_constants_and_llvms_names_are_explained() {
         "vadd.vx",
         "vle32.v",
         "COPY",
+        "WITH_FLAG",
+        "AS_LOW_HALF",
+        "PS_vload_pair",
+        "add nxv4i32 -mtriple=riscv64 -mattr=+m,+v",
         "sdiv i32 7 -mtriple=riscv64 -mattr=+m",
         "mul i32 -8 -mtriple=hexagon",
         "icmp ult i64, 0x100 -mtriple=x86_64",
@@ -236,6 +240,49 @@ fn conditions_print_as_words() {
         %0:general = MOVE32_IF CMP32_RR, below, %3(tied), %4, %1, %2
     "#]]
     .assert_eq(&conditions.concat());
+}
+
+#[test]
+fn nodes_show_conditions_as_words_and_tables_name_their_patterns() {
+    let has_all = |module, flags: &str, parts: &[&str]| {
+        let log = log_of(module, &format!("{flags} -debug-only=isel"));
+        for part in parts {
+            assert!(log.contains(part), "{part}: {log}");
+        }
+        assert!(!log.contains(".*"), "{log}");
+    };
+    let intrinsics = "define i32 @f(<2 x i64> %x, <16 x i8> %y, <4 x float> %z, ptr %p) {
+        %all = call i32 @llvm.x86.sse41.ptestc(<2 x i64> %x, <2 x i64> %x)
+        %ends = call i32 @llvm.x86.sse42.pcmpistris128(<16 x i8> %y, <16 x i8> %y, i8 4)
+        %mask = call <4 x float> @llvm.x86.sse.cmp.ss(<4 x float> %z, <4 x float> %z, i8 3)
+        store <4 x float> %mask, ptr %p
+        call void @llvm.x86.sse2.pause()
+        %sum = add i32 %all, %ends
+        ret i32 %sum
+    }";
+    let parts = [
+        "Opcode<PTEST_XX>, Condition<below>",
+        "TestStrings Condition<sign>, Constant:i32<4>",
+        "Condition<unord>",
+        "instruction.CMPSS_XXI",
+        "effect.PAUSE",
+    ];
+    has_all(intrinsics, "-mtriple=x86_64 -mattr=+sse4.2", &parts);
+    let lanes = "define void @f(ptr %p, ptr %q) {
+        %x = load <32 x i32>, ptr %p
+        %y = load <32 x i32>, ptr %q
+        %sum = add <32 x i32> %x, %y
+        %is_below = icmp ult <32 x i32> %x, %y
+        %chosen = select <32 x i1> %is_below, <32 x i32> %sum, <32 x i32> %y
+        store <32 x i32> %chosen, ptr %p
+        ret void
+    }";
+    has_all(lanes, "-mtriple=hexagon -mattr=+hvxv68,+hvx-length128b", &["vector_lanes.V6_vaddw"]);
+    has_all(
+        lanes,
+        "-mtriple=riscv64 -mattr=+m,+v",
+        &["SetCC<ULt>", "vector.vadd", "vector.vmsltu"],
+    );
 }
 
 /// Each operand of each copy in a dump must be what `explain` lists at its position.

@@ -221,7 +221,7 @@ fn report(instruction: &str, recording: &Recording) -> String {
 
 /// The patterns that selected a part of the example's instruction, or of what a pass on IR put in
 /// its place, each once.
-fn patterns(recording: &Recording) -> Vec<&'static str> {
+fn patterns(recording: &Recording) -> Vec<&str> {
     // The first rows are the function's header, the instruction and the return.
     let others = [recording.rows[0].origin, recording.rows[2].origin];
     let mut patterns = Vec::new();
@@ -229,7 +229,7 @@ fn patterns(recording: &Recording) -> Vec<&'static str> {
         let Some(covering) = row.covering.as_ref().filter(|_| !others.contains(&row.origin)) else {
             continue;
         };
-        for &pattern in covering.helpers.iter().chain([&covering.pattern]) {
+        for pattern in covering.helpers.iter().copied().chain([&*covering.pattern]) {
             if !patterns.contains(&pattern) {
                 patterns.push(pattern);
             }

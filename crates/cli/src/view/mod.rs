@@ -149,7 +149,7 @@ fn row(row: &RecordedRow) -> String {
         let _ = write!(text, ",\"note\":{}", string(&notes.join("\n")));
     }
     if let Some(covering) = &row.covering {
-        let _ = write!(text, ",\"pattern\":{}", string(covering.pattern));
+        let _ = write!(text, ",\"pattern\":{}", string(&covering.pattern));
     }
     text + "}\n"
 }

@@ -4,7 +4,7 @@
 use std::fmt::{self, Display};
 
 use seldag_base::BitSet;
-use seldag_machine::{Block, Origin};
+use seldag_machine::{Block, Operand, Origin};
 use seldag_object::{GlobalSymbol, Modifier, Symbol};
 
 use crate::graph::builder::NodeBuilder;
@@ -203,6 +203,11 @@ impl NodeBuilder<'_> {
         let types: Vec<_> = dag.result_types(node).iter().map(ValueType::to_string).collect();
         let mut operands: Vec<_> =
             dag.operands(node).iter().map(|&operand| self.operand_text(operand, names)).collect();
+        for (position, text) in operands.iter_mut().enumerate() {
+            if let Some(word) = self.operand_word(node, position) {
+                *text = word;
+            }
+        }
         let physical =
             |register: seldag_machine::PhysicalRegister| self.facts.tables.registers[register].name;
         let register = |value, name: &dyn Display| format!("Register:{} {name}", dag.ty(value));
@@ -254,6 +259,27 @@ impl NodeBuilder<'_> {
             declaration: self.declaration(opcode),
             operands,
         }
+    }
+
+    /// The text of a constant operand that stands for a condition or for an instruction.
+    fn operand_word(&self, node: Value, position: usize) -> Option<String> {
+        let tables = self.facts.tables;
+        let opcode = self.opcode(node);
+        let number = self.constant_of(self.operand(node, position))?;
+        let condition = match (opcode, self.declaration(opcode).operands.split(", ").nth(position))
+        {
+            (Opcode::Instruction(row), _) => tables.condition(row, position, number),
+            // The chain comes before the uses.
+            (Opcode::Effect(row, _), _) => tables.condition(row, position - 1, number),
+            (Opcode::Target(_), Some("condition code")) => tables.condition_code(number),
+            (Opcode::Target(_), Some("opcode")) => {
+                let mut rows = tables.opcodes().filter(|row| row.row().is_some());
+                let row = rows.find(|&row| Operand::from(row) == Operand::Immediate(number))?;
+                return Some(format!("Opcode<{}>", tables.name(row)));
+            }
+            _ => None,
+        };
+        Some(format!("Condition<{}>", condition?))
     }
 
     fn operand_text(&self, value: Value, names: GlobalNames<'_>) -> String {

@@ -158,6 +158,15 @@ impl Selector<'_> {
         let tables = self.function().tables;
         let emitted = self.state.emitted.borrow();
         let instructions = emitted.iter().map(|data| tables.name(data.opcode)).collect();
+        // Copies may follow the instruction that does the work.
+        let last = emitted.iter().map(|data| data.opcode).rfind(|opcode| opcode.row().is_some());
+        let subject = match (self.opcode(node), last) {
+            (Opcode::Instruction(row) | Opcode::Effect(row, _), _) | (_, Some(row)) => {
+                tables.name(row)
+            }
+            (opcode, None) => self.declaration(opcode).name,
+        };
+        let pattern = pattern.replace('*', subject);
         self.log.note_covering(Covering { node, pattern, helpers, instructions });
     }
 

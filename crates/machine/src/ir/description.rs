@@ -177,6 +177,8 @@ pub struct Tables {
     name_of: Option<fn(Opcode) -> &'static str>,
     /// See [`Self::with_conditions`].
     condition_at: Option<ConditionNamer>,
+    /// See [`Self::with_condition_codes`].
+    condition_codes: &'static str,
     /// See [`Self::by_opcode`].
     by_opcode: OnceLock<Vec<&'static Description>>,
 }
@@ -193,6 +195,7 @@ impl Tables {
             positions: &[],
             name_of: None,
             condition_at: None,
+            condition_codes: "",
             by_opcode: OnceLock::new(),
         }
     }
@@ -215,6 +218,7 @@ impl Tables {
             positions,
             name_of: Some(name_of),
             condition_at: None,
+            condition_codes: "",
             by_opcode,
         }
     }
@@ -224,6 +228,19 @@ impl Tables {
     pub const fn with_conditions(mut self, namer: ConditionNamer) -> Self {
         self.condition_at = Some(namer);
         self
+    }
+
+    /// Has dumps show an operand of a DAG node that is declared as a `condition code` as one of
+    /// `words`, which spaces separate.
+    #[must_use]
+    pub const fn with_condition_codes(mut self, words: &'static str) -> Self {
+        self.condition_codes = words;
+        self
+    }
+
+    /// The word for such a code.
+    pub fn condition_code(&self, number: i64) -> Option<&'static str> {
+        self.condition_codes.split_whitespace().nth(usize::try_from(number).ok()?)
     }
 
     /// The word for `number` as the use at `position` of `opcode`, if that is a condition.

@@ -42,9 +42,6 @@ pub fn features() -> Vec<(String, Vec<String>)> {
 
 pub fn instruction_facts(opcode: Opcode, subtarget: Subtarget) -> Vec<(&'static str, String)> {
     let row = table::row(opcode);
-    if row.slots(subtarget) == 0 && row.word == 0 {
-        return vec![("Kind", "a pseudo-instruction".into())];
-    }
     let is_written = |field: &&OperandField| !matches!(field.source, FieldSource::Fixed(_));
     let mut operands = row.fields().iter().filter(is_written).map(operand);
     let mut syntax = String::new();
@@ -53,6 +50,9 @@ pub fn instruction_facts(opcode: Opcode, subtarget: Subtarget) -> Vec<(&'static 
             '%' => syntax += &operands.next().unwrap_or_default(),
             _ => syntax.push(letter),
         }
+    }
+    if row.slots(subtarget) == 0 && row.word == 0 {
+        return vec![("Kind", "a pseudo-instruction".into()), ("Meaning", syntax)];
     }
     let slots = (0..4).filter(|slot| row.slots(subtarget) >> slot & 1 == 1);
     let slots: Vec<_> = slots.map(|slot| slot.to_string()).collect();
@@ -68,6 +68,8 @@ pub fn instruction_facts(opcode: Opcode, subtarget: Subtarget) -> Vec<(&'static 
 /// Immediates are as in Qualcomm's manual, where `s11:2` has 11 bits and is a multiple of 4.
 fn operand(field: &OperandField) -> String {
     let immediate = |sign, scale| match scale {
+        // A pseudo-instruction has no bits.
+        _ if field.width == 0 => "<number>".into(),
         0 => format!("<{sign}{}>", field.width),
         _ => format!("<{sign}{}:{scale}>", field.width),
     };

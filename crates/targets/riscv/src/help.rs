@@ -41,7 +41,11 @@ pub fn instruction_facts(opcode: Opcode) -> Vec<(&'static str, String)> {
         return vector_facts(row);
     }
     let Some(row) = table::row(opcode) else {
-        return vec![("Kind", "a pseudo-instruction, which stands for real ones".into())];
+        let line = |row| table::MEANINGS.lines().nth(row - table::REAL_COUNT);
+        return vec![
+            ("Kind", "a pseudo-instruction, which stands for real ones".into()),
+            ("Meaning", opcode.row().and_then(line).unwrap_or_default().trim().into()),
+        ];
     };
     let fields: Vec<_> = row.fields.iter().map(|it| format!("<{it:?}>").to_lowercase()).collect();
     vec![

@@ -27,6 +27,27 @@ fn main() {
     save("opcodes.rs", write::opcodes(&rows, &pseudos));
     save("rows.rs", write::rows(&rows, &pseudos));
     save("descriptions.rs", write::descriptions(&rows, &pseudos));
+    save("meanings.txt", PSEUDOS.into_iter().map(meanings).collect());
+}
+
+/// A line for each pseudo-instruction of a file, with the comment that stands over its group.
+fn meanings(path: &str) -> String {
+    let text = fs::read_to_string(path).unwrap_or_else(|error| panic!("{path}: {error}"));
+    let mut meanings = String::new();
+    let mut comment = Vec::new();
+    let mut is_in_comment = false;
+    for line in text.lines() {
+        if line.is_empty() || line.starts_with('#') && !is_in_comment {
+            comment.clear();
+        }
+        is_in_comment = line.starts_with('#');
+        if is_in_comment {
+            comment.push(line[1..].trim());
+        } else if !line.is_empty() {
+            meanings += &(comment.join(" ") + "\n").repeat(line::alternatives(line).len());
+        }
+    }
+    meanings
 }
 
 /// The lines of a file, without comments and with their alternatives spelled out.

@@ -26,7 +26,10 @@ fn names(features: Features, own: &str) -> Vec<String> {
 
 pub fn instruction_facts(opcode: Opcode) -> Vec<(&'static str, String)> {
     let Some(row) = table::row(opcode) else {
-        return vec![("Kind", "a pseudo-instruction, which stands for real ones".into())];
+        return vec![
+            ("Kind", "a pseudo-instruction, which stands for real ones".into()),
+            ("Meaning", meaning(opcode).unwrap_or_default().into()),
+        ];
     };
     let mut operands: Vec<_> = row.fields().iter().map(|&field| operand(field)).collect();
     let intel = format!("{} {}", row.mnemonic(true), operands.join(", "));
@@ -45,6 +48,13 @@ pub fn instruction_facts(opcode: Opcode) -> Vec<(&'static str, String)> {
     }
     facts.push(("Flags", flags.into()));
     facts
+}
+
+fn meaning(opcode: Opcode) -> Option<&'static str> {
+    // The pseudo-instructions follow the rows, and have a line each.
+    const MEANINGS: &str = include_str!(concat!(env!("OUT_DIR"), "/meanings.txt"));
+    let first = (0..).find(|&row| table::row(Opcode::target(row)).is_none())?;
+    MEANINGS.lines().nth(opcode.row()? - first)
 }
 
 fn operand(field: Field) -> String {

@@ -24,7 +24,7 @@ pub(crate) fn select(s: &Selector, node: Value, hvx: &Hvx) -> Option<Selected> {
         return None;
     }
     let row = lanewise_instruction(s.opcode(node), ty)?;
-    Some(s.fire("vector_lanes", instruction::emit(s, row, &s.operand_list(node))))
+    Some(s.fire("vector_lanes.*", instruction::emit(s, row, &s.operand_list(node))))
 }
 
 fn vectors(hvx: &Hvx, s: &Selector, node: Value) -> Option<Selected> {

@@ -15,7 +15,7 @@ pub(crate) fn select(s: &Selector, node: Value) -> Option<Selected> {
         Opcode::Effect(row, _) => emit(s, row, &s.operand_list(node)[1..]),
         _ => return None,
     };
-    Some(s.fire("instruction", result))
+    Some(s.fire("instruction.*", result))
 }
 
 /// Emits `opcode` with a value for each of its uses. After those of a circular access may come its

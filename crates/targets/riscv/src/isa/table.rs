@@ -81,7 +81,7 @@ macro_rules! instructions {
             [$($feature:ident)|*] [$($property:ident)|*];
         )*
         @pseudo
-        $($(#[$about:meta])* $pseudo:ident [$($own:ident)|*] { $($field:ident: $value:expr),* })*
+        $($(#[doc = $about:literal])* $pseudo:ident [$($own:ident)|*] { $($field:ident: $value:expr),* })*
     ) => {
         /// Every opcode.
         pub mod op {
@@ -93,8 +93,11 @@ macro_rules! instructions {
                 #[allow(dead_code, reason = "only assembly text has some")]
                 pub const $name: Opcode = Opcode::target(Number::$name as usize);
             )*
-            $($(#[$about])* pub const $pseudo: Opcode = Opcode::target(Number::$pseudo as usize);)*
+            $($(#[doc = $about])* pub const $pseudo: Opcode = Opcode::target(Number::$pseudo as usize);)*
         }
+
+        /// The comment of each pseudo-instruction, one to a line.
+        pub const MEANINGS: &str = concat!($($($about,)* "\n",)*);
 
         static ROWS: &[Row] = &[$(
             Row {
@@ -565,7 +568,7 @@ instructions! {
     /// `result = MOVE_UNLESS old, new, branch, left, right`: `old` if the branch with that row
     /// would be taken, else `new`, which may be a number.
     MOVE_UNLESS [] { results: &[INTEGER], ties: &[(0, 0)] }
-    /// The same for floats.
+    /// A `MOVE_UNLESS` of floats.
     MOVE_FLOAT_UNLESS [] { results: &[FLOAT], ties: &[(0, 0)] }
     /// `old, scratch = COMPARE_EXCHANGE address, expected, replacement, bytes, load ordering, store
     /// ordering`.
@@ -576,11 +579,11 @@ instructions! {
     READ_COUNTER [SIDE_EFFECTS] { results: &[INTEGER; 3] }
     /// `result = SELECT_IF_SET test, if not zero, if zero`, with Zicond.
     SELECT_IF_SET [CUSTOM_INSERTER] { results: &[INTEGER] }
-    /// `J block`.
+    /// `J block`: a jump.
     J [BRANCH] {}
-    /// `JR register`.
+    /// `JR register`: an indirect jump.
     JR [BRANCH] {}
-    /// `RET`.
+    /// `RET`: a return through `ra`.
     RET [RETURN] {}
     /// `CALL callee`, which is an address or a register.
     CALL [CALL] { implicit_definitions: units(RA) }
@@ -592,11 +595,11 @@ instructions! {
     RESTORE_BY_JUMP [LOADS | RETURN] { implicit_definitions: ROUTINE_SCRATCH }
     /// `CALL_OUTLINED callee`, which returns through `t0`.
     CALL_OUTLINED [SIDE_EFFECTS | LOADS | STORES] { implicit_definitions: units(T0) }
-    /// `RETURN_FROM_OUTLINED`.
+    /// `RETURN_FROM_OUTLINED`: a return through `t0`.
     RETURN_FROM_OUTLINED [RETURN] { implicit_uses: units(T0) }
-    /// A [`StackMapSite`](seldag_machine::StackMapSite) that is an ordinary call.
+    /// The site of a stack map that is an ordinary call.
     PATCH_POINT [CALL] { implicit_definitions: units(RA) }
-    /// Any other site. What is patched in may call too.
+    /// The site of a stack map that is no ordinary call. What is patched in may call too.
     STACK_MAP [SIDE_EFFECTS | LOADS | STORES] { implicit_definitions: units(RA) }
 }
 

@@ -84,7 +84,7 @@ pub const PREDICATES: &str = "eq lt le unord neq nlt nle ord eq_uq nge ngt false
     ge_oq gt_oq true_us";
 
 /// What dumps call each code, and then the two outcomes that take two flags.
-const WORDS: &str = "overflow no_overflow below above_or_equal equal not_equal below_or_equal \
+pub const WORDS: &str = "overflow no_overflow below above_or_equal equal not_equal below_or_equal \
     above sign no_sign parity no_parity less greater_or_equal less_or_equal greater ordered_equal \
     unordered_or_unequal";
 

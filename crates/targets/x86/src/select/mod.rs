@@ -42,10 +42,10 @@ pub fn select(selector: &Selector, node: Value, subtarget: Subtarget) -> Option<
         // These serve vectors too.
         Family::Memory(_) => memory::access(s, node),
         Family::Control(family::Control::Instruction(opcode)) => {
-            Some(s.fire("instruction", instruction(s, opcode, &s.operand_list(node))))
+            Some(s.fire("instruction.*", instruction(s, opcode, &s.operand_list(node))))
         }
         Family::Control(family::Control::Effect(opcode, _)) => {
-            Some(s.fire("effect", instruction(s, opcode, &s.operand_list(node)[1..])))
+            Some(s.fire("effect.*", instruction(s, opcode, &s.operand_list(node)[1..])))
         }
         Family::Control(family::Control::Target(MASK_BITS | TEST_VECTORS)) => {
             vector::select(s, node)

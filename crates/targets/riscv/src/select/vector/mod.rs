@@ -68,7 +68,7 @@ pub fn select(patterns: &Patterns, unit: Unit, node: Value) -> Option<Selected> 
             s.run(&s.step(node)?, &results)
         }
     };
-    Some(s.fire("vector", result))
+    Some(s.fire("vector.*", result))
 }
 
 impl VectorPatterns<'_> {
