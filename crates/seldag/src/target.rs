@@ -28,7 +28,10 @@ pub use seldag_target::{
 
 /// How C's types are passed, for the builder's calls of C. It is optional.
 pub mod c {
-    pub use seldag_target::{CConvention, CDataModel, CLayout, CPassing, CPlan, CScalar, CShape};
+    pub use seldag_target::{
+        CConvention, CDataModel, CLayout, CListPlace, CPassing, CPlan, CSavedRegister, CScalar,
+        CShape, CVariadic,
+    };
 }
 
 /// The SelectionDAG: its nodes and types, and the hooks for legalization, calls and selection.

@@ -13,6 +13,11 @@ pub trait CConvention: Send + Sync {
     /// How a call passes each argument, and its result unless that is `void`. The arguments from
     /// `named` on match a `...`, and have been promoted.
     fn classify(&self, result: Option<&CLayout>, arguments: &[CLayout], named: usize) -> CPlan;
+
+    /// How the callee finds a struct or a union that matches its `...`.
+    fn find_variadic(&self, _aggregate: &CLayout) -> CVariadic {
+        CVariadic::Unknown
+    }
 }
 
 /// The scalar types of a target. Their alignments are those of its data layout.
@@ -111,4 +116,42 @@ pub struct CPlan {
     pub result: Option<CPassing>,
     /// One for each argument.
     pub arguments: Vec<CPassing>,
+}
+
+/// Where a `va_list` has its next argument, if that is a struct or a union.
+#[derive(Clone, Debug)]
+pub enum CVariadic {
+    /// The callee cannot tell.
+    Unknown,
+    /// IR's `va_arg` reads each of the operands that stand for it.
+    ByOperands,
+    /// The callee must follow the fields of the list.
+    InList(CListPlace),
+}
+
+/// An argument that is in saved registers if enough of them are left, and else on the stack. A
+/// field is given as its offset in the `va_list`.
+#[derive(Clone, Debug)]
+pub struct CListPlace {
+    /// The field that points to the next argument on the stack.
+    pub stack_field: u64,
+    /// Its alignment there.
+    pub align: u64,
+    /// The bytes that it takes there.
+    pub size: u64,
+    /// One for each of its [pieces](CPassing::Pieces), or none if it is always on the stack.
+    pub registers: Vec<CSavedRegister>,
+}
+
+/// The next of the saved registers of one class.
+#[derive(Clone, Copy, Debug)]
+pub struct CSavedRegister {
+    /// The field that points to the save area.
+    pub area_field: u64,
+    /// The field that has the register's offset in that area, as an `i32`.
+    pub offset_field: u64,
+    /// The bytes that it takes there.
+    pub size: u32,
+    /// The offset at which its class ends.
+    pub end: u32,
 }

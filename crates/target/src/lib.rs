@@ -12,7 +12,10 @@ mod emission;
 mod hooks;
 mod printer;
 
-pub use c_abi::{CConvention, CDataModel, CLayout, CPassing, CPlan, CScalar, CShape};
+pub use c_abi::{
+    CConvention, CDataModel, CLayout, CListPlace, CPassing, CPlan, CSavedRegister, CScalar, CShape,
+    CVariadic,
+};
 pub use emission::{AssemblyError, Emission, Output, PacketListing, PacketMember};
 pub use hooks::{FunctionTarget, Settings, Target};
 pub use printer::Printer;

@@ -97,18 +97,15 @@ impl Module {
         }
     }
 
-    /// Adds an external global. A function gets parameters with no attributes.
+    /// Adds an external global, whose name may be empty. A function gets parameters with no attributes.
     pub fn add_global(
         &mut self,
         name: &[u8],
         value_type: Type,
         mut kind: GlobalKind,
     ) -> Result<Global, String> {
-        if name.is_empty() || name.contains(&0) || self.global_named(name).is_some() {
-            return Err(format!(
-                "the name `@{}` is empty, holds a null byte or is taken",
-                identifier(name)
-            ));
+        if name.contains(&0) || self.global_named(name).is_some() {
+            return Err(format!("the name `@{}` holds a null byte or is taken", identifier(name)));
         }
         if let GlobalKind::Function(function) = &mut kind {
             let count = self.types.signature(value_type).parameters.len();
@@ -116,7 +113,9 @@ impl Module {
         }
         let plain = GlobalData::new(Linkage::External, Visibility::Default, false);
         let global = self.globals.push(GlobalData { name: name.into(), kind, value_type, ..plain });
-        self.added_names.insert(name.into(), global);
+        if !name.is_empty() {
+            self.added_names.insert(name.into(), global);
+        }
         Ok(global)
     }
 

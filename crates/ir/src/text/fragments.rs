@@ -9,6 +9,15 @@ use crate::types::table::Types;
 use crate::types::ty::Type;
 
 impl FunctionAttributes {
+    /// Checks all that `text` lists for a function of this type, the dropped hints too.
+    pub fn check_text(types: &Types, text: &str, signature: Type) -> Result<()> {
+        read_all(types, text, |parser| {
+            let mut list = Default::default();
+            parser.function_attributes(Some(&Default::default()), &mut list)?;
+            parser.check_function_list(0, &list, signature)
+        })
+    }
+
     /// These, and those that `text` lists.
     pub fn with_text(mut self, types: &Types, text: &str) -> Result<Self> {
         read_all(types, text, |parser| {

@@ -57,6 +57,8 @@ impl Module {
             Subject::Global(global) => self.add_global_attributes(global, text),
             Subject::Call(call) => {
                 let added = FunctionAttributes::default().with_text(types, text)?;
+                let signature = self.call_site_mut(call)?.signature;
+                FunctionAttributes::check_text(&self.ir.types, text, signature)?;
                 let site = self.call_site_mut(call)?;
                 site.flags |= added.flags;
                 if !added.strings.is_empty() {
@@ -149,6 +151,7 @@ impl Module {
         }
         let old = self.function_mut(global)?.attributes.clone();
         let new = old.with_text(&self.ir.types, text)?;
+        FunctionAttributes::check_text(&self.ir.types, text, self.global_type(global))?;
         let flags = new.flags;
         self.function_mut(global)?.attributes = new;
         self.update_calls(global, |site| site.flags |= flags);

@@ -157,35 +157,6 @@ impl Builder<'_> {
         }
         self.ret(Some(all))
     }
-
-    /// Starts on the arguments that match this function's `...`, and gives the address of the
-    /// `va_list`.
-    pub fn c_va_start(&mut self) -> Result<Value> {
-        if !self.module.ir.types.signature(self.module.global_type(self.function())).is_variadic {
-            return Err(self.error("the function has no `...`"));
-        }
-        self.check_open()?;
-        let words = self.module.c_convention()?.data_model().va_list_words;
-        let list = self.stack_slot(self.module.array_type(Type::PTR, words)?)?;
-        let signature = self.module.function_type(Type::VOID, &[Type::PTR])?;
-        let start = self.module.function_or_add("llvm.va_start.p0", signature)?;
-        self.call(start, &[list])?;
-        Ok(list)
-    }
-
-    /// The next of those arguments. It must be a scalar that fits 8 bytes.
-    pub fn c_va_arg(&mut self, c_type: &CType, list: Value) -> Result<Value> {
-        let wanted = self.module.place(c_type, 0)?;
-        if !wanted.is_scalar() || wanted.layout.size > 8 {
-            return Err(self.error(format!("`c_va_arg` cannot read {c_type:?}")));
-        }
-        let value = self.va_arg(self.module.c_type(&promoted(c_type))?, list)?;
-        match wanted.ty {
-            ty if ty == self.module.ty(value) => Ok(value),
-            Type::F32 => self.cast(CastOp::FPTrunc, value, Type::F32),
-            ty => self.cast(CastOp::Trunc, value, ty),
-        }
-    }
 }
 
 impl Builder<'_> {
@@ -220,7 +191,7 @@ impl Builder<'_> {
     }
 
     /// Takes the values of the IR that stand for one of C, and gives that.
-    fn receive(
+    pub(super) fn receive(
         &mut self,
         passed: &PassedValue,
         incoming: &mut dyn Iterator<Item = Value>,
@@ -254,12 +225,15 @@ impl Builder<'_> {
             ty = Type::int(u64::from(bits).min(8 * (placed.layout.size - offset)) as u32);
         }
         let align = Align::of(placed.layout.align).at_offset(offset.cast_signed());
-        let mut address = base;
-        if offset != 0 {
-            let offset = self.integer(self.module.size_type(), offset.cast_signed())?;
-            address = self.element_address(Type::I8, base, &[offset])?;
+        Ok((self.byte_address(base, offset)?, ty, Access::new().aligned(align.bytes())))
+    }
+
+    pub(super) fn byte_address(&mut self, base: Value, offset: u64) -> Result<Value> {
+        if offset == 0 {
+            return Ok(base);
         }
-        Ok((address, ty, Access::new().aligned(align.bytes())))
+        let offset = self.integer(self.module.size_type(), offset.cast_signed())?;
+        self.element_address(Type::I8, base, &[offset])
     }
 
     fn resize(&mut self, op: CastOp, value: Value, to: Type) -> Result<Value> {
@@ -267,7 +241,12 @@ impl Builder<'_> {
     }
 
     /// The address of a new copy, with at least this alignment.
-    fn copy_of(&mut self, placed: &PlacedType, value: Value, align: u64) -> Result<Value> {
+    pub(super) fn copy_of(
+        &mut self,
+        placed: &PlacedType,
+        value: Value,
+        align: u64,
+    ) -> Result<Value> {
         let slot = self.aligned_slot(placed.ty, Some(align.max(placed.layout.align)))?;
         self.write_to(placed, value, slot)?;
         Ok(slot)
@@ -283,7 +262,7 @@ impl Builder<'_> {
 }
 
 /// The type after C's default argument promotions.
-fn promoted(c_type: &CType) -> CType {
+pub(super) fn promoted(c_type: &CType) -> CType {
     match c_type {
         CType::Bool | CType::Char | CType::SignedChar | CType::UnsignedChar => CType::Int,
         CType::Short | CType::UnsignedShort => CType::Int,

@@ -120,7 +120,7 @@ impl Module {
 
 impl PassedValue {
     /// The arguments of the IR that stand for it.
-    fn operands(&self) -> Vec<(Type, ParameterAttributes)> {
+    pub(super) fn operands(&self) -> Vec<(Type, ParameterAttributes)> {
         let plain = ParameterAttributes::default();
         match &self.passing {
             CPassing::Pieces(pieces) => pieces.iter().map(|it| (piece_type(it.1), plain)).collect(),

@@ -68,6 +68,18 @@ impl Builder<'_> {
     /// The function needs a [`Personality`](super::Property::Personality).
     pub fn landing_pad(&mut self, clauses: &[Value], is_cleanup: bool) -> Result<Value> {
         let ty = self.module.struct_type(&[Type::PTR, Type::I32])?;
+        self.landing_pad_of(ty, clauses, is_cleanup)
+    }
+
+    /// The same with a type other than `{ ptr, i32 }`. Only a pointer and a selector that each fit a
+    /// register can be compiled.
+    pub fn landing_pad_of(
+        &mut self,
+        ty: Type,
+        clauses: &[Value],
+        is_cleanup: bool,
+    ) -> Result<Value> {
+        let ty = self.module.sized(ty).map_err(|error| self.blame(error))?;
         let clauses: Vec<_> = clauses.iter().map(|&clause| self.as_it_is(clause)).collect();
         self.add(Kind::LandingPad { is_cleanup }, ty, &clauses, &[])
     }

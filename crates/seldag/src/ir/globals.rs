@@ -48,7 +48,7 @@ pub enum Property<'a> {
     Prefix(&'a Constant),
 }
 
-/// New globals.
+/// New globals. With an empty name a global has none, and is printed as a number.
 impl Module {
     /// Declares a function of a [`function_type`](Self::function_type). Giving it a block defines
     /// it. For one that is written in C or called from C, see

@@ -68,11 +68,26 @@ impl Builder<'_> {
         count: Value,
         align: Option<u64>,
     ) -> Result<Value> {
+        self.alloca_in(0, element, count, align)
+    }
+
+    /// The same, as a pointer of another address space.
+    pub fn alloca_in(
+        &mut self,
+        address_space: u32,
+        element: Type,
+        count: Value,
+        align: Option<u64>,
+    ) -> Result<Value> {
+        if address_space >= 1 << 24 {
+            return Err(self.error("the address space is past the limit of 24 bits"));
+        }
         let align = match align {
             Some(bytes) => self.module.alignment(bytes).map_err(|error| self.blame(error))?,
             None => self.module.ir.types.preferred_align(self.module.checked(element)?),
         };
-        self.add(Kind::Alloca { element, align }, Type::PTR, &[self.as_it_is(count)], &[])
+        let pointer = Type::pointer(address_space);
+        self.add(Kind::Alloca { element, align }, pointer, &[self.as_it_is(count)], &[])
     }
 
     /// The address of room for one `ty` in the function's frame. Its `alloca` goes in the entry

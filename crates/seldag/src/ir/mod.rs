@@ -39,6 +39,7 @@ mod c_calls;
 mod c_prototypes;
 mod c_signatures;
 mod c_types;
+mod c_variadic;
 mod calls;
 mod constants;
 mod debug;

@@ -136,11 +136,6 @@ fn is_narrow(ty: &CType) -> bool {
     SCALARS[2..10].iter().any(|scalar| scalar.0 == *ty)
 }
 
-/// Whether a built function can take it from a `va_list`.
-fn is_readable(ty: &CType) -> bool {
-    !is_aggregate(ty) && !matches!(ty, CType::LongDouble | CType::Int128)
-}
-
 fn declaration(ty: &CType, name: &str) -> String {
     let (keyword, members) = match ty {
         CType::Void => return format!("void {name}"),
@@ -221,7 +216,6 @@ impl Source {
         let named = case.named.len();
         let mut parameters: Vec<_> = (0..named).map(|i| format!("T_{} p{i}", slot(i))).collect();
         let mut body: String = (0..named).map(|i| format!("got_{} = p{i};\n", slot(i))).collect();
-        let mut arguments: Vec<_> = (0..named).map(|i| sent(&slot(i), &case.named[i])).collect();
         if case.extra.is_some() {
             parameters.push("...".into());
             _ = writeln!(body, "va_list list; va_start(list, p{});", named - 1);
@@ -233,16 +227,9 @@ impl Source {
                 _ => format!("T_{}", slot(position)),
             };
             _ = writeln!(body, "got_{} = va_arg(list, {promoted});", slot(position));
-            if is_readable(ty) {
-                arguments.push(sent(&slot(position), ty));
-            }
         }
         let all = (0..).zip(case.named.iter().chain(extra)).map(|(i, ty)| sent(&slot(i), ty));
         let all = all.collect::<Vec<_>>().join(", ");
-        // What the built callee cannot read arrives by assignment.
-        let unread = (named..).zip(extra).filter(|(_, ty)| !is_readable(ty));
-        let assigning: String =
-            unread.map(|(i, _)| format!("got_{0} = sent_{0};", slot(i))).collect();
         let parameters = parameters.join(", ");
         _ = writeln!(
             self.text,
@@ -254,12 +241,11 @@ impl Source {
             __attribute__((noinline)) static int run_{number}(int way) {{
                 {}
                 if (way == 0) built_caller_{number}();
-                else if (way == 1) {{ {keeping} built_callee_{number}({}); {assigning} }}
+                else if (way == 1) {{ {keeping} built_callee_{number}({all}); }}
                 else {{ {keeping} c_callee_{number}({all}); }}
                 return 0 {};
             }}",
             std::mem::take(&mut self.filling),
-            arguments.join(", "),
             std::mem::take(&mut self.comparing),
         );
     }
@@ -359,7 +345,7 @@ fn build_case(module: &mut Module, number: usize, case: &Case, is_char_signed: b
     }
     if case.extra.is_some() {
         let list = b.c_va_start()?;
-        for (position, ty) in (case.named.len()..).zip(extra).filter(|(_, ty)| is_readable(ty)) {
+        for (position, ty) in (case.named.len()..).zip(extra) {
             let value = b.c_va_arg(ty, list)?;
             keep(b, &slot(position), ty, value, is_char_signed)?;
         }

@@ -313,3 +313,45 @@ fn everything_can_be_built_printed_and_run() -> Outcome {
     }
     Ok(())
 }
+
+#[test]
+fn nameless_globals_and_unusual_slots_and_pads_compile() -> Outcome {
+    let mut module = Module::new("unusual", &host())?;
+    let first = module.add_initialized_variable("", &int(1))?;
+    let second = module.add_initialized_variable("", &int(2))?;
+    let (callee, entry) = define(&mut module, "", Type::VOID, &[])?;
+    module.builder(Position::End(entry))?.ret(None)?;
+    for global in [first, second, callee] {
+        module.set_linkage(global, Linkage::Internal);
+    }
+    let (function, entry) = define(&mut module, "f", Type::VOID, &[])?;
+    module.set_property(function, Property::Personality(callee))?;
+    let exception = module.struct_type(&[Type::PTR, Type::I64])?;
+    let mut b = module.builder(Position::End(entry))?;
+    let one = b.integer(Type::I32, 1)?;
+    let slot = b.alloca_in(1, Type::PTR, one, None)?;
+    assert!(b.alloca_in(1 << 24, Type::PTR, one, None).is_err());
+    for variable in [first, second] {
+        let address = b.address(variable);
+        b.store_with(address, slot, Access::new().volatile())?;
+    }
+    let pad = b.add_block("pad")?;
+    b.unwind_to(Some(pad));
+    b.call(callee, &[])?;
+    b.ret(None)?;
+    b.move_to(Position::End(pad))?;
+    assert!(b.landing_pad_of(Type::VOID, &[], true).is_err());
+    let caught = b.landing_pad_of(exception, &[], true)?;
+    b.resume(caught)?;
+
+    module.verify()?;
+    let text = module.print()?;
+    for part in ["@1 = internal global i32 2", "void @2()", "addrspace(1)", "{ ptr, i64 }"] {
+        assert!(text.contains(part), "{part}: {text}");
+    }
+    assert_eq!(ask_llvm(&text), (true, String::new()));
+    let log = &mut std::io::stderr();
+    let again = Module::read("unusual", text.into(), &host())?;
+    assert!(module.compile(&host(), log)? == again.compile(&host(), log)?);
+    Ok(())
+}

@@ -69,7 +69,7 @@ fn what_is_wrong_is_refused_and_changes_nothing() -> Outcome {
         (b.call(c, &[p, n]).map(drop), "so use `call_c`"),
         (b.copy(Type::I32, p, n).map(drop), "`ptr` is expected"),
         (b.c_va_start().map(drop), "has no `...`"),
-        (b.c_va_arg(&pair, p).map(drop), "cannot read"),
+        (b.c_va_arg(&CType::Array(pair.clone().into(), 2), p).map(drop), "no arrays"),
         (b.constant(&Constant::Binary(BinaryOp::Mul, one(), one())).map(drop), "`mul` cannot be"),
         (b.constant(&Constant::Aggregate(pair_type, vec![*one(); 2])).map(drop), "takes `double`"),
         (b.constant(&Constant::BlockAddress(entry)).map(drop), "entry block"),
@@ -109,5 +109,34 @@ fn c_functions_keep_the_abi_that_they_were_built_for() -> Outcome {
     module.compile(&soft, &mut std::io::sink())?;
     let error = module.compile(&soft.with_abi("lp64d"), &mut std::io::sink()).unwrap_err();
     assert!(error.message().contains("the ABI `lp64`, not for `lp64d`"), "{error}");
+    Ok(())
+}
+
+#[test]
+fn the_arguments_of_dropped_attributes_are_checked() -> Outcome {
+    let mut module = Module::new("attributes", &host())?;
+    let (function, entry) = define(&mut module, "f", Type::VOID, &[Type::I8, Type::PTR])?;
+    let parameters = module.parameters(function);
+    let call = module.builder(Position::End(entry))?.call(function, &parameters)?;
+    for subject in [Subject::Global(function), Subject::Call(call)] {
+        module.add_attributes(subject, r#"allocsize(0) allockind("alloc,zeroed")"#)?;
+        for text in ["allocsize(1)", "allocsize(2)", "allocsize(0, 0)", r#"allockind("zeroed")"#] {
+            assert!(module.add_attributes(subject, text).is_err(), "{text}");
+        }
+    }
+    module.add_attributes(Subject::Parameter(function, 0), "range(i8 -128, 255)")?;
+    assert!(module.add_attributes(Subject::Parameter(function, 0), "range(i8 1, 256)").is_err());
+    Ok(())
+}
+
+#[test]
+fn a_struct_that_a_list_cannot_find_is_refused() -> Outcome {
+    let mut module = Module::new("bare", &host().with_triple("hexagon-unknown-elf"))?;
+    let function = module.add_c_function("f", &CSignature::variadic(CType::Void, [CType::Int]))?;
+    let entry = module.add_block(function)?;
+    let mut b = module.builder(Position::End(entry))?;
+    let list = b.c_va_start()?;
+    let error = b.c_va_arg(&CType::Struct(vec![CType::Int; 2]), list).unwrap_err();
+    assert!(error.message().contains("a `va_list` cannot find"), "{error}");
     Ok(())
 }

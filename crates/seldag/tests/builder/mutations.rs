@@ -35,14 +35,7 @@ const FAMILIES: &str = "\
     !invariant.load !invariant.group !nontemporal !annotation !llvm.access.group";
 
 /// How LLVM words the faults that docs/library.md lists as not checked.
-const UNCHECKED: [&str; 6] = [
-    "bit-width",
-    "too large for the bit width",
-    "(unexpected constant)",
-    "Range must not be empty",
-    "'allocsize'",
-    "Intrinsic called with incompatible signature",
-];
+const UNCHECKED: [&str; 3] = ["bit-width", "(unexpected constant)", "Range must not be empty"];
 
 /// Words, strings and signs. Line ends stay, so that a failure can be read.
 fn tokens(text: &str) -> Vec<String> {

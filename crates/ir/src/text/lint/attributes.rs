@@ -1,15 +1,25 @@
 //! Lists attributes by their names, and checks their arguments.
 
 use rustc_hash::FxHashMap;
+use seldag_base::WideInt;
 
 use crate::support::keywords::{FunctionKeyword, ParameterKeyword};
 use crate::text::cursor::{Cursor, Result};
 use crate::text::parser::ModuleParser;
 use crate::types::ty::Type;
-use crate::verify::strict::attributes::{check_parameter_names, check_value_names};
+use crate::verify::strict::attributes::{
+    check_function_names, check_parameter_names, check_value_names,
+};
 
-/// The names in each `attributes #n`.
-pub(super) type Groups = FxHashMap<u32, Vec<&'static str>>;
+/// What each `attributes #n` lists.
+pub(in crate::text) type Groups = FxHashMap<u32, FunctionList>;
+
+/// A list of attributes on a function or a call, with the parameters that its `allocsize` names.
+#[derive(Default)]
+pub(in crate::text) struct FunctionList {
+    pub(super) names: Vec<&'static str>,
+    size_positions: Vec<u32>,
+}
 
 /// A list of attributes on one value, with the type that its `range` states.
 #[derive(Default)]
@@ -41,6 +51,10 @@ impl ModuleParser<'_> {
                         return Err(self.error("`dereferenceable` needs more than zero bytes"));
                     }
                 }
+                "initializes" => self.initialized_ranges()?,
+                "nofpclass" if self.rest().starts_with(b"(0)") => {
+                    return Err(self.error("`nofpclass` needs at least one class"));
+                }
                 name => self.skip_arguments(name)?,
             }
         }
@@ -50,12 +64,75 @@ impl ModuleParser<'_> {
     fn range_type(&mut self) -> Result<Type> {
         let start = self.offset();
         let ty = self.ty()?;
-        let low = self.literal(ty)?;
+        let low = self.range_bound(ty)?;
         self.expect(b',')?;
-        if !ty.is_int() || self.literal(ty)? == low && !low.is_zero() {
+        if !ty.is_int() || self.range_bound(ty)? == low && !low.is_zero() {
             return Err(self.error_at(start, "a `range` needs two different integers"));
         }
         Ok(ty)
+    }
+
+    /// Unlike other literals, it must fit its type, with a sign or without.
+    fn range_bound(&mut self, ty: Type) -> Result<WideInt> {
+        let start = self.offset();
+        let digits = &self.rest()[..self.rest().len().min(1 + self.word_length(1))];
+        let bound = self.literal(ty)?;
+        // No decimal digit takes more than four bits.
+        let width = bound.width() + 4 * digits.len() as u32;
+        let is_cut = |whole| whole != bound.zero_extend(width) && whole != bound.sign_extend(width);
+        if WideInt::from_decimal(width, digits).is_some_and(is_cut) {
+            return Err(self.error_at(start, "this bound of a `range` does not fit its type"));
+        }
+        Ok(bound)
+    }
+
+    /// The list in `initializes((0, 4), (8, 12))`.
+    fn initialized_ranges(&mut self) -> Result<()> {
+        let start = self.offset();
+        let mut bounds = Vec::new();
+        self.expect(b'(')?;
+        self.list(b')', |parser| {
+            for before in [b'(', b','] {
+                parser.expect(before)?;
+                bounds.push(parser.narrow_literal(Type::I64)?.cast_signed());
+            }
+            parser.expect(b')')
+        })?;
+        if bounds.is_empty() || !bounds.is_sorted_by(|first, second| first < second) {
+            return Err(self.error_at(start, "`initializes` needs rising ranges that lie apart"));
+        }
+        Ok(())
+    }
+
+    /// The inside of `allocsize(0, 1)`.
+    fn size_positions(&mut self) -> Result<Vec<u32>> {
+        let mut positions = vec![self.number()?];
+        if self.eat(b',') {
+            positions.push(self.number()?);
+            if positions[0] == positions[1] {
+                return Err(self.error("`allocsize` names one parameter twice"));
+            }
+        }
+        Ok(positions)
+    }
+
+    /// The inside of `allockind("alloc,zeroed")`.
+    fn allocation_kind(&mut self) -> Result<()> {
+        const ACTIONS: [&str; 3] = ["alloc", "realloc", "free"];
+        const DETAILS: [&str; 3] = ["uninitialized", "zeroed", "aligned"];
+        let start = self.offset();
+        let text = self.utf8_string()?;
+        let has = |word: &&str| text.split(',').any(|own| own == *word);
+        let is_valid = text.split(',').all(|it| ACTIONS.contains(&it) || DETAILS.contains(&it))
+            && ACTIONS.into_iter().filter(has).count() == 1
+            && !(has(&"free") && DETAILS.iter().any(has))
+            && !(has(&"zeroed") && has(&"uninitialized"));
+        if !is_valid {
+            return Err(
+                self.error_at(start, "`allockind` needs one action, and details that suit it")
+            );
+        }
+        Ok(())
     }
 
     fn skip_arguments(&mut self, name: &str) -> Result<()> {
@@ -77,10 +154,10 @@ impl ModuleParser<'_> {
 
     /// Adds the keywords of a function or a call, if any come next, and returns whether some did.
     /// Inside a group there are no `groups` to refer to.
-    pub(super) fn function_attributes(
+    pub(in crate::text) fn function_attributes(
         &mut self,
         groups: Option<&Groups>,
-        names: &mut Vec<&'static str>,
+        list: &mut FunctionList,
     ) -> Result<bool> {
         let start = self.offset();
         loop {
@@ -90,18 +167,42 @@ impl ModuleParser<'_> {
                 && self.peek() == b'#'
                 && self.ahead(1).is_ascii_digit()
             {
-                names.extend(groups.get(&self.numbered(b'#')?).into_iter().flatten());
+                if let Some(group) = groups.get(&self.numbered(b'#')?) {
+                    list.names.extend(&group.names);
+                    list.size_positions.extend(&group.size_positions);
+                }
             } else if let Some(keyword) = self.keyword(FunctionKeyword::from_name) {
-                names.push(keyword.name);
+                list.names.push(keyword.name);
                 // Only a group spells it `alignstack=8`.
                 if keyword.name == "alignstack" && (self.peek() == b'=') != groups.is_none() {
                     return Err(self.error("`alignstack` is not spelt so here"));
                 }
-                self.skip_arguments(keyword.name)?;
+                match (keyword.name, self.peek()) {
+                    ("allocsize", b'(') => {
+                        list.size_positions = self.parenthesized(Self::size_positions)?
+                    }
+                    ("allockind", b'(') => self.parenthesized(Self::allocation_kind)?,
+                    (name, _) => self.skip_arguments(name)?,
+                }
             } else {
                 return Ok(self.offset() != start);
             }
         }
+    }
+
+    /// Checks a list against the type of its function.
+    pub(in crate::text) fn check_function_list(
+        &self,
+        start: usize,
+        list: &FunctionList,
+        signature: Type,
+    ) -> Result<()> {
+        let parameters = &self.types.signature(signature).parameters;
+        let is_integer = |&at: &u32| parameters.get(at as usize).is_some_and(|ty| ty.is_int());
+        if !list.size_positions.iter().all(is_integer) {
+            return Err(self.error_at(start, "`allocsize` must name parameters that are integers"));
+        }
+        self.at(start, check_function_names(&list.names))
     }
 
     pub(in crate::text) fn check_value(

@@ -4,8 +4,10 @@
 use rustc_hash::FxHashMap;
 use seldag_base::Ordering;
 
-use super::attributes::Groups;
+use super::attributes::{FunctionList, Groups};
+use crate::code::attributes::{Convention, ParameterFlags};
 use crate::code::body::Body;
+use crate::code::call_site::CallSite;
 use crate::code::instruction::Kind;
 use crate::code::values::Value;
 use crate::ids::Node;
@@ -13,7 +15,6 @@ use crate::module::data::Module;
 use crate::text::cursor::{Cursor, Result};
 use crate::text::parser::ModuleParser;
 use crate::types::ty::Type;
-use crate::verify::strict::attributes::check_function_names;
 
 pub(super) struct InstructionLint<'a> {
     pub(super) module: &'a Module,
@@ -122,6 +123,10 @@ impl InstructionLint<'_> {
         }
         let names = parser.check_parameter_list(ty)?;
         let is_intrinsic = self.body.callee(self.value).is_none();
+        if is_required_tail && !is_intrinsic && !states_passing(self.body.call_site(call), &names) {
+            let message = "a `musttail` call must itself say how it passes each argument";
+            return Err(parser.error_at(start, message));
+        }
         if !is_intrinsic && names.contains(&"immarg") {
             return Err(parser.error_at(start, "only an intrinsic has `immarg`"));
         }
@@ -129,12 +134,12 @@ impl InstructionLint<'_> {
             return Err(parser.error_at(start, "only intrinsics and assembly have `elementtype`"));
         }
         let start = parser.offset();
-        let mut names = Vec::new();
-        parser.function_attributes(Some(self.groups), &mut names)?;
-        if !is_intrinsic && names.contains(&"jumptable") {
+        let mut list = FunctionList::default();
+        parser.function_attributes(Some(self.groups), &mut list)?;
+        if !is_intrinsic && list.names.contains(&"jumptable") {
             return Err(parser.error_at(start, "a call cannot be `jumptable`"));
         }
-        parser.at(start, check_function_names(&names))
+        parser.check_function_list(start, &list, self.body.call_site(call).signature)
     }
 
     fn check_attachment(
@@ -226,4 +231,14 @@ fn check_alloca(parser: &mut ModuleParser) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// Whether the `names` in the text of a call have all that decides how it passes its arguments. The
+/// reader adds those of the callee, which LLVM does not count for `musttail`.
+fn states_passing(site: &CallSite, names: &[&str]) -> bool {
+    let stated = names.iter().filter(|name| matches!(**name, "byval" | "sret" | "byref" | "inreg"));
+    let in_memory = site.arguments.iter().filter(|it| it.pointee.is_some());
+    let marked = site.arguments.iter().filter(|it| it.flags.contains(ParameterFlags::IN_REGISTER));
+    matches!(site.convention, Convention::TAIL | Convention::SWIFT_TAIL)
+        || stated.count() >= in_memory.count() + marked.count()
 }

@@ -2,7 +2,7 @@
 
 use seldag_base::Diagnostic;
 
-use super::attributes::Groups;
+use super::attributes::{FunctionList, Groups};
 use super::instructions::InstructionLint;
 use crate::code::attributes::FunctionFlags;
 use crate::code::values::Value;
@@ -14,7 +14,7 @@ use crate::support::keywords::FunctionKeyword;
 use crate::text::cursor::{Cursor, Result};
 use crate::text::parser::ModuleParser;
 use crate::text::skim::{Entity, skim};
-use crate::verify::strict::attributes::{check_function_names, check_result_names};
+use crate::verify::strict::attributes::check_result_names;
 
 impl Module {
     /// Checks the parts of the module's text that the reader has dropped. Edits make no difference
@@ -100,7 +100,9 @@ impl Module {
             );
         }
         names.retain(|name| matches!(*name, "immarg" | "elementtype"));
-        parser.function_suffix_in_order(groups, &mut names, end)?;
+        let mut list = FunctionList::default();
+        parser.function_suffix_in_order(groups, &mut list, end)?;
+        names.extend(&list.names);
         let is_misplaced = |name: &&&str| matches!(**name, "immarg" | "elementtype" | "builtin");
         if let Some(name) = names.iter().find(is_misplaced) {
             return Err(parser.error_at(start, format!("this function cannot have `{name}`")));
@@ -108,7 +110,7 @@ impl Module {
         if names.contains(&"jumptable") && global.unnamed_address.is_none() {
             return Err(parser.error_at(start, "`jumptable` needs `unnamed_addr`"));
         }
-        parser.at(start, check_function_names(&names))
+        parser.check_function_list(start, &list, global.value_type)
     }
 
     fn lint_body(
@@ -136,29 +138,29 @@ impl ModuleParser<'_> {
         let number = self.numbered(b'#')?;
         self.expect(b'=')?;
         self.expect(b'{')?;
-        let mut names = Vec::new();
-        if !self.function_attributes(None, &mut names)? {
+        let mut list = FunctionList::default();
+        if !self.function_attributes(None, &mut list)? {
             return Err(self.expected("an attribute"));
         }
-        groups.insert(number, names);
+        groups.insert(number, list);
         Ok(())
     }
 
     /// What follows the parameters of a function, which the reader takes in any order. The keywords
-    /// among its attributes are added to `names`.
+    /// among its attributes are added to `list`.
     fn function_suffix_in_order(
         &mut self,
         groups: &Groups,
-        names: &mut Vec<&'static str>,
+        list: &mut FunctionList,
         end: usize,
     ) -> Result<()> {
         self.keyword(UnnamedAddress::from_keyword);
         self.address_space()?;
-        self.function_attributes(Some(groups), names)?;
+        self.function_attributes(Some(groups), list)?;
         // An alignment may also stand among the attributes.
         while self.eat_word("align") {
             self.skip()?;
-            self.function_attributes(Some(groups), names)?;
+            self.function_attributes(Some(groups), list)?;
         }
         for word in ["section", "partition", "comdat", "align"] {
             if self.eat_word(word) && (word != "comdat" || self.peek() == b'(') {

@@ -11,6 +11,7 @@ use crate::code::instruction::{Call, Kind};
 use crate::code::intrinsic::Intrinsic;
 use crate::code::values::Value;
 use crate::macros::require;
+use crate::types::ty::Type;
 use crate::verify::verifier::{BodyVerifier, Check};
 
 impl BodyVerifier<'_> {
@@ -38,8 +39,10 @@ impl BodyVerifier<'_> {
         }
         check_function_flags(own_flags)?;
         check_strings(site.strings.as_deref().map_or(&[], Vec::as_slice))?;
+        // No table here says which intrinsics are, but one without a result is there for its effect.
+        let may_be_speculatable = callee.is_none() && body.ty(value) != Type::VOID;
         require!(
-            callee.is_none() || !own_flags.contains(FunctionFlags::SPECULATABLE),
+            may_be_speculatable || !own_flags.contains(FunctionFlags::SPECULATABLE),
             "a call is `speculatable` only if its callee is"
         );
         let declared_parameters = inherited.map_or(&[][..], |function| &function.parameters);
@@ -67,12 +70,13 @@ impl BodyVerifier<'_> {
                 let labels = if is_branch { body.targets(value).len() - 1 } else { 0 };
                 check_constraints(types, body.bytes(constraints), site, labels)
             }
-            (Kind::Intrinsic(intrinsic, _), _) => {
+            (kind, None) => {
                 let is_outdated = |global| crate::module::upgrade::is_outdated(types, global);
                 require!(
                     declared.is_none_or(|it| it.value_type == site.signature || is_outdated(it)),
                     "an intrinsic must be called with the type that it is declared with"
                 );
+                let Kind::Intrinsic(intrinsic, _) = kind else { return Ok(()) };
                 self.check_intrinsic_strictly(intrinsic, value, site)
             }
             _ => Ok(()),
@@ -121,8 +125,7 @@ impl BodyVerifier<'_> {
             let in_memory =
                 attributes.flags & (ParameterFlags::BY_VALUE | ParameterFlags::STRUCT_RETURN);
             let align = attributes.align.filter(|_| in_memory == ParameterFlags::BY_VALUE);
-            let pointee = attributes.pointee.filter(|_| !in_memory.is_empty());
-            (in_memory | attributes.flags & ParameterFlags::IN_REGISTER, align, pointee)
+            (in_memory | attributes.flags & ParameterFlags::IN_REGISTER, align, attributes.pointee)
         };
         require!(
             caller.parameters.iter().zip(&site.arguments).all(|(a, b)| passing(a) == passing(b)),

@@ -1,7 +1,9 @@
 //! How C's types are passed. An aggregate of up to 8 bytes travels as an integer, in a register or
 //! an aligned pair, and a larger one on the stack.
 
-use seldag_target::{CConvention, CDataModel, CLayout, CPassing, CPlan, CScalar, CShape};
+use seldag_target::{
+    CConvention, CDataModel, CLayout, CListPlace, CPassing, CPlan, CScalar, CShape, CVariadic,
+};
 
 use crate::isa::subtarget::Environment;
 
@@ -45,6 +47,19 @@ impl CConvention for HexagonConvention {
             });
         }
         CPlan { result, arguments: passings }
+    }
+
+    fn find_variadic(&self, &CLayout { size, align, .. }: &CLayout) -> CVariadic {
+        if size > 8 {
+            // musl's list starts with two pointers into the saved registers.
+            let stack_field = if self.is_musl() { 8 } else { 0 };
+            CVariadic::InList(CListPlace { stack_field, align, size, registers: Vec::new() })
+        } else if self.is_musl() || size == align {
+            CVariadic::ByOperands
+        } else {
+            // It is an integer or a `byval`, by a count of registers that the list does not keep.
+            CVariadic::Unknown
+        }
     }
 }
 

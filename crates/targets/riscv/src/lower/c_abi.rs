@@ -3,7 +3,9 @@
 //! A struct of one or two scalars, of which one is a float, takes a register for each if they are
 //! free. Any other aggregate of up to two words travels as words, and a larger one by reference.
 
-use seldag_target::{CConvention, CDataModel, CLayout, CPassing, CPlan, CScalar, CShape};
+use seldag_target::{
+    CConvention, CDataModel, CLayout, CPassing, CPlan, CScalar, CShape, CVariadic,
+};
 
 use crate::isa::registers::ARGUMENT_COUNT;
 use crate::isa::subtarget::{Features, Subtarget};
@@ -52,6 +54,10 @@ impl CConvention for Subtarget {
             passings.push(self.pass(layout, &mut free));
         }
         CPlan { result, arguments: passings }
+    }
+
+    fn find_variadic(&self, _: &CLayout) -> CVariadic {
+        CVariadic::ByOperands
     }
 }
 

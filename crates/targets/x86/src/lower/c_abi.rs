@@ -3,7 +3,11 @@
 //! An aggregate of up to 16 bytes is cut into eightbytes. Each goes in an integer or an SSE
 //! register, if there are enough for all of it. Every other aggregate goes on the stack.
 
-use seldag_target::{CConvention, CDataModel, CLayout, CPassing, CPlan, CScalar, CShape};
+use seldag_target::{
+    CConvention, CDataModel, CLayout, CListPlace, CPassing, CPlan, CScalar, CShape, CVariadic,
+};
+
+use crate::lower::variadic::{NEXT_ON_STACK, saved_register};
 
 const INTEGER_REGISTERS: usize = 6;
 const SSE_REGISTERS: usize = 8;
@@ -61,6 +65,18 @@ impl CConvention for SystemV {
             });
         }
         CPlan { result, arguments: passings }
+    }
+
+    fn find_variadic(&self, aggregate: &CLayout) -> CVariadic {
+        let in_registers = classes(aggregate, 0).into_iter();
+        let in_registers =
+            in_registers.filter(|class| matches!(class, Class::Integer | Class::Sse));
+        CVariadic::InList(CListPlace {
+            stack_field: NEXT_ON_STACK.into(),
+            align: aggregate.align.max(8),
+            size: aggregate.size.next_multiple_of(8),
+            registers: in_registers.map(|class| saved_register(class == Class::Sse)).collect(),
+        })
     }
 }
 

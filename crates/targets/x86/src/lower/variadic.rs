@@ -12,13 +12,14 @@ use std::cell::Cell;
 use seldag_base::Align;
 use seldag_dag::{Assignment, Builder, Condition, I32, I64, Location, Opcode, Part, Place, Value};
 use seldag_machine::SlotKind;
+use seldag_target::CSavedRegister;
 
 use crate::isa::registers::{self, GENERAL, R10, SAVE_AREA_BYTES, SAVED_INTEGER_BYTES};
 use crate::lower::abi;
 
 const NEXT_INTEGER: u32 = 0;
 const NEXT_VECTOR: u32 = 4;
-const NEXT_ON_STACK: u32 = 8;
+pub const NEXT_ON_STACK: u32 = 8;
 const SAVE_AREA: u32 = 16;
 const LIST_BYTES: u32 = 24;
 
@@ -40,6 +41,16 @@ pub struct Lists {
 
 fn field(b: &Builder, list: Value, offset: u32) -> Place {
     Place::unknown(b.add(list, offset), if offset < NEXT_ON_STACK { 4 } else { 8 })
+}
+
+/// Where a list finds its next integer register, or its next vector register.
+pub fn saved_register(is_vector: bool) -> CSavedRegister {
+    let (counter, size, end) = if is_vector {
+        (NEXT_VECTOR, 16, SAVE_AREA_BYTES)
+    } else {
+        (NEXT_INTEGER, 8, SAVED_INTEGER_BYTES)
+    };
+    CSavedRegister { area_field: SAVE_AREA.into(), offset_field: counter.into(), size, end }
 }
 
 impl Lists {
@@ -77,11 +88,9 @@ impl Lists {
 
     /// Gives the address of the next unnamed part, and the chain after stepping past it.
     pub fn advance(&self, b: &Builder, chain: Value, list: Value, part: &Part) -> (Value, Value) {
-        let (counter, step, end) = if abi::takes_vector_register(part) {
-            (NEXT_VECTOR, 16, SAVE_AREA_BYTES)
-        } else {
-            (NEXT_INTEGER, 8, SAVED_INTEGER_BYTES)
-        };
+        let CSavedRegister { offset_field, size: step, end, .. } =
+            saved_register(abi::takes_vector_register(part));
+        let counter = offset_field as u32;
         let (offset, chain) = b.load(chain, I32, field(b, list, counter));
         let (next, chain) = b.load(chain, I64, field(b, list, NEXT_ON_STACK));
         let (area, chain) = b.load(chain, I64, field(b, list, SAVE_AREA));
