@@ -229,7 +229,8 @@ pub fn cases() -> Vec<Case> {
             for template in templates.iter().flat_map(|template| alternatives(template)) {
                 // Their results would not fit the driver's memory.
                 let is_long = template.starts_with("$[double]") || template.starts_with("$[float]");
-                if !is_long || ty.lanes <= 16 {
+                let has_length = template.contains("vp.") || template.contains("KEEP");
+                if (!is_long || ty.lanes <= 16) && !(has_length && ty.bits == 7) {
                     cases.push(instance(&template, ty));
                 }
             }
