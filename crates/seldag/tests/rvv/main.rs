@@ -129,7 +129,11 @@ fn assert_none(faults: &[String]) {
 
 fn check_intrinsics(platform: &'static Platform, period: usize) {
     let bench = Bench::new(platform);
-    let cases = intrinsics::cases();
+    let mut cases = intrinsics::cases();
+    if *platform == RISCV32 {
+        // These are refused there.
+        cases.retain(|case| !(case.body.contains(".vslide1") && case.body.contains(" x i64>")));
+    }
     let mut faults = Vec::new();
     for batch in sample(&cases, period).chunks(BATCH) {
         let module = bench.module(batch, "nounwind");

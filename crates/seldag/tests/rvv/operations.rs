@@ -229,8 +229,9 @@ pub fn cases() -> Vec<Case> {
             for template in templates.iter().flat_map(|template| alternatives(template)) {
                 // Their results would not fit the driver's memory.
                 let is_long = template.starts_with("$[double]") || template.starts_with("$[float]");
-                let has_length = template.contains("vp.") || template.contains("KEEP");
-                if (!is_long || ty.lanes <= 16) && !(has_length && ty.bits == 7) {
+                // On lanes of an odd width, these leave the vector unit alone.
+                let falls_back = ["vp.", "KEEP", "reduce."].iter().any(|it| template.contains(it));
+                if (!is_long || ty.lanes <= 16) && !(falls_back && ty.bits == 7) {
                     cases.push(instance(&template, ty));
                 }
             }
